@@ -1,0 +1,91 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+
+linters:
+  default: standard
+  enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    misspell:
+      locale: UK
+      mode: restricted
+    errcheck:
+      exclude-functions: ["(*go.etcd.io/bbolt.Tx).Rollback"]
+    depguard:
+      # The import table: cli → daemon → serve → team → features → room/store → room,
+      # and tui → api → room. Each rule lists all that its packages may import of teamroom's.
+      rules:
+        values:
+          files: ["${base-path}/room/*.go", "${base-path}/keymap/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: teamroom, desc: imports nothing of teamroom's}]
+        pure:
+          files: ["${base-path}/room/rules/*.go", "${base-path}/sync/reconcile/*.go", "!$test"]
+          list-mode: strict
+          allow: [bytes, cmp, crypto, errors, fmt, maps, slices, strings, time, teamroom/room$]
+        store:
+          files: ["${base-path}/room/store/*.go", "!$test"]
+          list-mode: lax
+          allow: [teamroom/room$, teamroom/room/rules, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: the store knows no feature}]
+        room:
+          files: ["${base-path}/room/*/*.go", "!$test"]
+          list-mode: lax
+          allow: [teamroom/room, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: room knows no feature}]
+        sync:
+          files: ["${base-path}/sync/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/sync, teamroom/room, teamroom/internal/text, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+        agents:
+          files: ["${base-path}/agents/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+        api:
+          files: ["${base-path}/internal/api/*.go", "!$test"]
+          list-mode: lax
+          allow: [teamroom/room$, teamroom/internal/text]
+          deny: [{pkg: teamroom, desc: clients import api}]
+        tui:
+          files: ["${base-path}/tui/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/text, teamroom/internal/wake]
+          deny:
+            - {pkg: teamroom, desc: the TUI knows the daemon only through api}
+            - {pkg: os, desc: the TUI is given its environment}
+        team:
+          files: ["${base-path}/internal/team/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: teamroom/internal/api, desc: team is below serve}
+            - {pkg: teamroom/tui, desc: team is below serve}
+        serve:
+          files: ["${base-path}/internal/serve/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: teamroom/tui, desc: serve draws nothing}]
+        cli:
+          files: ["${base-path}/internal/cli/*.go", "!$test"]
+          list-mode: lax
+          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/proc, teamroom/internal/text]
+          deny: [{pkg: teamroom, desc: a client never opens the store}]
+        daemon:
+          files: ["$all", "!**/internal/cli/**", "!**/internal/lab/story/**"]
+          list-mode: lax
+          deny: [{pkg: teamroom/internal/daemon, desc: only cli and lab/story start a daemon}]
+        lab:
+          files: ["$all", "!$test", "!**/internal/lab/**"]
+          list-mode: lax
+          deny: [{pkg: teamroom/internal/lab, desc: the lab is for tests}]
+        tsnet:
+          files: ["$all", "!**/internal/lab/tailnet/**"]
+          list-mode: lax
+          deny: [{pkg: tailscale.com/tsnet, desc: the binary uses the machine's own tailscaled}]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

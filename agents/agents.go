@@ -1,0 +1,82 @@
+// Package agents runs this machine's coding agents for the team.
+//
+// A message names an agent and the one device that answers for it. There, a
+// follower puts the request in a queue (queue.go). When its stream has caught
+// up and a slot is free, a turn.start event is committed and only then is the
+// agent spawned (turn.go), so a mention starts one turn, once. The agent works
+// in a worktree of its thread's (desk.go), its owner answers its approvals
+// (approvals.go), and the daemon commits and posts the result (report.go).
+package agents
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"teamroom/internal/wake"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// Live is what agents need of the team's connections.
+type Live interface {
+	Post(room.Draft)
+	Withdraw(room.Stream, room.Kind)
+	Notes(room.Kind) []room.Event
+	Online() map[room.DeviceID]bool
+	CaughtUp(room.Stream) bool
+}
+
+// Agents is this machine's agents in one team.
+type Agents struct {
+	machine *Machine
+	store   *store.Store
+	live    Live
+	dir     string // where the team's worktrees are made
+	log     *slog.Logger
+
+	tasks  sync.WaitGroup
+	posted map[room.SpaceID][]Activity
+}
+
+// New returns a team's agents. They take requests once they run.
+func New(m *Machine, st *store.Store, live Live, worktrees string, log *slog.Logger) *Agents {
+	return &Agents{machine: m, store: st, live: live, dir: worktrees, log: log}
+}
+
+// Run takes requests until ctx ends, and then stops the turns under way.
+func (a *Agents) Run(ctx context.Context) {
+	a.tasks.Go(func() { a.persist(ctx, func() error { return a.store.Follow(ctx, follower()) }) })
+	a.persist(ctx, func() error {
+		return a.store.Changed().Until(ctx, func() (bool, error) { return false, a.schedule(ctx) })
+	})
+	a.tasks.Wait()
+}
+
+// persist runs a job again after a failure, such as a full disk.
+func (a *Agents) persist(ctx context.Context, job func() error) {
+	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
+		if err := job(); ctx.Err() == nil {
+			a.log.Error("agents are held up", "why", err)
+		}
+	}
+}
+
+// Check finds agents that have been signed in since the last look, and tells
+// the team before it returns.
+func (a *Agents) Check(ctx context.Context) error {
+	a.machine.Check(ctx)
+	return a.offer()
+}
+
+// CheckFor is Check if any of the names may mean an agent of this machine's.
+func (a *Agents) CheckFor(ctx context.Context, names []talk.Name) error {
+	for _, n := range names {
+		if n.Second == "" && a.machine.drives(n.First) || a.machine.drives(n.Second) && room.SameName(n.First, a.store.Me().Handle) {
+			return a.Check(ctx)
+		}
+	}
+	return nil
+}

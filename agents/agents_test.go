@@ -1,0 +1,196 @@
+package agents
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/git"
+	"teamroom/internal/lab/crew"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// These tests are of the queue and its timers, on a clock that a real agent
+// cannot run on. The e2e tests take turns with the real Claude Code.
+
+// asker is a driver that asks to run its request if that says "ask", never
+// ends if it says "hang", and otherwise answers at once.
+type asker struct{ turns atomic.Int32 }
+
+func (*asker) Name() string                { return "claude" }
+func (*asker) SignIn() string              { return "" }
+func (*asker) Check(context.Context) error { return nil }
+
+func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+	d.turns.Add(1)
+	if strings.HasSuffix(t.Prompt, "ask") {
+		_ = host.Permit(ctx, driver.Permission{Title: driver.RunCommand})
+	}
+	if strings.HasSuffix(t.Prompt, "hang") {
+		<-ctx.Done()
+	}
+	return "answer", context.Cause(ctx)
+}
+
+// wire stands in for the network.
+type wire struct{ behind atomic.Bool }
+
+func (*wire) Post(room.Draft)                 {}
+func (*wire) Withdraw(room.Stream, room.Kind) {}
+func (*wire) Notes(room.Kind) []room.Event    { return nil }
+func (*wire) Online() map[room.DeviceID]bool  { return nil }
+func (w *wire) CaughtUp(room.Stream) bool     { return !w.behind.Load() }
+
+type bench struct {
+	*Agents
+	t        *testing.T
+	rin, sam *crew.Member
+	driver   *asker
+	wire     *wire
+	agent    room.Mention
+}
+
+func onBench(t *testing.T, test func(b bench)) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bench{t: t, rin: crew.Found(t, "rin", talk.View(), View()), driver: &asker{}, wire: &wire{}}
+		b.sam, b.agent = b.rin.Admit("sam"), room.Mention{Person: b.rin.Me().ID, Agent: "claude", Device: b.rin.Device()}
+		b.Agents = New(NewMachine([]driver.Driver{b.driver}, git.Runner{}, b.rin.Changed()), b.rin.Store, b.wire, t.TempDir(), slog.New(slog.DiscardHandler))
+		ctx, cancel := context.WithCancel(t.Context())
+		go b.Run(ctx)
+		test(b)
+		cancel()
+		synctest.Wait()
+	})
+}
+
+func (b bench) deliver(events ...room.Event) {
+	b.rin.Get(b.sam, events...)
+	synctest.Wait()
+}
+
+func (b bench) ask(text string, thread room.ID) room.Event {
+	e := b.sam.Say(text, thread, b.agent)
+	b.deliver(e)
+	return e
+}
+
+func (b bench) expectTurns(why string, want int32) {
+	b.t.Helper()
+	if got := b.driver.turns.Load(); got != want {
+		b.t.Fatalf("%s: %d turns, want %d", why, got, want)
+	}
+}
+
+func (b bench) expectReply(ask room.Event, want string) {
+	b.t.Helper()
+	page := crew.Look(b.rin, func(tx *store.Tx) []talk.Message {
+		return talk.Onward(tx, talk.Where{Space: ask.Stream.Space, Thread: ask.Root()}, nil, 99)
+	})
+	if len(page) == 0 || !strings.Contains(page[len(page)-1].Text, want) {
+		b.t.Fatalf("the thread does not end with %q: %+v", want, page)
+	}
+}
+
+func TestWhatWakesNobody(t *testing.T) {
+	onBench(t, func(b bench) {
+		plain := b.sam.Say("hello", room.ID{})
+		h, calling := room.Header{Stream: plain.Stream}, room.Message{Text: "go", Mentions: []room.Mention{b.agent}}
+		notice, byAgent, elsewhere := calling, h, b.agent
+		notice.Notice, byAgent.Agent, elsewhere.Device = true, "claude", b.sam.Device()
+		b.deliver(plain, b.sam.Do(room.Edited.Draft(crew.On(plain), room.Edit{Text: "@rin·claude go"})),
+			b.sam.Do(room.Said.Draft(h, notice)), b.sam.Do(room.Said.Draft(byAgent, calling)), b.sam.Say("go", room.ID{}, elsewhere))
+		b.expectTurns("an edit, a notice, an agent's word, another device's agent", 0)
+		b.deliver(b.sam.Say("go", room.ID{}, b.agent, b.agent))
+		b.expectTurns("named twice", 1)
+	})
+}
+
+func TestATurnWaitsForItsStreamToCatchUp(t *testing.T) {
+	onBench(t, func(b bench) {
+		b.wire.behind.Store(true)
+		deleted, ranBefore, fresh := b.ask("one", room.ID{}), b.ask("two", room.ID{}), b.ask("three", room.ID{})
+		b.expectTurns("behind", 0)
+		// As after a restore: this machine's own start comes back from a peer.
+		h := about(ranBefore)
+		h.Agent, h.Clock = "claude", fresh.Clock+1
+		b.deliver(b.sam.Do(room.Deleted.Draft(crew.On(deleted), struct{}{})), b.rin.Forge(started.Draft(h, struct{}{})))
+		b.wire.behind.Store(false)
+		b.deliver()
+		b.expectTurns("caught up", 1)
+		b.expectReply(fresh, "answer")
+	})
+}
+
+func TestSlotsAndThreads(t *testing.T) {
+	onBench(t, func(b bench) {
+		first := b.ask("hang", room.ID{})
+		b.ask("hang", first.ID)
+		b.expectTurns("two in one thread", 1)
+		b.ask("ask", room.ID{})
+		for range slots {
+			b.ask("hang", room.ID{})
+		}
+		b.expectTurns("all slots taken, and one turn waiting for a person", slots+1)
+		b.deliver(b.sam.Do(stopped.Draft(about(first), struct{}{})))
+		b.expectTurns("after a stop", slots+2)
+		b.expectReply(first, "Stopped by sam")
+	})
+}
+
+func TestOnlyTheAskerOwnerOrAnAdminStopsATurn(t *testing.T) {
+	onBench(t, func(b bench) {
+		ask := b.ask("hang", room.ID{})
+		theo := b.rin.Admit("theo")
+		b.deliver(theo.Do(stopped.Draft(about(ask), struct{}{})))
+		if !b.machine.Busy() {
+			b.t.Fatal("a bystander stopped the turn")
+		}
+	})
+}
+
+func TestAnApprovalLapses(t *testing.T) {
+	onBench(t, func(b bench) {
+		ask := b.ask("ask", room.ID{})
+		time.Sleep(approvalLife - time.Second)
+		if len(b.Approvals()) != 1 {
+			b.t.Fatal("the approval went early")
+		}
+		time.Sleep(2 * time.Second)
+		b.expectReply(ask, "within an hour")
+	})
+}
+
+func TestLentTurnsHaveADailyBudget(t *testing.T) {
+	onBench(t, func(b bench) {
+		for range lentPerDay {
+			b.ask("go", room.ID{})
+		}
+		b.expectReply(b.ask("go", room.ID{}), "tomorrow")
+		b.rin.Say("go", room.ID{}, b.agent)
+		b.deliver()
+		b.expectTurns("the owner's own is not counted", lentPerDay+1)
+		time.Sleep(25 * time.Hour)
+		b.expectReply(b.ask("go", room.ID{}), "answer")
+	})
+}
+
+func TestALongAnswerIsSplitWithoutLoss(t *testing.T) {
+	for _, answer := range []string{strings.Repeat("日", room.MaxText), strings.Repeat("a line\n", room.MaxText/3)} {
+		parts := split(answer)
+		for _, part := range parts {
+			if err := room.CheckText(part); err != nil {
+				t.Error(err)
+			}
+		}
+		if strings.Join(parts, "") != answer {
+			t.Error("the parts are not the answer")
+		}
+	}
+}

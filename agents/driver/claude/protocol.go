@@ -1,0 +1,73 @@
+package claude
+
+import "encoding/json"
+
+// received is a line from Claude Code, with the fields of all the types that
+// matter here.
+type received struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+	Session string `json:"session_id"`
+
+	// assistant
+	Message struct {
+		Content []struct {
+			Type  string          `json:"type"`
+			Name  string          `json:"name"`
+			Input json.RawMessage `json:"input"`
+		} `json:"content"`
+	} `json:"message"`
+
+	// control_request and control_cancel_request
+	RequestID string `json:"request_id"`
+	Request   struct {
+		Subtype string          `json:"subtype"`
+		Tool    string          `json:"tool_name"`
+		Input   json.RawMessage `json:"input"`
+	} `json:"request"`
+
+	// system, api_retry
+	Status int `json:"error_status"`
+
+	// result
+	Result         string `json:"result"`
+	IsError        bool   `json:"is_error"`
+	APIError       string `json:"api_error"`
+	StartupFailure string `json:"startup_failure_reason"`
+}
+
+// sent is a line to Claude Code.
+type sent struct {
+	Type string `json:"type"`
+
+	// ClientComposed makes the message plain text. Without it a leading
+	// /command runs, and @/path sends that file to the model unasked.
+	ClientComposed bool         `json:"client_composed,omitempty"`
+	Message        *userMessage `json:"message,omitempty"`
+
+	RequestID string    `json:"request_id,omitempty"`
+	Request   *request  `json:"request,omitempty"`
+	Response  *response `json:"response,omitempty"`
+}
+
+type userMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type request struct {
+	Subtype string `json:"subtype"`
+}
+
+type response struct {
+	Subtype   string    `json:"subtype"`
+	RequestID string    `json:"request_id"`
+	Response  *decision `json:"response,omitempty"`
+	Error     string    `json:"error,omitempty"`
+}
+
+type decision struct {
+	Behavior string          `json:"behavior"`
+	Input    json.RawMessage `json:"updatedInput,omitempty"`
+	Message  string          `json:"message,omitempty"`
+}

@@ -1,0 +1,99 @@
+// Package driver is what teamroom needs of a coding agent, whichever it is.
+package driver
+
+import (
+	"context"
+	"errors"
+
+	"teamroom/internal/proc"
+)
+
+// Kind is how much of the owner's machine a turn may have. A driver that
+// cannot enforce a kind must refuse it.
+type Kind string
+
+// The kinds of turn.
+const (
+	// Yours has the owner's whole agent, with their settings.
+	Yours Kind = "yours"
+	// Lent has the worktree only: none of the owner's allow rules,
+	// instructions, memory, hooks, servers or environment, and none of the
+	// repository's hooks or servers. Every command and edit is asked for.
+	Lent Kind = "lent"
+	// AnswersOnly has no tools, no files and none of the owner's instructions.
+	AnswersOnly Kind = "answers only"
+)
+
+// What a driver may fail with, besides a Failure.
+var (
+	ErrNotInstalled = errors.New("not installed")
+	ErrSignedOut    = errors.New("signed out")
+	ErrNoSession    = errors.New("the conversation to resume is gone")
+)
+
+// Failure is a cause that is fit to be told in the room. The text of any other
+// error may hold the owner's paths, and stays on their machine.
+type Failure string
+
+func (f Failure) Error() string { return string(f) }
+
+// Driver runs one kind of agent.
+type Driver interface {
+	// Name is what follows the owner's handle: "claude".
+	Name() string
+	// SignIn is the command by which the owner signs in.
+	SignIn() string
+	// Check says whether the agent can work. It never signs in.
+	Check(ctx context.Context) error
+	// Run takes one turn and returns the answer. When ctx ends it stops the
+	// agent, and it leaves no process behind.
+	Run(ctx context.Context, turn Turn, host Host) (answer string, err error)
+}
+
+// Turn is one request to an agent.
+type Turn struct {
+	Kind Kind
+	Dir  string
+	// Session, if set, is a conversation to resume, begun under the same Kind.
+	Session string
+	// Briefing is teamroom's standing word to the agent. Prompt holds other
+	// people's text, and must reach the model as text alone.
+	Briefing, Prompt string
+	// Env is added to what the driver gives the agent.
+	Env proc.Env
+}
+
+// Host is told how a turn goes, and decides what it may do.
+type Host interface {
+	Spawned(proc.Process)
+	// Session gives the id by which the conversation can be resumed.
+	Session(id string)
+	// Step says what the agent is doing, in a few words.
+	Step(string)
+	// Permit blocks until the owner answers or ctx ends. It returns nil to
+	// allow, and otherwise the reason for the agent. Several may be under way.
+	Permit(ctx context.Context, p Permission) error
+}
+
+// Thinking is the Step between tool calls.
+const Thinking = "Thinking"
+
+// RunCommand is the Title of a Permission to run a shell command.
+const RunCommand = "Run a command"
+
+// Permission is something that an agent asks to do.
+type Permission struct {
+	Tool string
+	// Title is its sort, and Detail all of it.
+	Title, Detail string
+	// Writes is the file that it would change, if it is an edit.
+	Writes string
+}
+
+// Plain is the part of an environment that any program needs to run and to
+// reach its provider, and that says nothing more of the owner.
+func Plain(env proc.Env) proc.Env {
+	return env.Only("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_CONFIG_HOME",
+		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS")
+}

@@ -1,0 +1,152 @@
+package agents
+
+import (
+	"errors"
+	"slices"
+
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// The kinds that agents add to the room. Those of a turn name the message that
+// asked as their target, and its thread.
+const (
+	offered room.KindOf[offer]    = "agent.offer"
+	started room.KindOf[struct{}] = "turn.start"
+	ended   room.KindOf[ending]   = "turn.end"
+	stopped room.KindOf[struct{}] = "turn.stop"
+)
+
+// offer lists the agents that a device answers for. Its last one counts.
+type offer struct {
+	Agents []string `cbor:"1,keyasint"`
+}
+
+// Outcome is how a turn ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Answered Outcome = "answered"
+	Failed   Outcome = "failed"
+	Stopped  Outcome = "stopped"
+)
+
+type ending struct {
+	Outcome Outcome `cbor:"1,keyasint"`
+	// Said is the answer, in parts if it is long, or the notice in its place.
+	Said []room.ID `cbor:"2,keyasint,omitempty"`
+}
+
+const viewName = "agents"
+
+// View indexes offers by device, and all that concerns turns by thread.
+func View() store.View {
+	return store.View{
+		Name: viewName, Version: 1, Apply: index,
+		Kinds: []room.Kind{offered.Kind(), room.Said.Kind(), started.Kind(), ended.Kind(), stopped.Kind()},
+	}
+}
+
+func offers(tx *store.Tx) store.Index     { return tx.View(viewName).Sub([]byte("offers")) }
+func turnEvents(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("turns")) }
+
+func index(tx *store.Tx, e store.Stored) {
+	place, root := e.Place(), e.Root()
+	into, key := turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:], place[:])
+	if e.Kind == offered.Kind() {
+		into, key = offers(tx), slices.Concat(e.Device[:], place[:])
+	}
+	if e.Shown() && (e.Kind != room.Said.Kind() || len(calls(e.Event)) > 0) {
+		into.Put(key, e.Seq.Key())
+	} else {
+		into.Delete(key)
+	}
+}
+
+// calls returns the agents that a message asks. Only a person's message does.
+func calls(e room.Event) []room.Mention {
+	message, ok := room.Said.Read(e)
+	if !ok || e.Agent != "" || message.Notice || e.Stream.Part != room.Talk || len(message.Mentions) > room.MaxMentions {
+		return nil
+	}
+	var agents []room.Mention
+	for _, m := range message.Mentions {
+		if m.Agent != "" && !slices.Contains(agents, m) {
+			agents = append(agents, m)
+		}
+	}
+	return agents
+}
+
+// Turn is one request to one agent, as the room's events tell it.
+type Turn struct {
+	Ask     store.Stored
+	Agent   room.Mention
+	Started bool
+	// StoppedBy is who asked for it to stop, of those who may.
+	StoppedBy room.PersonID
+	Outcome   Outcome // empty until it has ended
+	Said      []room.ID
+}
+
+// Turns returns the turns of the thread that a message is in, oldest first.
+func Turns(tx *store.Tx, message room.Event) []Turn {
+	var turns []Turn
+	root := message.Root()
+	for _, seq := range turnEvents(tx).Under(slices.Concat(message.Stream.Space[:], root[:])) {
+		e := tx.At(store.ReadSeq(seq))
+		for _, agent := range calls(e.Event) {
+			turns = append(turns, Turn{Ask: e, Agent: agent})
+		}
+		for i := range turns {
+			if turns[i].Ask.ID == e.Target {
+				turns[i].note(tx, e.Event)
+			}
+		}
+	}
+	return turns
+}
+
+func (t *Turn) note(tx *store.Tx, e room.Event) {
+	if e.Kind == stopped.Kind() && t.MayStop(tx.Rules().Person(e.Person)) {
+		t.StoppedBy = e.Person
+	}
+	if t.Agent != (room.Mention{Person: e.Person, Agent: e.Agent, Device: e.Device}) {
+		return
+	}
+	t.Started = t.Started || e.Kind == started.Kind()
+	if end, ok := ended.Read(e); ok {
+		t.Outcome, t.Said = end.Outcome, end.Said
+	}
+}
+
+// MayStop reports whether a person is the asker, the owner or an admin.
+func (t Turn) MayStop(p rules.Person) bool {
+	return p.ID == t.Ask.Person || p.ID == t.Agent.Person || p.Role == rules.Admin
+}
+
+// about begins the header of an event that concerns a request.
+func about(ask room.Event) room.Header {
+	return room.Header{Stream: ask.Stream, Thread: ask.Root(), Target: ask.ID}
+}
+
+// Stop asks for every unfinished turn of a message's thread to stop. Each
+// agent's machine does so when the event reaches it.
+func Stop(tx *store.Tx, message room.Event) ([]Turn, error) {
+	open := slices.DeleteFunc(Turns(tx, message), func(t Turn) bool { return t.Outcome != "" })
+	if len(open) == 0 {
+		return nil, errors.New("no agent is at work in that thread; `teamroom agents` shows who is")
+	}
+	open = slices.DeleteFunc(open, func(t Turn) bool { return !t.MayStop(tx.Me()) })
+	if len(open) == 0 {
+		return nil, errors.New("only the person who asked, the agent's owner or an admin may stop it")
+	}
+	for _, t := range open {
+		if _, err := tx.Write(stopped.Draft(about(t.Ask.Event), struct{}{}).Keyed("stop " + t.Ask.ID.String())); err != nil {
+			return nil, err
+		}
+	}
+	return open, nil
+}

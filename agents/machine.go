@@ -1,0 +1,171 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/git"
+	"teamroom/internal/proc"
+	"teamroom/internal/wake"
+	"teamroom/room"
+)
+
+const (
+	// slots is how many turns may work at once. One that waits for a person
+	// does not count.
+	slots = 3
+	// checkEvery is how often an agent that is off is looked at unasked.
+	checkEvery = 10 * time.Minute
+)
+
+// Machine is what all teams' agents on this machine share.
+type Machine struct {
+	drivers []driver.Driver
+	git     git.Runner
+	changed *wake.Signal
+
+	checking sync.Mutex
+
+	mu    sync.Mutex
+	off   map[string]error // why each agent cannot work, nil if it can; unset until checked
+	turns map[*turn]bool
+}
+
+// NewMachine returns a machine whose agents are yet to be checked.
+func NewMachine(drivers []driver.Driver, g git.Runner, changed *wake.Signal) *Machine {
+	return &Machine{drivers: drivers, git: g, changed: changed, turns: map[*turn]bool{}}
+}
+
+// Run checks the agents now and from time to time, until ctx ends.
+func (m *Machine) Run(ctx context.Context) {
+	for ok := true; ok; ok = wake.Sleep(ctx, checkEvery) {
+		m.Check(ctx)
+	}
+}
+
+// Check finds out which of the agents not known to work now do.
+func (m *Machine) Check(ctx context.Context) {
+	if !m.checking.TryLock() {
+		m.checking.Lock() // the check under way will do, if it gets to its end
+		if _, checked := m.ready(); checked {
+			m.checking.Unlock()
+			return
+		}
+	}
+	defer m.checking.Unlock()
+	working, _ := m.ready()
+	found := map[string]error{}
+	for _, d := range m.drivers {
+		if !slices.Contains(working, d.Name()) {
+			found[d.Name()] = d.Check(ctx)
+		}
+	}
+	if ctx.Err() == nil {
+		m.note(found)
+	}
+}
+
+func (m *Machine) note(found map[string]error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.off == nil {
+		m.off = map[string]error{}
+	}
+	maps.Copy(m.off, found)
+	m.changed.Fire()
+}
+
+// ready names the agents that can work, once they have been checked.
+func (m *Machine) ready() (names []string, checked bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, d := range m.drivers {
+		if why, known := m.off[d.Name()]; known && why == nil {
+			names = append(names, d.Name())
+		}
+	}
+	return names, m.off != nil
+}
+
+func (m *Machine) driver(name string) driver.Driver {
+	for _, d := range m.drivers {
+		if room.SameName(name, d.Name()) {
+			return d
+		}
+	}
+	return nil
+}
+
+func (m *Machine) drives(name string) bool { return m.driver(name) != nil }
+
+func (m *Machine) whyOff(name string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if d := m.driver(name); d != nil && m.off[d.Name()] != nil {
+		return explain(d, m.off[d.Name()])
+	}
+	return nil
+}
+
+// Problems says why agents that are installed cannot work.
+func (m *Machine) Problems() (problems []error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, d := range m.drivers {
+		if why := m.off[d.Name()]; why != nil && !errors.Is(why, driver.ErrNotInstalled) {
+			problems = append(problems, explain(d, why))
+		}
+	}
+	return problems
+}
+
+// Busy reports whether any turn is under way.
+func (m *Machine) Busy() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.turns) > 0
+}
+
+// InTurn reports whether a process is an agent's, or descends from one.
+func (m *Machine) InTurn(pid int) bool {
+	m.mu.Lock()
+	var agents []proc.Process
+	for t := range m.turns {
+		agents = append(agents, t.process)
+	}
+	m.mu.Unlock()
+	return len(agents) > 0 && slices.ContainsFunc(proc.Lineage(pid), func(p proc.Process) bool { return slices.Contains(agents, p) })
+}
+
+// seat gives a turn a slot, if one is free and its tree is not in use. A turn
+// that only has to be ended needs no slot.
+func (m *Machine) seat(t *turn, ending bool) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	working := 0
+	for other := range m.turns {
+		if other.agents == t.agents && other.desk() == t.desk() {
+			return false
+		}
+		if len(other.approvals) == 0 {
+			working++
+		}
+	}
+	if working < slots || ending {
+		m.turns[t] = true
+	}
+	return m.turns[t]
+}
+
+// update changes the state of turns under the lock, and tells who watches.
+func (m *Machine) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change()
+	m.changed.Fire()
+}

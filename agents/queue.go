@@ -1,0 +1,136 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"teamroom/internal/proc"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// lentPerDay is how many turns other people may have of this machine in a day.
+const lentPerDay = 50
+
+// request is a mention of one of this machine's agents, from its arrival until
+// its turn has ended.
+type request struct {
+	Seq   store.Seq // of the message
+	Agent string
+	// Begun is set with the turn.start event, and Process at the spawn. Found
+	// with no turn running, they tell of a crash.
+	Begun   bool
+	Process proc.Process
+}
+
+func (r request) key() []byte { return append(r.Seq.Key(), r.Agent...) }
+
+const (
+	queue store.Table[request] = "agents.queue"
+	// lent counts other people's turns, by day.
+	lent store.Table[int] = "agents.lent"
+)
+
+func follower() store.Follower {
+	return store.Follower{
+		Name:  "agents",
+		Wants: func(c store.Change) bool { return c.Op == store.Shown && len(calls(c.Event)) > 0 },
+		Act: func(tx *store.Tx, c store.Change) error {
+			for _, m := range calls(c.Event) {
+				r := request{Seq: c.Seq, Agent: m.Agent}
+				if _, there := queue.Get(tx, r.key()); !there && m.Device == tx.Device() && m.Person == tx.Me().ID {
+					queue.Put(tx, r.key(), r)
+				}
+			}
+			return nil
+		},
+	}
+}
+
+// pending is a request with what the room now says of it.
+type pending struct {
+	request
+	Turn
+	// withdrawn says that the message was deleted or no longer counts.
+	withdrawn bool
+	// halt is why the turn must not go on, if it must not.
+	halt error
+}
+
+func look(tx *store.Tx, r request) pending {
+	ask := tx.At(r.Seq)
+	agent := room.Mention{Person: tx.Me().ID, Agent: r.Agent, Device: tx.Device()}
+	for _, t := range Turns(tx, ask.Event) {
+		if t.Ask.ID == ask.ID && t.Agent == agent {
+			p := pending{request: r, Turn: t}
+			if !t.StoppedBy.IsZero() {
+				p.halt = stop("Stopped by " + tx.Rules().Person(t.StoppedBy).Handle + ".")
+			}
+			return p
+		}
+	}
+	return pending{request: r, Turn: Turn{Ask: ask, Agent: agent}, withdrawn: true, halt: stop("Stopped, as the request was taken back.")}
+}
+
+// schedule brings the turns in line with the queue, after any change.
+func (a *Agents) schedule(ctx context.Context) error {
+	// The turns are listed first: one that ends leaves the queue and then the list.
+	running := a.running()
+	all, err := store.Read(a.store, func(tx *store.Tx) (all []pending) {
+		for _, r := range queue.All(tx) {
+			all = append(all, look(tx, r))
+		}
+		return all
+	})
+	if err = errors.Join(err, a.offer()); err != nil || ctx.Err() != nil || a.store.Rules().Outdated() != nil {
+		return err
+	}
+	var waiting []pending
+	for _, p := range all {
+		i := slices.IndexFunc(running, func(t *turn) bool { return t.request.Seq == p.Seq && t.request.Agent == p.request.Agent })
+		switch {
+		case i >= 0:
+			if p.halt != nil {
+				running[i].stop(p.halt)
+			}
+		case p.Begun:
+			a.start(ctx, p, errCutShort)
+		case !a.live.CaughtUp(p.Ask.Stream):
+			waiting = append(waiting, p)
+		case p.withdrawn || p.Started || p.Outcome != "":
+			// A start that this queue does not know of came from a peer: this
+			// machine ran the turn before its store was restored.
+			err = errors.Join(err, a.store.Update(func(tx *store.Tx) error {
+				queue.Delete(tx, p.key())
+				return nil
+			}))
+		case !a.start(ctx, p, p.halt):
+			waiting = append(waiting, p)
+		}
+	}
+	a.publish(waiting)
+	return err
+}
+
+// begin commits a turn's start, or returns why it may not have one.
+func (t *turn) begin(tx *store.Tx) error {
+	if halt := look(tx, t.request).halt; halt != nil {
+		return halt
+	}
+	if t.ask.Person != tx.Me().ID {
+		today := []byte(time.Now().Format(time.DateOnly))
+		n, _ := lent.Get(tx, today)
+		if n >= lentPerDay {
+			return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
+		}
+		lent.Put(tx, today, n+1)
+	}
+	begun := t.request
+	begun.Begun = true
+	queue.Put(tx, begun.key(), begun)
+	_, err := tx.Write(started.Draft(t.header(), struct{}{}).Keyed(t.key("start")))
+	return err
+}

@@ -1,0 +1,150 @@
+// Package worktree gives an agent a checkout and a branch of its own, and
+// commits what it leaves there. The owner's checkout is never written to.
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// Tree is an agent's worktree. All its paths were recorded before the agent
+// first ran, and nothing is read from the tree to find them again.
+type Tree struct {
+	git.Repo
+	Project git.Repo
+	Branch  string
+	Base    string // the commit that the branch began at
+}
+
+func (t Tree) ref() string { return "refs/heads/" + t.Branch }
+
+// Create makes a branch at the project's HEAD, and a worktree for it in a new
+// folder under parent. A name that is in use gets a number.
+func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch string) (Tree, error) {
+	base, err := g.Run(ctx, project, "rev-parse", "--verify", "HEAD^{commit}")
+	if err != nil {
+		return Tree{}, err
+	}
+	t := Tree{Project: project, Base: base, Branch: branch}
+	for n := 2; t.hasBranch(ctx, g); n++ {
+		t.Branch = fmt.Sprintf("%s-%d", branch, n)
+	}
+	if _, err := g.Run(ctx, project, "branch", "--no-track", "--", t.Branch, base); err != nil {
+		return Tree{}, err
+	}
+	return t.checkOut(ctx, g, parent)
+}
+
+func (t Tree) hasBranch(ctx context.Context, g git.Runner) bool {
+	_, err := g.Run(ctx, t.Project, "show-ref", "--verify", "--quiet", t.ref())
+	return err == nil
+}
+
+func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, error) {
+	first := filepath.Join(parent, filepath.Base(t.Branch))
+	dir := first
+	for n := 2; exists(dir); n++ {
+		dir = fmt.Sprintf("%s.%d", first, n)
+	}
+	// The files come in a second step, under the settings of the new git
+	// directory, whose conditional includes may name other drivers.
+	if _, err := g.Run(ctx, t.Project, "worktree", "add", "--quiet", "--no-checkout", "--", dir, t.Branch); err != nil {
+		return Tree{}, err
+	}
+	var err error
+	if t.Repo, err = g.Discover(ctx, dir); err != nil {
+		return Tree{}, err
+	}
+	_, err = g.Run(ctx, t.Repo, "reset", "--quiet", "--hard")
+	return t, err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Reopen returns the tree ready for another turn. If it was deleted it is made
+// again, from its branch or, if that is gone too, from the project's HEAD.
+func (t Tree) Reopen(ctx context.Context, g git.Runner) (Tree, error) {
+	branched := t.hasBranch(ctx, g)
+	if branched && exists(t.Dir) && exists(t.GitDir) {
+		return t, nil
+	}
+	if !exists(t.Dir) && exists(t.GitDir) {
+		if _, err := g.Run(ctx, t.Project, "worktree", "remove", "--", t.Dir); err != nil {
+			return Tree{}, err
+		}
+	}
+	if !branched {
+		return Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch)
+	}
+	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
+}
+
+// Afresh moves the branch to a new tree that holds its commit and nothing else.
+// The old tree stays, with any ignored files, for its owner.
+func (t Tree) Afresh(ctx context.Context, g git.Runner) (Tree, error) {
+	if _, err := g.Run(ctx, t.Repo, "update-ref", "--no-deref", "HEAD", t.ref()); err != nil {
+		return Tree{}, err
+	}
+	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
+}
+
+// Commit puts all that is in the tree on its branch, if anything changed. It
+// moves that branch alone, whichever the agent left checked out.
+func (t Tree) Commit(ctx context.Context, g git.Runner, message string) error {
+	var err error
+	run := func(args ...string) (out string) {
+		if err == nil {
+			out, err = g.Run(ctx, t.Repo, args...)
+		}
+		return out
+	}
+	run("add", "--all")
+	files, tip := run("write-tree"), run("rev-parse", "--verify", t.ref())
+	if files != run("rev-parse", tip+"^{tree}") {
+		run("update-ref", t.ref(), run("commit-tree", files, "-p", tip, "-m", message), tip)
+	}
+	run("symbolic-ref", "HEAD", t.ref())
+	return err
+}
+
+// Change is how one file differs between the base and the branch.
+type Change struct {
+	Path           string
+	Added, Removed int
+}
+
+// Changes lists what the branch has changed since its base.
+func (t Tree) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
+	out, err := g.Run(ctx, t.Repo, "diff-tree", "-r", "-z", "--numstat", t.Base, t.ref())
+	var changes []Change
+	for line := range strings.SplitSeq(out, "\x00") {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
+			c := Change{Path: fields[2]}
+			c.Added, _ = strconv.Atoi(fields[0]) // "-" for a binary file
+			c.Removed, _ = strconv.Atoi(fields[1])
+			changes = append(changes, c)
+		}
+	}
+	return changes, err
+}
+
+// Instructions returns the project's CLAUDE.md or AGENTS.md, as the base commit
+// has it. It is read through git, so a link in its place leads nowhere.
+func (t Tree) Instructions(ctx context.Context, g git.Runner) string {
+	var found []string
+	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
+		if text, err := g.Run(ctx, t.Repo, "cat-file", "blob", t.Base+":"+name); err == nil {
+			found = append(found, name+":\n\n"+text)
+		}
+	}
+	return strings.Join(found, "\n\n")
+}

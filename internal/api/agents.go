@@ -1,0 +1,109 @@
+package api
+
+import (
+	"strings"
+
+	"teamroom/room"
+)
+
+// The commands about agents.
+var (
+	Agents = Command[None, Agent]{Spec{
+		Name: "agents", Slash: "agents", Help: "List the team's agents and what they are doing",
+		Example: "teamroom agents --json", Table: true,
+	}}
+	Ask = Command[AskInput, Answer]{Spec{
+		Name: "ask", Help: "Ask an agent, wait, and print its answer",
+		Example: "teamroom ask --space weather @rin.claude 'add a test for the parser'",
+	}}
+	Approvals = Command[None, Approval]{Spec{
+		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
+		Example: "teamroom approvals --json",
+	}}
+	Allow = Command[ApprovalInput, None]{Spec{
+		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",
+		Example: "teamroom allow 7c01",
+	}}
+	Deny = Command[DenyInput, None]{Spec{
+		Name: "deny", Slash: "deny", Help: "Refuse what your agent asked, with a reason if you like",
+		Example: "teamroom deny 7c01 'run only the unit tests'",
+	}}
+	Stop = Command[StopInput, None]{Spec{
+		Name: "stop", Slash: "stop", Help: "Stop the agents at work in a message's thread",
+		Example: "teamroom stop 3fa9",
+	}}
+)
+
+// AskInput is a request to one agent.
+type AskInput struct {
+	Where
+	Agent string `arg:"AGENT" of:"agent"`
+	Text  string `arg:"TEXT..."`
+}
+
+// ApprovalInput names an approval by its id or a prefix of it.
+type ApprovalInput struct {
+	ID string `arg:"ID" of:"approval"`
+}
+
+// DenyInput is a refusal.
+type DenyInput struct {
+	ApprovalInput
+	Reason string `arg:"[REASON...]"`
+}
+
+// StopInput names any message of a thread. In the TUI it may be left out.
+type StopInput struct {
+	ID string `arg:"[ID]"`
+}
+
+// Answer is a message of an agent's answer.
+type Answer struct {
+	Message
+}
+
+func (a Answer) String() string { return a.Text }
+
+// AgentState is what an agent is about.
+type AgentState string
+
+// The states that a client tells apart.
+const (
+	AgentOffline AgentState = "offline"
+	AgentIdle    AgentState = "idle"
+	AgentWaiting AgentState = "waiting"
+)
+
+// Agent is one of the team's agents.
+type Agent struct {
+	Name  string     `json:"name"`
+	Owner string     `json:"owner"`
+	State AgentState `json:"state"`
+	Step  string     `json:"step"`
+	Turns []Turn     `json:"turns,omitempty"`
+}
+
+func (a Agent) String() string { return columns(a.Name, string(a.State), a.Step) }
+
+// Turn is a request that an agent has not finished.
+type Turn struct {
+	Place
+	State AgentState `json:"state"`
+	Step  string     `json:"step"`
+}
+
+// Approval is something that one of your agents waits to be allowed.
+type Approval struct {
+	ID     string  `json:"id"`
+	Agent  string  `json:"agent"`
+	Asker  string  `json:"asker"`
+	Space  string  `json:"space"`
+	Thread room.ID `json:"thread"`
+	Tool   string  `json:"tool"`
+	Detail string  `json:"detail"`
+}
+
+func (a Approval) String() string {
+	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in #" + a.Space + ", would use " + a.Tool + ":" +
+		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ")
+}

@@ -1,0 +1,171 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"teamroom/room"
+)
+
+// Right is who may run a command.
+type Right int
+
+// The rights. The default is the narrowest.
+const (
+	// Owner is the machine's owner, and no process of an agent's turn.
+	Owner Right = iota
+	Anyone
+)
+
+// Spec describes a command.
+type Spec struct {
+	// Name is the subcommand, and Slash the name in the field, if it has one.
+	Name, Slash   string
+	Help, Example string
+	Right         Right
+	// Hidden commands serve the TUI and completion, and are no subcommands.
+	Hidden bool
+	// Table says that the rows' tabs are columns to be aligned.
+	Table bool
+}
+
+// Command is a Spec with its input and the rows that it gives.
+//
+// In's fields are the arguments, by their tags: `arg:"NAME"` for a positional
+// one, as "[NAME]" if optional and "NAME..." if it takes all that is left;
+// `flag:"name"` with `short`, `value` and `help` for a flag; and `of` for what
+// completes it. A row's plain form is its String method, if it has one.
+type Command[In, Out any] struct {
+	Spec
+}
+
+// Definition is a Command of whichever types.
+type Definition interface {
+	Describe() Spec
+	// Bind adds the command's flags to a set, for one run.
+	Bind(flags *pflag.FlagSet) *Binding
+}
+
+// Describe implements Definition.
+func (s Spec) Describe() Spec { return s }
+
+// Subject names what completes an argument.
+type Subject string
+
+// The subjects.
+const (
+	OfSpace    Subject = "space"
+	OfAgent    Subject = "agent"
+	OfApproval Subject = "approval"
+	OfTeam     Subject = "team"
+	OfFolder   Subject = "folder"
+)
+
+// Arg is a positional argument.
+type Arg struct {
+	Usage string
+	Of    Subject
+	value *string
+}
+
+// Optional reports whether the argument may be left out.
+func (a Arg) Optional() bool { return strings.HasPrefix(a.Usage, "[") }
+
+// Rest reports whether the argument takes all the words that are left.
+func (a Arg) Rest() bool { return strings.Contains(a.Usage, "...") }
+
+// Row is one row of a command's result, in both its forms.
+type Row struct {
+	JSON  json.RawMessage
+	Plain string
+}
+
+// Binding is a command's input, to be filled in from words.
+type Binding struct {
+	Args   []Arg
+	FlagOf map[string]Subject
+	run    func(context.Context, Client, func(Row) error) error
+}
+
+// Bind implements Definition.
+func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
+	in := new(In)
+	b := &Binding{FlagOf: map[string]Subject{}}
+	b.run = func(ctx context.Context, client Client, each func(Row) error) error {
+		return c.stream(ctx, client, *in, func(out Out, raw json.RawMessage) error {
+			row := Row{JSON: raw}
+			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
+				row.Plain = s.String()
+			}
+			return each(row)
+		})
+	}
+	fields := reflect.ValueOf(in).Elem()
+	for _, f := range reflect.VisibleFields(fields.Type()) {
+		b.bind(flags, f.Tag, fields.FieldByIndex(f.Index).Addr())
+	}
+	return b
+}
+
+func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflect.Value) {
+	name, short, help, of := tag.Get("flag"), tag.Get("short"), tag.Get("help"), Subject(tag.Get("of"))
+	if usage := tag.Get("arg"); usage != "" {
+		value, _ := reflect.TypeAssert[*string](field)
+		b.Args = append(b.Args, Arg{Usage: usage, Of: of, value: value})
+	}
+	if name == "" {
+		return
+	}
+	if value := tag.Get("value"); value != "" {
+		help = strings.Replace(help, value, "`"+value+"`", 1) // how pflag is told a value's name
+	}
+	switch p := field.Interface().(type) {
+	case *string:
+		flags.StringVarP(p, name, short, "", help)
+	case *bool:
+		flags.BoolVarP(p, name, short, false, help)
+	case *int:
+		flags.IntVarP(p, name, short, 0, help)
+	}
+	if of != "" {
+		b.FlagOf[name] = of
+	}
+}
+
+// Usage lists the positional arguments.
+func (b *Binding) Usage() string {
+	var usage []string
+	for _, a := range b.Args {
+		usage = append(usage, a.Usage)
+	}
+	return strings.Join(usage, " ")
+}
+
+// Run fills in the positional arguments, once the flags have been parsed, and
+// runs the command.
+func (b *Binding) Run(ctx context.Context, client Client, words []string, each func(Row) error) error {
+	for _, a := range b.Args {
+		switch {
+		case len(words) == 0 && !a.Optional():
+			return UsageError("missing " + strings.TrimSuffix(a.Usage, "..."))
+		case a.Rest():
+			*a.value, words = strings.Join(words, " "), nil
+		case len(words) > 0:
+			*a.value, words = words[0], words[1:]
+		}
+		// JSON would change such bytes without a word.
+		if !utf8.ValidString(*a.value) {
+			return room.ErrNotUTF8
+		}
+	}
+	if len(words) > 0 {
+		return UsageError(fmt.Sprintf("did not expect %.40q", words[0]))
+	}
+	return b.run(ctx, client, each)
+}

@@ -1,0 +1,142 @@
+// Package cli is the command line: a subcommand for each command of package
+// api, the few that need no daemon, and the TUI when there is none.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"teamroom/internal/api"
+	"teamroom/internal/daemon"
+	"teamroom/internal/proc"
+	"teamroom/internal/text"
+)
+
+// Version is this release's.
+const Version = "v0.1.0"
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitMisused     = 2
+	exitInterrupted = 130
+)
+
+// app is one run of the program.
+type app struct {
+	env            proc.Env
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	program        string
+
+	team string
+	json bool
+	// parsed is set once cobra has accepted the words, so that any error
+	// before it is one of usage.
+	parsed bool
+}
+
+// Main runs the program and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a.program, _ = os.Executable()
+	root := a.root()
+	root.SetArgs(shield(os.Args[1:]))
+	cmd, err := root.ExecuteContextC(ctx)
+	_, misused := errors.AsType[api.UsageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil || errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case misused || !a.parsed:
+		fmt.Fprintf(a.stderr, "teamroom: %s; see `%s --help`\n", text.Line(err.Error()), cmd.CommandPath())
+		return exitMisused
+	}
+	fmt.Fprintln(a.stderr, "teamroom:", text.Line(err.Error()))
+	return exitFailed
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "teamroom",
+		Short: "A room in the terminal for a few people and their coding agents",
+		Long: "A room in the terminal for a few people and their coding agents, machine to machine over Tailscale.\n" +
+			"With no command it opens the room.",
+		Example:       "  teamroom\n  teamroom invite sam\n  teamroom say --space weather '@rin.claude add a test for the parser'",
+		Version:       Version,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+		RunE:             func(cmd *cobra.Command, _ []string) error { return a.openRoom(cmd.Context()) },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.team, "team", "", "the team with this `NAME`, if you are in several")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
+	flags.Bool("yes", false, "answer yes where a terminal would ask")
+	_ = root.RegisterFlagCompletionFunc("team", a.completer(api.OfTeam))
+	for _, d := range api.All() {
+		if !d.Describe().Hidden {
+			a.add(root, d)
+		}
+	}
+	root.AddCommand(a.daemonCommand(), a.versionCommand())
+	return root
+}
+
+func (a *app) build() api.Build {
+	b := api.Build{Version: Version}
+	if info, err := os.Stat(a.program); err == nil {
+		b.Stamp = info.ModTime().Unix()
+	}
+	return b
+}
+
+func (a *app) client() api.Client {
+	dir, _ := os.Getwd()
+	dir, _ = filepath.EvalSymlinks(dir)
+	turn := a.env.Get(proc.TurnVariable)
+	return api.Client{
+		Caller: api.Caller{Build: a.build(), Team: a.team, Dir: dir, Turn: turn},
+		// A daemon started from within a turn would belong to that turn.
+		NoStart: turn != "",
+		Hint:    func(hint string) { fmt.Fprintln(a.stderr, text.Clean(hint)) },
+		Dial: func(ctx context.Context, start bool) (net.Conn, error) {
+			home, err := daemon.HomeOf(a.env)
+			if err != nil {
+				return nil, err
+			}
+			return daemon.Launcher{Home: home, Program: a.program, Env: a.env}.Dial(ctx, start)
+		},
+	}
+}
+
+// shieldMark cannot be in an argument, so it can mark one.
+const shieldMark = "\x00"
+
+// shield keeps text such as "- first item" or "-1 from me" from being read as
+// a flag. No flag has a space in its name.
+func shield(args []string) []string {
+	out := make([]string, len(args))
+	for i, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		if out[i] = arg; strings.HasPrefix(arg, "-") && strings.ContainsAny(name, " \t\n") {
+			out[i] = shieldMark + arg
+		}
+	}
+	return out
+}

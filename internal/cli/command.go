@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"teamroom/internal/api"
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// group is a command that only holds others.
+func group(name, help string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: help, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
+			}
+			return api.UsageError("give one of " + strings.Join(names, ", "))
+		},
+	}
+}
+
+// add makes a subcommand of a definition.
+func (a *app) add(parent *cobra.Command, d api.Definition) {
+	spec := d.Describe()
+	name := spec.Name
+	if first, second, nested := strings.Cut(name, " "); nested {
+		found, _, err := parent.Find([]string{first})
+		if err != nil || found == parent {
+			found = group(first, api.Groups[first])
+			parent.AddCommand(found)
+		}
+		parent, name = found, second
+	}
+	cmd := &cobra.Command{Short: spec.Help, Example: "  " + strings.ReplaceAll(spec.Example, "\n", "\n  ")}
+	binding := d.Bind(cmd.Flags())
+	cmd.Use = strings.TrimSpace(name + " " + binding.Usage())
+	cmd.RunE = func(cmd *cobra.Command, words []string) error { return a.run(cmd.Context(), spec, binding, words) }
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, words []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(words) >= len(binding.Args) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return a.completer(binding.Args[len(words)].Of)(cmd, words, typed)
+	}
+	for flag, of := range binding.FlagOf {
+		_ = cmd.RegisterFlagCompletionFunc(flag, a.completer(of))
+	}
+	parent.AddCommand(cmd)
+}
+
+// completer asks a running daemon for names. A Tab never starts one.
+func (a *app) completer(of api.Subject) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if of == api.OfFolder {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		}
+		client := a.client()
+		client.NoStart, client.Hint, client.Build = true, nil, api.Build{}
+		names, _ := api.Complete.List(cmd.Context(), client, api.CompleteInput{Of: of})
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, words []string) error {
+	for i := range words {
+		words[i] = strings.TrimPrefix(words[i], shieldMark)
+	}
+	if n := len(words); n > 0 && n == len(binding.Args) && binding.Args[n-1].Rest() && words[n-1] == "-" {
+		var err error
+		if words[n-1], err = a.readText(ctx); err != nil {
+			return err
+		}
+	}
+	var table []string
+	err := binding.Run(ctx, a.client(), words, func(row api.Row) (err error) {
+		switch {
+		case a.json:
+			_, err = fmt.Fprintln(a.stdout, inert(string(row.JSON)))
+		case spec.Table:
+			table = append(table, row.Plain)
+		default:
+			_, err = fmt.Fprintln(a.stdout, text.Clean(row.Plain))
+		}
+		return err
+	})
+	if len(table) > 0 {
+		fmt.Fprintln(a.stdout, text.Table(table))
+	}
+	return err
+}
+
+// readText reads standard input, less the line break that ends it. It stops at
+// the limit, so an endless pipe is refused at once.
+func (a *app) readText(ctx context.Context) (string, error) {
+	var raw []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		raw, err = io.ReadAll(io.LimitReader(transform.NewReader(a.stdin, xunicode.BOMOverride(transform.Nop)), room.MaxText+3))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		words := strings.TrimSuffix(strings.TrimSuffix(string(raw), "\n"), "\r")
+		if len(words) > room.MaxText {
+			return "", room.ErrTooLong
+		}
+		return words, err
+	}
+}
+
+// inert escapes the controls that JSON allows raw. The value is the same, but a
+// terminal that shows it does nothing.
+func inert(json string) string {
+	var b strings.Builder
+	for _, r := range json {
+		if r >= utf8.RuneSelf-1 && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

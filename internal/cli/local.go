@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"teamroom/internal/api"
+	"teamroom/internal/daemon"
+	"teamroom/tui"
+)
+
+func (a *app) openRoom(ctx context.Context) error {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+		return api.UsageError("the room needs a terminal; scripts use commands such as `teamroom say` and `teamroom read`")
+	}
+	// A closed pane still gets its draft saved.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	return tui.Run(ctx, tui.Options{Client: a.client(), Env: a.env, Input: os.Stdin, Output: os.Stdout})
+}
+
+func local(name, help string, run func(context.Context) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: help, Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context()) },
+	}
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	cmd := local("version", "Print the version", func(context.Context) error {
+		if a.json {
+			return json.NewEncoder(a.stdout).Encode(map[string]string{"version": Version})
+		}
+		_, err := fmt.Fprintln(a.stdout, "teamroom", Version)
+		return err
+	})
+	cmd.Example = "  teamroom version"
+	return cmd
+}
+
+func (a *app) daemonCommand() *cobra.Command {
+	cmd := group("daemon", "Run, stop or look at the daemon, which any command starts by itself")
+	cmd.AddCommand(
+		local("run", "Run the daemon in the foreground", a.runDaemon),
+		local("stop", "Stop the daemon, and return once it has ended", a.stopDaemon),
+		local("status", "Say whether the daemon runs; exit 1 if not", a.daemonStatus),
+	)
+	for _, sub := range cmd.Commands() {
+		sub.Example = "  teamroom daemon " + sub.Name()
+	}
+	return cmd
+}
+
+func (a *app) runDaemon(ctx context.Context) error {
+	home, err := daemon.HomeOf(a.env)
+	if err != nil {
+		return err
+	}
+	return daemon.Run(ctx, daemon.Options{Home: home, Env: a.env, Build: a.build(), Tailnet: daemon.TailnetOf(a.env)})
+}
+
+// bystander is a client that leaves a stopped daemon stopped.
+func (a *app) bystander() api.Client {
+	client := a.client()
+	client.NoStart, client.Team = true, ""
+	return client
+}
+
+func (a *app) stopDaemon(ctx context.Context) error {
+	running, err := api.Ping.Call(ctx, a.bystander(), api.None{})
+	if errors.Is(err, api.ErrStopped) {
+		fmt.Fprintln(a.stderr, "The daemon was not running.")
+		return nil
+	}
+	if err == nil {
+		_, err = api.Shutdown.Call(ctx, a.bystander(), api.None{})
+	}
+	if err != nil && !errors.Is(err, api.ErrStopped) {
+		return err
+	}
+	return daemon.AwaitEnd(ctx, running.PID)
+}
+
+func (a *app) daemonStatus(ctx context.Context) error {
+	running, err := api.Ping.Call(ctx, a.bystander(), api.None{})
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return json.NewEncoder(a.stdout).Encode(running)
+	}
+	_, err = fmt.Fprintf(a.stdout, "The daemon is running: %s, pid %d.\n", running.Version, running.PID)
+	return err
+}

@@ -1,0 +1,109 @@
+// Package model plays a script as a language model, over Anthropic's Messages
+// API, so that the real agent CLIs can be tested with no account.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Step is the model's answer to one request.
+type Step struct {
+	text, tool string
+	input      map[string]string
+	status     int
+}
+
+// Say ends the turn with a text.
+func Say(text string) Step { return Step{text: text} }
+
+// Use calls a tool.
+func Use(tool string, input map[string]string) Step { return Step{tool: tool, input: input} }
+
+// Run calls the shell tool.
+func Run(command string) Step { return Use("Bash", map[string]string{"command": command}) }
+
+// Fail answers with an HTTP status.
+func Fail(status int) Step { return Step{status: status} }
+
+// Model is a running server. When its script runs out it says "done".
+type Model struct {
+	URL string
+
+	mu       sync.Mutex
+	script   []Step
+	requests []string
+}
+
+// Serve plays a model on a listener until the test ends.
+func Serve(t testing.TB, ln net.Listener) *Model {
+	m := &Model{URL: "http://" + ln.Addr().String()}
+	server := &http.Server{Handler: m}
+	go func() { _ = server.Serve(ln) }()
+	t.Cleanup(func() { _ = server.Close() })
+	return m
+}
+
+// Play adds steps to the script.
+func (m *Model) Play(steps ...Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script = append(m.script, steps...)
+}
+
+// Requests returns the body of each request for an answer so far.
+func (m *Model) Requests() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// Heard returns all that the model has been sent.
+func (m *Model) Heard() string { return strings.Join(m.Requests(), "\n") }
+
+func (m *Model) next(request string) (step Step, n int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests, step = append(m.requests, request), Say("done")
+	if len(m.script) > 0 {
+		step, m.script = m.script[0], m.script[1:]
+	}
+	return step, len(m.requests)
+}
+
+func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	if r.URL.Path != "/v1/messages" {
+		http.NotFound(w, r)
+		return
+	}
+	step, n := m.next(string(body))
+	if step.status != 0 {
+		http.Error(w, `{"type":"error","error":{"type":"scripted","message":"scripted failure"}}`, step.status)
+		return
+	}
+	text, _ := json.Marshal(step.text)
+	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%s}`, text), "end_turn"
+	if step.tool != "" {
+		input, _ := json.Marshal(step.input)
+		quoted, _ := json.Marshal(string(input))
+		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, step.tool)
+		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted), "tool_use"
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(kind, fields string) { fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", kind, fields) }
+	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted",`+
+		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))
+	send("content_block_start", `,"index":0,"content_block":`+block)
+	send("content_block_delta", `,"index":0,"delta":`+delta)
+	send("content_block_stop", `,"index":0`)
+	send("message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":50}`)
+	send("message_stop", "")
+}

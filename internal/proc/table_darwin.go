@@ -1,0 +1,34 @@
+package proc
+
+import "golang.org/x/sys/unix"
+
+const zombie = 5 // SZOMB in sys/proc.h
+
+func entryOf(k *unix.KinfoProc) entry {
+	return entry{Process{PID: int(k.Proc.P_pid), Start: k.Proc.P_starttime.Nano()}, int(k.Eproc.Ppid)}
+}
+
+func lookUp(pid int) (entry, bool) {
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || k.Proc.P_stat == zombie {
+		return entry{}, false
+	}
+	return entryOf(k), true
+}
+
+func table() []entry {
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	all := make([]entry, len(infos))
+	for i := range infos {
+		all[i] = entryOf(&infos[i])
+	}
+	return all
+}
+
+func peerOf(fd int) (int, error) { return unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID) }
+
+// environOf has the arguments before the variables, each ended by a zero byte.
+func environOf(pid int) string {
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return string(raw)
+}

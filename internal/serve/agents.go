@@ -1,0 +1,193 @@
+package serve
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/internal/api"
+	"teamroom/internal/team"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+func (s *Server) agentCommands() {
+	list(s, api.Agents, func(c *call, in api.None) ([]api.Agent, error) {
+		rows, err := listAgents(c, in)
+		for _, problem := range c.teams.Machine.Problems() {
+			c.hint("Note: %v.", problem)
+		}
+		if len(rows) == 0 {
+			c.hint("The team has no agents. Each member's signed-in Claude Code is found on their daemon's PATH.")
+		}
+		return rows, err
+	})
+	stream(s, api.Ask, ask)
+	list(s, api.Approvals, func(c *call, _ api.None) ([]api.Approval, error) { return approvals(c.Team), nil })
+	do(s, api.Allow, func(c *call, in api.ApprovalInput) error {
+		a, err := c.Agents.Allow(in.ID)
+		return c.answered("Allowed", a, err)
+	})
+	do(s, api.Deny, func(c *call, in api.DenyInput) error {
+		a, err := c.Agents.Deny(in.ID, in.Reason)
+		return c.answered("Denied", a, err)
+	})
+	do(s, api.Stop, stop)
+}
+
+func (c *call) answered(how string, a agents.Approval, err error) error {
+	if err == nil {
+		first, _, _ := strings.Cut(a.Detail, "\n")
+		c.hint("%s: %s", how, text.Clip(first, 70))
+	}
+	return err
+}
+
+func listAgents(c *call, _ api.None) ([]api.Agent, error) {
+	if err := c.Agents.Check(c.ctx); err != nil {
+		return nil, err
+	}
+	return agentRows(c.Team)
+}
+
+func agentRows(t *team.Team) ([]api.Agent, error) {
+	statuses, err := t.Agents.Statuses()
+	state, rows := t.Store.Rules(), []api.Agent{}
+	for _, s := range statuses {
+		row := api.Agent{
+			Name: agents.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
+		}
+		for _, act := range s.Doing {
+			row.Turns = append(row.Turns, api.Turn{Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step})
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
+}
+
+func approvals(t *team.Team) []api.Approval {
+	state, rows := t.Store.Rules(), []api.Approval{}
+	for _, a := range t.Agents.Approvals() {
+		rows = append(rows, api.Approval{
+			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Speaker(a.Ask.Header),
+			Space: state.Space(a.Ask.Stream.Space).Name, Thread: a.Ask.Root(), Tool: a.Tool, Detail: a.Detail,
+		})
+	}
+	return rows
+}
+
+func (c *call) warnIfAway(agent room.Mention) {
+	if !c.Mesh.Online()[agent.Device] {
+		c.hint("%s is offline, and will start when its machine is back.", agents.NameOf(c.Store.Rules(), agent))
+	}
+}
+
+func stop(c *call, in api.StopInput) error {
+	if in.ID == "" && c.Here.Thread.IsZero() {
+		return api.UsageError("missing ID, of any message in the turn's thread")
+	}
+	return c.Store.Update(func(tx *store.Tx) error {
+		m, err := talk.Find(tx, cmp.Or(in.ID, c.Here.Thread.String()))
+		if err != nil {
+			return err
+		}
+		turns, err := agents.Stop(tx, m.Event)
+		for _, t := range turns {
+			name := agents.NameOf(tx.Rules(), t.Agent)
+			tx.After(func() { c.hint("Stopping %s.", name) })
+		}
+		return err
+	})
+}
+
+func ask(c *call, in api.AskInput, give func(api.Answer)) error {
+	agent, err := c.agentNamed(in.Agent)
+	if err = cmp.Or(err, room.CheckText(in.Text)); err != nil {
+		return err
+	}
+	name := agents.NameOf(c.Store.Rules(), agent)
+	// On the name's line, a fence would not open and a table would not begin.
+	gap := " "
+	if strings.Contains(strings.TrimSpace(in.Text), "\n") {
+		gap = "\n"
+	}
+	request, err := c.send(in.Where, "@"+name+gap+in.Text)
+	if err != nil {
+		return err
+	}
+	c.hint("Asked %s in #%s, in thread %s.", name, c.sent(request).Space, request.Root().Short())
+	c.warnIfAway(agent)
+	var told string
+	return c.watch(func() (done bool, err error) {
+		var turn agents.Turn
+		var said []api.Message
+		err = c.Store.View(func(tx *store.Tx) error {
+			turns := agents.Turns(tx, request)
+			i := slices.IndexFunc(turns, func(t agents.Turn) bool { return t.Ask.ID == request.ID && t.Agent == agent })
+			if i < 0 {
+				return errors.New("the request was deleted")
+			}
+			turn = turns[i]
+			done = turn.Outcome != "" && !slices.ContainsFunc(turn.Said, func(id room.ID) bool { return !tx.Has(id) })
+			for _, id := range turn.Said {
+				if m, ok := talk.Get(tx, id); ok {
+					said = append(said, messageRow(tx, m))
+				}
+			}
+			return nil
+		})
+		if err != nil || !done {
+			if now := c.progress(name, request); now != told && now != "" {
+				told = now
+				c.hint("%s", now)
+			}
+			return false, err
+		}
+		for _, m := range said {
+			if turn.Outcome != agents.Answered {
+				return true, errors.New(m.Text)
+			}
+			give(api.Answer{Message: m})
+		}
+		return true, nil
+	})
+}
+
+func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
+	names := talk.Names("@" + room.Bare(typed))
+	if len(names) != 1 {
+		return agent, agents.ErrNoName
+	}
+	if err := c.Agents.CheckFor(c.ctx, names); err != nil {
+		return agent, err
+	}
+	err = c.Store.View(func(tx *store.Tx) (err error) {
+		if agent, err = c.Agents.Resolve(tx, names[0]); err == nil && agent.Agent == "" {
+			return agents.ErrNoName
+		}
+		return err
+	})
+	return agent, err
+}
+
+// progress says in a line what an agent is doing about a request.
+func (c *call) progress(agent string, request room.Event) string {
+	for _, a := range approvals(c.Team) {
+		if a.Agent == agent && a.Thread == request.Root() {
+			return a.String() + "\nAnswer in the TUI, or with `teamroom allow " + a.ID + "` or `teamroom deny " + a.ID + "`."
+		}
+	}
+	rows, _ := agentRows(c.Team)
+	for _, row := range rows {
+		for _, turn := range row.Turns {
+			if row.Name == agent && turn.Thread == request.Root() {
+				return turn.Step + "…"
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,186 @@
+// Package serve answers the commands of package api, with a file for each area.
+package serve
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"teamroom/internal/api"
+	"teamroom/internal/proc"
+	"teamroom/internal/team"
+)
+
+const (
+	requestTime = 10 * time.Second
+	// lastWords is how long a stopping daemon waits for a client to read.
+	lastWords = time.Second
+)
+
+// Server answers clients.
+type Server struct {
+	teams    *team.Set
+	build    api.Build
+	stop     func()
+	handlers map[string]handler
+	joins    atomic.Int32
+}
+
+type handler struct {
+	api.Spec
+	run func(*call) error
+}
+
+// New returns a server with a handler for every command. It calls stop to end
+// the daemon.
+func New(teams *team.Set, build api.Build, stop func()) *Server {
+	s := &Server{teams: teams, build: build, stop: stop, handlers: map[string]handler{}}
+	s.teamCommands()
+	s.spaceCommands()
+	s.talkCommands()
+	s.agentCommands()
+	s.screenCommands()
+	return s
+}
+
+// call is one request being answered.
+type call struct {
+	api.Request
+	*team.Team
+	ctx   context.Context
+	teams *team.Set
+	out   *bufio.Writer
+}
+
+// reply queues a line. Lines are sent together at a flush or at the end, so a
+// row never arrives without the word that the command is done.
+func (c *call) reply(r api.Reply) { _ = json.NewEncoder(c.out).Encode(r) }
+
+func (c *call) hint(format string, args ...any) {
+	c.reply(api.Reply{Hint: fmt.Sprintf(format, args...)})
+}
+
+// watch calls look now and after every change, and sends what it queued.
+func (c *call) watch(look func() (done bool, err error)) error {
+	return c.teams.Changed.Until(c.ctx, func() (bool, error) {
+		done, err := look()
+		if done || err != nil {
+			return done, err
+		}
+		return false, c.out.Flush()
+	})
+}
+
+// stream registers a handler that gives its rows one by one.
+func stream[In, Out any](s *Server, cmd api.Command[In, Out], run func(*call, In, func(Out)) error) {
+	s.handlers[cmd.Name] = handler{cmd.Spec, func(c *call) error {
+		var in In
+		if err := json.Unmarshal(c.Input, &in); err != nil {
+			return api.UsageError(err.Error())
+		}
+		var unsendable error
+		err := run(c, in, func(out Out) {
+			row, err := json.Marshal(out)
+			unsendable = errors.Join(unsendable, err)
+			c.reply(api.Reply{Row: row})
+		})
+		return errors.Join(err, unsendable)
+	}}
+}
+
+// list registers a handler that returns all its rows.
+func list[In, Out any](s *Server, cmd api.Command[In, Out], run func(*call, In) ([]Out, error)) {
+	stream(s, cmd, func(c *call, in In, give func(Out)) error {
+		rows, err := run(c, in)
+		if err == nil {
+			for _, row := range rows {
+				give(row)
+			}
+		}
+		return err
+	})
+}
+
+// one registers a handler that returns one row.
+func one[In, Out any](s *Server, cmd api.Command[In, Out], run func(*call, In) (Out, error)) {
+	list(s, cmd, func(c *call, in In) ([]Out, error) {
+		row, err := run(c, in)
+		return []Out{row}, err
+	})
+}
+
+// do registers a handler that returns no row.
+func do[In any](s *Server, cmd api.Command[In, api.None], run func(*call, In) error) {
+	stream(s, cmd, func(c *call, in In, _ func(api.None)) error { return run(c, in) })
+}
+
+// Answer serves the one request of a connection, until life ends.
+func (s *Server) Answer(life context.Context, conn *net.UnixConn) {
+	defer conn.Close()
+	defer context.AfterFunc(life, func() { _ = conn.SetDeadline(time.Now().Add(lastWords)) })()
+	ctx, hungUp := context.WithCancel(life)
+	defer hungUp()
+	c := &call{ctx: ctx, teams: s.teams, out: bufio.NewWriterSize(conn, 32<<10)}
+	slow := time.AfterFunc(requestTime, func() { _ = conn.Close() })
+	if err := json.NewDecoder(io.LimitReader(conn, api.MaxRequest)).Decode(&c.Request); !slow.Stop() || err != nil {
+		return
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, conn)
+		hungUp()
+	}()
+	c.reply(s.dispatch(life, c, conn))
+	_ = c.out.Flush()
+}
+
+// dispatch is the one place where rights are checked.
+func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api.Reply {
+	pid, err := proc.Peer(conn)
+	owner := err == nil && c.Turn == "" && !s.teams.Machine.InTurn(pid)
+	if life.Err() != nil {
+		return api.Reply{End: api.Yielding}
+	}
+	if owner && c.Build.Newer(s.build) && c.Command != api.Shutdown.Name && c.Command != api.Ping.Name {
+		if !s.teams.Machine.Busy() && s.joins.Load() == 0 {
+			s.stop()
+			return api.Reply{End: api.Yielding}
+		}
+		c.hint("An older daemon (%s) stays while it is busy; the first command after that replaces it.", s.build.Version)
+	}
+	h, known := s.handlers[c.Command]
+	switch {
+	case !known:
+		err = fmt.Errorf("the running daemon (%s) has no command %q; run `teamroom daemon stop` and try again", s.build.Version, c.Command)
+	case h.Right == api.Owner && !owner:
+		err = errors.New("a process in an agent's turn may not do that; only the machine's owner may")
+	default:
+		err = s.run(h, c)
+	}
+	switch _, misused := errors.AsType[api.UsageError](err); {
+	case err == nil:
+		return api.Reply{End: api.Done}
+	case life.Err() != nil:
+		return api.Reply{End: api.Stopping}
+	case misused:
+		return api.Reply{End: api.Misused, Error: err.Error()}
+	}
+	return api.Reply{End: api.Refused, Error: err.Error()}
+}
+
+func (s *Server) run(h handler, c *call) (err error) {
+	if c.Team, err = s.teams.Named(c.Caller.Team); err != nil {
+		return err
+	}
+	// Without these three, nobody could leave a team that has outgrown them.
+	if err := c.Store.Rules().Outdated(); err != nil && !slices.Contains([]string{api.Shutdown.Name, api.Ping.Name, api.Teams.Name}, h.Name) {
+		return err
+	}
+	return h.run(c)
+}

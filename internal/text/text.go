@@ -1,0 +1,55 @@
+// Package text makes other people's text safe to put on a terminal.
+package text
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Clean replaces all that a terminal would act on with a visible mark, and
+// keeps line breaks and tabs. Nothing is dropped unseen, so that a command on
+// an approval card cannot hide a part of itself.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r < ' ':
+			return '␀' + r
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// Line is Clean for a place that has room for one line.
+func Line(s string) string { return strings.Join(strings.Fields(Clean(s)), " ") }
+
+// Clip is Line, cut to width columns.
+func Clip(s string, width int) string { return ansi.Truncate(Line(s), width, "…") }
+
+// Count is a number with its noun: "1 reply", "2 replies".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Table cleans rows and aligns their tabs as columns.
+func Table(rows []string) string {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	fmt.Fprint(w, Clean(strings.Join(rows, "\n")))
+	_ = w.Flush() // a Builder takes everything
+	lines := strings.Split(b.String(), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n")
+}

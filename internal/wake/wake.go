@@ -1,0 +1,61 @@
+// Package wake tells goroutines that something has changed, without a queue:
+// any number of changes between two looks are one wake-up.
+package wake
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Signal wakes all who wait. The zero Signal is ready to use.
+type Signal struct {
+	mu sync.Mutex
+	ch chan struct{}
+}
+
+// Next returns a channel that closes at the next Fire. Take it before looking
+// at the state, or a change between the two is missed.
+func (s *Signal) Next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ch == nil {
+		s.ch = make(chan struct{})
+	}
+	return s.ch
+}
+
+// Fire wakes all who wait.
+func (s *Signal) Fire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ch != nil {
+		close(s.ch)
+		s.ch = nil
+	}
+}
+
+// Until calls look now and after every Fire, until it is done or fails.
+func (s *Signal) Until(ctx context.Context, look func() (done bool, err error)) error {
+	for {
+		next := s.Next()
+		if done, err := look(); done || err != nil {
+			return err
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Sleep waits for d, and reports whether ctx is still going.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,29 @@
+package room
+
+// Card is something that a feature shows in a conversation, with what can be
+// done about it. A client draws every card alike and knows no feature.
+//
+// Cards are made on the machine that shows them and never come from a peer,
+// since an action runs a command as the owner.
+type Card struct {
+	ID     string  `json:"id"`
+	Space  SpaceID `json:"space"` // zero: in every space
+	Thread ID      `json:"thread"`
+
+	Title string `json:"title"`
+	// Body is shown exactly, never as Markdown, and whole before any action.
+	Body string `json:"body"`
+	Note string `json:"note,omitempty"`
+	// Waiting marks a card that holds up work until it is answered.
+	Waiting bool     `json:"waiting,omitempty"`
+	Actions []Action `json:"actions,omitempty"`
+}
+
+// Action is a command that a card offers.
+type Action struct {
+	Label   string   `json:"label"`
+	Command string   `json:"command"`
+	Args    []string `json:"args,omitempty"`
+	// Ask, if set, names one more argument for the person to type.
+	Ask string `json:"ask,omitempty"`
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+
+	"github.com/fxamacker/cbor/v2"
+	bolt "go.etcd.io/bbolt"
+)
+
+// Index is a sorted map of bytes, which comes to exist at its first Put. What
+// it returns is valid only within the transaction.
+type Index struct {
+	tx   *Tx
+	name []byte
+	sub  []byte
+}
+
+func (tx *Tx) index(name string) Index { return Index{tx: tx, name: []byte(name)} }
+
+// Sub returns an index within this one, which spares its keys a common prefix.
+func (x Index) Sub(name ...[]byte) Index {
+	x.sub = bytes.Join(name, nil)
+	return x
+}
+
+func (x Index) bucket() *bolt.Bucket {
+	b := x.tx.bolt.Bucket(x.name)
+	if b == nil || x.sub == nil {
+		return b
+	}
+	return b.Bucket(x.sub)
+}
+
+// Get returns a key's value, or nil.
+func (x Index) Get(key []byte) []byte {
+	if b := x.bucket(); b != nil {
+		return b.Get(key)
+	}
+	return nil
+}
+
+// Put sets a key's value.
+func (x Index) Put(key, value []byte) {
+	b, err := x.tx.bolt.CreateBucketIfNotExists(x.name)
+	if err == nil && x.sub != nil {
+		b, err = b.CreateBucketIfNotExists(x.sub)
+	}
+	if err == nil {
+		// Nearly all keys rise, and would leave every page half empty.
+		if string(x.name) != idBucket {
+			b.FillPercent = 0.9
+		}
+		err = b.Put(key, value)
+	}
+	x.tx.fail(err)
+}
+
+// Delete removes a key, if it is there.
+func (x Index) Delete(key []byte) {
+	if b := x.bucket(); b != nil {
+		x.tx.fail(b.Delete(key))
+	}
+}
+
+// Number returns a value set by PutNumber, or zero.
+func (x Index) Number(key []byte) uint64 { return uint64(ReadSeq(x.Get(key))) }
+
+// PutNumber sets a key's value to a number.
+func (x Index) PutNumber(key []byte, n uint64) { x.Put(key, Seq(n).Key()) }
+
+// Up yields the keys from lo up to but not including hi. An empty bound is none.
+func (x Index) Up(lo, hi []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(k, v []byte) bool) {
+		b := x.bucket()
+		if b == nil {
+			return
+		}
+		c := b.Cursor()
+		for k, v := c.Seek(lo); k != nil && (len(hi) == 0 || bytes.Compare(k, hi) < 0) && yield(k, v); {
+			k, v = c.Next()
+		}
+	}
+}
+
+// Down yields the keys of Up, last first.
+func (x Index) Down(lo, hi []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(k, v []byte) bool) {
+		b := x.bucket()
+		if b == nil {
+			return
+		}
+		c := b.Cursor()
+		k, v := c.Last()
+		if len(hi) > 0 && bytes.Compare(k, hi) >= 0 {
+			c.Seek(hi)
+			k, v = c.Prev()
+		}
+		for k != nil && bytes.Compare(k, lo) >= 0 && yield(k, v) {
+			k, v = c.Prev()
+		}
+	}
+}
+
+// Under yields the keys that begin with prefix.
+func (x Index) Under(prefix []byte) iter.Seq2[[]byte, []byte] { return x.Up(prefix, Past(prefix)) }
+
+// Past returns the lowest bound above every key that begins with prefix.
+func Past(prefix []byte) []byte {
+	for i := len(prefix) - 1; i >= 0; i-- {
+		if prefix[i] != 0xff {
+			return append(bytes.Clone(prefix[:i]), prefix[i]+1)
+		}
+	}
+	return nil
+}
+
+// last returns the highest key of an index whose keys are numbers.
+func (x Index) last() Seq {
+	for key := range x.Down(nil, nil) {
+		return ReadSeq(key)
+	}
+	return 0
+}
+
+// Seq numbers events, and changes, in their order of arrival here, from 1.
+type Seq uint64
+
+// Key is the number as bytes that sort as it does.
+func (n Seq) Key() []byte { return binary.BigEndian.AppendUint64(nil, uint64(n)) }
+
+// ReadSeq reads the number that b begins with. It is zero for nil.
+func ReadSeq(b []byte) Seq {
+	if len(b) < 8 {
+		return 0
+	}
+	return Seq(binary.BigEndian.Uint64(b))
+}
+
+// Table names state that belongs to this machine alone, such as folders and
+// read marks. Unlike a view it cannot be rebuilt, and it is never sent.
+type Table[Row any] string
+
+func (t Table[Row]) in(tx *Tx) Index { return tx.index("table:" + string(t)) }
+
+// Get returns a row, if it is there.
+func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {
+	raw := t.in(tx).Get(key)
+	if raw != nil {
+		tx.fail(cbor.Unmarshal(raw, &row))
+	}
+	return row, raw != nil
+}
+
+// Put sets a row.
+func (t Table[Row]) Put(tx *Tx, key []byte, row Row) {
+	raw, err := cbor.Marshal(row)
+	tx.fail(err)
+	t.in(tx).Put(key, raw)
+}
+
+// Delete removes a row, if it is there.
+func (t Table[Row]) Delete(tx *Tx, key []byte) { t.in(tx).Delete(key) }
+
+// All returns the rows in the order of their keys.
+func (t Table[Row]) All(tx *Tx) []Row {
+	var rows []Row
+	for _, raw := range t.in(tx).Up(nil, nil) {
+		var row Row
+		tx.fail(cbor.Unmarshal(raw, &row))
+		rows = append(rows, row)
+	}
+	return rows
+}

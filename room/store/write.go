@@ -1,0 +1,195 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"teamroom/room"
+	"teamroom/room/rules"
+)
+
+// horizon is how far ahead of this machine an event's clock may be. Without a
+// bound, one event could use up the team's clock.
+const horizon = 10 * 365 * 24 * time.Hour
+
+// Write signs and stores one event, in a transaction of its own.
+func (s *Store) Write(d room.Draft) (e room.Event, err error) {
+	err = s.Update(func(tx *Tx) error {
+		e, err = tx.Write(d)
+		return err
+	})
+	return e, err
+}
+
+// Write signs and stores an event. One that would not count is refused. If the
+// draft's key was written before, the earlier event is returned.
+func (tx *Tx) Write(d room.Draft) (room.Event, error) {
+	if e, ok := tx.Written(d.Key); ok {
+		return e, nil
+	}
+	if err := tx.rules.Outdated(); err != nil {
+		return room.Event{}, err
+	}
+	d.Team, d.Person, d.Wall = tx.rules.Team, tx.Me().ID, time.Now().UnixMicro()
+	d.Clock = max(room.Clock(d.Wall), tx.clock()+1)
+	e, err := room.Seal(tx.store.key, d)
+	if err != nil {
+		return room.Event{}, err
+	}
+	next := tx.rules.With(e)
+	if v := next.Judge(e); v != rules.Counts {
+		return room.Event{}, errors.New(string(v))
+	}
+	if !next.MayRead(e.Person, e.Stream) {
+		return room.Event{}, errors.New("there is no such space")
+	}
+	tx.adopt(next)
+	seq := tx.add(e)
+	if d.Key != "" {
+		tx.index(keyBucket).Put([]byte(d.Key), seq.Key())
+	}
+	return e, tx.err
+}
+
+// Written returns the event that was written with a key.
+func (tx *Tx) Written(key string) (room.Event, bool) {
+	if seq := ReadSeq(tx.index(keyBucket).Get([]byte(key))); seq != 0 {
+		return tx.At(seq).Event, true
+	}
+	return room.Event{}, false
+}
+
+// Ingest stores the events that a person's machine sent. An unsound event
+// fails them all. It returns how many were sound but left, which rules or a
+// deletion that have yet to arrive may change. If added is set, it gets the
+// ids of the new events before any reader can see them.
+func (s *Store) Ingest(from room.PersonID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
+	team, limit := s.Rules().Team, room.Clock(time.Now().Add(horizon).UnixMicro())
+	events := make([]room.Event, 0, len(sealed))
+	for _, one := range sealed {
+		e, err := room.Verify(one)
+		switch {
+		case err != nil:
+			return 0, err
+		case e.Live || e.Team != team && e.ID != team:
+			return 0, fmt.Errorf("event %s is not for this team's store", e.ID.Short())
+		case e.Clock > limit || e.Erased() && e.Subject().IsZero():
+			left++
+		default:
+			events = append(events, e)
+		}
+	}
+	slices.SortFunc(events, room.Event.Compare)
+	events = slices.CompactFunc(events, func(a, b room.Event) bool { return a.ID == b.ID })
+	err = s.Update(func(tx *Tx) error {
+		events = slices.DeleteFunc(events, func(e room.Event) bool { return tx.Has(e.ID) })
+		taken, next := tx.admissible(from, events)
+		left += len(events) - len(taken)
+		tx.adopt(next)
+		ids := make([]room.ID, len(taken))
+		for i, e := range taken {
+			tx.add(e)
+			ids[i] = e.ID
+		}
+		if added != nil {
+			added(ids)
+		}
+		return nil
+	})
+	return left, err
+}
+
+// admissible returns the events that may be kept, and the rules with them. A
+// batch may bring the very rules that let it in.
+func (tx *Tx) admissible(from room.PersonID, events []room.Event) ([]room.Event, *rules.State) {
+	for {
+		next := tx.rules.With(events...)
+		var deletions []room.Event
+		for _, e := range events {
+			if e.Kind == room.Deleted.Kind() {
+				deletions = append(deletions, e)
+			}
+		}
+		taken := slices.DeleteFunc(slices.Clone(events), func(e room.Event) bool {
+			if !next.Keeps(e.Header) || !next.MayRead(from, e.Stream) {
+				return true
+			}
+			if !e.Erased() {
+				return false
+			}
+			_, deleted := tx.Deletion(e)
+			return !deleted && !slices.ContainsFunc(deletions, func(d room.Event) bool { return d.Erases(e) })
+		})
+		if len(taken) == len(events) {
+			return taken, next
+		}
+		events = taken
+	}
+}
+
+func (tx *Tx) clock() room.Clock { return room.Clock(tx.index(metaBucket).Number([]byte("clock"))) }
+
+// adopt puts new rules in force, and judges again what they may bear on.
+func (tx *Tx) adopt(next *rules.State) {
+	if next == tx.rules {
+		return
+	}
+	since, differs := next.Differs(tx.rules)
+	tx.rules = next
+	if !differs {
+		return
+	}
+	var changed []Stored
+	for _, stream := range tx.Streams() {
+		for e := range tx.InOrder(stream, Seq(since).Key()) {
+			if v := next.Judge(e.Event); v != e.Held {
+				e.Held = v
+				changed = append(changed, e)
+			}
+		}
+	}
+	for _, e := range changed {
+		tx.record(e)
+	}
+}
+
+// add stores a new event, and does what a deletion asks.
+func (tx *Tx) add(event room.Event) Seq {
+	e := Stored{Event: event, Seq: tx.Last() + 1, Held: tx.rules.Judge(event)}
+	if !e.Subject().IsZero() {
+		if _, deleted := tx.Deletion(event); deleted {
+			e.Body = nil
+		}
+	}
+	tx.index(idBucket).Put(e.ID[:], e.Seq.Key())
+	tx.Set(e.Stream).add(e)
+	if e.Clock > tx.clock() {
+		tx.index(metaBucket).PutNumber([]byte("clock"), uint64(e.Clock))
+	}
+	if e.IsRule() {
+		tx.index(ruleBucket).Put(e.Seq.Key(), nil)
+	}
+	if e.Kind == room.Edited.Kind() || e.Kind == room.Deleted.Kind() {
+		tx.index(subjectBucket).Put(slices.Concat(e.Target[:], e.Seq.Key()), nil)
+	}
+	tx.record(e)
+	if e.Kind == room.Deleted.Kind() {
+		tx.erase(event)
+	}
+	return e.Seq
+}
+
+func (tx *Tx) erase(deletion room.Event) {
+	victims := tx.about(deletion.Target)
+	if message, ok := tx.Event(deletion.Target); ok {
+		victims = append(victims, message)
+	}
+	for _, e := range victims {
+		if deletion.Erases(e.Event) && !e.Erased() {
+			e.Body = nil
+			tx.record(e)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package talk
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Name is an @name as it was typed: "@rin", "@claude" or "@rin·claude".
+type Name struct {
+	First, Second string
+	// Dotted says that a full stop joined the two, as in a host's name.
+	Dotted bool
+}
+
+var (
+	// An @ within a word, a path or an address names nobody.
+	namePattern = regexp.MustCompile(`(?:^|[^\pL\pN@/\\=+.-])@([\pL\pN\pM_-]+)(?:([·.])([\pL\pN\pM_-]+))?`)
+	// quotation is fenced code, closed or not, a quoted line or a code span.
+	// Unlike Markdown's, a quote ends with its line, as people in a chat expect.
+	quotation = regexp.MustCompile("(?s:```.*?(```|$))|(?ms:^ *~~~.*?(^ *~~~|\\z))|(?m:^[ \t]*>.*)|``[^\n]+?``|`[^`\n]+`")
+)
+
+// Names returns the @names of a message. Those in code or in a quotation are
+// left out, so that speaking of a request does not make it again.
+func Names(message string) []Name {
+	if !strings.Contains(message, "@") {
+		return nil
+	}
+	var names []Name
+	for _, m := range namePattern.FindAllStringSubmatch(quotation.ReplaceAllString(message, " "), -1) {
+		names = append(names, Name{First: m[1], Second: m[3], Dotted: m[2] == "."})
+	}
+	return names
+}

@@ -1,0 +1,161 @@
+package talk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// Message is a message as it now stands.
+type Message struct {
+	store.Stored
+	room.Message
+	Edited    bool
+	Reactions []Reaction // in the order in which they were first made
+	Replies   int
+}
+
+// Reaction is an emoji and the people who chose it.
+type Reaction struct {
+	Emoji  string
+	People []room.PersonID
+}
+
+// Read puts a message together. It reports false for what this machine does
+// not show: what is no message, others' held-back words, and a deleted message
+// unless its thread lives on.
+func Read(tx *store.Tx, e store.Stored) (Message, bool) {
+	if e.Kind != room.Said.Kind() || e.Stream.Part != room.Talk || e.Held != rules.Counts && e.Person != tx.Me().ID {
+		return Message{}, false
+	}
+	m := Message{Stored: e}
+	if e.Thread.IsZero() {
+		index, prefix := Where{e.Stream.Space, e.ID}.index(tx)
+		for _, entry := range index.Under(prefix) {
+			if len(entry) == shownEntry {
+				m.Replies++
+			}
+		}
+	}
+	if e.Erased() {
+		return m, m.Replies > 0
+	}
+	var readable bool
+	if m.Message, readable = room.Said.Read(e.Event); !readable {
+		return Message{}, false
+	}
+	for _, entry := range marks(tx, e.Stream.Space).Under(e.ID[:]) {
+		if mark := tx.At(store.ReadSeq(entry)); mark.Shown() {
+			m.mark(mark.Event)
+		}
+	}
+	m.Reactions = slices.DeleteFunc(m.Reactions, func(r Reaction) bool { return len(r.People) == 0 })
+	return m, true
+}
+
+func (m *Message) mark(e room.Event) {
+	if edit, ok := room.Edited.Read(e); ok && e.Person == m.Person && e.Agent == m.Agent {
+		m.Text, m.Edited = edit.Text, true
+	}
+	reaction, ok := room.Reacted.Read(e)
+	if !ok || len(reaction.Emoji) > room.MaxEmoji {
+		return
+	}
+	i := slices.IndexFunc(m.Reactions, func(r Reaction) bool { return r.Emoji == reaction.Emoji })
+	if i < 0 {
+		i, m.Reactions = len(m.Reactions), append(m.Reactions, Reaction{Emoji: reaction.Emoji})
+	}
+	r := &m.Reactions[i]
+	r.People = slices.DeleteFunc(r.People, func(p room.PersonID) bool { return p == e.Person })
+	if !reaction.Off {
+		r.People = append(r.People, e.Person)
+	}
+}
+
+// Get returns the message with an id.
+func Get(tx *store.Tx, id room.ID) (Message, bool) {
+	if e, ok := tx.Event(id); ok {
+		return Read(tx, e)
+	}
+	return Message{}, false
+}
+
+// Find returns the one message whose id begins with prefix.
+func Find(tx *store.Tx, prefix string) (Message, error) {
+	var found []Message
+	for e := range tx.Matching(strings.TrimSpace(prefix)) {
+		if m, ok := Read(tx, e); ok {
+			if found = append(found, m); len(found) > 1 {
+				return Message{}, fmt.Errorf("several messages have an id that begins with %q; give more of it", prefix)
+			}
+		}
+	}
+	if len(found) == 0 {
+		return Message{}, fmt.Errorf("no message has the id %.70q; `teamroom read` shows ids", prefix)
+	}
+	return found[0], nil
+}
+
+// Page returns up to limit messages of a conversation, oldest first: the
+// newest, or those just before a place. It also says whether there are older.
+func Page(tx *store.Tx, w Where, before []byte, limit int) (page []Message, more bool) {
+	index, prefix := w.index(tx)
+	hi := store.Past(prefix)
+	if len(before) > 0 {
+		hi = slices.Concat(prefix, before)
+	}
+	for _, entry := range index.Down(prefix, hi) {
+		if m, ok := Read(tx, tx.At(store.ReadSeq(entry))); ok {
+			if more = len(page) == limit; more {
+				break
+			}
+			page = append(page, m)
+		}
+	}
+	slices.Reverse(page)
+	return page, more
+}
+
+// Onward returns up to limit messages after a place, oldest first: a thread's
+// replies, or all that was said in a space, replies included.
+func Onward(tx *store.Tx, w Where, after []byte, limit int) []Message {
+	var page []Message
+	take := func(e store.Stored) bool {
+		if m, ok := Read(tx, e); ok {
+			page = append(page, m)
+		}
+		return len(page) < limit
+	}
+	from := slices.Concat(after, []byte{0})
+	if w.Thread.IsZero() {
+		tx.InOrder(room.TalkIn(w.Space), from)(take)
+		return page
+	}
+	index, prefix := w.index(tx)
+	for _, entry := range index.Up(slices.Concat(prefix, from), store.Past(prefix)) {
+		if !take(tx.At(store.ReadSeq(entry))) {
+			break
+		}
+	}
+	return page
+}
+
+// Touched returns the messages that read differently after a change.
+func Touched(c store.Change) []room.ID {
+	switch c.Kind {
+	case room.Said.Kind():
+		return slices.Compact([]room.ID{c.ID, c.Root()})
+	case room.Edited.Kind(), room.Reacted.Kind():
+		return []room.ID{c.Target}
+	}
+	return nil
+}
+
+// Any reports whether anything was ever said in the team.
+func Any(tx *store.Tx) bool {
+	return slices.ContainsFunc(tx.Streams(), func(s room.Stream) bool { return s.Part == room.Talk })
+}

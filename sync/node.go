@@ -1,0 +1,206 @@
+// Package sync keeps a team's machines in step over Tailscale.
+//
+// A Node is this machine's port, which all its teams share. Each team has a
+// Mesh: one connection to every other device that can be reached. On it a
+// writer pushes its new events, others announce ids, and each side pulls what
+// it lacks by range reconciliation, so an event gets through any member.
+// Presence and other live notes travel the same way and are never stored.
+//
+// wire.go holds all that peers say to each other, and handshake.go how they
+// prove who they are.
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"teamroom/internal/wake"
+	"teamroom/room"
+	"teamroom/sync/tailnet"
+)
+
+const (
+	// lookEvery is how often a missing tailscaled or a taken port is tried again.
+	lookEvery = 2 * time.Second
+	// maxHandshakes bounds what strangers can make the daemon hold.
+	maxHandshakes = 64
+)
+
+// ErrOffline is the state of a daemon that was told to stay off the network.
+var ErrOffline = errors.New("TEAMROOM_OFFLINE is set; unset it and run `teamroom daemon stop` to reach other people")
+
+// Reach is how this machine stands on the tailnet.
+type Reach struct {
+	Self tailnet.Self
+	// Down says why the machine is not on the tailnet, and Deaf why it is but
+	// can only dial.
+	Down, Deaf error
+}
+
+// Problem is what keeps others from connecting, if anything does.
+func (r Reach) Problem() error { return errors.Join(r.Down, r.Deaf) }
+
+// Node is this machine on the tailnet.
+type Node struct {
+	net        *tailnet.Tailnet // nil when offline
+	log        *slog.Logger
+	changed    *wake.Signal
+	server     *http.Server
+	handshakes chan struct{}
+
+	looking  sync.Mutex
+	listener net.Listener
+	closed   bool
+
+	mu     sync.Mutex
+	reach  Reach
+	meshes map[*Mesh]bool
+}
+
+// NewNode returns a node that is not yet listening. With a nil tailnet it never
+// listens or dials. It fires changed when its reach or any live state changes.
+func NewNode(net *tailnet.Tailnet, changed *wake.Signal, log *slog.Logger) *Node {
+	n := &Node{
+		net: net, log: log, changed: changed, reach: Reach{Down: ErrOffline},
+		meshes: map[*Mesh]bool{}, handshakes: make(chan struct{}, maxHandshakes),
+	}
+	n.server = &http.Server{
+		Handler: http.HandlerFunc(n.serve), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+		ReadTimeout: handshakeTime, MaxHeaderBytes: 8 << 10,
+	}
+	n.server.SetKeepAlivesEnabled(false)
+	return n
+}
+
+// Run follows tailscaled, and listens while it is up, until ctx ends.
+func (n *Node) Run(ctx context.Context) {
+	if n.net == nil {
+		return
+	}
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for wake.Sleep(ctx, lookEvery) {
+			if n.Reach().Deaf != nil {
+				n.Look(ctx)
+			}
+		}
+	})
+	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
+		n.net.Watch(ctx, func() { n.Look(ctx) })
+		n.Look(ctx)
+	}
+	wg.Wait()
+	n.looking.Lock()
+	defer n.looking.Unlock()
+	n.closed = true
+	_ = n.server.Close()
+}
+
+// Reach returns what the last Look found.
+func (n *Node) Reach() Reach {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.reach
+}
+
+// Look asks tailscaled how things stand, and moves the listener to match.
+func (n *Node) Look(ctx context.Context) Reach {
+	n.looking.Lock()
+	defer n.looking.Unlock()
+	was := n.Reach()
+	if n.net == nil || n.closed {
+		return was
+	}
+	var now Reach
+	if now.Self, now.Down = n.net.Self(ctx); ctx.Err() != nil {
+		return was
+	}
+	if n.listener != nil && now.Self != was.Self {
+		_ = n.listener.Close()
+		n.listener = nil
+	}
+	if n.listener == nil && now.Down == nil {
+		if n.listener, now.Deaf = n.net.Listen(now.Self); now.Deaf == nil {
+			go func(ln net.Listener) { _ = n.server.Serve(ln) }(n.listener)
+		}
+	}
+	n.mu.Lock()
+	n.reach = now
+	n.mu.Unlock()
+	if now.Self != was.Self || !sameError(now.Problem(), was.Problem()) {
+		n.log.Info("tailnet", "address", now.Self.Address.IP, "tun", now.Self.TUN, "problem", now.Problem())
+		n.changed.Fire()
+	}
+	return now
+}
+
+func sameError(a, b error) bool {
+	return a == nil && b == nil || a != nil && b != nil && a.Error() == b.Error()
+}
+
+func (n *Node) find(match func(*Mesh) bool) *Mesh {
+	n.mu.Lock()
+	meshes := slices.Collect(maps.Keys(n.meshes))
+	n.mu.Unlock()
+	if i := slices.IndexFunc(meshes, match); i >= 0 {
+		return meshes[i]
+	}
+	return nil
+}
+
+// serve takes a connection through the handshake and hands it to its team.
+func (n *Node) serve(w http.ResponseWriter, r *http.Request) {
+	select {
+	case n.handshakes <- struct{}{}:
+		defer func() { <-n.handshakes }()
+	default:
+		http.Error(w, "teamroom is busy; try again", http.StatusServiceUnavailable)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), handshakeTime)
+	defer cancel()
+	login, err := n.net.WhoIs(ctx, r.RemoteAddr)
+	if err != nil || r.URL.Path != path || r.Header.Get("Upgrade") == "" {
+		n.log.Info("refused a stranger", "from", r.RemoteAddr, "login", login)
+		http.Error(w, "this teamroom port is for members; ask one for an invite, and run `teamroom join CODE`", http.StatusForbidden)
+		return
+	}
+	ws, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return
+	}
+	conn := newWire(ws)
+	if err := n.greet(ctx, conn, login); err != nil {
+		n.log.Info("refused a connection", "login", login, "why", err)
+		_ = conn.send(ctx, frame{Refusal: err.Error()})
+		conn.close()
+	}
+}
+
+// dial opens a WebSocket to a peer, and returns the login that owns it.
+func (n *Node) dial(ctx context.Context, to room.Address) (wire, string, error) {
+	conn, login, err := n.net.Dial(ctx, to)
+	if err != nil {
+		return wire{}, "", err
+	}
+	client := &http.Client{
+		Transport:     &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	ws, _, err := websocket.Dial(ctx, "ws://peer"+path, &websocket.DialOptions{HTTPClient: client})
+	if err != nil {
+		_ = conn.Close()
+		return wire{}, "", fmt.Errorf("port %d at %s did not answer as teamroom; they can see why with `teamroom status`", tailnet.Port, to.IP)
+	}
+	return newWire(ws), login, nil
+}

@@ -1,0 +1,174 @@
+// Package tailnet is teamroom's use of the local tailscaled: who this machine
+// is, who is at the other end of a connection, and how to listen and dial in
+// both TUN and userspace mode.
+package tailnet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net"
+	"net/netip"
+	"strings"
+	"syscall"
+	"time"
+
+	"tailscale.com/client/local"
+	"tailscale.com/ipn"
+	"tailscale.com/ipn/ipnstate"
+	"tailscale.com/paths"
+	"tailscale.com/safesocket"
+
+	"teamroom/room"
+)
+
+// Port is the TCP port that every daemon listens on.
+const Port = 47990
+
+// askTimeout bounds a question to tailscaled, which may hang while it starts.
+const askTimeout = 2 * time.Second
+
+// Why this machine is not on a tailnet. Each says what to do.
+var (
+	ErrAbsent    = errors.New("no Tailscale is running here; to reach other people, install it (tailscale.com/download) and run `tailscale up`")
+	ErrLoggedOut = errors.New("this machine is logged out of Tailscale; run `tailscale login`")
+	ErrStopped   = errors.New("this machine is disconnected from Tailscale; run `tailscale up`")
+	ErrTagged    = errors.New("this Tailscale machine is tagged, so it has no person's login; log it in as yourself with `tailscale login`")
+)
+
+// ErrUnseen says that a peer is not among the machines that Tailscale shows.
+var ErrUnseen = errors.New("their machine is not in your tailnet; they can share it with you at login.tailscale.com/admin/machines")
+
+// Tailnet is the way to one tailscaled.
+type Tailnet struct {
+	Client *local.Client
+	// Bind opens a listener, as net.Listen does.
+	Bind func(network, address string) (net.Listener, error)
+}
+
+// Local returns the machine's tailscaled, at socket or else the usual place.
+func Local(socket string) *Tailnet {
+	// The client's own dialler waits two seconds for a tailscaled that is not there.
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		var d net.Dialer
+		if socket == "" {
+			if port, _, err := safesocket.LocalTCPPortAndToken(); err == nil { // the Mac app
+				return d.DialContext(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+			}
+		}
+		return d.DialContext(ctx, "unix", cmp.Or(socket, paths.DefaultTailscaledSocket()))
+	}
+	return &Tailnet{Client: &local.Client{Dial: dial, OmitAuth: socket != ""}, Bind: net.Listen}
+}
+
+// Self is this machine on the tailnet.
+type Self struct {
+	Login   string
+	Address room.Address
+	TUN     bool
+}
+
+// Self asks who this machine is.
+func (t *Tailnet) Self(ctx context.Context) (Self, error) {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	st, err := t.Client.Status(ctx)
+	switch {
+	case err != nil:
+		return Self{}, ErrAbsent
+	case st.BackendState == ipn.NeedsLogin.String():
+		return Self{}, ErrLoggedOut
+	case st.BackendState == ipn.NeedsMachineAuth.String():
+		return Self{}, errors.New("this machine awaits approval in the tailnet; ask its admin")
+	case st.BackendState != ipn.Running.String() || st.Self == nil || len(st.TailscaleIPs) == 0:
+		return Self{}, ErrStopped
+	case st.Self.IsTagged():
+		return Self{}, ErrTagged
+	}
+	return Self{Login: st.User[st.Self.UserID].LoginName, Address: addressOf(st.Self), TUN: st.TUN}, nil
+}
+
+func addressOf(p *ipnstate.PeerStatus) room.Address {
+	a := room.Address{Node: crc32.ChecksumIEEE([]byte(p.ID))}
+	if len(p.TailscaleIPs) > 0 {
+		a.IP = p.TailscaleIPs[0]
+	}
+	return a
+}
+
+// Watch calls changed whenever Self may have, until tailscaled goes away.
+func (t *Tailnet) Watch(ctx context.Context, changed func()) {
+	w, err := t.Client.WatchIPNBus(ctx, ipn.NotifyInitialState)
+	if err != nil {
+		return
+	}
+	defer w.Close()
+	for {
+		n, err := w.Next()
+		if err != nil {
+			return
+		}
+		if n.State != nil || n.SelfChange != nil {
+			changed()
+		}
+	}
+}
+
+// Listen opens the port to the tailnet alone. In userspace mode the tailnet
+// address cannot be bound, and tailscaled forwards to loopback.
+func (t *Tailnet) Listen(self Self) (net.Listener, error) {
+	ip := self.Address.IP
+	if !self.TUN {
+		ip = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	ln, err := t.Bind("tcp", netip.AddrPortFrom(ip, Port).String())
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("port %d is taken, so nobody can connect to you; stop the program that has it (`lsof -i :%[1]d`)", Port)
+	}
+	return ln, err
+}
+
+// WhoIs returns the login of the machine at the other end of a connection.
+// Any local user passes as this machine's owner, so it is never enough alone.
+func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
+	who, err := t.Client.WhoIsProto(ctx, "tcp", remote)
+	switch {
+	case err != nil:
+		return "", errors.New("the connection is not from the tailnet")
+	case who.Node.IsTagged():
+		return "", errors.New("a tagged Tailscale machine has no person's login")
+	}
+	return who.UserProfile.LoginName, nil
+}
+
+// Dial connects to a peer's port, and returns the login that owns the peer.
+// It dials only what Tailscale lists, as tailscaled would have any other
+// address dialled outside the tailnet.
+func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, login string, err error) {
+	st, err := t.Client.Status(ctx)
+	if err != nil {
+		return nil, "", ErrAbsent
+	}
+	var ip netip.Addr
+	for _, p := range st.Peer {
+		if a := addressOf(p); a.Node == to.Node || a.IP == to.IP && !ip.IsValid() {
+			ip = a.IP
+		}
+	}
+	if !ip.IsValid() {
+		return nil, "", ErrUnseen
+	}
+	if login, err = t.WhoIs(ctx, netip.AddrPortFrom(ip, Port).String()); err != nil {
+		return nil, "", err
+	}
+	conn, err = t.Client.UserDial(ctx, "tcp", ip.String(), Port)
+	switch {
+	case err == nil:
+		return conn, login, nil
+	case strings.Contains(err.Error(), "refused"): // tailscaled passes the cause on as text
+		return nil, "", fmt.Errorf("teamroom is not running at %s; they can start it with `teamroom status`", ip)
+	}
+	return nil, "", fmt.Errorf("%s does not answer; the machine must be awake, and the tailnet's policy must allow TCP %d", ip, Port)
+}

@@ -1,0 +1,115 @@
+// Package sheet is a text over the screen, with choices under it: a card, a
+// question, a command's output or the keys.
+package sheet
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"teamroom/internal/text"
+	"teamroom/tui/render"
+	"teamroom/tui/theme"
+)
+
+// Choice is something that a sheet offers.
+type Choice struct {
+	Label string
+	Do    func()
+}
+
+// Sheet is what is shown. Body keeps its spacing, and Note is prose.
+type Sheet struct {
+	// Card is the card that the sheet shows, so that it can close with it.
+	Card              string
+	Title, Body, Note string
+	Choices           []Choice
+}
+
+// Model is an open sheet. No choice is made for you: one is picked by number or
+// arrow and then confirmed, and any other key lets go of it, so that ordinary
+// typing chooses nothing.
+type Model struct {
+	Sheet
+	theme  theme.Theme
+	picked int // from 1
+	// typing is set by a digit, or a key with no meaning here. A digit that
+	// follows is part of a sentence or a number, not a choice.
+	typing              bool
+	top, visible, below int
+}
+
+// New opens a sheet.
+func New(th theme.Theme, s Sheet) *Model { return &Model{Sheet: s, theme: th} }
+
+// Update takes a key. Once closed, it returns what was chosen, if anything.
+func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
+	key, ok := msg.(tea.KeyPressMsg)
+	if !ok {
+		return false, nil
+	}
+	name, n := key.String(), len(m.Choices)
+	switch {
+	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" || name == "q"):
+		return true, nil
+	case name == "enter" && m.picked > 0:
+		return true, m.Choices[m.picked-1].Do
+	case name == "enter":
+	case name == "pgdown" || name == "space" && m.below > 0:
+		m.top, m.picked = m.top+max(1, m.visible-1), 0
+	case name == "pgup":
+		m.top -= max(1, m.visible-1)
+	case n == 0 && (name == "down" || name == "j"):
+		m.top++
+	case n == 0 && (name == "up" || name == "k"):
+		m.top--
+	case name == "down":
+		m.picked, m.typing = m.picked%n+1, false
+	case name == "up" && n > 0:
+		m.picked, m.typing = (max(m.picked, 1)+n-2)%n+1, false
+	case len(name) == 1 && name >= "1" && name <= fmt.Sprint(n) && !m.typing:
+		m.picked, m.typing = int(name[0]-'0'), true
+	default:
+		m.picked, m.typing = 0, true
+	}
+	return false, nil
+}
+
+// View draws the sheet, no higher than height. A long text scrolls, and says so.
+func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
+	th, inner := m.theme, width-render.BoxMargin
+	lines := render.Exact(m.Body, inner)
+	if len(lines) > 0 && m.Note != "" {
+		lines = append(lines, "")
+	}
+	lines = append(lines, render.Wrap(m.Note, inner)...)
+
+	var foot []string
+	for i, c := range m.Choices {
+		line := th.Accent.Paint(fmt.Sprint(" ", i+1)) + " " + text.Line(c.Label)
+		if i+1 == m.picked {
+			line = th.Chosen.Paint(render.Fit(fmt.Sprint("›", i+1, " ", text.Line(c.Label)), inner))
+		}
+		foot = append(foot, line)
+	}
+	switch {
+	case len(m.Choices) == 0:
+		foot = append(foot, th.Dim.Paint("esc closes"))
+	case m.typing:
+		foot = append(foot, th.Dim.Paint("↑↓, then enter · esc closes"))
+	default:
+		foot = append(foot, th.Dim.Paint("number, then enter · esc closes"))
+	}
+
+	m.visible = max(1, height-len(foot)-3)
+	m.top = max(0, min(m.top, len(lines)-m.visible))
+	gap := ""
+	if m.below = len(lines) - m.top - m.visible; m.below > 0 {
+		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": space")
+	} else if m.top > 0 {
+		gap = th.Dim.Paint("↑ " + text.Count(m.top, "line", "lines") + " above: pgup")
+	}
+	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, foot)
+	return render.Box(th.Accent, th.Strong.Paint(text.Line(m.Title)), lines, width), nil
+}

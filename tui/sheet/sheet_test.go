@@ -1,0 +1,38 @@
+package sheet_test
+
+import (
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"teamroom/tui/sheet"
+	"teamroom/tui/theme"
+)
+
+func allows(typed string) (allowed bool) {
+	m := sheet.New(theme.Terminal(), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
+	for _, r := range typed {
+		key := tea.KeyPressMsg{Code: r, Text: string(r)}
+		if special, ok := map[rune]rune{'\n': tea.KeyEnter, '↓': tea.KeyDown}[r]; ok {
+			key = tea.KeyPressMsg{Code: special}
+		}
+		if closed, chosen := m.Update(key); closed {
+			if chosen != nil {
+				chosen()
+			}
+			break
+		}
+	}
+	return allowed
+}
+
+func TestOnlyADeliberateChoiceAllows(t *testing.T) {
+	for typed, want := range map[string]bool{
+		"1\n": true, "↓\n": true, "oops↓\n": true,
+		"\n\n": false, "y\n": false, "1": false, "see step 1\n": false, "1 more thing\n": false, "+1\n": false, "21\n": false, " 1\n": false, "2\n": false,
+	} {
+		if allows(typed) != want {
+			t.Errorf("typing %q: allowed is %v", typed, !want)
+		}
+	}
+}
