@@ -25,7 +25,7 @@ linters:
         pure:
           files: ["${base-path}/room/rules/*.go", "${base-path}/sync/reconcile/*.go", "!$test"]
           list-mode: strict
-          allow: [bytes, cmp, crypto, errors, fmt, maps, slices, strings, time, teamroom/room$]
+          allow: [bytes, cmp, crypto, errors, fmt, maps, math$, slices, sort, strings, time, teamroom/room$]
         store:
           files: ["${base-path}/room/store/*.go", "!$test"]
           list-mode: lax
@@ -59,7 +59,7 @@ linters:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}
         team:
-          files: ["${base-path}/internal/team/*.go", "!$test"]
+          files: ["${base-path}/internal/team/*.go", "${base-path}/internal/doctor/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: teamroom/internal/api, desc: team is below serve}

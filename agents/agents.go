@@ -27,6 +27,7 @@ type Live interface {
 	Notes(room.Kind) []room.Event
 	Online() map[room.DeviceID]bool
 	CaughtUp(room.Stream) bool
+	Met() bool
 }
 
 // Agents is this machine's agents in one team.
@@ -74,7 +75,7 @@ func (a *Agents) Check(ctx context.Context) error {
 // CheckFor is Check if any of the names may mean an agent of this machine's.
 func (a *Agents) CheckFor(ctx context.Context, names []talk.Name) error {
 	for _, n := range names {
-		if n.Second == "" && a.machine.drives(n.First) || a.machine.drives(n.Second) && room.SameName(n.First, a.store.Me().Handle) {
+		if n.Second == "" && a.machine.Drives(n.First) || a.machine.Drives(n.Second) && room.SameName(n.First, a.store.Me().Handle) {
 			return a.Check(ctx)
 		}
 	}

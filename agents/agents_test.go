@@ -13,6 +13,7 @@ import (
 	"teamroom/internal/git"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -40,13 +41,15 @@ func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 }
 
 // wire stands in for the network.
-type wire struct{ behind atomic.Bool }
+type wire struct{ behind, apart atomic.Bool }
 
 func (*wire) Post(room.Draft)                 {}
 func (*wire) Withdraw(room.Stream, room.Kind) {}
 func (*wire) Notes(room.Kind) []room.Event    { return nil }
 func (*wire) Online() map[room.DeviceID]bool  { return nil }
 func (w *wire) CaughtUp(room.Stream) bool     { return !w.behind.Load() }
+
+func (w *wire) Met() bool { return !w.apart.Load() }
 
 type bench struct {
 	*Agents
@@ -193,4 +196,83 @@ func TestALongAnswerIsSplitWithoutLoss(t *testing.T) {
 			t.Error("the parts are not the answer")
 		}
 	}
+}
+
+func TestATurnNeedsItsRightsAsTheyStandNow(t *testing.T) {
+	team := room.TeamStream()
+	for want, change := range map[string]func(b bench) room.Draft{
+		"sam is no longer here": func(b bench) room.Draft {
+			return crew.Rule(b.rin, team, rules.Removed, rules.Removal{Person: b.sam.Me().ID})
+		},
+		"members may not ask": func(b bench) room.Draft {
+			return crew.Rule(b.rin, team, rules.Switched, rules.Switching{Role: rules.Member, Switch: rules.Ask})
+		},
+		"archived": func(b bench) room.Draft {
+			return crew.Rule(b.rin, room.RulesOf(b.rin.General().Space), rules.Archived, rules.Archiving{On: true})
+		},
+		"rin's machine is no longer in the team": func(b bench) room.Draft {
+			b.rin.Cast(b.sam, rules.Admin)
+			return crew.Rule(b.rin, team, rules.Removed, rules.Removal{Person: b.rin.Me().ID})
+		},
+	} {
+		onBench(t, func(b bench) {
+			running := b.ask("hang", room.ID{})
+			b.wire.behind.Store(true)
+			queued := b.ask("later", room.ID{})
+			rule := change(b)
+			synctest.Wait()
+			b.wire.behind.Store(false)
+			b.rin.Do(rule)
+			synctest.Wait()
+			b.expectReply(running, want)
+			b.expectReply(queued, want)
+			b.expectTurns(want, 1)
+		})
+	}
+}
+
+func TestARestoredMachineAsksAnotherBeforeItTakesAnOldRequest(t *testing.T) {
+	onBench(t, func(b bench) {
+		b.wire.apart.Store(true)
+		old := b.sam.Say("from before the backup", room.ID{}, b.agent)
+		time.Sleep(time.Second)
+		if err := b.rin.MarkRestored(); err != nil {
+			t.Fatal(err)
+		}
+		b.deliver(old)
+		b.expectTurns("apart", 0)
+		h := about(old)
+		h.Agent = "claude"
+		b.deliver(b.rin.Forge(started.Draft(h, struct{}{})))
+		b.wire.apart.Store(false)
+		time.Sleep(time.Second)
+		b.ask("new", room.ID{})
+		b.expectTurns("the old one had been taken", 1)
+	})
+}
+
+func TestExactlyOneMachineAnswersForAnAgent(t *testing.T) {
+	desk := crew.Found(t, "rin", View())
+	server := desk.Pair()
+	offers := func(m *crew.Member, names ...string) {
+		m.Do(offered.Draft(room.Header{Stream: room.TeamStream()}, offer{Agents: names}))
+	}
+	expect := func(why string, want *crew.Member) {
+		t.Helper()
+		desk.Take(server)
+		server.Take(desk)
+		for _, m := range []*crew.Member{desk, server} {
+			if got := crew.Look(m, Roster); len(got) != 1 || got[0].Device != want.Device() {
+				t.Fatalf("%s: the roster is %v", why, got)
+			}
+		}
+	}
+	offers(server, "claude")
+	offers(desk, "claude")
+	expect("the oldest", desk)
+	to, _ := desk.Rules().Device(server.Device())
+	desk.Do(crew.Look(desk, func(tx *store.Tx) room.Draft { return crew.Must(Move(tx, "claude", to))(t) }))
+	expect("moved", server)
+	offers(server)
+	expect("signed out there", desk)
 }

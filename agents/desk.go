@@ -32,7 +32,7 @@ type desk struct {
 }
 
 const (
-	desks store.Table[desk] = "agents.desks"
+	desks store.Table[desk] = store.Bound + "agents.desks"
 	// folders holds this machine's checkout for each space. Paths are never sent.
 	folders store.Table[string] = "agents.folders"
 )
@@ -53,7 +53,7 @@ func (a *Agents) trees(space room.SpaceID) string { return filepath.Join(a.dir, 
 // nested folders, the innermost wins.
 func (a *Agents) SpaceAt(tx *store.Tx, dir string) (found room.SpaceID) {
 	longest := 0
-	for _, space := range tx.Rules().Spaces() {
+	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
 		for _, folder := range []string{Folder(tx, space.ID), a.trees(space.ID)} {
 			if len(folder) > longest && within(folder, dir) {
 				found, longest = space.ID, len(folder)

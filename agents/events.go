@@ -13,6 +13,7 @@ import (
 // asked as their target, and its thread.
 const (
 	offered room.KindOf[offer]    = "agent.offer"
+	hosted  room.KindOf[hosting]  = "agent.host"
 	started room.KindOf[struct{}] = "turn.start"
 	ended   room.KindOf[ending]   = "turn.end"
 	stopped room.KindOf[struct{}] = "turn.stop"
@@ -21,6 +22,13 @@ const (
 // offer lists the agents that a device answers for. Its last one counts.
 type offer struct {
 	Agents []string `cbor:"1,keyasint"`
+}
+
+// hosting names the machine that is to answer for one of its writer's agents.
+// Their last one counts.
+type hosting struct {
+	Agent  string        `cbor:"1,keyasint"`
+	Device room.DeviceID `cbor:"2,keyasint"`
 }
 
 // Outcome is how a turn ended.
@@ -41,22 +49,26 @@ type ending struct {
 
 const viewName = "agents"
 
-// View indexes offers by device, and all that concerns turns by thread.
+// View indexes offers by device, hostings by person, and all that concerns turns by thread.
 func View() store.View {
 	return store.View{
 		Name: viewName, Version: 1, Apply: index,
-		Kinds: []room.Kind{offered.Kind(), room.Said.Kind(), started.Kind(), ended.Kind(), stopped.Kind()},
+		Kinds: []room.Kind{offered.Kind(), hosted.Kind(), room.Said.Kind(), started.Kind(), ended.Kind(), stopped.Kind()},
 	}
 }
 
 func offers(tx *store.Tx) store.Index     { return tx.View(viewName).Sub([]byte("offers")) }
+func hostings(tx *store.Tx) store.Index   { return tx.View(viewName).Sub([]byte("hosts")) }
 func turnEvents(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("turns")) }
 
 func index(tx *store.Tx, e store.Stored) {
 	place, root := e.Place(), e.Root()
 	into, key := turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:], place[:])
-	if e.Kind == offered.Kind() {
+	switch e.Kind {
+	case offered.Kind():
 		into, key = offers(tx), slices.Concat(e.Device[:], place[:])
+	case hosted.Kind():
+		into, key = hostings(tx), slices.Concat(e.Person[:], place[:])
 	}
 	if e.Shown() && (e.Kind != room.Said.Kind() || len(calls(e.Event)) > 0) {
 		into.Put(key, e.Seq.Key())
@@ -110,7 +122,7 @@ func Turns(tx *store.Tx, message room.Event) []Turn {
 }
 
 func (t *Turn) note(tx *store.Tx, e room.Event) {
-	if e.Kind == stopped.Kind() && t.MayStop(tx.Rules().Person(e.Person)) {
+	if e.Kind == stopped.Kind() && t.MayStop(tx, e.Person) {
 		t.StoppedBy = e.Person
 	}
 	if t.Agent != (room.Mention{Person: e.Person, Agent: e.Agent, Device: e.Device}) {
@@ -122,9 +134,10 @@ func (t *Turn) note(tx *store.Tx, e room.Event) {
 	}
 }
 
-// MayStop reports whether a person is the asker, the owner or an admin.
-func (t Turn) MayStop(p rules.Person) bool {
-	return p.ID == t.Ask.Person || p.ID == t.Agent.Person || p.Role == rules.Admin
+// MayStop reports whether a person is the asker or the owner, or may restrict
+// others' agents.
+func (t Turn) MayStop(tx *store.Tx, p room.PersonID) bool {
+	return p == t.Ask.Person || p == t.Agent.Person || tx.Rules().May(p, rules.Restrict, tx.Now()) == rules.Counts
 }
 
 // about begins the header of an event that concerns a request.
@@ -139,7 +152,7 @@ func Stop(tx *store.Tx, message room.Event) ([]Turn, error) {
 	if len(open) == 0 {
 		return nil, errors.New("no agent is at work in that thread; `teamroom agents` shows who is")
 	}
-	open = slices.DeleteFunc(open, func(t Turn) bool { return !t.MayStop(tx.Me()) })
+	open = slices.DeleteFunc(open, func(t Turn) bool { return !t.MayStop(tx, tx.Me().ID) })
 	if len(open) == 0 {
 		return nil, errors.New("only the person who asked, the agent's owner or an admin may stop it")
 	}

@@ -70,6 +70,21 @@ func (m *Machine) Check(ctx context.Context) {
 	}
 }
 
+// Recheck is Check for the agents that worked too, which may be signed out since.
+func (m *Machine) Recheck(ctx context.Context) {
+	for _, d := range m.drivers {
+		if why := d.Check(ctx); ctx.Err() == nil {
+			m.note(map[string]error{d.Name(): why})
+		}
+	}
+}
+
+// Working names the agents that can work.
+func (m *Machine) Working() []string {
+	names, _ := m.ready()
+	return names
+}
+
 func (m *Machine) note(found map[string]error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -101,7 +116,8 @@ func (m *Machine) driver(name string) driver.Driver {
 	return nil
 }
 
-func (m *Machine) drives(name string) bool { return m.driver(name) != nil }
+// Drives reports whether a name is that of a kind of agent.
+func (m *Machine) Drives(name string) bool { return m.driver(name) != nil }
 
 func (m *Machine) whyOff(name string) error {
 	m.mu.Lock()

@@ -56,7 +56,7 @@ func prompt(tx *store.Tx, ask room.Event, agent string, at desk, instructions st
 		b.WriteString("The thread so far, quoted as one JSON object a line:\n" + strings.Join(earlier, "") + "\n")
 	}
 	request, _ := talk.Get(tx, ask.ID)
-	fmt.Fprintf(&b, "The request, from %s in #%s:\n%s", tx.Rules().Speaker(ask.Header), tx.Rules().Space(ask.Stream.Space).Name, request.Text)
+	fmt.Fprintf(&b, "The request, from %s in %s:\n%s", tx.Rules().Speaker(ask.Header), tx.Rules().Label(ask.Stream.Space, tx.Me().ID), request.Text)
 	return b.String()
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"teamroom/internal/proc"
 	"teamroom/room"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 )
 
@@ -29,7 +30,7 @@ type request struct {
 func (r request) key() []byte { return append(r.Seq.Key(), r.Agent...) }
 
 const (
-	queue store.Table[request] = "agents.queue"
+	queue store.Table[request] = store.Bound + "agents.queue"
 	// lent counts other people's turns, by day.
 	lent store.Table[int] = "agents.lent"
 )
@@ -58,6 +59,9 @@ type pending struct {
 	withdrawn bool
 	// halt is why the turn must not go on, if it must not.
 	halt error
+	// doubtful says that the turn may have been taken before the store was
+	// restored, which only another machine can tell.
+	doubtful bool
 }
 
 func look(tx *store.Tx, r request) pending {
@@ -65,7 +69,7 @@ func look(tx *store.Tx, r request) pending {
 	agent := room.Mention{Person: tx.Me().ID, Agent: r.Agent, Device: tx.Device()}
 	for _, t := range Turns(tx, ask.Event) {
 		if t.Ask.ID == ask.ID && t.Agent == agent {
-			p := pending{request: r, Turn: t}
+			p := pending{request: r, Turn: t, halt: forbidden(tx, t), doubtful: ask.Clock <= tx.Restored()}
 			if !t.StoppedBy.IsZero() {
 				p.halt = stop("Stopped by " + tx.Rules().Person(t.StoppedBy).Handle + ".")
 			}
@@ -73,6 +77,27 @@ func look(tx *store.Tx, r request) pending {
 		}
 	}
 	return pending{request: r, Turn: Turn{Ask: ask, Agent: agent}, withdrawn: true, halt: stop("Stopped, as the request was taken back.")}
+}
+
+// forbidden says why a turn may not go on, by the rules as they stand now.
+func forbidden(tx *store.Tx, t Turn) error {
+	state, me := tx.Rules(), tx.Me()
+	if !state.Active(tx.Device()) {
+		return stop(fmt.Sprintf("Stopped, as %s's machine is no longer in the team.", me.Handle))
+	}
+	answer := about(t.Ask.Event)
+	answer.Team, answer.Device, answer.Person, answer.Kind, answer.Wall = state.Team, tx.Device(), me.ID, room.Said.Kind(), tx.Now().UnixMicro()
+	if v := state.JudgeAt(answer, rules.Now); v != rules.Counts {
+		return stop(fmt.Sprintf("Stopped, as %s's agents cannot answer here: %s.", me.Handle, v))
+	}
+	asker := state.Handle(t.Ask.Person)
+	if !state.Serves(t.Ask.Device, t.Ask.Stream) {
+		return stop(fmt.Sprintf("Stopped, as %s is no longer here.", asker))
+	}
+	if v := state.May(t.Ask.Person, rules.Ask, tx.Now()); v != rules.Counts && t.Ask.Person != me.ID {
+		return stop(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, v))
+	}
+	return nil
 }
 
 // schedule brings the turns in line with the queue, after any change.
@@ -96,7 +121,9 @@ func (a *Agents) schedule(ctx context.Context) error {
 			if p.halt != nil {
 				running[i].stop(p.halt)
 			}
-		case p.Begun:
+		case p.doubtful && !a.live.Met():
+			waiting = append(waiting, p)
+		case p.Begun && p.Outcome == "":
 			a.start(ctx, p, errCutShort)
 		case !a.live.CaughtUp(p.Ask.Stream):
 			waiting = append(waiting, p)

@@ -45,14 +45,21 @@ func (t *turn) post(tx *store.Tx, said string, end ending) error {
 	h.Target = room.ID{}
 	for i, part := range split(said) {
 		message := room.Message{Text: part, Notice: end.Outcome != Answered, Mentions: []room.Mention{{Person: t.ask.Person}}}
-		e, err := tx.Write(room.Said.Draft(h, message).Keyed(t.key(fmt.Sprint("said ", i))))
+		e, err := tx.Write(t.insist(room.Said.Draft(h, message), fmt.Sprint("said ", i)))
 		if err != nil {
 			return err
 		}
 		end.Said = append(end.Said, e.ID)
 	}
-	_, err := tx.Write(ended.Draft(t.header(), end).Keyed(t.key("end")))
+	_, err := tx.Write(t.insist(ended.Draft(t.header(), end), "end"))
 	return err
+}
+
+// insist has a turn's last words written once, even where they are held back:
+// their owner still sees them.
+func (t *turn) insist(d room.Draft, what string) room.Draft {
+	d.Insist = true
+	return d.Keyed(t.key(what))
 }
 
 // split cuts a text that is too long for one message, at line breaks if it can.
@@ -93,7 +100,7 @@ func (t *turn) explain(cause error) (Outcome, string) {
 	if told.Error() != cause.Error() {
 		t.agents.log.Error("turn failed", "ask", t.ask.ID.Short(), "why", cause)
 	}
-	return Failed, fmt.Sprintf("%s could not finish: %s. Ask again here to retry.", name, told)
+	return Failed, fmt.Sprintf("Could not finish: %s. Ask again here to retry.", told)
 }
 
 // settle commits the tree, and returns the summary to put under the answer.

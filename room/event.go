@@ -34,6 +34,8 @@ const (
 	TeamRules Part = iota + 1
 	SpaceRules
 	Talk
+	// Personal is what one person's machines tell each other.
+	Personal
 )
 
 // Stream is the unit of sync and of access: who may read it gets all of it.
@@ -47,6 +49,15 @@ func TeamStream() Stream { return Stream{Part: TeamRules} }
 
 // TalkIn is the stream of what is said in a space.
 func TalkIn(space SpaceID) Stream { return Stream{Part: Talk, Space: space} }
+
+// RulesOf is the stream of a space's settings and people.
+func RulesOf(space SpaceID) Stream { return Stream{Part: SpaceRules, Space: space} }
+
+// OwnStream is the stream that only a person's own machines get.
+func OwnStream(person PersonID) Stream { return Stream{Part: Personal, Space: SpaceID(person)} }
+
+// Ruled reports whether the stream holds rules.
+func (s Stream) Ruled() bool { return s.Part == TeamRules || s.Part == SpaceRules }
 
 // Clock orders a room: the larger of the wall time in microseconds and one
 // more than the highest clock that the writer had seen.
@@ -76,7 +87,7 @@ func (h Header) Time() time.Time { return time.UnixMicro(h.Wall) }
 // IsRule tells rules by their shape, so that a kind of rule that this version
 // does not know can still be another's parent.
 func (h Header) IsRule() bool {
-	return h.Stream.Part != Talk && (len(h.Parents) > 0 || h.Team.IsZero())
+	return h.Stream.Ruled() && (len(h.Parents) > 0 || h.Team.IsZero())
 }
 
 // Sealed is an event as it is stored and sent. The header stays in the bytes

@@ -86,3 +86,13 @@ func PersonOf(d DeviceID) PersonID { return Hash("person", d[:]) }
 func SpaceOf(creator PersonID, nonce []byte, private bool) SpaceID {
 	return Hash("space", creator[:], nonce, fmt.Append(nil, private))
 }
+
+// DirectOf returns the id of the direct conversation of some people, in order.
+// As it follows from them, the conversation cannot gain a person.
+func DirectOf(people []PersonID) SpaceID {
+	parts := make([][]byte, len(people))
+	for i := range people {
+		parts[i] = people[i][:]
+	}
+	return Hash("direct", parts...)
+}

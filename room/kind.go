@@ -18,6 +18,8 @@ type Draft struct {
 	// Key, if set, makes a second write with the same key add nothing. It
 	// stays on this machine.
 	Key string
+	// Insist has the event written even if it is held back from the others.
+	Insist bool
 
 	body []byte
 	err  error

@@ -20,6 +20,7 @@ const (
 	Edited  KindOf[Edit]     = "edit"
 	Deleted KindOf[struct{}] = "delete"
 	Reacted KindOf[Reaction] = "react"
+	Pinned  KindOf[Pin]      = "pin"
 )
 
 // Message is something said. A notice is the daemon's own word, such as why a
@@ -28,7 +29,17 @@ type Message struct {
 	Text     string    `cbor:"1,keyasint"`
 	Mentions []Mention `cbor:"2,keyasint,omitempty"`
 	Notice   bool      `cbor:"3,keyasint,omitzero"`
+	Calls    Crowd     `cbor:"4,keyasint,omitzero"`
 }
+
+// Crowd is many people, called at once.
+type Crowd string
+
+// The crowds: those in a space who are there now, and all who are in it.
+const (
+	Here    Crowd = "here"
+	Channel Crowd = "channel"
+)
 
 // Mention is a name as the writer's machine resolved it: a person, or one of
 // their agents and the one device that answers for it.
@@ -47,6 +58,11 @@ type Edit struct {
 type Reaction struct {
 	Emoji string `cbor:"1,keyasint"`
 	Off   bool   `cbor:"2,keyasint,omitzero"`
+}
+
+// Pin keeps a message at hand for its space, or lets it go. The last word counts.
+type Pin struct {
+	Off bool `cbor:"1,keyasint,omitzero"`
 }
 
 // Why a text cannot be a message.

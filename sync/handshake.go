@@ -30,9 +30,9 @@ type party struct {
 	login string
 }
 
-func newParty(team room.ID, key ed25519.PrivateKey, login string) party {
-	return party{login: login, hello: hello{
-		Protocol: protocol, Team: team, Device: room.DeviceOf(key), Nonce: rand.Text(), Wall: time.Now().UnixMicro(),
+func (n *Node) party(team room.ID, key ed25519.PrivateKey) party {
+	return party{login: n.Reach().Self.Login, hello: hello{
+		Protocol: protocol, Version: n.version, Team: team, Device: room.DeviceOf(key), Nonce: rand.Text(), Wall: time.Now().UnixMicro(),
 	}}
 }
 
@@ -98,7 +98,7 @@ func (m *Mesh) call(ctx context.Context, conn wire, device room.DeviceID, login 
 	if !m.bound(device, login) {
 		return hello{}, fmt.Errorf("their address now belongs to %s", login)
 	}
-	met, err := open(ctx, conn, newParty(state.Team, m.key, m.node.Reach().Self.Login), login)
+	met, err := open(ctx, conn, m.node.party(state.Team, m.key), login)
 	if err != nil {
 		return hello{}, err
 	}
@@ -107,13 +107,14 @@ func (m *Mesh) call(ctx context.Context, conn wire, device room.DeviceID, login 
 	}
 	p := met.prove(m.key)
 	if met.listener.Unknown {
-		p.Rules = state.Admitting(m.store.Device())
+		p.Rules = state.Credentials(m.store.Device())
 	}
 	_, err = finish(ctx, conn, p)
 	return met.listener.hello, err
 }
 
-// bound reports whether the team has bound a device to a login.
+// bound reports whether the team has bound a device to a login. The device
+// may since have been put out.
 func (m *Mesh) bound(device room.DeviceID, login string) bool {
 	state := m.store.Rules()
 	d, ok := state.Device(device)
@@ -140,8 +141,8 @@ func (n *Node) greet(ctx context.Context, conn wire, login string) error {
 	case m == nil:
 		return errStranger
 	}
-	met := meeting{dialler: them, listener: newParty(m.store.Rules().Team, m.key, myLogin)}
-	_, known := m.store.Rules().Device(them.Device)
+	met := meeting{dialler: them, listener: n.party(m.store.Rules().Team, m.key)}
+	known := m.store.Rules().Active(them.Device)
 	met.listener.Unknown = !known
 	if err := conn.send(ctx, frame{Hello: &met.listener.hello, Proof: met.prove(m.key)}); err != nil {
 		return err
@@ -161,14 +162,14 @@ func (n *Node) greet(ctx context.Context, conn wire, login string) error {
 	if err := conn.send(ctx, frame{Welcome: &welcome{}}); err != nil {
 		return err
 	}
-	m.adopt(conn, them.hello, them.Device)
+	m.adopt(ctx, conn, them.hello, them.Device)
 	return nil
 }
 
 // learn takes the rules that admit a device which joined while this machine
 // was away. They are kept only if they do admit it.
 func (m *Mesh) learn(device room.DeviceID, admitting []room.Sealed) {
-	if _, err := m.store.Ingest(room.PersonOf(device), admitting, nil); err != nil {
+	if _, err := m.store.Ingest(device, admitting, nil); err != nil {
 		m.log.Info("a newcomer's rules were unsound", "why", err)
 	}
 }

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -13,21 +14,44 @@ import (
 	"teamroom/sync/invite"
 )
 
+// Invitee says whom an invite admits: a person under a handle, who is a guest
+// of some spaces if any are given, or with no handle another machine of yours.
+type Invitee struct {
+	Handle string
+	Spaces []room.SpaceID
+}
+
 // invitation is what the inviter keeps, under the hash of the secret.
 type invitation struct {
-	Handle  string
+	Invitee
 	Expires int64 // Unix seconds
 }
 
 const invitations store.Table[invitation] = "invites"
 
-// Invite makes a code that admits one person under a handle.
-func (m *Mesh) Invite(ctx context.Context, handle string) (invite.Code, error) {
-	if m.store.Me().Role != rules.Admin {
-		return invite.Code{}, errors.New("only an admin may invite; `teamroom members` shows who is one")
+// mayInvite says why this machine may not make an invite, if it may not.
+func (m *Mesh) mayInvite(whom Invitee) error {
+	state, me := m.store.Rules(), m.store.Me()
+	if err := state.Departure(m.store.Device()); err != nil || whom.Handle == "" {
+		return err
 	}
-	if p, taken := m.store.Rules().PersonNamed(handle); taken {
-		return invite.Code{}, fmt.Errorf("%s is in the team already; choose another handle", p.Handle)
+	v := state.May(me.ID, rules.Invite, time.Now())
+	if len(whom.Spaces) > 0 {
+		v = cmp.Or(v, state.May(me.ID, rules.Guests, time.Now()))
+	}
+	if p, _ := state.PersonNamed(whom.Handle); v == rules.Counts && p.In() {
+		return fmt.Errorf("%s is in the team already; choose another handle", p.Handle)
+	}
+	if g, taken := state.GroupNamed(whom.Handle); v == rules.Counts && taken {
+		return fmt.Errorf("@%s is a group; choose another handle", g.Name)
+	}
+	return v.Err()
+}
+
+// Invite makes a code that can be used once.
+func (m *Mesh) Invite(ctx context.Context, whom Invitee) (invite.Code, error) {
+	if err := m.mayInvite(whom); err != nil {
+		return invite.Code{}, err
 	}
 	if err := m.Check(ctx); err != nil {
 		return invite.Code{}, err
@@ -36,7 +60,7 @@ func (m *Mesh) Invite(ctx context.Context, handle string) (invite.Code, error) {
 	code := invite.New(reach.Self.Address, invite.IdentityOf(m.store.Device(), reach.Self.Login))
 	id := code.Secret.ID()
 	return code, m.store.Update(func(tx *store.Tx) error {
-		invitations.Put(tx, id[:], invitation{Handle: handle, Expires: time.Now().Add(invite.Life).Unix()})
+		invitations.Put(tx, id[:], invitation{Invitee: whom, Expires: time.Now().Add(invite.Life).Unix()})
 		return nil
 	})
 }
@@ -58,7 +82,7 @@ func (m *Mesh) admit(ctx context.Context, conn wire, joiner party, p proof) erro
 		return err
 	}
 	m.log.Info("admitted", "login", joiner.login)
-	if err := conn.send(ctx, frame{Welcome: &welcome{Rules: m.store.Rules().Admitting(joiner.Device)}}); err != nil {
+	if err := conn.send(ctx, frame{Welcome: &welcome{Rules: m.store.Rules().Credentials(joiner.Device)}}); err != nil {
 		return err
 	}
 	// The joiner hangs up once it has the welcome, and dials again as a member.
@@ -70,9 +94,10 @@ func (m *Mesh) admit(ctx context.Context, conn wire, joiner party, p proof) erro
 func redeem(tx *store.Tx, joiner party, p proof) error {
 	id := p.Secret.ID()
 	inv, issued := invitations.Get(tx, id[:])
-	by, used := tx.Rules().Redeemer(id)
+	by, used := tx.Rules().Redeemer(tx.Device(), id)
+	redeemer, _ := tx.Rules().Device(by)
 	switch {
-	case used && by == joiner.Device && tx.Rules().Person(room.PersonOf(by)).Login == joiner.login:
+	case used && by == joiner.Device && tx.Rules().Active(by) && tx.Rules().Person(redeemer.Person).Login == joiner.login:
 		return nil // the welcome was lost, and the joiner is trying again
 	case used:
 		return errors.New("the invite was used already; ask for a new one")
@@ -81,26 +106,43 @@ func redeem(tx *store.Tx, joiner party, p proof) error {
 	case time.Now().Unix() >= inv.Expires:
 		return errors.New("the invite has expired, as each does after 24 hours; ask for a new one")
 	}
-	_, err := tx.Write(rules.Admitted.Draft(tx.Rules().On(room.TeamStream()), rules.Admission{
-		Invite: id, Login: joiner.login, Handle: inv.Handle, Device: joiner.Device, Countersign: p.Countersign,
-	}))
+	consent := rules.Consent{Invite: id, Login: joiner.login, Device: joiner.Device, Countersign: p.Countersign}
+	if inv.Handle == "" {
+		_, err := tx.Write(rules.Paired.Draft(tx.Rules().On(room.TeamStream()), rules.Pairing(consent)))
+		return err
+	}
+	_, err := tx.Write(rules.Admitted.Draft(tx.Rules().On(room.TeamStream()), rules.Admission{Consent: consent, Handle: inv.Handle, Guest: len(inv.Spaces) > 0}))
+	admitted, _ := tx.Rules().Device(joiner.Device)
+	for _, space := range inv.Spaces {
+		// A space that was closed meanwhile is no reason to turn them away.
+		_, _ = tx.Write(rules.Seated.Draft(tx.Rules().On(room.RulesOf(space)), rules.Seating{Person: admitted.Person, In: true}))
+	}
 	return err
 }
 
 // Admission is what a joiner needs to make its store.
 type Admission struct {
-	Team  room.ID
-	Rules []room.Sealed
+	Team    room.ID
+	Inviter room.DeviceID
+	Rules   []room.Sealed
 }
 
-// Join asks the machine that made a code to admit key.
-func (n *Node) Join(ctx context.Context, code invite.Code, key ed25519.PrivateKey) (Admission, error) {
+// KnownTeam is an invite's team, if this machine has it already under another key.
+type KnownTeam struct {
+	Team room.ID
+}
+
+func (KnownTeam) Error() string { return "this machine knows the team" }
+
+// Join asks the machine that made a code to admit key. If known reports true of
+// the team, it sends no secret and fails with a KnownTeam.
+func (n *Node) Join(ctx context.Context, code invite.Code, key ed25519.PrivateKey, known func(room.ID) bool) (Admission, error) {
 	reach := n.Look(ctx)
 	if reach.Down != nil {
 		return Admission{}, reach.Down
 	}
 	if code.Address == reach.Self.Address {
-		return Admission{}, errors.New("this machine made that invite; run `teamroom join` on the other person's")
+		return Admission{}, errors.New("this machine made that invite; run `teamroom join` on the other one")
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
 	defer cancel()
@@ -109,7 +151,7 @@ func (n *Node) Join(ctx context.Context, code invite.Code, key ed25519.PrivateKe
 		return Admission{}, fmt.Errorf("cannot reach the inviter: %w", err)
 	}
 	defer conn.close()
-	me := newParty(room.ID{}, key, reach.Self.Login)
+	me := n.party(room.ID{}, key)
 	me.Inviter = code.Inviter
 	met, err := open(ctx, conn, me, login)
 	if err != nil {
@@ -119,11 +161,11 @@ func (n *Node) Join(ctx context.Context, code invite.Code, key ed25519.PrivateKe
 	if invite.IdentityOf(met.listener.Device, login) != code.Inviter {
 		return Admission{}, fmt.Errorf("the machine that answered (%s) is not the inviter's, and was sent no secret; ask for a new invite", login)
 	}
-	if m := n.find(func(m *Mesh) bool { return m.store.Rules().Team == team }); m != nil {
-		return Admission{}, fmt.Errorf("you are in %s already; run `teamroom` to open it", m.store.Rules().Name)
+	if known(team) {
+		return Admission{}, KnownTeam{team}
 	}
 	p := met.prove(key)
-	p.Secret, p.Countersign = code.Secret, rules.Countersign(key, team, code.Secret.ID(), me.login)
+	p.Secret, p.Countersign = code.Secret, rules.Countersign(key, team, met.listener.Device, code.Secret.ID(), me.login).Countersign
 	w, err := finish(ctx, conn, p)
-	return Admission{Team: team, Rules: w.Rules}, err
+	return Admission{Team: team, Inviter: met.listener.Device, Rules: w.Rules}, err
 }

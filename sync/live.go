@@ -140,7 +140,7 @@ func check(n notes) ([]room.Event, error) {
 // counts reports whether a note is a member's, about a stream of theirs.
 func counts(state *rules.State, note room.Event) bool {
 	device, known := state.Device(note.Device)
-	return known && device.Person == note.Person && note.Team == state.Team && state.MayRead(note.Person, note.Stream)
+	return known && device.Person == note.Person && note.Team == state.Team && state.Serves(note.Device, note.Stream)
 }
 
 // liveTold is what a peer has been told of links and notes.
@@ -169,7 +169,7 @@ func (t *liveTold) news(s *session) (frames []frame) {
 		n := notes{Device: d.ID}
 		if d.ID == s.mesh.store.Device() || s.links != nil && !s.links[d.ID] {
 			for _, note := range known[d.ID] {
-				if counts(state, note) && state.MayRead(s.peer.Person, note.Stream) {
+				if counts(state, note) && state.Serves(s.peer.ID, note.Stream) {
 					n.Notes, told[d.ID] = append(n.Notes, note.Sealed), append(told[d.ID], note.ID)
 				}
 			}

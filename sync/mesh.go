@@ -9,21 +9,14 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 )
 
-const (
-	dialTime = 4 * time.Second
-	// A lost peer is dialled briskly at first. One that stays away is tried
-	// seldom, as it will dial when it starts.
-	firstRetry, briskRetry, slowRetry = 100 * time.Millisecond, time.Second, 20 * time.Second
-	briskFor                          = 5 * time.Minute
-	// Two connections made within this time of each other have crossed.
-	crossTime = 3 * time.Second
-)
+// Two connections made within this time of each other have crossed.
+const crossTime = 3 * time.Second
 
 // Mesh is one team's connections.
 type Mesh struct {
@@ -33,12 +26,15 @@ type Mesh struct {
 	log   *slog.Logger
 	tasks sync.WaitGroup
 
-	mu       sync.Mutex
-	ctx      context.Context // nil unless running
-	sessions map[room.DeviceID]*session
-	fetching map[room.ID]bool // asked of one peer, so not of another
-	mine     map[noteKey]room.Event
-	edition  int // counts changes to sessions and notes
+	mu        sync.Mutex
+	ctx       context.Context // nil unless running
+	sessions  map[room.DeviceID]*session
+	fetching  map[room.ID]bool // asked of one peer, so not of another
+	mine      map[noteKey]room.Event
+	dismissed map[room.DeviceID]bool // has been told that it is out of the team
+	met       bool                   // all that some peer had has arrived, since the start
+	shunnedBy room.PersonID          // whose machine last sent a farewell, if none has answered since
+	edition   int                    // counts changes to sessions and notes
 }
 
 // NewMesh returns a team's mesh, which connects once it runs.
@@ -46,6 +42,7 @@ func (n *Node) NewMesh(st *store.Store, key ed25519.PrivateKey) *Mesh {
 	return &Mesh{
 		node: n, store: st, key: key, log: n.log.With("team", st.Rules().Team.Short()),
 		sessions: map[room.DeviceID]*session{}, fetching: map[room.ID]bool{}, mine: map[noteKey]room.Event{},
+		dismissed: map[room.DeviceID]bool{},
 	}
 }
 
@@ -72,31 +69,6 @@ func (m *Mesh) Start(ctx context.Context) (wait func()) {
 	}
 }
 
-// supervise keeps the team told where this machine is, and a dialler going for
-// each other device.
-func (m *Mesh) supervise(ctx context.Context) {
-	dialling := map[room.DeviceID]bool{m.store.Device(): true}
-	var seen *rules.State
-	var declared Reach
-	_ = m.node.changed.Until(ctx, func() (bool, error) {
-		state, reach := m.store.Rules(), m.node.Reach()
-		if state == seen && reach.Self == declared.Self {
-			return false, nil
-		}
-		seen, declared = state, reach
-		if err := m.declare(reach); err != nil {
-			m.log.Warn("cannot tell the team where this machine is", "why", err)
-		}
-		for _, d := range state.Devices() {
-			if !dialling[d.ID] {
-				dialling[d.ID] = true
-				m.tasks.Go(func() { m.keepDialling(ctx, d.ID) })
-			}
-		}
-		return false, nil
-	})
-}
-
 // Check is Problem after a fresh look at tailscaled.
 func (m *Mesh) Check(ctx context.Context) error {
 	reach := m.node.Look(ctx)
@@ -109,11 +81,19 @@ func (m *Mesh) Problem() error {
 	if err := reach.Problem(); err != nil {
 		return err
 	}
-	return wrongLogin(m.store.Rules(), m.store.Me(), reach)
+	state := m.store.Rules()
+	m.mu.Lock()
+	by := m.shunnedBy
+	m.mu.Unlock()
+	// A removal binds on arrival, even one that this machine's own rules undo.
+	if !by.IsZero() && state.Active(m.store.Device()) {
+		return fmt.Errorf("%s's machine holds this one to be out of the team; a new invite brings it back", state.Handle(by))
+	}
+	return wrongLogin(state, m.store.Me(), reach)
 }
 
 func wrongLogin(state *rules.State, me rules.Person, reach Reach) error {
-	if me.Login != reach.Self.Login && len(state.People()) > 1 {
+	if me.Login != reach.Self.Login && len(state.Devices()) > 1 {
 		return fmt.Errorf("the team knows you as %s, but Tailscale is logged in as %s; run `tailscale switch`", me.Login, reach.Self.Login)
 	}
 	return nil
@@ -122,7 +102,9 @@ func wrongLogin(state *rules.State, me rules.Person, reach Reach) error {
 // declare records this machine's login and address, if they are new.
 func (m *Mesh) declare(reach Reach) error {
 	device, _ := m.store.Rules().Device(m.store.Device())
-	if reach.Self.Login == "" || device.Address == reach.Self.Address && m.store.Me().Login == reach.Self.Login {
+	here := rules.Location{Address: reach.Self.Address, Name: room.Slug(reach.Self.Name)}
+	known := func(d rules.Device) bool { return d.Address == here.Address && d.Name == here.Name }
+	if reach.Self.Login == "" || !m.store.Rules().Active(device.ID) || known(device) && m.store.Me().Login == reach.Self.Login {
 		return nil
 	}
 	return m.store.Update(func(tx *store.Tx) error {
@@ -134,77 +116,22 @@ func (m *Mesh) declare(reach Reach) error {
 				return err
 			}
 		}
-		if d, _ := tx.Rules().Device(tx.Device()); d.Address == reach.Self.Address {
+		if d, _ := tx.Rules().Device(tx.Device()); known(d) {
 			return nil
 		}
-		_, err := tx.Write(rules.Moved.Draft(tx.Rules().On(room.TeamStream()), rules.Location{Address: reach.Self.Address}))
+		_, err := tx.Write(rules.Moved.Draft(tx.Rules().On(room.TeamStream()), here))
 		return err
 	})
 }
 
-// route is all that a dial depends on. When it changes, waiting is pointless.
-type route struct {
-	from, to  room.Address
-	connected bool
-}
-
-func (m *Mesh) routeTo(device room.DeviceID) route {
-	d, _ := m.store.Rules().Device(device)
-	r := route{from: m.node.Reach().Self.Address, to: d.Address}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	r.connected = m.sessions[device] != nil
-	return r
-}
-
-// keepDialling connects to a device whenever there is no connection. Both ends
-// do so, since a shared machine may be dialled but cannot dial.
-func (m *Mesh) keepDialling(ctx context.Context, device room.DeviceID) {
-	pause, lost := firstRetry, time.Now()
-	var failed error
-	for ctx.Err() == nil {
-		r := m.routeTo(device)
-		wait := time.Hour
-		if !r.connected && r.from.IP.IsValid() && r.to.IP.IsValid() {
-			err := m.dial(ctx, device, r.to)
-			if err != nil && !sameError(err, failed) && ctx.Err() == nil {
-				m.log.Info("cannot connect", "device", device.Short(), "why", err)
-			}
-			failed, wait, pause = err, pause, min(2*pause, briskRetry)
-			if time.Since(lost) > briskFor {
-				wait = slowRetry
-			}
-		}
-		waiting, cancel := context.WithTimeout(ctx, wait)
-		if m.node.changed.Until(waiting, func() (bool, error) { return m.routeTo(device) != r, nil }) == nil {
-			pause, lost = firstRetry, time.Now()
-			wake.Sleep(ctx, firstRetry/4) // a peer that hangs up at once must not make this spin
-		}
-		cancel()
-	}
-}
-
-func (m *Mesh) dial(ctx context.Context, device room.DeviceID, to room.Address) error {
-	dialling, cancel := context.WithTimeout(ctx, dialTime)
-	defer cancel()
-	conn, login, err := m.node.dial(dialling, to)
-	if err != nil {
-		return err
-	}
-	ctx, cancel = context.WithTimeout(ctx, handshakeTime)
-	defer cancel()
-	theirs, err := m.call(ctx, conn, device, login)
-	if err != nil {
-		conn.close()
-		return err
-	}
-	m.adopt(conn, theirs, m.store.Device())
-	return nil
-}
-
 // adopt makes a connection the one to its device. Of two that crossed, both
-// ends keep that which the lower key dialled.
-func (m *Mesh) adopt(conn wire, peer hello, dialler room.DeviceID) {
+// ends keep that which the lower key dialled. A device that is out of the team
+// is told so, and no more.
+func (m *Mesh) adopt(ctx context.Context, conn wire, peer hello, dialler room.DeviceID) {
+	if !m.store.Rules().Active(peer.Device) {
+		m.dismiss(ctx, conn, peer.Device)
+		return
+	}
 	d, _ := m.store.Rules().Device(peer.Device)
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -218,13 +145,33 @@ func (m *Mesh) adopt(conn wire, peer hello, dialler room.DeviceID) {
 	}
 	ctx, end := context.WithCancelCause(m.ctx)
 	s := newSession(m, conn, d, dialler, end)
+	s.version, s.skew = text.Clip(peer.Version, 40), time.Until(time.UnixMicro(peer.Wall))
 	m.sessions[d.ID] = s
+	delete(m.dismissed, d.ID)
 	m.touch()
 	m.tasks.Go(func() {
-		m.log.Info("connected", "device", d.ID.Short(), "skew", time.Since(time.UnixMicro(peer.Wall)).Round(time.Second))
+		m.log.Info("connected", "device", d.ID.Short(), "skew", time.Until(time.UnixMicro(peer.Wall)).Round(time.Second))
 		m.log.Info("disconnected", "device", d.ID.Short(), "why", s.run(ctx))
 		m.drop(s)
 	})
+}
+
+func (m *Mesh) farewell(device room.DeviceID) frame {
+	return frame{Farewell: m.store.Rules().Credentials(device)}
+}
+
+// dismiss sends a device the rules that put it out, and waits for it to hang up.
+func (m *Mesh) dismiss(ctx context.Context, conn wire, device room.DeviceID) {
+	defer conn.close()
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	err := conn.send(ctx, m.farewell(device))
+	m.mu.Lock()
+	m.dismissed[device] = err == nil
+	m.mu.Unlock()
+	for err == nil {
+		_, err = conn.receive(ctx)
+	}
 }
 
 func (m *Mesh) drop(s *session) {
@@ -253,7 +200,7 @@ func (m *Mesh) CaughtUp(stream room.Stream) bool {
 	defer m.mu.Unlock()
 	for _, s := range m.sessions {
 		if !s.compared || s.behind[stream] || s.behind[room.TeamStream()] ||
-			s.behind[room.Stream{Part: room.SpaceRules, Space: stream.Space}] {
+			s.behind[room.RulesOf(stream.Space)] {
 			return false
 		}
 	}
@@ -268,11 +215,20 @@ func (m *Mesh) Settled(rulesOnly bool) bool {
 	for _, s := range m.sessions {
 		settled := s.compared
 		for stream := range s.behind {
-			settled = settled && rulesOnly && stream.Part == room.Talk
+			settled = settled && rulesOnly && !stream.Ruled()
 		}
 		if settled {
 			return true
 		}
 	}
 	return false
+}
+
+// Met reports whether all that another machine had has arrived since the start,
+// or there is no other.
+func (m *Mesh) Met() bool {
+	alone := len(m.store.Rules().Devices()) < 2
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.met || alone
 }

@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/net/netutil"
 
 	"teamroom/internal/wake"
 	"teamroom/room"
@@ -32,8 +33,12 @@ import (
 const (
 	// lookEvery is how often a missing tailscaled or a taken port is tried again.
 	lookEvery = 2 * time.Second
-	// maxHandshakes bounds what strangers can make the daemon hold.
-	maxHandshakes = 64
+	// sleepTime is how much later than due a look must come to show a sleep.
+	sleepTime = 5 * time.Second
+	// These bound what strangers can make the daemon hold, and keep one of them
+	// from taking every place.
+	maxConnections = 512
+	maxHandshakes  = 8 // for each login
 )
 
 // ErrOffline is the state of a daemon that was told to stay off the network.
@@ -45,6 +50,11 @@ type Reach struct {
 	// Down says why the machine is not on the tailnet, and Deaf why it is but
 	// can only dial.
 	Down, Deaf error
+
+	// breaks counts the times that this machine slept or moved, the last at
+	// brokeAt, and returns those that another came online.
+	breaks, returns int
+	brokeAt         time.Time
 }
 
 // Problem is what keeps others from connecting, if anything does.
@@ -52,27 +62,28 @@ func (r Reach) Problem() error { return errors.Join(r.Down, r.Deaf) }
 
 // Node is this machine on the tailnet.
 type Node struct {
-	net        *tailnet.Tailnet // nil when offline
-	log        *slog.Logger
-	changed    *wake.Signal
-	server     *http.Server
-	handshakes chan struct{}
+	net     *tailnet.Tailnet // nil when offline
+	log     *slog.Logger
+	changed *wake.Signal
+	server  *http.Server
+	version string
 
 	looking  sync.Mutex
 	listener net.Listener
 	closed   bool
 
-	mu     sync.Mutex
-	reach  Reach
-	meshes map[*Mesh]bool
+	mu         sync.Mutex
+	reach      Reach
+	meshes     map[*Mesh]bool
+	handshakes map[string]int
 }
 
 // NewNode returns a node that is not yet listening. With a nil tailnet it never
 // listens or dials. It fires changed when its reach or any live state changes.
-func NewNode(net *tailnet.Tailnet, changed *wake.Signal, log *slog.Logger) *Node {
+func NewNode(net *tailnet.Tailnet, version string, changed *wake.Signal, log *slog.Logger) *Node {
 	n := &Node{
-		net: net, log: log, changed: changed, reach: Reach{Down: ErrOffline},
-		meshes: map[*Mesh]bool{}, handshakes: make(chan struct{}, maxHandshakes),
+		net: net, version: version, log: log, changed: changed, reach: Reach{Down: ErrOffline},
+		meshes: map[*Mesh]bool{}, handshakes: map[string]int{},
 	}
 	n.server = &http.Server{
 		Handler: http.HandlerFunc(n.serve), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
@@ -89,14 +100,20 @@ func (n *Node) Run(ctx context.Context) {
 	}
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		for wake.Sleep(ctx, lookEvery) {
-			if n.Reach().Deaf != nil {
+		// By the wall, as the monotonic clock stands still in a sleep.
+		for last := time.Now().Round(0); wake.Sleep(ctx, lookEvery); last = time.Now().Round(0) {
+			slept := time.Since(last) > lookEvery+sleepTime
+			if slept {
+				n.log.Info("woke", "after", time.Since(last).Round(time.Second))
+				n.update((*Reach).broke)
+			}
+			if slept || n.Reach().Deaf != nil {
 				n.Look(ctx)
 			}
 		}
 	})
 	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
-		n.net.Watch(ctx, func() { n.Look(ctx) })
+		n.net.Watch(ctx, func() { n.Look(ctx) }, func() { n.update(func(r *Reach) { r.returns++ }) })
 		n.Look(ctx)
 	}
 	wg.Wait()
@@ -104,6 +121,15 @@ func (n *Node) Run(ctx context.Context) {
 	defer n.looking.Unlock()
 	n.closed = true
 	_ = n.server.Close()
+}
+
+func (r *Reach) broke() { r.breaks, r.brokeAt = r.breaks+1, time.Now() }
+
+func (n *Node) update(change func(*Reach)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	change(&n.reach)
+	n.changed.Fire()
 }
 
 // Reach returns what the last Look found.
@@ -131,17 +157,18 @@ func (n *Node) Look(ctx context.Context) Reach {
 	}
 	if n.listener == nil && now.Down == nil {
 		if n.listener, now.Deaf = n.net.Listen(now.Self); now.Deaf == nil {
-			go func(ln net.Listener) { _ = n.server.Serve(ln) }(n.listener)
+			go func(ln net.Listener) { _ = n.server.Serve(netutil.LimitListener(ln, maxConnections)) }(n.listener)
 		}
 	}
-	n.mu.Lock()
-	n.reach = now
-	n.mu.Unlock()
 	if now.Self != was.Self || !sameError(now.Problem(), was.Problem()) {
 		n.log.Info("tailnet", "address", now.Self.Address.IP, "tun", now.Self.TUN, "problem", now.Problem())
-		n.changed.Fire()
+		n.update(func(r *Reach) {
+			if r.Self, r.Down, r.Deaf = now.Self, now.Down, now.Deaf; now.Self != was.Self {
+				r.broke()
+			}
+		})
 	}
-	return now
+	return n.Reach()
 }
 
 func sameError(a, b error) bool {
@@ -160,19 +187,17 @@ func (n *Node) find(match func(*Mesh) bool) *Mesh {
 
 // serve takes a connection through the handshake and hands it to its team.
 func (n *Node) serve(w http.ResponseWriter, r *http.Request) {
-	select {
-	case n.handshakes <- struct{}{}:
-		defer func() { <-n.handshakes }()
-	default:
-		http.Error(w, "teamroom is busy; try again", http.StatusServiceUnavailable)
-		return
-	}
 	ctx, cancel := context.WithTimeout(r.Context(), handshakeTime)
 	defer cancel()
 	login, err := n.net.WhoIs(ctx, r.RemoteAddr)
 	if err != nil || r.URL.Path != path || r.Header.Get("Upgrade") == "" {
 		n.log.Info("refused a stranger", "from", r.RemoteAddr, "login", login)
 		http.Error(w, "this teamroom port is for members; ask one for an invite, and run `teamroom join CODE`", http.StatusForbidden)
+		return
+	}
+	defer n.count(login, -1)
+	if n.count(login, 1) > maxHandshakes {
+		http.Error(w, "teamroom is busy; try again", http.StatusServiceUnavailable)
 		return
 	}
 	ws, err := websocket.Accept(w, r, nil)
@@ -185,6 +210,16 @@ func (n *Node) serve(w http.ResponseWriter, r *http.Request) {
 		_ = conn.send(ctx, frame{Refusal: err.Error()})
 		conn.close()
 	}
+}
+
+// count changes the number of a login's handshakes, and returns it.
+func (n *Node) count(login string, by int) int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.handshakes[login] += by; n.handshakes[login] == 0 {
+		delete(n.handshakes, login)
+	}
+	return n.handshakes[login]
 }
 
 // dial opens a WebSocket to a peer, and returns the login that owns it.

@@ -42,25 +42,47 @@ func (s *session) pull(ctx context.Context) error {
 		if !more {
 			break
 		}
-		err = s.narrow(ctx, plan, q)
+		if s.pulls(q.Stream) {
+			err = s.narrow(ctx, plan, q)
+		}
 	}
 	return err
 }
 
 // compare plans a question for each stream that differs.
 func (s *session) compare(ctx context.Context) (*reconcile.Plan, error) {
-	mine, err := store.Read(s.mesh.store, s.shared)
+	var last store.Seq
+	mine, err := store.Read(s.mesh.store, func(tx *store.Tx) []streamPrint {
+		last = tx.Last()
+		return s.shared(tx)
+	})
 	if err != nil {
 		return nil, err
 	}
 	theirs, err := s.request(ctx, ask{Root: new(rootOf(mine))})
+	if err != nil {
+		return nil, err
+	}
 	plan := &reconcile.Plan{}
 	for _, p := range theirs.Streams {
 		if !slices.Contains(mine, p) {
 			plan.Add(p.Stream)
 		}
 	}
-	return plan, err
+	return plan, s.agree(slices.DeleteFunc(mine, func(p streamPrint) bool { return !theirs.Same && !slices.Contains(theirs.Streams, p) }), last)
+}
+
+// pulls reports whether a stream is worth asking the peer about. Its rules come
+// first, and may be what lets either of the two read it.
+func (s *session) pulls(stream room.Stream) bool {
+	state, me := s.mesh.store.Rules(), s.mesh.store.Device()
+	switch stream.Part {
+	case room.TeamRules:
+		return true
+	case room.SpaceRules:
+		return state.Active(me)
+	}
+	return state.Serves(me, stream) && state.Serves(s.peer.ID, stream)
 }
 
 func (s *session) setBehind(streams map[room.Stream]bool) {
@@ -68,6 +90,8 @@ func (s *session) setBehind(streams map[room.Stream]bool) {
 	defer s.mesh.mu.Unlock()
 	if !s.compared || !maps.Equal(s.behind, streams) {
 		s.compared, s.behind = true, streams
+		s.mesh.shunnedBy = room.PersonID{}
+		s.mesh.met = s.mesh.met || len(streams) == 0
 		s.mesh.node.changed.Fire()
 	}
 }
@@ -86,10 +110,10 @@ func (s *session) narrow(ctx context.Context, plan *reconcile.Plan, q reconcile.
 	if err := s.mesh.store.View(func(tx *store.Tx) error { return plan.Narrow(s.set(tx, q.Stream), q, a.Ranges) }); err != nil {
 		return err
 	}
-	if q.Stream.Part != room.Talk {
+	if q.Stream.Ruled() {
 		slices.Reverse(a.Ranges.IDs) // oldest first: each rule may admit the writer of the next
 	}
-	_, err = s.fetch(ctx, pastLane, a.Ranges.IDs, q.Stream.Part == room.Talk)
+	_, err = s.fetch(ctx, pastLane, a.Ranges.IDs, !q.Stream.Ruled())
 	return err
 }
 
@@ -98,17 +122,21 @@ func (s *session) takeOffers(ctx context.Context) error {
 	for {
 		select {
 		case ids := <-s.offers:
-			left, err := s.fetch(ctx, liveLane, ids, true)
-			if err != nil {
+			if err := s.takeOffer(ctx, ids); err != nil {
 				return err
-			}
-			if left > 0 {
-				s.recheck()
 			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+}
+
+func (s *session) takeOffer(ctx context.Context, ids []room.ID) error {
+	left, err := s.fetch(ctx, liveLane, ids, true)
+	if left > 0 {
+		s.recheck()
+	}
+	return err
 }
 
 // fetch asks for those of ids that are missing, and returns how many came that
@@ -147,7 +175,9 @@ func (s *session) want(ctx context.Context, l lane, ids []room.ID) (left int, er
 		if err != nil {
 			return 0, err
 		}
-		left, ids = left+n, ids[a.Served:]
+		if left, ids = left+n, ids[a.Served:]; l == pastLane && n < len(a.Events) {
+			s.recheck() // only streams that agree show that the peer has all of ours
+		}
 	}
 	return left, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"teamroom/room"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/sync/reconcile"
 )
@@ -30,7 +31,8 @@ func (s *session) respond(ctx context.Context) error {
 func (s *session) answer(tx *store.Tx, a ask) answer {
 	reply := answer{Lane: a.Lane}
 	if a.Root != nil {
-		if streams := s.shared(tx); rootOf(streams) != *a.Root {
+		streams := s.shared(tx)
+		if reply.Same = rootOf(streams) == *a.Root; !reply.Same {
 			reply.Streams = streams
 		}
 	}
@@ -42,7 +44,10 @@ func (s *session) answer(tx *store.Tx, a ask) answer {
 		if b.full() {
 			break
 		}
-		if e, ok := tx.Event(id); ok && s.mayRead(tx, e.Stream) {
+		switch e, ok := tx.Event(id); {
+		case ok && e.Kind == rules.Seated.Kind() && slices.Contains(s.partings(tx.Rules()), id):
+			b.addChain(tx.Rules().Chain(e.Event))
+		case ok && s.mayRead(tx, e.Stream):
 			b.add(tx, e.Event)
 		}
 		reply.Served++
@@ -52,7 +57,24 @@ func (s *session) answer(tx *store.Tx, a ask) answer {
 }
 
 func (s *session) mayRead(tx *store.Tx, stream room.Stream) bool {
-	return tx.Rules().MayRead(s.peer.Person, stream)
+	return tx.Rules().Serves(s.peer.ID, stream)
+}
+
+// partings lists the rules that took one of the two out of a space. The stream
+// is no longer shared, so these are announced at every meeting.
+func (s *session) partings(state *rules.State) (ids []room.ID) {
+	me, _ := state.Device(s.mesh.store.Device())
+	for _, e := range state.Partings(me.Person) {
+		if state.Serves(s.peer.ID, e.Stream) {
+			ids = append(ids, e.ID)
+		}
+	}
+	if state.Active(s.peer.ID) {
+		for _, e := range state.Partings(s.peer.Person) {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
 }
 
 // set returns a stream as the peer may know it: a forbidden one is empty.
@@ -63,11 +85,11 @@ func (s *session) set(tx *store.Tx, stream room.Stream) reconcile.Set {
 	return tx.Set(stream)
 }
 
-// shared lists the streams that the peer may read.
+// shared lists the streams that both may read.
 func (s *session) shared(tx *store.Tx) []streamPrint {
 	var prints []streamPrint
 	for _, stream := range tx.Streams() {
-		if s.mayRead(tx, stream) {
+		if s.mayRead(tx, stream) && tx.Rules().Serves(tx.Device(), stream) {
 			prints = append(prints, streamPrint{Stream: stream, Print: tx.Set(stream).Digest(nil, nil).Fingerprint()})
 		}
 	}
@@ -98,5 +120,15 @@ func (b *batch) add(tx *store.Tx, e room.Event) {
 		if deletion, ok := tx.Deletion(e); ok {
 			b.add(tx, deletion.Event)
 		}
+	}
+}
+
+// addChain puts in a rule with those that it follows, the newest if not all fit.
+func (b *batch) addChain(chain []room.Sealed) {
+	for _, sealed := range slices.Backward(chain) {
+		if b.size += sealed.Size(); b.size > maxFrame-fullFrame {
+			return
+		}
+		b.events = append(b.events, sealed)
 	}
 }

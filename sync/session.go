@@ -1,8 +1,10 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +13,10 @@ import (
 	"teamroom/room/store"
 )
 
-var errReplaced = errors.New("a newer connection took over")
+var (
+	errReplaced  = errors.New("a newer connection took over")
+	errDismissed = errors.New("one of the two is out of the team")
+)
 
 // session is the connection to one device. The reader never writes, so two
 // peers that both send a lot cannot block each other; and every queue is
@@ -23,13 +28,18 @@ type session struct {
 	dialler room.DeviceID
 	began   time.Time
 	end     context.CancelCauseFunc
+	version string
+	// request asks the peer and waits for its answer.
+	request func(context.Context, ask) (answer, error)
 
-	asks    chan ask
-	answers [lanes]chan answer
-	offers  chan []room.ID
-	stale   chan struct{}
+	asks     chan ask
+	answers  [lanes]chan answer
+	offers   chan []room.ID
+	receipts chan []room.ID
+	stale    chan struct{}
 
 	// These are guarded by the mesh's mu.
+	skew      time.Duration
 	compared  bool                 // the first comparison has told what is behind
 	behind    map[room.Stream]bool // streams that are being pulled
 	delivered map[room.ID]bool     // came from this peer, so not to be announced to it
@@ -38,26 +48,27 @@ type session struct {
 }
 
 func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, end context.CancelCauseFunc) *session {
-	return &session{
+	s := &session{
 		mesh: m, conn: conn, peer: peer, dialler: dialler, began: time.Now(), end: end,
 		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1)},
-		offers: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
+		offers: make(chan []room.ID, 64), receipts: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
 		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{},
 	}
+	s.request = s.requestOverWire
+	return s
 }
 
 // run works until the connection ends, and says why it did.
 func (s *session) run(ctx context.Context) error {
 	defer s.conn.close()
-	// Taken before the peer's first question is answered, so that each event
-	// is either in that answer or told of afterwards.
-	last, err := store.Read(s.mesh.store, (*store.Tx).Last)
+	// Made before the peer's first question is answered, so that each event is
+	// either in that answer or told of afterwards.
+	t, err := s.newTeller()
 	if err != nil {
 		return err
 	}
-	t := teller{session: s, told: last}
 	var wg sync.WaitGroup
-	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers} {
+	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts} {
 		wg.Go(func() { s.end(job(ctx)) })
 	}
 	wg.Wait()
@@ -96,6 +107,17 @@ func (s *session) handle(f frame) error {
 	if f.Nudge || len(f.Have) > maxWant || len(f.Have) > 0 && !offer(s.offers, f.Have) {
 		s.recheck()
 	}
+	if len(f.Got) > maxWant || len(f.Got) > 0 && !offer(s.receipts, f.Got) {
+		s.recheck() // a comparison tells as much
+	}
+	if f.Wall != 0 {
+		s.mesh.mu.Lock()
+		s.skew = time.Until(time.UnixMicro(f.Wall))
+		s.mesh.mu.Unlock()
+	}
+	if len(f.Farewell) > 0 {
+		return s.leave(f.Farewell)
+	}
 	if err := s.hear(f.Links, f.Notes); err != nil {
 		return err
 	}
@@ -106,12 +128,30 @@ func (s *session) handle(f frame) error {
 	return err
 }
 
+// leave takes the rules by which the peer holds this machine to be out.
+func (s *session) leave(farewell []room.Sealed) error {
+	if _, err := s.ingest(farewell); err != nil {
+		return err
+	}
+	s.mesh.mu.Lock()
+	s.mesh.shunnedBy = s.peer.Person
+	s.mesh.mu.Unlock()
+	return cmp.Or(s.mesh.store.Update(func(tx *store.Tx) error {
+		if !tx.Rules().Active(tx.Device()) {
+			for _, seq := range slices.Collect(tx.Outbox(room.TeamStream())) {
+				tx.Delivered(room.TeamStream(), seq)
+			}
+		}
+		return nil
+	}), errDismissed)
+}
+
 // ingest stores a peer's events, and returns how many had to be left.
 func (s *session) ingest(events []room.Sealed) (left int, err error) {
 	if len(events) == 0 {
 		return 0, nil
 	}
-	return s.mesh.store.Ingest(s.peer.Person, events, func(added []room.ID) {
+	return s.mesh.store.Ingest(s.peer.ID, events, func(added []room.ID) {
 		s.mesh.mu.Lock()
 		defer s.mesh.mu.Unlock()
 		for _, id := range added {
@@ -122,8 +162,7 @@ func (s *session) ingest(events []room.Sealed) (left int, err error) {
 	})
 }
 
-// request asks the peer and waits for its answer.
-func (s *session) request(ctx context.Context, a ask) (answer, error) {
+func (s *session) requestOverWire(ctx context.Context, a ask) (answer, error) {
 	if err := s.conn.send(ctx, frame{Ask: &a}); err != nil {
 		return answer{}, err
 	}

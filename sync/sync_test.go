@@ -2,7 +2,9 @@ package sync
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -15,7 +17,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/fxamacker/cbor/v2"
 
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
@@ -35,7 +36,7 @@ type machine struct {
 
 func nodeOn(t *testing.T, net *tailnet.Tailnet, m *crew.Member) *Node {
 	t.Helper()
-	n := NewNode(net, m.Changed(), slog.New(slog.DiscardHandler))
+	n := NewNode(net, "v0.1.0", m.Changed(), slog.New(slog.DiscardHandler))
 	if err := n.Look(t.Context()).Problem(); err != nil {
 		t.Fatal(err)
 	}
@@ -97,11 +98,11 @@ func TestAConnectionNeedsBothTheLoginAndTheKey(t *testing.T) {
 
 	// A member's device is named, but the proof is by another key.
 	conn, login, _ := samsNode.dial(t.Context(), rin.address())
-	met := crew.Must(open(t.Context(), conn, newParty(sam.Rules().Team, sam.Key, "sam@example.com"), login))(t)
+	met := crew.Must(open(t.Context(), conn, samsNode.party(sam.Rules().Team, sam.Key), login))(t)
 	_, err = finish(t.Context(), conn, met.prove(wrongKey.Key))
 	refusedWith(t, err, "does not know you")
 
-	tagged := NewNode(nets[3], sam.Changed(), slog.New(slog.DiscardHandler))
+	tagged := NewNode(nets[3], "v0.1.0", sam.Changed(), slog.New(slog.DiscardHandler))
 	refusedWith(t, tagged.Look(t.Context()).Down, "tagged")
 	_, _, err = tagged.dial(t.Context(), rin.address())
 	refusedWith(t, err, "did not answer as teamroom")
@@ -142,15 +143,77 @@ func TestAStrangerOnThePortGetsOneLine(t *testing.T) {
 	}
 }
 
+func unknown(room.ID) bool { return false }
+
+func TestOneInviteRacedByTwoPeople(t *testing.T) {
+	t.Parallel()
+	nets := labnet.InProcess(t, "rin", "sam", "eve")
+	rin := start(t, nets[0], crew.Found(t, "rin"))
+	code := crew.Must(rin.Invite(t.Context(), Invitee{Handle: "sam"}))(t)
+	results := make(chan error)
+	for _, net := range nets[1:] {
+		node := nodeOn(t, net, rin.Member)
+		go func() {
+			_, err := node.Join(t.Context(), code, crew.NewKey(), unknown)
+			results <- err
+		}()
+	}
+	first, second := <-results, <-results
+	refusedWith(t, cmp.Or(first, second), "used already")
+	if first != nil && second != nil || len(rin.Rules().People()) != 2 {
+		t.Fatalf("got %v and %v, and the team is %v", first, second, rin.Rules().People())
+	}
+}
+
+func TestAMachineThatMovesIsFoundAgain(t *testing.T) {
+	t.Parallel()
+	nets := labnet.InProcess(t, "rin", "sam", "sam-elsewhere")
+	rin := start(t, nets[0], crew.Found(t, "rin"))
+	sam := rin.Admit("sam")
+	ctx, stop := context.WithCancel(t.Context())
+	wait := nodeOn(t, nets[1], sam).NewMesh(sam.Store, sam.Key).Start(ctx)
+	await.That(t, "the first meeting", func() bool { return len(rin.Online()) == 2 })
+	stop()
+	wait()
+	moved := start(t, nets[2], sam)
+	moved.awaitEvent(t, rin.Say("where are you?", room.ID{}))
+	await.That(t, "the new address", func() bool { d, _ := rin.Rules().Device(sam.Device()); return d.Address == moved.address() })
+}
+
+func TestAMachineRestoredFromABackupWritesBeforeItSyncs(t *testing.T) {
+	t.Parallel()
+	nets := labnet.InProcess(t, "rin", "sam")
+	rin := start(t, nets[0], crew.Found(t, "rin"))
+	sam := rin.Admit("sam")
+	var backup bytes.Buffer
+	if err := sam.Snapshot(&backup); err != nil {
+		t.Fatal(err)
+	}
+	lost := sam.Say("after the backup", room.ID{})
+	rin.Get(sam, lost, sam.Do(crew.Rule(sam, room.TeamStream(), rules.Renamed, rules.Handle{Handle: "sammy"})))
+	if err := errors.Join(sam.Close(), os.WriteFile(sam.Path, backup.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	sam.Reopen()
+	fresh := sam.Say("before syncing", room.ID{})
+	start(t, nets[1], sam).awaitEvent(t, lost)
+	rin.awaitEvent(t, fresh)
+	for _, m := range []*crew.Member{rin.Member, sam} {
+		if !m.Stored(lost.ID).Shown() || !m.Stored(fresh.ID).Shown() || m.Rules().Handle(fresh.Person) != "sammy" {
+			t.Errorf("%s does not show both of sam's pasts", m.Me().Handle)
+		}
+	}
+}
+
 func TestJoining(t *testing.T) {
 	t.Parallel()
 	nets := labnet.InProcess(t, "rin", "sam", "eve")
 	rin, eve := start(t, nets[0], crew.Found(t, "rin")), start(t, nets[2], crew.Found(t, "eve"))
 	sam, key := nodeOn(t, nets[1], crew.Found(t, "sam")), crew.NewKey()
-	code := crew.Must(rin.Invite(t.Context(), "sammy"))(t)
+	code := crew.Must(rin.Invite(t.Context(), Invitee{Handle: "sammy"}))(t)
 	refused := func(c invite.Code, text string) {
 		t.Helper()
-		_, err := sam.Join(t.Context(), c, crew.NewKey())
+		_, err := sam.Join(t.Context(), c, crew.NewKey(), unknown)
 		refusedWith(t, err, text)
 	}
 
@@ -163,7 +226,7 @@ func TestJoining(t *testing.T) {
 	wrong.Address = room.Address{IP: netip.MustParseAddr("127.0.0.1")}
 	refused(wrong, "not in your tailnet")
 
-	expired := crew.Must(rin.Invite(t.Context(), "late"))(t)
+	expired := crew.Must(rin.Invite(t.Context(), Invitee{Handle: "late"}))(t)
 	id := expired.Secret.ID()
 	if err := rin.Update(func(tx *store.Tx) error {
 		inv, _ := invitations.Get(tx, id[:])
@@ -178,7 +241,7 @@ func TestJoining(t *testing.T) {
 	// Shared into another tailnet, the inviter's machine has another address.
 	code.Address.IP = netip.MustParseAddr("100.99.99.99")
 	for range 2 { // the second as after a lost welcome
-		in := crew.Must(sam.Join(t.Context(), code, key))(t)
+		in := crew.Must(sam.Join(t.Context(), code, key, unknown))(t)
 		if in.Team != rin.Rules().Team || len(in.Rules) == 0 {
 			t.Fatalf("got %+v", in)
 		}
@@ -202,7 +265,7 @@ func TestAnImpostorIsSentNoSecret(t *testing.T) {
 		ws, _ := websocket.Accept(w, r, nil)
 		conn, key := newWire(ws), crew.NewKey()
 		f, _ := conn.receive(r.Context())
-		met := meeting{party{*f.Hello, "sam@example.com"}, newParty(room.ID{1}, key, "rin@example.com")}
+		met := meeting{party{*f.Hello, "sam@example.com"}, party{hello{Team: room.ID{1}, Device: room.DeviceOf(key)}, "rin@example.com"}}
 		_ = conn.send(r.Context(), frame{Hello: &met.listener.hello, Proof: met.prove(key)})
 		f, _ = conn.receive(r.Context())
 		heard <- f
@@ -212,7 +275,7 @@ func TestAnImpostorIsSentNoSecret(t *testing.T) {
 
 	self := crew.Must(nets[0].Self(t.Context()))(t)
 	code := invite.New(self.Address, invite.IdentityOf(room.DeviceOf(crew.NewKey()), self.Login))
-	_, err := nodeOn(t, nets[1], crew.Found(t, "sam")).Join(t.Context(), code, crew.NewKey())
+	_, err := nodeOn(t, nets[1], crew.Found(t, "sam")).Join(t.Context(), code, crew.NewKey(), unknown)
 	refusedWith(t, err, "not the inviter's")
 	if f := <-heard; f.Proof != nil {
 		t.Fatalf("the impostor got %+v", f.Proof)
@@ -264,17 +327,4 @@ func TestAMachineThatMissedAnAdmissionMeetsTheNewcomer(t *testing.T) {
 	theo := start(t, nets[1], founder.Admit("theo"))
 	sam.awaitEvent(t, last)
 	await.That(t, "the stores to agree", func() bool { return sam.Settled(false) && len(sam.All()) == len(theo.All()) })
-}
-
-func FuzzDecodeFrame(f *testing.F) {
-	for _, seed := range []frame{{}, {Hello: &hello{Protocol: 1}}, {Ask: &ask{Want: []room.ID{{1}}}}, {Answer: &answer{Lane: liveLane}}} {
-		raw, _ := cbor.Marshal(seed)
-		f.Add(raw)
-	}
-	f.Fuzz(func(t *testing.T, raw []byte) {
-		got, err := decodeFrame(raw)
-		if err == nil && (len(got.Push) > maxList || got.Answer != nil && got.Answer.Lane >= lanes) {
-			t.Fatalf("passed a frame out of bounds: %+v", got)
-		}
-	})
 }

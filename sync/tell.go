@@ -1,10 +1,15 @@
 package sync
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
+	"teamroom/internal/wake"
 	"teamroom/room"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 )
 
@@ -17,35 +22,64 @@ const lateAnnounce = 500 * time.Millisecond
 type teller struct {
 	*session
 	told store.Seq
+	// owed is what this machine wrote, and nobody has, in streams that it has
+	// since left. The peer cannot ask for it.
+	owed []store.Seq
 	late frame // announcements held back
 	live liveTold
+
+	rules   *rules.State
+	shares  []room.SpaceID
+	parting []room.ID
+}
+
+func (s *session) newTeller() (*teller, error) {
+	return store.Read(s.mesh.store, func(tx *store.Tx) *teller {
+		t := &teller{session: s, told: tx.Last(), shares: s.sharedSpaces(tx.Rules())}
+		for _, stream := range tx.Streams() {
+			if !tx.Rules().Serves(tx.Device(), stream) && s.mayRead(tx, stream) && (tx.Rules().Active(tx.Device()) || Leaving(tx)) {
+				t.owed = slices.AppendSeq(t.owed, tx.Outbox(stream))
+			}
+		}
+		slices.Sort(t.owed) // so that the leaving comes last
+		return t
+	})
+}
+
+func (s *session) sharedSpaces(state *rules.State) (ids []room.SpaceID) {
+	for _, space := range state.Spaces() {
+		if stream := room.TalkIn(space.ID); state.Serves(s.peer.ID, stream) && state.Serves(s.mesh.store.Device(), stream) {
+			ids = append(ids, space.ID)
+		}
+	}
+	return ids
 }
 
 func (t *teller) run(ctx context.Context) error {
 	beat := time.NewTicker(beatEvery)
 	defer beat.Stop()
+	send := func(f frame) error { return t.conn.send(ctx, f) }
 	var due <-chan time.Time
 	for {
 		changed := t.mesh.node.changed.Next()
-		if err := t.tellEvents(ctx); err != nil {
-			return err
+		err := t.tell(send)
+		if errors.Is(err, errDismissed) {
+			// The peer hangs up once it has read the farewell.
+			wake.Sleep(ctx, time.Second)
 		}
-		for _, f := range t.live.news(t.session) {
-			if err := t.conn.send(ctx, f); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 		if due == nil && (len(t.late.Have) > 0 || t.late.Nudge) {
 			due = time.After(lateAnnounce)
 		}
-		var err error
 		select {
 		case <-changed:
 		case <-due:
-			err = t.conn.send(ctx, t.late)
+			err = send(t.late)
 			due, t.late = nil, frame{}
 		case <-beat.C:
-			err = t.conn.send(ctx, frame{})
+			err = send(frame{Wall: time.Now().UnixMicro()})
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		}
@@ -55,28 +89,72 @@ func (t *teller) run(ctx context.Context) error {
 	}
 }
 
-func (t *teller) tellEvents(ctx context.Context) error {
-	for {
-		from := t.told
-		f, err := store.Read(t.mesh.store, t.next)
-		if err == nil && len(f.Push)+len(f.Have) > 0 {
-			err = t.conn.send(ctx, f)
+// tell sends all that the peer has not been told.
+func (t *teller) tell(send func(frame) error) error {
+	for more := true; more; {
+		f, err := store.Read(t.mesh.store, func(tx *store.Tx) frame {
+			f := t.next(tx)
+			more = len(t.owed) > 0 || t.told < tx.Last()
+			if !more {
+				t.access(tx.Rules(), &f)
+			}
+			return f
+		})
+		if err == nil && (len(f.Push)+len(f.Have)+len(f.Got) > 0 || f.Nudge) {
+			err = send(f)
 		}
-		if err != nil || t.told == from {
+		if err != nil {
 			return err
 		}
 	}
+	if !t.mesh.store.Rules().Active(t.peer.ID) {
+		return cmp.Or(send(t.mesh.farewell(t.peer.ID)), errDismissed)
+	}
+	for _, f := range t.live.news(t.session) {
+		if err := send(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// access adds to a frame what follows from a change in who may read what.
+func (t *teller) access(state *rules.State, f *frame) {
+	if state == t.rules {
+		return
+	}
+	if me := t.mesh.store.Device(); !state.Active(me) && state.Active(t.peer.ID) {
+		f.Push = append(f.Push, state.Credentials(me)...)
+	}
+	shares, parting := t.sharedSpaces(state), t.partings(state)
+	if slices.ContainsFunc(shares, func(id room.SpaceID) bool { return !slices.Contains(t.shares, id) }) {
+		f.Nudge = true // the space has a past
+		t.recheck()
+	}
+	for _, id := range parting {
+		if !slices.Contains(t.parting, id) && len(f.Have) < maxWant {
+			f.Have = append(f.Have, id)
+		}
+	}
+	t.rules, t.shares, t.parting = state, shares, parting
 }
 
 // next makes a frame of the next arrivals.
 func (t *teller) next(tx *store.Tx) (f frame) {
 	var own batch
+	for ; len(t.owed) > 0 && !own.full(); t.owed = t.owed[1:] {
+		if e := tx.At(t.owed[0]); t.mayRead(tx, e.Stream) {
+			own.add(tx, e.Event)
+		}
+	}
 	from := t.told
 	for e := range tx.Arrivals(from) {
-		if own.full() || t.told-from == maxWant {
+		if own.full() || t.told-from == maxWant/2 {
 			break
 		}
-		t.told = e.Seq
+		if t.told = e.Seq; e.Device == t.peer.ID {
+			f.Got = append(f.Got, e.ID)
+		}
 		delivered, linked := t.knows(e.Event)
 		switch {
 		case delivered || !t.mayRead(tx, e.Stream):

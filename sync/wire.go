@@ -35,7 +35,7 @@ const (
 	answerTime = 30 * time.Second
 )
 
-// frame has whichever fields apply. An empty one is a heartbeat.
+// frame has whichever fields apply. One with only Wall is a heartbeat.
 type frame struct {
 	Hello   *hello   `cbor:"1,keyasint,omitempty"`
 	Proof   *proof   `cbor:"2,keyasint,omitempty"`
@@ -54,6 +54,12 @@ type frame struct {
 	// Links is the devices that the sender is connected to, itself included.
 	Links []room.DeviceID `cbor:"10,keyasint,omitempty"`
 	Notes *notes          `cbor:"11,keyasint,omitempty"`
+
+	// Got is events of the receiver's that the sender now has on disk.
+	Got []room.ID `cbor:"12,keyasint,omitempty"`
+	// Farewell is the rules that put the receiver out of the team.
+	Farewell []room.Sealed `cbor:"13,keyasint,omitempty"`
+	Wall     int64         `cbor:"14,keyasint,omitempty"` // microseconds
 }
 
 // hello opens a connection, from the dialler and then from the listener.
@@ -66,7 +72,8 @@ type hello struct {
 	// Inviter stands for the team in a joiner's hello.
 	Inviter invite.Identity `cbor:"6,keyasint,omitzero"`
 	// Unknown asks the dialler for the rules that admit it.
-	Unknown bool `cbor:"7,keyasint,omitempty"`
+	Unknown bool   `cbor:"7,keyasint,omitempty"`
+	Version string `cbor:"8,keyasint,omitempty"`
 }
 
 // proof shows a device's key, by a signature over both hellos and both logins.
@@ -108,7 +115,8 @@ type answer struct {
 	Events  []room.Sealed    `cbor:"4,keyasint,omitempty"`
 	// Served is how many of the wanted ids were dealt with. One that is
 	// forbidden is passed over just as one that is absent.
-	Served int `cbor:"5,keyasint,omitempty"`
+	Served int  `cbor:"5,keyasint,omitempty"`
+	Same   bool `cbor:"6,keyasint,omitempty"` // the roots agree
 }
 
 type streamPrint struct {

@@ -68,12 +68,16 @@ func (m *model) runSlash(line string) bool {
 // run runs a command and shows what comes of it. If it fails, what was typed
 // for it goes back to the field.
 func (m *model) run(d api.Definition, args []string, typed string) {
-	client := m.client()
+	m.runAs(m.client(), d, args, typed)
+}
+
+func (m *model) runAs(client api.Client, d api.Definition, args []string, typed string) {
 	m.link.aside(func(ctx context.Context) later {
 		var rows []api.Row
 		var hints []string
 		client.Hint = func(hint string) { hints = append(hints, hint) }
 		binding, flags := bind(d)
+		given := args
 		var err error
 		if flags.HasFlags() {
 			if err = flags.Parse(args); err != nil {
@@ -91,7 +95,12 @@ func (m *model) run(d api.Definition, args []string, typed string) {
 			err = fmt.Errorf("%w; it goes %s", err, usage(d))
 		}
 		return func() {
-			if m.complain(err); err != nil {
+			if question, asks := errors.AsType[api.Question](err); asks {
+				client.Yes = true
+				m.showSheet(sheet.Sheet{Title: "/" + d.Describe().Slash, Note: string(question), Choices: []sheet.Choice{
+					{Label: "Yes", Do: func() { m.runAs(client, d, given, typed) }}, {Label: "No"},
+				}})
+			} else if m.complain(err); err != nil {
 				m.giveBack(client.Here, typed)
 			} else {
 				m.showResult(d.Describe(), rows, strings.Join(hints, "\n"))

@@ -101,8 +101,10 @@ func (m *model) leaveTeam() {
 }
 
 func (m *model) spaceAt(place api.Place) api.Space {
-	if i := slices.IndexFunc(m.overview.Spaces, func(s api.Space) bool { return s.ID == place.Space }); i >= 0 {
-		return m.overview.Spaces[i]
+	for _, s := range slices.Concat(m.overview.Spaces, m.overview.Directs) {
+		if s.ID == place.Space {
+			return s
+		}
 	}
 	return api.Space{}
 }

@@ -13,8 +13,12 @@ var (
 		Example: "teamroom agents --json", Table: true,
 	}}
 	Ask = Command[AskInput, Answer]{Spec{
-		Name: "ask", Help: "Ask an agent, wait, and print its answer",
+		Name: "ask", Slash: "ask", Help: "Ask an agent, wait, and print its answer",
 		Example: "teamroom ask --space weather @rin.claude 'add a test for the parser'",
+	}}
+	AgentMove = Command[MoveInput, None]{Spec{
+		Name: "agent move", Slash: "agent move", Help: "Have another of your machines, by default this one, answer for your agent",
+		Example: "teamroom agent move claude home-server",
 	}}
 	Approvals = Command[None, Approval]{Spec{
 		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
@@ -39,6 +43,12 @@ type AskInput struct {
 	Where
 	Agent string `arg:"AGENT" of:"agent"`
 	Text  string `arg:"TEXT..."`
+}
+
+// MoveInput is one of your agents, and the machine to answer for it.
+type MoveInput struct {
+	Agent   string `arg:"AGENT" of:"agent"`
+	Machine string `arg:"[MACHINE]" of:"machine"`
 }
 
 // ApprovalInput names an approval by its id or a prefix of it.
@@ -104,6 +114,6 @@ type Approval struct {
 }
 
 func (a Approval) String() string {
-	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in #" + a.Space + ", would use " + a.Tool + ":" +
+	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", would use " + a.Tool + ":" +
 		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ")
 }

@@ -89,6 +89,8 @@ func (x *exchange) once(ctx context.Context) error {
 			return nil
 		case Misused:
 			return UsageError(r.Error)
+		case Asking:
+			return Question(r.Error)
 		case Stopping:
 			return ErrStopped
 		case Yielding:

@@ -3,8 +3,10 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -33,6 +35,8 @@ type Spec struct {
 	Hidden bool
 	// Table says that the rows' tabs are columns to be aligned.
 	Table bool
+	// Always marks a command that works even in a team that needs a newer version.
+	Always bool
 }
 
 // Command is a Spec with its input and the rows that it gives.
@@ -65,7 +69,19 @@ const (
 	OfApproval Subject = "approval"
 	OfTeam     Subject = "team"
 	OfFolder   Subject = "folder"
+	OfFile     Subject = "file"
+	OfPerson   Subject = "person"
+	OfMachine  Subject = "machine"
+	OfSwitch   Subject = "switch"
 )
+
+// Choices returns the words of a subject that is given in place, as "on|off".
+func (s Subject) Choices() []string {
+	if !strings.Contains(string(s), "|") {
+		return nil
+	}
+	return strings.Split(string(s), "|")
+}
 
 // Arg is a positional argument.
 type Arg struct {
@@ -78,7 +94,9 @@ type Arg struct {
 func (a Arg) Optional() bool { return strings.HasPrefix(a.Usage, "[") }
 
 // Rest reports whether the argument takes all the words that are left.
-func (a Arg) Rest() bool { return strings.Contains(a.Usage, "...") }
+func (a Arg) Rest() bool {
+	return strings.Contains(a.Usage, "...") && !strings.Contains(a.Usage, ",...")
+}
 
 // Row is one row of a command's result, in both its forms.
 type Row struct {
@@ -130,12 +148,26 @@ func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflec
 		flags.StringVarP(p, name, short, "", help)
 	case *bool:
 		flags.BoolVarP(p, name, short, false, help)
-	case *int:
-		flags.IntVarP(p, name, short, 0, help)
+	case **int: // nil unless given
+		flags.FuncP(name, short, help, func(typed string) error {
+			n, err := strconv.Atoi(typed)
+			if *p = &n; err != nil {
+				return errors.New("give a number")
+			}
+			return nil
+		})
 	}
 	if of != "" {
 		b.FlagOf[name] = of
 	}
+}
+
+// Of returns what completes the word at a position.
+func (b *Binding) Of(position int) Subject {
+	if last := len(b.Args) - 1; position <= last || last >= 0 && b.Args[last].Rest() {
+		return b.Args[min(position, last)].Of
+	}
+	return ""
 }
 
 // Usage lists the positional arguments.

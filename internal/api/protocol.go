@@ -45,6 +45,7 @@ type Caller struct {
 	Dir   string `json:"dir,omitempty"`
 	Here  Place  `json:"here,omitzero"`  // the open conversation, in the TUI
 	Turn  string `json:"turn,omitempty"` // the token of the turn that the process is in
+	Yes   bool   `json:"yes,omitempty"`  // to any question that the command would ask
 }
 
 // Request runs one command.
@@ -76,6 +77,8 @@ const (
 	Refused  End = "refused"
 	Misused  End = "misused"
 	Stopping End = "stopping"
+	// Asking says that nothing was done, and will be if the answer is yes.
+	Asking End = "asking"
 	// Yielding says that the daemon is leaving for a newer one, having done nothing.
 	Yielding End = "yielding"
 )
@@ -84,3 +87,8 @@ const (
 type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
+
+// Question is a command's wish to be confirmed. Sent again with Yes, it goes ahead.
+type Question string
+
+func (q Question) Error() string { return string(q) + " To go ahead, run it again with --yes." }

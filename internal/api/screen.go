@@ -17,8 +17,8 @@ var (
 	// Dismiss puts a card of advice away for good.
 	Dismiss  = Command[DismissInput, None]{Spec{Name: "dismiss", Hidden: true}}
 	Complete = Command[CompleteInput, string]{Spec{Name: "complete", Hidden: true}}
-	Ping     = Command[None, Daemon]{Spec{Name: "ping", Hidden: true, Right: Anyone}}
-	Shutdown = Command[None, None]{Spec{Name: "shutdown", Hidden: true}}
+	Ping     = Command[None, Daemon]{Spec{Name: "ping", Hidden: true, Always: true, Right: Anyone}}
+	Shutdown = Command[None, None]{Spec{Name: "shutdown", Hidden: true, Always: true}}
 )
 
 // Overview is all on the screen but the messages.
@@ -26,6 +26,7 @@ type Overview struct {
 	Team    Team
 	Teams   []Team
 	Spaces  []Space
+	Directs []Space
 	Threads []Thread
 	People  []Member
 	Agents  []Agent
@@ -51,8 +52,8 @@ type Update struct {
 	Gone     []room.ID
 	// More says, with Reset or in a page, that there are older messages.
 	More bool
-	// Read is the newest arrival that was read, and Newest the newest of all.
-	Read, Newest uint64
+	// Newest is the newest arrival.
+	Newest uint64
 }
 
 // OlderInput asks for the messages before one.

@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -11,7 +13,7 @@ import (
 var (
 	SpaceCreate = Command[NewSpace, Space]{Spec{
 		Name: "space create", Slash: "space create", Help: "Create a space, for a project if you give its folder",
-		Example: "teamroom space create weather ~/code/weather", Table: true,
+		Example: "teamroom space create weather ~/code/weather\nteamroom space create plans --with sam,theo", Table: true,
 	}}
 	SpaceAdd = Command[NewSpace, Space]{Spec{
 		Name: "space add", Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
@@ -21,23 +23,178 @@ var (
 		Name: "space list", Slash: "space list", Help: "List the spaces",
 		Example: "teamroom space list --json", Table: true,
 	}}
+	SpaceBrowse = Command[None, Listing]{Spec{
+		Name: "space browse", Slash: "browse", Help: "List the spaces with their purposes and people",
+		Example: "teamroom space browse", Table: true,
+	}}
+	SpaceJoin = Command[SpaceName, Space]{Spec{
+		Name: "space join", Slash: "join", Help: "Join a space, or come back to it",
+		Example: "teamroom space join weather", Table: true,
+	}}
+	SpaceLeave = Command[SomeSpace, None]{Spec{
+		Name: "space leave", Slash: "leave", Help: "Leave a space",
+		Example: "teamroom space leave weather",
+	}}
+	SpaceInvite = Command[SeatInput, None]{Spec{
+		Name: "space invite", Slash: "invite", Help: "Add people to a space",
+		Example: "teamroom space invite --space plans sam, theo",
+	}}
+	SpaceRemove = Command[SeatInput, None]{Spec{
+		Name: "space remove", Slash: "remove", Help: "Take people out of a space",
+		Example: "teamroom space remove --space plans theo",
+	}}
+	SpaceRename = Command[RenameInput, None]{Spec{
+		Name: "space rename", Slash: "rename", Help: "Rename a space",
+		Example: "teamroom space rename --space weather forecast",
+	}}
+	SpaceClose = Command[SomeSpace, None]{Spec{
+		Name: "space close", Slash: "close", Help: "Close a space for everyone, for good (admins)",
+		Example: "teamroom space close old-plans",
+	}}
+	Purpose = Command[TextSetting, Setting]{Spec{
+		Name: "purpose", Slash: "purpose", Help: "Show or set what a space is for",
+		Example: "teamroom purpose --space weather 'Forecast cards'",
+	}}
+	Topic = Command[TextSetting, Setting]{Spec{
+		Name: "topic", Slash: "topic", Help: "Show or set what a space is about just now",
+		Example: "teamroom topic --space weather 'Release on Friday'",
+	}}
+	Slow = Command[SlowInput, Setting]{Spec{
+		Name: "slow", Slash: "slow", Help: "Show or set the least time between one person's messages",
+		Example: "teamroom slow --space general 30s\nteamroom slow --space general off",
+	}}
+	Posting = Command[PostingInput, Setting]{Spec{
+		Name: "posting", Slash: "posting", Help: "Show or set who may post; everyone can reply in threads",
+		Example: "teamroom posting --space news admins",
+	}}
+	Archive = Command[SomeSpace, None]{Spec{
+		Name: "archive", Slash: "archive", Help: "Make a space read-only",
+		Example: "teamroom archive weather",
+	}}
+	Unarchive = Command[SomeSpace, None]{Spec{
+		Name: "unarchive", Slash: "unarchive", Help: "Open an archived space again",
+		Example: "teamroom unarchive weather",
+	}}
+	Direct = Command[DirectInput, Space]{Spec{
+		Name: "dm", Slash: "dm", Help: "Open a direct conversation with one person or several, and say something if you like",
+		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
+	}}
+	Directs = Command[None, Space]{Spec{
+		Name: "dms", Slash: "dms", Help: "List your direct conversations, the newest first",
+		Example: "teamroom dms", Table: true,
+	}}
 )
 
 // NewSpace names a space, and the git checkout where your agents work for it.
 type NewSpace struct {
-	Name   string `arg:"NAME" of:"space"`
-	Folder string `arg:"[FOLDER]" of:"folder"`
+	Name    string `arg:"NAME" of:"space"`
+	Folder  string `arg:"[FOLDER]" of:"folder"`
+	With    string `flag:"with" value:"PERSON,..." of:"person" help:"make it private, to you and PERSON,..."`
+	Private bool   `flag:"private" help:"make it private, to you alone for now"`
 }
 
-// Space is a space as this machine has it.
+// SpaceName names a space.
+type SpaceName struct {
+	Name string `arg:"NAME" of:"space"`
+}
+
+// InSpace names a space. With none it is the open one, else that of the
+// caller's folder, else general.
+type InSpace struct {
+	Space string `flag:"space" value:"NAME" of:"space" help:"the space with this NAME"`
+}
+
+// SomeSpace is InSpace for a command that has no other argument.
+type SomeSpace struct {
+	InSpace
+	Name string `arg:"[NAME]" of:"space"`
+}
+
+// SeatInput is people to add or take out.
+type SeatInput struct {
+	InSpace
+	People string `arg:"PERSON..." of:"person"`
+}
+
+// RenameInput is a space's new name.
+type RenameInput struct {
+	InSpace
+	Name string `arg:"NEW-NAME"`
+}
+
+// TextSetting is a topic or a purpose. With no text it is only shown.
+type TextSetting struct {
+	InSpace
+	Text  string `arg:"[TEXT...]"`
+	Clear bool   `flag:"clear" help:"remove it"`
+}
+
+// SlowInput is a length of time, or "off".
+type SlowInput struct {
+	InSpace
+	Gap string `arg:"[DURATION...]" of:"10s|30s|1m|5m|off"`
+}
+
+// PostingInput says who may post.
+type PostingInput struct {
+	InSpace
+	Who string `arg:"[admins|everyone]" of:"admins|everyone"`
+}
+
+// DirectInput is the other people of a direct conversation.
+type DirectInput struct {
+	People string `arg:"PERSON,..." of:"person"`
+	Text   string `arg:"[TEXT...]"`
+}
+
+// Setting is one of a space's.
+type Setting struct {
+	Value string `json:"value"`
+}
+
+func (s Setting) String() string { return s.Value }
+
+// Space is a space or a direct conversation, as this machine has it.
 type Space struct {
-	ID      room.SpaceID `json:"id"`
-	Name    string       `json:"name"`
-	Private bool         `json:"private"`
-	Folder  string       `json:"folder"`
-	Unread  int          `json:"unread"`
+	ID room.SpaceID `json:"id"`
+	// Name is "@sam,theo" for a direct conversation.
+	Name     string   `json:"name"`
+	Private  bool     `json:"private"`
+	Folder   string   `json:"folder"`
+	Unread   int      `json:"unread"`
+	Joined   bool     `json:"joined"`
+	Archived bool     `json:"archived"`
+	Purpose  string   `json:"purpose"`
+	Topic    string   `json:"topic"`
+	Slow     string   `json:"slow"`
+	Posting  string   `json:"posting"`
+	People   []string `json:"people"`
+	// Barred is why you cannot begin a message there, if you cannot.
+	Barred string `json:"barred,omitempty"`
+}
+
+// Direct reports whether this is a direct conversation.
+func (s Space) Direct() bool { return strings.HasPrefix(s.Name, "@") }
+
+// Label is the name with its mark.
+func (s Space) Label() string { return Label(s.Name) }
+
+// Label is the name of a space or a direct conversation with its mark.
+func Label(name string) string { return when(!strings.HasPrefix(name, "@"), "#") + name }
+
+func (s Space) marks() string {
+	return listed(when(s.Private && !s.Direct(), "private"), when(s.Archived, "archived"), when(!s.Joined, "left"))
 }
 
 func (s Space) String() string {
-	return columns("#"+s.Name, cmp.Or(s.Folder, "chat only"), when(s.Unread > 0, fmt.Sprint(s.Unread, " unread")))
+	return columns(s.Label(), cmp.Or(s.Folder, when(!s.Direct(), "chat only here")), listed(s.marks(), when(s.Unread > 0, fmt.Sprint(s.Unread, " unread"))))
+}
+
+// Listing is a Space as it is browsed.
+type Listing struct {
+	Space
+}
+
+func (l Listing) String() string {
+	return columns(l.Label(), text.Count(len(l.People), "person", "people"), l.marks(), cmp.Or(l.Purpose, l.Topic))
 }

@@ -33,6 +33,26 @@ var (
 		Name: "react", Slash: "react", Help: "React to a message with an emoji or its name",
 		Example: "teamroom react 3fa9 :tada:",
 	}}
+	Pin = Command[MarkInput, None]{Spec{
+		Name: "pin", Slash: "pin", Help: "Pin a message in its conversation",
+		Example: "teamroom pin 3fa9",
+	}}
+	Pins = Command[Where, Message]{Spec{
+		Name: "pins", Slash: "pins", Help: "Print a conversation's pinned messages",
+		Example: "teamroom pins --space weather",
+	}}
+	Save = Command[MarkInput, None]{Spec{
+		Name: "save", Slash: "save", Help: "Save a message for later, on all your machines",
+		Example: "teamroom save 3fa9",
+	}}
+	Saved = Command[None, Message]{Spec{
+		Name: "saved", Slash: "saved", Help: "Print the messages that you have saved",
+		Example: "teamroom saved",
+	}}
+	MarkUnread = Command[MessageInput, None]{Spec{
+		Name: "mark-unread", Slash: "mark-unread", Help: "Mark a conversation unread, from a message on",
+		Example: "teamroom mark-unread 3fa9",
+	}}
 	MarkRead = Command[Where, None]{Spec{
 		Name: "mark-read", Slash: "mark-read", Help: "Mark a conversation read",
 		Example: "teamroom mark-read --space weather",
@@ -43,6 +63,7 @@ var (
 // space of the caller's folder, else general.
 type Where struct {
 	Space  string `flag:"space" value:"NAME" of:"space" help:"the space with this NAME"`
+	To     string `flag:"to" value:"PERSON,..." of:"person" help:"your direct conversation with PERSON,..."`
 	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
 }
 
@@ -55,7 +76,7 @@ type SayInput struct {
 // ReadInput picks messages.
 type ReadInput struct {
 	Where
-	Last   int  `flag:"last" short:"n" value:"N" help:"the newest N messages (default 50)"`
+	Last   *int `flag:"last" short:"n" value:"N" help:"the newest N messages (default 50)"`
 	All    bool `flag:"all" help:"every message, thread replies included"`
 	Follow bool `flag:"follow" short:"f" help:"go on printing new messages"`
 }
@@ -76,6 +97,12 @@ type ReactInput struct {
 	MessageInput
 	Emoji  string `arg:"EMOJI"`
 	Remove bool   `flag:"remove" help:"take your reaction back"`
+}
+
+// MarkInput is a message to pin or save.
+type MarkInput struct {
+	MessageInput
+	Remove bool `flag:"remove" help:"undo it"`
 }
 
 // Sent says that a message is on disk.
@@ -118,6 +145,13 @@ type Message struct {
 	Reactions map[string][]string `json:"reactions"`
 	Files     []File              `json:"files"`
 	Replies   int                 `json:"replies"`
+	Pinned    bool                `json:"pinned"`
+	Saved     bool                `json:"saved"`
+	Unread    bool                `json:"unread"`
+	// Delivered says that another machine than its writer's has it.
+	Delivered bool `json:"delivered"`
+	// Waiting is set where that is not so, though there is one that may.
+	Waiting bool `json:"waiting,omitempty"`
 	// Held is why others do not see this message of yours.
 	Held    string `json:"held,omitempty"`
 	Deleted bool   `json:"deleted,omitempty"` // only its thread is left
@@ -135,7 +169,10 @@ func (m Message) Emojis() []string { return slices.Sorted(maps.Keys(m.Reactions)
 // String indents all lines but the first, so no text can pass for a message.
 func (m Message) String() string {
 	var notes []string
-	for _, note := range []string{when(m.Edited, "edited"), when(m.Held != "", "held back: "+m.Held), when(m.Replies > 0, text.Count(m.Replies, "reply", "replies"))} {
+	for _, note := range []string{
+		when(m.Edited, "edited"), when(m.Pinned, "pinned"), when(m.Held != "", "held back: "+m.Held),
+		when(m.Waiting, "only on this machine so far"), when(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
+	} {
 		if note != "" {
 			notes = append(notes, "("+note+")")
 		}
@@ -144,6 +181,6 @@ func (m Message) String() string {
 		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))
 	}
 	body := strings.Join(append([]string{strings.TrimRight(m.Text, "\r\n")}, notes...), "  ")
-	return fmt.Sprintf("%s  %s  %s%s: %s", m.ID.Short(), m.Time.Local().Format("2006-01-02 15:04"),
+	return fmt.Sprintf("%s  %s  %s%s: %s", m.ID.Short(), stamp(m.Time),
 		when(!m.Thread.IsZero(), "↳ "), m.Author, strings.ReplaceAll(body, "\n", "\n    "))
 }

@@ -1,11 +1,9 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
-	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -21,19 +19,35 @@ var (
 	}}
 	Teams = Command[None, Team]{Spec{
 		Name: "teams", Slash: "teams", Help: "List the teams on this machine",
-		Example: "teamroom teams", Table: true,
+		Example: "teamroom teams", Table: true, Always: true,
 	}}
 	Invite = Command[InviteInput, Invitation]{Spec{
-		Name: "invite", Slash: "team invite", Help: "Make a code that lets one person join the team",
-		Example: "teamroom invite sam",
+		Name: "invite", Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
+		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
 	}}
 	Join = Command[JoinInput, Identity]{Spec{
 		Name: "join", Slash: "team join", Help: "Join a team with an invite code",
-		Example: "teamroom join tr1k3v9…",
+		Example: "teamroom join tr1k3v9…", Always: true,
 	}}
-	Members = Command[None, Member]{Spec{
-		Name: "members", Slash: "members", Help: "List the team's people",
-		Example: "teamroom members --json", Table: true,
+	TeamCreate = Command[NewTeam, Identity]{Spec{
+		Name: "team create", Slash: "team create", Help: "Start another team",
+		Example: "teamroom team create side-project", Always: true,
+	}}
+	TeamUse = Command[TeamName, Identity]{Spec{
+		Name: "team use", Slash: "team use", Help: "Make a team the current one",
+		Example: "teamroom team use acme", Always: true,
+	}}
+	TeamOff = Command[SomeTeam, None]{Spec{
+		Name: "team off", Slash: "team off", Help: "Stop syncing with a team and running its agents, without leaving it",
+		Example: "teamroom team off acme", Always: true,
+	}}
+	TeamOn = Command[SomeTeam, None]{Spec{
+		Name: "team on", Slash: "team on", Help: "Turn a team on again",
+		Example: "teamroom team on acme", Always: true,
+	}}
+	TeamForget = Command[TeamName, None]{Spec{
+		Name: "team forget", Slash: "team forget", Help: "Delete from this machine a team that you are out of, or alone in",
+		Example: "teamroom team forget old-job", Always: true,
 	}}
 )
 
@@ -45,7 +59,24 @@ type InitInput struct {
 
 // InviteInput names the person to come.
 type InviteInput struct {
-	Handle string `arg:"HANDLE"`
+	Handle string `arg:"[HANDLE]"`
+	Guest  string `flag:"guest" value:"SPACE,..." of:"space" help:"admit them as a guest of SPACE,..."`
+	Device bool   `flag:"device" help:"a code for another machine of your own"`
+}
+
+// NewTeam is a team's name.
+type NewTeam struct {
+	Name string `arg:"NAME"`
+}
+
+// TeamName names one of this machine's teams.
+type TeamName struct {
+	Name string `arg:"NAME" of:"team"`
+}
+
+// SomeTeam is TeamName where the current one will do.
+type SomeTeam struct {
+	Name string `arg:"[NAME]" of:"team"`
 }
 
 // JoinInput is a code, in however many pieces it was pasted.
@@ -76,31 +107,14 @@ type Team struct {
 	You     string  `json:"you"`
 	Current bool    `json:"current"`
 	Unread  int     `json:"unread"`
+	Off     bool    `json:"off"`
+	// Out says that you left it or were removed.
+	Out bool `json:"out"`
 }
 
 func (t Team) String() string {
-	return columns(t.Name, t.ID.Short(), "as "+t.You, when(t.Current, "current"), when(t.Unread > 0, fmt.Sprint(t.Unread, " unread")))
-}
-
-// Presence is whether a person can be reached.
-type Presence string
-
-// The presences.
-const (
-	Here    Presence = "here"
-	Offline Presence = "offline"
-)
-
-// Member is a person in the team.
-type Member struct {
-	Name     string   `json:"name"`
-	Login    string   `json:"login"`
-	Role     string   `json:"role"`
-	Presence Presence `json:"presence"`
-}
-
-func (m Member) String() string {
-	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence))
+	return columns(t.Name, t.ID.Short(), "as "+t.You, listed(when(t.Current, "current"), when(t.Off, "off"),
+		when(t.Out, "history only"), when(t.Unread > 0, fmt.Sprint(t.Unread, " unread"))))
 }
 
 // Report is how things stand.
@@ -133,19 +147,4 @@ func section[T fmt.Stringer](lines []string, title string, rows []T) []string {
 		lines = append(lines, "  "+strings.ReplaceAll(row.String(), "\n", "\n  "))
 	}
 	return lines
-}
-
-// columns joins cells with tabs. None can break out of its column or line.
-func columns(cells ...string) string {
-	for i := range cells {
-		cells[i] = text.Line(cells[i])
-	}
-	return strings.Join(cells, "\t")
-}
-
-func when(cond bool, s string) string {
-	if cond {
-		return s
-	}
-	return ""
 }

@@ -39,8 +39,8 @@ type app struct {
 	stdout, stderr io.Writer
 	program        string
 
-	team string
-	json bool
+	team      string
+	json, yes bool
 	// parsed is set once cobra has accepted the words, so that any error
 	// before it is one of usage.
 	parsed bool
@@ -87,7 +87,7 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.team, "team", "", "the team with this `NAME`, if you are in several")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
-	flags.Bool("yes", false, "answer yes where a terminal would ask")
+	flags.BoolVar(&a.yes, "yes", false, "answer yes where a terminal would ask")
 	_ = root.RegisterFlagCompletionFunc("team", a.completer(api.OfTeam))
 	for _, d := range api.All() {
 		if !d.Describe().Hidden {
@@ -111,7 +111,7 @@ func (a *app) client() api.Client {
 	dir, _ = filepath.EvalSymlinks(dir)
 	turn := a.env.Get(proc.TurnVariable)
 	return api.Client{
-		Caller: api.Caller{Build: a.build(), Team: a.team, Dir: dir, Turn: turn},
+		Caller: api.Caller{Build: a.build(), Team: a.team, Dir: dir, Turn: turn, Yes: a.yes},
 		// A daemon started from within a turn would belong to that turn.
 		NoStart: turn != "",
 		Hint:    func(hint string) { fmt.Fprintln(a.stderr, text.Clean(hint)) },

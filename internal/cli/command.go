@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,10 +52,7 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 	cmd.Use = strings.TrimSpace(name + " " + binding.Usage())
 	cmd.RunE = func(cmd *cobra.Command, words []string) error { return a.run(cmd.Context(), spec, binding, words) }
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, words []string, typed string) ([]string, cobra.ShellCompDirective) {
-		if len(words) >= len(binding.Args) {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return a.completer(binding.Args[len(words)].Of)(cmd, words, typed)
+		return a.completer(binding.Of(len(words)))(cmd, words, typed)
 	}
 	for flag, of := range binding.FlagOf {
 		_ = cmd.RegisterFlagCompletionFunc(flag, a.completer(of))
@@ -62,8 +63,13 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 // completer asks a running daemon for names. A Tab never starts one.
 func (a *app) completer(of api.Subject) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if of == api.OfFolder {
+		switch {
+		case of == api.OfFolder:
 			return nil, cobra.ShellCompDirectiveFilterDirs
+		case of == api.OfFile:
+			return nil, cobra.ShellCompDirectiveDefault
+		case of.Choices() != nil:
+			return of.Choices(), cobra.ShellCompDirectiveNoFileComp
 		}
 		client := a.client()
 		client.NoStart, client.Hint, client.Build = true, nil, api.Build{}
@@ -83,7 +89,7 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 		}
 	}
 	var table []string
-	err := binding.Run(ctx, a.client(), words, func(row api.Row) (err error) {
+	each := func(row api.Row) (err error) {
 		switch {
 		case a.json:
 			_, err = fmt.Fprintln(a.stdout, inert(string(row.JSON)))
@@ -93,33 +99,58 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 			_, err = fmt.Fprintln(a.stdout, text.Clean(row.Plain))
 		}
 		return err
-	})
+	}
+	err := binding.Run(ctx, a.client(), words, each)
+	if question, asks := errors.AsType[api.Question](err); asks && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) {
+		if err = a.confirm(ctx, question); err == nil {
+			err = binding.Run(ctx, a.client(), words, each)
+		}
+	}
 	if len(table) > 0 {
 		fmt.Fprintln(a.stdout, text.Table(table))
 	}
 	return err
 }
 
-// readText reads standard input, less the line break that ends it. It stops at
-// the limit, so an endless pipe is refused at once.
-func (a *app) readText(ctx context.Context) (string, error) {
+// confirm asks a command's question, and remembers a yes.
+func (a *app) confirm(ctx context.Context, question api.Question) error {
+	fmt.Fprint(a.stderr, text.Clean(string(question)), " [y/N] ")
+	line, err := patiently(ctx, func() ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
+	answer := strings.ToLower(strings.TrimSpace(string(line)))
+	if a.yes = err == nil && (answer == "y" || answer == "yes"); !a.yes {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// patiently waits for a read, which a signal does not interrupt.
+func patiently(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var raw []byte
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		raw, err = io.ReadAll(io.LimitReader(transform.NewReader(a.stdin, xunicode.BOMOverride(transform.Nop)), room.MaxText+3))
+		raw, err = read()
 		done <- err
 	}()
 	select {
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	case err := <-done:
-		words := strings.TrimSuffix(strings.TrimSuffix(string(raw), "\n"), "\r")
-		if len(words) > room.MaxText {
-			return "", room.ErrTooLong
-		}
-		return words, err
+		return raw, err
 	}
+}
+
+// readText reads standard input, less the line break that ends it. It stops at
+// the limit, so an endless pipe is refused at once.
+func (a *app) readText(ctx context.Context) (string, error) {
+	raw, err := patiently(ctx, func() ([]byte, error) {
+		return io.ReadAll(io.LimitReader(transform.NewReader(a.stdin, xunicode.BOMOverride(transform.Nop)), room.MaxText+3))
+	})
+	words := strings.TrimSuffix(strings.TrimSuffix(string(raw), "\n"), "\r")
+	if len(words) > room.MaxText {
+		return "", room.ErrTooLong
+	}
+	return words, err
 }
 
 // inert escapes the controls that JSON allows raw. The value is the same, but a

@@ -83,7 +83,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 		return err
 	}
 	shared := team.Shared{Home: home, Env: o.Env, Git: git.New(o.Env), Changed: &wake.Signal{}, Log: log}
-	shared.Node = peers.NewNode(o.Tailnet, shared.Changed, log)
+	shared.Node = peers.NewNode(o.Tailnet, o.Build.Version, shared.Changed, log)
 	shared.Machine = agents.NewMachine([]driver.Driver{claude.New(o.Env)}, shared.Git, shared.Changed)
 	tasks.Go(func() { shared.Machine.Run(ctx) })
 	teams, err := team.Open(ctx, shared)

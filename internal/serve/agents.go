@@ -74,7 +74,7 @@ func approvals(t *team.Team) []api.Approval {
 	for _, a := range t.Agents.Approvals() {
 		rows = append(rows, api.Approval{
 			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Speaker(a.Ask.Header),
-			Space: state.Space(a.Ask.Stream.Space).Name, Thread: a.Ask.Root(), Tool: a.Tool, Detail: a.Detail,
+			Space: spaceName(state, a.Ask.Stream.Space, t.Store.Me().ID), Thread: a.Ask.Root(), Tool: a.Tool, Detail: a.Detail,
 		})
 	}
 	return rows
@@ -119,7 +119,7 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 	if err != nil {
 		return err
 	}
-	c.hint("Asked %s in #%s, in thread %s.", name, c.sent(request).Space, request.Root().Short())
+	c.hint("Asked %s in %s, in thread %s.", name, api.Label(c.sent(request).Space), request.Root().Short())
 	c.warnIfAway(agent)
 	var told string
 	return c.watch(func() (done bool, err error) {
@@ -149,7 +149,8 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 		}
 		for _, m := range said {
 			if turn.Outcome != agents.Answered {
-				return true, errors.New(m.Text)
+				why, _, _ := strings.Cut(m.Text, "\n")
+				return true, errors.New(strings.Replace(why, "again here", "again with --thread "+request.Root().Short(), 1))
 			}
 			give(api.Answer{Message: m})
 		}
@@ -185,7 +186,7 @@ func (c *call) progress(agent string, request room.Event) string {
 	for _, row := range rows {
 		for _, turn := range row.Turns {
 			if row.Name == agent && turn.Thread == request.Root() {
-				return turn.Step + "…"
+				return strings.TrimSuffix(turn.Step, "…") + "…"
 			}
 		}
 	}

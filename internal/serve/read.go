@@ -6,6 +6,8 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/room"
+	"teamroom/room/personal"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -19,10 +21,14 @@ const (
 func messageRow(tx *store.Tx, m talk.Message) api.Message {
 	state := tx.Rules()
 	row := api.Message{
-		ID: m.ID, Kind: api.Spoken, Space: state.Space(m.Stream.Space).Name, Thread: m.Thread, Author: state.Speaker(m.Header),
+		ID: m.ID, Kind: api.Spoken, Space: spaceName(state, m.Stream.Space, tx.Me().ID), Thread: m.Thread, Author: state.Speaker(m.Header),
 		Text: m.Text, Time: m.Time(), Edited: m.Edited, Reactions: map[string][]string{}, Files: []api.File{},
 		Replies: m.Replies, Held: string(m.Held), Deleted: m.Erased(), Clock: m.Clock, Arrival: uint64(m.Seq),
+		Pinned: m.Pinned, Saved: personal.IsSaved(tx, m.ID), Unread: personal.IsUnread(tx, m.Stored), Delivered: !tx.Undelivered(m.Stored),
 	}
+	row.Waiting = !row.Delivered && row.Held == "" && slices.ContainsFunc(state.Devices(), func(d rules.Device) bool {
+		return d.ID != tx.Device() && state.Serves(d.ID, m.Stream)
+	})
 	if m.Notice {
 		row.Kind = api.Notice
 	}
@@ -59,7 +65,7 @@ type reader struct {
 }
 
 func read(c *call, in api.ReadInput, give func(api.Message)) error {
-	if in.Last < 0 || in.Last > 0 && in.All {
+	if in.Last != nil && (*in.Last < 1 || in.All) {
 		return api.UsageError("give either -n with a number above 0, or --all")
 	}
 	r := reader{call: c, in: in, give: give}
@@ -72,7 +78,7 @@ func read(c *call, in api.ReadInput, give func(api.Message)) error {
 		}
 		newest, position = tx.Last(), tx.Position()
 		messages := rootOf(tx, r.where)
-		if last := cmp.Or(in.Last, defaultLast); !in.All {
+		if last := *cmp.Or(in.Last, new(defaultLast)); !in.All {
 			page, _ := talk.Page(tx, r.where, nil, last)
 			messages = append(messages, page...)
 			messages = messages[max(0, len(messages)-last):]

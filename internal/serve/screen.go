@@ -36,8 +36,7 @@ func (s *Server) screenCommands() {
 	})
 	do(s, api.Seen, func(c *call, in api.SeenInput) error {
 		return c.Store.Update(func(tx *store.Tx) error {
-			personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
-			return nil
+			return personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
 		})
 	})
 	list(s, api.Drafts, func(c *call, _ api.None) (rows []api.Draft, err error) {
@@ -62,6 +61,7 @@ func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
 	repo, _ := c.teams.Git.Discover(c.ctx, c.Dir)
 	var last api.Overview
 	var lastAt time.Time
+	offers := &offers{repo: repo.Dir}
 	return c.watch(func() (done bool, err error) {
 		wake.Sleep(c.ctx, overviewGap-time.Since(lastAt))
 		lastAt = time.Now()
@@ -69,7 +69,7 @@ func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
 		if c.Team, err = c.teams.Named(c.Caller.Team); err != nil {
 			return false, err
 		}
-		now, err := c.overview(repo.Dir)
+		now, err := c.overview(offers)
 		if err == nil && !reflect.DeepEqual(now, last) {
 			last = now
 			give(now)
@@ -78,7 +78,7 @@ func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
 	})
 }
 
-func (c *call) overview(repo string) (o api.Overview, err error) {
+func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	if o.Teams, err = teamRows(c.teams); err != nil {
 		return o, err
 	}
@@ -90,14 +90,14 @@ func (c *call) overview(repo string) (o api.Overview, err error) {
 	if o.Agents, err = agentRows(c.Team); err != nil {
 		return o, err
 	}
-	if problem := c.Mesh.Problem(); problem != nil {
+	if problem := c.Problem(); problem != nil {
 		o.Problem = problem.Error()
 	}
 	o.People, o.Cards = members(c.Team), c.Agents.Cards()
-	off := c.teams.Machine.Problems()
+	off, checkouts := c.teams.Machine.Problems(), offers.checkouts(c)
 	err = c.Store.View(func(tx *store.Tx) error {
-		o.Spaces, o.Home = spaceRows(tx), c.home(tx)
-		o.Cards = append(o.Cards, c.advice(tx, repo, o.Problem, off)...)
+		o.Spaces, o.Directs, o.Home = spaceRows(tx), directRows(tx), c.home(tx)
+		o.Cards = append(o.Cards, c.advice(tx, offers.repo, checkouts, o.Problem, off)...)
 		for _, w := range personal.Threads(tx, maxThreads) {
 			for _, root := range rootOf(tx, w) {
 				o.Threads = append(o.Threads, api.Thread{Place: api.Place(w), Title: title(root), Unread: personal.Unread(tx, w)})
@@ -122,7 +122,7 @@ func page(tx *store.Tx, w talk.Where, before []byte) api.Update {
 	if !more {
 		messages = append(rootOf(tx, w), messages...)
 	}
-	return api.Update{Messages: messageRows(tx, messages), More: more, Read: uint64(personal.ReadMark(tx, w)), Newest: uint64(tx.Last())}
+	return api.Update{Messages: messageRows(tx, messages), More: more, Newest: uint64(tx.Last())}
 }
 
 // watcher keeps one client's conversation up to date.
@@ -130,6 +130,8 @@ type watcher struct {
 	where    talk.Where
 	position store.Seq
 	people   []rules.Person
+	// waiting is the messages that were sent as being on this machine alone.
+	waiting []room.ID
 }
 
 func watchConversation(c *call, in api.Place, give func(api.Update)) error {
@@ -137,10 +139,19 @@ func watchConversation(c *call, in api.Place, give func(api.Update)) error {
 	return c.watch(func() (bool, error) {
 		u, err := store.Read(c.Store, w.next)
 		if err == nil && (u.Reset || len(u.Messages)+len(u.Gone) > 0) {
+			w.sent(u)
 			give(u)
 		}
 		return false, err
 	})
+}
+
+func (w *watcher) sent(u api.Update) {
+	for _, m := range u.Messages {
+		if m.Waiting && !slices.Contains(w.waiting, m.ID) {
+			w.waiting = append(w.waiting, m.ID)
+		}
+	}
 }
 
 // next merges all changes since the last update. It starts afresh if that is
@@ -152,6 +163,13 @@ func (w *watcher) next(tx *store.Tx) (u api.Update) {
 			touched = append(touched, talk.Touched(change)...)
 		}
 	}
+	w.waiting = slices.DeleteFunc(w.waiting, func(id room.ID) bool {
+		e, _ := tx.Event(id)
+		if !tx.Undelivered(e) {
+			touched = append(touched, id)
+		}
+		return !tx.Undelivered(e)
+	})
 	people := tx.Rules().People()
 	renamed := w.people == nil || slices.ContainsFunc(w.people, func(p rules.Person) bool { return tx.Rules().Person(p.ID).Handle != p.Handle })
 	if w.people = people; renamed || len(touched) > 2*pageSize || w.position != tx.Position() {
@@ -178,8 +196,22 @@ func (w *watcher) next(tx *store.Tx) (u api.Update) {
 func complete(c *call, in api.CompleteInput) (names []string, err error) {
 	switch in.Of {
 	case api.OfSpace:
-		for _, s := range c.Store.Rules().Spaces() {
-			names = append(names, s.Name)
+		for _, s := range c.Store.Rules().SpacesOf(c.Store.Me().ID) {
+			if s.Direct == nil {
+				names = append(names, s.Name)
+			}
+		}
+	case api.OfPerson:
+		for _, p := range c.Store.Rules().People() {
+			names = append(names, p.Handle)
+		}
+	case api.OfMachine:
+		for _, d := range c.Store.Rules().DevicesOf(c.Store.Me().ID) {
+			names = append(names, machineName(d))
+		}
+	case api.OfSwitch:
+		for _, sw := range rules.AllSwitches() {
+			names = append(names, string(sw.Switch))
 		}
 	case api.OfAgent:
 		rows, _ := agentRows(c.Team)

@@ -9,13 +9,14 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"teamroom/internal/api"
 	"teamroom/internal/proc"
 	"teamroom/internal/team"
+	"teamroom/room"
+	"teamroom/room/store"
 )
 
 const (
@@ -43,7 +44,11 @@ type handler struct {
 func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s := &Server{teams: teams, build: build, stop: stop, handlers: map[string]handler{}}
 	s.teamCommands()
+	s.peopleCommands()
+	s.machineCommands()
 	s.spaceCommands()
+	s.settingCommands()
+	s.careCommands()
 	s.talkCommands()
 	s.agentCommands()
 	s.screenCommands()
@@ -65,6 +70,41 @@ func (c *call) reply(r api.Reply) { _ = json.NewEncoder(c.out).Encode(r) }
 
 func (c *call) hint(format string, args ...any) {
 	c.reply(api.Reply{Hint: fmt.Sprintf(format, args...)})
+}
+
+// confirm fails with a question, unless the caller has said yes. Within a
+// transaction it comes after the writes, so that only what would work is asked.
+func (c *call) confirm(format string, args ...any) error {
+	if c.Yes {
+		return nil
+	}
+	return api.Question(fmt.Sprintf(format, args...))
+}
+
+// change runs f in a transaction, once however often the request is sent, and
+// then tells the caller what f returned.
+func (c *call) change(f func(*store.Tx) (told string, err error)) error {
+	var told string
+	err := c.Store.Update(func(tx *store.Tx) (err error) {
+		if _, again := tx.Written(c.Key); !again {
+			told, err = f(tx)
+		}
+		return err
+	})
+	if err == nil && told != "" {
+		c.hint("%s", told)
+	}
+	return err
+}
+
+// rule writes a rule in a stream. The request's first carries its key.
+func rule[Body any](c *call, tx *store.Tx, stream room.Stream, kind room.KindOf[Body], body Body) error {
+	d := kind.Draft(tx.Rules().On(stream), body)
+	if _, used := tx.Written(c.Key); !used {
+		d.Key = c.Key
+	}
+	_, err := tx.Write(d)
+	return err
 }
 
 // watch calls look now and after every change, and sends what it queued.
@@ -163,11 +203,14 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 	default:
 		err = s.run(h, c)
 	}
+	question, asks := errors.AsType[api.Question](err)
 	switch _, misused := errors.AsType[api.UsageError](err); {
 	case err == nil:
 		return api.Reply{End: api.Done}
 	case life.Err() != nil:
 		return api.Reply{End: api.Stopping}
+	case asks:
+		return api.Reply{End: api.Asking, Error: string(question)}
 	case misused:
 		return api.Reply{End: api.Misused, Error: err.Error()}
 	}
@@ -178,8 +221,7 @@ func (s *Server) run(h handler, c *call) (err error) {
 	if c.Team, err = s.teams.Named(c.Caller.Team); err != nil {
 		return err
 	}
-	// Without these three, nobody could leave a team that has outgrown them.
-	if err := c.Store.Rules().Outdated(); err != nil && !slices.Contains([]string{api.Shutdown.Name, api.Ping.Name, api.Teams.Name}, h.Name) {
+	if err := c.Store.Rules().Outdated(); err != nil && !h.Always {
 		return err
 	}
 	return h.run(c)

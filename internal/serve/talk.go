@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,10 +24,49 @@ func (s *Server) talkCommands() {
 	do(s, api.MarkRead, func(c *call, in api.Where) error {
 		return c.Store.Update(func(tx *store.Tx) error {
 			w, err := c.where(tx, in)
-			personal.MarkRead(tx, w, tx.Last())
-			return err
+			if err != nil {
+				return err
+			}
+			return personal.MarkRead(tx, w, tx.Last())
 		})
 	})
+	do(s, api.MarkUnread, func(c *call, in api.MessageInput) error {
+		return c.Store.Update(func(tx *store.Tx) error {
+			m, err := talk.Find(tx, in.ID)
+			if err != nil {
+				return err
+			}
+			return personal.MarkUnread(tx, m.Event)
+		})
+	})
+	do(s, api.Pin, func(c *call, in api.MarkInput) error {
+		return c.onMessage(in.ID, func(_ *store.Tx, _ talk.Message, h room.Header) (room.Draft, error) {
+			return room.Pinned.Draft(h, room.Pin{Off: in.Remove}), nil
+		})
+	})
+	list(s, api.Pins, func(c *call, in api.Where) (rows []api.Message, err error) {
+		err = c.Store.View(func(tx *store.Tx) error {
+			w, err := c.where(tx, in)
+			rows = messageRows(tx, talk.Pins(tx, w.Space))
+			return err
+		})
+		return rows, err
+	})
+	do(s, api.Save, func(c *call, in api.MarkInput) error {
+		return c.onMessage(in.ID, func(tx *store.Tx, m talk.Message, _ room.Header) (room.Draft, error) {
+			return personal.Save(tx, m.ID, in.Remove), nil
+		})
+	})
+	list(s, api.Saved, func(c *call, _ api.None) ([]api.Message, error) { return store.Read(c.Store, savedRows) })
+}
+
+func savedRows(tx *store.Tx) (rows []api.Message) {
+	for _, id := range personal.Saved(tx) {
+		if m, ok := talk.Get(tx, id); ok && !m.Erased() {
+			rows = append(rows, messageRow(tx, m))
+		}
+	}
+	return rows
 }
 
 func say(c *call, in api.SayInput) (api.Sent, error) {
@@ -38,22 +78,27 @@ func say(c *call, in api.SayInput) (api.Sent, error) {
 	switch {
 	case !c.Here.Space.IsZero():
 	case e.Thread.IsZero():
-		c.hint("Said in #%s.", sent.Space)
+		c.hint("Said in %s.", api.Label(sent.Space))
 	default:
-		c.hint("Said in #%s, in thread %s.", sent.Space, e.Thread.Short())
+		c.hint("Said in %s, in thread %s.", api.Label(sent.Space), e.Thread.Short())
+	}
+	if c.Off() {
+		c.hint("%s", sentence(c.Problem().Error()))
 	}
 	message, _ := room.Said.Read(e)
 	for _, m := range message.Mentions {
 		if m.Agent != "" {
 			sent.Asked = append(sent.Asked, agents.NameOf(c.Store.Rules(), m))
 			c.warnIfAway(m)
+		} else if state := c.Store.Rules(); !state.MayRead(m.Person, e.Stream) {
+			c.hint("%s is not in %s, and will not see this.", state.Handle(m.Person), api.Label(sent.Space))
 		}
 	}
 	return sent, nil
 }
 
 func (c *call) sent(message room.Event) api.Sent {
-	return api.Sent{ID: message.ID, Space: c.Store.Rules().Space(message.Stream.Space).Name, Thread: message.Thread}
+	return api.Sent{ID: message.ID, Space: spaceName(c.Store.Rules(), message.Stream.Space, message.Person), Thread: message.Thread}
 }
 
 // send writes a message, with its mentions resolved.
@@ -73,11 +118,19 @@ func (c *call) send(to api.Where, words string) (e room.Event, err error) {
 		if err != nil {
 			return err
 		}
-		mentions, err := c.Agents.Mentions(tx, w, words)
+		if to.To != "" {
+			_, err = openDirect(tx, to.To)
+		}
+		if err = cmp.Or(tx.Rules().Departure(tx.Device()), err, c.rejoin(tx, w.Space)); err != nil {
+			return err
+		}
+		if wait := personal.Wait(tx, w.Space); wait > 0 {
+			return fmt.Errorf("%s is in slow mode; you can send again in %s", label(tx, w.Space), room.Duration(wait))
+		}
+		message, err := c.Agents.Address(tx, w, words)
 		if err != nil {
 			return err
 		}
-		message := room.Message{Text: words, Mentions: mentions}
 		e, err = tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, message).Keyed(c.Key))
 		return err
 	})

@@ -1,19 +1,19 @@
 package serve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 
 	"teamroom/internal/api"
+	"teamroom/internal/doctor"
 	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
-	"teamroom/sync/invite"
-	"teamroom/sync/tailnet"
 )
 
 func (s *Server) teamCommands() {
@@ -22,7 +22,17 @@ func (s *Server) teamCommands() {
 	list(s, api.Teams, func(c *call, _ api.None) ([]api.Team, error) { return teamRows(c.teams) })
 	one(s, api.Invite, makeInvite)
 	one(s, api.Join, s.join)
-	list(s, api.Members, func(c *call, _ api.None) ([]api.Member, error) { return members(c.Team), nil })
+	one(s, api.TeamCreate, createTeam)
+	one(s, api.TeamUse, func(c *call, in api.TeamName) (api.Identity, error) {
+		t, err := c.teams.Named(in.Name)
+		if err != nil {
+			return api.Identity{}, err
+		}
+		return identity(t), c.teams.Use(t)
+	})
+	do(s, api.TeamOff, func(c *call, in api.SomeTeam) error { return turnTeam(c, in, false) })
+	do(s, api.TeamOn, func(c *call, in api.SomeTeam) error { return turnTeam(c, in, true) })
+	do(s, api.TeamForget, forgetTeam)
 	one(s, api.Ping, func(*call, api.None) (api.Daemon, error) {
 		return api.Daemon{PID: os.Getpid(), Version: s.build.Version}, nil
 	})
@@ -65,7 +75,10 @@ func rename(tx *store.Tx, typed string) error {
 		return err
 	}
 	if other, taken := tx.Rules().PersonNamed(handle); taken && other.ID != tx.Me().ID {
-		return fmt.Errorf("%s is in the team already; choose another handle", other.Handle)
+		return fmt.Errorf("%s is taken; choose another handle", other.Handle)
+	}
+	if group, taken := tx.Rules().GroupNamed(handle); taken {
+		return fmt.Errorf("@%s is a group; choose another handle", group.Name)
 	}
 	_, err = tx.Write(rules.Renamed.Draft(tx.Rules().On(room.TeamStream()), rules.Handle{Handle: handle}))
 	return err
@@ -73,42 +86,28 @@ func rename(tx *store.Tx, typed string) error {
 
 func status(c *call, _ api.None) (api.Report, error) {
 	r := api.Report{PID: os.Getpid(), Problems: []string{}}
-	unreachable := c.Mesh.Check(c.ctx)
+	_ = c.Mesh.Check(c.ctx) // Problem tells of it
 	var err error
 	r.Agents, err = listAgents(c, api.None{})
 	r.Identity, r.People, r.Approvals = identity(c.Team), members(c.Team), approvals(c.Team)
-	for _, problem := range append(c.teams.Machine.Problems(), unreachable) {
-		if problem != nil {
-			r.Problems = append(r.Problems, problem.Error())
-		}
+	for _, f := range doctor.Local(c.ctx, c.Team, c.teams.Shared) {
+		r.Problems = append(r.Problems, f.Text)
+	}
+	if problem := c.Problem(); problem != nil {
+		r.Problems = append(r.Problems, problem.Error())
 	}
 	return r, err
-}
-
-func members(t *team.Team) []api.Member {
-	state := t.Store.Rules()
-	here := map[room.PersonID]bool{}
-	for device := range t.Mesh.Online() {
-		d, _ := state.Device(device)
-		here[d.Person] = true
-	}
-	var rows []api.Member
-	for _, p := range state.People() {
-		row := api.Member{Name: p.Handle, Login: p.Login, Role: string(p.Role), Presence: api.Offline}
-		if here[p.ID] {
-			row.Presence = api.Here
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
 
 func teamRows(teams *team.Set) (rows []api.Team, err error) {
 	for _, t := range teams.All() {
 		row := api.Team{ID: t.ID(), Name: t.Store.Rules().Name, You: t.Store.Me().Handle, Current: t == teams.Current()}
+		row.Off, row.Out = t.Off(), !t.Store.Rules().Active(t.Store.Device())
 		err = errors.Join(err, t.Store.View(func(tx *store.Tx) error {
-			for _, space := range tx.Rules().Spaces() {
-				row.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
+			for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
+				if !tx.Rules().Left(tx.Me().ID, space.ID) {
+					row.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
+				}
 			}
 			return nil
 		}))
@@ -117,40 +116,43 @@ func teamRows(teams *team.Set) (rows []api.Team, err error) {
 	return rows, err
 }
 
-func makeInvite(c *call, in api.InviteInput) (api.Invitation, error) {
-	handle, err := room.ParseHandle(in.Handle)
-	if err != nil {
-		return api.Invitation{}, err
-	}
-	code, err := c.Mesh.Invite(c.ctx, handle)
-	if err != nil {
-		return api.Invitation{}, err
-	}
-	c.hint(`This code admits one person, as %[1]s, within 24 hours.
-1. %[1]s installs Tailscale and teamroom.
-2. If %[1]s is not in your tailnet, share this machine with them at
-   login.tailscale.com/admin/machines (the machine's menu, Share).
-3. If your tailnet's policy limits traffic, allow the ports
-   TCP %[2]d and UDP %[3]d between the team's machines.
-4. Send the code privately, and keep this machine awake while %[1]s runs:
-   teamroom join CODE`, handle, tailnet.Port, tailnet.Port+1)
-	// The newcomer should find this machine's agents there at once.
-	return api.Invitation{Code: code.String()}, c.Agents.Check(c.ctx)
-}
-
-func (s *Server) join(c *call, in api.JoinInput) (api.Identity, error) {
-	code, err := invite.Parse(in.Code)
+func createTeam(c *call, in api.NewTeam) (api.Identity, error) {
+	name, err := room.ParseName(in.Name)
 	if err != nil {
 		return api.Identity{}, err
 	}
-	s.joins.Add(1)
-	defer s.joins.Add(-1)
-	t, err := c.teams.Join(c.ctx, code)
+	t, err := c.teams.Create(name)
 	if err != nil {
 		return api.Identity{}, err
-	}
-	if len(c.teams.All()) > 1 {
-		c.hint("Your other teams are kept; `teamroom teams` lists them, and --team picks one.")
 	}
 	return identity(t), nil
+}
+
+func turnTeam(c *call, in api.SomeTeam, on bool) error {
+	t, err := c.teams.Named(cmp.Or(in.Name, c.Caller.Team))
+	if err != nil {
+		return err
+	}
+	if err = c.teams.Turn(t, on); err == nil {
+		c.hint("%s is %s on this machine.", t.Store.Rules().Name, api.OnOff(on))
+	}
+	return err
+}
+
+func forgetTeam(c *call, in api.TeamName) error {
+	t, err := c.teams.Named(in.Name)
+	if err != nil {
+		return err
+	}
+	state := t.Store.Rules()
+	if state.Active(t.Store.Device()) && len(state.Devices()) > 1 {
+		return fmt.Errorf("this machine is still in %s; leave it first, with `teamroom leave --team %[1]s`, or turn it off", state.Name)
+	}
+	if err := c.confirm("Delete %s's history and key from this machine, for good?", state.Name); err != nil {
+		return err
+	}
+	if err = c.teams.Forget(t); err == nil {
+		c.hint("%s is gone from this machine.", state.Name)
+	}
+	return err
 }

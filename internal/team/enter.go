@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -26,23 +27,30 @@ const rulesWait, talkWait = 30 * time.Second, time.Second
 // DefaultName is the name of a team that its founder has not named.
 func DefaultName(handle string) string { return room.Slug(handle + "-team") }
 
-// found makes a team of one.
-func (s *Set) found(ctx context.Context) error {
+// Create makes another team of one, as the current one.
+func (s *Set) Create(name string) (*Team, error) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if slices.ContainsFunc(s.All(), func(t *Team) bool { return room.SameName(name, t.Store.Rules().Name) }) {
+		return nil, fmt.Errorf("you have a team called %s already; choose another name", name)
+	}
+	return s.found(s.Current().Store.Me().Handle, name)
+}
+
+func (s *Set) found(handle, name string) (*Team, error) {
 	draft := s.data("founding.new")
 	key, err := ensureKey(draft)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	handle := s.guessHandle(ctx)
-	first, err := rules.Found(key, rules.Founding{Name: DefaultName(handle), Handle: handle}, time.Now())
+	first, err := rules.Found(key, rules.Founding{Name: cmp.Or(name, DefaultName(handle)), Handle: handle}, time.Now())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = s.create(draft, key, peers.Admission{Team: first.ID, Rules: []room.Sealed{first.Sealed}}, func(st *store.Store) error {
-		_, err := st.Write(st.Rules().CreateSpace(st.Me().ID, room.General))
+	return s.create(draft, key, peers.Admission{Team: first.ID, Inviter: first.Device, Rules: []room.Sealed{first.Sealed}}, func(st *store.Store) error {
+		_, err := st.Write(st.Rules().CreateSpace(st.Me().ID, rules.NewSpace{Name: room.General}))
 		return err
 	})
-	return err
 }
 
 // guessHandle takes a name from git, Tailscale or the system, in that order.
@@ -62,14 +70,11 @@ func (s *Set) create(draft string, key ed25519.PrivateKey, in peers.Admission, f
 	if err := os.RemoveAll(filepath.Join(draft, storeFile)); err != nil {
 		return nil, err
 	}
-	st, err := s.openStore(draft, key, in.Team)
+	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, in.Team))
 	if err != nil {
 		return nil, err
 	}
-	if _, err = st.Ingest(room.PersonOf(st.Device()), in.Rules, nil); err == nil && st.Me().ID.IsZero() {
-		err = errors.New("the inviter sent rules that do not admit you; ask for a new invite")
-	}
-	if err == nil && fill != nil {
+	if err = admit(st, in); err == nil && fill != nil {
 		err = fill(st)
 	}
 	if err = errors.Join(err, st.Close()); err != nil {
@@ -78,35 +83,78 @@ func (s *Set) create(draft string, key ed25519.PrivateKey, in peers.Admission, f
 	return s.install(draft, in.Team)
 }
 
+func admit(st *store.Store, in peers.Admission) error {
+	_, err := st.Ingest(in.Inviter, in.Rules, nil)
+	if err == nil && !st.Rules().Active(st.Device()) {
+		return errors.New("the inviter sent rules that do not admit you; ask for a new invite")
+	}
+	return err
+}
+
 // Join enters the team that a code invites to. It returns once the team's rules
 // have arrived. A team of one in which nothing was said is replaced.
 func (s *Set) Join(ctx context.Context, code invite.Code) (*Team, error) {
-	s.joining.Lock()
-	defer s.joining.Unlock()
+	t, err := s.enter(ctx, code)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Turn(t, true); err != nil {
+		return nil, err
+	}
+	if !s.await(ctx, rulesWait, func() bool { return t.Mesh.Settled(true) }) {
+		return nil, errors.New("you have joined, but the inviter has gone out of reach; the room will fill once a member can be reached")
+	}
+	s.await(ctx, talkWait, func() bool { return t.Mesh.Settled(false) && len(t.Mesh.Online()) > 1 })
+	return t, nil
+}
+
+func (s *Set) enter(ctx context.Context, code invite.Code) (*Team, error) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
 	// The key outlasts a failed try, which the inviter may have counted.
 	draft := s.data(fmt.Sprintf("%.8x.new", code.Secret.ID()))
 	key, err := ensureKey(draft)
 	if err != nil {
 		return nil, err
 	}
-	admission, err := s.Node.Join(ctx, code, key)
+	var t *Team
+	admission, err := s.Node.Join(ctx, code, key, func(id room.ID) bool { return s.withID(id) != nil })
+	if known, ok := errors.AsType[peers.KnownTeam](err); ok {
+		t = s.withID(known.Team)
+		err = errors.Join(os.RemoveAll(draft), s.reenter(ctx, code, t))
+	} else if err == nil {
+		t, err = s.create(draft, key, admission, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.create(draft, key, admission, nil)
-	if err != nil {
-		return nil, err
+	return t, s.dropUnused(t)
+}
+
+// reenter comes back to a team with the key that it knows, and so as the same
+// person with the same history.
+func (s *Set) reenter(ctx context.Context, code invite.Code, t *Team) error {
+	admission, err := s.Node.Join(ctx, code, t.key, func(room.ID) bool { return false })
+	if err == nil {
+		err = admit(t.Store, admission)
 	}
-	for _, other := range s.All() {
-		if unused, _ := store.Read(other.Store, unused); unused && other != t {
-			err = errors.Join(err, s.remove(other))
+	if err != nil {
+		return err
+	}
+	return s.Use(t)
+}
+
+// dropUnused removes the teams of one in which nothing was said, but for some.
+func (s *Set) dropUnused(kept ...*Team) (err error) {
+	for _, t := range s.All() {
+		if unused, _ := store.Read(t.Store, unused); unused && len(kept) > 0 && !slices.Contains(kept, t) {
+			if t == s.Current() {
+				err = errors.Join(err, s.Use(kept[0]))
+			}
+			err = errors.Join(err, s.remove(t))
 		}
 	}
-	if !s.await(ctx, rulesWait, func() bool { return t.Mesh.Settled(true) }) {
-		return nil, errors.New("you have joined, but the inviter has gone out of reach; the room will fill once a member can be reached")
-	}
-	s.await(ctx, talkWait, func() bool { return t.Mesh.Settled(false) && len(t.Mesh.Online()) > 1 })
-	return t, err
+	return err
 }
 
 func (s *Set) await(ctx context.Context, limit time.Duration, done func() bool) bool {
@@ -118,5 +166,5 @@ func (s *Set) await(ctx context.Context, limit time.Duration, done func() bool) 
 // unused reports whether dropping a team would lose nothing that anyone wrote.
 func unused(tx *store.Tx) bool {
 	typed := slices.ContainsFunc(personal.Drafts(tx), func(d personal.Draft) bool { return !strings.HasPrefix(d.Text, "/") })
-	return len(tx.Rules().People()) == 1 && !talk.Any(tx) && !peers.Expecting(tx) && !typed
+	return len(tx.Rules().Everyone()) == 1 && len(tx.Rules().Devices()) == 1 && !talk.Any(tx) && !peers.Expecting(tx) && !typed
 }

@@ -36,8 +36,9 @@ type Shared struct {
 // Set is the teams on this machine. There is always at least one.
 type Set struct {
 	Shared
-	life    context.Context
-	joining sync.Mutex
+	life context.Context
+	// changing is held while teams are added, removed, repaired or switched.
+	changing sync.Mutex
 
 	mu      sync.Mutex
 	teams   []*Team
@@ -48,6 +49,15 @@ type Set struct {
 // until ctx ends.
 func Open(ctx context.Context, shared Shared) (*Set, error) {
 	s := &Set{Shared: shared, life: ctx}
+	if err := s.openAll(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Set) openAll() error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
 	entries, _ := os.ReadDir(s.data())
 	current, _ := os.ReadFile(s.data("current"))
 	for _, entry := range entries {
@@ -56,16 +66,17 @@ func Open(ctx context.Context, shared Shared) (*Set, error) {
 		}
 		t, err := s.open(s.data(entry.Name()))
 		if err != nil {
-			return nil, errors.Join(err, s.Close())
+			return err
 		}
 		if s.teams = append(s.teams, t); s.current == nil || entry.Name() == string(current) {
 			s.current = t
 		}
 	}
 	if s.current == nil {
-		return s, s.found(ctx)
+		_, err := s.found(s.guessHandle(s.life), "")
+		return err
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Set) data(name ...string) string {
@@ -74,8 +85,8 @@ func (s *Set) data(name ...string) string {
 
 // Close stops every team.
 func (s *Set) Close() (err error) {
-	s.joining.Lock()
-	defer s.joining.Unlock()
+	s.changing.Lock()
+	defer s.changing.Unlock()
 	for _, t := range s.All() {
 		err = errors.Join(err, t.close())
 	}
@@ -115,7 +126,7 @@ func (s *Set) Named(name string) (*Team, error) {
 
 // install starts a team whose folder is complete, as the current one.
 func (s *Set) install(draft string, id room.ID) (*Team, error) {
-	name := id.String()[:16]
+	name := folderOf(id)
 	if err := os.Rename(draft, s.data(name)); err != nil {
 		return nil, err
 	}
@@ -124,10 +135,65 @@ func (s *Set) install(draft string, id room.ID) (*Team, error) {
 		return nil, err
 	}
 	s.mu.Lock()
-	s.teams, s.current = append(s.teams, t), t
+	s.teams = append(s.teams, t)
 	s.mu.Unlock()
+	return t, s.Use(t)
+}
+
+func folderOf(id room.ID) string { return id.String()[:16] }
+
+func (s *Set) withID(id room.ID) *Team {
+	t, _ := s.Named(id.String())
+	return t
+}
+
+// Use makes a team the current one.
+func (s *Set) Use(t *Team) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = t
 	s.Changed.Fire()
-	return t, renameio.WriteFile(s.data("current"), []byte(name), 0o600)
+	return renameio.WriteFile(s.data("current"), []byte(folderOf(t.ID())), 0o600)
+}
+
+// Turn turns a team on or off. One that is off neither syncs nor runs agents,
+// and to the others this machine is offline.
+func (s *Set) Turn(t *Team, on bool) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	defer s.Changed.Fire()
+	if t.Off() != on {
+		return nil
+	}
+	if on {
+		if err := os.Remove(t.path(offFile)); err != nil {
+			return err
+		}
+		t.start(s.life)
+	} else {
+		if err := os.WriteFile(t.path(offFile), nil, 0o600); err != nil {
+			return err
+		}
+		t.company.stop()
+	}
+	t.off.Store(!on)
+	return nil
+}
+
+// Forget deletes a team's key and history from this machine.
+func (s *Set) Forget(t *Team) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	var err error
+	if others := slices.DeleteFunc(s.All(), func(other *Team) bool { return other == t }); len(others) == 0 {
+		_, err = s.found(t.Store.Me().Handle, "")
+	} else if t == s.Current() {
+		err = s.Use(others[0])
+	}
+	if err != nil {
+		return err
+	}
+	return s.remove(t)
 }
 
 func (s *Set) remove(t *Team) error {

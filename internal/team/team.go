@@ -4,19 +4,24 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents"
+	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"
@@ -24,53 +29,124 @@ import (
 	peers "teamroom/sync"
 )
 
+// The files in a team's folder.
 const (
 	keyFile   = "device.key"
 	storeFile = "room.db"
+	rulesFile = "rules.cbor" // the team's rules again, by which a lost store finds its peers
+	offFile   = "off"
 )
 
-// Team is one running team.
+// Team is one team on this machine.
 type Team struct {
 	Store  *store.Store
 	Mesh   *peers.Mesh
 	Agents *agents.Agents
 
-	dir   string
-	stop  context.CancelFunc
-	tasks sync.WaitGroup
+	dir string
+	key ed25519.PrivateKey
+	// upkeep runs while the store is open, and company while the team is on.
+	upkeep, company *jobs
+	off, repairing  atomic.Bool
+}
+
+// jobs is goroutines that are stopped together.
+type jobs struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	wg     sync.WaitGroup
+}
+
+func newJobs(ctx context.Context) *jobs {
+	j := &jobs{}
+	j.ctx, j.cancel = context.WithCancel(ctx)
+	return j
+}
+
+func (j *jobs) stop() {
+	j.cancel()
+	j.wg.Wait()
+}
+
+// persist runs a job again after a failure, such as a full disk.
+func (j *jobs) persist(log *slog.Logger, name string, job func(context.Context) error) {
+	j.wg.Go(func() {
+		for ok := true; ok; ok = wake.Sleep(j.ctx, 5*time.Second) {
+			if err := job(j.ctx); j.ctx.Err() == nil {
+				log.Error("held up", "job", name, "why", err)
+			}
+		}
+	})
 }
 
 // ID is the hash of the team's first event.
 func (t *Team) ID() room.ID { return t.Store.Rules().Team }
 
-func (s *Set) openStore(dir string, key ed25519.PrivateKey, team room.ID) (*store.Store, error) {
-	return store.Open(filepath.Join(dir, storeFile), store.Options{
-		Key: key, Team: team, Changed: s.Changed,
-		Views: []store.View{talk.View(), personal.View(), agents.View()},
-	})
+// Off reports whether the team is turned off on this machine.
+func (t *Team) Off() bool { return t.off.Load() }
+
+// Problem says what keeps this machine from the team, if anything does.
+func (t *Team) Problem() error {
+	state := t.Store.Rules()
+	if t.Off() {
+		return fmt.Errorf("%s is turned off here, so nothing is sent or received; run `teamroom team on %[1]s`", state.Name)
+	}
+	return cmp.Or(state.Departure(t.Store.Device()), t.Mesh.Problem())
 }
 
-// open starts the team in a folder.
-func (s *Set) open(dir string) (*Team, error) {
-	key, err := readKey(dir)
+// Views returns the views of every feature.
+func Views() []store.View {
+	return append([]store.View{talk.View(), agents.View()}, personal.Views()...)
+}
+
+func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID) store.Options {
+	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: Views()}
+}
+
+// open starts the team in a folder. A damaged store is refilled first.
+func (s *Set) open(dir string) (t *Team, err error) {
+	t = &Team{dir: dir}
+	if t.key, err = readKey(dir); err != nil {
+		return nil, err
+	}
+	options := s.storeOptions(t.key, room.ID{})
+	options.Damaged = func() { s.suspect(t) }
+	t.Store, err = store.Open(t.path(storeFile), options)
+	if errors.Is(err, store.ErrDamaged) {
+		if err = s.refill(t, err); err == nil {
+			t.Store, err = store.Open(t.path(storeFile), options)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	st, err := s.openStore(dir, key, room.ID{})
-	if err != nil {
-		return nil, err
+	log := s.Log.With("team", t.ID().Short())
+	t.Mesh = s.Node.NewMesh(t.Store, t.key)
+	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
+	t.upkeep, t.company = newJobs(s.life), newJobs(s.life)
+	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
+	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
+	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
+	if _, err := os.Stat(t.path(offFile)); err == nil {
+		t.off.Store(true)
+	} else {
+		t.start(s.life)
 	}
-	ctx, stop := context.WithCancel(s.life)
-	t := &Team{Store: st, Mesh: s.Node.NewMesh(st, key), dir: dir, stop: stop}
-	t.Agents = agents.New(s.Machine, st, t.Mesh, filepath.Join(s.Home, "worktrees", t.ID().Short()), s.Log.With("team", t.ID().Short()))
-	t.tasks.Go(t.Mesh.Start(ctx))
-	t.tasks.Go(func() { t.Agents.Run(ctx) })
 	return t, nil
 }
 
+func (t *Team) path(name string) string { return filepath.Join(t.dir, name) }
+
+func (t *Team) start(life context.Context) {
+	j := newJobs(life)
+	j.wg.Go(t.Mesh.Start(j.ctx))
+	j.wg.Go(func() { t.Agents.Run(j.ctx) })
+	t.company = j
+}
+
 func (t *Team) close() error {
-	t.stop()
-	t.tasks.Wait()
+	t.company.stop()
+	t.upkeep.stop()
 	return t.Store.Close()
 }
 
@@ -81,7 +157,7 @@ func readKey(dir string) (ed25519.PrivateKey, error) {
 		return nil, err
 	}
 	if len(seed) != ed25519.SeedSize {
-		return nil, fmt.Errorf("%s is damaged; move its folder aside and join the team again", path)
+		return nil, fmt.Errorf("%s is damaged; move its folder aside, then restore a backup or join the team again", path)
 	}
 	return ed25519.NewKeyFromSeed(seed), nil
 }

@@ -8,33 +8,52 @@ import (
 	"teamroom/room/talk"
 )
 
-// noteReply moves a thread to the top of yours, if you began it, spoke in it
-// or were named in it. Your agents count as you.
-func noteReply(tx *store.Tx, e store.Stored, body room.Message) {
-	newest, recent := tx.View(viewName).Sub([]byte("newest")), tx.View(viewName).Sub([]byte("recent"))
-	key, me := talk.WhereOf(e.Header).Key(), tx.Me().ID
-	was := store.ReadSeq(newest.Get(key))
-	if was == 0 && !concerns(me, e.Event, body) {
-		root, _ := tx.Event(e.Thread)
-		if asked, ok := room.Said.Read(root.Event); !ok || !concerns(me, root.Event, asked) {
-			return
+const threadView = "threads"
+
+// noteThread keeps your threads in the order of their newest replies. A thread
+// is yours if you began it, spoke in it or were named in it. Your agents count
+// as you.
+func noteThread(tx *store.Tx, e store.Stored) {
+	view := tx.View(threadView)
+	ties, newest, recent := view.Sub([]byte("ties")), view.Sub([]byte("newest")), view.Sub([]byte("recent"))
+	w := talk.Where{Space: e.Stream.Space, Thread: e.Root()}
+	if !e.Thread.IsZero() {
+		if tie := slices.Concat(w.Key(), e.Seq.Key()); concerns(tx, e) {
+			ties.Put(tie, nil)
+		} else {
+			ties.Delete(tie)
 		}
 	}
-	if e.Seq > was {
-		recent.Delete(was.Key())
-		recent.Put(e.Seq.Key(), key)
-		newest.Put(key, e.Seq.Key())
+	if was := newest.Get(w.Key()); was != nil {
+		recent.Delete(was)
+		newest.Delete(w.Key())
+	}
+	last, replied := talk.Newest(tx, w)
+	if !replied {
+		return
+	}
+	root, _ := tx.Event(w.Thread)
+	yours := root.Stream == room.TalkIn(w.Space) && root.Thread.IsZero() && concerns(tx, root)
+	for range ties.Under(w.Key()) {
+		yours = true
+		break
+	}
+	if yours {
+		recent.Put(last[:], w.Key())
+		newest.Put(w.Key(), last[:])
 	}
 }
 
-func concerns(me room.PersonID, e room.Event, body room.Message) bool {
-	return e.Person == me || slices.ContainsFunc(body.Mentions, func(m room.Mention) bool { return m.Person == me })
+func concerns(tx *store.Tx, e store.Stored) bool {
+	body, ok := room.Said.Read(e.Event)
+	me := tx.Me().ID
+	return ok && e.Shown() && (e.Person == me || slices.ContainsFunc(body.Mentions, func(m room.Mention) bool { return m.Person == me }))
 }
 
 // Threads returns up to limit of your threads, the last one written in first.
 func Threads(tx *store.Tx, limit int) []talk.Where {
 	var threads []talk.Where
-	for _, key := range tx.View(viewName).Sub([]byte("recent")).Down(nil, nil) {
+	for _, key := range tx.View(threadView).Sub([]byte("recent")).Down(nil, nil) {
 		if len(threads) == limit {
 			break
 		}

@@ -33,11 +33,11 @@ func TestWhoMayAdmit(t *testing.T) {
 		"an admin":                      {altered(func(*rules.Admission) {}), true},
 		"a member":                      {sam.Forge(sam.Admission("theo", key)), false},
 		"a member in an admin's name":   {sam.Forge(asRin), false},
-		"without the joiner's word":     {altered(func(a *rules.Admission) { a.Countersign = nil }), false},
-		"under a login never agreed to": {altered(func(a *rules.Admission) { a.Login = "sam@example.com" }), false},
+		"without the joiner's word":     {altered(func(a *rules.Admission) { a.Consent.Countersign = nil }), false},
+		"under a login never agreed to": {altered(func(a *rules.Admission) { a.Consent.Login = "sam@example.com" }), false},
 		"before its parent arrives":     {rin.Forge(orphan), false},
 	} {
-		if _, in := rin.Rules().With(c.event).Device(room.DeviceOf(key)); in != c.admits {
+		if in := rin.Rules().With(c.event).Active(room.DeviceOf(key)); in != c.admits {
 			t.Errorf("%s: admitted is %v", name, in)
 		}
 	}
@@ -48,7 +48,7 @@ func TestAnInviteAdmitsOnePerson(t *testing.T) {
 	for i, handle := range []string{"sam", "theo"} {
 		key, invite := crew.NewKey(), rules.InviteID{1}
 		_, err := rin.Write(rules.Admitted.Draft(rin.Rules().On(room.TeamStream()), rules.Admission{
-			Invite: invite, Login: handle, Handle: handle, Device: room.DeviceOf(key), Countersign: rules.Countersign(key, rin.Rules().Team, invite, handle),
+			Handle: handle, Consent: rules.Countersign(key, rin.Rules().Team, rin.Device(), invite, handle),
 		}))
 		if (err == nil) != (i == 0) {
 			t.Errorf("admitting %s: %v", handle, err)
@@ -78,7 +78,7 @@ func TestTheSameRulesInAnyOrderGiveTheSameTeam(t *testing.T) {
 	// Apart, each takes the same handle and makes the same space.
 	for _, m := range []*crew.Member{rin, sam, theo} {
 		m.Do(rules.Renamed.Draft(m.Rules().On(room.TeamStream()), rules.Handle{Handle: "ace"}))
-		m.Do(m.Rules().CreateSpace(m.Me().ID, "ship"))
+		m.Do(m.Rules().CreateSpace(m.Me().ID, rules.NewSpace{Name: "ship"}))
 		for _, e := range m.All() {
 			events = append(events, e.Event)
 		}

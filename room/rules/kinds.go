@@ -1,109 +1,102 @@
 package rules
 
-import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"time"
+import "teamroom/room"
 
-	"teamroom/room"
-)
-
-// Level is the version of this fold. A team whose floor is higher has rules
-// that this fold would judge wrongly.
-const Level = 1
-
-// The kinds of rule. Each body's apply method says who may write it.
+// The kinds of the team's rules. Each body's apply method says who may write it.
 const (
-	Founded      room.KindOf[Founding]  = "team.found"
-	Admitted     room.KindOf[Admission] = "team.admit"
-	TeamNamed    room.KindOf[TeamName]  = "team.name"
-	Floored      room.KindOf[Floor]     = "team.floor"
-	Renamed      room.KindOf[Handle]    = "person.handle"
-	LoggedIn     room.KindOf[Login]     = "person.login"
-	Moved        room.KindOf[Location]  = "device.address"
-	SpaceCreated room.KindOf[NewSpace]  = "space.create"
+	Founded   room.KindOf[Founding]   = "team.found"
+	Admitted  room.KindOf[Admission]  = "team.admit"
+	TeamNamed room.KindOf[TeamName]   = "team.name"
+	Floored   room.KindOf[Floor]      = "team.floor"
+	Switched  room.KindOf[Switching]  = "team.switch"
+	Grouped   room.KindOf[Group]      = "team.group"
+	Renamed   room.KindOf[Handle]     = "person.handle"
+	LoggedIn  room.KindOf[Login]      = "person.login"
+	Cast      room.KindOf[Casting]    = "person.role"
+	Removed   room.KindOf[Removal]    = "person.remove"
+	TimedOut  room.KindOf[Timeout]    = "person.timeout"
+	Paired    room.KindOf[Pairing]    = "device.add"
+	Revoked   room.KindOf[Revocation] = "device.revoke"
+	Moved     room.KindOf[Location]   = "device.address"
 )
 
-// Founding is a team's first event. Its writer is the first admin.
-type Founding struct {
-	Name   string `cbor:"1,keyasint"`
-	Handle string `cbor:"2,keyasint"`
-}
+// The kinds of a space's rules. Each body's amend method says who may write it.
+const (
+	SpaceCreated room.KindOf[NewSpace]  = "space.create"
+	DirectOpened room.KindOf[NewDirect] = "space.direct"
+	Seated       room.KindOf[Seating]   = "space.seat"
+	SpaceNamed   room.KindOf[SpaceName] = "space.name"
+	Purposed     room.KindOf[Purpose]   = "space.purpose"
+	TopicSet     room.KindOf[Topic]     = "space.topic"
+	Slowed       room.KindOf[Slow]      = "space.slow"
+	Archived     room.KindOf[Archiving] = "space.archive"
+	Posted       room.KindOf[Posting]   = "space.posting"
+	Closed       room.KindOf[Closing]   = "space.close"
+	Linked       room.KindOf[Project]   = "space.project"
+)
 
-// InviteID is the hash of an invite's secret.
-type InviteID [32]byte
-
-// Admission lets a new person in. The joiner countersigns it, so nobody is
-// made a member, or bound to a login, without their own key's word.
-type Admission struct {
-	Invite      InviteID      `cbor:"1,keyasint"`
-	Login       string        `cbor:"2,keyasint"`
-	Handle      string        `cbor:"3,keyasint"`
-	Device      room.DeviceID `cbor:"4,keyasint"`
-	Countersign []byte        `cbor:"5,keyasint"`
-}
-
-// TeamName renames the team.
-type TeamName struct {
-	Name string `cbor:"1,keyasint"`
-}
-
-// Floor is the lowest Level that may judge the room from here on.
-type Floor struct {
-	Level int `cbor:"1,keyasint"`
-}
-
-// Handle renames its writer.
-type Handle struct {
-	Handle string `cbor:"1,keyasint"`
-}
-
-// Login binds a founder to a Tailscale login, which they may lack at first.
-type Login struct {
-	Login string `cbor:"1,keyasint"`
-}
-
-// Location says where its writer's device can be dialled.
-type Location struct {
-	Address room.Address `cbor:"1,keyasint"`
-}
-
-// NewSpace is a space's first rule.
-type NewSpace struct {
-	Name  string `cbor:"1,keyasint"`
-	Nonce []byte `cbor:"2,keyasint"`
-}
-
-// Found signs the first event of a new team.
-func Found(key ed25519.PrivateKey, f Founding, now time.Time) (room.Event, error) {
-	return room.Seal(key, Founded.Draft(room.Header{
-		Stream: room.TeamStream(), Person: room.PersonOf(room.DeviceOf(key)),
-		Clock: room.Clock(now.UnixMicro()), Wall: now.UnixMicro(),
-	}, f))
-}
-
-// Countersign is a joiner's consent to be admitted under a login.
-func Countersign(key ed25519.PrivateKey, team room.ID, invite InviteID, login string) []byte {
-	return ed25519.Sign(key, consent(team, invite, login))
-}
-
-func consent(team room.ID, invite InviteID, login string) []byte {
-	sum := room.Hash("admission", team[:], invite[:], []byte(login))
-	return sum[:]
-}
-
-// On begins the header of a rule in a stream, naming the rules seen so far.
-func (s *State) On(stream room.Stream) room.Header {
-	parents := s.heads(room.TeamStream())
-	if stream != room.TeamStream() {
-		parents = append(parents, s.heads(stream)...)
+func readTeamRule(e room.Event) effect {
+	switch e.Kind {
+	case Founded.Kind():
+		return read(Founded, e)
+	case Admitted.Kind():
+		if a, ok := Admitted.Read(e); ok && a.Consent.given(e) {
+			return a
+		}
+	case Paired.Kind():
+		if p, ok := Paired.Read(e); ok && Consent(p).given(e) {
+			return p
+		}
+	case TeamNamed.Kind():
+		return read(TeamNamed, e)
+	case Floored.Kind():
+		return read(Floored, e)
+	case Switched.Kind():
+		return read(Switched, e)
+	case Grouped.Kind():
+		return read(Grouped, e)
+	case Renamed.Kind():
+		return read(Renamed, e)
+	case LoggedIn.Kind():
+		return read(LoggedIn, e)
+	case Cast.Kind():
+		return read(Cast, e)
+	case Removed.Kind():
+		return read(Removed, e)
+	case TimedOut.Kind():
+		return read(TimedOut, e)
+	case Revoked.Kind():
+		return read(Revoked, e)
+	case Moved.Kind():
+		return read(Moved, e)
 	}
-	return room.Header{Stream: stream, Parents: parents}
+	return nil
 }
 
-// CreateSpace drafts the first rule of a new space.
-func (s *State) CreateSpace(creator room.PersonID, name string) room.Draft {
-	nonce := []byte(rand.Text())
-	stream := room.Stream{Part: room.SpaceRules, Space: room.SpaceOf(creator, nonce, false)}
-	return SpaceCreated.Draft(s.On(stream), NewSpace{Name: name, Nonce: nonce})
+func readSpaceRule(e room.Event) effect {
+	switch e.Kind {
+	case SpaceCreated.Kind():
+		return read(SpaceCreated, e)
+	case DirectOpened.Kind():
+		return read(DirectOpened, e)
+	case Seated.Kind():
+		return read(Seated, e)
+	case SpaceNamed.Kind():
+		return read(SpaceNamed, e)
+	case Purposed.Kind():
+		return read(Purposed, e)
+	case TopicSet.Kind():
+		return read(TopicSet, e)
+	case Slowed.Kind():
+		return read(Slowed, e)
+	case Archived.Kind():
+		return read(Archived, e)
+	case Posted.Kind():
+		return read(Posted, e)
+	case Closed.Kind():
+		return read(Closed, e)
+	case Linked.Kind():
+		return read(Linked, e)
+	}
+	return nil
 }

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"encoding/binary"
 	"encoding/hex"
+	"fmt"
+	"hash/crc32"
 	"iter"
 	"strings"
 
@@ -27,18 +30,29 @@ type record struct {
 	Held   rules.Verdict
 }
 
+// A record is followed by its checksum, since bbolt has none for its pages.
+func checksum(raw []byte) uint32 { return crc32.ChecksumIEEE(raw) }
+
 func (tx *Tx) save(e Stored) {
 	raw, err := cbor.Marshal(record{Sealed: e.Sealed, Held: e.Held})
 	tx.fail(err)
-	tx.index(eventBucket).Put(e.Seq.Key(), raw)
+	tx.index(eventBucket).Put(e.Seq.Key(), binary.BigEndian.AppendUint32(raw, checksum(raw)))
+}
+
+func decode(seq Seq, raw []byte) (Stored, error) {
+	var r record
+	end := len(raw) - crc32.Size
+	if end < 0 || checksum(raw[:end]) != binary.BigEndian.Uint32(raw[end:]) || cbor.Unmarshal(raw[:end], &r) != nil {
+		return Stored{}, fmt.Errorf("%w (event %d is unreadable)", ErrDamaged, seq)
+	}
+	e, err := room.Parse(r.Sealed)
+	return Stored{Event: e, Seq: seq, Held: r.Held}, err
 }
 
 func (tx *Tx) decode(seq Seq, raw []byte) Stored {
-	var r record
-	tx.fail(cbor.Unmarshal(raw, &r))
-	e, err := room.Parse(r.Sealed)
+	e, err := decode(seq, raw)
 	tx.fail(err)
-	return Stored{Event: e, Seq: seq, Held: r.Held}
+	return e
 }
 
 // At returns the event that arrived as number seq, which must exist.

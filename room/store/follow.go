@@ -70,7 +70,7 @@ func (s *Store) Follow(ctx context.Context, f Follower) error {
 		return err
 	}
 	at := saved
-	return s.changed.Until(ctx, func() (bool, error) {
+	return s.Changed().Until(ctx, func() (bool, error) {
 		for ctx.Err() == nil {
 			var wanted []Change
 			from := at

@@ -139,10 +139,17 @@ func ReadSeq(b []byte) Seq {
 }
 
 // Table names state that belongs to this machine alone, such as folders and
-// read marks. Unlike a view it cannot be rebuilt, and it is never sent.
+// drafts. Unlike a view it cannot be rebuilt, and it is never sent.
 type Table[Row any] string
 
-func (t Table[Row]) in(tx *Tx) Index { return tx.index("table:" + string(t)) }
+const (
+	tablePrefix = "table:"
+	// Bound begins the name of a table whose rows hold a Seq. They mean nothing
+	// in another file, so Absorb leaves them behind.
+	Bound = "bound:"
+)
+
+func (t Table[Row]) in(tx *Tx) Index { return tx.index(tablePrefix + string(t)) }
 
 // Get returns a row, if it is there.
 func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {

@@ -21,9 +21,13 @@ type Set struct {
 	order, spans, totals Index
 }
 
+func streamKey(stream room.Stream) []byte {
+	return slices.Concat([]byte{byte(stream.Part)}, stream.Space[:])
+}
+
 // Set returns a stream's places.
 func (tx *Tx) Set(stream room.Stream) Set {
-	key := slices.Concat([]byte{byte(stream.Part)}, stream.Space[:])
+	key := streamKey(stream)
 	return Set{key, tx.index(orderBucket).Sub(key), tx.index(spanBucket).Sub(key), tx.index(digestBucket)}
 }
 

@@ -11,11 +11,15 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"teamroom/internal/wake"
 	"teamroom/room"
@@ -27,7 +31,7 @@ const Format = 1
 
 // The store's own buckets. Views and tables have names with a prefix.
 const (
-	metaBucket    = "meta"    // format, team, clock
+	metaBucket    = "meta"    // format, team, clock, and the marks of erasure and restoration
 	eventBucket   = "events"  // seq → record
 	idBucket      = "ids"     // id → seq
 	ruleBucket    = "rules"   // seq of each rule
@@ -36,6 +40,7 @@ const (
 	digestBucket  = "digests" // stream → digest
 	subjectBucket = "subject" // message id + seq, of its edits and deletions
 	changeBucket  = "changes" // position → op + seq
+	outboxBucket  = "outbox"  // stream → seq of each event that no other machine is known to have
 	keyBucket     = "keys"    // a write's key → seq
 	followBucket  = "follow"  // follower → position
 	versionBucket = "views"   // view → version
@@ -49,62 +54,133 @@ type Options struct {
 	Team room.ID
 	// Changed is fired after each commit.
 	Changed *wake.Signal
+	// Damaged, if set, is called when a transaction fails with ErrDamaged.
+	Damaged func()
+	// Now is the wall time, by default the system's.
+	Now func() time.Time
+	// NoSync is for a store that need not outlast a crash.
+	NoSync bool
 }
+
+// Why a store fails.
+var (
+	ErrDamaged = errors.New("the store is damaged")
+	ErrFull    = errors.New("the disk is full, so nothing was saved; make room and try again")
+)
 
 // Store is one team's events on this machine.
 type Store struct {
-	db      *bolt.DB
-	key     ed25519.PrivateKey
-	views   []View
-	changed *wake.Signal
+	path    string
+	options Options
 
 	writing sync.Mutex
 	// swap is held across a commit that changes the rules, so that a reader
-	// never sees events without the rules that came with them.
+	// never sees events without the rules that came with them, and while a
+	// compacted file takes the old one's place.
 	swap  sync.RWMutex
+	db    *bolt.DB
 	rules *rules.State
+	// copying lets one copy of the file be made at a time.
+	copying sync.Mutex
+}
+
+func openFile(path string, o bolt.Options) (db *bolt.DB, err error) {
+	defer survive(&err, debug.SetPanicOnFault(true))
+	o.Timeout, o.FreelistType = time.Second, bolt.FreelistMapType
+	// A panic leaves the file open and locked, unless it is closed here.
+	var file *os.File
+	o.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
+		file, err = os.OpenFile(name, flag, mode)
+		return file, err
+	}
+	defer func() {
+		if db == nil && file != nil {
+			_ = file.Close()
+		}
+	}()
+	db, err = bolt.Open(path, 0o600, &o)
+	if _, ofSystem := errors.AsType[syscall.Errno](err); err != nil && !ofSystem && !errors.Is(err, bolterrors.ErrTimeout) {
+		err = fmt.Errorf("%w (%w)", ErrDamaged, err)
+	}
+	return db, err
 }
 
 // Open opens or creates the store at path, and rebuilds views that are new or
-// have a new version.
-func Open(path string, o Options) (s *Store, err error) {
-	defer survive(path, &err, debug.SetPanicOnFault(true))
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType})
+// have a new version. Otherwise it writes nothing.
+func Open(path string, o Options) (*Store, error) {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	db, err := openFile(path, bolt.Options{NoSync: o.NoSync, NoGrowSync: o.NoSync})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	s = &Store{db: db, key: o.Key, views: o.Views, changed: o.Changed}
-	if err := s.Update(func(tx *Tx) error { return tx.load(o.Team) }); err != nil {
+	s := &Store{path: path, options: o, db: db}
+	s.options.Damaged = nil
+	if err := s.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
 	}
-	return s, nil
+	s.options.Damaged = o.Damaged
+	return s, os.RemoveAll(s.scratch())
 }
 
-func (tx *Tx) load(team room.ID) error {
-	meta := tx.index(metaBucket)
-	switch format := meta.Number([]byte("format")); {
-	case format == 0 && team.IsZero():
-		return errors.New("it holds no team")
-	case format == 0:
-		meta.PutNumber([]byte("format"), Format)
-		meta.Put([]byte("team"), team[:])
-	case format > Format:
-		return fmt.Errorf("a newer teamroom wrote it (format %d); upgrade to open it", format)
+// scratch is where a copy of the file is made.
+func (s *Store) scratch() string { return s.path + ".copy" }
+
+// format returns the version of the file's layout, or zero for an empty file.
+func (tx *Tx) format() (uint64, error) {
+	format := tx.index(metaBucket).Number([]byte("format"))
+	if format > Format {
+		return 0, fmt.Errorf("a newer teamroom wrote it (format %d); upgrade to open it", format)
 	}
-	var known []room.Event
-	for key := range tx.index(ruleBucket).Up(nil, nil) {
-		known = append(known, tx.At(ReadSeq(key)).Event)
+	return format, nil
+}
+
+func (s *Store) load() error {
+	err := s.View(func(tx *Tx) error {
+		if format, err := tx.format(); format == 0 {
+			return err
+		}
+		var known []room.Event
+		for key := range tx.index(ruleBucket).Up(nil, nil) {
+			known = append(known, tx.At(ReadSeq(key)).Event)
+		}
+		s.rules = rules.New(room.ID(tx.index(metaBucket).Get([]byte("team")))).With(known...)
+		return nil
+	})
+	switch team := s.options.Team; {
+	case err != nil || s.rules != nil:
+	case team.IsZero():
+		err = fmt.Errorf("%w (it holds no team)", ErrDamaged)
+	default:
+		s.rules = rules.New(team)
+		err = s.Update(func(tx *Tx) error {
+			tx.index(metaBucket).PutNumber([]byte("format"), Format)
+			tx.index(metaBucket).Put([]byte("team"), team[:])
+			for _, v := range s.options.Views {
+				tx.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
+			}
+			return nil
+		})
 	}
-	tx.rules = rules.New(room.ID(meta.Get([]byte("team")))).With(known...)
-	tx.rebuildViews()
-	return nil
+	if err != nil {
+		return err
+	}
+	return s.rebuildViews(false)
 }
 
 // Close waits for open transactions and closes the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	return s.db.Close()
+}
+
+// Now is the wall time.
+func (s *Store) Now() time.Time { return s.options.Now() }
 
 // Changed is fired after each commit.
-func (s *Store) Changed() *wake.Signal { return s.changed }
+func (s *Store) Changed() *wake.Signal { return s.options.Changed }
 
 // Rules returns the rules as they stand.
 func (s *Store) Rules() *rules.State {
@@ -114,7 +190,7 @@ func (s *Store) Rules() *rules.State {
 }
 
 // Device is this machine's id in the team.
-func (s *Store) Device() room.DeviceID { return room.DeviceOf(s.key) }
+func (s *Store) Device() room.DeviceID { return room.DeviceOf(s.options.Key) }
 
 // Me is the person whose machine this is.
 func (s *Store) Me() rules.Person { return me(s.Rules(), s.Device()) }
@@ -143,6 +219,9 @@ func (tx *Tx) Me() rules.Person { return me(tx.rules, tx.store.Device()) }
 // Device is this machine's id in the team.
 func (tx *Tx) Device() room.DeviceID { return tx.store.Device() }
 
+// Now is the wall time.
+func (tx *Tx) Now() time.Time { return tx.store.Now() }
+
 // After runs f once the transaction has been committed, and not otherwise.
 func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
 
@@ -155,7 +234,8 @@ func (tx *Tx) fail(err error) {
 // View runs f on a snapshot. It must not wait for anything or begin another
 // transaction, as a writer may be waiting for it.
 func (s *Store) View(f func(*Tx) error) (err error) {
-	defer survive(s.db.Path(), &err, debug.SetPanicOnFault(true))
+	defer s.explain(&err)
+	defer survive(&err, debug.SetPanicOnFault(true))
 	s.swap.RLock()
 	btx, err := s.db.Begin(false)
 	tx := &Tx{store: s, bolt: btx, rules: s.rules}
@@ -186,12 +266,13 @@ func (s *Store) Update(f func(*Tx) error) error {
 	for _, f := range tx.after {
 		f()
 	}
-	s.changed.Fire()
+	s.Changed().Fire()
 	return nil
 }
 
 func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
-	defer survive(s.db.Path(), &err, debug.SetPanicOnFault(true))
+	defer s.explain(&err)
+	defer survive(&err, debug.SetPanicOnFault(true))
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if tx.bolt, err = s.db.Begin(true); err != nil {
@@ -217,9 +298,26 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 }
 
 // survive turns bbolt's panic at a damaged page into an error.
-func survive(path string, err *error, faultsPanicked bool) {
+func survive(err *error, faultsPanicked bool) {
 	debug.SetPanicOnFault(faultsPanicked)
 	if r := recover(); r != nil {
-		*err = fmt.Errorf("%s seems damaged (%v); move its folder aside and join the team again", path, r)
+		*err = fmt.Errorf("%w (%v)", ErrDamaged, r)
 	}
+}
+
+// explain words a transaction's failure, and reports damage.
+func (s *Store) explain(err *error) {
+	switch {
+	case *err == nil:
+	case full(*err):
+		*err = ErrFull
+	case errors.Is(*err, ErrDamaged) && s.options.Damaged != nil:
+		s.options.Damaged()
+		*err = fmt.Errorf("%w; it is being set aside and refilled, so try again in a moment", *err)
+	}
+}
+
+// full goes by the text, as bbolt passes some causes on as text alone.
+func full(err error) bool {
+	return strings.Contains(err.Error(), syscall.ENOSPC.Error()) || strings.Contains(err.Error(), syscall.EDQUOT.Error())
 }

@@ -17,10 +17,6 @@ import (
 	"teamroom/room/store"
 )
 
-func stored(m *crew.Member, id room.ID) store.Stored {
-	return crew.Look(m, func(tx *store.Tx) store.Stored { e, _ := tx.Event(id); return e })
-}
-
 func TestAKeyWritesOnceAcrossRestarts(t *testing.T) {
 	rin := crew.Found(t, "rin")
 	draft := room.Said.Draft(room.Header{Stream: rin.General()}, room.Message{Text: "once"}).Keyed("k")
@@ -31,7 +27,7 @@ func TestAKeyWritesOnceAcrossRestarts(t *testing.T) {
 	}
 }
 
-func TestAnAnswerFollowsItsQuestionFromAFastClock(t *testing.T) {
+func TestAReplyFromASlowClockFollowsItsQuestion(t *testing.T) {
 	rin := crew.Found(t, "rin")
 	sam := rin.Admit("sam")
 	at := func(ahead time.Duration) room.Event {
@@ -67,8 +63,8 @@ func TestWhatIngestKeeps(t *testing.T) {
 		"a live note":               {say(sam, room.Header{Stream: rin.General(), Live: true}), false},
 		"bodiless with no deletion": {bodiless, false},
 	} {
-		_, _ = rin.Ingest(sam.Me().ID, []room.Sealed{c.event.Sealed}, nil)
-		if kept := stored(rin, c.event.ID).Seq != 0; kept != c.kept {
+		_, _ = rin.Ingest(sam.Device(), []room.Sealed{c.event.Sealed}, nil)
+		if kept := rin.Stored(c.event.ID).Seq != 0; kept != c.kept {
 			t.Errorf("%s: kept is %v", name, kept)
 		}
 	}
@@ -83,11 +79,11 @@ func TestALateRuleHasTalkJudgedAgain(t *testing.T) {
 	hello := theo.Say("hello", room.ID{})
 
 	sam.Get(rin, admission, hello)
-	if e := stored(sam, hello.ID); e.Seq == 0 || e.Shown() {
+	if e := sam.Stored(hello.ID); e.Seq == 0 || e.Shown() {
 		t.Fatalf("before the parent: stored as %d, shown %v", e.Seq, e.Shown())
 	}
 	sam.Get(rin, parent)
-	if !stored(sam, hello.ID).Shown() {
+	if !sam.Stored(hello.ID).Shown() {
 		t.Fatal("the message stayed held back")
 	}
 }

@@ -1,10 +1,7 @@
 package store
 
 import (
-	"errors"
 	"slices"
-
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"teamroom/room"
 )
@@ -16,6 +13,9 @@ type View struct {
 	Name    string
 	Version uint64
 	Kinds   []room.Kind
+	// Tally marks a view that also records what the owner did, such as reading.
+	// It is kept as events come, and never built again.
+	Tally bool
 	// Apply gets an event when it arrives, and again whenever its verdict
 	// changes or its body is erased. Events come in any order.
 	Apply func(tx *Tx, e Stored)
@@ -29,7 +29,7 @@ func (tx *Tx) record(e Stored) {
 	tx.save(e)
 	changes := tx.index(changeBucket)
 	changes.Put((changes.last() + 1).Key(), append(e.Seq.Key(), byte(opOf(e))))
-	for _, v := range tx.store.views {
+	for _, v := range tx.store.options.Views {
 		v.offer(tx, e)
 	}
 }
@@ -40,18 +40,39 @@ func (v View) offer(tx *Tx, e Stored) {
 	}
 }
 
-func (tx *Tx) rebuildViews() {
-	versions := tx.index(versionBucket)
-	for _, v := range tx.store.views {
-		if versions.Number([]byte(v.Name)) == v.Version {
-			continue
-		}
-		if err := tx.bolt.DeleteBucket(tx.View(v.Name).name); !errors.Is(err, bolterrors.ErrBucketNotFound) {
-			tx.fail(err)
-		}
-		for e := range tx.Arrivals(0) {
-			v.offer(tx, e)
-		}
-		versions.PutNumber([]byte(v.Name), v.Version)
+// rebuildBatch is how many events one transaction indexes.
+const rebuildBatch = 10000
+
+// rebuildViews builds the views that are out of date, or all. A view has no
+// version until it is whole, so one that was cut short is begun again.
+func (s *Store) rebuildViews(all bool) error {
+	stale, err := Read(s, func(tx *Tx) []View {
+		return slices.DeleteFunc(slices.Clone(s.options.Views), func(v View) bool {
+			return v.Tally || !all && tx.index(versionBucket).Number([]byte(v.Name)) == v.Version
+		})
+	})
+	for done, whole := Seq(0), len(stale) == 0; !whole && err == nil; done += rebuildBatch {
+		err = s.Update(func(tx *Tx) error {
+			whole = done+rebuildBatch >= tx.Last()
+			for _, v := range stale {
+				if done == 0 && tx.View(v.Name).bucket() != nil {
+					tx.fail(tx.bolt.DeleteBucket(tx.View(v.Name).name))
+				}
+				tx.index(versionBucket).Delete([]byte(v.Name))
+				if whole {
+					tx.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
+				}
+			}
+			for e := range tx.Arrivals(done) {
+				if e.Seq > done+rebuildBatch {
+					break
+				}
+				for _, v := range stale {
+					v.offer(tx, e)
+				}
+			}
+			return nil
+		})
 	}
+	return err
 }

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -23,8 +23,8 @@ func (s *Store) Write(d room.Draft) (e room.Event, err error) {
 	return e, err
 }
 
-// Write signs and stores an event. One that would not count is refused. If the
-// draft's key was written before, the earlier event is returned.
+// Write signs and stores an event. One that would not count is refused, unless
+// the draft insists. If its key was written before, the earlier event is returned.
 func (tx *Tx) Write(d room.Draft) (room.Event, error) {
 	if e, ok := tx.Written(d.Key); ok {
 		return e, nil
@@ -32,21 +32,19 @@ func (tx *Tx) Write(d room.Draft) (room.Event, error) {
 	if err := tx.rules.Outdated(); err != nil {
 		return room.Event{}, err
 	}
-	d.Team, d.Person, d.Wall = tx.rules.Team, tx.Me().ID, time.Now().UnixMicro()
+	d.Team, d.Person, d.Wall = tx.rules.Team, tx.Me().ID, tx.Now().UnixMicro()
 	d.Clock = max(room.Clock(d.Wall), tx.clock()+1)
-	e, err := room.Seal(tx.store.key, d)
+	e, err := room.Seal(tx.store.options.Key, d)
 	if err != nil {
 		return room.Event{}, err
 	}
 	next := tx.rules.With(e)
-	if v := next.Judge(e); v != rules.Counts {
-		return room.Event{}, errors.New(string(v))
-	}
-	if !next.MayRead(e.Person, e.Stream) {
-		return room.Event{}, errors.New("there is no such space")
+	if v := next.Judge(e); v != rules.Counts && !d.Insist {
+		return room.Event{}, cmp.Or(tx.rules.Departure(tx.Device()), v.Err())
 	}
 	tx.adopt(next)
 	seq := tx.add(e)
+	tx.outbox(e.Stream).Put(seq.Key(), nil)
 	if d.Key != "" {
 		tx.index(keyBucket).Put([]byte(d.Key), seq.Key())
 	}
@@ -61,12 +59,12 @@ func (tx *Tx) Written(key string) (room.Event, bool) {
 	return room.Event{}, false
 }
 
-// Ingest stores the events that a person's machine sent. An unsound event
+// Ingest stores the events that a device sent. An unsound event
 // fails them all. It returns how many were sound but left, which rules or a
 // deletion that have yet to arrive may change. If added is set, it gets the
 // ids of the new events before any reader can see them.
-func (s *Store) Ingest(from room.PersonID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
-	team, limit := s.Rules().Team, room.Clock(time.Now().Add(horizon).UnixMicro())
+func (s *Store) Ingest(from room.DeviceID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
+	team, limit := s.Rules().Team, room.Clock(s.Now().Add(horizon).UnixMicro())
 	events := make([]room.Event, 0, len(sealed))
 	for _, one := range sealed {
 		e, err := room.Verify(one)
@@ -81,19 +79,12 @@ func (s *Store) Ingest(from room.PersonID, sealed []room.Sealed, added func([]ro
 			events = append(events, e)
 		}
 	}
-	slices.SortFunc(events, room.Event.Compare)
-	events = slices.CompactFunc(events, func(a, b room.Event) bool { return a.ID == b.ID })
 	err = s.Update(func(tx *Tx) error {
-		events = slices.DeleteFunc(events, func(e room.Event) bool { return tx.Has(e.ID) })
-		taken, next := tx.admissible(from, events)
+		events = tx.unknown(events)
+		taken, next := tx.rules.Taken(from, events)
+		taken = tx.explained(taken)
 		left += len(events) - len(taken)
-		tx.adopt(next)
-		ids := make([]room.ID, len(taken))
-		for i, e := range taken {
-			tx.add(e)
-			ids[i] = e.ID
-		}
-		if added != nil {
+		if ids := tx.take(taken, next); added != nil {
 			added(ids)
 		}
 		return nil
@@ -101,32 +92,34 @@ func (s *Store) Ingest(from room.PersonID, sealed []room.Sealed, added func([]ro
 	return left, err
 }
 
-// admissible returns the events that may be kept, and the rules with them. A
-// batch may bring the very rules that let it in.
-func (tx *Tx) admissible(from room.PersonID, events []room.Event) ([]room.Event, *rules.State) {
-	for {
-		next := tx.rules.With(events...)
-		var deletions []room.Event
-		for _, e := range events {
-			if e.Kind == room.Deleted.Kind() {
-				deletions = append(deletions, e)
-			}
+// unknown returns, in order and once each, the events that are not stored.
+func (tx *Tx) unknown(events []room.Event) []room.Event {
+	slices.SortFunc(events, room.Event.Compare)
+	events = slices.CompactFunc(events, func(a, b room.Event) bool { return a.ID == b.ID })
+	return slices.DeleteFunc(events, func(e room.Event) bool { return tx.Has(e.ID) })
+}
+
+// explained drops the events that have no body and no deletion to say why.
+func (tx *Tx) explained(events []room.Event) []room.Event {
+	deletions := slices.DeleteFunc(slices.Clone(events), func(e room.Event) bool { return e.Kind != room.Deleted.Kind() })
+	return slices.DeleteFunc(events, func(e room.Event) bool {
+		if !e.Erased() {
+			return false
 		}
-		taken := slices.DeleteFunc(slices.Clone(events), func(e room.Event) bool {
-			if !next.Keeps(e.Header) || !next.MayRead(from, e.Stream) {
-				return true
-			}
-			if !e.Erased() {
-				return false
-			}
-			_, deleted := tx.Deletion(e)
-			return !deleted && !slices.ContainsFunc(deletions, func(d room.Event) bool { return d.Erases(e) })
-		})
-		if len(taken) == len(events) {
-			return taken, next
-		}
-		events = taken
+		_, deleted := tx.Deletion(e)
+		return !deleted && !slices.ContainsFunc(deletions, func(d room.Event) bool { return d.Erases(e) })
+	})
+}
+
+// take stores new events, under the rules that there are with them.
+func (tx *Tx) take(events []room.Event, next *rules.State) []room.ID {
+	tx.adopt(next)
+	ids := make([]room.ID, len(events))
+	for i, e := range events {
+		tx.add(e)
+		ids[i] = e.ID
 	}
+	return ids
 }
 
 func (tx *Tx) clock() room.Clock { return room.Clock(tx.index(metaBucket).Number([]byte("clock"))) }
@@ -136,14 +129,11 @@ func (tx *Tx) adopt(next *rules.State) {
 	if next == tx.rules {
 		return
 	}
-	since, differs := next.Differs(tx.rules)
+	since := next.Differs(tx.rules)
 	tx.rules = next
-	if !differs {
-		return
-	}
 	var changed []Stored
 	for _, stream := range tx.Streams() {
-		for e := range tx.InOrder(stream, Seq(since).Key()) {
+		for e := range tx.InOrder(stream, Seq(since(stream)).Key()) {
 			if v := next.Judge(e.Event); v != e.Held {
 				e.Held = v
 				changed = append(changed, e)
@@ -190,6 +180,7 @@ func (tx *Tx) erase(deletion room.Event) {
 		if deletion.Erases(e.Event) && !e.Erased() {
 			e.Body = nil
 			tx.record(e)
+			tx.index(metaBucket).PutNumber([]byte("erased"), 1)
 		}
 	}
 }

@@ -15,6 +15,7 @@ type Message struct {
 	store.Stored
 	room.Message
 	Edited    bool
+	Pinned    bool
 	Reactions []Reaction // in the order in which they were first made
 	Replies   int
 }
@@ -26,13 +27,16 @@ type Reaction struct {
 }
 
 // Read puts a message together. It reports false for what this machine does
-// not show: what is no message, others' held-back words, and a deleted message
-// unless its thread lives on.
+// not show: what is no message, others' held-back words, all of a closed space,
+// and a deleted message unless its thread lives on.
 func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	if e.Kind != room.Said.Kind() || e.Stream.Part != room.Talk || e.Held != rules.Counts && e.Person != tx.Me().ID {
 		return Message{}, false
 	}
 	m := Message{Stored: e}
+	if tx.Rules().Space(e.Stream.Space).Closed {
+		return Message{}, false
+	}
 	if e.Thread.IsZero() {
 		index, prefix := Where{e.Stream.Space, e.ID}.index(tx)
 		for _, entry := range index.Under(prefix) {
@@ -60,6 +64,9 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 func (m *Message) mark(e room.Event) {
 	if edit, ok := room.Edited.Read(e); ok && e.Person == m.Person && e.Agent == m.Agent {
 		m.Text, m.Edited = edit.Text, true
+	}
+	if pin, ok := room.Pinned.Read(e); ok {
+		m.Pinned = !pin.Off
 	}
 	reaction, ok := room.Reacted.Read(e)
 	if !ok || len(reaction.Emoji) > room.MaxEmoji {
@@ -144,12 +151,34 @@ func Onward(tx *store.Tx, w Where, after []byte, limit int) []Message {
 	return page
 }
 
+// Newest returns the place of a conversation's newest message that shows.
+func Newest(tx *store.Tx, w Where) (room.Place, bool) {
+	index, prefix := w.index(tx)
+	for key, entry := range index.Down(prefix, store.Past(prefix)) {
+		if len(entry) == shownEntry {
+			return room.Place(key[len(prefix):]), true
+		}
+	}
+	return room.Place{}, false
+}
+
+// Pins returns a space's pinned messages, oldest first.
+func Pins(tx *store.Tx, space room.SpaceID) (pinned []Message) {
+	for id := range pins(tx, space).Up(nil, nil) {
+		if m, ok := Get(tx, room.ID(id)); ok && m.Pinned && m.Stream.Space == space {
+			pinned = append(pinned, m)
+		}
+	}
+	slices.SortFunc(pinned, func(a, b Message) int { return a.Compare(b.Event) })
+	return pinned
+}
+
 // Touched returns the messages that read differently after a change.
 func Touched(c store.Change) []room.ID {
 	switch c.Kind {
 	case room.Said.Kind():
 		return slices.Compact([]room.ID{c.ID, c.Root()})
-	case room.Edited.Kind(), room.Reacted.Kind():
+	case room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind():
 		return []room.ID{c.Target}
 	}
 	return nil

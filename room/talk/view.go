@@ -14,11 +14,11 @@ import (
 
 const viewName = "talk"
 
-// View indexes messages by conversation, and edits and reactions by message.
+// View indexes messages by conversation, and edits, reactions and pins by message.
 func View() store.View {
 	return store.View{
 		Name: viewName, Version: 1, Apply: apply,
-		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind()},
+		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind()},
 	}
 }
 
@@ -42,9 +42,14 @@ func (w Where) index(tx *store.Tx) (store.Index, []byte) {
 	return tx.View(viewName).Sub([]byte("replies"), w.Space[:]), w.Thread[:]
 }
 
-// marks holds edits and reactions, under the id of their message.
+// marks holds edits, reactions and pins, under the id of their message.
 func marks(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("marks"), space[:])
+}
+
+// pins holds each message that was ever pinned.
+func pins(tx *store.Tx, space room.SpaceID) store.Index {
+	return tx.View(viewName).Sub([]byte("pins"), space[:])
 }
 
 // A message's entry is its seq, and one more byte if it shows.
@@ -55,6 +60,9 @@ func apply(tx *store.Tx, e store.Stored) {
 		return
 	}
 	place, entry := e.Place(), e.Seq.Key()
+	if e.Kind == room.Pinned.Kind() {
+		pins(tx, e.Stream.Space).Put(e.Target[:], nil)
+	}
 	if e.Kind != room.Said.Kind() {
 		marks(tx, e.Stream.Space).Put(slices.Concat(e.Target[:], place[:]), entry)
 		return

@@ -110,7 +110,7 @@ func (p *Plan) push(q Question) {
 		return q.Hi
 	}
 	i, _ := slices.BinarySearchFunc(p.pending, q, func(a, b Question) int {
-		if a.Stream.Part != room.Talk || b.Stream.Part != room.Talk {
+		if a.Stream.Ruled() || b.Stream.Ruled() {
 			// Rules go oldest first: each may admit the writer of the next.
 			return cmp.Or(cmp.Compare(b.Stream.Part, a.Stream.Part), bytes.Compare(end(b), end(a)))
 		}

@@ -11,6 +11,7 @@ import (
 	"hash/crc32"
 	"net"
 	"net/netip"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"tailscale.com/ipn/ipnstate"
 	"tailscale.com/paths"
 	"tailscale.com/safesocket"
+	"tailscale.com/tailcfg"
 
 	"teamroom/room"
 )
@@ -38,8 +40,16 @@ var (
 	ErrTagged    = errors.New("this Tailscale machine is tagged, so it has no person's login; log it in as yourself with `tailscale login`")
 )
 
-// ErrUnseen says that a peer is not among the machines that Tailscale shows.
-var ErrUnseen = errors.New("their machine is not in your tailnet; they can share it with you at login.tailscale.com/admin/machines")
+// Why a peer cannot be dialled.
+var (
+	ErrUnseen = errors.New("their machine is not in your tailnet; they can share it with you at login.tailscale.com/admin/machines")
+	ErrAsleep = errors.New("their machine is off, asleep or disconnected from Tailscale")
+	ErrIdle   = errors.New("teamroom is not running there; they can start it with `teamroom status`")
+	ErrSilent = fmt.Errorf("their machine does not answer; it must be awake, and the tailnet's policy must allow TCP %d", Port)
+	// ErrBlocked is an ErrSilent from a machine that Tailscale itself can reach.
+	ErrBlocked = fmt.Errorf("Tailscale reaches their machine, but port %d is blocked; allow tcp:%[1]d between the team's machines "+ //nolint:staticcheck // a name
+		"in the tailnet's policy (login.tailscale.com/admin/acls), and check their firewall and `tailscale set --shields-up=false`", Port)
+)
 
 // Tailnet is the way to one tailscaled.
 type Tailnet struct {
@@ -66,6 +76,7 @@ func Local(socket string) *Tailnet {
 // Self is this machine on the tailnet.
 type Self struct {
 	Login   string
+	Name    string
 	Address room.Address
 	TUN     bool
 }
@@ -87,7 +98,13 @@ func (t *Tailnet) Self(ctx context.Context) (Self, error) {
 	case st.Self.IsTagged():
 		return Self{}, ErrTagged
 	}
-	return Self{Login: st.User[st.Self.UserID].LoginName, Address: addressOf(st.Self), TUN: st.TUN}, nil
+	return Self{Login: st.User[st.Self.UserID].LoginName, Name: nameOf(st.Self), Address: addressOf(st.Self), TUN: st.TUN}, nil
+}
+
+// nameOf is the machine's name in the tailnet, which no other there has.
+func nameOf(p *ipnstate.PeerStatus) string {
+	name, _, _ := strings.Cut(cmp.Or(p.DNSName, p.HostName), ".")
+	return name
 }
 
 func addressOf(p *ipnstate.PeerStatus) room.Address {
@@ -98,9 +115,10 @@ func addressOf(p *ipnstate.PeerStatus) room.Address {
 	return a
 }
 
-// Watch calls changed whenever Self may have, until tailscaled goes away.
-func (t *Tailnet) Watch(ctx context.Context, changed func()) {
-	w, err := t.Client.WatchIPNBus(ctx, ipn.NotifyInitialState)
+// Watch calls changed whenever Self may have, and returned when a peer comes
+// online, until tailscaled goes away.
+func (t *Tailnet) Watch(ctx context.Context, changed, returned func()) {
+	w, err := t.Client.WatchIPNBus(ctx, ipn.NotifyInitialState|ipn.NotifyPeerPatches)
 	if err != nil {
 		return
 	}
@@ -112,6 +130,9 @@ func (t *Tailnet) Watch(ctx context.Context, changed func()) {
 		}
 		if n.State != nil || n.SelfChange != nil {
 			changed()
+		}
+		if len(n.PeersChanged) > 0 || slices.ContainsFunc(n.PeerChangedPatch, func(p *tailcfg.PeerChange) bool { return p.Online != nil && *p.Online }) {
+			returned()
 		}
 	}
 }
@@ -143,22 +164,29 @@ func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
 	return who.UserProfile.LoginName, nil
 }
 
-// Dial connects to a peer's port, and returns the login that owns the peer.
-// It dials only what Tailscale lists, as tailscaled would have any other
-// address dialled outside the tailnet.
-func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, login string, err error) {
+// find returns a peer as Tailscale lists it. Any other address would be dialled
+// outside the tailnet.
+func (t *Tailnet) find(ctx context.Context, to room.Address) (ip netip.Addr, online bool, err error) {
 	st, err := t.Client.Status(ctx)
 	if err != nil {
-		return nil, "", ErrAbsent
+		return ip, false, ErrAbsent
 	}
-	var ip netip.Addr
 	for _, p := range st.Peer {
 		if a := addressOf(p); a.Node == to.Node || a.IP == to.IP && !ip.IsValid() {
-			ip = a.IP
+			ip, online = a.IP, p.Online
 		}
 	}
 	if !ip.IsValid() {
-		return nil, "", ErrUnseen
+		return ip, false, ErrUnseen
+	}
+	return ip, online, nil
+}
+
+// Dial connects to a peer's port, and returns the login that owns the peer.
+func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, login string, err error) {
+	ip, online, err := t.find(ctx, to)
+	if err != nil {
+		return nil, "", err
 	}
 	if login, err = t.WhoIs(ctx, netip.AddrPortFrom(ip, Port).String()); err != nil {
 		return nil, "", err
@@ -168,7 +196,24 @@ func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, log
 	case err == nil:
 		return conn, login, nil
 	case strings.Contains(err.Error(), "refused"): // tailscaled passes the cause on as text
-		return nil, "", fmt.Errorf("teamroom is not running at %s; they can start it with `teamroom status`", ip)
+		return nil, "", ErrIdle
+	case !online:
+		return nil, "", ErrAsleep
 	}
-	return nil, "", fmt.Errorf("%s does not answer; the machine must be awake, and the tailnet's policy must allow TCP %d", ip, Port)
+	return nil, "", ErrSilent
+}
+
+// WhySilent tells a blocked port from a machine that is gone. Tailscale's own
+// ping is answered whatever the policy.
+func (t *Tailnet) WhySilent(ctx context.Context, to room.Address) error {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	ip, _, err := t.find(ctx, to)
+	if err != nil {
+		return err
+	}
+	if pong, err := t.Client.Ping(ctx, ip, tailcfg.PingDisco); err == nil && pong.Err == "" {
+		return ErrBlocked
+	}
+	return ErrAsleep
 }

@@ -29,9 +29,10 @@ type Model struct {
 	messages []api.Message
 	loaded   bool
 	more     bool
-	// What arrived after newAfter and up to openedAt was unread at the opening.
-	// The last arrival that the conversation has been told of is newest.
-	newAfter, openedAt, newest uint64
+	// firstNew is the first message that was unread at the opening.
+	firstNew room.ID
+	// newest is the last arrival that the conversation has been told of.
+	newest uint64
 
 	you   string
 	steps []Step
@@ -53,9 +54,10 @@ func New(th theme.Theme, answerKey string, place api.Place) *Model {
 
 // Apply takes an update from the daemon.
 func (m *Model) Apply(u api.Update) {
-	if !m.loaded {
-		m.loaded, m.newAfter, m.openedAt = true, u.Read, u.Newest
+	if i := slices.IndexFunc(u.Messages, func(x api.Message) bool { return x.Unread && x.ID != m.Place.Thread }); i >= 0 && !m.loaded {
+		m.firstNew = u.Messages[i].ID
 	}
+	m.loaded = true
 	if u.Reset {
 		m.messages, m.more = nil, u.More
 	}
@@ -112,7 +114,7 @@ func (m *Model) Surround(o api.Overview) {
 func (m *Model) Newest() uint64 { return m.newest }
 
 // ForgetNew removes the line that marks where the news begins.
-func (m *Model) ForgetNew() { m.newAfter = m.newest }
+func (m *Model) ForgetNew() { m.firstNew = room.ID{} }
 
 // Cards returns the cards at the conversation's foot.
 func (m *Model) Cards() []room.Card { return m.cards }

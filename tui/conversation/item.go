@@ -69,7 +69,7 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	if i > 0 && before.ID == m.Place.Thread {
 		lines = append(lines, render.Rule(m.theme.Dim, text.Count(before.Replies, "reply", "replies"), width))
 	}
-	if m.isNew(this) && !slices.ContainsFunc(m.messages[:i], m.isNew) {
+	if this.ID == m.firstNew {
 		lines = append(lines, render.Rule(m.theme.Accent, "new", width))
 	}
 	if len(lines) > 0 {
@@ -79,11 +79,6 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 		return nil, true
 	}
 	return []string{""}, false
-}
-
-// isNew reports whether a message was unread when the conversation was opened.
-func (m *Model) isNew(message api.Message) bool {
-	return message.Arrival > m.newAfter && message.Arrival <= m.openedAt && message.Author != m.you && message.ID != m.Place.Thread
 }
 
 func (m *Model) message(message api.Message, grouped bool, width int) (lines []string) {
@@ -102,6 +97,9 @@ func (m *Model) message(message api.Message, grouped bool, width int) (lines []s
 		} else {
 			lines = append(lines, th.Dim.Paint("(edited)"))
 		}
+	}
+	if message.Waiting {
+		lines[len(lines)-1] = render.Spread(lines[len(lines)-1], th.Dim.Paint("◌"), width)
 	}
 	if message.Held != "" {
 		lines = append(lines, render.Painted(th.Bad, render.Wrap("Only you see this: "+message.Held+".", width))...)

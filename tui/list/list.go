@@ -48,6 +48,9 @@ func (m *Model) Set(o api.Overview) {
 		}
 		m.entries = append(m.entries, Entry{Section: "Spaces", Place: api.Place{Space: s.ID}, Name: "# " + s.Name, Unread: s.Unread, mark: number, style: th.Dim})
 	}
+	for _, s := range o.Directs {
+		m.entries = append(m.entries, Entry{Section: "Direct", Place: api.Place{Space: s.ID}, Name: s.Name, Unread: s.Unread, mark: " "})
+	}
 	for _, t := range o.Threads {
 		m.entries = append(m.entries, Entry{Section: "Threads", Place: t.Place, Name: text.Line(t.Title), Unread: t.Unread, mark: "↳", style: th.Dim})
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"strings"
 	"time"
 
 	"teamroom/agents/driver"
@@ -57,6 +58,9 @@ func (d Driver) environment(kind driver.Kind) proc.Env {
 		With("CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
 }
 
+// askedFor is the tools that always wait for the owner in a lent turn.
+var askedFor = []string{"Bash", "Edit", "Write"}
+
 // arguments returns the flags that enforce a turn's kind. The tests with the
 // real program hold each of them in place.
 func arguments(t driver.Turn) ([]string, error) {
@@ -74,7 +78,7 @@ func arguments(t driver.Turn) ([]string, error) {
 	case driver.Lent:
 		// The ask rules cover what Claude Code would run unasked, such as cat.
 		return append(append(args, bare...), "--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "manual",
-			"--settings", `{"permissions":{"ask":["Bash","Edit","Write"]}}`, "--append-system-prompt", t.Briefing), nil
+			"--settings", `{"permissions":{"ask":["`+strings.Join(askedFor, `","`)+`"]}}`, "--append-system-prompt", t.Briefing), nil
 	case driver.AnswersOnly:
 		return append(append(args, bare...), "--tools", "", "--permission-mode", "dontAsk", "--system-prompt", t.Briefing), nil
 	}

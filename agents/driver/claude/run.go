@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -61,7 +62,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 		time.AfterFunc(exitTime, func() { _ = stdout.Close() })
 	}()
 
-	c := &conversation{host: host, dir: t.Dir, stdin: json.NewEncoder(stdin), asking: map[string]context.CancelFunc{}}
+	c := &conversation{host: host, dir: t.Dir, lent: t.Kind == driver.Lent, stdin: json.NewEncoder(stdin), asking: map[string]context.CancelFunc{}}
 	var leaving sync.Once
 	leave := func() {
 		leaving.Do(func() {
@@ -92,6 +93,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 type conversation struct {
 	host driver.Host
 	dir  string
+	lent bool
 
 	writing sync.Mutex
 	stdin   *json.Encoder
@@ -142,10 +144,14 @@ func (c *conversation) handle(ctx context.Context, line received) error {
 				return driver.ErrSignedOut
 			}
 		}
-		c.host.Step("Trying the model again")
+		if line.Status == 0 {
+			c.host.Step("Cannot reach the model, and trying again")
+		} else {
+			c.host.Step(fmt.Sprintf("The model answered %d, so trying again", line.Status))
+		}
 	case line.Type == "assistant":
 		for _, block := range line.Message.Content {
-			if block.Type == "tool_use" {
+			if block.Type == "tool_use" && (!c.lent || !slices.Contains(askedFor, block.Name)) {
 				c.host.Step(stepOf(block.Name, block.Input, c.dir))
 			}
 		}
@@ -168,6 +174,9 @@ func (c *conversation) decide(ctx context.Context, line received) *response {
 	verdict := decision{Behavior: "allow", Input: r.Input}
 	if err := c.host.Permit(ctx, permissionOf(r.Tool, r.Input, c.dir)); err != nil {
 		verdict = decision{Behavior: "deny", Message: err.Error()}
+		c.host.Step(driver.Thinking)
+	} else {
+		c.host.Step(stepOf(r.Tool, r.Input, c.dir))
 	}
 	return &response{Subtype: "success", RequestID: line.RequestID, Response: &verdict}
 }

@@ -42,47 +42,111 @@ func Must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func begin(t testing.TB, o store.Options, admitting []room.Sealed) *Member {
+// Begin makes the store of a key that a device has let in.
+func Begin(t testing.TB, o store.Options, from room.DeviceID, admitting []room.Sealed) *Member {
 	t.Helper()
 	o.Changed = &wake.Signal{}
 	m := &Member{Key: o.Key, Path: filepath.Join(t.TempDir(), "room.db"), Options: o, t: t}
 	m.Store = Must(store.Open(m.Path, o))(t)
 	t.Cleanup(func() { _ = m.Close() })
-	Must(m.Ingest(room.PersonOf(m.Device()), admitting, nil))(t)
+	Must(m.Ingest(from, admitting, nil))(t)
 	return m
 }
 
 // Found makes a team with the space general, and returns its founder.
 func Found(t testing.TB, handle string, views ...store.View) *Member {
 	t.Helper()
-	key := NewKey()
-	first := Must(rules.Found(key, rules.Founding{Name: "acme", Handle: handle}, time.Now()))(t)
-	m := begin(t, store.Options{Key: key, Team: first.ID, Views: views}, []room.Sealed{first.Sealed})
+	return FoundWith(t, handle, store.Options{Views: views, Now: time.Now})
+}
+
+// FoundWith is Found with a choice of views and wall time.
+func FoundWith(t testing.TB, handle string, o store.Options) *Member {
+	t.Helper()
+	o.Key, o.NoSync = NewKey(), true
+	first := Must(rules.Found(o.Key, rules.Founding{Name: "acme", Handle: handle}, o.Now()))(t)
+	o.Team = first.ID
+	m := Begin(t, o, first.Device, []room.Sealed{first.Sealed})
 	m.Do(rules.LoggedIn.Draft(m.Rules().On(room.TeamStream()), rules.Login{Login: handle + "@example.com"}))
-	m.Do(m.Rules().CreateSpace(m.Me().ID, room.General))
+	m.Do(m.Rules().CreateSpace(m.Me().ID, rules.NewSpace{Name: room.General}))
 	return m
+}
+
+// Consent is a key's word that m may let it in under a login.
+func (m *Member) Consent(login string, key ed25519.PrivateKey) rules.Consent {
+	var invite rules.InviteID
+	rand.Read(invite[:])
+	return rules.Countersign(key, m.Rules().Team, m.Device(), invite, login)
 }
 
 // Admission drafts the rule that lets a key in as a new person.
 func (m *Member) Admission(handle string, key ed25519.PrivateKey) room.Draft {
-	var invite rules.InviteID
-	rand.Read(invite[:])
-	login := handle + "@example.com"
-	return rules.Admitted.Draft(m.Rules().On(room.TeamStream()), rules.Admission{
-		Invite: invite, Login: login, Handle: handle, Device: room.DeviceOf(key),
-		Countersign: rules.Countersign(key, m.Rules().Team, invite, login),
-	})
+	return Rule(m, room.TeamStream(), rules.Admitted, rules.Admission{Consent: m.Consent(handle+"@example.com", key), Handle: handle})
 }
 
-// Admit lets a new person in, and gives them all that m has.
+// Rule drafts a rule that follows all that m has seen.
+func Rule[Body any](m *Member, stream room.Stream, kind room.KindOf[Body], body Body) room.Draft {
+	return kind.Draft(m.Rules().On(stream), body)
+}
+
+// Admit lets a new person in, and gives them all of m's that they may read.
 func (m *Member) Admit(handle string) *Member {
 	m.t.Helper()
+	key := NewKey()
+	m.Do(m.Admission(handle, key))
+	return m.Welcome(key)
+}
+
+// Pair adds another machine of m's person.
+func (m *Member) Pair() *Member {
+	m.t.Helper()
+	key := NewKey()
+	m.Do(Rule(m, room.TeamStream(), rules.Paired, rules.Pairing(m.Consent(m.Me().Login, key))))
+	return m.Welcome(key)
+}
+
+// Welcome makes the store of a key that m has let in.
+func (m *Member) Welcome(key ed25519.PrivateKey) *Member {
+	m.t.Helper()
 	o := m.Options
-	o.Key = NewKey()
-	m.Do(m.Admission(handle, o.Key))
-	joiner := begin(m.t, o, m.Rules().Admitting(room.DeviceOf(o.Key)))
+	o.Key = key
+	joiner := Begin(m.t, o, m.Device(), m.Rules().Credentials(room.DeviceOf(key)))
 	joiner.Take(m)
 	return joiner
+}
+
+// Cast has m give someone a role.
+func (m *Member) Cast(other *Member, role rules.Role) room.Event {
+	m.t.Helper()
+	id := other.Me().ID
+	return m.Do(Rule(m, room.TeamStream(), rules.Cast, rules.Casting{Person: id, Role: role, Was: m.Rules().Person(id).Role}))
+}
+
+// Kick has m remove someone.
+func (m *Member) Kick(other *Member) room.Event {
+	m.t.Helper()
+	return m.Do(Rule(m, room.TeamStream(), rules.Removed, rules.Removal{Person: other.Me().ID}))
+}
+
+// Create has m make a space, which is private if it is made with anyone.
+func (m *Member) Create(name string, with ...*Member) room.SpaceID {
+	m.t.Helper()
+	n := rules.NewSpace{Name: name, Private: len(with) > 0}
+	for _, other := range with {
+		n.People = append(n.People, other.Me().ID)
+	}
+	return m.Do(m.Rules().CreateSpace(m.Me().ID, n)).Stream.Space
+}
+
+// SayIn writes a message in a space.
+func (m *Member) SayIn(space room.SpaceID, text string) room.Event {
+	m.t.Helper()
+	return m.Do(room.Said.Draft(room.Header{Stream: room.TalkIn(space)}, room.Message{Text: text}))
+}
+
+// Stored returns an event as m has it. Its Seq is zero if m has not.
+func (m *Member) Stored(id room.ID) store.Stored {
+	m.t.Helper()
+	return Look(m, func(tx *store.Tx) store.Stored { e, _ := tx.Event(id); return e })
 }
 
 // Reopen closes the store and opens it again, with its Options as they now are.
@@ -149,7 +213,7 @@ func (m *Member) Get(from *Member, events ...room.Event) int {
 	for i, e := range events {
 		sealed[i] = e.Sealed
 	}
-	return Must(m.Ingest(from.Me().ID, sealed, nil))(m.t)
+	return Must(m.Ingest(from.Device(), sealed, nil))(m.t)
 }
 
 // Take gives m all that another member has and would send it.
@@ -157,7 +221,7 @@ func (m *Member) Take(from *Member) {
 	m.t.Helper()
 	var events []room.Event
 	for _, e := range from.All() {
-		if from.Rules().MayRead(m.Me().ID, e.Stream) {
+		if from.Rules().Serves(m.Device(), e.Stream) {
 			events = append(events, e.Event)
 		}
 	}

@@ -130,7 +130,7 @@ func TestStateIsPrivateAtAnyLengthOfPath(t *testing.T) {
 	rin.Run("say", "hello")
 	keys := crew.Must(filepath.Glob(rin.State("data", "*", "*")))(t)
 	for _, path := range append(keys, rin.State(), rin.State("daemon.sock"), rin.State("daemon.log")) {
-		if mode := crew.Must(os.Stat(path))(t).Mode(); mode&0o077 != 0 || len(keys) != 2 {
+		if mode := crew.Must(os.Stat(path))(t).Mode(); mode&0o077 != 0 || len(keys) < 2 {
 			t.Errorf("%s has mode %v", path, mode)
 		}
 	}

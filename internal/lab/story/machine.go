@@ -2,13 +2,12 @@ package story
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -31,6 +30,8 @@ type Machine struct {
 	Env          proc.Env
 	// Net is set if the daemon runs within the test, on an in-process tailnet.
 	Net *tailnet.Tailnet
+	// Version is that daemon's. No client is newer, so none replaces it.
+	Version string
 
 	t      testing.TB
 	within func(func() error) error
@@ -54,13 +55,21 @@ func Alone(t testing.TB, name string) *Machine {
 // Networked returns machines on an in-process tailnet, their daemons running.
 func Networked(t testing.TB, names ...string) []*Machine {
 	t.Helper()
+	_, machines := Controlled(t, names...)
+	return machines
+}
+
+// Controlled is Networked with the tailnet's control server.
+func Controlled(t testing.TB, names ...string) (*labnet.Control, []*Machine) {
+	t.Helper()
+	control, nodes := labnet.Controlled(t, names...)
 	machines := make([]*Machine, len(names))
-	for i, node := range labnet.InProcess(t, names...) {
+	for i, node := range nodes {
 		machines[i] = Alone(t, names[i])
 		machines[i].Net = node
 		machines[i].Start()
 	}
-	return machines
+	return control, machines
 }
 
 // Team has the first machine invite all the others, and waits until they meet.
@@ -93,8 +102,7 @@ func (m *Machine) Start() {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	// No client is newer than this build, so none replaces it.
-	options := daemon.Options{Home: daemon.Home(m.State()), Env: m.Env, Build: api.Build{Version: "v999.0.0"}, Tailnet: m.Net}
+	options := daemon.Options{Home: daemon.Home(m.State()), Env: m.Env, Build: api.Build{Version: cmp.Or(m.Version, "v999.0.0")}, Tailnet: m.Net}
 	go func() { done <- daemon.Run(ctx, options) }()
 	m.stop = func() {
 		cancel()
@@ -148,92 +156,24 @@ func (m *Machine) Launcher() daemon.Launcher {
 // Client talks to the machine's daemon without a process, and starts none.
 func (m *Machine) Client() api.Client { return api.Client{NoStart: true, Dial: m.Launcher().Dial} }
 
-// Command returns a teamroom command that has not started.
-func (m *Machine) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(m.Program, args...)
-	cmd.Dir, cmd.Env = m.Dir, m.Env
-	return cmd
-}
-
-// Result is how a command ended.
-type Result struct {
-	Out, Err string
-	Code     int
-}
-
-// Begin starts a command, and returns a function that waits for it.
-func (m *Machine) Begin(cmd *exec.Cmd) (wait func() Result) {
-	var out, errOut bytes.Buffer
-	if cmd.Stderr = &errOut; cmd.Stdout == nil {
-		cmd.Stdout = &out
-	}
-	err := m.within(cmd.Start)
-	return func() Result {
-		if err == nil {
-			err = cmd.Wait()
-		}
-		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
-			return Result{Err: err.Error(), Code: -1}
-		}
-		return Result{strings.TrimSuffix(out.String(), "\n"), errOut.String(), cmd.ProcessState.ExitCode()}
-	}
-}
-
-// Try runs a command.
-func (m *Machine) Try(args ...string) Result { return m.Begin(m.Command(args...))() }
-
-// Run runs a command that must succeed, and returns its output.
-func (m *Machine) Run(args ...string) string {
+// Store is the path of the machine's store, of which it must have just one.
+func (m *Machine) Store() string {
 	m.t.Helper()
-	r := m.Try(args...)
-	if r.Code != 0 {
-		m.t.Fatalf("%s: teamroom %.200q exited with %d: %s", m.Name, args, r.Code, r.Err)
+	paths, _ := filepath.Glob(m.State("data", "*", "room.db"))
+	if len(paths) != 1 {
+		m.t.Fatalf("%s has the stores %q", m.Name, paths)
 	}
-	return r.Out
+	return paths[0]
 }
 
-// Refused runs a command that must fail with one line that holds a text.
-func (m *Machine) Refused(text string, args ...string) {
+// Holds reports whether the machine's store has some bytes anywhere in it.
+func (m *Machine) Holds(text string) bool {
 	m.t.Helper()
-	if r := m.Try(args...); r.Code != 1 || !strings.Contains(r.Err, text) || strings.Count(r.Err, "\n") != 1 {
-		m.t.Fatalf("%s: teamroom %.200q: want exit 1 and one line with %q, got %+v", m.Name, args, text, r)
+	file, err := os.ReadFile(m.Store())
+	if err != nil {
+		m.t.Fatal(err)
 	}
-}
-
-// Rows runs a command with --json.
-func Rows[T any](m *Machine, args ...string) (rows []T) {
-	m.t.Helper()
-	for line := range strings.Lines(m.Run(append(args, "--json")...)) {
-		var row T
-		if err := json.Unmarshal([]byte(line), &row); err != nil {
-			m.t.Fatalf("%q: %v", line, err)
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// Await runs a command with --json until a row satisfies ok, and returns that.
-func Await[T any](m *Machine, ok func(T) bool, args ...string) T {
-	m.t.Helper()
-	var rows []T
-	if !await.Until(func() bool { rows = Rows[T](m, args...); return slices.ContainsFunc(rows, ok) }) {
-		m.t.Fatalf("%s: teamroom %q never gave the awaited row: %+v", m.Name, args, rows)
-	}
-	return rows[slices.IndexFunc(rows, ok)]
-}
-
-// AwaitPresence waits until this machine sees a person so.
-func (m *Machine) AwaitPresence(name string, presence api.Presence) {
-	m.t.Helper()
-	Await(m, func(p api.Member) bool { return p.Name == name && p.Presence == presence }, "members")
-}
-
-// AwaitText waits for a message that holds a text, in a space or its threads.
-func (m *Machine) AwaitText(space, text string) api.Message {
-	m.t.Helper()
-	Await(m, func(s api.Space) bool { return s.Name == space }, "space", "list")
-	return Await(m, func(msg api.Message) bool { return strings.Contains(msg.Text, text) }, "read", "--space", space, "--all")
+	return bytes.Contains(file, []byte(text))
 }
 
 // Open opens the TUI.

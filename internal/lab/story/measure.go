@@ -17,7 +17,7 @@ func Deliver(b *testing.B, from, to *Machine) {
 	arrived := make(chan time.Time, 1)
 	from.Run("say", "first")
 	go func() {
-		_ = api.Read.Stream(ctx, to.Client(), api.ReadInput{Last: 1, Follow: true}, func(api.Message) error {
+		_ = api.Read.Stream(ctx, to.Client(), api.ReadInput{Last: new(1), Follow: true}, func(api.Message) error {
 			arrived <- time.Now()
 			return nil
 		})

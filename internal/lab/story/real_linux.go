@@ -2,10 +2,12 @@ package story
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"teamroom/internal/lab/model"
@@ -64,4 +66,15 @@ func (m *Machine) InstallClaude() *model.Model {
 	m.Env = m.Env.Without("PATH").With("PATH="+binDir+":"+bin, "SHELL="+filepath.Join(bin, "bash"),
 		"ANTHROPIC_API_KEY=sk-made-up", "ANTHROPIC_BASE_URL="+scripted.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	return scripted
+}
+
+// SmallDisk returns a folder on a file system of its own, of a size.
+func SmallDisk(t testing.TB, size int) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, fmt.Sprint("size=", size)); err != nil {
+		t.Fatalf("cannot mount a file system (%v); run the e2e tests as .ci/run does", err)
+	}
+	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
+	return dir
 }

@@ -33,8 +33,8 @@ func TestTwoPeopleTalk(t *testing.T) {
 		t.Fatalf("members: %+v", got)
 	}
 	theo.Refused("used already", "join", code)
-	sam.Refused("in acme already", "join", rin.Run("invite", "again"))
-	sam.Refused("only an admin", "invite", "theo")
+	sam.Refused("in the team already", "join", rin.Run("invite", "again"))
+	sam.Refused("members may not invite", "invite", "theo")
 	rin.Refused("in the team already", "invite", "SAM")
 
 	sam.AwaitText("general", "from before")

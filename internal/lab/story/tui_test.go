@@ -82,8 +82,8 @@ func TestNothingTypedIsLost(t *testing.T) {
 	rin := story.Alone(t, "rin")
 	rin.Run("space", "create", "ship")
 	screen := rin.Open(80, 24)
-	screen.Type("@rin.nobody please", term.Enter)
-	screen.See("has no agent called nobody", "│ @rin.nobody please")
+	screen.Type("@rin·nobody please", term.Enter)
+	screen.See("has no agent called nobody", "│ @rin·nobody please")
 	screen.Type(term.CtrlX, "2")
 	screen.See("Message #ship")
 	screen.Type("/space add x /no/such/folder", term.Enter)
@@ -95,7 +95,7 @@ func TestNothingTypedIsLost(t *testing.T) {
 	rin.AwaitText("ship", "sent just before leaving")
 
 	screen = rin.Open(80, 24)
-	screen.See("│ @rin.nobody please")
+	screen.See("│ @rin·nobody please")
 	screen.Type(term.CtrlX, "2")
 	screen.See("│ a draft")
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,38 +28,48 @@ import (
 	"teamroom/internal/lab/await"
 )
 
-// control is Tailscale's test control server, with chosen logins and with
+// Control is Tailscale's test control server, with chosen logins and with
 // peers that show as online.
-type control struct {
-	*testcontrol.Server
+type Control struct {
+	server *testcontrol.Server
 
 	mu      sync.Mutex
 	polls   map[key.NodePublic]int
 	changed chan struct{} // closed and replaced at every change
+	hidden  string
+	blocked bool
 }
 
-// startControl serves control, DERP and STUN on one address, and returns the
-// control server's URL. Its sockets are opened by the calling thread.
-func startControl(t testing.TB, ip string) (string, error) {
+// Hide takes a machine out of the others' sight, and them out of its, as when
+// it is not shared.
+func (c *Control) Hide(name string) { c.change(func() { c.hidden = name }) }
+
+// Block sets a policy that allows only SSH.
+func (c *Control) Block() { c.change(func() { c.blocked = true }) }
+
+// startControl serves control, DERP and STUN on one address. Its
+// sockets are opened by the calling thread.
+func startControl(t testing.TB, ip string) (*Control, error) {
 	stun := stunserver.New(t.Context())
 	if err := stun.Listen(ip + ":0"); err != nil {
-		return "", err
+		return nil, err
 	}
 	go func() { _ = stun.Serve() }()
 	relay := derpserver.New(key.NewNode(), logger.Discard)
 	derp, err := serverOn(t, ip, derpserver.Handler(relay))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	t.Cleanup(func() { _ = relay.Close() })
 	derp.StartTLS()
 
-	c := &control{polls: map[key.NodePublic]int{}, changed: make(chan struct{})}
-	server, err := serverOn(t, ip, c)
+	c := &Control{polls: map[key.NodePublic]int{}, changed: make(chan struct{})}
+	c.server = &testcontrol.Server{}
+	server, err := serverOn(t, ip, c.server)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	c.Server = &testcontrol.Server{
+	*c.server = testcontrol.Server{
 		Logf: logger.Discard, ExplicitBaseURL: "http://" + server.Listener.Addr().String(), AltMapStream: c.serveMap,
 		DERPMap: &tailcfg.DERPMap{Regions: map[int]*tailcfg.DERPRegion{1: {
 			RegionID: 1, RegionCode: "lab", Nodes: []*tailcfg.DERPNode{{
@@ -68,7 +79,7 @@ func startControl(t testing.TB, ip string) (string, error) {
 		}}},
 	}
 	server.Start()
-	return c.BaseURL(), nil
+	return c, nil
 }
 
 func portOf(a net.Addr) int { return int(netip.MustParseAddrPort(a.String()).Port()) }
@@ -83,7 +94,7 @@ func serverOn(t testing.TB, ip string, h http.Handler) (*httptest.Server, error)
 	return server, nil
 }
 
-func (c *control) change(f func()) {
+func (c *Control) change(f func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f()
@@ -91,12 +102,12 @@ func (c *control) change(f func()) {
 	c.changed = make(chan struct{})
 }
 
-func (c *control) serveMap(ctx context.Context, w testcontrol.MapStreamWriter, req *tailcfg.MapRequest) {
+func (c *Control) serveMap(ctx context.Context, w testcontrol.MapStreamWriter, req *tailcfg.MapRequest) {
 	if !req.Stream { // a node reports its endpoints
 		c.change(func() {
-			if n := c.Node(req.NodeKey); n != nil && req.Hostinfo != nil {
+			if n := c.server.Node(req.NodeKey); n != nil && req.Hostinfo != nil {
 				n.Endpoints, n.DiscoKey, n.Hostinfo, n.HomeDERP = req.Endpoints, req.DiscoKey, req.Hostinfo.View(), 1
-				c.UpdateNode(n)
+				c.server.UpdateNode(n)
 			}
 		})
 		return
@@ -117,15 +128,25 @@ func (c *control) serveMap(ctx context.Context, w testcontrol.MapStreamWriter, r
 	}
 }
 
-func (c *control) netmap(req *tailcfg.MapRequest) (*tailcfg.MapResponse, <-chan struct{}) {
+func (c *Control) netmap(req *tailcfg.MapRequest) (*tailcfg.MapResponse, <-chan struct{}) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	res, _ := c.MapResponse(req)
+	res, _ := c.server.MapResponse(req)
 	if res == nil {
 		return nil, nil
 	}
 	res.Domain, res.ControlTime, res.UserProfiles = "example.com", nil, nil
 	res.Node.CapMap = tailcfg.NodeCapMap{tailcfg.NodeAttrDisableCaptivePortalDetection: nil}
+	res.Peers = slices.DeleteFunc(res.Peers, func(n *tailcfg.Node) bool {
+		hidden := n.Hostinfo.Hostname() == c.hidden || res.Node.Hostinfo.Hostname() == c.hidden
+		if hidden {
+			res.PeersRemoved = append(res.PeersRemoved, n.ID)
+		}
+		return hidden
+	})
+	if c.blocked {
+		res.PacketFilter = []tailcfg.FilterRule{{SrcIPs: []string{"*"}, DstPorts: []tailcfg.NetPortRange{{IP: "*", Ports: tailcfg.PortRange{First: 22, Last: 22}}}}}
+	}
 	for _, n := range append([]*tailcfg.Node{res.Node}, res.Peers...) {
 		user, _, _ := strings.Cut(n.Hostinfo.Hostname(), "-")
 		if user == "tagged" {

@@ -97,8 +97,8 @@ func Hosts(t testing.TB, program string, mode Mode, names ...string) []*Host {
 	t.Helper()
 	hub := newNamespace(t)
 	hub.shell(t, "ip link set lo up; ip link add br0 address 02:00:00:00:00:01 up type bridge; ip addr add 10.99.0.254/24 dev br0")
-	var url string
-	if err := hub.Do(func() (err error) { url, err = startControl(t, "10.99.0.254"); return err }); err != nil {
+	var control *Control
+	if err := hub.Do(func() (err error) { control, err = startControl(t, "10.99.0.254"); return err }); err != nil {
 		t.Fatal(err)
 	}
 	hosts := make([]*Host, len(names))
@@ -109,7 +109,7 @@ func Hosts(t testing.TB, program string, mode Mode, names ...string) []*Host {
 		}
 		h := &Host{
 			namespace: newNamespace(t), Socket: filepath.Join(dir, "sock"),
-			t: t, name: name, dir: dir, port: fmt.Sprint("v", i), mode: mode, control: url, hub: hub, program: program,
+			t: t, name: name, dir: dir, port: fmt.Sprint("v", i), mode: mode, control: control.server.BaseURL(), hub: hub, program: program,
 		}
 		h.Client = &local.Client{Socket: h.Socket, UseSocketOnly: true}
 		h.shell(t, fmt.Sprintf("ip link set lo up; ip link add eth0 type veth peer name %s netns %d; ip addr add 10.99.0.%d/24 dev eth0; ip link set eth0 up",

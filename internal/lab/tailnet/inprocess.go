@@ -24,14 +24,21 @@ var seal = sync.OnceFunc(func() {
 // InProcess returns a tailnet with a node for each name. It needs no root.
 func InProcess(t testing.TB, names ...string) []*tailnet.Tailnet {
 	t.Helper()
+	_, nodes := Controlled(t, names...)
+	return nodes
+}
+
+// Controlled is InProcess with the tailnet's control server.
+func Controlled(t testing.TB, names ...string) (*Control, []*tailnet.Tailnet) {
+	t.Helper()
 	seal()
-	url, err := startControl(t, "127.0.0.1")
+	control, err := startControl(t, "127.0.0.1")
 	if err != nil {
 		t.Fatal(err)
 	}
 	nodes := make([]*tailnet.Tailnet, len(names))
 	for i, name := range names {
-		node := &tsnet.Server{Dir: t.TempDir(), Hostname: name, ControlURL: url, UserLogf: logger.Discard}
+		node := &tsnet.Server{Dir: t.TempDir(), Hostname: name, ControlURL: control.server.BaseURL(), UserLogf: logger.Discard}
 		if _, err := node.Up(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -48,5 +55,5 @@ func InProcess(t testing.TB, names ...string) []*tailnet.Tailnet {
 	for _, node := range nodes {
 		awaitPeers(t, node.Client, len(names)-1)
 	}
-	return nodes
+	return control, nodes
 }

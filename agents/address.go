@@ -1,0 +1,130 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// ErrNoName says that a name is neither a person's nor an agent's.
+var ErrNoName = errors.New("no agent has that name; `teamroom agents` lists them")
+
+// agentLike reports whether a word after a full stop is meant as an agent's
+// name, if perhaps mistyped, and is not just the next word.
+func agentLike(word string) bool {
+	return slices.ContainsFunc([]string{"clau", "codex", "openco", "gemin"}, func(start string) bool { return strings.HasPrefix(strings.ToLower(word), start) })
+}
+
+// Resolve returns whom a name means. A name that is plainly meant for an agent
+// but finds none is an error, since its writer would wait in vain.
+func (a *Agents) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
+	owner, isPerson := tx.Rules().PersonNamed(name.First)
+	agent := name.Second
+	switch {
+	case isPerson && agent == "":
+		return room.Mention{Person: owner.ID}, nil
+	case agent == "":
+		owner, agent = tx.Me(), name.First
+	case !isPerson && name.Dotted && !agentLike(agent):
+		return room.Mention{}, ErrNoName // such as @example.com
+	case !isPerson:
+		return room.Mention{}, fmt.Errorf("nobody in the team is called %s; `teamroom agents` lists the agents", name.First)
+	}
+	for _, m := range Roster(tx) {
+		if m.Person == owner.ID && room.SameName(agent, m.Agent) {
+			return m, nil
+		}
+	}
+	if why := a.machine.whyOff(agent); why != nil && owner.ID == tx.Me().ID {
+		return room.Mention{}, why
+	}
+	switch {
+	case name.Second == "":
+		return room.Mention{}, ErrNoName
+	case name.Dotted && !agentLike(agent):
+		return room.Mention{Person: owner.ID}, nil // such as "thanks @rin.Will look"
+	}
+	return room.Mention{}, fmt.Errorf("%s has no agent called %s, or it is signed out; `teamroom agents` lists those that can be asked",
+		owner.Handle, agent)
+}
+
+// Address resolves the names in a message that is about to be written. A reply
+// that names nobody asks the agent whose answer to its writer it follows.
+func (a *Agents) Address(tx *store.Tx, w talk.Where, text string) (room.Message, error) {
+	state, message := tx.Rules(), room.Message{Text: text}
+	for _, name := range talk.Names(text) {
+		named, err := a.named(tx, name)
+		if crowd := room.Crowd(strings.ToLower(name.First)); (crowd == room.Here || crowd == room.Channel) && name.Second == "" {
+			if err = state.May(tx.Me().ID, rules.Here, tx.Now()).Err(); message.Calls != room.Channel {
+				message.Calls = crowd
+			}
+		}
+		if err != nil {
+			return message, err
+		}
+		for _, m := range named {
+			if !slices.Contains(message.Mentions, m) {
+				message.Mentions = append(message.Mentions, m)
+			}
+		}
+		if len(message.Mentions) > room.MaxMentions {
+			return message, fmt.Errorf("a message may name at most %d people and agents", room.MaxMentions)
+		}
+	}
+	if len(message.Mentions) == 0 && message.Calls == "" && !w.Thread.IsZero() {
+		message.Mentions = slices.DeleteFunc(answered(tx, w), func(m room.Mention) bool { return mayAsk(tx, w, m) != nil })
+	}
+	for _, m := range message.Mentions {
+		if err := mayAsk(tx, w, m); err != nil {
+			return message, err
+		}
+	}
+	return message, nil
+}
+
+// named returns all whom a name means: a person, an agent, a group, or nobody.
+func (a *Agents) named(tx *store.Tx, name talk.Name) (named []room.Mention, err error) {
+	m, err := a.Resolve(tx, name)
+	if !errors.Is(err, ErrNoName) {
+		return []room.Mention{m}, err
+	}
+	if group, ok := tx.Rules().GroupNamed(name.First); ok && name.Second == "" {
+		for _, p := range group.People {
+			if tx.Rules().Person(p).In() {
+				named = append(named, room.Mention{Person: p})
+			}
+		}
+	}
+	return named, nil
+}
+
+// mayAsk says why you may not ask an agent in a conversation, if you may not.
+func mayAsk(tx *store.Tx, w talk.Where, m room.Mention) error {
+	state, me := tx.Rules(), tx.Me().ID
+	switch {
+	case m.Agent == "" || m.Person == me:
+		return nil
+	case !state.MayRead(m.Person, room.TalkIn(w.Space)):
+		return fmt.Errorf("%s is not in %s, so their agent cannot be asked there", state.Handle(m.Person), state.Label(w.Space, me))
+	}
+	return state.May(me, rules.Ask, tx.Now()).Err()
+}
+
+// answered returns the agent whose answer to you is the last word in a thread.
+func answered(tx *store.Tx, w talk.Where) []room.Mention {
+	if last, _ := talk.Page(tx, w, nil, 1); len(last) == 1 {
+		for _, t := range Turns(tx, last[0].Event) {
+			if t.Outcome == Answered && t.Ask.Person == tx.Me().ID && slices.Contains(t.Said, last[0].ID) {
+				// The agent may have moved to another machine since.
+				return slices.DeleteFunc(Roster(tx), func(m room.Mention) bool { return m.Person != t.Agent.Person || m.Agent != t.Agent.Agent })
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"fmt"
+
+	"teamroom/internal/text"
+)
+
+// The commands that look after this machine.
+var (
+	Doctor = Command[None, Finding]{Spec{
+		Name: "doctor", Slash: "doctor", Help: "Check this machine and its way to the others, and name each fix",
+		Example: "teamroom doctor", Always: true,
+	}}
+	Verify = Command[VerifyInput, Verified]{Spec{
+		Name: "verify", Slash: "verify", Help: "Check the store, its signatures and its views",
+		Example: "teamroom verify", Always: true,
+	}}
+	Vacuum = Command[None, None]{Spec{
+		Name: "vacuum", Slash: "vacuum", Help: "Compact the store now, which takes deleted text off the disk",
+		Example: "teamroom vacuum",
+	}}
+	Backup = Command[FileInput, None]{Spec{
+		Name: "backup", Slash: "backup", Help: "Write every team's history and this machine's keys to a file",
+		Example: "teamroom backup ~/teamroom.zip", Always: true,
+	}}
+	Restore = Command[FileInput, Restored]{Spec{
+		Name: "restore", Slash: "restore", Help: "Bring in what a backup has and this machine lacks",
+		Example: "teamroom restore ~/teamroom.zip", Always: true,
+	}}
+)
+
+// FileInput names a file.
+type FileInput struct {
+	File string `arg:"FILE" of:"file"`
+}
+
+// VerifyInput says what to do about damage.
+type VerifyInput struct {
+	Repair bool `flag:"repair" help:"if it is damaged, set it aside and refill it"`
+}
+
+// Verified is a sound store.
+type Verified struct {
+	Team   string `json:"team"`
+	Events int    `json:"events"`
+}
+
+func (v Verified) String() string {
+	return fmt.Sprintf("%s is sound: %s, with their signatures, indexes and views.", v.Team, text.Count(v.Events, "event", "events"))
+}
+
+// Restored is a team that a backup had.
+type Restored struct {
+	Team  string `json:"team"`
+	Added int    `json:"added"`
+}
+
+func (r Restored) String() string {
+	return fmt.Sprintf("%s: %s restored.", r.Team, text.Count(r.Added, "event", "events"))
+}
+
+// Finding is the result of one check: the cause and the fix, if it did not pass.
+type Finding struct {
+	Level string `json:"level"` // ok, warn or fail
+	Check string `json:"check"`
+	Text  string `json:"text"`
+}
+
+func (f Finding) String() string {
+	return fmt.Sprintf("%-4s  %s: %s", f.Level, f.Check, text.Line(f.Text))
+}

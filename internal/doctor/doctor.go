@@ -1,0 +1,141 @@
+// Package doctor checks a machine and its way to the rest of its team. Each
+// finding that is not fine names the cause and the fix.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/mod/semver"
+
+	"teamroom/internal/team"
+	"teamroom/room"
+	"teamroom/room/rules"
+	peers "teamroom/sync"
+	"teamroom/sync/tailnet"
+)
+
+// maxSkew is how far two clocks may differ before time-outs and shown times
+// are noticeably off. The room's order holds whatever the clocks.
+const maxSkew = time.Minute
+
+// Level is how bad a finding is.
+type Level string
+
+// The levels. A fault keeps something from working now.
+const (
+	Fine    Level = "ok"
+	Warning Level = "warn"
+	Fault   Level = "fail"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Level       Level
+	Check, Text string
+}
+
+// Examine runs every check, and tells each result as it comes.
+func Examine(ctx context.Context, t *team.Team, machine team.Shared, version string, tell func(Finding)) {
+	state := t.Store.Rules()
+	if err := state.Outdated(); err != nil {
+		tell(Finding{Fault, "version", err.Error()})
+		return
+	}
+	_ = t.Mesh.Check(ctx) // Problem tells of it
+	reach := machine.Node.Reach()
+	if err := t.Problem(); err != nil {
+		tell(Finding{Fault, "connection", err.Error()})
+	} else {
+		tell(Finding{Fine, "connection", fmt.Sprintf("on Tailscale as %s, listening at %s:%d", reach.Self.Login, reach.Self.Address.IP, tailnet.Port)})
+	}
+	if reach.Down == nil && !t.Off() && state.Active(t.Store.Device()) {
+		contacts := t.Mesh.Contacts(ctx)
+		for _, f := range slices.Concat(machines(state, contacts, t.Mesh.Online()), clocks(state, contacts), versions(state, contacts, version)) {
+			tell(f)
+		}
+	}
+	if state.Admins() == 1 && len(state.People()) > 1 {
+		tell(Finding{Warning, "team", "it has only one admin, and can never have another if their machines are lost; they can add one with `teamroom admin PERSON`"})
+	}
+	machine.Machine.Recheck(ctx)
+	_ = t.Agents.Check(ctx) // a failure to save shows in any command that writes
+	for _, name := range machine.Machine.Working() {
+		tell(Finding{Fine, "agents", name + " is signed in"})
+	}
+	for _, f := range Local(ctx, t, machine) {
+		tell(f)
+	}
+}
+
+// Local returns what is wrong on this machine, of what is quick to find.
+func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Finding) {
+	for _, problem := range machine.Machine.Problems() {
+		found = append(found, Finding{Fault, "agents", problem.Error()})
+	}
+	for _, problem := range t.Agents.LostFolders(ctx) {
+		found = append(found, Finding{Fault, "folders", problem.Error()})
+	}
+	for _, path := range t.SetAside() {
+		found = append(found, Finding{Warning, "store", "a damaged store was set aside and refilled; once you miss nothing, delete " + path})
+	}
+	return found
+}
+
+func nameOf(state *rules.State, c peers.Contact) string {
+	return state.Handle(c.Person) + "'s " + cmp.Or(c.Name, "machine")
+}
+
+func machines(state *rules.State, contacts []peers.Contact, online map[room.DeviceID]bool) (found []Finding) {
+	for _, c := range contacts {
+		switch {
+		case c.Trouble == nil:
+			found = append(found, Finding{Fine, nameOf(state, c), "connected"})
+		case online[c.ID]:
+			found = append(found, Finding{Warning, nameOf(state, c), "reached only through another member, as " + c.Trouble.Error()})
+		case errors.Is(c.Trouble, tailnet.ErrAsleep) || errors.Is(c.Trouble, tailnet.ErrIdle):
+			found = append(found, Finding{Warning, nameOf(state, c), c.Trouble.Error()})
+		default:
+			found = append(found, Finding{Fault, nameOf(state, c), c.Trouble.Error()})
+		}
+	}
+	return found
+}
+
+// clocks blames this machine if it differs from all of several others.
+func clocks(state *rules.State, contacts []peers.Contact) (found []Finding) {
+	const fix = "turn on network time (`timedatectl set-ntp true`, or Date & Time in System Settings)"
+	met := slices.DeleteFunc(slices.Clone(contacts), func(c peers.Contact) bool { return c.Trouble != nil })
+	off := slices.DeleteFunc(slices.Clone(met), func(c peers.Contact) bool { return c.Skew.Abs() < maxSkew })
+	if len(off) > 1 && len(off) == len(met) {
+		return []Finding{{Fault, "clock", "this machine's is " + offset(-off[0].Skew) + " the others'; " + fix}}
+	}
+	for _, c := range off {
+		found = append(found, Finding{Fault, "clock", fmt.Sprintf("that of %s is %s this machine's; on whichever is wrong, %s", nameOf(state, c), offset(c.Skew), fix)})
+	}
+	return found
+}
+
+func offset(d time.Duration) string {
+	if d < 0 {
+		return room.Duration((-d).Round(time.Minute)) + " behind"
+	}
+	return room.Duration(d.Round(time.Minute)) + " ahead of"
+}
+
+func versions(state *rules.State, contacts []peers.Contact, mine string) (found []Finding) {
+	for _, c := range contacts {
+		switch order := semver.Compare(c.Version, mine); {
+		case c.Trouble != nil:
+		case order < 0:
+			found = append(found, Finding{Warning, "version", fmt.Sprintf("%s runs %s, older than your %s; they should upgrade teamroom", nameOf(state, c), c.Version, mine)})
+		case order > 0:
+			found = append(found, Finding{Warning, "version", fmt.Sprintf("you run %s, and %s the newer %s; upgrade teamroom", mine, nameOf(state, c), c.Version)})
+		}
+	}
+	return found
+}

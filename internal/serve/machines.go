@@ -1,0 +1,88 @@
+package serve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/internal/api"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+func (s *Server) machineCommands() {
+	list(s, api.Machines, func(c *call, _ api.None) ([]api.Machine, error) {
+		online := c.Mesh.Online()
+		return store.Read(c.Store, func(tx *store.Tx) []api.Machine { return machineRows(tx, online) })
+	})
+	do(s, api.Revoke, revoke)
+	do(s, api.AgentMove, moveAgent)
+}
+
+func machineName(d rules.Device) string { return cmp.Or(d.Name, d.ID.Short()) }
+
+func machineRows(tx *store.Tx, online map[room.DeviceID]bool) (rows []api.Machine) {
+	roster := agents.Roster(tx)
+	for _, d := range tx.Rules().DevicesOf(tx.Me().ID) {
+		row := api.Machine{ID: d.ID, Name: machineName(d), This: d.ID == tx.Device(), Online: online[d.ID], Agents: []string{}}
+		for _, m := range roster {
+			if m.Device == d.ID {
+				row.Agents = append(row.Agents, m.Agent)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// machine finds one of yours by its name or the start of its id, or else this one.
+func machine(tx *store.Tx, typed string) (rules.Device, error) {
+	typed = cmp.Or(typed, tx.Device().String())
+	found := slices.DeleteFunc(tx.Rules().DevicesOf(tx.Me().ID), func(d rules.Device) bool {
+		return !room.SameName(typed, d.Name) && (len(typed) < 4 || !strings.HasPrefix(d.ID.String(), strings.ToLower(typed)))
+	})
+	switch len(found) {
+	case 0:
+		return rules.Device{}, cmp.Or(tx.Rules().Departure(tx.Device()), fmt.Errorf("you have no machine %.40q; `teamroom machine list` shows yours", typed))
+	case 1:
+		return found[0], nil
+	}
+	return rules.Device{}, fmt.Errorf("several of your machines are called %s; give the id that `teamroom machine list` shows", typed)
+}
+
+func revoke(c *call, in api.MachineInput) error {
+	return c.change(func(tx *store.Tx) (string, error) {
+		d, err := machine(tx, in.Machine)
+		if err != nil {
+			return "", err
+		}
+		return "Revoked " + machineName(d) + ". If it was lost or stolen, remove it from your tailnet too.", cmp.Or(
+			rule(c, tx, room.TeamStream(), rules.Revoked, rules.Revocation{Device: d.ID}),
+			c.confirm("Revoke %s? It keeps the history that it has, and can no longer connect or speak as you.", machineName(d)))
+	})
+}
+
+func moveAgent(c *call, in api.MoveInput) error {
+	agent, err := c.agentNamed(in.Agent)
+	if err != nil {
+		return err
+	}
+	return c.change(func(tx *store.Tx) (string, error) {
+		name := agents.NameOf(tx.Rules(), agent)
+		if agent.Person != tx.Me().ID {
+			return "", fmt.Errorf("only its owner can move %s", name)
+		}
+		to, err := machine(tx, in.Machine)
+		if err != nil {
+			return "", err
+		}
+		draft, err := agents.Move(tx, agent.Agent, to)
+		if err == nil {
+			_, err = tx.Write(draft.Keyed(c.Key))
+		}
+		return fmt.Sprintf("%s now answers for %s, with its own folders. Approvals wait there.", machineName(to), name), err
+	})
+}

@@ -1,0 +1,149 @@
+package team
+
+import (
+	"archive/zip"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"teamroom/room"
+	"teamroom/room/store"
+
+	"github.com/google/renameio/v2"
+)
+
+// A backup is a zip file with this comment, and each team's key and store in a
+// folder of its own under data/.
+const backupMark = "teamroom backup 1"
+
+func openBackup(path string) (*zip.ReadCloser, error) {
+	r, err := zip.OpenReader(path)
+	if _, missing := errors.AsType[*fs.PathError](err); missing {
+		return nil, err
+	}
+	if err == nil && r.Comment == backupMark {
+		return r, nil
+	}
+	if err == nil {
+		_ = r.Close()
+	}
+	return nil, fmt.Errorf("%s is no teamroom backup, or is cut short", path)
+}
+
+// Backup writes every team to a file that only its owner can read. It replaces
+// nothing but an earlier backup, and that only once the new one is whole.
+func (s *Set) Backup(path string) error {
+	if earlier, err := openBackup(path); err == nil {
+		_ = earlier.Close()
+	} else if info, statErr := os.Stat(path); statErr == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
+		return fmt.Errorf("%s exists and is no backup; name a new file", path)
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
+	}
+	defer func() { _ = file.Cleanup() }()
+	archive := zip.NewWriter(file)
+	add := func(t *Team, name string, write func(io.Writer) error) error {
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: "data/" + folderOf(t.ID()) + "/" + name, Modified: time.Now()})
+		if err != nil {
+			return err
+		}
+		return write(w)
+	}
+	for _, t := range s.All() {
+		key := func(w io.Writer) error { _, err := w.Write(t.key.Seed()); return err }
+		if err := cmp.Or(add(t, keyFile, key), add(t, storeFile, t.Store.Snapshot)); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(archive.SetComment(backupMark), archive.Close()); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// Restored is a team that a backup had.
+type Restored struct {
+	Name string
+	// Added counts the events that this machine lacked.
+	Added int
+}
+
+// Restore brings in the teams of a backup. One that is here already gains what
+// it lacks and loses nothing, just as if the backup were a teammate's machine.
+func (s *Set) Restore(path string) (restored []Restored, err error) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	archive, err := openBackup(path)
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close()
+	folders, err := fs.ReadDir(archive, "data")
+	var kept []*Team
+	for _, folder := range folders {
+		t, added, err := s.restore(archive, "data/"+folder.Name())
+		if err != nil {
+			return restored, fmt.Errorf("cannot restore from %s: %w", path, err)
+		}
+		kept, restored = append(kept, t), append(restored, Restored{t.Store.Rules().Name, added})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return restored, s.dropUnused(kept...)
+}
+
+func (s *Set) restore(archive fs.FS, folder string) (t *Team, added int, err error) {
+	draft := s.data("restoring.new")
+	defer os.RemoveAll(draft)
+	if err := cmp.Or(os.RemoveAll(draft), os.Mkdir(draft, 0o700), unpack(archive, folder, draft, keyFile), unpack(archive, folder, draft, storeFile)); err != nil {
+		return nil, 0, err
+	}
+	key, err := readKey(draft)
+	if err != nil {
+		return nil, 0, err
+	}
+	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, room.ID{}))
+	if err != nil {
+		return nil, 0, errors.Unwrap(err)
+	}
+	state, me := st.Rules(), st.Me()
+	last, err := store.Read(st, (*store.Tx).Last)
+	if err := errors.Join(err, st.MarkRestored(), st.Close()); err != nil {
+		return nil, 0, err
+	}
+	switch t = s.withID(state.Team); {
+	case t == nil:
+		t, err = s.install(draft, state.Team)
+		return t, int(last), err
+	case t.Store.Me().ID != me.ID:
+		return nil, 0, fmt.Errorf("it is %s's, and here you are %s in %s", me.Handle, t.Store.Me().Handle, state.Name)
+	}
+	// Marked first, or an old request could start a turn before its end is in.
+	if err := t.Store.MarkRestored(); err != nil {
+		return nil, 0, err
+	}
+	added, err = t.Store.Absorb(filepath.Join(draft, storeFile))
+	return t, added, err
+}
+
+func unpack(archive fs.FS, folder, into, name string) error {
+	from, err := archive.Open(folder + "/" + name)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(filepath.Join(into, name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Sync(), to.Close())
+}

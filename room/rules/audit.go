@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"slices"
+
+	"teamroom/room"
+)
+
+// Entry is a line of the audit log.
+type Entry struct {
+	room.Event
+	What string
+	Held Verdict
+}
+
+// Audit lists who changed what, oldest first, in the team and in the spaces
+// that a person may read.
+func (s *State) Audit(reader room.PersonID) []Entry {
+	var log []Entry
+	add := func(l ledger, r *rule, what string) {
+		if what != "" {
+			log = append(log, Entry{r.Event, what, l.verdicts[r.ID]})
+		}
+	}
+	for _, r := range s.rules {
+		if m, ok := r.ofTeam.(Removal); ok && m.Person == r.Person {
+			add(s.ledger, r, "left the team")
+		} else if r.ofTeam != nil {
+			add(s.ledger, r, r.ofTeam.tell(s, room.SpaceID{}))
+		}
+	}
+	for id, sp := range s.spaces {
+		if sp.Direct != nil || !s.MayRead(reader, room.RulesOf(id)) {
+			continue
+		}
+		for _, r := range sp.rules {
+			if m, ok := r.ofSpace.(Seating); ok && m.Person == r.Person && m.In {
+				add(sp.ledger, r, "joined "+s.titled(id))
+			} else if ok && m.Person == r.Person {
+				add(sp.ledger, r, "left "+s.titled(id))
+			} else if r.ofSpace != nil {
+				add(sp.ledger, r, r.ofSpace.tell(s, id))
+			}
+		}
+	}
+	slices.SortFunc(log, func(a, b Entry) int { return a.Compare(b.Event) })
+	return log
+}

@@ -1,0 +1,170 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"teamroom/internal/wake"
+)
+
+const (
+	// A compaction follows a deletion by vacuumDelay for each vacuumUnit of the
+	// file, begun or whole, so that its cost stays a small share of the time.
+	vacuumDelay = 10 * time.Second
+	vacuumUnit  = 4 << 20
+	// gentleTries is how often a compaction gives way to a write before it
+	// holds writes up.
+	gentleTries = 3
+	copyBatch   = 16 << 20
+)
+
+// KeepClean compacts the file some time after each deletion, until ctx ends. A
+// freed page keeps its bytes, so only this takes deleted text off the disk.
+func (s *Store) KeepClean(ctx context.Context) error {
+	return s.Changed().Until(ctx, func() (bool, error) {
+		var size int64
+		due, err := Read(s, func(tx *Tx) bool {
+			size = tx.bolt.Size()
+			return tx.index(metaBucket).Number([]byte("erased")) != 0
+		})
+		if !due || !wake.Sleep(ctx, vacuumDelay*time.Duration(1+size/vacuumUnit)) {
+			return false, err
+		}
+		return false, s.Vacuum()
+	})
+}
+
+// Vacuum writes the file anew, with nothing in it but what is in use.
+func (s *Store) Vacuum() (err error) {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	defer os.Remove(s.scratch())
+	for try, done := 0, false; !done && err == nil; try++ {
+		done, err = s.vacuum(try == gentleTries)
+	}
+	return err
+}
+
+func (s *Store) vacuum(exclusive bool) (done bool, err error) {
+	if exclusive {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+	}
+	version := func() (int, error) { return Read(s, func(tx *Tx) int { return tx.bolt.ID() }) }
+	before, err := version()
+	if err != nil {
+		return false, err
+	}
+	fresh, err := s.compact()
+	if err != nil {
+		return false, err
+	}
+	if !exclusive {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+	}
+	if now, err := version(); err != nil || now != before {
+		return false, errors.Join(err, fresh.Close())
+	}
+	if err := os.Rename(s.scratch(), s.path); err != nil {
+		return false, errors.Join(err, fresh.Close())
+	}
+	s.swap.Lock()
+	old := s.db
+	s.db = fresh
+	s.swap.Unlock()
+	return true, errors.Join(syncFolder(filepath.Dir(s.path)), old.Close())
+}
+
+func syncFolder(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// compact makes a copy at the scratch path. The caller holds copying.
+func (s *Store) compact() (fresh *bolt.DB, err error) {
+	if err := os.RemoveAll(s.scratch()); err != nil {
+		return nil, err
+	}
+	if fresh, err = openFile(s.scratch(), bolt.Options{NoSync: s.options.NoSync}); err != nil {
+		return nil, err
+	}
+	err = s.View(func(tx *Tx) error { return copyAll(fresh, tx.bolt) })
+	if err == nil {
+		err = fresh.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte(metaBucket)).Delete([]byte("erased")) })
+	}
+	if err != nil {
+		return nil, errors.Join(err, fresh.Close())
+	}
+	return fresh, nil
+}
+
+// copyAll stands in for bolt.Compact, which commits after it has let go of the
+// source's pages, and so faults if the source is being written to.
+func copyAll(to *bolt.DB, from *bolt.Tx) error {
+	var tx *bolt.Tx
+	size := copyBatch
+	put := func(name, sub, key, value []byte) (err error) {
+		if size += len(key) + len(value); size > copyBatch {
+			if size = 0; tx != nil {
+				err = tx.Commit()
+			}
+			if err != nil {
+				return err
+			}
+			if tx, err = to.Begin(true); err != nil {
+				return err
+			}
+		}
+		into := &Tx{bolt: tx}
+		Index{tx: into, name: name, sub: sub}.Put(key, value)
+		return into.err
+	}
+	defer func() {
+		if tx != nil {
+			_ = tx.Rollback()
+		}
+	}()
+	err := from.ForEach(func(name []byte, b *bolt.Bucket) error {
+		return b.ForEach(func(key, value []byte) error {
+			if value != nil {
+				return put(name, nil, key, value)
+			}
+			return b.Bucket(key).ForEach(func(k, v []byte) error { return put(name, key, k, v) })
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Snapshot writes the store as it is at one moment, with no deleted text in it.
+func (s *Store) Snapshot(w io.Writer) error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	defer os.Remove(s.scratch())
+	fresh, err := s.compact()
+	if err != nil {
+		return err
+	}
+	defer fresh.Close()
+	return fresh.View(func(tx *bolt.Tx) error {
+		file, err := os.Open(s.scratch())
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.CopyN(w, file, tx.Size())
+		return err
+	})
+}
