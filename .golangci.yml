@@ -46,10 +46,16 @@ linters:
           list-mode: lax
           allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+        features:
+          files: ["${base-path}/internal/notify/*.go", "${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go",
+            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go", "${base-path}/internal/settings/*.go", "!$test"]
+          list-mode: lax
+          allow: [teamroom/room, teamroom/keymap, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room$, teamroom/internal/text]
+          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/text]
           deny: [{pkg: teamroom, desc: clients import api}]
         tui:
           files: ["${base-path}/tui/**", "!$test"]

@@ -27,6 +27,8 @@ func (a *Agents) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
 	owner, isPerson := tx.Rules().PersonNamed(name.First)
 	agent := name.Second
 	switch {
+	case isPerson && !owner.In() && agent != "" && (!name.Dotted || agentLike(agent)):
+		return room.Mention{}, fmt.Errorf("%s is no longer in the team, and nor are their agents", owner.Handle)
 	case isPerson && agent == "":
 		return room.Mention{Person: owner.ID}, nil
 	case agent == "":

@@ -80,7 +80,7 @@ func index(tx *store.Tx, e store.Stored) {
 // calls returns the agents that a message asks. Only a person's message does.
 func calls(e room.Event) []room.Mention {
 	message, ok := room.Said.Read(e)
-	if !ok || e.Agent != "" || message.Notice || e.Stream.Part != room.Talk || len(message.Mentions) > room.MaxMentions {
+	if !ok || e.Agent != "" || e.Imported() || message.Notice || e.Stream.Part != room.Talk || len(message.Mentions) > room.MaxMentions {
 		return nil
 	}
 	var agents []room.Mention

@@ -42,7 +42,7 @@ func quote(tx *store.Tx, m talk.Message) string {
 	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(quoted{From: tx.Rules().Speaker(m.Header), Text: m.Text}) // two strings cannot fail
+	_ = enc.Encode(quoted{From: m.Author(tx.Rules()), Text: m.Text}) // two strings cannot fail
 	return b.String()
 }
 
@@ -51,6 +51,9 @@ func prompt(tx *store.Tx, ask room.Event, agent string, at desk, instructions st
 	var b strings.Builder
 	if instructions != "" {
 		b.WriteString("The project's instructions.\n\n" + instructions + "\n\n")
+	}
+	if goal := tx.Rules().Space(ask.Stream.Space).Goal; goal != "" {
+		fmt.Fprintf(&b, "The space's goal, quoted: %q\n\n", goal)
 	}
 	if earlier := untold(tx, ask, agent, at); len(earlier) > 0 {
 		b.WriteString("The thread so far, quoted as one JSON object a line:\n" + strings.Join(earlier, "") + "\n")
@@ -64,7 +67,7 @@ func untold(tx *store.Tx, ask room.Event, agent string, at desk) []string {
 	if ask.Thread.IsZero() {
 		return nil
 	}
-	place := ask.Place()
+	place := ask.Position()
 	thread, _ := talk.Page(tx, talk.WhereOf(ask.Header), place[:], maxQuoted)
 	if root, ok := talk.Get(tx, ask.Thread); ok && root.Stream == ask.Stream {
 		thread = slices.Insert(thread, 0, root)

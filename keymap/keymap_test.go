@@ -25,9 +25,9 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	keys := keymap.Default()
 	for _, scope := range keys.Scopes() {
-		fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action |\n|---|---|\n", scope)
+		fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action | In `keys.yaml` |\n|---|---|---|\n", scope)
 		for _, b := range keys.In(scope) {
-			fmt.Fprintf(&page, "| %s | %s |\n", strings.Join(b.Labels(true), ", "), b.Help)
+			fmt.Fprintf(&page, "| %s | %s | `%s` |\n", strings.Join(b.Labels(true), ", "), b.Help, b.Action)
 		}
 	}
 	golden.Tail(t, "../docs/keys.md", page.String())

@@ -1,15 +1,20 @@
 package keymap
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
-// Labels names a binding's keys as people write them. Those with ⌘ are left out
-// unless the terminal can pass it.
-func (b Binding) Labels(command bool) []string {
+var needsRich = regexp.MustCompile(`super\+|ctrl\+(alt\+)?shift\+|^shift\+(enter|esc)`)
+
+// Labels names a binding's keys as people write them. Unless the terminal is rich,
+// those that only such a terminal can pass are left out.
+func (b Binding) Labels(rich bool) []string {
 	var labels []string
 	for _, key := range b.Keys {
 		last := key[len(key)-1]
 		switch {
-		case strings.Contains(key, "super+") && !command:
+		case needsRich.MatchString(key) && !rich && key != b.Keys[0]:
 		case b.Action == Row && last != '1':
 		case b.Action == Row:
 			labels = append(labels, label(key)+"…9")
@@ -25,13 +30,13 @@ func (b Binding) Labels(command bool) []string {
 func label(key string) string {
 	first, second, chord := strings.Cut(key, " ")
 	if chord {
-		return label(first) + " " + second
+		return label(first) + " " + strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space").Replace(second)
 	}
 	names := map[string]string{"up": "↑", "down": "↓", "pgup": "PgUp", "pgdown": "PgDn", "super": "⌘"}
 	parts := strings.Split(key, "+")
 	for i, part := range parts {
 		if parts[i] = names[part]; parts[i] == "" {
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+			parts[i] = strings.ToUpper(part[:min(1, len(part))]) + part[min(1, len(part)):]
 		}
 	}
 	return strings.ReplaceAll(strings.Join(parts, "+"), "⌘+", "⌘")

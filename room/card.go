@@ -24,6 +24,9 @@ type Action struct {
 	Label   string   `json:"label"`
 	Command string   `json:"command"`
 	Args    []string `json:"args,omitempty"`
-	// Ask, if set, names one more argument for the person to type.
-	Ask string `json:"ask,omitempty"`
+	// Ask, if set, names one more argument for the person to type. Of says what
+	// completes it, and Given what it begins as.
+	Ask   string `json:"ask,omitempty"`
+	Of    string `json:"of,omitempty"`
+	Given string `json:"given,omitempty"`
 }

@@ -79,6 +79,25 @@ type Header struct {
 	Parents []ID     `cbor:"12,keyasint,omitzero"` // of a rule: the newest rules seen
 	Live    bool     `cbor:"13,keyasint,omitzero"` // passed on, never stored
 	Sum     [32]byte `cbor:"14,keyasint"`          // of the salted body
+	Origin  Origin   `cbor:"15,keyasint,omitzero"`
+}
+
+// Origin is where an imported message comes from.
+type Origin struct {
+	_    struct{} `cbor:",toarray"`
+	Key  [12]byte // the same in every import of it
+	Time int64    // microseconds
+}
+
+// Imported reports whether the event was first said elsewhere.
+func (h Header) Imported() bool { return h.Origin.Time > 0 }
+
+// Said is the time that is shown: an imported message's own, else Time.
+func (h Header) Said() time.Time {
+	if h.Imported() {
+		return time.UnixMicro(min(h.Origin.Time, h.Wall))
+	}
+	return h.Time()
 }
 
 // Time is when the writer says that it wrote.
@@ -130,6 +149,18 @@ func (e Event) Place() (p Place) {
 	copy(p[8:], e.ID[:])
 	return p
 }
+
+// Position is where a message is shown: at its Place, or at its own time if it
+// was imported.
+func (e Event) Position() Place {
+	if e.Imported() {
+		e.Clock = min(e.Clock, Clock(e.Origin.Time))
+	}
+	return e.Place()
+}
+
+// Clock is the clock at this place.
+func (p Place) Clock() Clock { return Clock(binary.BigEndian.Uint64(p[:])) }
 
 // ID is the id of the event at this place.
 func (p Place) ID() ID { return ID(p[8:]) }

@@ -3,6 +3,8 @@ package room
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -12,6 +14,9 @@ const (
 	MaxText     = 64 << 10
 	MaxMentions = 100
 	MaxEmoji    = 64
+	MaxFiles    = 20
+	MaxFileSize = 200_000_000
+	MaxOptions  = 20
 )
 
 // The kinds of talk. All but a message name their message as the target.
@@ -21,6 +26,7 @@ const (
 	Deleted KindOf[struct{}] = "delete"
 	Reacted KindOf[Reaction] = "react"
 	Pinned  KindOf[Pin]      = "pin"
+	Voted   KindOf[Vote]     = "vote"
 )
 
 // Message is something said. A notice is the daemon's own word, such as why a
@@ -30,7 +36,67 @@ type Message struct {
 	Mentions []Mention `cbor:"2,keyasint,omitempty"`
 	Notice   bool      `cbor:"3,keyasint,omitzero"`
 	Calls    Crowd     `cbor:"4,keyasint,omitzero"`
+	Files    []File    `cbor:"5,keyasint,omitempty"`
+	Poll     *Poll     `cbor:"6,keyasint,omitempty"` // the text is its question
+	Source   *Source   `cbor:"7,keyasint,omitempty"` // of an imported message
 }
+
+// File is an attachment. Its bytes are fetched when it is opened.
+type File struct {
+	Name string   `cbor:"1,keyasint"`
+	Size int64    `cbor:"2,keyasint"`
+	Sum  [32]byte `cbor:"3,keyasint"` // SHA-256
+	// Key is random, and with the writer's device names the copy on each machine.
+	Key string `cbor:"4,keyasint"`
+	// Width and Height are set for a picture that can be drawn.
+	Width  int `cbor:"5,keyasint,omitzero"`
+	Height int `cbor:"6,keyasint,omitzero"`
+}
+
+// Poll is the answers to choose from.
+type Poll struct {
+	Options []string `cbor:"1,keyasint"`
+	Multi   bool     `cbor:"2,keyasint,omitzero"`
+}
+
+// Vote is all of one person's choices in a poll, from 0. Their last counts.
+type Vote struct {
+	Options []int `cbor:"1,keyasint,omitempty"`
+}
+
+// Source is what the importer says of a message from elsewhere.
+type Source struct {
+	Author string `cbor:"1,keyasint"`
+	// Person is the member with the author's email address, if there is one.
+	Person    PersonID            `cbor:"2,keyasint,omitzero"`
+	Edited    bool                `cbor:"3,keyasint,omitzero"`
+	Reactions map[string][]string `cbor:"4,keyasint,omitempty"`
+}
+
+var linkPattern = regexp.MustCompile(`https?://[^\s<>"` + "`" + `]+`)
+
+// Links returns the web addresses in a text, once each.
+func Links(text string) (links []string) {
+	for _, link := range linkPattern.FindAllString(text, MaxMentions) {
+		// A closing bracket is the address's own only if it opened one.
+		for {
+			link = strings.TrimRight(link, ".,;:!?'*_]")
+			if !strings.HasSuffix(link, ")") || strings.Count(link, "(") >= strings.Count(link, ")") {
+				break
+			}
+			link = link[:len(link)-1]
+		}
+		if !slices.Contains(links, link) {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+var gifPattern = regexp.MustCompile(`^https://([a-z0-9-]+\.)*klipy\.com/[^?#]*\.gif(\?|$)`)
+
+// IsGIF reports whether a link is one of Klipy's, which alone are shown as GIFs.
+func IsGIF(link string) bool { return gifPattern.MatchString(link) }
 
 // Crowd is many people, called at once.
 type Crowd string
@@ -67,7 +133,7 @@ type Pin struct {
 
 // Why a text cannot be a message.
 var (
-	ErrTooLong = fmt.Errorf("a message may have at most %d KiB; send it in parts", MaxText>>10)
+	ErrTooLong = fmt.Errorf("a message may have at most %d KiB; send it as a file, or in parts", MaxText>>10)
 	ErrNotUTF8 = errors.New("the text is not UTF-8; convert it first, for example with iconv -t UTF-8")
 )
 
@@ -84,9 +150,11 @@ func CheckText(text string) error {
 	return nil
 }
 
-// Subject is the message whose deletion erases e's body, or zero if none can.
+// Subject is the event whose deletion erases e's body, or zero if none can.
 func (e Event) Subject() ID {
 	switch {
+	case e.Stream.Part == Personal && e.Kind != Deleted.Kind():
+		return e.ID
 	case e.Stream.Part != Talk:
 		return ID{}
 	case e.Kind == Said.Kind():

@@ -56,7 +56,7 @@ func ParseName(typed string) (string, error) {
 func ParseHandle(typed string) (string, error) {
 	name, err := ParseName(typed)
 	if slices.Contains([]string{"here", "channel", "everyone", "team", "agents"}, strings.ToLower(name)) {
-		return "", fmt.Errorf("@%s is kept for calling many at once; choose another handle", name)
+		return "", fmt.Errorf("@%s is kept for calling many at once; choose another name", name)
 	}
 	return name, err
 }

@@ -199,18 +199,37 @@ func (m *Mesh) Contacts(ctx context.Context) []Contact {
 func (m *Mesh) contact(ctx context.Context, d rules.Device) Contact {
 	c := Contact{Device: d}
 	switch {
-	case m.routeTo(d.ID).connected:
+	case m.answers(ctx, d.ID):
 	case !d.Address.IP.IsValid():
 		c.Trouble = errors.New("it has not yet said where it is; it will once it reaches any member")
 	default:
 		if c.Trouble = m.dial(ctx, d.ID, d.Address); errors.Is(c.Trouble, tailnet.ErrSilent) {
 			c.Trouble = m.node.net.WhySilent(ctx, d.Address)
+		} else if sameError(c.Trouble, errStranger) {
+			c.Trouble = ErrTeamOff
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if s := m.sessions[d.ID]; s != nil {
+	if s := m.sessions[d.ID]; s != nil && s.life.Err() == nil {
 		c.Trouble, c.Version, c.Skew = nil, s.version, s.skew
 	}
 	return c
+}
+
+// answers reports whether the connection to a device is alive, and ends it if not.
+func (m *Mesh) answers(ctx context.Context, device room.DeviceID) bool {
+	m.mu.Lock()
+	s := m.sessions[device]
+	m.mu.Unlock()
+	if s == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dialTime)
+	defer cancel()
+	err := s.conn.ws.Ping(ctx)
+	if err != nil {
+		s.end(err)
+	}
+	return err == nil
 }

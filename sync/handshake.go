@@ -22,7 +22,10 @@ import (
 //	listener → welcome
 
 // An unknown team and an unknown device get the same answer.
-var errStranger = errors.New("that machine does not know you as a member; ask an admin for an invite")
+var errStranger = errors.New("that machine does not know you as a member, or has the team turned off")
+
+// ErrTeamOff is what that means coming from a machine of the team.
+var ErrTeamOff = errors.New("the team is turned off there, or was deleted; they can run `teamroom team on`")
 
 // party is one end of a handshake.
 type party struct {

@@ -25,6 +25,8 @@ type Mesh struct {
 	key   ed25519.PrivateKey
 	log   *slog.Logger
 	tasks sync.WaitGroup
+	// Files serves attachments. It is set before the mesh starts.
+	Files Files
 
 	mu        sync.Mutex
 	ctx       context.Context // nil unless running
@@ -32,6 +34,7 @@ type Mesh struct {
 	fetching  map[room.ID]bool // asked of one peer, so not of another
 	mine      map[noteKey]room.Event
 	dismissed map[room.DeviceID]bool // has been told that it is out of the team
+	relaying  map[room.ID]bool       // messages whose files are being fetched for a peer
 	met       bool                   // all that some peer had has arrived, since the start
 	shunnedBy room.PersonID          // whose machine last sent a farewell, if none has answered since
 	edition   int                    // counts changes to sessions and notes
@@ -42,7 +45,7 @@ func (n *Node) NewMesh(st *store.Store, key ed25519.PrivateKey) *Mesh {
 	return &Mesh{
 		node: n, store: st, key: key, log: n.log.With("team", st.Rules().Team.Short()),
 		sessions: map[room.DeviceID]*session{}, fetching: map[room.ID]bool{}, mine: map[noteKey]room.Event{},
-		dismissed: map[room.DeviceID]bool{},
+		dismissed: map[room.DeviceID]bool{}, relaying: map[room.ID]bool{},
 	}
 }
 
@@ -145,6 +148,7 @@ func (m *Mesh) adopt(ctx context.Context, conn wire, peer hello, dialler room.De
 	}
 	ctx, end := context.WithCancelCause(m.ctx)
 	s := newSession(m, conn, d, dialler, end)
+	s.life = ctx
 	s.version, s.skew = text.Clip(peer.Version, 40), time.Until(time.UnixMicro(peer.Wall))
 	m.sessions[d.ID] = s
 	delete(m.dismissed, d.ID)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"teamroom/internal/lab/crew"
@@ -60,18 +61,51 @@ func foldNaively(t *testing.T, all []store.Stored) *naive {
 	})
 	n.events = eventsOf(all)
 	for _, e := range all {
+		// A direct conversation has no beginning: any of its people may open it, at any time.
+		if e.Kind == rules.DirectOpened.Kind() && e.Held == rules.Counts {
+			n.applyToSpace(e.Event)
+		}
+	}
+	for _, e := range all {
 		switch {
 		case !e.IsRule():
 			n.counts[e.ID] = n.judge(e.Event)
 		case e.Stream.Part == room.TeamRules:
 			if n.clocks[e.ID] = e.Clock; e.Held == rules.Counts {
 				n.applyToTeam(e.Event)
+			} else {
+				n.excuse(e, all)
 			}
 		case e.Held == rules.Counts:
 			n.applyToSpace(e.Event)
 		}
 	}
 	return n
+}
+
+// excuse checks that a voided rule had a removal to void it, which had not seen it.
+func (n *naive) excuse(e store.Stored, all []store.Stored) {
+	if !strings.Contains(string(e.Held), "being removed") {
+		return
+	}
+	var saw func(id room.ID) bool
+	asked := map[room.ID]bool{}
+	saw = func(id room.ID) bool {
+		i := slices.IndexFunc(all, func(other store.Stored) bool { return other.ID == id })
+		was := asked[id]
+		asked[id] = true
+		return id == e.ID || !was && i >= 0 && slices.ContainsFunc(all[i].Parents, saw)
+	}
+	for _, cut := range all {
+		removal, _ := rules.Removed.Read(cut.Event)
+		casting, _ := rules.Cast.Read(cut.Event)
+		revocation, _ := rules.Revoked.Read(cut.Event)
+		clear(asked)
+		if (removal.Person == e.Person || casting.Person == e.Person && casting.Was == rules.Admin || revocation.Device == e.Device) && cut.Compare(e.Event) > 0 && !saw(cut.ID) {
+			return
+		}
+	}
+	n.t.Fatalf("%s %s is void, though no removal missed it", e.Kind, e.ID.Short())
 }
 
 func (n *naive) require(e room.Event, ok bool) {
@@ -182,7 +216,7 @@ func (n *naive) reads(p room.PersonID, stream room.Stream) bool {
 
 func (n *naive) judge(e room.Event) bool {
 	sp := n.spaces[e.Stream.Space]
-	if sp == nil || !n.active[e.Device] || !n.reads(e.Person, e.Stream) || sp.archived || sp.closed {
+	if sp == nil || !n.active[e.Device] || n.owner[e.Device] != e.Person || !n.reads(e.Person, e.Stream) || sp.archived || sp.closed {
 		return false
 	}
 	switch e.Kind {

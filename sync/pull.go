@@ -145,7 +145,16 @@ func (s *session) takeOffer(ctx context.Context, ids []room.ID) error {
 // what comes next cannot be taken without them.
 func (s *session) fetch(ctx context.Context, l lane, ids []room.ID, once bool) (left int, err error) {
 	for chunk := range slices.Chunk(ids, maxWant) {
-		missing, err := store.Read(s.mesh.store, func(tx *store.Tx) []room.ID { return slices.DeleteFunc(chunk, tx.Has) })
+		missing, err := store.Read(s.mesh.store, func(tx *store.Tx) []room.ID {
+			return slices.DeleteFunc(chunk, func(id room.ID) bool {
+				if l != liveLane {
+					return tx.Has(id)
+				}
+				// A parting comes with the rules that it follows.
+				e, has := tx.Event(id)
+				return has && !tx.Rules().Orphaned(e.Event)
+			})
+		})
 		if err != nil {
 			return 0, err
 		}

@@ -39,13 +39,16 @@ func (s *session) answer(tx *store.Tx, a ask) answer {
 	if a.Question != nil {
 		reply.Ranges = reconcile.Respond(s.set(tx, a.Question.Stream), *a.Question)
 	}
+	if a.File != nil {
+		reply.Chunk, reply.Coming = s.chunk(tx, *a.File)
+	}
 	var b batch
 	for _, id := range a.Want {
 		if b.full() {
 			break
 		}
 		switch e, ok := tx.Event(id); {
-		case ok && e.Kind == rules.Seated.Kind() && slices.Contains(s.partings(tx.Rules()), id):
+		case ok && e.Stream.Part == room.SpaceRules && slices.Contains(s.partings(tx.Rules()), id):
 			b.addChain(tx.Rules().Chain(e.Event))
 		case ok && s.mayRead(tx, e.Stream):
 			b.add(tx, e.Event)
@@ -60,7 +63,7 @@ func (s *session) mayRead(tx *store.Tx, stream room.Stream) bool {
 	return tx.Rules().Serves(s.peer.ID, stream)
 }
 
-// partings lists the rules that took one of the two out of a space. The stream
+// partings lists the rules that keep one of the two out of a space. The stream
 // is no longer shared, so these are announced at every meeting.
 func (s *session) partings(state *rules.State) (ids []room.ID) {
 	me, _ := state.Device(s.mesh.store.Device())
@@ -69,8 +72,8 @@ func (s *session) partings(state *rules.State) (ids []room.ID) {
 			ids = append(ids, e.ID)
 		}
 	}
-	if state.Active(s.peer.ID) {
-		for _, e := range state.Partings(s.peer.Person) {
+	if peer, _ := state.Device(s.peer.ID); state.Active(peer.ID) {
+		for _, e := range state.Partings(peer.Person) {
 			ids = append(ids, e.ID)
 		}
 	}
@@ -89,7 +92,8 @@ func (s *session) set(tx *store.Tx, stream room.Stream) reconcile.Set {
 func (s *session) shared(tx *store.Tx) []streamPrint {
 	var prints []streamPrint
 	for _, stream := range tx.Streams() {
-		if s.mayRead(tx, stream) && tx.Rules().Serves(tx.Device(), stream) {
+		// A machine that is out may hold the only copy of a rule that says so.
+		if s.mayRead(tx, stream) && (stream == room.TeamStream() || tx.Rules().Serves(tx.Device(), stream)) {
 			prints = append(prints, streamPrint{Stream: stream, Print: tx.Set(stream).Digest(nil, nil).Fingerprint()})
 		}
 	}

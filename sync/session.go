@@ -36,6 +36,9 @@ type session struct {
 	answers  [lanes]chan answer
 	offers   chan []room.ID
 	receipts chan []room.ID
+	// fileLane is held while a chunk is asked for, and life ends with the session.
+	fileLane sync.Mutex
+	life     context.Context
 	stale    chan struct{}
 
 	// These are guarded by the mesh's mu.
@@ -50,7 +53,7 @@ type session struct {
 func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, end context.CancelCauseFunc) *session {
 	s := &session{
 		mesh: m, conn: conn, peer: peer, dialler: dialler, began: time.Now(), end: end,
-		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1)},
+		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1), make(chan answer, 1)},
 		offers: make(chan []room.ID, 64), receipts: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
 		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{},
 	}

@@ -95,7 +95,7 @@ func simulate(t *testing.T, seed uint64) *world {
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
 		granted: map[grant]bool{}, open: map[room.PersonID]bool{},
 	}
-	founder := crew.FoundWith(t, "p0", store.Options{Now: w.clock(), Views: append([]store.View{talk.View()}, personal.Views()...)})
+	founder := crew.FoundWith(t, "p0", store.Options{Now: w.clock(), Views: append([]store.View{talk.View()}, personal.Views(func() []string { return nil })...)})
 	w.add(founder)
 	w.open[founder.Me().ID], w.granted[grant{founder.Me().ID, founder.General().Space}] = true, true
 	for range simSteps {
@@ -369,7 +369,7 @@ func (w *world) watch(from *session, f frame) {
 		return all
 	}))(w.t))
 	for _, stream := range streams {
-		if !known.active[from.peer.ID] || !known.reads(from.peer.Person, stream) {
+		if !known.active[from.peer.ID] || !known.reads(known.owner[from.peer.ID], stream) {
 			w.t.Fatalf("%s was sent some of %v, which the sender knew to be forbidden", from.peer.Person.Short(), stream)
 		}
 	}

@@ -25,8 +25,9 @@ const (
 	// fullFrame is where a sender stops adding events, so that the past never
 	// holds up a live message for long.
 	fullFrame = 128 << 10
-	maxList   = 8192 // elements in one array of a frame
-	maxWant   = 256  // ids in one request or announcement
+	chunkSize = 256 << 10 // of a file
+	maxList   = 8192      // elements in one array of a frame
+	maxWant   = 256       // ids in one request or announcement
 
 	handshakeTime = 10 * time.Second
 	// A cut link reports nothing, so silence ends a connection.
@@ -90,22 +91,34 @@ type welcome struct {
 	Rules []room.Sealed `cbor:"1,keyasint,omitempty"`
 }
 
-// lane keeps requests for the past apart from those for what was just said.
+// lane keeps requests for the past, for what was just said and for files apart.
 // Each has one request under way at a time.
 type lane uint8
 
 const (
 	pastLane lane = iota
 	liveLane
+	fileLane
 	lanes
 )
 
-// ask is a request of one of three sorts.
+// ask is a request of one of four sorts.
 type ask struct {
 	Lane     lane                `cbor:"1,keyasint,omitempty"`
 	Root     *room.Fingerprint   `cbor:"2,keyasint,omitempty"` // of all shared streams
 	Question *reconcile.Question `cbor:"3,keyasint,omitempty"`
 	Want     []room.ID           `cbor:"4,keyasint,omitempty"`
+	File     *fileAsk            `cbor:"5,keyasint,omitempty"`
+}
+
+// fileAsk asks for a chunk of a file, by the message that names it.
+type fileAsk struct {
+	Message room.ID `cbor:"1,keyasint"`
+	Index   uint8   `cbor:"2,keyasint,omitzero"`
+	Offset  int64   `cbor:"3,keyasint,omitzero"`
+	// Relay asks a peer that lacks it to get it from its writer, whom the asker
+	// cannot reach.
+	Relay bool `cbor:"4,keyasint,omitzero"`
 }
 
 type answer struct {
@@ -115,8 +128,10 @@ type answer struct {
 	Events  []room.Sealed    `cbor:"4,keyasint,omitempty"`
 	// Served is how many of the wanted ids were dealt with. One that is
 	// forbidden is passed over just as one that is absent.
-	Served int  `cbor:"5,keyasint,omitempty"`
-	Same   bool `cbor:"6,keyasint,omitempty"` // the roots agree
+	Served int    `cbor:"5,keyasint,omitempty"`
+	Same   bool   `cbor:"6,keyasint,omitempty"` // the roots agree
+	Chunk  []byte `cbor:"7,keyasint,omitempty"`
+	Coming bool   `cbor:"8,keyasint,omitempty"` // the file is being fetched
 }
 
 type streamPrint struct {

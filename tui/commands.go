@@ -16,28 +16,83 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/keymap"
-	"teamroom/tui/picker"
+	"teamroom/room"
+	"teamroom/tui/field"
 	"teamroom/tui/sheet"
 )
 
-// A quote groups words only where it begins one, so "don't" stays as it is.
-var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+// slash is a command as the field knows it: one of the daemon's, or the TUI's own.
+type slash struct {
+	name, help string
+	def        api.Definition
+	own        func(m *model, args string)
+	// unlisted marks a second name.
+	unlisted bool
+}
 
-// findSlash returns the command that a line such as "/space add x" begins with.
-func findSlash(line string) (found api.Definition, args []string) {
-	line, slashed := strings.CutPrefix(strings.TrimSpace(line), "/")
-	var words []string
-	for _, m := range word.FindAllStringSubmatch(line, -1) {
-		words = append(words, m[1]+m[2]+m[3])
+func allSlashes() []slash {
+	all := []slash{
+		{name: "help", help: "List the keys", own: func(m *model, _ string) { m.act(keymap.Keys) }},
+		{name: "attach", help: "Attach a file", own: func(m *model, path string) {
+			if path == "" {
+				m.act(keymap.Attach)
+			} else {
+				m.attach(append(field.Paths(path), []string{path}), "")
+			}
+		}},
+		{name: "theme", help: "Choose the colours", own: func(m *model, name string) {
+			if name == "" {
+				m.showSheet(api.SettingsSheet, "")
+			} else {
+				m.do(api.Do(api.Config.Name, "theme", name))
+			}
+		}},
+		{name: "copy", help: "Copy this conversation as text", own: (*model).copyConversation},
+		{name: "clear", help: "Empty the view; nothing is deleted", own: func(m *model, _ string) {
+			if m.space != nil {
+				m.active().Clear()
+			}
+		}},
+		{name: "exit", help: "Leave the TUI; sync and agents go on", own: func(m *model, _ string) { m.act(keymap.Quit) }},
 	}
+	var second []slash
 	for _, d := range api.All() {
-		name := d.Describe().Slash
-		n := len(strings.Fields(name))
-		if slashed && n > 0 && n <= len(words) && strings.EqualFold(name, strings.Join(words[:n], " ")) && (found == nil || len(words)-n < len(args)) {
-			found, args = d, words[n:]
+		if spec := d.Describe(); spec.Slash != "" {
+			all = append(all, slash{name: spec.Slash, help: spec.Help, def: d})
+			for _, name := range append([]string{spec.Name}, spec.Aliases...) {
+				second = append(second, slash{name: name, def: d, unlisted: true})
+			}
 		}
 	}
-	return found, args
+	return append(all, second...)
+}
+
+var firstWord = regexp.MustCompile(`^\s*(\S+)`)
+
+// findSlash returns the command with the longest name that a line begins with,
+// and the rest of the line. Of two with one name, it is that which suits the rest.
+func findSlash(line string) (found slash, rest string, ok bool) {
+	line, slashed := strings.CutPrefix(line, "/")
+	for _, s := range allSlashes() {
+		left := line
+		for word := range strings.FieldsSeq(s.name) {
+			m := firstWord.FindStringSubmatch(left)
+			if m == nil || !strings.EqualFold(m[1], word) {
+				s.name = ""
+				break
+			}
+			left = left[len(m[0]):]
+		}
+		better := len(s.name) > len(found.name)
+		if ok && s.name == found.name && !s.unlisted && found.def != nil {
+			binding, _ := bind(found.def)
+			better = len(binding.Args) == 0 && strings.TrimSpace(left) != ""
+		}
+		if slashed && better && !strings.HasPrefix(line, " ") {
+			found, rest, ok = s, left, true
+		}
+	}
+	return found, rest, ok
 }
 
 func bind(d api.Definition) (*api.Binding, *pflag.FlagSet) {
@@ -46,47 +101,96 @@ func bind(d api.Definition) (*api.Binding, *pflag.FlagSet) {
 	return d.Bind(flags), flags
 }
 
+// usage leaves out the flags that name a conversation, as one is open.
 func usage(d api.Definition) string {
 	binding, flags := bind(d)
 	line := strings.TrimSpace("/" + d.Describe().Slash + " " + binding.Usage())
 	flags.VisitAll(func(f *pflag.Flag) {
-		value, _ := pflag.UnquoteUsage(f)
-		line += " [" + strings.TrimSpace("--"+f.Name+" "+value) + "]"
+		if value, _ := pflag.UnquoteUsage(f); f.Name != "space" && f.Name != "to" && f.Name != "thread" {
+			line += " [" + strings.TrimSpace("--"+f.Name+" "+value) + "]"
+		}
 	})
 	return line
 }
 
-// runSlash runs a line if it is a command.
-func (m *model) runSlash(line string) bool {
-	d, args := findSlash(line)
-	if d != nil {
-		m.run(d, args, line)
+var looksLikeID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
+
+// runSlash runs a line that is a command.
+func (m *model) runSlash(line string) {
+	s, rest, ok := findSlash(line)
+	if rest = strings.TrimSpace(rest); !ok {
+		m.complain(fmt.Errorf("there is no command %.30s; to send that as text, begin with a space", strings.Fields(line)[0]))
+		return
 	}
-	return d != nil
+	if s.own != nil {
+		s.own(m, rest)
+		return
+	}
+	spec := s.def.Describe()
+	binding, flags := bind(s.def)
+	switch first := binding.Of(0); {
+	case spec.Sheet != "" && (rest != "" || spec.Sheet != api.GIFSheet):
+		m.showSheet(spec.Sheet, rest)
+		return
+	case m.space == nil || looksLikeID.MatchString(rest):
+	case first == api.OfApproval:
+		// No short word may stand for an id, or a sentence could approve something.
+		m.answerCard()
+		return
+	case first == api.OfMessage && rest == "" && m.actions[keymap.Action(spec.Slash)] != nil:
+		m.act(keymap.Action(spec.Slash))
+		return
+	case first == api.OfMessage:
+		message, _ := m.active().Last(spec.Name == api.Edit.Name || spec.Name == api.Delete.Name)
+		if spec.Name == api.Delete.Name {
+			m.act(keymap.Delete)
+			return
+		}
+		rest = message.ID.String() + " " + rest
+	}
+	m.run(m.client(), s.def, binding.Split(flags, rest), line)
+}
+
+// runAction runs the command of a row or a card, once any question of it is answered.
+func (m *model) runAction(action room.Action) {
+	d := api.Find(action.Command)
+	switch {
+	case d == nil:
+		m.complain(errors.New("this TUI is older than the daemon; leave it and open it again"))
+	case action.Ask == "":
+		m.run(m.client(), d, action.Args, "")
+	default:
+		m.ask(action.Ask, action.Given, api.Subject(action.Of), func(typed string) {
+			args := slices.Clone(action.Args)
+			if last := len(args) - 1; last >= 0 && args[last] == "--name" {
+				args = append(args, typed)
+			} else {
+				args = append(args, "--", typed)
+			}
+			m.run(m.client(), d, args, "")
+		})
+	}
 }
 
 // run runs a command and shows what comes of it. If it fails, what was typed
 // for it goes back to the field.
-func (m *model) run(d api.Definition, args []string, typed string) {
-	m.runAs(m.client(), d, args, typed)
-}
-
-func (m *model) runAs(client api.Client, d api.Definition, args []string, typed string) {
+func (m *model) run(client api.Client, d api.Definition, args []string, typed string) {
+	release, before := m.hold(), m.link.last
 	m.link.aside(func(ctx context.Context) later {
+		<-before // what was sent before it goes first
 		var rows []api.Row
 		var hints []string
-		client.Hint = func(hint string) { hints = append(hints, hint) }
-		binding, flags := bind(d)
-		given := args
-		var err error
-		if flags.HasFlags() {
-			if err = flags.Parse(args); err != nil {
-				err = api.UsageError(err.Error())
-			}
-			args = flags.Args()
+		told := client
+		told.Hint = func(hint string) {
+			hints = append(hints, hint)
+			m.link.post(later(func() { m.tell(hint) }))
 		}
-		if err == nil {
-			err = binding.Run(ctx, client, args, func(row api.Row) error {
+		binding, flags := bind(d)
+		err := flags.Parse(args)
+		if err != nil {
+			err = api.UsageError(err.Error())
+		} else {
+			err = binding.Run(ctx, told, flags.Args(), func(row api.Row) error {
 				rows = append(rows, row)
 				return nil
 			})
@@ -95,21 +199,25 @@ func (m *model) runAs(client api.Client, d api.Definition, args []string, typed 
 			err = fmt.Errorf("%w; it goes %s", err, usage(d))
 		}
 		return func() {
+			release()
 			if question, asks := errors.AsType[api.Question](err); asks {
 				client.Yes = true
-				m.showSheet(sheet.Sheet{Title: "/" + d.Describe().Slash, Note: string(question), Choices: []sheet.Choice{
-					{Label: "Yes", Do: func() { m.runAs(client, d, given, typed) }}, {Label: "No"},
+				m.question(sheet.Sheet{Title: "Go ahead?", Note: string(question), Choices: []sheet.Choice{
+					{Label: "Yes", Do: func() { m.run(client, d, args, typed) }}, {Label: "No"},
 				}})
-			} else if m.complain(err); err != nil {
-				m.giveBack(client.Here, typed)
-			} else {
-				m.showResult(d.Describe(), rows, strings.Join(hints, "\n"))
+				return
 			}
+			if err == nil || len(rows) > 0 {
+				m.showResult(d.Describe(), rows, hints)
+			} else {
+				m.giveBack(api.Draft{Place: client.Here, Text: typed})
+			}
+			m.complain(err)
 		}
 	})
 }
 
-func (m *model) showResult(spec api.Spec, rows []api.Row, hints string) {
+func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 	var lines []string
 	for _, row := range rows {
 		lines = append(lines, row.Plain)
@@ -119,65 +227,46 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints string) {
 		out = text.Table(lines)
 	}
 	var space api.Space
+	var sent api.Sent
 	switch {
-	case spec.Name == api.Join.Name:
+	case spec.OpensTeam:
 		m.watchTeam("")
 		m.tell(out)
-	case (spec.Name == api.SpaceAdd.Name || spec.Name == api.SpaceCreate.Name) && json.Unmarshal(rows[0].JSON, &space) == nil:
-		m.open(api.Place{Space: space.ID})
-	case len(rows) == 0 && spec.Name == api.Approvals.Name:
-		m.tell("Nothing waits for you.")
-	case len(rows) == 0 || spec.Name == api.Init.Name:
-		m.tell(cmp.Or(hints, out))
+	case spec.Opens && json.Unmarshal(rows[0].JSON, &space) == nil:
+		m.closeOverlays()
+		m.open(api.Place{Space: space.ID}, room.ID{})
+	case len(rows) == 0 && len(hints) == 0 && (spec.Table || spec.Name == api.Approvals.Name || spec.Name == api.Pins.Name):
+		m.tell("There are none.")
+	case len(rows) == 0:
+	case json.Unmarshal(rows[0].JSON, &sent) == nil && out == sent.ID.String() && out != "":
+		m.toNewest()
+	case len(rows) == 1 && !strings.Contains(out, "\n") && spec.Name != api.Invite.Name:
+		m.tell(cmp.Or(out, "It is not set."))
 	default:
-		m.showSheet(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Note: hints, Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}}})
+		m.tell("")
+		if spec.Name != api.Invite.Name {
+			hints = nil // they were its progress
+		}
+		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
 	}
 }
 
-// showPalette offers every command and action. What is typed after a command's
-// name is its arguments.
-func (m *model) showPalette() {
-	var all []picker.Row
-	for _, d := range api.All() {
-		if spec := d.Describe(); spec.Slash != "" {
-			all = append(all, picker.Row{Label: "/" + spec.Slash, Detail: spec.Help, Do: func() { m.begin(d) }})
+// maxCopied is the most messages that /copy takes, as terminals limit a clipboard.
+const maxCopied = 500
+
+func (m *model) copyConversation(string) {
+	client := m.client()
+	m.link.queue(func(ctx context.Context) later {
+		messages, err := api.Read.List(ctx, client, api.ReadInput{Last: new(maxCopied)})
+		var b strings.Builder
+		for _, message := range messages {
+			fmt.Fprintf(&b, "%s  %s\n%s\n\n", message.Author, message.Time.Local().Format("2006-01-02 15:04"), message.Text)
 		}
-	}
-	scopes := []keymap.Scope{keymap.Anywhere, keymap.InHand}
-	for _, b := range m.keys {
-		if slices.Contains(scopes, b.Scope) && !slices.Contains([]keymap.Action{keymap.Palette, keymap.Row, keymap.Clear}, b.Action) {
-			all = append(all, picker.Row{Label: b.Help, Detail: b.Labels(false)[0], Do: func() { m.actFromPalette(b) }})
+		return func() {
+			if m.complain(err); err == nil {
+				m.copy(strings.TrimSuffix(b.String(), "\n"))
+				m.tell("Copied " + text.Count(len(messages), "message", "messages") + ".")
+			}
 		}
-	}
-	m.showPicker("Commands", "/", func(query string) []picker.Row {
-		line := "/" + query
-		if d, args := findSlash(line); len(args) > 0 {
-			return []picker.Row{{Label: usage(d), Detail: d.Describe().Help, Do: func() { m.runSlash(line) }}}
-		}
-		return append(picker.Filter(all, query), picker.Row{Label: line, Detail: "No command: put it in the field as text", Do: func() {
-			m.toField()
-			m.field.Insert(line)
-		}})
 	})
-}
-
-// actFromPalette takes the newest message in hand for an action that needs one.
-func (m *model) actFromPalette(b keymap.Binding) {
-	if b.Scope == keymap.InHand && m.focus != onMessages && m.space != nil {
-		m.browse()
-	}
-	m.act(b.Action)
-}
-
-// begin runs a command, or asks for its arguments first if it needs any.
-func (m *model) begin(d api.Definition) {
-	name := "/" + d.Describe().Slash
-	binding, flags := bind(d)
-	if len(binding.Args) > 0 && !binding.Args[0].Optional() || len(binding.Args) == 0 && flags.HasFlags() {
-		m.showPicker(d.Describe().Help, name+" ", func(args string) []picker.Row {
-			return []picker.Row{{Label: usage(d), Do: func() { m.runSlash(name + " " + args) }}}
-		})
-	} else {
-		m.run(d, nil, "")
-	}
 }

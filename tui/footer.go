@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/keymap"
 	"teamroom/tui/render"
 )
@@ -15,12 +16,12 @@ const noticeLines = 4
 
 // footer is the hint bar, under the notice if there is one.
 func (m *model) footer() []string {
-	notice, style := m.notice, m.theme.Accent
+	notice, style := m.notice, m.kit.Theme.Accent
 	if notice == "" && m.offline != nil {
 		notice = m.offline.Error()
 	}
 	if m.noticeIsError || m.notice == "" {
-		style = m.theme.Bad
+		style = m.kit.Theme.Bad
 	}
 	var lines []string
 	for _, line := range render.Wrap(notice, m.width-2) {
@@ -35,7 +36,7 @@ func (m *model) hintBar() string {
 	state, hints := " "+m.state(), ""
 	for _, hint := range m.hints() {
 		key, what, _ := strings.Cut(hint, "\t")
-		more := hints + "  " + key + " " + m.theme.Dim.Paint(what) + " "
+		more := hints + "  " + key + " " + m.kit.Theme.Dim.Paint(what) + " "
 		if ansi.StringWidth(state+more) < m.width {
 			hints = more
 		}
@@ -45,8 +46,8 @@ func (m *model) hintBar() string {
 
 // state is what most needs to be known: that something waits, or who is there.
 func (m *model) state() string {
-	th, o := m.theme, m.overview
-	waiting, here, unread := 0, 0, 0
+	th, o := m.kit.Theme, m.overview
+	waiting, here, unread := 0, 0, m.list.Unread()
 	for _, card := range o.Cards {
 		if card.Waiting {
 			waiting++
@@ -57,18 +58,19 @@ func (m *model) state() string {
 			here++
 		}
 	}
-	for _, e := range m.list.Entries() {
-		unread += e.Unread
-	}
 	switch {
-	case m.prefixed:
-		return th.Accent.Paint("^X")
+	case m.chord != "":
+		return th.Accent.Paint(keymap.Binding{Keys: []string{m.chord}}.Labels(true)[0])
+	case m.focus == onMessages:
+		return th.Chosen.Paint(" MESSAGES ")
+	case m.focus == onList:
+		return th.Chosen.Paint(" LIST ")
 	case m.offline != nil:
 		return th.Bad.Paint("○ no daemon")
 	case waiting > 0:
-		return th.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, m.keys.Hint(keymap.Answer)))
+		return th.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, m.kit.Keys.Hint(keymap.Answer)))
 	case unread > 0 && m.layout().list == 0:
-		return th.Accent.Paint(fmt.Sprintf("● %d unread: %s", unread, m.keys.Hint(keymap.NextUnread)))
+		return th.Accent.Paint(fmt.Sprintf("● %d unread: %s", unread, m.kit.Keys.Hint(keymap.NextUnread)))
 	case o.Problem != "" && here <= 1:
 		return th.Dim.Paint("○ alone: /status")
 	case len(o.People) <= 1:
@@ -79,14 +81,31 @@ func (m *model) state() string {
 
 // hints lists keys and what they do, the most needed first.
 func (m *model) hints() []string {
-	hint := func(a keymap.Action, what string) string { return m.keys.Hint(a) + "\t" + what }
+	hint := func(a keymap.Action, what string) string { return m.kit.Keys.Hint(a) + "\t" + what }
 	switch {
-	case m.prefixed:
-		return []string{"y\tanswer", "h\tlist", "w\tleave", ".\tclose thread", "1…9\tspace"}
+	case m.chord != "" || m.top() != nil:
+		return []string{"esc\tback"}
 	case m.focus == onMessages:
-		return []string{hint(keymap.Open, "thread"), hint(keymap.React, "react"), hint(keymap.Edit, "edit"), hint(keymap.Delete, "delete"), "j k\tmove", "esc\tfield"}
+		return []string{"esc\tfield", hint(keymap.Menu, "menu"), hint(keymap.Thread, "thread"), hint(keymap.React, "react"), "j k\tmove", hint(keymap.OpenLink, "open"), hint(keymap.Edit, "edit")}
 	case m.focus == onList:
-		return []string{"enter\topen", "j k\tmove", "esc\tfield"}
+		return []string{"esc\tfield", hint(keymap.Enter, "open"), "j k\tmove", hint(keymap.Fold, "fold"), hint(keymap.About, "details")}
 	}
-	return []string{hint(keymap.Jump, "jump"), "?\tkeys", hint(keymap.Browse, "browse"), "/\tcommands"}
+	return []string{"/\tcommands", hint(keymap.Jump, "jump"), hint(keymap.Browse, "browse"), "?\tkeys"}
+}
+
+// chordChoices draws the keys that may follow those that have been pressed.
+func (m *model) chordChoices() []string {
+	if m.chord == "" {
+		return nil
+	}
+	const narrowest = 30
+	th, next := m.kit.Theme, m.kit.Keys.Continuing(m.chord, m.scopes()...)
+	inner, most := m.width-render.BoxMargin, m.height-len(m.footer())-2
+	across := max(1, min(inner/narrowest, 4), (len(next)+most-1)/most)
+	lines := make([]string, (len(next)+across-1)/across)
+	for i, b := range next {
+		key := strings.NewReplacer("ctrl+e", "^E", "space", "Spc").Replace(b.Keys[0])
+		lines[i%len(lines)] += render.Fit(th.Accent.Paint(key)+" "+text.Line(b.Help), inner/across-1) + " "
+	}
+	return render.Box(th.Dim, "", lines, m.width)
 }

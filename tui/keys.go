@@ -1,153 +1,195 @@
 package tui
 
 import (
-	"errors"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/room"
+	"teamroom/tui/list"
 )
 
 // scopes returns where keys are looked up, nearest first.
 func (m *model) scopes() []keymap.Scope {
 	switch {
 	case m.focus == onMessages:
-		return []keymap.Scope{keymap.InHand, keymap.Browsing, keymap.Anywhere}
+		return keymap.OnMessages
 	case m.focus == onList:
-		return []keymap.Scope{keymap.InList, keymap.Browsing, keymap.Anywhere}
+		return keymap.OnList
 	case m.field.Text() == "" && m.editing.ID.IsZero():
-		return []keymap.Scope{keymap.EmptyField, keymap.Field, keymap.Anywhere}
+		return keymap.InEmptyField
 	}
-	return []keymap.Scope{keymap.Field, keymap.Anywhere}
+	return keymap.InField
+}
+
+// nameOf is a key as keymap names it. tmux gives Ctrl+Shift's letter as a capital.
+func nameOf(key tea.KeyPressMsg) string {
+	if key.Mod&(tea.ModCtrl|tea.ModAlt|tea.ModSuper) != 0 {
+		return strings.ToLower(key.Keystroke())
+	}
+	return key.String()
 }
 
 func (m *model) press(key tea.KeyPressMsg) {
-	name, prefixed, leaving := key.String(), m.prefixed, m.leaving
-	m.notice, m.prefixed, m.leaving, m.blurred = "", false, false, false
-	if m.toOverlay(key) {
-		return
-	}
-	if prefixed {
-		name = keymap.Prefix + " " + name
-	}
-	action, bound := m.keys.Find(name, m.scopes()...)
+	name, chord, leaving := nameOf(key), m.chord, m.leaving
+	m.notice, m.chord, m.leaving = "", "", false
 	switch {
-	case name == keymap.Prefix:
-		m.prefixed = true
+	case name == "ctrl+z" && m.host.Suspends:
+		m.keepDraft()
+		m.cmds = append(m.cmds, tea.Suspend)
+		return
+	case m.toOverlay(key) || chord == "" && m.toSuggestions(name):
+		return
+	case chord != "":
+		name = chord + " " + name
+	}
+	action, bound := m.kit.Keys.Find(name, m.scopes()...)
+	switch {
 	case action == keymap.Clear && leaving:
 		m.act(keymap.Quit)
 	case action == keymap.Row:
-		if n := int(name[len(name)-1] - '1'); n < len(m.overview.Spaces) {
-			m.open(api.Place{Space: m.overview.Spaces[n].ID})
-		}
+		m.openRow(name[len(name)-1:])
 	case bound:
 		m.act(action)
+	case len(m.kit.Keys.Continuing(name, m.scopes()...)) > 0:
+		m.chord = name
 	case name == "up" && !m.editing.ID.IsZero() && m.field.Text() == m.editing.Text:
 		m.stopEditing()
-		m.browse()
-	case !prefixed && (m.focus == onField || key.Text != ""):
+		m.pickUp()
+	case name == "backspace" && m.focus == onField && m.field.Text() == "" && len(m.attached) > 0:
+		m.detach()
+	case chord == "" && (m.focus == onField || key.Text != ""):
 		m.toField()
 		m.field.Update(key)
 		m.typed()
 	}
 }
 
-func (m *model) paste(msg tea.PasteMsg) {
-	if !m.toOverlay(msg) {
-		m.toField()
-		m.complain(m.field.Paste(msg.Content))
-		m.typed()
-	}
-}
-
-// toOverlay gives a message to the top overlay, if there is one.
-func (m *model) toOverlay(msg tea.Msg) bool {
-	top := len(m.overlays) - 1
-	if top < 0 {
-		return false
-	}
-	closed, chosen := m.overlays[top].Update(msg)
-	if closed {
-		m.overlays = m.overlays[:top]
-	}
-	if chosen != nil {
-		chosen()
-	}
-	return true
-}
-
-// act does an action, whether a key or the palette asked for it.
+// act does an action, whether a key, a click or the palette asked for it.
 func (m *model) act(action keymap.Action) {
-	switch action {
-	case keymap.Quit:
-		m.cmds = append(m.cmds, tea.Quit)
-	case keymap.Clear:
-		m.editing, m.leaving = api.Message{}, true
-		m.field.SetText("")
-		m.typed()
-		m.tell("Press Ctrl+C again to leave.")
-	case keymap.Keys:
-		m.showKeys()
-	case keymap.Palette:
-		m.showPalette()
-	case keymap.Jump:
-		m.showJump()
-	case keymap.NewLine:
-		m.field.Insert("\n")
-	case keymap.Send:
-		m.send()
-	default:
-		if m.space != nil {
-			m.navigate(action)
-		}
+	if strings.HasPrefix(string(action), "/") {
+		m.runSlash(string(action))
+	} else if do := m.actions[action]; do != nil {
+		do()
 	}
 }
 
-func (m *model) navigate(action keymap.Action) {
-	switch p := m.active(); action {
-	case keymap.Previous:
-		m.step(-1, false)
-	case keymap.Next:
-		m.step(1, false)
-	case keymap.NextUnread:
-		m.step(1, true)
-	case keymap.ToList:
-		m.toField()
-		m.focus = onList
-		m.list.Point(m.here())
-	case keymap.Answer:
-		m.answerCard()
-	case keymap.Close:
-		m.open(m.space.Place)
-	case keymap.PageUp:
-		p.Scroll(p.Page())
-	case keymap.PageDown:
-		p.Scroll(-p.Page())
-	case keymap.Browse:
-		if !m.field.Complete() {
-			m.browse()
+func (m *model) actionTable() map[keymap.Action]func() {
+	table := map[keymap.Action]func(){
+		keymap.Quit:      func() { m.cmds = append(m.cmds, tea.Quit) },
+		keymap.Clear:     m.clearField,
+		keymap.Keys:      m.showKeys,
+		keymap.Palette:   m.showPalette,
+		keymap.Jump:      m.showJump,
+		keymap.Send:      m.send,
+		keymap.Editor:    m.openEditor,
+		keymap.ToField:   m.toField,
+		keymap.SearchAll: func() { m.showSheet(api.SearchSheet, "") },
+		keymap.Attach:    func() { m.showSheet(api.FolderSheet, ".") },
+		keymap.MuteCall:  func() { m.tell("You are in no call.") },
+		keymap.NewLine:   func() { m.write(func() { m.field.Insert("\n") }) },
+		keymap.ToggleList: func() {
+			if m.listHidden = !m.listHidden; m.focus == onList {
+				m.toField()
+			} else if m.width < listFrom {
+				m.act(keymap.ToList)
+			}
+		},
+		keymap.ToList: func() {
+			m.toField()
+			m.focus = onList
+			m.list.Point()
+		},
+		keymap.Row:   func() { m.ask("Which row, 1 to 9?", "", "", m.openRow) },
+		keymap.Enter: func() { m.openEntry(m.list.Chosen()) },
+		keymap.Fold:  func() { m.list.Fold(m.list.Chosen()) },
+		keymap.About: func() { m.do(m.list.Chosen().About) },
+	}
+	for action, name := range map[keymap.Action]api.SheetName{
+		keymap.Unreads: api.UnreadsSheet, keymap.Threads: api.ThreadsSheet, keymap.Directs: api.DirectsSheet, keymap.Activity: api.ActivitySheet,
+		keymap.Spaces: api.SpacesSheet, keymap.People: api.PeopleSheet, keymap.Later: api.LaterSheet, keymap.TeamMenu: api.TeamSheet, keymap.YouMenu: api.YouSheet,
+	} {
+		table[action] = func() { m.showSheet(name, "") }
+	}
+	for action, marks := range map[keymap.Action][2]string{
+		keymap.Bold: {"**", "**"}, keymap.Italic: {"_", "_"}, keymap.Strike: {"~~", "~~"}, keymap.Code: {"`", "`"},
+		keymap.CodeBlock: {"```\n", "\n```"}, keymap.Link: {"[", "]()"},
+	} {
+		table[action] = func() { m.write(func() { m.field.Surround(marks[0], marks[1]) }) }
+	}
+	for action, mark := range map[keymap.Action]string{keymap.Quote: "> ", keymap.Bullets: "- ", keymap.Numbers: "1. "} {
+		table[action] = func() { m.write(func() { m.field.Begin(mark) }) }
+	}
+	for action, do := range m.conversationActions() {
+		table[action] = func() {
+			if m.space == nil {
+				m.tell("You are in no space yet.")
+			} else {
+				do()
+			}
 		}
-	case keymap.EditLast:
-		if last, ok := p.LastOwn(); ok {
-			m.startEditing(last)
-		} else {
-			m.browse()
-		}
-	case keymap.Back:
-		m.back()
-	case keymap.Up:
-		m.move(-1)
-	case keymap.Down:
-		m.move(1)
-	default:
-		m.actOnChosen(action)
+	}
+	return table
+}
+
+// conversationActions is those that need one to be open.
+func (m *model) conversationActions() map[keymap.Action]func() {
+	table := map[keymap.Action]func(){
+		keymap.Previous:       func() { m.step(-1, false) },
+		keymap.Next:           func() { m.step(1, false) },
+		keymap.PreviousUnread: func() { m.step(-1, true) },
+		keymap.NextUnread:     func() { m.step(1, true) },
+		keymap.GoBack:         func() { m.travel(&m.history, &m.ahead) },
+		keymap.GoForward:      func() { m.travel(&m.ahead, &m.history) },
+		keymap.Details:        func() { m.showSheet(api.SpaceSheet, m.here().Space.String()) },
+		keymap.SearchHere:     func() { m.showSheet(api.SearchSheet, "in:"+m.spaceAt(m.here()).Label()+" ") },
+		keymap.Close:          func() { m.open(m.space.Place, room.ID{}) },
+		keymap.PageUp:         func() { m.active().Scroll(m.active().Page()) },
+		keymap.PageDown:       func() { m.active().Scroll(-m.active().Page()) },
+		keymap.Newest:         m.toNewest,
+		keymap.Answer:         m.answerCard,
+		keymap.Browse:         m.pickUp,
+		keymap.Back:           m.back,
+		keymap.Up:             func() { m.move(-1) },
+		keymap.Down:           func() { m.move(1) },
+		keymap.ReadAll: func() {
+			m.toNewest()
+			deliver(m, api.Draft{}, api.MarkRead, api.MarkReadInput{All: true})
+			m.tell("Everything is read.")
+		},
+		keymap.EditLast: func() {
+			if last, ok := m.active().Last(true); ok {
+				m.startEditing(last)
+			} else {
+				m.pickUp()
+			}
+		},
+	}
+	for action, do := range m.messageActions() {
+		table[action] = func() { m.onHand(action, do) }
+	}
+	return table
+}
+
+func (m *model) openRow(digit string) {
+	if e, ok := m.list.Nth(digit); ok {
+		m.openEntry(e)
+	}
+}
+
+func (m *model) openEntry(e list.Entry) {
+	if e.Heading {
+		m.list.Fold(e)
+	} else {
+		m.do(e.Do)
 	}
 }
 
 func (m *model) step(by int, unreadOnly bool) {
-	if place, ok := m.list.Beside(m.here(), by, unreadOnly); ok {
-		m.open(place)
+	if place, ok := m.list.Beside(by, unreadOnly); ok {
+		m.open(place, room.ID{})
 	} else {
 		m.tell("Nothing is unread.")
 	}
@@ -161,57 +203,34 @@ func (m *model) move(by int) {
 	}
 }
 
-func (m *model) browse() {
+func (m *model) pickUp() {
 	if m.active().PickUp() {
 		m.focus = onMessages
 	} else {
-		m.navigate(keymap.ToList)
+		m.act(keymap.ToList)
+	}
+}
+
+// toNewest goes to the foot of the conversation, which marks it read.
+func (m *model) toNewest() {
+	m.toField()
+	p := m.active()
+	p.Follow()
+	p.SetNew(room.ID{})
+	if p.kept {
+		p.kept = false
+		p.KeepUnread()
 	}
 }
 
 // back closes the nearest thing that is open, or else marks the space read.
 func (m *model) back() {
 	switch {
-	case m.focus != onField:
-		m.toField()
 	case !m.editing.ID.IsZero():
 		m.stopEditing()
 	case m.thread != nil:
-		m.open(m.space.Place)
+		m.open(m.space.Place, room.ID{})
 	default:
-		m.space.Follow()
-		m.space.ForgetNew()
+		m.toNewest()
 	}
-}
-
-// actOnChosen does an action to the row, card or message under the cursor.
-func (m *model) actOnChosen(action keymap.Action) {
-	entry, inList := m.list.Chosen()
-	card, isCard := m.active().Card()
-	message, isMessage := m.active().Message()
-	switch {
-	case m.focus == onList && inList && action == keymap.Open:
-		m.enter(entry)
-	case isCard && action == keymap.Open:
-		m.showCard(card)
-	case !isMessage:
-		m.complain(errors.New("that is done to a message; tab, then ↑ and ↓, takes one in hand"))
-	case action == keymap.Open && m.thread == nil:
-		m.open(api.Place{Space: m.here().Space, Thread: message.ID})
-	case action == keymap.Open:
-		m.toField()
-	case action == keymap.React:
-		m.showEmoji(message)
-	case action == keymap.Copy:
-		m.copy(message.Text)
-	case action == keymap.Edit:
-		m.startEditing(message)
-	case action == keymap.Delete:
-		m.confirmDelete(message)
-	}
-}
-
-func (m *model) copy(text string) {
-	m.cmds = append(m.cmds, tea.SetClipboard(text))
-	m.tell("Copied.")
 }

@@ -85,7 +85,9 @@ func (l *link) close() (lost []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, n := range slices.Sorted(maps.Keys(l.unsent)) {
-		lost = append(lost, l.unsent[n])
+		if l.unsent[n] != "" {
+			lost = append(lost, l.unsent[n])
+		}
 	}
 	return lost
 }
@@ -103,16 +105,16 @@ func watch[In, Out any](l *link, client api.Client, cmd api.Command[In, Out], in
 		}))
 	}
 	go func() {
-		told := ""
+		told, quiet := "", client.NoStart
 		for ok := true; ok; ok = wake.Sleep(ctx, reconnectEvery) {
 			err := cmd.Stream(ctx, client, in, func(out Out) error {
-				told, client.NoStart = "", false
+				told, client.NoStart = "", quiet
 				post(func() { each(out) })
 				return nil
 			})
 			// Only a daemon that was answering is started again, so one that
 			// cannot start is not tried five times a second.
-			client.NoStart = told != "" || errors.Is(err, api.ErrStopped)
+			client.NoStart = quiet || told != "" || errors.Is(err, api.ErrStopped)
 			if err != nil && err.Error() != told {
 				told = err.Error()
 				post(func() { broken(err) })

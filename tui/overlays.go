@@ -1,133 +1,242 @@
 package tui
 
 import (
-	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/keymap"
 	"teamroom/room"
+	"teamroom/tui/list"
 	"teamroom/tui/picker"
 	"teamroom/tui/sheet"
 )
 
-func (m *model) showSheet(s sheet.Sheet) { m.overlays = append(m.overlays, sheet.New(m.theme, s)) }
+func (m *model) top() overlay {
+	if len(m.overlays) == 0 {
+		return nil
+	}
+	return m.overlays[len(m.overlays)-1]
+}
 
-func (m *model) showPicker(title, prompt string, source func(string) []picker.Row) {
-	m.overlays = append(m.overlays, picker.New(m.theme, m.keys, title, prompt, source))
+// toOverlay gives a message to the top overlay, if there is one.
+func (m *model) toOverlay(msg tea.Msg) bool {
+	top := m.top()
+	if top != nil {
+		m.settle(top.Update(msg))
+	}
+	return top != nil
+}
+
+// settle does what the top overlay has decided.
+func (m *model) settle(closed bool, chosen func()) {
+	if top := m.top(); closed {
+		m.overlays = m.overlays[:len(m.overlays)-1]
+		top.Close()
+	}
+	if chosen != nil {
+		chosen()
+	}
+}
+
+func (m *model) closeOverlays() {
+	for m.top() != nil {
+		m.settle(true, nil)
+	}
+}
+
+func (m *model) question(s sheet.Sheet) { m.overlays = append(m.overlays, sheet.New(m.kit.Theme, s)) }
+
+func (m *model) pick(title, prompt string, source func(string) []picker.Row) {
+	p := picker.New(m.kit.Theme, m.kit.Keys, title, prompt, "")
+	p.Source = source
+	p.Refresh()
+	m.overlays = append(m.overlays, p)
+}
+
+// ask has a text typed, with what completes it on offer.
+func (m *model) ask(question, given string, of api.Subject, then func(string)) {
+	p := picker.New(m.kit.Theme, m.kit.Keys, question, "", given)
+	p.Source = func(typed string) (rows []picker.Row) {
+		begun, options := m.argument(of, typed, func() { p.Refresh() })
+		if strings.TrimSpace(typed) != "" && (of.Choices() == nil || len(options) == 0) {
+			rows = append(rows, picker.Row{Label: typed, Detail: "enter", Do: func() { then(typed) }})
+		}
+		for _, option := range options {
+			whole := strings.TrimSuffix(typed, begun) + option
+			if len(rows) > 0 && rows[0].Fill == "" {
+				rows[0].Fill = whole
+			}
+			if whole != typed || of.Choices() != nil {
+				rows = append(rows, picker.Row{Label: whole, Fill: whole, Do: func() { then(whole) }})
+			}
+		}
+		return rows
+	}
+	p.Refresh()
+	m.overlays = append(m.overlays, p)
+}
+
+// showSheet opens one of the daemon's sheets, and keeps it up to date.
+func (m *model) showSheet(name api.SheetName, of string) {
+	in, typed := api.SheetInput{Name: name, Of: of}, ""
+	if name == api.SearchSheet {
+		in.Of, typed = "", of
+	}
+	p := picker.New(m.kit.Theme, m.kit.Keys, "…", "", typed)
+	var rows []picker.Row
+	stop, client, queried, asked := func() {}, m.client(), name == api.SearchSheet, false
+	take := func(s api.Sheet) {
+		p.Title, p.Note, p.Waiting, rows = s.Title, s.Note, false, nil
+		for _, r := range s.Rows {
+			rows = append(rows, m.sheetRow(r))
+		}
+		if p.Refresh() && m.top() == overlay(p) {
+			m.settle(p.Choose())
+		}
+	}
+	p.Source = func(query string) []picker.Row {
+		if !asked || queried && query != in.Query {
+			stop()
+			if asked, p.Waiting = true, true; queried {
+				in.Query = query
+			}
+			stop = watch(m.link, client, api.WatchSheet, in, take, func(err error) { take(api.Sheet{Title: p.Title, Note: err.Error()}) })
+		}
+		if queried {
+			return rows
+		}
+		return picker.Filter(rows, query, false)
+	}
+	p.Closed = func() { stop() }
+	p.Refresh()
+	m.overlays = append(m.overlays, p)
+}
+
+// sheetRow keeps its sheet under another that it opens, so that Esc comes back.
+func (m *model) sheetRow(r api.SheetRow) picker.Row {
+	row := picker.Row{Label: r.Label, Detail: r.Value, Text: r.Text, Marks: r.Marks, Heading: r.Heading, Fresh: r.Fresh}
+	if r.Do.Command == "" {
+		return row
+	}
+	row.Stay = r.Stay || r.Do.Command == api.ShowCommand && r.Do.Args[0] != string(api.FolderSheet)
+	row.Do = func() {
+		if p, ok := m.top().(*picker.Model); ok && row.Stay {
+			p.Unfilter()
+		} else if !row.Stay {
+			m.closeOverlays()
+		}
+		m.do(r.Do)
+	}
+	return row
+}
+
+// do does an action of a row or a card.
+func (m *model) do(action room.Action) {
+	arg := func(i int) string { return append(slices.Clone(action.Args), "", "", "")[i] }
+	id := func(i int) (id room.ID) {
+		_ = id.UnmarshalText([]byte(arg(i))) // the daemon wrote it
+		return id
+	}
+	switch action.Command {
+	case "":
+	case api.GoCommand:
+		m.open(api.Place{Space: room.SpaceID(id(0)), Thread: id(1)}, id(2))
+	case api.ShowCommand:
+		m.showSheet(api.SheetName(arg(0)), arg(1))
+	case api.KeyCommand:
+		m.act(keymap.Action(arg(0)))
+	case api.TypeCommand:
+		m.write(func() { m.field.Insert(arg(0)) })
+	case api.LinkCommand:
+		m.browse(arg(0))
+	case api.AttachCommand:
+		m.attach([][]string{{arg(0)}}, "")
+	case api.CardCommand:
+		m.openCard(slices.DeleteFunc(slices.Clone(m.overview.Cards), func(c room.Card) bool { return c.ID != arg(0) }))
+	case api.ViewCommand:
+		n, _ := strconv.Atoi(arg(1))
+		if message, _ := m.active().Find(id(0)); n < len(message.Pictures()) {
+			m.view(message.Pictures()[n])
+		}
+	default:
+		m.runAction(action)
+	}
 }
 
 func (m *model) showJump() {
 	var rows []picker.Row
 	for _, e := range m.list.Entries() {
-		row := picker.Row{Label: e.Name, Detail: strings.ToLower(e.Section), Do: func() { m.enter(e) }}
-		if e.Unread > 0 {
-			row.Detail = text.Count(e.Unread, "unread", "unread")
+		if e.Section != "" && !e.Heading {
+			rows = append(rows, picker.Row{Label: e.Name, Detail: strings.ToLower(e.Section), Fresh: e.Unread > 0, Do: func() { m.do(e.Do) }})
+			if e.Unread > 0 {
+				rows[len(rows)-1].Detail = fmt.Sprint(e.Unread, " unread")
+			}
 		}
-		rows = append(rows, row)
+	}
+	// As in Slack, what is unread comes first.
+	rows = append(slices.DeleteFunc(slices.Clone(rows), func(r picker.Row) bool { return !r.Fresh }), slices.DeleteFunc(rows, func(r picker.Row) bool { return r.Fresh })...)
+	for _, s := range m.overview.Spaces {
+		if !s.Joined || s.Archived {
+			rows = append(rows, picker.Row{Label: list.Mark(s) + s.Name, Detail: "not in your list", Do: func() { m.open(api.Place{Space: s.ID}, room.ID{}) }})
+		}
 	}
 	for _, t := range m.overview.Teams {
 		if t.ID != m.overview.Team.ID {
-			rows = append(rows, picker.Row{Label: t.Name, Detail: "teams", Do: func() { m.watchTeam(t.ID.String()) }})
+			rows = append(rows, picker.Row{Label: t.Name, Detail: "teams", Fresh: t.Unread > 0, Do: func() { m.watchTeam(t.ID.String()) }})
 		}
 	}
-	m.showPicker("Jump to", "", func(query string) []picker.Row { return picker.Filter(rows, query) })
+	m.pick("Jump to", "", func(query string) []picker.Row { return picker.Filter(rows, query, true) })
 }
 
+// showKeys lists the keys that work in this terminal.
 func (m *model) showKeys() {
-	var rows []string
-	for _, scope := range m.keys.Scopes() {
-		rows = append(rows, "", string(scope))
-		for _, b := range m.keys.In(scope) {
-			labels := b.Labels(m.commandKey)
-			if m.width < 70 {
-				labels = labels[:1]
+	var rows []picker.Row
+	for _, scope := range m.kit.Keys.Scopes() {
+		rows = append(rows, picker.Row{Label: string(scope), Heading: true})
+		for _, b := range m.kit.Keys.In(scope) {
+			labels := b.Labels(m.richKeys)
+			if m.width < listFrom {
+				labels = labels[:min(1, len(labels))]
 			}
-			rows = append(rows, " "+strings.Join(labels, ", ")+"\t"+b.Help)
+			if len(labels) > 0 && (m.richKeys || !strings.Contains(b.Keys[0], "super+")) {
+				rows = append(rows, picker.Row{Label: b.Help, Detail: strings.Join(labels, ", ")})
+			}
 		}
 	}
-	m.showSheet(sheet.Sheet{Title: "Keys", Body: text.Table(rows[1:])})
+	m.pick("Keys", "", func(query string) []picker.Row { return picker.Filter(rows, query, false) })
 }
 
 // answerCard opens the oldest card that holds up work, or else one in sight.
 func (m *model) answerCard() {
 	cards := slices.DeleteFunc(slices.Clone(m.overview.Cards), func(c room.Card) bool { return !c.Waiting })
-	if cards = append(cards, m.active().Cards()...); len(cards) == 0 {
+	// In an open thread, its own card comes first: it says that this key answers it.
+	if here := m.active().Cards(); len(cards) == 0 || len(here) > 0 && here[0].Waiting {
+		cards = here
+	}
+	m.openCard(cards)
+}
+
+func (m *model) openCard(cards []room.Card) {
+	if len(cards) == 0 {
 		m.tell("Nothing waits for you.")
 		return
 	}
-	// In an open thread, its own card comes first: it says that this key answers it.
-	if here := m.active().Cards(); len(here) > 0 && here[0].Waiting {
-		cards = here
-	}
-	m.open(api.Place{Space: cards[0].Space, Thread: cards[0].Thread})
+	m.open(api.Place{Space: cards[0].Space, Thread: cards[0].Thread}, room.ID{})
 	m.showCard(cards[0])
 }
 
 func (m *model) showCard(card room.Card) {
 	s := sheet.Sheet{Card: card.ID, Title: card.Title, Body: card.Body, Note: card.Note}
 	for _, action := range card.Actions {
-		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Do: func() { m.take(action) }})
-	}
-	m.showSheet(s)
-}
-
-func (m *model) take(action room.Action) {
-	m.toField()
-	switch d := api.Find(action.Command); {
-	case d == nil:
-		m.complain(errors.New("this TUI is older than the daemon; leave it and open it again"))
-	case action.Ask == "":
-		m.run(d, action.Args, "")
-	default:
-		m.showPicker(action.Ask, "", func(typed string) []picker.Row {
-			args := append(slices.Clone(action.Args), typed)
-			line := "/" + d.Describe().Slash + " " + strings.Join(args, " ")
-			return []picker.Row{{Label: action.Label, Detail: "enter", Do: func() { m.run(d, args, line) }}}
-		})
-	}
-}
-
-func (m *model) confirmDelete(message api.Message) {
-	m.showSheet(sheet.Sheet{
-		Title: "Delete this message?", Body: text.Clip(message.Text, 200), Note: "It is erased on every machine, and cannot be brought back.",
-		Choices: []sheet.Choice{
-			{Label: "Delete", Do: func() {
-				m.toField()
-				deliver(m, "", api.Delete, api.MessageInput{ID: message.ID.String()})
-			}},
-			{Label: "Keep it"},
-		},
-	})
-}
-
-// showEmoji offers reactions. Choosing one that you have made takes it back.
-func (m *model) showEmoji(message api.Message) {
-	row := func(name string) (picker.Row, bool) {
-		emoji, err := text.Emoji(name)
-		in := api.ReactInput{MessageInput: api.MessageInput{ID: message.ID.String()}, Emoji: emoji}
-		r := picker.Row{Label: emoji + " " + strings.TrimPrefix(name, emoji)}
-		if in.Remove = slices.Contains(message.Reactions[emoji], m.overview.Team.You); in.Remove {
-			r.Detail = "take yours back"
-		}
-		r.Do = func() {
+		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Do: func() {
 			m.toField()
-			deliver(m, "", api.React, in)
-		}
-		return r, err == nil
+			m.do(action)
+		}})
 	}
-	var usual []picker.Row
-	for _, name := range append(message.Emojis(), strings.Fields("+1 white_check_mark eyes tada heart joy pray rocket thinking fire -1")...) {
-		if r, ok := row(name); ok {
-			usual = append(usual, r)
-		}
-	}
-	m.showPicker("React", ":", func(query string) []picker.Row {
-		rows := picker.Filter(usual, strings.Trim(query, ":"))
-		if exact, ok := row(query); ok {
-			rows = append([]picker.Row{exact}, slices.DeleteFunc(rows, func(r picker.Row) bool { return r.Label == exact.Label })...)
-		}
-		return rows
-	})
+	m.question(s)
 }

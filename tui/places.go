@@ -1,16 +1,45 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"teamroom/internal/api"
-	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/conversation"
-	"teamroom/tui/list"
 	"teamroom/tui/sheet"
 )
+
+const (
+	maxHistory = 100
+	// unwatchedAfter is how long after a key a detached pane still counts as read.
+	unwatchedAfter = 30 * time.Second
+)
+
+// places is what is open, and what was.
+type places struct {
+	stopOverview  func()
+	space, thread *pane
+	// opened says that the team's first conversation has been chosen, if it has any.
+	opened bool
+	// history is where you have been, and ahead where you came back from.
+	history, ahead []api.Place
+}
+
+// pane is an open conversation and the watch that feeds it.
+type pane struct {
+	*conversation.Model
+	stop func()
+	// window is what is watched, and moving says that it has not yet come.
+	window api.Window
+	moving bool
+	// marking says that it is being marked read, and kept that it is not to be.
+	marking, kept bool
+	// passed is when it was last found to be in a pane that nobody looks at.
+	passed time.Time
+}
 
 // client is for a command in the team and the conversation on the screen.
 func (m *model) client() api.Client {
@@ -30,12 +59,7 @@ func (m *model) quietly() api.Client {
 }
 
 // active is the conversation that the field writes to. It is nil at first.
-func (m *model) active() *pane {
-	if m.thread != nil {
-		return m.thread
-	}
-	return m.space
-}
+func (m *model) active() *pane { return cmp.Or(m.thread, m.space) }
 
 func (m *model) here() api.Place {
 	if p := m.active(); p != nil {
@@ -60,27 +84,22 @@ func (m *model) watchTeam(name string) {
 
 // show takes a new overview.
 func (m *model) show(o api.Overview) {
+	was := m.spaceAt(m.here())
 	if o.Team.ID != m.overview.Team.ID {
 		m.leaveTeam()
 		m.overview = o
 		m.loadDrafts()
 	}
 	m.overview, m.offline = o, nil
-	m.list.Set(o)
-	m.field.Names = nil
-	for _, section := range []string{"People", "Agents"} {
-		for _, e := range m.list.Entries() {
-			if e.Section == section && e.Mention != o.Team.You {
-				m.field.Names = append(m.field.Names, e.Mention)
-			}
-		}
-	}
+	m.dress(o.Look)
 	for _, p := range m.panes() {
 		p.Surround(o)
 	}
-	if m.space == nil && !o.Home.IsZero() {
-		m.open(api.Place{Space: o.Home})
+	// A space that you leave or lose is not left open.
+	if now := m.spaceAt(m.here()); m.opened && !o.Home.IsZero() && (m.space == nil || was.Joined && !now.Joined) {
+		m.open(api.Place{Space: o.Home}, room.ID{})
 	}
+	m.list.Set(m.kit.Theme, o, m.here())
 	// A card that was answered elsewhere must not stay open to be answered here.
 	m.overlays = slices.DeleteFunc(m.overlays, func(over overlay) bool {
 		s, ok := over.(*sheet.Model)
@@ -93,68 +112,93 @@ func (m *model) leaveTeam() {
 		return
 	}
 	m.keepDraft()
+	m.closeOverlays()
 	for _, p := range m.panes() {
 		p.stop()
 	}
-	m.space, m.thread, m.editing, m.drafts = nil, nil, api.Message{}, map[api.Place]string{}
+	m.places = places{stopOverview: m.stopOverview}
+	m.editing, m.drafts, m.attached, m.focus = api.Message{}, map[api.Place]api.Draft{}, nil, onField
 	m.field.SetText("")
 }
 
 func (m *model) spaceAt(place api.Place) api.Space {
-	for _, s := range slices.Concat(m.overview.Spaces, m.overview.Directs) {
-		if s.ID == place.Space {
-			return s
+	for _, spaces := range [][]api.Space{m.overview.Spaces, m.overview.Directs} {
+		if i := slices.IndexFunc(spaces, func(s api.Space) bool { return s.ID == place.Space }); i >= 0 {
+			return spaces[i]
 		}
 	}
 	return api.Space{}
 }
 
-// open shows a conversation, and puts its draft in the field.
-func (m *model) open(place api.Place) {
-	m.toField()
-	if place == m.here() {
+// open shows a conversation, with a message of it in hand if one is given.
+func (m *model) open(place api.Place, message room.ID) {
+	if from := m.here(); from != place && !from.Space.IsZero() {
+		m.history, m.ahead = append(m.history[max(0, len(m.history)-maxHistory):], from), nil
+	}
+	m.enter(place, message)
+}
+
+// travel goes to the last place of one history, and adds this one to the other.
+func (m *model) travel(from, to *[]api.Place) {
+	if len(*from) == 0 {
+		m.tell("There is nowhere further that way.")
 		return
 	}
-	first := m.space == nil
-	m.keepDraft()
+	place := (*from)[len(*from)-1]
+	*from, *to = (*from)[:len(*from)-1], append(*to, m.here())
+	m.enter(place, room.ID{})
+}
+
+// enter is open without the history. It puts the conversation's draft in the field.
+func (m *model) enter(place api.Place, message room.ID) {
+	m.toField()
+	if place == m.here() && message.IsZero() {
+		return
+	}
+	if place != m.here() {
+		m.keepDraft()
+		m.editing, m.attached = api.Message{}, m.drafts[place].Files
+		m.field.SetText(m.drafts[place].Text)
+		m.keep(api.Draft{Place: place, Open: true})
+	}
 	if m.thread != nil {
 		m.thread.stop()
 		m.thread = nil
 	}
-	if first || m.space.Place.Space != place.Space {
-		if !first {
+	if root := cmp.Or(place.Thread, message); m.space == nil || m.space.Place.Space != place.Space || !message.IsZero() {
+		if m.space != nil {
 			m.space.stop()
 		}
-		m.space = m.newPane(api.Place{Space: place.Space})
+		m.space = m.newPane(api.Place{Space: place.Space}, root)
 	}
 	if !place.Thread.IsZero() {
-		m.thread = m.newPane(place)
+		m.thread = m.newPane(place, message)
 	}
-	// What was typed before the room had opened stays.
-	if m.editing = (api.Message{}); !first || m.field.Text() == "" {
-		m.field.SetText(m.drafts[place])
+	if !message.IsZero() {
+		m.focus = onMessages
 	}
+	m.list.Set(m.kit.Theme, m.overview, place)
 }
 
-func (m *model) newPane(place api.Place) *pane {
-	p := &pane{Model: conversation.New(m.theme, m.keys.Hint(keymap.Answer), place)}
+func (m *model) newPane(place api.Place, message room.ID) *pane {
+	p := &pane{Model: conversation.New(m.kit, place, message), stop: func() {}}
 	p.Surround(m.overview)
-	p.stop = watch(m.link, m.quietly(), api.WatchConversation, place, func(u api.Update) {
-		if p.Apply(u); u.Reset {
-			p.fetched, p.seen = room.ID{}, 0
-		}
-	}, func(error) {})
+	m.feed(p)
 	return p
 }
 
-// enter opens a row of the list. A name with no conversation goes into the field.
-func (m *model) enter(e list.Entry) {
-	if !e.Place.Space.IsZero() {
-		m.open(e.Place)
-		return
-	}
-	m.toField()
-	m.field.Insert("@" + e.Mention + " ")
+// feed has a pane watch the window that it now needs.
+func (m *model) feed(p *pane) {
+	p.stop()
+	p.window, p.moving = p.Window(), true
+	p.stop = watch(m.link, m.quietly(), api.WatchConversation, p.window, func(u api.Update) {
+		if p.moving = false; !p.Apply(u, !m.blurred) {
+			m.feed(p)
+		}
+		if p != m.active() || m.focus != onMessages {
+			p.PutDown()
+		}
+	}, func(error) {})
 }
 
 func (m *model) toField() {
@@ -171,33 +215,40 @@ func (m *model) attend() {
 		if p == m.space && at.space == 0 || p == m.thread && at.thread == 0 {
 			continue
 		}
-		if !m.blurred && p.Following() {
+		if p.Unread() && !m.blurred && p.Following() && !p.kept {
 			m.markSeen(p)
 		}
-		if before, wanted := p.Wanted(); wanted && before != p.fetched {
-			p.fetched = before
-			client := m.quietly()
-			m.link.aside(func(ctx context.Context) later {
-				page, err := api.Older.Call(ctx, client, api.OlderInput{Place: p.Place, Before: before})
-				return func() {
-					if err == nil && p.fetched == before {
-						p.AddOlder(page)
-					}
-				}
-			})
+		if !p.moving && p.AtEdge() && p.Window() != p.window {
+			m.feed(p)
 		}
+	}
+	if m.opened {
+		m.announce()
 	}
 }
 
 // markSeen tells the daemon how far a conversation was read, one call at a time.
 func (m *model) markSeen(p *pane) {
-	if p.Newest() <= p.seen || p.marking {
+	if p.marking || p.passed.After(m.lastKey) {
 		return
 	}
-	p.seen, p.marking = p.Newest(), true
-	client, in := m.quietly(), api.SeenInput{Place: p.Place, UpTo: p.seen}
+	p.marking = true
+	client, in, idle := m.quietly(), api.SeenInput{Place: p.Place, UpTo: p.TakeUnread()}, time.Since(m.lastKey)
 	m.link.queue(func(ctx context.Context) later {
-		_, _ = api.Seen.Call(ctx, client, in) // tried again after a reconnection
-		return func() { p.marking = false }
+		watched := true
+		if m.host.Pane != nil && idle > 200*time.Millisecond {
+			active, attached := m.host.Pane(ctx)
+			watched = active && (attached || idle < unwatchedAfter)
+		}
+		if watched {
+			_, _ = api.Seen.Call(ctx, client, in) // after a reconnection they come as unread again
+		}
+		return func() {
+			if p.marking = false; !watched {
+				p.passed = time.Now()
+				p.KeepUnread()
+				m.after(2*time.Second, func() { p.passed = time.Time{} })
+			}
+		}
 	})
 }

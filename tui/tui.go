@@ -8,17 +8,21 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/keymap"
-	"teamroom/room"
 	"teamroom/tui/conversation"
 	"teamroom/tui/field"
 	"teamroom/tui/list"
+	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )
 
@@ -28,6 +32,19 @@ type Options struct {
 	Env    []string
 	Input  io.Reader
 	Output io.Writer
+	Host   Host
+}
+
+// Host is what the TUI may ask of the machine that it runs on. Any may be unset.
+type Host struct {
+	// Edit returns the command that edits a text, and a function to call after it.
+	Edit func(text string) (cmd tea.ExecCommand, result func() (string, error), err error)
+	// Browse opens a web address.
+	Browse func(link string) error
+	// Pane says how a terminal multiplexer has this pane, as one may report no focus.
+	Pane func(context.Context) (active, attached bool)
+	// Suspends says that there is a shell for Ctrl+Z to return to.
+	Suspends bool
 }
 
 // Run shows the room until the person leaves or ctx ends.
@@ -36,11 +53,10 @@ func Run(ctx context.Context, o Options) error {
 	if _, err := api.Ping.Call(ctx, o.Client, api.None{}); err != nil {
 		return err
 	}
-	th := theme.Terminal()
-	m := &model{theme: th, keys: keymap.Default(), list: list.New(th), field: field.New(th), drafts: map[api.Place]string{}}
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
+	var program *tea.Program
+	m := newModel(context.WithoutCancel(ctx), o, func(msg tea.Msg) { program.Send(msg) })
+	program = tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
 		tea.WithEnvironment(o.Env), tea.WithFPS(120), tea.WithoutSignalHandler())
-	m.link = newLink(context.WithoutCancel(ctx), o.Client, program.Send)
 	_, err := program.Run()
 	m.keepDraft()
 	for _, lost := range m.link.close() {
@@ -58,48 +74,51 @@ const (
 	onList
 )
 
-// overlay is a picker or a sheet.
+// overlay is a picker, a sheet or the viewer.
 type overlay interface {
 	Update(tea.Msg) (closed bool, chosen func())
+	Click(y int) (closed bool, chosen func())
 	View(width, height int) ([]string, *tea.Cursor)
-}
-
-// pane is an open conversation and the watch that feeds it.
-type pane struct {
-	*conversation.Model
-	stop    func()
-	seen    uint64
-	marking bool
-	fetched room.ID // the message before which a page was last asked for
+	Close()
 }
 
 type model struct {
-	theme theme.Theme
-	keys  keymap.Map
-	link  *link
+	terminal
+	writing
+	places
+	link *link
+	kit  *conversation.Kit
+	// texts and media are what is drawn or fetched aside.
+	texts *render.Press
+	media media
 
-	overview      api.Overview
-	stopOverview  func()
-	list          *list.Model
-	space, thread *pane
-	field         *field.Model
-	overlays      []overlay
+	overview api.Overview
+	list     *list.Model
+	overlays []overlay
+	actions  map[keymap.Action]func()
 
-	drafts  map[api.Place]string // as last saved
-	editing api.Message          // the message that the field holds, if any
-	saving  bool
-
-	width, height int
 	focus         focus
-	prefixed      bool // the last key was the prefix
-	leaving       bool // the last key was Ctrl+C
-	blurred       bool
-	commandKey    bool // the terminal can pass ⌘
+	listHidden    bool
+	chord         string // the keys of a binding that is not yet whole
+	leaving       bool   // the last key was Ctrl+C
 	notice        string
 	noticeIsError bool
 	offline       error // why the daemon cannot be reached
 
-	cmds []tea.Cmd
+	early []tea.Msg // input that waits
+	holds int
+	cmds  []tea.Cmd
+}
+
+func newModel(ctx context.Context, o Options, post func(tea.Msg)) *model {
+	m := &model{link: newLink(ctx, o.Client, post), list: list.New(), terminal: terminal{env: o.Env, host: o.Host, lastKey: time.Now()}}
+	m.field, m.drafts = field.New(), map[api.Place]api.Draft{}
+	m.texts = &render.Press{Done: func() { post(later(m.redraw)) }}
+	m.kit = &conversation.Kit{Theme: theme.Named(""), Keys: keymap.Default(), Text: m.text, Picture: m.picture, Preview: m.preview}
+	m.texts.SetTheme(m.kit.Theme)
+	m.actions = m.actionTable()
+	m.list.Set(m.kit.Theme, m.overview, api.Place{})
+	return m
 }
 
 // later is a message that runs on the update loop. Results of I/O come as these.
@@ -107,6 +126,7 @@ type later func()
 
 func (m *model) Init() tea.Cmd {
 	m.watchTeam(m.link.client.Team)
+	m.watchAlerts()
 	return nil
 }
 
@@ -116,16 +136,33 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+		m.turnPicture()
 	case tea.FocusMsg:
-		m.blurred = false
+		m.touch()
 	case tea.BlurMsg:
 		m.blurred = true
 	case tea.KeyboardEnhancementsMsg:
-		m.commandKey = msg.SupportsKeyDisambiguation()
-	case tea.KeyPressMsg:
-		m.press(msg)
-	case tea.PasteMsg:
-		m.paste(msg)
+		m.richKeys = msg.SupportsKeyDisambiguation()
+	case tea.ColorProfileMsg:
+		m.colours = msg.Profile >= colorprofile.ANSI256
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
+			m.graphemes = true
+			m.redraw()
+		}
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
+		m.touch()
+		m.early = append(m.early, msg)
+	default:
+		if m.graphics.Learn(msg) {
+			m.turnPicture()
+		}
+	}
+	// Input waits for the room to open, and for what an earlier key must first find out.
+	for len(m.early) > 0 && m.ready() {
+		m.arrange()
+		msg, m.early = m.early[0], m.early[1:]
+		m.input(msg)
 	}
 	m.arrange()
 	m.attend()
@@ -134,9 +171,36 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(cmds...)
 }
 
+func (m *model) ready() bool {
+	last, _ := m.early[len(m.early)-1].(tea.KeyPressMsg)
+	waiting := m.holds > 0 || !m.opened || slices.ContainsFunc(m.panes(), func(p *pane) bool { return !p.Loaded() })
+	return !waiting || m.offline != nil || last.String() == "ctrl+c"
+}
+
+func (m *model) input(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		m.press(msg)
+	case tea.PasteMsg:
+		m.paste(msg)
+	case tea.MouseClickMsg:
+		m.click(msg.Mouse())
+	case tea.MouseWheelMsg:
+		m.wheel(msg)
+	}
+}
+
+// hold keeps input waiting until release is called, or at most a moment.
+func (m *model) hold() (release func()) {
+	m.holds++
+	release = sync.OnceFunc(func() { m.holds-- })
+	m.after(time.Second, release)
+	return release
+}
+
 // after runs f on the update loop, some time from now.
 func (m *model) after(d time.Duration, f func()) {
-	m.cmds = append(m.cmds, tea.Tick(d, func(time.Time) tea.Msg { return later(f) }))
+	time.AfterFunc(d, func() { m.link.post(later(f)) })
 }
 
 func (m *model) tell(notice string) { m.notice, m.noticeIsError = notice, false }

@@ -3,19 +3,48 @@ package tui
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/room"
+	"teamroom/tui/field"
+	"teamroom/tui/sheet"
 )
 
 // draftDelay is how long after a key its draft is on disk.
 const draftDelay = 500 * time.Millisecond
 
+// writing is the field, and all that goes with it.
+type writing struct {
+	field    *field.Model
+	attached []api.SavedFile
+	// dropped is the text that the last file to be attached was pasted as.
+	dropped string
+	offered suggestions
+	names   names
+
+	drafts    map[api.Place]api.Draft // as last saved
+	editing   api.Message             // the message that the field holds, if any
+	saving    bool
+	lastTyped time.Time
+}
+
+// write goes to the field and changes it.
+func (m *model) write(change func()) {
+	m.toField()
+	change()
+	m.typed()
+}
+
 // typed is called when the field's text may have changed.
 func (m *model) typed() {
-	if !m.saving {
+	if m.lastTyped = time.Now(); !m.saving {
 		m.saving = true
 		m.after(draftDelay, func() {
 			m.saving = false
@@ -24,39 +53,117 @@ func (m *model) typed() {
 	}
 }
 
+func (m *model) clearField() {
+	if !m.editing.ID.IsZero() {
+		m.stopEditing()
+	} else {
+		m.write(func() { m.field.SetText("") })
+		m.attached = nil
+	}
+	m.leaving = true
+	m.tell("Press Ctrl+C again to leave.")
+}
+
+func (m *model) paste(msg tea.PasteMsg) {
+	if m.toOverlay(msg) {
+		return
+	}
+	// A path after a command or within a sentence is meant as text.
+	before := m.field.BeforeCursor()
+	if readings := field.Paths(msg.Content); readings != nil && m.editing.ID.IsZero() && !strings.HasPrefix(before, "/") && !strings.HasSuffix(before, "`") {
+		m.attach(readings, msg.Content)
+		return
+	}
+	m.write(func() { m.complain(m.field.Paste(msg.Content)) })
+}
+
+// attach adds the files of the first reading that are all there. If none is,
+// what was pasted goes into the field as text.
+func (m *model) attach(readings [][]string, pasted string) {
+	client, release := m.client(), m.hold()
+	m.link.aside(func(ctx context.Context) later {
+		var files []api.SavedFile
+		var err error
+		for _, paths := range readings {
+			files, err = nil, nil
+			for i := 0; i < len(paths) && err == nil; i++ {
+				var f api.SavedFile
+				f, err = api.Attachable.Call(ctx, client, api.FileInput{File: paths[i]})
+				files = append(files, f)
+			}
+			if err == nil || !strings.HasPrefix(err.Error(), "there is no file") {
+				break
+			}
+		}
+		return func() {
+			release()
+			m.write(func() {
+				if err == nil {
+					m.attached, m.dropped = append(m.attached, files...), pasted
+					m.tell("Attached. Backspace in the empty field takes it off.")
+					return
+				}
+				if m.field.Insert(pasted); pasted == "" || strings.Contains(err.Error(), "keys live") || strings.Contains(err.Error(), "at most") {
+					m.complain(err)
+				}
+			})
+		}
+	})
+}
+
+// detach takes the last file off. One that was pasted is text again.
+func (m *model) detach() {
+	m.attached = m.attached[:len(m.attached)-1]
+	m.write(func() { m.field.Insert(m.dropped) })
+	m.dropped = ""
+}
+
 func (m *model) keepDraft() {
 	if m.space != nil && m.editing.ID.IsZero() {
-		m.saveDraft(m.here(), m.field.Text())
+		m.saveDraft(api.Draft{Place: m.here(), Text: m.field.Text(), Files: m.attached})
 	}
 }
 
-func (m *model) saveDraft(place api.Place, text string) {
-	if m.drafts[place] == text {
+func (m *model) saveDraft(d api.Draft) {
+	if was := m.drafts[d.Place]; was.Text == d.Text && slices.Equal(was.Files, d.Files) {
 		return
 	}
-	m.drafts[place] = text
-	client := m.client()
-	if strings.HasPrefix(text, "/") {
-		text = "" // a command may hold an invite's secret
+	d.Files = slices.Clone(d.Files)
+	if m.drafts[d.Place] = d; strings.Contains(d.Text, "join ") && strings.HasPrefix(d.Text, "/") || strings.HasPrefix(d.Text, "/config") {
+		d.Text = "" // it may hold a secret
 	}
+	m.keep(d)
+}
+
+func (m *model) keep(d api.Draft) {
+	client := m.client()
+	client.NoStart = d.Open
 	m.link.queue(func(ctx context.Context) later {
-		_, _ = api.KeepDraft.Call(ctx, client, api.Draft{Place: place, Text: text}) // the field still has it
+		_, _ = api.KeepDraft.Call(ctx, client, d) // the field still has it
 		return nil
 	})
 }
 
+// loadDrafts takes up where the team was left.
 func (m *model) loadDrafts() {
 	client, team := m.quietly(), m.overview.Team.ID
 	m.link.queue(func(ctx context.Context) later {
 		saved, _ := api.Drafts.List(ctx, client, api.None{})
 		return func() {
+			if team != m.overview.Team.ID {
+				return
+			}
+			m.opened = true
+			last := api.Place{Space: m.overview.Home}
 			for _, d := range saved {
-				if _, newer := m.drafts[d.Place]; !newer && team == m.overview.Team.ID {
-					m.drafts[d.Place] = d.Text
-					if d.Place == m.here() {
-						m.field.SetText(d.Text + m.field.Text())
-					}
+				if d.Open {
+					last = d.Place
+				} else {
+					m.drafts[d.Place] = d
 				}
+			}
+			if !last.Space.IsZero() {
+				m.enter(last, room.ID{})
 			}
 		}
 	})
@@ -64,37 +171,51 @@ func (m *model) loadDrafts() {
 
 // send takes what is in the field: an edit, a command or a message.
 func (m *model) send() {
-	words := m.field.Text()
-	if m.space == nil || m.field.Continue() || strings.TrimSpace(words) == "" && m.editing.ID.IsZero() {
-		return
-	}
-	if strings.TrimSpace(words) == "" {
-		m.complain(errors.New("an edit cannot be empty; esc, then tab and d, deletes the message"))
-		return
-	}
-	if err := room.CheckText(words); err != nil {
-		m.complain(err)
-		return
-	}
-	if id := m.editing.ID; !id.IsZero() {
-		changed := words != m.editing.Text
-		if m.stopEditing(); changed {
-			deliver(m, words, api.Edit, api.EditInput{MessageInput: api.MessageInput{ID: id.String()}, Text: words})
+	d := api.Draft{Place: m.here(), Text: m.field.Text(), Files: m.attached}
+	blank := strings.TrimSpace(d.Text) == ""
+	_, _, command := findSlash(d.Text)
+	switch {
+	case m.field.Continue() || blank && m.editing.ID.IsZero() && len(d.Files) == 0:
+	case !m.editing.ID.IsZero():
+		m.saveEdit(d.Text)
+	case command:
+		m.field.SetText("")
+		m.runSlash(d.Text)
+	case unknownCommand.MatchString(d.Text):
+		m.runSlash(d.Text)
+	case m.space == nil:
+		m.tell("You are in no space yet.")
+	case len(d.Text) > room.MaxText:
+		m.question(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
+			{Label: "Send it as a file", Do: func() { m.say(d, api.SayInput{Long: d.Text}) }}, {Label: "Keep it in the field"},
+		}})
+	default:
+		words := d.Text
+		if strings.HasPrefix(words, " /") {
+			words = words[1:]
 		}
-		return
-	}
-	m.field.SetText("")
-	if !m.runSlash(words) {
-		m.active().Follow()
-		m.active().ForgetNew()
-		deliver(m, words, api.Say, api.SayInput{Text: words})
+		m.say(d, api.SayInput{Text: text.Emojize(words)})
 	}
 	m.keepDraft()
 }
 
-// deliver runs a command in its turn. If it fails, the words go back to the field.
-func deliver[In, Out any](m *model, words string, cmd api.Command[In, Out], in In) {
-	client, release := m.client(), m.link.hold(words)
+// unknownCommand is a word after a slash that is no path.
+var unknownCommand = regexp.MustCompile(`^/[\pL-]+(\s|$)`)
+
+func (m *model) say(d api.Draft, in api.SayInput) {
+	for _, f := range d.Files {
+		in.Files = append(in.Files, f.Path)
+	}
+	m.field.SetText("")
+	m.attached, m.dropped = nil, ""
+	m.toNewest()
+	deliver(m, d, api.Say, in)
+	m.keepDraft()
+}
+
+// deliver runs a command in its turn. If it fails, the draft goes back to the field.
+func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In) {
+	client, release := m.client(), m.link.hold(d.Text)
 	m.link.queue(func(ctx context.Context) later {
 		var hint string
 		client.Hint = func(h string) { hint = h }
@@ -105,7 +226,7 @@ func deliver[In, Out any](m *model, words string, cmd api.Command[In, Out], in I
 		return func() {
 			if err != nil {
 				m.complain(err)
-				m.giveBack(client.Here, words)
+				m.giveBack(d)
 				release()
 			} else if hint != "" {
 				m.tell(hint)
@@ -114,24 +235,25 @@ func deliver[In, Out any](m *model, words string, cmd api.Command[In, Out], in I
 	})
 }
 
-// giveBack puts words that were not taken before a conversation's draft.
-func (m *model) giveBack(place api.Place, words string) {
-	before := func(draft string) string {
-		if words == "" || draft == "" {
-			return words + draft
-		}
-		return words + "\n" + draft
+// giveBack puts what was not taken before its conversation's draft.
+func (m *model) giveBack(d api.Draft) {
+	if d.Text == "" && len(d.Files) == 0 {
+		return
 	}
-	if place == m.here() && m.editing.ID.IsZero() {
-		m.field.SetText(before(m.field.Text()))
-		m.typed()
-	} else {
-		m.saveDraft(place, before(m.drafts[place]))
+	m.keepDraft()
+	now := m.drafts[d.Place]
+	if d.Text != "" && now.Text != "" {
+		d.Text += "\n"
+	}
+	d.Text, d.Files = d.Text+now.Text, slices.Concat(d.Files, now.Files)
+	if m.saveDraft(d); d.Place == m.here() && m.editing.ID.IsZero() {
+		m.attached = d.Files
+		m.field.SetText(d.Text)
 	}
 }
 
 func (m *model) startEditing(message api.Message) {
-	if message.Author != m.overview.Team.You || message.Deleted {
+	if message.Author != m.overview.Team.You || message.Deleted || message.ImportedBy != "" {
 		m.complain(errors.New("you can edit only your own messages"))
 		return
 	}
@@ -142,7 +264,22 @@ func (m *model) startEditing(message api.Message) {
 	m.editing, m.editing.Text = message, m.field.Text()
 }
 
+func (m *model) saveEdit(words string) {
+	was := m.editing
+	switch err := room.CheckText(words); {
+	case strings.TrimSpace(words) == "":
+		m.stopEditing()
+		m.confirmDelete(was)
+	case err != nil:
+		m.complain(err)
+	default:
+		if m.stopEditing(); words != was.Text {
+			deliver(m, api.Draft{Place: m.here(), Text: words}, api.Edit, api.EditInput{MessageInput: api.MessageInput{ID: was.ID.String()}, Text: text.Emojize(words)})
+		}
+	}
+}
+
 func (m *model) stopEditing() {
 	m.editing = api.Message{}
-	m.field.SetText(m.drafts[m.here()])
+	m.field.SetText(m.drafts[m.here()].Text)
 }

@@ -6,14 +6,16 @@ type None struct{}
 // All lists every command, in the order of the help.
 func All() []Definition {
 	return []Definition{
-		Init, Status, Invite, Join, Leave, Teams, TeamCreate, TeamUse, TeamOff, TeamOn, TeamForget,
-		Say, Read, Edit, Delete, React, Pin, Pins, Save, Saved, MarkRead, MarkUnread, Direct, Directs,
+		Init, Status, SetStatus, ClearStatus, Invite, Join, Leave, Teams, TeamCreate, TeamUse, TeamOff, TeamOn, TeamForget,
+		Say, Read, Edit, Delete, React, Pin, Pins, Save, Saved, MarkRead, MarkUnread, Direct, Directs, CloseDirect, Meet,
+		Search, Inbox, Forward, NewPoll, Vote, Get, GIF, Preview,
+		GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind, Later, Laters, Unlater,
 		SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
-		Purpose, Topic, Slow, Posting, Archive, Unarchive,
+		Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
 		Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
 		Agents, Ask, AgentMove, Approvals, Allow, Deny, Stop,
-		Doctor, Verify, Vacuum, Backup, Restore,
-		WatchOverview, WatchConversation, Older, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
+		Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
+		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
 	}
 }
 
@@ -32,5 +34,6 @@ var Groups = map[string]string{
 	"space":   "Create, join and look after spaces, and name your folders for them",
 	"team":    "Start, pick, turn off and forget this machine's teams",
 	"machine": "List and revoke your machines",
+	"import":  "Bring in history from elsewhere",
 	"agent":   "Set how an agent is run",
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -35,6 +37,15 @@ type Spec struct {
 	Hidden bool
 	// Table says that the rows' tabs are columns to be aligned.
 	Table bool
+	// Aliases is other names for it in the field.
+	Aliases []string
+	// Sheet, if set, is shown in a TUI in place of running the command. It is of
+	// the command's text.
+	Sheet SheetName
+	// Opens says that a TUI goes to the space, or with OpensTeam the team, of its row.
+	Opens, OpensTeam bool
+	// Attends marks a command that shows its owner to be there.
+	Attends bool
 	// Always marks a command that works even in a team that needs a newer version.
 	Always bool
 }
@@ -70,6 +81,10 @@ const (
 	OfTeam     Subject = "team"
 	OfFolder   Subject = "folder"
 	OfFile     Subject = "file"
+	OfMessage  Subject = "message"
+	OfSetting  Subject = "setting"
+	OfTimer    Subject = "timer"
+	OfEmoji    Subject = "emoji"
 	OfPerson   Subject = "person"
 	OfMachine  Subject = "machine"
 	OfSwitch   Subject = "switch"
@@ -116,6 +131,9 @@ func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 	in := new(In)
 	b := &Binding{FlagOf: map[string]Subject{}}
 	b.run = func(ctx context.Context, client Client, each func(Row) error) error {
+		if input, ok := reflect.TypeAssert[checked](reflect.ValueOf(in)); ok && input.check() != nil {
+			return input.check()
+		}
 		return c.stream(ctx, client, *in, func(out Out, raw json.RawMessage) error {
 			row := Row{JSON: raw}
 			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
@@ -146,6 +164,8 @@ func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflec
 	switch p := field.Interface().(type) {
 	case *string:
 		flags.StringVarP(p, name, short, "", help)
+	case *[]string:
+		flags.StringArrayVarP(p, name, short, nil, help)
 	case *bool:
 		flags.BoolVarP(p, name, short, false, help)
 	case **int: // nil unless given
@@ -178,6 +198,39 @@ func (b *Binding) Usage() string {
 	}
 	return strings.Join(usage, " ")
 }
+
+var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+// Split reads a command's arguments as they are typed in the field. A quote
+// groups words only where it begins one, so "don't" stays as it is, and a last
+// argument that is free text is taken just as it was typed.
+func (b *Binding) Split(flags *pflag.FlagSet, line string) []string {
+	var named, words []string
+	wantsValue := false
+	for _, at := range word.FindAllStringSubmatchIndex(line, -1) {
+		typed := line[at[0]:at[1]]
+		bare := word.ReplaceAllString(typed, "$1$2$3")
+		name, _, hasValue := strings.Cut(strings.TrimLeft(typed, "-"), "=")
+		flag := flags.Lookup(name)
+		if len(name) == 1 {
+			flag = flags.ShorthandLookup(name)
+		}
+		switch n := len(words); {
+		case wantsValue:
+			named, wantsValue = append(named, bare), false
+		case typed[0] == '-' && flag != nil:
+			named, wantsValue = append(named, typed), !hasValue && flag.NoOptDefVal == ""
+		case n < len(b.Args) && b.Args[n].Rest() && b.Args[n].Of == "":
+			return slices.Concat(named, []string{"--"}, words, []string{strings.TrimSpace(line[at[0]:])})
+		default:
+			words = append(words, bare)
+		}
+	}
+	return slices.Concat(named, []string{"--"}, words)
+}
+
+// checked is an input with a rule of usage that its tags cannot say.
+type checked interface{ check() error }
 
 // Run fills in the positional arguments, once the flags have been parsed, and
 // runs the command.

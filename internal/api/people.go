@@ -10,7 +10,7 @@ import (
 // The commands about people, and what they may do.
 var (
 	Members = Command[None, Member]{Spec{
-		Name: "members", Slash: "members", Help: "List the team's people",
+		Name: "members", Sheet: MembersSheet, Slash: "members", Help: "List the team's people",
 		Example: "teamroom members --json", Table: true,
 	}}
 	Kick = Command[PersonInput, None]{Spec{
@@ -42,7 +42,7 @@ var (
 		Example: "teamroom groups", Table: true,
 	}}
 	Switches = Command[None, Switch]{Spec{
-		Name: "switches", Slash: "switches", Help: "List what members and guests may do",
+		Name: "switches", Sheet: SwitchesSheet, Slash: "switches", Help: "List what members and guests may do",
 		Example: "teamroom switches", Table: true,
 	}}
 	SetSwitch = Command[SwitchInput, None]{Spec{
@@ -50,7 +50,7 @@ var (
 		Example: "teamroom switch members invite on",
 	}}
 	Audit = Command[None, AuditEntry]{Spec{
-		Name: "audit", Slash: "audit", Help: "Show who changed what, and when (admins)",
+		Name: "audit", Sheet: AuditSheet, Slash: "audit", Help: "Show who changed what, and when (admins)",
 		Example: "teamroom audit --json", Table: true,
 	}}
 	Leave = Command[None, None]{Spec{
@@ -109,6 +109,8 @@ type Presence string
 // The presences.
 const (
 	Here    Presence = "here"
+	Away    Presence = "away"
+	Busy    Presence = "busy"
 	Offline Presence = "offline"
 )
 
@@ -118,11 +120,12 @@ type Member struct {
 	Login    string    `json:"login"`
 	Role     string    `json:"role"`
 	Presence Presence  `json:"presence"`
+	Status   string    `json:"status,omitempty"`
 	TimedOut time.Time `json:"timed_out_until,omitzero"`
 }
 
 func (m Member) String() string {
-	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), when(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut)))
+	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), listed(m.Status, when(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut))))
 }
 
 // Group is a name that mentions several people.

@@ -1,15 +1,22 @@
 package api
 
-import "teamroom/room"
+import (
+	"teamroom/keymap"
+	"teamroom/room"
+)
 
 // The commands that serve the TUI, completion and the daemon's own life.
 var (
 	// WatchOverview sends an Overview now and whenever it changes.
 	WatchOverview = Command[None, Overview]{Spec{Name: "watch overview", Hidden: true}}
-	// WatchConversation sends the newest messages, and then what changes.
-	WatchConversation = Command[Place, Update]{Spec{Name: "watch conversation", Hidden: true}}
-	// Older gives the page of messages before one.
-	Older = Command[OlderInput, Update]{Spec{Name: "older", Hidden: true}}
+	// WatchConversation sends a window of messages, and then what changes in it.
+	WatchConversation = Command[Window, Update]{Spec{Name: "watch conversation", Hidden: true}}
+	// WatchSheet sends a Sheet now and whenever it changes.
+	WatchSheet = Command[SheetInput, Sheet]{Spec{Name: "watch sheet", Hidden: true}}
+	// WatchAlerts sends the notifications that are for a terminal.
+	WatchAlerts = Command[AlertsInput, Alert]{Spec{Name: "watch alerts", Hidden: true}}
+	// Attend says that the owner is there, and where they are typing if they are.
+	Attend = Command[Place, None]{Spec{Name: "attend", Hidden: true, Attends: true}}
 	// Seen marks a conversation read, up to an arrival.
 	Seen      = Command[SeenInput, None]{Spec{Name: "seen", Hidden: true}}
 	Drafts    = Command[None, Draft]{Spec{Name: "drafts", Hidden: true}}
@@ -31,10 +38,30 @@ type Overview struct {
 	People  []Member
 	Agents  []Agent
 	Cards   []room.Card
+	Typing  []Typist
+	// ForYou counts what was aimed at you and not seen, and Later what you put off.
+	ForYou, Later int
 	// Home is the space of the caller's folder, else general.
 	Home room.SpaceID
 	// Problem is what keeps this machine from the others, if anything does.
 	Problem string
+	Groups  []string
+	Look    Look
+}
+
+// Look is the settings that a TUI goes by.
+type Look struct {
+	Theme, Glyphs string
+	Mouse         bool
+	Keys          []keymap.Rule
+	// Problems says what is wrong with the files that they come from.
+	Problems []string
+}
+
+// Typist is someone who is typing.
+type Typist struct {
+	Place
+	Name string
 }
 
 // Thread is one that you are in.
@@ -44,22 +71,34 @@ type Thread struct {
 	Unread int
 }
 
-// Update brings a conversation up to date.
+// Window is the messages of a conversation around one. With none it is those
+// around the first that is unread, if Unread is set and any is, else the newest.
+type Window struct {
+	Place
+	Around room.ID
+	Unread bool
+}
+
+// Update brings a window up to date.
 type Update struct {
 	// Reset says that Messages replaces all that was sent before.
 	Reset    bool
 	Messages []Message // new or changed; a thread's root is among them
 	Gone     []room.ID
-	// More says, with Reset or in a page, that there are older messages.
-	More bool
+	// Older and Newer say, with Reset, that there is more on that side.
+	Older, Newer bool
 	// Newest is the newest arrival.
 	Newest uint64
 }
 
-// OlderInput asks for the messages before one.
-type OlderInput struct {
-	Place
-	Before room.ID
+// AlertsInput says whether a terminal is at the far end of SSH.
+type AlertsInput struct {
+	Remote bool
+}
+
+// Alert is a notification.
+type Alert struct {
+	Title, Body string
 }
 
 // SeenInput says how far a conversation was read.
@@ -71,7 +110,10 @@ type SeenInput struct {
 // Draft is what was typed in a conversation and not sent.
 type Draft struct {
 	Place
-	Text string
+	Text  string
+	Files []SavedFile
+	// Open marks the conversation that was open last.
+	Open bool
 }
 
 // DismissInput names a card.
@@ -82,6 +124,8 @@ type DismissInput struct {
 // CompleteInput asks for the names of a subject.
 type CompleteInput struct {
 	Of Subject
+	// Typed is the start of a path.
+	Typed string
 }
 
 // Daemon is the running daemon.

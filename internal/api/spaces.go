@@ -12,11 +12,11 @@ import (
 // The commands about spaces.
 var (
 	SpaceCreate = Command[NewSpace, Space]{Spec{
-		Name: "space create", Slash: "space create", Help: "Create a space, for a project if you give its folder",
+		Name: "space create", Opens: true, Slash: "space create", Help: "Create a space, for a project if you give its folder",
 		Example: "teamroom space create weather ~/code/weather\nteamroom space create plans --with sam,theo", Table: true,
 	}}
 	SpaceAdd = Command[NewSpace, Space]{Spec{
-		Name: "space add", Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
+		Name: "space add", Opens: true, Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
 		Example: "teamroom space add weather .", Table: true,
 	}}
 	SpaceList = Command[None, Space]{Spec{
@@ -24,11 +24,11 @@ var (
 		Example: "teamroom space list --json", Table: true,
 	}}
 	SpaceBrowse = Command[None, Listing]{Spec{
-		Name: "space browse", Slash: "browse", Help: "List the spaces with their purposes and people",
+		Name: "space browse", Sheet: SpacesSheet, Slash: "browse", Help: "List the spaces with their purposes and people",
 		Example: "teamroom space browse", Table: true,
 	}}
 	SpaceJoin = Command[SpaceName, Space]{Spec{
-		Name: "space join", Slash: "join", Help: "Join a space, or come back to it",
+		Name: "space join", Opens: true, Slash: "join", Help: "Join a space, or come back to it",
 		Example: "teamroom space join weather", Table: true,
 	}}
 	SpaceLeave = Command[SomeSpace, None]{Spec{
@@ -59,6 +59,10 @@ var (
 		Name: "topic", Slash: "topic", Help: "Show or set what a space is about just now",
 		Example: "teamroom topic --space weather 'Release on Friday'",
 	}}
+	Goal = Command[TextSetting, Setting]{Spec{
+		Name: "goal", Slash: "goal", Help: "Show or set what a space is to achieve, which its agents are told",
+		Example: "teamroom goal --space weather 'Cards show gusts'",
+	}}
 	Slow = Command[SlowInput, Setting]{Spec{
 		Name: "slow", Slash: "slow", Help: "Show or set the least time between one person's messages",
 		Example: "teamroom slow --space general 30s\nteamroom slow --space general off",
@@ -76,11 +80,19 @@ var (
 		Example: "teamroom unarchive weather",
 	}}
 	Direct = Command[DirectInput, Space]{Spec{
-		Name: "dm", Slash: "dm", Help: "Open a direct conversation with one person or several, and say something if you like",
+		Name: "dm", Opens: true, Slash: "dm", Help: "Open a direct conversation with one person or several, and say something if you like",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
 	}}
+	CloseDirect = Command[PersonInput, None]{Spec{
+		Name: "dms close", Slash: "dms close", Help: "Take a direct conversation out of your list, until more is said there",
+		Example: "teamroom dms close sam",
+	}}
+	Meet = Command[MeetInput, Space]{Spec{
+		Name: "meeting", Opens: true, Slash: "meeting", Help: "Make a private conversation for some people and their agents",
+		Example: "teamroom meeting release-review sam, theo", Table: true,
+	}}
 	Directs = Command[None, Space]{Spec{
-		Name: "dms", Slash: "dms", Help: "List your direct conversations, the newest first",
+		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, the newest first",
 		Example: "teamroom dms", Table: true,
 	}}
 )
@@ -122,7 +134,7 @@ type RenameInput struct {
 	Name string `arg:"NEW-NAME"`
 }
 
-// TextSetting is a topic or a purpose. With no text it is only shown.
+// TextSetting is a topic, purpose or goal. With no text it is only shown.
 type TextSetting struct {
 	InSpace
 	Text  string `arg:"[TEXT...]"`
@@ -147,6 +159,12 @@ type DirectInput struct {
 	Text   string `arg:"[TEXT...]"`
 }
 
+// MeetInput is a meeting's name and people. An agent stands for its owner.
+type MeetInput struct {
+	Name   string `arg:"NAME"`
+	People string `arg:"[PERSON...]" of:"person"`
+}
+
 // Setting is one of a space's.
 type Setting struct {
 	Value string `json:"value"`
@@ -166,6 +184,9 @@ type Space struct {
 	Archived bool     `json:"archived"`
 	Purpose  string   `json:"purpose"`
 	Topic    string   `json:"topic"`
+	Goal     string   `json:"goal"`
+	Meeting  bool     `json:"meeting"`
+	Muted    bool     `json:"muted"`
 	Slow     string   `json:"slow"`
 	Posting  string   `json:"posting"`
 	People   []string `json:"people"`

@@ -1,13 +1,6 @@
 package api
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"time"
-
-	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -15,7 +8,7 @@ import (
 var (
 	Say = Command[SayInput, Sent]{Spec{
 		Name: "say", Help: "Send a message, and print its id",
-		Example: "teamroom say --space weather 'deploy is done'\ngit log -3 | teamroom say -",
+		Example: "teamroom say --space weather 'deploy is done'\ngit log -3 | teamroom say -\nteamroom say --to sam --file report.pdf", Attends: true,
 	}}
 	Read = Command[ReadInput, Message]{Spec{
 		Name: "read", Help: "Print a conversation, oldest first",
@@ -33,6 +26,22 @@ var (
 		Name: "react", Slash: "react", Help: "React to a message with an emoji or its name",
 		Example: "teamroom react 3fa9 :tada:",
 	}}
+	Forward = Command[ForwardInput, Sent]{Spec{
+		Name: "forward", Slash: "forward", Help: "Quote a message in another conversation",
+		Example: "teamroom forward 3fa9 '#ship' have a look",
+	}}
+	NewPoll = Command[PollInput, Sent]{Spec{
+		Name: "poll", Slash: "poll", Help: "Ask a question with answers to vote on; end with \"| multi\" to allow several",
+		Example: "teamroom poll 'Ship Friday? | yes | no'",
+	}}
+	Vote = Command[VoteInput, None]{Spec{
+		Name: "vote", Slash: "vote", Help: "Vote in a poll by number or answer; again takes the vote back",
+		Example: "teamroom vote 3fa9 yes",
+	}}
+	Search = Command[SearchInput, Hit]{Spec{
+		Name: "search", Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
+		Example: "teamroom search deploy from:rin in:ship after:2031-01-31",
+	}}
 	Pin = Command[MarkInput, None]{Spec{
 		Name: "pin", Slash: "pin", Help: "Pin a message in its conversation",
 		Example: "teamroom pin 3fa9",
@@ -46,14 +55,14 @@ var (
 		Example: "teamroom save 3fa9",
 	}}
 	Saved = Command[None, Message]{Spec{
-		Name: "saved", Slash: "saved", Help: "Print the messages that you have saved",
+		Name: "saved", Sheet: LaterSheet, Slash: "saved", Help: "Print the messages that you have saved",
 		Example: "teamroom saved",
 	}}
 	MarkUnread = Command[MessageInput, None]{Spec{
 		Name: "mark-unread", Slash: "mark-unread", Help: "Mark a conversation unread, from a message on",
 		Example: "teamroom mark-unread 3fa9",
 	}}
-	MarkRead = Command[Where, None]{Spec{
+	MarkRead = Command[MarkReadInput, None]{Spec{
 		Name: "mark-read", Slash: "mark-read", Help: "Mark a conversation read",
 		Example: "teamroom mark-read --space weather",
 	}}
@@ -67,10 +76,26 @@ type Where struct {
 	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
 }
 
+// MarkReadInput is a conversation, or all.
+type MarkReadInput struct {
+	Where
+	All bool `flag:"all" help:"every conversation and thread"`
+}
+
 // SayInput is a message to send.
 type SayInput struct {
 	Where
-	Text string `arg:"TEXT..."`
+	Files []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH; may be given again"`
+	Text  string   `arg:"[TEXT...]"`
+	// Long is a text too long for a message, to go as a file.
+	Long string
+}
+
+func (in SayInput) check() error {
+	if in.Text == "" && len(in.Files) == 0 {
+		return UsageError("missing TEXT")
+	}
+	return nil
 }
 
 // ReadInput picks messages.
@@ -83,7 +108,7 @@ type ReadInput struct {
 
 // MessageInput names a message by its id or a prefix of it.
 type MessageInput struct {
-	ID string `arg:"ID"`
+	ID string `arg:"ID" of:"message"`
 }
 
 // EditInput is a message's new text.
@@ -95,7 +120,7 @@ type EditInput struct {
 // ReactInput is a reaction to add or take back.
 type ReactInput struct {
 	MessageInput
-	Emoji  string `arg:"EMOJI"`
+	Emoji  string `arg:"EMOJI" of:"emoji"`
 	Remove bool   `flag:"remove" help:"take your reaction back"`
 }
 
@@ -103,6 +128,31 @@ type ReactInput struct {
 type MarkInput struct {
 	MessageInput
 	Remove bool `flag:"remove" help:"undo it"`
+}
+
+// ForwardInput is a message, where it goes, and a word to go with it.
+type ForwardInput struct {
+	MessageInput
+	To   string `arg:"#SPACE|@PERSON" of:"space"`
+	Text string `arg:"[TEXT...]"`
+}
+
+// PollInput is a question and its answers, parted by |.
+type PollInput struct {
+	Where
+	Text string `arg:"QUESTION|ANSWER|ANSWER..."`
+}
+
+// VoteInput is an answer to a poll.
+type VoteInput struct {
+	MessageInput
+	Answer string `arg:"ANSWER..."`
+}
+
+// SearchInput is a query.
+type SearchInput struct {
+	Query string `arg:"QUERY..."`
+	Last  *int   `flag:"last" short:"n" value:"N" help:"the newest N messages (default 20)"`
 }
 
 // Sent says that a message is on disk.
@@ -115,72 +165,3 @@ type Sent struct {
 }
 
 func (s Sent) String() string { return s.ID.String() }
-
-// MessageKind tells people's and agents' words from the daemon's.
-type MessageKind string
-
-// The kinds of message.
-const (
-	Spoken MessageKind = "message"
-	Notice MessageKind = "notice"
-)
-
-// File is a message's attachment.
-type File struct {
-	Name string `json:"name"`
-	Size int64  `json:"size"`
-}
-
-// Message is a message as it now stands. Its text is exactly what was sent, and
-// must be cleaned on its way to a screen.
-type Message struct {
-	ID        room.ID             `json:"id"`
-	Kind      MessageKind         `json:"kind"`
-	Space     string              `json:"space"`
-	Thread    room.ID             `json:"thread"`
-	Author    string              `json:"author"`
-	Text      string              `json:"text"`
-	Time      time.Time           `json:"time"`
-	Edited    bool                `json:"edited"`
-	Reactions map[string][]string `json:"reactions"`
-	Files     []File              `json:"files"`
-	Replies   int                 `json:"replies"`
-	Pinned    bool                `json:"pinned"`
-	Saved     bool                `json:"saved"`
-	Unread    bool                `json:"unread"`
-	// Delivered says that another machine than its writer's has it.
-	Delivered bool `json:"delivered"`
-	// Waiting is set where that is not so, though there is one that may.
-	Waiting bool `json:"waiting,omitempty"`
-	// Held is why others do not see this message of yours.
-	Held    string `json:"held,omitempty"`
-	Deleted bool   `json:"deleted,omitempty"` // only its thread is left
-	// Clock, then ID, is the room's order. Arrival is this machine's.
-	Clock   room.Clock `json:"clock"`
-	Arrival uint64     `json:"arrival"`
-}
-
-// ByAgent reports whether an agent wrote the message.
-func (m Message) ByAgent() bool { return strings.Contains(m.Author, room.AgentMark) }
-
-// Emojis lists the reactions in a steady order.
-func (m Message) Emojis() []string { return slices.Sorted(maps.Keys(m.Reactions)) }
-
-// String indents all lines but the first, so no text can pass for a message.
-func (m Message) String() string {
-	var notes []string
-	for _, note := range []string{
-		when(m.Edited, "edited"), when(m.Pinned, "pinned"), when(m.Held != "", "held back: "+m.Held),
-		when(m.Waiting, "only on this machine so far"), when(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
-	} {
-		if note != "" {
-			notes = append(notes, "("+note+")")
-		}
-	}
-	for _, emoji := range m.Emojis() {
-		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))
-	}
-	body := strings.Join(append([]string{strings.TrimRight(m.Text, "\r\n")}, notes...), "  ")
-	return fmt.Sprintf("%s  %s  %s%s: %s", m.ID.Short(), stamp(m.Time),
-		when(!m.Thread.IsZero(), "↳ "), m.Author, strings.ReplaceAll(body, "\n", "\n    "))
-}

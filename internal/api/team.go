@@ -14,7 +14,7 @@ var (
 		Example: "teamroom init --name rin --team-name acme",
 	}}
 	Status = Command[None, Report]{Spec{
-		Name: "status", Slash: "status", Help: "Show who is here, what runs and what waits",
+		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
 		Example: "teamroom status --json", Table: true,
 	}}
 	Teams = Command[None, Team]{Spec{
@@ -26,15 +26,15 @@ var (
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
 	}}
 	Join = Command[JoinInput, Identity]{Spec{
-		Name: "join", Slash: "team join", Help: "Join a team with an invite code",
+		Name: "join", OpensTeam: true, Slash: "team join", Help: "Join a team with an invite code",
 		Example: "teamroom join tr1k3v9…", Always: true,
 	}}
 	TeamCreate = Command[NewTeam, Identity]{Spec{
-		Name: "team create", Slash: "team create", Help: "Start another team",
+		Name: "team create", OpensTeam: true, Slash: "team create", Help: "Start another team",
 		Example: "teamroom team create side-project", Always: true,
 	}}
 	TeamUse = Command[TeamName, Identity]{Spec{
-		Name: "team use", Slash: "team use", Help: "Make a team the current one",
+		Name: "team use", OpensTeam: true, Slash: "team use", Help: "Make a team the current one",
 		Example: "teamroom team use acme", Always: true,
 	}}
 	TeamOff = Command[SomeTeam, None]{Spec{

@@ -62,7 +62,7 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 
 // completer asks a running daemon for names. A Tab never starts one.
 func (a *app) completer(of api.Subject) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		switch {
 		case of == api.OfFolder:
 			return nil, cobra.ShellCompDirectiveFilterDirs
@@ -73,7 +73,7 @@ func (a *app) completer(of api.Subject) cobra.CompletionFunc {
 		}
 		client := a.client()
 		client.NoStart, client.Hint, client.Build = true, nil, api.Build{}
-		names, _ := api.Complete.List(cmd.Context(), client, api.CompleteInput{Of: of})
+		names, _ := api.Complete.List(cmd.Context(), client, api.CompleteInput{Of: of, Typed: typed})
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
 }

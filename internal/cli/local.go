@@ -24,7 +24,7 @@ func (a *app) openRoom(ctx context.Context) error {
 	// A closed pane still gets its draft saved.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	return tui.Run(ctx, tui.Options{Client: a.client(), Env: a.env, Input: os.Stdin, Output: os.Stdout})
+	return tui.Run(ctx, tui.Options{Client: a.client(), Env: a.env, Input: os.Stdin, Output: os.Stdout, Host: a.host()})
 }
 
 func local(name, help string, run func(context.Context) error) *cobra.Command {

@@ -15,16 +15,11 @@ import (
 	"github.com/gofrs/flock"
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"teamroom/agents"
-	"teamroom/agents/driver"
-	"teamroom/agents/driver/claude"
 	"teamroom/internal/api"
-	"teamroom/internal/git"
 	"teamroom/internal/proc"
 	"teamroom/internal/serve"
 	"teamroom/internal/team"
 	"teamroom/internal/wake"
-	peers "teamroom/sync"
 	"teamroom/sync/tailnet"
 )
 
@@ -82,9 +77,17 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	shared := team.Shared{Home: home, Env: o.Env, Git: git.New(o.Env), Changed: &wake.Signal{}, Log: log}
-	shared.Node = peers.NewNode(o.Tailnet, o.Build.Version, shared.Changed, log)
-	shared.Machine = agents.NewMachine([]driver.Driver{claude.New(o.Env)}, shared.Git, shared.Changed)
+	shared, err := team.NewShared(home, o.Env, o.Tailnet, o.Build.Version, log)
+	if err != nil {
+		return err
+	}
+	tasks.Go(func() {
+		for ok := true; ok; ok = wake.Sleep(ctx, time.Second) {
+			if err := shared.Settings.Watch(ctx); err != nil {
+				shared.Settings.Reload() // the system has no watches left
+			}
+		}
+	})
 	tasks.Go(func() { shared.Machine.Run(ctx) })
 	teams, err := team.Open(ctx, shared)
 	// The port opens after the teams, or their peers would be turned away.

@@ -80,8 +80,12 @@ func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Find
 	for _, problem := range t.Agents.LostFolders(ctx) {
 		found = append(found, Finding{Fault, "folders", problem.Error()})
 	}
+	for _, problem := range machine.Settings.Problems() {
+		found = append(found, Finding{Fault, "settings", problem.Error()})
+	}
 	for _, path := range t.SetAside() {
-		found = append(found, Finding{Warning, "store", "a damaged store was set aside and refilled; once you miss nothing, delete " + path})
+		found = append(found, Finding{Warning, "store", "a damaged store was set aside as " + path +
+			"; what was readable is kept and teammates send the rest, but what only this machine had may need `teamroom restore`"})
 	}
 	return found
 }
@@ -97,11 +101,14 @@ func machines(state *rules.State, contacts []peers.Contact, online map[room.Devi
 			found = append(found, Finding{Fine, nameOf(state, c), "connected"})
 		case online[c.ID]:
 			found = append(found, Finding{Warning, nameOf(state, c), "reached only through another member, as " + c.Trouble.Error()})
-		case errors.Is(c.Trouble, tailnet.ErrAsleep) || errors.Is(c.Trouble, tailnet.ErrIdle):
+		case errors.Is(c.Trouble, tailnet.ErrAsleep) || errors.Is(c.Trouble, tailnet.ErrIdle) || errors.Is(c.Trouble, peers.ErrTeamOff):
 			found = append(found, Finding{Warning, nameOf(state, c), c.Trouble.Error()})
 		default:
 			found = append(found, Finding{Fault, nameOf(state, c), c.Trouble.Error()})
 		}
+	}
+	if len(contacts) > 1 && !slices.ContainsFunc(contacts, func(c peers.Contact) bool { return !errors.Is(c.Trouble, tailnet.ErrAsleep) }) {
+		found = append(found, Finding{Warning, "connection", "no other machine answers, so it may be this one that has no network; try `tailscale netcheck`"})
 	}
 	return found
 }

@@ -69,9 +69,11 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 	return rows, err
 }
 
-func approvals(t *team.Team) []api.Approval {
+func approvals(t *team.Team) []api.Approval { return approvalRows(t, t.Agents.Approvals()) }
+
+func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
 	state, rows := t.Store.Rules(), []api.Approval{}
-	for _, a := range t.Agents.Approvals() {
+	for _, a := range waiting {
 		rows = append(rows, api.Approval{
 			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Speaker(a.Ask.Header),
 			Space: spaceName(state, a.Ask.Stream.Space, t.Store.Me().ID), Thread: a.Ask.Root(), Tool: a.Tool, Detail: a.Detail,
@@ -115,7 +117,7 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 	if strings.Contains(strings.TrimSpace(in.Text), "\n") {
 		gap = "\n"
 	}
-	request, err := c.send(in.Where, "@"+name+gap+in.Text)
+	request, err := c.send(in.Where, room.Message{Text: "@" + name + gap + in.Text}, nil)
 	if err != nil {
 		return err
 	}
@@ -141,7 +143,7 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 			return nil
 		})
 		if err != nil || !done {
-			if now := c.progress(name, request); now != told && now != "" {
+			if now := c.doing(name, request); now != told && now != "" {
 				told = now
 				c.hint("%s", now)
 			}
@@ -175,8 +177,8 @@ func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
 	return agent, err
 }
 
-// progress says in a line what an agent is doing about a request.
-func (c *call) progress(agent string, request room.Event) string {
+// doing says in a line what an agent is doing about a request.
+func (c *call) doing(agent string, request room.Event) string {
 	for _, a := range approvals(c.Team) {
 		if a.Agent == agent && a.Thread == request.Root() {
 			return a.String() + "\nAnswer in the TUI, or with `teamroom allow " + a.ID + "` or `teamroom deny " + a.ID + "`."

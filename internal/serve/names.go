@@ -63,10 +63,25 @@ func people(state *rules.State, typed string, find func(*rules.State, string) (r
 
 func spaceNamed(state *rules.State, typed string) (rules.Space, error) {
 	space, ok := state.SpaceNamed(typed)
+	if id := (room.SpaceID{}); !ok && id.UnmarshalText([]byte(typed)) == nil {
+		space = state.Space(id)
+		ok = !space.ID.IsZero() && !space.Closed
+	}
 	if !ok {
 		return space, fmt.Errorf("there is no space %.40q; `teamroom space list` shows them, and `teamroom space create` makes one", typed)
 	}
 	return space, nil
+}
+
+// unmistakable refuses a name that an open space took first from a private one
+// of yours, made while the two were apart.
+func unmistakable(tx *store.Tx, typed string) error {
+	for _, s := range tx.Rules().SpacesOf(tx.Me().ID) {
+		if s.Private && !s.Meeting && s.Creator == tx.Me().ID && s.Name != s.Wanted && room.SameName(typed, s.Wanted) {
+			return fmt.Errorf("another space had the name #%s first, and yours is now #%s; rename yours with `teamroom space rename --space %[2]s NAME`", s.Wanted, s.Name)
+		}
+	}
+	return nil
 }
 
 // label is what a space is called to you, and spaceName the same as a JSON field.

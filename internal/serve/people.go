@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/presence"
 	"teamroom/internal/team"
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -37,28 +38,23 @@ func (s *Server) peopleCommands() {
 	})
 	list(s, api.Switches, func(c *call, _ api.None) ([]api.Switch, error) { return switchRows(c.Store.Rules()), nil })
 	do(s, api.SetSwitch, setSwitch)
-	list(s, api.Audit, audit)
+	list(s, api.Audit, func(c *call, _ api.None) ([]api.AuditEntry, error) { return auditOf(c.Store.Rules(), c.Store.Me()) })
 	do(s, api.Leave, leave)
 }
 
 func members(t *team.Team) []api.Member {
-	state := t.Store.Rules()
-	here := map[room.PersonID]bool{}
-	for device := range t.Mesh.Online() {
-		d, _ := state.Device(device)
-		here[d.Person] = true
-	}
+	states := t.Presence.States()
 	rows := []api.Member{}
-	for _, p := range state.People() {
-		row := api.Member{Name: p.Handle, Login: p.Login, Role: string(p.Role), Presence: api.Offline}
-		if here[p.ID] {
-			row.Presence = api.Here
+	_ = t.Store.View(func(tx *store.Tx) error { // a store that fails says so in every other command
+		for _, p := range tx.Rules().People() {
+			row := api.Member{Name: p.Handle, Login: p.Login, Role: string(p.Role), Presence: api.Presence(cmp.Or(states[p.ID], presence.Offline))}
+			if row.Status = presence.StatusOf(tx, p.ID).Text; p.TimedOut(tx.Now()) {
+				row.TimedOut = time.UnixMicro(p.Quiet)
+			}
+			rows = append(rows, row)
 		}
-		if p.TimedOut(time.Now()) {
-			row.TimedOut = time.UnixMicro(p.Quiet)
-		}
-		rows = append(rows, row)
-	}
+		return nil
+	})
 	return rows
 }
 
@@ -225,8 +221,7 @@ func setSwitch(c *call, in api.SwitchInput) error {
 	})
 }
 
-func audit(c *call, _ api.None) (rows []api.AuditEntry, err error) {
-	state, me := c.Store.Rules(), c.Store.Me()
+func auditOf(state *rules.State, me rules.Person) (rows []api.AuditEntry, err error) {
 	if me.Role != rules.Admin {
 		return nil, errors.New("the audit log is for admins; `teamroom members` shows who is one")
 	}

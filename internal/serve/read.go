@@ -2,10 +2,13 @@ package serve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -21,10 +24,10 @@ const (
 func messageRow(tx *store.Tx, m talk.Message) api.Message {
 	state := tx.Rules()
 	row := api.Message{
-		ID: m.ID, Kind: api.Spoken, Space: spaceName(state, m.Stream.Space, tx.Me().ID), Thread: m.Thread, Author: state.Speaker(m.Header),
-		Text: m.Text, Time: m.Time(), Edited: m.Edited, Reactions: map[string][]string{}, Files: []api.File{},
-		Replies: m.Replies, Held: string(m.Held), Deleted: m.Erased(), Clock: m.Clock, Arrival: uint64(m.Seq),
-		Pinned: m.Pinned, Saved: personal.IsSaved(tx, m.ID), Unread: personal.IsUnread(tx, m.Stored), Delivered: !tx.Undelivered(m.Stored),
+		ID: m.ID, Kind: api.Spoken, Space: spaceName(state, m.Stream.Space, tx.Me().ID), SpaceID: m.Stream.Space, Thread: m.Thread, Author: m.Author(state),
+		Text: m.Text, Time: m.Said(), Edited: m.Edited, Reactions: map[string][]string{}, Files: []api.File{},
+		Replies: m.Replies, Held: heldFor(m.Held), Deleted: m.Erased(), Clock: m.Position().Clock(), Arrival: uint64(m.Seq),
+		Pinned: m.Pinned, Saved: personal.Saved.Get(tx, m.ID) != 0, Unread: personal.IsUnread(tx, talk.WhereOf(m.Header), m.Seq), Delivered: !tx.Undelivered(m.Stored),
 	}
 	row.Waiting = !row.Delivered && row.Held == "" && slices.ContainsFunc(state.Devices(), func(d rules.Device) bool {
 		return d.ID != tx.Device() && state.Serves(d.ID, m.Stream)
@@ -32,10 +35,33 @@ func messageRow(tx *store.Tx, m talk.Message) api.Message {
 	if m.Notice {
 		row.Kind = api.Notice
 	}
+	if m.Imported() {
+		source := cmp.Or(m.Source, &room.Source{})
+		row.ImportedBy, row.Edited = state.Speaker(m.Header), m.Edited || source.Edited
+		maps.Copy(row.Reactions, source.Reactions)
+	}
+	for _, f := range m.Files {
+		row.Files = append(row.Files, api.File{Name: blob.SafeName(f.Name), Size: f.Size})
+		if blob.Drawable(f.Width, f.Height) {
+			row.Files[len(row.Files)-1].Width, row.Files[len(row.Files)-1].Height = f.Width, f.Height
+		}
+	}
+	if m.Poll != nil {
+		row.Poll = pollRow(state, m)
+	}
 	for _, r := range m.Reactions {
 		for _, p := range r.People {
 			row.Reactions[r.Emoji] = append(row.Reactions[r.Emoji], state.Person(p).Handle)
 		}
+	}
+	return row
+}
+
+func pollRow(state *rules.State, m talk.Message) *api.Poll {
+	row := &api.Poll{Multi: m.Poll.Multi}
+	for i, option := range m.Poll.Options {
+		voters := slices.DeleteFunc(slices.Collect(maps.Keys(m.Votes)), func(p room.PersonID) bool { return !slices.Contains(m.Votes[p], i) })
+		row.Options = append(row.Options, api.Option{Text: option, Votes: state.Handles(voters)})
 	}
 	return row
 }
@@ -111,7 +137,7 @@ func (r reader) everything(newest store.Seq) error {
 		rows, err := store.Read(r.Store, func(tx *store.Tx) []api.Message {
 			page := talk.Onward(tx, r.where, after, readBatch)
 			if more = len(page) == readBatch; more {
-				place := page[readBatch-1].Place()
+				place := page[readBatch-1].Position()
 				after = place[:]
 			}
 			return messageRows(tx, slices.DeleteFunc(page, func(m talk.Message) bool { return m.Seq > newest }))
@@ -153,4 +179,12 @@ func (r reader) follow(position store.Seq) error {
 
 func (r reader) includes(h room.Header) bool {
 	return talk.WhereOf(h) == r.where || r.in.All && r.where == talk.Where{Space: h.Stream.Space}
+}
+
+// heldFor words a verdict on a message, which no later rule changes.
+func heldFor(v rules.Verdict) string {
+	if why, _, _ := strings.Cut(string(v), ";"); why != "" {
+		return "when it was written, " + why + "; send it again once you may"
+	}
+	return ""
 }

@@ -2,12 +2,15 @@ package serve
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/schedule"
 	"teamroom/internal/text"
 	"teamroom/internal/wake"
 	"teamroom/room"
@@ -18,8 +21,8 @@ import (
 )
 
 const (
-	pageSize   = 100
-	maxThreads = 6
+	// maxThreads is how many threads the list shows, besides the unread ones.
+	maxThreads = 5
 	// overviewGap merges a burst of changes into one overview.
 	overviewGap = 25 * time.Millisecond
 )
@@ -27,33 +30,64 @@ const (
 func (s *Server) screenCommands() {
 	stream(s, api.WatchOverview, watchOverview)
 	stream(s, api.WatchConversation, watchConversation)
-	one(s, api.Older, func(c *call, in api.OlderInput) (api.Update, error) {
-		return store.Read(c.Store, func(tx *store.Tx) api.Update {
-			before, _ := tx.Event(in.Before)
-			place := before.Place()
-			return page(tx, talk.Where(in.Place), place[:])
-		})
+	stream(s, api.WatchSheet, watchSheet)
+	stream(s, api.WatchAlerts, func(c *call, in api.AlertsInput, give func(api.Alert)) error {
+		alerts, stop := c.teams.Outlets.Terminal(in.Remote)
+		defer stop()
+		for c.out.Flush() == nil {
+			select {
+			case a := <-alerts:
+				give(api.Alert(a))
+			case <-c.ctx.Done():
+				return c.ctx.Err()
+			}
+		}
+		return nil
+	})
+	do(s, api.Attend, func(c *call, in api.Place) error {
+		c.Presence.Type(talk.Where(in))
+		return nil
 	})
 	do(s, api.Seen, func(c *call, in api.SeenInput) error {
 		return c.Store.Update(func(tx *store.Tx) error {
 			return personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
 		})
 	})
-	list(s, api.Drafts, func(c *call, _ api.None) (rows []api.Draft, err error) {
-		drafts, err := store.Read(c.Store, personal.Drafts)
-		for _, d := range drafts {
-			rows = append(rows, api.Draft{Place: api.Place(d.Where), Text: d.Text})
-		}
-		return rows, err
-	})
+	list(s, api.Drafts, func(c *call, _ api.None) ([]api.Draft, error) { return store.Read(c.Store, c.draftRows) })
 	do(s, api.KeepDraft, func(c *call, in api.Draft) error {
 		return c.Store.Update(func(tx *store.Tx) error {
-			personal.KeepDraft(tx, personal.Draft{Where: talk.Where(in.Place), Text: in.Text})
+			d := personal.Draft{Where: talk.Where(in.Place), Text: in.Text}
+			for _, f := range in.Files {
+				d.Files = append(d.Files, f.Path)
+			}
+			if in.Open {
+				personal.KeepOpen(tx, d.Where)
+			} else {
+				personal.KeepDraft(tx, d)
+			}
 			return nil
 		})
 	})
 	do(s, api.Dismiss, dismiss)
 	list(s, api.Complete, complete)
+}
+
+// draftRows ends with the conversation to open: where the owner was last.
+func (c *call) draftRows(tx *store.Tx) (rows []api.Draft) {
+	for _, d := range personal.Drafts(tx) {
+		row := api.Draft{Place: api.Place(d.Where), Text: d.Text}
+		for _, path := range d.Files {
+			if info, err := os.Stat(path); err == nil {
+				row.Files = append(row.Files, api.SavedFile{Path: path, Size: info.Size()})
+			}
+		}
+		rows = append(rows, row)
+	}
+	last := personal.LastOpen(tx)
+	if !slices.ContainsFunc(tx.Rules().SpacesOf(tx.Me().ID), func(s rules.Space) bool { return s.ID == last.Space }) {
+		last = talk.Where{Space: c.home(tx)}
+	}
+	return append(rows, api.Draft{Place: api.Place(last), Open: true})
 }
 
 func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
@@ -94,18 +128,46 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 		o.Problem = problem.Error()
 	}
 	o.People, o.Cards = members(c.Team), c.Agents.Cards()
+	config, typists := c.teams.Settings.Config(), c.Presence.Typists()
+	o.ForYou, o.Look = len(o.Cards), api.Look{Theme: config.Theme, Glyphs: config.Glyphs, Mouse: config.Mouse, Keys: c.teams.Settings.Keys()}
+	for _, problem := range c.teams.Settings.Problems() {
+		o.Look.Problems = append(o.Look.Problems, problem.Error())
+	}
 	off, checkouts := c.teams.Machine.Problems(), offers.checkouts(c)
 	err = c.Store.View(func(tx *store.Tx) error {
 		o.Spaces, o.Directs, o.Home = spaceRows(tx), directRows(tx), c.home(tx)
 		o.Cards = append(o.Cards, c.advice(tx, offers.repo, checkouts, o.Problem, off)...)
-		for _, w := range personal.Threads(tx, maxThreads) {
-			for _, root := range rootOf(tx, w) {
-				o.Threads = append(o.Threads, api.Thread{Place: api.Place(w), Title: title(root), Unread: personal.Unread(tx, w)})
+		for i, t := range threadRows(tx, 50) {
+			if i < maxThreads || t.Unread > 0 {
+				o.Threads = append(o.Threads, t)
 			}
+		}
+		for _, item := range personal.Inbox(tx, 200) {
+			if item.Fresh(tx) {
+				o.ForYou++
+			}
+		}
+		o.Later = len(schedule.Pending(tx)) + len(personal.SavedMessages(tx))
+		for _, h := range typists {
+			o.Typing = append(o.Typing, api.Typist{Place: api.Place(talk.WhereOf(h)), Name: tx.Rules().Speaker(h)})
+		}
+		for _, g := range tx.Rules().Groups() {
+			o.Groups = append(o.Groups, g.Name)
 		}
 		return tx.Rules().Outdated()
 	})
 	return o, err
+}
+
+func threadRows(tx *store.Tx, limit int) (rows []api.Thread) {
+	for _, w := range personal.Threads(tx, limit) {
+		for _, root := range rootOf(tx, w) {
+			if row := (api.Thread{Place: api.Place(w), Title: title(root), Unread: personal.Unread(tx, w)}); !root.Erased() || row.Unread > 0 {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
 }
 
 // title is a thread's first words, less a name that they begin with.
@@ -114,83 +176,7 @@ func title(root talk.Message) string {
 	if name, rest, _ := strings.Cut(words, " "); strings.HasPrefix(name, "@") && rest != "" {
 		words = rest
 	}
-	return cmp.Or(words, "(deleted)")
-}
-
-func page(tx *store.Tx, w talk.Where, before []byte) api.Update {
-	messages, more := talk.Page(tx, w, before, pageSize)
-	if !more {
-		messages = append(rootOf(tx, w), messages...)
-	}
-	return api.Update{Messages: messageRows(tx, messages), More: more, Newest: uint64(tx.Last())}
-}
-
-// watcher keeps one client's conversation up to date.
-type watcher struct {
-	where    talk.Where
-	position store.Seq
-	people   []rules.Person
-	// waiting is the messages that were sent as being on this machine alone.
-	waiting []room.ID
-}
-
-func watchConversation(c *call, in api.Place, give func(api.Update)) error {
-	w := watcher{where: talk.Where(in)}
-	return c.watch(func() (bool, error) {
-		u, err := store.Read(c.Store, w.next)
-		if err == nil && (u.Reset || len(u.Messages)+len(u.Gone) > 0) {
-			w.sent(u)
-			give(u)
-		}
-		return false, err
-	})
-}
-
-func (w *watcher) sent(u api.Update) {
-	for _, m := range u.Messages {
-		if m.Waiting && !slices.Contains(w.waiting, m.ID) {
-			w.waiting = append(w.waiting, m.ID)
-		}
-	}
-}
-
-// next merges all changes since the last update. It starts afresh if that is
-// cheaper, as when history pours in, or if people's names may have changed.
-func (w *watcher) next(tx *store.Tx) (u api.Update) {
-	var touched []room.ID
-	for change := range tx.Changes(w.position) {
-		if w.position = change.Position; change.Stream == room.TalkIn(w.where.Space) {
-			touched = append(touched, talk.Touched(change)...)
-		}
-	}
-	w.waiting = slices.DeleteFunc(w.waiting, func(id room.ID) bool {
-		e, _ := tx.Event(id)
-		if !tx.Undelivered(e) {
-			touched = append(touched, id)
-		}
-		return !tx.Undelivered(e)
-	})
-	people := tx.Rules().People()
-	renamed := w.people == nil || slices.ContainsFunc(w.people, func(p rules.Person) bool { return tx.Rules().Person(p.ID).Handle != p.Handle })
-	if w.people = people; renamed || len(touched) > 2*pageSize || w.position != tx.Position() {
-		w.position, u = tx.Position(), page(tx, w.where, nil)
-		u.Reset = true
-		return u
-	}
-	u.Newest = uint64(tx.Last())
-	slices.SortFunc(touched, room.ID.Compare)
-	for _, id := range slices.Compact(touched) {
-		e, _ := tx.Event(id)
-		if talk.WhereOf(e.Header) != w.where && id != w.where.Thread {
-			continue
-		}
-		if m, ok := talk.Read(tx, e); ok {
-			u.Messages = append(u.Messages, messageRow(tx, m))
-		} else {
-			u.Gone = append(u.Gone, id)
-		}
-	}
-	return u
+	return cmp.Or(words, when(root.Erased(), "(deleted)"), "(a file)")
 }
 
 func complete(c *call, in api.CompleteInput) (names []string, err error) {
@@ -204,6 +190,25 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 	case api.OfPerson:
 		for _, p := range c.Store.Rules().People() {
 			names = append(names, p.Handle)
+		}
+	case api.OfSetting:
+		for _, s := range new(c.teams.Settings.Config()).Settings() {
+			names = append(names, s.Name)
+		}
+	case api.OfTimer:
+		rows, _ := store.Read(c.Store, timerRows)
+		for _, t := range rows {
+			names = append(names, t.ID.Short())
+		}
+	case api.OfEmoji:
+		names = text.EmojiNames(in.Typed, 20)
+	case api.OfFile, api.OfFolder:
+		dir, start := filepath.Split(in.Typed)
+		entries, _ := os.ReadDir(c.path(dir))
+		for _, entry := range entries {
+			if name := entry.Name(); (entry.IsDir() || in.Of == api.OfFile) && strings.HasPrefix(name, start) && (name[0] != '.' || start != "") {
+				names = append(names, dir+name+when(entry.IsDir(), "/"))
+			}
 		}
 	case api.OfMachine:
 		for _, d := range c.Store.Rules().DevicesOf(c.Store.Me().ID) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,7 @@ type Server struct {
 	build    api.Build
 	stop     func()
 	handlers map[string]handler
+	decoding sync.Mutex
 	joins    atomic.Int32
 }
 
@@ -51,6 +53,10 @@ func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s.careCommands()
 	s.talkCommands()
 	s.agentCommands()
+	s.youCommands()
+	s.timerCommands()
+	s.fileCommands()
+	s.historyCommands()
 	s.screenCommands()
 	return s
 }
@@ -62,6 +68,7 @@ type call struct {
 	ctx   context.Context
 	teams *team.Set
 	out   *bufio.Writer
+	told  time.Time // of the last progress
 }
 
 // reply queues a line. Lines are sent together at a flush or at the end, so a
@@ -70,6 +77,15 @@ func (c *call) reply(r api.Reply) { _ = json.NewEncoder(c.out).Encode(r) }
 
 func (c *call) hint(format string, args ...any) {
 	c.reply(api.Reply{Hint: fmt.Sprintf(format, args...)})
+}
+
+// progress tells of a long job now, at most once a second.
+func (c *call) progress(format string, args ...any) {
+	if time.Since(c.told) >= time.Second {
+		c.told = time.Now()
+		c.hint(format, args...)
+		_ = c.out.Flush()
+	}
 }
 
 // confirm fails with a question, unless the caller has said yes. Within a
@@ -167,7 +183,7 @@ func (s *Server) Answer(life context.Context, conn *net.UnixConn) {
 	defer context.AfterFunc(life, func() { _ = conn.SetDeadline(time.Now().Add(lastWords)) })()
 	ctx, hungUp := context.WithCancel(life)
 	defer hungUp()
-	c := &call{ctx: ctx, teams: s.teams, out: bufio.NewWriterSize(conn, 32<<10)}
+	c := &call{ctx: ctx, told: time.Now().Add(-time.Second / 2), teams: s.teams, out: bufio.NewWriterSize(conn, 32<<10)}
 	slow := time.AfterFunc(requestTime, func() { _ = conn.Close() })
 	if err := json.NewDecoder(io.LimitReader(conn, api.MaxRequest)).Decode(&c.Request); !slow.Stop() || err != nil {
 		return
@@ -220,6 +236,12 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 func (s *Server) run(h handler, c *call) (err error) {
 	if c.Team, err = s.teams.Named(c.Caller.Team); err != nil {
 		return err
+	}
+	if _, lost := s.teams.Broken(); lost != nil && c.Caller.Team == "" && !h.Always {
+		return fmt.Errorf("%w; or pick another team with `teamroom team use`", lost)
+	}
+	if h.Attends {
+		s.teams.Activity.Touch()
 	}
 	if err := c.Store.Rules().Outdated(); err != nil && !h.Always {
 		return err

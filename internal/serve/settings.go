@@ -24,10 +24,15 @@ func (s *Server) settingCommands() {
 			return rule(c, tx, at, rules.TopicSet, rules.Topic{Text: in.Text})
 		})
 	})
+	stream(s, api.Goal, func(c *call, in api.TextSetting, give func(api.Setting)) error {
+		return c.describe(in, give, "goal", func(s rules.Space) string { return s.Goal }, func(tx *store.Tx, at room.Stream) error {
+			return rule(c, tx, at, rules.GoalSet, rules.Goal{Text: in.Text})
+		})
+	})
 	stream(s, api.Slow, slow)
 	stream(s, api.Posting, posting)
-	do(s, api.Archive, func(c *call, in api.SomeSpace) error { return archive(c, in, true) })
-	do(s, api.Unarchive, func(c *call, in api.SomeSpace) error { return archive(c, in, false) })
+	do(s, api.Archive, func(c *call, in api.SomeSpace) error { return archiveSpace(c, in, true) })
+	do(s, api.Unarchive, func(c *call, in api.SomeSpace) error { return archiveSpace(c, in, false) })
 	do(s, api.SpaceRename, renameSpace)
 	do(s, api.SpaceClose, closeSpace)
 }
@@ -129,7 +134,7 @@ func posting(c *call, in api.PostingInput, give func(api.Setting)) error {
 	})
 }
 
-func archive(c *call, in api.SomeSpace, on bool) error {
+func archiveSpace(c *call, in api.SomeSpace, on bool) error {
 	return c.amend(cmp.Or(in.Name, in.Space), func(tx *store.Tx, space rules.Space) (string, error) {
 		told := "%s is open."
 		if on {

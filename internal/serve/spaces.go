@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
@@ -34,6 +36,13 @@ func (s *Server) spaceCommands() {
 	do(s, api.SpaceInvite, func(c *call, in api.SeatInput) error { return c.reseat(in, c.seat) })
 	do(s, api.SpaceRemove, func(c *call, in api.SeatInput) error { return c.reseat(in, c.unseat) })
 	one(s, api.Direct, openDM)
+	one(s, api.Meet, meet)
+	do(s, api.CloseDirect, func(c *call, in api.PersonInput) error {
+		return c.Store.Update(func(tx *store.Tx) error {
+			id, _, err := direct(tx, in.Person)
+			return cmp.Or(err, personal.MarkAllRead(tx, id), personal.Closed.Set(tx, id, int64(tx.Clock())))
+		})
+	})
 	list(s, api.Directs, func(c *call, _ api.None) ([]api.Space, error) { return store.Read(c.Store, directRows) })
 }
 
@@ -41,7 +50,8 @@ func spaceRow(tx *store.Tx, s rules.Space) api.Space {
 	state, me := tx.Rules(), tx.Me().ID
 	row := api.Space{
 		ID: s.ID, Name: spaceName(state, s.ID, me), Private: s.Private, Folder: agents.Folder(tx, s.ID), Joined: !state.Left(me, s.ID),
-		Archived: s.Archived, Purpose: s.Purpose, Topic: s.Topic, Slow: slowOf(s), Posting: postingOf(s), People: state.Handles(state.PeopleIn(s.ID)),
+		Archived: s.Archived, Purpose: s.Purpose, Topic: s.Topic, Goal: s.Goal, Meeting: s.Meeting, Muted: personal.Muted.Holds(tx, s.ID),
+		Slow: slowOf(s), Posting: postingOf(s), People: state.Handles(state.PeopleIn(s.ID)),
 	}
 	if row.Joined {
 		row.Unread = personal.Unread(tx, talk.Where{Space: s.ID})
@@ -62,15 +72,18 @@ func spaceRows(tx *store.Tx) (rows []api.Space) {
 	return rows
 }
 
-// directRows leaves out a conversation that another opened and said nothing in.
+// directRows leaves out a conversation that another opened and said nothing in,
+// and one that you closed and nothing was said in since.
 func directRows(tx *store.Tx) (rows []api.Space) {
 	newest := map[room.SpaceID]room.Clock{}
 	for _, s := range tx.Rules().SpacesOf(tx.Me().ID) {
 		if s.Direct == nil {
 			continue
 		}
-		if place, spoken := talk.Newest(tx, talk.Where{Space: s.ID}); spoken || s.Creator == tx.Me().ID {
-			rows, newest[s.ID] = append(rows, spaceRow(tx, s)), max(s.Since, room.Clock(store.ReadSeq(place[:])))
+		place, spoken := talk.Newest(tx, talk.Where{Space: s.ID})
+		closed := room.Clock(personal.Closed.Get(tx, s.ID))
+		if newest[s.ID] = max(s.Since, place.Clock()); (spoken || s.Creator == tx.Me().ID || closed < 0) && newest[s.ID] > closed || personal.Unread(tx, talk.Where{Space: s.ID}) > 0 {
+			rows = append(rows, spaceRow(tx, s))
 		}
 	}
 	slices.SortFunc(rows, func(a, b api.Space) int { return cmp.Compare(newest[b.ID], newest[a.ID]) })
@@ -159,15 +172,6 @@ func (c *call) offerCheckout(space rules.Space) {
 	}
 }
 
-// rejoin puts you back in an open space that you had left.
-func (c *call) rejoin(tx *store.Tx, space room.SpaceID) error {
-	if me := tx.Me().ID; tx.Rules().Left(me, space) && tx.Rules().MayRead(me, room.TalkIn(space)) {
-		_, err := tx.Write(rules.Seated.Draft(tx.Rules().On(room.RulesOf(space)), rules.Seating{Person: me, In: true}))
-		return err
-	}
-	return nil
-}
-
 func joinSpace(c *call, in api.SpaceName) (api.Space, error) {
 	space, err := spaceNamed(c.Store.Rules(), in.Name)
 	if _, notCode := invite.Parse(in.Name); notCode == nil {
@@ -180,7 +184,7 @@ func joinSpace(c *call, in api.SpaceName) (api.Space, error) {
 		if !tx.Rules().MayRead(tx.Me().ID, room.TalkIn(space.ID)) {
 			return cmp.Or(tx.Rules().Departure(tx.Device()), fmt.Errorf("you cannot join #%s by yourself; someone there can add you", space.Name))
 		}
-		return c.rejoin(tx, space.ID)
+		return team.Rejoin(tx, space.ID)
 	})
 	if err != nil {
 		return api.Space{}, err
@@ -276,8 +280,25 @@ func openDM(c *call, in api.DirectInput) (row api.Space, err error) {
 	}
 	err = c.Store.Update(func(tx *store.Tx) error {
 		id, err := openDirect(tx, in.People)
-		row = spaceRow(tx, tx.Rules().Space(id))
+		if row = spaceRow(tx, tx.Rules().Space(id)); err == nil && !slices.ContainsFunc(directRows(tx), func(s api.Space) bool { return s.ID == id }) {
+			return personal.Closed.Set(tx, id, -1) // opened on purpose
+		}
 		return err
 	})
 	return row, err
+}
+
+var agentSuffix = regexp.MustCompile(`·\S*?(,|\s|$)`)
+
+func meet(c *call, in api.MeetInput) (api.Space, error) {
+	state, me := c.Store.Rules(), c.Store.Me()
+	with, err := people(state, agentSuffix.ReplaceAllString(in.People, " ")+" "+me.Handle, person)
+	if err != nil {
+		return api.Space{}, err
+	}
+	first, err := c.Store.Write(state.CreateSpace(me.ID, rules.NewSpace{Name: room.Slug(in.Name), Private: true, Meeting: true, People: with}).Keyed(c.Key))
+	if err != nil {
+		return api.Space{}, err
+	}
+	return c.spaceRow(first.Stream.Space)
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
+	"teamroom/room/search"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -21,15 +21,20 @@ func (s *Server) talkCommands() {
 	do(s, api.Edit, edit)
 	do(s, api.Delete, remove)
 	do(s, api.React, react)
-	do(s, api.MarkRead, func(c *call, in api.Where) error {
-		return c.Store.Update(func(tx *store.Tx) error {
-			w, err := c.where(tx, in)
-			if err != nil {
-				return err
-			}
-			return personal.MarkRead(tx, w, tx.Last())
+	one(s, api.Forward, forward)
+	one(s, api.NewPoll, poll)
+	do(s, api.Vote, vote)
+	list(s, api.Search, func(c *call, in api.SearchInput) (hits []api.Hit, err error) {
+		if in.Last != nil && *in.Last < 1 {
+			return nil, api.UsageError("give -n a number above 0")
+		}
+		err = c.Store.View(func(tx *store.Tx) error {
+			hits, err = c.search(tx, in.Query, *cmp.Or(in.Last, new(20)))
+			return err
 		})
+		return hits, err
 	})
+	do(s, api.MarkRead, markRead)
 	do(s, api.MarkUnread, func(c *call, in api.MessageInput) error {
 		return c.Store.Update(func(tx *store.Tx) error {
 			m, err := talk.Find(tx, in.ID)
@@ -53,15 +58,19 @@ func (s *Server) talkCommands() {
 		return rows, err
 	})
 	do(s, api.Save, func(c *call, in api.MarkInput) error {
-		return c.onMessage(in.ID, func(tx *store.Tx, m talk.Message, _ room.Header) (room.Draft, error) {
-			return personal.Save(tx, m.ID, in.Remove), nil
+		return c.Store.Update(func(tx *store.Tx) error {
+			m, err := talk.Find(tx, in.ID)
+			if err != nil || in.Remove {
+				return cmp.Or(err, personal.Saved.Set(tx, m.ID, 0))
+			}
+			return personal.Saved.Set(tx, m.ID, tx.Now().Unix())
 		})
 	})
 	list(s, api.Saved, func(c *call, _ api.None) ([]api.Message, error) { return store.Read(c.Store, savedRows) })
 }
 
 func savedRows(tx *store.Tx) (rows []api.Message) {
-	for _, id := range personal.Saved(tx) {
+	for _, id := range personal.SavedMessages(tx) {
 		if m, ok := talk.Get(tx, id); ok && !m.Erased() {
 			rows = append(rows, messageRow(tx, m))
 		}
@@ -69,72 +78,31 @@ func savedRows(tx *store.Tx) (rows []api.Message) {
 	return rows
 }
 
-func say(c *call, in api.SayInput) (api.Sent, error) {
-	e, err := c.send(in.Where, in.Text)
+func (c *call) search(tx *store.Tx, typed string, limit int) (hits []api.Hit, err error) {
+	q, err := search.Parse(tx, typed)
 	if err != nil {
-		return api.Sent{}, err
+		return nil, err
 	}
-	sent := c.sent(e)
-	switch {
-	case !c.Here.Space.IsZero():
-	case e.Thread.IsZero():
-		c.hint("Said in %s.", api.Label(sent.Space))
-	default:
-		c.hint("Said in %s, in thread %s.", api.Label(sent.Space), e.Thread.Short())
+	for _, h := range c.Search.Find(tx, q, limit) {
+		hits = append(hits, api.Hit{Message: messageRow(tx, h.Message), Marks: append([][2]int{}, h.Marks...)})
 	}
-	if c.Off() {
-		c.hint("%s", sentence(c.Problem().Error()))
-	}
-	message, _ := room.Said.Read(e)
-	for _, m := range message.Mentions {
-		if m.Agent != "" {
-			sent.Asked = append(sent.Asked, agents.NameOf(c.Store.Rules(), m))
-			c.warnIfAway(m)
-		} else if state := c.Store.Rules(); !state.MayRead(m.Person, e.Stream) {
-			c.hint("%s is not in %s, and will not see this.", state.Handle(m.Person), api.Label(sent.Space))
-		}
-	}
-	return sent, nil
+	return hits, nil
 }
 
-func (c *call) sent(message room.Event) api.Sent {
-	return api.Sent{ID: message.ID, Space: spaceName(c.Store.Rules(), message.Stream.Space, message.Person), Thread: message.Thread}
-}
-
-// send writes a message, with its mentions resolved.
-func (c *call) send(to api.Where, words string) (e room.Event, err error) {
-	if err := room.CheckText(words); err != nil {
-		return e, err
-	}
-	if err := c.Agents.CheckFor(c.ctx, talk.Names(words)); err != nil {
-		return e, err
-	}
-	err = c.Store.Update(func(tx *store.Tx) error {
-		var again bool
-		if e, again = tx.Written(c.Key); again {
-			return nil
+func markRead(c *call, in api.MarkReadInput) error {
+	return c.Store.Update(func(tx *store.Tx) (err error) {
+		if in.All {
+			for _, space := range tx.Rules().Spaces() {
+				err = cmp.Or(err, personal.MarkAllRead(tx, space.ID))
+			}
+			return cmp.Or(err, personal.SeeInbox(tx))
 		}
-		w, err := c.where(tx, to)
+		w, err := c.where(tx, in.Where)
 		if err != nil {
 			return err
 		}
-		if to.To != "" {
-			_, err = openDirect(tx, to.To)
-		}
-		if err = cmp.Or(tx.Rules().Departure(tx.Device()), err, c.rejoin(tx, w.Space)); err != nil {
-			return err
-		}
-		if wait := personal.Wait(tx, w.Space); wait > 0 {
-			return fmt.Errorf("%s is in slow mode; you can send again in %s", label(tx, w.Space), room.Duration(wait))
-		}
-		message, err := c.Agents.Address(tx, w, words)
-		if err != nil {
-			return err
-		}
-		e, err = tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, message).Keyed(c.Key))
-		return err
+		return personal.MarkRead(tx, w, tx.Last())
 	})
-	return e, err
 }
 
 // onMessage writes an event about a message, as drafted by f.
@@ -160,8 +128,8 @@ func (c *call) onMessage(id string, f func(*store.Tx, talk.Message, room.Header)
 
 func edit(c *call, in api.EditInput) error {
 	return c.onMessage(in.ID, func(tx *store.Tx, m talk.Message, h room.Header) (room.Draft, error) {
-		if m.Person != tx.Me().ID || m.Agent != "" {
-			return room.Draft{}, fmt.Errorf("that message is %s's; you can edit only your own", tx.Rules().Speaker(m.Header))
+		if m.Person != tx.Me().ID || m.Agent != "" || m.Imported() {
+			return room.Draft{}, fmt.Errorf("that message is %s's; you can edit only what you wrote here yourself", m.Author(tx.Rules()))
 		}
 		return room.Edited.Draft(h, room.Edit{Text: in.Text}), room.CheckText(in.Text)
 	})

@@ -19,7 +19,13 @@ import (
 func (s *Server) teamCommands() {
 	one(s, api.Init, initialise)
 	one(s, api.Status, status)
-	list(s, api.Teams, func(c *call, _ api.None) ([]api.Team, error) { return teamRows(c.teams) })
+	list(s, api.Teams, func(c *call, _ api.None) ([]api.Team, error) {
+		broken, _ := c.teams.Broken()
+		for _, why := range broken {
+			c.hint("A team did not open: %v.", why)
+		}
+		return teamRows(c.teams)
+	})
 	one(s, api.Invite, makeInvite)
 	one(s, api.Join, s.join)
 	one(s, api.TeamCreate, createTeam)
@@ -146,7 +152,7 @@ func forgetTeam(c *call, in api.TeamName) error {
 	}
 	state := t.Store.Rules()
 	if state.Active(t.Store.Device()) && len(state.Devices()) > 1 {
-		return fmt.Errorf("this machine is still in %s; leave it first, with `teamroom leave --team %[1]s`, or turn it off", state.Name)
+		return fmt.Errorf("this machine is still in %s; leave it first, with `teamroom leave --team %[1]s`", state.Name)
 	}
 	if err := c.confirm("Delete %s's history and key from this machine, for good?", state.Name); err != nil {
 		return err

@@ -9,16 +9,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/store"
 
 	"github.com/google/renameio/v2"
 )
 
-// A backup is a zip file with this comment, and each team's key and store in a
-// folder of its own under data/.
+// A backup is a zip file with this comment. It has self/, and each team's key,
+// store and attached files in a folder of its own under data/, the current last.
 const backupMark = "teamroom backup 1"
 
 func openBackup(path string) (*zip.ReadCloser, error) {
@@ -49,23 +51,62 @@ func (s *Set) Backup(path string) error {
 	}
 	defer func() { _ = file.Cleanup() }()
 	archive := zip.NewWriter(file)
-	add := func(t *Team, name string, write func(io.Writer) error) error {
-		w, err := archive.CreateHeader(&zip.FileHeader{Name: "data/" + folderOf(t.ID()) + "/" + name, Modified: time.Now()})
-		if err != nil {
-			return err
-		}
-		return write(w)
-	}
-	for _, t := range s.All() {
+	others := slices.DeleteFunc(s.All(), func(t *Team) bool { return t == s.Current() })
+	for i, t := range append(others, s.Current()) {
+		folder := fmt.Sprintf("data/%03d/", i)
 		key := func(w io.Writer) error { _, err := w.Write(t.key.Seed()); return err }
-		if err := cmp.Or(add(t, keyFile, key), add(t, storeFile, t.Store.Snapshot)); err != nil {
+		if err := cmp.Or(pack(archive, folder+keyFile, key), pack(archive, folder+storeFile, t.Store.Snapshot),
+			packFolder(archive, folder+filesFolder, t.path(filesFolder))); err != nil {
 			return err
 		}
+	}
+	if err := packFolder(archive, selfFolder, filepath.Join(s.Home, selfFolder)); err != nil {
+		return err
 	}
 	if err := cmp.Or(archive.SetComment(backupMark), archive.Close()); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
+}
+
+func pack(archive *zip.Writer, name string, write func(io.Writer) error) error {
+	w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Modified: time.Now()})
+	if err != nil {
+		return err
+	}
+	return write(w)
+}
+
+// packFolder adds the whole files at the top of a folder, if there is one.
+func packFolder(archive *zip.Writer, name, dir string) error {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		file, err := os.Open(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			continue // it was deleted meanwhile
+		}
+		if info, _ := file.Stat(); info.Mode().IsRegular() && filepath.Ext(entry.Name()) != ".part" {
+			err = pack(archive, name+"/"+entry.Name(), func(w io.Writer) error { _, err := io.Copy(w, file); return err })
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unpackFolder brings in those of a folder's files that are wanted and not here.
+func unpackFolder(archive fs.FS, folder, into string, wanted func(name string) bool) error {
+	entries, _ := fs.ReadDir(archive, folder)
+	for _, entry := range entries {
+		if !wanted(entry.Name()) {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(into, 0o700), unpack(archive, folder, into, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Restored is a team that a backup had.
@@ -85,10 +126,16 @@ func (s *Set) Restore(path string) (restored []Restored, err error) {
 		return nil, err
 	}
 	defer archive.Close()
+	current := s.Current()
+	inUse, _ := store.Read(current.Store, func(tx *store.Tx) bool { return !unused(tx) })
 	folders, err := fs.ReadDir(archive, "data")
 	var kept []*Team
 	for _, folder := range folders {
 		t, added, err := s.restore(archive, "data/"+folder.Name())
+		if err == nil {
+			attached, _ := store.Read(t.Store, blob.Attached)
+			err = unpackFolder(archive, "data/"+folder.Name()+"/"+filesFolder, t.path(filesFolder), func(name string) bool { return attached[name] })
+		}
 		if err != nil {
 			return restored, fmt.Errorf("cannot restore from %s: %w", path, err)
 		}
@@ -97,7 +144,11 @@ func (s *Set) Restore(path string) (restored []Restored, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return restored, s.dropUnused(kept...)
+	// A machine that was in use goes on with the team that it had.
+	if slices.Reverse(kept); inUse {
+		err = s.Use(current)
+	}
+	return restored, errors.Join(err, s.dropUnused(kept...), unpackFolder(archive, selfFolder, filepath.Join(s.Home, selfFolder), func(string) bool { return true }))
 }
 
 func (s *Set) restore(archive fs.FS, folder string) (t *Team, added int, err error) {
@@ -110,7 +161,7 @@ func (s *Set) restore(archive fs.FS, folder string) (t *Team, added int, err err
 	if err != nil {
 		return nil, 0, err
 	}
-	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, room.ID{}))
+	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, room.ID{}, nil))
 	if err != nil {
 		return nil, 0, errors.Unwrap(err)
 	}
@@ -145,5 +196,8 @@ func unpack(archive fs.FS, folder, into, name string) error {
 		return err
 	}
 	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Sync(), to.Close())
+	if err = errors.Join(err, to.Sync(), to.Close()); err != nil {
+		_ = os.Remove(to.Name())
+	}
+	return err
 }

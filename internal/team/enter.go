@@ -70,7 +70,7 @@ func (s *Set) create(draft string, key ed25519.PrivateKey, in peers.Admission, f
 	if err := os.RemoveAll(filepath.Join(draft, storeFile)); err != nil {
 		return nil, err
 	}
-	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, in.Team))
+	st, err := store.Open(filepath.Join(draft, storeFile), s.storeOptions(key, in.Team, nil))
 	if err != nil {
 		return nil, err
 	}

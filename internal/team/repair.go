@@ -55,7 +55,7 @@ func (s *Set) refill(t *Team, cause error) error {
 	if err := os.RemoveAll(fresh); err != nil {
 		return err
 	}
-	st, err := store.Open(fresh, s.storeOptions(t.key, cmp.Or(some.Team, some.ID)))
+	st, err := store.Open(fresh, s.storeOptions(t.key, cmp.Or(some.Team, some.ID), nil))
 	if err != nil {
 		return err
 	}

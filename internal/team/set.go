@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,25 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/agents"
-	"teamroom/internal/git"
-	"teamroom/internal/proc"
-	"teamroom/internal/wake"
 	"teamroom/room"
-	peers "teamroom/sync"
 )
-
-// Shared is what all teams on a machine have in common.
-type Shared struct {
-	Home    string
-	Env     proc.Env
-	Git     git.Runner
-	Node    *peers.Node
-	Machine *agents.Machine
-	// Changed is fired at any change to a store or to live state.
-	Changed *wake.Signal
-	Log     *slog.Logger
-}
 
 // Set is the teams on this machine. There is always at least one.
 type Set struct {
@@ -43,6 +25,9 @@ type Set struct {
 	mu      sync.Mutex
 	teams   []*Team
 	current *Team
+	// broken is why some teams did not open, and lost why the current one did not.
+	broken []error
+	lost   error
 }
 
 // Open starts every team, and founds a team of one if there is none. They run
@@ -66,13 +51,18 @@ func (s *Set) openAll() error {
 		}
 		t, err := s.open(s.data(entry.Name()))
 		if err != nil {
-			return err
+			if s.broken = append(s.broken, err); entry.Name() == string(current) {
+				s.lost = err
+			}
+			continue
 		}
 		if s.teams = append(s.teams, t); s.current == nil || entry.Name() == string(current) {
 			s.current = t
 		}
 	}
-	if s.current == nil {
+	if s.current == nil && len(s.broken) > 0 {
+		return s.broken[0]
+	} else if s.current == nil {
 		_, err := s.found(s.guessHandle(s.life), "")
 		return err
 	}
@@ -105,6 +95,14 @@ func (s *Set) Current() *Team {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.current
+}
+
+// Broken says why some teams did not open. If the current one is among them,
+// another stands in for it, and must not be taken for it.
+func (s *Set) Broken() (all []error, current error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.broken, s.lost
 }
 
 // Named finds a team by its name or its id.
@@ -151,7 +149,7 @@ func (s *Set) withID(id room.ID) *Team {
 func (s *Set) Use(t *Team) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.current = t
+	s.current, s.lost = t, nil
 	s.Changed.Fire()
 	return renameio.WriteFile(s.data("current"), []byte(folderOf(t.ID())), 0o600)
 }

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,9 +22,14 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents"
+	"teamroom/internal/notify"
+	"teamroom/internal/presence"
+	"teamroom/internal/schedule"
 	"teamroom/internal/wake"
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/personal"
+	"teamroom/room/search"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 	peers "teamroom/sync"
@@ -31,17 +37,24 @@ import (
 
 // The files in a team's folder.
 const (
-	keyFile   = "device.key"
-	storeFile = "room.db"
-	rulesFile = "rules.cbor" // the team's rules again, by which a lost store finds its peers
-	offFile   = "off"
+	keyFile     = "device.key"
+	storeFile   = "room.db"
+	rulesFile   = "rules.cbor" // the team's rules again, by which a lost store finds its peers
+	filesFolder = "files"
+	offFile     = "off"
 )
+
+// selfFolder holds what the owner may edit by hand.
+const selfFolder = "self"
 
 // Team is one team on this machine.
 type Team struct {
-	Store  *store.Store
-	Mesh   *peers.Mesh
-	Agents *agents.Agents
+	Store    *store.Store
+	Mesh     *peers.Mesh
+	Agents   *agents.Agents
+	Presence *presence.Presence
+	Files    *blob.Files
+	Search   *search.Index
 
 	dir string
 	key ed25519.PrivateKey
@@ -94,22 +107,21 @@ func (t *Team) Problem() error {
 	return cmp.Or(state.Departure(t.Store.Device()), t.Mesh.Problem())
 }
 
-// Views returns the views of every feature.
-func Views() []store.View {
-	return append([]store.View{talk.View(), agents.View()}, personal.Views()...)
-}
-
-func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID) store.Options {
-	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: Views()}
+// storeOptions hands a store the views of every feature.
+func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.Index) store.Options {
+	keywords := func() []string { return s.Settings.Config().Keywords }
+	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: slices.Concat(
+		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), cmp.Or(index, &search.Index{}).View()},
+		personal.Views(keywords))}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
 func (s *Set) open(dir string) (t *Team, err error) {
-	t = &Team{dir: dir}
+	t = &Team{dir: dir, Search: &search.Index{}}
 	if t.key, err = readKey(dir); err != nil {
 		return nil, err
 	}
-	options := s.storeOptions(t.key, room.ID{})
+	options := s.storeOptions(t.key, room.ID{}, t.Search)
 	options.Damaged = func() { s.suspect(t) }
 	t.Store, err = store.Open(t.path(storeFile), options)
 	if errors.Is(err, store.ErrDamaged) {
@@ -123,10 +135,20 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	log := s.Log.With("team", t.ID().Short())
 	t.Mesh = s.Node.NewMesh(t.Store, t.key)
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
+	t.Presence, t.Files = presence.New(t.Store, t.Mesh, s.Activity), blob.New(t.path(filesFolder), t.Mesh)
+	t.Mesh.Files = t.Files
 	t.upkeep, t.company = newJobs(s.life), newJobs(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
 	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
+	t.upkeep.persist(log, "deleted files", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Files.Follower()) })
+	t.upkeep.persist(log, "the search index", func(ctx context.Context) error { return t.Search.Keep(ctx, t.Store) })
+	t.upkeep.persist(log, "presence", t.Presence.Run)
+	t.upkeep.persist(log, "notifications", (&notify.Watcher{Store: t.Store, CaughtUp: t.Mesh.CaughtUp, Cards: t.Agents.Cards, Tell: s.Outlets.Tell}).Run)
+	t.upkeep.persist(log, "timers", schedule.Clock{Store: t.Store, Settled: t.Mesh.CaughtUp, Send: func(tx *store.Tx, w talk.Where, text string) error {
+		_, err := t.Say(tx, w, room.Message{Text: text}, "")
+		return err
+	}}.Run)
 	if _, err := os.Stat(t.path(offFile)); err == nil {
 		t.off.Store(true)
 	} else {

@@ -9,6 +9,7 @@ import (
 type Draft struct {
 	Where talk.Where
 	Text  string
+	Files []string
 }
 
 const drafts store.Table[Draft] = "drafts"
@@ -18,9 +19,20 @@ func Drafts(tx *store.Tx) []Draft { return drafts.All(tx) }
 
 // KeepDraft saves a draft. An empty one is dropped.
 func KeepDraft(tx *store.Tx, d Draft) {
-	if d.Text == "" {
+	if d.Text == "" && len(d.Files) == 0 {
 		drafts.Delete(tx, d.Where.Key())
 	} else {
 		drafts.Put(tx, d.Where.Key(), d)
 	}
 }
+
+const open store.Table[talk.Where] = "open"
+
+// LastOpen returns the conversation that a TUI last had open.
+func LastOpen(tx *store.Tx) talk.Where {
+	w, _ := open.Get(tx, []byte("last"))
+	return w
+}
+
+// KeepOpen records the conversation that is open.
+func KeepOpen(tx *store.Tx, w talk.Where) { open.Put(tx, []byte("last"), w) }

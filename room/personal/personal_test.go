@@ -11,7 +11,7 @@ import (
 	"teamroom/room/talk"
 )
 
-var views = append([]store.View{talk.View()}, personal.Views()...)
+var views = append([]store.View{talk.View()}, personal.Views(func() []string { return nil })...)
 
 func TestUnreadFollowsArrival(t *testing.T) {
 	rin := crew.Found(t, "rin", views...)
@@ -80,10 +80,10 @@ func TestReadMarksAndSavedItemsAreInStep(t *testing.T) {
 	laptop.Get(sam, first)
 	laptop.Get(theo, offline)
 	do(desk, read)
-	desk.Do(crew.Look(desk, func(tx *store.Tx) room.Draft { return personal.Save(tx, first.ID, false) }))
+	do(desk, func(tx *store.Tx) error { return personal.Saved.Set(tx, first.ID, 1) })
 	laptop.Take(desk)
 	expect(laptop, "all but what the desk never had", 1)
-	if got := crew.Look(laptop, personal.Saved); !slices.Equal(got, []room.ID{first.ID}) {
+	if got := crew.Look(laptop, personal.SavedMessages); !slices.Equal(got, []room.ID{first.ID}) {
 		t.Errorf("the laptop has saved %v", got)
 	}
 

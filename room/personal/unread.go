@@ -1,9 +1,10 @@
-// Package personal keeps what is yours alone: what you have not read, the
-// threads that you are in, what you saved, and your drafts. Read marks and saved
-// items reach your other machines in a stream that nobody else is sent.
+// Package personal keeps what is yours alone: what you have not read, what was
+// aimed at you, your threads, preferences and drafts. Read marks and preferences
+// reach your other machines in a stream that nobody else is sent.
 package personal
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -20,12 +21,17 @@ const MaxUnread = 999
 
 const unreadView = "unread"
 
-// Views returns the views of this package.
-func Views() []store.View {
+// Views returns the views of this package. The keywords are the owner's, as
+// they are when a message arrives.
+func Views(keywords func() []string) []store.View {
+	said := room.Said.Kind()
 	return []store.View{
-		{Name: unreadView, Version: 1, Tally: true, Kinds: []room.Kind{room.Said.Kind(), marked.Kind()}, Apply: tally},
-		{Name: threadView, Version: 1, Kinds: []room.Kind{room.Said.Kind()}, Apply: noteThread},
-		{Name: savedView, Version: 1, Kinds: []room.Kind{saved.Kind()}, Apply: noteSaved},
+		{Name: prefView, Version: 1, Kinds: []room.Kind{preferred.Kind()}, Apply: notePref},
+		{Name: unreadView, Version: 1, Tally: true, Kinds: []room.Kind{said, marked.Kind()}, Apply: tally},
+		{Name: threadView, Version: 1, Kinds: []room.Kind{said, preferred.Kind()}, Apply: noteThread},
+		{Name: inboxView, Version: 1, Tally: true, Kinds: []room.Kind{said, room.Reacted.Kind(), Reminded.Kind()}, Apply: func(tx *store.Tx, e store.Stored) {
+			noteInbox(tx, e, keywords())
+		}},
 	}
 }
 
@@ -114,7 +120,7 @@ func tally(tx *store.Tx, e store.Stored) {
 	if m, ok := marked.Read(e.Event); ok && e.Shown() && e.Stream == room.OwnStream(me.ID) && e.Device != tx.Device() {
 		follow(tx, m, e.Clock)
 	}
-	if e.Kind != room.Said.Kind() || e.Stream.Part != room.Talk {
+	if e.Kind != room.Said.Kind() || e.Stream.Part != room.Talk || e.Imported() {
 		return
 	}
 	w := talk.WhereOf(e.Header)
@@ -180,10 +186,38 @@ func Unread(tx *store.Tx, w talk.Where) (n int) {
 	return n
 }
 
+// FirstUnread returns the arrival of a conversation's oldest unread message.
+func FirstUnread(tx *store.Tx, w talk.Where) (first store.Seq) {
+	index, prefix := unread(tx, w)
+	oldest, n := rules.Now, 0
+	for key, v := range index.Under(prefix) {
+		if clock := room.Clock(store.ReadSeq(v[8:])); clock < oldest {
+			first, oldest = store.ReadSeq(key[len(prefix):]), clock
+		}
+		if n++; n == MaxUnread {
+			break
+		}
+	}
+	return first
+}
+
+// MarkAllRead marks every conversation of a space read.
+func MarkAllRead(tx *store.Tx, space room.SpaceID) (err error) {
+	index, _ := unread(tx, talk.Where{Space: space, Thread: room.ID{1}})
+	threads := []room.ID{{}}
+	for key := range index.Up(nil, nil) {
+		threads = append(threads, room.ID(key))
+	}
+	for _, thread := range slices.Compact(threads) {
+		err = cmp.Or(err, MarkRead(tx, talk.Where{Space: space, Thread: thread}, tx.Last()))
+	}
+	return err
+}
+
 // IsUnread reports whether a message is unread.
-func IsUnread(tx *store.Tx, e store.Stored) bool {
-	index, prefix := unread(tx, talk.WhereOf(e.Header))
-	return index.Get(slices.Concat(prefix, e.Seq.Key())) != nil
+func IsUnread(tx *store.Tx, w talk.Where, seq store.Seq) bool {
+	index, prefix := unread(tx, w)
+	return index.Get(slices.Concat(prefix, seq.Key())) != nil
 }
 
 // MarkRead marks a conversation read up to an arrival.

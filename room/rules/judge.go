@@ -36,7 +36,7 @@ func (s *State) JudgeAt(h room.Header, at room.Clock) Verdict {
 	switch h.Kind {
 	case room.Said.Kind(), room.Edited.Kind():
 		return cmp.Or(v, s.allows(h, Post, at))
-	case room.Reacted.Kind():
+	case room.Reacted.Kind(), room.Voted.Kind():
 		return cmp.Or(v, s.allows(h, React, at))
 	case room.Pinned.Kind():
 		return cmp.Or(v, s.allows(h, Pin, at))

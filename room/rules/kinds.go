@@ -28,6 +28,7 @@ const (
 	SpaceNamed   room.KindOf[SpaceName] = "space.name"
 	Purposed     room.KindOf[Purpose]   = "space.purpose"
 	TopicSet     room.KindOf[Topic]     = "space.topic"
+	GoalSet      room.KindOf[Goal]      = "space.goal"
 	Slowed       room.KindOf[Slow]      = "space.slow"
 	Archived     room.KindOf[Archiving] = "space.archive"
 	Posted       room.KindOf[Posting]   = "space.posting"
@@ -87,6 +88,8 @@ func readSpaceRule(e room.Event) effect {
 		return read(Purposed, e)
 	case TopicSet.Kind():
 		return read(TopicSet, e)
+	case GoalSet.Kind():
+		return read(GoalSet, e)
 	case Slowed.Kind():
 		return read(Slowed, e)
 	case Archived.Kind():

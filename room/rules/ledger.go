@@ -121,6 +121,9 @@ func (l ledger) differs(old ledger) room.Clock {
 	for _, r := range l.rules {
 		was, known := old.verdicts[r.ID]
 		if now := l.verdicts[r.ID]; known && was != now || !known && now == Counts && !cosmetic(r.Kind) {
+			if r.Kind == DirectOpened.Kind() {
+				return 0 // it opens the conversation for all time
+			}
 			return r.Clock
 		}
 	}
@@ -131,7 +134,7 @@ func (l ledger) differs(old ledger) room.Clock {
 func cosmetic(kind room.Kind) bool {
 	switch kind {
 	case TeamNamed.Kind(), Renamed.Kind(), Moved.Kind(), Grouped.Kind(),
-		SpaceNamed.Kind(), Purposed.Kind(), TopicSet.Kind(), Slowed.Kind(), Linked.Kind():
+		SpaceNamed.Kind(), Purposed.Kind(), TopicSet.Kind(), GoalSet.Kind(), Slowed.Kind(), Linked.Kind():
 		return true
 	}
 	return false

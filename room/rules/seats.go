@@ -26,6 +26,8 @@ type NewSpace struct {
 	Nonce   []byte          `cbor:"2,keyasint"`
 	Private bool            `cbor:"3,keyasint,omitzero"`
 	People  []room.PersonID `cbor:"4,keyasint,omitempty"`
+	// Meeting marks a private space that was made for one occasion.
+	Meeting bool `cbor:"5,keyasint,omitzero"`
 }
 
 // CreateSpace drafts the first rule of a new space.
@@ -55,6 +57,7 @@ func (n NewSpace) amend(sp *space, t *team, r *rule) Verdict {
 		return v
 	}
 	sp.Name, sp.Creator, sp.Private, sp.Since, sp.named = n.Name, r.Person, n.Private, r.Clock, r.Clock
+	sp.Meeting = n.Meeting && n.Private
 	for _, p := range append(n.people(), r.Person) {
 		sp.seat(t, r, p, true)
 	}
@@ -155,16 +158,41 @@ func (sp *space) governs(t *team, r *rule) Verdict {
 	return st.writes(r.Header)
 }
 
-// Partings returns the rule that took a person out of each space that they may
-// no longer read. It is all of that space that they are still sent.
+// Partings returns the rules that tell a person why they may not read a space
+// in which they had a seat, or may think so. They are all that is still sent of it.
 func (s *State) Partings(person room.PersonID) (partings []room.Event) {
-	for _, sp := range s.listed {
-		if s.Left(person, sp.ID) && !s.MayRead(person, room.TalkIn(sp.ID)) {
-			partings = append(partings, s.spaces[sp.ID].seats[person].now().rule.Event)
+	for id, sp := range s.spaces {
+		if !s.MayRead(person, room.TalkIn(id)) {
+			partings = append(partings, sp.parting(person, Now, map[room.ID]bool{})...)
 		}
 	}
+	slices.SortFunc(partings, func(a, b room.Event) int { return a.Compare(b) })
 	return partings
 }
+
+// parting returns a person's seat at a clock, and for each seat that they were
+// given in vain, what stood against it. Nothing later goes with it, so giving
+// such a seat tells nobody what its giver could not have.
+func (sp *space) parting(person room.PersonID, at room.Clock, seen map[room.ID]bool) (why []room.Event) {
+	if held := sp.seats[person].at(at); held.rule != nil {
+		why = append(why, held.rule.Event)
+	}
+	for _, r := range sp.rules {
+		if given, ok := r.ofSpace.(Seating); !ok || !given.In || given.Person != person || seen[r.ID] {
+			continue
+		}
+		switch seen[r.ID] = true; sp.verdicts[r.ID] {
+		case outsider:
+			why = append(why, sp.parting(r.Person, r.Clock+1, seen)...)
+		case closed:
+			why = append(why, sp.closing.Event)
+		}
+	}
+	return why
+}
+
+// Orphaned reports whether a rule waits for one that it follows.
+func (s *State) Orphaned(e room.Event) bool { return e.IsRule() && s.Judge(e) == orphaned }
 
 // Chain returns a rule and all of its stream that its writer had seen, oldest
 // first.

@@ -35,7 +35,7 @@ func (sp *space) settable() Verdict {
 // Those may who may begin a message there.
 func (sp *space) describes(t *team, r *rule, text string) Verdict {
 	if len(text) > MaxTopic {
-		return "a topic or a purpose may have at most 1,000 bytes"
+		return "a topic, purpose or goal may have at most 1,000 bytes"
 	}
 	return cmp.Or(sp.writes(t.standing(r.Person, r.Clock), true), t.allows(r.Header, Post, r.Clock))
 }
@@ -108,6 +108,23 @@ func (p Topic) tell(s *State, space room.SpaceID) string {
 	return "set the topic of " + s.titled(space) + " to " + cmp.Or(p.Text, "nothing")
 }
 
+// Goal says what a space is to achieve. Every agent asked there is told it.
+type Goal struct {
+	Text string `cbor:"1,keyasint"`
+}
+
+func (g Goal) amend(sp *space, t *team, r *rule) Verdict {
+	v := sp.describes(t, r, g.Text)
+	if v == Counts {
+		sp.Goal = g.Text
+	}
+	return v
+}
+
+func (g Goal) tell(s *State, space room.SpaceID) string {
+	return "set the goal of " + s.titled(space) + " to " + cmp.Or(g.Text, "nothing")
+}
+
 // Slow is the least time between one person's messages. It cannot be judged
 // from events, so the writer's own daemon holds them to it.
 type Slow struct {
@@ -174,7 +191,7 @@ func (Closing) amend(sp *space, t *team, r *rule) Verdict {
 	if sp.Direct != nil {
 		return sp.settable()
 	}
-	return sp.setAccess(r, t.admin(r), func(access *Access) { access.Closed = true })
+	return sp.setAccess(r, t.admin(r), func(access *Access) { access.Closed, sp.closing = true, r })
 }
 
 func (Closing) tell(s *State, space room.SpaceID) string { return "closed " + s.titled(space) }

@@ -17,26 +17,29 @@ type Access struct {
 // Space is a place to talk: open to the team, private, or a direct conversation.
 type Space struct {
 	Access
-	ID      room.SpaceID
-	Name    string // empty for a direct conversation
-	Creator room.PersonID
-	Since   room.Clock
-	Private bool
+	ID   room.SpaceID
+	Name string // empty for a direct conversation
+	// Wanted is its name without the number that tells it from another.
+	Wanted           string
+	Creator          room.PersonID
+	Since            room.Clock
+	Private, Meeting bool
 	// Direct is the people of a direct conversation.
 	Direct []room.PersonID
 
-	Purpose, Topic string
-	Slow           time.Duration
-	Project        Project
+	Purpose, Topic, Goal string
+	Slow                 time.Duration
+	Project              Project
 }
 
 // space is what one space's rules come to.
 type space struct {
 	Space
 	ledger
-	named  room.Clock
-	access timeline[Access]
-	seats  map[room.PersonID]timeline[seat]
+	named   room.Clock
+	closing *rule
+	access  timeline[Access]
+	seats   map[room.PersonID]timeline[seat]
 	// insiders is all who were ever given a seat, rightly or not.
 	insiders map[room.PersonID]bool
 }
@@ -123,8 +126,7 @@ func (sp *space) reads(person room.PersonID, st Standing, at room.Clock) bool {
 }
 
 // list names the spaces. Of those that want one name, the first to have had it
-// keeps it. Open ones go first, so their names are the same for those who see
-// private ones too.
+// keeps it, so nobody can take a name from a private space that they cannot see.
 func (s *State) list() {
 	var all []*space
 	for _, sp := range s.spaces {
@@ -132,19 +134,14 @@ func (s *State) list() {
 			all = append(all, sp)
 		}
 	}
-	hidden := func(sp *space) room.Clock {
-		if sp.Private {
-			return 1
-		}
-		return 0
-	}
 	slices.SortFunc(all, func(a, b *space) int {
-		return cmp.Or(cmp.Compare(hidden(a), hidden(b)), cmp.Compare(a.named, b.named), a.ID.Compare(b.ID))
+		return cmp.Or(cmp.Compare(a.named, b.named), a.ID.Compare(b.ID))
 	})
 	taken := map[string]bool{}
 	for _, sp := range all {
 		shown := sp.Space
 		if shown.Direct == nil {
+			shown.Wanted = sp.Name
 			shown.Name = apart(sp.Name, func(name string) bool { return taken[strings.ToLower(name)] })
 			taken[strings.ToLower(shown.Name)] = true
 		}

@@ -107,6 +107,9 @@ func (t *team) May(person room.PersonID, sw Switch, now time.Time) Verdict {
 	return t.allows(room.Header{Person: person, Wall: now.UnixMicro()}, sw, Now)
 }
 
+// Allows judges an event's writer by a switch, at its place in the order.
+func (t *team) Allows(h room.Header, sw Switch) Verdict { return t.allows(h, sw, h.Clock) }
+
 // allows judges an event's writer by a switch, as things stood at a clock.
 func (t *team) allows(h room.Header, sw Switch, at room.Clock) Verdict {
 	st := t.standing(h.Person, at)

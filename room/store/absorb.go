@@ -3,9 +3,11 @@ package store
 import (
 	"bytes"
 	"errors"
-	"runtime/debug"
+	"iter"
+	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
@@ -20,62 +22,68 @@ const absorbBatch = 1000
 // tables that have none here. Nothing here is lost, and what was deleted stays
 // so. It returns how many events were new.
 func (s *Store) Absorb(path string) (added int, err error) {
-	db, err := openFile(path, bolt.Options{ReadOnly: true})
+	if db, err := openFile(path, bolt.Options{ReadOnly: true}); err == nil {
+		source := &Store{path: path, db: db}
+		if err := errors.Join(s.Update(func(tx *Tx) error {
+			_ = source.View(func(from *Tx) error { copyTables(tx, from); return nil }) // as far as they can be read
+			return nil
+		}), db.Close()); err != nil {
+			return 0, err
+		}
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return 0, err
 	}
-	defer db.Close()
-	source := &Store{path: path, db: db}
-	var last Seq
-	err = source.View(func(tx *Tx) error {
-		_, err := tx.format()
-		return err
-	})
-	if err != nil && !errors.Is(err, ErrDamaged) {
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
 		return 0, err
 	}
-	if err := s.Update(func(tx *Tx) error {
-		_ = source.View(func(from *Tx) error { copyTables(tx, from); return nil }) // as far as they can be read
-		return nil
-	}); err != nil {
+	raw, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
+	if err != nil {
 		return 0, err
 	}
-	_ = source.View(func(tx *Tx) error { last = tx.Last(); return nil })
-	// Where the last event's number is lost too, a long run of nothing ends it.
-	for from, more := Seq(1), true; more || from <= last; from += absorbBatch {
-		events := source.salvage(from)
-		more = len(events) > 0
-		if err := s.Update(func(tx *Tx) error {
-			added += tx.absorb(events)
-			return nil
-		}); err != nil {
-			return added, err
+	defer func() { _ = syscall.Munmap(raw) }()
+	var events []room.Event
+	flush := func() {
+		if err == nil {
+			err = s.Update(func(tx *Tx) error { added += tx.absorb(events); return nil })
 		}
+		events = nil
 	}
-	return added, nil
-}
-
-// salvage returns the sound events of a batch. Each is looked up by itself, so
-// a damaged page costs only the events on it.
-func (s *Store) salvage(from Seq) (events []room.Event) {
-	_ = s.View(func(tx *Tx) error {
-		for seq := from; seq < from+absorbBatch; seq++ {
-			if e, err := tx.salvage(seq); err == nil {
-				events = append(events, e)
+	// Rules go first, as they say whose events are kept.
+	for _, ofRules := range []bool{true, false} {
+		for e := range carve(raw, ofRules) {
+			if events = append(events, e); !ofRules && len(events) == absorbBatch {
+				flush()
 			}
 		}
-		return nil
-	})
-	return events
+		flush()
+	}
+	return added, err
 }
 
-func (tx *Tx) salvage(seq Seq) (_ room.Event, err error) {
-	defer survive(&err, debug.SetPanicOnFault(true))
-	e, err := decode(seq, tx.index(eventBucket).Get(seq.Key()))
-	if err != nil {
-		return room.Event{}, err
+// carve yields a file's sound rules, or its other events. It finds records by
+// how they begin, and so needs none of the pages that lead to them.
+func carve(file []byte, ofRules bool) iter.Seq[room.Event] {
+	return func(yield func(room.Event) bool) {
+		for rest, found := file, true; found; {
+			var sealed room.Sealed
+			// A record is an array of two, whose first is an array of three.
+			if _, rest, found = bytes.Cut(rest, []byte{0x82}); len(rest) < 2 || rest[0] != 0x83 || rest[1]|1 != 0x59 {
+				continue
+			}
+			if _, err := cbor.UnmarshalFirst(rest, &sealed); err != nil {
+				continue
+			}
+			if e, err := room.Parse(sealed); err == nil && e.IsRule() == ofRules && !e.Live {
+				if _, err := room.Verify(sealed); err == nil && !yield(e) {
+					return
+				}
+			}
+		}
 	}
-	return room.Verify(e.Sealed)
 }
 
 func (tx *Tx) absorb(events []room.Event) int {
@@ -111,7 +119,7 @@ func copyTables(to, from *Tx) {
 // up to now, as it came from a backup or was refilled.
 func (s *Store) MarkRestored() error {
 	return s.Update(func(tx *Tx) error {
-		tx.index(metaBucket).PutNumber([]byte("restored"), uint64(max(tx.clock(), room.Clock(tx.Now().UnixMicro()))))
+		tx.index(metaBucket).PutNumber([]byte("restored"), uint64(max(tx.Clock(), room.Clock(tx.Now().UnixMicro()))))
 		return nil
 	})
 }

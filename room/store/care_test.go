@@ -142,6 +142,7 @@ func TestADamagedPageCostsOnlyTheEventsOnIt(t *testing.T) {
 	file, page := crew.Must(os.ReadFile(rin.Path))(t), os.Getpagesize()
 	at := bytes.Index(file, []byte("message 100")) / page * page
 	copy(file[at:], bytes.Repeat([]byte{0x5a}, page))
+	clear(file[:2*page]) // and bbolt cannot even open it
 	damaged := filepath.Join(t.TempDir(), "damaged")
 	if err := os.WriteFile(damaged, file, 0o600); err != nil {
 		t.Fatal(err)

@@ -30,7 +30,7 @@ func (s *Store) Verify() (events int, err error) {
 	o.Changed, o.Damaged, o.NoSync = &wake.Signal{}, nil, true
 	twin, err := Open(s.scratch(), o)
 	if err != nil {
-		return 0, err
+		return 0, errors.Unwrap(err)
 	}
 	defer twin.Close()
 	var before, after map[string]string

@@ -33,7 +33,7 @@ func (tx *Tx) Write(d room.Draft) (room.Event, error) {
 		return room.Event{}, err
 	}
 	d.Team, d.Person, d.Wall = tx.rules.Team, tx.Me().ID, tx.Now().UnixMicro()
-	d.Clock = max(room.Clock(d.Wall), tx.clock()+1)
+	d.Clock = max(room.Clock(d.Wall), tx.Clock()+1)
 	e, err := room.Seal(tx.store.options.Key, d)
 	if err != nil {
 		return room.Event{}, err
@@ -122,7 +122,8 @@ func (tx *Tx) take(events []room.Event, next *rules.State) []room.ID {
 	return ids
 }
 
-func (tx *Tx) clock() room.Clock { return room.Clock(tx.index(metaBucket).Number([]byte("clock"))) }
+// Clock is the highest that this machine has seen in the team.
+func (tx *Tx) Clock() room.Clock { return room.Clock(tx.index(metaBucket).Number([]byte("clock"))) }
 
 // adopt puts new rules in force, and judges again what they may bear on.
 func (tx *Tx) adopt(next *rules.State) {
@@ -155,7 +156,7 @@ func (tx *Tx) add(event room.Event) Seq {
 	}
 	tx.index(idBucket).Put(e.ID[:], e.Seq.Key())
 	tx.Set(e.Stream).add(e)
-	if e.Clock > tx.clock() {
+	if e.Clock > tx.Clock() {
 		tx.index(metaBucket).PutNumber([]byte("clock"), uint64(e.Clock))
 	}
 	if e.IsRule() {

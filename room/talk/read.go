@@ -1,6 +1,8 @@
 package talk
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +20,18 @@ type Message struct {
 	Pinned    bool
 	Reactions []Reaction // in the order in which they were first made
 	Replies   int
+	Votes     map[room.PersonID][]int
+}
+
+// Author names a message's writer, who for an imported one is not its signer.
+func (m Message) Author(state *rules.State) string {
+	switch {
+	case !m.Imported() || m.Source == nil:
+		return state.Speaker(m.Header)
+	case !m.Source.Person.IsZero():
+		return state.Handle(m.Source.Person)
+	}
+	return cmp.Or(room.Slug(m.Source.Author), "unknown")
 }
 
 // Reaction is an emoji and the people who chose it.
@@ -52,6 +66,9 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	if m.Message, readable = room.Said.Read(e.Event); !readable {
 		return Message{}, false
 	}
+	if m.Files = m.Files[:min(len(m.Files), room.MaxFiles)]; m.Poll != nil {
+		m.Poll.Options, m.Votes = m.Poll.Options[:min(len(m.Poll.Options), room.MaxOptions)], map[room.PersonID][]int{}
+	}
 	for _, entry := range marks(tx, e.Stream.Space).Under(e.ID[:]) {
 		if mark := tx.At(store.ReadSeq(entry)); mark.Shown() {
 			m.mark(mark.Event)
@@ -64,6 +81,9 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 func (m *Message) mark(e room.Event) {
 	if edit, ok := room.Edited.Read(e); ok && e.Person == m.Person && e.Agent == m.Agent {
 		m.Text, m.Edited = edit.Text, true
+	}
+	if vote, ok := room.Voted.Read(e); ok && m.Poll != nil && (m.Poll.Multi || len(vote.Options) < 2) {
+		m.Votes[e.Person] = vote.Options
 	}
 	if pin, ok := room.Pinned.Read(e); ok {
 		m.Pinned = !pin.Off
@@ -127,28 +147,53 @@ func Page(tx *store.Tx, w Where, before []byte, limit int) (page []Message, more
 	return page, more
 }
 
-// Onward returns up to limit messages after a place, oldest first: a thread's
-// replies, or all that was said in a space, replies included.
-func Onward(tx *store.Tx, w Where, after []byte, limit int) []Message {
-	var page []Message
-	take := func(e store.Stored) bool {
+// After is Page in the other direction: up to limit messages from a position on.
+func After(tx *store.Tx, w Where, from []byte, limit int) (page []Message, more bool) {
+	index, prefix := w.index(tx)
+	for _, entry := range index.Up(slices.Concat(prefix, from), store.Past(prefix)) {
+		if m, ok := Read(tx, tx.At(store.ReadSeq(entry))); ok {
+			if more = len(page) == limit; more {
+				break
+			}
+			page = append(page, m)
+		}
+	}
+	return page, more
+}
+
+// Onward returns up to limit messages after a position, oldest first: a
+// thread's replies, or all that was said in a space, replies included.
+func Onward(tx *store.Tx, w Where, after []byte, limit int) (page []Message) {
+	from := slices.Concat(after, []byte{0})
+	if !w.Thread.IsZero() {
+		page, _ = After(tx, w, from, limit)
+		return page
+	}
+	take := func(e store.Stored, upTo int) bool {
 		if m, ok := Read(tx, e); ok {
 			page = append(page, m)
 		}
-		return len(page) < limit
+		return len(page) < upTo
 	}
-	from := slices.Concat(after, []byte{0})
-	if w.Thread.IsZero() {
-		tx.InOrder(room.TalkIn(w.Space), from)(take)
-		return page
-	}
-	index, prefix := w.index(tx)
-	for _, entry := range index.Up(slices.Concat(prefix, from), store.Past(prefix)) {
-		if !take(tx.At(store.ReadSeq(entry))) {
+	for _, entry := range imported(tx, w.Space).Up(from, nil) {
+		if !take(tx.At(store.ReadSeq(entry)), limit) {
 			break
 		}
 	}
-	return page
+	upTo := len(page) + limit
+	for e := range tx.InOrder(room.TalkIn(w.Space), from) {
+		if !e.Imported() && !take(e, upTo) {
+			break
+		}
+	}
+	slices.SortFunc(page, Compare)
+	return page[:min(len(page), limit)]
+}
+
+// Compare orders messages as they are shown.
+func Compare(a, b Message) int {
+	x, y := a.Position(), b.Position()
+	return bytes.Compare(x[:], y[:])
 }
 
 // Newest returns the place of a conversation's newest message that shows.
@@ -169,7 +214,7 @@ func Pins(tx *store.Tx, space room.SpaceID) (pinned []Message) {
 			pinned = append(pinned, m)
 		}
 	}
-	slices.SortFunc(pinned, func(a, b Message) int { return a.Compare(b.Event) })
+	slices.SortFunc(pinned, Compare)
 	return pinned
 }
 
@@ -178,7 +223,7 @@ func Touched(c store.Change) []room.ID {
 	switch c.Kind {
 	case room.Said.Kind():
 		return slices.Compact([]room.ID{c.ID, c.Root()})
-	case room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind():
+	case room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind(), room.Voted.Kind():
 		return []room.ID{c.Target}
 	}
 	return nil

@@ -14,11 +14,11 @@ import (
 
 const viewName = "talk"
 
-// View indexes messages by conversation, and edits, reactions and pins by message.
+// View indexes messages by conversation, and edits, reactions, pins and votes by message.
 func View() store.View {
 	return store.View{
 		Name: viewName, Version: 1, Apply: apply,
-		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind()},
+		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind(), room.Voted.Kind()},
 	}
 }
 
@@ -42,7 +42,7 @@ func (w Where) index(tx *store.Tx) (store.Index, []byte) {
 	return tx.View(viewName).Sub([]byte("replies"), w.Space[:]), w.Thread[:]
 }
 
-// marks holds edits, reactions and pins, under the id of their message.
+// marks holds edits, reactions, pins and votes, under the id of their message.
 func marks(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("marks"), space[:])
 }
@@ -50,6 +50,23 @@ func marks(tx *store.Tx, space room.SpaceID) store.Index {
 // pins holds each message that was ever pinned.
 func pins(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("pins"), space[:])
+}
+
+// imported holds a space's imported messages by position, and origins by key.
+func imported(tx *store.Tx, space room.SpaceID) store.Index {
+	return tx.View(viewName).Sub([]byte("imported"), space[:])
+}
+
+func origins(tx *store.Tx, space room.SpaceID) store.Index {
+	return tx.View(viewName).Sub([]byte("origins"), space[:])
+}
+
+// Imported returns the message that was made of one from elsewhere.
+func Imported(tx *store.Tx, space room.SpaceID, origin room.Origin) (room.ID, bool) {
+	for key := range origins(tx, space).Under(origin.Key[:]) {
+		return room.ID(key[len(origin.Key):]), true
+	}
+	return room.ID{}, false
 }
 
 // A message's entry is its seq, and one more byte if it shows.
@@ -66,6 +83,10 @@ func apply(tx *store.Tx, e store.Stored) {
 	if e.Kind != room.Said.Kind() {
 		marks(tx, e.Stream.Space).Put(slices.Concat(e.Target[:], place[:]), entry)
 		return
+	}
+	if place = e.Position(); e.Imported() {
+		imported(tx, e.Stream.Space).Put(place[:], entry)
+		origins(tx, e.Stream.Space).Put(slices.Concat(e.Origin.Key[:], e.ID[:]), nil)
 	}
 	if _, readable := room.Said.Read(e.Event); readable && e.Shown() {
 		entry = append(entry, 1)

@@ -1,5 +1,5 @@
-// Package conversation shows a space's messages or a thread's, with the cards
-// and the agents' steps that belong to them.
+// Package conversation shows a window on a space's messages or a thread's, with
+// the cards and the agents' steps that belong to them.
 package conversation
 
 import (
@@ -7,12 +7,22 @@ import (
 	"slices"
 
 	"teamroom/internal/api"
+	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/theme"
 )
 
-// maxHeld is how many messages are kept while the newest are in view.
-const maxHeld = 1000
+// Kit is what all conversations are drawn with.
+type Kit struct {
+	Theme theme.Theme
+	Keys  keymap.Map
+	// Text draws a message's text.
+	Text func(text string, width int) []string
+	// Picture and Preview return what has been fetched of either, and have the
+	// rest fetched.
+	Picture func(ref api.PictureRef, width int) []string
+	Preview func(link string) api.LinkPreview
+}
 
 // Step is what an agent is doing in a thread.
 type Step struct {
@@ -22,109 +32,156 @@ type Step struct {
 
 // Model is one conversation. Its items are its messages and then its cards.
 type Model struct {
-	Place     api.Place
-	theme     theme.Theme
-	answerKey string
+	Place api.Place
+	kit   *Kit
 
-	messages []api.Message
-	loaded   bool
-	more     bool
-	// firstNew is the first message that was unread at the opening.
-	firstNew room.ID
-	// newest is the last arrival that the conversation has been told of.
+	messages     []api.Message
+	loaded       bool
+	older, newer bool
+	// firstNew is where the line of what is new stands, and sought the message
+	// to take in hand once it has arrived.
+	firstNew, sought room.ID
+	// newest is the last arrival that the conversation has been told of, and
+	// unread says that some up to there are not marked read.
 	newest uint64
+	unread bool
+	// cleared is the last arrival that /clear took out of the view.
+	cleared  uint64
+	unfolded map[room.ID]bool
 
 	you   string
 	steps []Step
 	cards []room.Card
 
 	width, height int
-	bodies        map[room.ID]body
 	// The view is held by the item at its foot, less the lines of it that are
 	// cut off below, so arrivals do not move it. With no anchor it follows.
 	anchor string
 	cut    int
 	hand   string
+	drawn  map[int]drawing
 }
 
-// New returns a conversation that waits for its messages.
-func New(th theme.Theme, answerKey string, place api.Place) *Model {
-	return &Model{Place: place, theme: th, answerKey: answerKey, bodies: map[room.ID]body{}}
+// New returns a conversation that waits for its messages. It opens at the one
+// that is sought, or else at the first that is unread.
+func New(kit *Kit, place api.Place, sought room.ID) *Model {
+	return &Model{Place: place, kit: kit, sought: sought, unfolded: map[room.ID]bool{}, drawn: map[int]drawing{}}
 }
 
-// Apply takes an update from the daemon.
-func (m *Model) Apply(u api.Update) {
-	if i := slices.IndexFunc(u.Messages, func(x api.Message) bool { return x.Unread && x.ID != m.Place.Thread }); i >= 0 && !m.loaded {
-		m.firstNew = u.Messages[i].ID
+// Redraw forgets how things were drawn.
+func (m *Model) Redraw() { clear(m.drawn) }
+
+// Apply takes an update from the daemon. It refuses a new window that has lost
+// the view's place, and the caller must then ask for Window.
+func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
+	if u.Reset && m.loaded {
+		kept := slices.ContainsFunc(u.Messages, func(x api.Message) bool { return string(x.ID[:]) == m.anchor })
+		if held := m.Window().Around; held.IsZero() && u.Newer || !held.IsZero() && !kept && u.Older && m.sought != held {
+			m.sought = held // so that it is asked for only once
+			return false
+		}
 	}
-	m.loaded = true
+	foot, _ := m.foot()
+	m.Redraw()
 	if u.Reset {
-		m.messages, m.more = nil, u.More
+		m.messages, m.older, m.newer = nil, u.Older && m.cleared == 0, u.Newer
 	}
 	m.newest = u.Newest
 	for _, message := range u.Messages {
-		m.put(message, u.Reset)
+		if message.Arrival > m.cleared {
+			m.put(message)
+		}
+		if message.Unread && message.Thread == m.Place.Thread {
+			if m.unread = true; m.firstNew.IsZero() && (!m.loaded || !attended || !m.Following()) {
+				m.firstNew = message.ID
+			}
+		}
 	}
 	m.messages = slices.DeleteFunc(m.messages, func(x api.Message) bool { return slices.Contains(u.Gone, x.ID) })
-	if over := len(m.messages) - maxHeld; over > maxHeld/4 && m.Following() && m.hand == "" {
-		m.messages, m.more = slices.Delete(m.messages, 0, over), true
-		clear(m.bodies)
+	if m.anchor != "" && m.index(m.anchor) < 0 && !u.Reset && m.count() > 0 {
+		m.anchor, m.cut = m.key(max(0, min(foot, m.count())-1)), 0 // it was deleted
 	}
+	if !m.loaded {
+		m.loaded = true
+		m.land()
+	}
+	m.sought = room.ID{}
+	return true
 }
 
-// AddOlder takes the page before the oldest message.
-func (m *Model) AddOlder(u api.Update) {
-	m.more = u.More
-	for _, message := range u.Messages {
-		m.put(message, true)
-	}
-}
-
-// put adds or replaces a message. One from before those that are held would
-// leave a gap, and comes with its page instead.
-func (m *Model) put(message api.Message, paged bool) {
+func (m *Model) put(message api.Message) {
 	i, there := slices.BinarySearchFunc(m.messages, message, func(a, b api.Message) int {
 		return cmp.Or(cmp.Compare(a.Clock, b.Clock), a.ID.Compare(b.ID))
 	})
 	if there {
 		m.messages[i] = message
-	} else if paged || i > 0 || !m.more {
+	} else {
 		m.messages = slices.Insert(m.messages, i, message)
 	}
 }
 
 // Surround takes from the overview what belongs in this conversation.
 func (m *Model) Surround(o api.Overview) {
-	m.you, m.steps, m.cards = o.Team.You, nil, nil
+	var steps []Step
 	for _, agent := range o.Agents {
 		for _, turn := range agent.Turns {
 			if turn.Space == m.Place.Space {
-				m.steps = append(m.steps, Step{turn, agent.Name})
+				steps = append(steps, Step{turn, agent.Name})
 			}
 		}
 	}
-	for _, card := range o.Cards {
-		if card.Space == m.Place.Space && card.Thread == m.Place.Thread {
-			m.cards = append(m.cards, card)
-		}
+	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
+	if m.you != o.Team.You || !slices.Equal(steps, m.steps) || len(cards)+len(m.cards) > 0 {
+		m.you, m.steps, m.cards = o.Team.You, steps, cards
+		m.Redraw()
 	}
 }
 
-// Newest is the last arrival that the conversation has been told of.
-func (m *Model) Newest() uint64 { return m.newest }
+// Loaded reports whether its messages have arrived.
+func (m *Model) Loaded() bool { return m.loaded }
 
-// ForgetNew removes the line that marks where the news begins.
-func (m *Model) ForgetNew() { m.firstNew = room.ID{} }
+// Unread reports whether there is anything to mark read.
+func (m *Model) Unread() bool { return m.unread }
+
+// TakeUnread returns the arrival up to which it is to be marked read.
+func (m *Model) TakeUnread() uint64 {
+	m.unread = false
+	return m.newest
+}
+
+// KeepUnread undoes TakeUnread.
+func (m *Model) KeepUnread() { m.unread = true }
+
+// SetNew moves the line of what is new to a message, or with none removes it.
+func (m *Model) SetNew(at room.ID) {
+	m.firstNew = at
+	m.Redraw()
+}
+
+// Clear empties the view until the conversation is opened again.
+func (m *Model) Clear() {
+	m.Follow()
+	m.messages, m.older, m.cleared = nil, false, m.newest
+	m.Redraw()
+}
 
 // Cards returns the cards at the conversation's foot.
 func (m *Model) Cards() []room.Card { return m.cards }
 
-// LastOwn returns your newest message.
-func (m *Model) LastOwn() (api.Message, bool) {
+// Last returns the newest message, or your own newest.
+func (m *Model) Last(own bool) (api.Message, bool) {
 	for _, message := range slices.Backward(m.messages) {
-		if message.Author == m.you && !message.Deleted {
+		if !message.Deleted && (!own || message.Author == m.you && message.ImportedBy == "") {
 			return message, true
 		}
+	}
+	return api.Message{}, false
+}
+
+// Find returns a message of the window.
+func (m *Model) Find(id room.ID) (api.Message, bool) {
+	if i := m.index(string(id[:])); i >= 0 {
+		return m.messages[i], true
 	}
 	return api.Message{}, false
 }
@@ -162,4 +219,13 @@ func (m *Model) Card() (room.Card, bool) {
 		return m.cards[i-len(m.messages)], true
 	}
 	return room.Card{}, false
+}
+
+// Unfold shows all of the message in hand, or folds it again.
+func (m *Model) Unfold() {
+	if message, ok := m.Message(); ok {
+		m.unfolded[message.ID] = !m.unfolded[message.ID]
+		m.Redraw()
+		m.Move(0)
+	}
 }

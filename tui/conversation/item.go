@@ -10,6 +10,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/text"
+	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/render"
 )
@@ -19,23 +20,32 @@ const (
 	groupTime = 5 * time.Minute
 	// cardLines is how much of a card's body shows before it is opened.
 	cardLines = 6
+	// A text of more than foldOver lines is folded to foldTo.
+	foldOver, foldTo = 24, 14
+	maxPreviews      = 2
+	barWidth         = 12
 )
 
-// body is a message's text as it was last drawn.
-type body struct {
-	text  string
-	width int
+// drawing is an item's lines, without the gutter.
+type drawing struct {
 	lines []string
+	// The lines from and up to are its own, and those from replies on its thread's.
+	from, to, replies int
 }
 
-// item draws an item, with the rules and the gap above it. It has a line at least.
-func (m *Model) item(i int) []string {
+// item returns an item's lines, with the rules and the gap above it. It has one at least.
+func (m *Model) item(i int) []string { return m.drawing(i).lines }
+
+func (m *Model) drawing(i int) drawing {
+	if d, ok := m.drawn[i]; ok {
+		return d
+	}
 	width := m.width - 2
-	var above, own, below []string
+	var above, own, thread, below []string
 	if i < len(m.messages) {
 		var grouped bool
 		above, grouped = m.lead(i, width)
-		own = m.message(m.messages[i], grouped, width)
+		own, thread = m.message(m.messages[i], grouped, width)
 		if i == len(m.messages)-1 && !m.Place.Thread.IsZero() {
 			for _, step := range m.stepsIn(m.Place.Thread) {
 				below = append(below, "", step)
@@ -44,103 +54,171 @@ func (m *Model) item(i int) []string {
 	} else {
 		own = m.card(m.cards[i-len(m.messages)], width)
 	}
-	lines := slices.Concat(above, own, below)
-	for n := range lines {
-		gutter := " "
-		if m.hand != "" && m.key(i) == m.hand && n >= len(above) && n < len(above)+len(own) {
-			gutter = m.theme.Accent.Paint("▌")
-		}
-		lines[n] = gutter + lines[n]
+	d := drawing{lines: slices.Concat(above, own, thread, below), from: len(above), replies: len(above) + len(own)}
+	d.to = d.replies + len(thread)
+	for n, line := range d.lines {
+		d.lines[n] = render.Fit(line, m.width-1)
 	}
-	return lines
+	m.drawn[i] = d
+	return d
 }
 
 // lead returns what parts a message from the one before, and whether it goes
 // under that one's heading.
 func (m *Model) lead(i, width int) (lines []string, grouped bool) {
-	this := m.messages[i]
+	th, this := m.kit.Theme, m.messages[i]
 	var before api.Message
 	if i > 0 {
 		before = m.messages[i-1]
 	}
-	if day := this.Time.Local().Format("Mon 2 Jan 2006"); i == 0 || day != before.Time.Local().Format("Mon 2 Jan 2006") {
-		lines = append(lines, render.Rule(m.theme.Dim, day, width))
+	if day := dayOf(this.Time); i == 0 || day != dayOf(before.Time) {
+		lines = append(lines, render.Rule(th.Dim, day, width))
 	}
 	if i > 0 && before.ID == m.Place.Thread {
-		lines = append(lines, render.Rule(m.theme.Dim, text.Count(before.Replies, "reply", "replies"), width))
+		lines = append(lines, render.Rule(th.Dim, text.Count(before.Replies, "reply", "replies"), width))
 	}
 	if this.ID == m.firstNew {
-		lines = append(lines, render.Rule(m.theme.Accent, "new", width))
+		lines = append(lines, render.Rule(th.Accent, "new", width))
 	}
 	if len(lines) > 0 {
 		return lines, false
 	}
-	if this.Author == before.Author && this.Kind == before.Kind && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime {
+	if this.Author == before.Author && this.Kind == before.Kind && this.ImportedBy == before.ImportedBy && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime {
 		return nil, true
 	}
 	return []string{""}, false
 }
 
-func (m *Model) message(message api.Message, grouped bool, width int) (lines []string) {
-	th := m.theme
+func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
+
+// message returns a message's own lines, and those that tell of its thread.
+func (m *Model) message(message api.Message, grouped bool, width int) (lines, thread []string) {
+	th := m.kit.Theme
 	if !grouped {
 		heading := th.Strong.Paint(text.Line(message.Author))
 		if message.ByAgent() {
 			heading += "  " + th.Accent.Paint("AGENT")
 		}
-		lines = append(lines, heading+"  "+th.Dim.Paint(message.Time.Local().Format("15:04")))
-	}
-	lines = append(lines, m.body(message, width)...)
-	if message.Edited {
-		if last := len(lines) - 1; ansi.StringWidth(lines[last]) <= width-len(" (edited)") {
-			lines[last] += th.Dim.Paint(" (edited)")
-		} else {
-			lines = append(lines, th.Dim.Paint("(edited)"))
+		if heading += "  " + th.Dim.Paint(message.Time.Local().Format("15:04")); message.ImportedBy != "" {
+			heading += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
 		}
+		lines = append(lines, heading)
 	}
-	if message.Waiting {
-		lines[len(lines)-1] = render.Spread(lines[len(lines)-1], th.Dim.Paint("◌"), width)
+	lines = slices.Concat(lines, m.body(message, width), m.poll(message, width), m.attached(message, width))
+	if len(lines) == 0 {
+		lines = []string{""}
+	}
+	if marks := marksOf(message); marks != "" && ansi.StringWidth(lines[len(lines)-1]+marks) < width {
+		lines[len(lines)-1] += " " + th.Dim.Paint(marks)
+	} else if marks != "" {
+		lines = append(lines, th.Dim.Paint(marks))
 	}
 	if message.Held != "" {
 		lines = append(lines, render.Painted(th.Bad, render.Wrap("Only you see this: "+message.Held+".", width))...)
 	}
-	var foot []string
-	for _, emoji := range message.Emojis() {
-		style := th.Dim
-		if slices.Contains(message.Reactions[emoji], m.you) {
-			style = th.Accent
-		}
-		foot = append(foot, text.Line(emoji)+" "+style.Paint(fmt.Sprint(len(message.Reactions[emoji]))))
+	lines = append(lines, m.reactions(message, width)...)
+	if !m.Place.Thread.IsZero() {
+		return lines, nil
 	}
-	if m.Place.Thread.IsZero() && message.Replies > 0 {
-		foot = append(foot, th.Accent.Paint("↳ "+text.Count(message.Replies, "reply", "replies")))
+	if message.Replies > 0 {
+		thread = []string{th.Accent.Paint("↳ " + text.Count(message.Replies, "reply", "replies"))}
 	}
-	if len(foot) > 0 {
-		lines = append(lines, strings.Join(foot, "   "))
-	}
-	if m.Place.Thread.IsZero() {
-		lines = append(lines, m.stepsIn(message.ID)...)
-	}
-	return lines
+	return lines, append(thread, m.stepsIn(message.ID)...)
 }
 
-func (m *Model) body(message api.Message, width int) []string {
-	if message.Deleted {
-		return []string{m.theme.Dim.Paint("This message was deleted.")}
-	}
-	b, drawn := m.bodies[message.ID]
-	if !drawn || b.text != message.Text || b.width != width {
-		b = body{text: message.Text, width: width}
-		if message.Kind == api.Notice {
-			for _, line := range render.Markdown(m.theme, message.Text, width-2) {
-				b.lines = append(b.lines, m.theme.Dim.Paint("┆ ")+line)
-			}
-		} else {
-			b.lines = render.Markdown(m.theme, message.Text, width)
+func marksOf(message api.Message) string {
+	var marks []string
+	for mark, holds := range map[string]bool{"(edited)": message.Edited, "📌": message.Pinned, "⚑": message.Saved, "◌": message.Waiting} {
+		if holds {
+			marks = append(marks, mark)
 		}
-		m.bodies[message.ID] = b
 	}
-	return b.lines
+	slices.Sort(marks)
+	return strings.Join(marks, " ")
+}
+
+func (m *Model) reactions(message api.Message, width int) (lines []string) {
+	for _, emoji := range message.Emojis() {
+		count := m.kit.Theme.Dim.Paint(fmt.Sprint(len(message.Reactions[emoji])))
+		if slices.Contains(message.Reactions[emoji], m.you) {
+			count = m.kit.Theme.Match.Paint(fmt.Sprint(len(message.Reactions[emoji])))
+		}
+		chip := text.Clip(emoji, 24) + " " + count
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+chip)+3 <= width {
+			lines[last] += "   " + chip
+		} else {
+			lines = append(lines, chip)
+		}
+	}
+	return lines[:min(len(lines), foldTo)]
+}
+
+func (m *Model) body(message api.Message, width int) (lines []string) {
+	th := m.kit.Theme
+	switch {
+	case message.Deleted:
+		return []string{th.Dim.Paint("This message was deleted.")}
+	case message.Text == "":
+	case message.Kind == api.Notice:
+		for _, line := range m.kit.Text(message.Text, width-2) {
+			lines = append(lines, th.Dim.Paint("┆ ")+line)
+		}
+	default:
+		lines = m.kit.Text(message.Text, width)
+	}
+	if len(lines) <= foldOver || m.unfolded[message.ID] {
+		return lines
+	}
+	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: %s, in hand", len(lines)-foldTo, m.kit.Keys.Hint(keymap.Unfold))))
+}
+
+func (m *Model) poll(message api.Message, width int) (lines []string) {
+	if message.Poll == nil {
+		return nil
+	}
+	th, total, widest := m.kit.Theme, 0, 0
+	for _, o := range message.Poll.Options {
+		total, widest = total+len(o.Votes), max(widest, ansi.StringWidth(text.Line(o.Text)))
+	}
+	for _, o := range message.Poll.Options {
+		mark, filled := "  ", (len(o.Votes)*barWidth+total/2)/max(total, 1)
+		if slices.Contains(o.Votes, m.you) {
+			mark = th.Accent.Paint("✓ ")
+		}
+		lines = append(lines, mark+render.Fit(text.Line(o.Text), min(widest, width-barWidth-7))+" "+
+			th.Accent.Paint(strings.Repeat("█", filled))+th.Dim.Paint(strings.Repeat("░", barWidth-filled))+fmt.Sprint(" ", len(o.Votes)))
+	}
+	how := "one vote each"
+	if message.Poll.Multi {
+		how = "choose any"
+	}
+	return append(lines, th.Dim.Paint("  "+how+" · "+m.kit.Keys.Hint(keymap.OpenLink)+", in hand, votes"))
+}
+
+// attached draws a message's pictures, files and links' previews.
+func (m *Model) attached(message api.Message, width int) (lines []string) {
+	th := m.kit.Theme
+	for _, ref := range message.Pictures() {
+		lines = append(lines, m.kit.Picture(ref, width)...)
+	}
+	for _, f := range message.Files {
+		lines = append(lines, "📎 "+text.Clip(f.Name, width-13)+"  "+th.Dim.Paint(text.Size(f.Size)))
+	}
+	if !strings.Contains(message.Text, "://") || message.ImportedBy != "" {
+		return lines
+	}
+	links := slices.DeleteFunc(room.Links(message.Text), room.IsGIF)
+	for _, link := range links[:min(len(links), maxPreviews)] {
+		page := m.kit.Preview(link)
+		described := render.Painted(th.Dim, render.Wrap(page.Description, width-2))
+		if page.Title != "" {
+			described = append([]string{th.Strong.Paint(text.Line(page.Title))}, described...)
+		}
+		for _, line := range described[:min(len(described), 3)] {
+			lines = append(lines, th.Dim.Paint("▏ ")+line)
+		}
+	}
+	return lines
 }
 
 func (m *Model) stepsIn(thread room.ID) (lines []string) {
@@ -148,9 +226,9 @@ func (m *Model) stepsIn(thread room.ID) (lines []string) {
 		switch {
 		case s.Thread != thread:
 		case s.State == api.AgentWaiting && strings.HasPrefix(s.Agent, m.you+room.AgentMark):
-			lines = append(lines, m.theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
+			lines = append(lines, m.kit.Theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
 		default:
-			lines = append(lines, m.theme.Accent.Paint("◐ "+s.Agent)+" "+m.theme.Dim.Paint(text.Line(s.Step)))
+			lines = append(lines, m.kit.Theme.Accent.Paint("◐ "+s.Agent)+" "+m.kit.Theme.Dim.Paint(text.Line(s.Step)))
 		}
 	}
 	return lines
@@ -160,16 +238,16 @@ func (m *Model) card(card room.Card, width int) []string {
 	inner := width - render.BoxMargin
 	lines := render.Exact(card.Body, inner)
 	if over := len(lines) - cardLines; over > 1 {
-		lines = append(lines[:cardLines], m.theme.Dim.Paint(fmt.Sprintf("… %d more lines", over)))
+		lines = append(lines[:cardLines], m.kit.Theme.Dim.Paint(fmt.Sprintf("… %d more lines", over)))
 	}
-	border := m.theme.Waiting
+	border := m.kit.Theme.Waiting
 	if !card.Waiting {
-		border = m.theme.Dim
+		border = m.kit.Theme.Dim
 		lines = append(lines, render.Wrap(card.Note, inner)...)
 	}
 	how := "tab, then enter, to choose"
 	if card.ID == m.cards[0].ID {
-		how = m.answerKey + " to answer"
+		how = m.kit.Keys.Hint(keymap.Answer) + " to answer"
 	}
-	return render.Box(border, m.theme.Strong.Paint(text.Line(card.Title)), append(lines, m.theme.Dim.Paint(how)), width)
+	return render.Box(border, m.kit.Theme.Strong.Paint(text.Line(card.Title)), append(lines, m.kit.Theme.Dim.Paint(how)), width)
 }

@@ -1,12 +1,36 @@
 package conversation
 
-import "teamroom/room"
+import (
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/room"
+	"teamroom/tui/render"
+)
 
 // Resize sets the size of the view.
-func (m *Model) Resize(width, height int) { m.width, m.height = width, height }
+func (m *Model) Resize(width, height int) {
+	if width != m.width {
+		m.Redraw()
+	}
+	m.width, m.height = width, height
+}
 
 // Following reports whether the newest is in view.
-func (m *Model) Following() bool { return m.index(m.anchor) < 0 }
+func (m *Model) Following() bool { return !m.newer && m.index(m.anchor) < 0 }
+
+// land sets the first view: with the message that was sought in hand and in the
+// middle, or else with the line of what is new in sight.
+func (m *Model) land() {
+	at, below := m.index(string(m.sought[:])), m.height/2
+	if at >= 0 {
+		m.hand = m.key(at)
+	} else if at, below = m.index(string(m.firstNew[:])), m.height-2; at < 0 {
+		return
+	}
+	m.anchor, m.cut = m.key(at), len(m.item(at))-1
+	m.Scroll(-max(1, below))
+}
 
 // Follow goes to the newest, and puts down what is in hand.
 func (m *Model) Follow() { m.anchor, m.cut, m.hand = "", 0, "" }
@@ -46,20 +70,33 @@ func (m *Model) Scroll(lines int) {
 		cut -= len(m.item(i))
 	}
 	if m.anchor, m.cut = m.key(i), cut; i == m.count()-1 && cut <= 0 {
-		m.anchor, m.cut = "", 0
+		if m.cut = 0; !m.newer {
+			m.anchor = ""
+		}
 	}
 }
 
 // Page is how many lines one page scrolls.
 func (m *Model) Page() int { return max(1, m.height-2) }
 
-// Wanted returns the message before which a page should be fetched, when the
-// view nears the oldest that is held.
-func (m *Model) Wanted() (room.ID, bool) {
-	if !m.more || len(m.messages) == 0 || m.above(0, 2*m.height) >= 2*m.height {
-		return room.ID{}, false
+// Window is the messages that the view needs: those around its foot, or if it
+// follows the newest.
+func (m *Model) Window() api.Window {
+	w := api.Window{Place: m.Place}
+	switch i := m.index(m.anchor); {
+	case !m.loaded:
+		w.Around, w.Unread = m.sought, true
+	case i >= 0 && len(m.messages) > 0:
+		w.Around = m.messages[min(i, len(m.messages)-1)].ID
 	}
-	return m.messages[0].ID, true
+	return w
+}
+
+// AtEdge reports whether the view is near an end of its window with more beyond.
+func (m *Model) AtEdge() bool {
+	const margin = 20 // messages
+	foot, _ := m.foot()
+	return m.newer && (m.anchor == "" || foot > len(m.messages)-margin) || m.older && m.anchor != "" && foot < margin+min(m.height, 60)
 }
 
 // PickUp takes the item at the foot of the view in hand.
@@ -68,6 +105,27 @@ func (m *Model) PickUp() bool {
 		m.hand = m.key(i)
 	}
 	return m.count() > 0
+}
+
+// Take takes a message of the window in hand.
+func (m *Model) Take(id room.ID) {
+	m.hand = string(id[:])
+	m.Move(0)
+}
+
+// TakeAt takes the item on a line of the view in hand. It reports whether there
+// is one, and whether that line leads to its thread.
+func (m *Model) TakeAt(y int) (taken, opens bool) {
+	i, cut := m.foot()
+	for end := m.height + cut; i >= 0 && y < m.height; i-- {
+		d := m.drawing(i)
+		if end -= len(d.lines); y >= end {
+			again := m.hand == m.key(i)
+			m.hand = m.key(i)
+			return true, again || y-end >= d.replies
+		}
+	}
+	return false, false
 }
 
 // PutDown leaves nothing in hand.
@@ -88,20 +146,27 @@ func (m *Model) Move(by int) {
 	m.Scroll(max(0, m.above(at, 1<<30)-m.height))
 }
 
-// View draws the conversation, newest at the foot.
+// View draws the conversation at exactly its size, newest at the foot.
 func (m *Model) View() []string {
 	lines := make([]string, m.height)
 	end := m.height
 	i, cut := m.foot()
 	for ; i >= 0 && end > 0; i, cut = i-1, 0 {
-		item := m.item(i)
-		item = item[:len(item)-cut]
-		item = item[max(0, len(item)-end):]
-		end -= len(item)
-		copy(lines[end:], item)
+		d := m.drawing(i)
+		for n := len(d.lines) - cut - 1; n >= 0 && end > 0; n-- {
+			gutter := " "
+			if n >= d.from && n < d.to && m.key(i) == m.hand {
+				gutter = m.kit.Theme.Accent.Paint("▌")
+			}
+			end--
+			lines[end] = gutter + d.lines[n]
+		}
 	}
-	if m.loaded && m.count() == 0 && m.height > 0 {
-		lines[m.height-1] = m.theme.Dim.Paint(" Nothing has been said here yet.")
+	for blank := strings.Repeat(" ", m.width); end > 0; end-- {
+		lines[end-1] = blank
+	}
+	if m.loaded && m.count() == 0 && m.cleared == 0 && m.height > 0 {
+		lines[m.height-1] = render.Fit(m.kit.Theme.Dim.Paint(" Nothing has been said here yet."), m.width)
 	}
 	return lines
 }

@@ -3,7 +3,9 @@ package field
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
@@ -20,20 +23,18 @@ const (
 	// The text area would turn a tab into spaces, so it is given this instead.
 	tabMark = "␉"
 	// maxLines is the text area's own limit, past which it drops lines unsaid.
-	maxLines   = 10000
-	maxOffered = 5
+	maxLines = 10000
 )
 
 // Model is the field.
 type Model struct {
-	theme theme.Theme
-	area  textarea.Model
-	// Names is what may follow an @.
-	Names []string
+	area textarea.Model
+	// lines is the text area as it was last drawn.
+	lines []string
 }
 
 // New returns an empty field.
-func New(th theme.Theme) *Model {
+func New() *Model {
 	area := textarea.New()
 	area.Prompt, area.ShowLineNumbers, area.CharLimit, area.MaxWidth = "", false, 0, 0
 	area.DynamicHeight, area.MinHeight, area.MaxContentHeight = true, 1, 1<<30
@@ -44,7 +45,7 @@ func New(th theme.Theme) *Model {
 	area.SetStyles(textarea.Styles{Focused: look, Blurred: look, Cursor: textarea.CursorStyle{Shape: tea.CursorBar}})
 	area.SetVirtualCursor(false)
 	area.Focus()
-	return &Model{theme: th, area: area}
+	return &Model{area: area}
 }
 
 // Text is what was typed.
@@ -74,9 +75,13 @@ func (m *Model) Paste(s string) error {
 }
 
 // Update takes a key that edits.
-func (m *Model) Update(msg tea.Msg) { m.area, _ = m.area.Update(msg) }
+func (m *Model) Update(msg tea.Msg) {
+	m.area, _ = m.area.Update(msg)
+	m.lines = nil
+}
 
-func (m *Model) beforeCursor() string {
+// BeforeCursor is the line that the cursor is on, up to it.
+func (m *Model) BeforeCursor() string {
 	line := []rune(strings.Split(m.area.Value(), "\n")[m.area.Line()])
 	return string(line[:min(len(line), m.area.Column())])
 }
@@ -89,7 +94,7 @@ func (m *Model) erase(s string) {
 
 // Continue turns a backslash before the cursor into a new line, if there is one.
 func (m *Model) Continue() bool {
-	if !strings.HasSuffix(m.beforeCursor(), `\`) {
+	if !strings.HasSuffix(m.BeforeCursor(), `\`) {
 		return false
 	}
 	m.erase(`\`)
@@ -97,33 +102,64 @@ func (m *Model) Continue() bool {
 	return true
 }
 
-var naming = regexp.MustCompile(`(?:^|[\s(])@([\pL\pN_·.-]*)$`)
-
-// offers returns the name being typed and those that it may become.
-func (m *Model) offers() (typed string, names []string) {
-	match := naming.FindStringSubmatch(m.beforeCursor())
-	if match == nil {
-		return "", nil
-	}
-	begun := strings.ToLower(strings.ReplaceAll(match[1], ".", room.AgentMark))
-	for _, name := range m.Names {
-		lower := strings.ToLower(name)
-		if len(names) < maxOffered && (strings.HasPrefix(lower, begun) || strings.Contains(lower, room.AgentMark+begun)) {
-			names = append(names, name)
-		}
-	}
-	return match[1], names
+// Replace puts a text in place of what was typed just before the cursor.
+func (m *Model) Replace(typed, with string) {
+	m.erase(typed)
+	m.Insert(with)
 }
 
-// Complete finishes the name being typed, if there is one.
-func (m *Model) Complete() bool {
-	typed, names := m.offers()
-	if len(names) == 0 {
-		return false
+func (m *Model) step(code rune, times int) {
+	for range times {
+		m.Update(tea.KeyPressMsg{Code: code})
 	}
-	m.erase(typed)
-	m.Insert(names[0] + " ")
-	return true
+}
+
+var lastWord = regexp.MustCompile(`\S*$`)
+
+// Surround puts marks around the selection, or else the word before the cursor.
+// With neither it leaves the cursor between them, and before them it steps over them.
+func (m *Model) Surround(open, shut string) {
+	line := strings.Split(m.area.Value(), "\n")[m.area.Line()]
+	inner := m.area.SelectedText()
+	switch {
+	case inner != "":
+		m.area.DeleteSelection()
+	case strings.HasPrefix(line[len(m.BeforeCursor()):], shut):
+		m.step(tea.KeyRight, len(shut))
+		return
+	default:
+		inner = lastWord.FindString(m.BeforeCursor())
+		m.erase(inner)
+	}
+	if strings.HasPrefix(open, "```") && strings.TrimSpace(m.BeforeCursor()) != "" {
+		open = "\n" + open
+	}
+	m.Insert(open + inner + shut)
+	if inner == "" {
+		m.step(tea.KeyLeft, len(shut))
+	} else if strings.HasSuffix(shut, "()") {
+		m.step(tea.KeyLeft, 1)
+	}
+}
+
+var listMark = regexp.MustCompile(`^(> |- |\d+\. )`)
+
+// Begin gives the cursor's line the mark of a quote or a list, or takes it away.
+func (m *Model) Begin(mark string) {
+	lines := strings.Split(m.area.Value(), "\n")
+	had, column := listMark.FindString(lines[m.area.Line()]), m.area.Column()
+	numbered := func(s string) (n int, ok bool) {
+		n, err := strconv.Atoi(strings.TrimSuffix(listMark.FindString(s), ". "))
+		return n, err == nil
+	}
+	if _, was := numbered(had); had == mark || was && mark == "1. " {
+		mark = ""
+	} else if n, ok := numbered(lines[max(0, m.area.Line()-1)]); ok && mark == "1. " {
+		mark = fmt.Sprint(n+1, ". ")
+	}
+	m.area.SetCursorColumn(len(had))
+	m.Replace(had, mark)
+	m.area.SetCursorColumn(max(0, column-len(had)) + len(mark))
 }
 
 // Resize sets the field's outer width, and the most lines of text that it shows.
@@ -131,24 +167,25 @@ func (m *Model) Resize(width, lines int) {
 	if width = max(1, width-render.BoxMargin); width != m.area.Width() || lines != m.area.MaxHeight {
 		m.area.MaxHeight = lines
 		m.area.SetWidth(width)
+		m.lines = nil
 	}
 }
 
+// Height is the lines that the field takes, with its border.
+func (m *Model) Height() int { return m.area.Height() + 2 }
+
 // View draws the field, and says where in it the cursor is.
-func (m *Model) View(placeholder, title string, focused bool) ([]string, *tea.Cursor) {
-	width, border := m.area.Width()+render.BoxMargin, m.theme.Dim
-	if _, names := m.offers(); focused && len(names) > 0 {
-		title = m.theme.Dim.Paint("tab ") + m.theme.Accent.Paint("@"+names[0])
-		for _, name := range names[1:] {
-			title += m.theme.Dim.Paint("  @" + name)
+func (m *Model) View(th theme.Theme, placeholder, title string, focused bool) ([]string, *tea.Cursor) {
+	width, border := m.area.Width()+render.BoxMargin, th.Dim
+	if m.lines == nil {
+		m.lines = strings.Split(m.area.View(), "\n")
+		for i, line := range m.lines {
+			m.lines[i] = render.Inert(line)
 		}
 	}
-	lines := strings.Split(m.area.View(), "\n")
-	for i, line := range lines {
-		lines[i] = render.Inert(line)
-	}
+	lines := m.lines
 	if m.area.Value() == "" {
-		lines = []string{m.theme.Dim.Paint(placeholder)}
+		lines = []string{th.Dim.Paint(text.Line(placeholder))}
 	}
 	box := render.Box(border, title, lines, width)
 	if !focused {

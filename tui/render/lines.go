@@ -16,10 +16,12 @@ func Fit(line string, width int) string {
 	if width <= 0 {
 		return ""
 	}
-	if ansi.StringWidth(line) > width {
+	used := ansi.StringWidth(line)
+	if used > width {
 		line = ansi.Truncate(line, width, "…")
+		used = ansi.StringWidth(line)
 	}
-	return line + strings.Repeat(" ", max(0, width-ansi.StringWidth(line)))
+	return line + strings.Repeat(" ", max(0, width-used))
 }
 
 // Spread puts left and right at the ends of a line. The left gives way.
@@ -46,7 +48,12 @@ func spaced(s string) string { return strings.ReplaceAll(text.Clean(s), "\t", " 
 
 // flow breaks between words. The library lets a hyphen overhang, which the
 // second step mends.
-func flow(s string, width int) string { return ansi.Hardwrap(ansi.Wrap(s, width, ""), width, true) }
+func flow(s string, width int) string {
+	if len(s) <= width {
+		return s
+	}
+	return ansi.Hardwrap(ansi.Wrap(s, width, ""), width, true)
+}
 
 // Wrap cleans prose and breaks it between words.
 func Wrap(s string, width int) []string {

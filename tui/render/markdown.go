@@ -38,25 +38,42 @@ var (
 	// markup is what a text must hold to be worth Glamour's time.
 	markup = regexp.MustCompile("[*_`~\\[|]|(?m)^ *([-+>#]|\\d+[.)])")
 	// literal is what Markdown would misread: &, \, __init__, a*b*c and src/**/*.go.
-	literal = regexp.MustCompile(`[&\\]|__+|[\pL\pN/\\)]\*+[\pL\pN/(]|[/\\]\*+|\*+(/|\.[\pL])`)
-	tooDeep = regexp.MustCompile(`(?m)^( *([-+*>]|\d+[.)])){` + strconv.Itoa(maxNesting) + `}`)
-	link    = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
-	sgr     = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	atName  = regexp.MustCompile(`(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?)`)
+	literal   = regexp.MustCompile(`[&\\]|__+|[\pL\pN/\\)]\*+[\pL\pN/(]|[/\\]\*+|\*+(/|\.[\pL])`)
+	tooDeep   = regexp.MustCompile(`(?m)^( *([-+*>]|\d+[.)])){` + strconv.Itoa(maxNesting) + `}`)
+	tableRule = regexp.MustCompile(`-:? *\|`)
+	link      = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
+	sgr       = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	atName    = regexp.MustCompile(`(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?)`)
 )
 
 // Markdown returns a message's text as styled lines.
 func Markdown(th theme.Theme, message string, width int) []string {
-	message, width = strings.Trim(spaced(message), "\n"), max(width, 8)
-	out, ok := "", false
 	if len(message) <= maxMarkdown && markup.MatchString(message) && !tooDeep.MatchString(message) {
-		out, ok = convert(message, width)
+		if out, ok := convert(strings.Trim(spaced(message), "\n"), snug(message, max(width, 8))); ok {
+			return named(th, out)
+		}
 	}
-	if !ok {
-		out = flow(message, width)
+	return plain(th, message, width)
+}
+
+func plain(th theme.Theme, message string, width int) []string {
+	return named(th, flow(strings.Trim(spaced(message), "\n"), max(width, 8)))
+}
+
+// named marks the @names in some lines.
+func named(th theme.Theme, out string) []string {
+	if strings.Contains(out, "@") {
+		out = betweenStyles(out, func(plain string) string { return atName.ReplaceAllString(plain, "$1"+th.Accent.Paint("$2")) })
 	}
-	out = betweenStyles(out, func(plain string) string { return atName.ReplaceAllString(plain, "$1"+th.Accent.Paint("$2")) })
 	return strings.Split(out, "\n")
+}
+
+// snug keeps a small table, which Glamour stretches to any width, from filling a wide column.
+func snug(message string, width int) int {
+	if !tableRule.MatchString(message) {
+		return width
+	}
+	return min(width, max(40, 2*lipgloss.Width(message)))
 }
 
 func convert(message string, width int) (string, bool) {

@@ -14,7 +14,7 @@ import (
 )
 
 func plain(message string) string {
-	return ansi.Strip(strings.Join(render.Markdown(theme.Terminal(), message, 60), "\n"))
+	return ansi.Strip(strings.Join(render.Markdown(theme.Named(""), message, 60), "\n"))
 }
 
 func TestWhatProgrammersTypeShowsAsWritten(t *testing.T) {
@@ -33,7 +33,7 @@ func TestMarkdownIsDrawn(t *testing.T) {
 	for typed, want := range map[string]string{
 		"**bold** _it_ `co_de\\` ~~no~~":  "bold it co_de\\ no",
 		"- a\n- b":                        "• a\n• b",
-		"[docs](https://example.com/a_b)": "docs https://example.com/a_b",
+		"[docs](https://example.com/a_b)": "docs (https://example.com/a_b)",
 		"```\na && \"\\n\"\n```":          "  a && \"\\n\"",
 		"# Title\ntext":                   "Title\n\ntext",
 	} {
@@ -41,7 +41,7 @@ func TestMarkdownIsDrawn(t *testing.T) {
 			t.Errorf("%q shows as %q, want %q", typed, got, want)
 		}
 	}
-	if code := render.Markdown(theme.Terminal(), "```go\nfunc main() {}\n```", 60)[0]; !strings.Contains(code, "mfunc\x1b[") {
+	if code := render.Markdown(theme.Named(""), "```go\nfunc main() {}\n```", 60)[0]; !strings.Contains(code, "mfunc\x1b[") {
 		t.Errorf("code is not highlighted: %q", code)
 	}
 }
@@ -59,7 +59,7 @@ func TestNoTextEscapesItsLines(t *testing.T) {
 			b.WriteString(pieces[random.IntN(len(pieces))])
 		}
 		width := 8 + random.IntN(40)
-		for _, line := range render.Markdown(theme.Terminal(), b.String(), width) {
+		for _, line := range render.Markdown(theme.Named(""), b.String(), width) {
 			bare := colours.ReplaceAllString(line, "")
 			if text.Clean(bare) != bare || strings.Contains(line, "\x1b[8m") || ansi.StringWidth(strings.TrimRight(bare, " ")) > width {
 				t.Fatalf("%q at %d columns gives %q", b.String(), width, line)

@@ -20,9 +20,9 @@ func styles() glamour.StyleConfig {
 		Strong:        inline{Bold: new(true)},
 		Emph:          inline{Italic: new(true)},
 		Strikethrough: inline{CrossedOut: new(true)},
-		Link:          inline{Underline: new(true)},
+		Link:          inline{Underline: new(true), BlockPrefix: "(", BlockSuffix: ")"},
 		Image:         inline{Underline: new(true)},
-		Code:          block{StylePrimitive: inline{Color: new("6")}},
+		Code:          block{StylePrimitive: inline{Color: new("5")}},
 		CodeBlock: glamour.StyleCodeBlock{
 			StyleBlock: block{Margin: new(uint(2))},
 			Chroma: &glamour.Chroma{

@@ -37,7 +37,12 @@ type Model struct {
 	// typing is set by a digit, or a key with no meaning here. A digit that
 	// follows is part of a sentence or a number, not a choice.
 	typing              bool
+	last                string
 	top, visible, below int
+	// read says that the end of its text has been in sight.
+	read bool
+	// first is the line of the first choice in the last view.
+	first int
 }
 
 // New opens a sheet.
@@ -45,17 +50,28 @@ func New(th theme.Theme, s Sheet) *Model { return &Model{Sheet: s, theme: th} }
 
 // Update takes a key. Once closed, it returns what was chosen, if anything.
 func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
+	if wheel, ok := msg.(tea.MouseWheelMsg); ok && wheel.Button == tea.MouseWheelUp {
+		m.top -= 3
+	} else if ok {
+		m.top += 3
+	}
 	key, ok := msg.(tea.KeyPressMsg)
 	if !ok {
 		return false, nil
 	}
 	name, n := key.String(), len(m.Choices)
+	defer func() { m.last = name }()
 	switch {
-	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" || name == "q"):
+	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" && m.below <= 0 || name == "q"):
 		return true, nil
+	case name == "enter" && m.Card != "" && m.picked == 1 && m.below > 0 && !m.read:
+		m.top += max(1, m.visible-1) // a card's first choice agrees to all of it
 	case name == "enter" && m.picked > 0:
 		return true, m.Choices[m.picked-1].Do
+	case name == "enter" && m.last == "q":
+		return true, nil
 	case name == "enter":
+		m.top += max(1, m.visible-1)
 	case name == "pgdown" || name == "space" && m.below > 0:
 		m.top, m.picked = m.top+max(1, m.visible-1), 0
 	case name == "pgup":
@@ -75,6 +91,20 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 	}
 	return false, nil
 }
+
+// Click picks the choice on a line, or confirms it if it was picked.
+func (m *Model) Click(y int) (closed bool, chosen func()) {
+	n := y - m.first + 1
+	if n >= 1 && n <= len(m.Choices) && n == m.picked {
+		return m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	} else if n >= 1 && n <= len(m.Choices) {
+		m.picked = n
+	}
+	return false, nil
+}
+
+// Close does nothing, as a sheet watches nothing.
+func (*Model) Close() {}
 
 // View draws the sheet, no higher than height. A long text scrolls, and says so.
 func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
@@ -106,10 +136,11 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	m.top = max(0, min(m.top, len(lines)-m.visible))
 	gap := ""
 	if m.below = len(lines) - m.top - m.visible; m.below > 0 {
-		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": space")
+		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": enter")
 	} else if m.top > 0 {
 		gap = th.Dim.Paint("↑ " + text.Count(m.top, "line", "lines") + " above: pgup")
 	}
+	m.read, m.first = m.read || m.below <= 0, min(len(lines)-m.top, m.visible)+2
 	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, foot)
 	return render.Box(th.Accent, th.Strong.Paint(text.Line(m.Title)), lines, width), nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func allows(typed string) (allowed bool) {
-	m := sheet.New(theme.Terminal(), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
+	m := sheet.New(theme.Named(""), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
 	for _, r := range typed {
 		key := tea.KeyPressMsg{Code: r, Text: string(r)}
 		if special, ok := map[rune]rune{'\n': tea.KeyEnter, '↓': tea.KeyDown}[r]; ok {

@@ -1,40 +1,71 @@
-// Package theme is the TUI's few styles. They use the terminal's own palette,
-// so they suit a light background as well as a dark one.
+// Package theme is the TUI's few styles. The default uses the terminal's own
+// palette, so it suits a light background as well as a dark one.
 package theme
 
 import (
+	"image/color"
+
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
 // Style paints one line of text.
 type Style struct {
-	sgr ansi.Style
+	sgr string
 }
 
 // Paint returns s in the style.
 func (st Style) Paint(s string) string {
-	if s == "" {
-		return ""
+	if s == "" || st.sgr == "" {
+		return s
 	}
-	return st.sgr.Styled(s)
+	return st.sgr + s + ansi.ResetStyle
 }
 
-// Theme is the styles, by what they mean.
+// Theme is the styles, by what they mean. No colour is the only sign of anything.
 type Theme struct {
-	Strong, Dim, Accent, Chosen, Good, Waiting, Bad Style
+	Name                                                   string
+	Strong, Dim, Accent, Chosen, Match, Good, Waiting, Bad Style
+	// Paper and Ink, if set, are asked of the terminal.
+	Paper, Ink color.Color
 }
 
-// Terminal is the default theme.
-func Terminal() Theme {
-	plain := func() ansi.Style { return ansi.Style{} }
+// Named returns a theme, or the default.
+func Named(name string) Theme {
+	hex := lipgloss.Color
+	var th Theme
+	switch name {
+	case "night":
+		th = of(hex("#7aa2f7"), hex("#9ece6a"), hex("#e0af68"), hex("#f7768e"))
+		th.Paper, th.Ink = hex("#16161e"), hex("#c8d0f0")
+	case "paper":
+		th = of(hex("#1d56b8"), hex("#1a7430"), hex("#9a4f00"), hex("#b81d2c"))
+		th.Paper, th.Ink = hex("#fbf8f1"), hex("#24221f")
+	case "forest":
+		th = of(hex("#8fc7a0"), hex("#b5cf7a"), hex("#e3b566"), hex("#ea8278"))
+		th.Paper, th.Ink = hex("#1c2420"), hex("#d8d6c2")
+	case "mono":
+		th = of(nil, nil, nil, nil)
+	default:
+		th = of(lipgloss.BrightBlue, lipgloss.Green, lipgloss.Magenta, lipgloss.Red)
+	}
+	th.Name = name
+	return th
+}
+
+func of(accent, good, waiting, bad color.Color) Theme {
+	style := func(s ansi.Style, c color.Color) Style {
+		if c != nil {
+			s = s.ForegroundColor(c)
+		}
+		if len(s) == 0 {
+			return Style{}
+		}
+		return Style{s.String()}
+	}
+	bold := func(c color.Color) Style { return style(ansi.Style{}.Bold(), c) }
 	return Theme{
-		Strong:  Style{plain().Bold()},
-		Dim:     Style{plain().Faint()},
-		Accent:  Style{plain().ForegroundColor(lipgloss.Cyan).Bold()},
-		Chosen:  Style{plain().Reverse(true)},
-		Good:    Style{plain().ForegroundColor(lipgloss.Green)},
-		Waiting: Style{plain().ForegroundColor(lipgloss.Magenta).Bold()},
-		Bad:     Style{plain().ForegroundColor(lipgloss.Red).Bold()},
+		Strong: bold(nil), Accent: bold(accent), Waiting: bold(waiting), Bad: bold(bad), Good: style(nil, good),
+		Dim: style(ansi.Style{}.Faint(), nil), Chosen: style(ansi.Style{}.Reverse(true), nil), Match: style(ansi.Style{}.Bold().Underline(true), accent),
 	}
 }

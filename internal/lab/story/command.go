@@ -64,6 +64,16 @@ func (m *Machine) Refused(text string, args ...string) {
 	}
 }
 
+// Call runs a command that must succeed without a process, which is quicker.
+func Call[In, Out any](m *Machine, cmd api.Command[In, Out], in In) Out {
+	m.t.Helper()
+	out, err := cmd.Call(m.t.Context(), m.Client(), in)
+	if err != nil {
+		m.t.Fatalf("%s: %s: %v", m.Name, cmd.Name, err)
+	}
+	return out
+}
+
 // Rows runs a command with --json.
 func Rows[T any](m *Machine, args ...string) (rows []T) {
 	m.t.Helper()

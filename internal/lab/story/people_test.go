@@ -51,19 +51,25 @@ func TestPrivateSpacesAndDirectConversations(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 
-	// Made apart from it, an open space of the same name keeps the name.
+	// Someone who cannot see it cannot take its name from it either.
 	rin.Run("space", "create", "skunkworks")
 	settle(rin, sam, theo)
-	sam.Refused("whole history", "space", "invite", "--space", "skunkworks-2", "rin")
-	sam.Run("space", "invite", "--space", "skunkworks-2", "rin", "--yes")
-	rin.AwaitText("skunkworks-2", "early secret")
+	sam.Run("say", "--space", "skunkworks", "still a secret")
+	settle(sam, rin)
+	if rin.Holds("secret") {
+		t.Fatal("words meant for the private space went to the open one")
+	}
+	sam.Run("space", "rename", "--space", "skunkworks", "works")
+	sam.Refused("whole history", "space", "invite", "--space", "works", "rin")
+	sam.Run("space", "invite", "--space", "works", "rin", "--yes")
+	rin.AwaitText("works", "early secret")
 
-	sam.Run("space", "remove", "--space", "skunkworks-2", "theo")
-	await.That(t, "theo to be told", func() bool { return !slices.Contains(spaceNames(theo), "skunkworks-2") })
-	sam.Run("say", "--space", "skunkworks-2", "the late secret")
+	sam.Run("space", "remove", "--space", "works", "theo")
+	await.That(t, "theo to be told", func() bool { return !slices.Contains(spaceNames(theo), "works") })
+	sam.Run("say", "--space", "works", "the late secret")
 	settle(sam, theo)
-	theo.Refused("only the people in the space", "say", "--space", "skunkworks-2", "hello?")
-	if theo.Holds("late secret") || !strings.Contains(theo.Run("read", "--space", "skunkworks-2"), "early secret") {
+	theo.Refused("only the people in the space", "say", "--space", "works", "hello?")
+	if theo.Holds("late secret") || !strings.Contains(theo.Run("read", "--space", "works"), "early secret") {
 		t.Error("theo should keep the past and get no more")
 	}
 

@@ -68,6 +68,18 @@ func (m *Machine) InstallClaude() *model.Model {
 	return scripted
 }
 
+// Install puts one of the system's programs on the machine's PATH, and returns its path.
+func (m *Machine) Install(name string) string {
+	m.t.Helper()
+	bin := m.t.TempDir()
+	path, err := exec.LookPath(name)
+	if err = errors.Join(err, os.Symlink(path, filepath.Join(bin, name))); err != nil {
+		m.t.Fatal(err)
+	}
+	m.Env = m.Env.Without("PATH").With("PATH=" + m.Env.Get("PATH") + ":" + bin)
+	return path
+}
+
 // SmallDisk returns a folder on a file system of its own, of a size.
 func SmallDisk(t testing.TB, size int) string {
 	t.Helper()

@@ -43,7 +43,7 @@ func TestTwoPeopleTalk(t *testing.T) {
 	story.Await(rin, func(s api.Space) bool { return s.Unread == 1 }, "space", "list")
 	rin.Run("mark-read")
 	story.Await(rin, func(s api.Space) bool { return s.Unread == 0 }, "space", "list")
-	rin.Refused("only your own", "edit", id, "forged")
+	rin.Refused("only what you wrote", "edit", id, "forged")
 	rin.Refused("only your own", "delete", id)
 	rin.Run("react", id, "eyes")
 	sam.Run("edit", id, "hello again")

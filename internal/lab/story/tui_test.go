@@ -37,7 +37,7 @@ func TestInvitingAndJoiningInTheTUI(t *testing.T) {
 	all := story.Networked(t, "rin", "sam")
 	rin, sam := all[0].Open(120, 40), all[1].Open(50, 20)
 	rin.Type("/team invite sam", term.Enter)
-	rin.See("teamroom join CODE")
+	rin.See("admits one person")
 	code := regexp.MustCompile(`tr1\w+`).FindString(rin.Screen())
 	rin.Type(term.Esc)
 	sam.Type("/team join", term.Enter, term.Paste(code[:30]+"\n"+code[30:]), term.Enter)
@@ -89,15 +89,18 @@ func TestNothingTypedIsLost(t *testing.T) {
 	screen.Type("/space add x /no/such/folder", term.Enter)
 	screen.See("does not exist", "│ /space add x /no/such/folder")
 	screen.Type(term.CtrlU, term.Paste(strings.Repeat("long text\n", room.MaxText/10+1)+"the end"), term.Enter)
-	screen.See("at most 64 KiB", "│ the end")
+	screen.See("at most 64 KiB")
+	screen.Type("2", term.Enter)
+	screen.Gone("at most 64 KiB")
+	screen.See("│ the end")
 	screen.Type(term.CtrlC, "sent just before leaving", term.Enter, "a draft", term.CtrlX, "w")
 	screen.Exit()
 	rin.AwaitText("ship", "sent just before leaving")
 
 	screen = rin.Open(80, 24)
-	screen.See("│ @rin·nobody please")
-	screen.Type(term.CtrlX, "2")
 	screen.See("│ a draft")
+	screen.Type(term.CtrlX, "1")
+	screen.See("│ @rin·nobody please")
 }
 
 func TestTheTUISurvivesTheDaemonsRestart(t *testing.T) {

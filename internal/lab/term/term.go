@@ -4,6 +4,7 @@ package term
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
@@ -23,6 +25,8 @@ const (
 	Tab      = "\t"
 	ShiftTab = "\x1b[Z"
 	Esc      = "\x1b[27u" // the form that cannot begin another key
+	Focus    = "\x1b[I"
+	Blur     = "\x1b[O"
 	Up       = "\x1b[A"
 	Down     = "\x1b[B"
 	PageUp   = "\x1b[5~"
@@ -39,10 +43,11 @@ func Paste(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
 
 // Terminal is a running program and its screen.
 type Terminal struct {
-	t      testing.TB
-	pty    *os.File
-	exited chan struct{}
-	err    error
+	t       testing.TB
+	pty     *os.File
+	process *os.Process
+	exited  chan struct{}
+	err     error
 
 	mu     sync.Mutex
 	screen *vt.Emulator
@@ -70,9 +75,9 @@ func Start(t testing.TB, cmd *exec.Cmd, width, height int, within func(func() er
 		term.err = cmd.Wait()
 		close(term.exited)
 	}()
+	term.process = cmd.Process
 	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		<-term.exited
+		term.Kill()
 		_ = term.pty.Close()
 		if replies, ok := term.screen.InputPipe().(io.Closer); ok {
 			_ = replies.Close()
@@ -86,6 +91,48 @@ func (term *Terminal) Write(p []byte) (int, error) {
 	defer term.mu.Unlock()
 	term.raw.Write(p)
 	return term.screen.Write(p)
+}
+
+// Kill ends the program.
+func (term *Terminal) Kill() {
+	_ = term.process.Kill()
+	<-term.exited
+}
+
+// Cursor returns the column and the line of the cursor, from 0.
+func (term *Terminal) Cursor() (x, y int) {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	at := term.screen.CursorPosition()
+	return at.X, at.Y
+}
+
+// Cell returns what is in one cell.
+func (term *Terminal) Cell(x, y int) string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.screen.CellAt(x, y).Content
+}
+
+// Click is the left button on the first place that shows a text, with some
+// modifiers as a terminal adds them: 8 is Alt.
+func (term *Terminal) Click(text string, modifiers int) {
+	term.t.Helper()
+	term.See(text)
+	for y, line := range strings.Split(term.Screen(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			term.Type(fmt.Sprintf("\x1b[<%d;%d;%dM\x1b[<%[1]d;%[2]d;%[3]dm", modifiers, ansi.StringWidth(before)+1, y+1))
+			return
+		}
+	}
+}
+
+// Wrote waits until the program has written some bytes.
+func (term *Terminal) Wrote(raw string) {
+	term.t.Helper()
+	if !await.Until(func() bool { return strings.Contains(term.Raw(), raw) }) {
+		term.t.Fatalf("%q was never written:\n%s", raw, term.Screen())
+	}
 }
 
 // Type sends keys.

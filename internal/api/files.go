@@ -1,0 +1,127 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// The commands about files, the web, and history in bulk.
+var (
+	Get = Command[GetInput, SavedFile]{Spec{
+		Name: "get", Slash: "get", Help: "Save a message's files",
+		Example: "teamroom get 3fa9 --out ~/Downloads",
+	}}
+	GIF = Command[GIFInput, Sent]{Spec{
+		Name: "gif", Sheet: GIFSheet, Slash: "gif", Help: "Search Klipy and send a GIF",
+		Example: "teamroom gif high five",
+	}}
+	Preview = Command[PreviewInput, LinkPreview]{Spec{
+		Name: "preview", Slash: "preview", Help: "Print the title and description of a link's page",
+		Example: "teamroom preview https://go.dev",
+	}}
+	ImportSlack = Command[ImportInput, Imported]{Spec{
+		Name: "import slack", Slash: "import slack", Help: "Bring in a Slack export, zipped or unpacked",
+		Example: "teamroom import slack ~/Downloads/export.zip",
+	}}
+	Export = Command[ExportInput, None]{Spec{
+		Name: "export", Slash: "export", Help: "Write all that you may read as JSON lines and Markdown, with files",
+		Example: "teamroom export ~/acme-history",
+	}}
+	// Picture gives a picture as a PNG that fits in some pixels.
+	Picture = Command[PictureInput, []byte]{Spec{Name: "picture", Hidden: true}}
+	// Pictures lists a space's pictures, newest first.
+	Pictures = Command[Place, PictureRef]{Spec{Name: "pictures", Hidden: true}}
+	// Attachable says which file a typed or dragged path means, if it may be attached.
+	Attachable = Command[FileInput, SavedFile]{Spec{Name: "attachable", Hidden: true}}
+)
+
+// GetInput is a message and a folder.
+type GetInput struct {
+	MessageInput
+	Out string `flag:"out" value:"FOLDER" of:"folder" help:"the FOLDER to save in (default: the current one, or in the TUI your downloads)"`
+}
+
+// SavedFile is a file on this machine.
+type SavedFile struct {
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+}
+
+func (f SavedFile) String() string { return f.Path }
+
+// GIFInput is what to search for.
+type GIFInput struct {
+	Where
+	Query string `arg:"WORDS..."`
+}
+
+// PreviewInput is a link. Unasked says that nobody typed this command.
+type PreviewInput struct {
+	Link    string `arg:"URL"`
+	Unasked bool
+}
+
+// LinkPreview is what a page says of itself.
+type LinkPreview struct {
+	Title       string `json:"title"`
+	Description string `json:"description"`
+}
+
+func (p LinkPreview) String() string { return strings.TrimSpace(p.Title + "\n" + p.Description) }
+
+// PictureRef is one of a message's files, or a GIF that it links to.
+type PictureRef struct {
+	Message   room.ID
+	File      int
+	GIF, Name string
+}
+
+// PictureInput asks for a picture. Unasked says that it has only come into view.
+type PictureInput struct {
+	PictureRef
+	Width, Height int
+	Unasked       bool
+}
+
+// ImportInput is an export.
+type ImportInput struct {
+	Path string `arg:"ZIP-OR-FOLDER" of:"file"`
+}
+
+// ExportInput is a new or empty folder.
+type ExportInput struct {
+	Folder string `arg:"FOLDER" of:"folder"`
+}
+
+// Imported is what an import did.
+type Imported struct {
+	Spaces    int `json:"spaces"`
+	Messages  int `json:"messages"`
+	Replies   int `json:"replies"`
+	Reactions int `json:"reactions"`
+	Files     int `json:"files"`
+	Present   int `json:"present"`
+	// Skipped counts the other messages, by why, and Broken names unreadable files.
+	Skipped map[string]int `json:"skipped"`
+	Broken  []string       `json:"broken"`
+}
+
+func (i Imported) String() string {
+	lines := []string{fmt.Sprintf("Imported %s (%s), with %s and %s. %s.", text.Count(i.Messages, "message", "messages"), text.Count(i.Replies, "reply", "replies"),
+		text.Count(i.Reactions, "reaction", "reactions"), text.Count(i.Files, "file link", "file links"), text.Count(i.Spaces, "new space", "new spaces"))}
+	if i.Present > 0 {
+		lines = append(lines, fmt.Sprint("Here already: ", i.Present))
+	}
+	for _, why := range slices.Sorted(maps.Keys(i.Skipped)) {
+		lines = append(lines, fmt.Sprintf("Skipped %d: %s", i.Skipped[why], why))
+	}
+	for _, file := range i.Broken {
+		lines = append(lines, "Not read: "+file)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,136 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// MessageKind tells people's and agents' words from the daemon's.
+type MessageKind string
+
+// The kinds of message.
+const (
+	Spoken MessageKind = "message"
+	Notice MessageKind = "notice"
+)
+
+// File is a message's attachment.
+type File struct {
+	Name string `json:"name"`
+	Size int64  `json:"size"`
+	// Width and Height are set for a picture.
+	Width  int `json:"width,omitempty"`
+	Height int `json:"height,omitempty"`
+}
+
+// Poll is a message's answers, and who chose each.
+type Poll struct {
+	Options []Option `json:"options"`
+	Multi   bool     `json:"multi"`
+}
+
+// Option is one answer.
+type Option struct {
+	Text  string   `json:"text"`
+	Votes []string `json:"votes"`
+}
+
+// Hit is a message that a search found.
+type Hit struct {
+	Message
+	// Marks is the bytes of its text that matched, each from and up to.
+	Marks [][2]int `json:"marks"`
+}
+
+func (h Hit) String() string { return h.in(Label(h.Space) + "  ") }
+
+// Message is a message as it now stands. Its text is exactly what was sent, and
+// must be cleaned on its way to a screen.
+type Message struct {
+	ID        room.ID             `json:"id"`
+	Kind      MessageKind         `json:"kind"`
+	Space     string              `json:"space"`
+	SpaceID   room.SpaceID        `json:"space_id"`
+	Thread    room.ID             `json:"thread"`
+	Author    string              `json:"author"`
+	Text      string              `json:"text"`
+	Time      time.Time           `json:"time"`
+	Edited    bool                `json:"edited"`
+	Reactions map[string][]string `json:"reactions"`
+	Files     []File              `json:"files"`
+	Replies   int                 `json:"replies"`
+	Poll      *Poll               `json:"poll,omitempty"`
+	// ImportedBy is who brought it from elsewhere, and vouches for its author.
+	ImportedBy string `json:"imported_by,omitempty"`
+	Pinned     bool   `json:"pinned"`
+	Saved      bool   `json:"saved"`
+	Unread     bool   `json:"unread"`
+	// Delivered says that another machine than its writer's has it.
+	Delivered bool `json:"delivered"`
+	// Waiting is set where that is not so, though there is one that may.
+	Waiting bool `json:"waiting,omitempty"`
+	// Held is why others do not see this message of yours.
+	Held    string `json:"held,omitempty"`
+	Deleted bool   `json:"deleted,omitempty"` // only its thread is left
+	// Clock, then ID, is the room's order. Arrival is this machine's.
+	Clock   room.Clock `json:"clock"`
+	Arrival uint64     `json:"arrival"`
+}
+
+// ByAgent reports whether an agent wrote the message.
+func (m Message) ByAgent() bool { return strings.Contains(m.Author, room.AgentMark) }
+
+// Place is the conversation that the message is in.
+func (m Message) Place() Place { return Place{Space: m.SpaceID, Thread: m.Thread} }
+
+// Pictures lists what can be drawn of the message: its files, then its GIFs.
+func (m Message) Pictures() (all []PictureRef) {
+	for i, f := range m.Files {
+		if f.Width > 0 {
+			all = append(all, PictureRef{Message: m.ID, File: i, Name: f.Name})
+		}
+	}
+	if strings.Contains(m.Text, "klipy.com/") {
+		for _, link := range slices.DeleteFunc(room.Links(m.Text), func(link string) bool { return !room.IsGIF(link) }) {
+			all = append(all, PictureRef{Message: m.ID, GIF: link, Name: "GIF"})
+		}
+	}
+	return all
+}
+
+// Emojis lists the reactions in a steady order.
+func (m Message) Emojis() []string { return slices.Sorted(maps.Keys(m.Reactions)) }
+
+// String indents all lines but the first, so no text can pass for a message.
+func (m Message) String() string { return m.in("") }
+
+func (m Message) in(place string) string {
+	var notes []string
+	for _, note := range []string{
+		when(m.ImportedBy != "", "imported by "+m.ImportedBy), when(m.Edited, "edited"), when(m.Pinned, "pinned"), when(m.Held != "", "held back: "+m.Held),
+		when(m.Waiting, "only on this machine so far"), when(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
+	} {
+		if note != "" {
+			notes = append(notes, "("+note+")")
+		}
+	}
+	for _, emoji := range m.Emojis() {
+		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))
+	}
+	body := strings.Join(append([]string{strings.TrimRight(m.Text, "\r\n")}, notes...), "  ")
+	for _, f := range m.Files {
+		body += fmt.Sprintf("\n📎 %s (%s)", text.Line(f.Name), text.Size(f.Size))
+	}
+	for i, o := range cmp.Or(m.Poll, &Poll{}).Options {
+		body += fmt.Sprintf("\n%d. %s: %s", i+1, text.Line(o.Text), text.Count(len(o.Votes), "vote", "votes"))
+	}
+	return fmt.Sprintf("%s  %s  %s%s%s: %s", m.ID.Short(), stamp(m.Time), place,
+		when(!m.Thread.IsZero(), "↳ "), m.Author, strings.ReplaceAll(body, "\n", "\n    "))
+}

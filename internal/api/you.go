@@ -1,0 +1,185 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// The commands about you: what is for you, how you are shown, and when you are told.
+var (
+	Inbox = Command[None, InboxItem]{Spec{
+		Name: "inbox", Sheet: ActivitySheet, Slash: "inbox", Help: "List what was aimed at you in the past 14 days, waiting approvals first",
+		Example: "teamroom inbox --json",
+	}}
+	SetStatus = Command[TextInput, None]{Spec{
+		Name: "status set", Slash: "status", Help: "Set your status, for a time if you like",
+		Example: "teamroom status set '🌴 on holiday for 3d'",
+	}}
+	ClearStatus = Command[None, None]{Spec{
+		Name: "status clear", Slash: "status clear", Help: "Clear your status",
+		Example: "teamroom status clear",
+	}}
+	GoAway = Command[None, None]{Spec{
+		Name: "away", Slash: "away", Help: "Show as away until you are back",
+		Example: "teamroom away",
+	}}
+	Back = Command[None, None]{Spec{
+		Name: "back", Slash: "back", Help: "Show as here again",
+		Example: "teamroom back", Attends: true,
+	}}
+	Pause = Command[ForInput, None]{Spec{
+		Name: "pause", Slash: "pause", Help: "Hold all notifications and show as busy",
+		Example: "teamroom pause for 1h",
+	}}
+	Resume = Command[None, None]{Spec{
+		Name: "resume", Slash: "resume", Help: "End a pause",
+		Example: "teamroom resume",
+	}}
+	Notify = Command[NotifyInput, Setting]{Spec{
+		Name: "notify", Slash: "notify", Help: "Show or set what notifies you in a space",
+		Example: "teamroom notify all '#ship'",
+	}}
+	Mute = Command[MuteInput, None]{Spec{
+		Name: "mute", Slash: "mute", Help: "Silence a space or a person, for a time or until undone",
+		Example: "teamroom mute '#ship' for 2h\nteamroom mute @sam until tomorrow",
+	}}
+	Unmute = Command[MuteInput, None]{Spec{
+		Name: "unmute", Slash: "unmute", Help: "Undo that",
+		Example: "teamroom unmute '#ship'",
+	}}
+	Follow = Command[StopInput, None]{Spec{
+		Name: "follow", Slash: "follow", Help: "Be told of a thread's replies",
+		Example: "teamroom follow 3fa9",
+	}}
+	Unfollow = Command[StopInput, None]{Spec{
+		Name: "unfollow", Slash: "unfollow", Help: "Stop being told of a thread's replies",
+		Example: "teamroom unfollow 3fa9",
+	}}
+	Remind = Command[RemindInput, Timer]{Spec{
+		Name: "remind", Slash: "remind", Help: "Remind yourself at a time",
+		Example: "teamroom remind me in 20m to check the deploy",
+	}}
+	Reminders = Command[None, Timer]{Spec{
+		Name: "remind list", Slash: "remind list", Help: "List your reminders and scheduled messages",
+		Example: "teamroom remind list", Table: true,
+	}}
+	Unremind = Command[TimerInput, None]{Spec{
+		Name: "remind cancel", Slash: "remind cancel", Help: "Cancel a reminder",
+		Example: "teamroom remind cancel 7c01",
+	}}
+	Later = Command[LaterInput, Timer]{Spec{
+		Name: "later", Slash: "later", Help: "Send a message at a time; alone, save the newest message",
+		Example: "teamroom later --space ship at 9:00 'good morning'",
+	}}
+	Laters = Command[None, Timer]{Spec{
+		Name: "later list", Slash: "later list", Help: "List your scheduled messages and reminders",
+		Example: "teamroom later list", Table: true,
+	}}
+	Unlater = Command[TimerInput, None]{Spec{
+		Name: "later cancel", Slash: "later cancel", Help: "Cancel a scheduled message",
+		Example: "teamroom later cancel 7c01",
+	}}
+	Config = Command[ConfigInput, ConfigRow]{Spec{
+		Name: "config", Slash: "config", Help: "Show or change the settings in config.yaml",
+		Example: "teamroom config\nteamroom config keywords deploy, outage", Table: true, Always: true,
+	}}
+)
+
+// TextInput is some text.
+type TextInput struct {
+	Text string `arg:"TEXT..."`
+}
+
+// ForInput is a time to come, or none for "until undone".
+type ForInput struct {
+	For string `arg:"[WHEN...]"`
+}
+
+// NotifyInput is a level, a space, or both in either order.
+type NotifyInput struct {
+	InSpace
+	Level string `arg:"[all|mentions|nothing]" of:"all|mentions|nothing"`
+	Name  string `arg:"[SPACE]" of:"space"`
+}
+
+// MuteInput is a space or a person, by default the conversation, and a time.
+type MuteInput struct {
+	InSpace
+	Text string `arg:"[#SPACE|@PERSON WHEN...]"`
+}
+
+// RemindInput is a time and a text, in either order.
+type RemindInput struct {
+	About string `flag:"about" value:"ID" help:"the message with this ID"`
+	Text  string `arg:"WHEN TEXT..."`
+}
+
+// LaterInput is a time and a message.
+type LaterInput struct {
+	Where
+	Text string `arg:"[WHEN TEXT...]"`
+}
+
+// TimerInput names a reminder or a scheduled message.
+type TimerInput struct {
+	ID string `arg:"ID" of:"timer"`
+}
+
+// ConfigInput is a setting and its value.
+type ConfigInput struct {
+	Name  string `arg:"[NAME]" of:"setting"`
+	Value string `arg:"[VALUE...]"`
+	Clear bool   `flag:"clear" help:"put it back to its default"`
+}
+
+// ConfigRow is a setting.
+type ConfigRow struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Help  string `json:"help"`
+}
+
+func (r ConfigRow) String() string { return columns(r.Name, r.Value, r.Help) }
+
+// Timer is a reminder, or a message that is to be sent.
+type Timer struct {
+	ID   room.ID   `json:"id"`
+	Time time.Time `json:"time"`
+	// Space is set for a message.
+	Space string `json:"space,omitempty"`
+	Text  string `json:"text"`
+	// When is its time in words.
+	When string `json:"when"`
+}
+
+func (t Timer) String() string {
+	what := "Reminder"
+	if t.Space != "" {
+		what = "To " + Label(t.Space)
+	}
+	return fmt.Sprintf("%s  %s, %s: %s", t.ID.Short(), what, t.When, text.Clip(t.Text, 200))
+}
+
+// InboxItem is something that was aimed at you.
+type InboxItem struct {
+	// Reason is approval, direct, mention, keyword, reply, reaction or reminder.
+	Reason string `json:"reason"`
+	// ID is the message's or the approval's.
+	ID     string      `json:"id"`
+	Space  string      `json:"space"`
+	Thread room.ID     `json:"thread"`
+	Author string      `json:"author"`
+	Text   string      `json:"text"`
+	Time   time.Time   `json:"time"`
+	Unread bool        `json:"unread"`
+	Open   room.Action `json:"-"`
+}
+
+func (i InboxItem) String() string {
+	return fmt.Sprintf("%s %-8.8s  %s  %-8s  %s%s%s", cmp.Or(when(i.Unread, "•"), " "), i.ID, stamp(i.Time), i.Reason,
+		when(i.Space != "", Label(i.Space)+"  "), when(i.Author != "", i.Author+": "), text.Clip(i.Text, 200))
+}

@@ -1,0 +1,64 @@
+package term
+
+import (
+	"fmt"
+	"html"
+	"image/color"
+	"strings"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	cellWidth, cellHeight = 9, 18
+	paper, ink            = "#1b1d23", "#d8dce4"
+)
+
+// palette stands for a terminal's own first colours.
+var palette = []string{paper, "#f07178", "#8fd07a", "#e6c06a", "#6fb1ff", "#c792ea", "#66d0d8", ink}
+
+func hex(c color.Color, otherwise string) string {
+	if basic, ok := c.(ansi.BasicColor); ok {
+		return palette[int(basic)%len(palette)]
+	} else if c == nil {
+		return otherwise
+	}
+	r, g, b, _ := c.RGBA()
+	return fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
+}
+
+// SVG draws the screen, with each character in its cell whatever the font.
+func (term *Terminal) SVG() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	var b strings.Builder
+	width, height := term.screen.Width(), term.screen.Height()
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-9 -9 %d %d" font-family="Menlo,'DejaVu Sans Mono',monospace" font-size="15">`+"\n"+
+		`<rect x="-9" y="-9" width="%[1]d" height="%[2]d" rx="8" fill="%s"/>`, width*cellWidth+18, height*cellHeight+18, paper)
+	for y := range height {
+		b.WriteString("\n")
+		open := ""
+		for x := range width {
+			cell := term.screen.CellAt(x, y)
+			style := " fill=\"" + hex(cell.Style.Fg, ink) + `"`
+			if cell.Style.Attrs&uv.AttrBold != 0 {
+				style += ` font-weight="bold"`
+			} else if cell.Style.Attrs&uv.AttrFaint != 0 {
+				style += ` opacity=".55"`
+			}
+			if strings.TrimSpace(cell.Content) == "" {
+				continue
+			}
+			if style != open {
+				fmt.Fprintf(&b, `%s<text y="%d"%s>`, map[bool]string{true: "</text>"}[open != ""], y*cellHeight+14, style)
+			}
+			open = style
+			fmt.Fprintf(&b, `<tspan x="%d">%s</tspan>`, x*cellWidth, html.EscapeString(cell.Content))
+		}
+		if open != "" {
+			b.WriteString("</text>")
+		}
+	}
+	return b.String() + "\n</svg>\n"
+}

@@ -1,0 +1,150 @@
+package schedule
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"teamroom/room"
+)
+
+// morning is the hour meant by a day with no time.
+const morning = 9
+
+var (
+	filler    = []string{"in", "for", "at", "on", "until", "till", "next", "this"}
+	clockTime = regexp.MustCompile(`^(\d{1,2})(?:[:.](\d\d))?(am|pm)?$`)
+)
+
+// ParseWhen reads a time to come as people type it: 20m, in 2 hours, 9am, 09:00,
+// tomorrow, friday 14:30, 2031-01-05 noon. A time of day is the next such, and a
+// day with no time is its morning.
+func ParseWhen(typed string, now time.Time) (time.Time, error) {
+	all := strings.Fields(strings.NewReplacer(",", " ", "a.m.", "am", "p.m.", "pm").Replace(strings.ToLower(typed)))
+	parts := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return slices.Contains(filler, w) })
+	if len(parts) == 0 || slices.Contains(filler, all[len(all)-1]) {
+		return time.Time{}, errNoTime
+	}
+	if d, err := room.ParseDuration(strings.Join(parts, " ")); err == nil && !strings.HasSuffix(typed, " and") {
+		// Whole days keep the time of day across a change of the clocks.
+		const day = 24 * time.Hour
+		if d%day == 0 && !strings.Contains(strings.Join(parts, ""), "h") {
+			return now.AddDate(0, 0, int(d/day)), nil
+		}
+		return now.Add(d), nil
+	}
+	var day time.Time
+	minutes, repeat := -1, 1
+	for i := 0; i < len(parts); i++ {
+		word := parts[i]
+		if i+1 < len(parts) && (parts[i+1] == "am" || parts[i+1] == "pm") {
+			word, i = word+parts[i+1], i+1
+		}
+		if d, every, ok := dayOf(word, now); ok && day.IsZero() {
+			day, repeat = d, every
+		} else if m, ok := minutesOf(word, slices.Contains(all, "at")); ok && minutes < 0 {
+			minutes = m
+		} else {
+			return time.Time{}, errNoTime
+		}
+	}
+	if minutes < 0 {
+		minutes = morning * 60
+	}
+	if day.IsZero() {
+		day = now
+	}
+	at := func(later int) time.Time {
+		return time.Date(day.Year(), day.Month(), day.Day()+later, 0, minutes, 0, 0, now.Location())
+	}
+	if at(0).After(now) && (repeat != 7 || day.YearDay() != now.YearDay() || !slices.Contains(all, "next")) {
+		return at(0), nil
+	}
+	if repeat == 0 {
+		return time.Time{}, fmt.Errorf("%s has passed; give a time to come", Format(at(0), now))
+	}
+	return at(repeat), nil
+}
+
+var errNoTime = errors.New("no time was understood; give one such as in 20m, 1h30m, at 9am, 09:00, tomorrow or friday 14:30")
+
+// dayOf returns the day that a word names, and after how many days it comes again.
+func dayOf(word string, now time.Time) (day time.Time, every int, ok bool) {
+	if ahead := slices.Index([]string{"today", "tomorrow"}, word); ahead >= 0 {
+		return now.AddDate(0, 0, ahead), 0, true
+	}
+	for ahead := range 7 {
+		day = now.AddDate(0, 0, ahead)
+		if name := strings.ToLower(day.Weekday().String()); len(word) >= 3 && strings.HasPrefix(name, word) {
+			return day, 7, true
+		}
+	}
+	day, err := time.ParseInLocation("2006-1-2", word, now.Location())
+	return day, 0, err == nil
+}
+
+// minutesOf reads a time of day. A bare number is one only after "at".
+func minutesOf(word string, bare bool) (int, bool) {
+	if i := slices.Index([]string{"midnight", "noon"}, word); i >= 0 {
+		return i * 12 * 60, true
+	}
+	m := clockTime.FindStringSubmatch(word)
+	if m == nil || m[2]+m[3] == "" && !bare {
+		return 0, false
+	}
+	hour, _ := strconv.Atoi(m[1])
+	minute, _ := strconv.Atoi(m[2])
+	ok := minute < 60 && hour < 24 && (m[3] == "" || hour >= 1 && hour <= 12)
+	if m[3] != "" {
+		hour %= 12
+	}
+	if m[3] == "pm" {
+		hour += 12
+	}
+	return hour*60 + minute, ok
+}
+
+var word = regexp.MustCompile(`\S+`)
+
+// maxWords is the most words in a time.
+const maxWords = 6
+
+// CutWhen takes the longest time that begins a text, or else ends it, and returns
+// the rest as it was typed. With marked, the time must end the text and begin
+// with "for" or "until".
+func CutWhen(text string, now time.Time, marked bool) (at time.Time, rest string, err error) {
+	places := word.FindAllStringIndex(text, -1)
+	for _, leading := range []bool{true, false} {
+		for n := min(maxWords, len(places)); n > 0; n-- {
+			cut := places[len(places)-n][0]
+			when, rest := text[cut:], text[:cut]
+			if leading {
+				cut = places[n-1][1]
+				when, rest = text[:cut], text[cut:]
+			}
+			if first := strings.ToLower(strings.Fields(when)[0]); marked && (leading || first != "for" && first != "until" && first != "till") {
+				continue
+			}
+			if at, err = ParseWhen(when, now); !errors.Is(err, errNoTime) {
+				return at, strings.TrimSpace(rest), err
+			}
+		}
+	}
+	return time.Time{}, text, errNoTime
+}
+
+// Format says a time back, so that a misreading is seen.
+func Format(at, now time.Time) string {
+	at = at.In(now.Location())
+	switch date := at.Format(time.DateOnly); {
+	case date == now.Format(time.DateOnly):
+		return at.Format("today at 15:04")
+	case date == now.AddDate(0, 0, 1).Format(time.DateOnly):
+		return at.Format("tomorrow at 15:04")
+	}
+	return at.Format("Mon 2 Jan 2006 at 15:04")
+}

@@ -1,0 +1,144 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"teamroom/room"
+)
+
+// Config is config.yaml.
+type Config struct {
+	Theme, Glyphs string
+	Mouse         bool
+	Notifications string
+	Keywords      []string
+	AwayAfter     time.Duration
+	Previews      bool
+	Downloads     string
+	KlipyKey      string
+}
+
+func defaults() Config {
+	return Config{
+		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads",
+	}
+}
+
+// Setting is one entry of config.yaml.
+type Setting struct {
+	Name, Help string
+	Choices    []string
+	Value      string
+	set        func([]string) error
+}
+
+// Themes names the built-in themes.
+var Themes = []string{"terminal", "night", "paper", "forest", "mono"}
+
+// Settings lists every setting with its value.
+func (c *Config) Settings() []Setting {
+	return []Setting{
+		choice("theme", "The colours; terminal is your terminal's own", &c.Theme, Themes...),
+		choice("glyphs", "The characters that borders and marks are drawn with; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
+		toggle("mouse", "Clicks and the wheel; with it on, Shift and a drag selects text", &c.Mouse),
+		choice("notifications", "Where they go; auto is the desktop, or the terminal over SSH", &c.Notifications, "auto", "desktop", "terminal", "off"),
+		list("keywords", "Words that count as a mention of you", &c.Keywords),
+		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
+		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
+		free("downloads", "Where the TUI saves files", &c.Downloads, false),
+		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY does as well", &c.KlipyKey, true),
+	}
+}
+
+func settingName(typed string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
+}
+
+// Setting finds a setting by name.
+func (c *Config) Setting(name string) (Setting, error) {
+	var names []string
+	for _, s := range c.Settings() {
+		if names = append(names, s.Name); s.Name == settingName(name) {
+			return s, nil
+		}
+	}
+	return Setting{}, fmt.Errorf("there is no setting %.40q; there are %s", name, strings.Join(names, ", "))
+}
+
+// set takes an entry. One with no value leaves the default.
+func (c *Config) set(e entry) error {
+	s, err := c.Setting(e.name)
+	if err != nil || len(e.values) == 0 {
+		return err
+	}
+	if err := s.set(e.values); err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
+
+func single(set func(string) error) func([]string) error {
+	return func(values []string) error {
+		if len(values) != 1 {
+			return errors.New("give one value, not a list")
+		}
+		return set(values[0])
+	}
+}
+
+func choice(name, help string, value *string, choices ...string) Setting {
+	return Setting{name, help, choices, *value, single(func(typed string) error {
+		if *value = strings.ToLower(typed); *value == "false" {
+			*value = "off"
+		}
+		if !slices.Contains(choices, *value) {
+			return fmt.Errorf("%.40q is not one of %s", typed, strings.Join(choices, ", "))
+		}
+		return nil
+	})}
+}
+
+func toggle(name, help string, value *bool) Setting {
+	shown := map[bool]string{true: "on", false: "off"}[*value]
+	return Setting{name, help, []string{"on", "off"}, shown, single(func(typed string) error {
+		i := slices.Index([]string{"on", "off", "true", "false", "yes", "no", "y", "n", "1", "0"}, strings.ToLower(typed))
+		if *value = i%2 == 0; i < 0 {
+			return fmt.Errorf("%.40q is neither on nor off", typed)
+		}
+		return nil
+	})}
+}
+
+func list(name, help string, value *[]string) Setting {
+	return Setting{name, help, nil, strings.Join(*value, ", "), func(values []string) error {
+		*value = nil
+		for item := range strings.SplitSeq(strings.Join(values, ","), ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				*value = append(*value, item)
+			}
+		}
+		return nil
+	}}
+}
+
+func length(name, help string, value *time.Duration) Setting {
+	return Setting{name, help, nil, room.Duration(*value), single(func(typed string) (err error) {
+		*value, err = room.ParseDuration(typed)
+		return err
+	})}
+}
+
+func free(name, help string, value *string, secret bool) Setting {
+	shown := *value
+	if secret && shown != "" {
+		shown = "(set)"
+	}
+	return Setting{name, help, nil, shown, single(func(typed string) error {
+		*value = typed
+		return nil
+	})}
+}

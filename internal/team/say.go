@@ -1,0 +1,38 @@
+package team
+
+import (
+	"cmp"
+	"fmt"
+
+	"teamroom/room"
+	"teamroom/room/personal"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// Say writes a message of the owner's, once for a key. The names in its text are
+// resolved, and it brings the owner back into a space that they had left.
+func (t *Team) Say(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error) {
+	if err := cmp.Or(tx.Rules().Departure(tx.Device()), Rejoin(tx, w.Space)); err != nil {
+		return room.Event{}, err
+	}
+	if wait := personal.Wait(tx, w.Space); wait > 0 {
+		return room.Event{}, fmt.Errorf("%s is in slow mode; you can send again in %s", tx.Rules().Label(w.Space, tx.Me().ID), room.Duration(wait))
+	}
+	named, err := t.Agents.Address(tx, w, m.Text)
+	if err != nil {
+		return room.Event{}, err
+	}
+	m.Mentions, m.Calls = named.Mentions, named.Calls
+	return tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, m).Keyed(key))
+}
+
+// Rejoin puts the owner back in an open space that they had left.
+func Rejoin(tx *store.Tx, space room.SpaceID) error {
+	if me := tx.Me().ID; tx.Rules().Left(me, space) && tx.Rules().MayRead(me, room.TalkIn(space)) {
+		_, err := tx.Write(rules.Seated.Draft(tx.Rules().On(room.RulesOf(space)), rules.Seating{Person: me, In: true}))
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package team
+
+import (
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"teamroom/agents/driver"
+
+	"teamroom/agents"
+	"teamroom/agents/driver/claude"
+	"teamroom/internal/git"
+	"teamroom/internal/notify"
+	"teamroom/internal/presence"
+	"teamroom/internal/preview"
+	"teamroom/internal/proc"
+	"teamroom/internal/settings"
+	"teamroom/internal/wake"
+	peers "teamroom/sync"
+	"teamroom/sync/tailnet"
+)
+
+// Shared is what all teams on a machine have in common.
+type Shared struct {
+	Home     string
+	Env      proc.Env
+	Git      git.Runner
+	Node     *peers.Node
+	Machine  *agents.Machine
+	Settings *settings.Settings
+	Activity *presence.Activity
+	Outlets  *notify.Outlets
+	Web      *preview.Web
+	// Changed is fired at any change to a store or to live state.
+	Changed *wake.Signal
+	Log     *slog.Logger
+}
+
+// NewShared returns what a machine's teams will share, with none of it running.
+func NewShared(home string, env proc.Env, net *tailnet.Tailnet, version string, log *slog.Logger) (s Shared, err error) {
+	s = Shared{Home: home, Env: env, Git: git.New(env), Changed: &wake.Signal{}, Web: preview.New(preview.System()), Log: log}
+	if s.Settings, err = settings.Load(filepath.Join(home, selfFolder), s.Changed); err != nil {
+		return s, err
+	}
+	s.Node = peers.NewNode(net, version, s.Changed, log)
+	s.Machine = agents.NewMachine([]driver.Driver{claude.New(env)}, s.Git, s.Changed)
+	s.Activity = presence.NewActivity(s.Changed, func() time.Duration { return s.Settings.Config().AwayAfter })
+	s.Outlets = &notify.Outlets{Env: env, Mode: func() string { return s.Settings.Config().Notifications }}
+	return s, nil
+}

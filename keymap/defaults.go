@@ -1,0 +1,181 @@
+package keymap
+
+import "strings"
+
+// The actions. Their values are their names in keys.yaml.
+const (
+	Jump           Action = "jump"
+	Palette        Action = "palette"
+	SearchHere     Action = "search-here"
+	SearchAll      Action = "search"
+	Answer         Action = "answer"
+	Previous       Action = "previous"
+	Next           Action = "next"
+	PreviousUnread Action = "previous-unread"
+	NextUnread     Action = "next-unread"
+	GoBack         Action = "go-back"
+	GoForward      Action = "go-forward"
+	Row            Action = "row"
+	ToList         Action = "list"
+	Unreads        Action = "unreads"
+	Threads        Action = "threads"
+	Directs        Action = "dms"
+	Activity       Action = "activity"
+	Spaces         Action = "spaces"
+	People         Action = "people"
+	Later          Action = "later"
+	Details        Action = "details"
+	TeamMenu       Action = "team-menu"
+	YouMenu        Action = "you"
+	Attach         Action = "attach"
+	ReadAll        Action = "read-all"
+	ToggleList     Action = "toggle-list"
+	Close          Action = "close-thread"
+	MuteCall       Action = "mute-call"
+	PageUp         Action = "page-up"
+	PageDown       Action = "page-down"
+	Newest         Action = "newest"
+	Keys           Action = "keys"
+	Clear          Action = "clear"
+	Quit           Action = "quit"
+	Send           Action = "send"
+	NewLine        Action = "new-line"
+	Browse         Action = "browse"
+	Editor         Action = "editor"
+	Back           Action = "back"
+	Bold           Action = "bold"
+	Italic         Action = "italic"
+	Strike         Action = "strike"
+	Code           Action = "code"
+	CodeBlock      Action = "code-block"
+	Link           Action = "link"
+	Quote          Action = "quote"
+	Bullets        Action = "bullets"
+	Numbers        Action = "numbers"
+	EditLast       Action = "edit-last"
+	Down           Action = "down"
+	Up             Action = "up"
+	ToField        Action = "field"
+	Thread         Action = "thread"
+	React          Action = "react"
+	Forward        Action = "forward"
+	Copy           Action = "copy"
+	Edit           Action = "edit"
+	Delete         Action = "delete"
+	Pin            Action = "pin"
+	Save           Action = "save"
+	Remind         Action = "remind"
+	MarkUnread     Action = "mark-unread"
+	OpenLink       Action = "open"
+	Unfold         Action = "unfold"
+	Menu           Action = "menu"
+	Enter          Action = "enter"
+	Fold           Action = "fold"
+	About          Action = "about"
+	NextChoice     Action = "next-choice"
+	PreviousChoice Action = "previous-choice"
+	Choose         Action = "choose"
+	Dismiss        Action = "dismiss"
+)
+
+func keys(list string) []string { return strings.Split(list, ", ") }
+
+func digits(prefixes ...string) (all []string) {
+	for _, prefix := range prefixes {
+		for _, digit := range "123456789" {
+			all = append(all, prefix+string(digit))
+		}
+	}
+	return all
+}
+
+// Default returns teamroom's own keys.
+func Default() Map {
+	return Map{
+		{Anywhere, Jump, keys("ctrl+k, ctrl+t, super+k, super+t"), "Jump to a space, person, agent or thread"},
+		{Anywhere, Palette, keys("ctrl+p, shift+super+p, ctrl+shift+p"), "Commands"},
+		{Anywhere, SearchHere, keys("ctrl+f, super+f"), "Search this conversation"},
+		{Anywhere, SearchAll, keys("ctrl+g, super+g"), "Search everywhere"},
+		{Anywhere, Answer, keys("ctrl+x y"), "Answer the oldest waiting card"},
+		{Anywhere, Previous, keys("alt+up"), "Previous conversation"},
+		{Anywhere, Next, keys("alt+down"), "Next conversation"},
+		{Anywhere, PreviousUnread, keys("alt+shift+up"), "Previous unread conversation"},
+		{Anywhere, NextUnread, keys("ctrl+n, alt+shift+down"), "Next unread conversation"},
+		{Anywhere, GoBack, keys("ctrl+x [, super+["), "Go back"},
+		{Anywhere, GoForward, keys("ctrl+x ], super+]"), "Go forward"},
+		{Anywhere, Row, digits("ctrl+x ", "alt+", "super+"), "That space in the list"},
+		{Anywhere, ToList, keys("ctrl+x h, shift+tab, super+h"), "Into the list"},
+		{Anywhere, Unreads, keys("ctrl+x a, shift+super+a, ctrl+shift+a"), "Unreads"},
+		{Anywhere, Threads, keys("ctrl+x t, shift+super+t, ctrl+shift+t"), "Threads"},
+		{Anywhere, Directs, keys("ctrl+x k, shift+super+k, ctrl+shift+k"), "Direct messages"},
+		{Anywhere, Activity, keys("ctrl+x m, shift+super+m, ctrl+shift+m"), "Activity: for you"},
+		{Anywhere, Spaces, keys("ctrl+x l, shift+super+l, ctrl+shift+l"), "Browse spaces"},
+		{Anywhere, People, keys("ctrl+x e, shift+super+e, ctrl+shift+e"), "People and agents"},
+		{Anywhere, Later, keys("ctrl+x s, shift+super+s, ctrl+shift+s"), "Later: saved and scheduled"},
+		{Anywhere, Details, keys("ctrl+x i, shift+super+i, ctrl+shift+i"), "Details of this conversation"},
+		{Anywhere, TeamMenu, keys("ctrl+x g"), "Team menu"},
+		{Anywhere, YouMenu, keys("ctrl+x u"), "You: status, away, pause"},
+		{Anywhere, Attach, keys("ctrl+x o, super+o"), "Attach a file"},
+		{Anywhere, ReadAll, keys("ctrl+x r, shift+esc"), "Mark everything read"},
+		{Anywhere, ToggleList, keys("ctrl+x b"), "Hide or show the list"},
+		{Anywhere, Close, keys("ctrl+x ., super+."), "Close the thread"},
+		{Anywhere, MuteCall, keys("ctrl+x space, shift+super+space, ctrl+shift+space"), "Mute or unmute the call"},
+		{Anywhere, PageUp, keys("pgup"), "Scroll up"},
+		{Anywhere, PageDown, keys("pgdown"), "Scroll down"},
+		{Anywhere, Newest, keys("ctrl+x n, ctrl+end"), "Scroll to the newest"},
+		{Anywhere, Keys, keys("ctrl+_, ctrl+/, super+/"), "All keys"},
+		{Anywhere, Clear, keys("ctrl+c"), "Clear the field; twice, leave"},
+		{Anywhere, Quit, keys("ctrl+x w, super+w"), "Leave the TUI; sync and agents go on"},
+
+		{Field, Send, keys("enter"), "Send"},
+		{Field, NewLine, keys("ctrl+j, alt+enter, shift+enter"), "New line"},
+		{Field, Browse, keys("tab"), "Complete, or go to the messages"},
+		{Field, Editor, keys("ctrl+x ctrl+e"), "Write in your editor"},
+		{Field, Back, keys("esc"), "Close what is open, or mark read"},
+		{Field, Bold, keys("ctrl+x f b, super+b"), "Bold"},
+		{Field, Italic, keys("ctrl+x f i, super+i"), "Italic"},
+		{Field, Strike, keys("ctrl+x f x, shift+super+x, ctrl+shift+x"), "Struck"},
+		{Field, Code, keys("ctrl+x f c, shift+super+c, ctrl+shift+c"), "Code"},
+		{Field, CodeBlock, keys("ctrl+x f k, alt+shift+super+c, ctrl+alt+shift+c"), "Code block"},
+		{Field, Link, keys("ctrl+x f u, shift+super+u, ctrl+shift+u"), "Link"},
+		{Field, Quote, keys("ctrl+x f 9, shift+super+9, ctrl+shift+9"), "Quote"},
+		{Field, Bullets, keys("ctrl+x f 8, shift+super+8, ctrl+shift+8"), "Bullets"},
+		{Field, Numbers, keys("ctrl+x f 7, shift+super+7, ctrl+shift+7"), "Numbers"},
+
+		{EmptyField, EditLast, keys("up"), "Edit your last message"},
+		{EmptyField, Keys, keys("?"), "All keys"},
+		{EmptyField, ToggleList, keys("super+b"), "Hide or show the list"},
+
+		{Browsing, Down, keys("j, down"), "Down"},
+		{Browsing, Up, keys("k, up"), "Up"},
+		{Browsing, NextUnread, keys("n"), "Next unread conversation"},
+		{Browsing, ToList, keys("h"), "Into the list"},
+		{Browsing, Row, digits(""), "That space in the list"},
+		{Browsing, SearchAll, keys("/"), "Search everywhere"},
+		{Browsing, Keys, keys("?"), "All keys"},
+		{Browsing, ToField, keys("esc, tab"), "Back to the field"},
+
+		{InHand, Thread, keys("t, enter"), "Open its thread, or a card's choices"},
+		{InHand, React, keys("r"), "React"},
+		{InHand, Forward, keys("f"), "Forward"},
+		{InHand, Copy, keys("c"), "Copy its text"},
+		{InHand, Edit, keys("e"), "Edit"},
+		{InHand, Delete, keys("d, delete, backspace"), "Delete, asked once"},
+		{InHand, Pin, keys("p"), "Pin or unpin"},
+		{InHand, Save, keys("a"), "Save for later, or undo that"},
+		{InHand, Remind, keys("m"), "Remind me in an hour"},
+		{InHand, MarkUnread, keys("u"), "Mark unread from here"},
+		{InHand, OpenLink, keys("o"), "Open its link, file or poll"},
+		{InHand, Unfold, keys("space"), "Show all of it, or fold it"},
+		{InHand, Menu, keys("."), "Its menu"},
+
+		{InList, Enter, keys("enter, l"), "Open the row"},
+		{InList, Fold, keys("space"), "Fold the section"},
+		{InList, About, keys("."), "The row's details"},
+
+		{Filtering, NextChoice, keys("down, ctrl+n, super+j"), "Down"},
+		{Filtering, PreviousChoice, keys("up, ctrl+p, super+k"), "Up"},
+		{Filtering, Choose, keys("enter"), "Choose"},
+		{Filtering, Dismiss, keys("esc, ctrl+c"), "Close"},
+	}
+}

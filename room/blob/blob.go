@@ -1,0 +1,262 @@
+// Package blob keeps the files that are attached to messages. One is copied in
+// when it is attached, and fetched by each other machine when it is opened there.
+package blob
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"teamroom/internal/wake"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+const (
+	viewName = "files"
+	// patience is how long a transfer waits for a lost link to come back.
+	patience = 2 * time.Minute
+)
+
+// Peers is how a file is got from other machines.
+type Peers interface {
+	// Chunk returns bytes of a message's file from an offset, and the device that
+	// gave them, which is none of those shunned. With none it may be worth
+	// asking again, if coming is set.
+	Chunk(ctx context.Context, message room.Event, index int, offset int64, shunned []room.DeviceID) (data []byte, from room.DeviceID, coming bool)
+}
+
+// Files is one team's attachments on this machine.
+type Files struct {
+	dir   string
+	peers Peers
+
+	mu       sync.Mutex
+	fetching map[string]chan struct{}
+}
+
+// New returns the files in a folder.
+func New(dir string, peers Peers) *Files {
+	return &Files{dir: dir, peers: peers, fetching: map[string]chan struct{}{}}
+}
+
+// nameOf binds a copy to its writer's device, so that nobody can get at a file
+// by naming it in a message of their own.
+func nameOf(writer room.DeviceID, f room.File) string {
+	return fmt.Sprintf("%.16x", room.Hash("file", writer[:], []byte(f.Key)))
+}
+
+// Path is where a message's file is, or will be.
+func (fs *Files) Path(writer room.DeviceID, f room.File) string {
+	return filepath.Join(fs.dir, nameOf(writer, f))
+}
+
+// Has reports whether a file is here, whole.
+func (fs *Files) Has(writer room.DeviceID, f room.File) bool {
+	_, err := os.Stat(fs.Path(writer, f))
+	return err == nil
+}
+
+// ErrTooLarge is a file past the limit.
+var ErrTooLarge = fmt.Errorf("a file may have at most %d MB", room.MaxFileSize/1_000_000)
+
+// Add copies in a file that this machine is about to attach.
+func (fs *Files) Add(writer room.DeviceID, name string, r io.Reader) (f room.File, err error) {
+	f = room.File{Name: SafeName(name), Key: rand.Text()}
+	if err := os.MkdirAll(fs.dir, 0o700); err != nil {
+		return f, err
+	}
+	file, err := os.OpenFile(fs.Path(writer, f), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
+	if err != nil {
+		return f, err
+	}
+	sum := sha256.New()
+	if f.Size, err = io.Copy(io.MultiWriter(file, sum), io.LimitReader(r, room.MaxFileSize+1)); f.Size > room.MaxFileSize {
+		err = ErrTooLarge
+	}
+	sum.Sum(f.Sum[:0])
+	if size, _, err := image.DecodeConfig(io.NewSectionReader(file, 0, f.Size)); err == nil && Drawable(size.Width, size.Height) {
+		f.Width, f.Height = size.Width, size.Height
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		fs.Remove(writer, f)
+	}
+	return f, err
+}
+
+// Remove deletes copies, as of a message that was not sent after all.
+func (fs *Files) Remove(writer room.DeviceID, files ...room.File) {
+	for _, f := range files {
+		fs.remove(nameOf(writer, f))
+	}
+}
+
+func (fs *Files) remove(name string) {
+	_ = os.Remove(filepath.Join(fs.dir, name))
+	_ = os.Remove(filepath.Join(fs.dir, name+".part"))
+}
+
+// Read gives a peer some of a file, if it is here.
+func (fs *Files) Read(writer room.DeviceID, f room.File, offset int64, size int) []byte {
+	file, err := os.Open(fs.Path(writer, f))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data := make([]byte, size)
+	n, _ := file.ReadAt(data, offset)
+	return data[:n]
+}
+
+// claim waits until nobody else is fetching a file.
+func (fs *Files) claim(ctx context.Context, path string) (release func(), err error) {
+	for {
+		fs.mu.Lock()
+		other := fs.fetching[path]
+		if other == nil {
+			done := make(chan struct{})
+			fs.fetching[path] = done
+			fs.mu.Unlock()
+			return func() {
+				fs.mu.Lock()
+				defer fs.mu.Unlock()
+				delete(fs.fetching, path)
+				close(done)
+			}, nil
+		}
+		fs.mu.Unlock()
+		select {
+		case <-other:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Fetch returns the path of a message's file once it is here. It goes on from
+// where an earlier try ended, and tells how many bytes it has.
+func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
+	f := m.Files[index]
+	path := fs.Path(m.Device, f)
+	release, err := fs.claim(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	if f.Size < 0 || f.Size > room.MaxFileSize {
+		return "", ErrTooLarge
+	}
+	var shunned []room.DeviceID
+	for !fs.Has(m.Device, f) {
+		givers, err := fs.download(ctx, m, index, shunned, progress)
+		switch {
+		case errors.Is(err, errWrong) && len(shunned) < 50:
+			// The zero device stands for an earlier try, whose givers are unknown.
+			if givers[0].IsZero() {
+				givers = givers[:1]
+			}
+			shunned = append(shunned, givers...)
+		case errors.Is(err, errNobody) && slices.ContainsFunc(shunned, func(d room.DeviceID) bool { return !d.IsZero() }):
+			return "", fmt.Errorf("%s: %w, and was thrown away; ask its sender to send it again", SafeName(f.Name), errWrong)
+		case err != nil:
+			return "", fmt.Errorf("%s: %w", SafeName(f.Name), err)
+		}
+	}
+	return path, nil
+}
+
+var (
+	errWrong  = errors.New("what arrived is not the file that was sent")
+	errNobody = errors.New("no machine that has it can be reached; try again when its sender is online, and it goes on from where it is")
+)
+
+func (fs *Files) download(ctx context.Context, m talk.Message, index int, shunned []room.DeviceID, progress func(int64)) (givers []room.DeviceID, err error) {
+	f := m.Files[index]
+	path := fs.Path(m.Device, f)
+	if err := os.MkdirAll(fs.dir, 0o700); err != nil {
+		return nil, err
+	}
+	part, err := os.OpenFile(path+".part", os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer part.Close()
+	sum := sha256.New()
+	have, err := io.Copy(sum, part)
+	if have > 0 || f.Size == 0 {
+		givers = append(givers, room.DeviceID{})
+	}
+	var lastChunk time.Time
+	for err == nil && have < f.Size {
+		progress(have)
+		data, from, coming := fs.peers.Chunk(ctx, m.Event, index, have, shunned)
+		if len(data) == 0 {
+			if !coming && time.Since(lastChunk) > patience || !wake.Sleep(ctx, 300*time.Millisecond) {
+				return nil, cmp.Or(ctx.Err(), errNobody)
+			}
+			continue
+		}
+		if lastChunk = time.Now(); !slices.Contains(givers, from) {
+			givers = append(givers, from)
+		}
+		_, err = io.MultiWriter(part, sum).Write(data)
+		have += int64(len(data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if have != f.Size || [32]byte(sum.Sum(nil)) != f.Sum {
+		return givers, errors.Join(errWrong, os.Remove(part.Name()))
+	}
+	if err := part.Sync(); err != nil {
+		return nil, err
+	}
+	return givers, os.Rename(part.Name(), path)
+}
+
+// View keeps the names of each message's copies, which its deletion takes from it.
+func View() store.View {
+	return store.View{Name: viewName, Version: 1, Tally: true, Kinds: []room.Kind{room.Said.Kind()}, Apply: func(tx *store.Tx, e store.Stored) {
+		m, _ := room.Said.Read(e.Event)
+		for _, f := range m.Files[:min(len(m.Files), room.MaxFiles)] {
+			tx.View(viewName).Put(append(e.Seq.Key(), nameOf(e.Device, f)...), nil)
+		}
+	}}
+}
+
+// Follower deletes the files of deleted messages.
+func (fs *Files) Follower() store.Follower {
+	return store.Follower{
+		Name:  viewName,
+		Wants: func(c store.Change) bool { return c.Op == store.Erased && c.Kind == room.Said.Kind() },
+		Act: func(tx *store.Tx, c store.Change) error {
+			// Before the commit, as doing it twice is harmless and never is a leak.
+			for key := range tx.View(viewName).Under(c.Seq.Key()) {
+				fs.remove(string(key[8:]))
+			}
+			return nil
+		},
+	}
+}
+
+// Attached returns the names of the copies whose messages are not deleted.
+func Attached(tx *store.Tx) map[string]bool {
+	names := map[string]bool{}
+	for key := range tx.View(viewName).Up(nil, nil) {
+		if !tx.At(store.ReadSeq(key)).Erased() {
+			names[string(key[8:])] = true
+		}
+	}
+	return names
+}

@@ -1,0 +1,143 @@
+package blob
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+	"unicode/utf8"
+
+	"teamroom/room"
+)
+
+// Where keys live: folders and files under a home, and names anywhere.
+var (
+	keyPlaces = []string{
+		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".docker/config.json", ".config/gcloud", ".config/gh", ".password-store",
+		".netrc", ".git-credentials", ".npmrc", ".pypirc", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+		"Library/Keychains", ".local/share/keyrings", ".local/share/kwalletd",
+	}
+	keyNames   = regexp.MustCompile(`(?i)/(\.(ssh|aws|gnupg)/.*|\.env(rc|\..*)?|[^/]*\.(env|keychain|keychain-db|keyring|kdbx)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|^/proc/`)
+	envExample = regexp.MustCompile(`(?i)/\.env\.(example|sample|template)$`)
+)
+
+// Guard opens files that are to be attached.
+type Guard struct {
+	// Home is the owner's, and State teamroom's own folder.
+	Home, State string
+}
+
+// Places lists the folders and files where keys live.
+func (g Guard) Places() []string {
+	places := []string{filepath.Join(g.State, "data"), filepath.Join(g.State, "self")}
+	for _, place := range keyPlaces {
+		places = append(places, filepath.Join(g.Home, place))
+	}
+	return places
+}
+
+func under(path, place string) bool {
+	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(place)+"/")
+}
+
+// Open opens a file at an absolute path, unless it is where keys live, by that
+// path or by any link.
+func (g Guard) Open(path string) (*os.File, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, fmt.Errorf("there is no file %s", path)
+	}
+	info, err := os.Stat(resolved)
+	switch {
+	case err != nil:
+		return nil, err
+	case g.secret(path) || g.secret(resolved) || g.linked(resolved, info):
+		return nil, fmt.Errorf("%s is where keys live, and is never attached; if it is safe to share, copy it elsewhere under another name", path)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is no ordinary file; to send a folder, pack it first", path)
+	case info.Size() > room.MaxFileSize:
+		return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
+	}
+	return os.OpenFile(resolved, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+}
+
+func (g Guard) secret(path string) bool {
+	if keyNames.MatchString(path) && !envExample.MatchString(path) || under(path, g.State) && !under(path, filepath.Join(g.State, "worktrees")) {
+		return true
+	}
+	return slices.ContainsFunc(g.Places(), func(place string) bool {
+		resolved, err := filepath.EvalSymlinks(place)
+		return under(path, place) || err == nil && under(path, resolved)
+	})
+}
+
+// linked reports whether a file is one of those where keys live, or of the .env
+// files beside it, under another name: by a hard link, or as the target of a link.
+func (g Guard) linked(path string, info fs.FileInfo) (found bool) {
+	beside, _ := filepath.Glob(filepath.Join(filepath.Dir(path), ".env*"))
+	for _, place := range append(g.Places(), slices.DeleteFunc(beside, envExample.MatchString)...) {
+		resolved, _ := filepath.EvalSymlinks(place)
+		_ = filepath.WalkDir(resolved, func(other string, _ fs.DirEntry, _ error) error {
+			if same, err := os.Stat(other); err == nil && os.SameFile(info, same) {
+				found = true
+			}
+			return nil
+		})
+	}
+	return found
+}
+
+// SafeName makes a file's name of anything: one that is in no other folder, is
+// not hidden, and is no flag.
+func SafeName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return '_'
+		}
+		return r
+	}, strings.TrimSpace(name[strings.LastIndexAny(name, `/\`)+1:]))
+	if len(name) > 200 {
+		name = strings.ToValidUTF8(name[:150]+"…"+name[len(name)-40:], "")
+	}
+	if name == "" || strings.ContainsAny(name[:1], ".-") {
+		return "_" + name
+	}
+	return name
+}
+
+// Save copies a file into a folder under a name that nothing there has, and
+// returns its path. The copy cannot be run.
+func Save(from, folder, name string) (string, error) {
+	source, err := os.Open(from)
+	if err != nil {
+		return "", err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	name = SafeName(name)
+	stem, path := strings.TrimSuffix(name, filepath.Ext(name)), filepath.Join(folder, name)
+	for n := 2; ; n++ {
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+		if errors.Is(err, fs.ErrExist) {
+			path = filepath.Join(folder, fmt.Sprintf("%s (%d)%s", stem, n, filepath.Ext(name)))
+			continue
+		}
+		if err != nil {
+			return "", err
+		}
+		_, err = io.Copy(file, source)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return "", errors.Join(err, os.Remove(path))
+		}
+		return path, nil
+	}
+}

@@ -1,0 +1,227 @@
+package tui_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"teamroom/internal/api"
+	"teamroom/internal/lab/await"
+	"teamroom/internal/lab/story"
+	"teamroom/internal/lab/term"
+	"teamroom/keymap"
+)
+
+func TestMain(m *testing.M) { story.Main(m) }
+
+var spaces = []string{"general", "help", "ship", "t4", "t5", "t6", "t7", "t8", "t9"}
+
+const lastWords = "last https://x.invalid/a"
+
+// stage is a machine on which each TUI opens in #ship, whose newest message is
+// new each time, with #general and #t9 unread.
+type stage struct {
+	*story.Machine
+	*term.Terminal
+	t      *testing.T
+	unread []api.Sent
+	last   api.Sent
+	key    string
+}
+
+func newStage(t *testing.T) *stage {
+	s := &stage{Machine: story.Alone(t, "rin"), t: t}
+	s.Machine.Write(".teamroom/self/config.yaml", "previews: off")
+	s.Env = append(s.Env, "EDITOR=echo from the editor >")
+	s.Start()
+	for _, name := range spaces[1:] {
+		story.Call(s.Machine, api.SpaceCreate, api.NewSpace{Name: name})
+	}
+	s.unread = []api.Sent{s.say("general", "news"), s.say("t9", "news")}
+	s.say("ship", "oldest"+strings.Repeat("\nline", 20))
+	return s
+}
+
+func (s *stage) say(space, text string) api.Sent {
+	return story.Call(s.Machine, api.Say, api.SayInput{Where: api.Where{Space: space}, Text: text})
+}
+
+func (s *stage) open(width, height int, newest string) {
+	s.say("ship", "before")
+	s.last = s.say("ship", newest)
+	story.Call(s.Machine, api.MarkRead, api.MarkReadInput{All: true})
+	for _, m := range s.unread {
+		story.Call(s.Machine, api.MarkUnread, api.MessageInput{ID: m.ID.String()})
+	}
+	ship := api.Place{Space: s.message().SpaceID}
+	story.Call(s.Machine, api.KeepDraft, api.Draft{Place: ship})
+	story.Call(s.Machine, api.KeepDraft, api.Draft{Place: ship, Open: true})
+	s.Terminal = s.Open(width, height)
+	s.See("Message #ship")
+}
+
+func (s *stage) message() api.Message {
+	return story.Call(s.Machine, api.Read, api.ReadInput{Where: api.Where{Space: "ship"}, Last: new(1)})
+}
+
+// effect is what an action does. Its keys come after before, and a phone types
+// phone, if that is set, in place of before and the action's row in the palette.
+type effect struct {
+	before, phone, newest string
+	check                 func(*stage)
+}
+
+func sees(texts ...string) func(*stage) { return func(s *stage) { s.See(texts...) } }
+
+func typing(keys string, texts ...string) func(*stage) {
+	return func(s *stage) {
+		s.Type(keys)
+		s.See(texts...)
+	}
+}
+
+// leavesIn checks that what is typed next is said in a space, and in no thread.
+func leavesIn(space string) func(*stage) {
+	return func(s *stage) {
+		words := "just " + s.last.ID.Short()
+		s.Type(words, term.Enter)
+		story.Await(s.Machine, func(m api.Message) bool { return strings.HasSuffix(m.Text, words) }, "read", "--space", space)
+	}
+}
+
+func loses(text string) func(*stage) { return func(s *stage) { s.Gone(text) } }
+
+func becomes(ok func(api.Message) bool) func(*stage) {
+	return func(s *stage) { await.That(s.t, "the message to change", func() bool { return ok(s.message()) }) }
+}
+
+const (
+	inThread = "/Open its thread\r"
+	intoList = "/Into the list\r"
+)
+
+var effects = map[keymap.Action]effect{
+	keymap.Jump: {check: typing("t7\r", "Message #t7")}, keymap.Palette: {check: sees("╭ Commands")},
+	keymap.SearchHere: {check: sees("╭ Search", "in:#ship")}, keymap.SearchAll: {check: typing("news", "#t9")},
+	keymap.Answer:   {before: "/Previous unread conversation\r", check: sees("╭ You are a team of one", "number, then enter")},
+	keymap.Previous: {check: sees("Message #help")}, keymap.Next: {check: sees("Message #t4")},
+	keymap.PreviousUnread: {check: sees("Message #general")}, keymap.NextUnread: {check: sees("Message #t9")},
+	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
+	keymap.GoForward: {before: "/Next conversation\r/Go back\r", check: leavesIn("t4")},
+	keymap.Row:       {phone: "/That space in the list\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
+	keymap.ToList:    {check: sees(" LIST ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")}, keymap.Threads: {check: sees("╭ Threads")},
+	keymap.Directs: {check: sees("╭ Direct messages")}, keymap.Activity: {check: sees("╭ For you")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
+	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("╭ Later")}, keymap.Details: {check: sees("╭ #ship", "Purpose")},
+	keymap.TeamMenu: {check: sees("Invite someone")}, keymap.YouMenu: {check: sees("Show as away")}, keymap.Attach: {check: sees("╭ Attach from")},
+	keymap.ReadAll: {check: func(s *stage) {
+		story.Await(s.Machine, func(space api.Space) bool { return space.Name == "t9" && space.Unread == 0 }, "space", "list")
+	}},
+	keymap.ToggleList: {check: func(s *stage) {
+		if s.key == "phone" {
+			s.See("Spaces") // the drawer
+		} else {
+			s.Gone("Spaces")
+		}
+	}},
+	keymap.Close: {before: inThread, check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
+	keymap.MuteCall: {check: sees("You are in no call")}, keymap.Keys: {check: sees("╭ Keys")},
+	keymap.PageUp:   {check: sees("↓ newer")},
+	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
+	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
+	keymap.Clear:    {before: "words", phone: "/Clear the field; twice, leave\r", check: sees("Ctrl+C again", "Message #ship")},
+	keymap.Quit:     {check: func(s *stage) { s.Exit() }},
+
+	keymap.Send:    {before: "hello", phone: "hello\r", check: becomes(func(m api.Message) bool { return m.Text == "hello" })},
+	keymap.NewLine: {before: "a", phone: "a\\\r", check: func(s *stage) { s.Type("b\r"); becomes(func(m api.Message) bool { return m.Text == "a\nb" })(s) }},
+	keymap.Browse:  {check: sees(" MESSAGES ")}, keymap.Editor: {check: sees("│ from the editor")},
+	keymap.Bold: {before: "x ", phone: "/Bold\r", check: typing("b", "**b**")}, keymap.Italic: {check: typing("b", "_b_")}, keymap.Strike: {check: typing("b", "~~b~~")},
+	keymap.Code: {check: typing("b", "`b`")}, keymap.CodeBlock: {check: typing("b", "│ ```", "│ b")}, keymap.Link: {check: typing("b", "[b]()")},
+	keymap.Quote: {check: typing("b", "│ > b")}, keymap.Bullets: {check: typing("b", "│ - b")}, keymap.Numbers: {check: typing("b", "│ 1. b")},
+	keymap.EditLast: {check: sees("Editing", "│ last")},
+
+	keymap.Up:      {check: sees("▌before")},
+	keymap.Down:    {before: "k", phone: "/Up\rj", check: typing("e", "Editing", "│ last")},
+	keymap.ToField: {phone: "/Up\r!", check: leavesIn("ship")},
+	keymap.Thread:  {check: sees("Reply…")}, keymap.React: {check: typing("tada\r", "🎉 1")}, keymap.Forward: {check: sees("╭ Forward to")},
+	keymap.Copy: {check: func(s *stage) { s.Wrote(ansi.SetSystemClipboard(lastWords)) }}, keymap.Edit: {check: sees("Editing", "│ last")},
+	keymap.Delete: {check: func(s *stage) {
+		s.See("Delete this message?")
+		s.Type("1\r")
+		becomes(func(m api.Message) bool { return m.ID != s.last.ID })(s)
+	}},
+	keymap.Pin: {check: becomes(func(m api.Message) bool { return m.Pinned })}, keymap.Save: {check: becomes(func(m api.Message) bool { return m.Saved })},
+	keymap.Remind: {check: func(s *stage) { s.AwaitOutput("Reminder", "remind", "list") }}, keymap.MarkUnread: {check: becomes(func(m api.Message) bool { return m.Unread })},
+	keymap.OpenLink: {check: func(s *stage) { s.Wrote(ansi.SetSystemClipboard("https://x.invalid/a")) }},
+	keymap.Unfold:   {newest: strings.Repeat("long\n", 30) + "end", check: loses("more lines")}, keymap.Menu: {check: typing("id", "Copy its id")},
+
+	keymap.Enter: {before: "j", phone: intoList + "j\r", check: sees("Message #t4")},
+	keymap.Fold:  {check: sees("▸ Spaces")}, keymap.About: {check: sees("╭ #ship")},
+
+	keymap.NextChoice: {check: typing("\r", "Message #t9")}, keymap.PreviousChoice: {before: term.Down, check: typing("\r", "Message #general")},
+	keymap.Choose: {before: "t5", check: sees("Message #t5")}, keymap.Dismiss: {check: leavesIn("ship")},
+}
+
+// entering has the keys that bring a scope into force.
+var entering = map[keymap.Scope]string{keymap.Browsing: term.Tab, keymap.InHand: term.Tab, keymap.InList: term.ShiftTab, keymap.Filtering: term.CtrlK}
+
+func eachAction(t *testing.T, f func(*stage, keymap.Map, effect)) {
+	if t.Parallel(); testing.Short() {
+		t.Skip("it opens some hundreds of TUIs")
+	}
+	bindings := map[keymap.Action]keymap.Map{}
+	for _, b := range keymap.Default() {
+		bindings[b.Action] = append(bindings[b.Action], b)
+	}
+	for action, all := range bindings {
+		t.Run(string(action), func(t *testing.T) {
+			t.Parallel()
+			e, known := effects[action]
+			if !known {
+				t.Fatal("nothing says what it does")
+			}
+			if e.newest == "" {
+				e.newest = lastWords
+			}
+			f(newStage(t), all, e)
+		})
+	}
+}
+
+func TestEveryBindingInEachOfItsForms(t *testing.T) {
+	eachAction(t, func(s *stage, bindings keymap.Map, e effect) {
+		for _, b := range bindings {
+			for _, s.key = range b.Keys {
+				s.t.Log(b.Scope, ":", s.key)
+				s.open(90, 20, e.newest)
+				s.Type(entering[b.Scope], e.before, term.Bytes(s.key))
+				e.check(s)
+				s.Terminal.Kill()
+			}
+		}
+	})
+}
+
+func TestEveryActionOnAPhone(t *testing.T) {
+	eachAction(t, func(s *stage, bindings keymap.Map, e effect) {
+		keys := e.phone
+		switch b := bindings[0]; {
+		case b.Scope == keymap.Filtering:
+			// A list is narrowed by typing, and left by its last row.
+			keys, e.check = "/Jump to\rno such thing\r/Jump to\rt5\r", sees("Message #t5")
+		case keys == "":
+			keys = fmt.Sprint(e.before, "/", strings.ReplaceAll(b.Help, "…", ""), "\r")
+		}
+		if slices.ContainsFunc([]byte(keys), func(c byte) bool { return c != '\r' && (c < ' ' || c > '~') }) {
+			s.t.Fatalf("a phone cannot type %q", keys)
+		}
+		s.open(40, 12, e.newest)
+		if s.key = "phone"; bindings[0].Action == keymap.Row {
+			s.key = "7"
+		}
+		s.Type(keys)
+		e.check(s)
+	})
+}
