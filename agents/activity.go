@@ -33,20 +33,22 @@ func (s State) rank() int { return slices.Index([]State{Offline, Idle, Queued, W
 
 // Activity is a request that an agent has not finished.
 type Activity struct {
-	Agent  string       `cbor:"1,keyasint"`
-	Thread room.ID      `cbor:"2,keyasint"`
-	State  State        `cbor:"3,keyasint"`
-	Step   string       `cbor:"4,keyasint"`
-	Space  room.SpaceID `cbor:"-"`
+	Agent  string  `cbor:"1,keyasint"`
+	Thread room.ID `cbor:"2,keyasint"`
+	State  State   `cbor:"3,keyasint"`
+	Step   string  `cbor:"4,keyasint"`
+	// Draft is the end of what it is saying.
+	Draft string       `cbor:"5,keyasint,omitempty"`
+	Space room.SpaceID `cbor:"-"`
 }
 
 // publish tells each space what this machine's agents are doing there.
 func (a *Agents) publish(queued []pending) {
-	owner := a.store.Me().Handle
+	owner, me, state := a.store.Me().Handle, a.store.Me().ID, a.store.Rules()
 	now := map[room.SpaceID][]Activity{}
-	add := func(ask room.Event, agent string, state State, step string) {
+	add := func(ask room.Event, agent string, state State, step, draft string) {
 		if space := ask.Stream.Space; len(now[space]) < maxActivities {
-			now[space] = append(now[space], Activity{Agent: agent, Thread: ask.Root(), State: state, Step: step})
+			now[space] = append(now[space], Activity{Agent: agent, Thread: ask.Root(), State: state, Step: step, Draft: tail(draft, maxDraft)})
 		}
 	}
 	turns := a.running()
@@ -54,14 +56,16 @@ func (a *Agents) publish(queued []pending) {
 	a.machine.mu.Lock()
 	for _, t := range turns {
 		if len(t.approvals) > 0 {
-			add(t.ask, t.request.Agent, Waiting, "Waiting for "+owner+"'s approval")
+			add(t.ask, t.request.Agent, Waiting, "Waiting for "+owner+"'s approval", "")
+		} else if state.Restraint(me, t.request.Agent).Paused() {
+			add(t.ask, t.request.Agent, Working, "Paused, and ending its turn", "")
 		} else {
-			add(t.ask, t.request.Agent, Working, t.step)
+			add(t.ask, t.request.Agent, Working, t.step, t.draft)
 		}
 	}
 	a.machine.mu.Unlock()
 	for _, p := range queued {
-		add(p.Ask.Event, p.request.Agent, Queued, "Queued")
+		add(p.Ask.Event, p.request.Agent, Queued, "Queued", "")
 	}
 	for space, list := range now {
 		if !slices.Equal(list, a.posted[space]) {
@@ -100,7 +104,7 @@ func (a *Agents) Statuses() ([]Status, error) {
 				if note.Device != agent.Device || act.Agent != agent.Agent || act.State.rank() < Queued.rank() {
 					continue
 				}
-				act.Space, act.Step = note.Stream.Space, text.Clip(act.Step, maxStep)
+				act.Space, act.Step, act.Draft = note.Stream.Space, text.Clip(act.Step, maxStep), tail(act.Draft, maxDraft)
 				s.Doing = append(s.Doing, act)
 			}
 		}

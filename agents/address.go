@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -110,12 +111,14 @@ func (a *Agents) named(tx *store.Tx, name talk.Name) (named []room.Mention, err 
 func mayAsk(tx *store.Tx, w talk.Where, m room.Mention) error {
 	state, me := tx.Rules(), tx.Me().ID
 	switch {
+	case m.Agent != "" && state.Restraint(m.Person, m.Agent).Paused():
+		return fmt.Errorf("%s is paused; its owner or an admin can run `teamroom agent resume %[1]s`", NameOf(state, m))
 	case m.Agent == "" || m.Person == me:
 		return nil
 	case !state.MayRead(m.Person, room.TalkIn(w.Space)):
 		return fmt.Errorf("%s is not in %s, so their agent cannot be asked there", state.Handle(m.Person), state.Label(w.Space, me))
 	}
-	return state.May(me, rules.Ask, tx.Now()).Err()
+	return cmp.Or(state.May(me, rules.Ask, tx.Now()), state.MayAsk(me, m.Person, m.Agent)).Err()
 }
 
 // answered returns the agent whose answer to you is the last word in a thread.

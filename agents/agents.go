@@ -16,6 +16,7 @@ import (
 
 	"teamroom/internal/wake"
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -35,21 +36,25 @@ type Agents struct {
 	machine *Machine
 	store   *store.Store
 	live    Live
+	files   *blob.Files
 	dir     string // where the team's worktrees are made
 	log     *slog.Logger
 
 	tasks  sync.WaitGroup
 	posted map[room.SpaceID][]Activity
+	newest map[string]*turn // guarded by the machine's mu
 }
 
 // New returns a team's agents. They take requests once they run.
-func New(m *Machine, st *store.Store, live Live, worktrees string, log *slog.Logger) *Agents {
-	return &Agents{machine: m, store: st, live: live, dir: worktrees, log: log}
+func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees string, log *slog.Logger) *Agents {
+	return &Agents{machine: m, store: st, live: live, files: files, dir: worktrees, log: log, newest: map[string]*turn{}}
 }
 
 // Run takes requests until ctx ends, and then stops the turns under way.
 func (a *Agents) Run(ctx context.Context) {
-	a.tasks.Go(func() { a.persist(ctx, func() error { return a.store.Follow(ctx, follower()) }) })
+	for _, f := range []store.Follower{follower(), passFollower()} {
+		a.tasks.Go(func() { a.persist(ctx, func() error { return a.store.Follow(ctx, f) }) })
+	}
 	a.persist(ctx, func() error {
 		return a.store.Changed().Until(ctx, func() (bool, error) { return false, a.schedule(ctx) })
 	})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/git"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -64,7 +63,7 @@ func onBench(t *testing.T, test func(b bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := bench{t: t, rin: crew.Found(t, "rin", talk.View(), View()), driver: &asker{}, wire: &wire{}}
 		b.sam, b.agent = b.rin.Admit("sam"), room.Mention{Person: b.rin.Me().ID, Agent: "claude", Device: b.rin.Device()}
-		b.Agents = New(NewMachine([]driver.Driver{b.driver}, git.Runner{}, b.rin.Changed()), b.rin.Store, b.wire, t.TempDir(), slog.New(slog.DiscardHandler))
+		b.Agents = New(NewMachine([]driver.Driver{b.driver}, nil, b.rin.Changed()), b.rin.Store, b.wire, nil, t.TempDir(), slog.New(slog.DiscardHandler))
 		ctx, cancel := context.WithCancel(t.Context())
 		go b.Run(ctx)
 		test(b)

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/room"
+	"teamroom/room/store"
 )
 
 // approvalLife is how long a turn waits for its owner.
@@ -26,25 +29,38 @@ type Approval struct {
 	Agent string
 	Ask   room.Event
 	Since time.Time
+	// InTree says that it only edits files of the turn's worktree.
+	InTree bool
 }
 
 type approval struct {
 	Approval
+	turn    *turn
 	verdict chan error
 }
 
 // Permit implements driver.Host.
 func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
-	if p.Writes != "" && touchesGit(p.Writes) {
+	if slices.ContainsFunc(p.Writes, touchesGit) {
 		return errors.New("teamroom refuses edits to .git")
 	}
 	var id [4]byte
 	rand.Read(id[:])
 	a := &approval{
 		Approval{Permission: p, ID: hex.EncodeToString(id[:]), Agent: t.request.Agent, Ask: t.ask, Since: time.Now()},
-		make(chan error, 1),
+		t, make(chan error, 1),
 	}
 	m := t.agents.machine
+	m.mu.Lock()
+	tree, editing := t.tree, t.editing
+	m.mu.Unlock()
+	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !inside(tree, path) })
+	always, _ := store.Read(t.agents.store, func(tx *store.Tx) bool { _, ok := standing.Get(tx, a.standing().key()); return ok })
+	if a.InTree && editing || p.Title == driver.RunCommand && always {
+		t.logf("Allowed unasked: %s", p.Title)
+		return nil
+	}
+	t.logf("Waiting to be allowed: %s\n%s", p.Title, p.Detail)
 	m.update(func() { t.approvals = append(t.approvals, a) })
 	defer m.update(func() { t.approvals = slices.DeleteFunc(t.approvals, func(b *approval) bool { return a == b }) })
 	select {
@@ -55,6 +71,20 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	case <-ctx.Done():
 	}
 	return errors.New("the turn was stopped")
+}
+
+func (a Approval) standing() Standing { return Standing{a.Ask.Stream.Space, a.Ask.Person, a.Detail} }
+
+// inside reports whether a file, which need not exist, is in a tree wherever links lead.
+func inside(tree, path string) bool {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	rel, _ := filepath.Rel(tree, path)
+	_, err = root.Stat(rel)
+	return filepath.IsLocal(rel) && (err == nil || errors.Is(err, fs.ErrNotExist))
 }
 
 // touchesGit reports whether a path is, or leads by a link, into git's own
@@ -69,75 +99,122 @@ func touchesGit(path string) bool {
 	return false
 }
 
-// Approvals lists what waits for this machine's owner, oldest first.
-func (a *Agents) Approvals() []Approval {
-	turns := a.running()
-	a.machine.mu.Lock()
-	defer a.machine.mu.Unlock()
-	var all []Approval
-	for _, t := range turns {
-		for _, waiting := range t.approvals {
-			all = append(all, waiting.Approval)
-		}
+func (a *Agents) Approvals() (all []Approval) {
+	for _, b := range a.waiting() {
+		all = append(all, b.Approval)
 	}
-	slices.SortFunc(all, func(a, b Approval) int { return a.Since.Compare(b.Since) })
 	return all
 }
 
+func (a *Agents) waiting() (all []*approval) {
+	turns := a.running()
+	a.machine.mu.Lock()
+	defer a.machine.mu.Unlock()
+	for _, t := range turns {
+		all = append(all, t.approvals...)
+	}
+	slices.SortFunc(all, func(a, b *approval) int { return a.Since.Compare(b.Since) })
+	return all
+}
+
+// Reach is how far a yes goes.
+type Reach int
+
+// The reaches.
+const (
+	ThisOnce Reach = iota
+	// ThisCommand is that exact command, for that asker in that space, until revoked.
+	ThisCommand
+	// AllEdits is those in the worktree, for the rest of the turn.
+	AllEdits
+)
+
 // Allow lets an agent go ahead with the approval whose id begins with prefix.
-func (a *Agents) Allow(prefix string) (Approval, error) { return a.answer(prefix, nil) }
+func (a *Agents) Allow(prefix string, reach Reach) (Approval, error) {
+	found, err := a.find(prefix)
+	switch {
+	case err != nil:
+		return Approval{}, err
+	case reach == ThisCommand && found.Title != driver.RunCommand:
+		return Approval{}, errors.New("only a command can be allowed always")
+	case reach == AllEdits && !found.InTree:
+		return Approval{}, errors.New("that is no edit within the worktree")
+	case reach == ThisCommand:
+		if err := a.store.Update(func(tx *store.Tx) error { standing.Put(tx, found.standing().key(), found.standing()); return nil }); err != nil {
+			return Approval{}, err
+		}
+	}
+	a.machine.update(func() {
+		found.turn.editing = found.turn.editing || reach == AllEdits
+		found.turn.answer(func(b *approval) bool { return b == found || reach == AllEdits && b.InTree }, nil)
+	})
+	return found.Approval, nil
+}
 
 // Deny refuses an approval. The agent is told the reason, and goes on.
 func (a *Agents) Deny(prefix, reason string) (Approval, error) {
-	return a.answer(prefix, errors.New(strings.TrimSpace(a.store.Me().Handle+", whose machine this is, denied that. "+reason)))
+	found, err := a.find(prefix)
+	if err != nil {
+		return Approval{}, err
+	}
+	verdict := errors.New(strings.TrimSpace(a.store.Me().Handle + ", whose machine this is, denied that. " + reason))
+	a.machine.update(func() { found.turn.answer(func(b *approval) bool { return b == found }, verdict) })
+	return found.Approval, nil
 }
 
-func (a *Agents) answer(prefix string, verdict error) (answered Approval, err error) {
-	matches := func(b *approval) bool { return prefix != "" && strings.HasPrefix(b.ID, strings.ToLower(prefix)) }
-	turns := a.running()
-	a.machine.update(func() {
-		var found []*approval
-		for _, t := range turns {
-			found = append(found, slices.DeleteFunc(slices.Clone(t.approvals), func(b *approval) bool { return !matches(b) })...)
+// answer ends those of the turn's approvals that match. The caller holds mu.
+func (t *turn) answer(matches func(*approval) bool, verdict error) {
+	for _, b := range t.approvals {
+		if matches(b) {
+			b.verdict <- verdict
 		}
-		switch len(found) {
-		case 0:
-			err = fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", prefix)
-		case 1:
-			found[0].verdict <- verdict
-			answered = found[0].Approval
-			for _, t := range turns {
-				t.approvals = slices.DeleteFunc(t.approvals, matches)
-			}
-		default:
-			err = fmt.Errorf("several approvals have an id that begins with %q; give more of it", prefix)
-		}
-	})
-	return answered, err
+	}
+	t.approvals = slices.DeleteFunc(t.approvals, matches)
 }
 
-// Cards returns a card for each approval.
-func (a *Agents) Cards() []room.Card {
-	state, me := a.store.Rules(), a.store.Me()
-	var cards []room.Card
+func (a *Agents) find(prefix string) (*approval, error) {
+	found := slices.DeleteFunc(a.waiting(), func(b *approval) bool { return prefix == "" || !strings.HasPrefix(b.ID, strings.ToLower(prefix)) })
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", prefix)
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("several approvals have an id that begins with %q; give more of it", prefix)
+}
+
+// Cards returns a card for each approval and hand-off.
+func (a *Agents) Cards() (cards []room.Card) {
 	for _, p := range a.Approvals() {
-		who := state.Speaker(p.Ask.Header) + " asks"
-		if p.Ask.Person == me.ID {
-			who = "You asked"
-		}
-		note := room.Speaker(me.Handle, p.Agent) + " waits for you."
-		if p.Title == driver.RunCommand {
-			note += " The command runs as you, with no sandbox."
-		}
-		cards = append(cards, room.Card{
-			ID: p.ID, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), Waiting: true,
-			Title: who + " · " + p.Title, Body: p.Detail, Note: note,
-			Actions: []room.Action{
-				{Label: "Allow", Command: "allow", Args: []string{p.ID}},
-				{Label: "Deny", Command: "deny", Args: []string{p.ID}},
-				{Label: "Deny, and say why", Command: "deny", Args: []string{p.ID}, Ask: "Why not?"},
-			},
-		})
+		cards = append(cards, a.card(p))
+	}
+	handOffs, _ := store.Read(a.store, HandOffs)
+	for _, h := range handOffs {
+		cards = append(cards, h.card())
 	}
 	return cards
+}
+
+func (a *Agents) card(p Approval) room.Card {
+	state, me := a.store.Rules(), a.store.Me()
+	asker := state.Speaker(p.Ask.Header)
+	card := room.Card{
+		ID: p.ID, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), Waiting: true,
+		Title: asker + " asks · " + p.Title, Body: p.Detail, Diff: len(p.Writes) > 0, Note: room.Speaker(me.Handle, p.Agent) + " waits for you.",
+		Actions: []room.Action{
+			{Label: "Allow", Command: "allow", Args: []string{p.ID}},
+			{Label: "Deny", Command: "deny", Args: []string{p.ID}, Declines: true},
+			{Label: "Deny, and say why", Command: "deny", Args: []string{p.ID}, Declines: true, Ask: "Why not?"},
+		},
+	}
+	if p.Ask.Person == me.ID {
+		card.Title = "You asked · " + p.Title
+	}
+	if p.Title == driver.RunCommand {
+		card.Note += " The command runs as you, with no sandbox. Always lets " + asker + " run code here unasked, as the agent can change what it runs."
+		card.Actions = append(card.Actions, room.Action{Label: "Always, for " + asker + " here", Command: "allow", Args: []string{p.ID, "--always"}})
+	} else if p.InTree {
+		card.Actions = append(card.Actions, room.Action{Label: "Allow all edits in this turn", Command: "allow", Args: []string{p.ID, "--edits"}})
+	}
+	return card
 }

@@ -29,6 +29,10 @@ type desk struct {
 	Session string
 	Kind    driver.Kind
 	Told    store.Seq
+	Cost    float64 // of the session so far
+
+	// Furnished is the folder of the tree that has had its files and set-up.
+	Furnished string
 }
 
 const (
@@ -87,7 +91,11 @@ func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 	var mine bool
 	if err := t.agents.store.View(func(tx *store.Tx) error {
 		at, _ = desks.Get(tx, []byte(t.desk()))
-		folder, mine = Folder(tx, t.ask.Stream.Space), t.ask.Person == tx.Me().ID
+		// What an agent handed over was not typed by the owner, whoever approved it.
+		mine = t.ask.Person == tx.Me().ID && t.ask.Target.IsZero()
+		if !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).AnswersOnly() {
+			folder = Folder(tx, t.ask.Stream.Space)
+		}
 		return nil
 	}); err != nil {
 		return desk{}, err
@@ -124,6 +132,9 @@ func (t *turn) openTree(ctx context.Context, at desk, folder string, mine bool) 
 		at.Shared = false
 		at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.ask.Stream.Space), t.branch())
 	default:
+		if _, gone := os.Stat(at.Tree.Dir); gone != nil {
+			at.Furnished = ""
+		}
 		at.Tree, err = at.Tree.Reopen(ctx, g)
 		// The owner's turns may have left secrets in the tree's ignored files.
 		if err == nil && !mine && !at.Shared {

@@ -15,7 +15,7 @@ const (
 	offered room.KindOf[offer]    = "agent.offer"
 	hosted  room.KindOf[hosting]  = "agent.host"
 	started room.KindOf[struct{}] = "turn.start"
-	ended   room.KindOf[ending]   = "turn.end"
+	ended   room.KindOf[Ending]   = "turn.end"
 	stopped room.KindOf[struct{}] = "turn.stop"
 )
 
@@ -31,7 +31,7 @@ type hosting struct {
 	Device room.DeviceID `cbor:"2,keyasint"`
 }
 
-// Outcome is how a turn ended.
+// Outcome is whether a turn came to an answer.
 type Outcome string
 
 // The outcomes.
@@ -41,10 +41,16 @@ const (
 	Stopped  Outcome = "stopped"
 )
 
-type ending struct {
+// Ending is how a turn ended, and what it took.
+type Ending struct {
 	Outcome Outcome `cbor:"1,keyasint"`
 	// Said is the answer, in parts if it is long, or the notice in its place.
-	Said []room.ID `cbor:"2,keyasint,omitempty"`
+	Said   []room.ID `cbor:"2,keyasint,omitempty"`
+	Model  string    `cbor:"3,keyasint,omitempty"`
+	Tokens int       `cbor:"4,keyasint,omitzero"`
+	Cost   float64   `cbor:"5,keyasint,omitzero"` // dollars
+	// Files counts those that the branch has changed.
+	Files int `cbor:"6,keyasint,omitzero"`
 }
 
 const viewName = "agents"
@@ -52,7 +58,7 @@ const viewName = "agents"
 // View indexes offers by device, hostings by person, and all that concerns turns by thread.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 1, Apply: index,
+		Name: viewName, Version: 2, Apply: index,
 		Kinds: []room.Kind{offered.Kind(), hosted.Kind(), room.Said.Kind(), started.Kind(), ended.Kind(), stopped.Kind()},
 	}
 }
@@ -61,20 +67,31 @@ func offers(tx *store.Tx) store.Index     { return tx.View(viewName).Sub([]byte(
 func hostings(tx *store.Tx) store.Index   { return tx.View(viewName).Sub([]byte("hosts")) }
 func turnEvents(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("turns")) }
 
+func asks(tx *store.Tx) store.Index    { return tx.View(viewName).Sub([]byte("asks")) }
+func endings(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("ends")) }
+
 func index(tx *store.Tx, e store.Stored) {
 	place, root := e.Place(), e.Root()
-	into, key := turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:], place[:])
+	note := func(into store.Index, key []byte) {
+		if e.Shown() && (e.Kind != room.Said.Kind() || len(calls(e.Event)) > 0) {
+			into.Put(slices.Concat(key, place[:]), e.Seq.Key())
+		} else {
+			into.Delete(slices.Concat(key, place[:]))
+		}
+	}
 	switch e.Kind {
 	case offered.Kind():
-		into, key = offers(tx), slices.Concat(e.Device[:], place[:])
+		note(offers(tx), e.Device[:])
+		return
 	case hosted.Kind():
-		into, key = hostings(tx), slices.Concat(e.Person[:], place[:])
+		note(hostings(tx), e.Person[:])
+		return
+	case room.Said.Kind():
+		note(asks(tx), nil)
+	case ended.Kind():
+		note(endings(tx), agentKey(e.Person, e.Agent))
 	}
-	if e.Shown() && (e.Kind != room.Said.Kind() || len(calls(e.Event)) > 0) {
-		into.Put(key, e.Seq.Key())
-	} else {
-		into.Delete(key)
-	}
+	note(turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:]))
 }
 
 // calls returns the agents that a message asks. Only a person's message does.
@@ -99,8 +116,7 @@ type Turn struct {
 	Started bool
 	// StoppedBy is who asked for it to stop, of those who may.
 	StoppedBy room.PersonID
-	Outcome   Outcome // empty until it has ended
-	Said      []room.ID
+	Ending    // empty until it has ended
 }
 
 // Turns returns the turns of the thread that a message is in, oldest first.
@@ -130,7 +146,7 @@ func (t *Turn) note(tx *store.Tx, e room.Event) {
 	}
 	t.Started = t.Started || e.Kind == started.Kind()
 	if end, ok := ended.Read(e); ok {
-		t.Outcome, t.Said = end.Outcome, end.Said
+		t.Ending = end
 	}
 }
 
@@ -152,6 +168,11 @@ func Stop(tx *store.Tx, message room.Event) ([]Turn, error) {
 	if len(open) == 0 {
 		return nil, errors.New("no agent is at work in that thread; `teamroom agents` shows who is")
 	}
+	return Cancel(tx, open...)
+}
+
+// Cancel asks for those of some turns to stop that you may stop.
+func Cancel(tx *store.Tx, open ...Turn) ([]Turn, error) {
 	open = slices.DeleteFunc(open, func(t Turn) bool { return !t.MayStop(tx, tx.Me().ID) })
 	if len(open) == 0 {
 		return nil, errors.New("only the person who asked, the agent's owner or an admin may stop it")

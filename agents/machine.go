@@ -26,6 +26,7 @@ const (
 // Machine is what all teams' agents on this machine share.
 type Machine struct {
 	drivers []driver.Driver
+	env     proc.Env
 	git     git.Runner
 	changed *wake.Signal
 
@@ -34,11 +35,12 @@ type Machine struct {
 	mu    sync.Mutex
 	off   map[string]error // why each agent cannot work, nil if it can; unset until checked
 	turns map[*turn]bool
+	held  map[string]int // desks whose work is being landed
 }
 
 // NewMachine returns a machine whose agents are yet to be checked.
-func NewMachine(drivers []driver.Driver, g git.Runner, changed *wake.Signal) *Machine {
-	return &Machine{drivers: drivers, git: g, changed: changed, turns: map[*turn]bool{}}
+func NewMachine(drivers []driver.Driver, env proc.Env, changed *wake.Signal) *Machine {
+	return &Machine{drivers: drivers, env: env, git: git.New(env), changed: changed, turns: map[*turn]bool{}, held: map[string]int{}}
 }
 
 // Run checks the agents now and from time to time, until ctx ends.
@@ -172,8 +174,8 @@ func (m *Machine) seat(t *turn, ending bool) bool {
 			working++
 		}
 	}
-	if working < slots || ending {
-		m.turns[t] = true
+	if (working < slots || ending) && m.held[t.desk()] == 0 {
+		m.turns[t], t.agents.newest[t.request.Agent] = true, t
 	}
 	return m.turns[t]
 }

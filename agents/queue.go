@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"teamroom/internal/proc"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -33,6 +34,8 @@ const (
 	queue store.Table[request] = store.Bound + "agents.queue"
 	// lent counts other people's turns, by day.
 	lent store.Table[int] = "agents.lent"
+	// recent holds when each agent's last hour of those began.
+	recent store.Table[[]int64] = "agents.recent"
 )
 
 func follower() store.Follower {
@@ -97,6 +100,9 @@ func forbidden(tx *store.Tx, t Turn) error {
 	if v := state.May(t.Ask.Person, rules.Ask, tx.Now()); v != rules.Counts && t.Ask.Person != me.ID {
 		return stop(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, v))
 	}
+	if v := state.MayAsk(t.Ask.Person, me.ID, t.Agent.Agent); v != rules.Counts {
+		return stop(fmt.Sprintf("Stopped, as %s.", v))
+	}
 	return nil
 }
 
@@ -142,18 +148,37 @@ func (a *Agents) schedule(ctx context.Context) error {
 	return err
 }
 
+// spend counts a turn for another person against the day's budget and the agent's rate.
+func (t *turn) spend(tx *store.Tx, rate int) error {
+	today, agent := []byte(tx.Now().Format(time.DateOnly)), []byte(t.request.Agent)
+	n, _ := lent.Get(tx, today)
+	hour, _ := recent.Get(tx, agent)
+	hour = slices.DeleteFunc(hour, func(at int64) bool { return tx.Now().Sub(time.Unix(at, 0)) >= time.Hour })
+	switch {
+	case n >= lentPerDay:
+		return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
+	case rate > 0 && len(hour) >= rate:
+		wait := time.Unix(hour[len(hour)-rate], 0).Add(time.Hour).Sub(tx.Now())
+		return refusal(fmt.Sprintf("It takes %s an hour for other people. Ask again here in %s.", text.Count(rate, "turn", "turns"), room.Duration(wait.Truncate(time.Minute)+time.Minute)))
+	}
+	lent.Put(tx, today, n+1)
+	recent.Put(tx, agent, append(hour, tx.Now().Unix()))
+	return nil
+}
+
 // begin commits a turn's start, or returns why it may not have one.
 func (t *turn) begin(tx *store.Tx) error {
 	if halt := look(tx, t.request).halt; halt != nil {
 		return halt
 	}
+	limits := tx.Rules().Restraint(tx.Me().ID, t.request.Agent)
+	if limits.Paused() {
+		return refusal("Not taken, as the agent is paused.")
+	}
 	if t.ask.Person != tx.Me().ID {
-		today := []byte(time.Now().Format(time.DateOnly))
-		n, _ := lent.Get(tx, today)
-		if n >= lentPerDay {
-			return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
+		if err := t.spend(tx, limits.Rate()); err != nil {
+			return err
 		}
-		lent.Put(tx, today, n+1)
 	}
 	begun := t.request
 	begun.Begun = true

@@ -22,15 +22,17 @@ const maxListed = 10 // files in the summary of a diff
 
 // report commits what the turn left, and posts its answer or why it has none.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
-	end := ending{Outcome: Answered}
+	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 60), Tokens: t.usage.Tokens, Cost: t.cost}
 	said := cmp.Or(strings.TrimSpace(answer), "Done.")
 	if cause != nil {
+		t.logf("It ended: %v", cause)
 		end.Outcome, said = t.explain(cause)
 	}
-	said = strings.ToValidUTF8(said+t.settle(context.WithoutCancel(ctx)), "�")
+	work := t.settle(context.WithoutCancel(ctx))
+	end.Files, said = work.changed, strings.ToValidUTF8(said+t.footnote+work.summary, "�")
 	// An answer that cannot be saved now, as on a full disk, is kept until it can.
 	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
-		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, end) })
+		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, work.files, end) })
 		if err == nil {
 			t.agents.log.Info("turn ended", "ask", t.ask.ID.Short(), "outcome", end.Outcome)
 			return
@@ -39,20 +41,26 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 	}
 }
 
-func (t *turn) post(tx *store.Tx, said string, end ending) error {
+func (t *turn) post(tx *store.Tx, said string, files []room.File, end Ending) error {
 	queue.Delete(tx, t.request.key())
 	h := t.header()
 	h.Target = room.ID{}
-	for i, part := range split(said) {
+	parts := split(said)
+	for i, part := range parts {
 		message := room.Message{Text: part, Notice: end.Outcome != Answered, Mentions: []room.Mention{{Person: t.ask.Person}}}
+		if i == len(parts)-1 {
+			message.Files = files
+		}
 		e, err := tx.Write(t.insist(room.Said.Draft(h, message), fmt.Sprint("said ", i)))
 		if err != nil {
 			return err
 		}
 		end.Said = append(end.Said, e.ID)
 	}
-	_, err := tx.Write(t.insist(ended.Draft(t.header(), end), "end"))
-	return err
+	if _, err := tx.Write(t.insist(ended.Draft(t.header(), end), "end")); err != nil || end.Outcome != Answered {
+		return err
+	}
+	return t.pass(tx, said, end.Said[len(end.Said)-1])
 }
 
 // insist has a turn's last words written once, even where they are held back:
@@ -103,8 +111,15 @@ func (t *turn) explain(cause error) (Outcome, string) {
 	return Failed, fmt.Sprintf("Could not finish: %s. Ask again here to retry.", told)
 }
 
-// settle commits the tree, and returns the summary to put under the answer.
-func (t *turn) settle(ctx context.Context) string {
+// result is what a turn left in its tree.
+type result struct {
+	summary string
+	changed int
+	files   []room.File
+}
+
+// settle commits the tree.
+func (t *turn) settle(ctx context.Context) result {
 	var at desk
 	var me rules.Person
 	var asker string
@@ -116,7 +131,7 @@ func (t *turn) settle(ctx context.Context) string {
 		return nil
 	})
 	if err != nil || at.Kind != driver.Yours && at.Kind != driver.Lent {
-		return ""
+		return result{}
 	}
 	g := t.agents.machine.git.As(room.Speaker(me.Handle, t.request.Agent), me.Login)
 	var changes []worktree.Change
@@ -125,9 +140,13 @@ func (t *turn) settle(ctx context.Context) string {
 	}
 	if err != nil {
 		t.agents.log.Error("cannot commit a turn's work", "ask", t.ask.ID.Short(), "why", err)
-		return fmt.Sprintf("\n\nThe work could not be committed to `%s`. It is still in the worktree, and %s's daemon.log says why.", at.Tree.Branch, me.Handle)
+		return result{summary: fmt.Sprintf("\n\nThe work could not be committed to `%s`. It is still in the worktree, and %s's daemon.log says why.", at.Tree.Branch, me.Handle)}
 	}
-	return summary(at.Tree.Branch, changes)
+	r := result{summary: summary(at.Tree.Branch, changes), changed: len(changes)}
+	if len(changes) > 0 && t.since != at.Tree.Tip(ctx, g) {
+		r.files = t.attach(ctx, at.Tree, cmp.Or(t.since, at.Tree.Base))
+	}
+	return r
 }
 
 // subject is the request's first line, less the name that it begins with.

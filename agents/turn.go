@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -30,10 +30,18 @@ type turn struct {
 	ask     room.Event
 	stop    context.CancelCauseFunc
 
+	// since is the branch's commit as the turn began, and footnote goes under its answer.
+	since, footnote  string
+	usage            driver.Usage
+	cost, costBefore float64
+
 	// These are guarded by the machine's mu.
-	process   proc.Process
-	step      string
-	approvals []*approval
+	process          proc.Process
+	step, draft, log string
+	announcing       bool
+	editing          bool // all edits in the tree are allowed
+	tree             string
+	approvals        []*approval
 }
 
 func (a *Agents) running() (turns []*turn) {
@@ -85,9 +93,19 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	if d == nil {
 		return "", driver.ErrNotInstalled
 	}
+	if err := t.confirmLate(ctx); err != nil {
+		return "", err
+	}
 	at, err := t.prepare(ctx)
+	if err == nil {
+		err = t.furnish(ctx, at)
+	}
 	if err != nil {
 		return "", err
+	}
+	if at.Kind != driver.AnswersOnly {
+		t.agents.machine.update(func() { t.tree = at.Tree.Dir })
+		t.since = at.Tree.Tip(ctx, t.agents.machine.git)
 	}
 	answer, err := t.converse(ctx, d, at)
 	if errors.Is(err, driver.ErrNoSession) {
@@ -100,8 +118,24 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	return answer, err
 }
 
+// confirmLate has the owner say yes to a request that has waited for over a day.
+func (t *turn) confirmLate(ctx context.Context) error {
+	if t.agents.store.Now().Sub(t.ask.Said()) < 24*time.Hour {
+		return nil
+	}
+	message, _ := room.Said.Read(t.ask)
+	if t.Permit(ctx, driver.Permission{Tool: "an old request", Title: "Take a request of " + t.ask.Said().Format("2 Jan"), Detail: message.Text}) != nil {
+		return refusal("Not taken, as the request is over a day old. Ask again here if it is still wanted.")
+	}
+	return nil
+}
+
 func (t *turn) converse(ctx context.Context, d driver.Driver, at desk) (string, error) {
-	job := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Session: at.Session, Env: proc.Env{t.token()}}
+	job := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Session: at.Session, Env: proc.Env{t.token()}, Pictures: t.pictures(ctx)}
+	if t.costBefore = 0; at.Session != "" {
+		t.costBefore = at.Cost
+	}
+	t.logf("A turn of the kind %q, in %s", at.Kind, job.Dir)
 	var instructions string
 	if at.Kind == driver.Lent && at.Session == "" {
 		instructions = at.Tree.Instructions(ctx, t.agents.machine.git)
@@ -141,24 +175,10 @@ func (t *turn) remember(save func(*store.Tx)) {
 	}
 }
 
-// Spawned implements driver.Host.
-func (t *turn) Spawned(p proc.Process) {
-	t.agents.machine.update(func() { t.process, t.step = p, driver.Thinking })
-	t.remember(func(tx *store.Tx) {
-		queue.Put(tx, t.request.key(), request{Seq: t.request.Seq, Agent: t.request.Agent, Begun: true, Process: p})
-	})
-}
-
-// Session implements driver.Host.
-func (t *turn) Session(id string) {
+func (t *turn) updateDesk(change func(*desk)) {
 	t.remember(func(tx *store.Tx) {
 		at, _ := desks.Get(tx, []byte(t.desk()))
-		at.Session, at.Told = id, t.request.Seq
+		change(&at)
 		desks.Put(tx, []byte(t.desk()), at)
 	})
-}
-
-// Step implements driver.Host.
-func (t *turn) Step(step string) {
-	t.agents.machine.update(func() { t.step = text.Clip(step, maxStep) })
 }

@@ -13,6 +13,8 @@ type Card struct {
 	Title string `json:"title"`
 	// Body is shown exactly, never as Markdown, and whole before any action.
 	Body string `json:"body"`
+	// Diff says that its lines begin with + and -.
+	Diff bool   `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`
 	// Waiting marks a card that holds up work until it is answered.
 	Waiting bool     `json:"waiting,omitempty"`
@@ -24,6 +26,8 @@ type Action struct {
 	Label   string   `json:"label"`
 	Command string   `json:"command"`
 	Args    []string `json:"args,omitempty"`
+	// Declines marks a no, which may be given without reading the whole card.
+	Declines bool `json:"declines,omitempty"`
 	// Ask, if set, names one more argument for the person to type. Of says what
 	// completes it, and Given what it begins as.
 	Ask   string `json:"ask,omitempty"`

@@ -247,7 +247,7 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 		if spec.Name != api.Invite.Name {
 			hints = nil // they were its progress
 		}
-		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
+		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Diff: spec.Name == api.Diff.Name, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
 	}
 }
 

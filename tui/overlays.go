@@ -231,9 +231,9 @@ func (m *model) openCard(cards []room.Card) {
 }
 
 func (m *model) showCard(card room.Card) {
-	s := sheet.Sheet{Card: card.ID, Title: card.Title, Body: card.Body, Note: card.Note}
+	s := sheet.Sheet{Card: card.ID, Title: card.Title, Body: card.Body, Note: card.Note, Diff: card.Diff}
 	for _, action := range card.Actions {
-		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Do: func() {
+		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Declines: action.Declines, Do: func() {
 			m.toField()
 			m.do(action)
 		}})

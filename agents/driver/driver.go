@@ -4,6 +4,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"io"
 
 	"teamroom/internal/proc"
 )
@@ -59,20 +60,35 @@ type Turn struct {
 	// Briefing is teamroom's standing word to the agent. Prompt holds other
 	// people's text, and must reach the model as text alone.
 	Briefing, Prompt string
+	// Pictures are PNGs that go with the prompt.
+	Pictures [][]byte
 	// Env is added to what the driver gives the agent.
 	Env proc.Env
 }
 
 // Host is told how a turn goes, and decides what it may do.
 type Host interface {
+	// Writer takes what the program says beside its protocol, for the owner's eyes.
+	io.Writer
 	Spawned(proc.Process)
 	// Session gives the id by which the conversation can be resumed.
 	Session(id string)
 	// Step says what the agent is doing, in a few words.
 	Step(string)
+	// Writing gives the next words of what the agent is saying.
+	Writing(string)
+	Used(Usage)
 	// Permit blocks until the owner answers or ctx ends. It returns nil to
 	// allow, and otherwise the reason for the agent. Several may be under way.
 	Permit(ctx context.Context, p Permission) error
+}
+
+// Usage is what a turn took.
+type Usage struct {
+	Model  string
+	Tokens int
+	// SessionCost is in dollars, for all turns of the conversation so far. It is 0 if unknown.
+	SessionCost float64
 }
 
 // Thinking is the Step between tool calls.
@@ -86,8 +102,8 @@ type Permission struct {
 	Tool string
 	// Title is its sort, and Detail all of it.
 	Title, Detail string
-	// Writes is the file that it would change, if it is an edit.
-	Writes string
+	// Writes is the files that it would change, if it is an edit.
+	Writes []string
 }
 
 // Plain is the part of an environment that any program needs to run and to

@@ -1,5 +1,5 @@
 // Package worktree gives an agent a checkout and a branch of its own, and
-// commits what it leaves there. The owner's checkout is never written to.
+// commits what it leaves there. Only Merge writes to the owner's checkout.
 package worktree
 
 import (
@@ -135,6 +135,28 @@ func (t Tree) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
 		}
 	}
 	return changes, err
+}
+
+// Tip returns the branch's commit.
+func (t Tree) Tip(ctx context.Context, g git.Runner) string {
+	tip, _ := g.Run(ctx, t.Repo, "rev-parse", "--verify", t.ref())
+	return tip
+}
+
+// Diff returns all that the branch has changed since its base, if that fits in some bytes.
+func (t Tree) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) {
+	return g.Read(ctx, t.Repo, most, "diff-tree", "--patch", "--find-renames", t.Base, t.ref())
+}
+
+// Added names the files that the branch has gained since a commit.
+func (t Tree) Added(ctx context.Context, g git.Runner, since string) []string {
+	out, _ := g.Run(ctx, t.Repo, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", since, t.ref())
+	return names(out)
+}
+
+// Read returns a file as the branch has it, if it fits in some bytes.
+func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]byte, error) {
+	return g.Read(ctx, t.Repo, most, "cat-file", "blob", t.ref()+":"+name)
 }
 
 // Instructions returns the project's CLAUDE.md or AGENTS.md, as the base commit

@@ -3,6 +3,7 @@ package api
 import (
 	"strings"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -24,7 +25,7 @@ var (
 		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
 		Example: "teamroom approvals --json",
 	}}
-	Allow = Command[ApprovalInput, None]{Spec{
+	Allow = Command[AllowInput, None]{Spec{
 		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",
 		Example: "teamroom allow 7c01",
 	}}
@@ -54,6 +55,13 @@ type MoveInput struct {
 // ApprovalInput names an approval by its id or a prefix of it.
 type ApprovalInput struct {
 	ID string `arg:"ID" of:"approval"`
+}
+
+// AllowInput is a yes, and how far it goes.
+type AllowInput struct {
+	ApprovalInput
+	Always bool `flag:"always" help:"this exact command, for this asker in this space, from now on; it lets them run code"`
+	Edits  bool `flag:"edits" help:"all edits in the worktree for the rest of this turn"`
 }
 
 // DenyInput is a refusal.
@@ -91,15 +99,28 @@ type Agent struct {
 	State AgentState `json:"state"`
 	Step  string     `json:"step"`
 	Turns []Turn     `json:"turns,omitempty"`
+	// Terms is how it may be asked. Messages and Tokens are today's, in your spaces.
+	Terms    string `json:"terms"`
+	Messages int    `json:"messages"`
+	Tokens   int    `json:"tokens"`
 }
 
-func (a Agent) String() string { return columns(a.Name, string(a.State), a.Step) }
+// Today says what it has said and used today.
+func (a Agent) Today() string {
+	return text.Count(a.Messages, "message", "messages") + ", " + text.Count(a.Tokens, "token", "tokens")
+}
+
+func (a Agent) String() string {
+	return columns(a.Name, string(a.State), a.Terms, a.Today()+" today", a.Step)
+}
 
 // Turn is a request that an agent has not finished.
 type Turn struct {
 	Place
 	State AgentState `json:"state"`
 	Step  string     `json:"step"`
+	// Draft is the end of what it is saying.
+	Draft string `json:"draft,omitempty"`
 }
 
 // Approval is something that one of your agents waits to be allowed.

@@ -13,7 +13,8 @@ func All() []Definition {
 		SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
 		Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
 		Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
-		Agents, Ask, AgentMove, Approvals, Allow, Deny, Stop,
+		Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Land, PullRequest,
+		AgentPause, AgentResume, AgentOnly, AgentTools, AgentRate, SpaceSetup, SpaceLend,
 		Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
 		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
 	}

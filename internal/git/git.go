@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"strings"
@@ -73,6 +74,12 @@ func (r Runner) Discover(ctx context.Context, folder string) (Repo, error) {
 // Run runs git on a repository with hooks, fsmonitor and all filter, merge and
 // diff drivers off, and returns its output less the last line break.
 func (r Runner) Run(ctx context.Context, repo Repo, args ...string) (string, error) {
+	out, err := r.Read(ctx, repo, math.MaxInt, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Read is Run for output that must be exact, and may have at most some bytes.
+func (r Runner) Read(ctx context.Context, repo Repo, most int, args ...string) ([]byte, error) {
 	where := []string{"--git-dir=" + repo.GitDir, "--work-tree=" + repo.Dir}
 	settings := [][2]string{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"submodule.recurse", "false"},
@@ -85,13 +92,32 @@ func (r Runner) Run(ctx context.Context, repo Repo, args ...string) (string, err
 	for key := range strings.FieldsFuncSeq(drivers, func(r rune) bool { return r == 0 }) {
 		settings = append(settings, [2]string{key, ""})
 	}
-	return r.run(ctx, repo.Dir, settings, append(where, args...)...)
+	return r.output(ctx, repo.Dir, settings, most, append(where, args...)...)
 }
 
 func (r Runner) run(ctx context.Context, dir string, settings [][2]string, args ...string) (string, error) {
+	out, err := r.output(ctx, dir, settings, math.MaxInt, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// bounded is a buffer that refuses to grow past a size.
+type bounded struct {
+	data []byte
+	most int
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if len(p) > b.most-len(b.data) {
+		return 0, errors.New("its output is too large")
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
+}
+
+func (r Runner) output(ctx context.Context, dir string, settings [][2]string, most int, args ...string) ([]byte, error) {
 	path, ok := r.env.Find("git")
 	if !ok {
-		return "", ErrMissing
+		return nil, ErrMissing
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Dir = dir
@@ -100,10 +126,10 @@ func (r Runner) run(ctx context.Context, dir string, settings [][2]string, args 
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s[1]))
 	}
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git: %s (%w)", strings.Join(strings.Fields(stderr.String()), " "), err)
+	stdout := &bounded{most: most}
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return stdout.data, fmt.Errorf("git: %s (%w)", strings.Join(strings.Fields(stderr.String()), " "), err)
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return stdout.data, nil
 }

@@ -28,8 +28,14 @@ func (s *Server) agentCommands() {
 	})
 	stream(s, api.Ask, ask)
 	list(s, api.Approvals, func(c *call, _ api.None) ([]api.Approval, error) { return approvals(c.Team), nil })
-	do(s, api.Allow, func(c *call, in api.ApprovalInput) error {
-		a, err := c.Agents.Allow(in.ID)
+	do(s, api.Allow, func(c *call, in api.AllowInput) error {
+		reach := agents.ThisOnce
+		if in.Always {
+			reach = agents.ThisCommand
+		} else if in.Edits {
+			reach = agents.AllEdits
+		}
+		a, err := c.Agents.Allow(in.ID, reach)
 		return c.answered("Allowed", a, err)
 	})
 	do(s, api.Deny, func(c *call, in api.DenyInput) error {
@@ -60,16 +66,29 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 	for _, s := range statuses {
 		row := api.Agent{
 			Name: agents.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
+			Terms: terms(state, s.Agent),
 		}
+		today, _ := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
+		row.Messages, row.Tokens = today.Messages, today.Tokens
 		for _, act := range s.Doing {
-			row.Turns = append(row.Turns, api.Turn{Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step})
+			row.Turns = append(row.Turns, api.Turn{Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step, Draft: act.Draft})
 		}
 		rows = append(rows, row)
 	}
 	return rows, err
 }
 
-func approvals(t *team.Team) []api.Approval { return approvalRows(t, t.Agents.Approvals()) }
+func approvals(t *team.Team) []api.Approval {
+	rows := approvalRows(t, t.Agents.Approvals())
+	handOffs, _ := store.Read(t.Store, agents.HandOffs)
+	for _, h := range handOffs {
+		rows = append(rows, api.Approval{
+			ID: h.ID.Short(), Agent: h.From, Asker: t.Store.Me().Handle, Space: spaceName(t.Store.Rules(), h.Stream.Space, t.Store.Me().ID),
+			Thread: h.Thread, Tool: "a hand-off to " + h.To, Detail: h.Answer,
+		})
+	}
+	return rows
+}
 
 func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
 	state, rows := t.Store.Rules(), []api.Approval{}
@@ -89,14 +108,11 @@ func (c *call) warnIfAway(agent room.Mention) {
 }
 
 func stop(c *call, in api.StopInput) error {
-	if in.ID == "" && c.Here.Thread.IsZero() {
-		return api.UsageError("missing ID, of any message in the turn's thread")
+	m, err := c.inThread(in)
+	if err != nil {
+		return err
 	}
 	return c.Store.Update(func(tx *store.Tx) error {
-		m, err := talk.Find(tx, cmp.Or(in.ID, c.Here.Thread.String()))
-		if err != nil {
-			return err
-		}
 		turns, err := agents.Stop(tx, m.Event)
 		for _, t := range turns {
 			name := agents.NameOf(tx.Rules(), t.Agent)
@@ -148,6 +164,9 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 				c.hint("%s", now)
 			}
 			return false, err
+		}
+		if len(said) == 0 {
+			return true, errors.New(name + " has ended its turn, but its words are held back or deleted")
 		}
 		for _, m := range said {
 			if turn.Outcome != agents.Answered {

@@ -53,6 +53,8 @@ func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s.careCommands()
 	s.talkCommands()
 	s.agentCommands()
+	s.lendingCommands()
+	s.workCommands()
 	s.youCommands()
 	s.timerCommands()
 	s.fileCommands()

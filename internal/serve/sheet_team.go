@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/schedule"
 	"teamroom/internal/settings"
@@ -213,26 +212,4 @@ func (s *sheet) governing(p rules.Person) {
 	if s.admin() {
 		s.row("Remove from the team", "", api.Do(api.Kick.Name, p.Handle))
 	}
-}
-
-func (s *sheet) aboutAgent() error {
-	i := slices.IndexFunc(s.agents, func(a api.Agent) bool { return a.Name == s.Of })
-	if i < 0 {
-		return agents.ErrNoName
-	}
-	a, state := s.agents[i], s.tx.Rules()
-	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
-	s.row("Ask it", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
-	for _, turn := range a.Turns {
-		s.row(turn.Step, label(s.tx, turn.Space), api.Go(turn.Place, room.ID{}))
-	}
-	s.row("Search its answers", "", api.Show(api.SearchSheet, "from:"+a.Name+" "))
-	s.row("Its owner", a.Owner, api.Show(api.PersonSheet, a.Owner))
-	s.heading("Who may ask it, and how")
-	who := a.Owner + ", admins" + when(state.Switches(rules.Member).Has(rules.Ask), ", members") + when(state.Switches(rules.Guest).Has(rules.Ask), ", guests")
-	s.row("May ask", who, api.Show(api.SwitchesSheet, ""))
-	s.row("Asked by "+a.Owner, "with their own settings", room.Action{})
-	s.row("Asked by others", "commands and edits wait for "+a.Owner, room.Action{})
-	s.row("With no folder", "answers only", room.Action{})
-	return nil
 }

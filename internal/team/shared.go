@@ -5,9 +5,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"teamroom/agents/driver"
-
 	"teamroom/agents"
+	"teamroom/agents/driver"
 	"teamroom/agents/driver/claude"
 	"teamroom/internal/git"
 	"teamroom/internal/notify"
@@ -43,7 +42,7 @@ func NewShared(home string, env proc.Env, net *tailnet.Tailnet, version string, 
 		return s, err
 	}
 	s.Node = peers.NewNode(net, version, s.Changed, log)
-	s.Machine = agents.NewMachine([]driver.Driver{claude.New(env)}, s.Git, s.Changed)
+	s.Machine = agents.NewMachine([]driver.Driver{claude.New(env)}, env, s.Changed)
 	s.Activity = presence.NewActivity(s.Changed, func() time.Duration { return s.Settings.Config().AwayAfter })
 	s.Outlets = &notify.Outlets{Env: env, Mode: func() string { return s.Settings.Config().Notifications }}
 	return s, nil

@@ -134,9 +134,9 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	}
 	log := s.Log.With("team", t.ID().Short())
 	t.Mesh = s.Node.NewMesh(t.Store, t.key)
-	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
 	t.Presence, t.Files = presence.New(t.Store, t.Mesh, s.Activity), blob.New(t.path(filesFolder), t.Mesh)
 	t.Mesh.Files = t.Files
+	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
 	t.upkeep, t.company = newJobs(s.life), newJobs(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)

@@ -35,6 +35,9 @@ func (s *State) JudgeAt(h room.Header, at room.Clock) Verdict {
 	v := cmp.Or(sp.access.at(at).writes(st, h.Kind == room.Said.Kind() && h.Thread.IsZero()), st.writes(h))
 	switch h.Kind {
 	case room.Said.Kind(), room.Edited.Kind():
+		if h.Agent != "" && s.agents[agentKey{h.Person, h.Agent}].at(at).Paused() {
+			v = cmp.Or(v, "the agent was paused")
+		}
 		return cmp.Or(v, s.allows(h, Post, at))
 	case room.Reacted.Kind(), room.Voted.Kind():
 		return cmp.Or(v, s.allows(h, React, at))

@@ -4,20 +4,21 @@ import "teamroom/room"
 
 // The kinds of the team's rules. Each body's apply method says who may write it.
 const (
-	Founded   room.KindOf[Founding]   = "team.found"
-	Admitted  room.KindOf[Admission]  = "team.admit"
-	TeamNamed room.KindOf[TeamName]   = "team.name"
-	Floored   room.KindOf[Floor]      = "team.floor"
-	Switched  room.KindOf[Switching]  = "team.switch"
-	Grouped   room.KindOf[Group]      = "team.group"
-	Renamed   room.KindOf[Handle]     = "person.handle"
-	LoggedIn  room.KindOf[Login]      = "person.login"
-	Cast      room.KindOf[Casting]    = "person.role"
-	Removed   room.KindOf[Removal]    = "person.remove"
-	TimedOut  room.KindOf[Timeout]    = "person.timeout"
-	Paired    room.KindOf[Pairing]    = "device.add"
-	Revoked   room.KindOf[Revocation] = "device.revoke"
-	Moved     room.KindOf[Location]   = "device.address"
+	Founded    room.KindOf[Founding]    = "team.found"
+	Admitted   room.KindOf[Admission]   = "team.admit"
+	TeamNamed  room.KindOf[TeamName]    = "team.name"
+	Floored    room.KindOf[Floor]       = "team.floor"
+	Switched   room.KindOf[Switching]   = "team.switch"
+	Grouped    room.KindOf[Group]       = "team.group"
+	Renamed    room.KindOf[Handle]      = "person.handle"
+	LoggedIn   room.KindOf[Login]       = "person.login"
+	Cast       room.KindOf[Casting]     = "person.role"
+	Removed    room.KindOf[Removal]     = "person.remove"
+	TimedOut   room.KindOf[Timeout]     = "person.timeout"
+	Paired     room.KindOf[Pairing]     = "device.add"
+	Revoked    room.KindOf[Revocation]  = "device.revoke"
+	Moved      room.KindOf[Location]    = "device.address"
+	Restricted room.KindOf[Restriction] = "agent.rule"
 )
 
 // The kinds of a space's rules. Each body's amend method says who may write it.
@@ -70,6 +71,8 @@ func readTeamRule(e room.Event) effect {
 		return read(Revoked, e)
 	case Moved.Kind():
 		return read(Moved, e)
+	case Restricted.Kind():
+		return read(Restricted, e)
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ type team struct {
 	devices  map[room.DeviceID]*device
 	groups   map[string]Group
 	switches map[Role]timeline[Switches]
+	agents   map[agentKey]timeline[Restraint]
 	invites  map[redeemed]room.DeviceID
 	ever     map[holder]bool
 
@@ -107,6 +108,7 @@ func foldOnce(id room.ID, rules []*rule, void map[room.ID]bool) *team {
 		clocks: make(map[room.ID]room.Clock, len(rules)), ranks: make(map[room.ID]room.Clock, len(rules)),
 		people: map[room.PersonID]*person{}, devices: map[room.DeviceID]*device{}, groups: map[string]Group{},
 		switches: map[Role]timeline[Switches]{}, invites: map[redeemed]room.DeviceID{}, ever: map[holder]bool{},
+		agents: map[agentKey]timeline[Restraint]{},
 	}
 	for _, role := range []Role{Member, Guest} {
 		t.switches[role] = t.switches[role].then(0, defaults(role))

@@ -11,9 +11,9 @@ import (
 const Now room.Clock = math.MaxInt64
 
 // timeline is a value over time. Each is in force after the rule that set it.
-type timeline[T Standing | Access | Switches | seat | bool] []moment[T]
+type timeline[T Standing | Access | Switches | Restraint | seat | bool] []moment[T]
 
-type moment[T Standing | Access | Switches | seat | bool] struct {
+type moment[T Standing | Access | Switches | Restraint | seat | bool] struct {
 	since room.Clock
 	value T
 }

@@ -47,8 +47,8 @@ func (m *Model) drawing(i int) drawing {
 		above, grouped = m.lead(i, width)
 		own, thread = m.message(m.messages[i], grouped, width)
 		if i == len(m.messages)-1 && !m.Place.Thread.IsZero() {
-			for _, step := range m.stepsIn(m.Place.Thread) {
-				below = append(below, "", step)
+			if steps := m.stepsIn(m.Place.Thread); len(steps) > 0 {
+				below = append([]string{""}, steps...)
 			}
 		}
 	} else {
@@ -229,6 +229,16 @@ func (m *Model) stepsIn(thread room.ID) (lines []string) {
 			lines = append(lines, m.kit.Theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
 		default:
 			lines = append(lines, m.kit.Theme.Accent.Paint("◐ "+s.Agent)+" "+m.kit.Theme.Dim.Paint(text.Line(s.Step)))
+		}
+		if s.Thread == thread && s.Draft != "" {
+			// A space shows its last line, and its thread more.
+			draft, shown := render.Wrap(s.Draft, m.width-4), 1
+			if thread == m.Place.Thread {
+				shown = foldTo
+			}
+			for _, line := range draft[max(0, len(draft)-shown):] {
+				lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
+			}
 		}
 	}
 	return lines

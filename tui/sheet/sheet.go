@@ -3,8 +3,10 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,7 +18,9 @@ import (
 // Choice is something that a sheet offers.
 type Choice struct {
 	Label string
-	Do    func()
+	// Declines marks a choice of a card that may be made before all of it is read.
+	Declines bool
+	Do       func()
 }
 
 // Sheet is what is shown. Body keeps its spacing, and Note is prose.
@@ -24,7 +28,9 @@ type Sheet struct {
 	// Card is the card that the sheet shows, so that it can close with it.
 	Card              string
 	Title, Body, Note string
-	Choices           []Choice
+	// Diff colours the lines of Body by their first character.
+	Diff    bool
+	Choices []Choice
 }
 
 // Model is an open sheet. No choice is made for you: one is picked by number or
@@ -41,6 +47,9 @@ type Model struct {
 	top, visible, below int
 	// read says that the end of its text has been in sight.
 	read bool
+	// lines is Body as it was last drawn, at a width.
+	lines []string
+	width int
 	// first is the line of the first choice in the last view.
 	first int
 }
@@ -64,8 +73,8 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 	switch {
 	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" && m.below <= 0 || name == "q"):
 		return true, nil
-	case name == "enter" && m.Card != "" && m.picked == 1 && m.below > 0 && !m.read:
-		m.top += max(1, m.visible-1) // a card's first choice agrees to all of it
+	case name == "enter" && m.Card != "" && m.picked > 0 && !m.Choices[m.picked-1].Declines && m.below > 0 && !m.read:
+		m.top += max(1, m.visible-1) // a yes agrees to all of it
 	case name == "enter" && m.picked > 0:
 		return true, m.Choices[m.picked-1].Do
 	case name == "enter" && m.last == "q":
@@ -106,10 +115,24 @@ func (m *Model) Click(y int) (closed bool, chosen func()) {
 // Close does nothing, as a sheet watches nothing.
 func (*Model) Close() {}
 
+func (m *Model) body(width int) []string {
+	if m.width != width {
+		m.width, m.lines = width, nil
+		for line := range strings.Lines(m.Body) {
+			var style theme.Style
+			if m.Diff {
+				style = map[byte]theme.Style{'+': m.theme.Good, '-': m.theme.Bad, '@': m.theme.Accent, 'd': m.theme.Strong}[line[0]]
+			}
+			m.lines = append(m.lines, render.Painted(style, render.Exact(cmp.Or(strings.TrimSuffix(line, "\n"), " "), width))...)
+		}
+	}
+	return slices.Clip(m.lines)
+}
+
 // View draws the sheet, no higher than height. A long text scrolls, and says so.
 func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	th, inner := m.theme, width-render.BoxMargin
-	lines := render.Exact(m.Body, inner)
+	lines := m.body(inner)
 	if len(lines) > 0 && m.Note != "" {
 		lines = append(lines, "")
 	}

@@ -65,7 +65,7 @@ var askedFor = []string{"Bash", "Edit", "Write"}
 // real program hold each of them in place.
 func arguments(t driver.Turn) ([]string, error) {
 	args := []string{
-		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--permission-prompt-tool", "stdio",
 	}
 	if t.Session != "" {

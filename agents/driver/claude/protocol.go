@@ -9,6 +9,17 @@ type received struct {
 	Subtype string `json:"subtype"`
 	Session string `json:"session_id"`
 
+	// system, init
+	Model string `json:"model"`
+
+	// stream_event, which is a helper's if it has a parent
+	Parent string `json:"parent_tool_use_id"`
+	Event  struct {
+		Delta struct {
+			Text string `json:"text"`
+		} `json:"delta"`
+	} `json:"event"`
+
 	// assistant
 	Message struct {
 		Content []struct {
@@ -30,10 +41,17 @@ type received struct {
 	Status int `json:"error_status"`
 
 	// result
-	Result         string `json:"result"`
-	IsError        bool   `json:"is_error"`
-	APIError       string `json:"api_error"`
-	StartupFailure string `json:"startup_failure_reason"`
+	Result         string  `json:"result"`
+	IsError        bool    `json:"is_error"`
+	APIError       string  `json:"api_error"`
+	StartupFailure string  `json:"startup_failure_reason"`
+	Cost           float64 `json:"total_cost_usd"`
+	Usage          struct {
+		Input   int `json:"input_tokens"`
+		Cached  int `json:"cache_read_input_tokens"`
+		Caching int `json:"cache_creation_input_tokens"`
+		Output  int `json:"output_tokens"`
+	} `json:"usage"`
 }
 
 // sent is a line to Claude Code.
@@ -51,8 +69,20 @@ type sent struct {
 }
 
 type userMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role    string  `json:"role"`
+	Content []block `json:"content"`
+}
+
+type block struct {
+	Type   string  `json:"type"`
+	Text   string  `json:"text,omitempty"`
+	Source *source `json:"source,omitempty"`
+}
+
+type source struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 type request struct {

@@ -1,29 +1,17 @@
 package claude
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
 	"teamroom/internal/text"
-)
-
-const (
-	maxLine = 64 << 20
-	// exitTime is how long Claude Code gets to save its conversation and leave.
-	exitTime = 3 * time.Second
 )
 
 // Run implements driver.Driver.
@@ -36,57 +24,15 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 	if err != nil {
 		return "", err
 	}
-	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Env = t.Dir, d.environment(t.Kind).With(t.Env...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
+	child, err := driver.Spawn(path, args, t.Dir, d.environment(t.Kind).With(t.Env...), host)
+	if err != nil {
 		return "", err
 	}
-	if err := cmd.Start(); err != nil {
-		return "", err
-	}
-	process, _ := proc.Of(cmd.Process.Pid)
-	host.Spawned(process)
-	exited := make(chan struct{})
-	var state error
-	go func() {
-		defer close(exited)
-		// Unlike cmd.Wait, this leaves the last lines in the pipe to be read.
-		exit, err := cmd.Process.Wait()
-		if state = err; err == nil {
-			state = errors.New(exit.String())
-		}
-		// A process that it left behind may hold the pipe open.
-		time.AfterFunc(exitTime, func() { _ = stdout.Close() })
-	}()
-
-	c := &conversation{host: host, dir: t.Dir, lent: t.Kind == driver.Lent, stdin: json.NewEncoder(stdin), asking: map[string]context.CancelFunc{}}
-	var leaving sync.Once
-	leave := func() {
-		leaving.Do(func() {
-			tree := process.Tree()
-			deadline := time.AfterFunc(exitTime, func() { proc.Kill(process) })
-			defer deadline.Stop()
-			// An interrupt ends the running command, and keeps the conversation resumable.
-			c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
-			_ = stdin.Close()
-			<-exited
-			proc.Kill(tree...)
-		})
-	}
-	defer context.AfterFunc(ctx, leave)()
-	answer, err := c.follow(ctx, t.Prompt, stdout)
-	go func() { _, _ = io.Copy(io.Discard, stdout) }()
-	leave()
-	switch {
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case errors.Is(err, io.EOF):
-		return "", driver.Failure(fmt.Sprintf("Claude Code ended without an answer (%v)", state))
-	}
-	return answer, err
+	c := &conversation{host: host, dir: t.Dir, lent: t.Kind == driver.Lent, child: child, asking: map[string]context.CancelFunc{}}
+	return child.Converse(ctx, "Claude Code", func() (string, error) { return c.follow(ctx, t) }, func() {
+		// An interrupt ends the running command, and keeps the conversation resumable.
+		c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
+	})
 }
 
 // conversation is one turn's exchange of lines.
@@ -95,35 +41,32 @@ type conversation struct {
 	dir  string
 	lent bool
 
-	writing sync.Mutex
-	stdin   *json.Encoder
+	child *driver.Child
+	model string
 
 	asking   map[string]context.CancelFunc
 	asks     sync.WaitGroup
 	refusals int
 }
 
-// send ignores a failure: the process has gone, and its output will say so.
-func (c *conversation) send(line sent) {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	_ = c.stdin.Encode(line)
-}
+func (c *conversation) send(line sent) { driver.Send(c.child, line) }
 
 // follow sends the prompt and reads until the result.
-func (c *conversation) follow(ctx context.Context, prompt string, stdout io.Reader) (string, error) {
+func (c *conversation) follow(ctx context.Context, t driver.Turn) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer c.asks.Wait()
 	defer cancel()
-	c.asks.Go(func() {
-		c.send(sent{Type: "user", ClientComposed: true, Message: &userMessage{Role: "user", Content: prompt}})
-	})
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, maxLine)
-	for lines.Scan() {
+	message := &userMessage{Role: "user", Content: []block{{Type: "text", Text: t.Prompt}}}
+	for _, picture := range t.Pictures {
+		message.Content = append(message.Content, block{Type: "image", Source: &source{"base64", "image/png", picture}})
+	}
+	c.asks.Go(func() { c.send(sent{Type: "user", ClientComposed: true, Message: message}) })
+	for lines := c.child.Lines; lines.Scan(); {
 		var line received
 		_ = json.Unmarshal(lines.Bytes(), &line) // other types of line use these names otherwise
 		if line.Type == "result" {
+			u := line.Usage
+			c.host.Used(driver.Usage{Model: c.model, Tokens: u.Input + u.Cached + u.Caching + u.Output, SessionCost: line.Cost})
 			return resultOf(line)
 		}
 		if err := c.handle(ctx, line); err != nil {
@@ -136,7 +79,10 @@ func (c *conversation) follow(ctx context.Context, prompt string, stdout io.Read
 func (c *conversation) handle(ctx context.Context, line received) error {
 	switch {
 	case line.Type == "system" && line.Subtype == "init":
+		c.model = line.Model
 		c.host.Session(line.Session)
+	case line.Type == "stream_event" && line.Parent == "" && line.Event.Delta.Text != "":
+		c.host.Writing(line.Event.Delta.Text)
 	case line.Type == "system" && line.Subtype == "api_retry":
 		// A refused login is retried for minutes. Once may be a token's renewal.
 		if line.Status == http.StatusUnauthorized {

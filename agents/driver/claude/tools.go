@@ -53,14 +53,14 @@ func permissionOf(tool string, raw json.RawMessage, dir string) driver.Permissio
 	case "Read":
 		p.Title, p.Detail = "Read a file", path
 	case "Write":
-		p.Title, p.Detail, p.Writes = "Write a file", path+marked("+", in.Content), in.Path
+		p.Title, p.Detail, p.Writes = "Write a file", path+marked("+", in.Content), []string{in.Path}
 	case "Edit":
-		p.Title, p.Detail, p.Writes = "Edit a file", path+marked("-", in.Old)+marked("+", in.New), in.Path
+		p.Title, p.Detail, p.Writes = "Edit a file", path+marked("-", in.Old)+marked("+", in.New), []string{in.Path}
 		if in.ReplaceAll {
 			p.Title = "Edit a file, wherever this occurs"
 		}
 	case "NotebookEdit":
-		p.Writes = cmp.Or(in.Notebook, in.Path)
+		p.Writes = []string{cmp.Or(in.Notebook, in.Path)}
 	}
 	return p
 }

@@ -19,6 +19,13 @@ type Step struct {
 	text, tool string
 	input      map[string]string
 	status     int
+	until      <-chan struct{}
+}
+
+// Until has the model stop after its words, and end only once a channel is closed.
+func (s Step) Until(closed <-chan struct{}) Step {
+	s.until = closed
+	return s
 }
 
 // Say ends the turn with a text.
@@ -103,6 +110,13 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))
 	send("content_block_start", `,"index":0,"content_block":`+block)
 	send("content_block_delta", `,"index":0,"delta":`+delta)
+	if step.until != nil {
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-step.until:
+		case <-r.Context().Done():
+		}
+	}
 	send("content_block_stop", `,"index":0`)
 	send("message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":50}`)
 	send("message_stop", "")

@@ -1,0 +1,96 @@
+package driver
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"teamroom/internal/proc"
+)
+
+const (
+	maxLine = 64 << 20
+	// exitTime is how long an agent gets to save its conversation and leave.
+	exitTime = 3 * time.Second
+)
+
+// Child is an agent's program, which talks in lines of JSON.
+type Child struct {
+	Lines *bufio.Scanner
+
+	process proc.Process
+	stdout  io.Reader
+	exited  chan struct{}
+	state   string
+
+	writing sync.Mutex
+	stdin   io.WriteCloser
+}
+
+// Spawn starts a program in a session of its own. Converse must follow.
+func Spawn(path string, args []string, dir string, env proc.Env, host Host) (*Child, error) {
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, env, &syscall.SysProcAttr{Setsid: true}
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	stderr, errErr := cmd.StderrPipe()
+	if err := errors.Join(inErr, outErr, errErr); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	c := &Child{Lines: bufio.NewScanner(stdout), stdin: stdin, stdout: stdout, exited: make(chan struct{})}
+	c.Lines.Buffer(nil, maxLine)
+	c.process, _ = proc.Of(cmd.Process.Pid)
+	host.Spawned(c.process)
+	go func() { _, _ = io.Copy(host, stderr) }()
+	go func() {
+		defer close(c.exited)
+		// Unlike cmd.Wait, this leaves the last lines in the pipe to be read.
+		exit, _ := cmd.Process.Wait()
+		c.state = exit.String()
+		// A process that it left behind may hold the pipes open.
+		time.AfterFunc(exitTime, func() { _, _ = stdout.Close(), stderr.Close() })
+	}()
+	return c, nil
+}
+
+// Send writes a line. It ignores a failure: the process has gone, and its output will say so.
+func Send[Line any](c *Child, line Line) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_ = json.NewEncoder(c.stdin).Encode(line)
+}
+
+// Converse runs talk, which returns io.EOF if the output ends early, and then
+// ends the program and all that it started. So does the end of ctx. Either way
+// interrupt is called first.
+func (c *Child) Converse(ctx context.Context, name string, talk func() (string, error), interrupt func()) (string, error) {
+	leave := sync.OnceFunc(func() {
+		tree := c.process.Tree()
+		deadline := time.AfterFunc(exitTime, func() { proc.Kill(c.process) })
+		defer deadline.Stop()
+		interrupt()
+		_ = c.stdin.Close()
+		<-c.exited
+		proc.Kill(tree...)
+	})
+	defer context.AfterFunc(ctx, leave)()
+	answer, err := talk()
+	go func() { _, _ = io.Copy(io.Discard, c.stdout) }()
+	switch leave(); {
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case errors.Is(err, io.EOF):
+		return "", Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state))
+	}
+	return answer, err
+}

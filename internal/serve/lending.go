@@ -1,0 +1,161 @@
+package serve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/internal/api"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// lendingCommands set the terms on which an agent works.
+func (s *Server) lendingCommands() {
+	do(s, api.AgentPause, func(c *call, in api.AgentInput) error {
+		return c.restrict(in, rules.Pausing, rules.Limits{Paused: true})
+	})
+	do(s, api.AgentResume, func(c *call, in api.AgentInput) error { return c.restrict(in, rules.Pausing, rules.Limits{}) })
+	do(s, api.AgentOnly, only)
+	do(s, api.AgentTools, func(c *call, in api.ToolsInput) error {
+		if in.Value != "on" && in.Value != "off" {
+			return api.UsageError("give on or off")
+		}
+		return c.restrict(in.AgentInput, rules.Answering, rules.Limits{AnswersOnly: in.Value == "off"})
+	})
+	do(s, api.AgentRate, func(c *call, in api.RateInput) error {
+		n, _ := strconv.Atoi(in.Value)
+		if n < 1 && in.Value != "off" {
+			return api.UsageError("give a number of turns from 1 up, or off")
+		}
+		return c.restrict(in.AgentInput, rules.Rated, rules.Limits{Rate: n})
+	})
+	list(s, api.Always, func(c *call, _ api.None) ([]api.Standing, error) { return store.Read(c.Store, standings) })
+	do(s, api.Unalways, func(c *call, in api.StandingInput) error {
+		return c.change(func(tx *store.Tx) (string, error) {
+			revoked, err := agents.Revoke(tx, in.ID)
+			return text.Count(len(revoked), "command is", "commands are") + " asked for again.", err
+		})
+	})
+	list(s, api.SpaceSetup, func(c *call, in api.LocalInput) ([]api.Text, error) {
+		return c.setUp(in, func(s *agents.Setup) { s.Command = in.Value }, func(s agents.Setup) string { return s.Command })
+	})
+	list(s, api.SpaceLend, func(c *call, in api.LocalInput) ([]api.Text, error) {
+		return c.setUp(in, func(s *agents.Setup) { s.Lent = strings.Fields(in.Value) }, func(s agents.Setup) string { return strings.Join(s.Lent, " ") })
+	})
+}
+
+func (c *call) setUp(in api.LocalInput, set func(*agents.Setup), show func(agents.Setup) string) (rows []api.Text, err error) {
+	err = c.Store.Update(func(tx *store.Tx) error {
+		space, err := c.space(tx, in.Space)
+		if err == nil && agents.Folder(tx, space.ID) == "" {
+			err = fmt.Errorf("#%s has no folder on this machine; name one with `teamroom space add`", space.Name)
+		}
+		setup := agents.SetupOf(tx, space.ID)
+		if in.Value != "" || in.Clear {
+			set(&setup)
+			agents.SetSetup(tx, space.ID, setup)
+		}
+		rows = []api.Text{{Text: show(setup)}}
+		return err
+	})
+	return rows, err
+}
+
+func standings(tx *store.Tx) (rows []api.Standing) {
+	for _, s := range agents.Standings(tx) {
+		rows = append(rows, api.Standing{ID: s.ID(), Space: spaceName(tx.Rules(), s.Space, tx.Me().ID), Asker: tx.Rules().Handle(s.Asker), Command: s.Command})
+	}
+	return rows
+}
+
+func only(c *call, in api.OnlyInput) error {
+	state, limits := c.Store.Rules(), rules.Limits{Only: in.People != "anyone"}
+	for _, name := range words(in.People) {
+		p, err := person(state, name)
+		group, isGroup := state.GroupNamed(name)
+		switch {
+		case in.People == "anyone" || in.People == "owner":
+		case err == nil:
+			limits.People = append(limits.People, p.ID)
+		case isGroup:
+			limits.Groups = append(limits.Groups, group.Name)
+		default:
+			return err
+		}
+	}
+	return c.restrict(in.AgentInput, rules.Askers, limits)
+}
+
+// restrict writes a rule, and tells how the agent then stands, as the other
+// party's limits may still hold.
+func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Limits) error {
+	agent, err := c.agentNamed(in.Agent)
+	if err != nil {
+		return err
+	}
+	return c.change(func(tx *store.Tx) (string, error) {
+		err := rule(c, tx, room.TeamStream(), rules.Restricted, rules.Restriction{Owner: agent.Person, Agent: agent.Agent, Aspect: aspect, Limits: limits})
+		return agents.NameOf(tx.Rules(), agent) + ": " + terms(tx.Rules(), agent) + ".", err
+	})
+}
+
+// terms says how an agent may be asked.
+func terms(state *rules.State, agent room.Mention) string {
+	r := state.Restraint(agent.Person, agent.Agent)
+	var all []string
+	for i, l := range []rules.Limits{r.Own, r.Imposed} {
+		for _, term := range []string{
+			when(l.Paused, "paused"), when(l.Only, state.Askers(agent.Person, l)), when(l.AnswersOnly, "answers only"), when(l.Rate > 0, fmt.Sprint(l.Rate, " an hour")),
+		} {
+			if term != "" {
+				all = append(all, term+when(i == 1, " (by an admin)"))
+			}
+		}
+	}
+	return cmp.Or(strings.Join(all, "; "), "open")
+}
+
+func (s *sheet) aboutAgent() error {
+	i := slices.IndexFunc(s.agents, func(a api.Agent) bool { return a.Name == s.Of })
+	roster := agents.Roster(s.tx)
+	if i < 0 || len(roster) != len(s.agents) {
+		return errors.New("there is no such agent now")
+	}
+	a, state := s.agents[i], s.tx.Rules()
+	mine, r := roster[i].Person == s.tx.Me().ID, state.Restraint(roster[i].Person, roster[i].Agent)
+	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
+	s.row("Ask it", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
+	for _, turn := range a.Turns {
+		s.row(turn.Step, label(s.tx, turn.Space), api.Go(turn.Place, room.ID{}))
+	}
+	s.row("Search its answers", "today: "+a.Today(), api.Show(api.SearchSheet, "from:"+a.Name+" "))
+	s.row("Its owner", a.Owner, api.Show(api.PersonSheet, a.Owner))
+	s.heading("Who may ask it, and how")
+	who := a.Owner + ", admins" + when(state.Switches(rules.Member).Has(rules.Ask), ", members") + when(state.Switches(rules.Guest).Has(rules.Ask), ", guests")
+	s.row("By the team's switches", who, api.Show(api.SwitchesSheet, ""))
+	s.row("Its rules", a.Terms, room.Action{})
+	if mine || s.may(rules.Restrict) {
+		if r.Paused() {
+			s.setter("Resume it", "", api.Do(api.AgentResume.Name, a.Name))
+		} else {
+			s.setter("Pause it", "", api.Do(api.AgentPause.Name, a.Name))
+		}
+		s.setter("Choose who may ask", "", asking(api.Do(api.AgentOnly.Name, a.Name), "Who? owner, anyone, or people and groups", "", api.OfPerson))
+		s.setter("Tools", "", asking(api.Do(api.AgentTools.Name, a.Name), "Tools? With off, it only answers", "", "on|off"))
+		s.setter("Rate", "", asking(api.Do(api.AgentRate.Name, a.Name), "How many turns an hour for others? Or off", "", ""))
+	}
+	if always := standings(s.tx); mine && len(always) > 0 {
+		s.heading("Always allowed; choose one to revoke it")
+		for _, row := range always {
+			s.setter(row.Command, row.Asker+" in "+api.Label(row.Space), api.Do(api.Unalways.Name, row.ID.String()))
+		}
+	}
+	return nil
+}

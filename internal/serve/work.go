@@ -1,0 +1,163 @@
+package serve
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/internal/api"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// workCommands show agents' turns, and take what they made.
+func (s *Server) workCommands() {
+	list(s, api.Queue, func(c *call, _ api.None) ([]api.Queued, error) { return store.Read(c.Store, queueRows) })
+	do(s, api.Cancel, func(c *call, in api.CancelInput) error {
+		return c.change(func(tx *store.Tx) (string, error) {
+			open, rows := agents.Queue(tx), queueRows(tx)
+			n, _ := strconv.Atoi(in.Number)
+			if n < 1 || n > len(open) {
+				return "", fmt.Errorf("the queue has no number %.20q; `teamroom queue` lists it", in.Number)
+			}
+			_, err := agents.Cancel(tx, open[n-1])
+			return "Cancelled: " + strings.ReplaceAll(rows[n-1].String(), "\t", "  "), err
+		})
+	})
+	do(s, api.HandOff, func(c *call, in api.HandOffInput) error {
+		how := agents.Passing(cmp.Or(in.How, string(agents.Once)))
+		if !slices.Contains([]agents.Passing{agents.Once, agents.Always, agents.NotPassed}, how) {
+			return api.UsageError("give once, always or no")
+		}
+		return c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, in.ID, how) })
+	})
+	list(s, api.Trace, trace)
+	one(s, api.Debug, func(c *call, in api.AgentInput) (api.Text, error) {
+		agent, err := c.agentNamed(in.Agent)
+		log := c.Agents.Log(agent.Agent)
+		if err == nil && agent.Device != c.Store.Device() {
+			err = errors.New("an agent's log is on its own machine alone")
+		} else if err == nil && log == "" {
+			err = errors.New("it has had no turn since the daemon started")
+		}
+		return api.Text{Text: log}, err
+	})
+	one(s, api.Diff, diff)
+	do(s, api.Land, land)
+	one(s, api.PullRequest, func(c *call, in api.StopInput) (link api.Text, err error) {
+		work, where, err := c.work(in)
+		if err == nil {
+			link.Text, err = work.Propose(c.ctx)
+		}
+		if err != nil {
+			return link, err
+		}
+		return link, c.notice(where, "Opened a pull request: "+link.Text)
+	})
+}
+
+// inThread finds the message that is named, or else the open thread's first.
+func (c *call) inThread(in api.StopInput) (m talk.Message, err error) {
+	if in.ID == "" && c.Here.Thread.IsZero() {
+		return m, api.UsageError("missing ID, of any message in the turn's thread")
+	}
+	err = c.Store.View(func(tx *store.Tx) (err error) {
+		m, err = talk.Find(tx, cmp.Or(in.ID, c.Here.Thread.String()))
+		return err
+	})
+	return m, err
+}
+
+func queueRows(tx *store.Tx) (rows []api.Queued) {
+	state := tx.Rules()
+	for i, t := range agents.Queue(tx) {
+		m, _ := talk.Read(tx, t.Ask)
+		rows = append(rows, api.Queued{
+			Number: i + 1, ID: t.Ask.ID, Agent: agents.NameOf(state, t.Agent), Asker: state.Handle(t.Ask.Person),
+			Space: spaceName(state, t.Ask.Stream.Space, tx.Me().ID), Started: t.Started, Text: m.Text,
+		})
+	}
+	return rows
+}
+
+func trace(c *call, in api.StopInput) ([]api.Traced, error) {
+	m, err := c.inThread(in)
+	if err != nil {
+		return nil, err
+	}
+	return store.Read(c.Store, func(tx *store.Tx) (rows []api.Traced) {
+		turns := agents.Turns(tx, m.Event)
+		for _, t := range turns {
+			row := api.Traced{
+				ID: t.Ask.ID, Time: t.Ask.Said(), Agent: agents.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person),
+				Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
+			}
+			if i := slices.IndexFunc(turns[:len(rows)], func(before agents.Turn) bool { return slices.Contains(before.Said, t.Ask.Target) }); i >= 0 {
+				row.From, row.Depth = rows[i].Agent, rows[i].Depth+1
+			}
+			rows = append(rows, row)
+		}
+		return rows
+	})
+}
+
+func diff(c *call, in api.StopInput) (api.Text, error) {
+	m, err := c.inThread(in)
+	if err != nil {
+		return api.Text{}, err
+	}
+	page, err := store.Read(c.Store, func(tx *store.Tx) []talk.Message {
+		page, _ := talk.Page(tx, talk.Where{Space: m.Stream.Space, Thread: m.Root()}, nil, readBatch)
+		return page
+	})
+	// The answer that is named, or else the newest that has a diff.
+	for _, answer := range slices.Backward(append(page, m)) {
+		if answer.Agent != "" && len(answer.Files) > 0 && answer.Files[0].Name == agents.DiffFile {
+			path, err := c.fetch(answer, 0)
+			if err != nil {
+				return api.Text{}, err
+			}
+			raw, err := os.ReadFile(path)
+			return api.Text{Text: string(raw)}, err
+		}
+	}
+	return api.Text{}, cmp.Or(err, errors.New("no agent has changed a file in that thread"))
+}
+
+func (c *call) work(in api.StopInput) (work agents.Work, where talk.Where, err error) {
+	m, err := c.inThread(in)
+	if err == nil {
+		err = c.Store.View(func(tx *store.Tx) (err error) { work, err = c.Agents.WorkIn(tx, m.Event); return err })
+	}
+	return work, talk.Where{Space: m.Stream.Space, Thread: m.Root()}, err
+}
+
+// notice tells a thread what its owner did about its work.
+func (c *call) notice(w talk.Where, words string) error {
+	d := room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, room.Message{Text: words, Notice: true}).Keyed(c.Key)
+	d.Insist = true // it is done, whatever the space's rules
+	_, err := c.Store.Write(d)
+	return err
+}
+
+func land(c *call, in api.StopInput) error {
+	work, where, err := c.work(in)
+	if err == nil && work.Shared {
+		err = c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", work.Branch)
+	}
+	if err != nil {
+		return err
+	}
+	onto, removed, err := work.Land(c.ctx)
+	if err != nil {
+		return err
+	}
+	c.hint("Landed on %s.%s", onto, when(!removed, " The worktree stays, as it has files that are in no commit: "+work.Dir))
+	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.", work.Branch, onto))
+}
