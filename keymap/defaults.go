@@ -155,7 +155,7 @@ func Default() Map {
 		{Browsing, Keys, keys("?"), "All keys"},
 		{Browsing, ToField, keys("esc, tab"), "Back to the field"},
 
-		{InHand, Thread, keys("t, enter"), "Open its thread, or a card's choices"},
+		{InHand, Thread, keys("t, enter"), "Reply in its thread, or open a card"},
 		{InHand, React, keys("r"), "React"},
 		{InHand, Forward, keys("f"), "Forward"},
 		{InHand, Copy, keys("c"), "Copy its text"},

@@ -26,9 +26,13 @@ type slash struct {
 	name, help string
 	def        api.Definition
 	own        func(m *model, args string)
+	// of completes the argument of one of the TUI's own.
+	of api.Subject
 	// unlisted marks a second name.
 	unlisted bool
 }
+
+const themes api.Subject = "terminal|night|paper|forest|mono"
 
 func allSlashes() []slash {
 	all := []slash{
@@ -40,11 +44,12 @@ func allSlashes() []slash {
 				m.attach(append(field.Paths(path), []string{path}), "")
 			}
 		}},
-		{name: "theme", help: "Choose the colours", own: func(m *model, name string) {
+		{name: "theme", help: "Choose the colours", of: themes, own: func(m *model, name string) {
+			set := func(name string) { deliver(m, api.Draft{}, api.Config, api.ConfigInput{Name: "theme", Value: name}) }
 			if name == "" {
-				m.showSheet(api.SettingsSheet, "")
+				m.ask("Which theme?", "", themes, set)
 			} else {
-				m.do(api.Do(api.Config.Name, "theme", name))
+				set(name)
 			}
 		}},
 		{name: "copy", help: "Copy this conversation as text", own: (*model).copyConversation},
@@ -105,6 +110,9 @@ func bind(d api.Definition) (*api.Binding, *pflag.FlagSet) {
 func usage(d api.Definition) string {
 	binding, flags := bind(d)
 	line := strings.TrimSpace("/" + d.Describe().Slash + " " + binding.Usage())
+	if binding.Of(0) == api.OfMessage {
+		line = strings.Replace(line, " ID", "", 1) // it is the newest message
+	}
 	flags.VisitAll(func(f *pflag.Flag) {
 		if value, _ := pflag.UnquoteUsage(f); f.Name != "space" && f.Name != "to" && f.Name != "thread" {
 			line += " [" + strings.TrimSpace("--"+f.Name+" "+value) + "]"
@@ -131,6 +139,10 @@ func (m *model) runSlash(line string) {
 	switch first := binding.Of(0); {
 	case spec.Sheet != "" && (rest != "" || spec.Sheet != api.GIFSheet):
 		m.showSheet(spec.Sheet, rest)
+		return
+	case spec.Name == api.Later.Name && len(m.attached) > 0:
+		m.complain(errors.New("a scheduled message cannot have files; take them off with Backspace"))
+		m.giveBack(api.Draft{Place: m.here(), Text: line})
 		return
 	case m.space == nil || looksLikeID.MatchString(rest):
 	case first == api.OfApproval:

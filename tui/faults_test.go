@@ -134,6 +134,18 @@ func TestAHeldKeyStopsWhenLetGoAndThePlaceHolds(t *testing.T) {
 	}
 }
 
+func TestAConversationIsAsItWasLeft(t *testing.T) {
+	rin, ship := withShip(t)
+	for n := range 150 {
+		say(rin, ship, fmt.Sprintf("line %d.", n))
+	}
+	screen := inShip(rin, 80, 24)
+	screen.Type(term.Up, " EDITED", term.PageUp, term.PageUp, term.CtrlX, "1")
+	screen.See("Message #general")
+	screen.Type(term.CtrlX, "2")
+	screen.See("Editing", "│ line 149. EDITED", "line 105.", "↓ newer")
+}
+
 func TestAnyTerminalStarts(t *testing.T) {
 	rin, ship := withShip(t)
 	say(rin, ship, "hello `there`")

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -71,6 +72,8 @@ func (m *model) state() string {
 		return th.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, m.kit.Keys.Hint(keymap.Answer)))
 	case unread > 0 && m.layout().list == 0:
 		return th.Accent.Paint(fmt.Sprintf("● %d unread: %s", unread, m.kit.Keys.Hint(keymap.NextUnread)))
+	case m.unreadElsewhere().Unread > 0:
+		return th.Accent.Paint(fmt.Sprintf("● %d in %s: %s", m.unreadElsewhere().Unread, text.Clip(m.unreadElsewhere().Name, 16), m.kit.Keys.Hint(keymap.NextUnread)))
 	case o.Problem != "" && here <= 1:
 		return th.Dim.Paint("○ alone: /status")
 	case len(o.People) <= 1:
@@ -105,7 +108,11 @@ func (m *model) chordChoices() []string {
 	lines := make([]string, (len(next)+across-1)/across)
 	for i, b := range next {
 		key := strings.NewReplacer("ctrl+e", "^E", "space", "Spc").Replace(b.Keys[0])
-		lines[i%len(lines)] += render.Fit(th.Accent.Paint(key)+" "+text.Line(b.Help), inner/across-1) + " "
+		help := b.Help
+		if inner/across < narrowest/2 {
+			help = cmp.Or(string(b.Action), "format")
+		}
+		lines[i%len(lines)] += render.Fit(th.Accent.Paint(key)+" "+text.Line(help), inner/across-1) + " "
 	}
 	return render.Box(th.Dim, "", lines, m.width)
 }

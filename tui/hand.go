@@ -65,6 +65,8 @@ func (m *model) onHand(action keymap.Action, do func(api.Message)) {
 	}
 	if ok {
 		do(message)
+	} else if action == keymap.Edit || action == keymap.Delete {
+		m.complain(errors.New("you have no message here"))
 	} else {
 		m.complain(errors.New("that is done to a message, and there is none in hand"))
 	}

@@ -190,9 +190,21 @@ func (m *model) openEntry(e list.Entry) {
 func (m *model) step(by int, unreadOnly bool) {
 	if place, ok := m.list.Beside(by, unreadOnly); ok {
 		m.open(place, room.ID{})
+	} else if other := m.unreadElsewhere(); other.Unread > 0 {
+		m.watchTeam(other.ID.String())
 	} else {
 		m.tell("Nothing is unread.")
 	}
+}
+
+// unreadElsewhere returns another of your teams that has something unread, if any has.
+func (m *model) unreadElsewhere() api.Team {
+	for _, t := range m.overview.Teams {
+		if t.ID != m.overview.Team.ID && t.Unread > 0 {
+			return t
+		}
+	}
+	return api.Team{}
 }
 
 func (m *model) move(by int) {

@@ -99,7 +99,7 @@ func becomes(ok func(api.Message) bool) func(*stage) {
 }
 
 const (
-	inThread = "/Open its thread\r"
+	inThread = "/reply\r"
 	intoList = "/Into the list\r"
 )
 
@@ -126,7 +126,7 @@ var effects = map[keymap.Action]effect{
 			s.Gone("Spaces")
 		}
 	}},
-	keymap.Close: {before: inThread, check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
+	keymap.Close: {before: inThread, phone: inThread + "/close\r", check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
 	keymap.MuteCall: {check: sees("You are in no call")}, keymap.Keys: {check: sees("╭ Keys")},
 	keymap.PageUp:   {check: sees("↓ newer")},
 	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},

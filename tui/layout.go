@@ -142,6 +142,9 @@ func (m *model) View() tea.View {
 	if m.width >= minWidth && m.height >= minHeight {
 		screen, v.Cursor = m.screen()
 	}
+	if v.Cursor != nil {
+		v.Cursor.Color = m.kit.Theme.Ink
+	}
 	for i, line := range screen {
 		screen[i] = m.finish(line)
 	}

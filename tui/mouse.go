@@ -83,7 +83,9 @@ func (m *model) click(at tea.Mouse) {
 func (m *model) clickIn(p *pane, at tea.Mouse) {
 	switch {
 	case at.Y == 0 && p == m.thread:
-		m.act(keymap.Close)
+		if at.X >= m.width-3 {
+			m.act(keymap.Close)
+		}
 		return
 	case at.Y == 0:
 		m.act(keymap.Details)
@@ -100,9 +102,9 @@ func (m *model) clickIn(p *pane, at tea.Mouse) {
 	case isMessage && at.Mod.Contains(tea.ModAlt):
 		m.messageActions()[keymap.MarkUnread](message)
 		m.toField()
-	case p != m.active() || opens && p == m.space:
+	case opens && p == m.space:
 		m.messageActions()[keymap.Thread](message)
-	default:
+	case p == m.active():
 		m.focus = onMessages
 	}
 }

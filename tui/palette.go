@@ -45,7 +45,7 @@ func (m *model) palette(query string, begin func(line string)) []picker.Row {
 func (m *model) begin(s slash, typeOn func(line string)) {
 	if s.def != nil {
 		binding, _ := bind(s.def)
-		needs := len(binding.Args) > 0 && !binding.Args[0].Optional() && binding.Of(0) != api.OfApproval && (binding.Of(0) != api.OfMessage || len(binding.Args) > 1)
+		needs := len(binding.Args) > 0 && !binding.Args[0].Optional() && binding.Of(0) != api.OfApproval && (binding.Of(0) != api.OfMessage || len(binding.Args) > 1 && m.actions[keymap.Action(s.name)] == nil)
 		if name := s.def.Describe().Name; needs && name != api.Search.Name || name == api.Invite.Name || name == api.Init.Name {
 			typeOn("/" + s.name + " ")
 			return

@@ -26,6 +26,15 @@ type places struct {
 	opened bool
 	// history is where you have been, and ahead where you came back from.
 	history, ahead []api.Place
+	// left is how each conversation was when you went from it.
+	left map[api.Place]leftAs
+}
+
+type leftAs struct {
+	// around is the message in the middle of the view, if that was scrolled back.
+	around  room.ID
+	editing api.Message
+	edited  string
 }
 
 // pane is an open conversation and the watch that feeds it.
@@ -157,8 +166,11 @@ func (m *model) enter(place api.Place, message room.ID) {
 	}
 	if place != m.here() {
 		m.keepDraft()
-		m.editing, m.attached = api.Message{}, m.drafts[place].Files
-		m.field.SetText(m.drafts[place].Text)
+		m.noteLeaving()
+		m.editing, m.attached = m.left[place].editing, m.drafts[place].Files
+		if m.field.SetText(m.drafts[place].Text); !m.editing.ID.IsZero() {
+			m.field.SetText(m.left[place].edited)
+		}
 		m.keep(api.Draft{Place: place, Open: true})
 	}
 	if m.thread != nil {
@@ -180,7 +192,21 @@ func (m *model) enter(place api.Place, message room.ID) {
 	m.list.Set(m.kit.Theme, m.overview, place)
 }
 
+func (m *model) noteLeaving() {
+	if m.left == nil {
+		m.left = map[api.Place]leftAs{}
+	}
+	for _, p := range m.panes() {
+		as := m.left[p.Place]
+		if as.around = p.Middle(); p == m.active() {
+			as.editing, as.edited = m.editing, m.field.Text()
+		}
+		m.left[p.Place] = as
+	}
+}
+
 func (m *model) newPane(place api.Place, message room.ID) *pane {
+	message = cmp.Or(message, m.left[place].around)
 	p := &pane{Model: conversation.New(m.kit, place, message), stop: func() {}}
 	p.Surround(m.overview)
 	m.feed(p)

@@ -57,11 +57,14 @@ func (m *model) suggest() {
 		o.typed, o.rows = before, m.palette(before[1:], func(line string) { m.write(func() { m.field.SetText(line) }) })
 	case match != nil:
 		o.typed, o.rows = match[1], m.named(match[1])
-	case known && s.def != nil:
-		binding, _ := bind(s.def)
-		position := len(strings.Fields(rest+"x")) - 1
+	case known:
+		of := s.of
+		if s.def != nil {
+			binding, _ := bind(s.def)
+			of = binding.Of(len(strings.Fields(rest+"x")) - 1)
+		}
 		var options []string
-		if of := binding.Of(position); of != api.OfApproval && of != api.OfMessage {
+		if of != api.OfApproval && of != api.OfMessage {
 			o.typed, options = m.argument(of, rest[strings.LastIndex(rest, " ")+1:], func() { m.offered.of = "" })
 		}
 		for _, option := range options {
@@ -171,8 +174,8 @@ func (m *model) toSuggestions(key string) bool {
 	row := o.rows[o.at]
 	action, _ := m.kit.Keys.Find(key, keymap.Filtering)
 	_, _, whole := findSlash(o.typed)
-	if whole = whole && !m.namesAction(o.typed); row.Do != nil && action == keymap.Choose && !o.moved && o.at == len(o.rows)-1 && !whole {
-		return false // only search is left, and it may be a path or a slip
+	if whole = whole && !m.namesAction(o.typed); row.Do != nil && action == keymap.Choose && !o.moved && o.onlySearch() && !whole {
+		return false
 	}
 	switch {
 	case key == "esc":
@@ -192,6 +195,12 @@ func (m *model) toSuggestions(key string) bool {
 	return true
 }
 
+// onlySearch reports whether nothing else is left for what may be a path or a
+// mistyped command. Enter then does not search, unless an arrow has chosen it.
+func (o suggestions) onlySearch() bool {
+	return len(o.rows) == 1 && o.rows[0].Do != nil && strings.ContainsAny(o.typed[1:], "/ ")
+}
+
 // suggested draws the rows over the field.
 func (m *model) suggested(width int) (lines []string) {
 	o, th := m.offered, m.kit.Theme
@@ -200,7 +209,7 @@ func (m *model) suggested(width int) (lines []string) {
 	}
 	shown := min(maxSuggested, m.height/2-1)
 	for i := max(0, o.at+1-shown); i < len(o.rows) && len(lines) < shown; i++ {
-		lines = append(lines, picker.Draw(th, o.rows[i], i == o.at, width)...)
+		lines = append(lines, picker.Draw(th, o.rows[i], i == o.at && (o.moved || !o.onlySearch()), width)...)
 	}
 	if o.note != "" {
 		lines = append(lines, th.Dim.Paint("  "+o.note))

@@ -178,6 +178,9 @@ func (m *model) ready() bool {
 }
 
 func (m *model) input(msg tea.Msg) {
+	if _, key := msg.(tea.KeyPressMsg); !key {
+		m.leaving = false
+	}
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		m.press(msg)

@@ -24,8 +24,8 @@ const draftDelay = 500 * time.Millisecond
 type writing struct {
 	field    *field.Model
 	attached []api.SavedFile
-	// dropped is the text that the last file to be attached was pasted as.
-	dropped string
+	// notFile is the last text that looked like a path and was no file.
+	notFile string
 	offered suggestions
 	names   names
 
@@ -99,11 +99,12 @@ func (m *model) attach(readings [][]string, pasted string) {
 			release()
 			m.write(func() {
 				if err == nil {
-					m.attached, m.dropped = append(m.attached, files...), pasted
+					m.attached = append(m.attached, files...)
 					m.tell("Attached. Backspace in the empty field takes it off.")
 					return
 				}
-				if m.field.Insert(pasted); pasted == "" || strings.Contains(err.Error(), "keys live") || strings.Contains(err.Error(), "at most") {
+				m.notFile = pasted
+				if m.field.Insert(pasted); pasted == "" || !strings.HasPrefix(err.Error(), "there is no file") && !strings.Contains(err.Error(), "no ordinary file") {
 					m.complain(err)
 				}
 			})
@@ -111,11 +112,9 @@ func (m *model) attach(readings [][]string, pasted string) {
 	})
 }
 
-// detach takes the last file off. One that was pasted is text again.
 func (m *model) detach() {
-	m.attached = m.attached[:len(m.attached)-1]
-	m.write(func() { m.field.Insert(m.dropped) })
-	m.dropped = ""
+	m.write(func() { m.attached = m.attached[:len(m.attached)-1] })
+	m.tell("Taken off. To paste a path as text, type a backtick first.")
 }
 
 func (m *model) keepDraft() {
@@ -185,6 +184,10 @@ func (m *model) send() {
 		m.runSlash(d.Text)
 	case m.space == nil:
 		m.tell("You are in no space yet.")
+	case d.Text[:min(1, len(d.Text))] != " " && d.Text != m.notFile && field.Paths(d.Text) != nil:
+		// Some terminals type a dragged file's path, and do not paste it.
+		m.field.SetText("")
+		m.attach(field.Paths(d.Text), d.Text)
 	case len(d.Text) > room.MaxText:
 		m.question(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
 			{Label: "Send it as a file", Do: func() { m.say(d, api.SayInput{Long: d.Text}) }}, {Label: "Keep it in the field"},
@@ -207,7 +210,7 @@ func (m *model) say(d api.Draft, in api.SayInput) {
 		in.Files = append(in.Files, f.Path)
 	}
 	m.field.SetText("")
-	m.attached, m.dropped = nil, ""
+	m.attached = nil
 	m.toNewest()
 	deliver(m, d, api.Say, in)
 	m.keepDraft()

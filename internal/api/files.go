@@ -36,7 +36,7 @@ var (
 	Picture = Command[PictureInput, []byte]{Spec{Name: "picture", Hidden: true}}
 	// Pictures lists a space's pictures, newest first.
 	Pictures = Command[Place, PictureRef]{Spec{Name: "pictures", Hidden: true}}
-	// Attachable says which file a typed or dragged path means, if it may be attached.
+	// Attachable copies the file that a typed or dragged path means, if it may be attached.
 	Attachable = Command[FileInput, SavedFile]{Spec{Name: "attachable", Hidden: true}}
 )
 

@@ -44,7 +44,7 @@ var (
 		Example: "teamroom handoff 7c01 always",
 	}}
 	Queue = Command[None, Queued]{Spec{
-		Name: "queue", Slash: "queue", Help: "List the requests that agents have not finished",
+		Name: "queue", Slash: "queue", Aliases: []string{"qu"}, Help: "List the requests that agents have not finished",
 		Example: "teamroom queue", Table: true,
 	}}
 	Cancel = Command[CancelInput, None]{Spec{

@@ -48,7 +48,7 @@ var (
 		Example: "teamroom space rename --space weather forecast",
 	}}
 	SpaceClose = Command[SomeSpace, None]{Spec{
-		Name: "space close", Slash: "close", Help: "Close a space for everyone, for good (admins)",
+		Name: "space close", Slash: "space close", Help: "Close a space for everyone, for good (admins)",
 		Example: "teamroom space close old-plans",
 	}}
 	Purpose = Command[TextSetting, Setting]{Spec{
@@ -80,7 +80,7 @@ var (
 		Example: "teamroom unarchive weather",
 	}}
 	Direct = Command[DirectInput, Space]{Spec{
-		Name: "dm", Opens: true, Slash: "dm", Help: "Open a direct conversation with one person or several, and say something if you like",
+		Name: "dm", Opens: true, Slash: "dm", Aliases: []string{"msg"}, Help: "Open a direct conversation with one person or several, and say something if you like",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
 	}}
 	CloseDirect = Command[PersonInput, None]{Spec{

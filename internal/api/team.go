@@ -14,7 +14,7 @@ var (
 		Example: "teamroom init --name rin --team-name acme",
 	}}
 	Status = Command[None, Report]{Spec{
-		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
+		Name: "status", Slash: "status", Aliases: []string{"s"}, Help: "Show who is here, what runs and what waits",
 		Example: "teamroom status --json", Table: true,
 	}}
 	Teams = Command[None, Team]{Spec{

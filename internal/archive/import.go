@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -60,6 +61,13 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 	}
 	im.meet(users)
 	channels, err := im.channelList()
+	folders, _ := fs.ReadDir(x, ".")
+	for _, f := range folders {
+		days, _ := fs.Glob(x, f.Name()+"/????-??-??.json")
+		if len(days) > 0 && !slices.ContainsFunc(channels, func(c channel) bool { return cmp.Or(c.Name, c.ID) == f.Name() }) {
+			im.Broken = append(im.Broken, f.Name()+": no list of channels has it")
+		}
+	}
 	for i, c := range channels {
 		if err == nil {
 			progress(im.channels[c.ID], i, len(channels))
@@ -72,11 +80,31 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 func (im *importer) meet(users []user) {
 	people := im.store.Rules().People()
 	for _, u := range users {
-		im.people[u.ID] = room.Slug(cmp.Or(u.Profile.DisplayName, u.Name, u.Profile.RealName, u.ID))
+		im.people[u.ID] = im.stranger(u.Profile.DisplayName, u.Name, u.Profile.RealName, u.ID)
 		if i := slices.IndexFunc(people, func(p rules.Person) bool { return p.Login != "" && strings.EqualFold(p.Login, u.Profile.Email) }); i >= 0 {
 			im.people[u.ID], im.members[u.ID] = people[i].Handle, people[i].ID
 		}
 	}
+}
+
+// stranger is the first usable of some names, told apart from any member's handle.
+func (im *importer) stranger(names ...string) (name string) {
+	for _, n := range names {
+		name = cmp.Or(name, room.Slug(n))
+	}
+	if _, taken := im.store.Rules().PersonNamed(name); taken && name != "" {
+		return fmt.Sprintf("%.26s-slack", name)
+	}
+	return name
+}
+
+// spaceName fits a channel's name, which may be longer, without making two alike.
+func spaceName(channel string) string {
+	name := room.Slug(channel)
+	if utf8.RuneCountInString(channel) > room.MaxName {
+		return fmt.Sprintf("%.27s-%.4s", name, room.ID(room.Hash("channel", []byte(channel))).String())
+	}
+	return cmp.Or(name, "slack")
 }
 
 func (im *importer) channelList() (all []channel, err error) {
@@ -95,7 +123,7 @@ func (im *importer) channelList() (all []channel, err error) {
 				}
 			}
 			c.ID = cmp.Or(c.ID, c.Name)
-			im.channels[c.ID], all = cmp.Or(room.Slug(name), "slack"), append(all, c)
+			im.channels[c.ID], all = spaceName(name), append(all, c)
 		}
 	}
 	return all, nil
@@ -133,7 +161,11 @@ func (im *importer) spaceFor(tx *store.Tx, c channel) (room.SpaceID, error) {
 }
 
 func (im *importer) channel(c channel) error {
+	broken := len(im.Broken)
 	messages, err := im.days(cmp.Or(c.Name, c.ID))
+	if c.gaps = len(im.Broken) > broken; len(messages) == 0 && err == nil {
+		im.Skipped["channels with no messages"]++
+	}
 	for part := range slices.Chunk(messages, batch) {
 		if err = cmp.Or(err, im.ctx.Err()); err == nil {
 			err = im.store.Update(func(tx *store.Tx) error {
@@ -209,10 +241,12 @@ func (im *importer) message(tx *store.Tx, c channel, space room.SpaceID, m messa
 	}
 	// A reply whose thread is not in the export stands by itself.
 	if root := originOf(c, m.Thread); root != h.Origin {
-		h.Thread, _ = talk.Imported(tx, space, root)
+		if h.Thread, _ = talk.Imported(tx, space, root); h.Thread.IsZero() && m.Thread != "" && c.gaps {
+			return errors.New("replies whose thread may be in a file that was not read")
+		}
 	}
 	source := &room.Source{Edited: m.Edited != nil, Person: im.members[m.User], Reactions: map[string][]string{}}
-	source.Author = cmp.Or(im.people[m.User], m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, when(m.BotID != "", "bot"))
+	source.Author = cmp.Or(im.people[m.User], im.stranger(m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, when(m.BotID != "", "bot")))
 	for _, r := range m.Reactions {
 		name, _, _ := strings.Cut(r.Name, "::")
 		emoji, err := text.Emoji(name)

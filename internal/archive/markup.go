@@ -57,14 +57,14 @@ func (n names) controls(s string, inCode bool) string {
 		case strings.HasPrefix(target, "#"):
 			return "#" + cmp.Or(n.channels[target[1:]], label, target[1:])
 		case strings.HasPrefix(target, "!") && strings.Contains(target, "^"):
-			return label // a group's name, or a date in words
+			return cmp.Or(label, "@"+strings.ReplaceAll(target[1:], "^", "-")) // a group's name, or a date in words
 		case strings.HasPrefix(target, "!"):
 			return "@" + target[1:]
 		case !strings.Contains(target, ":"):
 			return match // no link, but text that a bot did not escape
 		case label == "" || label == target:
 			return target
-		case inCode || strings.HasPrefix(target, "mailto:") || strings.HasPrefix(target, "tel:"):
+		case inCode || target == "mailto:"+label || target == "tel:"+label:
 			return label
 		}
 		return "[" + strings.NewReplacer("[", "(", "]", ")").Replace(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(target) + ")"

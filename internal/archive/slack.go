@@ -108,7 +108,8 @@ type channel struct {
 		Value string `json:"value"`
 	} `json:"purpose"`
 
-	direct bool
+	// gaps says that some of its days could not be read.
+	direct, gaps bool
 }
 
 type message struct {

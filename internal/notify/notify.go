@@ -51,6 +51,8 @@ type burst struct {
 	untold      []store.Seq
 	told        []store.Seq
 	first, last time.Time
+	// aimed says that some of it was for you, and not just said.
+	aimed bool
 }
 
 // Run watches until ctx ends.
@@ -138,12 +140,12 @@ func (w *Watcher) note(tx *store.Tx, c store.Change) {
 		w.reminders = append(w.reminders, c.Seq)
 		return
 	}
-	b := w.bursts[c.Stream.Space]
-	if b == nil || len(b.untold) == 0 && (time.Since(b.last) > burstGap || len(unread(tx, b.told)) == 0) {
+	b, aimed := w.bursts[c.Stream.Space], personal.ReasonFor(tx, c.Seq) != ""
+	if b == nil || aimed && !b.aimed || len(b.untold) == 0 && (time.Since(b.last) > burstGap || len(unread(tx, b.told)) == 0) {
 		b = &burst{first: time.Now()}
 		w.bursts[c.Stream.Space] = b
 	}
-	if b.last = time.Now(); len(b.told) == 0 && len(b.untold) < personal.MaxUnread {
+	if b.last, b.aimed = time.Now(), b.aimed || aimed; aimed == b.aimed && len(b.told) == 0 && len(b.untold) < personal.MaxUnread {
 		b.untold = append(b.untold, c.Seq)
 	}
 }

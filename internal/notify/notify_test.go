@@ -64,6 +64,11 @@ func TestWhatNotifies(t *testing.T) {
 		sam.Say("anything", room.ID{})
 		agent("working")
 		expect("all", "sam in #general: anything")
+		rin.Get(sam, sam.Say("more", room.ID{}))
+		time.Sleep(3 * time.Second)
+		sam.Say("urgent", room.ID{}, me)
+		sam.Say("and more", room.ID{})
+		expect("a mention amid chatter", "sam in #general: more", "sam in #general: urgent")
 		agent("a question", me)
 		expect("an agent's mention", "sam·claude in #general: a question")
 

@@ -30,6 +30,7 @@ func TestTimesAreTakenAsPeopleTypeThem(t *testing.T) {
 		"in 20m": "today at 12:20", "1h30m": "today at 13:30", "in 2 hours": "today at 14:00", "3 PM": "today at 15:00", "12:30pm": "today at 12:30",
 		"9am": "tomorrow at 09:00", "at 09:00": "tomorrow at 09:00", "at 9": "tomorrow at 09:00", "tomorrow": "tomorrow at 09:00", "12am": "tomorrow at 00:00",
 		"for 1d": "tomorrow at 12:00", "24h": "tomorrow at 13:00", "Friday 14:30": "Fri 14 Mar 2031 at 14:30", "sat 9am": "Sat 15 Mar 2031 at 09:00",
+		"9am on jan 5": "Mon 5 Jan 2032 at 09:00", "5th April": "Sat 5 Apr 2031 at 09:00", "next week": "Mon 10 Mar 2031 at 09:00", "feb 30": "no time",
 		"2031-04-01 noon": "Tue 1 Apr 2031 at 12:00",
 		"today 9am":       "has passed", "25:00": "no time", "13pm": "no time", "soon": "no time", "9": "no time", "-5m": "no time",
 	} {
@@ -38,7 +39,11 @@ func TestTimesAreTakenAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q is %s, %v; want %s", typed, got, err, want)
 		}
 	}
-	for typed, want := range map[string]string{"in 20m check  2 things": "check  2 things", "call sam at 9am": "call sam", "friday 14:30 in the hall": "in the hall"} {
+	for typed, want := range map[string]string{"in 20m check  2 things": "check  2 things", "call sam at 9am": "call sam", "friday 14:30 in the hall": "in the hall",
+		"tomorrow to call sam at 3pm": "to call sam", "at 9am sun cream": "sun cream", "on sun buy cream": "buy cream",
+		// What is refused is left whole.
+		"sat down for lunch": "sat down for lunch", "tomorrow at 25:00 x": "tomorrow at 25:00 x",
+	} {
 		if _, rest, err := schedule.CutWhen(typed, now, false); rest != want {
 			t.Errorf("%q leaves %q, %v", typed, rest, err)
 		}

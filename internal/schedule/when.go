@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -24,7 +25,7 @@ var (
 // tomorrow, friday 14:30, 2031-01-05 noon. A time of day is the next such, and a
 // day with no time is its morning.
 func ParseWhen(typed string, now time.Time) (time.Time, error) {
-	all := strings.Fields(strings.NewReplacer(",", " ", "a.m.", "am", "p.m.", "pm").Replace(strings.ToLower(typed)))
+	all := strings.Fields(dated(strings.NewReplacer(",", " ", "a.m.", "am", "p.m.", "pm", "next week", "next monday").Replace(strings.ToLower(typed)), now))
 	parts := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return slices.Contains(filler, w) })
 	if len(parts) == 0 || slices.Contains(filler, all[len(all)-1]) {
 		return time.Time{}, errNoTime
@@ -70,6 +71,25 @@ func ParseWhen(typed string, now time.Time) (time.Time, error) {
 	return at(repeat), nil
 }
 
+const months = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?`
+
+var monthDay = regexp.MustCompile(`(^| )(?:(` + months + `) +(\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)? +(` + months + `))(?: +(20\d\d))?( |$)`)
+
+// dated rewrites "jan 5" or "5th january" as the next such date.
+func dated(typed string, now time.Time) string {
+	m := monthDay.FindStringSubmatch(typed)
+	if m == nil {
+		return typed
+	}
+	for year := now.Year(); year <= now.Year()+8; year++ { // as far as the next 29 February
+		day, err := time.ParseInLocation("Jan 2 2006", fmt.Sprint((m[2] + m[5])[:3], " ", m[3]+m[4], " ", cmp.Or(m[6], fmt.Sprint(year))), now.Location())
+		if err == nil && (m[6] != "" || day.AddDate(0, 0, 1).After(now)) {
+			return strings.Replace(typed, m[0], " "+day.Format(time.DateOnly)+" ", 1)
+		}
+	}
+	return typed
+}
+
 var errNoTime = errors.New("no time was understood; give one such as in 20m, 1h30m, at 9am, 09:00, tomorrow or friday 14:30")
 
 // dayOf returns the day that a word names, and after how many days it comes again.
@@ -108,7 +128,14 @@ func minutesOf(word string, bare bool) (int, bool) {
 	return hour*60 + minute, ok
 }
 
-var word = regexp.MustCompile(`\S+`)
+var (
+	word = regexp.MustCompile(`\S+`)
+	// These are words too, and at the end of a time are days only after "on" or the like.
+	doubtfulDay = regexp.MustCompile(`(?i)\b(sat|sun|wed|mon)$`)
+	plainDay    = regexp.MustCompile(`(?i)\b(on|next|this) +\w+$`)
+	endingTime  = regexp.MustCompile(`(?i) at (\d[\d:.]* ?([ap]m)?|noon|midnight)$`)
+	wrongTime   = regexp.MustCompile(`(?i)^ +((at|on) +\d\S*|\d+:\d+\S*)`)
+)
 
 // maxWords is the most words in a time.
 const maxWords = 6
@@ -129,9 +156,19 @@ func CutWhen(text string, now time.Time, marked bool) (at time.Time, rest string
 			if first := strings.ToLower(strings.Fields(when)[0]); marked && (leading || first != "for" && first != "until" && first != "till") {
 				continue
 			}
-			if at, err = ParseWhen(when, now); !errors.Is(err, errNoTime) {
-				return at, strings.TrimSpace(rest), err
+			if at, err = ParseWhen(when, now); errors.Is(err, errNoTime) || rest != "" && !marked && doubtfulDay.MatchString(when) && !plainDay.MatchString(when) {
+				continue
 			}
+			// "tomorrow to call sam at 3pm" is one time.
+			if end := endingTime.FindString(rest); leading && end != "" {
+				if whole, err := ParseWhen(when+end, now); !errors.Is(err, errNoTime) {
+					return whole, strings.TrimSpace(strings.TrimSuffix(rest, end)), err
+				}
+			}
+			if wrong := wrongTime.FindString(rest); leading && wrong != "" {
+				return at, text, fmt.Errorf("%q was not understood as part of the time; write it as at 14:30 or on jan 5", strings.TrimSpace(wrong))
+			}
+			return at, strings.TrimSpace(rest), err
 		}
 	}
 	return time.Time{}, text, errNoTime

@@ -16,6 +16,7 @@ import (
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/blob"
+	"teamroom/room/personal"
 	"teamroom/room/search"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -35,8 +36,17 @@ func (s *Server) fileCommands() {
 			return api.SavedFile{}, err
 		}
 		defer file.Close()
-		size, err := file.Seek(0, io.SeekEnd)
-		return api.SavedFile{Path: c.path(in.File), Size: size}, err
+		drafts, err := store.Read(c.Store, personal.Drafts)
+		if err != nil {
+			return api.SavedFile{}, err
+		}
+		var keep []string
+		for _, d := range drafts {
+			keep = append(keep, d.Files...)
+		}
+		c.Files.Sweep(keep)
+		path, size, err := c.Files.Stage(filepath.Base(c.path(in.File)), file)
+		return api.SavedFile{Path: path, Size: size}, err
 	})
 	one(s, api.Picture, s.picture)
 	list(s, api.Pictures, func(c *call, in api.Place) (refs []api.PictureRef, err error) {
@@ -79,6 +89,9 @@ func (c *call) gifs(query string) ([]preview.GIF, error) {
 }
 
 func (c *call) openAttachment(typed string) (*os.File, error) {
+	if c.Files.Staged(typed) {
+		return os.Open(typed)
+	}
 	return blob.Guard{Home: c.teams.Env.Get("HOME"), State: c.teams.Home}.Open(c.path(typed))
 }
 

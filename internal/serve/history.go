@@ -121,7 +121,8 @@ func (x *exporter) each(w talk.Where) error {
 
 func (x *exporter) write(m talk.Message, row api.Message) error {
 	out := exported{Message: row}
-	entry := fmt.Sprintf("**%s** %s\n\n%s", row.Author, row.Time.Local().Format("2006-01-02 15:04"), cmp.Or(row.Text, when(row.Deleted, "*(deleted)*")))
+	entry := fmt.Sprintf("**%s** %s%s\n\n%s", row.Author, row.Time.Local().Format("2006-01-02 15:04"),
+		when(row.ImportedBy != "", " (imported by "+row.ImportedBy+")"), cmp.Or(row.Text, when(row.Deleted, "*(deleted)*")))
 	for i, f := range m.Files {
 		path, err := x.fetch(m, i)
 		if err != nil {

@@ -19,6 +19,10 @@ func say(c *call, in api.SayInput) (api.Sent, error) {
 	if len(in.Files) > room.MaxFiles {
 		return api.Sent{}, fmt.Errorf("a message may have at most %d files", room.MaxFiles)
 	}
+	// A request that is sent again may find its copies gone.
+	if e, _ := store.Read(c.Store, func(tx *store.Tx) room.Event { e, _ := tx.Written(c.Key); return e }); !e.ID.IsZero() {
+		return c.post(in.Where, room.Message{Text: cmp.Or(in.Text, ".")}, nil)
+	}
 	m := room.Message{Text: in.Text}
 	if in.Long != "" {
 		f, err := c.Files.Add(c.Store.Device(), "message.txt", strings.NewReader(in.Long))
@@ -34,7 +38,11 @@ func say(c *call, in api.SayInput) (api.Sent, error) {
 		}
 		m.Files = append(m.Files, f)
 	}
-	return c.post(in.Where, m, nil)
+	sent, err := c.post(in.Where, m, nil)
+	if err == nil {
+		c.Files.Unstage(in.Files...)
+	}
+	return sent, err
 }
 
 // post sends a message, and tells the caller what came of it.
@@ -139,6 +147,9 @@ func forward(c *call, in api.ForwardInput) (api.Sent, error) {
 		source += " in #" + from.Name
 	}
 	quote := source + ", " + original.Said().Format("2 Jan 2006") + ":\n" + strings.TrimRight(original.Text, "\n")
+	for _, option := range cmp.Or(original.Poll, &room.Poll{}).Options {
+		quote += "\n- " + option
+	}
 	m := room.Message{Text: strings.TrimSpace(in.Text + "\n> " + strings.ReplaceAll(quote, "\n", "\n> "))}
 	for i := range original.Files {
 		f, err := c.copyOf(original, i)
@@ -161,7 +172,9 @@ const maxOption = 200 // bytes
 func poll(c *call, in api.PollInput) (api.Sent, error) {
 	var parts []string
 	for part := range strings.SplitSeq(in.Text, "|") {
-		if part = strings.TrimSpace(part); part != "" {
+		if part = strings.TrimSpace(part); slices.ContainsFunc(parts[min(1, len(parts)):], func(other string) bool { return strings.EqualFold(other, part) }) {
+			return api.Sent{}, fmt.Errorf("the answer %.40q is there twice", part)
+		} else if part != "" {
 			parts = append(parts, part)
 		}
 	}

@@ -34,6 +34,9 @@ func (s *sheet) teamMenu() error {
 		s.row("Audit log", "", api.Show(api.AuditSheet, ""))
 	}
 	s.row("Keys", "", api.Press(keymap.Keys))
+	if len(s.teams.All()) > 1 {
+		s.row("Go to another team", "", api.Press(keymap.Jump))
+	}
 	s.row("Join another team", "", asking(api.Do(api.Join.Name), "The invite code", "", ""))
 	if s.Off() {
 		s.setter("Turn this team on", "", api.Do(api.TeamOn.Name))

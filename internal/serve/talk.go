@@ -86,6 +86,9 @@ func (c *call) search(tx *store.Tx, typed string, limit int) (hits []api.Hit, er
 	for _, h := range c.Search.Find(tx, q, limit) {
 		hits = append(hits, api.Hit{Message: messageRow(tx, h.Message), Marks: append([][2]int{}, h.Marks...)})
 	}
+	if name := q.Stranger(); name != "" && len(hits) == 0 {
+		return nil, fmt.Errorf("nothing was found, and from:%s names nobody in the team", name)
+	}
 	return hits, nil
 }
 

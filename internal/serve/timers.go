@@ -71,6 +71,9 @@ var (
 )
 
 func remind(c *call, in api.RemindInput) ([]api.Timer, error) {
+	if strings.HasPrefix(me.ReplaceAllString(in.Text, ""), "@") {
+		return nil, errors.New("you can remind only yourself; `teamroom later` sends someone a message at a time")
+	}
 	return c.setTimer(me.ReplaceAllString(in.Text, ""), func(tx *store.Tx, t *schedule.Timer) error {
 		if t.Text = filler.ReplaceAllString(t.Text, ""); in.About == "" {
 			return nil
@@ -104,7 +107,7 @@ func cancelTimer(c *call, in api.TimerInput) error {
 	return c.change(func(tx *store.Tx) (string, error) {
 		found := slices.DeleteFunc(schedule.Pending(tx), func(t schedule.Timer) bool { return !strings.HasPrefix(t.Event.ID.String(), strings.ToLower(in.ID)) })
 		if len(found) != 1 {
-			return "", fmt.Errorf("%d reminders and scheduled messages have the id %.20q; `teamroom later list` shows them", len(found), in.ID)
+			return "", fmt.Errorf("%.20q is not the id of one reminder or scheduled message; `teamroom later list` shows them", in.ID)
 		}
 		return "Cancelled: " + text.Clip(timerRow(tx, found[0]).Text, 60), schedule.End(tx, found[0])
 	})

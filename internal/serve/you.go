@@ -74,7 +74,11 @@ func (c *call) inbox(limit int) (items []api.InboxItem, err error) {
 func inboxRow(tx *store.Tx, item personal.Item) (api.InboxItem, bool) {
 	e := tx.At(item.Seq)
 	row := api.InboxItem{Reason: string(item.Reason), Author: tx.Rules().Speaker(e.Header), Time: time.UnixMicro(item.Wall), Unread: item.Fresh(tx)}
-	m, found := talk.Get(tx, cmp.Or(e.Target, e.ID))
+	about := cmp.Or(e.Target, e.ID)
+	if e.Kind == room.Said.Kind() {
+		about = e.ID
+	}
+	m, found := talk.Get(tx, about)
 	if row.Text = m.Text; found {
 		row.ID, row.Space, row.Thread = m.ID.String(), spaceName(tx.Rules(), m.Stream.Space, tx.Me().ID), m.Thread
 		row.Open = api.Go(api.Place(talk.WhereOf(m.Header)), m.ID)
@@ -105,6 +109,8 @@ func setStatus(c *call, in api.TextInput) error {
 		status.Until, told = until.Unix(), told+", until "+schedule.Format(until, time.Now())
 	} else if words != in.Text {
 		return err
+	} else {
+		told += ", until you clear it"
 	}
 	if utf8.RuneCountInString(status.Text) > presence.MaxStatus || status.Text == "" {
 		return fmt.Errorf("a status has 1 to %d characters", presence.MaxStatus)
@@ -171,6 +177,9 @@ func mute(c *call, in api.MuteInput, on bool) error {
 			id, name, rest = space.ID, label(tx, space.ID), in.Text
 		}
 		until, words, whenErr := untilWhen(rest, "/unmute")
+		if whenErr != nil && rest == in.Text {
+			whenErr = fmt.Errorf("%.40q is no space or person, and %w", first, whenErr)
+		}
 		if err = cmp.Or(err, whenErr); err != nil {
 			return "", err
 		}

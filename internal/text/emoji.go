@@ -51,7 +51,7 @@ var Usual = strings.Fields("+1 white_check_mark eyes tada heart joy pray rocket 
 func EmojiNames(typed string, limit int) (names []string) {
 	typed = strings.ToLower(strings.Trim(typed, ":"))
 	for code := range emoji.CodeMap() {
-		if name := strings.Trim(code, ":"); strings.Contains(name, typed) && name == strings.ToLower(name) {
+		if name := strings.Trim(code, ":"); strings.Contains(name, typed) && name == strings.ToLower(name) && (strings.Contains(typed, "_t") || !strings.Contains(name, "_tone")) {
 			names = append(names, name)
 		}
 	}

@@ -55,8 +55,11 @@ func Table(rows []string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Capital begins a text with a capital letter.
+// Capital begins a text with a capital letter, unless it begins with a filter, a path or the like.
 func Capital(s string) string {
+	if first, _, _ := strings.Cut(s, " "); strings.ContainsAny(strings.TrimRight(first, ".:"), ":/.·") {
+		return s
+	}
 	_, size := utf8.DecodeRuneInString(s)
 	return strings.ToUpper(s[:size]) + s[size:]
 }

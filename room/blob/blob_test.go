@@ -27,11 +27,11 @@ func TestPlacesWhereKeysLiveAreRefused(t *testing.T) {
 	for _, name := range slices.Concat(refused, allowed) {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(at(name)), 0o700), os.WriteFile(at(name), []byte(name), 0o600))
 	}
-	if err = errors.Join(err, os.Symlink(at(".ssh/work"), at("soft")), os.Symlink(at(".aws"), at("folder")), os.Link(at(".ssh/work"), at("hard"))); err != nil {
+	if err = errors.Join(err, os.Symlink(at(".ssh/work"), at("soft")), os.Symlink(at(".aws"), at("folder")), os.Link(at(".ssh/work"), at("hard")), os.Link(at("app/.env"), at("far"))); err != nil {
 		t.Fatal(err)
 	}
 	guard := blob.Guard{Home: home, State: at("state")}
-	for _, name := range append(refused, "soft", "folder/credentials", "hard") {
+	for _, name := range append(refused, "soft", "folder/credentials", "hard", "far") {
 		if _, err := guard.Open(at(name)); err == nil || !strings.Contains(err.Error(), "keys live") {
 			t.Errorf("%s: %v", name, err)
 		}

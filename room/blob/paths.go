@@ -62,10 +62,17 @@ func (g Guard) Open(path string) (*os.File, error) {
 		return nil, fmt.Errorf("%s is where keys live, and is never attached; if it is safe to share, copy it elsewhere under another name", path)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is no ordinary file; to send a folder, pack it first", path)
+	case hasOtherNames(info):
+		return nil, fmt.Errorf("%s has hard links, of which one may be where keys live; attach a copy of it", path)
 	case info.Size() > room.MaxFileSize:
 		return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
 	}
 	return os.OpenFile(resolved, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+}
+
+func hasOtherNames(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
 }
 
 func (g Guard) secret(path string) bool {
@@ -79,7 +86,7 @@ func (g Guard) secret(path string) bool {
 }
 
 // linked reports whether a file is one of those where keys live, or of the .env
-// files beside it, under another name: by a hard link, or as the target of a link.
+// files beside it, under another name, as when it is the target of a link there.
 func (g Guard) linked(path string, info fs.FileInfo) (found bool) {
 	beside, _ := filepath.Glob(filepath.Join(filepath.Dir(path), ".env*"))
 	for _, place := range append(g.Places(), slices.DeleteFunc(beside, envExample.MatchString)...) {

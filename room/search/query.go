@@ -99,6 +99,14 @@ func (q *Query) filter(tx *store.Tx, name, value string) error {
 	return nil
 }
 
+// Stranger returns a name after from: that is no member's. It may be an imported writer's.
+func (q Query) Stranger() string {
+	if i := slices.IndexFunc(q.from, func(a author) bool { return a.person.IsZero() }); i >= 0 {
+		return q.from[i].name
+	}
+	return ""
+}
+
 func (q *Query) dated(name, value string, now time.Time) error {
 	day, err := time.ParseInLocation("2006-1-2", strings.ReplaceAll(value, "/", "-"), now.Location())
 	if back := slices.Index([]string{"today", "yesterday"}, strings.ToLower(value)); back >= 0 {

@@ -169,7 +169,7 @@ func (m *Model) body(message api.Message, width int) (lines []string) {
 	if len(lines) <= foldOver || m.unfolded[message.ID] {
 		return lines
 	}
-	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: %s, in hand", len(lines)-foldTo, m.kit.Keys.Hint(keymap.Unfold))))
+	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: tab, then %s", len(lines)-foldTo, m.kit.Keys.Hint(keymap.Unfold))))
 }
 
 func (m *Model) poll(message api.Message, width int) (lines []string) {
@@ -192,7 +192,7 @@ func (m *Model) poll(message api.Message, width int) (lines []string) {
 	if message.Poll.Multi {
 		how = "choose any"
 	}
-	return append(lines, th.Dim.Paint("  "+how+" · "+m.kit.Keys.Hint(keymap.OpenLink)+", in hand, votes"))
+	return append(lines, th.Dim.Paint("  "+how+" · to vote: tab, then "+m.kit.Keys.Hint(keymap.OpenLink)))
 }
 
 // attached draws a message's pictures, files and links' previews.

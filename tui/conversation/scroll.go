@@ -92,6 +92,17 @@ func (m *Model) Window() api.Window {
 	return w
 }
 
+// Middle returns the message in the middle of a view that is scrolled back.
+func (m *Model) Middle() (id room.ID) {
+	i, cut := m.foot()
+	for lines := -cut; !m.Following() && i >= 0 && lines <= m.height/2; i-- {
+		if lines += len(m.item(i)); i < len(m.messages) {
+			id = m.messages[i].ID
+		}
+	}
+	return id
+}
+
 // AtEdge reports whether the view is near an end of its window with more beyond.
 func (m *Model) AtEdge() bool {
 	const margin = 20 // messages

@@ -114,9 +114,9 @@ func (m *Model) step(code rune, times int) {
 	}
 }
 
-var lastWord = regexp.MustCompile(`\S*$`)
+var lastWord, restOfWord = regexp.MustCompile(`\S*$`), regexp.MustCompile(`^\S*`)
 
-// Surround puts marks around the selection, or else the word before the cursor.
+// Surround puts marks around the selection, or else the word at the cursor.
 // With neither it leaves the cursor between them, and before them it steps over them.
 func (m *Model) Surround(open, shut string) {
 	line := strings.Split(m.area.Value(), "\n")[m.area.Line()]
@@ -128,6 +128,7 @@ func (m *Model) Surround(open, shut string) {
 		m.step(tea.KeyRight, len(shut))
 		return
 	default:
+		m.step(tea.KeyRight, utf8.RuneCountInString(restOfWord.FindString(line[len(m.BeforeCursor()):])))
 		inner = lastWord.FindString(m.BeforeCursor())
 		m.erase(inner)
 	}

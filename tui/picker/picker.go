@@ -15,6 +15,7 @@ import (
 
 	"teamroom/internal/text"
 	"teamroom/keymap"
+	"teamroom/room"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )
@@ -67,20 +68,20 @@ func New(th theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
 // Filter returns the rows that match a query: those whose label begins with it,
 // then those that hold it, and if loose then those that hold its letters in order.
 func Filter(rows []Row, query string, loose bool) []Row {
-	if query = strings.ToLower(strings.TrimSpace(query)); query == "" {
+	if query = typable(strings.TrimSpace(query)); query == "" {
 		return rows
 	}
 	var equal, begins, holds, rest []Row
 	var labels []string
 	for _, row := range rows {
-		label := strings.ToLower(row.Label)
+		label := typable(row.Label)
 		switch bare, wanted := strings.TrimLeft(label, "#@/↳⊘✓ "), strings.TrimLeft(query, "#@/ "); {
 		case row.Heading:
 		case bare == wanted:
 			equal = append(equal, row)
 		case strings.HasPrefix(bare, wanted):
 			begins = append(begins, row)
-		case strings.Contains(label+" "+strings.ToLower(row.Detail+" "+row.Text), query):
+		case strings.Contains(label+" "+typable(row.Detail+" "+row.Text), query):
 			holds = append(holds, row)
 		case loose:
 			rest, labels = append(rest, row), append(labels, label)
@@ -92,12 +93,17 @@ func Filter(rows []Row, query string, loose bool) []Row {
 	return slices.Concat(equal, begins, holds)
 }
 
+func typable(s string) string { return strings.ReplaceAll(strings.ToLower(s), room.AgentMark, ".") }
+
 // Refresh asks for the rows again, and keeps the place among them. It reports
 // whether an Enter had been waiting for them.
 func (m *Model) Refresh() (entered bool) {
 	m.rows = m.Source(m.input.Value())
 	if len(m.rows) == 0 && !m.Waiting {
 		m.rows = []Row{{Label: "Close"}} // so that Enter always leads out
+		if m.input.Value() != "" && m.Note == "" {
+			m.rows[0].Detail = "nothing matches"
+		}
 	}
 	m.at = max(0, min(m.at, len(m.rows)-1))
 	if m.move(0); !m.Waiting {
@@ -223,6 +229,9 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	m.input.SetCursor(m.input.Position()) // scrolls to the new width
 	note := render.Painted(th.Dim, render.Wrap(m.Note, inner))
 	lines := append([]string{render.Inert(m.input.View())}, note[:min(len(note), height/3)]...)
+	if m.input.Value()+m.input.Prompt == "" {
+		lines[0] = th.Dim.Paint("type here")
+	}
 	m.onLine = slices.Repeat([]int{-1}, len(lines))
 	space := height - 2 - len(lines)
 	m.top = min(m.top, max(0, m.at-1))

@@ -27,7 +27,7 @@ import (
 // underscores and stars. So outside code blocks it is given private-use
 // characters of the same width in their place.
 const (
-	shielded  = "&\\_*"
+	shielded  = "&\\_*]+-# "
 	firstMask = '\uf8f0'
 	// maxMarkdown is where a text is shown as typed, to keep the screen quick.
 	maxMarkdown = 16 << 10
@@ -37,13 +37,21 @@ const (
 var (
 	// markup is what a text must hold to be worth Glamour's time.
 	markup = regexp.MustCompile("[*_`~\\[|]|(?m)^ *([-+>#]|\\d+[.)])")
-	// literal is what Markdown would misread: &, \, __init__, a*b*c and src/**/*.go.
-	literal   = regexp.MustCompile(`[&\\]|__+|[\pL\pN/\\)]\*+[\pL\pN/(]|[/\\]\*+|\*+(/|\.[\pL])`)
-	tooDeep   = regexp.MustCompile(`(?m)^( *([-+*>]|\d+[.)])){` + strconv.Itoa(maxNesting) + `}`)
-	tableRule = regexp.MustCompile(`-:? *\|`)
-	link      = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
-	sgr       = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	atName    = regexp.MustCompile(`(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?)`)
+	// literal is what Markdown would misread.
+	literal = regexp.MustCompile(`(?m)` + strings.Join([]string{
+		`[&\\]`, `__+`, `\._`, // __init__, self._a_
+		`[\pL\pN/\\)](\*+[\pL\pN/(]+)+`, `[/\\]\*+`, `\*+(/|\.[\pL])`, // a*b*c, src/**/*.go
+		`\]\([^():\n]*[()]`,                         // a[i](x), as a link has a scheme
+		`^ *\+`, `^ *#([^#\n]|$)`, `^[ :]*-[-: ]*$`, // a diff, a comment, an underline
+		`^ +[^-*>\d\s|~#` + "`]", // indentation
+	}, "|"))
+	// A text with such a line is a diff, and has no bullets.
+	added, removed = regexp.MustCompile(`(?m)^\+ `), regexp.MustCompile(`(?m)^-`)
+	tooDeep        = regexp.MustCompile(`(?m)^( *([-+*>]|\d+[.)])){` + strconv.Itoa(maxNesting) + `}`)
+	tableRule      = regexp.MustCompile(`-:? *\|`)
+	link           = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
+	sgr            = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	atName         = regexp.MustCompile(`(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?)`)
 )
 
 // Markdown returns a message's text as styled lines.
@@ -138,7 +146,12 @@ func mask(p parser.Parser, message string) []byte {
 	var out []byte
 	done := 0
 	prose := func(end int) {
-		out = append(out, literal.ReplaceAllFunc(src[done:end], func(b []byte) []byte { return bytes.Map(masked, b) })...)
+		shield := func(b []byte) []byte { return bytes.Map(masked, b) }
+		part := literal.ReplaceAllFunc(src[done:end], shield)
+		if added.Match(src[done:end]) {
+			part = removed.ReplaceAllFunc(part, shield)
+		}
+		out = append(out, part...)
 	}
 	_ = ast.Walk(p.Parse(source.NewReader(src)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if code, ok := n.(*ast.FencedCodeBlock); ok && entering && code.Lines().Len() > 0 {

@@ -21,6 +21,7 @@ func TestWhatProgrammersTypeShowsAsWritten(t *testing.T) {
 	for _, typed := range []string{
 		"List<T> and <b>x</b>", "a*b*c", "__init__", "snake_case_name", `C:\dir\*.go`, `a\\b \. \_`, "src/**/*.go", "*.go and *.md",
 		"2 * 3 * 4", "a && b &amp; c", "one\ntwo", "a[0]: b", "x | y", "~/a and ~/b", "f(*a, **b)",
+		"a*b*c and x*y*z or 2*3*4", "arr[i](x)", "f[0](g(x))", "- old\n+ new", "# comment", "self._a_", "title\n---\nx", "if x:\n    y()",
 	} {
 		// Bold beside it, so that the text goes through Glamour.
 		if got := plain(typed + " **so**"); got != typed+" so" {
@@ -35,7 +36,7 @@ func TestMarkdownIsDrawn(t *testing.T) {
 		"- a\n- b":                        "• a\n• b",
 		"[docs](https://example.com/a_b)": "docs (https://example.com/a_b)",
 		"```\na && \"\\n\"\n```":          "  a && \"\\n\"",
-		"# Title\ntext":                   "Title\n\ntext",
+		"## Title\ntext":                  "Title\n\ntext",
 	} {
 		if got := plain(typed); got != want {
 			t.Errorf("%q shows as %q, want %q", typed, got, want)

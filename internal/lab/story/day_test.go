@@ -40,6 +40,7 @@ func TestSearchGoesToTheMessage(t *testing.T) {
 		t.Errorf("found %+v", hits)
 	}
 	rin.Refused("frm: is no filter", "search", "frm:sam")
+	rin.Refused("from:sma names nobody", "search", "from:sma")
 	rin.Run("mark-read")
 	screen := rin.Open(100, 24)
 	screen.Type(term.Bytes("ctrl+g"), "brul")
@@ -168,10 +169,14 @@ func TestAFileComesFromAnyMemberWhoHasIt(t *testing.T) {
 	path := rin.Write("my docs/the plan.txt", content)
 	rin.Refused("where keys live", "say", "--file", rin.Write(".ssh/id_work", "key"))
 	screen := rin.Open(100, 30)
-	screen.Type(term.Paste(strings.ReplaceAll(path, " ", `\ `)+" "), "read this", term.Enter)
+	screen.Type(term.Paste(strings.ReplaceAll(path, " ", `\ `) + " "))
+	screen.See("📎 the plan.txt")
+	rin.Write("my docs/the plan.txt", "changed since")
+	screen.Type("'"+path+"'", term.Enter) // as a terminal that types it
+	screen.See("13 B")
+	screen.Type(term.Bytes("backspace"), "read this", term.Enter)
 	id := sam.AwaitText("general", "read this").ID.String()
 	theo.AwaitText("general", "read this")
-	rin.Write("my docs/the plan.txt", "changed since")
 	if kept, _ := filepath.Glob(sam.State("data", "*", "files", "*")); len(kept) > 0 || sam.Holds("my docs") {
 		t.Errorf("before it was opened sam had %q, or its path", kept)
 	}

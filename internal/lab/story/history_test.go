@@ -16,7 +16,7 @@ import (
 )
 
 var slackExport = map[string]string{
-	"users.json":    `[{"id":"U1","name":"samuel","profile":{"email":"SAM@example.com"}},{"id":"U2","name":"kit","profile":{}}]`,
+	"users.json":    `[{"id":"U1","name":"samuel","profile":{"email":"SAM@example.com"}},{"id":"U2","name":"rin","profile":{}}]`,
 	"channels.json": `[{"id":"C1","name":"general"},{"id":"C2","name":"ops","purpose":{"value":"Keeping it up"}},{"id":"C3","name":"../outside"}]`,
 	"groups.json":   `[{"id":"G1","name":"hiring"}]`,
 	"dms.json":      `[{"id":"D1","members":["U1","U2"]}]`,
@@ -26,6 +26,7 @@ var slackExport = map[string]string{
 		 "reactions":[{"name":"+1::skin-tone-2","users":["U1"]}],"files":[{"name":"plan.pdf","permalink":"https://example.com/plan.pdf"}]}]`,
 	"general/2020-02-04.json": `[{"ts":"1580806800.000300","thread_ts":"1580720400.000200","user":"U1","text":"<!here> a reply"}]`,
 	"general/2020-02-05.json": "[\n{\"ts\":",
+	"general/2020-02-06.json": `[{"ts":"1580980000.0","thread_ts":"1580890000.0","user":"U1","text":"a later reply"}]`,
 	"ops/2020-02-03.json":     `[{"ts":"1580720500.0","subtype":"bot_message","username":"deploybot","text":"","attachments":[{"text":"deployed"},{"text":"<b>"}]}]`,
 	"hiring/2020-02-03.json":  `[{"ts":"1580720600.0","user":"U2","text":"a private salary"}]`,
 	"D1/2020-02-03.json":      `[{"ts":"1580720700.0","user":"U1","text":"a private word"}]`,
@@ -51,12 +52,16 @@ func TestImportingSlackAndExporting(t *testing.T) {
 	if got := imported("unpacked/export"); got.Messages+got.Spaces != 0 || got.Present != 5 {
 		t.Errorf("a second run gave %+v", got)
 	}
+	rin.Write("unpacked/export/general/2020-02-05.json", `[{"ts":"1580890000.0","user":"U1","text":"mended"}]`)
+	if got := imported("unpacked/export"); got.Messages != 2 || got.Replies != 1 {
+		t.Errorf("once mended: %+v", got)
+	}
 	rin.Refused("neither a folder nor a whole zip", "import", "slack", rin.Write("cut.zip", packed.String()[:200]))
 
 	sam.AwaitText("ops", "deployed")
 	root, reply := sam.AwaitText("general", "the plan"), sam.AwaitText("general", "a reply")
 	if want := "**hi** @sam, a < b in #ops: [the plan](https://example.com/?a=1&b=2) 🎉\n📎 [plan.pdf](https://example.com/plan.pdf)"; root.Text != want ||
-		root.Author != "kit" || root.ImportedBy != "rin" || !root.Edited || root.Time.Unix() != 1580720400 || !slices.Equal(root.Reactions["👍"], []string{"sam"}) {
+		root.Author != "rin-slack" || root.ImportedBy != "rin" || !root.Edited || root.Time.Unix() != 1580720400 || !slices.Equal(root.Reactions["👍"], []string{"sam"}) {
 		t.Errorf("got %+v", root)
 	}
 	if reply.Thread != root.ID || reply.Author != "sam" || reply.Unread || sam.Run("inbox") != "" {

@@ -182,7 +182,8 @@ func TestRulesAndTheQueue(t *testing.T) {
 		t.Error("it had tools, or took the cancelled request")
 	}
 	rin.Run("agent", "pause", "claude")
-	sam.AwaitOutput("paused rin·claude", "audit")
+	rin.AwaitOutput("paused rin·claude", "audit")
+	sam.AwaitOutput("paused", "agents")
 	sam.Refused("is paused", "say", "@rin·claude go")
 }
 
