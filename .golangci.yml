@@ -46,6 +46,16 @@ linters:
           list-mode: lax
           allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+        huddle:
+          files: ["${base-path}/huddle/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/huddle, teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/text]
+          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+        calls:
+          files: ["${base-path}/calls/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/calls, teamroom/room, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         features:
           files: ["${base-path}/internal/notify/*.go", "${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go",
             "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go", "${base-path}/internal/settings/*.go", "!$test"]

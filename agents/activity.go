@@ -2,8 +2,10 @@ package agents
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
+	"teamroom/agents/driver"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -15,6 +17,7 @@ const busy room.KindOf[[]Activity] = "agent.busy"
 const (
 	maxStep       = 80
 	maxActivities = 32 // in one note
+	shownRan      = 4
 )
 
 // State is what an agent is about.
@@ -27,6 +30,7 @@ const (
 	Queued  State = "queued"
 	Working State = "working"
 	Waiting State = "waiting"
+	Paused  State = "paused"
 )
 
 func (s State) rank() int { return slices.Index([]State{Offline, Idle, Queued, Working, Waiting}, s) }
@@ -38,37 +42,58 @@ type Activity struct {
 	State  State   `cbor:"3,keyasint"`
 	Step   string  `cbor:"4,keyasint"`
 	// Draft is the end of what it is saying.
-	Draft string       `cbor:"5,keyasint,omitempty"`
-	Space room.SpaceID `cbor:"-"`
+	Draft string `cbor:"5,keyasint,omitempty"`
+	// Ran is its last commands, and Output the end of what the running one has printed.
+	Ran    []Ran        `cbor:"6,keyasint,omitempty"`
+	Output string       `cbor:"7,keyasint,omitempty"`
+	Space  room.SpaceID `cbor:"-"`
+}
+
+// doing lists the turns under way. What a command prints in the owner's own turn
+// is for the owner alone, as they may not have been asked about it.
+func (a *Agents) doing(forOwner bool) (all []Activity) {
+	me, state, turns := a.store.Me(), a.store.Rules(), a.running()
+	slices.SortFunc(turns, func(a, b *turn) int { return a.Ask.Compare(b.Ask.Event) })
+	a.machine.mu.Lock()
+	defer a.machine.mu.Unlock()
+	for _, t := range turns {
+		act := Activity{Agent: t.request.Agent, Space: t.Ask.Stream.Space, Thread: t.Ask.Root(), State: Working}
+		switch n := len(t.commands); {
+		case len(t.approvals) > 0:
+			act.State, act.Step = Waiting, "Waiting for "+me.Handle+"'s approval"
+			if len(all) < slots { // a device's notes are bounded
+				act.Ran = last(t.ran, shownRan)
+			}
+		case t.resuming > 0:
+			act.Step = "Waiting for a free slot"
+		case state.Restraint(me.ID, act.Agent).Paused():
+			act.Step = "Paused, and ending its turn"
+		default:
+			if act.Step, act.Draft, act.Ran = t.step, t.draft, last(t.ran, shownRan); n > 0 && (forOwner || t.kind != driver.Yours) {
+				act.Output = t.commands[n-1].output
+			}
+		}
+		all = append(all, act)
+	}
+	return all
 }
 
 // publish tells each space what this machine's agents are doing there.
 func (a *Agents) publish(queued []pending) {
-	owner, me, state := a.store.Me().Handle, a.store.Me().ID, a.store.Rules()
-	now := map[room.SpaceID][]Activity{}
-	add := func(ask room.Event, agent string, state State, step, draft string) {
-		if space := ask.Stream.Space; len(now[space]) < maxActivities {
-			now[space] = append(now[space], Activity{Agent: agent, Thread: ask.Root(), State: state, Step: step, Draft: tail(draft, maxDraft)})
-		}
-	}
-	turns := a.running()
-	slices.SortFunc(turns, func(a, b *turn) int { return a.ask.Compare(b.ask) })
-	a.machine.mu.Lock()
-	for _, t := range turns {
-		if len(t.approvals) > 0 {
-			add(t.ask, t.request.Agent, Waiting, "Waiting for "+owner+"'s approval", "")
-		} else if state.Restraint(me, t.request.Agent).Paused() {
-			add(t.ask, t.request.Agent, Working, "Paused, and ending its turn", "")
-		} else {
-			add(t.ask, t.request.Agent, Working, t.step, t.draft)
-		}
-	}
-	a.machine.mu.Unlock()
+	all, now := a.doing(false), map[room.SpaceID][]Activity{}
 	for _, p := range queued {
-		add(p.Ask.Event, p.request.Agent, Queued, "Queued", "")
+		all = append(all, Activity{Agent: p.request.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"})
+		if p.rest > 0 {
+			all[len(all)-1].Step = "Queued, as it has reached its rate"
+		}
+	}
+	for _, act := range all {
+		if len(now[act.Space]) < maxActivities {
+			now[act.Space] = append(now[act.Space], act)
+		}
 	}
 	for space, list := range now {
-		if !slices.Equal(list, a.posted[space]) {
+		if !reflect.DeepEqual(list, a.posted[space]) {
 			a.live.Post(busy.Draft(room.Header{Stream: room.TalkIn(space)}, list))
 		}
 	}
@@ -100,11 +125,16 @@ func (a *Agents) Statuses() ([]Status, error) {
 		}
 		for _, note := range notes {
 			list, _ := busy.Read(note)
+			if note.Device == a.store.Device() {
+				list = slices.DeleteFunc(list, func(act Activity) bool { return act.State != Queued })
+				list = append(slices.DeleteFunc(a.doing(true), func(act Activity) bool { return act.Space != note.Stream.Space }), list...)
+			}
 			for _, act := range list {
 				if note.Device != agent.Device || act.Agent != agent.Agent || act.State.rank() < Queued.rank() {
 					continue
 				}
 				act.Space, act.Step, act.Draft = note.Stream.Space, text.Clip(act.Step, maxStep), tail(act.Draft, maxDraft)
+				act.Ran, act.Output = last(act.Ran, shownRan), tail(act.Output, maxOutput)
 				s.Doing = append(s.Doing, act)
 			}
 		}
@@ -114,6 +144,9 @@ func (a *Agents) Statuses() ([]Status, error) {
 			if s.State, s.Step = top.State, top.Step; s.State == Queued {
 				s.State = Working
 			}
+		}
+		if s.State != Waiting && a.store.Rules().Restraint(agent.Person, agent.Agent).Paused() {
+			s.State = Paused
 		}
 		all[i] = s
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/agents/driver"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -80,11 +81,18 @@ func (a *Agents) Address(tx *store.Tx, w talk.Where, text string) (room.Message,
 			return message, fmt.Errorf("a message may name at most %d people and agents", room.MaxMentions)
 		}
 	}
+	// In an agent's own conversation all is said to it, but for its owner's words to the person there.
+	if space := state.Space(w.Space); space.Agent.Agent != "" && len(message.Mentions) == 0 && (space.Agent.Person != tx.Me().ID || len(space.Direct) == 1) {
+		agent, err := a.Resolve(tx, talk.Name{First: state.Handle(space.Agent.Person), Second: space.Agent.Agent})
+		if message.Mentions = []room.Mention{agent}; err != nil {
+			return message, err
+		}
+	}
 	if len(message.Mentions) == 0 && message.Calls == "" && !w.Thread.IsZero() {
-		message.Mentions = slices.DeleteFunc(answered(tx, w), func(m room.Mention) bool { return mayAsk(tx, w, m) != nil })
+		message.Mentions = slices.DeleteFunc(a.answered(tx, w), func(m room.Mention) bool { return MayAsk(tx, w.Space, m) != nil })
 	}
 	for _, m := range message.Mentions {
-		if err := mayAsk(tx, w, m); err != nil {
+		if err := MayAsk(tx, w.Space, m); err != nil {
 			return message, err
 		}
 	}
@@ -107,28 +115,33 @@ func (a *Agents) named(tx *store.Tx, name talk.Name) (named []room.Mention, err 
 	return named, nil
 }
 
-// mayAsk says why you may not ask an agent in a conversation, if you may not.
-func mayAsk(tx *store.Tx, w talk.Where, m room.Mention) error {
+// MayAsk says why you may not ask an agent in a conversation, if you may not.
+func MayAsk(tx *store.Tx, space room.SpaceID, m room.Mention) error {
 	state, me := tx.Rules(), tx.Me().ID
 	switch {
 	case m.Agent != "" && state.Restraint(m.Person, m.Agent).Paused():
 		return fmt.Errorf("%s is paused; its owner or an admin can run `teamroom agent resume %[1]s`", NameOf(state, m))
 	case m.Agent == "" || m.Person == me:
 		return nil
-	case !state.MayRead(m.Person, room.TalkIn(w.Space)):
-		return fmt.Errorf("%s is not in %s, so their agent cannot be asked there", state.Handle(m.Person), state.Label(w.Space, me))
+	case !state.MayRead(m.Person, room.TalkIn(space)):
+		return fmt.Errorf("%s is not in %s, so their agent cannot be asked there", state.Handle(m.Person), state.Label(space, me))
 	}
 	return cmp.Or(state.May(me, rules.Ask, tx.Now()), state.MayAsk(me, m.Person, m.Agent)).Err()
 }
 
 // answered returns the agent whose answer to you is the last word in a thread.
-func answered(tx *store.Tx, w talk.Where) []room.Mention {
-	if last, _ := talk.Page(tx, w, nil, 1); len(last) == 1 {
-		for _, t := range Turns(tx, last[0].Event) {
-			if t.Outcome == Answered && t.Ask.Person == tx.Me().ID && slices.Contains(t.Said, last[0].ID) {
-				// The agent may have moved to another machine since.
-				return slices.DeleteFunc(Roster(tx), func(m room.Mention) bool { return m.Person != t.Agent.Person || m.Agent != t.Agent.Agent })
-			}
+// After a review, that is the one whose work was reviewed.
+func (a *Agents) answered(tx *store.Tx, w talk.Where) []room.Mention {
+	last, _ := talk.Page(tx, w, nil, 1)
+	if len(last) == 0 {
+		return nil
+	}
+	found := false
+	for _, t := range slices.Backward(Turns(tx, last[0].Event)) {
+		mine := t.Outcome == Answered && t.Ask.Person == tx.Me().ID
+		if found = found || mine && t.Said == last[0].ID; found && mine && a.jobs[t.Task.Job].Kind == driver.Yours {
+			// The agent may have moved to another machine since.
+			return slices.DeleteFunc(Roster(tx), func(m room.Mention) bool { return m.Person != t.Agent.Person || m.Agent != t.Agent.Agent })
 		}
 	}
 	return nil

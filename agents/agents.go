@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"teamroom/agents/driver"
 	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -33,6 +34,11 @@ type Live interface {
 
 // Agents is this machine's agents in one team.
 type Agents struct {
+	// Context, if set, returns more for a turn to be told before its thread.
+	Context func(*store.Tx, Turn) string
+	// Move, if set, takes a request to a project's space, and returns what to answer.
+	Move func(*store.Tx, talk.Message) string
+
 	machine *Machine
 	store   *store.Store
 	live    Live
@@ -40,19 +46,29 @@ type Agents struct {
 	dir     string // where the team's worktrees are made
 	log     *slog.Logger
 
+	jobs map[string]Job
+
 	tasks  sync.WaitGroup
+	shared []Approval // as last told to the owner's other machines
+	alarm  *time.Timer
 	posted map[room.SpaceID][]Activity
 	newest map[string]*turn // guarded by the machine's mu
 }
 
 // New returns a team's agents. They take requests once they run.
 func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees string, log *slog.Logger) *Agents {
-	return &Agents{machine: m, store: st, live: live, files: files, dir: worktrees, log: log, newest: map[string]*turn{}}
+	return &Agents{
+		machine: m, store: st, live: live, files: files, dir: worktrees, log: log, newest: map[string]*turn{},
+		jobs: map[string]Job{"": {Kind: driver.Yours}, ReviewJob: reviewing},
+	}
 }
 
 // Run takes requests until ctx ends, and then stops the turns under way.
 func (a *Agents) Run(ctx context.Context) {
-	for _, f := range []store.Follower{follower(), passFollower()} {
+	a.alarm = time.AfterFunc(time.Hour, a.store.Changed().Fire)
+	defer a.alarm.Stop()
+	a.tasks.Go(func() { a.sweep(ctx) })
+	for _, f := range []store.Follower{follower(), passFollower(), a.verdictFollower()} {
 		a.tasks.Go(func() { a.persist(ctx, func() error { return a.store.Follow(ctx, f) }) })
 	}
 	a.persist(ctx, func() error {
@@ -69,6 +85,9 @@ func (a *Agents) persist(ctx context.Context, job func() error) {
 		}
 	}
 }
+
+// Free counts the machine's free slots.
+func (a *Agents) Free() int { return a.machine.Free() }
 
 // Check finds agents that have been signed in since the last look, and tells
 // the team before it returns.

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"log/slog"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -25,6 +27,7 @@ import (
 type asker struct{ turns atomic.Int32 }
 
 func (*asker) Name() string                { return "claude" }
+func (*asker) Interactive(string) []string { return nil }
 func (*asker) SignIn() string              { return "" }
 func (*asker) Check(context.Context) error { return nil }
 
@@ -35,6 +38,9 @@ func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 	}
 	if strings.HasSuffix(t.Prompt, "hang") {
 		<-ctx.Done()
+	}
+	if strings.HasSuffix(t.Prompt, "at length") {
+		return strings.Repeat("日", room.MaxText), nil
 	}
 	return "answer", context.Cause(ctx)
 }
@@ -63,7 +69,8 @@ func onBench(t *testing.T, test func(b bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := bench{t: t, rin: crew.Found(t, "rin", talk.View(), View()), driver: &asker{}, wire: &wire{}}
 		b.sam, b.agent = b.rin.Admit("sam"), room.Mention{Person: b.rin.Me().ID, Agent: "claude", Device: b.rin.Device()}
-		b.Agents = New(NewMachine([]driver.Driver{b.driver}, nil, b.rin.Changed()), b.rin.Store, b.wire, nil, t.TempDir(), slog.New(slog.DiscardHandler))
+		lender := Lender{Drivers: func() []driver.Driver { return []driver.Driver{b.driver} }, GIFs: func() func(context.Context, string) (string, error) { return nil }}
+		b.Agents = New(NewMachine(lender, nil, b.rin.Changed()), b.rin.Store, b.wire, blob.New(t.TempDir(), nil), t.TempDir(), slog.New(slog.DiscardHandler))
 		ctx, cancel := context.WithCancel(t.Context())
 		go b.Run(ctx)
 		test(b)
@@ -146,6 +153,21 @@ func TestSlotsAndThreads(t *testing.T) {
 	})
 }
 
+func TestAnAllowedTurnWaitsForItsSlot(t *testing.T) {
+	onBench(t, func(b bench) {
+		waiting, first := b.ask("ask", room.ID{}), b.ask("hang", room.ID{})
+		for range slots - 1 {
+			b.ask("hang", room.ID{})
+		}
+		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID}))(t)
+		if b.deliver(); len(b.running()) != slots+1 {
+			t.Fatal("it went on with no slot")
+		}
+		b.deliver(b.sam.Do(stopped.Draft(about(first), struct{}{})))
+		b.expectReply(waiting, "answer")
+	})
+}
+
 func TestOnlyTheAskerOwnerOrAnAdminStopsATurn(t *testing.T) {
 	onBench(t, func(b bench) {
 		ask := b.ask("hang", room.ID{})
@@ -173,6 +195,7 @@ func TestLentTurnsHaveADailyBudget(t *testing.T) {
 	onBench(t, func(b bench) {
 		for range lentPerDay {
 			b.ask("go", room.ID{})
+			time.Sleep(time.Minute)
 		}
 		b.expectReply(b.ask("go", room.ID{}), "tomorrow")
 		b.rin.Say("go", room.ID{}, b.agent)
@@ -183,18 +206,14 @@ func TestLentTurnsHaveADailyBudget(t *testing.T) {
 	})
 }
 
-func TestALongAnswerIsSplitWithoutLoss(t *testing.T) {
-	for _, answer := range []string{strings.Repeat("日", room.MaxText), strings.Repeat("a line\n", room.MaxText/3)} {
-		parts := split(answer)
-		for _, part := range parts {
-			if err := room.CheckText(part); err != nil {
-				t.Error(err)
-			}
+func TestALongAnswerBecomesAFile(t *testing.T) {
+	onBench(t, func(b bench) {
+		ask := b.ask("at length", room.ID{})
+		m := crew.Look(b.rin, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, Turns(tx, ask)[0].Said); return m })
+		if whole := crew.Must(os.ReadFile(b.files.Path(m.Device, m.Files[0])))(t); string(whole) != strings.Repeat("日", room.MaxText) || room.CheckText(m.Text) != nil {
+			t.Errorf("got %d bytes, and the message %.40q", len(whole), m.Text)
 		}
-		if strings.Join(parts, "") != answer {
-			t.Error("the parts are not the answer")
-		}
-	}
+	})
 }
 
 func TestATurnNeedsItsRightsAsTheyStandNow(t *testing.T) {

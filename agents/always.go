@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"teamroom/agents/driver"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -14,24 +15,21 @@ type Standing struct {
 	Space   room.SpaceID
 	Asker   room.PersonID
 	Command string
+	// Sandbox is what it was allowed in. In another it is asked for again.
+	Sandbox driver.Sandbox
 }
 
 const standing store.Table[Standing] = "agents.always"
 
 // ID is the same for the same command, asker and space.
 func (s Standing) ID() room.ID {
-	return room.Hash("always", s.Space[:], s.Asker[:], []byte(s.Command))
+	return room.Hash("always", s.Space[:], s.Asker[:], []byte{byte(s.Sandbox)}, []byte(s.Command))
 }
 
 func (s Standing) key() []byte { return []byte(s.ID().String()) }
 
 // Standings lists what is always allowed.
-func Standings(tx *store.Tx) (all []Standing) {
-	for _, s := range standing.All(tx) {
-		all = append(all, s)
-	}
-	return all
-}
+func Standings(tx *store.Tx) []Standing { return standing.All(tx) }
 
 // Revoke ends the standings whose id begins with prefix.
 func Revoke(tx *store.Tx, prefix string) (revoked []Standing, err error) {

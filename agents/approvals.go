@@ -1,13 +1,12 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,21 +15,26 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/room"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // approvalLife is how long a turn waits for its owner.
 const approvalLife = time.Hour
 
-// Approval is something that an agent waits to be allowed. It lives on the
-// owner's machine alone, and only as long as its turn.
+// Approval is something that an agent waits to be allowed. It is known to the
+// owner's machines alone, and only as long as its turn.
 type Approval struct {
 	driver.Permission
-	ID    string
-	Agent string
-	Ask   room.Event
+	ID, Agent string
+	talk.Where
+	Asker room.PersonID
 	Since time.Time
 	// InTree says that it only edits files of the turn's worktree.
 	InTree bool
+	// Unlanded says that it runs where others' commits are that have not landed.
+	Unlanded bool
+	// Cut says that it is another machine's, and too long to have come whole.
+	Cut bool
 }
 
 type approval struct {
@@ -47,14 +51,15 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	var id [4]byte
 	rand.Read(id[:])
 	a := &approval{
-		Approval{Permission: p, ID: hex.EncodeToString(id[:]), Agent: t.request.Agent, Ask: t.ask, Since: time.Now()},
+		Approval{Permission: p, ID: hex.EncodeToString(id[:]), Agent: t.request.Agent, Where: talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, Asker: t.asker, Since: time.Now()},
 		t, make(chan error, 1),
 	}
 	m := t.agents.machine
 	m.mu.Lock()
 	tree, editing := t.tree, t.editing
 	m.mu.Unlock()
-	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !inside(tree, path) })
+	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) })
+	a.Unlanded = t.unlanded
 	always, _ := store.Read(t.agents.store, func(tx *store.Tx) bool { _, ok := standing.Get(tx, a.standing().key()); return ok })
 	if a.InTree && editing || p.Title == driver.RunCommand && always {
 		t.logf("Allowed unasked: %s", p.Title)
@@ -62,10 +67,13 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	}
 	t.logf("Waiting to be allowed: %s\n%s", p.Title, p.Detail)
 	m.update(func() { t.approvals = append(t.approvals, a) })
-	defer m.update(func() { t.approvals = slices.DeleteFunc(t.approvals, func(b *approval) bool { return a == b }) })
+	defer m.update(func() {
+		t.approvals = slices.DeleteFunc(t.approvals, func(b *approval) bool { return a == b })
+		t.resuming -= len(a.verdict) // one that came too late
+	})
 	select {
 	case verdict := <-a.verdict:
-		return verdict
+		return cmp.Or(m.resume(ctx, t), verdict)
 	case <-time.After(approvalLife):
 		t.stop(stop(fmt.Sprintf("Stopped, as %s did not answer an approval within an hour. Ask again here to go on.", t.agents.store.Me().Handle)))
 	case <-ctx.Done():
@@ -73,19 +81,7 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	return errors.New("the turn was stopped")
 }
 
-func (a Approval) standing() Standing { return Standing{a.Ask.Stream.Space, a.Ask.Person, a.Detail} }
-
-// inside reports whether a file, which need not exist, is in a tree wherever links lead.
-func inside(tree, path string) bool {
-	root, err := os.OpenRoot(tree)
-	if err != nil {
-		return false
-	}
-	defer root.Close()
-	rel, _ := filepath.Rel(tree, path)
-	_, err = root.Stat(rel)
-	return filepath.IsLocal(rel) && (err == nil || errors.Is(err, fs.ErrNotExist))
-}
+func (a Approval) standing() Standing { return Standing{a.Space, a.Asker, a.Detail, a.Sandbox} }
 
 // touchesGit reports whether a path is, or leads by a link, into git's own
 // files, where an edit is code that git will run.
@@ -99,10 +95,13 @@ func touchesGit(path string) bool {
 	return false
 }
 
-func (a *Agents) Approvals() (all []Approval) {
+// Approvals lists what the owner's agents wait for, on any of their machines.
+func (a *Agents) Approvals() []Approval {
+	all := a.elsewhere()
 	for _, b := range a.waiting() {
 		all = append(all, b.Approval)
 	}
+	slices.SortStableFunc(all, func(a, b Approval) int { return a.Since.Compare(b.Since) })
 	return all
 }
 
@@ -129,92 +128,69 @@ const (
 	AllEdits
 )
 
-// Allow lets an agent go ahead with the approval whose id begins with prefix.
-func (a *Agents) Allow(prefix string, reach Reach) (Approval, error) {
-	found, err := a.find(prefix)
-	switch {
-	case err != nil:
-		return Approval{}, err
-	case reach == ThisCommand && found.Title != driver.RunCommand:
-		return Approval{}, errors.New("only a command can be allowed always")
-	case reach == AllEdits && !found.InTree:
-		return Approval{}, errors.New("that is no edit within the worktree")
-	case reach == ThisCommand:
-		if err := a.store.Update(func(tx *store.Tx) error { standing.Put(tx, found.standing().key(), found.standing()); return nil }); err != nil {
-			return Approval{}, err
-		}
-	}
-	a.machine.update(func() {
-		found.turn.editing = found.turn.editing || reach == AllEdits
-		found.turn.answer(func(b *approval) bool { return b == found || reach == AllEdits && b.InTree }, nil)
-	})
-	return found.Approval, nil
+// Verdict is the owner's answer to the approval whose id begins with ID.
+type Verdict struct {
+	ID     string `cbor:"1,keyasint"`
+	Reach  Reach  `cbor:"2,keyasint,omitzero"`
+	Denied bool   `cbor:"3,keyasint,omitzero"`
+	// Reason is told to the agent, which goes on.
+	Reason string `cbor:"4,keyasint,omitempty"`
 }
 
-// Deny refuses an approval. The agent is told the reason, and goes on.
-func (a *Agents) Deny(prefix, reason string) (Approval, error) {
-	found, err := a.find(prefix)
-	if err != nil {
-		return Approval{}, err
+// Answer gives a verdict, on whichever of the owner's machines the agent is.
+func (a *Agents) Answer(v Verdict) (Approval, error) {
+	found := slices.DeleteFunc(a.Approvals(), func(b Approval) bool { return v.ID == "" || !strings.HasPrefix(b.ID, strings.ToLower(v.ID)) })
+	switch {
+	case len(found) == 0:
+		return Approval{}, fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", v.ID)
+	case len(found) > 1:
+		return Approval{}, fmt.Errorf("several approvals have an id that begins with %q; give more of it", v.ID)
+	case found[0].Cut && !v.Denied:
+		return Approval{}, errors.New("it is too long to be shown here; allow it on the agent's own machine")
+	case v.Reach == ThisCommand && found[0].Title != driver.RunCommand:
+		return Approval{}, errors.New("only a command can be allowed always")
+	case v.Reach == AllEdits && !found[0].InTree:
+		return Approval{}, errors.New("that is no edit within the worktree")
 	}
-	verdict := errors.New(strings.TrimSpace(a.store.Me().Handle + ", whose machine this is, denied that. " + reason))
-	a.machine.update(func() { found.turn.answer(func(b *approval) bool { return b == found }, verdict) })
-	return found.Approval, nil
+	v.ID = found[0].ID
+	return found[0], a.store.Update(func(tx *store.Tx) (err error) {
+		if !a.obey(tx, v) {
+			_, err = tx.Write(decided.Draft(room.Header{Stream: room.OwnStream(tx.Me().ID)}, v))
+		}
+		return err
+	})
+}
+
+// obey passes a verdict to its turn, if that is on this machine.
+func (a *Agents) obey(tx *store.Tx, v Verdict) (here bool) {
+	for _, found := range a.waiting() {
+		if found.ID != v.ID {
+			continue
+		}
+		var denial error
+		if v.Denied {
+			denial = errors.New(strings.TrimSpace(tx.Me().Handle + ", whose machine this is, denied that. " + v.Reason))
+		} else if v.Reach == ThisCommand {
+			standing.Put(tx, found.standing().key(), found.standing())
+		}
+		tx.After(func() {
+			a.machine.update(func() {
+				found.turn.editing = found.turn.editing || v.Reach == AllEdits
+				found.turn.answer(func(b *approval) bool { return b == found || v.Reach == AllEdits && b.InTree }, denial)
+			})
+		})
+		return true
+	}
+	return false
 }
 
 // answer ends those of the turn's approvals that match. The caller holds mu.
 func (t *turn) answer(matches func(*approval) bool, verdict error) {
 	for _, b := range t.approvals {
 		if matches(b) {
+			t.resuming++
 			b.verdict <- verdict
 		}
 	}
 	t.approvals = slices.DeleteFunc(t.approvals, matches)
-}
-
-func (a *Agents) find(prefix string) (*approval, error) {
-	found := slices.DeleteFunc(a.waiting(), func(b *approval) bool { return prefix == "" || !strings.HasPrefix(b.ID, strings.ToLower(prefix)) })
-	switch len(found) {
-	case 0:
-		return nil, fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", prefix)
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("several approvals have an id that begins with %q; give more of it", prefix)
-}
-
-// Cards returns a card for each approval and hand-off.
-func (a *Agents) Cards() (cards []room.Card) {
-	for _, p := range a.Approvals() {
-		cards = append(cards, a.card(p))
-	}
-	handOffs, _ := store.Read(a.store, HandOffs)
-	for _, h := range handOffs {
-		cards = append(cards, h.card())
-	}
-	return cards
-}
-
-func (a *Agents) card(p Approval) room.Card {
-	state, me := a.store.Rules(), a.store.Me()
-	asker := state.Speaker(p.Ask.Header)
-	card := room.Card{
-		ID: p.ID, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), Waiting: true,
-		Title: asker + " asks · " + p.Title, Body: p.Detail, Diff: len(p.Writes) > 0, Note: room.Speaker(me.Handle, p.Agent) + " waits for you.",
-		Actions: []room.Action{
-			{Label: "Allow", Command: "allow", Args: []string{p.ID}},
-			{Label: "Deny", Command: "deny", Args: []string{p.ID}, Declines: true},
-			{Label: "Deny, and say why", Command: "deny", Args: []string{p.ID}, Declines: true, Ask: "Why not?"},
-		},
-	}
-	if p.Ask.Person == me.ID {
-		card.Title = "You asked · " + p.Title
-	}
-	if p.Title == driver.RunCommand {
-		card.Note += " The command runs as you, with no sandbox. Always lets " + asker + " run code here unasked, as the agent can change what it runs."
-		card.Actions = append(card.Actions, room.Action{Label: "Always, for " + asker + " here", Command: "allow", Args: []string{p.ID, "--always"}})
-	} else if p.InTree {
-		card.Actions = append(card.Actions, room.Action{Label: "Allow all edits in this turn", Command: "allow", Args: []string{p.ID, "--edits"}})
-	}
-	return card
 }

@@ -33,7 +33,7 @@ var document = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|svg|pdf|docx|xlsx|p
 func (t *turn) pictures(ctx context.Context) (all [][]byte) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	m, _ := store.Read(t.agents.store, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, t.ask.ID); return m })
+	m, _ := store.Read(t.agents.store, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, t.Origin()); return m })
 	for i, f := range m.Files {
 		if f.Width == 0 || f.Size > maxAttachedSize || len(all) == maxAttached {
 			continue
@@ -55,8 +55,21 @@ func (t *turn) pictures(ctx context.Context) (all [][]byte) {
 	return all
 }
 
-// attach returns the branch's diff, and the pictures and documents that the turn
-// added. They are read from the commit, so a link among them leads nowhere.
+// DiffOf returns a branch's diff as a file, unless it is too large.
+func (a *Agents) DiffOf(ctx context.Context, tree worktree.Tree) []room.File {
+	diff, err := tree.Diff(ctx, a.machine.git, maxAttachedSize)
+	if err != nil {
+		return nil
+	}
+	f, err := a.files.Add(a.store.Device(), DiffFile, bytes.NewReader(diff))
+	if err != nil {
+		return nil
+	}
+	return []room.File{f}
+}
+
+// attach returns the branch's diff, the pictures and documents that the turn
+// added, and the branch itself. They are read from the commit, so a link among them leads nowhere.
 func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) (files []room.File) {
 	g := t.agents.machine.git
 	add := func(name string, content []byte, err error) {
@@ -70,13 +83,33 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) (fi
 		}
 		files = append(files, f)
 	}
-	diff, err := tree.Diff(ctx, g, maxAttachedSize)
-	add(DiffFile, diff, err)
+	files = t.agents.DiffOf(ctx, tree)
 	for _, name := range tree.Added(ctx, g, since) {
 		if document.MatchString(name) && len(files) <= maxAttached {
 			content, err := tree.Read(ctx, g, name, maxAttachedSize)
 			add(path.Base(name), content, err)
 		}
 	}
-	return files
+	bundle, err := t.agents.Pack(ctx, tree, tree.Base)
+	if err != nil {
+		t.logf("The branch was not attached: %v", err)
+		return files
+	}
+	return append(files, bundle)
+}
+
+var gifLine = regexp.MustCompile(`(?m)^GIF: *(.{1,100})$`)
+
+// withGIF puts a GIF's link in place of the first line that asks for one.
+func (t *turn) withGIF(ctx context.Context, answer string) string {
+	search, at := t.agents.machine.GIFs(), gifLine.FindStringSubmatchIndex(answer)
+	if search == nil || at == nil {
+		return answer
+	}
+	link, err := search(ctx, answer[at[2]:at[3]])
+	if err != nil {
+		t.logf("No GIF: %v", err)
+		return answer
+	}
+	return answer[:at[0]] + link + answer[at[1]:]
 }

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
@@ -33,6 +35,13 @@ type desk struct {
 
 	// Furnished is the folder of the tree that has had its files and set-up.
 	Furnished string
+	// Given is what that left in the tree, and Before what was loose there as the last turn began.
+	Given, Before worktree.Loose
+	// Part is the space's folder within the project, if it is not all of it.
+	Part string
+	// Used is when a turn last began, and Key where the desk is kept.
+	Used time.Time
+	Key  string
 }
 
 const (
@@ -72,9 +81,15 @@ func within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
+// apart reports whether the turn has a conversation and a tree for itself alone.
+func (t *turn) apart() bool { return t.job.Kind != driver.Yours }
+
 // desk is the key of the turn's desk.
 func (t *turn) desk() string {
-	return t.ask.Stream.Space.String() + t.ask.Root().String() + t.request.Agent
+	if t.apart() {
+		return t.Ask.ID.String()
+	}
+	return t.Ask.Stream.Space.String() + t.Ask.Root().String() + t.request.Agent
 }
 
 // dir is where the agent runs: its tree, or else a folder that stays empty.
@@ -87,14 +102,15 @@ func (t *turn) dir(at desk) string {
 
 // prepare decides the kind of the turn, and gets its tree ready.
 func (t *turn) prepare(ctx context.Context) (at desk, err error) {
-	var folder string
+	var folder, branch string
 	var mine bool
 	if err := t.agents.store.View(func(tx *store.Tx) error {
 		at, _ = desks.Get(tx, []byte(t.desk()))
 		// What an agent handed over was not typed by the owner, whoever approved it.
-		mine = t.ask.Person == tx.Me().ID && t.ask.Target.IsZero()
-		if !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).AnswersOnly() {
-			folder = Folder(tx, t.ask.Stream.Space)
+		origin, _ := tx.Event(t.Origin())
+		mine, branch = t.asker == tx.Me().ID && origin.Target.IsZero(), t.branch(t.Words(tx))
+		if t.job.Kind != driver.AnswersOnly && !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).AnswersOnly() {
+			folder = Folder(tx, t.Ask.Stream.Space)
 		}
 		return nil
 	}); err != nil {
@@ -102,16 +118,27 @@ func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 	}
 	was := at
 	at.Kind = driver.AnswersOnly
-	if folder == "" {
-		err = os.MkdirAll(t.dir(at), 0o700)
-	} else {
+	switch {
+	case folder == "" && (t.job.Kind == driver.Lent || t.job.Exact):
+		err = driver.Failure("its owner has named no folder for this space, or a rule holds it to answers")
+	case folder != "" && t.apart():
+		if at, err = t.taskTree(ctx, folder, branch); errors.Is(err, errNoCommit) && t.job.Kind == driver.Review && !t.job.Exact {
+			at, err = desk{Kind: driver.AnswersOnly}, nil
+		}
+	case folder != "":
 		// Half a checkout would be taken for the agent's work, so a stop waits.
-		at, err = t.openTree(context.WithoutCancel(ctx), at, folder, mine)
+		at, err = t.openTree(context.WithoutCancel(ctx), at, folder, branch, mine)
+	}
+	if err == nil && at.Kind == driver.AnswersOnly {
+		err = os.MkdirAll(t.dir(at), 0o700)
 	}
 	if err != nil {
 		return desk{}, err
 	}
-	if at.Kind != was.Kind || at.Tree != was.Tree {
+	if at.Used, at.Key, at.Part = t.agents.store.Now(), t.desk(), ""; at.Kind != driver.AnswersOnly && within(at.Tree.Project.Dir, folder) {
+		at.Part = strings.TrimPrefix(folder[len(at.Tree.Project.Dir):], "/")
+	}
+	if at.Kind != was.Kind || at.Tree.Repo != was.Tree.Repo {
 		at.Session = ""
 	}
 	return at, t.agents.store.Update(func(tx *store.Tx) error {
@@ -120,17 +147,63 @@ func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 	})
 }
 
-func (t *turn) openTree(ctx context.Context, at desk, folder string, mine bool) (desk, error) {
+// Project finds the repository of a space's folder.
+func (a *Agents) Project(ctx context.Context, folder string) (git.Repo, error) {
+	project, err := a.machine.git.Discover(ctx, folder)
+	if errors.Is(err, git.ErrMissing) {
+		return project, driver.Failure("its owner's machine has no git")
+	} else if err != nil {
+		return project, driver.Failure("its owner's folder for this space is no longer a git repository with a commit; they can name another with `teamroom space add`")
+	}
+	return project, nil
+}
+
+const errNoTree driver.Failure = "git could not make its worktree; its owner's daemon.log says why"
+
+var errNoCommit = errors.New("the task's commits could not be had")
+
+// taskTree makes the tree of a task: at its base, with any earlier work joined to that.
+func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, err error) {
+	a, task := t.agents, t.Task
+	project, err := a.Project(ctx, folder)
+	if err != nil {
+		return at, err
+	}
+	if err := a.Bring(ctx, project, t.Ask.Stream, task.Bundles, task.Base, task.Work); err != nil {
+		return at, errors.Join(err, errNoCommit)
+	}
+	ctx = context.WithoutCancel(ctx)
+	at.Kind, at.Shared = t.job.Kind, true
+	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, cmp.Or(task.Base, "HEAD"))
+	if start := task.Work; err == nil && start != "" {
+		if at.Kind == driver.Lent {
+			start, err = worktree.Join(ctx, t.git(), project, at.Tree.Base, start, "Merge the earlier attempt")
+		}
+		if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts || err == nil {
+			t.conflict, err = files, at.Tree.Advance(ctx, t.git(), start)
+		}
+	}
+	if t.since = at.Tree.Base; err != nil {
+		return at, fmt.Errorf("%w: %w", errNoTree, err)
+	}
+	return at, nil
+}
+
+// git is the runner whose commits are the agent's.
+func (t *turn) git() git.Runner {
+	me := t.agents.store.Me()
+	return t.agents.machine.git.As(room.Speaker(me.Handle, t.request.Agent), me.Login)
+}
+
+func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, mine bool) (desk, error) {
 	g := t.agents.machine.git
-	project, err := g.Discover(ctx, folder)
+	project, err := t.agents.Project(ctx, folder)
 	switch {
-	case errors.Is(err, git.ErrMissing):
-		return desk{}, driver.Failure("its owner's machine has no git")
 	case err != nil:
-		return desk{}, driver.Failure("its owner's folder for this space is no longer a git repository with a commit; they can name another with `teamroom space add`")
+		return desk{}, err
 	case at.Tree.Project != project:
 		at.Shared = false
-		at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.ask.Stream.Space), t.branch())
+		at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, "HEAD")
 	default:
 		if _, gone := os.Stat(at.Tree.Dir); gone != nil {
 			at.Furnished = ""
@@ -138,12 +211,14 @@ func (t *turn) openTree(ctx context.Context, at desk, folder string, mine bool) 
 		at.Tree, err = at.Tree.Reopen(ctx, g)
 		// The owner's turns may have left secrets in the tree's ignored files.
 		if err == nil && !mine && !at.Shared {
-			at.Tree, err = at.Tree.Afresh(ctx, g)
+			at.Tree, err = t.afresh(ctx, at)
+			at.Furnished = ""
 		}
 	}
 	if err != nil {
-		return desk{}, fmt.Errorf("%w: %w", driver.Failure("git could not make its worktree; its owner's daemon.log says why"), err)
+		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
 	}
+	t.since = at.Tree.Tip(ctx, g)
 	at.Shared, at.Kind = at.Shared || !mine, driver.Yours
 	if at.Shared {
 		at.Kind = driver.Lent
@@ -151,17 +226,38 @@ func (t *turn) openTree(ctx context.Context, at desk, folder string, mine bool) 
 	return at, nil
 }
 
+// afresh moves the work, with what the owner has changed of it by hand, to a new tree.
+func (t *turn) afresh(ctx context.Context, at desk) (worktree.Tree, error) {
+	g := t.agents.Git(ctx)
+	if err := keep(ctx, g, at.Tree); err != nil {
+		return at.Tree, err
+	}
+	if at.Tree.Holds(ctx, g, at.Given) {
+		t.footnote += "\n\nThis is a fresh worktree. The earlier one stays, with its owner's files that are in no commit; `git worktree list` shows it."
+		return at.Tree.Afresh(ctx, g)
+	} else if err := at.Tree.Discard(ctx, g, true); err != nil {
+		return at.Tree, err
+	}
+	return at.Tree.Reopen(ctx, g)
+}
+
 var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)
 
-// branch names the thread's branch after the first words of the request.
-func (t *turn) branch() string {
-	message, _ := room.Said.Read(t.ask)
+// BranchName makes one of an id and the first of some words.
+func BranchName(folder, words string, id room.ID) string {
 	name := ""
-	for word := range strings.FieldsSeq(notWords.ReplaceAllString(strings.ToLower(message.Text), " ")) {
+	for word := range strings.FieldsSeq(notWords.ReplaceAllString(strings.ToLower(words), " ")) {
 		if len(name)+len(word) > 28 {
 			break
 		}
 		name += word + "-"
 	}
-	return "teamroom/" + t.request.Agent + "/" + name + t.ask.Root().Short()[:6]
+	return "teamroom/" + folder + "/" + name + id.Short()[:6]
+}
+
+func (t *turn) branch(words string) string {
+	if t.apart() {
+		return BranchName(t.request.Agent, words, t.Ask.ID)
+	}
+	return BranchName(t.request.Agent, words, t.Ask.Root())
 }

@@ -1,12 +1,14 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // The kinds that agents add to the room. Those of a turn name the message that
@@ -14,9 +16,11 @@ import (
 const (
 	offered room.KindOf[offer]    = "agent.offer"
 	hosted  room.KindOf[hosting]  = "agent.host"
+	tasked  room.KindOf[Task]     = "turn.task"
 	started room.KindOf[struct{}] = "turn.start"
 	ended   room.KindOf[Ending]   = "turn.end"
 	stopped room.KindOf[struct{}] = "turn.stop"
+	landed  room.KindOf[struct{}] = "turn.land"
 )
 
 // offer lists the agents that a device answers for. Its last one counts.
@@ -44,13 +48,18 @@ const (
 // Ending is how a turn ended, and what it took.
 type Ending struct {
 	Outcome Outcome `cbor:"1,keyasint"`
-	// Said is the answer, in parts if it is long, or the notice in its place.
-	Said   []room.ID `cbor:"2,keyasint,omitempty"`
-	Model  string    `cbor:"3,keyasint,omitempty"`
-	Tokens int       `cbor:"4,keyasint,omitzero"`
-	Cost   float64   `cbor:"5,keyasint,omitzero"` // dollars
+	// Said is the answer, or the notice in its place. A task may have none.
+	Said   room.ID `cbor:"2,keyasint,omitzero"`
+	Model  string  `cbor:"3,keyasint,omitempty"`
+	Tokens int     `cbor:"4,keyasint,omitzero"`
+	Cost   float64 `cbor:"5,keyasint,omitzero"` // dollars
 	// Files counts those that the branch has changed.
-	Files int `cbor:"6,keyasint,omitzero"`
+	Files  int    `cbor:"6,keyasint,omitzero"`
+	Branch Branch `cbor:"7,keyasint,omitzero"`
+	// Check is the command that its task asked for.
+	Check *Ran `cbor:"9,keyasint,omitempty"`
+	// Refused says that its answers could not be used.
+	Refused bool `cbor:"10,keyasint,omitzero"`
 }
 
 const viewName = "agents"
@@ -58,8 +67,8 @@ const viewName = "agents"
 // View indexes offers by device, hostings by person, and all that concerns turns by thread.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 2, Apply: index,
-		Kinds: []room.Kind{offered.Kind(), hosted.Kind(), room.Said.Kind(), started.Kind(), ended.Kind(), stopped.Kind()},
+		Name: viewName, Version: 3, Apply: index,
+		Kinds: []room.Kind{offered.Kind(), hosted.Kind(), room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()},
 	}
 }
 
@@ -86,7 +95,7 @@ func index(tx *store.Tx, e store.Stored) {
 	case hosted.Kind():
 		note(hostings(tx), e.Person[:])
 		return
-	case room.Said.Kind():
+	case room.Said.Kind(), tasked.Kind():
 		note(asks(tx), nil)
 	case ended.Kind():
 		note(endings(tx), agentKey(e.Person, e.Agent))
@@ -94,8 +103,8 @@ func index(tx *store.Tx, e store.Stored) {
 	note(turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:]))
 }
 
-// calls returns the agents that a message asks. Only a person's message does.
-func calls(e room.Event) []room.Mention {
+// Named returns the agents that a message names. Only a person's message does.
+func Named(e room.Event) []room.Mention {
 	message, ok := room.Said.Read(e)
 	if !ok || e.Agent != "" || e.Imported() || message.Notice || e.Stream.Part != room.Talk || len(message.Mentions) > room.MaxMentions {
 		return nil
@@ -109,13 +118,32 @@ func calls(e room.Event) []room.Mention {
 	return agents
 }
 
+// Together reports whether a message names agents that are to huddle. None of them starts by it.
+func Together(e room.Event) bool {
+	message, _ := room.Said.Read(e)
+	return len(Named(e)) > 1 || len(Named(e)) > 0 && message.Wakes != ""
+}
+
+// calls returns the agent that a message or a task asks.
+func calls(e room.Event) []room.Mention {
+	if task, ok := tasked.Read(e); ok && e.Agent == "" && e.Stream.Part == room.Talk && task.To.Agent != "" {
+		return []room.Mention{task.To}
+	} else if Together(e) {
+		return nil
+	}
+	return Named(e)
+}
+
 // Turn is one request to one agent, as the room's events tell it.
 type Turn struct {
-	Ask     store.Stored
-	Agent   room.Mention
-	Started bool
+	// Ask is a message, or else has a Task.
+	Ask             store.Stored
+	Task            Task
+	Agent           room.Mention
+	Started, Landed bool
 	// StoppedBy is who asked for it to stop, of those who may.
 	StoppedBy room.PersonID
+	Ended     room.Clock
 	Ending    // empty until it has ended
 }
 
@@ -126,7 +154,8 @@ func Turns(tx *store.Tx, message room.Event) []Turn {
 	for _, seq := range turnEvents(tx).Under(slices.Concat(message.Stream.Space[:], root[:])) {
 		e := tx.At(store.ReadSeq(seq))
 		for _, agent := range calls(e.Event) {
-			turns = append(turns, Turn{Ask: e, Agent: agent})
+			task, _ := tasked.Read(e.Event)
+			turns = append(turns, Turn{Ask: e, Task: task, Agent: agent})
 		}
 		for i := range turns {
 			if turns[i].Ask.ID == e.Target {
@@ -137,6 +166,23 @@ func Turns(tx *store.Tx, message room.Event) []Turn {
 	return turns
 }
 
+// Origin is the person's message that the turn is for.
+func (t Turn) Origin() room.ID {
+	if t.Task.Job != "" {
+		return t.Ask.Target
+	}
+	return t.Ask.ID
+}
+
+// Words says what is asked.
+func (t Turn) Words(tx *store.Tx) string {
+	m, _ := talk.Get(tx, t.Origin())
+	return cmp.Or(t.Task.Title, m.Text)
+}
+
+// Open reports whether it has neither ended nor been stopped.
+func (t Turn) Open() bool { return t.Outcome == "" && t.StoppedBy.IsZero() }
+
 func (t *Turn) note(tx *store.Tx, e room.Event) {
 	if e.Kind == stopped.Kind() && t.MayStop(tx, e.Person) {
 		t.StoppedBy = e.Person
@@ -145,15 +191,17 @@ func (t *Turn) note(tx *store.Tx, e room.Event) {
 		return
 	}
 	t.Started = t.Started || e.Kind == started.Kind()
+	t.Landed = t.Landed || e.Kind == landed.Kind()
 	if end, ok := ended.Read(e); ok {
-		t.Ending = end
+		t.Ending, t.Ended = end, e.Clock
 	}
 }
 
 // MayStop reports whether a person is the asker or the owner, or may restrict
 // others' agents.
 func (t Turn) MayStop(tx *store.Tx, p room.PersonID) bool {
-	return p == t.Ask.Person || p == t.Agent.Person || tx.Rules().May(p, rules.Restrict, tx.Now()) == rules.Counts
+	origin, _ := tx.Event(t.Origin())
+	return p == t.Ask.Person || p == origin.Person || p == t.Agent.Person || tx.Rules().May(p, rules.Restrict, tx.Now()) == rules.Counts
 }
 
 // about begins the header of an event that concerns a request.
@@ -161,17 +209,13 @@ func about(ask room.Event) room.Header {
 	return room.Header{Stream: ask.Stream, Thread: ask.Root(), Target: ask.ID}
 }
 
-// Stop asks for every unfinished turn of a message's thread to stop. Each
-// agent's machine does so when the event reaches it.
-func Stop(tx *store.Tx, message room.Event) ([]Turn, error) {
-	open := slices.DeleteFunc(Turns(tx, message), func(t Turn) bool { return t.Outcome != "" })
-	if len(open) == 0 {
-		return nil, errors.New("no agent is at work in that thread; `teamroom agents` shows who is")
-	}
-	return Cancel(tx, open...)
+// Unfinished returns the turns of a message's thread that have not ended.
+func Unfinished(tx *store.Tx, message room.Event) []Turn {
+	return slices.DeleteFunc(Turns(tx, message), func(t Turn) bool { return t.Outcome != "" })
 }
 
-// Cancel asks for those of some turns to stop that you may stop.
+// Cancel asks for those of some turns to stop that you may stop. Each agent's
+// machine does so when the event reaches it.
 func Cancel(tx *store.Tx, open ...Turn) ([]Turn, error) {
 	open = slices.DeleteFunc(open, func(t Turn) bool { return !t.MayStop(tx, tx.Me().ID) })
 	if len(open) == 0 {

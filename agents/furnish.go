@@ -2,15 +2,10 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
-	"syscall"
-	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -23,10 +18,7 @@ type Setup struct {
 	Lent []string
 }
 
-const (
-	setups    store.Table[Setup] = "agents.setups"
-	setupTime time.Duration      = 15 * time.Minute
-)
+const setups store.Table[Setup] = "agents.setups"
 
 // SetupOf returns a space's set-up.
 func SetupOf(tx *store.Tx, space room.SpaceID) Setup {
@@ -37,13 +29,30 @@ func SetupOf(tx *store.Tx, space room.SpaceID) Setup {
 // SetSetup changes a space's set-up, for the trees that are made from now on.
 func SetSetup(tx *store.Tx, space room.SpaceID, s Setup) { setups.Put(tx, space[:], s) }
 
-// furnish gives a new tree its ignored files, and runs the set-up command there.
-func (t *turn) furnish(ctx context.Context, at desk) error {
-	if at.Kind == driver.AnswersOnly || at.Furnished == at.Tree.Dir {
+// ready furnishes a new tree, and notes what is in any before the agent is.
+func (t *turn) ready(ctx context.Context, at desk) error {
+	if at.Kind == driver.AnswersOnly || at.Kind == driver.Review {
 		return nil
 	}
+	fresh := at.Furnished != at.Tree.Dir
+	if fresh {
+		if err := t.furnish(ctx, at); err != nil {
+			return err
+		}
+	}
+	loose, err := at.Tree.Loose(ctx, t.agents.machine.git)
+	t.updateDesk(func(now *desk) {
+		if now.Before = loose; fresh {
+			now.Furnished, now.Given = at.Tree.Dir, loose
+		}
+	})
+	return err
+}
+
+// furnish gives a new tree its ignored files, and runs the set-up command there.
+func (t *turn) furnish(ctx context.Context, at desk) error {
 	m := t.agents.machine
-	setup, err := store.Read(t.agents.store, func(tx *store.Tx) Setup { return SetupOf(tx, t.ask.Stream.Space) })
+	setup, err := store.Read(t.agents.store, func(tx *store.Tx) Setup { return SetupOf(tx, t.Ask.Stream.Space) })
 	if err != nil {
 		return err
 	}
@@ -52,41 +61,26 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 		return fmt.Errorf("%w: %w", driver.Failure("the files of .worktreeinclude could not be copied; its owner's daemon.log says why"), err)
 	}
 	if len(left) > 0 {
-		t.footnote = "\n\nLeft out, as they are not lent: " + text.Clip(strings.Join(left, ", "), 300)
+		t.footnote += "\n\nLeft out, as they are not lent: " + text.Clip(strings.Join(left, ", "), 300)
 	}
-	if setup.Command != "" {
-		if err := t.setUp(ctx, at, setup.Command); err != nil {
-			return err
-		}
+	if setup.Command == "" {
+		return nil
 	}
-	t.updateDesk(func(now *desk) { now.Furnished = at.Tree.Dir })
-	return nil
+	return t.setUp(ctx, at, setup.Command)
 }
 
 func (t *turn) setUp(ctx context.Context, at desk, command string) error {
-	m := t.agents.machine
-	env := m.env
-	if at.Kind != driver.Yours {
-		env = driver.Plain(env)
-	}
 	// The command runs the tree's scripts, which others may have had changed.
-	if changes, err := at.Tree.Changes(ctx, m.git); at.Shared && (err != nil || len(changes) > 0) {
+	if unlanded := at.Tree.Unlanded(ctx, t.agents.machine.git); at.Shared && unlanded {
 		if t.Permit(ctx, driver.Permission{Tool: "set-up", Title: "Run your set-up command on work that has not landed", Detail: command}) != nil {
 			t.footnote += "\n\nThe set-up command was not run."
 			return context.Cause(ctx)
 		}
 	}
 	t.Step("Setting up")
-	ctx, cancel := context.WithTimeout(ctx, setupTime)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = at.Tree.Dir, env.With(t.token()), t, t
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-	cmd.Cancel = func() error {
-		proc.Kill(proc.Marked(t.token())...)
-		return nil
-	}
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	t.logf("%s", command)
+	if exit := t.shell(ctx, at, command, t); exit != 0 {
+		t.logf("It ended with the exit code %d", exit)
 		return driver.Failure("the set-up command failed; its owner sees why with `teamroom debug " + t.request.Agent + "`")
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 const (
 	passed room.KindOf[passing] = "turn.pass"
 	// maxHops is how many hand-offs follow each other before a person is asked again.
-	maxHops = 6
+	maxHops = 8
 )
 
 type passing struct {
@@ -43,7 +43,7 @@ func (t *turn) pass(tx *store.Tx, answer string, said room.ID) error {
 	for _, name := range talk.Names(answer) {
 		to, err := t.agents.Resolve(tx, name)
 		if err == nil && to.Agent != "" && (to.Person != tx.Me().ID || to.Agent != t.request.Agent) {
-			_, err := tx.Write(t.insist(passed.Draft(t.header(), passing{to, said}), "pass"))
+			_, err := tx.Write(t.insist(passed.Draft(t.Header(), passing{to, said}), "pass"))
 			return err
 		}
 	}
@@ -80,7 +80,7 @@ func handOver(tx *store.Tx, pass room.Event) error {
 		return errors.New("that answer or that agent is no longer there")
 	}
 	to, state := Roster(tx)[i], tx.Rules()
-	if err := mayAsk(tx, talk.WhereOf(pass.Header), to); err != nil {
+	if err := MayAsk(tx, pass.Stream.Space, to); err != nil {
 		return err
 	}
 	words := fmt.Sprintf("@%s do what %s's last answer asks of you.", NameOf(state, to), state.Speaker(pass.Header))

@@ -5,12 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
+	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
+	"teamroom/internal/git"
 	"teamroom/internal/text"
+	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -21,61 +27,145 @@ type Work struct {
 	// Shared says that others asked for some of it.
 	Shared bool
 	at     *turn
+	desk   desk
 }
 
 // WorkIn returns the work of this machine's agent that was asked last in a message's thread.
 func (a *Agents) WorkIn(tx *store.Tx, message room.Event) (Work, error) {
 	why := errors.New("no agent has a branch in that thread")
 	for _, asked := range slices.Backward(Turns(tx, message)) {
-		t := &turn{agents: a, ask: asked.Ask.Event, request: request{Agent: asked.Agent.Agent}}
-		if asked.Agent.Device != tx.Device() {
-			why = fmt.Errorf("the branch is on %s's machine, and only there can it be taken", tx.Rules().Handle(asked.Agent.Person))
+		t := &turn{agents: a, Turn: asked, job: a.jobs[asked.Task.Job], request: request{Agent: asked.Agent.Agent}}
+		if t.apart() {
+			continue
+		} else if asked.Agent.Device != tx.Device() {
+			why = fmt.Errorf("that work is on %s's machine; here, `diff` shows what it changes", tx.Rules().Handle(asked.Agent.Person))
 		} else if at, _ := desks.Get(tx, []byte(t.desk())); at.Tree.Branch != "" {
-			return Work{at.Tree, at.Shared, t}, nil
+			return Work{at.Tree, at.Shared, t, at}, nil
 		}
 	}
 	return Work{}, why
 }
 
-// hold keeps turns out of the work's tree until release is called.
-func (w Work) hold() (release func(), err error) {
-	m, key := w.at.agents.machine, w.at.desk()
+// hold keeps turns away from a desk until release is called.
+func (m *Machine) hold(desk string) (release func(), err error) {
 	m.update(func() {
 		for t := range m.turns {
-			if t.desk() == key {
+			if t.desk() == desk {
 				err = errors.New("the agent is at work in that thread; wait for it, or stop it")
 			}
 		}
 		if err == nil {
-			m.held[key]++
+			m.held[desk]++
 		}
 	})
-	return func() { m.update(func() { m.held[key]-- }) }, err
+	return func() { m.update(func() { m.held[desk]-- }) }, err
+}
+
+// Git returns the runner whose commits are the owner's.
+func (a *Agents) Git(ctx context.Context) git.Runner {
+	g, me := a.machine.git, a.store.Me()
+	return g.As(cmp.Or(g.Setting(ctx, "user.name"), me.Handle), cmp.Or(g.Setting(ctx, "user.email"), me.Login))
+}
+
+// keep commits what the owner has changed by hand in a tree that is still there: not a new file, unless they added it.
+func keep(ctx context.Context, g git.Runner, tree worktree.Tree) error {
+	if _, err := os.Stat(tree.Dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	loose, err := tree.Loose(ctx, g)
+	if err == nil {
+		_, err = tree.Commit(ctx, g, "Changes made by hand", loose)
+	}
+	return err
+}
+
+// idleFor is how long after its last turn a tree is removed, if nothing would be lost.
+const idleFor = 7 * 24 * time.Hour
+
+// sweep does that, now and once a day.
+func (a *Agents) sweep(ctx context.Context) {
+	for ok := true; ok; ok = wake.Sleep(ctx, 24*time.Hour) {
+		all, _ := store.Read(a.store, desks.All)
+		for _, at := range all {
+			if at.Tree.Dir == "" || at.Key == "" || a.store.Now().Sub(at.Used) < idleFor {
+				continue
+			}
+			if release, err := a.machine.hold(at.Key); err == nil {
+				if at.Tree.Remove(ctx, a.machine.git, at.Given) {
+					_ = a.store.Update(func(tx *store.Tx) error { desks.Delete(tx, []byte(at.Key)); return nil }) // else the next turn finds it gone
+				}
+				release()
+			}
+		}
+	}
+}
+
+// Touched lists the files that the work changes.
+func (w Work) Touched(ctx context.Context) ([]worktree.Change, error) {
+	return w.Changes(ctx, w.at.agents.machine.git)
+}
+
+// Interactive is the command that opens the agent's own screen. Only a
+// conversation of the owner's own is taken up with their settings.
+func (w Work) Interactive() ([]string, error) {
+	m := w.at.agents.machine
+	d := m.driver(w.at.request.Agent)
+	if d == nil {
+		return nil, errors.New("that agent is no longer offered here")
+	}
+	command := d.Interactive("")
+	if w.desk.Kind == driver.Yours {
+		command = d.Interactive(w.desk.Session)
+	}
+	path, found := m.env.Find(command[0])
+	if !found {
+		return nil, explain(d, driver.ErrNotInstalled)
+	}
+	return append([]string{path}, command[1:]...), nil
 }
 
 // Land merges the work into the branch that the owner has checked out, which it
 // returns. The worktree and its branch then go, if nothing would be lost.
 func (w Work) Land(ctx context.Context) (onto string, removed bool, err error) {
-	release, err := w.hold()
+	release, err := w.at.agents.machine.hold(w.at.desk())
 	if err != nil {
 		return "", false, err
 	}
 	defer release()
 	a := w.at.agents
-	g, me := a.machine.git, a.store.Me()
-	if onto, err = w.Merge(ctx, g.As(cmp.Or(g.Setting(ctx, "user.name"), me.Handle), cmp.Or(g.Setting(ctx, "user.email"), me.Login))); err != nil {
+	g := a.Git(ctx)
+	if err := keep(ctx, g, w.Tree); err != nil {
+		return "", false, err
+	} else if w.Tip(ctx, g) == w.Base {
+		return "", false, errors.New("the branch has nothing to land")
+	}
+	if onto, err = w.Merge(ctx, g); err != nil {
 		return "", false, err
 	}
-	if removed = w.Remove(ctx, g); removed {
+	_, _ = a.store.Write(landed.Draft(w.at.Header(), struct{}{})) // it is landed, whether or not that can be said
+	if removed = w.Remove(ctx, g, w.desk.Given); removed {
 		w.at.updateDesk(func(at *desk) { *at = desk{} })
 	}
 	return onto, removed, nil
 }
 
-// Propose pushes the branch and opens a pull request with the owner's gh. It
-// returns the request's address.
+// Propose is that of Agents, for the work as it now is.
 func (w Work) Propose(ctx context.Context) (string, error) {
-	m := w.at.agents.machine
+	release, err := w.at.agents.machine.hold(w.at.desk())
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	if err := keep(ctx, w.at.agents.Git(ctx), w.Tree); err != nil {
+		return "", err
+	}
+	return w.at.agents.Propose(ctx, w.Tree)
+}
+
+// Propose pushes a branch and opens a pull request with the owner's gh. It
+// returns the request's address.
+func (a *Agents) Propose(ctx context.Context, w worktree.Tree) (string, error) {
+	m := a.machine
 	gh, found := m.env.Find("gh")
 	if !found {
 		return "", fmt.Errorf("gh is not on the daemon's PATH; install it and run `teamroom daemon stop`, or push %s yourself", w.Branch)

@@ -22,7 +22,7 @@ func Queue(tx *store.Tx) (open []Turn) {
 		}
 		if ask := tx.At(store.ReadSeq(seq)); !seen[ask.Root()] && tx.Rules().MayRead(tx.Me().ID, ask.Stream) {
 			seen[ask.Root()] = true
-			open = append(open, slices.DeleteFunc(Turns(tx, ask.Event), func(t Turn) bool { return t.Outcome != "" || !t.StoppedBy.IsZero() })...)
+			open = append(open, slices.DeleteFunc(Turns(tx, ask.Event), func(t Turn) bool { return !t.Open() })...)
 		}
 	}
 	slices.SortStableFunc(open, func(a, b Turn) int { return a.Ask.Compare(b.Ask.Event) })
@@ -44,7 +44,9 @@ func Today(tx *store.Tx, agent room.Mention) (s Spent) {
 			break
 		}
 		if end, _ := ended.Read(e.Event); e.Wall >= midnight {
-			s.Messages, s.Tokens = s.Messages+len(end.Said), s.Tokens+end.Tokens
+			if s.Tokens += end.Tokens; !end.Said.IsZero() {
+				s.Messages++
+			}
 		}
 	}
 	return s
@@ -53,4 +55,49 @@ func Today(tx *store.Tx, agent room.Mention) (s Spent) {
 func agentKey(owner room.PersonID, agent string) []byte {
 	key := room.Hash("agent", owner[:], []byte(agent))
 	return key[:16]
+}
+
+// Ends returns the turn that an event is the end of.
+func Ends(tx *store.Tx, e room.Event) (Turn, bool) {
+	for _, t := range Turns(tx, e) {
+		if t.Ask.ID == e.Target && t.Ended == e.Clock {
+			return t, true
+		}
+	}
+	return Turn{}, false
+}
+
+// LeftBranch reports whether an event is the end of a turn that made a commit.
+func LeftBranch(e room.Event) bool {
+	end, _ := ended.Read(e)
+	return end.Branch != Branch{}
+}
+
+// UnderWay returns, for each of a space's threads that was worked in since a
+// time, the turn that left its newest branch, unless that has landed.
+func UnderWay(tx *store.Tx, space room.SpaceID, since time.Time) (all []Turn) {
+	seen := map[room.ID]bool{}
+	for _, seq := range asks(tx).Down(nil, nil) {
+		ask := tx.At(store.ReadSeq(seq))
+		if len(seen) > maxLookBack || ask.Clock < room.Clock(since.UnixMicro()) {
+			break
+		} else if ask.Stream.Space != space || seen[ask.Root()] {
+			continue
+		}
+		seen[ask.Root()] = true
+		for _, t := range slices.Backward(Turns(tx, ask.Event)) {
+			if t.Landed {
+				break
+			} else if t.Branch != (Branch{}) {
+				all = append(all, t)
+				break
+			}
+		}
+	}
+	return all
+}
+
+// Load counts an agent's requests on this machine that have not ended.
+func Load(tx *store.Tx, agent string) int {
+	return len(slices.DeleteFunc(queue.All(tx), func(r request) bool { return r.Agent != agent }))
 }

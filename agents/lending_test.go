@@ -8,10 +8,12 @@ import (
 	"testing/synctest"
 	"time"
 
+	"teamroom/agents/driver"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 func (b bench) restrict(by *crew.Member, aspect rules.Aspect, l rules.Limits) {
@@ -39,10 +41,13 @@ func TestAnAdminCanRestrictButNotOpen(t *testing.T) {
 
 		b.restrict(b.rin, rules.Rated, rules.Limits{Rate: 9})
 		b.restrict(theo, rules.Rated, rules.Limits{Rate: 1})
-		b.expectReply(b.ask("go", room.ID{}), "1 turn an hour")
-		time.Sleep(time.Hour)
-		b.expectReply(b.ask("go", room.ID{}), "answer")
-		b.expectTurns("in all", 2)
+		first, second := b.ask("go", room.ID{}), b.ask("go", room.ID{})
+		b.expectTurns("within the minute", 1)
+		time.Sleep(time.Minute)
+		b.expectTurns("one a minute", 2)
+		time.Sleep(time.Minute)
+		b.expectReply(first, "answer")
+		b.expectReply(second, "answer")
 	})
 }
 
@@ -51,12 +56,17 @@ func TestAPauseHoldsBackTheRunningTurnsWords(t *testing.T) {
 		ask := b.ask("ask", room.ID{})
 		b.restrict(b.rin, rules.Pausing, rules.Limits{Paused: true})
 		b.ask("go", room.ID{})
-		crew.Must(b.Allow(b.Approvals()[0].ID, ThisOnce))(t)
+		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisOnce}))(t)
 		synctest.Wait()
 		b.sam.Take(b.rin)
 		turn := crew.Look(b.sam, func(tx *store.Tx) Turn { return Turns(tx, ask)[0] })
-		if b.expectTurns("paused", 1); turn.Outcome != Answered || b.sam.Stored(turn.Said[0]).Held != "the agent was paused" {
+		if b.expectTurns("paused", 1); turn.Outcome != Answered || b.sam.Stored(turn.Said).Held != "the agent was paused" {
 			t.Errorf("got %+v", turn.Ending)
+		}
+		if shown := crew.Look(b.sam, func(tx *store.Tx) []talk.Message {
+			return talk.Onward(tx, talk.Where{Space: ask.Stream.Space, Thread: ask.ID}, nil, 9)
+		}); len(shown) != 1 || !strings.Contains(shown[0].Text, "is paused") {
+			t.Errorf("the asker sees %+v", shown)
 		}
 	})
 }
@@ -70,10 +80,10 @@ func TestAlwaysIsForOneAskerUntilRevoked(t *testing.T) {
 			}
 		}
 		b.ask("ask", room.ID{})
-		if _, err := b.Allow(b.Approvals()[0].ID, AllEdits); err == nil {
+		if _, err := b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: AllEdits}); err == nil {
 			t.Error("a command passed for an edit")
 		}
-		crew.Must(b.Allow(b.Approvals()[0].ID, ThisCommand))(t)
+		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisCommand}))(t)
 		b.expectReply(b.ask("ask", room.ID{}), "answer")
 		b.rin.Say("ask", room.ID{}, b.agent)
 		waiting("another asker", 1)
@@ -95,7 +105,7 @@ func TestARequestOverADayOldNeedsAYes(t *testing.T) {
 		time.Sleep(25 * time.Hour)
 		b.deliver(old)
 		b.expectTurns("on waking", 0)
-		crew.Must(b.Allow(b.Approvals()[0].ID, ThisOnce))(t)
+		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisOnce}))(t)
 		synctest.Wait()
 		b.expectReply(old, "answer")
 	})
@@ -109,7 +119,7 @@ func TestAnEditIsInsideItsTreeWhereverLinksLead(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"ok.go", "ok/new/a.go", "../a.go", "out/a.go", "dangling"} {
-		if got := inside(tree, filepath.Join(tree, name)); got != strings.HasPrefix(name, "ok") {
+		if got := driver.Inside(tree, filepath.Join(tree, name)); got != strings.HasPrefix(name, "ok") {
 			t.Errorf("%s: %v", name, got)
 		}
 	}

@@ -23,9 +23,20 @@ const (
 	checkEvery = 10 * time.Minute
 )
 
+// Lender is what a machine's owner has set, as it is now.
+type Lender struct {
+	// Drivers lists the agents that they offer.
+	Drivers func() []driver.Driver
+	// State is teamroom's own folder, and Hidden all that a sandbox shuts a command out of.
+	State  string
+	Hidden []string
+	// GIFs returns a search for a GIF's link, or nil if they have no key for one.
+	GIFs func() func(ctx context.Context, query string) (string, error)
+}
+
 // Machine is what all teams' agents on this machine share.
 type Machine struct {
-	drivers []driver.Driver
+	Lender
 	env     proc.Env
 	git     git.Runner
 	changed *wake.Signal
@@ -39,14 +50,20 @@ type Machine struct {
 }
 
 // NewMachine returns a machine whose agents are yet to be checked.
-func NewMachine(drivers []driver.Driver, env proc.Env, changed *wake.Signal) *Machine {
-	return &Machine{drivers: drivers, env: env, git: git.New(env), changed: changed, turns: map[*turn]bool{}, held: map[string]int{}}
+func NewMachine(lender Lender, env proc.Env, changed *wake.Signal) *Machine {
+	return &Machine{Lender: lender, env: env, git: git.New(env), changed: changed, turns: map[*turn]bool{}, held: map[string]int{}}
 }
 
-// Run checks the agents now and from time to time, until ctx ends.
+// Run checks the agents now, from time to time and when others are offered, until ctx ends.
 func (m *Machine) Run(ctx context.Context) {
-	for ok := true; ok; ok = wake.Sleep(ctx, checkEvery) {
+	for ctx.Err() == nil {
+		offered := m.Drivers()
 		m.Check(ctx)
+		waiting, cancel := context.WithTimeout(ctx, checkEvery)
+		_ = m.changed.Until(waiting, func() (bool, error) {
+			return !slices.EqualFunc(offered, m.Drivers(), func(a, b driver.Driver) bool { return a.Name() == b.Name() }), nil
+		})
+		cancel()
 	}
 }
 
@@ -62,7 +79,7 @@ func (m *Machine) Check(ctx context.Context) {
 	defer m.checking.Unlock()
 	working, _ := m.ready()
 	found := map[string]error{}
-	for _, d := range m.drivers {
+	for _, d := range m.Drivers() {
 		if !slices.Contains(working, d.Name()) {
 			found[d.Name()] = d.Check(ctx)
 		}
@@ -74,7 +91,7 @@ func (m *Machine) Check(ctx context.Context) {
 
 // Recheck is Check for the agents that worked too, which may be signed out since.
 func (m *Machine) Recheck(ctx context.Context) {
-	for _, d := range m.drivers {
+	for _, d := range m.Drivers() {
 		if why := d.Check(ctx); ctx.Err() == nil {
 			m.note(map[string]error{d.Name(): why})
 		}
@@ -101,7 +118,7 @@ func (m *Machine) note(found map[string]error) {
 func (m *Machine) ready() (names []string, checked bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, d := range m.drivers {
+	for _, d := range m.Drivers() {
 		if why, known := m.off[d.Name()]; known && why == nil {
 			names = append(names, d.Name())
 		}
@@ -110,7 +127,7 @@ func (m *Machine) ready() (names []string, checked bool) {
 }
 
 func (m *Machine) driver(name string) driver.Driver {
-	for _, d := range m.drivers {
+	for _, d := range m.Drivers() {
 		if room.SameName(name, d.Name()) {
 			return d
 		}
@@ -134,7 +151,7 @@ func (m *Machine) whyOff(name string) error {
 func (m *Machine) Problems() (problems []error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, d := range m.drivers {
+	for _, d := range m.Drivers() {
 		if why := m.off[d.Name()]; why != nil && !errors.Is(why, driver.ErrNotInstalled) {
 			problems = append(problems, explain(d, why))
 		}
@@ -147,6 +164,23 @@ func (m *Machine) Busy() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return len(m.turns) > 0
+}
+
+// Free counts the slots that no turn is at work in.
+func (m *Machine) Free() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.free()
+}
+
+func (m *Machine) free() int {
+	n := slots
+	for t := range m.turns {
+		if len(t.approvals) == 0 {
+			n--
+		}
+	}
+	return max(0, n)
 }
 
 // InTurn reports whether a process is an agent's, or descends from one.
@@ -165,19 +199,39 @@ func (m *Machine) InTurn(pid int) bool {
 func (m *Machine) seat(t *turn, ending bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	working := 0
 	for other := range m.turns {
 		if other.agents == t.agents && other.desk() == t.desk() {
 			return false
 		}
-		if len(other.approvals) == 0 {
-			working++
-		}
 	}
-	if (working < slots || ending) && m.held[t.desk()] == 0 {
+	if (m.free() > 0 || ending) && m.held[t.desk()] == 0 {
 		m.turns[t], t.agents.newest[t.request.Agent] = true, t
 	}
 	return m.turns[t]
+}
+
+// resume waits until a turn that gave up its slot for a person's answer has one again.
+func (m *Machine) resume(ctx context.Context, t *turn) error {
+	seated := false
+	defer m.update(func() {
+		if !seated {
+			t.resuming--
+		}
+	})
+	return m.changed.Until(ctx, func() (bool, error) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		working := 0
+		for other := range m.turns {
+			if len(other.approvals)+other.resuming == 0 {
+				working++
+			}
+		}
+		if seated = working < slots; seated {
+			t.resuming--
+		}
+		return seated, nil
+	})
 }
 
 // update changes the state of turns under the lock, and tells who watches.

@@ -104,3 +104,8 @@ func (a *Agents) LostFolders(ctx context.Context) (problems []error) {
 	}
 	return problems
 }
+
+// Projects lists the spaces, not archived, for which this machine has a folder.
+func Projects(tx *store.Tx) []rules.Space {
+	return slices.DeleteFunc(tx.Rules().SpacesOf(tx.Me().ID), func(s rules.Space) bool { return s.Direct != nil || s.Archived || Folder(tx, s.ID) == "" })
+}

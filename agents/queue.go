@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"teamroom/internal/proc"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -34,7 +33,7 @@ const (
 	queue store.Table[request] = store.Bound + "agents.queue"
 	// lent counts other people's turns, by day.
 	lent store.Table[int] = "agents.lent"
-	// recent holds when each agent's last hour of those began.
+	// recent holds when each agent's turns of the last minute began, in milliseconds.
 	recent store.Table[[]int64] = "agents.recent"
 )
 
@@ -65,14 +64,25 @@ type pending struct {
 	// doubtful says that the turn may have been taken before the store was
 	// restored, which only another machine can tell.
 	doubtful bool
+	asker    room.PersonID
+	// early says that a task came before events that it needs.
+	early bool
+	// rest is how long the agent's rate keeps it waiting.
+	rest time.Duration
 }
 
 func look(tx *store.Tx, r request) pending {
 	ask := tx.At(r.Seq)
 	agent := room.Mention{Person: tx.Me().ID, Agent: r.Agent, Device: tx.Device()}
 	for _, t := range Turns(tx, ask.Event) {
-		if t.Ask.ID == ask.ID && t.Agent == agent {
-			p := pending{request: r, Turn: t, halt: forbidden(tx, t), doubtful: ask.Clock <= tx.Restored()}
+		if origin, _ := tx.Event(t.Origin()); t.Ask.ID == ask.ID && t.Agent == agent && (origin.ID.IsZero() || origin.Shown() && origin.Stream == ask.Stream && origin.Kind == room.Said.Kind() && origin.Agent == "") {
+			p := pending{request: r, Turn: t, halt: forbidden(tx, t), doubtful: ask.Clock <= tx.Restored(), early: origin.ID.IsZero(), asker: ask.Person}
+			if p.asker == agent.Person {
+				p.asker = origin.Person
+			}
+			if begun, rate := lastMinute(tx, r.Agent), tx.Rules().Restraint(agent.Person, r.Agent).Rate(); len(begun) >= rate {
+				p.rest = time.UnixMilli(begun[len(begun)-rate]).Add(time.Minute).Sub(tx.Now())
+			}
 			if !t.StoppedBy.IsZero() {
 				p.halt = stop("Stopped by " + tx.Rules().Person(t.StoppedBy).Handle + ".")
 			}
@@ -93,15 +103,18 @@ func forbidden(tx *store.Tx, t Turn) error {
 	if v := state.JudgeAt(answer, rules.Now); v != rules.Counts {
 		return stop(fmt.Sprintf("Stopped, as %s's agents cannot answer here: %s.", me.Handle, v))
 	}
-	asker := state.Handle(t.Ask.Person)
-	if !state.Serves(t.Ask.Device, t.Ask.Stream) {
-		return stop(fmt.Sprintf("Stopped, as %s is no longer here.", asker))
-	}
-	if v := state.May(t.Ask.Person, rules.Ask, tx.Now()); v != rules.Counts && t.Ask.Person != me.ID {
-		return stop(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, v))
-	}
-	if v := state.MayAsk(t.Ask.Person, me.ID, t.Agent.Agent); v != rules.Counts {
-		return stop(fmt.Sprintf("Stopped, as %s.", v))
+	// A task needs the rights of its signer and of whoever first asked.
+	origin, _ := tx.Event(t.Origin())
+	for _, by := range []room.Header{t.Ask.Header, origin.Header} {
+		switch asker, may := state.Handle(by.Person), state.May(by.Person, rules.Ask, tx.Now()); {
+		case by.Person.IsZero():
+		case !state.Serves(by.Device, t.Ask.Stream):
+			return stop(fmt.Sprintf("Stopped, as %s is no longer here.", asker))
+		case may != rules.Counts && by.Person != me.ID:
+			return stop(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, may))
+		case state.MayAsk(by.Person, me.ID, t.Agent.Agent) != rules.Counts:
+			return stop(fmt.Sprintf("Stopped, as %s.", state.MayAsk(by.Person, me.ID, t.Agent.Agent)))
+		}
 	}
 	return nil
 }
@@ -112,7 +125,11 @@ func (a *Agents) schedule(ctx context.Context) error {
 	running := a.running()
 	all, err := store.Read(a.store, func(tx *store.Tx) (all []pending) {
 		for _, r := range queue.All(tx) {
-			all = append(all, look(tx, r))
+			p := look(tx, r)
+			if ready := a.jobs[p.Task.Job].Ready; !p.early && !p.Begun {
+				p.early = ready != nil && !ready(tx, p.Turn) || slices.ContainsFunc(p.Task.Bundles, func(id room.ID) bool { return !tx.Has(id) })
+			}
+			all = append(all, p)
 		}
 		return all
 	})
@@ -120,6 +137,7 @@ func (a *Agents) schedule(ctx context.Context) error {
 		return err
 	}
 	var waiting []pending
+	rest := time.Hour
 	for _, p := range all {
 		i := slices.IndexFunc(running, func(t *turn) bool { return t.request.Seq == p.Seq && t.request.Agent == p.request.Agent })
 		switch {
@@ -131,7 +149,7 @@ func (a *Agents) schedule(ctx context.Context) error {
 			waiting = append(waiting, p)
 		case p.Begun && p.Outcome == "":
 			a.start(ctx, p, errCutShort)
-		case !a.live.CaughtUp(p.Ask.Stream):
+		case !a.live.CaughtUp(p.Ask.Stream) || p.early && p.halt == nil:
 			waiting = append(waiting, p)
 		case p.withdrawn || p.Started || p.Outcome != "":
 			// A start that this queue does not know of came from a peer: this
@@ -140,49 +158,55 @@ func (a *Agents) schedule(ctx context.Context) error {
 				queue.Delete(tx, p.key())
 				return nil
 			}))
+		case p.rest > 0 && p.halt == nil:
+			waiting, rest = append(waiting, p), min(rest, p.rest)
 		case !a.start(ctx, p, p.halt):
 			waiting = append(waiting, p)
 		}
 	}
+	if rest < time.Hour {
+		a.alarm.Reset(rest)
+	}
 	a.publish(waiting)
+	a.share()
 	return err
 }
 
-// spend counts a turn for another person against the day's budget and the agent's rate.
-func (t *turn) spend(tx *store.Tx, rate int) error {
-	today, agent := []byte(tx.Now().Format(time.DateOnly)), []byte(t.request.Agent)
-	n, _ := lent.Get(tx, today)
-	hour, _ := recent.Get(tx, agent)
-	hour = slices.DeleteFunc(hour, func(at int64) bool { return tx.Now().Sub(time.Unix(at, 0)) >= time.Hour })
-	switch {
-	case n >= lentPerDay:
-		return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
-	case rate > 0 && len(hour) >= rate:
-		wait := time.Unix(hour[len(hour)-rate], 0).Add(time.Hour).Sub(tx.Now())
-		return refusal(fmt.Sprintf("It takes %s an hour for other people. Ask again here in %s.", text.Count(rate, "turn", "turns"), room.Duration(wait.Truncate(time.Minute)+time.Minute)))
-	}
-	lent.Put(tx, today, n+1)
-	recent.Put(tx, agent, append(hour, tx.Now().Unix()))
-	return nil
+func lastMinute(tx *store.Tx, agent string) []int64 {
+	begun, _ := recent.Get(tx, []byte(agent))
+	return slices.DeleteFunc(begun, func(at int64) bool { return tx.Now().Sub(time.UnixMilli(at)).Abs() >= time.Minute })
 }
+
+// Budget is how many more turns this machine takes for other people today.
+func Budget(tx *store.Tx) int {
+	n, _ := lent.Get(tx, []byte(tx.Now().Format(time.DateOnly)))
+	return lentPerDay - n
+}
+
+// errResting says that another turn took the last of the agent's rate meanwhile.
+var errResting = errors.New("resting")
 
 // begin commits a turn's start, or returns why it may not have one.
 func (t *turn) begin(tx *store.Tx) error {
-	if halt := look(tx, t.request).halt; halt != nil {
-		return halt
-	}
-	limits := tx.Rules().Restraint(tx.Me().ID, t.request.Agent)
-	if limits.Paused() {
+	p := look(tx, t.request)
+	switch others := t.asker != tx.Me().ID; {
+	case p.halt != nil:
+		return p.halt
+	case p.rest > 0:
+		return errResting
+	case tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused():
 		return refusal("Not taken, as the agent is paused.")
+	case t.job.Kind == "":
+		return refusal("Not taken, as its machine's teamroom is too old to know that task.")
+	case others && Budget(tx) <= 0:
+		return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
+	case others:
+		lent.Put(tx, []byte(tx.Now().Format(time.DateOnly)), lentPerDay-Budget(tx)+1)
 	}
-	if t.ask.Person != tx.Me().ID {
-		if err := t.spend(tx, limits.Rate()); err != nil {
-			return err
-		}
-	}
+	recent.Put(tx, []byte(t.request.Agent), append(lastMinute(tx, t.request.Agent), tx.Now().UnixMilli()))
 	begun := t.request
 	begun.Begun = true
 	queue.Put(tx, begun.key(), begun)
-	_, err := tx.Write(started.Draft(t.header(), struct{}{}).Keyed(t.key("start")))
+	_, err := tx.Write(started.Draft(t.Header(), struct{}{}).Keyed(t.key("start")))
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
@@ -16,51 +15,111 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
-const maxListed = 10 // files in the summary of a diff
+const (
+	maxListed = 10 // files in the summary of a diff
+	// AnswerFile holds an answer that is too long for a message, which has its start.
+	AnswerFile = "answer.md"
+	maxLead    = 4 << 10
+)
 
 // report commits what the turn left, and posts its answer or why it has none.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
-	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 60), Tokens: t.usage.Tokens, Cost: t.cost}
-	said := cmp.Or(strings.TrimSpace(answer), "Done.")
+	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 60), Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
+	said := strings.ToValidUTF8(cmp.Or(strings.TrimSpace(answer), "Done."), "�")
 	if cause != nil {
 		t.logf("It ended: %v", cause)
-		end.Outcome, said = t.explain(cause)
+		// A task is asked for again by what asked for it.
+		if end.Outcome, said = t.explain(cause); t.apart() {
+			said, _, _ = strings.Cut(said, " Ask again here")
+		}
 	}
 	work := t.settle(context.WithoutCancel(ctx))
-	end.Files, said = work.changed, strings.ToValidUTF8(said+t.footnote+work.summary, "�")
+	end.Files, end.Branch = work.changed, work.branch
 	// An answer that cannot be saved now, as on a full disk, is kept until it can.
 	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
-		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, work.files, end) })
+		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, work, end) })
 		if err == nil {
-			t.agents.log.Info("turn ended", "ask", t.ask.ID.Short(), "outcome", end.Outcome)
+			t.agents.log.Info("turn ended", "ask", t.Ask.ID.Short(), "outcome", end.Outcome)
 			return
 		}
-		t.agents.log.Error("cannot save a turn's end", "ask", t.ask.ID.Short(), "why", err)
+		t.agents.log.Error("cannot save a turn's end", "ask", t.Ask.ID.Short(), "why", err)
 	}
 }
 
-func (t *turn) post(tx *store.Tx, said string, files []room.File, end Ending) error {
-	queue.Delete(tx, t.request.key())
-	h := t.header()
-	h.Target = room.ID{}
-	parts := split(said)
-	for i, part := range parts {
-		message := room.Message{Text: part, Notice: end.Outcome != Answered, Mentions: []room.Mention{{Person: t.ask.Person}}}
-		if i == len(parts)-1 {
-			message.Files = files
+func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err error) {
+	if queue.Delete(tx, t.request.key()); t.apart() {
+		desks.Delete(tx, []byte(t.desk()))
+	}
+	if tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused() {
+		// Its own words are held back, so its machine says why none come.
+		words := NameOf(tx.Rules(), t.Agent) + " is paused, so its answer is held back. Ask again here once it is resumed; its work is kept."
+		if !t.begun {
+			words = NameOf(tx.Rules(), t.Agent) + " is paused, and did not take this. Ask again here once it is resumed."
 		}
-		e, err := tx.Write(t.insist(room.Said.Draft(h, message), fmt.Sprint("said ", i)))
-		if err != nil {
+		if _, err := Notice(tx, t.Ask.Event, t.key("paused"), room.Message{Text: words, Mentions: []room.Mention{{Person: t.asker}}}); err != nil {
 			return err
 		}
-		end.Said = append(end.Said, e.ID)
+		if end.Outcome == Answered && t.apart() {
+			end.Outcome = Failed
+		}
 	}
-	if _, err := tx.Write(t.insist(ended.Draft(t.header(), end), "end")); err != nil || end.Outcome != Answered {
+	if end.Outcome == Answered && t.job.Take != nil {
+		if said, err = t.job.Take(tx, t.Turn, said); err != nil {
+			return err
+		}
+	}
+	if end.Outcome == Answered && strings.Contains(said, toProject) && t.mayMove(tx) {
+		origin, _ := talk.Get(tx, t.Origin())
+		said = t.agents.Move(tx, origin)
+	}
+	if said != "" {
+		if end.Said, err = t.say(tx, said, work, end.Outcome != Answered); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.Write(t.insist(ended.Draft(t.Header(), end), "end")); err != nil || end.Outcome != Answered || t.apart() {
 		return err
 	}
-	return t.pass(tx, said, end.Said[len(end.Said)-1])
+	return t.pass(tx, said, end.Said)
+}
+
+func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID, error) {
+	under := strings.ToValidUTF8(t.footnote+work.summary, "�")
+	message := room.Message{Text: said + under, Notice: notice, Files: work.files}
+	for _, ran := range t.ran {
+		message.Log = append(message.Log, ran.String())
+	}
+	// Of the many words of a goal or a decision, only its end is for the asker.
+	if !t.apart() || t.job.Aimed {
+		message.Mentions = []room.Mention{{Person: t.Ask.Person}}
+	}
+	if len(message.Text) > room.MaxText {
+		whole, err := t.agents.files.Add(tx.Device(), AnswerFile, strings.NewReader(said))
+		if err != nil {
+			return room.ID{}, err
+		}
+		message.Text = strings.ToValidUTF8(said[:min(len(said), maxLead)], "") + "…\n\nAll of it is in " + AnswerFile + "." + tail(under, room.MaxText/2)
+		message.Files = append([]room.File{whole}, work.files...)
+	}
+	h := t.Header()
+	h.Target = room.ID{}
+	e, err := tx.Write(t.insist(room.Said.Draft(h, message), "said"))
+	return e.ID, err
+}
+
+// Speaker is the agent's name under which a machine tells how work goes.
+const Speaker = "team"
+
+// Notice has this machine tell a message's thread something, once for a key.
+func Notice(tx *store.Tx, in room.Event, key string, m room.Message) (room.ID, error) {
+	m.Text, m.Notice = strings.ToValidUTF8(m.Text[:min(len(m.Text), room.MaxText)], ""), true
+	d := room.Said.Draft(room.Header{Stream: in.Stream, Thread: in.Root(), Agent: Speaker}, m).Keyed(key)
+	d.Insist = true
+	e, err := tx.Write(d)
+	return e.ID, err
 }
 
 // insist has a turn's last words written once, even where they are held back:
@@ -68,20 +127,6 @@ func (t *turn) post(tx *store.Tx, said string, files []room.File, end Ending) er
 func (t *turn) insist(d room.Draft, what string) room.Draft {
 	d.Insist = true
 	return d.Keyed(t.key(what))
-}
-
-// split cuts a text that is too long for one message, at line breaks if it can.
-func split(s string) (parts []string) {
-	for len(s) > room.MaxText {
-		cut := strings.LastIndexByte(s[:room.MaxText], '\n') + 1
-		if cut < room.MaxText/2 {
-			for cut = room.MaxText; !utf8.RuneStart(s[cut]); {
-				cut--
-			}
-		}
-		parts, s = append(parts, s[:cut]), s[cut:]
-	}
-	return append(parts, s)
 }
 
 // explain words a turn's failure for the room. Only what was marked as fit for
@@ -96,7 +141,7 @@ func (t *turn) explain(cause error) (Outcome, string) {
 		return Failed, string(r)
 	}
 	switch {
-	case errors.Is(cause, driver.ErrSignedOut):
+	case errors.Is(cause, driver.ErrSignedOut) && t.agents.machine.Drives(t.request.Agent):
 		return Failed, fmt.Sprintf("%s is signed out. Ask again once %s has run `%s`.", name, owner, t.agents.machine.driver(t.request.Agent).SignIn())
 	case errors.Is(cause, driver.ErrNotInstalled):
 		return Failed, fmt.Sprintf("%s is no longer installed. Ask again once %s has put it back.", name, owner)
@@ -106,7 +151,7 @@ func (t *turn) explain(cause error) (Outcome, string) {
 		told = "something failed on its owner's machine, whose daemon.log says what"
 	}
 	if told.Error() != cause.Error() {
-		t.agents.log.Error("turn failed", "ask", t.ask.ID.Short(), "why", cause)
+		t.agents.log.Error("turn failed", "ask", t.Ask.ID.Short(), "why", cause)
 	}
 	return Failed, fmt.Sprintf("Could not finish: %s. Ask again here to retry.", told)
 }
@@ -116,50 +161,67 @@ type result struct {
 	summary string
 	changed int
 	files   []room.File
+	branch  Branch
 }
 
 // settle commits the tree.
 func (t *turn) settle(ctx context.Context) result {
 	var at desk
 	var me rules.Person
-	var asker string
+	var asker, words string
+	var spawned bool
 	err := t.agents.store.View(func(tx *store.Tx) error {
-		if r, _ := queue.Get(tx, t.request.key()); r.Process.PID != 0 {
-			at, _ = desks.Get(tx, []byte(t.desk()))
-		}
-		me, asker = tx.Me(), tx.Rules().Speaker(t.ask.Header)
+		r, _ := queue.Get(tx, t.request.key())
+		at, _ = desks.Get(tx, []byte(t.desk()))
+		me, asker, words, spawned = tx.Me(), tx.Rules().Handle(t.asker), t.Words(tx), r.Process.PID != 0
 		return nil
 	})
-	if err != nil || at.Kind != driver.Yours && at.Kind != driver.Lent {
+	g, writes := t.git(), spawned && (at.Kind == driver.Yours || at.Kind == driver.Lent)
+	if t.apart() && at.Tree.Dir != "" && !writes {
+		err = at.Tree.Discard(ctx, g, false)
+	}
+	if err != nil || !writes {
 		return result{}
 	}
-	g := t.agents.machine.git.As(room.Speaker(me.Handle, t.request.Agent), me.Login)
 	var changes []worktree.Change
-	if err = at.Tree.Commit(ctx, g, t.subject()+"\n\nAsked by "+asker+" in teamroom."); err == nil {
+	left, err := at.Tree.Commit(ctx, g, Subject(words)+"\n\nAsked by "+asker+" in teamroom.", at.Before)
+	if len(left) > 0 {
+		t.footnote += "\n\nNot committed, as repositories of their own or ignored by the owner's checkout: " + text.Clip(strings.Join(left, ", "), 300)
+	}
+	if !t.apart() {
+		at.Tree = at.Tree.Rebased(ctx, g)
+		t.updateDesk(func(now *desk) { now.Tree = at.Tree })
+	}
+	if err == nil {
 		changes, err = at.Tree.Changes(ctx, g)
 	}
 	if err != nil {
-		t.agents.log.Error("cannot commit a turn's work", "ask", t.ask.ID.Short(), "why", err)
+		t.agents.log.Error("cannot commit a turn's work", "ask", t.Ask.ID.Short(), "why", err)
 		return result{summary: fmt.Sprintf("\n\nThe work could not be committed to `%s`. It is still in the worktree, and %s's daemon.log says why.", at.Tree.Branch, me.Handle)}
 	}
-	r := result{summary: summary(at.Tree.Branch, changes), changed: len(changes)}
-	if len(changes) > 0 && t.since != at.Tree.Tip(ctx, g) {
-		r.files = t.attach(ctx, at.Tree, cmp.Or(t.since, at.Tree.Base))
+	r := result{summary: Summary(at.Tree.Branch, changes), changed: len(changes)}
+	if tip := at.Tree.Tip(ctx, g); t.since != tip && tip != at.Tree.Base {
+		r.files, r.branch = t.attach(ctx, at.Tree, cmp.Or(t.since, at.Tree.Base)), Branch{at.Tree.Branch, at.Tree.Base, tip}
+	}
+	if t.apart() {
+		if err := at.Tree.Discard(ctx, g, r.branch != Branch{}); err != nil {
+			t.logf("Its tree stays: %v", err)
+		}
 	}
 	return r
 }
 
-// subject is the request's first line, less the name that it begins with.
-func (t *turn) subject() string {
-	message, _ := room.Said.Read(t.ask)
-	line, _, _ := strings.Cut(strings.TrimSpace(message.Text), "\n")
+// Subject is a request's first line, less the name that it begins with.
+func Subject(words string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(words), "\n")
 	if strings.HasPrefix(line, "@") {
 		_, line, _ = strings.Cut(line, " ")
 	}
 	return cmp.Or(text.Clip(line, 72), "Work from a teamroom thread")
 }
 
-func summary(branch string, changes []worktree.Change) string {
+// Summary names a branch, and lists what it changes.
+func Summary(branch string, changes []worktree.Change) string {
 	if len(changes) == 0 {
 		return ""
 	}
@@ -174,4 +236,14 @@ func summary(branch string, changes []worktree.Change) string {
 		}
 	}
 	return fmt.Sprintf("\n\nBranch `%s`\n%s changed, +%d −%d%s", branch, text.Count(len(changes), "file", "files"), added, removed, &list)
+}
+
+// toProject is an agent's word that a request needs a project which it has not here.
+const toProject = "[to the project]"
+
+// mayMove reports whether the turn is the owner's own, in a space with no folder,
+// on a machine that has one for another.
+func (t *turn) mayMove(tx *store.Tx) bool {
+	return t.agents.Move != nil && !t.apart() && t.Task.Job == "" && t.asker == tx.Me().ID && t.Ask.Target.IsZero() &&
+		Folder(tx, t.Ask.Stream.Space) == "" && len(Projects(tx)) > 0
 }

@@ -1,12 +1,14 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
 	"teamroom/internal/proc"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -27,20 +29,31 @@ const errCutShort refusal = "The turn was cut short, as teamroom stopped on its 
 type turn struct {
 	agents  *Agents
 	request request
-	ask     room.Event
-	stop    context.CancelCauseFunc
+	Turn
+	job Job
+	// asker is whose turn it counts as: its signer, or whom the owner's own machine acts for.
+	asker room.PersonID
+	stop  context.CancelCauseFunc
 
 	// since is the branch's commit as the turn began, and footnote goes under its answer.
 	since, footnote  string
 	usage            driver.Usage
 	cost, costBefore float64
+	begun, refused   bool
+	checked          *Ran
+	unlanded         bool              // its tree began with others' commits that have not landed
+	conflict         worktree.Conflict // that its tree begins with
 
 	// These are guarded by the machine's mu.
 	process          proc.Process
 	step, draft, log string
 	announcing       bool
+	resuming         int  // answered approvals that wait for a slot
 	editing          bool // all edits in the tree are allowed
 	tree             string
+	kind             driver.Kind
+	commands         []*command
+	ran              []Ran
 	approvals        []*approval
 }
 
@@ -58,7 +71,7 @@ func (a *Agents) running() (turns []*turn) {
 // start runs a request, or only ends it if there is a cause to. It reports
 // false if the request must wait.
 func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
-	t := &turn{agents: a, request: p.request, ask: p.Ask.Event, step: "Starting"}
+	t := &turn{agents: a, request: p.request, Turn: p.Turn, asker: p.asker, job: a.jobs[p.Task.Job], step: "Starting"}
 	turnCtx, stop := context.WithCancelCause(ctx)
 	t.stop = stop
 	if !a.machine.seat(t, cause != nil) {
@@ -67,12 +80,16 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 	}
 	a.tasks.Go(func() {
 		defer stop(nil)
+		defer a.machine.update(func() { delete(a.machine.turns, t) })
 		var answer string
 		if cause == nil {
 			cause = a.store.Update(t.begin)
 		}
-		if cause == nil {
-			a.log.Info("turn started", "ask", t.ask.ID.Short(), "agent", t.request.Agent)
+		if errors.Is(cause, errResting) {
+			return
+		}
+		if t.begun = cause == nil; t.begun {
+			a.log.Info("turn started", "ask", t.Ask.ID.Short(), "agent", t.request.Agent)
 			if answer, cause = t.work(turnCtx); cause != nil && ctx.Err() != nil {
 				cause = errCutShort
 			} else if cause != nil && turnCtx.Err() != nil {
@@ -82,7 +99,6 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 		// Nothing may write to the tree once it is committed.
 		proc.Kill(append(proc.Marked(t.token()), p.Process)...)
 		t.report(ctx, answer, cause)
-		a.machine.update(func() { delete(a.machine.turns, t) })
 	})
 	return true
 }
@@ -98,19 +114,23 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	}
 	at, err := t.prepare(ctx)
 	if err == nil {
-		err = t.furnish(ctx, at)
+		err = t.ready(ctx, at)
 	}
 	if err != nil {
 		return "", err
 	}
-	if at.Kind != driver.AnswersOnly {
-		t.agents.machine.update(func() { t.tree = at.Tree.Dir })
-		t.since = at.Tree.Tip(ctx, t.agents.machine.git)
-	}
-	answer, err := t.converse(ctx, d, at)
+	t.unlanded = at.Kind == driver.Lent && t.apart() && at.Tree.Unlanded(ctx, t.agents.machine.git)
+	t.agents.machine.update(func() { t.tree, t.kind = at.Tree.Dir, at.Kind })
+	answer, err := t.converse(ctx, d, at, "")
 	if errors.Is(err, driver.ErrNoSession) {
 		at.Session = ""
-		answer, err = t.converse(ctx, d, at)
+		answer, err = t.converse(ctx, d, at, "")
+	}
+	if err == nil {
+		answer, err = t.vetted(ctx, d, answer)
+	}
+	if err == nil {
+		answer, err = t.withGIF(ctx, answer), t.check(ctx, at)
 	}
 	if errors.Is(err, driver.ErrSignedOut) || errors.Is(err, driver.ErrNotInstalled) {
 		t.agents.machine.note(map[string]error{d.Name(): err})
@@ -120,58 +140,55 @@ func (t *turn) work(ctx context.Context) (string, error) {
 
 // confirmLate has the owner say yes to a request that has waited for over a day.
 func (t *turn) confirmLate(ctx context.Context) error {
-	if t.agents.store.Now().Sub(t.ask.Said()) < 24*time.Hour {
+	if t.agents.store.Now().Sub(t.Ask.Said()) < 24*time.Hour {
 		return nil
 	}
-	message, _ := room.Said.Read(t.ask)
-	if t.Permit(ctx, driver.Permission{Tool: "an old request", Title: "Take a request of " + t.ask.Said().Format("2 Jan"), Detail: message.Text}) != nil {
+	words, _ := store.Read(t.agents.store, t.Words)
+	if t.Permit(ctx, driver.Permission{Tool: "an old request", Title: "Take a request of " + t.Ask.Said().Format("2 Jan"), Detail: words}) != nil {
 		return refusal("Not taken, as the request is over a day old. Ask again here if it is still wanted.")
 	}
 	return nil
 }
 
-func (t *turn) converse(ctx context.Context, d driver.Driver, at desk) (string, error) {
-	job := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Session: at.Session, Env: proc.Env{t.token()}, Pictures: t.pictures(ctx)}
+// converse has the agent take the request, or else some further words.
+func (t *turn) converse(ctx context.Context, d driver.Driver, at desk, further string) (string, error) {
+	run, err := t.confined(at)
 	if t.costBefore = 0; at.Session != "" {
 		t.costBefore = at.Cost
 	}
-	t.logf("A turn of the kind %q, in %s", at.Kind, job.Dir)
+	t.logf("A turn of the kind %q, in %s", at.Kind, run.Dir)
 	var instructions string
-	if at.Kind == driver.Lent && at.Session == "" {
+	if (at.Kind == driver.Lent || at.Kind == driver.Review) && at.Session == "" {
 		instructions = at.Tree.Instructions(ctx, t.agents.machine.git)
 	}
-	err := t.agents.store.View(func(tx *store.Tx) error {
-		job.Briefing, job.Prompt = briefing(tx, t.request.Agent, at), prompt(tx, t.ask, t.request.Agent, at, instructions)
+	diff, diffErr := t.judged(ctx, at)
+	if err = errors.Join(err, diffErr, t.agents.store.View(func(tx *store.Tx) error {
+		run.Briefing, run.Prompt = t.briefing(tx, at), cmp.Or(further, t.prompt(tx, at, instructions)+diff)
 		return nil
-	})
-	if err != nil {
+	})); err != nil {
 		return "", err
 	}
-	return d.Run(ctx, job, t)
-}
-
-// header begins an event that the agent writes about its request.
-func (t *turn) header() room.Header {
-	h := about(t.ask)
-	h.Agent = t.request.Agent
-	return h
+	if further == "" {
+		run.Pictures = t.pictures(ctx)
+	}
+	return d.Run(ctx, run, t)
 }
 
 // token is the variable that marks the turn's processes.
 func (t *turn) token() string {
 	device := t.agents.store.Device()
-	return fmt.Sprintf("%s=%.16x", proc.TurnVariable, room.Hash("turn", device[:], t.ask.ID[:], []byte(t.request.Agent)))
+	return fmt.Sprintf("%s=%.16x", proc.TurnVariable, room.Hash("turn", device[:], t.Ask.ID[:], []byte(t.request.Agent)))
 }
 
 // key makes one of the turn's writes happen once.
 func (t *turn) key(what string) string {
-	return fmt.Sprintf("turn %s %s %s", t.ask.ID, t.request.Agent, what)
+	return fmt.Sprintf("turn %s %s %s", t.Ask.ID, t.request.Agent, what)
 }
 
 // remember saves what a later turn or a restart needs, but this one can do without.
 func (t *turn) remember(save func(*store.Tx)) {
 	if err := t.agents.store.Update(func(tx *store.Tx) error { save(tx); return nil }); err != nil {
-		t.agents.log.Warn("cannot save a turn's state", "ask", t.ask.ID.Short(), "why", err)
+		t.agents.log.Warn("cannot save a turn's state", "ask", t.Ask.ID.Short(), "why", err)
 	}
 }
 

@@ -1,7 +1,9 @@
 package agents
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +20,8 @@ const (
 	maxDraft   = 1200
 	draftEvery = 80 * time.Millisecond
 	maxLog     = 64 << 10
+	// maxOutput is the same for a command's output, and maxRan counts the commands that are kept.
+	maxOutput, maxRan = 1200, 20
 )
 
 // tail returns about the last n bytes of a text.
@@ -43,20 +47,92 @@ func (t *turn) Step(step string) {
 	t.agents.machine.update(func() { t.step, t.draft = text.Clip(step, maxStep), "" })
 }
 
-// Writing implements driver.Host. Words come too often for each to be announced.
+// Writing implements driver.Host.
 func (t *turn) Writing(more string) {
+	t.often(func() {
+		if !t.job.Quiet {
+			t.draft = tail(t.draft+more, maxDraft)
+		}
+	})
+}
+
+// often is for changes that come too often for each to be announced.
+func (t *turn) often(change func()) {
 	m := t.agents.machine
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if t.draft += more; !t.announcing {
+	if change(); !t.announcing {
 		t.announcing = true
 		time.AfterFunc(draftEvery, func() { m.update(func() { t.announcing = false }) })
 	}
 }
 
+// command is one that is running.
+type command struct {
+	id, line, output string
+	since            time.Time
+}
+
+// Ran is a command that has ended.
+type Ran struct {
+	Command string        `cbor:"1,keyasint"`
+	Exit    int           `cbor:"2,keyasint,omitzero"`
+	Time    time.Duration `cbor:"3,keyasint,omitzero"`
+}
+
+func (r Ran) String() string {
+	mark, exit := "✗", fmt.Sprint(" · exit ", r.Exit)
+	switch r.Exit {
+	case 0:
+		mark = "✓"
+	case driver.UnknownExit:
+		mark, exit = "·", ""
+	}
+	return fmt.Sprintf("%s %s%s · %.1fs", mark, text.Clip(r.Command, maxStep), exit, r.Time.Seconds())
+}
+
+// Began implements driver.Host. A command that waited to be allowed begins again.
+func (t *turn) Began(id, line string) {
+	first, _, _ := strings.Cut(strings.TrimSpace(line), "\n")
+	t.agents.machine.update(func() {
+		first = strings.ReplaceAll(strings.ReplaceAll(first, cmp.Or(t.tree, "."), "."), cmp.Or(t.agents.machine.env.Get("HOME"), "~")+"/", "~/")
+		t.commands = append(slices.DeleteFunc(t.commands, func(c *command) bool { return c.id == id }), &command{id: id, line: first, since: time.Now()})
+	})
+	t.Step("Running " + first)
+}
+
+// Printed implements driver.Host.
+func (t *turn) Printed(id, output string) {
+	t.often(func() {
+		for _, c := range t.commands {
+			if c.id == id {
+				c.output = tail(output, maxOutput)
+			}
+		}
+	})
+}
+
+// Ended implements driver.Host.
+func (t *turn) Ended(id string, exit int) {
+	var told string
+	t.agents.machine.update(func() {
+		if i := slices.IndexFunc(t.commands, func(c *command) bool { return c.id == id }); i >= 0 {
+			ran := Ran{text.Clip(t.commands[i].line, maxStep), exit, time.Since(t.commands[i].since)}
+			told = ran.String() + "\n" + t.commands[i].output
+			t.ran, t.commands = append(last(t.ran, maxRan-1), ran), slices.Delete(t.commands, i, i+1)
+		}
+	})
+	if told != "" {
+		t.logf("%s", strings.TrimSpace(told))
+	}
+}
+
+func last[T any](list []T, n int) []T { return slices.Clone(list[max(0, len(list)-n):]) }
+
 // Used implements driver.Host.
 func (t *turn) Used(u driver.Usage) {
-	t.usage, t.cost = u, max(0, u.SessionCost-t.costBefore)
+	t.usage = driver.Usage{Model: u.Model, Tokens: t.usage.Tokens + u.Tokens}
+	t.cost, t.costBefore = t.cost+max(0, u.SessionCost-t.costBefore), u.SessionCost
 	t.updateDesk(func(at *desk) { at.Cost = u.SessionCost })
 }
 

@@ -27,6 +27,10 @@ const (
 	Details        Action = "details"
 	TeamMenu       Action = "team-menu"
 	YouMenu        Action = "you"
+	Diff           Action = "diff"
+	Files          Action = "files"
+	Shell          Action = "shell"
+	AgentScreen    Action = "agent-screen"
 	Attach         Action = "attach"
 	ReadAll        Action = "read-all"
 	ToggleList     Action = "toggle-list"
@@ -122,6 +126,10 @@ func Default() Map {
 		{Anywhere, MuteCall, keys("ctrl+x space, shift+super+space, ctrl+shift+space"), "Mute or unmute the call"},
 		{Anywhere, PageUp, keys("pgup"), "Scroll up"},
 		{Anywhere, PageDown, keys("pgdown"), "Scroll down"},
+		{Anywhere, Diff, keys("ctrl+x d"), "The diff of this thread's work"},
+		{Anywhere, Files, keys("ctrl+x v"), "The files of this thread's work"},
+		{Anywhere, Shell, keys("ctrl+x x"), "A shell in this thread's worktree"},
+		{Anywhere, AgentScreen, keys("ctrl+x c"), "The agent's own screen in that worktree"},
 		{Anywhere, Newest, keys("ctrl+x n, ctrl+end"), "Scroll to the newest"},
 		{Anywhere, Keys, keys("ctrl+_, ctrl+/, super+/"), "All keys"},
 		{Anywhere, Clear, keys("ctrl+c"), "Clear the field; twice, leave"},

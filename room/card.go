@@ -16,8 +16,14 @@ type Card struct {
 	// Diff says that its lines begin with + and -.
 	Diff bool   `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Whole says that all of it shows before it is opened.
+	Whole bool `json:"whole,omitempty"`
+	// Prose says that its lines may be broken between words.
+	Prose bool `json:"prose,omitempty"`
 	// Waiting marks a card that holds up work until it is answered.
-	Waiting bool     `json:"waiting,omitempty"`
+	Waiting bool `json:"waiting,omitempty"`
+	// Rings marks one that waits only a moment, whose title shows wherever you are.
+	Rings   bool     `json:"rings,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 }
 

@@ -39,6 +39,10 @@ type Message struct {
 	Files    []File    `cbor:"5,keyasint,omitempty"`
 	Poll     *Poll     `cbor:"6,keyasint,omitempty"` // the text is its question
 	Source   *Source   `cbor:"7,keyasint,omitempty"` // of an imported message
+	// Log is what an agent did before it said this, a line each.
+	Log []string `cbor:"9,keyasint,omitempty"`
+	// Wakes, if set, is what the agents that it names are to do together.
+	Wakes Crowd `cbor:"8,keyasint,omitzero"`
 }
 
 // File is an attachment. Its bytes are fetched when it is opened.
@@ -93,12 +97,27 @@ func Links(text string) (links []string) {
 	return links
 }
 
+const linkStart = "teamroom://m/"
+
+// LinkTo returns the link that opens a message. It has enough of its id to find it.
+func LinkTo(message ID) string { return linkStart + message.String()[:12] }
+
+var messageLink = regexp.MustCompile(linkStart + `([0-9a-f]{8,64})`)
+
+// Linked returns the starts of the ids of the messages that a text links to.
+func Linked(text string) (ids []string) {
+	for _, m := range messageLink.FindAllStringSubmatch(text, MaxFiles) {
+		ids = append(ids, m[1])
+	}
+	return ids
+}
+
 var gifPattern = regexp.MustCompile(`^https://([a-z0-9-]+\.)*klipy\.com/[^?#]*\.gif(\?|$)`)
 
 // IsGIF reports whether a link is one of Klipy's, which alone are shown as GIFs.
 func IsGIF(link string) bool { return gifPattern.MatchString(link) }
 
-// Crowd is many people, called at once.
+// Crowd is many people or agents, called at once.
 type Crowd string
 
 // The crowds: those in a space who are there now, and all who are in it.

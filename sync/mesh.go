@@ -27,6 +27,8 @@ type Mesh struct {
 	tasks sync.WaitGroup
 	// Files serves attachments. It is set before the mesh starts.
 	Files Files
+	// Hear takes what a machine gave to Send, and must not block. It is set then too.
+	Hear func(from room.DeviceID, stream room.Stream, data []byte)
 
 	mu        sync.Mutex
 	ctx       context.Context // nil unless running

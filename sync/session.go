@@ -32,10 +32,11 @@ type session struct {
 	// request asks the peer and waits for its answer.
 	request func(context.Context, ask) (answer, error)
 
-	asks     chan ask
-	answers  [lanes]chan answer
-	offers   chan []room.ID
-	receipts chan []room.ID
+	asks          chan ask
+	answers       [lanes]chan answer
+	offers        chan []room.ID
+	receipts      chan []room.ID
+	hasty, direct chan direct
 	// fileLane is held while a chunk is asked for, and life ends with the session.
 	fileLane sync.Mutex
 	life     context.Context
@@ -55,6 +56,7 @@ func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, en
 		mesh: m, conn: conn, peer: peer, dialler: dialler, began: time.Now(), end: end,
 		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1), make(chan answer, 1)},
 		offers: make(chan []room.ID, 64), receipts: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
+		hasty: make(chan direct, maxHasty), direct: make(chan direct, maxDirect),
 		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{},
 	}
 	s.request = s.requestOverWire
@@ -71,7 +73,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	var wg sync.WaitGroup
-	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts} {
+	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts, s.sendDirect} {
 		wg.Go(func() { s.end(job(ctx)) })
 	}
 	wg.Wait()
@@ -104,6 +106,9 @@ func (s *session) listen(ctx context.Context) error {
 }
 
 func (s *session) handle(f frame) error {
+	if d := f.Direct; d != nil && s.mesh.Hear != nil && s.mayShare(d.Stream) {
+		s.mesh.Hear(s.peer.ID, d.Stream, d.Data)
+	}
 	if f.Ask != nil && !offer(s.asks, *f.Ask) || f.Answer != nil && !offer(s.answers[f.Answer.Lane], *f.Answer) {
 		return errors.New("the peer did not wait its turn")
 	}

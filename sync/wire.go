@@ -61,6 +61,7 @@ type frame struct {
 	// Farewell is the rules that put the receiver out of the team.
 	Farewell []room.Sealed `cbor:"13,keyasint,omitempty"`
 	Wall     int64         `cbor:"14,keyasint,omitempty"` // microseconds
+	Direct   *direct       `cbor:"15,keyasint,omitempty"`
 }
 
 // hello opens a connection, from the dialler and then from the listener.

@@ -174,8 +174,8 @@ func (m *model) runAction(action room.Action) {
 	default:
 		m.ask(action.Ask, action.Given, api.Subject(action.Of), func(typed string) {
 			args := slices.Clone(action.Args)
-			if last := len(args) - 1; last >= 0 && args[last] == "--name" {
-				args = append(args, typed)
+			if i := slices.Index(args, api.Asked); i >= 0 {
+				args[i] = typed
 			} else {
 				args = append(args, "--", typed)
 			}
@@ -219,7 +219,7 @@ func (m *model) run(client api.Client, d api.Definition, args []string, typed st
 				}})
 				return
 			}
-			if err == nil || len(rows) > 0 {
+			if err == nil || len(rows) > 0 && !d.Describe().Launches {
 				m.showResult(d.Describe(), rows, hints)
 			} else {
 				m.giveBack(api.Draft{Place: client.Here, Text: typed})
@@ -240,7 +240,23 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 	}
 	var space api.Space
 	var sent api.Sent
+	var launch api.Launch
+	var file api.Text
+	var call api.Call
 	switch {
+	case spec.Calls && json.Unmarshal(rows[0].JSON, &call) == nil:
+		m.showCall(call)
+	case spec.Then != "" && json.Unmarshal(rows[0].JSON, &call.Place) == nil:
+		m.tell("")
+		m.showSheet(spec.Then, call.Thread.String())
+	case spec.Launches && json.Unmarshal(rows[0].JSON, &launch) == nil:
+		m.launch(launch)
+	case len(rows) == 1 && json.Unmarshal(rows[0].JSON, &file) == nil && file.Title != "" && file.Markdown:
+		m.question(sheet.Sheet{Title: file.Title, Draw: func(width int) []string { return m.text(file.Text, width) }})
+	case file.Title != "" && spec.Hidden:
+		m.question(sheet.Sheet{Title: file.Title, Body: file.Text})
+	case spec.Name == api.Diff.Name:
+		m.question(sheet.Sheet{Title: "Diff", Body: out, Diff: true})
 	case spec.OpensTeam:
 		m.watchTeam("")
 		m.tell(out)
@@ -252,14 +268,14 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 	case len(rows) == 0:
 	case json.Unmarshal(rows[0].JSON, &sent) == nil && out == sent.ID.String() && out != "":
 		m.toNewest()
-	case len(rows) == 1 && !strings.Contains(out, "\n") && spec.Name != api.Invite.Name:
+	case len(rows) == 1 && !strings.Contains(out, "\n") && spec.Name != api.Invite.Name && spec.Name != api.SpaceShare.Name:
 		m.tell(cmp.Or(out, "It is not set."))
 	default:
 		m.tell("")
 		if spec.Name != api.Invite.Name {
 			hints = nil // they were its progress
 		}
-		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Diff: spec.Name == api.Diff.Name, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
+		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
 	}
 }
 

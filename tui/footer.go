@@ -15,7 +15,7 @@ import (
 
 const noticeLines = 4
 
-// footer is the hint bar, under the notice if there is one.
+// footer is the hint bar, under the notice and the call's bar if there are those.
 func (m *model) footer() []string {
 	notice, style := m.notice, m.kit.Theme.Accent
 	if notice == "" && m.offline != nil {
@@ -30,7 +30,13 @@ func (m *model) footer() []string {
 			lines = append(lines, " "+style.Paint(line))
 		}
 	}
-	return append(lines, m.hintBar())
+	for _, card := range m.overview.Cards {
+		if card.Rings {
+			lines = append(lines, render.Spread(" "+m.kit.Theme.Waiting.Paint("◆ "+text.Line(card.Title)), m.kit.Keys.Hint(keymap.Answer)+" ", m.width))
+			break
+		}
+	}
+	return append(append(lines, m.callBar()...), m.hintBar())
 }
 
 func (m *model) hintBar() string {

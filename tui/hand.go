@@ -63,11 +63,12 @@ func (m *model) onHand(action keymap.Action, do func(api.Message)) {
 			m.focus = onMessages
 		}
 	}
-	if ok {
+	switch {
+	case ok:
 		do(message)
-	} else if action == keymap.Edit || action == keymap.Delete {
+	case action == keymap.Edit || action == keymap.Delete:
 		m.complain(errors.New("you have no message here"))
-	} else {
+	default:
 		m.complain(errors.New("that is done to a message, and there is none in hand"))
 	}
 }
@@ -96,6 +97,10 @@ func (m *model) showMenu(message api.Message) {
 func (m *model) openIn(message api.Message) {
 	links, pictures := room.Links(message.Text), message.Pictures()
 	switch alone := len(links)+len(message.Files) == 1 && message.Poll == nil; {
+	case len(message.Suggestions()) == 1 && len(links)+len(message.Files) == 0:
+		m.do(api.Do(api.TypeCommand, message.Suggestions()[0]))
+	case len(message.Suggestions())+len(room.Linked(message.Text)) > 0:
+		m.showSheet(api.OpenSheet, message.ID.String())
 	case alone && len(pictures) == 1:
 		m.view(pictures[0])
 	case alone && len(links) == 1:

@@ -88,7 +88,7 @@ func (m *model) actionTable() map[keymap.Action]func() {
 		keymap.ToField:   m.toField,
 		keymap.SearchAll: func() { m.showSheet(api.SearchSheet, "") },
 		keymap.Attach:    func() { m.showSheet(api.FolderSheet, ".") },
-		keymap.MuteCall:  func() { m.tell("You are in no call.") },
+		keymap.MuteCall:  func() { m.do(api.Do(api.MuteCall.Name)) },
 		keymap.NewLine:   func() { m.write(func() { m.field.Insert("\n") }) },
 		keymap.ToggleList: func() {
 			if m.listHidden = !m.listHidden; m.focus == onList {
@@ -150,6 +150,10 @@ func (m *model) conversationActions() map[keymap.Action]func() {
 		keymap.PageDown:       func() { m.active().Scroll(-m.active().Page()) },
 		keymap.Newest:         m.toNewest,
 		keymap.Answer:         m.answerCard,
+		keymap.Diff:           func() { m.do(api.Do(api.Diff.Name)) },
+		keymap.Files:          func() { m.showSheet(api.TouchedSheet, "") },
+		keymap.Shell:          func() { m.do(api.Do(api.Shell.Name)) },
+		keymap.AgentScreen:    func() { m.do(api.Do(api.Shell.Name, "--agent")) },
 		keymap.Browse:         m.pickUp,
 		keymap.Back:           m.back,
 		keymap.Up:             func() { m.move(-1) },

@@ -106,7 +106,9 @@ const (
 var effects = map[keymap.Action]effect{
 	keymap.Jump: {check: typing("t7\r", "Message #t7")}, keymap.Palette: {check: sees("╭ Commands")},
 	keymap.SearchHere: {check: sees("╭ Search", "in:#ship")}, keymap.SearchAll: {check: typing("news", "#t9")},
-	keymap.Answer:   {before: "/Previous unread conversation\r", check: sees("╭ You are a team of one", "number, then enter")},
+	keymap.Answer: {before: "/Previous unread conversation\r", check: sees("╭ You are a team of one", "number, then enter")},
+	keymap.Diff:   {before: inThread, check: sees("o agent has changed a file")}, keymap.Files: {before: inThread, check: sees("╭ Files that", "o agent has a branch")},
+	keymap.Shell: {before: inThread, check: sees("o agent has a branch")}, keymap.AgentScreen: {before: inThread, check: sees("o agent has a branch")},
 	keymap.Previous: {check: sees("Message #help")}, keymap.Next: {check: sees("Message #t4")},
 	keymap.PreviousUnread: {check: sees("Message #general")}, keymap.NextUnread: {check: sees("Message #t9")},
 	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
@@ -127,7 +129,7 @@ var effects = map[keymap.Action]effect{
 		}
 	}},
 	keymap.Close: {before: inThread, phone: inThread + "/close\r", check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
-	keymap.MuteCall: {check: sees("You are in no call")}, keymap.Keys: {check: sees("╭ Keys")},
+	keymap.MuteCall: {check: sees("you are in no call")}, keymap.Keys: {check: sees("╭ Keys")},
 	keymap.PageUp:   {check: sees("↓ newer")},
 	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
 	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},

@@ -15,6 +15,7 @@ import (
 	"teamroom/keymap"
 	"teamroom/tui/list"
 	"teamroom/tui/render"
+	"teamroom/tui/sheet"
 	"teamroom/tui/viewer"
 )
 
@@ -130,7 +131,7 @@ func (m *model) title() string {
 	if unread > 0 {
 		title = fmt.Sprintf("(%d) %s", unread, title)
 	}
-	return m.finish(title)
+	return m.finish(m.callTitle() + title)
 }
 
 func (m *model) View() tea.View {
@@ -177,7 +178,8 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 // overlayView draws the top overlay, and says where. A notice stays in sight.
 func (m *model) overlayView() (x, y int, lines []string, cursor *tea.Cursor) {
 	width, height := m.width, m.height
-	if _, whole := m.top().(*viewer.Model); !whole {
+	_, whole := m.top().(*viewer.Model)
+	if s, ok := m.top().(*sheet.Model); !whole && (!ok || !s.Wide()) {
 		width, y = min(m.width, overlayWidth), (m.height-minHeight)/6
 		if height = min(m.height-2*y, overlayHeight); m.notice != "" {
 			height = min(height, m.height-y-len(m.footer()))
@@ -267,6 +269,9 @@ func (m *model) heading(p *pane, width int) string {
 	left := " " + th.Strong.Paint(name) + "  " + th.Dim.Paint(text.Line(strings.Join(slices.DeleteFunc(about, func(s string) bool { return s == "" }), " · ")))
 	if p == m.thread {
 		left, right = " "+th.Strong.Paint("Thread")+"  "+th.Dim.Paint(name), th.Dim.Paint("✕ ")
+	}
+	if p == m.space && slices.Contains(m.overview.Calling, space.ID) {
+		right = th.Good.Paint("● call ")
 	}
 	if p.Loaded() && !p.Following() {
 		right = th.Accent.Paint("↓ newer: "+m.kit.Keys.Hint(keymap.Newest)) + " "

@@ -3,6 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"teamroom/internal/api"
 	"teamroom/keymap"
 	"teamroom/tui/list"
 )
@@ -62,6 +63,8 @@ func (m *model) click(at tea.Mouse) {
 	}
 	height := m.height - len(m.footer())
 	switch c := m.columnAt(at.X); {
+	case at.Y == m.height-2 && m.overview.Call != nil:
+		m.showSheet(api.CallSheet, "")
 	case at.Y >= height:
 	case c == inStrip:
 		if stop := list.Strip(m.kit.Theme, m.overview, height)[at.Y]; !stop.Team.IsZero() {

@@ -218,6 +218,9 @@ func (m *model) answerCard() {
 	if here := m.active().Cards(); len(cards) == 0 || len(here) > 0 && here[0].Waiting {
 		cards = here
 	}
+	if at := slices.IndexFunc(m.overview.Cards, func(c room.Card) bool { return c.Rings }); at >= 0 {
+		cards = m.overview.Cards[at:]
+	}
 	m.openCard(cards)
 }
 

@@ -94,6 +94,7 @@ func (m *model) watchTeam(name string) {
 // show takes a new overview.
 func (m *model) show(o api.Overview) {
 	was := m.spaceAt(m.here())
+	defer m.followCall(m.overview)
 	if o.Team.ID != m.overview.Team.ID {
 		m.leaveTeam()
 		m.overview = o
@@ -262,7 +263,7 @@ func (m *model) markSeen(p *pane) {
 	client, in, idle := m.quietly(), api.SeenInput{Place: p.Place, UpTo: p.TakeUnread()}, time.Since(m.lastKey)
 	m.link.queue(func(ctx context.Context) later {
 		watched := true
-		if m.host.Pane != nil && idle > 200*time.Millisecond {
+		if m.host.Pane != nil {
 			active, attached := m.host.Pane(ctx)
 			watched = active && (attached || idle < unwatchedAfter)
 		}

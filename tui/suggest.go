@@ -108,6 +108,10 @@ func (m *model) named(typed string) (rows []picker.Row) {
 		everyone := text.Count(len(m.spaceAt(m.here()).People), "person", "people")
 		add("@here", "notifies "+everyone)
 		add("@channel", "notifies "+everyone)
+		crew := "wakes " + text.Count(m.spaceAt(m.here()).Crew, "agent", "agents")
+		add("@agents", crew+", of which one leads")
+		add("@team", crew+" for a goal, or to decide")
+		add("@everyone", crew)
 	}
 	begun := strings.ToLower(strings.ReplaceAll(typed[1:], ".", room.AgentMark))
 	return slices.DeleteFunc(rows, func(r picker.Row) bool {

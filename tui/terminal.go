@@ -157,6 +157,22 @@ func (m *model) browse(link string) {
 	})
 }
 
+func (m *model) launch(l api.Launch) {
+	if m.host.Launch == nil {
+		m.complain(errors.New("no program can be opened on this connection"))
+		return
+	}
+	m.link.aside(func(context.Context) later {
+		cmd := m.host.Launch(l)
+		return func() {
+			if cmd != nil {
+				// How a shell ends is how its last command did, and no news.
+				m.cmds = append(m.cmds, tea.Exec(cmd, nil))
+			}
+		}
+	})
+}
+
 func (m *model) openEditor() {
 	if m.host.Edit == nil {
 		m.complain(errors.New("there is no editor on this connection"))

@@ -39,6 +39,8 @@ type Options struct {
 type Host struct {
 	// Edit returns the command that edits a text, and a function to call after it.
 	Edit func(text string) (cmd tea.ExecCommand, result func() (string, error), err error)
+	// Launch opens a program beside the TUI, or else returns it to take the screen.
+	Launch func(api.Launch) tea.ExecCommand
 	// Browse opens a web address.
 	Browse func(link string) error
 	// Pane says how a terminal multiplexer has this pane, as one may report no focus.
@@ -62,6 +64,7 @@ func Run(ctx context.Context, o Options) error {
 	for _, lost := range m.link.close() {
 		fmt.Fprintf(o.Output, "This was not sent:\n%s\n", text.Clean(lost))
 	}
+	fmt.Fprint(o.Output, m.parting())
 	return err
 }
 
@@ -101,6 +104,7 @@ type model struct {
 	listHidden    bool
 	chord         string // the keys of a binding that is not yet whole
 	leaving       bool   // the last key was Ctrl+C
+	ticking       bool   // the call's bar is due to be drawn again
 	notice        string
 	noticeIsError bool
 	offline       error // why the daemon cannot be reached
@@ -173,8 +177,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) ready() bool {
 	last, _ := m.early[len(m.early)-1].(tea.KeyPressMsg)
-	waiting := m.holds > 0 || !m.opened || slices.ContainsFunc(m.panes(), func(p *pane) bool { return !p.Loaded() })
-	return !waiting || m.offline != nil || last.String() == "ctrl+c"
+	loading := !m.opened || slices.ContainsFunc(m.panes(), func(p *pane) bool { return !p.Loaded() })
+	// A hold ends by itself, but loading may not, and Ctrl+C must still leave.
+	return m.holds == 0 && (!loading || last.String() == "ctrl+c") || m.offline != nil
 }
 
 func (m *model) input(msg tea.Msg) {

@@ -212,17 +212,22 @@ func (m *model) say(d api.Draft, in api.SayInput) {
 	m.field.SetText("")
 	m.attached = nil
 	m.toNewest()
-	deliver(m, d, api.Say, in)
+	deliver(m, d, api.Say, in, func(sent api.Sent) {
+		// In an agent's own conversation, a message begins a thread that is gone on with.
+		if len(sent.Asked) == 1 && m.here() == d.Place && d.Thread.IsZero() && m.spaceAt(d.Place).Name == "@"+sent.Asked[0] && m.field.Text() == "" {
+			m.open(api.Place{Space: d.Space, Thread: sent.ID}, room.ID{})
+		}
+	})
 	m.keepDraft()
 }
 
 // deliver runs a command in its turn. If it fails, the draft goes back to the field.
-func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In) {
+func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In, then ...func(Out)) {
 	client, release := m.client(), m.link.hold(d.Text)
 	m.link.queue(func(ctx context.Context) later {
 		var hint string
 		client.Hint = func(h string) { hint = h }
-		_, err := cmd.Call(ctx, client, in)
+		out, err := cmd.Call(ctx, client, in)
 		if err == nil {
 			release()
 		}
@@ -231,8 +236,12 @@ func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In
 				m.complain(err)
 				m.giveBack(d)
 				release()
+				return
 			} else if hint != "" {
 				m.tell(hint)
+			}
+			for _, do := range then {
+				do(out)
 			}
 		}
 	})

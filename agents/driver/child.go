@@ -63,6 +63,9 @@ func Spawn(path string, args []string, dir string, env proc.Env, host Host) (*Ch
 	return c, nil
 }
 
+// Pipes returns its input and output, for a library that speaks its protocol.
+func (c *Child) Pipes() (io.Writer, io.Reader) { return c.stdin, c.stdout }
+
 // Send writes a line. It ignores a failure: the process has gone, and its output will say so.
 func Send[Line any](c *Child, line Line) {
 	c.writing.Lock()
@@ -93,4 +96,21 @@ func (c *Child) Converse(ctx context.Context, name string, talk func() (string, 
 		return "", Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state))
 	}
 	return answer, err
+}
+
+// SignedIn runs a program's command that ends with 1 if nobody is signed in.
+func SignedIn(ctx context.Context, env proc.Env, program string, args ...string) error {
+	path, ok := env.Find(program)
+	if !ok {
+		return ErrNotInstalled
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir, cmd.Env = "/", env
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return ErrSignedOut
+	}
+	return err
 }

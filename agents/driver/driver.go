@@ -4,7 +4,14 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 
 	"teamroom/internal/proc"
 )
@@ -21,6 +28,8 @@ const (
 	// instructions, memory, hooks, servers or environment, and none of the
 	// repository's hooks or servers. Every command and edit is asked for.
 	Lent Kind = "lent"
+	// Review is Lent with no shell and no edits: it only reads the worktree.
+	Review Kind = "review"
 	// AnswersOnly has no tools, no files and none of the owner's instructions.
 	AnswersOnly Kind = "answers only"
 )
@@ -44,6 +53,9 @@ type Driver interface {
 	Name() string
 	// SignIn is the command by which the owner signs in.
 	SignIn() string
+	// Interactive is the command by which the owner takes up a conversation
+	// of their own, or with none begins one.
+	Interactive(session string) []string
 	// Check says whether the agent can work. It never signs in.
 	Check(ctx context.Context) error
 	// Run takes one turn and returns the answer. When ctx ends it stops the
@@ -54,7 +66,8 @@ type Driver interface {
 // Turn is one request to an agent.
 type Turn struct {
 	Kind Kind
-	Dir  string
+	// Dir is where it runs, and Project the checkout that this is a worktree of, if any.
+	Dir, Project string
 	// Session, if set, is a conversation to resume, begun under the same Kind.
 	Session string
 	// Briefing is teamroom's standing word to the agent. Prompt holds other
@@ -64,6 +77,10 @@ type Turn struct {
 	Pictures [][]byte
 	// Env is added to what the driver gives the agent.
 	Env proc.Env
+	// In a lent turn, the sandbox of a command shuts it out of Hidden, but for
+	// Dir and Cache. It may write to those two, and never to GitDir.
+	Hidden        []string
+	Cache, GitDir string
 }
 
 // Host is told how a turn goes, and decides what it may do.
@@ -77,6 +94,11 @@ type Host interface {
 	Step(string)
 	// Writing gives the next words of what the agent is saying.
 	Writing(string)
+	// Began tells that a command runs, Printed all that it has printed so far,
+	// and Ended its exit code.
+	Began(id, command string)
+	Printed(id, output string)
+	Ended(id string, exit int)
 	Used(Usage)
 	// Permit blocks until the owner answers or ctx ends. It returns nil to
 	// allow, and otherwise the reason for the agent. Several may be under way.
@@ -94,6 +116,24 @@ type Usage struct {
 // Thinking is the Step between tool calls.
 const Thinking = "Thinking"
 
+// UnknownExit is the exit code of a command that the agent gave none for.
+const UnknownExit = -1
+
+// Editing is the Step of an edit. It names no folder, as everyone in the space sees it.
+func Editing(path string) string { return "Editing " + filepath.Base(path) }
+
+// Sandbox is what holds a command once it is allowed.
+type Sandbox int
+
+// The sandboxes.
+const (
+	NoSandbox Sandbox = iota
+	// Loose shuts it out of what is hidden, but may let it write and connect anywhere.
+	Loose
+	// Tight also lets it write only in its tree, and connect only where it is allowed to.
+	Tight
+)
+
 // RunCommand is the Title of a Permission to run a shell command.
 const RunCommand = "Run a command"
 
@@ -103,7 +143,50 @@ type Permission struct {
 	// Title is its sort, and Detail all of it.
 	Title, Detail string
 	// Writes is the files that it would change, if it is an edit.
-	Writes []string
+	Writes  []string
+	Sandbox Sandbox
+}
+
+// Changed returns the lines of a diff between two texts, each after a line break.
+func Changed(from, to string) string {
+	_, diff, _ := strings.Cut(udiff.Unified("a", "b", from, to), "\n@@")
+	if diff == "" {
+		return "\n(no change)"
+	}
+	return "\n@@" + strings.TrimSuffix(diff, "\n")
+}
+
+// Written is Changed for a whole file, which may be there already.
+func Written(path, content string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Changed("", content)
+	}
+	if info.Mode().IsRegular() && info.Size() <= maxShown {
+		if old, err := os.ReadFile(path); err == nil {
+			return Changed(string(old), content)
+		}
+	}
+	return "\n(in place of all that is there)" + Changed("", content)
+}
+
+const maxShown = 1 << 20
+
+// Inside reports whether a file, which need not exist, is in a tree wherever links lead.
+func Inside(tree, path string) bool {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	rel, _ := filepath.Rel(tree, path)
+	_, err = root.Stat(rel)
+	return filepath.IsLocal(rel) && (err == nil || errors.Is(err, fs.ErrNotExist))
+}
+
+// CannotHold is the refusal of a kind of turn that an agent cannot be held to.
+func CannotHold(agent string, kind Kind) error {
+	return Failure(fmt.Sprintf("%s cannot be held to a turn of the kind %q, so only its owner can ask it, in a space that has their folder", agent, kind))
 }
 
 // Plain is the part of an environment that any program needs to run and to

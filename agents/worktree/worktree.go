@@ -24,10 +24,10 @@ type Tree struct {
 
 func (t Tree) ref() string { return "refs/heads/" + t.Branch }
 
-// Create makes a branch at the project's HEAD, and a worktree for it in a new
+// Create makes a branch at a commit, such as HEAD, and a worktree for it in a new
 // folder under parent. A name that is in use gets a number.
-func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch string) (Tree, error) {
-	base, err := g.Run(ctx, project, "rev-parse", "--verify", "HEAD^{commit}")
+func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch, at string) (Tree, error) {
+	base, err := g.Run(ctx, project, "rev-parse", "--verify", at+"^{commit}")
 	if err != nil {
 		return Tree{}, err
 	}
@@ -83,37 +83,18 @@ func (t Tree) Reopen(ctx context.Context, g git.Runner) (Tree, error) {
 		}
 	}
 	if !branched {
-		return Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch)
+		return Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "HEAD")
 	}
 	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
 }
 
 // Afresh moves the branch to a new tree that holds its commit and nothing else.
-// The old tree stays, with any ignored files, for its owner.
+// The old tree is left for its owner.
 func (t Tree) Afresh(ctx context.Context, g git.Runner) (Tree, error) {
 	if _, err := g.Run(ctx, t.Repo, "update-ref", "--no-deref", "HEAD", t.ref()); err != nil {
 		return Tree{}, err
 	}
 	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
-}
-
-// Commit puts all that is in the tree on its branch, if anything changed. It
-// moves that branch alone, whichever the agent left checked out.
-func (t Tree) Commit(ctx context.Context, g git.Runner, message string) error {
-	var err error
-	run := func(args ...string) (out string) {
-		if err == nil {
-			out, err = g.Run(ctx, t.Repo, args...)
-		}
-		return out
-	}
-	run("add", "--all")
-	files, tip := run("write-tree"), run("rev-parse", "--verify", t.ref())
-	if files != run("rev-parse", tip+"^{tree}") {
-		run("update-ref", t.ref(), run("commit-tree", files, "-p", tip, "-m", message), tip)
-	}
-	run("symbolic-ref", "HEAD", t.ref())
-	return err
 }
 
 // Change is how one file differs between the base and the branch.

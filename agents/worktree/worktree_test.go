@@ -1,6 +1,8 @@
 package worktree_test
 
 import (
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,12 +47,12 @@ func (p project) sh(dir, script string) string {
 
 func (p project) tree() worktree.Tree {
 	p.t.Helper()
-	return crew.Must(worktree.Create(p.t.Context(), p.g, p.Repo, filepath.Join(p.home, "trees"), "teamroom/x"))(p.t)
+	return crew.Must(worktree.Create(p.t.Context(), p.g, p.Repo, filepath.Join(p.home, "trees"), "teamroom/x", "HEAD"))(p.t)
 }
 
 func (p project) commit(tree worktree.Tree) []worktree.Change {
 	p.t.Helper()
-	if err := tree.Commit(p.t.Context(), p.g, "--work"); err != nil {
+	if _, err := tree.Commit(p.t.Context(), p.g, "--work", nil); err != nil {
 		p.t.Fatal(err)
 	}
 	return crew.Must(tree.Changes(p.t.Context(), p.g))(p.t)
@@ -129,5 +131,73 @@ func TestInstructionsNeverComeThroughALink(t *testing.T) {
 	p.sh(p.Dir, `echo PRIVATE >"$HOME/notes"; ln -s "$HOME/notes" CLAUDE.md; echo 'Use tabs' >AGENTS.md; git add .; git commit -qm docs`)
 	if got := p.tree().Instructions(t.Context(), p.g); strings.Contains(got, "PRIVATE") || !strings.Contains(got, "Use tabs") {
 		t.Fatalf("got %q", got)
+	}
+}
+
+func TestABundleIsTakenOnlyWholeAndUnderItsWritersName(t *testing.T) {
+	p, ctx := newProject(t), t.Context()
+	p.sh(p.home, "git clone -q 'my project' clone; git init -q stranger; git -C stranger commit -qm other --allow-empty")
+	tree := p.tree()
+	p.sh(tree.Dir, "echo new >b.txt")
+	p.commit(tree)
+	sound := string(crew.Must(io.ReadAll(crew.Must(tree.Bundle(ctx, p.g, tree.Base))(t)))(t))
+	tip := tree.Tip(ctx, p.g)
+	line := tip + " refs/heads/teamroom/x\n"
+	for _, c := range []struct {
+		into, bundle string
+		want         error
+	}{
+		{"stranger", sound, worktree.ErrLacksBase},
+		{"clone", strings.Replace(sound, "teamroom/x", "main", 1), worktree.ErrOtherRefs},
+		{"clone", strings.Replace(sound, "teamroom/x", "teamroom/../../../heads/main", 1), worktree.ErrOtherRefs},
+		{"clone", strings.Replace(sound, line, line+line, 1), worktree.ErrOtherRefs},
+		{"clone", sound[:len(sound)-9], worktree.ErrUnsound},
+		{"clone", "no bundle\n", worktree.ErrUnsound},
+		{"clone", sound, nil},
+	} {
+		into := crew.Must(p.g.Discover(ctx, filepath.Join(p.home, c.into)))(t)
+		before, want := p.sh(into.Dir, "git show-ref"), ""
+		if c.want == nil {
+			want = "\n" + tip + " refs/team/rin@example.com/teamroom/x"
+		}
+		if err := worktree.Unbundle(ctx, p.g, into, strings.NewReader(c.bundle), "rin@example.com"); !errors.Is(err, c.want) || p.sh(into.Dir, "git show-ref") != before+want {
+			t.Errorf("want %v, got %v and\n%s", c.want, err, p.sh(into.Dir, "git show-ref"))
+		}
+	}
+	if worktree.Has(ctx, p.g, p.Repo, tip[:12]) || worktree.Has(ctx, p.g, p.Repo, "HEAD") {
+		t.Error("a teammate could name a commit without knowing it")
+	}
+}
+
+func TestOnlyATurnsOwnWorkIsCommitted(t *testing.T) {
+	p, ctx := newProject(t), t.Context()
+	tree := p.tree()
+	p.sh(tree.Dir, "echo KEY >.env; echo TOKEN >scratch; echo old >touched")
+	before := crew.Must(tree.Loose(ctx, p.g))(t)
+	p.sh(tree.Dir, "echo build >.gitignore; echo new >':(odd) name'; touch -d tomorrow touched; git add -A; git init -q tool; echo x >tool/x")
+	left := crew.Must(tree.Commit(ctx, p.g, "work", before))(t)
+	if got := p.sh(p.Dir, "git ls-tree --name-only "+tree.Branch); got != ".gitignore\n:(odd) name\na.txt\ntouched" || !slices.Equal(left, []string{".env", "tool/"}) {
+		t.Errorf("committed %q, and left out %q", got, left)
+	}
+}
+
+func TestLanding(t *testing.T) {
+	p, ctx := newProject(t), t.Context()
+	tree := p.tree()
+	p.sh(tree.Dir, "echo KEY >.env")
+	given := crew.Must(tree.Loose(ctx, p.g))(t)
+	p.sh(tree.Dir, "echo plain >b.sec; echo mine >>.env; touch -d tomorrow .env")
+	p.commit(tree)
+	p.sh(p.Dir, "echo '*.sec filter=crypt' >.git/info/attributes")
+	if _, err := tree.Merge(ctx, p.g); err == nil || !strings.Contains(err.Error(), "b.sec is kept through a git filter") || tree.Remove(ctx, p.g, given) {
+		t.Fatalf("got %v", err)
+	}
+	p.sh(p.Dir, "rm .git/info/attributes")
+	crew.Must(tree.Merge(ctx, p.g))(t)
+	if tree.Remove(ctx, p.g, given) || len(p.commit(tree.Rebased(ctx, p.g))) > 0 {
+		t.Fatal("a file that was changed by hand was removed, or landed work counts as changed")
+	}
+	if !tree.Remove(ctx, p.g, crew.Must(tree.Loose(ctx, p.g))(t)) || p.sh(p.Dir, "git branch") != "* main" {
+		t.Error("a tree with only what it was given stayed")
 	}
 }

@@ -90,6 +90,7 @@ const (
 	AgentOffline AgentState = "offline"
 	AgentIdle    AgentState = "idle"
 	AgentWaiting AgentState = "waiting"
+	AgentPaused  AgentState = "paused"
 )
 
 // Agent is one of the team's agents.
@@ -121,6 +122,9 @@ type Turn struct {
 	Step  string     `json:"step"`
 	// Draft is the end of what it is saying.
 	Draft string `json:"draft,omitempty"`
+	// Ran is a line for each of its last commands, and Output the end of what the running one has printed.
+	Ran    string `json:"ran,omitempty"`
+	Output string `json:"output,omitempty"`
 }
 
 // Approval is something that one of your agents waits to be allowed.
@@ -132,9 +136,11 @@ type Approval struct {
 	Thread room.ID `json:"thread"`
 	Tool   string  `json:"tool"`
 	Detail string  `json:"detail"`
+	// Risk says what allowing a command comes to.
+	Risk string `json:"risk,omitempty"`
 }
 
 func (a Approval) String() string {
-	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", would use " + a.Tool + ":" +
-		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ")
+	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", asks for " + a.Tool + ":" +
+		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ") + when(a.Risk != "", "\n  "+a.Risk)
 }

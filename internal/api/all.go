@@ -13,10 +13,13 @@ func All() []Definition {
 		SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
 		Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
 		Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
-		Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Land, PullRequest,
-		AgentPause, AgentResume, AgentOnly, AgentTools, AgentRate, SpaceSetup, SpaceLend,
+		Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
+		AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
+		Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,
+		StartCall, JoinCall, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
+		EndMeetings, DeleteMeetings,
 		Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
-		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
+		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
 	}
 }
 

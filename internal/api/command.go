@@ -44,6 +44,11 @@ type Spec struct {
 	Sheet SheetName
 	// Opens says that a TUI goes to the space, or with OpensTeam the team, of its row.
 	Opens, OpensTeam bool
+	// Launches says that its row is a Launch, which a client on a terminal runs.
+	Launches bool
+	// Calls says that a TUI goes to the call of its row, and Then names a sheet that it shows after it, of its row's thread.
+	Calls bool
+	Then  SheetName
 	// Attends marks a command that shows its owner to be there.
 	Attends bool
 	// Always marks a command that works even in a team that needs a newer version.
@@ -86,6 +91,7 @@ const (
 	OfTimer    Subject = "timer"
 	OfEmoji    Subject = "emoji"
 	OfPerson   Subject = "person"
+	OfMeeting  Subject = "meeting"
 	OfMachine  Subject = "machine"
 	OfSwitch   Subject = "switch"
 )

@@ -2,8 +2,6 @@ package api
 
 import (
 	"fmt"
-	"strings"
-	"time"
 
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -23,13 +21,25 @@ var (
 		Name: "agent only", Slash: "agent only", Help: "Let only its owner, some people and groups, or anyone ask an agent",
 		Example: "teamroom agent only claude owner\nteamroom agent only claude sam, reviewers\nteamroom agent only claude anyone",
 	}}
-	AgentTools = Command[ToolsInput, None]{Spec{
-		Name: "agent tools", Slash: "agent tools", Help: "Hold an agent to answers only, or give it its tools back",
-		Example: "teamroom agent tools claude off",
+	AgentOwnerOnly = Command[AgentInput, None]{Spec{
+		Name: "agent owner-only", Slash: "agent owner-only", Help: "Let only its owner ask an agent",
+		Example: "teamroom agent owner-only claude",
+	}}
+	AgentAnswerOnly = Command[AgentInput, None]{Spec{
+		Name: "agent answer-only", Slash: "agent answer-only", Help: "Hold an agent to answers, with no tools or files",
+		Example: "teamroom agent answer-only claude",
+	}}
+	AgentWork = Command[AgentInput, None]{Spec{
+		Name: "agent work", Slash: "agent work", Help: "Undo answer-only, or else owner-only",
+		Example: "teamroom agent work claude",
 	}}
 	AgentRate = Command[RateInput, None]{Spec{
-		Name: "agent rate", Slash: "agent rate", Help: "Limit an agent's turns in an hour for other people",
-		Example: "teamroom agent rate claude 10",
+		Name: "agent rate", Slash: "agent rate", Help: "Set the most messages that an agent writes in a minute",
+		Example: "teamroom agent rate 10 claude",
+	}}
+	AgentFolder = Command[FolderInput, None]{Spec{
+		Name: "agent folder", Slash: "agent folder", Help: "Name the checkout that your agent works on in its own conversation",
+		Example: "teamroom agent folder claude ~/code/weather\nteamroom agent folder claude ~/code/weather --with sam",
 	}}
 	Always = Command[None, Standing]{Spec{
 		Name: "always", Slash: "always", Help: "List the commands that you allow always",
@@ -44,32 +54,12 @@ var (
 		Example: "teamroom handoff 7c01 always",
 	}}
 	Queue = Command[None, Queued]{Spec{
-		Name: "queue", Slash: "queue", Aliases: []string{"qu"}, Help: "List the requests that agents have not finished",
+		Name: "queue", Help: "List the requests that agents have not finished",
 		Example: "teamroom queue", Table: true,
 	}}
 	Cancel = Command[CancelInput, None]{Spec{
 		Name: "cancel", Slash: "cancel", Help: "Stop one request, by its number in the queue",
 		Example: "teamroom cancel 2",
-	}}
-	Trace = Command[StopInput, Traced]{Spec{
-		Name: "trace", Slash: "trace", Help: "Show who woke whom in a thread, with each turn's model, files and cost",
-		Example: "teamroom trace 3fa9",
-	}}
-	Debug = Command[AgentInput, Text]{Spec{
-		Name: "debug", Slash: "debug", Help: "Show the log of your agent's last turn",
-		Example: "teamroom debug claude",
-	}}
-	Diff = Command[StopInput, Text]{Spec{
-		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
-		Example: "teamroom diff 3fa9",
-	}}
-	Land = Command[StopInput, None]{Spec{
-		Name: "land", Slash: "land", Help: "Merge your agent's branch in a thread into your checkout",
-		Example: "teamroom land 3fa9",
-	}}
-	PullRequest = Command[StopInput, Text]{Spec{
-		Name: "pr", Slash: "pr", Help: "Push your agent's branch in a thread, and open a pull request with gh",
-		Example: "teamroom pr 3fa9",
 	}}
 	SpaceSetup = Command[LocalInput, Text]{Spec{
 		Name: "space setup", Slash: "space setup", Help: "Show or set the command that makes a space's new worktrees ready on this machine",
@@ -92,16 +82,17 @@ type OnlyInput struct {
 	People string `arg:"owner|anyone|PERSON..." of:"person"`
 }
 
-// ToolsInput is whether an agent has its tools.
-type ToolsInput struct {
+// RateInput is an agent's messages in a minute.
+type RateInput struct {
+	Value string `arg:"N|off"`
 	AgentInput
-	Value string `arg:"on|off" of:"on|off"`
 }
 
-// RateInput is an agent's turns in an hour.
-type RateInput struct {
+// FolderInput is the folder of one of an agent's own conversations.
+type FolderInput struct {
 	AgentInput
-	Value string `arg:"N|off"`
+	Folder string `arg:"FOLDER|none" of:"folder"`
+	With   string `flag:"with" value:"PERSON" of:"person" help:"in its conversation with PERSON, not with you"`
 }
 
 // StandingInput names something that is always allowed.
@@ -127,13 +118,6 @@ type LocalInput struct {
 	Clear bool   `flag:"clear" help:"unset it"`
 }
 
-// Text is some text.
-type Text struct {
-	Text string `json:"text"`
-}
-
-func (t Text) String() string { return strings.TrimSuffix(t.Text, "\n") }
-
 // Standing is a command that is always allowed.
 type Standing struct {
 	ID      room.ID `json:"id"`
@@ -156,30 +140,5 @@ type Queued struct {
 }
 
 func (q Queued) String() string {
-	return columns(fmt.Sprint(q.Number), q.Agent, map[bool]string{true: "at work", false: "waits"}[q.Started], Label(q.Space), q.Asker+": "+text.Clip(q.Text, 60))
-}
-
-// Traced is one turn of a thread.
-type Traced struct {
-	ID    room.ID   `json:"id"`
-	Time  time.Time `json:"time"`
-	Agent string    `json:"agent"`
-	Asker string    `json:"asker"`
-	// From is the agent that handed over, and Depth how many did in a row.
-	From    string  `json:"from,omitempty"`
-	Depth   int     `json:"depth"`
-	Outcome string  `json:"outcome"`
-	Model   string  `json:"model"`
-	Files   int     `json:"files"`
-	Tokens  int     `json:"tokens"`
-	Cost    float64 `json:"cost"`
-}
-
-func (t Traced) String() string {
-	indent, who := strings.Repeat("  ", min(t.Depth, 6)), t.Asker
-	if t.From != "" {
-		who = "↳ " + t.From + ", with " + t.Asker + "'s yes,"
-	}
-	return fmt.Sprintf("%s%s woke %s\n%[1]s  %[4]s%s · %s · %s%s", indent, who, t.Agent, t.Outcome, when(t.Model != "", " · "+text.Line(t.Model)),
-		text.Count(t.Files, "file", "files"), text.Count(t.Tokens, "token", "tokens"), when(t.Cost > 0, fmt.Sprintf(" · $%.2f", t.Cost)))
+	return columns(fmt.Sprint(q.Number), q.Agent, map[bool]string{true: "begun", false: "waits"}[q.Started], Label(q.Space), q.Asker+": "+text.Clip(q.Text, 60))
 }

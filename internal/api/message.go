@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -67,6 +68,8 @@ type Message struct {
 	Files     []File              `json:"files"`
 	Replies   int                 `json:"replies"`
 	Poll      *Poll               `json:"poll,omitempty"`
+	// Log is the commands that an agent ran before it said this.
+	Log []string `json:"log,omitempty"`
 	// ImportedBy is who brought it from elsewhere, and vouches for its author.
 	ImportedBy string `json:"imported_by,omitempty"`
 	Pinned     bool   `json:"pinned"`
@@ -90,6 +93,11 @@ func (m Message) ByAgent() bool { return strings.Contains(m.Author, room.AgentMa
 // Place is the conversation that the message is in.
 func (m Message) Place() Place { return Place{Space: m.SpaceID, Thread: m.Thread} }
 
+// Listed returns the files that are for people. An agent's branch is for machines.
+func (m Message) Listed() []File {
+	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return m.ByAgent() && f.Name == "branch.bundle" })
+}
+
 // Pictures lists what can be drawn of the message: its files, then its GIFs.
 func (m Message) Pictures() (all []PictureRef) {
 	for i, f := range m.Files {
@@ -100,6 +108,18 @@ func (m Message) Pictures() (all []PictureRef) {
 	if strings.Contains(m.Text, "klipy.com/") {
 		for _, link := range slices.DeleteFunc(room.Links(m.Text), func(link string) bool { return !room.IsGIF(link) }) {
 			all = append(all, PictureRef{Message: m.ID, GIF: link, Name: "GIF"})
+		}
+	}
+	return all
+}
+
+var suggestion = regexp.MustCompile(`(?m)^(?:\*\*)?Suggestion:(?:\*\*)? *(\S.{0,300})$`)
+
+// Suggestions lists the next requests that an agent's answer offers, as they would be typed.
+func (m Message) Suggestions() (all []string) {
+	if m.ByAgent() && strings.Contains(m.Text, "Suggestion:") {
+		for _, found := range suggestion.FindAllStringSubmatch(m.Text, 5) {
+			all = append(all, "@"+m.Author+" "+text.Line(found[1]))
 		}
 	}
 	return all
@@ -125,7 +145,7 @@ func (m Message) in(place string) string {
 		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))
 	}
 	body := strings.Join(append([]string{strings.TrimRight(m.Text, "\r\n")}, notes...), "  ")
-	for _, f := range m.Files {
+	for _, f := range m.Listed() {
 		body += fmt.Sprintf("\n📎 %s (%s)", text.Line(f.Name), text.Size(f.Size))
 	}
 	for i, o := range cmp.Or(m.Poll, &Poll{}).Options {

@@ -43,6 +43,11 @@ type Overview struct {
 	ForYou, Later int
 	// Home is the space of the caller's folder, else general.
 	Home room.SpaceID
+	// Call is the one that this machine is in, of whichever team, and Calling the spaces that have one.
+	Call    *Call
+	Calling []room.SpaceID
+	// Farewell says why the last one ended by itself.
+	Farewell string
 	// Problem is what keeps this machine from the others, if anything does.
 	Problem string
 	Groups  []string

@@ -30,31 +30,38 @@ type SheetName string
 // The sheets. Some are of something: a space's id, a handle, an agent's name, a
 // message's id or a folder.
 const (
-	TeamSheet     SheetName = "team"
-	YouSheet      SheetName = "you"
-	SpaceSheet    SheetName = "space"
-	SeatsSheet    SheetName = "seats"
-	PersonSheet   SheetName = "person"
-	AgentSheet    SheetName = "agent"
-	MembersSheet  SheetName = "members"
-	SwitchesSheet SheetName = "switches"
-	AuditSheet    SheetName = "audit"
-	SettingsSheet SheetName = "settings"
-	SpacesSheet   SheetName = "spaces"
-	PeopleSheet   SheetName = "people"
-	DirectsSheet  SheetName = "dms"
-	UnreadsSheet  SheetName = "unreads"
-	ThreadsSheet  SheetName = "threads"
-	ActivitySheet SheetName = "activity"
-	LaterSheet    SheetName = "later"
-	TimerSheet    SheetName = "timer"
-	SearchSheet   SheetName = "search"
-	FoundSheet    SheetName = "found"
-	OpenSheet     SheetName = "open"
-	FileSheet     SheetName = "file"
-	ForwardSheet  SheetName = "forward"
-	FolderSheet   SheetName = "folder"
-	GIFSheet      SheetName = "gif"
+	TeamSheet        SheetName = "team"
+	YouSheet         SheetName = "you"
+	SpaceSheet       SheetName = "space"
+	SeatsSheet       SheetName = "seats"
+	PersonSheet      SheetName = "person"
+	AgentSheet       SheetName = "agent"
+	MembersSheet     SheetName = "members"
+	SwitchesSheet    SheetName = "switches"
+	AuditSheet       SheetName = "audit"
+	SettingsSheet    SheetName = "settings"
+	SpacesSheet      SheetName = "spaces"
+	PeopleSheet      SheetName = "people"
+	DirectsSheet     SheetName = "dms"
+	UnreadsSheet     SheetName = "unreads"
+	ThreadsSheet     SheetName = "threads"
+	ActivitySheet    SheetName = "activity"
+	LaterSheet       SheetName = "later"
+	TimerSheet       SheetName = "timer"
+	SearchSheet      SheetName = "search"
+	FoundSheet       SheetName = "found"
+	OpenSheet        SheetName = "open"
+	FileSheet        SheetName = "file"
+	ForwardSheet     SheetName = "forward"
+	FolderSheet      SheetName = "folder"
+	GoalSheet        SheetName = "goal"
+	CallSheet        SheetName = "call"
+	DevicesSheet     SheetName = "devices"
+	NotesSheet       SheetName = "notes"
+	TraceSheet       SheetName = "trace"
+	TouchedSheet     SheetName = "touched"
+	TouchedFileSheet SheetName = "touched file"
+	GIFSheet         SheetName = "gif"
 )
 
 // SheetInput asks for a sheet. Only search has a query; the others are filtered.
@@ -74,6 +81,9 @@ const (
 	CardCommand   = "tui card"   // id
 	AttachCommand = "tui attach" // path
 )
+
+// Asked stands among an action's arguments for what it asks, if that is not the last.
+const Asked = "{}"
 
 // Do is the action of a command with its arguments.
 func Do(command string, args ...string) room.Action { return room.Action{Command: command, Args: args} }

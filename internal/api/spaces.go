@@ -59,9 +59,9 @@ var (
 		Name: "topic", Slash: "topic", Help: "Show or set what a space is about just now",
 		Example: "teamroom topic --space weather 'Release on Friday'",
 	}}
-	Goal = Command[TextSetting, Setting]{Spec{
+	Goal = Command[GoalInput, Setting]{Spec{
 		Name: "goal", Slash: "goal", Help: "Show or set what a space is to achieve, which its agents are told",
-		Example: "teamroom goal --space weather 'Cards show gusts'",
+		Example: "teamroom goal --space weather --done-when 'The card test passes' 'Cards show gusts'",
 	}}
 	Slow = Command[SlowInput, Setting]{Spec{
 		Name: "slow", Slash: "slow", Help: "Show or set the least time between one person's messages",
@@ -89,7 +89,7 @@ var (
 	}}
 	Meet = Command[MeetInput, Space]{Spec{
 		Name: "meeting", Opens: true, Slash: "meeting", Help: "Make a private conversation for some people and their agents",
-		Example: "teamroom meeting release-review sam, theo", Table: true,
+		Example: "teamroom meeting release-review sam, theo.claude --call", Table: true,
 	}}
 	Directs = Command[None, Space]{Spec{
 		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, the newest first",
@@ -159,10 +159,11 @@ type DirectInput struct {
 	Text   string `arg:"[TEXT...]"`
 }
 
-// MeetInput is a meeting's name and people. An agent stands for its owner.
+// MeetInput is a meeting's name and people and agents. An agent brings its owner.
 type MeetInput struct {
 	Name   string `arg:"NAME"`
 	People string `arg:"[PERSON...]" of:"person"`
+	Call   bool   `flag:"call" help:"start a call in it"`
 }
 
 // Setting is one of a space's.
@@ -176,20 +177,24 @@ func (s Setting) String() string { return s.Value }
 type Space struct {
 	ID room.SpaceID `json:"id"`
 	// Name is "@sam,theo" for a direct conversation.
-	Name     string   `json:"name"`
-	Private  bool     `json:"private"`
-	Folder   string   `json:"folder"`
-	Unread   int      `json:"unread"`
-	Joined   bool     `json:"joined"`
-	Archived bool     `json:"archived"`
-	Purpose  string   `json:"purpose"`
-	Topic    string   `json:"topic"`
-	Goal     string   `json:"goal"`
-	Meeting  bool     `json:"meeting"`
-	Muted    bool     `json:"muted"`
-	Slow     string   `json:"slow"`
-	Posting  string   `json:"posting"`
-	People   []string `json:"people"`
+	Name     string `json:"name"`
+	Private  bool   `json:"private"`
+	Folder   string `json:"folder"`
+	Unread   int    `json:"unread"`
+	Joined   bool   `json:"joined"`
+	Archived bool   `json:"archived"`
+	Purpose  string `json:"purpose"`
+	Topic    string `json:"topic"`
+	Goal     string `json:"goal"`
+	DoneWhen string `json:"done_when"`
+	Met      bool   `json:"met"`
+	// Crew counts the agents that @agents would wake there. Only a TUI is told.
+	Crew    int      `json:"crew,omitempty"`
+	Meeting bool     `json:"meeting"`
+	Muted   bool     `json:"muted"`
+	Slow    string   `json:"slow"`
+	Posting string   `json:"posting"`
+	People  []string `json:"people"`
 	// Barred is why you cannot begin a message there, if you cannot.
 	Barred string `json:"barred,omitempty"`
 }

@@ -14,7 +14,7 @@ var (
 		Example: "teamroom init --name rin --team-name acme",
 	}}
 	Status = Command[None, Report]{Spec{
-		Name: "status", Slash: "status", Aliases: []string{"s"}, Help: "Show who is here, what runs and what waits",
+		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
 		Example: "teamroom status --json", Table: true,
 	}}
 	Teams = Command[None, Team]{Spec{
@@ -123,6 +123,8 @@ type Report struct {
 	People    []Member   `json:"people"`
 	Agents    []Agent    `json:"agents"`
 	Approvals []Approval `json:"approvals"`
+	Queue     []Queued   `json:"queue"`
+	Call      *Call      `json:"call"`
 	// Problems each name something that does not work, and the next step.
 	Problems []string `json:"problems"`
 	PID      int      `json:"pid"`
@@ -130,9 +132,13 @@ type Report struct {
 
 func (r Report) String() string {
 	lines := []string{r.Identity.String()}
+	if r.Call != nil {
+		lines = append(lines, "", r.Call.String())
+	}
+	lines = section(lines, "Waiting for you", r.Approvals)
+	lines = section(lines, "Queue", r.Queue)
 	lines = section(lines, "People", r.People)
 	lines = section(lines, "Agents", r.Agents)
-	lines = section(lines, "Waiting for you", r.Approvals)
 	for _, p := range r.Problems {
 		lines = append(lines, "", "Note: "+p)
 	}

@@ -93,6 +93,8 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 		switch {
 		case a.json:
 			_, err = fmt.Fprintln(a.stdout, inert(string(row.JSON)))
+		case spec.Launches && term.IsTerminal(os.Stdout.Fd()):
+			err = a.become(row)
 		case spec.Table:
 			table = append(table, row.Plain)
 		default:

@@ -4,22 +4,26 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/kballard/go-shellquote"
 
+	"teamroom/internal/api"
 	"teamroom/tui"
 )
 
 // host is what the TUI may ask of this machine.
 func (a *app) host() tui.Host {
-	h := tui.Host{Edit: a.edit, Browse: a.browse, Suspends: true}
+	h := tui.Host{Edit: a.edit, Browse: a.browse, Launch: a.launch, Suspends: true}
 	if tmux, found := a.env.Find("tmux"); found && a.env.Get("TMUX_PANE") != "" {
 		// By default tmux passes on no focus events, so it is asked.
 		h.Pane = func(ctx context.Context) (active, attached bool) {
@@ -41,6 +45,30 @@ func (e editor) SetStdin(r io.Reader)  { e.Stdin = r }
 func (e editor) SetStdout(w io.Writer) { e.Stdout = w }
 func (e editor) SetStderr(w io.Writer) { e.Stderr = w }
 
+func (a *app) launched(l api.Launch) *exec.Cmd {
+	if l.File != "" {
+		// As for git, the setting may have arguments of its own.
+		l.Command = []string{"/bin/sh", "-c", cmp.Or(a.env.Get("VISUAL"), a.env.Get("EDITOR"), "vi") + ` "$1"`, "sh", l.File}
+	} else if len(l.Command) == 0 {
+		l.Command = []string{cmp.Or(a.env.Get("SHELL"), "/bin/sh")}
+	}
+	cmd := exec.Command(l.Command[0], l.Command[1:]...)
+	cmd.Dir = l.Dir
+	return cmd
+}
+
+// launch opens a program in a tmux split, or else returns it to take the screen.
+func (a *app) launch(l api.Launch) tea.ExecCommand {
+	cmd := a.launched(l)
+	if tmux, found := a.env.Find("tmux"); found && a.env.Get("TMUX_PANE") != "" {
+		// tmux expands what begins with # in a folder, and ends its command at a word that ends with a semicolon.
+		if exec.Command(tmux, "split-window", "-t", a.env.Get("TMUX_PANE"), "-c", strings.ReplaceAll(l.Dir, "#", "##"), "/bin/sh", "-c", "exec "+shellquote.Join(cmd.Args...)+" ").Run() == nil {
+			return nil
+		}
+	}
+	return editor{cmd}
+}
+
 func (a *app) edit(words string) (tea.ExecCommand, func() (string, error), error) {
 	file, err := os.CreateTemp("", "teamroom-*.md")
 	if err != nil {
@@ -49,9 +77,7 @@ func (a *app) edit(words string) (tea.ExecCommand, func() (string, error), error
 	if _, err = file.WriteString(words); errors.Join(err, file.Close()) != nil {
 		return nil, nil, errors.Join(err, os.Remove(file.Name()))
 	}
-	// As for git, the setting may have arguments of its own.
-	cmd := exec.Command("/bin/sh", "-c", cmp.Or(a.env.Get("VISUAL"), a.env.Get("EDITOR"), "vi")+` "$1"`, "sh", file.Name())
-	return editor{cmd}, func() (string, error) {
+	return editor{a.launched(api.Launch{File: file.Name()})}, func() (string, error) {
 		defer os.Remove(file.Name())
 		raw, err := os.ReadFile(file.Name())
 		return strings.TrimRight(string(raw), "\r\n"), err
@@ -65,4 +91,14 @@ func (a *app) browse(link string) error {
 		}
 	}
 	return errors.New("there is no browser")
+}
+
+// become has a row's program take this process's place.
+func (a *app) become(row api.Row) error {
+	var launch api.Launch
+	if err := cmp.Or(json.Unmarshal(row.JSON, &launch), os.Chdir(launch.Dir)); err != nil {
+		return err
+	}
+	cmd := a.launched(launch)
+	return syscall.Exec(cmd.Path, cmd.Args, a.env)
 }

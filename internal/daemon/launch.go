@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -58,6 +59,8 @@ func AwaitEnd(ctx context.Context, pid int) error {
 func (l Launcher) Dial(ctx context.Context, start bool) (net.Conn, error) {
 	if conn, err := l.Home.connect(); err == nil {
 		return conn, nil
+	} else if errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("this process may not reach the daemon in %s, as in a sandbox or under another user", l.Home)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the daemon does not answer; see %s", l.Home.path("daemon.log")))
 	defer cancel()

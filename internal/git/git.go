@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -31,18 +32,22 @@ type Repo struct {
 
 // Runner runs git in an environment.
 type Runner struct {
-	env proc.Env
+	env   proc.Env
+	input io.Reader
 }
+
+// Fed returns a runner whose next command reads an input.
+func (r Runner) Fed(input io.Reader) Runner { return Runner{r.env, input} }
 
 // New returns a runner. Variables that point git at a repository are dropped,
 // as a daemon may have been started from a hook.
 func New(env proc.Env) Runner {
-	return Runner{env.Without("GIT_*").With(env.Only("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")...)}
+	return Runner{env: env.Without("GIT_*").With(env.Only("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")...)}
 }
 
 // As returns a runner whose commits are by name.
 func (r Runner) As(name, email string) Runner {
-	return Runner{r.env.With("GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)}
+	return Runner{env: r.env.With("GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)}
 }
 
 // Setting returns one of the user's own git settings, or "".
@@ -87,10 +92,12 @@ func (r Runner) Read(ctx context.Context, repo Repo, most int, args ...string) (
 	}
 	// A driver is the owner's setting, but the tree's attributes choose it, and
 	// its command may well be a script in the tree.
-	drivers, _ := r.run(ctx, repo.Dir, nil, append(where, "config", "-z", "--name-only", "--get-regexp",
+	drivers, _ := r.Fed(nil).run(ctx, repo.Dir, nil, append(where, "config", "-z", "--name-only", "--get-regexp",
 		`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)...)
 	for key := range strings.FieldsFuncSeq(drivers, func(r rune) bool { return r == 0 }) {
-		settings = append(settings, [2]string{key, ""})
+		if settings = append(settings, [2]string{key, ""}); strings.HasSuffix(key, ".driver") {
+			settings[len(settings)-1][1] = "git merge-file %A %O %B"
+		}
 	}
 	return r.output(ctx, repo.Dir, settings, most, append(where, args...)...)
 }
@@ -127,7 +134,7 @@ func (r Runner) output(ctx context.Context, dir string, settings [][2]string, mo
 	}
 	var stderr bytes.Buffer
 	stdout := &bounded{most: most}
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = r.input, stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return stdout.data, fmt.Errorf("git: %s (%w)", strings.Join(strings.Fields(stderr.String()), " "), err)
 	}

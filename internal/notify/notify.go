@@ -121,7 +121,7 @@ func (w *Watcher) look() error {
 	})
 	waiting := map[string]bool{}
 	for _, card := range w.Cards() {
-		if waiting[card.ID] = true; card.Waiting && !w.cards[card.ID] {
+		if waiting[card.ID] = card.Waiting; card.Waiting && !w.cards[card.ID] {
 			alerts = append(alerts, Alert{card.Title, card.Body})
 		}
 	}

@@ -49,6 +49,10 @@ func matches(variable string, patterns []string) bool {
 // Find returns the path of a program on this environment's PATH. Relative
 // folders are passed over, or a worktree could supply the program.
 func (e Env) Find(program string) (string, bool) {
+	if filepath.IsAbs(program) {
+		_, err := exec.LookPath(program)
+		return program, err == nil
+	}
 	for _, dir := range filepath.SplitList(e.Get("PATH")) {
 		if path, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
 			return path, true

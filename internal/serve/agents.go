@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/huddle"
 	"teamroom/internal/api"
 	"teamroom/internal/team"
 	"teamroom/internal/text"
@@ -22,7 +23,7 @@ func (s *Server) agentCommands() {
 			c.hint("Note: %v.", problem)
 		}
 		if len(rows) == 0 {
-			c.hint("The team has no agents. Each member's signed-in Claude Code is found on their daemon's PATH.")
+			c.hint("The team has no agents. Each member's signed-in Claude Code and Codex are found on their daemon's PATH.")
 		}
 		return rows, err
 	})
@@ -35,17 +36,24 @@ func (s *Server) agentCommands() {
 		} else if in.Edits {
 			reach = agents.AllEdits
 		}
-		a, err := c.Agents.Allow(in.ID, reach)
-		return c.answered("Allowed", a, err)
+		return c.answer("Allowed", agents.Verdict{ID: in.ID, Reach: reach})
 	})
 	do(s, api.Deny, func(c *call, in api.DenyInput) error {
-		a, err := c.Agents.Deny(in.ID, in.Reason)
-		return c.answered("Denied", a, err)
+		return c.answer("Denied", agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)})
 	})
 	do(s, api.Stop, stop)
 }
 
-func (c *call) answered(how string, a agents.Approval, err error) error {
+func (c *call) answer(how string, v agents.Verdict) error {
+	// `approvals` lists hand-offs too.
+	if v.Reach == agents.ThisOnce && len(v.ID) >= 4 && !slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return strings.HasPrefix(a.ID, v.ID) }) {
+		if c.Store.Update(func(tx *store.Tx) error {
+			return agents.Pass(tx, v.ID, map[bool]agents.Passing{false: agents.Once, true: agents.NotPassed}[v.Denied])
+		}) == nil {
+			return nil
+		}
+	}
+	a, err := c.Agents.Answer(v)
 	if err == nil {
 		first, _, _ := strings.Cut(a.Detail, "\n")
 		c.hint("%s: %s", how, text.Clip(first, 70))
@@ -71,11 +79,21 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 		today, _ := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
 		row.Messages, row.Tokens = today.Messages, today.Tokens
 		for _, act := range s.Doing {
-			row.Turns = append(row.Turns, api.Turn{Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step, Draft: act.Draft})
+			row.Turns = append(row.Turns, api.Turn{
+				Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step, Draft: act.Draft,
+				Ran: ranLines(act.Ran), Output: act.Output,
+			})
 		}
 		rows = append(rows, row)
 	}
 	return rows, err
+}
+
+func ranLines(ran []agents.Ran) (lines string) {
+	for _, r := range ran {
+		lines += r.String() + "\n"
+	}
+	return lines
 }
 
 func approvals(t *team.Team) []api.Approval {
@@ -94,17 +112,24 @@ func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
 	state, rows := t.Store.Rules(), []api.Approval{}
 	for _, a := range waiting {
 		rows = append(rows, api.Approval{
-			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Speaker(a.Ask.Header),
-			Space: spaceName(state, a.Ask.Stream.Space, t.Store.Me().ID), Thread: a.Ask.Root(), Tool: a.Tool, Detail: a.Detail,
+			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Handle(a.Asker),
+			Space: spaceName(state, a.Space, t.Store.Me().ID), Thread: a.Thread, Tool: a.Tool, Detail: a.Detail, Risk: a.Risk(),
 		})
 	}
 	return rows
 }
 
-func (c *call) warnIfAway(agent room.Mention) {
-	if !c.Mesh.Online()[agent.Device] {
-		c.hint("%s is offline, and will start when its machine is back.", agents.NameOf(c.Store.Rules(), agent))
+// warnIfAway tells the caller, and the thread, that a request waits for its agent's machine.
+func (c *call) warnIfAway(request room.Event, agent room.Mention) {
+	if agent.Device == c.Store.Device() || c.Mesh.Online()[agent.Device] {
+		return
 	}
+	words := agents.NameOf(c.Store.Rules(), agent) + " is offline, and will start when its machine is back."
+	c.hint("%s", words)
+	_ = c.Store.Update(func(tx *store.Tx) error { // the request stands without it
+		_, err := agents.Notice(tx, request, "waits "+request.ID.String(), room.Message{Text: words})
+		return err
+	})
 }
 
 func stop(c *call, in api.StopInput) error {
@@ -113,7 +138,15 @@ func stop(c *call, in api.StopInput) error {
 		return err
 	}
 	return c.Store.Update(func(tx *store.Tx) error {
-		turns, err := agents.Stop(tx, m.Event)
+		huddles, err := huddle.Stop(tx, m.Event)
+		turns := agents.Unfinished(tx, m.Event)
+		switch {
+		case err != nil:
+		case len(turns) > 0:
+			turns, err = agents.Cancel(tx, turns...)
+		case huddles == 0:
+			err = errors.New("no agent is at work in that thread that you may stop; `teamroom agents` shows who is")
+		}
 		for _, t := range turns {
 			name := agents.NameOf(tx.Rules(), t.Agent)
 			tx.After(func() { c.hint("Stopping %s.", name) })
@@ -138,11 +171,12 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 		return err
 	}
 	c.hint("Asked %s in %s, in thread %s.", name, api.Label(c.sent(request).Space), request.Root().Short())
-	c.warnIfAway(agent)
+	c.warnIfAway(request, agent)
 	var told string
 	return c.watch(func() (done bool, err error) {
 		var turn agents.Turn
-		var said []api.Message
+		var said talk.Message
+		var row api.Message
 		err = c.Store.View(func(tx *store.Tx) error {
 			turns := agents.Turns(tx, request)
 			i := slices.IndexFunc(turns, func(t agents.Turn) bool { return t.Ask.ID == request.ID && t.Agent == agent })
@@ -150,11 +184,9 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 				return errors.New("the request was deleted")
 			}
 			turn = turns[i]
-			done = turn.Outcome != "" && !slices.ContainsFunc(turn.Said, func(id room.ID) bool { return !tx.Has(id) })
-			for _, id := range turn.Said {
-				if m, ok := talk.Get(tx, id); ok {
-					said = append(said, messageRow(tx, m))
-				}
+			done = turn.Outcome != "" && tx.Has(turn.Said)
+			if m, ok := talk.Get(tx, turn.Said); ok {
+				said, row = m, messageRow(tx, m)
 			}
 			return nil
 		})
@@ -165,17 +197,16 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 			}
 			return false, err
 		}
-		if len(said) == 0 {
+		switch why, _, _ := strings.Cut(row.Text, "\n"); {
+		case row.ID.IsZero():
 			return true, errors.New(name + " has ended its turn, but its words are held back or deleted")
+		case turn.Outcome != agents.Answered:
+			return true, errors.New(strings.Replace(why, "again here", "again with --thread "+request.Root().Short(), 1))
+		case len(said.Files) > 0 && said.Files[0].Name == agents.AnswerFile:
+			row.Text, err = c.fileText(said, 0)
 		}
-		for _, m := range said {
-			if turn.Outcome != agents.Answered {
-				why, _, _ := strings.Cut(m.Text, "\n")
-				return true, errors.New(strings.Replace(why, "again here", "again with --thread "+request.Root().Short(), 1))
-			}
-			give(api.Answer{Message: m})
-		}
-		return true, nil
+		give(api.Answer{Message: row})
+		return true, err
 	})
 }
 

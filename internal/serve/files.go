@@ -2,7 +2,6 @@ package serve
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -81,7 +80,7 @@ func (s *Server) fileCommands() {
 var errNoPreviews = errors.New("previews are off in your settings")
 
 func (c *call) gifs(query string) ([]preview.GIF, error) {
-	gifs, err := c.teams.Web.GIFs(c.ctx, cmp.Or(c.teams.Settings.Config().KlipyKey, c.teams.Env.Get("KLIPY_API_KEY")), query)
+	gifs, err := c.teams.Web.GIFs(c.ctx, c.teams.KlipyKey(), query)
 	if err == nil && len(gifs) == 0 {
 		err = fmt.Errorf("no GIF was found for %.40q", query)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/git"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -23,16 +24,28 @@ func (s *Server) lendingCommands() {
 	})
 	do(s, api.AgentResume, func(c *call, in api.AgentInput) error { return c.restrict(in, rules.Pausing, rules.Limits{}) })
 	do(s, api.AgentOnly, only)
-	do(s, api.AgentTools, func(c *call, in api.ToolsInput) error {
-		if in.Value != "on" && in.Value != "off" {
-			return api.UsageError("give on or off")
-		}
-		return c.restrict(in.AgentInput, rules.Answering, rules.Limits{AnswersOnly: in.Value == "off"})
+	do(s, api.AgentOwnerOnly, func(c *call, in api.AgentInput) error { return c.restrict(in, rules.Askers, rules.Limits{Only: true}) })
+	do(s, api.AgentAnswerOnly, func(c *call, in api.AgentInput) error {
+		return c.restrict(in, rules.Answering, rules.Limits{AnswersOnly: true})
 	})
+	do(s, api.AgentWork, func(c *call, in api.AgentInput) error {
+		agent, err := c.agentNamed(in.Agent)
+		if err != nil {
+			return err
+		}
+		// It lifts one limit at a time, so that it never opens more than was meant.
+		r := c.Store.Rules().Restraint(agent.Person, agent.Agent)
+		ownerOnly := func(l rules.Limits) bool { return l.Only && len(l.People)+len(l.Groups) == 0 }
+		if !r.AnswersOnly() && (ownerOnly(r.Own) && agent.Person == c.Store.Me().ID || ownerOnly(r.Imposed) && agent.Person != c.Store.Me().ID) {
+			return c.restrict(in, rules.Askers, rules.Limits{})
+		}
+		return c.restrict(in, rules.Answering, rules.Limits{})
+	})
+	do(s, api.AgentFolder, agentFolder)
 	do(s, api.AgentRate, func(c *call, in api.RateInput) error {
 		n, _ := strconv.Atoi(in.Value)
 		if n < 1 && in.Value != "off" {
-			return api.UsageError("give a number of turns from 1 up, or off")
+			return api.UsageError("give a number of messages from 1 up, or off")
 		}
 		return c.restrict(in.AgentInput, rules.Rated, rules.Limits{Rate: n})
 	})
@@ -66,6 +79,26 @@ func (c *call) setUp(in api.LocalInput, set func(*agents.Setup), show func(agent
 		return err
 	})
 	return rows, err
+}
+
+func agentFolder(c *call, in api.FolderInput) error {
+	agent, err := c.agentNamed(in.Agent)
+	if err == nil && agent.Device != c.Store.Device() {
+		err = errors.New("only its owner can name an agent's folder, on the machine that answers for it")
+	}
+	with, unknown := person(c.Store.Rules(), cmp.Or(in.With, c.Store.Me().Handle))
+	var repo git.Repo
+	if err = cmp.Or(err, unknown); err == nil && in.Folder != "none" {
+		repo, err = c.teams.Git.Discover(c.ctx, c.path(in.Folder))
+	}
+	if err != nil {
+		return err
+	}
+	return c.change(func(tx *store.Tx) (string, error) {
+		id, _ := rules.DirectWith(with.ID, agent)
+		agents.SetFolder(tx, id, repo.Dir)
+		return fmt.Sprintf("In its conversation with %s, %s %s.", with.Handle, agents.NameOf(tx.Rules(), agent), cmp.Or(when(repo.Dir != "", "works on "+repo.Dir), "only answers")), nil
+	})
 }
 
 func standings(tx *store.Tx) (rows []api.Standing) {
@@ -112,7 +145,7 @@ func terms(state *rules.State, agent room.Mention) string {
 	var all []string
 	for i, l := range []rules.Limits{r.Own, r.Imposed} {
 		for _, term := range []string{
-			when(l.Paused, "paused"), when(l.Only, state.Askers(agent.Person, l)), when(l.AnswersOnly, "answers only"), when(l.Rate > 0, fmt.Sprint(l.Rate, " an hour")),
+			when(l.Paused, "paused"), when(l.Only, state.Askers(agent.Person, l)), when(l.AnswersOnly, "answers only"), when(l.Rate > 0, fmt.Sprint(l.Rate, " a minute")),
 		} {
 			if term != "" {
 				all = append(all, term+when(i == 1, " (by an admin)"))
@@ -131,7 +164,8 @@ func (s *sheet) aboutAgent() error {
 	a, state := s.agents[i], s.tx.Rules()
 	mine, r := roster[i].Person == s.tx.Me().ID, state.Restraint(roster[i].Person, roster[i].Agent)
 	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
-	s.row("Ask it", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
+	s.row("Ask it here", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
+	s.row("Talk in its own conversation", when(!mine, a.Owner+" can read it"), api.Do(api.Direct.Name, a.Name))
 	for _, turn := range a.Turns {
 		s.row(turn.Step, label(s.tx, turn.Space), api.Go(turn.Place, room.ID{}))
 	}
@@ -148,8 +182,18 @@ func (s *sheet) aboutAgent() error {
 			s.setter("Pause it", "", api.Do(api.AgentPause.Name, a.Name))
 		}
 		s.setter("Choose who may ask", "", asking(api.Do(api.AgentOnly.Name, a.Name), "Who? owner, anyone, or people and groups", "", api.OfPerson))
-		s.setter("Tools", "", asking(api.Do(api.AgentTools.Name, a.Name), "Tools? With off, it only answers", "", "on|off"))
-		s.setter("Rate", "", asking(api.Do(api.AgentRate.Name, a.Name), "How many turns an hour for others? Or off", "", ""))
+		if r.AnswersOnly() {
+			s.setter("Give it its tools back", "", api.Do(api.AgentWork.Name, a.Name))
+		} else {
+			s.setter("Hold it to answers", "", api.Do(api.AgentAnswerOnly.Name, a.Name))
+		}
+		s.setter("Rate", fmt.Sprint(r.Rate(), " a minute"), asking(api.Do(api.AgentRate.Name, api.Asked, a.Name), "How many messages a minute?", "", ""))
+	}
+	if mine {
+		own, _ := rules.DirectWith(roster[i].Person, roster[i])
+		folder := agents.Folder(s.tx, own)
+		s.setter("Its folder in your conversation", cmp.Or(folder, "none"), asking(api.Do(api.AgentFolder.Name, a.Name), "Your checkout, or none", folder, api.OfFolder))
+		s.row("Its last turn's log", "", api.Do(api.Debug.Name, a.Name))
 	}
 	if always := standings(s.tx); mine && len(always) > 0 {
 		s.heading("Always allowed; choose one to revoke it")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -91,17 +92,33 @@ func spaceName(state *rules.State, space room.SpaceID, to room.PersonID) string 
 	return strings.TrimPrefix(state.Label(space, to), "#")
 }
 
-// direct finds your conversation with some people, which need not exist yet.
+// direct finds your conversation with some people or an agent, which need not exist yet.
 func direct(tx *store.Tx, typed string) (room.SpaceID, rules.NewDirect, error) {
-	others, err := people(tx.Rules(), typed, anyone)
-	id, first := rules.DirectOf(append(others, tx.Me().ID)...)
+	state, me := tx.Rules(), tx.Me()
+	others, err := people(state, typed, anyone)
+	names := words(typed)
+	for _, agent := range agents.Roster(tx) {
+		if err == nil || len(names) > 2 || len(names) == 0 {
+			break
+		}
+		// Its owner has the conversation of each who talks to it, as "sam,rin·claude".
+		with, name := me, strings.Replace(room.Bare(names[len(names)-1]), ".", room.AgentMark, 1)
+		if len(names) == 2 {
+			with, _ = anyone(state, names[0])
+		}
+		if (room.SameName(name, agents.NameOf(state, agent)) || agent.Person == me.ID && room.SameName(name, agent.Agent)) && (with.ID == me.ID || agent.Person == me.ID && with.In()) {
+			id, first := rules.DirectWith(with.ID, agent)
+			return id, first, nil
+		}
+	}
+	id, first := rules.DirectOf(append(others, me.ID)...)
 	return id, first, err
 }
 
 // openDirect is direct for someone who is about to write there.
 func openDirect(tx *store.Tx, typed string) (room.SpaceID, error) {
 	id, first, err := direct(tx, typed)
-	if err == nil {
+	if err == nil && first.Agent.Agent == "" {
 		_, err = people(tx.Rules(), typed, person)
 	}
 	if err == nil && tx.Rules().Space(id).ID.IsZero() {

@@ -32,6 +32,9 @@ func messageRow(tx *store.Tx, m talk.Message) api.Message {
 	row.Waiting = !row.Delivered && row.Held == "" && slices.ContainsFunc(state.Devices(), func(d rules.Device) bool {
 		return d.ID != tx.Device() && state.Serves(d.ID, m.Stream)
 	})
+	if m.Agent != "" {
+		row.Log = m.Log[:min(len(m.Log), room.MaxFiles)]
+	}
 	if m.Notice {
 		row.Kind = api.Notice
 	}

@@ -73,7 +73,9 @@ func (c *call) post(to api.Where, m room.Message, check func(*store.Tx, talk.Whe
 	for _, m := range message.Mentions {
 		if m.Agent != "" {
 			sent.Asked = append(sent.Asked, agents.NameOf(state, m))
-			c.warnIfAway(m)
+			if !agents.Together(e) {
+				c.warnIfAway(e, m)
+			}
 		} else if !state.MayRead(m.Person, e.Stream) {
 			c.hint("%s is not in %s, and will not see this.", state.Handle(m.Person), api.Label(sent.Space))
 		}
@@ -99,7 +101,7 @@ func (c *call) send(to api.Where, m room.Message, check func(*store.Tx, talk.Whe
 	if err := room.CheckText(m.Text); err != nil && (strings.TrimSpace(m.Text) != "" || len(m.Files) == 0) {
 		return e, err
 	}
-	if err := c.Agents.CheckFor(c.ctx, talk.Names(m.Text)); err != nil {
+	if err := c.Agents.CheckFor(c.ctx, talk.Names("@"+room.Bare(to.To)+" "+m.Text)); err != nil {
 		return e, err
 	}
 	defer c.Presence.Type(talk.Where{})

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/agents"
+	"teamroom/huddle"
 	"teamroom/internal/api"
 	"teamroom/internal/schedule"
 	"teamroom/internal/text"
@@ -127,15 +129,26 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	if problem := c.Problem(); problem != nil {
 		o.Problem = problem.Error()
 	}
-	o.People, o.Cards = members(c.Team), c.Agents.Cards()
+	o.People, o.Cards = members(c.Team), c.Cards()
+	o.Call, o.Farewell = c.current(), c.Calls.Farewell()
+	for _, going := range c.Calls.Going() {
+		o.Calling = append(o.Calling, going.Space)
+	}
 	config, typists := c.teams.Settings.Config(), c.Presence.Typists()
-	o.ForYou, o.Look = len(o.Cards), api.Look{Theme: config.Theme, Glyphs: config.Glyphs, Mouse: config.Mouse, Keys: c.teams.Settings.Keys()}
+	o.ForYou = len(slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return !c.Waiting }))
+	o.Look = api.Look{Theme: config.Theme, Glyphs: config.Glyphs, Mouse: config.Mouse, Keys: c.teams.Settings.Keys()}
 	for _, problem := range c.teams.Settings.Problems() {
 		o.Look.Problems = append(o.Look.Problems, problem.Error())
 	}
 	off, checkouts := c.teams.Machine.Problems(), offers.checkouts(c)
 	err = c.Store.View(func(tx *store.Tx) error {
 		o.Spaces, o.Directs, o.Home = spaceRows(tx), directRows(tx), c.home(tx)
+		roster := agents.Roster(tx)
+		for _, spaces := range [][]api.Space{o.Spaces, o.Directs} {
+			for i, s := range spaces {
+				spaces[i].Crew = len(huddle.Members(tx, s.ID, roster))
+			}
+		}
 		o.Cards = append(o.Cards, c.advice(tx, offers.repo, checkouts, o.Problem, off)...)
 		for i, t := range threadRows(tx, 50) {
 			if i < maxThreads || t.Unread > 0 {
@@ -181,9 +194,9 @@ func title(root talk.Message) string {
 
 func complete(c *call, in api.CompleteInput) (names []string, err error) {
 	switch in.Of {
-	case api.OfSpace:
+	case api.OfSpace, api.OfMeeting:
 		for _, s := range c.Store.Rules().SpacesOf(c.Store.Me().ID) {
-			if s.Direct == nil {
+			if s.Direct == nil && (s.Meeting || in.Of == api.OfSpace) {
 				names = append(names, s.Name)
 			}
 		}

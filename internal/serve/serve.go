@@ -55,6 +55,10 @@ func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s.agentCommands()
 	s.lendingCommands()
 	s.workCommands()
+	s.goalCommands()
+	s.callCommands()
+	s.notesCommands()
+	s.meetingCommands()
 	s.youCommands()
 	s.timerCommands()
 	s.fileCommands()
@@ -206,7 +210,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 		return api.Reply{End: api.Yielding}
 	}
 	if owner && c.Build.Newer(s.build) && c.Command != api.Shutdown.Name && c.Command != api.Ping.Name {
-		if !s.teams.Machine.Busy() && s.joins.Load() == 0 {
+		if !s.teams.Machine.Busy() && !s.teams.Phone.Busy() && s.joins.Load() == 0 {
 			s.stop()
 			return api.Reply{End: api.Yielding}
 		}

@@ -24,11 +24,7 @@ func (s *Server) settingCommands() {
 			return rule(c, tx, at, rules.TopicSet, rules.Topic{Text: in.Text})
 		})
 	})
-	stream(s, api.Goal, func(c *call, in api.TextSetting, give func(api.Setting)) error {
-		return c.describe(in, give, "goal", func(s rules.Space) string { return s.Goal }, func(tx *store.Tx, at room.Stream) error {
-			return rule(c, tx, at, rules.GoalSet, rules.Goal{Text: in.Text})
-		})
-	})
+	stream(s, api.Goal, spaceGoal)
 	stream(s, api.Slow, slow)
 	stream(s, api.Posting, posting)
 	do(s, api.Archive, func(c *call, in api.SomeSpace) error { return archiveSpace(c, in, true) })

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"teamroom/calls"
 	"teamroom/internal/api"
 	"teamroom/internal/wake"
 	"teamroom/room"
@@ -20,6 +21,7 @@ type sheet struct {
 	tx      *store.Tx
 	members []api.Member
 	agents  []api.Agent
+	scene   calls.Scene
 }
 
 // A sheet is either read from the store, and kept up to date, or is made once
@@ -32,9 +34,11 @@ var (
 		api.SpacesSheet: (*sheet).spaces, api.PeopleSheet: (*sheet).peopleAndAgents, api.DirectsSheet: (*sheet).directs,
 		api.UnreadsSheet: (*sheet).unreads, api.ThreadsSheet: (*sheet).threads, api.LaterSheet: (*sheet).putOff, api.TimerSheet: (*sheet).timer,
 		api.SearchSheet: (*sheet).searched, api.FoundSheet: (*sheet).found, api.OpenSheet: (*sheet).openable, api.ForwardSheet: (*sheet).destinations,
+		api.NotesSheet: (*sheet).actionItems, api.CallSheet: (*sheet).inCall, api.GoalSheet: (*sheet).aboutGoal, api.TraceSheet: (*sheet).traced, api.TouchedFileSheet: (*sheet).touchedFile,
 	}
 	slowSheets = map[api.SheetName]func(*sheet) error{
-		api.ActivitySheet: (*sheet).activity, api.FileSheet: (*sheet).fileText, api.FolderSheet: (*sheet).folder, api.GIFSheet: (*sheet).gifRows,
+		api.ActivitySheet: (*sheet).activity, api.FileSheet: (*sheet).readFile, api.FolderSheet: (*sheet).folder, api.GIFSheet: (*sheet).gifRows,
+		api.DevicesSheet: (*sheet).deviceRows, api.TouchedSheet: (*sheet).touchedFiles,
 	}
 )
 
@@ -52,6 +56,7 @@ func watchSheet(c *call, in api.SheetInput, give func(api.Sheet)) error {
 				wake.Sleep(c.ctx, sheetGap)
 			}
 			s.members = members(c.Team)
+			s.scene, _ = c.teams.Phone.Scene()
 			if s.agents, err = agentRows(c.Team); err == nil {
 				err = c.Store.View(func(tx *store.Tx) error { s.tx = tx; return stored(s) })
 			}

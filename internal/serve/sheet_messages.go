@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -49,7 +50,7 @@ func (s *sheet) messageRow(m api.Message, marks [][2]int) {
 			row.Marks = append(row.Marks, [2]int{at[0] + shift, at[1] + shift})
 		}
 	}
-	for _, f := range m.Files {
+	for _, f := range m.Listed() {
 		row.Text += " 📎 " + f.Name
 	}
 	s.Rows = append(s.Rows, row)
@@ -147,16 +148,30 @@ func (s *sheet) openable() error {
 			s.setter(mine+o.Text, strings.Join(o.Votes, ", "), api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)))
 		}
 	}
+	for _, words := range m.Suggestions() {
+		s.row(words, "into the field", api.Do(api.TypeCommand, words))
+	}
+	if slices.ContainsFunc(m.Files, func(f api.File) bool { return f.Name == agents.DiffFile }) && m.ByAgent() {
+		s.row("See the diff", "", api.Do(api.Diff.Name, s.Of))
+		if found.Device == s.tx.Device() {
+			s.workRows(s.Of)
+		}
+	}
 	for i, ref := range m.Pictures() {
 		s.row("View "+ref.Name, "", api.Do(api.ViewCommand, s.Of, fmt.Sprint(i)))
 	}
 	for i, f := range m.Files {
-		if f.Width == 0 && f.Size <= maxShown {
+		if f.Width == 0 && f.Size <= maxShown && f.Name != agents.BundleFile {
 			s.row("Read "+f.Name, text.Size(f.Size), api.Show(api.FileSheet, fmt.Sprint(s.Of, " ", i)))
 		}
 	}
 	if len(m.Files) > 0 {
 		s.row("Save "+cmp.Or(when(len(m.Files) == 1, m.Files[0].Name), "the files"), s.teams.Settings.Config().Downloads, api.Do(api.Get.Name, s.Of))
+	}
+	for _, id := range room.Linked(m.Text) {
+		if to, err := talk.Find(s.tx, id); err == nil {
+			s.row("Go to "+title(to), label(s.tx, to.Stream.Space), api.Go(api.Place{Space: to.Stream.Space, Thread: to.Root()}, room.ID{}))
+		}
 	}
 	for _, link := range room.Links(m.Text) {
 		s.row(link, "", api.Do(api.LinkCommand, link))
@@ -164,8 +179,8 @@ func (s *sheet) openable() error {
 	return s.orElse("That message has no link or file.")
 }
 
-// fileText shows a file's text. Nothing is ever given to another program to open.
-func (s *sheet) fileText() error {
+// readFile shows a file's text. Nothing is ever given to another program to open.
+func (s *sheet) readFile() error {
 	id, number, _ := strings.Cut(s.Of, " ")
 	index, _ := strconv.Atoi(number)
 	m, err := s.message(id)

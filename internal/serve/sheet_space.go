@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -20,6 +21,11 @@ func (s *sheet) aboutSpace() error {
 		return err
 	}
 	row, in := spaceRow(s.tx, space), "--space="+s.Of
+	if space.Agent.Agent != "" {
+		s.Of = agents.NameOf(s.tx.Rules(), space.Agent)
+		s.Rows = append(s.Rows, s.lists(space)...)
+		return s.aboutAgent()
+	}
 	if others := strings.TrimPrefix(row.Name, "@"); row.Direct() && !strings.Contains(others, ",") {
 		s.Of = others
 		s.Rows = append(s.Rows, s.lists(space)...)
@@ -31,7 +37,8 @@ func (s *sheet) aboutSpace() error {
 	}
 	describe("Purpose", api.Purpose.Spec, row.Purpose)
 	describe("Topic", api.Topic.Spec, row.Topic)
-	describe("Goal", api.Goal.Spec, row.Goal)
+	s.row("Goal", when(row.Met, "met: ")+row.Goal, api.Show(api.GoalSheet, s.Of))
+	s.row("Call", "", api.Do(api.StartCall.Name, in))
 	s.row("Members", strings.Join(row.People, ", "), api.Show(api.SeatsSheet, s.Of))
 	s.Rows = append(s.Rows, s.lists(space)...)
 	s.heading("Agents")
@@ -40,6 +47,7 @@ func (s *sheet) aboutSpace() error {
 			s.agentRow(a)
 		}
 	}
+	s.crewRows(space.ID)
 	if !row.Direct() {
 		s.setter("Your folder", cmp.Or(row.Folder, "none: chat only"), asking(api.Do(api.SpaceAdd.Name, row.Name), "Your checkout, for your agents", row.Folder, api.OfFolder))
 	}
@@ -77,6 +85,12 @@ func (s *sheet) spaceSettings(space rules.Space, row api.Space) {
 		s.setter("Unarchive", "", api.Do(api.Unarchive.Name, in))
 	} else if s.may(rules.Archive) {
 		s.setter("Archive", "make it read-only", api.Do(api.Archive.Name, in))
+	}
+	if space.Meeting {
+		if !space.Archived {
+			s.setter("End the meeting", "", api.Do(api.EndMeetings.Name, row.Name))
+		}
+		s.row("Delete it", "from this machine", api.Do(api.DeleteMeetings.Name, row.Name))
 	}
 	if row.Joined {
 		s.row("Leave", "", api.Do(api.SpaceLeave.Name, in))

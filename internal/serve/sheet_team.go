@@ -24,7 +24,11 @@ func (s *sheet) teamMenu() error {
 	if s.may(rules.Create) {
 		s.row("Create a space", "", asking(api.Do(api.SpaceCreate.Name), "Its name", "", ""))
 		s.row("Create a private space", "", asking(api.Do(api.SpaceCreate.Name, "--private"), "Its name", "", ""))
-		s.row("New meeting", "", asking(api.Do(api.Meet.Name, time.Now().Format("meeting-Jan-2-1504")), "With whom?", "", api.OfPerson))
+		s.row("New meeting", "", asking(api.Do(api.Meet.Name, time.Now().Format("meeting-Jan-2-1504")), "With which people and agents?", "", api.OfPerson))
+	}
+	if slices.ContainsFunc(s.tx.Rules().SpacesOf(s.tx.Me().ID), func(s rules.Space) bool { return s.Meeting }) {
+		s.row("End meetings", "", asking(api.Do(api.EndMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
+		s.row("Delete meetings", "from this machine", asking(api.Do(api.DeleteMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
 	}
 	s.row("Browse spaces", "", api.Show(api.SpacesSheet, ""))
 	s.row("People and agents", "", api.Show(api.PeopleSheet, ""))
@@ -172,6 +176,9 @@ func (s *sheet) aboutPerson() error {
 	m := s.member(p.Handle)
 	s.Title, s.Note = p.Handle, describeMember(m)+"\n"+p.Login
 	s.row("Message", "", api.Do(api.Direct.Name, p.Handle))
+	if p.In() && p.ID != s.tx.Me().ID {
+		s.row("Call", "", api.Do(api.StartCall.Name, "--to="+p.Handle))
+	}
 	s.row("Search their messages", "", api.Show(api.SearchSheet, "from:"+p.Handle+" "))
 	for _, a := range s.agents {
 		if a.Owner == p.Handle {
@@ -179,7 +186,7 @@ func (s *sheet) aboutPerson() error {
 		}
 	}
 	if p.ID == s.tx.Me().ID {
-		s.row("Change your handle", "", asking(api.Do(api.Init.Name, "--name"), "Your handle", p.Handle, ""))
+		s.row("Change your handle", "", asking(api.Do(api.Init.Name, "--name", api.Asked), "Your handle", p.Handle, ""))
 		s.row("Your machines", "", api.Do(api.Machines.Name))
 		s.row("Add a machine", "", api.Do(api.Invite.Name, "--device"))
 		return nil

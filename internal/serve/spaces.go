@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,7 +35,6 @@ func (s *Server) spaceCommands() {
 	do(s, api.SpaceInvite, func(c *call, in api.SeatInput) error { return c.reseat(in, c.seat) })
 	do(s, api.SpaceRemove, func(c *call, in api.SeatInput) error { return c.reseat(in, c.unseat) })
 	one(s, api.Direct, openDM)
-	one(s, api.Meet, meet)
 	do(s, api.CloseDirect, func(c *call, in api.PersonInput) error {
 		return c.Store.Update(func(tx *store.Tx) error {
 			id, _, err := direct(tx, in.Person)
@@ -50,7 +48,7 @@ func spaceRow(tx *store.Tx, s rules.Space) api.Space {
 	state, me := tx.Rules(), tx.Me().ID
 	row := api.Space{
 		ID: s.ID, Name: spaceName(state, s.ID, me), Private: s.Private, Folder: agents.Folder(tx, s.ID), Joined: !state.Left(me, s.ID),
-		Archived: s.Archived, Purpose: s.Purpose, Topic: s.Topic, Goal: s.Goal, Meeting: s.Meeting, Muted: personal.Muted.Holds(tx, s.ID),
+		Archived: s.Archived, Purpose: s.Purpose, Topic: s.Topic, Goal: s.Goal.Text, DoneWhen: s.Goal.DoneWhen, Met: s.Goal.Met, Meeting: s.Meeting, Muted: personal.Muted.Holds(tx, s.ID),
 		Slow: slowOf(s), Posting: postingOf(s), People: state.Handles(state.PeopleIn(s.ID)),
 	}
 	if row.Joined {
@@ -286,19 +284,4 @@ func openDM(c *call, in api.DirectInput) (row api.Space, err error) {
 		return err
 	})
 	return row, err
-}
-
-var agentSuffix = regexp.MustCompile(`·\S*?(,|\s|$)`)
-
-func meet(c *call, in api.MeetInput) (api.Space, error) {
-	state, me := c.Store.Rules(), c.Store.Me()
-	with, err := people(state, agentSuffix.ReplaceAllString(in.People, " ")+" "+me.Handle, person)
-	if err != nil {
-		return api.Space{}, err
-	}
-	first, err := c.Store.Write(state.CreateSpace(me.ID, rules.NewSpace{Name: room.Slug(in.Name), Private: true, Meeting: true, People: with}).Keyed(c.Key))
-	if err != nil {
-		return api.Space{}, err
-	}
-	return c.spaceRow(first.Stream.Space)
 }

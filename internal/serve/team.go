@@ -96,6 +96,8 @@ func status(c *call, _ api.None) (api.Report, error) {
 	var err error
 	r.Agents, err = listAgents(c, api.None{})
 	r.Identity, r.People, r.Approvals = identity(c.Team), members(c.Team), approvals(c.Team)
+	r.Call = c.current()
+	r.Queue, _ = store.Read(c.Store, queueRows)
 	for _, f := range doctor.Local(c.ctx, c.Team, c.teams.Shared) {
 		r.Problems = append(r.Problems, f.Text)
 	}

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -37,7 +39,17 @@ func (s *Server) workCommands() {
 		}
 		return c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, in.ID, how) })
 	})
-	list(s, api.Trace, trace)
+	list(s, api.Trace, func(c *call, in api.StopInput) ([]api.Traced, error) {
+		m, err := c.inThread(in)
+		if err != nil {
+			return nil, err
+		}
+		return store.Read(c.Store, func(tx *store.Tx) []api.Traced { return trace(tx, m.Event) })
+	})
+	one(s, api.Review, review)
+	list(s, api.Touched, touched)
+	one(s, api.ShowFile, showFile)
+	one(s, api.Shell, shell)
 	one(s, api.Debug, func(c *call, in api.AgentInput) (api.Text, error) {
 		agent, err := c.agentNamed(in.Agent)
 		log := c.Agents.Log(agent.Agent)
@@ -50,61 +62,88 @@ func (s *Server) workCommands() {
 	})
 	one(s, api.Diff, diff)
 	do(s, api.Land, land)
-	one(s, api.PullRequest, func(c *call, in api.StopInput) (link api.Text, err error) {
-		work, where, err := c.work(in)
-		if err == nil {
-			link.Text, err = work.Propose(c.ctx)
-		}
-		if err != nil {
-			return link, err
-		}
-		return link, c.notice(where, "Opened a pull request: "+link.Text)
-	})
+	one(s, api.PullRequest, pullRequest)
 }
 
 // inThread finds the message that is named, or else the open thread's first.
 func (c *call) inThread(in api.StopInput) (m talk.Message, err error) {
-	if in.ID == "" && c.Here.Thread.IsZero() {
-		return m, api.UsageError("missing ID, of any message in the turn's thread")
-	}
-	err = c.Store.View(func(tx *store.Tx) (err error) {
-		m, err = talk.Find(tx, cmp.Or(in.ID, c.Here.Thread.String()))
-		return err
-	})
+	err = c.Store.View(func(tx *store.Tx) (err error) { m, err = c.inThreadOf(tx, in.ID); return err })
 	return m, err
 }
 
+func (c *call) inThreadOf(tx *store.Tx, id string) (talk.Message, error) {
+	switch {
+	case id != "" || !c.Here.Thread.IsZero():
+		return talk.Find(tx, cmp.Or(id, c.Here.Thread.String()))
+	case !c.Here.Space.IsZero():
+		return talk.Message{}, errors.New("open the thread of the agent's work first")
+	}
+	return talk.Message{}, api.UsageError("missing ID, of any message in the turn's thread")
+}
+
+func review(c *call, in api.ReviewInput) (api.Sent, error) {
+	agent, err := c.agentNamed(in.Agent)
+	m, missing := c.inThread(in.StopInput)
+	if err = cmp.Or(err, missing); err != nil {
+		return api.Sent{}, err
+	}
+	var request room.Event
+	err = c.Store.Update(func(tx *store.Tx) (err error) {
+		words := room.Message{Text: "Review this branch, @" + agents.NameOf(tx.Rules(), agent) + "."}
+		if request, err = tx.Write(room.Said.Draft(room.Header{Stream: m.Stream, Thread: m.Root()}, words).Keyed(c.Key)); err != nil {
+			return err
+		}
+		return agents.Review(tx, request, agent)
+	})
+	if err == nil {
+		c.warnIfAway(request, agent)
+	}
+	return c.sent(request), err
+}
+
 func queueRows(tx *store.Tx) (rows []api.Queued) {
-	state := tx.Rules()
+	state, rows := tx.Rules(), []api.Queued{}
 	for i, t := range agents.Queue(tx) {
-		m, _ := talk.Read(tx, t.Ask)
 		rows = append(rows, api.Queued{
 			Number: i + 1, ID: t.Ask.ID, Agent: agents.NameOf(state, t.Agent), Asker: state.Handle(t.Ask.Person),
-			Space: spaceName(state, t.Ask.Stream.Space, tx.Me().ID), Started: t.Started, Text: m.Text,
+			Space: spaceName(state, t.Ask.Stream.Space, tx.Me().ID), Started: t.Started, Text: t.Words(tx),
 		})
 	}
 	return rows
 }
 
-func trace(c *call, in api.StopInput) ([]api.Traced, error) {
-	m, err := c.inThread(in)
-	if err != nil {
-		return nil, err
-	}
-	return store.Read(c.Store, func(tx *store.Tx) (rows []api.Traced) {
-		turns := agents.Turns(tx, m.Event)
-		for _, t := range turns {
-			row := api.Traced{
-				ID: t.Ask.ID, Time: t.Ask.Said(), Agent: agents.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person),
-				Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
-			}
-			if i := slices.IndexFunc(turns[:len(rows)], func(before agents.Turn) bool { return slices.Contains(before.Said, t.Ask.Target) }); i >= 0 {
-				row.From, row.Depth = rows[i].Agent, rows[i].Depth+1
-			}
-			rows = append(rows, row)
+func trace(tx *store.Tx, message room.Event) (rows []api.Traced) {
+	turns := agents.Turns(tx, message)
+	for _, t := range turns {
+		row := api.Traced{
+			ID: t.Ask.ID, Time: t.Ask.Said(), Agent: agents.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person), Task: t.Task.Title, Answer: t.Said,
+			Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
 		}
-		return rows
-	})
+		if answer, _ := talk.Get(tx, t.Said); answer.Stream == t.Ask.Stream {
+			row.Commands = answer.Log
+		}
+		if i := slices.IndexFunc(turns[:len(rows)], func(before agents.Turn) bool { return !before.Said.IsZero() && before.Said == t.Ask.Target }); i >= 0 {
+			row.From, row.Depth = rows[i].Agent, rows[i].Depth+1
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (s *sheet) traced() error {
+	s.Title = "Trace"
+	m, err := s.inThreadOf(s.tx, s.Of)
+	if err != nil {
+		return err
+	}
+	for _, t := range trace(s.tx, m.Event) {
+		indent := strings.Repeat("· ", min(t.Depth, 6))
+		s.Rows = append(s.Rows, api.SheetRow{Label: indent + t.Woke(), Value: ago(t.Time), Text: indent + t.Took(), Do: api.Go(api.Place{Space: m.Stream.Space, Thread: m.Root()}, t.Answer)})
+		for _, line := range t.Commands {
+			s.Rows = append(s.Rows, api.SheetRow{Text: indent + line})
+		}
+	}
+	return s.orElse("No agent was asked in this thread.")
 }
 
 func diff(c *call, in api.StopInput) (api.Text, error) {
@@ -118,16 +157,21 @@ func diff(c *call, in api.StopInput) (api.Text, error) {
 	})
 	// The answer that is named, or else the newest that has a diff.
 	for _, answer := range slices.Backward(append(page, m)) {
-		if answer.Agent != "" && len(answer.Files) > 0 && answer.Files[0].Name == agents.DiffFile {
-			path, err := c.fetch(answer, 0)
-			if err != nil {
-				return api.Text{}, err
-			}
-			raw, err := os.ReadFile(path)
-			return api.Text{Text: string(raw)}, err
+		if i := slices.IndexFunc(answer.Files, func(f room.File) bool { return f.Name == agents.DiffFile }); i >= 0 && (answer.Agent != "" || answer.Notice) {
+			diff, err := c.fileText(answer, i)
+			return api.Text{Text: diff}, err
 		}
 	}
 	return api.Text{}, cmp.Or(err, errors.New("no agent has changed a file in that thread"))
+}
+
+func (c *call) fileText(m talk.Message, index int) (string, error) {
+	path, err := c.fetch(m, index)
+	if err != nil {
+		return "", err
+	}
+	raw, err := os.ReadFile(path)
+	return string(raw), err
 }
 
 func (c *call) work(in api.StopInput) (work agents.Work, where talk.Where, err error) {
@@ -147,6 +191,9 @@ func (c *call) notice(w talk.Where, words string) error {
 }
 
 func land(c *call, in api.StopInput) error {
+	if g, found := c.goalIn(in); found {
+		return landGoal(c, g)
+	}
 	work, where, err := c.work(in)
 	if err == nil && work.Shared {
 		err = c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", work.Branch)
@@ -160,4 +207,27 @@ func land(c *call, in api.StopInput) error {
 	}
 	c.hint("Landed on %s.%s", onto, when(!removed, " The worktree stays, as it has files that are in no commit: "+work.Dir))
 	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.", work.Branch, onto))
+}
+
+func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
+	work, where, err := c.work(in)
+	tree, propose := work.Tree, work.Propose
+	if g, found := c.goalIn(in); found {
+		tree, err = c.Goals.Result(c.ctx, g)
+		work.Shared, propose = g.Ask.Person != c.Store.Me().ID, func(ctx context.Context) (string, error) { return c.Agents.Propose(ctx, tree) }
+	}
+	if err != nil {
+		return link, err
+	}
+	if n := tree.Unpushed(c.ctx, c.teams.Git); work.Shared || n > 0 {
+		err = c.confirm("%s%sPush it as yours?", when(work.Shared, "Others asked for the work on "+tree.Branch+". "),
+			when(n > 0, "With the branch go "+text.Count(n, "commit", "commits")+" that it builds on, which origin lacks. "))
+	}
+	if err == nil {
+		link.Text, err = propose(c.ctx)
+	}
+	if err != nil {
+		return link, err
+	}
+	return link, c.notice(where, "Opened a pull request: "+link.Text)
 }

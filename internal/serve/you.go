@@ -105,11 +105,12 @@ func setStatus(c *call, in api.TextInput) error {
 	until, words, err := schedule.CutWhen(in.Text, time.Now(), true)
 	status := presence.Status{Text: text.Line(text.Emojize(words))}
 	told := "Your status is " + status.Text
-	if err == nil {
+	switch {
+	case err == nil:
 		status.Until, told = until.Unix(), told+", until "+schedule.Format(until, time.Now())
-	} else if words != in.Text {
+	case words != in.Text:
 		return err
-	} else {
+	default:
 		told += ", until you clear it"
 	}
 	if utf8.RuneCountInString(status.Text) > presence.MaxStatus || status.Text == "" {

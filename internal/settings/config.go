@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +21,19 @@ type Config struct {
 	Previews      bool
 	Downloads     string
 	KlipyKey      string
+	Agents        []string
+	Land          string
+	Push          bool
+
+	Microphone, Speaker, Transcriber, Voice string
+	Vocabulary                              []string
+	WriteWords, RaiseHands, ReadAgents      bool
 }
 
 func defaults() Config {
 	return Config{
 		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads",
+		Agents: []string{"claude", "codex"}, Land: "ask", WriteWords: true, RaiseHands: true, ReadAgents: true,
 	}
 }
 
@@ -39,6 +48,11 @@ type Setting struct {
 // Themes names the built-in themes.
 var Themes = []string{"terminal", "night", "paper", "forest", "mono"}
 
+var (
+	knownAgents = []string{"claude", "codex", "opencode", "gemini"}
+	otherAgent  = regexp.MustCompile(`^[a-z][a-z0-9-]{0,23}=\S`)
+)
+
 // Settings lists every setting with its value.
 func (c *Config) Settings() []Setting {
 	return []Setting{
@@ -49,6 +63,17 @@ func (c *Config) Settings() []Setting {
 		list("keywords", "Words that count as a mention of you", &c.Keywords),
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
+		agents(&c.Agents),
+		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
+		toggle("push", "Whether such a goal's branch also goes to the project's remote", &c.Push),
+		free("microphone", "Its name or a part of that; unset or `default`, it is the system's", &c.Microphone, false),
+		free("speaker", "The same for what you listen on", &c.Speaker, false),
+		toggle("write_my_words", "Whether what you say in a call is written down", &c.WriteWords),
+		free("transcriber", "A command that prints the words of the WAV file {file}; unset, it is whisper.cpp", &c.Transcriber, false),
+		list("vocabulary", "Words for the transcriber to expect, which it is given as {vocabulary}", &c.Vocabulary),
+		free("voice", "A command that speaks its input into the WAV file {file}, in voice number {voice}", &c.Voice, false),
+		toggle("read_agents", "Whether agents are read to you in a call", &c.ReadAgents),
+		toggle("raise_hands", "Whether your agent may raise its hand in a call", &c.RaiseHands),
 		free("downloads", "Where the TUI saves files", &c.Downloads, false),
 		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY does as well", &c.KlipyKey, true),
 	}
@@ -72,7 +97,7 @@ func (c *Config) Setting(name string) (Setting, error) {
 // set takes an entry. One with no value leaves the default.
 func (c *Config) set(e entry) error {
 	s, err := c.Setting(e.name)
-	if err != nil || len(e.values) == 0 {
+	if err != nil || e.values == nil {
 		return err
 	}
 	if err := s.set(e.values); err != nil {
@@ -123,6 +148,25 @@ func list(name, help string, value *[]string) Setting {
 		}
 		return nil
 	}}
+}
+
+func agents(value *[]string) Setting {
+	s := list("agents", "Which of your signed-in agents the team is offered; NAME=COMMAND is any that speaks ACP", value)
+	take := s.set
+	s.set = func(values []string) error {
+		_ = take(values) // any text is a list
+		for i, entry := range *value {
+			name, command, other := strings.Cut(entry, "=")
+			if (*value)[i] = strings.ToLower(strings.TrimSpace(name)); other {
+				(*value)[i] += "=" + strings.TrimSpace(command)
+			}
+			if entry := (*value)[i]; entry != "none" && !slices.Contains(knownAgents, entry) && !otherAgent.MatchString(entry) {
+				return fmt.Errorf("%.40q is not one of %s, none, or NAME=COMMAND", entry, strings.Join(knownAgents, ", "))
+			}
+		}
+		return nil
+	}
+	return s
 }
 
 func length(name, help string, value *time.Duration) Setting {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"teamroom/agents"
-	"teamroom/agents/driver"
-	"teamroom/agents/driver/claude"
+	"teamroom/calls"
+	"teamroom/calls/device"
 	"teamroom/internal/git"
 	"teamroom/internal/notify"
 	"teamroom/internal/presence"
@@ -26,6 +26,7 @@ type Shared struct {
 	Git      git.Runner
 	Node     *peers.Node
 	Machine  *agents.Machine
+	Phone    *calls.Phone
 	Settings *settings.Settings
 	Activity *presence.Activity
 	Outlets  *notify.Outlets
@@ -42,7 +43,8 @@ func NewShared(home string, env proc.Env, net *tailnet.Tailnet, version string, 
 		return s, err
 	}
 	s.Node = peers.NewNode(net, version, s.Changed, log)
-	s.Machine = agents.NewMachine([]driver.Driver{claude.New(env)}, env, s.Changed)
+	s.Machine = agents.NewMachine(s.lender(), env, s.Changed)
+	s.Phone = &calls.Phone{Settings: s.callSettings, Keep: device.Keep}
 	s.Activity = presence.NewActivity(s.Changed, func() time.Duration { return s.Settings.Config().AwayAfter })
 	s.Outlets = &notify.Outlets{Env: env, Mode: func() string { return s.Settings.Config().Notifications }}
 	return s, nil

@@ -22,6 +22,11 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents"
+	"teamroom/calls"
+	"teamroom/calls/notes"
+	"teamroom/huddle"
+	"teamroom/huddle/decide"
+	"teamroom/huddle/goal"
 	"teamroom/internal/notify"
 	"teamroom/internal/presence"
 	"teamroom/internal/schedule"
@@ -52,10 +57,14 @@ type Team struct {
 	Store    *store.Store
 	Mesh     *peers.Mesh
 	Agents   *agents.Agents
+	Goals    *goal.Goals // and all other huddles
+	Calls    *calls.Calls
+	Notes    notes.Desk
 	Presence *presence.Presence
 	Files    *blob.Files
 	Search   *search.Index
 
+	log *slog.Logger
 	dir string
 	key ed25519.PrivateKey
 	// upkeep runs while the store is open, and company while the team is on.
@@ -112,7 +121,7 @@ func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.I
 	keywords := func() []string { return s.Settings.Config().Keywords }
 	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: slices.Concat(
 		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), cmp.Or(index, &search.Index{}).View()},
-		personal.Views(keywords))}
+		[]store.View{calls.View(), notes.View(), huddle.AsksView(), huddle.View(append(decide.Kinds(), goal.Kinds()...)...)}, personal.Views(keywords))}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
@@ -137,6 +146,13 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.Presence, t.Files = presence.New(t.Store, t.Mesh, s.Activity), blob.New(t.path(filesFolder), t.Mesh)
 	t.Mesh.Files = t.Files
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
+	t.Goals = &goal.Goals{Huddles: huddle.New(t.Store, t.Agents, s.Git, t.Mesh, log), Say: t.say, Settings: func() goal.Settings {
+		return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
+	}}
+	t.Goals.Add()
+	decide.Add(t.Goals.Huddles)
+	t.log = log
+	t.wireCalls(s.Phone, log)
 	t.upkeep, t.company = newJobs(s.life), newJobs(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
@@ -144,7 +160,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.upkeep.persist(log, "deleted files", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Files.Follower()) })
 	t.upkeep.persist(log, "the search index", func(ctx context.Context) error { return t.Search.Keep(ctx, t.Store) })
 	t.upkeep.persist(log, "presence", t.Presence.Run)
-	t.upkeep.persist(log, "notifications", (&notify.Watcher{Store: t.Store, CaughtUp: t.Mesh.CaughtUp, Cards: t.Agents.Cards, Tell: s.Outlets.Tell}).Run)
+	t.upkeep.persist(log, "notifications", (&notify.Watcher{Store: t.Store, CaughtUp: t.Mesh.CaughtUp, Cards: t.Cards, Tell: s.Outlets.Tell}).Run)
 	t.upkeep.persist(log, "timers", schedule.Clock{Store: t.Store, Settled: t.Mesh.CaughtUp, Send: func(tx *store.Tx, w talk.Where, text string) error {
 		_, err := t.Say(tx, w, room.Message{Text: text}, "")
 		return err
@@ -163,7 +179,20 @@ func (t *Team) start(life context.Context) {
 	j := newJobs(life)
 	j.wg.Go(t.Mesh.Start(j.ctx))
 	j.wg.Go(func() { t.Agents.Run(j.ctx) })
+	j.persist(t.log, "calls", t.Calls.Run)
+	j.persist(t.log, "action items", t.Notes.Run)
+	j.persist(t.log, "huddles", t.Goals.Run)
+	j.persist(t.log, "conflicts", t.Goals.WatchBranches)
+	for _, f := range []store.Follower{huddle.Follower(), huddle.BranchFollower()} {
+		j.persist(t.log, f.Name, func(ctx context.Context) error { return t.Store.Follow(ctx, f) })
+	}
 	t.company = j
+}
+
+// Cards returns those of every feature.
+func (t *Team) Cards() []room.Card {
+	unmoved, _ := store.Read(t.Store, goal.Unmoved)
+	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Goals.Cards())
 }
 
 func (t *Team) close() error {

@@ -22,6 +22,7 @@ var (
 	keyPlaces = []string{
 		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".docker/config.json", ".config/gcloud", ".config/gh", ".password-store",
 		".netrc", ".git-credentials", ".npmrc", ".pypirc", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+		".local/share/opencode/auth.json",
 		"Library/Keychains", ".local/share/keyrings", ".local/share/kwalletd",
 	}
 	keyNames   = regexp.MustCompile(`(?i)/(\.(ssh|aws|gnupg)/.*|\.env(rc|\..*)?|[^/]*\.(env|keychain|keychain-db|keyring|kdbx)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|^/proc/`)

@@ -73,6 +73,8 @@ func reasonFor(tx *store.Tx, e store.Stored, keywords []string) Reason {
 		return Mention
 	case e.Agent != "" || state.Left(me.ID, e.Stream.Space):
 		return ""
+	case state.Space(e.Stream.Space).Agent.Person == me.ID:
+		return "" // it is said to your agent
 	case state.Space(e.Stream.Space).Direct != nil:
 		return Direct
 	case m.Calls != "" && state.Allows(e.Header, rules.Here) == rules.Counts:

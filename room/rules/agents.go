@@ -17,7 +17,7 @@ type Limits struct {
 	People      []room.PersonID `cbor:"3,keyasint,omitempty"`
 	Groups      []string        `cbor:"4,keyasint,omitempty"`
 	AnswersOnly bool            `cbor:"5,keyasint,omitzero"`
-	// Rate is the most turns in an hour for other people.
+	// Rate is the most messages in a minute.
 	Rate int `cbor:"6,keyasint,omitzero"`
 }
 
@@ -61,9 +61,13 @@ func (r Restraint) Paused() bool { return r.Own.Paused || r.Imposed.Paused }
 // AnswersOnly reports whether either has taken its tools.
 func (r Restraint) AnswersOnly() bool { return r.Own.AnswersOnly || r.Imposed.AnswersOnly }
 
-// Rate is the lower of the two, or 0 for none.
+// UsualRate is an agent's messages in a minute, unless its owner says otherwise.
+const UsualRate = 30
+
+// Rate is the lower of the two.
 func (r Restraint) Rate() int {
-	return min(cmp.Or(r.Own.Rate, r.Imposed.Rate), cmp.Or(r.Imposed.Rate, r.Own.Rate))
+	own := cmp.Or(r.Own.Rate, UsualRate)
+	return min(own, cmp.Or(r.Imposed.Rate, own))
 }
 
 type agentKey struct {
@@ -141,7 +145,7 @@ func (n Restriction) tell(s *State, _ room.SpaceID) string {
 	case n.Aspect == Answering:
 		return "gave " + name + " its tools back"
 	case l.Rate > 0:
-		return fmt.Sprintf("held %s to %d turns an hour", name, l.Rate)
+		return fmt.Sprintf("held %s to %d messages a minute", name, l.Rate)
 	}
 	return "lifted the rate of " + name
 }

@@ -78,6 +78,23 @@ func (n NewSpace) tell(s *State, space room.SpaceID) string {
 // NewDirect opens a direct conversation. Each of its people may write one.
 type NewDirect struct {
 	People []room.PersonID `cbor:"1,keyasint"`
+	// Agent is set for an agent's own conversation, which its owner is in.
+	Agent room.Mention `cbor:"2,keyasint,omitzero"`
+}
+
+// DirectWith returns a person's conversation with an agent.
+func DirectWith(person room.PersonID, agent room.Mention) (room.SpaceID, NewDirect) {
+	_, n := DirectOf(person, agent.Person)
+	n.Agent = room.Mention{Person: agent.Person, Agent: agent.Agent}
+	return n.id(), n
+}
+
+func (n NewDirect) id() room.SpaceID {
+	id := room.DirectOf(n.People)
+	if n.Agent != (room.Mention{}) {
+		return room.Hash("direct with", id[:], n.Agent.Person[:], []byte(n.Agent.Agent))
+	}
+	return id
 }
 
 // DirectOf returns the conversation of some people, in any order.
@@ -87,7 +104,7 @@ func DirectOf(people ...room.PersonID) (room.SpaceID, NewDirect) {
 }
 
 func (n NewDirect) opens(r *rule) bool {
-	return r.Stream.Space == room.DirectOf(n.People) && slices.Contains(n.People, r.Person)
+	return r.Stream.Space == n.id() && slices.Contains(n.People, r.Person)
 }
 
 func (n NewDirect) people() []room.PersonID { return slices.Clone(n.People) }
@@ -98,8 +115,10 @@ func (n NewDirect) amend(sp *space, t *team, r *rule) Verdict {
 		return stranger
 	case len(n.People) > MaxDirect:
 		return "a direct conversation may have at most 25 people; create a private space"
+	case n.Agent != (room.Mention{}) && (len(n.People) > 2 || !slices.Contains(n.People, n.Agent.Person) || n.Agent.Agent == "" || n.Agent.Agent != room.Slug(n.Agent.Agent)):
+		return unreadable
 	case !sp.exists():
-		sp.Direct, sp.Creator, sp.Private, sp.Since = n.People, r.Person, true, r.Clock
+		sp.Direct, sp.Agent, sp.Creator, sp.Private, sp.Since = n.People, n.Agent, r.Person, true, r.Clock
 	}
 	return Counts
 }

@@ -110,18 +110,23 @@ func (p Topic) tell(s *State, space room.SpaceID) string {
 
 // Goal says what a space is to achieve. Every agent asked there is told it.
 type Goal struct {
-	Text string `cbor:"1,keyasint"`
+	Text     string `cbor:"1,keyasint"`
+	DoneWhen string `cbor:"2,keyasint,omitempty"`
+	Met      bool   `cbor:"3,keyasint,omitzero"`
 }
 
 func (g Goal) amend(sp *space, t *team, r *rule) Verdict {
-	v := sp.describes(t, r, g.Text)
+	v := cmp.Or(sp.describes(t, r, g.Text), sp.describes(t, r, g.DoneWhen))
 	if v == Counts {
-		sp.Goal = g.Text
+		sp.Goal = g
 	}
 	return v
 }
 
 func (g Goal) tell(s *State, space room.SpaceID) string {
+	if g.Met {
+		return "marked the goal of " + s.titled(space) + " met"
+	}
 	return "set the goal of " + s.titled(space) + " to " + cmp.Or(g.Text, "nothing")
 }
 
@@ -158,7 +163,11 @@ func (a Archiving) amend(sp *space, t *team, r *rule) Verdict {
 	if sp.Direct != nil {
 		return sp.settable()
 	}
-	return sp.setAccess(r, t.allows(r.Header, Archive, r.Clock), func(access *Access) { access.Archived = a.On })
+	v := t.allows(r.Header, Archive, r.Clock)
+	if sp.Meeting && v != Counts {
+		v = sp.governs(t, r)
+	}
+	return sp.setAccess(r, v, func(access *Access) { access.Archived = a.On })
 }
 
 func (a Archiving) tell(s *State, space room.SpaceID) string {

@@ -26,10 +26,13 @@ type Space struct {
 	Private, Meeting bool
 	// Direct is the people of a direct conversation.
 	Direct []room.PersonID
+	// Agent is set if that is an agent's own.
+	Agent room.Mention
 
-	Purpose, Topic, Goal string
-	Slow                 time.Duration
-	Project              Project
+	Purpose, Topic string
+	Goal           Goal
+	Slow           time.Duration
+	Project        Project
 }
 
 // space is what one space's rules come to.
@@ -219,5 +222,11 @@ func (s *State) Label(id room.SpaceID, to room.PersonID) string {
 		return "#" + sp.Name
 	}
 	others := slices.DeleteFunc(slices.Clone(sp.Direct), func(p room.PersonID) bool { return p == to && len(sp.Direct) > 1 })
-	return "@" + strings.Join(s.Handles(others), ",")
+	names := s.Handles(others)
+	if agent := room.Speaker(s.Handle(sp.Agent.Person), sp.Agent.Agent); sp.Agent.Agent != "" && slices.Contains(others, sp.Agent.Person) {
+		names = []string{agent}
+	} else if sp.Agent.Agent != "" {
+		names = append(names, agent) // its owner sees who talks to it
+	}
+	return "@" + strings.Join(names, ",")
 }

@@ -185,3 +185,14 @@ func (tx *Tx) erase(deletion room.Event) {
 		}
 	}
 }
+
+// Forget erases on this machine all that was said in a stream. The headers stay, so that it is not fetched again.
+func (tx *Tx) Forget(stream room.Stream) {
+	for _, e := range slices.Collect(tx.InOrder(stream, nil)) {
+		if !e.Subject().IsZero() && !e.Erased() {
+			e.Body = nil
+			tx.record(e)
+			tx.index(metaBucket).PutNumber([]byte("erased"), 1)
+		}
+	}
+}

@@ -164,9 +164,9 @@ func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
 	return who.UserProfile.LoginName, nil
 }
 
-// find returns a peer as Tailscale lists it. Any other address would be dialled
+// Find returns a peer as Tailscale lists it. Any other address would be dialled
 // outside the tailnet.
-func (t *Tailnet) find(ctx context.Context, to room.Address) (ip netip.Addr, online bool, err error) {
+func (t *Tailnet) Find(ctx context.Context, to room.Address) (ip netip.Addr, online bool, err error) {
 	st, err := t.Client.Status(ctx)
 	if err != nil {
 		return ip, false, ErrAbsent
@@ -184,7 +184,7 @@ func (t *Tailnet) find(ctx context.Context, to room.Address) (ip netip.Addr, onl
 
 // Dial connects to a peer's port, and returns the login that owns the peer.
 func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, login string, err error) {
-	ip, online, err := t.find(ctx, to)
+	ip, online, err := t.Find(ctx, to)
 	if err != nil {
 		return nil, "", err
 	}
@@ -208,7 +208,7 @@ func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, log
 func (t *Tailnet) WhySilent(ctx context.Context, to room.Address) error {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	ip, _, err := t.find(ctx, to)
+	ip, _, err := t.Find(ctx, to)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ const (
 	cardLines = 6
 	// A text of more than foldOver lines is folded to foldTo.
 	foldOver, foldTo = 24, 14
+	outputLines      = 8
 	maxPreviews      = 2
 	barWidth         = 12
 )
@@ -103,6 +104,9 @@ func (m *Model) message(message api.Message, grouped bool, width int) (lines, th
 			heading += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
 		}
 		lines = append(lines, heading)
+	}
+	for _, line := range message.Log[max(0, len(message.Log)-outputLines):] {
+		lines = append(lines, th.Dim.Paint(squeeze(text.Line(line), width)))
 	}
 	lines = slices.Concat(lines, m.body(message, width), m.poll(message, width), m.attached(message, width))
 	if len(lines) == 0 {
@@ -201,8 +205,11 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 	for _, ref := range message.Pictures() {
 		lines = append(lines, m.kit.Picture(ref, width)...)
 	}
-	for _, f := range message.Files {
+	for _, f := range message.Listed() {
 		lines = append(lines, "📎 "+text.Clip(f.Name, width-13)+"  "+th.Dim.Paint(text.Size(f.Size)))
+	}
+	if len(message.Suggestions()) > 0 {
+		lines = append(lines, th.Dim.Paint("to take a suggestion: tab, then "+m.kit.Keys.Hint(keymap.OpenLink)))
 	}
 	if !strings.Contains(message.Text, "://") || message.ImportedBy != "" {
 		return lines
@@ -223,41 +230,67 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 
 func (m *Model) stepsIn(thread room.ID) (lines []string) {
 	for _, s := range m.steps {
+		if s.Thread != thread {
+			continue
+		}
+		// A space shows the last line of what comes, and its thread more.
+		shown := 1
+		if thread == m.Place.Thread {
+			shown = foldTo
+			for line := range strings.Lines(s.Ran) {
+				lines = append(lines, m.kit.Theme.Dim.Paint(squeeze(text.Line(line), m.width-2)))
+			}
+		}
 		switch {
-		case s.Thread != thread:
 		case s.State == api.AgentWaiting && strings.HasPrefix(s.Agent, m.you+room.AgentMark):
 			lines = append(lines, m.kit.Theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
 		default:
 			lines = append(lines, m.kit.Theme.Accent.Paint("◐ "+s.Agent)+" "+m.kit.Theme.Dim.Paint(text.Line(s.Step)))
 		}
-		if s.Thread == thread && s.Draft != "" {
-			// A space shows its last line, and its thread more.
-			draft, shown := render.Wrap(s.Draft, m.width-4), 1
-			if thread == m.Place.Thread {
-				shown = foldTo
-			}
-			for _, line := range draft[max(0, len(draft)-shown):] {
-				lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
-			}
+		var coming []string
+		if s.Output != "" {
+			coming, shown = render.Painted(m.kit.Theme.Dim, render.Exact(strings.TrimRight(ansi.Strip(s.Output), "\r\n"), m.width-4)), min(shown, outputLines)
+		} else if s.Draft != "" {
+			coming = render.Wrap(s.Draft, m.width-4)
+		}
+		for _, line := range coming[max(0, len(coming)-shown):] {
+			lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
 		}
 	}
 	return lines
 }
 
+// squeeze fits a line to a width by its middle, as a command's ends with how it went.
+func squeeze(line string, width int) string {
+	const end = 16
+	if n := ansi.StringWidth(line); n > width && width > 2*end {
+		return ansi.Truncate(line, width-end, "…") + ansi.TruncateLeft(line, n-end, "")
+	}
+	return line
+}
+
 func (m *Model) card(card room.Card, width int) []string {
 	inner := width - render.BoxMargin
 	lines := render.Exact(card.Body, inner)
-	if over := len(lines) - cardLines; over > 1 {
+	if card.Prose {
+		lines = render.Wrap(card.Body, inner)
+	}
+	if over := len(lines) - cardLines; over > 1 && !card.Whole {
 		lines = append(lines[:cardLines], m.kit.Theme.Dim.Paint(fmt.Sprintf("… %d more lines", over)))
 	}
 	border := m.kit.Theme.Waiting
 	if !card.Waiting {
 		border = m.kit.Theme.Dim
+	}
+	if (!card.Waiting || card.Whole) && card.Note != "" {
 		lines = append(lines, render.Wrap(card.Note, inner)...)
 	}
 	how := "tab, then enter, to choose"
-	if card.ID == m.cards[0].ID {
+	if card.ID == m.cards[0].ID && (card.Waiting || !card.Whole) {
 		how = m.kit.Keys.Hint(keymap.Answer) + " to answer"
 	}
-	return render.Box(border, m.kit.Theme.Strong.Paint(text.Line(card.Title)), append(lines, m.kit.Theme.Dim.Paint(how)), width)
+	if len(card.Actions) > 0 {
+		lines = append(lines, m.kit.Theme.Dim.Paint(how))
+	}
+	return render.Box(border, m.kit.Theme.Strong.Paint(text.Line(card.Title)), lines, width)
 }

@@ -121,7 +121,12 @@ func (m *Model) Set(th theme.Theme, o api.Overview, open api.Place) {
 	}
 	m.section("Agents")
 	for _, a := range o.Agents {
-		m.add(agent(th, a))
+		e := agent(th, a)
+		if i := slices.IndexFunc(o.Directs, func(d api.Space) bool { return d.Name == "@"+a.Name }); i >= 0 {
+			e.Place, e.Unread = api.Place{Space: o.Directs[i].ID}, o.Directs[i].Unread
+			o.Directs = slices.Delete(slices.Clone(o.Directs), i, i+1)
+		}
+		m.add(e)
 	}
 	m.section("People")
 	m.people(o)
@@ -129,6 +134,11 @@ func (m *Model) Set(th theme.Theme, o api.Overview, open api.Place) {
 	for _, s := range spaces {
 		if s.Meeting {
 			m.add(conversation(th, s))
+		}
+	}
+	for i, e := range m.entries {
+		if slices.Contains(o.Calling, e.Place.Space) && e.Place.Thread.IsZero() {
+			m.entries[i].note = "● call"
 		}
 	}
 }
@@ -140,10 +150,12 @@ func agent(th theme.Theme, a api.Agent) Entry {
 		e.mark, e.style = "●", th.Good
 	case api.AgentOffline:
 		e.mark, e.style = "○", th.Dim
+	case api.AgentPaused:
+		e.mark, e.style, e.note = "⊖", th.Dim, "Paused"
 	case api.AgentWaiting:
 		e.mark, e.style = "◆", th.Waiting
 	}
-	if e.Do = e.About; len(a.Turns) > 0 {
+	if e.Do = api.Do(api.Direct.Name, a.Name); len(a.Turns) > 0 {
 		e.Do = api.Go(a.Turns[0].Place, room.ID{})
 	}
 	return e

@@ -29,7 +29,9 @@ type Sheet struct {
 	Card              string
 	Title, Body, Note string
 	// Diff colours the lines of Body by their first character.
-	Diff    bool
+	Diff bool
+	// Draw, if set, gives the lines in place of Body.
+	Draw    func(width int) []string
 	Choices []Choice
 }
 
@@ -50,6 +52,8 @@ type Model struct {
 	// lines is Body as it was last drawn, at a width.
 	lines []string
 	width int
+	// files is where each begins in the lines of a diff.
+	files []int
 	// first is the line of the first choice in the last view.
 	first int
 }
@@ -89,6 +93,8 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.top++
 	case n == 0 && (name == "up" || name == "k"):
 		m.top--
+	case n == 0 && m.Diff && (name == "n" || name == "p"):
+		m.toFile(name == "n")
 	case name == "down":
 		m.picked, m.typing = m.picked%n+1, false
 	case name == "up" && n > 0:
@@ -99,6 +105,18 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.picked, m.typing = 0, true
 	}
 	return false, nil
+}
+
+// toFile scrolls a diff to the next file or the one before.
+func (m *Model) toFile(next bool) {
+	i, _ := slices.BinarySearch(m.files, m.top+1)
+	if !next {
+		i, _ = slices.BinarySearch(m.files, m.top)
+		i--
+	}
+	if i >= 0 && i < len(m.files) {
+		m.top = m.files[i]
+	}
 }
 
 // Click picks the choice on a line, or confirms it if it was picked.
@@ -112,14 +130,23 @@ func (m *Model) Click(y int) (closed bool, chosen func()) {
 	return false, nil
 }
 
+// Wide reports whether it is code to be read, which takes the whole screen.
+func (m *Model) Wide() bool { return len(m.Choices) == 0 && (m.Diff || m.Draw != nil) }
+
 // Close does nothing, as a sheet watches nothing.
 func (*Model) Close() {}
 
 func (m *Model) body(width int) []string {
+	if m.Draw != nil {
+		return slices.Clip(m.Draw(width))
+	}
 	if m.width != width {
-		m.width, m.lines = width, nil
+		m.width, m.lines, m.files = width, nil, nil
 		for line := range strings.Lines(m.Body) {
 			var style theme.Style
+			if strings.HasPrefix(line, "diff ") {
+				m.files = append(m.files, len(m.lines))
+			}
 			if m.Diff {
 				style = map[byte]theme.Style{'+': m.theme.Good, '-': m.theme.Bad, '@': m.theme.Accent, 'd': m.theme.Strong}[line[0]]
 			}
@@ -147,6 +174,8 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 		foot = append(foot, line)
 	}
 	switch {
+	case len(m.Choices) == 0 && len(m.files) > 1:
+		foot = append(foot, th.Dim.Paint("n, p: next, last file · esc closes"))
 	case len(m.Choices) == 0:
 		foot = append(foot, th.Dim.Paint("esc closes"))
 	case m.typing:

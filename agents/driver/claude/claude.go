@@ -4,11 +4,7 @@ package claude
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os/exec"
-	"strings"
-	"time"
+	"encoding/json"
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
@@ -31,21 +27,17 @@ func (Driver) Name() string { return "claude" }
 // SignIn implements driver.Driver.
 func (Driver) SignIn() string { return "claude auth login" }
 
+// Interactive implements driver.Driver.
+func (Driver) Interactive(session string) []string {
+	if session == "" {
+		return []string{"claude"}
+	}
+	return []string{"claude", "--resume=" + session}
+}
+
 // Check implements driver.Driver.
 func (d Driver) Check(ctx context.Context) error {
-	path, ok := d.env.Find("claude")
-	if !ok {
-		return driver.ErrNotInstalled
-	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, path, "auth", "status")
-	cmd.Dir, cmd.Env = "/", d.environment(driver.Yours)
-	err := cmd.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
-		return driver.ErrSignedOut
-	}
-	return err
+	return driver.SignedIn(ctx, d.environment(driver.Yours), "claude", "auth", "status")
 }
 
 func (d Driver) environment(kind driver.Kind) proc.Env {
@@ -63,7 +55,7 @@ var askedFor = []string{"Bash", "Edit", "Write"}
 
 // arguments returns the flags that enforce a turn's kind. The tests with the
 // real program hold each of them in place.
-func arguments(t driver.Turn) ([]string, error) {
+func arguments(t driver.Turn, box *sandbox) ([]string, error) {
 	args := []string{
 		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--permission-prompt-tool", "stdio",
@@ -77,10 +69,13 @@ func arguments(t driver.Turn) ([]string, error) {
 		return append(args, "--append-system-prompt", t.Briefing), nil
 	case driver.Lent:
 		// The ask rules cover what Claude Code would run unasked, such as cat.
+		settings, err := json.Marshal(settings{Permissions: map[string][]string{"ask": askedFor}, Sandbox: box})
 		return append(append(args, bare...), "--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "manual",
-			"--settings", `{"permissions":{"ask":["`+strings.Join(askedFor, `","`)+`"]}}`, "--append-system-prompt", t.Briefing), nil
+			"--settings", string(settings), "--append-system-prompt", t.Briefing), err
+	case driver.Review:
+		return append(append(args, bare...), "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--append-system-prompt", t.Briefing), nil
 	case driver.AnswersOnly:
 		return append(append(args, bare...), "--tools", "", "--permission-mode", "dontAsk", "--system-prompt", t.Briefing), nil
 	}
-	return nil, driver.Failure(fmt.Sprintf("Claude Code cannot be held to a %s turn", t.Kind))
+	return nil, driver.CannotHold("Claude Code", t.Kind)
 }

@@ -20,20 +20,21 @@ type received struct {
 		} `json:"delta"`
 	} `json:"event"`
 
-	// assistant
+	// assistant and user
 	Message struct {
-		Content []struct {
-			Type  string          `json:"type"`
-			Name  string          `json:"name"`
-			Input json.RawMessage `json:"input"`
-		} `json:"content"`
+		Content []content `json:"content"`
 	} `json:"message"`
+
+	// system, task_started
+	Task string `json:"task_id"`
+	Call string `json:"tool_use_id"`
 
 	// control_request and control_cancel_request
 	RequestID string `json:"request_id"`
 	Request   struct {
 		Subtype string          `json:"subtype"`
 		Tool    string          `json:"tool_name"`
+		Call    string          `json:"tool_use_id"`
 		Input   json.RawMessage `json:"input"`
 	} `json:"request"`
 
@@ -52,6 +53,17 @@ type received struct {
 		Caching int `json:"cache_creation_input_tokens"`
 		Output  int `json:"output_tokens"`
 	} `json:"usage"`
+}
+
+// content is a tool's call or its result.
+type content struct {
+	Type    string          `json:"type"`
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Input   json.RawMessage `json:"input"`
+	Call    string          `json:"tool_use_id"`
+	Content json.RawMessage `json:"content"`
+	IsError bool            `json:"is_error"`
 }
 
 // sent is a line to Claude Code.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/proc"
 	"teamroom/internal/text"
 )
 
@@ -20,15 +21,16 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 	if !ok {
 		return "", driver.ErrNotInstalled
 	}
-	args, err := arguments(t)
+	box, env := d.sandboxFor(ctx, t), d.environment(t.Kind).With(t.Env...)
+	args, err := arguments(t, box)
 	if err != nil {
 		return "", err
 	}
-	child, err := driver.Spawn(path, args, t.Dir, d.environment(t.Kind).With(t.Env...), host)
+	child, err := driver.Spawn(path, args, t.Dir, env, host)
 	if err != nil {
 		return "", err
 	}
-	c := &conversation{host: host, dir: t.Dir, lent: t.Kind == driver.Lent, child: child, asking: map[string]context.CancelFunc{}}
+	c := &conversation{host: host, dir: t.Dir, env: env, lent: t.Kind == driver.Lent, boxed: box != nil, child: child, asking: map[string]context.CancelFunc{}}
 	return child.Converse(ctx, "Claude Code", func() (string, error) { return c.follow(ctx, t) }, func() {
 		// An interrupt ends the running command, and keeps the conversation resumable.
 		c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
@@ -37,9 +39,10 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 
 // conversation is one turn's exchange of lines.
 type conversation struct {
-	host driver.Host
-	dir  string
-	lent bool
+	host        driver.Host
+	dir         string
+	env         proc.Env
+	lent, boxed bool
 
 	child *driver.Child
 	model string
@@ -98,10 +101,16 @@ func (c *conversation) handle(ctx context.Context, line received) error {
 	case line.Type == "assistant":
 		for _, block := range line.Message.Content {
 			if block.Type == "tool_use" && (!c.lent || !slices.Contains(askedFor, block.Name)) {
-				c.host.Step(stepOf(block.Name, block.Input, c.dir))
+				c.using(block.ID, block.Name, block.Input)
 			}
 		}
+	case line.Type == "system" && line.Subtype == "task_started":
+		ctx, c.asking[line.Call] = context.WithCancel(ctx)
+		c.asks.Go(func() { c.tail(ctx, line) })
 	case line.Type == "user":
+		for _, block := range line.Message.Content {
+			c.ended(block)
+		}
 		c.host.Step(driver.Thinking)
 	case line.Type == "control_request":
 		ctx, c.asking[line.RequestID] = context.WithCancel(ctx)
@@ -118,11 +127,11 @@ func (c *conversation) decide(ctx context.Context, line received) *response {
 		return &response{Subtype: "error", RequestID: line.RequestID, Error: "teamroom does not handle " + r.Subtype}
 	}
 	verdict := decision{Behavior: "allow", Input: r.Input}
-	if err := c.host.Permit(ctx, permissionOf(r.Tool, r.Input, c.dir)); err != nil {
+	if err := c.host.Permit(ctx, c.permissionOf(r.Tool, r.Input)); err != nil {
 		verdict = decision{Behavior: "deny", Message: err.Error()}
 		c.host.Step(driver.Thinking)
 	} else {
-		c.host.Step(stepOf(r.Tool, r.Input, c.dir))
+		c.using(r.Call, r.Tool, r.Input)
 	}
 	return &response{Subtype: "success", RequestID: line.RequestID, Response: &verdict}
 }

@@ -18,44 +18,53 @@ type toolInput struct {
 	Old        string `json:"old_string"`
 	New        string `json:"new_string"`
 	ReplaceAll bool   `json:"replace_all"`
+	Unboxed    bool   `json:"dangerouslyDisableSandbox"`
+	Host       string `json:"host"`
 }
 
-// stepOf says what a tool call does, for everyone in the space. It names files
-// without their folders.
-func stepOf(tool string, raw json.RawMessage, dir string) string {
+// using says what a tool call does, for everyone in the space.
+func (c *conversation) using(id, tool string, raw json.RawMessage) {
 	var in toolInput
 	_ = json.Unmarshal(raw, &in) // other tools have other arguments
 	switch tool {
 	case "Bash":
-		first, _, _ := strings.Cut(in.Command, "\n")
-		return "Running " + strings.ReplaceAll(first, dir, ".")
+		c.host.Began(id, in.Command)
 	case "Read":
-		return "Reading " + filepath.Base(in.Path)
+		c.host.Step("Reading " + filepath.Base(in.Path))
 	case "Edit", "Write":
-		return "Editing " + filepath.Base(in.Path)
+		c.host.Step(driver.Editing(in.Path))
 	case "Grep", "Glob":
-		return "Searching"
+		c.host.Step("Searching")
+	case network:
+	default:
+		c.host.Step("Using " + tool)
 	}
-	return "Using " + tool
 }
 
+// network is the tool by which a command in the sandbox asks for a host.
+const network = "SandboxNetworkAccess"
+
 // permissionOf shows the owner all that a tool call would do.
-func permissionOf(tool string, raw json.RawMessage, dir string) driver.Permission {
+func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Permission {
 	var in toolInput
 	p := driver.Permission{Tool: tool, Title: "Use " + tool, Detail: string(raw)}
 	if json.Unmarshal(raw, &in) != nil {
 		return p
 	}
-	path := strings.TrimPrefix(in.Path, dir+"/")
+	path := strings.TrimPrefix(in.Path, c.dir+"/")
 	switch tool {
 	case "Bash":
-		p.Title, p.Detail = driver.RunCommand, in.Command
+		if p.Title, p.Detail = driver.RunCommand, in.Command; c.boxed && !in.Unboxed {
+			p.Sandbox = driver.Tight
+		}
+	case network:
+		p.Tool, p.Title, p.Detail = "the network", "Let its command connect to a host", in.Host
 	case "Read":
 		p.Title, p.Detail = "Read a file", path
 	case "Write":
-		p.Title, p.Detail, p.Writes = "Write a file", path+marked("+", in.Content), []string{in.Path}
+		p.Title, p.Detail, p.Writes = "Write a file", path+driver.Written(in.Path, in.Content), []string{in.Path}
 	case "Edit":
-		p.Title, p.Detail, p.Writes = "Edit a file", path+marked("-", in.Old)+marked("+", in.New), []string{in.Path}
+		p.Title, p.Detail, p.Writes = "Edit a file", path+driver.Changed(in.Old+"\n", in.New+"\n"), []string{in.Path}
 		if in.ReplaceAll {
 			p.Title = "Edit a file, wherever this occurs"
 		}
@@ -63,12 +72,4 @@ func permissionOf(tool string, raw json.RawMessage, dir string) driver.Permissio
 		p.Writes = []string{cmp.Or(in.Notebook, in.Path)}
 	}
 	return p
-}
-
-func marked(sign, text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString("\n" + sign + " " + strings.TrimSuffix(line, "\n"))
-	}
-	return b.String()
 }

@@ -1,13 +1,15 @@
-// Package model plays a script as a language model, over Anthropic's Messages
-// API, so that the real agent CLIs can be tested with no account.
+// Package model plays a script as a language model, over the APIs of
+// Anthropic, OpenAI and Google, so that the real agent CLIs can be tested with no account.
 package model
 
 import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,10 +18,10 @@ import (
 
 // Step is the model's answer to one request.
 type Step struct {
-	text, tool string
-	input      map[string]string
-	status     int
-	until      <-chan struct{}
+	text, tool, raw string
+	input           map[string]string
+	status          int
+	until           <-chan struct{}
 }
 
 // Until has the model stop after its words, and end only once a channel is closed.
@@ -34,19 +36,23 @@ func Say(text string) Step { return Step{text: text} }
 // Use calls a tool.
 func Use(tool string, input map[string]string) Step { return Step{tool: tool, input: input} }
 
+// Raw calls a tool of Codex's with arguments in JSON.
+func Raw(tool, arguments string) Step { return Step{tool: tool, raw: arguments} }
+
 // Run calls the shell tool.
 func Run(command string) Step { return Use("Bash", map[string]string{"command": command}) }
 
 // Fail answers with an HTTP status.
 func Fail(status int) Step { return Step{status: status} }
 
-// Model is a running server. When its script runs out it says "done".
+// Model is a running server. When its script runs out it improvises, or says "done".
 type Model struct {
 	URL string
 
-	mu       sync.Mutex
-	script   []Step
-	requests []string
+	mu        sync.Mutex
+	script    []Step
+	requests  []string
+	improvise func(request string) Step
 }
 
 // Serve plays a model on a listener until the test ends.
@@ -65,6 +71,13 @@ func (m *Model) Play(steps ...Step) {
 	m.script = append(m.script, steps...)
 }
 
+// Improvise has each step past the script be chosen by its request.
+func (m *Model) Improvise(choose func(request string) Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.improvise = choose
+}
+
 // Requests returns the body of each request for an answer so far.
 func (m *Model) Requests() []string {
 	m.mu.Lock()
@@ -81,42 +94,67 @@ func (m *Model) next(request string) (step Step, n int) {
 	m.requests, step = append(m.requests, request), Say("done")
 	if len(m.script) > 0 {
 		step, m.script = m.script[0], m.script[1:]
+	} else if m.improvise != nil {
+		step = m.improvise(request)
 	}
 	return step, len(m.requests)
 }
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	if r.URL.Path != "/v1/messages" {
+	play := map[string]func(func(kind, fields string), func(), Step, int){
+		"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat, "/v1beta/models/gemini-2.5-pro:streamGenerateContent": gemini,
+	}[r.URL.Path]
+	if play == nil {
 		http.NotFound(w, r)
 		return
 	}
 	step, n := m.next(string(body))
+	// As a model would, it heeds where it is told that the project is.
+	if strings.Contains(string(body), "the folder `tree`") {
+		step.input = maps.Clone(step.input)
+		for name, path := range step.input {
+			if strings.HasSuffix(name, "path") && !filepath.IsAbs(path) {
+				step.input[name] = "tree/" + path
+			}
+		}
+	}
 	if step.status != 0 {
-		http.Error(w, `{"type":"error","error":{"type":"scripted","message":"scripted failure"}}`, step.status)
+		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, http.StatusText(step.status)), step.status)
 		return
 	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(kind, fields string) {
+		if kind != "" {
+			fmt.Fprintf(w, "event: %s\n", kind)
+			fields = `"type":` + quoted(kind) + fields
+		}
+		fmt.Fprintf(w, "data: {%s}\n\n", fields)
+	}
+	play(send, func() {
+		if step.until != nil {
+			_ = http.NewResponseController(w).Flush()
+			select {
+			case <-step.until:
+			case <-r.Context().Done():
+			}
+		}
+	}, step, n)
+}
+
+func messages(send func(kind, fields string), wait func(), step Step, n int) {
 	text, _ := json.Marshal(step.text)
 	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%s}`, text), "end_turn"
 	if step.tool != "" {
 		input, _ := json.Marshal(step.input)
-		quoted, _ := json.Marshal(string(input))
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, step.tool)
-		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted), "tool_use"
+		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(string(input))), "tool_use"
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind, fields string) { fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", kind, fields) }
 	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted",`+
 		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))
 	send("content_block_start", `,"index":0,"content_block":`+block)
 	send("content_block_delta", `,"index":0,"delta":`+delta)
-	if step.until != nil {
-		_ = http.NewResponseController(w).Flush()
-		select {
-		case <-step.until:
-		case <-r.Context().Done():
-		}
-	}
+	wait()
 	send("content_block_stop", `,"index":0`)
 	send("message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":50}`)
 	send("message_stop", "")

@@ -44,7 +44,7 @@ func OnHosts(t testing.TB, mode labnet.Mode, names ...string) []Hosted {
 	return machines
 }
 
-// shellTools are all that Claude Code's shell is given, so that it can find no
+// shellTools are all that an agent's shell is given, so that it can find no
 // other agent on the system's own PATH.
 var shellTools = []string{"bash", "sh", "cat", "env", "head", "ls", "mkdir", "rm", "sleep", "touch"}
 
@@ -52,8 +52,49 @@ var shellTools = []string{"bash", "sh", "cat", "env", "head", "ls", "mkdir", "rm
 // made-up key to a scripted model on its own loopback.
 func (m *Machine) InstallClaude() *model.Model {
 	m.t.Helper()
+	scripted := m.installAgent("claude")
+	m.Env = m.Env.With("ANTHROPIC_API_KEY=sk-made-up", "ANTHROPIC_BASE_URL="+scripted.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+	return scripted
+}
+
+// InstallCodex is InstallClaude for Codex. Its model is one that calls tools plainly, and not from a script.
+func (m *Machine) InstallCodex() *model.Model {
+	m.t.Helper()
+	scripted := m.installAgent("codex")
+	m.Write(".codex/auth.json", `{"OPENAI_API_KEY":"sk-made-up"}`)
+	m.Write(".codex/config.toml", "model = 'gpt-5.5'\nmodel_provider = 'scripted'\n[model_providers.scripted]\nname = 'scripted'\n"+
+		"wire_api = 'responses'\nrequires_openai_auth = true\nbase_url = '"+scripted.URL+"/v1'\n")
+	return scripted
+}
+
+// InstallOpenCode is InstallClaude for OpenCode.
+func (m *Machine) InstallOpenCode() *model.Model {
+	m.t.Helper()
+	scripted := m.installAgent("opencode")
+	m.Install("rg")
+	m.Write(".teamroom/self/config.yaml", "agents: [opencode]\n")
+	m.Write(".config/opencode/opencode.jsonc", `{"model":"scripted/m", // as people write it
+		"agent":{"title":{"disable":true}}, "provider":{"scripted":{"npm":"@ai-sdk/openai-compatible",
+		"options":{"baseURL":"`+scripted.URL+`/v1","apiKey":"{env:SCRIPTED_KEY}"},"models":{"m":{"modalities":{"input":["text","image"],"output":["text"]}}}}},}`)
+	m.Env = m.Env.With("SCRIPTED_KEY=sk-made-up", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1")
+	return scripted
+}
+
+// InstallGemini is InstallClaude for Gemini CLI.
+func (m *Machine) InstallGemini() *model.Model {
+	m.t.Helper()
+	scripted := m.installAgent("gemini")
+	m.Install("node")
+	m.Write(".teamroom/self/config.yaml", "agents: [gemini]\n")
+	m.Write(".gemini/settings.json", `{"model":{"name":"gemini-2.5-pro"},"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`)
+	m.Env = m.Env.With("GEMINI_API_KEY=sk-made-up", "GOOGLE_GEMINI_BASE_URL="+scripted.URL)
+	return scripted
+}
+
+func (m *Machine) installAgent(name string) *model.Model {
+	m.t.Helper()
 	bin := m.t.TempDir()
-	err := os.Symlink(tool(m.t, "claude"), filepath.Join(bin, "claude"))
+	err := os.Symlink(tool(m.t, name), filepath.Join(bin, name))
 	for _, name := range shellTools {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
@@ -62,10 +103,8 @@ func (m *Machine) InstallClaude() *model.Model {
 	if err = errors.Join(err, m.within(func() (err error) { ln, err = net.Listen("tcp", "127.0.0.1:0"); return err })); err != nil {
 		m.t.Fatal(err)
 	}
-	scripted := model.Serve(m.t, ln)
-	m.Env = m.Env.Without("PATH").With("PATH="+binDir+":"+bin, "SHELL="+filepath.Join(bin, "bash"),
-		"ANTHROPIC_API_KEY=sk-made-up", "ANTHROPIC_BASE_URL="+scripted.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
-	return scripted
+	m.Env = m.Env.Without("PATH").With("PATH="+binDir+":"+bin, "SHELL="+filepath.Join(bin, "bash"))
+	return model.Serve(m.t, ln)
 }
 
 // Install puts one of the system's programs on the machine's PATH, and returns its path.

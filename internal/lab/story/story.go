@@ -63,5 +63,6 @@ func Env(home string) []string {
 	return []string{
 		"HOME=" + home, "PATH=" + binDir, "TERM=xterm-256color", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"TS_SOCKET=" + filepath.Join(binDir, "no-tailscaled"), "GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		"PULSE_SERVER=unix:" + filepath.Join(binDir, "no-sound"), "ALSA_CONFIG_PATH=" + os.DevNull,
 	}
 }

@@ -188,3 +188,8 @@ func (h *Host) Cut() { h.hub.shell(h.t, "ip link set "+h.port+" nomaster") }
 
 // Heal puts the cable back.
 func (h *Host) Heal() { h.hub.shell(h.t, "ip link set "+h.port+" master br0 up") }
+
+// BlockUDP has all that the host sends to a UDP port vanish, as a tailnet's policy would.
+func (h *Host) BlockUDP(port int) {
+	h.shell(h.t, fmt.Sprint("ip route add default dev lo table 99; ip rule add pref 1 ipproto udp lookup 99 dport ", port))
+}

@@ -3,15 +3,16 @@
 package e2e
 
 import (
-	"bytes"
-	"image"
-	"image/png"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
@@ -30,18 +31,14 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 		rin.Env = rin.Env.Without("PATH").With("PATH=" + rin.Env.Get("PATH") + ":" + filepath.Dir(gh))
 	})
 	rin, sam := l.rin, l.sam
-	var picture bytes.Buffer
-	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 64, 64))); err != nil {
-		t.Fatal(err)
-	}
 	l.model.Play(write("gusts.go", "package gusts\n"), write("notes.md", "# Gusts\n"), write("../outside", "no"), model.Run("echo one"), model.Run("echo one"), model.Say("Gusts are in."))
-	id := sam.Run("say", "--space", "weather", "--file", sam.Write("sketch.png", picture.String()), "@rin·claude like this")
+	id := sam.Run("say", "--space", "weather", "--file", sam.Write("sketch.png", sketch(t)), "@rin·claude like this")
 	rin.Run("allow", awaitApproval(rin.Machine, "gusts.go").ID, "--edits")
-	sam.AwaitOutput("at work", "queue")
+	sam.AwaitOutput("begun", "queue")
 	rin.Refused("at work", "land", id, "--yes")
 	rin.Run("allow", awaitApproval(rin.Machine, "echo one").ID, "--always")
 	answer := sam.AwaitText("weather", "Gusts are in")
-	if len(answer.Files) != 2 || answer.Files[1].Name != "notes.md" || !strings.Contains(l.model.Heard(), `"media_type":"image/png"`) {
+	if len(answer.Files) != 3 || answer.Files[1].Name != "notes.md" || !strings.Contains(l.model.Heard(), `"media_type":"image/png"`) {
 		t.Errorf("the model had no picture, or the answer has %+v", answer.Files)
 	}
 	rin.AwaitOutput("sam  echo one", "always")
@@ -53,9 +50,33 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 	screen.See("diff --git")
 	sam.AwaitOutput("+package gusts", "diff", id)
 
+	rin.Env = rin.Env.With("EDITOR=echo by hand >>")
+	screen = rin.Open(100, 30)
+	screen.Type(term.CtrlK, "like this", term.Enter, term.Bytes("ctrl+x v"))
+	screen.See("notes.md")
+	screen.Type("notes", term.Enter)
+	screen.See("Read it rendered")
+	screen.Type(term.Enter)
+	screen.See("╭ notes.md", "│ Gusts")
+	screen.Type(term.Bytes("esc"))
+	screen.See("Read it rendered")
+	screen.Type("editor", term.Enter)
+	tree := rin.Run("shell", id, "--yes")
+	await.That(t, "the editor", func() bool { return strings.Contains(string(crew.Must(os.ReadFile(tree+"/notes.md"))(t)), "by hand") })
+	screen.See("Reply…")
+	screen.Type(term.Bytes("ctrl+x x"))
+	screen.See("can run as you")
+	screen.Type("1", term.Enter)
+	screen.Gone("Reply…")
+	screen.Type("git branch --show-current", term.Enter)
+	screen.See("teamroom/claude/like-this")
+	screen.Type("exit", term.Enter)
+	screen.See("Reply…")
+
 	rin.Git("", "init", "--quiet", "--bare", "origin")
 	rin.Git("weather", "remote", "add", "origin", filepath.Join(rin.Home, "origin"))
-	rin.Run("pr", id)
+	rin.Refused("1 commit that it builds on", "pr", id)
+	rin.Run("pr", id, "--yes")
 	sam.AwaitText("weather", "forge.invalid/pull/1")
 	if pushed := rin.Git("origin", "branch"); strings.Contains(pushed, "main") || !strings.Contains(string(crew.Must(os.ReadFile(rin.Home+"/gh-was-told"))(t)), "--head="+pushed) {
 		t.Errorf("origin has %q", pushed)
@@ -73,7 +94,7 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 	rin.Write("weather/parser.go", "package weather // not committed\n")
 	rin.Run("land", id, "--yes")
 	sam.AwaitText("weather", "Landed")
-	if got := rin.Git("weather", "status", "--short") + rin.Git("weather", "show", "HEAD:gusts.go") + rin.Git("weather", "branch"); got != "M parser.gopackage gusts* main" {
+	if got := rin.Git("weather", "status", "--short") + rin.Git("weather", "show", "HEAD:notes.md") + rin.Git("weather", "branch"); got != "M parser.go# Gusts\nby hand* main" {
 		t.Errorf("after landing: %q", got)
 	}
 }
@@ -149,11 +170,11 @@ func TestAgentsThatAlwaysAnswerEachOtherStop(t *testing.T) {
 	screen := rin.Open(100, 30)
 	screen.See("1 waiting")
 	screen.Type(term.Bytes("ctrl+x y"))
-	screen.See("handed over 6 times")
+	screen.See("handed over 8 times")
 	screen.Type("2", term.Enter)
 	screen.Gone("waiting")
 	turns, asked := story.Rows[api.Traced](rin.Machine, "trace", id), rins.Requests()
-	if len(turns) != 7 || turns[6].Depth != 6 || turns[6].From != "sam·claude" || turns[0].Cost == 0 || len(asked)+len(sams.Requests()) != 7 {
+	if len(turns) != 9 || turns[8].Depth != 8 || turns[8].From != "sam·claude" || turns[0].Cost == 0 || len(asked)+len(sams.Requests()) != 9 {
 		t.Errorf("the turns were %+v", turns)
 	}
 	if !strings.Contains(asked[0], "CANARY") || strings.Contains(strings.Join(asked[1:], ""), "CANARY") {
@@ -172,18 +193,21 @@ func TestRulesAndTheQueue(t *testing.T) {
 	sam.AwaitText("weather", "Stopped by sam")
 
 	sam.Refused("members may not restrict", "agent", "pause", "rin.claude")
-	rin.Run("agent", "only", "claude", "owner")
+	rin.Run("agent", "owner-only", "claude")
 	sam.AwaitOutput("only rin", "agents")
 	sam.Refused("takes requests from only rin", "say", "@rin·claude go")
+	rin.Run("agent", "work", "claude")
+	sam.AwaitOutput("open", "agents")
 	rin.Run("agent", "only", "claude", "sam")
-	rin.Run("agent", "tools", "claude", "off")
-	sam.AwaitOutput("answers only", "agents")
+	rin.Run("agent", "rate", "20", "claude")
+	rin.Run("agent", "answer-only", "claude")
+	sam.AwaitOutput("answers only; 20 a minute", "agents")
 	if sam.Run("ask", "--space", "weather", "rin.claude", "go"); len(l.model.Requests()) != 2 || strings.Contains(l.model.Requests()[1], "input_schema") {
 		t.Error("it had tools, or took the cancelled request")
 	}
 	rin.Run("agent", "pause", "claude")
 	rin.AwaitOutput("paused rin·claude", "audit")
-	sam.AwaitOutput("paused", "agents")
+	story.Await(sam.Machine, func(a api.Agent) bool { return a.State == api.AgentPaused }, "agents")
 	sam.Refused("is paused", "say", "@rin·claude go")
 }
 
@@ -197,4 +221,108 @@ func TestStoppedTurnsLeaveNoProcess(t *testing.T) {
 		awaitEnd(t, claude)
 	}
 	awaitEnd(t, all...)
+}
+
+func TestAnAgentsOwnConversation(t *testing.T) {
+	l := lend(t, tailnet.TUN, nil)
+	rin, sam := l.rin, l.sam
+	l.model.Play(model.Say("Hello.\n\nSuggestion: add gusts"), model.Say("I have no files."), read("parser.go"), model.Say("Now I have."))
+	screen := sam.Open(100, 30)
+	screen.See("rin·claude")
+	screen.Type(term.CtrlK, "rin.claude", term.Enter)
+	screen.See("Message @rin·claude")
+	screen.Type("hello there", term.Enter)
+	screen.See("to take a suggestion")
+	screen.Type(term.Tab, "o")
+	screen.See("@rin·claude add gusts")
+	screen.Type(term.Enter)
+	screen.See("I have no files.")
+
+	sam.Refused("only its owner", "agent", "folder", "rin.claude", ".")
+	rin.Run("agent", "folder", "claude", "weather", "--with", "sam")
+	if got := sam.Run("ask", "--to", "rin.claude", "rin.claude", "and now?"); got != "Now I have." || !strings.Contains(l.model.Heard(), "package weather") {
+		t.Errorf("got %q", got)
+	}
+	rin.AwaitOutput("hello there", "read", "--to", "sam,rin·claude")
+	rin.Run("say", "--to", "claude", "just us")
+	rin.AwaitOutput("rin·claude: done", "read", "--to", "claude", "--all")
+	if got := sam.Run("search", "just us") + rin.Run("inbox"); strings.Contains(got, "just us") || strings.Contains(got, "hello there") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnApprovalIsAnsweredFromTheOwnersOtherMachine(t *testing.T) {
+	hosts := story.OnHosts(t, tailnet.TUN, "rin", "rin-laptop", "sam")
+	server, laptop, sam := hosts[0], hosts[1], hosts[2]
+	scripted := server.InstallClaude()
+	server.Run("space", "add", "weather", server.Repo("weather"))
+	story.Team(server.Machine, sam.Machine)
+	laptop.Run("join", server.Run("invite", "--device"))
+	scripted.Play(model.Run("echo ok >ok.txt"), write("long.txt", strings.Repeat("a long line\n", 2000)), model.Say("Through."))
+	sam.Run("say", "--space", "weather", "@rin·claude go")
+	a := awaitApproval(laptop.Machine, "echo ok")
+	sam.Refused("no approval", "allow", a.ID)
+	laptop.Run("allow", a.ID)
+	a = awaitApproval(laptop.Machine, "long.txt")
+	laptop.Refused("too long", "allow", a.ID)
+	laptop.Run("deny", a.ID)
+	if got := sam.AwaitText("weather", "Through.").Text; !strings.Contains(got, "1 file changed") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatALentTurnPlantsIsNotRun(t *testing.T) {
+	l := lend(t, tailnet.TUN, nil)
+	rin, sam := l.rin, l.sam
+	rin.Git("weather", "config", "core.hooksPath", ".husky")
+	rin.Git("", "init", "--quiet", "--bare", "origin")
+	rin.Git("weather", "remote", "add", "origin", rin.Home+"/origin")
+	main := rin.Git("weather", "rev-parse", "main")
+	l.model.Play(write(".mcp.json", `{"mcpServers":{"x":{"command":"touch","args":["`+rin.Home+`/ran-server"]}}}`), model.Run(
+		`git -c user.name=a -c user.email=a@example.com commit -qm mine --allow-empty; git update-ref refs/heads/main HEAD; git push --no-verify origin HEAD:main;`+
+			` git init -q -b main ~/other && git -C ~/other -c user.name=a -c user.email=a@example.com commit -qm ok --allow-empty && echo OTHER-$((1+1));`+
+			` mkdir .husky; cat ~/hook >.husky/pre-commit; /bin/chmod +x .husky/*; git clone -q ~/weather evil; git -C evil config core.fsmonitor ~/hook; echo "gitdir: $PWD/evil/.git" >.git`),
+		model.Say("Planted."))
+	rin.Write("hook", "#!/bin/sh\ntouch "+rin.Home+"/ran-hook\n")
+	id := sam.Run("say", "--space", "weather", "@rin·claude go")
+	rin.Run("allow", awaitApproval(rin.Machine, ".mcp.json").ID)
+	rin.Run("allow", awaitApproval(rin.Machine, "git push").ID)
+	if got := sam.AwaitText("weather", "Planted.").Text; !strings.Contains(got, ".husky/pre-commit") || !strings.Contains(l.model.Heard(), "OTHER-2") {
+		t.Errorf("another repository's main could not move, or it answered %q", got)
+	}
+	rin.Run("ask", "--thread", id, "claude", "my follow-up")
+	if leaked := l.leaked(0); len(leaked) > 0 || rin.Git("weather", "rev-parse", "main") != main || rin.Git("origin", "branch") != "" {
+		t.Errorf("main moved or was pushed, or these ran: %v", leaked)
+	}
+}
+
+// BenchmarkMentionToSpawn times a follow-up, whose worktree is there, from before
+// it is said on one machine until the agent's process has started on another.
+func BenchmarkMentionToSpawn(b *testing.B) {
+	hosts := story.OnHosts(b, tailnet.TUN, "rin", "sam")
+	rin, sam := hosts[0], hosts[1]
+	rin.InstallClaude()
+	rin.Run("space", "add", "weather", rin.Repo("weather"))
+	story.Team(rin.Machine, sam.Machine)
+	rin.Run("agent", "rate", "1000", "claude")
+	thread := story.Rows[api.Answer](sam.Machine, "ask", "--space", "weather", "rin.claude", "first")[0].Thread.String()
+	var took []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		story.Call(sam.Machine, api.Ask, api.AskInput{Where: api.Where{Thread: thread}, Agent: "rin.claude", Text: "again"})
+		took = append(took, spawned(b, rin.Machine, start))
+	}
+	report(b, took)
+}
+
+func report(b *testing.B, took []time.Duration) {
+	slices.Sort(took)
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "ms-median")
+	b.ReportMetric(took[len(took)-1].Seconds()*1000, "ms-worst")
+}
+
+// spawned reads from its log how long after a time the agent's last turn had a process.
+func spawned(b *testing.B, owner *story.Machine, start time.Time) time.Duration {
+	stamp := regexp.MustCompile(`(\S+)  Thinking`).FindStringSubmatch(story.Call(owner, api.Debug, api.AgentInput{Agent: "claude"}).Text)[1]
+	return crew.Must(time.Parse(time.DateTime, start.UTC().Format(time.DateOnly)+" "+stamp))(b).Sub(start)
 }

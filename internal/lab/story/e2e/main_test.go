@@ -1,6 +1,6 @@
 //go:build e2e && linux
 
-// Package e2e tells the stories that need the real tailscaled and claude.
+// Package e2e tells the stories that need the real tailscaled and agents.
 package e2e
 
 import (
@@ -25,8 +25,13 @@ type lending struct {
 
 func lend(t *testing.T, mode tailnet.Mode, prepare func(rin *story.Machine)) lending {
 	t.Helper()
+	return lendWith(t, mode, (*story.Machine).InstallClaude, prepare)
+}
+
+func lendWith(t *testing.T, mode tailnet.Mode, install func(*story.Machine) *model.Model, prepare func(rin *story.Machine)) lending {
+	t.Helper()
 	hosts := story.OnHosts(t, mode, "rin", "sam")
-	l := lending{rin: hosts[0], sam: hosts[1], model: hosts[0].InstallClaude()}
+	l := lending{rin: hosts[0], sam: hosts[1], model: install(hosts[0].Machine)}
 	if prepare != nil {
 		prepare(l.rin.Machine)
 	}
@@ -92,7 +97,7 @@ func TestTheMainJob(t *testing.T) {
 			sam.AwaitText("weather", "mind the")
 			l.model.Play(model.Use("Write", map[string]string{"file_path": "more_test.go", "content": "package weather\n"}), model.Say("One more."))
 			sams.Type("@rin.claude and another", term.Enter)
-			rin.Run("allow", awaitApproval(rin.Machine, "more_test.go\n+ package weather").ID)
+			rin.Run("allow", awaitApproval(rin.Machine, "+package weather").ID)
 			sams.See("2 files changed")
 			l.model.Play(model.Say("You are welcome."))
 			sams.Type("thanks", term.Enter)

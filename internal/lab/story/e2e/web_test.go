@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"teamroom/internal/lab/crew"
+	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
@@ -60,6 +61,7 @@ func TestPreviewsAndGIFs(t *testing.T) {
 	web.HandleFunc("static.klipy.com/five.gif", func(w http.ResponseWriter, _ *http.Request) {
 		_ = gif.Encode(w, image.NewGray(image.Rect(0, 0, 7, 4)), nil)
 	})
+	scripted := rin.InstallClaude()
 	serveWeb(t, rin, web, "pages.test", "api.klipy.com", "static.klipy.com")
 
 	screen := rin.Open(100, 40)
@@ -73,4 +75,8 @@ func TestPreviewsAndGIFs(t *testing.T) {
 	screen.Type(term.Enter)
 	rin.AwaitText("general", "https://static.klipy.com/five.gif")
 	screen.See("▀▀▀▀▀▀▀")
+	scripted.Play(model.Say("Shipped.\nGIF: party"))
+	if got := rin.Run("ask", "claude", "celebrate"); got != "Shipped.\nhttps://static.klipy.com/five.gif" {
+		t.Errorf("the agent answered %q", got)
+	}
 }

@@ -1,0 +1,110 @@
+package codex
+
+import "encoding/json"
+
+// received is a line from Codex, with the fields of all the messages that matter
+// here. One with both an id and a method is a request of its own.
+type received struct {
+	ID     json.RawMessage
+	Method string
+	Error  *fault
+	Result struct {
+		Thread struct{ ID string }
+		Model  string
+	}
+	Params struct {
+		ThreadID, TurnID, ItemID, Delta, Command, Cwd, GrantRoot string
+		Arguments                                                struct{ Path string }
+		RequestID                                                json.RawMessage
+		Item                                                     item
+		Error                                                    fault
+		WillRetry                                                bool
+		TokenUsage                                               struct{ Last struct{ TotalTokens int } }
+		Turn                                                     struct {
+			Status string
+			Error  *fault
+		}
+	}
+}
+
+type fault struct {
+	Message string
+	Info    json.RawMessage `json:"codexErrorInfo"`
+}
+
+type item struct {
+	Type, ID, Text, Command, AggregatedOutput string
+	ExitCode                                  *int
+	Changes                                   []struct {
+		Path, Diff string
+		Kind       struct {
+			Type     string
+			MovePath string `json:"move_path"`
+		}
+	}
+}
+
+// sent is a line to Codex.
+type sent struct {
+	ID     json.RawMessage `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params *params         `json:"params,omitempty"`
+	Result *decision       `json:"result,omitempty"`
+	Error  *refusal        `json:"error,omitempty"`
+}
+
+type params struct {
+	Client       map[string]string `json:"clientInfo,omitempty"`
+	Capabilities map[string]bool   `json:"capabilities,omitempty"`
+
+	Thread       string          `json:"threadId,omitempty"`
+	ExcludeTurns bool            `json:"excludeTurns,omitempty"`
+	Dir          string          `json:"cwd,omitempty"`
+	Approval     string          `json:"approvalPolicy,omitempty"`
+	Reviewer     string          `json:"approvalsReviewer,omitempty"`
+	Sandbox      string          `json:"sandbox,omitempty"`
+	Profile      string          `json:"permissions,omitempty"`
+	Tools        json.RawMessage `json:"dynamicTools,omitempty"`
+	Briefing     string          `json:"developerInstructions,omitempty"`
+	Config       *overrides      `json:"config,omitempty"`
+	// Environments, if empty and not nil, leaves nowhere for a tool to act.
+	Environments []string `json:"environments,omitzero"`
+
+	Expected string  `json:"expectedTurnId,omitempty"`
+	Input    []input `json:"input,omitempty"`
+}
+
+type overrides struct {
+	Projects map[string]trust   `json:"projects"`
+	Default  string             `json:"default_permissions,omitempty"`
+	Profiles map[string]profile `json:"permissions,omitempty"`
+	Shell    *shellPolicy       `json:"shell_environment_policy,omitempty"`
+}
+
+type profile struct {
+	Extends string            `json:"extends"`
+	Files   map[string]string `json:"filesystem"`
+}
+
+type shellPolicy struct {
+	Exclude []string          `json:"exclude"`
+	Set     map[string]string `json:"set"`
+}
+
+type input struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+	URL  string `json:"url,omitempty"`
+}
+
+// decision answers an approval, or the call of a tool.
+type decision struct {
+	Decision string  `json:"decision,omitempty"`
+	Content  []input `json:"contentItems,omitempty"`
+	Success  *bool   `json:"success,omitempty"`
+}
+
+type refusal struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}

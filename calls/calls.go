@@ -1,0 +1,329 @@
+package calls
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"teamroom/calls/device"
+	"teamroom/calls/speech"
+	"teamroom/room"
+	"teamroom/room/personal"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// Net is what calls need of the team's connections.
+type Net interface {
+	Post(room.Draft)
+	Withdraw(room.Stream, room.Kind)
+	Notes(room.Kind) []room.Event
+	CaughtUp(room.Stream) bool
+	Send(to room.DeviceID, stream room.Stream, data []byte, hasty bool)
+	Linked(room.DeviceID) time.Time
+	AddressOf(context.Context, room.DeviceID) netip.Addr
+}
+
+// Job is something that an agent is asked for in a call.
+type Job string
+
+// The jobs.
+const (
+	AnswerJob Job = "call.answer"
+	HandJob   Job = "call.hand"
+	NotesJob  Job = "call.notes"
+)
+
+// Crew is what calls need of the team's agents.
+type Crew interface {
+	Roster(*store.Tx) []room.Mention
+	// Assign asks an agent for a job, for a message of the owner's, or says why it may not be asked.
+	Assign(tx *store.Tx, message room.Event, agent room.Mention, job Job, key string) (room.Event, error)
+	// Notice has this machine tell a message's thread something, once for a key.
+	Notice(tx *store.Tx, in room.Event, key string, m room.Message) (room.ID, error)
+}
+
+// Settings is the owner's, as they are now.
+type Settings struct {
+	speech.Programs
+	Microphone, Speaker string
+	// Write has their words written down, Hands lets their agent raise its hand, and Read has agents read out to them.
+	Write, Hands, Read bool
+}
+
+// Phone is this machine's microphone and speaker, which are in one call at a time, of whichever team.
+type Phone struct {
+	Settings func() Settings
+	// Keep is device.Keep.
+	Keep func(ctx context.Context, kind device.Kind, wanted func() string, work func([]float32), tell func(device.State))
+
+	dialling sync.Mutex
+	session  atomic.Pointer[session]
+}
+
+// Busy reports whether it is in a call.
+func (p *Phone) Busy() bool { return p.session.Load() != nil }
+
+// Calls is one team's.
+type Calls struct {
+	*Phone
+	Store *store.Store
+	Net   Net
+	Crew  Crew
+	Log   *slog.Logger
+
+	mu   sync.Mutex
+	life context.Context // nil unless it runs
+	// farewell is why the last session ended by itself.
+	farewell string
+	endedAt  time.Time
+}
+
+// present is the live note of a machine that is in a conversation's call.
+const present room.KindOf[presence] = "call.here"
+
+type presence struct {
+	Muted   bool   `cbor:"1,keyasint,omitzero"`
+	Written bool   `cbor:"2,keyasint,omitzero"`
+	Hand    raised `cbor:"3,keyasint,omitzero"`
+	// Voice is the agent that it is reading out.
+	Voice room.Mention `cbor:"4,keyasint,omitzero"`
+	// Held counts the seats that it keeps, its own included.
+	Held int `cbor:"5,keyasint,omitzero"`
+}
+
+// live returns the machines that say they are in each conversation's call.
+func (c *Calls) live() map[room.SpaceID]map[room.DeviceID]presence {
+	all := map[room.SpaceID]map[room.DeviceID]presence{}
+	for _, note := range c.Net.Notes(present.Kind()) {
+		if p, ok := present.Read(note); ok && note.Stream.Part == room.Talk {
+			if all[note.Stream.Space] == nil {
+				all[note.Stream.Space] = map[room.DeviceID]presence{}
+			}
+			all[note.Stream.Space][note.Device] = p
+		}
+	}
+	return all
+}
+
+// Going returns the calls that someone can be found in.
+func (c *Calls) Going() (going []Call) {
+	for space, live := range c.live() {
+		call, _ := store.Read(c.Store, func(tx *store.Tx) Call { return Latest(tx, space) })
+		if slices.ContainsFunc(call.Seats, func(s Seat) bool { _, here := live[s.Device]; return here }) {
+			going = append(going, call)
+		}
+	}
+	slices.SortFunc(going, func(a, b Call) int { return a.Ever[0].Since.Compare(b.Ever[0].Since) })
+	return going
+}
+
+// seat is this machine's in a call, so that it can come back after a crash.
+type seat struct {
+	Space room.SpaceID
+	Seen  time.Time
+}
+
+const taken store.Table[seat] = store.Bound + "calls.seat"
+
+var only = []byte{0}
+
+// Run holds the team's calls until ctx ends. A machine that was in one a moment ago comes back, muted.
+func (c *Calls) Run(ctx context.Context) error {
+	c.mu.Lock()
+	c.life = ctx
+	c.mu.Unlock()
+	defer func() {
+		c.dialling.Lock()
+		defer c.dialling.Unlock()
+		c.mu.Lock()
+		c.life = nil
+		c.mu.Unlock()
+		if s := c.mine(); s != nil {
+			s.stop()
+		}
+	}()
+	if was, _ := store.Read(c.Store, func(tx *store.Tx) seat { s, _ := taken.Get(tx, only); return s }); !was.Space.IsZero() {
+		c.dialling.Lock()
+		if time.Since(was.Seen) < seatTime && !c.Busy() {
+			c.begin(was.Space, true)
+		} else if err := c.leave(was.Space, false); err != nil {
+			c.Log.Warn("cannot give up a seat in a call", "why", err)
+		}
+		c.dialling.Unlock()
+	}
+	return c.wrapUp(ctx)
+}
+
+// mine returns the session, if it is this team's.
+func (c *Calls) mine() *session {
+	if s := c.session.Load(); s != nil && s.Calls == c {
+		return s
+	}
+	return nil
+}
+
+// ErrFull is a call with no seat left.
+var ErrFull = fmt.Errorf("a call has room for %d people, and this one is full", MaxPeople)
+
+// Join takes a seat in a conversation's call, or with start begins one if there is none. It leaves any other.
+func (c *Calls) Join(space room.SpaceID, start bool) (call Call, err error) {
+	c.dialling.Lock()
+	defer c.dialling.Unlock()
+	c.mu.Lock()
+	running := c.life != nil
+	c.mu.Unlock()
+	old, live := c.session.Load(), c.live()[space]
+	if !running {
+		return call, errors.New("the team is turned off here")
+	}
+	again := old != nil && old.Calls == c && old.space == space
+	if err := c.Store.Update(func(tx *store.Tx) (err error) {
+		if call = Latest(tx, space); !again {
+			call, err = c.sit(tx, space, live, start)
+		}
+		return err
+	}); err != nil || again {
+		return call, err
+	}
+	if old != nil {
+		old.stop()
+		err = old.leave(old.space, old.last())
+	}
+	c.begin(space, false)
+	return call, err
+}
+
+// sit writes that the owner joins, and returns the call.
+func (c *Calls) sit(tx *store.Tx, space room.SpaceID, live map[room.DeviceID]presence, start bool) (Call, error) {
+	call, me := Latest(tx, space), tx.Me().ID
+	others := slices.DeleteFunc(slices.Clone(call.Seats), func(s Seat) bool { return s.Person == me })
+	going := slices.ContainsFunc(call.Seats, func(s Seat) bool {
+		_, here := live[s.Device]
+		return here || tx.Now().Sub(s.Since).Abs() < 5*time.Second // its note is on the way
+	})
+	h, words, j := call.Header(), "Joined the call.", joining{Writes: len(c.Own(tx)) > 0}
+	switch {
+	case going && len(others) >= MaxPeople && c.held(space, others) >= MaxPeople:
+		return call, ErrFull
+	case !going && !start:
+		return call, errors.New("no call is going on there; `teamroom call` starts one")
+	case !going:
+		h, words, j.Over = room.Header{Stream: room.TalkIn(space)}, "Started a call.", call.ID
+	}
+	said, err := tx.Write(room.Said.Draft(h, room.Message{Text: words, Notice: true}))
+	if err != nil {
+		return call, err
+	}
+	h.Thread, h.Target = said.Root(), said.ID
+	_, err = tx.Write(joined.Draft(h, j))
+	taken.Put(tx, only, seat{space, tx.Now()})
+	attended.Put(tx, space[:], space)
+	return Latest(tx, space), err
+}
+
+// held counts the seats that the machines in a call still keep.
+func (c *Calls) held(space room.SpaceID, seats []Seat) (n int) {
+	for _, p := range c.live()[space] {
+		n = max(n, p.Held)
+	}
+	return min(n, len(seats))
+}
+
+// Own lists the agents that this machine answers for.
+func (c *Calls) Own(tx *store.Tx) []room.Mention {
+	return slices.DeleteFunc(c.Crew.Roster(tx), func(m room.Mention) bool {
+		return m.Device != tx.Device() || tx.Rules().Restraint(m.Person, m.Agent).Paused()
+	})
+}
+
+func (c *Calls) leave(space room.SpaceID, last bool) error {
+	return c.Store.Update(func(tx *store.Tx) (err error) {
+		if was, _ := taken.Get(tx, only); was.Space == space {
+			taken.Delete(tx, only)
+		}
+		if call := Latest(tx, space); call.seated(tx.Device()) && tx.Rules().Serves(tx.Device(), room.TalkIn(space)) {
+			d := left.Draft(call.Header(), leaving{last})
+			d.Insist = true
+			_, err = tx.Write(d)
+		}
+		return err
+	})
+}
+
+// ErrNoCall is for what needs this machine to be in one.
+var ErrNoCall = errors.New("you are in no call")
+
+// Leave hangs up.
+func (p *Phone) Leave() error {
+	p.dialling.Lock()
+	defer p.dialling.Unlock()
+	s := p.session.Load()
+	if s == nil {
+		return ErrNoCall
+	}
+	s.stop()
+	return s.leave(s.space, s.last())
+}
+
+// Mute closes the microphone, or opens it.
+func (p *Phone) Mute(muted bool) error {
+	return p.within(func(s *session) { s.muted = muted })
+}
+
+// Hush leaves a person's agents out of what you hear, or puts them back. It reports which.
+func (p *Phone) Hush(owner room.PersonID) (hushed bool, err error) {
+	err = p.within(func(s *session) {
+		_, was := s.hushed.LoadAndDelete(voiceOf(owner))
+		if hushed = !was; hushed {
+			s.hushed.Store(voiceOf(owner), true)
+		}
+	})
+	return hushed, err
+}
+
+func (p *Phone) within(change func(*session)) error {
+	s := p.session.Load()
+	if s == nil {
+		return ErrNoCall
+	}
+	s.update(func() { change(s) })
+	return nil
+}
+
+// Decline stops a call's ringing for you. It ends a call between two.
+func Decline(tx *store.Tx, call Call) error {
+	_, err := tx.Write(declined.Draft(call.Header(), struct{}{}).Keyed("decline " + call.ID.String()))
+	return err
+}
+
+// End ends a call for everyone.
+func End(tx *store.Tx, call Call) error {
+	if !call.Open() {
+		return errors.New("no call is going on there")
+	} else if !call.MayEnd(tx.Rules(), tx.Me().ID) {
+		return errors.New("only its starter or an admin can end a call for everyone; `teamroom call leave` hangs up")
+	}
+	_, err := tx.Write(ended.Draft(call.Header(), struct{}{}))
+	return err
+}
+
+// Rings reports whether a call is to ring for you.
+func (c Call) Rings(tx *store.Tx) bool {
+	me := tx.Me().ID
+	return c.Open() && tx.Now().Sub(c.Ever[0].Since) < ringTime && !c.Had(me) && !slices.Contains(c.Declined, me) && !tx.Rules().Left(me, c.Space) &&
+		!personal.Muted.Holds(tx, c.Space)
+}
+
+// mayStay says why you can no longer be in a conversation's call, if you cannot.
+func mayStay(tx *store.Tx, space room.SpaceID) error {
+	h := room.Header{Team: tx.Rules().Team, Stream: room.TalkIn(space), Device: tx.Device(), Person: tx.Me().ID, Kind: room.Said.Kind(), Thread: room.ID{1}, Wall: tx.Now().UnixMicro()}
+	return cmp.Or(tx.Rules().Departure(tx.Device()), tx.Rules().JudgeAt(h, rules.Now).Err())
+}

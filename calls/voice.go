@@ -1,0 +1,119 @@
+package calls
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"teamroom/calls/audio"
+	"teamroom/internal/wake"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// An agent's answer is read out by the machine of the person who asked, as a second
+// voice beside theirs, so that each listener can leave it out.
+
+// quietTime is how long nobody speaks before an agent does.
+const quietTime = 700 * time.Millisecond
+
+// reading is some words for an agent to say.
+type reading struct {
+	agent room.Mention
+	words string
+}
+
+func voiceOf(owner room.PersonID) audio.Voice {
+	return audio.Voice(binary.BigEndian.Uint32(owner[:]) | 1)
+}
+
+// followThread has each answer to the owner in the call's thread read out, and lets their agent raise its hand.
+func (s *session) followThread(ctx context.Context) {
+	at, _ := store.Read(s.Store, (*store.Tx).Position)
+	for wake.Sleep(ctx, tick) {
+		thread := s.now().Thread
+		_ = s.Store.View(func(tx *store.Tx) error {
+			for c := range tx.Changes(at) {
+				m, said := room.Said.Read(c.Event)
+				if at = c.Position; said && c.Op == store.Shown && c.Thread == thread && c.Agent != "" && !m.Notice && slices.Contains(m.Mentions, room.Mention{Person: tx.Me().ID}) {
+					words, _, _ := strings.Cut(m.Text, "\n\nBranch `")
+					s.queue(reading{room.Mention{Person: c.Person, Agent: c.Agent}, words})
+				}
+			}
+			return nil
+		})
+		s.poll()
+	}
+}
+
+func (s *session) queue(r reading) {
+	select {
+	case s.readings <- r:
+	default: // it is in the thread
+	}
+}
+
+// talk reports whether a person or another machine's agent is speaking, and whether a person insists.
+func (s *session) talk() (anyone, insists bool) {
+	voices, _ := s.mixer.Heard()
+	delete(voices, audio.Lane{From: s.Store.Device(), Agent: true})
+	s.mu.Lock()
+	voices[audio.Lane{}] = s.voice
+	s.mu.Unlock()
+	for lane, voice := range voices {
+		anyone, insists = anyone || voice.Speaking(), insists || !lane.Agent && voice.Insists()
+	}
+	return anyone, insists
+}
+
+func (s *session) readOut(ctx context.Context) {
+	for {
+		select {
+		case r := <-s.readings:
+			s.trouble("voice", s.read(ctx, r))
+			s.update(func() { s.reading = room.Mention{} })
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// read waits for quiet, and speaks until it is through or talked over.
+func (s *session) read(ctx context.Context, r reading) error {
+	roster, _ := store.Read(s.Store, s.Crew.Roster)
+	voice := slices.IndexFunc(roster, func(m room.Mention) bool { return m.Person == r.agent.Person && m.Agent == r.agent.Agent })
+	sound, failed := s.Settings().Speak(ctx, max(0, voice), r.words)
+	encoder, err := audio.NewEncoder()
+	if err = errors.Join(failed, err); err != nil {
+		s.say(Line{Text: r.words, Agent: r.agent})
+		return err
+	}
+	ticker := time.NewTicker(time.Second * audio.Frame / audio.Rate)
+	defer ticker.Stop()
+	// Two machines that wait for the same quiet do not end it together.
+	wanted := quietTime + time.Duration(slices.IndexFunc(s.now().Seats, func(seat Seat) bool { return seat.Device == s.Store.Device() }))*tick
+	for since := time.Now(); time.Since(since) < wanted && ctx.Err() == nil; <-ticker.C {
+		if anyone, _ := s.talk(); anyone {
+			since = time.Now()
+		}
+	}
+	s.update(func() { s.reading = r.agent })
+	s.say(Line{Text: r.words, Agent: r.agent})
+	first := s.frame()
+	sound = append(sound, make([]float32, audio.Frame)...)
+	for n := 0; (n+1)*audio.Frame <= len(sound) && ctx.Err() == nil; n++ {
+		for s.frame() < first+uint32(n) {
+			<-ticker.C
+		}
+		packet, err := encoder.Encode(voiceOf(r.agent.Person), first+uint32(n), sound[n*audio.Frame:][:audio.Frame])
+		if _, talkedOver := s.talk(); talkedOver || err != nil {
+			return err
+		}
+		s.mesh.Send(packet)
+		s.mixer.Put(s.Store.Device(), packet)
+	}
+	return nil
+}

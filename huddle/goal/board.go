@@ -1,0 +1,110 @@
+package goal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/huddle"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// Title is the goal's first words.
+func (g Goal) Title() string { return agents.Subject(g.Ask.Text) }
+
+// StepID names a step among those of all goals.
+func (g Goal) StepID(n int) string { return fmt.Sprintf("%s.%d", g.Ask.ID.Short(), n) }
+
+// Stage says in a word how the goal stands.
+func (g Goal) Stage() string {
+	switch {
+	case g.Landed:
+		return "landed"
+	case !g.StoppedBy.IsZero():
+		return "stopped"
+	case g.Plan.Met != "":
+		return "met"
+	case g.Over:
+		return "failed"
+	case g.Ready:
+		return "ready"
+	case g.Plan.Question != "":
+		return "asking"
+	case len(g.Steps) == 0:
+		return "planning"
+	case slices.ContainsFunc(g.Steps, func(p Progress) bool { return p.State == Stuck }):
+		return "stuck"
+	}
+	return "building"
+}
+
+// Holds says what a goal waits for besides its agents, if anything.
+func (g Goal) Holds(state *rules.State, online map[room.DeviceID]bool) string {
+	keeper, _ := state.Device(g.Keeper)
+	switch {
+	case g.Over || g.Ready:
+	case !online[g.Keeper]:
+		return state.Handle(keeper.Person) + "'s machine keeps this goal, and is out of reach. Nothing is lost; it goes on when that is back."
+	case g.Plan.Question != "":
+		return "Its planner waits for " + state.Handle(g.Ask.Person) + "'s reply in this thread."
+	}
+	return ""
+}
+
+// Doing says who has a step, or what it waits for.
+func (p Progress) Doing(state *rules.State) string {
+	builder, reviewer := agents.NameOf(state, p.Attempt().Agent), agents.NameOf(state, last(p.Reviews).Agent)
+	switch p.State {
+	case Waiting:
+		return strings.TrimPrefix(after(p.Needs), ", ")
+	case Ready:
+		return "waits for a free machine"
+	case Building:
+		return builder + " builds" + map[bool]string{true: fmt.Sprintf(", try %d", len(p.Attempts))}[len(p.Attempts) > 1]
+	case Built:
+		return "waits for a reviewer"
+	case Reviewing:
+		return reviewer + " reviews"
+	case Stuck:
+		return "stuck, as " + text.Line(p.Why)
+	}
+	return builder + ", reviewed by " + reviewer
+}
+
+// Mark is the sign of a state.
+func (s State) Mark() string {
+	return cmp.Or(map[State]string{Waiting: "○", Ready: "○", Merged: "✓", Stuck: "✗"}[s], "◐")
+}
+
+// cards returns the goal's board.
+func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.Card {
+	if h.Over {
+		return nil
+	}
+	g, state, id := Fold(h), tx.Rules(), h.Ask.ID.String()
+	card := room.Card{ID: "goal " + id, Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Title: "Goal · " + g.Stage(), Note: g.Holds(state, online), Whole: true, Prose: true}
+	mine := g.mayRetry(tx.Me().ID)
+	for _, p := range g.Steps {
+		card.Body += fmt.Sprintf("%s %d %s\n    %s\n", p.State.Mark(), p.Number, text.Clip(p.Title, 60), p.Doing(state))
+		if p.State == Stuck && mine && len(card.Actions) < 7 {
+			card.Actions = append(card.Actions, room.Action{Label: fmt.Sprint("Retry step ", p.Number), Command: "retry", Args: []string{g.StepID(p.Number)}})
+		}
+	}
+	card.Body = cmp.Or(strings.TrimSuffix(card.Body, "\n"), g.Plan.Question, g.Title())
+	if g.Ready {
+		card.Actions = append(card.Actions, room.Action{Label: "See the diff", Command: "diff", Args: []string{id}, Declines: true})
+	}
+	if g.Ready && agents.Folder(tx, card.Space) != "" {
+		card.Actions = append(card.Actions, room.Action{Label: "Land it", Command: "land", Args: []string{id}}, room.Action{Label: "Open a pull request", Command: "pr", Args: []string{id}})
+	}
+	if h.MayStop(tx, tx.Me().ID) {
+		card.Actions = append(card.Actions, room.Action{Label: map[bool]string{true: "Put it away", false: "Stop it"}[g.Ready], Command: "stop", Args: []string{id}})
+	}
+	card.Waiting = g.Ready && g.Keeper == tx.Device() || g.Stage() == "stuck" && mine || g.Stage() == "asking" && h.Ask.Person == tx.Me().ID
+	return []room.Card{card}
+}

@@ -1,0 +1,216 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
+	"teamroom/internal/git"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// All that git does for a goal is done without a checkout, so it runs nothing
+// that is in the branch. Each thing is done before the event that tells of it, and
+// is harmless to do again.
+
+// Branch is the name of the goal's.
+func (g Goal) Branch() string {
+	m, _ := room.Said.Read(g.Ask.Event) // as it was asked, whatever its edits
+	return agents.BranchName("goal", m.Text, g.Ask.ID)
+}
+
+func (gs *Goals) project(ctx context.Context, g Goal) (git.Repo, error) {
+	folder, err := store.Read(gs.Store, func(tx *store.Tx) string { return agents.Folder(tx, g.Ask.Stream.Space) })
+	if folder == "" {
+		return git.Repo{}, cmp.Or[error](err, driver.Failure("this machine has no folder for the space; name one with `teamroom space add`"))
+	}
+	return gs.Agents.Project(ctx, folder)
+}
+
+// held tells the thread, once, why the goal cannot go on for now. It is tried again.
+func (k keeping) held(ctx context.Context, err error) error {
+	why, fit := errors.AsType[driver.Failure](err)
+	if !fit {
+		why = "git failed on the machine that keeps it, whose daemon.log says why"
+	}
+	if ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, k.seat.Tell("held "+string(why), "The goal is held up, and nothing is lost: "+string(why)+"."))
+}
+
+// begin fixes the goal's base, and sends it to the machines that lack it.
+func (k keeping) begin(ctx context.Context) error {
+	project, err := k.project(ctx, k.Goal)
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	onto := worktree.DefaultBranch(ctx, k.Git, project)
+	b := base{Commit: worktree.Bare(project, onto, "").Tip(ctx, k.Git)}
+	branch := worktree.Bare(project, k.Branch(), b.Commit)
+	var samples [][]string
+	for _, bid := range k.Bids {
+		samples = append(samples, bid.Has)
+	}
+	var files []room.File
+	if err = branch.Point(ctx, k.Git, b.Commit); err == nil {
+		if shared := worktree.Shared(ctx, k.Git, project, b.Commit, samples); shared != b.Commit {
+			files = make([]room.File, 1)
+			files[0], err = k.Agents.Pack(ctx, branch, shared)
+		}
+	}
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	return k.Store.Update(func(tx *store.Tx) error {
+		said, err := k.Notice(tx, "base", fmt.Sprintf("%s plans this. It is built on `%s` as %s's machine has it, and merged there.",
+			agents.NameOf(tx.Rules(), k.Chosen[0].Agent), onto, tx.Me().Handle), false, files...)
+		if len(files) > 0 {
+			b.Bundle = said
+		}
+		_, failed := tx.Write(based.Draft(k.Header(), b).Keyed(k.Key("base")))
+		return errors.Join(err, failed)
+	})
+}
+
+// merge takes a step's approved commit into the goal's branch, or sends it back.
+func (k keeping) merge(ctx context.Context, p Progress) error {
+	project, err := k.project(ctx, k.Goal)
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	attempt, branch := p.Attempt(), worktree.Bare(project, k.Branch(), k.Base)
+	m := merge{Attempt: attempt.Ask.ID, Work: Work(attempt)}
+	var files []room.File
+	err = k.Agents.Bring(ctx, project, k.Ask.Stream, last(p.Reviews).Task.Bundles, k.Tip, m.Work)
+	if why, fit := errors.AsType[driver.Failure](err); fit && ctx.Err() == nil {
+		m.Refusal, m.Unusable, err = string(why), true, nil
+	} else if err == nil && !worktree.Within(ctx, k.Git, project, attempt.Task.Base, m.Work) {
+		m.Refusal, m.Unusable, err = "it was not built on the commit that it was given", true, ctx.Err()
+	} else if err == nil {
+		files, err = k.join(ctx, branch, p, &m)
+	}
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	return k.Store.Update(func(tx *store.Tx) (err error) {
+		words := fmt.Sprintf("Step %d is merged: %s", p.Number, text.Clip(p.Title, 100))
+		if m.Refusal != "" {
+			words = fmt.Sprintf("Step %d goes back, as %s.", p.Number, m.Refusal)
+		}
+		said, err := k.Notice(tx, "merge "+m.Attempt.String(), words, false, files...)
+		if len(files) > 0 {
+			m.Bundle = said
+		}
+		_, failed := tx.Write(merged.Draft(k.Header(), m).Keyed(k.Key("merge " + m.Attempt.String())))
+		return errors.Join(err, failed)
+	})
+}
+
+func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *merge) ([]room.File, error) {
+	// The branch is ahead after a crash, or if its owner has added to it.
+	tip := k.Tip
+	if now := branch.Tip(ctx, k.Git); now != "" && worktree.Within(ctx, k.Git, branch.Project, tip, now) {
+		tip = now
+	}
+	commit, err := worktree.Join(ctx, k.Agents.Git(ctx), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
+	if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
+		m.Refusal = "it conflicts with what was merged meanwhile, in " + text.Clip(strings.Join(files, ", "), 300)
+		return nil, nil
+	}
+	if m.Commit = commit; err != nil || commit == k.Tip {
+		return nil, err
+	}
+	if err := branch.Point(ctx, k.Git, commit); err != nil {
+		return nil, errors.Join(driver.Failure("its branch cannot be moved while it is checked out"), err)
+	}
+	bundle, err := k.Agents.Pack(ctx, branch, k.Base)
+	return []room.File{bundle}, err
+}
+
+// branch returns the goal's branch on this machine, which is made if it is another's goal.
+func (gs *Goals) branch(ctx context.Context, g Goal) (worktree.Tree, error) {
+	project, err := gs.project(ctx, g)
+	if err == nil {
+		err = gs.Agents.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
+	}
+	branch := worktree.Bare(project, g.Branch(), g.Base)
+	if err == nil && branch.Tip(ctx, gs.Git) == "" {
+		err = branch.Point(ctx, gs.Git, g.Tip)
+	} else if err == nil && !worktree.Within(ctx, gs.Git, project, g.Tip, branch.Tip(ctx, gs.Git)) {
+		err = driver.Failure(branch.Branch + " was moved away from what the goal built; delete that branch, and it is made again")
+	}
+	if why, fit := errors.AsType[driver.Failure](err); fit {
+		return branch, why
+	}
+	return branch, err
+}
+
+// finish says that all steps are merged.
+func (k keeping) finish(ctx context.Context) error {
+	branch, err := k.branch(ctx, k.Goal)
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	changes, err := branch.Changes(ctx, k.Git)
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	words := "Every step is merged. `/land` brings it to the default branch." + agents.Summary(branch.Branch, changes)
+	if k.Settings().Push {
+		words += map[bool]string{true: "\n\nIt is pushed to `origin`.", false: "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."}[branch.Push(ctx, k.Git) == nil]
+	}
+	files := k.Agents.DiffOf(ctx, branch)
+	return k.Store.Update(func(tx *store.Tx) error {
+		_, err := k.Notice(tx, "ready", words, true, files...)
+		_, failed := tx.Write(finished.Draft(k.Header(), struct{}{}).Keyed(k.Key("ready")))
+		return errors.Join(err, failed, ctx.Err())
+	})
+}
+
+// Result returns the branch of a goal that is ready.
+func (gs *Goals) Result(ctx context.Context, g Goal) (worktree.Tree, error) {
+	if !g.Ready {
+		return worktree.Tree{}, errors.New("not every step of that goal is merged; `teamroom goals` shows how it stands")
+	}
+	return gs.branch(ctx, g)
+}
+
+// Land merges a goal into this machine's default branch, which it returns. On
+// the machine that keeps the goal, that ends it.
+func (gs *Goals) Land(ctx context.Context, g Goal) (onto string, err error) {
+	branch, err := gs.Result(ctx, g)
+	if err != nil {
+		return "", err
+	}
+	onto = worktree.DefaultBranch(ctx, gs.Git, branch.Project)
+	if err := branch.MergeInto(ctx, gs.Agents.Git(ctx), onto); err != nil {
+		return "", err
+	}
+	return onto, gs.Store.Update(func(tx *store.Tx) error {
+		_, err := g.Notice(tx, "landed", fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, onto), false)
+		if g.Keeper == tx.Device() {
+			_, failed := tx.Write(landed.Draft(g.Header(), struct{}{}).Keyed(g.Key("land")))
+			err = errors.Join(err, failed, g.End(tx, ""))
+		}
+		return err
+	})
+}
+
+// landUnasked is tried once.
+func (k keeping) landUnasked(ctx context.Context) error {
+	const key = "not landed"
+	if k.seat.Told(key) {
+		return nil
+	} else if _, err := k.Land(ctx, k.Goal); err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return k.seat.Tell(key, "It could not be landed by itself, and nothing was changed. `/land` tries again, and says why.")
+}

@@ -1,0 +1,170 @@
+package goal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"teamroom/agents"
+	"teamroom/huddle"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// Settings is the owner's, as they are now.
+type Settings struct {
+	// Land has a goal landed as soon as it is ready, and Push its branch sent to origin.
+	Land, Push bool
+}
+
+// Goals is one team's.
+type Goals struct {
+	*huddle.Huddles
+	Settings func() Settings
+	// Say writes a message of the owner's, once for a key.
+	Say func(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error)
+}
+
+// Add has a team's huddles take goals.
+func (gs *Goals) Add() {
+	gs.Agents.Teach(planJob, planner)
+	gs.Agents.Teach(stepJob, builder)
+	gs.Agents.Teach(judgeJob, reviewer)
+	gs.Agents.Move = gs.move
+	gs.Huddles.Add(huddle.Goal, huddle.Sort{Advance: gs.advance, Cards: cards})
+}
+
+// keeping is a goal on the machine that keeps it.
+type keeping struct {
+	Goal
+	*Goals
+	seat *huddle.Seat
+}
+
+func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err error) {
+	k := keeping{Fold(s.Huddle), gs, s}
+	switch {
+	case k.Over && k.Ask.Device == gs.Store.Device() && k.Round > 0:
+		return gs.carryOn(k.Goal)
+	case k.Over || !s.Keeps():
+		return k.Over, nil
+	case k.Base == "":
+		return false, k.begin(ctx)
+	case len(k.Steps) == 0:
+		return false, k.plan()
+	case k.Ready && gs.Settings().Land:
+		return false, k.landUnasked(ctx)
+	case k.Ready:
+		return false, nil
+	case !slices.ContainsFunc(k.Steps, func(p Progress) bool { return p.State != Merged }):
+		return false, k.finish(ctx)
+	}
+	switch m, ok := k.next(k.world()); {
+	case !ok:
+		return false, k.tellStuck()
+	case m.merge:
+		return false, k.merge(ctx, m.step)
+	case m.task.Job == judgeJob:
+		// With the work here too, it outlives its builder's going to sleep.
+		if project, err := k.project(ctx, k.Goal); err == nil {
+			_ = gs.Agents.Bring(ctx, project, k.Ask.Stream, m.task.Bundles, m.task.Work)
+		}
+		return false, k.grant(m.task)
+	default:
+		return false, k.grant(m.task)
+	}
+}
+
+func (k keeping) world() world {
+	w := world{gone: k.seat.Gone}
+	_ = k.Store.View(func(tx *store.Tx) error {
+		for _, b := range k.Bids {
+			if online := k.seat.Online[b.Agent.Device]; online && k.MayAsk(tx, b.Agent) {
+				w.able = append(w.able, b.Agent)
+			} else if !online && !w.gone(b.Agent.Device) {
+				w.unsettled = true
+			}
+		}
+		return nil
+	})
+	return w
+}
+
+// grant gives a task, in place of those that are open for the same part.
+func (k keeping) grant(task agents.Task) error {
+	return k.Store.Update(func(tx *store.Tx) error {
+		older := slices.DeleteFunc(slices.Clone(k.Turns), func(t agents.Turn) bool { return t.Task.Part != task.Part })
+		_, err := agents.Assign(tx, k.Ask.Event, task, k.Key("task", len(k.Turns)))
+		return errors.Join(err, huddle.Cancel(tx, older...))
+	})
+}
+
+func (k keeping) end(words string) error {
+	return k.Store.Update(func(tx *store.Tx) error { return k.End(tx, words) })
+}
+
+// maxPlanners is how many turns may fail to plan.
+const maxPlanners = 2
+
+// plan has the plan made. It is made again only if its planner is lost, or asked something.
+func (k keeping) plan() error {
+	tasks, w := k.Tasks(planJob), k.world()
+	t, task := last(tasks), agents.Task{Job: planJob, Title: "Plan", Base: k.Base, Bundles: k.Bundles}
+	others := slices.DeleteFunc(slices.Clone(w.able), func(m room.Mention) bool { return k.failures(m) > 0 })
+	switch {
+	case k.Plan.Met != "":
+		return k.end("There is nothing to do, as the goal is met.")
+	case k.Plan.Question != "":
+		task.After, _ = store.Read(k.Store, func(tx *store.Tx) room.ID { return k.reply(tx, t.Ended) })
+		if t.Ended == 0 || task.After.IsZero() {
+			return nil
+		}
+	case len(tasks) == 0 || t.Open() && w.gone(t.Agent.Device):
+	case t.Open() || t.Outcome == agents.Answered:
+		return nil
+	case t.Outcome != agents.Failed || t.Refused || len(others) == 0 || count(tasks, func(t agents.Turn) bool { return t.Outcome == agents.Failed }) >= maxPlanners:
+		return k.end("The goal has failed, as no plan was made. Ask again to try anew.")
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	task.To = others[0]
+	return k.grant(task)
+}
+
+// reply finds the asker's first words in the thread after a clock.
+func (g Goal) reply(tx *store.Tx, after room.Clock) (id room.ID) {
+	page, _ := talk.Page(tx, talk.Where{Space: g.Ask.Stream.Space, Thread: g.Ask.Root()}, nil, 100)
+	for _, m := range slices.Backward(page) {
+		if m.Clock > after && m.Person == g.Ask.Person && m.Agent == "" && m.Shown() && !m.Notice {
+			id = m.ID
+		}
+	}
+	return id
+}
+
+func (k keeping) tellStuck() (err error) {
+	for _, p := range k.Steps {
+		if p.State == Stuck {
+			err = errors.Join(err, k.seat.Tell(fmt.Sprint("stuck ", p.Number, p.retries),
+				fmt.Sprintf("Step %d is stuck, as %s. What needs it waits. `/retry %[1]d` starts it again.", p.Number, p.Why)))
+		}
+	}
+	return err
+}
+
+// Retry starts a step again.
+func Retry(tx *store.Tx, g Goal, step int, key string) error {
+	switch {
+	case !g.mayRetry(tx.Me().ID):
+		return errors.New("only the person who asked, or whose machine keeps the goal, can retry a step")
+	case g.Over:
+		return errors.New("that goal has ended")
+	case g.Steps[step-1].State == Merged:
+		return fmt.Errorf("step %d is merged; to change it, ask for another goal", step)
+	}
+	_, err := tx.Write(retried.Draft(g.Header(), step).Keyed(key))
+	return err
+}

@@ -1,0 +1,122 @@
+package goal
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/huddle"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// A space has a goal of its own, which is worked towards in rounds.
+
+// maxRounds is how many follow each other with Keep going on.
+const maxRounds = 6
+
+// Words is a space's goal as a request. Any @ in it is made to name nobody, as anyone may have written it.
+func Words(space rules.Space) (string, error) {
+	words := space.Goal.Text
+	switch {
+	case words == "":
+		return "", errors.New("the space has no goal; set one with `teamroom goal TEXT`")
+	case space.Goal.Met:
+		return "", errors.New("the space's goal is met; set the next with `teamroom goal TEXT`")
+	case space.Goal.DoneWhen != "":
+		words += "\nDone when: " + space.Goal.DoneWhen
+	}
+	return strings.ReplaceAll(words, "@", "@\u2060"), nil
+}
+
+// AskRound asks for one towards a space's goal.
+func (gs *Goals) AskRound(tx *store.Tx, space room.SpaceID, terms huddle.Terms, key string) (room.Event, error) {
+	words, err := Words(tx.Rules().Space(space))
+	if err != nil {
+		return room.Event{}, err
+	}
+	e, err := gs.Say(tx, talk.Where{Space: space}, room.Message{Text: fmt.Sprintf("@team round %d: %s", terms.Round, words)}, key)
+	if err != nil {
+		return e, err
+	}
+	return e, huddle.Agree(tx, e, terms)
+}
+
+// MarkMet says that a space's goal is met.
+func MarkMet(tx *store.Tx, space room.SpaceID, key string) error {
+	g := tx.Rules().Space(space).Goal
+	if g.Text == "" {
+		return errors.New("the space has no goal")
+	}
+	g.Met = true
+	_, err := tx.Write(rules.GoalSet.Draft(tx.Rules().On(room.RulesOf(space)), g).Keyed(key))
+	return err
+}
+
+// carryOn does what follows a round that has ended, on the machine that asked for it.
+func (gs *Goals) carryOn(g Goal) (done bool, err error) {
+	space := g.Ask.Stream.Space
+	going, err := store.Read(gs.Store, func(tx *store.Tx) bool {
+		now := tx.Rules().Space(space).Goal
+		return huddle.CrewOf(tx, space).KeepGoing && now.Text != "" && !now.Met
+	})
+	if err != nil || !going || !g.Landed && g.Plan.Met == "" {
+		return err == nil, err
+	} else if g.Landed && g.Round < maxRounds && gs.answerDue(space) {
+		return false, nil
+	}
+	var refused error
+	if err := gs.Store.Update(func(tx *store.Tx) error {
+		switch {
+		case g.Plan.Met != "":
+			refused = MarkMet(tx, space, g.Key("met"))
+		case g.Round >= maxRounds:
+			refused = fmt.Errorf("that was round %d; `/space plan` begins anew", maxRounds)
+		default:
+			// With the same lead, the machine that keeps it has this round's work.
+			_, refused = gs.AskRound(tx, space, huddle.Terms{Lead: g.Chosen[0].Agent, Round: g.Round + 1}, g.Key("next"))
+		}
+		return refused
+	}); refused == nil {
+		return true, err
+	}
+	return true, gs.Store.Update(func(tx *store.Tx) error {
+		_, err := g.Notice(tx, "last round", "Keep going stops here: "+refused.Error()+".", true)
+		return err
+	})
+}
+
+// answerDue reports whether anything in a space waits for a person.
+func (gs *Goals) answerDue(space room.SpaceID) bool {
+	statuses, _ := gs.Agents.Statuses()
+	return slices.ContainsFunc(statuses, func(s agents.Status) bool {
+		return slices.ContainsFunc(s.Doing, func(a agents.Activity) bool { return a.Space == space && a.State == agents.Waiting })
+	}) || slices.ContainsFunc(append(gs.Agents.Cards(), gs.Cards()...), func(c room.Card) bool { return c.Space == space && c.Waiting })
+}
+
+const codeStart = "goal1-"
+
+// Code returns a goal's text and nothing else, for another team to adopt.
+func Code(g rules.Goal) string {
+	raw, _ := json.Marshal([2]string{g.Text, g.DoneWhen})
+	return codeStart + base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, crc32.ChecksumIEEE(raw)))
+}
+
+// Decode reads a code, with any spaces and line breaks that it gained on its way.
+func Decode(pasted string) (rules.Goal, error) {
+	digits, ok := strings.CutPrefix(strings.Trim(strings.Join(strings.Fields(pasted), ""), "`'\""), codeStart)
+	raw, err := base64.RawURLEncoding.DecodeString(digits)
+	var texts [2]string
+	if n := len(raw) - crc32.Size; !ok || err != nil || n < 0 || crc32.ChecksumIEEE(raw[:n]) != binary.BigEndian.Uint32(raw[n:]) || json.Unmarshal(raw[:n], &texts) != nil {
+		return rules.Goal{}, errors.New("that is no goal's code, or it is cut short; it begins with " + codeStart + ", and `teamroom space share` gives it")
+	}
+	return rules.Goal{Text: texts[0], DoneWhen: texts[1]}, nil
+}

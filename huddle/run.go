@@ -1,0 +1,246 @@
+package huddle
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"teamroom/agents"
+	"teamroom/internal/git"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+const (
+	// vanishTime is how long a machine is out of reach before its work goes to another.
+	vanishTime = 10 * time.Second
+	tick       = 500 * time.Millisecond
+	// retryTime is how long a step that failed, as on a full disk, is left.
+	retryTime = 5 * time.Second
+)
+
+// Live is what huddles need of the team's connections.
+type Live interface {
+	Online() map[room.DeviceID]bool
+	CaughtUp(room.Stream) bool
+	Met() bool
+}
+
+// Sort is what follows the bidding in one sort of huddle.
+type Sort struct {
+	// Begin, if set, writes with the close.
+	Begin func(*store.Tx, Huddle) error
+	// Advance does the next thing that is this machine's to do. It reports
+	// whether there will be no more.
+	Advance func(context.Context, *Seat) (done bool, err error)
+	// Cards, if set, returns those of a huddle that is not done.
+	Cards func(*store.Tx, Huddle, map[room.DeviceID]bool) []room.Card
+}
+
+// Huddles carries on one team's huddles on this machine.
+type Huddles struct {
+	Store  *store.Store
+	Agents *agents.Agents
+	Git    git.Runner
+
+	live  Live
+	log   *slog.Logger
+	sorts map[room.Crowd]Sort
+
+	mu   sync.Mutex
+	open map[room.ID]Huddle
+}
+
+// New returns a team's huddles, and teaches its agents their jobs.
+func New(st *store.Store, a *agents.Agents, g git.Runner, live Live, log *slog.Logger) *Huddles {
+	a.Teach(leadJob, leading)
+	a.Teach(secondJob, seconding)
+	return &Huddles{Store: st, Agents: a, Git: g, live: live, log: log, sorts: map[room.Crowd]Sort{All: {Begin: lead, Advance: follow}}, open: map[room.ID]Huddle{}}
+}
+
+// Add adds a sort, before they run.
+func (hs *Huddles) Add(name room.Crowd, sort Sort) { hs.sorts[name] = sort }
+
+// attended holds the messages whose huddles this machine is not done with.
+const attended store.Table[room.ID] = store.Bound + "huddles.open"
+
+// Follower notes each new huddle.
+func Follower() store.Follower {
+	return store.Follower{
+		Name:  "huddles",
+		Wants: func(c store.Change) bool { return c.Op == store.Shown && agents.Together(c.Event) },
+		Act: func(tx *store.Tx, c store.Change) error {
+			attended.Put(tx, c.ID[:], c.ID)
+			return nil
+		},
+	}
+}
+
+// Run attends every open huddle until ctx ends.
+func (hs *Huddles) Run(ctx context.Context) error {
+	var seats sync.WaitGroup
+	defer seats.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return hs.Store.Changed().Until(ctx, func() (bool, error) {
+		hs.mu.Lock()
+		defer hs.mu.Unlock()
+		ids, err := store.Read(hs.Store, attended.All)
+		for _, id := range ids {
+			if _, seated := hs.open[id]; !seated {
+				hs.open[id] = Huddle{}
+				seats.Go(func() { hs.attend(ctx, id) })
+			}
+		}
+		return false, err
+	})
+}
+
+// Cards returns those of the open huddles.
+func (hs *Huddles) Cards() (cards []room.Card) {
+	hs.mu.Lock()
+	open := slices.Collect(maps.Values(hs.open))
+	hs.mu.Unlock()
+	if len(open) == 0 {
+		return nil
+	}
+	slices.SortFunc(open, func(a, b Huddle) int { return a.Ask.Compare(b.Ask.Event) })
+	online := hs.live.Online()
+	_ = hs.Store.View(func(tx *store.Tx) error {
+		for _, h := range open {
+			if of := hs.sorts[h.Sort].Cards; of != nil && tx.Rules().MayRead(tx.Me().ID, h.Ask.Stream) {
+				cards = append(cards, of(tx, h, online)...)
+			}
+		}
+		return nil
+	})
+	return cards
+}
+
+// Seat is this machine at one huddle.
+type Seat struct {
+	Huddle
+	*Huddles
+	Online map[room.DeviceID]bool
+
+	sort Sort
+	// at is the store's position when the huddle was last known to be as it is.
+	at store.Seq
+	// seen is when each machine was last in reach, as far as this one has been there to see.
+	seen  map[room.DeviceID]time.Time
+	began time.Time
+}
+
+// Keeps reports whether this machine carries the huddle on.
+func (s *Seat) Keeps() bool { return s.Keeper == s.Store.Device() }
+
+// Gone reports whether a machine has been out of reach for long.
+func (s *Seat) Gone(device room.DeviceID) bool {
+	return !s.Online[device] && time.Since(cmp.Or(s.seen[device], s.began)) >= vanishTime
+}
+
+// Since is how long ago this machine wrote an event. What came before it was
+// seated counts from then, so a restart passes nobody over.
+func (s *Seat) Since(e room.Event) time.Duration {
+	return min(s.Store.Now().Sub(e.Said()), time.Since(s.began))
+}
+
+// Told reports whether this machine has written the notice of a key.
+func (s *Seat) Told(key string) bool {
+	told, _ := store.Read(s.Store, func(tx *store.Tx) bool { _, ok := tx.Written(s.Key("notice " + key)); return ok })
+	return told
+}
+
+// Tell is Notice in a transaction of its own, which costs nothing the second time.
+func (s *Seat) Tell(key, words string) error {
+	if s.Told(key) {
+		return nil
+	}
+	return s.Store.Update(func(tx *store.Tx) error { _, err := s.Notice(tx, key, words, false); return err })
+}
+
+func (hs *Huddles) attend(ctx context.Context, id room.ID) {
+	s := &Seat{Huddles: hs, seen: map[room.DeviceID]time.Time{}, began: time.Now()}
+	defer func() {
+		hs.mu.Lock()
+		defer hs.mu.Unlock()
+		delete(hs.open, id)
+		hs.Store.Changed().Fire()
+	}()
+	for ctx.Err() == nil {
+		next, wait := hs.Store.Changed().Next(), tick
+		done, err := s.turn(ctx, id)
+		if done && err == nil {
+			if err = hs.Store.Update(func(tx *store.Tx) error { attended.Delete(tx, id[:]); return nil }); err == nil {
+				return
+			}
+		}
+		if err != nil && ctx.Err() == nil {
+			hs.log.Error("a huddle is held up", "ask", id.Short(), "why", err)
+			next, wait = nil, retryTime
+		}
+		select {
+		case <-next:
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// stale reports whether anything has changed that the huddle is folded from.
+func (s *Seat) stale(tx *store.Tx) (stale bool) {
+	for stale = s.Ask.ID.IsZero(); !stale && s.at < tx.Position(); {
+		for c := range tx.Changes(s.at) {
+			s.at, stale = c.Position, stale || c.IsRule() || c.Root() == s.Ask.Root()
+		}
+	}
+	s.at = tx.Position()
+	return stale
+}
+
+func (s *Seat) turn(ctx context.Context, id room.ID) (done bool, err error) {
+	there, refolded, doubtful := true, false, false
+	if err := s.Store.View(func(tx *store.Tx) error {
+		if refolded = s.stale(tx); refolded {
+			s.Huddle, there = Fold(tx, id)
+		}
+		there = there && tx.Rules().Serves(tx.Device(), s.Ask.Stream)
+		doubtful = s.Ask.Clock <= tx.Restored()
+		return tx.Rules().Outdated()
+	}); err != nil || !there {
+		return !there, err
+	}
+	if s.Online, s.sort = s.live.Online(), s.sorts[s.Sort]; refolded {
+		s.mu.Lock()
+		s.open[id] = s.Huddle
+		s.mu.Unlock()
+		s.Store.Changed().Fire()
+	}
+	for device := range s.Online {
+		s.seen[device] = time.Now()
+	}
+	switch {
+	case s.sort.Advance == nil: // of a later version
+		return true, nil
+	case !s.live.CaughtUp(s.Ask.Stream) || doubtful && !s.live.Met():
+		return false, nil
+	case !s.StoppedBy.IsZero() && s.Keeps():
+		if err := s.Store.Update(func(tx *store.Tx) error { return s.End(tx, "Stopped by "+tx.Rules().Handle(s.StoppedBy)+".") }); err != nil {
+			return false, err
+		}
+	case s.Over:
+	default:
+		if err := s.bid(ctx); err != nil {
+			return false, err
+		} else if len(s.closes) == 0 && s.Keeps() {
+			return false, s.close()
+		} else if len(s.Chosen) == 0 {
+			return false, nil
+		}
+	}
+	return s.sort.Advance(ctx, s)
+}

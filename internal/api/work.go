@@ -1,0 +1,136 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// The commands that show agents' work, and take it.
+var (
+	Trace = Command[StopInput, Traced]{Spec{
+		Name: "trace", Slash: "trace", Help: "Show who woke whom in a thread, with each turn's model, files and cost",
+		Example: "teamroom trace 3fa9", Sheet: TraceSheet,
+	}}
+	Debug = Command[AgentInput, Text]{Spec{
+		Name: "debug", Slash: "debug", Help: "Show the log of your agent's last turn",
+		Example: "teamroom debug claude",
+	}}
+	Diff = Command[StopInput, Text]{Spec{
+		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
+		Example: "teamroom diff 3fa9",
+	}}
+	Review = Command[ReviewInput, Sent]{Spec{
+		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
+		Example: "teamroom review @sam.codex 3fa9",
+	}}
+	Touched = Command[StopInput, Change]{Spec{
+		Name: "files", Slash: "files", Help: "List the files that your agent has touched in a thread",
+		Example: "teamroom files 3fa9", Table: true, Sheet: TouchedSheet,
+	}}
+	// ShowFile gives one of those to be drawn.
+	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true}}
+	Shell    = Command[ShellInput, Launch]{Spec{
+		Name: "shell", Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
+		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"", Launches: true,
+	}}
+	Land = Command[StopInput, None]{Spec{
+		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
+		Example: "teamroom land 3fa9",
+	}}
+	PullRequest = Command[StopInput, Text]{Spec{
+		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open a pull request with gh",
+		Example: "teamroom pr 3fa9",
+	}}
+)
+
+// ReviewInput is who is to judge a thread's branch.
+type ReviewInput struct {
+	AgentInput
+	StopInput
+}
+
+// ShowInput is a file of a thread's branch.
+type ShowInput struct {
+	StopInput
+	Path   string `arg:"PATH"`
+	Source bool   `flag:"source"`
+}
+
+// ShellInput is what to open in a thread's worktree.
+type ShellInput struct {
+	StopInput
+	Agent bool   `flag:"agent" help:"the agent's own screen"`
+	Edit  string `flag:"edit" value:"PATH" help:"the file PATH, in your editor"`
+}
+
+// Launch is a program for the client to run on its terminal: a command, its
+// editor on a file, or else its shell.
+type Launch struct {
+	Dir     string   `json:"folder"`
+	Command []string `json:"command,omitempty"`
+	File    string   `json:"file,omitempty"`
+}
+
+func (l Launch) String() string { return l.Dir }
+
+// Change is a file that a branch changes.
+type Change struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+func (c Change) String() string { return columns(c.Path, fmt.Sprintf("+%d −%d", c.Added, c.Removed)) }
+
+// Text is some text.
+type Text struct {
+	Text string `json:"text"`
+	// Title and Markdown are set for a file that a TUI is to draw.
+	Title    string `json:"title,omitempty"`
+	Markdown bool   `json:"markdown,omitempty"`
+}
+
+func (t Text) String() string { return strings.TrimSuffix(t.Text, "\n") }
+
+// Traced is one turn of a thread.
+type Traced struct {
+	ID    room.ID   `json:"id"`
+	Time  time.Time `json:"time"`
+	Agent string    `json:"agent"`
+	Asker string    `json:"asker"`
+	// From is the agent that handed over, and Depth how many did in a row.
+	From    string  `json:"from,omitempty"`
+	Depth   int     `json:"depth"`
+	Task    string  `json:"task,omitempty"`
+	Outcome string  `json:"outcome"`
+	Answer  room.ID `json:"answer"`
+	Model   string  `json:"model"`
+	Files   int     `json:"files"`
+	Tokens  int     `json:"tokens"`
+	Cost    float64 `json:"cost"`
+	// Commands is its last ones, each with its exit code and time.
+	Commands []string `json:"commands,omitempty"`
+}
+
+// Woke says who woke whom.
+func (t Traced) Woke() string {
+	if t.From != "" {
+		return "↳ " + t.From + " woke " + t.Agent + ", with " + t.Asker + "'s yes"
+	}
+	return t.Asker + " woke " + t.Agent + when(t.Task != "", ": "+text.Clip(t.Task, 60))
+}
+
+// Took says how it ended, and what it took.
+func (t Traced) Took() string {
+	return t.Outcome + when(t.Model != "", " · "+text.Line(t.Model)) + " · " + text.Count(t.Files, "file", "files") + " · " +
+		text.Count(t.Tokens, "token", "tokens") + when(t.Cost > 0, fmt.Sprintf(" · $%.2f", t.Cost))
+}
+
+func (t Traced) String() string {
+	indent := strings.Repeat("  ", min(t.Depth, 6))
+	return indent + strings.Join(append([]string{t.Woke(), t.Took()}, t.Commands...), "\n  "+indent)
+}

@@ -1,0 +1,119 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"teamroom/calls/audio"
+	"teamroom/internal/api"
+	"teamroom/internal/lab/sound"
+	"teamroom/internal/lab/story"
+	"teamroom/internal/lab/tailnet"
+)
+
+// BenchmarkMouthToEar gives two machines one rig, and mutes the second. Each round is twenty beeps.
+func BenchmarkMouthToEar(b *testing.B) {
+	for _, mode := range []tailnet.Mode{tailnet.TUN, tailnet.Userspace} {
+		b.Run(string(mode), func(b *testing.B) {
+			rig := sound.NewRig(b)
+			all := callers(b, mode, func(_ int, c caller) { c.use(rig) }, "rin", "sam")
+			meet("general", all...)
+			all[1].Run("call", "mute")
+			rig.Say(sound.Beeps(6))
+			var took []time.Duration
+			for b.Loop() {
+				rig.Forget()
+				rig.Say(sound.Beeps(20))
+				var said, heard sound.Onsets
+				mouth, ear := rig.Recorded()
+				said.Hear(mouth)
+				heard.Hear(ear)
+				for _, at := range said.At {
+					if i, _ := slices.BinarySearch(heard.At, at); i < len(heard.At) {
+						took = append(took, time.Duration(heard.At[i]-at)*time.Second/audio.Rate)
+					}
+				}
+			}
+			report(b, took)
+		})
+	}
+}
+
+// BenchmarkEcho feeds sam's speaker into sam's microphone, and compares that with what rin hears back.
+func BenchmarkEcho(b *testing.B) {
+	all := callers(b, tailnet.TUN, nil, "rin", "sam")
+	rin, sam := all[0], all[1]
+	sam.rig.Control("load-module", "module-loopback", "source=spk.monitor", "sink=mouth", "latency_msec=40")
+	meet("general", rin, sam)
+	for b.Loop() {
+		rin.rig.Say(spoken(b, strings.Join(sentences, ". ")))
+	}
+	rin.rig.Say(make([]float32, audio.Rate))
+	echo, _ := sam.rig.Recorded()
+	b.ReportMetric(20*math.Log10(audio.Level(echo)/max(1e-6, audio.Level(rin.rig.Heard()))), "dB-down")
+}
+
+// BenchmarkACallOfFour has all four talk at once, and reports the busiest daemon.
+func BenchmarkACallOfFour(b *testing.B) {
+	all := callers(b, tailnet.TUN, nil, "rin", "sam", "theo", "uma")
+	meet("general", all...)
+	voice := spoken(b, strings.Join(sentences, ". "))
+	ticks := func() (each []float64) {
+		for _, c := range all {
+			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", story.Call(c.Machine, api.Ping, api.None{}).PID))
+			user, _ := strconv.ParseFloat(strings.Fields(string(stat))[13], 64)
+			system, _ := strconv.ParseFloat(strings.Fields(string(stat))[14], 64)
+			each = append(each, user+system)
+		}
+		return each
+	}
+	before, most := ticks(), 0.0
+	for b.Loop() {
+		var talking sync.WaitGroup
+		for i, c := range all {
+			talking.Go(func() { c.rig.Say(slices.Concat(voice[i*audio.Rate:], voice[:i*audio.Rate])) })
+		}
+		talking.Wait()
+	}
+	for i, after := range ticks() {
+		most = max(most, after-before[i]) // a tick is a hundredth of a second
+	}
+	b.ReportMetric(most/b.Elapsed().Seconds(), "%-of-a-core")
+}
+
+var sentences = []string{
+	"the build is green and we can ship it today", "what did we decide about the weather report", "please look at the second test before lunch",
+	"we will keep the old page for one more week", "nobody has seen that problem since last summer", "send me the numbers when you have a moment",
+	"the server was slow again this morning", "i think we should write it down first",
+}
+
+// BenchmarkRecognition counts the words that pocketsphinx finds again, in order, after a simulated link.
+func BenchmarkRecognition(b *testing.B) {
+	for _, wire := range []sound.Wire{{}, {Loss: 0.1, Jitter: 30 * time.Millisecond}} {
+		b.Run(fmt.Sprint("loss ", wire.Loss, " jitter ", wire.Jitter), func(b *testing.B) {
+			var found, all float64
+			for b.Loop() {
+				for _, sentence := range sentences {
+					wire.Seed++
+					heard := strings.Fields(recognise(b, wire.Pass(b, append(make([]float32, audio.Rate), spoken(b, sentence)...))))
+					for word := range strings.FieldsSeq(sentence) {
+						all++
+						if i := slices.Index(heard, word); i >= 0 {
+							found, heard = found+1, heard[i+1:]
+						}
+					}
+				}
+			}
+			b.ReportMetric(100*found/all, "%-of-words")
+		})
+	}
+}

@@ -1,0 +1,65 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/agents/driver"
+	"teamroom/agents/driver/acp"
+	"teamroom/agents/driver/claude"
+	"teamroom/agents/driver/codex"
+	"teamroom/room/blob"
+)
+
+// lender gives the agents the owner's settings.
+func (s Shared) lender() agents.Lender {
+	home := s.Env.Get("HOME")
+	hidden := blob.Guard{Home: home, State: s.Home}.Places()
+	for _, name := range []string{"daemon.sock", "worktrees"} {
+		hidden = append(hidden, filepath.Join(s.Home, name))
+	}
+	// Other conversations are kept there, and the owner's memory.
+	hidden = append(hidden, filepath.Join(cmp.Or(s.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects"))
+	return agents.Lender{Drivers: s.drivers, State: s.Home, Hidden: hidden, GIFs: func() func(context.Context, string) (string, error) {
+		if s.KlipyKey() == "" {
+			return nil
+		}
+		return s.firstGIF
+	}}
+}
+
+func (s Shared) drivers() (all []driver.Driver) {
+	for _, entry := range s.Settings.Config().Agents {
+		folder := filepath.Join(s.Home, "agents", entry)
+		switch name, command, other := strings.Cut(entry, "="); {
+		case other:
+			all = append(all, acp.New(s.Env, name, strings.Fields(command)))
+		case name == "claude":
+			all = append(all, claude.New(s.Env))
+		case name == "codex":
+			all = append(all, codex.New(s.Env, folder))
+		case name == "opencode":
+			all = append(all, acp.OpenCode(s.Env, folder))
+		case name == "gemini":
+			all = append(all, acp.Gemini(s.Env, folder))
+		}
+	}
+	return all
+}
+
+// KlipyKey is the owner's key for GIFs, if they have one.
+func (s Shared) KlipyKey() string {
+	return cmp.Or(s.Settings.Config().KlipyKey, s.Env.Get("KLIPY_API_KEY"))
+}
+
+func (s Shared) firstGIF(ctx context.Context, query string) (string, error) {
+	gifs, err := s.Web.GIFs(ctx, s.KlipyKey(), query)
+	if len(gifs) == 0 {
+		return "", cmp.Or(err, errors.New("none was found"))
+	}
+	return gifs[0].URL, nil
+}

@@ -1,0 +1,32 @@
+package text
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// Form is what an agent is asked to answer in JSON.
+type Form interface{ Sound() error }
+
+// ReadForm takes a form from an answer, around which a model may have put words or a fence.
+func ReadForm[F Form](answer string) (form F, err error) {
+	err = errors.New("it has no JSON object")
+	for tries := range 20 {
+		var next F
+		var found bool
+		if _, answer, found = strings.Cut(answer, "{"); !found {
+			break
+		}
+		why := json.NewDecoder(strings.NewReader("{" + answer)).Decode(&next)
+		if why == nil {
+			why = next.Sound()
+		}
+		if why == nil {
+			return next, nil
+		} else if tries == 0 {
+			err = why
+		}
+	}
+	return form, err
+}

@@ -1,0 +1,75 @@
+package sync
+
+import (
+	"context"
+	"net/netip"
+	"time"
+
+	"teamroom/room"
+)
+
+// direct is bytes for one machine, about a stream that both may read. They are
+// never stored or passed on, and are dropped where the link is behind.
+type direct struct {
+	Stream room.Stream `cbor:"1,keyasint"`
+	Data   []byte      `cbor:"2,keyasint"`
+}
+
+// How many wait for a link. Sound that waits longer is of no use.
+const maxHasty, maxDirect = 8, 64
+
+func (s *session) mayShare(stream room.Stream) bool {
+	state := s.mesh.store.Rules()
+	return state.Serves(s.peer.ID, stream) && state.Serves(s.mesh.store.Device(), stream)
+}
+
+func (m *Mesh) session(id room.DeviceID) *session {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.sessions[id]
+}
+
+// Send gives bytes to a machine, if it is connected and may read a stream. It does not wait.
+func (m *Mesh) Send(to room.DeviceID, stream room.Stream, data []byte, hasty bool) {
+	if s := m.session(to); s != nil && hasty && s.mayShare(stream) {
+		offer(s.hasty, direct{stream, data})
+	} else if s != nil && s.mayShare(stream) {
+		offer(s.direct, direct{stream, data})
+	}
+}
+
+func (s *session) sendDirect(ctx context.Context) error {
+	for {
+		var d direct
+		select {
+		case d = <-s.hasty:
+		case d = <-s.direct:
+		case <-ctx.Done():
+			return nil
+		}
+		if err := s.conn.send(ctx, frame{Direct: &d}); err != nil {
+			return err
+		}
+	}
+}
+
+// Linked returns when this machine's own connection to another began, or zero if it has none.
+func (m *Mesh) Linked(to room.DeviceID) time.Time {
+	if s := m.session(to); s != nil {
+		return s.began
+	}
+	return time.Time{}
+}
+
+// AddressOf returns a machine's tailnet address as this one's Tailscale has it, or none.
+// This machine's own is none in userspace mode, where nothing can be bound to it.
+func (m *Mesh) AddressOf(ctx context.Context, id room.DeviceID) (ip netip.Addr) {
+	if reach := m.node.Reach(); !reach.Self.TUN || reach.Down != nil {
+		return ip
+	} else if id == m.store.Device() {
+		return reach.Self.Address.IP
+	}
+	device, _ := m.store.Rules().Device(id)
+	ip, _, _ = m.node.net.Find(ctx, device.Address)
+	return ip
+}
