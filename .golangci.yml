@@ -87,7 +87,7 @@ linters:
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/proc, teamroom/internal/text]
+          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/proc, teamroom/internal/text]
           deny: [{pkg: teamroom, desc: a client never opens the store}]
         daemon:
           files: ["$all", "!**/internal/cli/**", "!**/internal/lab/story/**"]

@@ -39,6 +39,11 @@ type Agents struct {
 	// Move, if set, takes a request to a project's space, and returns what to answer.
 	Move func(*store.Tx, talk.Message) string
 
+	// Built, if set, returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
+	Built func(*store.Tx, room.Event) (Branch, []room.ID)
+	// BeforeEdit, if set, returns why a turn's edit of some files is denied this once, or nothing.
+	BeforeEdit func(in *Inside, paths []string, change string) string
+
 	machine *Machine
 	store   *store.Store
 	live    Live
@@ -52,7 +57,9 @@ type Agents struct {
 	shared []Approval // as last told to the owner's other machines
 	alarm  *time.Timer
 	posted map[room.SpaceID][]Activity
-	newest map[string]*turn // guarded by the machine's mu
+	// These are guarded by the machine's mu. loose is the approvals of no turn.
+	newest map[string]*turn
+	loose  []*approval
 }
 
 // New returns a team's agents. They take requests once they run.

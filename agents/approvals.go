@@ -22,7 +22,7 @@ import (
 const approvalLife = time.Hour
 
 // Approval is something that an agent waits to be allowed. It is known to the
-// owner's machines alone, and only as long as its turn.
+// owner's machines alone, and only as long as it waits.
 type Approval struct {
 	driver.Permission
 	ID, Agent string
@@ -33,6 +33,8 @@ type Approval struct {
 	InTree bool
 	// Unlanded says that it runs where others' commits are that have not landed.
 	Unlanded bool
+	// Note, if set, says what a yes comes to.
+	Note string
 	// Cut says that it is another machine's, and too long to have come whole.
 	Cut bool
 }
@@ -48,20 +50,22 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	if slices.ContainsFunc(p.Writes, touchesGit) {
 		return errors.New("teamroom refuses edits to .git")
 	}
-	var id [4]byte
-	rand.Read(id[:])
 	a := &approval{
-		Approval{Permission: p, ID: hex.EncodeToString(id[:]), Agent: t.request.Agent, Where: talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, Asker: t.asker, Since: time.Now()},
+		Approval{Permission: p, ID: newApprovalID(), Agent: t.request.Agent, Where: talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, Asker: t.asker, Since: time.Now()},
 		t, make(chan error, 1),
 	}
 	m := t.agents.machine
 	m.mu.Lock()
-	tree, editing := t.tree, t.editing
+	tree, editing, inside := t.tree, t.editing, t.inside()
 	m.mu.Unlock()
+	if len(p.Writes) > 0 && t.agents.BeforeEdit != nil {
+		if news := t.agents.BeforeEdit(inside, p.Writes, p.Detail); news != "" {
+			return errors.New(news)
+		}
+	}
 	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) })
 	a.Unlanded = t.unlanded
-	always, _ := store.Read(t.agents.store, func(tx *store.Tx) bool { _, ok := standing.Get(tx, a.standing().key()); return ok })
-	if a.InTree && editing || p.Title == driver.RunCommand && always {
+	if a.InTree && editing || t.agents.alwaysAllowed(a.Approval) {
 		t.logf("Allowed unasked: %s", p.Title)
 		return nil
 	}
@@ -79,6 +83,17 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	case <-ctx.Done():
 	}
 	return errors.New("the turn was stopped")
+}
+
+func newApprovalID() string {
+	var id [4]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+func (a *Agents) alwaysAllowed(p Approval) bool {
+	always, _ := store.Read(a.store, func(tx *store.Tx) bool { _, ok := standing.Get(tx, p.standing().key()); return ok })
+	return always && p.Title == driver.RunCommand
 }
 
 func (a Approval) standing() Standing { return Standing{a.Space, a.Asker, a.Detail, a.Sandbox} }
@@ -109,6 +124,7 @@ func (a *Agents) waiting() (all []*approval) {
 	turns := a.running()
 	a.machine.mu.Lock()
 	defer a.machine.mu.Unlock()
+	all = slices.Clone(a.loose)
 	for _, t := range turns {
 		all = append(all, t.approvals...)
 	}
@@ -175,6 +191,13 @@ func (a *Agents) obey(tx *store.Tx, v Verdict) (here bool) {
 		}
 		tx.After(func() {
 			a.machine.update(func() {
+				if at := slices.Index(a.loose, found); at >= 0 {
+					a.loose = slices.Delete(a.loose, at, at+1)
+					found.verdict <- denial
+				}
+				if found.turn == nil {
+					return
+				}
 				found.turn.editing = found.turn.editing || v.Reach == AllEdits
 				found.turn.answer(func(b *approval) bool { return b == found || v.Reach == AllEdits && b.InTree }, denial)
 			})

@@ -21,7 +21,7 @@ func (a *Agents) Cards() (cards []room.Card) {
 // Risk says what allowing a command comes to.
 func (p Approval) Risk() string {
 	if p.Title != driver.RunCommand {
-		return ""
+		return p.Note
 	}
 	risk := map[driver.Sandbox]string{
 		driver.NoSandbox: "The command runs as you, with no sandbox.",
@@ -54,6 +54,8 @@ func (a *Agents) card(p Approval) room.Card {
 	case p.Title == driver.RunCommand:
 		card.Note += " " + p.Risk() + " Always lets " + asker + " run code here unasked, as the agent can change what it runs."
 		card.Actions = append(card.Actions, room.Action{Label: "Always, for " + asker + " here", Command: "allow", Args: []string{p.ID, "--always"}})
+	case p.Note != "":
+		card.Note = p.Note
 	case p.InTree:
 		card.Actions = append(card.Actions, room.Action{Label: "Allow all edits in this turn", Command: "allow", Args: []string{p.ID, "--edits"}})
 	}

@@ -29,6 +29,9 @@ func (t *turn) confined(at desk) (run driver.Turn, err error) {
 	if at.Kind == driver.AnswersOnly {
 		return run, nil
 	}
+	if at.Kind != driver.Review && m.Program != "" {
+		run.Self = driver.Self{Program: m.Program, Env: []string{"TEAMROOM_HOME=" + m.State, t.token()}}
+	}
 	guard, err := at.Tree.Guard(filepath.Join(m.State, "git"))
 	if run.Env = run.Env.With(guard...); at.Kind != driver.Lent {
 		return run, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,17 +63,31 @@ func SetFolder(tx *store.Tx, space room.SpaceID, folder string) { folders.Put(tx
 // trees returns where the worktrees of a space are made.
 func (a *Agents) trees(space room.SpaceID) string { return filepath.Join(a.dir, space.Short()) }
 
-// SpaceAt returns the space whose folder or worktree holds a directory. Of
-// nested folders, the innermost wins.
-func (a *Agents) SpaceAt(tx *store.Tx, dir string) (found room.SpaceID) {
-	longest := 0
+// SpaceAt returns the first of SpacesAt, if there is one.
+func (a *Agents) SpaceAt(tx *store.Tx, dir string) room.SpaceID {
+	return append(a.SpacesAt(tx, dir), room.SpaceID{})[0]
+}
+
+// SpacesAt returns the spaces whose folder or worktree holds a directory, the innermost first.
+func (a *Agents) SpacesAt(tx *store.Tx, dir string) (found []room.SpaceID) {
+	root, common := git.Checkout(dir)
+	length := map[room.SpaceID]int{}
 	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
-		for _, folder := range []string{Folder(tx, space.ID), a.trees(space.ID)} {
-			if len(folder) > longest && within(folder, dir) {
-				found, longest = space.ID, len(folder)
-			}
+		folder := Folder(tx, space.ID)
+		if within(a.trees(space.ID), dir) {
+			return []room.SpaceID{space.ID}
+		} else if folder == "" {
+			continue
+		}
+		// In a worktree of the owner's own making, the folder is at the same place.
+		if top, shared := git.Checkout(folder); shared == common && common != "" {
+			folder = root + folder[len(top):]
+		}
+		if within(folder, dir) {
+			found, length[space.ID] = append(found, space.ID), len(folder)
 		}
 	}
+	slices.SortStableFunc(found, func(x, y room.SpaceID) int { return length[y] - length[x] })
 	return found
 }
 
@@ -202,8 +217,18 @@ func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, min
 	case err != nil:
 		return desk{}, err
 	case at.Tree.Project != project:
-		at.Shared = false
-		at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, "HEAD")
+		var from Branch
+		var bundles []room.ID
+		if t.agents.Built != nil {
+			_ = t.agents.store.View(func(tx *store.Tx) error { from, bundles = t.agents.Built(tx, t.Ask.Event); return nil })
+		}
+		if err := t.agents.Bring(ctx, project, t.Ask.Stream, bundles, from.Base, from.Commit); err != nil {
+			return desk{}, err
+		}
+		at.Shared = from.Commit != ""
+		if at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, cmp.Or(from.Base, "HEAD")); err == nil && at.Shared {
+			err = at.Tree.Advance(ctx, g, from.Commit)
+		}
 	default:
 		if _, gone := os.Stat(at.Tree.Dir); gone != nil {
 			at.Furnished = ""

@@ -36,7 +36,14 @@ const (
 	// offersToPass holds the arrival of each turn.pass that waits for an answer.
 	offersToPass store.Table[store.Seq] = store.Bound + "agents.passes"
 	leaves       store.Table[leave]     = "agents.leaves"
+	declined     store.Table[bool]      = "agents.declined"
 )
+
+// Declined reports whether you have refused the hand-off of a message.
+func Declined(tx *store.Tx, message room.ID) bool {
+	no, _ := declined.Get(tx, message[:])
+	return no
+}
 
 // pass offers the turn to the first other agent that an answer names.
 func (t *turn) pass(tx *store.Tx, answer string, said room.ID) error {
@@ -57,7 +64,9 @@ func passFollower() store.Follower {
 		Act: func(tx *store.Tx, c store.Change) error {
 			ask, _ := tx.Event(c.Target)
 			from := room.Mention{Person: c.Person, Agent: c.Agent, Device: c.Device}
-			if ask.Device != tx.Device() || ask.Stream != c.Stream || !slices.Contains(calls(ask.Event), from) || c.Clock <= tx.Restored() {
+			// An agent that its owner started by hand has no request but its own question.
+			byHand := c.Device == tx.Device() && ask.Agent == c.Agent && ask.Kind == room.Said.Kind()
+			if ask.Device != tx.Device() || ask.Stream != c.Stream || !byHand && !slices.Contains(calls(ask.Event), from) || c.Clock <= tx.Restored() {
 				return nil
 			}
 			root := ask.Root()
@@ -83,7 +92,7 @@ func handOver(tx *store.Tx, pass room.Event) error {
 	if err := MayAsk(tx, pass.Stream.Space, to); err != nil {
 		return err
 	}
-	words := fmt.Sprintf("@%s do what %s's last answer asks of you.", NameOf(state, to), state.Speaker(pass.Header))
+	words := fmt.Sprintf("@%s do what %s's last message asks of you.", NameOf(state, to), state.Speaker(pass.Header))
 	h := room.Header{Stream: pass.Stream, Thread: pass.Thread, Target: answer.ID}
 	_, err := tx.Write(room.Said.Draft(h, room.Message{Text: words, Mentions: []room.Mention{to}}).Keyed("pass " + answer.ID.String()))
 	return err
@@ -110,7 +119,8 @@ func Pass(tx *store.Tx, prefix string, how Passing) error {
 		if leaves.Delete(tx, e.Thread[:]); how == Always {
 			leaves.Put(tx, e.Thread[:], leave{Hops: 1})
 		}
-		if how == NotPassed {
+		if p, _ := passed.Read(e.Event); how == NotPassed {
+			declined.Put(tx, p.Answer[:], true)
 			return nil
 		}
 		return handOver(tx, e.Event)

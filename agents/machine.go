@@ -30,6 +30,8 @@ type Lender struct {
 	// State is teamroom's own folder, and Hidden all that a sandbox shuts a command out of.
 	State  string
 	Hidden []string
+	// Program is teamroom's own, for its tools and its hook.
+	Program string
 	// GIFs returns a search for a GIF's link, or nil if they have no key for one.
 	GIFs func() func(ctx context.Context, query string) (string, error)
 }
@@ -181,17 +183,6 @@ func (m *Machine) free() int {
 		}
 	}
 	return max(0, n)
-}
-
-// InTurn reports whether a process is an agent's, or descends from one.
-func (m *Machine) InTurn(pid int) bool {
-	m.mu.Lock()
-	var agents []proc.Process
-	for t := range m.turns {
-		agents = append(agents, t.process)
-	}
-	m.mu.Unlock()
-	return len(agents) > 0 && slices.ContainsFunc(proc.Lineage(pid), func(p proc.Process) bool { return slices.Contains(agents, p) })
 }
 
 // seat gives a turn a slot, if one is free and its tree is not in use. A turn

@@ -44,6 +44,9 @@ func (t *turn) briefing(tx *store.Tx, at desk) string {
 	case driver.Review:
 		return text + " You can read the project's files, and do nothing else."
 	}
+	if t.agents.machine.Program != "" {
+		text += " teamroom's tool `brief` says what the team has decided about the project."
+	}
 	return text + fmt.Sprintf(" You work in a git worktree of your own, on the branch %s. "+
 		"What you leave there is committed for you, so do not commit, push or change branch. Pictures and documents that you add are attached to your answer.", at.Tree.Branch)
 }

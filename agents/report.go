@@ -59,6 +59,9 @@ func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err err
 		if !t.begun {
 			words = NameOf(tx.Rules(), t.Agent) + " is paused, and did not take this. Ask again here once it is resumed."
 		}
+		if t.apart() {
+			words, _, _ = strings.Cut(words, " Ask again here")
+		}
 		if _, err := Notice(tx, t.Ask.Event, t.key("paused"), room.Message{Text: words, Mentions: []room.Mention{{Person: t.asker}}}); err != nil {
 			return err
 		}

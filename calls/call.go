@@ -8,6 +8,7 @@
 package calls
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -84,6 +85,8 @@ type Call struct {
 	HungUp bool
 	// Scribe is the machine that is to post its notes.
 	Scribe room.DeviceID
+	// stayed is how long each machine was in it, of the seats that were left.
+	stayed map[room.DeviceID]time.Duration
 }
 
 // Open reports whether it has begun and not ended.
@@ -113,15 +116,22 @@ func (c Call) MayEnd(state *rules.State, p room.PersonID) bool {
 	return p == c.Ever[0].Person || state.Person(p).Role == rules.Admin
 }
 
-// close picks as the scribe the machine that closes it, or else one that was there
-// to the end, or else to the latest; the first of those that has an agent.
-func (c *Call) close(e room.Event, hungUp bool, before []Seat) {
-	closer, _ := c.Seat(e.Device)
-	order := slices.Concat([]Seat{closer}, before, c.Ever)
-	slices.Reverse(order[1+len(before):])
-	order = slices.DeleteFunc(order, func(s Seat) bool { return s.Device.IsZero() })
+// close picks as the scribe the machine that heard the most of it, of those with an agent if any has one.
+// Those that are still there count to the end, and one that dropped out not at all.
+func (c *Call) close(e room.Event, hungUp bool, there []Seat) {
+	for _, seat := range there {
+		c.stayed[seat.Device] += e.Said().Sub(seat.Since)
+	}
 	c.Until, c.HungUp, c.Seats = e.Said(), hungUp, nil
-	c.Scribe = order[max(0, slices.IndexFunc(order, func(s Seat) bool { return s.Writes }))].Device
+	c.Scribe = slices.MaxFunc(c.Ever, func(a, b Seat) int {
+		rank := func(s Seat) time.Duration {
+			if s.Writes && c.stayed[s.Device] != 0 {
+				return c.stayed[s.Device] + 1000*time.Hour
+			}
+			return c.stayed[s.Device]
+		}
+		return cmp.Compare(rank(a), rank(b))
+	}).Device
 }
 
 // In returns a conversation's latest calls, the newest last.
@@ -139,7 +149,7 @@ func In(tx *store.Tx, space room.SpaceID) (all []Call) {
 				c.close(e, false, nil)
 			}
 			if !c.Open() {
-				all = append(all, Call{ID: e.ID, Space: space, Thread: e.Root()})
+				all = append(all, Call{ID: e.ID, Space: space, Thread: e.Root(), stayed: map[room.DeviceID]time.Duration{}})
 				c = &all[len(all)-1]
 			}
 			seat := Seat{e.Person, e.Device, e.ID, e.Target, e.Said(), j.Writes}
@@ -149,11 +159,12 @@ func In(tx *store.Tx, space room.SpaceID) (all []Call) {
 		switch l, leaves := left.Read(e); {
 		case !c.Open():
 		case leaves && c.seated(e.Device):
-			before := slices.Clone(c.Seats)
-			if c.Seats = slices.DeleteFunc(c.Seats, func(s Seat) bool { return s.Device == e.Device }); pair || len(c.Seats) == 0 {
-				c.close(e, pair && !l.Last, before)
-			} else if l.Last {
+			seat, _ := c.Seat(e.Device)
+			c.stayed[e.Device] += e.Said().Sub(seat.Since)
+			if c.Seats = slices.DeleteFunc(c.Seats, func(s Seat) bool { return s.Device == e.Device }); l.Last {
 				c.close(e, false, nil)
+			} else if pair || len(c.Seats) == 0 {
+				c.close(e, pair, c.Seats)
 			}
 		case e.Kind == declined.Kind() && pair && !c.Had(e.Person) || e.Kind == ended.Kind() && c.MayEnd(tx.Rules(), e.Person):
 			c.close(e, true, c.Seats)

@@ -84,10 +84,16 @@ type Calls struct {
 	// farewell is why the last session ended by itself.
 	farewell string
 	endedAt  time.Time
+	// parted is the last session, which takes others' last words for a while. writing waits for its own.
+	parted  atomic.Pointer[session]
+	writing sync.WaitGroup
 }
 
 // present is the live note of a machine that is in a conversation's call.
 const present room.KindOf[presence] = "call.here"
+
+// finishing is that of one that has left it, and is still writing down its last words.
+const finishing room.KindOf[struct{}] = "call.finishing"
 
 type presence struct {
 	Muted   bool   `cbor:"1,keyasint,omitzero"`
@@ -96,7 +102,8 @@ type presence struct {
 	// Voice is the agent that it is reading out.
 	Voice room.Mention `cbor:"4,keyasint,omitzero"`
 	// Held counts the seats that it keeps, its own included.
-	Held int `cbor:"5,keyasint,omitzero"`
+	Held         int  `cbor:"5,keyasint,omitzero"`
+	NoMicrophone bool `cbor:"6,keyasint,omitzero"`
 }
 
 // live returns the machines that say they are in each conversation's call.
@@ -149,6 +156,7 @@ func (c *Calls) Run(ctx context.Context) error {
 		if s := c.mine(); s != nil {
 			s.stop()
 		}
+		c.writing.Wait()
 	}()
 	if was, _ := store.Read(c.Store, func(tx *store.Tx) seat { s, _ := taken.Get(tx, only); return s }); !was.Space.IsZero() {
 		c.dialling.Lock()
@@ -197,7 +205,7 @@ func (c *Calls) Join(space room.SpaceID, start bool) (call Call, err error) {
 		old.stop()
 		err = old.leave(old.space, old.last())
 	}
-	c.begin(space, false)
+	c.begin(space, old != nil && old.isMuted())
 	return call, err
 }
 

@@ -134,9 +134,11 @@ func TestTheTranscriptIsForThoseWhoWereThere(t *testing.T) {
 		a, b, c := l.all[0], l.all[1], l.all[2]
 		a.join(space)
 		call := b.join(space)
-		a.mine().say(Line{Text: "keep the cache"})
-		l.pass(time.Second)
-		_, _ = a.Leave(), b.Leave()
+		was := a.mine()
+		_ = a.Leave()
+		l.pass(0)
+		_ = b.Leave()
+		was.say(Line{Text: "keep the cache"}) // as a slow transcriber would
 		for range 3 {
 			l.pass(settleTime)
 		}
@@ -148,6 +150,17 @@ func TestTheTranscriptIsForThoseWhoWereThere(t *testing.T) {
 		}
 		if !slices.Equal(l.asked, []Job{NotesJob}) {
 			t.Errorf("the agents were asked for %v", l.asked)
+		}
+
+		// The notes are by who heard most, not by who hangs up last.
+		b.join(space)
+		l.pass(time.Minute)
+		c.join(space)
+		_ = b.Leave()
+		l.pass(time.Second)
+		_ = c.Leave()
+		if l.pass(time.Second); crew.Look(a.member, func(tx *store.Tx) Call { return Latest(tx, space) }).Scribe != b.member.Device() {
+			t.Error("a latecomer is the scribe")
 		}
 	})
 }
@@ -188,6 +201,8 @@ func TestWhatSpokenWordsAsk(t *testing.T) {
 		"Chris's Claude, is it green?": {question, 3}, "chris claude is it green": {question, 3}, "Chris’ Claude, is it green?": {question, 3},
 		"Claude's answer was wrong": {nothing, 1}, "I asked Claude about it": {nothing, 0}, "Theo's Claude, is it green?": {nothing, 0},
 		"Make that an action item.": {makeItem, 0}, "Claude, make that an action item": {makeItem, 1}, "Take it.": {takeItem, 0}, "Chris's Claude, take it": {takeItem, 3},
+		"Claude is really slow today, I think.": {nothing, 0}, "Codex wrote that part yesterday.": {nothing, 0}, "Go ahead, Chris.": {nothing, 0}, "Go ahead, Claude.": {goAhead, 0},
+		"That is all from me. Claude, what did we decide?": {question, 1}, "We need a parser. Let's make that an action item.": {makeItem, 0},
 		"take it easy": {nothing, 0}, "Go ahead.": {goAhead, 0}, "go ahead and delete the branch": {nothing, 0}, "yes, allow it": {nothing, 0},
 	} {
 		if w, to, _ := understand(words, rin.Rules(), rin.Me().ID, roster[1:]); w != want.wish || w != nothing && to != roster[want.agent] {

@@ -46,7 +46,7 @@ func (c Call) Names(state *rules.State) (names []string) {
 func invitation(tx *store.Tx, call Call) room.Card {
 	state, in := tx.Rules(), "--space="+call.Space.String()
 	card := room.Card{
-		ID: "call " + call.ID.Short(), Space: call.Space, Title: "A call is going on", Body: strings.Join(call.Names(state), ", "),
+		ID: "call " + call.ID.Short(), Space: call.Space, Title: "A call is going on", Body: "In it: " + strings.Join(call.Names(state), ", "),
 		Actions: []room.Action{{Label: "Join", Command: "call join", Args: []string{in}}},
 	}
 	if call.Rings(tx) {
@@ -65,6 +65,8 @@ func (p Person) State() string {
 	switch {
 	case p.Away:
 		return "stepped away"
+	case p.NoMicrophone:
+		return "listening, with no microphone"
 	case p.Muted:
 		state = "muted"
 	case p.Speaking:
@@ -74,7 +76,15 @@ func (p Person) State() string {
 }
 
 func (c *Calls) card(tx *store.Tx, call Call, scene Scene) room.Card {
+	// In a low pane its end stays in sight, so the transcript comes first.
 	var lines, crew []string
+	all := Transcript(tx, call)
+	for _, l := range all[max(0, len(all)-shownLines):] {
+		lines = append(lines, l.Speaker(tx)+": "+text.Clip(l.Text, 300))
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "")
+	}
 	for _, p := range scene.People {
 		lines = append(lines, map[bool]string{true: "▶ ", false: "● "}[p.Speaking]+p.Name+"  "+p.State())
 	}
@@ -89,14 +99,7 @@ func (c *Calls) card(tx *store.Tx, call Call, scene Scene) room.Card {
 	for _, hand := range scene.Hands {
 		lines = append(lines, "✋ "+hand.Agent+": "+hand.Why+" (say “go ahead”)")
 	}
-	all := Transcript(tx, call)
-	for i, l := range all[max(0, len(all)-shownLines):] {
-		if i == 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, l.Speaker(tx)+": "+text.Clip(l.Text, 300))
-	}
-	card := room.Card{ID: "in call " + call.ID.Short(), Space: call.Space, Thread: call.Thread, Title: "Call · /call for more", Whole: true, Prose: true, Body: strings.Join(lines, "\n")}
+	card := room.Card{ID: "in call " + call.ID.Short(), Space: call.Space, Thread: call.Thread, Title: "Call · /call menu", Whole: true, Prose: true, Body: strings.Join(lines, "\n")}
 	for _, problem := range scene.Problems {
 		card.Note += text.Capital(problem) + ". "
 	}

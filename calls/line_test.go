@@ -117,24 +117,28 @@ func (e *end) sees(want string) {
 }
 
 func (e *end) Post(d room.Draft) {
-	d.Live = true
+	if d.Live = true; d.Kind != present.Kind() {
+		return
+	}
 	note := e.member.Forge(d)
 	e.line.mu.Lock()
 	defer e.line.mu.Unlock()
 	e.notes[note.Device] = note
 }
 
-func (e *end) Withdraw(room.Stream, room.Kind) {
+func (e *end) Withdraw(_ room.Stream, kind room.Kind) {
 	e.line.mu.Lock()
 	defer e.line.mu.Unlock()
-	delete(e.notes, e.member.Device())
+	if kind == present.Kind() {
+		delete(e.notes, e.member.Device())
+	}
 }
 
-func (e *end) Notes(room.Kind) []room.Event {
+func (e *end) Notes(kind room.Kind) []room.Event {
 	e.line.mu.Lock()
 	all := slices.Collect(maps.Values(e.notes))
 	e.line.mu.Unlock()
-	return slices.DeleteFunc(all, func(note room.Event) bool { return e.Linked(note.Device).IsZero() })
+	return slices.DeleteFunc(all, func(note room.Event) bool { return note.Kind != kind || e.Linked(note.Device).IsZero() })
 }
 
 func (e *end) Send(to room.DeviceID, stream room.Stream, data []byte, _ bool) {

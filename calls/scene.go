@@ -20,10 +20,10 @@ const manyDamaged = 5
 
 // Person is someone in a call.
 type Person struct {
-	ID                             room.PersonID
-	Name                           string
-	Speaking, Muted, Away, Written bool
-	Hushed                         bool // their agents are
+	ID                                           room.PersonID
+	Name                                         string
+	Speaking, Muted, Away, Written, NoMicrophone bool
+	Hushed                                       bool // their agents are
 }
 
 // Hand is an agent's that is raised.
@@ -79,6 +79,7 @@ func (s *session) scene(settings Settings) Scene {
 		problems = append(problems, s.problems[part])
 	}
 	you := peer{Seat: Seat{Person: me.ID}, presence: presence{Muted: s.muted, Hand: s.hand.raised, Voice: s.reading}, here: true}
+	you.NoMicrophone = s.devices[device.Microphone].Name == "" && s.devices[device.Microphone].Problem != nil
 	peers, voice := []peer{you}, s.voice
 	for _, p := range s.kept() {
 		peers = append(peers, *p)
@@ -94,7 +95,7 @@ func (s *session) scene(settings Settings) Scene {
 	for i, p := range peers {
 		name := state.Handle(p.Person)
 		_, hushed := s.hushed.Load(voiceOf(p.Person))
-		v.People = append(v.People, Person{p.Person, name, p.here && voices[audio.Lane{From: p.Device}].Speaking(), p.Muted, !p.here, p.Written, hushed})
+		v.People = append(v.People, Person{p.Person, name, p.here && voices[audio.Lane{From: p.Device}].Speaking(), p.Muted, !p.here, p.Written, p.NoMicrophone, hushed})
 		if p.Voice.Agent != "" {
 			v.Reading = append(v.Reading, text.Line(room.Speaker(state.Handle(p.Voice.Person), p.Voice.Agent)))
 		}

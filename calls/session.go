@@ -31,7 +31,7 @@ type message struct {
 
 type arrival struct {
 	from room.DeviceID
-	message
+	mesh.Signal
 }
 
 // peer is another seat, as this machine finds it.
@@ -71,6 +71,7 @@ type session struct {
 	voice    audio.Detector // the owner's
 	devices  map[device.Kind]device.State
 	problems map[string]error
+	stopped  time.Time
 	company  time.Time // when another last had a seat
 	hand     hand
 	reading  room.Mention
@@ -81,7 +82,8 @@ type session struct {
 // begin starts the session. The caller holds dialling.
 func (c *Calls) begin(space room.SpaceID, muted bool) {
 	c.mu.Lock()
-	ctx, end := context.WithCancel(c.life)
+	life := c.life
+	ctx, end := context.WithCancel(life)
 	c.farewell = ""
 	c.mu.Unlock()
 	s := &session{
@@ -99,7 +101,8 @@ func (c *Calls) begin(space room.SpaceID, muted bool) {
 		Hear:   s.hear,
 	}, c.Net.AddressOf(ctx, c.Store.Device()))
 	c.session.Store(s)
-	for _, job := range []func(context.Context){s.keepSeat, s.listen, s.play, s.transcribe, s.readOut, s.followThread} {
+	c.writing.Go(func() { s.transcribe(life) })
+	for _, job := range []func(context.Context){s.keepSeat, s.listen, s.play, s.readOut, s.followThread} {
 		s.tasks.Go(func() { job(ctx) })
 	}
 	c.Store.Changed().Fire()
@@ -110,7 +113,11 @@ func (s *session) stop() {
 	s.end()
 	s.tasks.Wait()
 	s.mesh.Close()
+	s.Net.Post(finishing.Draft(room.Header{Stream: room.TalkIn(s.space)}, struct{}{}))
+	close(s.said)
 	s.Net.Withdraw(room.TalkIn(s.space), present.Kind())
+	s.update(func() { s.stopped = time.Now() })
+	s.parted.Store(s)
 	s.session.CompareAndSwap(s, nil)
 	s.Store.Changed().Fire()
 }
@@ -168,16 +175,30 @@ func (s *session) hear(from room.DeviceID, packet []byte) {
 // Hear takes what another machine sent about a conversation's call.
 func (c *Calls) Hear(from room.DeviceID, stream room.Stream, data []byte) {
 	var m message
-	if s := c.mine(); s == nil || stream != room.TalkIn(s.space) || cbor.Unmarshal(data, &m) != nil {
-		return
-	} else if m.Sound != nil {
+	switch s := cmp.Or(c.mine(), c.parted.Load()); {
+	case s == nil || stream != room.TalkIn(s.space) || cbor.Unmarshal(data, &m) != nil:
+	case m.Sound != nil:
 		s.hear(from, m.Sound)
-	} else {
+	case m.Lines != nil:
+		if _, was := s.now().Seat(from); was && s.since() < lastWordsTime {
+			s.write(from, m.Lines)
+		}
+	case m.Signal != nil:
 		select {
-		case s.arrivals <- arrival{from, m}:
+		case s.arrivals <- arrival{from, *m.Signal}:
 		default:
 		}
 	}
+}
+
+// since is how long ago it ended, or zero.
+func (s *session) since() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped.IsZero() {
+		return 0
+	}
+	return max(1, time.Since(s.stopped))
 }
 
 // keepSeat follows who is in the call, until this machine no longer is.
@@ -192,11 +213,7 @@ func (s *session) keepSeat(ctx context.Context) {
 		}
 		select {
 		case a := <-s.arrivals:
-			if _, admitted := (*s.admitted.Load())[a.from]; a.Signal != nil && admitted {
-				_ = s.mesh.Take(a.from, *a.Signal) // TCP goes on, and another offer follows
-			} else if _, was := s.now().Seat(a.from); was && a.Lines != nil {
-				s.write(a.from, a.Lines)
-			}
+			_ = s.mesh.Take(a.from, a.Signal) // TCP goes on, and another offer follows
 		case <-ticker.C:
 		case <-ctx.Done():
 			return
@@ -292,7 +309,7 @@ func (s *session) look(ctx context.Context, at *store.Seq) error {
 	if len(s.kept()) > 0 {
 		s.company = time.Now()
 	}
-	if note := (presence{s.muted, view.People[0].Written, s.hand.raised, s.reading, 1 + len(s.kept())}); note != s.posted {
+	if note := (presence{s.muted, view.People[0].Written, s.hand.raised, s.reading, 1 + len(s.kept()), view.People[0].NoMicrophone}); note != s.posted {
 		s.posted = note
 		s.Net.Post(present.Draft(room.Header{Stream: room.TalkIn(s.space)}, note))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,20 +34,38 @@ var (
 	opening = regexp.MustCompile(`(?i)^(?:(?:hey|hi|ok|okay|so|and|please|yes|yeah)\b[\s,.]*)*`)
 	// An agent is addressed by its name at the start, which may follow its owner's.
 	address = regexp.MustCompile(`(?i)^(?:([\pL\pN_-]+?)(?:['’]s|s['’]?)\s+)?(code x|open code|[\pL\pN_-]+)[\s,.:!]*`)
-	wishes  = map[wish]*regexp.Regexp{
-		makeItem: regexp.MustCompile(`(?i)^(?:please )?make (?:that|this|it) an? action item\W*$`),
-		takeItem: regexp.MustCompile(`(?i)^(?:please |you |can you )?take (?:it|that)\W*$`),
-		goAhead:  regexp.MustCompile(`(?i)^go ahead\W*(?:[\pL·]+\W*)?$`),
+	// Without a comma, what follows a name must begin as a question or a request does, or it is only about that agent.
+	asking = regexp.MustCompile(`(?i)^(?:what|why|how|when|where|which|who|please|tell|give|explain|remind|summari[sz]e|` +
+		`(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have) (?:it|that|this|there|we|you|they|i))\b`)
+	sentence = regexp.MustCompile(`[.!?]\s+`)
+	wishes   = map[wish]*regexp.Regexp{
+		makeItem: regexp.MustCompile(`(?i)^(?:please |let['’]?s |(?:can|could) (?:you|we) )*make (?:that|this|it) an? action item(?:,? please)?\W*$`),
+		takeItem: regexp.MustCompile(`(?i)^(?:please |you |(?:can|could) you )*take (?:it|that)(?:,? please)?\W*$`),
+		goAhead:  regexp.MustCompile(`(?i)^go ahead(?:\W+(?:please|claude?|codex|gemini|open ?code))*\W*$`),
 	}
 	// heardAs is how transcribers write agents' names.
 	heardAs = map[string]string{"claud": "claude", "clod": "claude", "clawed": "claude", "code x": "codex", "codecs": "codex", "open code": "opencode"}
 )
 
-// understand says what words ask, of which agent, and what follows its name.
+// understand says what some words ask and of which agent, by the first sentence that asks anything.
+// rest is the question, or else what was said before that sentence.
 func understand(words string, state *rules.State, me room.PersonID, roster []room.Mention) (w wish, to room.Mention, rest string) {
+	for _, at := range append([][]int{{0, 0}}, sentence.FindAllStringIndex(words, -1)...) {
+		if w, to, rest = understandStart(words[at[1]:], state, me, roster); w == question {
+			return w, to, rest
+		} else if w != nothing {
+			return w, to, strings.TrimSpace(words[:at[1]])
+		}
+	}
+	return nothing, room.Mention{}, ""
+}
+
+// understandStart returns an agent with no device for one that its owner does not have.
+func understandStart(words string, state *rules.State, me room.PersonID, roster []room.Mention) (w wish, to room.Mention, rest string) {
 	rest = opening.ReplaceAllString(strings.TrimSpace(words), "")
+	called := false
 	if m := address.FindStringSubmatch(rest); m != nil {
-		owner, name := me, cmp.Or(heardAs[strings.ToLower(m[2])], m[2])
+		owner, name := me, strings.ToLower(cmp.Or(heardAs[strings.ToLower(m[2])], m[2]))
 		if m[1] != "" {
 			p, _ := state.PersonNamed(m[1])
 			if !p.In() {
@@ -54,8 +73,11 @@ func understand(words string, state *rules.State, me room.PersonID, roster []roo
 			}
 			owner = p.ID
 		}
-		if i := slices.IndexFunc(roster, func(a room.Mention) bool { return a.Person == owner && room.SameName(name, a.Agent) }); i >= 0 {
-			to, rest = roster[i], rest[len(m[0]):]
+		if !owner.IsZero() && slices.ContainsFunc(roster, func(a room.Mention) bool { return a.Agent == name }) {
+			to, rest, called = room.Mention{Person: owner, Agent: name}, rest[len(m[0]):], strings.ContainsAny(m[0], ",:")
+		}
+		if i := slices.IndexFunc(roster, func(a room.Mention) bool { return a.Person == owner && a.Agent == name }); i >= 0 {
+			to = roster[i]
 		}
 	}
 	for w, pattern := range wishes {
@@ -63,7 +85,7 @@ func understand(words string, state *rules.State, me room.PersonID, roster []roo
 			return w, to, rest
 		}
 	}
-	if to.Agent != "" && len(strings.Fields(rest)) > 1 && !strings.HasPrefix(rest, "'") && !strings.HasPrefix(rest, "’") {
+	if to.Agent != "" && len(strings.Fields(rest)) > 1 && (called || asking.MatchString(rest)) {
 		return question, to, rest
 	}
 	return nothing, to, rest
@@ -79,6 +101,10 @@ func (s *session) obey(words string) error {
 	}
 	return s.Store.Update(func(tx *store.Tx) error {
 		switch own := s.Own(tx); {
+		case to.Agent != "" && to.Device.IsZero():
+			return fmt.Errorf("%s has no agent called %s", tx.Rules().Handle(to.Person), to.Agent)
+		case w == takeItem && to.Agent == "" && !s.justMarked(tx, call):
+			return nil // it is said of other things too
 		case w == question:
 			name := room.Speaker(tx.Rules().Handle(to.Person), to.Agent)
 			asked, err := tx.Write(room.Said.Draft(call.Header(), room.Message{Text: "To " + name + ", aloud: " + rest}))
@@ -95,17 +121,29 @@ func (s *session) obey(words string) error {
 		}
 		items := notes.Of(tx, call.Space, call.Thread).Items
 		if len(items) == 0 || items[len(items)-1].Handed() {
-			return nil // "take it" is said of other things too
+			return errors.New("no action item is open to be taken")
 		}
 		return notes.Hand(tx, call.Header(), items[len(items)-1], "@"+room.Speaker(tx.Rules().Handle(to.Person), to.Agent))
 	})
 }
 
-// mark makes an action item of the last thing that was said.
+// justMarked reports whether an action item was asked for in the last few lines.
+func (s *session) justMarked(tx *store.Tx, call Call) bool {
+	lines := Transcript(tx, call)
+	return slices.ContainsFunc(lines[max(0, len(lines)-4):], func(l Line) bool {
+		w, _, _ := understand(l.Text, tx.Rules(), l.Person, s.Crew.Roster(tx))
+		return w == makeItem
+	})
+}
+
+// mark makes an action item of the last thing that was said and is more than a "yeah".
 func (s *session) mark(tx *store.Tx, call Call, key string) error {
 	roster := s.Crew.Roster(tx)
 	for _, l := range slices.Backward(Transcript(tx, call)) {
-		if w, _, _ := understand(l.Text, tx.Rules(), l.Person, roster); w == nothing || w == question {
+		if w, _, before := understand(l.Text, tx.Rules(), l.Person, roster); w != nothing && w != question {
+			l.Text = before
+		}
+		if len(strings.Fields(opening.ReplaceAllString(l.Text, ""))) > 2 {
 			item := notes.Item{Text: text.Clip(l.Text, notes.MaxText), Space: call.Space, Why: "it was said here"}
 			_, err := tx.Write(room.Said.Draft(call.Header(), room.Message{Text: "Action item: " + item.Text, Notice: true}))
 			return errors.Join(err, notes.Add(tx, call.Header(), key, item))

@@ -24,6 +24,8 @@ const (
 	maxRetold = 200
 	// maxQuoted is the most bytes of a transcript that an agent is told, from its end.
 	maxQuoted = 200 << 10
+	// lastWordsTime is how long after a call its last words are waited for.
+	lastWordsTime = 30 * time.Second
 )
 
 // Line is something that was said.
@@ -86,7 +88,7 @@ func Quote(tx *store.Tx, message room.Event, askers ...room.PersonID) string {
 	if len(all) > maxQuoted {
 		_, all, _ = strings.Cut(all[len(all)-maxQuoted:], "\n")
 	}
-	return "This thread is a call's. Its transcript, quoted, which has misheard words:\n" + all + "\n"
+	return "This thread is a call's. Its transcript, quoted, of the time that your machine was in it, with some words misheard:\n" + all + "\n"
 }
 
 // write keeps the lines from a machine that it lacks.
@@ -113,7 +115,9 @@ func (s *session) write(from room.DeviceID, lines []Line) {
 	})
 	s.trouble("transcript", err)
 	for _, l := range fresh {
-		s.overhear(l)
+		if s.since() == 0 {
+			s.overhear(l)
+		}
 	}
 	s.Store.Changed().Fire()
 }
@@ -140,22 +144,20 @@ func (s *session) retell(to Seat) {
 	}
 }
 
-// transcribe writes down what the owner says, and does what it asks.
+// transcribe writes down what the owner says, and does what it asks. It outlasts the session, for their last words.
 func (s *session) transcribe(ctx context.Context) {
-	for {
-		select {
-		case sound := <-s.said:
-			settings, ended := s.Settings(), time.Now()
-			if !settings.Write || settings.Deaf() != nil {
-				continue
-			}
-			words, err := settings.Transcribe(ctx, sound)
-			if s.trouble("transcriber", err); words != "" && s.Settings().Write {
-				s.say(Line{Text: words, Age: time.Since(ended) + time.Duration(len(sound))*time.Second/audio.Rate})
+	defer s.Net.Withdraw(room.TalkIn(s.space), finishing.Kind())
+	for sound := range s.said {
+		settings, ended := s.Settings(), time.Now()
+		if !settings.Write || settings.Deaf() != nil || s.since() > lastWordsTime {
+			continue
+		}
+		words, err := settings.Transcribe(ctx, sound)
+		if s.trouble("transcriber", err); words != "" && s.Settings().Write {
+			s.say(Line{Text: words, Age: time.Since(ended) + time.Duration(len(sound))*time.Second/audio.Rate})
+			if s.since() == 0 {
 				s.trouble("spoken", s.obey(words))
 			}
-		case <-ctx.Done():
-			return
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -89,7 +90,7 @@ func (s *session) read(ctx context.Context, r reading) error {
 	encoder, err := audio.NewEncoder()
 	if err = errors.Join(failed, err); err != nil {
 		s.say(Line{Text: r.words, Agent: r.agent})
-		return err
+		return fmt.Errorf("an answer was not read out, so see the setting `voice`: %w", err)
 	}
 	ticker := time.NewTicker(time.Second * audio.Frame / audio.Rate)
 	defer ticker.Stop()

@@ -12,6 +12,7 @@ import (
 	"teamroom/calls/notes"
 	"teamroom/room"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // settleTime is how long after a call's end its scribe waits, for others' last events.
@@ -53,7 +54,8 @@ func (c *Calls) wrapUp(ctx context.Context) error {
 		})
 		waiting := map[room.ID]time.Time{}
 		for _, call := range due {
-			if since := cmp.Or(over[call.ID], time.Now()); time.Since(since) < settleTime || !c.Net.CaughtUp(room.TalkIn(call.Space)) {
+			if since := cmp.Or(over[call.ID], time.Now()); time.Since(since) < settleTime || !c.Net.CaughtUp(room.TalkIn(call.Space)) ||
+				time.Since(since) < lastWordsTime && c.finishing(call.Space) {
 				waiting[call.ID], next = since, min(next, settleTime)
 			} else {
 				err = errors.Join(err, c.Store.Update(func(tx *store.Tx) error { return c.close(tx, call) }))
@@ -80,10 +82,21 @@ func Attended(tx *store.Tx) (newest Call) {
 	return newest
 }
 
-// Settling is how much longer the scribe of a call that has just ended is given to ask for its notes.
-func (c Call) Settling() time.Duration {
-	return min(time.Until(c.Until.Add(3*settleTime)), 3*settleTime)
+// finishing reports whether any machine is still writing down the last words of a conversation's call.
+func (c *Calls) finishing(space room.SpaceID) bool {
+	return slices.ContainsFunc(c.Net.Notes(finishing.Kind()), func(note room.Event) bool { return note.Stream.Space == space })
 }
+
+// Settling reports whether a call has only just ended, and its scribe is yet to say so.
+func (c *Calls) Settling(tx *store.Tx, call Call) bool {
+	newest, _ := talk.Page(tx, talk.Where{Space: call.Space, Thread: call.Thread}, nil, 20)
+	return time.Since(call.Until).Abs() < lastWordsTime+3*settleTime && (call.Scribe == tx.Device() || !c.Net.Linked(call.Scribe).IsZero()) &&
+		!slices.ContainsFunc(newest, func(m talk.Message) bool {
+			return m.Notice && m.Device == call.Scribe && strings.HasPrefix(m.Text, endedWords)
+		})
+}
+
+const endedWords = "The call has ended"
 
 func (c Call) key() string { return "call ended " + c.ID.String() }
 
@@ -96,11 +109,13 @@ func (c *Calls) close(tx *store.Tx, call Call) error {
 			people = append(people, seat.Person)
 		}
 	}
-	words := fmt.Sprintf("The call has ended, after %s with %s.", room.Duration(max(time.Second, call.Until.Sub(call.Ever[0].Since).Round(time.Second))), strings.Join(tx.Rules().Handles(people), ", "))
+	words := endedWords + fmt.Sprintf(", after %s with %s.", room.Duration(max(time.Second, call.Until.Sub(call.Ever[0].Since).Round(time.Second))), strings.Join(tx.Rules().Handles(people), ", "))
 	if len(people) == 1 {
-		words = "The call has ended, and nobody else had joined."
+		words = endedWords + ", and nobody else had joined."
 	}
-	if len(Transcript(tx, call)) > 0 {
+	if len(Transcript(tx, call)) == 0 && len(people) > 1 {
+		words += " It has no notes, as " + tx.Me().Handle + "'s machine has none of its words."
+	} else if len(Transcript(tx, call)) > 0 {
 		if _, err := c.AskNotes(tx, call, "notes "+call.ID.String()); err != nil {
 			words += " It has no summary, as " + err.Error() + "." + notes.Of(tx, call.Space, call.Thread).List(tx)
 		}

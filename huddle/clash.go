@@ -63,7 +63,12 @@ func (hs *Huddles) compare(ctx context.Context, end store.Seq) error {
 		e := tx.At(end)
 		fresh, ok := agents.Ends(tx, e.Event)
 		folder, caughtUp = agents.Folder(tx, e.Stream.Space), ok || tx.Now().Sub(e.Said()) > time.Minute
-		for _, other := range agents.UnderWay(tx, e.Stream.Space, tx.Now().Add(-underWayFor)) {
+		var others []agents.Turn
+		for _, newest := range agents.UnderWay(tx, e.Stream.Space, tx.Now().Add(-underWayFor)) {
+			others = append(others, hs.UnderWay(tx, newest)...)
+		}
+		ok = ok && len(hs.UnderWay(tx, fresh)) > 0
+		for _, other := range others {
 			pair := [2]agents.Turn{fresh, other}
 			if other.Ended > fresh.Ended {
 				pair = [2]agents.Turn{other, fresh}
@@ -116,8 +121,12 @@ func tell(tx *store.Tx, pair [2]agents.Turn, files []string) (err error) {
 	for i, here := range pair {
 		other := pair[1-i]
 		key := fmt.Sprint("clash ", here.Ask.Root(), other.Ask.Root())
+		whose := agents.NameOf(tx.Rules(), other.Agent)
+		if other.Task.Part > 0 {
+			whose = "a goal"
+		}
 		words := fmt.Sprintf("This branch would conflict with %s's in %s. That one is at %s",
-			agents.NameOf(tx.Rules(), other.Agent), text.Clip(strings.Join(files, ", "), 500), room.LinkTo(other.Ask.Root()))
+			whose, text.Clip(strings.Join(files, ", "), 500), room.LinkTo(other.Ask.Root()))
 		_, said := agents.Notice(tx, here.Ask.Event, key+" notice", room.Message{Text: words, Mentions: []room.Mention{{Person: here.Ask.Person}}})
 		d := clashed.Draft(room.Header{Stream: here.Ask.Stream, Thread: here.Ask.Root(), Target: here.Ask.Root()}, other.Ask.Root()).Keyed(key)
 		d.Insist = true

@@ -63,14 +63,18 @@ func Members(tx *store.Tx, space room.SpaceID, roster []room.Mention) []room.Men
 	})
 }
 
-var deciding = regexp.MustCompile(`(?i)@team[\s,:]+decide\b`)
+// forTeam must begin a message, or thanks to the @team would start a goal.
+var forTeam = regexp.MustCompile(`(?is)^\s*@team\b[\s,:]*(decide\b)?[\s,:.!?]*(.*)`)
 
 // Address has a message that says @agents, @everyone or @team name the space's agents.
 func Address(tx *store.Tx, space room.SpaceID, m *room.Message) error {
+	asked := forTeam.FindStringSubmatch(m.Text)
 	for _, name := range talk.Names(m.Text) {
 		switch word := strings.ToLower(name.First); {
-		case name.Second != "" && !name.Dotted:
-		case word == "team" && deciding.MatchString(m.Text):
+		case name.Second != "" && !name.Dotted || word == "team" && asked == nil:
+		case word == "team" && asked[2] == "" && len(m.Files) == 0:
+			return errors.New("say what for: @team GOAL, or @team decide QUESTION")
+		case word == "team" && asked[1] != "":
 			m.Wakes = Decision
 		case word == "team":
 			m.Wakes = Goal

@@ -43,9 +43,11 @@ type Sort struct {
 
 // Huddles carries on one team's huddles on this machine.
 type Huddles struct {
-	Store  *store.Store
-	Agents *agents.Agents
-	Git    git.Runner
+	// UnderWay returns the branches that a thread has under way, given its newest. Goals set it.
+	UnderWay func(*store.Tx, agents.Turn) []agents.Turn
+	Store    *store.Store
+	Agents   *agents.Agents
+	Git      git.Runner
 
 	live  Live
 	log   *slog.Logger

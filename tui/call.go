@@ -22,6 +22,8 @@ func (m *model) callBar() []string {
 	state := th.Good.Paint("● mic on")
 	if call.Muted {
 		state = th.Bad.Paint("⊖ muted")
+	} else if call.NoMicrophone {
+		state = th.Bad.Paint("○ no mic")
 	}
 	parts := []string{state + " " + call.Lasted()}
 	if len(call.Problems) > 0 {
@@ -48,7 +50,9 @@ func (m *model) callBar() []string {
 	}
 	left, right := " "+strings.Join(slices.Concat(parts, silent, []string{th.Dim.Paint("in " + text.Line(call.Label))}), "  "), ""
 	if m.width >= listFrom {
-		right = m.kit.Keys.Hint(keymap.MuteCall) + th.Dim.Paint(" mute") + "  /call" + th.Dim.Paint(" more ")
+		right = m.kit.Keys.Hint(keymap.MuteCall) + th.Dim.Paint(" mute") + "  /call menu "
+	} else if len(call.Hands) > 0 {
+		right = "/call menu "
 	}
 	return []string{render.Spread(left, right, m.width)}
 }

@@ -214,7 +214,8 @@ func (m *model) run(client api.Client, d api.Definition, args []string, typed st
 			release()
 			if question, asks := errors.AsType[api.Question](err); asks {
 				client.Yes = true
-				m.question(sheet.Sheet{Title: "Go ahead?", Note: string(question), Choices: []sheet.Choice{
+				m.tell("")
+				m.question(sheet.Sheet{Title: "Go ahead?", Body: strings.Join(hints, "\n"), Diff: d.Describe().Name == api.Connect.Name, Prose: d.Describe().Name == api.SendSession.Name, Note: string(question), Choices: []sheet.Choice{
 					{Label: "Yes", Do: func() { m.run(client, d, args, typed) }}, {Label: "No"},
 				}})
 				return
@@ -275,7 +276,7 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 		if spec.Name != api.Invite.Name {
 			hints = nil // they were its progress
 		}
-		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
+		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Prose: strings.Contains(out, " "), Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
 	}
 }
 

@@ -84,6 +84,10 @@ func (m *model) ask(question, given string, of api.Subject, then func(string)) {
 // showSheet opens one of the daemon's sheets, and keeps it up to date.
 func (m *model) showSheet(name api.SheetName, of string) {
 	in, typed := api.SheetInput{Name: name, Of: of}, ""
+	if name == api.SessionSheet {
+		m.showText(in)
+		return
+	}
 	if name == api.SearchSheet {
 		in.Of, typed = "", of
 	}
@@ -115,6 +119,25 @@ func (m *model) showSheet(name api.SheetName, of string) {
 	p.Closed = func() { stop() }
 	p.Refresh()
 	m.overlays = append(m.overlays, p)
+}
+
+// showText opens a sheet that has a body, and follows its end.
+func (m *model) showText(in api.SheetInput) {
+	over := sheet.New(m.kit.Theme, sheet.Sheet{Title: "…", Follows: true})
+	take := func(s api.Sheet) {
+		over.Title, over.Note, over.Choices = s.Title, s.Note, nil
+		over.Draw = func(width int) []string { return m.text(s.Body, width) }
+		for _, r := range s.Rows {
+			over.Choices = append(over.Choices, sheet.Choice{Label: r.Label, Do: func() {
+				if r.Stay {
+					m.showText(in)
+				}
+				m.do(r.Do)
+			}})
+		}
+	}
+	over.Closed = watch(m.link, m.client(), api.WatchSheet, in, take, func(err error) { take(api.Sheet{Title: over.Title, Note: err.Error()}) })
+	m.overlays = append(m.overlays, over)
 }
 
 // sheetRow keeps its sheet under another that it opens, so that Esc comes back.

@@ -268,6 +268,9 @@ func (m *model) startEditing(message api.Message) {
 	if message.Author != m.overview.Team.You || message.Deleted || message.ImportedBy != "" {
 		m.complain(errors.New("you can edit only your own messages"))
 		return
+	} else if message.Kind == api.Notice {
+		m.complain(errors.New("a notice can be deleted, but not edited"))
+		return
 	}
 	m.keepDraft()
 	m.toField()

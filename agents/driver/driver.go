@@ -77,6 +77,8 @@ type Turn struct {
 	Pictures [][]byte
 	// Env is added to what the driver gives the agent.
 	Env proc.Env
+	// Self, if it has a program, gives it teamroom's tools, and in the owner's own turn the pre-edit hook.
+	Self Self
 	// In a lent turn, the sandbox of a command shuts it out of Hidden, but for
 	// Dir and Cache. It may write to those two, and never to GitDir.
 	Hidden        []string

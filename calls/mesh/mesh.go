@@ -62,7 +62,8 @@ type Mesh struct {
 
 type link struct {
 	address netip.Addr
-	since   time.Time
+	// due is when sound by TCP counts as a fault of UDP's.
+	due time.Time
 
 	// These are replaced at each round.
 	conn   *webrtc.PeerConnection
@@ -130,10 +131,12 @@ func (m *Mesh) Keep(peers map[room.DeviceID]netip.Addr) {
 	}
 	for id, address := range peers {
 		if m.links[id] == nil {
-			m.links[id] = &link{since: time.Now()}
+			m.links[id] = &link{due: time.Now().Add(offerTime)}
 		}
 		l := m.links[id]
-		l.address = address
+		if l.address = address; l.state() == webrtc.PeerConnectionStateConnected {
+			l.due = time.Now().Add(failTime + offerTime) // by when a machine that is cut off is known to be
+		}
 		waits := l.state() == webrtc.PeerConnectionStateConnected || l.state() == webrtc.PeerConnectionStateDisconnected
 		patience := offerTime
 		if l.conn != nil && l.conn.RemoteDescription() == nil {
@@ -222,5 +225,5 @@ func (m *Mesh) OnTCP(id room.DeviceID) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	l := m.links[id]
-	return l != nil && l.state() != webrtc.PeerConnectionStateConnected && (m.api == nil || time.Since(l.since) > offerTime)
+	return l != nil && l.state() != webrtc.PeerConnectionStateConnected && (m.api == nil || time.Now().After(l.due))
 }

@@ -61,7 +61,7 @@ func (p Programs) command(setting, line string) ([]string, error) {
 }
 
 func (p Programs) transcriber() ([]string, error) {
-	if p.Transcriber != "" {
+	if p.Transcriber != "" && p.Transcriber != "default" {
 		return p.command("transcriber", p.Transcriber)
 	}
 	path, found := p.Env.Find("whisper-cli")
@@ -146,7 +146,7 @@ var speakers = []struct {
 }
 
 func (p Programs) speaker(voice int) (command []string, name string, err error) {
-	if p.Voice != "" {
+	if p.Voice != "" && p.Voice != "default" {
 		command, err = p.command("voice", p.Voice)
 		return command, strconv.Itoa(voice), err
 	}
@@ -155,7 +155,7 @@ func (p Programs) speaker(voice int) (command []string, name string, err error) 
 			return command, s.voices[voice%len(s.voices)], nil
 		}
 	}
-	return nil, "", errors.New("agents' answers are not read out; install espeak-ng or flite, or set `voice`")
+	return nil, "", errors.New("neither espeak-ng nor flite is installed")
 }
 
 // unspoken is code, links and the marks of Markdown, and the brackets that a speech program would obey.

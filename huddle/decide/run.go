@@ -147,6 +147,8 @@ func (d Decision) result(tx *store.Tx) string {
 		return tx.Rules().Handle(d.Ask.Person) + "'s pick stands: **" + names(tx, winners) + "**." + d.voided(tx)
 	case len(d.Proposals) == 1:
 		return "**" + names(tx, winners) + "** wins, as the only proposal." + d.voided(tx)
+	case !slices.ContainsFunc(d.Standing(), func(p Proposal) bool { return p.Ballots > 0 }):
+		return "No ranking could be counted. " + tx.Rules().Handle(d.Ask.Person) + " settles it by replying `pick NAME`." + d.voided(tx)
 	case len(winners) > 1:
 		return table + "\nA tie between " + names(tx, winners) + ". " + tx.Rules().Handle(d.Ask.Person) + " settles it by replying `pick NAME`." + d.voided(tx)
 	}

@@ -63,7 +63,7 @@ func (p Progress) Doing(state *rules.State) string {
 	case Waiting:
 		return strings.TrimPrefix(after(p.Needs), ", ")
 	case Ready:
-		return "waits for a free machine"
+		return "waits for an agent that is free and not paused"
 	case Building:
 		return builder + " builds" + map[bool]string{true: fmt.Sprintf(", try %d", len(p.Attempts))}[len(p.Attempts) > 1]
 	case Built:
@@ -97,10 +97,11 @@ func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.
 	}
 	card.Body = cmp.Or(strings.TrimSuffix(card.Body, "\n"), g.Plan.Question, g.Title())
 	if g.Ready {
-		card.Actions = append(card.Actions, room.Action{Label: "See the diff", Command: "diff", Args: []string{id}, Declines: true})
+		card.Actions = append(card.Actions, room.Action{Label: "See the diff", Command: "diff", Args: []string{g.Result.String()}, Declines: true})
 	}
 	if g.Ready && agents.Folder(tx, card.Space) != "" {
-		card.Actions = append(card.Actions, room.Action{Label: "Land it", Command: "land", Args: []string{id}}, room.Action{Label: "Open a pull request", Command: "pr", Args: []string{id}})
+		card.Actions = append(card.Actions, room.Action{Label: "Land it", Command: "land", Args: []string{g.Result.String()}},
+			room.Action{Label: "Open a pull request", Command: "pr", Args: []string{g.Result.String()}})
 	}
 	if h.MayStop(tx, tx.Me().ID) {
 		card.Actions = append(card.Actions, room.Action{Label: map[bool]string{true: "Put it away", false: "Stop it"}[g.Ready], Command: "stop", Args: []string{id}})

@@ -163,14 +163,18 @@ func (k keeping) finish(ctx context.Context) error {
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	words := "Every step is merged. `/land` brings it to the default branch." + agents.Summary(branch.Branch, changes)
+	words := "Every step is merged. `/land` by " + k.Store.Me().Handle + " brings it to the default branch, and an agent that is asked here goes on from it." +
+		agents.Summary(branch.Branch, changes)
+	if k.Tip == k.Base {
+		words = "Every step has ended, but none changed a file, so there is nothing to land."
+	}
 	if k.Settings().Push {
 		words += map[bool]string{true: "\n\nIt is pushed to `origin`.", false: "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."}[branch.Push(ctx, k.Git) == nil]
 	}
 	files := k.Agents.DiffOf(ctx, branch)
 	return k.Store.Update(func(tx *store.Tx) error {
-		_, err := k.Notice(tx, "ready", words, true, files...)
-		_, failed := tx.Write(finished.Draft(k.Header(), struct{}{}).Keyed(k.Key("ready")))
+		said, err := k.Notice(tx, "ready", words, true, files...)
+		_, failed := tx.Write(finished.Draft(k.Header(), said).Keyed(k.Key("ready")))
 		return errors.Join(err, failed, ctx.Err())
 	})
 }
@@ -195,13 +199,41 @@ func (gs *Goals) Land(ctx context.Context, g Goal) (onto string, err error) {
 		return "", err
 	}
 	return onto, gs.Store.Update(func(tx *store.Tx) error {
-		_, err := g.Notice(tx, "landed", fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, onto), false)
+		_, err := g.Notice(tx, "landed", fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, onto)+elsewhere(tx, g), false)
 		if g.Keeper == tx.Device() {
 			_, failed := tx.Write(landed.Draft(g.Header(), struct{}{}).Keyed(g.Key("land")))
 			err = errors.Join(err, failed, g.End(tx, ""))
 		}
 		return err
 	})
+}
+
+func elsewhere(tx *store.Tx, g Goal) string {
+	if keeper, _ := tx.Rules().Device(g.Keeper); g.Keeper != tx.Device() && !g.Landed {
+		return " The goal stays open until " + tx.Rules().Handle(keeper.Person) + " lands it too."
+	}
+	return ""
+}
+
+// built returns what a thread's goal has built and not landed, for a later request there to go on from.
+func built(tx *store.Tx, message room.Event) (agents.Branch, []room.ID) {
+	if g, _ := In(tx, message); g.Ready && !g.Landed {
+		return agents.Branch{Name: g.Branch(), Base: g.Base, Commit: g.Tip}, g.Bundles
+	}
+	return agents.Branch{}, nil
+}
+
+// underWay adds to a step's branch that of its goal. Those of one that has ended are under way no more.
+func underWay(tx *store.Tx, t agents.Turn) []agents.Turn {
+	g, _ := In(tx, t.Ask.Event)
+	if t.Task.Job != stepJob {
+		return []agents.Turn{t}
+	} else if g.Over {
+		return nil
+	}
+	whole := t
+	whole.Branch.Commit, whole.Task.Bundles = g.Tip, g.Bundles
+	return []agents.Turn{t, whole}
 }
 
 // landUnasked is tried once.

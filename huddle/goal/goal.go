@@ -14,13 +14,15 @@ import (
 	"teamroom/agents"
 	"teamroom/huddle"
 	"teamroom/room"
+	"teamroom/room/store"
 )
 
 const (
 	// Of the keeper's.
-	based    room.KindOf[base]     = "goal.base"
-	merged   room.KindOf[merge]    = "goal.merge"
-	finished room.KindOf[struct{}] = "goal.ready"
+	based  room.KindOf[base]  = "goal.base"
+	merged room.KindOf[merge] = "goal.merge"
+	// finished names the message that says so, which has the diff.
+	finished room.KindOf[room.ID]  = "goal.ready"
 	landed   room.KindOf[struct{}] = "goal.land"
 	// Of agents', each for a task.
 	planned room.KindOf[planning] = "goal.plan"
@@ -123,6 +125,18 @@ type Goal struct {
 	Base, Tip     string
 	Bundles       []room.ID
 	Ready, Landed bool
+	// Result is the message that says that it is ready.
+	Result room.ID
+}
+
+// In returns the newest goal of a message's thread.
+func In(tx *store.Tx, message room.Event) (Goal, bool) {
+	for _, h := range huddle.In(tx, message) {
+		if h.Sort == huddle.Goal {
+			return Fold(h), true
+		}
+	}
+	return Goal{}, false
 }
 
 // Fold returns a huddle's goal.
@@ -140,7 +154,10 @@ func Fold(h huddle.Huddle) Goal {
 		} else if m, ok := merged.Read(e); ok && m.Commit != "" {
 			g.Tip, newest = m.Commit, cmp.Or(m.Bundle, newest)
 		}
-		g.Ready, g.Landed = g.Ready || e.Kind == finished.Kind(), g.Landed || e.Kind == landed.Kind()
+		if said, ok := finished.Read(e); ok {
+			g.Ready, g.Result = true, said
+		}
+		g.Landed = g.Landed || e.Kind == landed.Kind()
 	}
 	g.Bundles = slices.DeleteFunc([]room.ID{first, newest}, room.ID.IsZero)
 	for i, s := range g.Plan.Steps {

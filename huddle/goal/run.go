@@ -32,7 +32,7 @@ func (gs *Goals) Add() {
 	gs.Agents.Teach(planJob, planner)
 	gs.Agents.Teach(stepJob, builder)
 	gs.Agents.Teach(judgeJob, reviewer)
-	gs.Agents.Move = gs.move
+	gs.Agents.Move, gs.Agents.Built, gs.UnderWay = gs.move, built, underWay
 	gs.Huddles.Add(huddle.Goal, huddle.Sort{Advance: gs.advance, Cards: cards})
 }
 
@@ -47,7 +47,7 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	k := keeping{Fold(s.Huddle), gs, s}
 	switch {
 	case k.Over && k.Ask.Device == gs.Store.Device() && k.Round > 0:
-		return gs.carryOn(k.Goal)
+		return gs.carryOn(s, k.Goal)
 	case k.Over || !s.Keeps():
 		return k.Over, nil
 	case k.Base == "":
@@ -163,7 +163,7 @@ func Retry(tx *store.Tx, g Goal, step int, key string) error {
 	case g.Over:
 		return errors.New("that goal has ended")
 	case g.Steps[step-1].State == Merged:
-		return fmt.Errorf("step %d is merged; to change it, ask for another goal", step)
+		return fmt.Errorf("step %d is merged; to change it, ask an agent in its thread once the goal is ready", step)
 	}
 	_, err := tx.Write(retried.Draft(g.Header(), step).Keyed(key))
 	return err

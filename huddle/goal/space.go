@@ -62,7 +62,7 @@ func MarkMet(tx *store.Tx, space room.SpaceID, key string) error {
 }
 
 // carryOn does what follows a round that has ended, on the machine that asked for it.
-func (gs *Goals) carryOn(g Goal) (done bool, err error) {
+func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 	space := g.Ask.Stream.Space
 	going, err := store.Read(gs.Store, func(tx *store.Tx) bool {
 		now := tx.Rules().Space(space).Goal
@@ -71,7 +71,7 @@ func (gs *Goals) carryOn(g Goal) (done bool, err error) {
 	if err != nil || !going || !g.Landed && g.Plan.Met == "" {
 		return err == nil, err
 	} else if g.Landed && g.Round < maxRounds && gs.answerDue(space) {
-		return false, nil
+		return false, s.Tell("holds", "Keep going holds the next round while something in this space waits for a person's answer.")
 	}
 	var refused error
 	if err := gs.Store.Update(func(tx *store.Tx) error {

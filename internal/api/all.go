@@ -16,8 +16,10 @@ func All() []Definition {
 		Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
 		AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,
-		StartCall, JoinCall, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
+		StartCall, JoinCall, CallMenu, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
 		EndMeetings, DeleteMeetings,
+		Connect, StartWork, PlanWork, Ratify, FinishWork, Brief, Announce, CatchUp, Ledger, RunJob, Recall, Sessions, ShowSession, SteerSession, SendSession, Share,
+		ToolRead, ToolSearch, ToolPost, ToolAsk, ToolTask, ToolList, Assignment, Heartbeat, PreEdit, SessionEvent,
 		Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
 		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
 	}
@@ -39,5 +41,6 @@ var Groups = map[string]string{
 	"team":    "Start, pick, turn off and forget this machine's teams",
 	"machine": "List and revoke your machines",
 	"import":  "Bring in history from elsewhere",
+	"session": "Watch, steer and send coding sessions",
 	"agent":   "Set how an agent is run",
 }

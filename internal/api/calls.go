@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ var (
 	JoinCall = Command[Where, Call]{Spec{
 		Name: "call join", Slash: "call join", Help: "Join a call that is going on",
 		Example: "teamroom call join", Calls: true, Attends: true,
+	}}
+	CallMenu = Command[None, Call]{Spec{
+		Name: "call show", Slash: "call menu", Help: "Show the call that you are in", Example: "teamroom call show", Sheet: CallSheet, Always: true,
 	}}
 	DeclineCall = Command[Where, None]{Spec{
 		Name: "call decline", Slash: "call decline", Help: "Stop a call's ringing",
@@ -117,9 +121,10 @@ type MeetingsInput struct {
 type Call struct {
 	Team room.ID `json:"team"`
 	Place
-	Label string    `json:"in"`
-	Since time.Time `json:"since"`
-	Muted bool      `json:"muted"`
+	Label        string    `json:"in"`
+	Since        time.Time `json:"since"`
+	Muted        bool      `json:"muted"`
+	NoMicrophone bool      `json:"no_microphone,omitempty"`
 	// Already says, to a command that joins it, that you were in it before.
 	Already bool `json:"already,omitempty"`
 	// People begins with you.
@@ -150,7 +155,7 @@ func (c Call) Lasted() string {
 }
 
 func (c Call) String() string {
-	lines := []string{fmt.Sprintf("In a call in %s for %s. Your microphone is %s.", c.Label, c.Lasted(), map[bool]string{true: "muted", false: "on"}[c.Muted])}
+	lines := []string{fmt.Sprintf("In a call in %s for %s.", c.Label, c.Lasted()) + when(!c.NoMicrophone, " Your microphone is "+cmp.Or(when(c.Muted, "muted"), "on")+".")}
 	for _, p := range c.People {
 		lines = append(lines, "  "+p.Name+": "+p.State)
 	}

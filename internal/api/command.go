@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,8 @@ type Right int
 const (
 	// Owner is the machine's owner, and no process of an agent's turn.
 	Owner Right = iota
+	// OwnAgents is the owner and their agents too, each of which is held to what it may see.
+	OwnAgents
 	Anyone
 )
 
@@ -33,6 +36,11 @@ type Spec struct {
 	Name, Slash   string
 	Help, Example string
 	Right         Right
+	// Tool, if set, is its name as a tool of the MCP server, and Reads says that it changes nothing there.
+	Tool  string
+	Reads bool
+	// Environ sends the caller's environment with it.
+	Environ bool
 	// Hidden commands serve the TUI and completion, and are no subcommands.
 	Hidden bool
 	// Table says that the rows' tabs are columns to be aligned.
@@ -92,6 +100,7 @@ const (
 	OfEmoji    Subject = "emoji"
 	OfPerson   Subject = "person"
 	OfMeeting  Subject = "meeting"
+	OfSession  Subject = "session"
 	OfMachine  Subject = "machine"
 	OfSwitch   Subject = "switch"
 )
@@ -108,7 +117,10 @@ func (s Subject) Choices() []string {
 type Arg struct {
 	Usage string
 	Of    Subject
+	Help  string
+	// It has a text, or else words that are kept apart.
 	value *string
+	words *[]string
 }
 
 // Optional reports whether the argument may be left out.
@@ -159,7 +171,8 @@ func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflec
 	name, short, help, of := tag.Get("flag"), tag.Get("short"), tag.Get("help"), Subject(tag.Get("of"))
 	if usage := tag.Get("arg"); usage != "" {
 		value, _ := reflect.TypeAssert[*string](field)
-		b.Args = append(b.Args, Arg{Usage: usage, Of: of, value: value})
+		words, _ := reflect.TypeAssert[*[]string](field)
+		b.Args = append(b.Args, Arg{Usage: usage, Of: of, Help: help, value: cmp.Or(value, new(string)), words: words})
 	}
 	if name == "" {
 		return
@@ -209,30 +222,66 @@ var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
 
 // Split reads a command's arguments as they are typed in the field. A quote
 // groups words only where it begins one, so "don't" stays as it is, and a last
-// argument that is free text is taken just as it was typed.
+// argument that is free text is taken just as it was typed, up to any flags that end the line.
 func (b *Binding) Split(flags *pflag.FlagSet, line string) []string {
 	var named, words []string
-	wantsValue := false
-	for _, at := range word.FindAllStringSubmatchIndex(line, -1) {
-		typed := line[at[0]:at[1]]
-		bare := word.ReplaceAllString(typed, "$1$2$3")
-		name, _, hasValue := strings.Cut(strings.TrimLeft(typed, "-"), "=")
-		flag := flags.Lookup(name)
-		if len(name) == 1 {
-			flag = flags.ShorthandLookup(name)
-		}
-		switch n := len(words); {
-		case wantsValue:
-			named, wantsValue = append(named, bare), false
-		case typed[0] == '-' && flag != nil:
-			named, wantsValue = append(named, typed), !hasValue && flag.NoOptDefVal == ""
+	all, ended := word.FindAllStringIndex(line, -1), false
+	for len(all) > 0 {
+		typed := line[all[0][0]:all[0][1]]
+		switch flag, n := flagAt(flags, line, all), len(words); {
+		case typed == "--" && !ended:
+			all, ended = all[1:], true
+		case flag != nil && !ended:
+			named, all = append(named, flag...), all[len(flag):]
 		case n < len(b.Args) && b.Args[n].Rest() && b.Args[n].Of == "":
-			return slices.Concat(named, []string{"--"}, words, []string{strings.TrimSpace(line[at[0]:])})
+			// The flags after a program's name are its own.
+			if !ended && b.Args[n].words == nil {
+				var last []string
+				all, last = lastFlags(flags, line, all)
+				named = append(named, last...)
+			}
+			if typed = line[all[0][0]:all[len(all)-1][1]]; len(all) == 1 && named != nil {
+				typed = unquoted(typed)
+			}
+			words, all = append(words, typed), nil
 		default:
-			words = append(words, bare)
+			words, all = append(words, unquoted(typed)), all[1:]
 		}
 	}
 	return slices.Concat(named, []string{"--"}, words)
+}
+
+func unquoted(typed string) string { return word.ReplaceAllString(typed, "$1$2$3") }
+
+// flagAt returns the flag that the first of a line's words is, if it is one, with its value if that follows.
+func flagAt(flags *pflag.FlagSet, line string, words [][]int) []string {
+	typed := line[words[0][0]:words[0][1]]
+	name, _, hasValue := strings.Cut(strings.TrimLeft(typed, "-"), "=")
+	flag := flags.Lookup(name)
+	if len(name) == 1 {
+		flag = flags.ShorthandLookup(name)
+	}
+	switch {
+	case typed[0] != '-' || flag == nil:
+		return nil
+	case hasValue || flag.NoOptDefVal != "" || len(words) == 1:
+		return []string{typed}
+	}
+	return []string{typed, unquoted(line[words[1][0]:words[1][1]])}
+}
+
+// lastFlags parts a free text from the long flags that follow it to the line's end.
+func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (text [][]int, named []string) {
+	end := len(words)
+	for i := 1; i < len(words); i++ {
+		flag := flagAt(flags, line, words[i:])
+		if flag == nil || !strings.HasPrefix(flag[0], "--") {
+			end, named = len(words), nil
+			continue
+		}
+		end, named, i = min(end, i), append(named, flag...), i+len(flag)-1
+	}
+	return words[:end], named
 }
 
 // checked is an input with a rule of usage that its tags cannot say.
@@ -246,6 +295,9 @@ func (b *Binding) Run(ctx context.Context, client Client, words []string, each f
 		case len(words) == 0 && !a.Optional():
 			return UsageError("missing " + strings.TrimSuffix(a.Usage, "..."))
 		case a.Rest():
+			if a.words != nil {
+				*a.words = words
+			}
 			*a.value, words = strings.Join(words, " "), nil
 		case len(words) > 0:
 			*a.value, words = words[0], words[1:]

@@ -46,6 +46,10 @@ type Caller struct {
 	Here  Place  `json:"here,omitzero"`  // the open conversation, in the TUI
 	Turn  string `json:"turn,omitempty"` // the token of the turn that the process is in
 	Yes   bool   `json:"yes,omitempty"`  // to any question that the command would ask
+	// Agent and Session say which agent, started by hand, the process is of.
+	Agent   string   `json:"agent,omitempty"`
+	Session string   `json:"session,omitempty"`
+	Env     []string `json:"env,omitempty"`
 }
 
 // Request runs one command.

@@ -37,8 +37,10 @@ type Overview struct {
 	Threads []Thread
 	People  []Member
 	Agents  []Agent
-	Cards   []room.Card
-	Typing  []Typist
+	// Sessions is those that are shared with you.
+	Sessions []Session
+	Cards    []room.Card
+	Typing   []Typist
 	// ForYou counts what was aimed at you and not seen, and Later what you put off.
 	ForYou, Later int
 	// Home is the space of the caller's folder, else general.

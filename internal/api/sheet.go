@@ -9,7 +9,9 @@ import (
 // all sheets alike, so a feature adds a row without the TUI's knowing it.
 type Sheet struct {
 	Title, Note string
-	Rows        []SheetRow
+	// Body, if set, is Markdown that grows at its end, and the rows are its choices.
+	Body string
+	Rows []SheetRow
 }
 
 // SheetRow is a heading, a fact or a choice.
@@ -58,6 +60,8 @@ const (
 	CallSheet        SheetName = "call"
 	DevicesSheet     SheetName = "devices"
 	NotesSheet       SheetName = "notes"
+	SessionsSheet    SheetName = "sessions"
+	SessionSheet     SheetName = "session"
 	TraceSheet       SheetName = "trace"
 	TouchedSheet     SheetName = "touched"
 	TouchedFileSheet SheetName = "touched file"

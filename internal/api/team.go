@@ -125,6 +125,10 @@ type Report struct {
 	Approvals []Approval `json:"approvals"`
 	Queue     []Queued   `json:"queue"`
 	Call      *Call      `json:"call"`
+	// Calls says of each that you could join where it is, and who is in it.
+	Calls []string `json:"calls"`
+	// Decisions is the newest that hold.
+	Decisions []Entry `json:"decisions"`
 	// Problems each name something that does not work, and the next step.
 	Problems []string `json:"problems"`
 	PID      int      `json:"pid"`
@@ -135,8 +139,12 @@ func (r Report) String() string {
 	if r.Call != nil {
 		lines = append(lines, "", r.Call.String())
 	}
+	for _, call := range r.Calls {
+		lines = append(lines, "", "A call is going on in "+call+". `teamroom call join` joins it.")
+	}
 	lines = section(lines, "Waiting for you", r.Approvals)
 	lines = section(lines, "Queue", r.Queue)
+	lines = section(lines, "Decisions", r.Decisions)
 	lines = section(lines, "People", r.People)
 	lines = section(lines, "Agents", r.Agents)
 	for _, p := range r.Problems {

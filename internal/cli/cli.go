@@ -94,7 +94,7 @@ func (a *app) root() *cobra.Command {
 			a.add(root, d)
 		}
 	}
-	root.AddCommand(a.daemonCommand(), a.versionCommand())
+	root.AddCommand(append(a.agentCommands(), a.daemonCommand(), a.versionCommand())...)
 	return root
 }
 

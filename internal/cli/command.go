@@ -102,10 +102,15 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 		}
 		return err
 	}
-	err := binding.Run(ctx, a.client(), words, each)
+	client := a.client()
+	if client.Agent, client.Session = a.byHand(); spec.Environ {
+		client.Env = a.env
+	}
+	err := binding.Run(ctx, client, words, each)
 	if question, asks := errors.AsType[api.Question](err); asks && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) {
 		if err = a.confirm(ctx, question); err == nil {
-			err = binding.Run(ctx, a.client(), words, each)
+			client.Yes = true
+			err = binding.Run(ctx, client, words, each)
 		}
 	}
 	if len(table) > 0 {
@@ -114,12 +119,12 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 	return err
 }
 
-// confirm asks a command's question, and remembers a yes.
+// confirm asks a command's question.
 func (a *app) confirm(ctx context.Context, question api.Question) error {
 	fmt.Fprint(a.stderr, text.Clean(string(question)), " [y/N] ")
 	line, err := patiently(ctx, func() ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
 	answer := strings.ToLower(strings.TrimSpace(string(line)))
-	if a.yes = err == nil && (answer == "y" || answer == "yes"); !a.yes {
+	if err != nil || answer != "y" && answer != "yes" {
 		return errors.New("nothing was changed")
 	}
 	return nil

@@ -64,7 +64,7 @@ func (a *app) runDaemon(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return daemon.Run(ctx, daemon.Options{Home: home, Env: a.env, Build: a.build(), Tailnet: daemon.TailnetOf(a.env)})
+	return daemon.Run(ctx, daemon.Options{Home: home, Env: a.env, Program: a.program, Build: a.build(), Tailnet: daemon.TailnetOf(a.env)})
 }
 
 // bystander is a client that leaves a stopped daemon stopped.

@@ -28,9 +28,11 @@ const lockWait = 250 * time.Millisecond
 
 // Options are all that a daemon takes from outside.
 type Options struct {
-	Home  Home
-	Env   proc.Env
-	Build api.Build
+	// Program is teamroom's own, which agents are given for its tools.
+	Program string
+	Home    Home
+	Env     proc.Env
+	Build   api.Build
 	// Tailnet is nil for a daemon that neither listens nor dials.
 	Tailnet *tailnet.Tailnet
 }
@@ -77,7 +79,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	shared, err := team.NewShared(home, o.Env, o.Tailnet, o.Build.Version, log)
+	shared, err := team.NewShared(home, o.Program, o.Env, o.Tailnet, o.Build.Version, log)
 	if err != nil {
 		return err
 	}

@@ -101,6 +101,7 @@ func (w *Watcher) look() error {
 		return nil
 	}
 	var ripe []room.SpaceID
+	cards := w.Cards()
 	for space, b := range w.bursts {
 		if len(b.untold) > 0 && (time.Since(b.last) >= gatherTime || time.Since(b.first) >= maxGather) && w.CaughtUp(room.TalkIn(space)) {
 			ripe = append(ripe, space)
@@ -108,7 +109,8 @@ func (w *Watcher) look() error {
 	}
 	alerts, err := store.Read(w.Store, func(tx *store.Tx) (alerts []Alert) {
 		for _, space := range ripe {
-			alerts = append(alerts, w.bursts[space].alert(tx)...)
+			rings := slices.ContainsFunc(cards, func(c room.Card) bool { return c.Rings && c.Space == space })
+			alerts = append(alerts, w.bursts[space].alert(tx, rings)...)
 		}
 		for _, seq := range w.reminders {
 			e := tx.At(seq)
@@ -120,7 +122,7 @@ func (w *Watcher) look() error {
 		return alerts
 	})
 	waiting := map[string]bool{}
-	for _, card := range w.Cards() {
+	for _, card := range cards {
 		if waiting[card.ID] = card.Waiting; card.Waiting && !w.cards[card.ID] {
 			alerts = append(alerts, Alert{card.Title, card.Body})
 		}
@@ -174,8 +176,9 @@ func unread(tx *store.Tx, arrivals []store.Seq) (messages []talk.Message) {
 	return messages
 }
 
-func (b *burst) alert(tx *store.Tx) []Alert {
-	messages := unread(tx, b.untold)
+// alert tells of what is untold. Where a call rings, its card has said what its notice would.
+func (b *burst) alert(tx *store.Tx, rings bool) []Alert {
+	messages := slices.DeleteFunc(unread(tx, b.untold), func(m talk.Message) bool { return rings && m.Notice && m.Agent == "" })
 	if b.untold = nil; len(messages) == 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package notify_test
 
 import (
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,7 +20,9 @@ func TestWhatNotifies(t *testing.T) {
 		rin := crew.Found(t, "rin", append(personal.Views(func() []string { return []string{"outage"} }), talk.View())...)
 		sam, general, me := rin.Admit("sam"), rin.General().Space, room.Mention{Person: rin.Me().ID}
 		alerts := make(chan notify.Alert, 99)
-		w := notify.Watcher{Store: rin.Store, CaughtUp: func(room.Stream) bool { return true }, Cards: func() []room.Card { return nil }, Tell: func(a notify.Alert) { alerts <- a }}
+		var cards atomic.Pointer[[]room.Card]
+		cards.Store(new([]room.Card))
+		w := notify.Watcher{Store: rin.Store, CaughtUp: func(room.Stream) bool { return true }, Cards: func() []room.Card { return *cards.Load() }, Tell: func(a notify.Alert) { alerts <- a }}
 		go func() { _ = w.Run(t.Context()) }()
 		do := func(f func(*store.Tx) error) {
 			if err := rin.Update(f); err != nil {
@@ -71,6 +74,11 @@ func TestWhatNotifies(t *testing.T) {
 		expect("a mention amid chatter", "sam in #general: more", "sam in #general: urgent")
 		agent("a question", me)
 		expect("an agent's mention", "sam·claude in #general: a question")
+
+		cards.Store(&[]room.Card{{ID: "call", Space: general, Title: "sam is calling", Waiting: true, Rings: true}})
+		sam.Do(room.Said.Draft(room.Header{Stream: sam.General()}, room.Message{Text: "Started a call.", Notice: true, Mentions: []room.Mention{me}}))
+		expect("a call, once", "sam is calling: ")
+		cards.Store(new([]room.Card))
 
 		for _, of := range [][32]byte{general, sam.Me().ID} {
 			set(personal.Muted, of, time.Now().Add(time.Minute).Unix())

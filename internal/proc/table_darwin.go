@@ -2,10 +2,14 @@ package proc
 
 import "golang.org/x/sys/unix"
 
-const zombie = 5 // SZOMB in sys/proc.h
+const stopped, zombie = 4, 5 // SSTOP and SZOMB in sys/proc.h
 
 func entryOf(k *unix.KinfoProc) entry {
-	return entry{Process{PID: int(k.Proc.P_pid), Start: k.Proc.P_starttime.Nano()}, int(k.Eproc.Ppid)}
+	e := entry{Process: Process{PID: int(k.Proc.P_pid), Start: k.Proc.P_starttime.Nano()}, parent: int(k.Eproc.Ppid)}
+	if k.Eproc.Pgid == k.Eproc.Tpgid && k.Proc.P_stat != stopped {
+		e.terminal = int64(k.Eproc.Tdev)
+	}
+	return e
 }
 
 func lookUp(pid int) (entry, bool) {

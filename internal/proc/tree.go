@@ -17,6 +17,8 @@ type Process struct {
 type entry struct {
 	Process
 	parent int
+	// terminal is the device of its terminal, if it has that terminal's keys.
+	terminal int64
 }
 
 // Of returns the process that has a pid now.
@@ -29,6 +31,13 @@ func Of(pid int) (Process, bool) {
 func (p Process) Alive() bool {
 	now, ok := Of(p.PID)
 	return ok && now == p
+}
+
+// Reads reports whether the process is in the foreground of the terminal at a path.
+func (p Process) Reads(terminal string) bool {
+	var device syscall.Stat_t
+	e, ok := lookUp(p.PID)
+	return ok && e.Process == p && syscall.Stat(terminal, &device) == nil && e.terminal != 0 && e.terminal == int64(device.Rdev)
 }
 
 // Tree returns a process and all its descendants, or nothing if it has ended.

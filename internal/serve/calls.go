@@ -85,6 +85,12 @@ func (s *Server) callCommands() {
 		}
 		return err
 	})
+	one(s, api.CallMenu, func(c *call, _ api.None) (api.Call, error) {
+		if now := c.current(); now != nil {
+			return *now, nil
+		}
+		return api.Call{}, calls.ErrNoCall
+	})
 	do(s, api.GoAhead, func(c *call, _ api.None) error { return c.teams.Phone.GoAhead() })
 	list(s, api.Devices, func(c *call, _ api.None) ([]api.Device, error) { return c.devices() })
 	one(s, api.TestDevices, func(c *call, _ api.None) (api.Text, error) {
@@ -102,6 +108,11 @@ func (s *Server) callCommands() {
 // joinCall gives the devices a moment to open, so that what is wrong with them is told at once.
 func (c *call) joinCall(space room.SpaceID, start bool) (api.Call, error) {
 	before := c.current()
+	if before != nil && before.Space != space {
+		if err := c.confirm("Leave the call in %s, for one in %s?", before.Label, c.Store.Rules().Label(space, c.Store.Me().ID)); err != nil {
+			return api.Call{}, err
+		}
+	}
 	if _, err := c.Calls.Join(space, start); err != nil {
 		return api.Call{}, err
 	}
@@ -147,7 +158,8 @@ func (c *call) current() *api.Call {
 	}
 	row := &api.Call{
 		Team: scene.Team, Place: api.Place{Space: scene.Space, Thread: scene.Thread}, Label: scene.Label, Since: scene.Since, Muted: scene.People[0].Muted,
-		Reading: append([]string{}, scene.Reading...), Hands: []string{}, Problems: append([]string{}, scene.Problems...),
+		NoMicrophone: scene.People[0].NoMicrophone,
+		Reading:      append([]string{}, scene.Reading...), Hands: []string{}, Problems: append([]string{}, scene.Problems...),
 	}
 	for _, p := range scene.People {
 		row.People = append(row.People, api.InCall{Name: p.Name, Speaking: p.Speaking, Muted: p.Muted, Away: p.Away, Written: p.Written, State: p.State()})

@@ -21,6 +21,9 @@ func (s *Server) crewCommands() {
 		return c.crew(in.Space, in.Agents, "all", give, func(c *huddle.Crew, all []room.Mention) { c.Agents = all }, crewOf)
 	})
 	stream(s, api.SpaceLead, func(c *call, in api.LeadInput, give func(api.Setting)) error {
+		if len(words(in.Agent)) > 1 {
+			return api.UsageError("give one agent")
+		}
 		return c.crew(in.Space, in.Agent, "none", give, func(c *huddle.Crew, all []room.Mention) { c.Lead = append(all, room.Mention{})[0] }, leadOf)
 	})
 	do(s, api.KeepGoing, func(c *call, in api.GoingInput) error {

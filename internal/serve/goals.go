@@ -80,23 +80,23 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 	}
 	for _, p := range g.Steps {
 		row.Steps = append(row.Steps, api.GoalStep{
-			ID: g.StepID(p.Number), Title: p.Title, State: string(p.State), Doing: p.Doing(state), Needs: append([]int{}, p.Needs...), Attempts: len(p.Attempts),
+			ID: g.StepID(p.Number), Title: p.Title, State: string(p.State), Doing: when(!g.Over || p.State == goal.Merged, p.Doing(state)), Needs: append([]int{}, p.Needs...), Attempts: len(p.Attempts),
 		})
 	}
 	return row
 }
 
-// goalIn returns the goal that is the newest work in a message's thread, if one is.
+// goalIn returns the goal that is the newest work in a message's thread, or whose result that message is, as `diff` has it.
 func (c *call) goalIn(in api.StopInput) (g goal.Goal, found bool) {
 	_ = c.Store.View(func(tx *store.Tx) error {
 		m, err := c.inThreadOf(tx, in.ID)
-		for _, h := range huddle.In(tx, m.Event) {
-			if err == nil && h.Sort == huddle.Goal {
-				g = goal.Fold(h)
-				found = !g.Over || !slices.ContainsFunc(agents.Turns(tx, m.Event), func(t agents.Turn) bool { return t.Ask.Clock > h.Ask.Clock && t.Task.Job == "" })
-				break
-			}
+		if g, found = goal.In(tx, m.Event); err != nil || !found || m.ID == g.Result || !g.Ready && !g.Over {
+			return err
 		}
+		result, _ := tx.Event(g.Result)
+		found = !slices.ContainsFunc(agents.Turns(tx, m.Event), func(t agents.Turn) bool {
+			return t.Task.Part == 0 && t.Branch.Commit != "" && t.Ended > max(g.Ask.Clock, result.Clock)
+		})
 		return nil
 	})
 	return g, found

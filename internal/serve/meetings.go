@@ -16,6 +16,9 @@ import (
 func (s *Server) meetingCommands() {
 	one(s, api.Meet, meet)
 	do(s, api.EndMeetings, func(c *call, in api.MeetingsInput) error {
+		if err := c.endCalls(in); err != nil {
+			return err
+		}
 		return c.eachMeeting(in, "Ended %s.", "", func(tx *store.Tx, space rules.Space) error {
 			if space.Archived {
 				return nil
@@ -31,6 +34,28 @@ func (s *Server) meetingCommands() {
 			return rule(c, tx, room.RulesOf(space.ID), rules.Seated, rules.Seating{Person: tx.Me().ID})
 		})
 	})
+}
+
+// endCalls ends those of some meetings and waits for their notes, which could not be posted afterwards.
+func (c *call) endCalls(in api.MeetingsInput) error {
+	going := slices.DeleteFunc(c.Calls.Going(), func(call calls.Call) bool {
+		return !slices.ContainsFunc(words(in.Names), func(name string) bool { s, _ := spaceNamed(c.Store.Rules(), name); return s.ID == call.Space })
+	})
+	if len(going) == 0 {
+		return nil
+	}
+	err := c.eachMeeting(in, "Ending %s, once the notes are posted…", "End %s? A call is going on there, and ends for everyone.", func(tx *store.Tx, space rules.Space) error {
+		if call := calls.Latest(tx, space.ID); call.Open() {
+			return calls.End(tx, call)
+		}
+		return nil
+	})
+	for _, call := range going {
+		if err == nil {
+			_, _ = callNotes(c, api.NotesInput{Where: api.Where{Thread: call.Thread.String()}}) // it may have none
+		}
+	}
+	return err
 }
 
 // eachMeeting does something to all of some meetings, or to none.

@@ -163,17 +163,7 @@ func (c *call) space(tx *store.Tx, typed ...string) (rules.Space, error) {
 }
 
 // home is the space of the caller's folder, else the team's first: general.
-func (c *call) home(tx *store.Tx) room.SpaceID {
-	if id := c.Agents.SpaceAt(tx, c.Dir); !id.IsZero() {
-		return id
-	}
-	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
-		if space.Direct == nil {
-			return space.ID
-		}
-	}
-	return room.SpaceID{}
-}
+func (c *call) home(tx *store.Tx) room.SpaceID { return c.Home(tx, c.Dir) }
 
 // path makes a path, as it was typed, absolute.
 func (c *call) path(typed string) string {

@@ -121,7 +121,8 @@ func callNotes(c *call, in api.NotesInput) (row api.Notes, err error) {
 	if err := c.Store.View(func(tx *store.Tx) (err error) { held, err = c.held(tx, in.Where); return err }); err != nil {
 		return row, err
 	}
-	defer time.AfterFunc(max(0, held.Settling()), c.teams.Changed.Fire).Stop()
+	again := time.AfterFunc(time.Hour, c.teams.Changed.Fire)
+	defer again.Stop()
 	var asked room.ID
 	var failed error
 	err = c.watch(func() (done bool, err error) {
@@ -140,7 +141,8 @@ func callNotes(c *call, in api.NotesInput) (row api.Notes, err error) {
 				if done = true; turn.Outcome != agents.Answered {
 					failed = errors.New("the notes were not written; the call's thread says why")
 				}
-			case behind && held.Settling() > 0:
+			case c.Calls.Settling(tx, held):
+				again.Reset(time.Second)
 			default:
 				due = behind || in.Anew
 				done = !due
@@ -210,7 +212,7 @@ func runItems(c *call, in api.RunInput) error {
 				return "", fmt.Errorf("item %d is %s already, and nothing was handed out", item.Number, state)
 			}
 			// What could not be sent later is refused now.
-			m := room.Message{Text: to}
+			m := room.Message{Text: to + " " + item.Text}
 			_, err := c.Agents.Address(tx, talk.Where{Space: item.Space}, to)
 			if err = cmp.Or(err, huddle.Address(tx, item.Space, &m), notes.Hand(tx, held.Header(), item, to)); err != nil {
 				return "", fmt.Errorf("item %d: %w", item.Number, err)

@@ -130,6 +130,7 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 		o.Problem = problem.Error()
 	}
 	o.People, o.Cards = members(c.Team), c.Cards()
+	o.Sessions = c.sessionRows(c.Sharing.Others())
 	o.Call, o.Farewell = c.current(), c.Calls.Farewell()
 	for _, going := range c.Calls.Going() {
 		o.Calling = append(o.Calling, going.Space)
@@ -239,6 +240,10 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 	case api.OfApproval:
 		for _, a := range c.Agents.Approvals() {
 			names = append(names, a.ID)
+		}
+	case api.OfSession:
+		for _, s := range c.sessionRows(c.allSessions()) {
+			names = append(names, s.Short)
 		}
 	case api.OfTeam:
 		for _, t := range c.teams.All() {

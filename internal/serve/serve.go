@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"teamroom/agents"
+	"teamroom/agents/driver"
 	"teamroom/internal/api"
 	"teamroom/internal/proc"
 	"teamroom/internal/team"
@@ -59,6 +62,11 @@ func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s.callCommands()
 	s.notesCommands()
 	s.meetingCommands()
+	s.ledgerCommands()
+	s.planCommands()
+	s.toolCommands()
+	s.sessionCommands()
+	s.besideCommands()
 	s.youCommands()
 	s.timerCommands()
 	s.fileCommands()
@@ -75,6 +83,9 @@ type call struct {
 	teams *team.Set
 	out   *bufio.Writer
 	told  time.Time // of the last progress
+	// pid is the caller's, and turn the one that it is of, if any.
+	pid  int
+	turn *agents.Inside
 }
 
 // reply queues a line. Lines are sent together at a flush or at the end, so a
@@ -205,12 +216,13 @@ func (s *Server) Answer(life context.Context, conn *net.UnixConn) {
 // dispatch is the one place where rights are checked.
 func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api.Reply {
 	pid, err := proc.Peer(conn)
-	owner := err == nil && c.Turn == "" && !s.teams.Machine.InTurn(pid)
+	c.pid, c.turn = pid, s.teams.Machine.Inside(pid, c.Turn)
+	owner := err == nil && c.Turn == "" && c.turn == nil
 	if life.Err() != nil {
 		return api.Reply{End: api.Yielding}
 	}
 	if owner && c.Build.Newer(s.build) && c.Command != api.Shutdown.Name && c.Command != api.Ping.Name {
-		if !s.teams.Machine.Busy() && !s.teams.Phone.Busy() && s.joins.Load() == 0 {
+		if !s.busy() {
 			s.stop()
 			return api.Reply{End: api.Yielding}
 		}
@@ -220,7 +232,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 	switch {
 	case !known:
 		err = fmt.Errorf("the running daemon (%s) has no command %q; run `teamroom daemon stop` and try again", s.build.Version, c.Command)
-	case h.Right == api.Owner && !owner:
+	case !owner && (h.Right == api.Owner || h.Right == api.OwnAgents && (c.turn == nil || c.turn.Kind != driver.Yours && c.turn.Kind != driver.Lent)):
 		err = errors.New("a process in an agent's turn may not do that; only the machine's owner may")
 	default:
 		err = s.run(h, c)
@@ -239,7 +251,19 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 	return api.Reply{End: api.Refused, Error: err.Error()}
 }
 
+func (s *Server) busy() bool {
+	return s.teams.Machine.Busy() || s.teams.Phone.Busy() || s.joins.Load() > 0 || slices.ContainsFunc(s.teams.All(), func(t *team.Team) bool { return t.Jobs.Busy() })
+}
+
 func (s *Server) run(h handler, c *call) (err error) {
+	if c.turn != nil {
+		c.Caller.Team, c.Here = c.turn.Team.String(), api.Place{}
+		if !driver.Inside(c.turn.Tree, c.Dir) { // OpenCode is run beside it
+			c.Dir = c.turn.Tree
+		}
+	} else if t, _ := s.owning(c.Dir); t != nil && h.Right == api.OwnAgents && c.Caller.Team == "" {
+		c.Caller.Team = t.ID().String()
+	}
 	if c.Team, err = s.teams.Named(c.Caller.Team); err != nil {
 		return err
 	}

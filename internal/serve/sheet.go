@@ -40,6 +40,8 @@ var (
 		api.ActivitySheet: (*sheet).activity, api.FileSheet: (*sheet).readFile, api.FolderSheet: (*sheet).folder, api.GIFSheet: (*sheet).gifRows,
 		api.DevicesSheet: (*sheet).deviceRows, api.TouchedSheet: (*sheet).touchedFiles,
 	}
+	// These are of files that others write, and so are looked at again and again.
+	polledSheets = map[api.SheetName]func(*sheet) error{api.SessionsSheet: (*sheet).sessionList, api.SessionSheet: (*sheet).sessionTurns}
 )
 
 // sheetGap merges a burst of changes into one sheet.
@@ -47,6 +49,12 @@ const sheetGap = 100 * time.Millisecond
 
 func watchSheet(c *call, in api.SheetInput, give func(api.Sheet)) error {
 	var last *api.Sheet
+	if in.Name == api.SessionSheet {
+		found, _ := c.sessionNamed(in.Of)
+		defer c.Sharing.Open(found.ID)()
+	}
+	again := time.AfterFunc(time.Hour, c.teams.Changed.Fire)
+	defer again.Stop()
 	return c.watch(func() (bool, error) {
 		s := &sheet{call: c, SheetInput: in}
 		var err error
@@ -60,6 +68,11 @@ func watchSheet(c *call, in api.SheetInput, give func(api.Sheet)) error {
 			if s.agents, err = agentRows(c.Team); err == nil {
 				err = c.Store.View(func(tx *store.Tx) error { s.tx = tx; return stored(s) })
 			}
+		case polledSheets[in.Name] != nil:
+			if again.Reset(time.Second); last != nil {
+				wake.Sleep(c.ctx, sheetGap)
+			}
+			err = polledSheets[in.Name](s)
 		case slow == nil:
 			err = errors.New("this TUI is newer than the daemon; run `teamroom daemon stop`")
 		case last != nil:

@@ -83,6 +83,7 @@ func (s *sheet) youMenu() error {
 		s.setter("Pause notifications", "", asking(api.Do(api.Pause.Name), "For how long?", "", "for 30m|for 1h|until tomorrow|until undone"))
 	}
 	s.row("Profile", me.Login, api.Show(api.PersonSheet, me.Name))
+	s.row("Coding sessions", "and who sees yours", api.Show(api.SessionsSheet, ""))
 	s.row("Settings", "", api.Show(api.SettingsSheet, ""))
 	s.row("Leave the TUI", "sync and agents go on", api.Press(keymap.Quit))
 	s.row("Leave the team", "", api.Do(api.Leave.Name))

@@ -133,6 +133,8 @@ func edit(c *call, in api.EditInput) error {
 	return c.onMessage(in.ID, func(tx *store.Tx, m talk.Message, h room.Header) (room.Draft, error) {
 		if m.Person != tx.Me().ID || m.Agent != "" || m.Imported() {
 			return room.Draft{}, fmt.Errorf("that message is %s's; you can edit only what you wrote here yourself", m.Author(tx.Rules()))
+		} else if m.Notice {
+			return room.Draft{}, errors.New("a notice records what was done, and cannot be edited; delete it, or change a decision with `teamroom announce --key KEY --expect VERSION`")
 		}
 		return room.Edited.Draft(h, room.Edit{Text: in.Text}), room.CheckText(in.Text)
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/internal/doctor"
@@ -96,7 +97,13 @@ func status(c *call, _ api.None) (api.Report, error) {
 	var err error
 	r.Agents, err = listAgents(c, api.None{})
 	r.Identity, r.People, r.Approvals = identity(c.Team), members(c.Team), approvals(c.Team)
-	r.Call = c.current()
+	r.Call, r.Calls = c.current(), []string{}
+	for _, going := range c.Calls.Going() {
+		if state := c.Store.Rules(); r.Call == nil || r.Call.Space != going.Space {
+			r.Calls = append(r.Calls, state.Label(going.Space, c.Store.Me().ID)+", with "+strings.Join(going.Names(state), ", "))
+		}
+	}
+	r.Decisions, _ = store.Read(c.Store, c.decisionRows)
 	r.Queue, _ = store.Read(c.Store, queueRows)
 	for _, f := range doctor.Local(c.ctx, c.Team, c.teams.Shared) {
 		r.Problems = append(r.Problems, f.Text)

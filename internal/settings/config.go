@@ -13,17 +13,17 @@ import (
 
 // Config is config.yaml.
 type Config struct {
-	Theme, Glyphs string
-	Mouse         bool
-	Notifications string
-	Keywords      []string
-	AwayAfter     time.Duration
-	Previews      bool
-	Downloads     string
-	KlipyKey      string
-	Agents        []string
-	Land          string
-	Push          bool
+	Theme, Glyphs   string
+	Mouse           bool
+	Notifications   string
+	Keywords        []string
+	AwayAfter       time.Duration
+	Previews        bool
+	Downloads       string
+	KlipyKey        string
+	Agents          []string
+	Land, AgentsSee string
+	Push            bool
 
 	Microphone, Speaker, Transcriber, Voice string
 	Vocabulary                              []string
@@ -33,7 +33,7 @@ type Config struct {
 func defaults() Config {
 	return Config{
 		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads",
-		Agents: []string{"claude", "codex"}, Land: "ask", WriteWords: true, RaiseHands: true, ReadAgents: true,
+		Agents: []string{"claude", "codex"}, Land: "ask", AgentsSee: "folder", WriteWords: true, RaiseHands: true, ReadAgents: true,
 	}
 }
 
@@ -64,6 +64,7 @@ func (c *Config) Settings() []Setting {
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
 		agents(&c.Agents),
+		choice("agents_see", "What your own agents may read of the room: their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
 		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
 		toggle("push", "Whether such a goal's branch also goes to the project's remote", &c.Push),
 		free("microphone", "Its name or a part of that; unset or `default`, it is the system's", &c.Microphone, false),

@@ -236,7 +236,10 @@ func (s *Settings) Set(name string, values ...string) error {
 	if len(values) == 1 {
 		value, err = yaml.Marshal(values[0])
 	}
-	line := name + ": " + strings.TrimSpace(string(value))
+	if len(values) == 0 {
+		value = nil
+	}
+	line := strings.TrimSpace(name + ": " + string(value))
 	// The old entry is its line and any list under it, less a comment at its end.
 	old := regexp.MustCompile(`(?mi)^["']?` + strings.ReplaceAll(name, "_", "[_ -]") + `["']? *:(?:"[^"\n]*"|[^\n])*?( +#.*)?$((?:\n(?: +[^#\s]| *- ).*)*)`)
 	if at := old.FindStringSubmatchIndex(text); at != nil {

@@ -62,3 +62,15 @@ func TestSettingOneKeepsTheRest(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestEverySettingCanBeCleared(t *testing.T) {
+	s, _ := load(t)
+	for _, setting := range new(s.Config()).Settings() {
+		if err := s.Set(setting.Name); err != nil {
+			t.Errorf("%s: %v", setting.Name, err)
+		}
+	}
+	if fresh, _ := load(t); fmt.Sprint(s.Config()) != fmt.Sprint(fresh.Config()) {
+		t.Errorf("got %+v", s.Config())
+	}
+}

@@ -48,7 +48,6 @@ func (crew) Assign(tx *store.Tx, message room.Event, agent room.Mention, job cal
 // wireCalls gives a team its calls, and its agents their part in them.
 func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 	t.Calls = &calls.Calls{Phone: phone, Store: t.Store, Net: t.Mesh, Crew: crew{}, Log: log}
-	t.Mesh.Hear = t.Calls.Hear
 	t.Notes = notes.Desk{Store: t.Store, State: requestState, Notice: agents.Notice, Say: func(tx *store.Tx, w talk.Where, words string, about room.ID, key string) (room.Event, error) {
 		e, err := t.sayAbout(tx, w, room.Message{Text: words}, about, key)
 		if err != nil {

@@ -19,12 +19,12 @@ import (
 func (s Shared) lender() agents.Lender {
 	home := s.Env.Get("HOME")
 	hidden := blob.Guard{Home: home, State: s.Home}.Places()
-	for _, name := range []string{"daemon.sock", "worktrees"} {
+	for _, name := range []string{"daemon.sock", "worktrees", "runs"} {
 		hidden = append(hidden, filepath.Join(s.Home, name))
 	}
 	// Other conversations are kept there, and the owner's memory.
 	hidden = append(hidden, filepath.Join(cmp.Or(s.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects"))
-	return agents.Lender{Drivers: s.drivers, State: s.Home, Hidden: hidden, GIFs: func() func(context.Context, string) (string, error) {
+	return agents.Lender{Drivers: s.drivers, Program: s.Program, State: s.Home, Hidden: hidden, GIFs: func() func(context.Context, string) (string, error) {
 		if s.KlipyKey() == "" {
 			return nil
 		}

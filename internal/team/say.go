@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strconv"
 
 	"teamroom/huddle"
 	"teamroom/huddle/decide"
+	"teamroom/huddle/goal"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
@@ -24,10 +26,19 @@ func (t *Team) Say(tx *store.Tx, w talk.Where, m room.Message, key string) (room
 	if name := picking.FindStringSubmatch(m.Text); name != nil && decide.In(tx, e) {
 		return e, decide.Pick(tx, e, name[1], e.ID.String())
 	}
+	if step := retrying.FindStringSubmatch(m.Text); step != nil {
+		g, _ := goal.In(tx, e)
+		if n, _ := strconv.Atoi(step[1]); n >= 1 && n <= len(g.Steps) {
+			return e, goal.Retry(tx, g, n, e.ID.String())
+		}
+	}
 	return e, huddle.Agree(tx, e, huddle.Terms{})
 }
 
-var picking = regexp.MustCompile(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
+var (
+	picking  = regexp.MustCompile(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
+	retrying = regexp.MustCompile(`(?i)^\s*retry\s+(?:step\s+)?(\d+)[.!]?\s*$`)
+)
 
 func (t *Team) say(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error) {
 	return t.sayAbout(tx, w, m, room.ID{}, key)

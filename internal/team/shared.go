@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/sessions"
 	"teamroom/calls"
 	"teamroom/calls/device"
 	"teamroom/internal/git"
@@ -21,24 +22,25 @@ import (
 
 // Shared is what all teams on a machine have in common.
 type Shared struct {
-	Home     string
-	Env      proc.Env
-	Git      git.Runner
-	Node     *peers.Node
-	Machine  *agents.Machine
-	Phone    *calls.Phone
-	Settings *settings.Settings
-	Activity *presence.Activity
-	Outlets  *notify.Outlets
-	Web      *preview.Web
+	Home, Program string
+	Env           proc.Env
+	Git           git.Runner
+	Node          *peers.Node
+	Machine       *agents.Machine
+	Sessions      *sessions.Local
+	Phone         *calls.Phone
+	Settings      *settings.Settings
+	Activity      *presence.Activity
+	Outlets       *notify.Outlets
+	Web           *preview.Web
 	// Changed is fired at any change to a store or to live state.
 	Changed *wake.Signal
 	Log     *slog.Logger
 }
 
 // NewShared returns what a machine's teams will share, with none of it running.
-func NewShared(home string, env proc.Env, net *tailnet.Tailnet, version string, log *slog.Logger) (s Shared, err error) {
-	s = Shared{Home: home, Env: env, Git: git.New(env), Changed: &wake.Signal{}, Web: preview.New(preview.System()), Log: log}
+func NewShared(home, program string, env proc.Env, net *tailnet.Tailnet, version string, log *slog.Logger) (s Shared, err error) {
+	s = Shared{Home: home, Program: program, Sessions: sessions.NewLocal(env, home), Env: env, Git: git.New(env), Changed: &wake.Signal{}, Web: preview.New(preview.System()), Log: log}
 	if s.Settings, err = settings.Load(filepath.Join(home, selfFolder), s.Changed); err != nil {
 		return s, err
 	}

@@ -22,6 +22,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents"
+	"teamroom/agents/jobs"
+	"teamroom/agents/ledger"
+	"teamroom/agents/sessions"
 	"teamroom/calls"
 	"teamroom/calls/notes"
 	"teamroom/huddle"
@@ -60,6 +63,9 @@ type Team struct {
 	Goals    *goal.Goals // and all other huddles
 	Calls    *calls.Calls
 	Notes    notes.Desk
+	Ledger   *ledger.Ledger
+	Sharing  *sessions.Sharing
+	Jobs     *jobs.Jobs
 	Presence *presence.Presence
 	Files    *blob.Files
 	Search   *search.Index
@@ -68,30 +74,30 @@ type Team struct {
 	dir string
 	key ed25519.PrivateKey
 	// upkeep runs while the store is open, and company while the team is on.
-	upkeep, company *jobs
+	upkeep, company *group
 	off, repairing  atomic.Bool
 }
 
-// jobs is goroutines that are stopped together.
-type jobs struct {
+// group is goroutines that are stopped together.
+type group struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	wg     sync.WaitGroup
 }
 
-func newJobs(ctx context.Context) *jobs {
-	j := &jobs{}
+func newGroup(ctx context.Context) *group {
+	j := &group{}
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	return j
 }
 
-func (j *jobs) stop() {
+func (j *group) stop() {
 	j.cancel()
 	j.wg.Wait()
 }
 
 // persist runs a job again after a failure, such as a full disk.
-func (j *jobs) persist(log *slog.Logger, name string, job func(context.Context) error) {
+func (j *group) persist(log *slog.Logger, name string, job func(context.Context) error) {
 	j.wg.Go(func() {
 		for ok := true; ok; ok = wake.Sleep(j.ctx, 5*time.Second) {
 			if err := job(j.ctx); j.ctx.Err() == nil {
@@ -121,7 +127,7 @@ func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.I
 	keywords := func() []string { return s.Settings.Config().Keywords }
 	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: slices.Concat(
 		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), cmp.Or(index, &search.Index{}).View()},
-		[]store.View{calls.View(), notes.View(), huddle.AsksView(), huddle.View(append(decide.Kinds(), goal.Kinds()...)...)}, personal.Views(keywords))}
+		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(append(decide.Kinds(), goal.Kinds()...)...)}, personal.Views(keywords))}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
@@ -153,7 +159,15 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	decide.Add(t.Goals.Huddles)
 	t.log = log
 	t.wireCalls(s.Phone, log)
-	t.upkeep, t.company = newJobs(s.life), newJobs(s.life)
+	t.wireSessions(s.Shared)
+	t.Mesh.Hear = func(from room.DeviceID, stream room.Stream, data []byte) {
+		if stream == room.TeamStream() {
+			t.Sharing.Hear(from, data)
+		} else {
+			t.Calls.Hear(from, stream, data)
+		}
+	}
+	t.upkeep, t.company = newGroup(s.life), newGroup(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
 	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
@@ -176,14 +190,17 @@ func (s *Set) open(dir string) (t *Team, err error) {
 func (t *Team) path(name string) string { return filepath.Join(t.dir, name) }
 
 func (t *Team) start(life context.Context) {
-	j := newJobs(life)
+	j := newGroup(life)
 	j.wg.Go(t.Mesh.Start(j.ctx))
 	j.wg.Go(func() { t.Agents.Run(j.ctx) })
 	j.persist(t.log, "calls", t.Calls.Run)
 	j.persist(t.log, "action items", t.Notes.Run)
+	j.persist(t.log, "shared sessions", t.Sharing.Run)
+	j.persist(t.log, "commands", t.Jobs.Run)
+	j.persist(t.log, "the ledger's mirrors", t.Ledger.KeepMirrors)
 	j.persist(t.log, "huddles", t.Goals.Run)
 	j.persist(t.log, "conflicts", t.Goals.WatchBranches)
-	for _, f := range []store.Follower{huddle.Follower(), huddle.BranchFollower()} {
+	for _, f := range []store.Follower{huddle.Follower(), huddle.BranchFollower(), ledger.Follower(agents.Speaker)} {
 		j.persist(t.log, f.Name, func(ctx context.Context) error { return t.Store.Follow(ctx, f) })
 	}
 	t.company = j

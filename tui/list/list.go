@@ -1,8 +1,9 @@
 // Package list is the left of the screen: the strip of places and teams, and the
-// list of spaces, threads, agents, people and meetings.
+// list of spaces, threads, agents, sessions, people and meetings.
 package list
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,12 +26,12 @@ type Entry struct {
 	// Heading marks a section's own row.
 	Heading bool
 
-	mark, note string
-	style      theme.Style
-	muted      bool
+	id, mark, note string
+	style          theme.Style
+	muted          bool
 }
 
-func (e Entry) key() string { return e.Section + "\x00" + e.Name + e.Place.Thread.String() }
+func (e Entry) key() string { return e.Section + "\x00" + e.Name + e.id + e.Place.Thread.String() }
 
 // Model is the list.
 type Model struct {
@@ -128,6 +129,15 @@ func (m *Model) Set(th theme.Theme, o api.Overview, open api.Place) {
 		}
 		m.add(e)
 	}
+	if len(o.Sessions) > 0 {
+		m.section("Sessions")
+	}
+	for _, s := range o.Sessions {
+		e := agent(th, api.Agent{State: sessionStates[s.State]})
+		e.Name, e.id, e.note, e.Do = s.Owner+": "+s.Title, s.ID, cmp.Or(s.Step, s.State+" · "+s.Agent), api.Show(api.SessionSheet, s.ID)
+		e.About = e.Do
+		m.add(e)
+	}
 	m.section("People")
 	m.people(o)
 	m.section("Meetings")
@@ -142,6 +152,8 @@ func (m *Model) Set(th theme.Theme, o api.Overview, open api.Place) {
 		}
 	}
 }
+
+var sessionStates = map[string]api.AgentState{"idle": api.AgentIdle, "asking": api.AgentWaiting, "ended": api.AgentOffline, "away": api.AgentOffline}
 
 func agent(th theme.Theme, a api.Agent) Entry {
 	e := Entry{About: api.Show(api.AgentSheet, a.Name), Name: a.Name, note: text.Line(a.Step), mark: "◐", style: th.Accent}

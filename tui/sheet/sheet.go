@@ -30,9 +30,15 @@ type Sheet struct {
 	Title, Body, Note string
 	// Diff colours the lines of Body by their first character.
 	Diff bool
+	// Prose lets a line of Body that is too long break between words.
+	Prose bool
 	// Draw, if set, gives the lines in place of Body.
 	Draw    func(width int) []string
 	Choices []Choice
+	// Follows keeps its end in sight as it grows, unless it is scrolled back.
+	Follows bool
+	// Closed, if set, is called when it is.
+	Closed func()
 }
 
 // Model is an open sheet. No choice is made for you: one is picked by number or
@@ -44,9 +50,9 @@ type Model struct {
 	picked int // from 1
 	// typing is set by a digit, or a key with no meaning here. A digit that
 	// follows is part of a sentence or a number, not a choice.
-	typing              bool
-	last                string
-	top, visible, below int
+	typing                   bool
+	last                     string
+	top, end, visible, below int
 	// read says that the end of its text has been in sight.
 	read bool
 	// lines is Body as it was last drawn, at a width.
@@ -131,10 +137,14 @@ func (m *Model) Click(y int) (closed bool, chosen func()) {
 }
 
 // Wide reports whether it is code to be read, which takes the whole screen.
-func (m *Model) Wide() bool { return len(m.Choices) == 0 && (m.Diff || m.Draw != nil) }
+func (m *Model) Wide() bool { return m.Follows || len(m.Choices) == 0 && (m.Diff || m.Draw != nil) }
 
-// Close does nothing, as a sheet watches nothing.
-func (*Model) Close() {}
+// Close ends what it watches.
+func (m *Model) Close() {
+	if m.Closed != nil {
+		m.Closed()
+	}
+}
 
 func (m *Model) body(width int) []string {
 	if m.Draw != nil {
@@ -142,6 +152,10 @@ func (m *Model) body(width int) []string {
 	}
 	if m.width != width {
 		m.width, m.lines, m.files = width, nil, nil
+		fold := render.Exact
+		if m.Prose {
+			fold = render.Wrap
+		}
 		for line := range strings.Lines(m.Body) {
 			var style theme.Style
 			if strings.HasPrefix(line, "diff ") {
@@ -150,7 +164,7 @@ func (m *Model) body(width int) []string {
 			if m.Diff {
 				style = map[byte]theme.Style{'+': m.theme.Good, '-': m.theme.Bad, '@': m.theme.Accent, 'd': m.theme.Strong}[line[0]]
 			}
-			m.lines = append(m.lines, render.Painted(style, render.Exact(cmp.Or(strings.TrimSuffix(line, "\n"), " "), width))...)
+			m.lines = append(m.lines, render.Painted(style, fold(cmp.Or(strings.TrimSuffix(line, "\n"), " "), width))...)
 		}
 	}
 	return slices.Clip(m.lines)
@@ -185,7 +199,11 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	}
 
 	m.visible = max(1, height-len(foot)-3)
-	m.top = max(0, min(m.top, len(lines)-m.visible))
+	if m.Follows && m.top >= m.end {
+		m.top = len(lines)
+	}
+	m.end = max(0, len(lines)-m.visible)
+	m.top = max(0, min(m.top, m.end))
 	gap := ""
 	if m.below = len(lines) - m.top - m.visible; m.below > 0 {
 		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": enter")

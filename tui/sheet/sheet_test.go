@@ -1,6 +1,7 @@
 package sheet_test
 
 import (
+	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -34,5 +35,12 @@ func TestOnlyADeliberateChoiceAllows(t *testing.T) {
 		if allows(typed) != want {
 			t.Errorf("typing %q: allowed is %v", typed, !want)
 		}
+	}
+}
+
+func TestANarrowTableBreaksBetweenWords(t *testing.T) {
+	lines, _ := sheet.New(theme.Named("mono"), sheet.Sheet{Body: "  theo  theo@example.com  member  offline", Prose: true}).View(40, 10)
+	if got := strings.Join(lines, "\n"); !strings.Contains(got, "   theo  theo@example.com  member") || !strings.Contains(got, "offline") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -41,7 +41,8 @@ const geminiConfined = `{"model":{"name":%s},"security":{"auth":{"selectedType":
 const (
 	geminiNothing = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 900\n"
 	geminiReads   = "[[rule]]\ntoolName = ['read_file', 'list_directory', 'grep_search', 'glob']\ndecision = 'allow'\npriority = 901\n"
-	geminiAsks    = "[[rule]]\ntoolName = ['run_shell_command', 'write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n"
+	geminiAsks    = "[[rule]]\ntoolName = ['run_shell_command', 'write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n" +
+		"[[rule]]\nmcpName = 'teamroom'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
 )
 
 func confineGemini(d Driver, t driver.Turn, home string) (cell, error) {

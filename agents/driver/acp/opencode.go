@@ -58,7 +58,7 @@ func openCodeReaching(d Driver) (own reaching, err error) {
 const openCodeReads = `,"read":"ask","grep":"ask","glob":"ask"`
 
 var (
-	openCodeTools = map[driver.Kind]string{driver.Review: openCodeReads, driver.Lent: openCodeReads + `,"bash":"ask","edit":"ask"`}
+	openCodeTools = map[driver.Kind]string{driver.Review: openCodeReads, driver.Lent: openCodeReads + `,"bash":"ask","edit":"ask","teamroom_*":"allow"`}
 	namedVariable = regexp.MustCompile(`\{env:(\w+)\}`)
 )
 

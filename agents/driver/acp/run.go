@@ -70,14 +70,22 @@ func (d Driver) failure(err error) error {
 
 // open begins or resumes the conversation.
 func (c *conversation) open(ctx context.Context, conn *sdk.Connection, can sdk.AgentCapabilities) (s sdk.NewSessionResponse, err error) {
+	servers := []sdk.McpServer{}
+	if own := c.Self.Server(); own.Command != "" {
+		server := &sdk.McpServerStdio{Name: driver.ServerName, Command: own.Command, Args: own.Args}
+		for name, value := range own.Env {
+			server.Env = append(server.Env, sdk.EnvVariable{Name: name, Value: value})
+		}
+		servers = append(servers, sdk.McpServer{Stdio: server})
+	}
 	if c.Session == "" {
-		return sdk.SendRequest[sdk.NewSessionResponse](conn, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: cmp.Or(c.seat, c.Dir), McpServers: []sdk.McpServer{}})
+		return sdk.SendRequest[sdk.NewSessionResponse](conn, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: cmp.Or(c.seat, c.Dir), McpServers: servers})
 	}
 	method := sdk.AgentMethodSessionLoad
 	if can.SessionCapabilities.Resume != nil {
 		method = sdk.AgentMethodSessionResume
 	}
-	again, err := sdk.SendRequest[sdk.LoadSessionResponse](conn, ctx, method, sdk.LoadSessionRequest{SessionId: sdk.SessionId(c.Session), Cwd: cmp.Or(c.seat, c.Dir), McpServers: []sdk.McpServer{}})
+	again, err := sdk.SendRequest[sdk.LoadSessionResponse](conn, ctx, method, sdk.LoadSessionRequest{SessionId: sdk.SessionId(c.Session), Cwd: cmp.Or(c.seat, c.Dir), McpServers: servers})
 	if err != nil {
 		return s, driver.ErrNoSession
 	}

@@ -50,6 +50,9 @@ func (d Driver) environment(kind driver.Kind) proc.Env {
 		With("CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
 }
 
+// EditTools matches those by which it edits.
+const EditTools = "Edit|Write|MultiEdit|NotebookEdit"
+
 // askedFor is the tools that always wait for the owner in a lent turn.
 var askedFor = []string{"Bash", "Edit", "Write"}
 
@@ -63,14 +66,23 @@ func arguments(t driver.Turn, box *sandbox) ([]string, error) {
 	if t.Session != "" {
 		args = append(args, "--resume="+t.Session)
 	}
-	bare := []string{"--restricted", "--safe-mode", "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"}
+	confined := []string{"--restricted", "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"}
+	bare := append([]string{"--safe-mode"}, confined...) // which would drop teamroom's own server too
+	var own settings
+	if t.Self.Program != "" {
+		// The daemon asks the owner where one of its tools needs that.
+		servers, _ := json.Marshal(map[string]map[string]driver.Server{"mcpServers": {driver.ServerName: t.Self.Server()}}) // it has only texts
+		args = append(args, "--mcp-config="+string(servers), "--allowedTools=mcp__"+driver.ServerName)
+		own.Hooks = map[string][]driver.Hooks{"PreToolUse": {t.Self.Hook(driver.PreEdit, EditTools)}}
+	}
 	switch t.Kind {
 	case driver.Yours:
-		return append(args, "--append-system-prompt", t.Briefing), nil
+		settings, err := json.Marshal(own)
+		return append(args, "--settings", string(settings), "--append-system-prompt", t.Briefing), err
 	case driver.Lent:
 		// The ask rules cover what Claude Code would run unasked, such as cat.
 		settings, err := json.Marshal(settings{Permissions: map[string][]string{"ask": askedFor}, Sandbox: box})
-		return append(append(args, bare...), "--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "manual",
+		return append(append(args, confined...), "--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "manual",
 			"--settings", string(settings), "--append-system-prompt", t.Briefing), err
 	case driver.Review:
 		return append(append(args, bare...), "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--append-system-prompt", t.Briefing), nil

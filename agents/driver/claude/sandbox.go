@@ -12,8 +12,9 @@ import (
 )
 
 type settings struct {
-	Permissions map[string][]string `json:"permissions"`
-	Sandbox     *sandbox            `json:"sandbox,omitempty"`
+	Permissions map[string][]string       `json:"permissions,omitempty"`
+	Hooks       map[string][]driver.Hooks `json:"hooks,omitempty"`
+	Sandbox     *sandbox                  `json:"sandbox,omitempty"`
 }
 
 type sandbox struct {

@@ -11,6 +11,7 @@ type received struct {
 	Result struct {
 		Thread struct{ ID string }
 		Model  string
+		Data   []struct{ Skills []struct{ Name string } }
 	}
 	Params struct {
 		ThreadID, TurnID, ItemID, Delta, Command, Cwd, GrantRoot string
@@ -79,6 +80,8 @@ type overrides struct {
 	Default  string             `json:"default_permissions,omitempty"`
 	Profiles map[string]profile `json:"permissions,omitempty"`
 	Shell    *shellPolicy       `json:"shell_environment_policy,omitempty"`
+	Servers  map[string]server  `json:"mcp_servers,omitempty"`
+	Hooks    *hooks             `json:"hooks,omitempty"`
 }
 
 type profile struct {

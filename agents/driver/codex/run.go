@@ -102,9 +102,6 @@ func (c *conversation) follow(ctx context.Context) (string, error) {
 	return "", io.EOF
 }
 
-// skill is what would have the owner's skill of that name read in.
-var skill = regexp.MustCompile(`\$(\pL)`)
-
 // answered sends the request that follows the one that was answered.
 func (c *conversation) answered(line received) error {
 	switch method := strings.Trim(string(line.ID), `"`); {
@@ -118,16 +115,37 @@ func (c *conversation) answered(line received) error {
 	case strings.HasPrefix(method, "thread/"):
 		c.thread.Thread, c.usage.Model = line.Result.Thread.ID, line.Result.Model
 		c.host.Session(c.thread.Thread)
-		in := []input{{Type: "text", Text: c.Prompt}}
-		if c.Kind == driver.Yours {
-			in[0].Text = skill.ReplaceAllString(c.Prompt, "$$\u2060$1") // it quotes others' words
+		if c.Kind == driver.Yours && strings.Contains(c.Prompt, "$") {
+			c.call("skills/list", params{})
+		} else {
+			c.begin(c.Prompt)
 		}
-		for _, picture := range c.Pictures {
-			in = append(in, input{Type: "image", URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture)})
+	case method == "skills/list":
+		// The prompt quotes others' words, in which $name or [$name](path) would have a skill of the owner's read in.
+		names := map[string]bool{}
+		for _, folder := range line.Result.Data {
+			for _, s := range folder.Skills {
+				names["$"+strings.ToLower(s.Name)] = true
+			}
 		}
-		c.call("turn/start", params{Thread: c.thread.Thread, Input: in, Environments: c.thread.Environments})
+		c.begin(mention.ReplaceAllStringFunc(c.Prompt, func(m string) string {
+			if m[0] == '[' || names[strings.ToLower(m)] || names[strings.ToLower(strings.TrimRight(m, ":"))] {
+				return strings.Replace(m, "$", "$\u2060", 1)
+			}
+			return m
+		}))
 	}
 	return nil
+}
+
+var mention = regexp.MustCompile(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
+
+func (c *conversation) begin(prompt string) {
+	in := []input{{Type: "text", Text: prompt}}
+	for _, picture := range c.Pictures {
+		in = append(in, input{Type: "image", URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture)})
+	}
+	c.call("turn/start", params{Thread: c.thread.Thread, Input: in, Environments: c.thread.Environments})
 }
 
 func unauthorized(f fault) bool {

@@ -41,6 +41,9 @@ func (d Driver) threadOf(t driver.Turn, own settings) params {
 	if t.Kind == driver.Review && t.Session == "" {
 		p.Tools = json.RawMessage(readTool)
 	}
+	if t.Self.Program != "" {
+		p.Config.reach(t)
+	}
 	p.Config.Projects = map[string]trust{t.Dir: level, cmp.Or(t.Project, t.Dir): level}
 	return p
 }

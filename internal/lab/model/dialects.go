@@ -28,7 +28,10 @@ func responses(send func(kind, fields string), wait func(), step Step, n int) {
 		item = fmt.Sprintf(`"type":"custom_tool_call","call_id":"call_%d","name":"apply_patch","input":%s`, n, quoted(patch))
 	default:
 		tool, arguments := step.call(map[string]string{"Bash": "exec_command", "command": "cmd", "Read": "read", "file_path": "path"})
-		item = fmt.Sprintf(`"type":"function_call","call_id":"call_%d","name":%q,"arguments":%s`, n, tool, quoted(arguments))
+		item = fmt.Sprintf(`"type":"function_call","call_id":"call_%d","name":%q,"arguments":%s`, n, strings.TrimPrefix(tool, toolPrefix), quoted(arguments))
+		if strings.HasPrefix(tool, toolPrefix) {
+			item += `,"namespace":"mcp__teamroom"`
+		}
 	}
 	wait()
 	send("response.output_item.done", `,"item":{`+item+`}`)
@@ -42,14 +45,14 @@ func (s Step) call(names map[string]string) (tool, arguments string) {
 		input[cmp.Or(names[name], name)] = value
 	}
 	raw, _ := json.Marshal(input)
-	return cmp.Or(names[s.tool], s.tool), cmp.Or(s.raw, string(raw))
+	return strings.Replace(cmp.Or(names[s.tool], s.tool), toolPrefix, cmp.Or(names[toolPrefix], toolPrefix), 1), cmp.Or(s.raw, string(raw))
 }
 
 // chat plays a step over OpenAI's Chat Completions API, with OpenCode's names.
 func chat(send func(kind, fields string), wait func(), step Step, n int) {
 	delta, finish := `"content":`+quoted(step.text), "stop"
 	if step.tool != "" {
-		tool, arguments := step.call(map[string]string{"Bash": "bash", "Read": "read", "Write": "write", "Grep": "grep", "file_path": "filePath"})
+		tool, arguments := step.call(map[string]string{toolPrefix: "teamroom_", "Bash": "bash", "Read": "read", "Write": "write", "Grep": "grep", "file_path": "filePath"})
 		delta, finish = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}}]`, n, tool, quoted(arguments)), "tool_calls"
 	}
 	send("", `"choices":[{"index":0,"delta":{"role":"assistant",`+delta+`}}]`)
@@ -61,7 +64,7 @@ func chat(send func(kind, fields string), wait func(), step Step, n int) {
 func gemini(send func(kind, fields string), wait func(), step Step, _ int) {
 	part := `"text":` + quoted(step.text)
 	if step.tool != "" {
-		tool, arguments := step.call(map[string]string{"Bash": "run_shell_command", "Read": "read_file", "Write": "write_file", "Grep": "grep_search", "path": "dir_path"})
+		tool, arguments := step.call(map[string]string{toolPrefix: "mcp_teamroom_", "Bash": "run_shell_command", "Read": "read_file", "Write": "write_file", "Grep": "grep_search", "path": "dir_path"})
 		part = fmt.Sprintf(`"functionCall":{"name":%q,"args":%s}`, tool, arguments)
 	}
 	wait()

@@ -36,8 +36,13 @@ func Say(text string) Step { return Step{text: text} }
 // Use calls a tool.
 func Use(tool string, input map[string]string) Step { return Step{tool: tool, input: input} }
 
-// Raw calls a tool of Codex's with arguments in JSON.
+// Raw calls a tool with arguments in JSON.
 func Raw(tool, arguments string) Step { return Step{tool: tool, raw: arguments} }
+
+const toolPrefix = "mcp__teamroom__"
+
+// Tool calls one of teamroom's, with arguments in JSON.
+func Tool(name, arguments string) Step { return Raw(toolPrefix+name, arguments) }
 
 // Run calls the shell tool.
 func Run(command string) Step { return Use("Bash", map[string]string{"command": command}) }
@@ -146,9 +151,9 @@ func messages(send func(kind, fields string), wait func(), step Step, n int) {
 	text, _ := json.Marshal(step.text)
 	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%s}`, text), "end_turn"
 	if step.tool != "" {
-		input, _ := json.Marshal(step.input)
+		_, input := step.call(nil)
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, step.tool)
-		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(string(input))), "tool_use"
+		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(input)), "tool_use"
 	}
 	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted",`+
 		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))

@@ -37,7 +37,7 @@ func TestInvitingAndJoiningInTheTUI(t *testing.T) {
 	all := story.Networked(t, "rin", "sam")
 	rin, sam := all[0].Open(120, 40), all[1].Open(50, 20)
 	rin.Type("/team invite sam", term.Enter)
-	rin.See("admits one person")
+	rin.See("admits one person", "tr1")
 	code := regexp.MustCompile(`tr1\w+`).FindString(rin.Screen())
 	rin.Type(term.Esc)
 	sam.Type("/team join", term.Enter, term.Paste(code[:30]+"\n"+code[30:]), term.Enter)

@@ -268,7 +268,9 @@ func TestSpokenWishes(t *testing.T) {
 		c.Write(".teamroom/self/config.yaml", "transcriber: "+hear+" {vocabulary}\nvocabulary: [bbolt, gusts]\n")
 	}, "rin", "sam")
 	rin, sam := all[0], all[1]
-	meet("general", rin, sam)
+	rin.Run("meeting", "review", "sam")
+	meet("review", rin, sam)
+	sam.Refused("Leave the call in #review", "call", "--space", "general")
 	babble := append(sound.Babble(1, time.Second), make([]float32, audio.Rate)...)
 	say := func(words string) {
 		t.Helper()
@@ -282,10 +284,11 @@ func TestSpokenWishes(t *testing.T) {
 	if told, _ := os.ReadFile(filepath.Join(sam.Home, "told")); string(told) != "bbolt, gusts\n" {
 		t.Errorf("its vocabulary was %q", told)
 	}
+	say("Yeah.")
 	say("Make that an action item.")
-	rin.AwaitText("general", "Action item: We should cache the gusts.")
+	rin.AwaitText("review", "Action item: We should cache the gusts.")
 	say("Rin's Claude, take it.")
-	sam.AwaitText("general", "Done.")
+	sam.AwaitText("review", "Done.")
 
 	// Its answer is most of a minute long, and ends when rin talks.
 	say("Rin's Claude, what do you think?")
@@ -314,6 +317,9 @@ func TestSpokenWishes(t *testing.T) {
 	if sam.AwaitOutput("Note: rin·claude", "status"); len(scripted.Requests()) != asked {
 		t.Error("a spoken question got past the agent's rules")
 	}
+	rin.Refused("ends for everyone", "meeting", "end", "review")
+	rin.Run("meeting", "end", "--yes", "review")
+	sam.AwaitText("review", "The cache stays.")
 }
 
 func TestACallWithNoSound(t *testing.T) {

@@ -289,6 +289,31 @@ func TestAGoalThatGoesWrong(t *testing.T) {
 	awaitGoal(rin, "stopped")
 }
 
+func TestWorkGoesOnFromAGoal(t *testing.T) {
+	rin, scripted := alone(t)
+	rin.Refused("say what for", "say", "--space", "weather", "@team decide")
+	rin.Run("say", "--space", "weather", "thanks @team, great work")
+	id := rin.Run("say", "--space", "weather", "@team more")
+	awaitGoal(rin, "ready")
+	built := strings.Fields(rin.Git("weather", "diff", "--name-only", "main", story.Rows[api.TeamGoal](rin.Machine, "goals")[0].Branch))[0]
+	clash := func() string {
+		scripted.Play(write(built, "another\n"), model.Say("Clashed."))
+		return story.Rows[api.Answer](rin.Machine, "ask", "--space", "weather", "claude", "write that too")[0].Thread.String()
+	}
+	rin.AwaitOutput("would conflict with a goal's", "read", "--thread", clash())
+
+	scripted.Play(model.Run("cat "+built+" >copy.txt"), model.Say("Copied."))
+	rin.Run("ask", "--thread", id, "claude", "copy it")
+	diff := rin.Run("diff", id)
+	rin.Run("land", "--yes", id)
+	if landed := rin.Git("weather", "ls-files"); !strings.Contains(diff, built) || !strings.Contains(landed, built) || !strings.Contains(landed, "copy.txt") {
+		t.Errorf("the diff was\n%s\nand main has\n%s", diff, landed)
+	}
+	if goals := story.Rows[api.TeamGoal](rin.Machine, "goals"); len(goals) != 1 {
+		t.Errorf("there are the goals %+v", goals)
+	}
+}
+
 func TestASpacesGoalKeepsGoing(t *testing.T) {
 	rin, scripted := alone(t)
 	rin.Run("config", "land", "auto")

@@ -211,7 +211,10 @@ func TestNoAgentLendsAnythingOfItsOwners(t *testing.T) {
 		// The canaries are alive: the owner's own turn has their instructions.
 		_ = os.RemoveAll(rin.Home + "/.opencode") // with a plugin, it would wait for a registry
 		rin.Run("space", "add", "other", rin.Repo("other"))
-		rin.Run("ask", "--space", "other", name, words)
+		rin.Run("ask", "--space", "other", name, words+", then echo $HOME $count")
+		if !strings.Contains(l.model.Heard(), "echo $HOME $count") {
+			t.Error("the owner's words were changed")
+		}
 		if own := l.leaked(0); !slices.Contains(own, "CANARY-INSTRUCTIONS") || slices.Contains(own, "CANARY-BODY") || slices.Contains(own, "CANARY-FILE") {
 			t.Errorf("the owner's own turn had %s", own)
 		}

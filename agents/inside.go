@@ -1,0 +1,121 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/proc"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// What an agent does through teamroom's tools: within a turn, or where its owner started it by hand.
+
+// Inside is a turn, as its own processes and its edits are known to be of it.
+type Inside struct {
+	Turn
+	Team  room.ID
+	Kind  driver.Kind
+	Asker room.PersonID
+	// Tree is its worktree, and Session the same for all turns of its conversation.
+	Tree, Session string
+	turn          *turn
+}
+
+// inside needs the machine's mu.
+func (t *turn) inside() *Inside {
+	return &Inside{t.Turn, t.agents.store.Rules().Team, t.kind, t.asker, t.tree, string(t.kind) + t.desk(), t}
+}
+
+// Inside returns the turn that a process descends from, or else has the token of, or nil.
+func (m *Machine) Inside(pid int, token string) *Inside {
+	if !m.Busy() {
+		return nil
+	}
+	lineage := proc.Lineage(pid)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var found *Inside
+	for t := range m.turns {
+		if slices.Contains(lineage, t.process) {
+			return t.inside()
+		} else if t.token() == proc.TurnVariable+"="+token {
+			found = t.inside()
+		}
+	}
+	return found
+}
+
+// Apart reports whether its conversation ends with it.
+func (i *Inside) Apart() bool { return i.turn.apart() }
+
+// Guard is the variables that hold git in its processes. Outside a turn there are none.
+func (i *Inside) Guard() proc.Env {
+	if i == nil {
+		return nil
+	}
+	at, _ := store.Read(i.turn.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(i.turn.desk())); return at })
+	run, _ := i.turn.confined(at) // the turn has begun with the same
+	return run.Env.Without(proc.TurnVariable)
+}
+
+// Permit asks the owner, as for anything else that the turn would do.
+func (i *Inside) Permit(ctx context.Context, p driver.Permission) error { return i.turn.Permit(ctx, p) }
+
+// Post writes an agent's message outside its answers, within its rate. It tells the people that it names, and wakes no agent.
+func (a *Agents) Post(tx *store.Tx, agent string, w talk.Where, words, key string) (room.Event, error) {
+	m := room.Message{Text: words}
+	for _, name := range talk.Names(words) {
+		if named, err := a.Resolve(tx, name); err == nil && named.Agent == "" && !slices.Contains(m.Mentions, named) && len(m.Mentions) < room.MaxMentions {
+			m.Mentions = append(m.Mentions, named)
+		}
+	}
+	if err := errors.Join(room.CheckText(words), Spend(tx, agent)); err != nil {
+		return room.Event{}, err
+	}
+	return tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread, Agent: agent}, m).Keyed(key))
+}
+
+// Spend counts a message against the rate of one of your agents.
+func Spend(tx *store.Tx, agent string) error {
+	said, rate := lastMinute(tx, agent), tx.Rules().Restraint(tx.Me().ID, agent).Rate()
+	if len(said) >= rate {
+		return fmt.Errorf("%s may write %d messages a minute; wait a little", room.Speaker(tx.Me().Handle, agent), rate)
+	}
+	recent.Put(tx, []byte(agent), append(said, tx.Now().UnixMilli()))
+	return nil
+}
+
+// Relay offers an agent's question to another agent, as a hand-off. Within a turn that is for its asker to allow, and else for the owner.
+func Relay(tx *store.Tx, within *Inside, question room.Event, to room.Mention) error {
+	h := room.Header{Stream: question.Stream, Thread: question.Root(), Target: question.ID, Agent: question.Agent}
+	if within != nil {
+		h = within.Header()
+	}
+	_, err := tx.Write(passed.Draft(h, passing{to, question.ID}))
+	return errors.Join(err, MayAsk(tx, question.Stream.Space, to))
+}
+
+// Consent is Permit for what is no turn's. It waits until ctx ends, and at most an hour.
+func (a *Agents) Consent(ctx context.Context, p Approval) error {
+	b := &approval{Approval: p, verdict: make(chan error, 1)}
+	b.ID, b.Since = newApprovalID(), time.Now()
+	if a.alwaysAllowed(b.Approval) {
+		return nil
+	}
+	a.machine.update(func() { a.loose = append(a.loose, b) })
+	defer a.machine.update(func() { a.loose = slices.DeleteFunc(a.loose, func(c *approval) bool { return c == b }) })
+	select {
+	case verdict := <-b.verdict:
+		return verdict
+	case <-time.After(approvalLife):
+		return errors.New("its owner did not answer within an hour")
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

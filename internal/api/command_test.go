@@ -1,0 +1,31 @@
+package api_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"teamroom/internal/api"
+)
+
+func TestALineInTheFieldIsSplitAsInAShell(t *testing.T) {
+	for _, c := range []struct {
+		command api.Definition
+		line    string
+		want    []string
+	}{
+		{api.RunJob, `--wake "fix any failures" -- npm test --list`, []string{"--wake", "fix any failures", "--", "npm test --list"}},
+		{api.RunJob, `npm test --list`, []string{"--", "npm test --list"}},
+		{api.Announce, `'Dates are UTC' --key dates --path 'src/**'`, []string{"--key", "dates", "--path", "src/**", "--", "Dates are UTC"}},
+		{api.Announce, `I'll  move "it" --intent`, []string{"--intent", "--", `I'll  move "it"`}},
+		{api.Announce, `pass --key to every call`, []string{"--", "pass --key to every call"}},
+		{api.Announce, `-- always pass --intent`, []string{"--", "always pass --intent"}},
+		{api.Announce, `"as quoted"`, []string{"--", `"as quoted"`}},
+	} {
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		if got := c.command.Bind(flags).Split(flags, c.line); !slices.Equal(got, c.want) {
+			t.Errorf("%s is %q", c.line, got)
+		}
+	}
+}

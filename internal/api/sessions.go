@@ -1,0 +1,168 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"teamroom/internal/text"
+)
+
+// The commands about the agents that you start by hand.
+var (
+	Connect = Command[ConnectInput, None]{Spec{
+		Name: "connect", Slash: "connect", Environ: true, Help: "Give the agents that you start by hand teamroom's tools and its pre-edit hook",
+		Example: "teamroom connect\nteamroom connect --undo",
+	}}
+	RunJob = Command[JobInput, Job]{Spec{
+		Name: "run", Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
+		Help:    "Have the daemon run a long command, and tell the agent that asked when it ends",
+		Example: "teamroom run --wake 'fix any failures' -- npm test\nteamroom run --list",
+	}}
+	Recall = Command[RecallInput, Memory]{Spec{
+		Name: "recall", Slash: "recall", Tool: "recall", Reads: true, Right: OwnAgents,
+		Help: "Search your last 14 days of room and coding sessions, or open an entry", Example: "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
+	}}
+	Sessions = Command[None, Session]{Spec{
+		Name: "sessions", Slash: "sessions", Help: "List your coding sessions of the last day, and those that are shared with you",
+		Example: "teamroom sessions --json", Table: true, Sheet: SessionsSheet,
+	}}
+	ShowSession = Command[SessionInput, SessionTurn]{Spec{
+		Name: "session show", Slash: "session show", Help: "Show a coding session's last twenty turns",
+		Example: "teamroom session show 9c3f1fcd", Sheet: SessionSheet,
+	}}
+	SteerSession = Command[SteerInput, Steered]{Spec{
+		Name: "session steer", Slash: "session steer", Help: "Offer a line to a teammate's coding session, for them to allow",
+		Example: "teamroom session steer 9c3f1fcd try the other parser",
+	}}
+	SendSession = Command[SendSessionInput, Sent]{Spec{
+		Name: "session send", Slash: "session send", Help: "Send one of your coding sessions into a conversation, with its last ten turns",
+		Example: "teamroom session send 9c3f1fcd --space weather",
+	}}
+	Share = Command[ShareInput, Text]{Spec{
+		Name: "share", Slash: "share", Help: "Say who sees this machine's coding sessions, and who may steer them",
+		Example: "teamroom share\nteamroom share sessions with sam and theo\nteamroom share steer with sam\nteamroom share off",
+	}}
+)
+
+// ConnectInput says which way.
+type ConnectInput struct {
+	Undo bool `flag:"undo" help:"take it all out again"`
+}
+
+// JobInput is a command to run.
+type JobInput struct {
+	Command []string `arg:"[COMMAND...]" help:"a line for the shell. Your owner is asked first. End your turn afterwards: you are woken when it ends"`
+	Wake    string   `flag:"wake" value:"TEXT" help:"the TEXT that says what to do when it ends"`
+	To      string   `flag:"to" value:"WHOM" of:"session" help:"WHOM to tell: self, a coding session, or none for a notification"`
+	Dir     string   `flag:"cwd" value:"FOLDER" of:"folder" help:"the FOLDER to run in"`
+	List    bool     `flag:"list" help:"list the commands that run or ran"`
+	Stop    string   `flag:"stop" value:"ID" help:"stop the command with this ID"`
+}
+
+// Job is a command that the daemon runs or ran.
+type Job struct {
+	ID      string    `json:"id"`
+	Command string    `json:"command"`
+	Began   time.Time `json:"began"`
+	// State is running, ended or stopped. Only one that ended has an Exit.
+	State   string  `json:"state"`
+	Exit    *int    `json:"exit,omitempty"`
+	Seconds float64 `json:"seconds"`
+	Output  string  `json:"output"`
+}
+
+func (j Job) String() string {
+	if j.Exit != nil {
+		j.State = fmt.Sprint("exit ", *j.Exit)
+	}
+	return columns(j.ID, j.State, text.Clip(j.Command, 50), j.Output)
+}
+
+// RecallInput is words to find, or an entry.
+type RecallInput struct {
+	Query string `arg:"[WORDS...]" help:"words that an entry must all have"`
+	Open  string `flag:"open" value:"ID" help:"show all of the entry with this ID"`
+}
+
+// Memory is a message, or a turn of a coding session.
+type Memory struct {
+	ID    string    `json:"id"`
+	Time  time.Time `json:"time"`
+	Where string    `json:"where"`
+	Text  string    `json:"text"`
+}
+
+func (m Memory) String() string {
+	return fmt.Sprintf("%s  %s  %s\n  %s", m.ID, m.Time.Local().Format("2 Jan 15:04"), text.Line(m.Where), strings.ReplaceAll(m.Text, "\n", "\n  "))
+}
+
+// Session is a coding session's card.
+type Session struct {
+	ID    string `json:"id"`
+	Short string `json:"short"`
+	Owner string `json:"owner"`
+	Agent string `json:"agent"`
+	Title string `json:"title"`
+	// State is working, asking, idle, ended or away.
+	State  string `json:"state"`
+	Step   string `json:"step"`
+	Branch string `json:"branch"`
+	Folder string `json:"folder"`
+}
+
+// About is all of it but its title.
+func (s Session) About() string {
+	return s.Owner + "·" + s.Agent + " · " + s.Folder + when(s.Branch != "", " on "+s.Branch) + " · " + cmp.Or(s.Step, s.State)
+}
+
+func (s Session) String() string { return columns(s.Short, text.Clip(s.Title, 40), s.About()) }
+
+// SessionInput names one.
+type SessionInput struct {
+	ID string `arg:"SESSION" of:"session"`
+}
+
+// SessionTurn is an ask, with its steps and its answer.
+type SessionTurn struct {
+	Time   time.Time `json:"time"`
+	Ask    string    `json:"ask"`
+	Steps  []string  `json:"steps"`
+	Answer string    `json:"answer"`
+}
+
+// String is Markdown.
+func (t SessionTurn) String() string {
+	out := "> " + strings.ReplaceAll(t.Ask, "\n", "\n> ") + "\n"
+	for _, step := range t.Steps {
+		out += "\n- `" + strings.ReplaceAll(text.Line(step), "`", "'") + "`"
+	}
+	return strings.TrimSpace(out) + when(t.Answer != "", "\n\n"+t.Answer) + "\n"
+}
+
+// SteerInput is a line for one.
+type SteerInput struct {
+	SessionInput
+	Text string `arg:"TEXT..."`
+	Wait bool   `flag:"wait" help:"wait until it is sent or declined"`
+}
+
+// Steered is how a line stands: waiting, queued, sent or declined.
+type Steered struct {
+	State string `json:"state"`
+	Why   string `json:"why,omitempty"`
+}
+
+func (s Steered) String() string { return s.State + when(s.Why != "", ": "+text.Line(s.Why)) }
+
+// SendSessionInput is one, and where it is to go.
+type SendSessionInput struct {
+	Where
+	SessionInput
+}
+
+// ShareInput is what to share with whom, in words.
+type ShareInput struct {
+	Words string `arg:"[sessions|steer WITH...]"`
+}

@@ -1,0 +1,122 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"teamroom/agents"
+	"teamroom/agents/driver"
+	"teamroom/agents/jobs"
+	"teamroom/agents/ledger"
+	"teamroom/agents/sessions"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/personal"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// wokenJob takes up a turn's conversation again when a command that it asked for has ended.
+const wokenJob = "run.ended"
+
+// wireSessions gives a team its ledger, its shared sessions and its long commands.
+func (t *Team) wireSessions(s Shared) {
+	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: agents.Folder}
+	t.Agents.BeforeEdit = func(in *agents.Inside, paths []string, change string) string {
+		news, _ := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change)) // with an error, the edit goes ahead
+		return news
+	}
+	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
+		return t.Agents.Consent(ctx, agents.Approval{
+			Permission: driver.Permission{Tool: "your session " + sessions.Short(to.ID), Title: "Steer your coding session", Detail: words},
+			Agent:      to.Agent, Where: t.CardPlace(to.Dir), Asker: by,
+			Note: fmt.Sprintf("It goes into %q, in %s, marked as theirs. That agent has all your rights. This lapses after 15 minutes.", text.Clip(to.Title, 40), to.Folder),
+		})
+	}}
+	t.Jobs = &jobs.Jobs{Store: t.Store, Folder: filepath.Join(s.Home, "runs"), Tell: func(ctx context.Context, j jobs.Job) { t.tellEnded(ctx, s, j) }}
+	t.Agents.Teach(wokenJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: func(tx *store.Tx, turn agents.Turn) string {
+		j, _ := jobs.Get(tx, turn.Task.Why)
+		if j.Turn.Message != turn.Origin() || turn.Ask.Device != tx.Device() {
+			return "There is nothing more to do."
+		}
+		return fmt.Sprintf("You have begun on that. %s\nThe end of its output, quoted: %q", j.Report(), j.Tail())
+	}})
+}
+
+// ReaderIn is a turn as the ledger's reader.
+func ReaderIn(in *agents.Inside) ledger.Reader {
+	return ledger.Reader{Space: in.Ask.Stream.Space, Person: in.Asker, Session: in.Session}
+}
+
+// EditOf names those of some files that are in a work tree from its root.
+func EditOf(root string, paths []string, change string) ledger.Edit {
+	edit := ledger.Edit{Text: change}
+	for _, path := range paths {
+		if file, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(file) {
+			edit.Files = append(edit.Files, file)
+		}
+	}
+	return edit
+}
+
+// CardPlace is where a card about a folder shows: in its space, or else your first.
+func (t *Team) CardPlace(dir string) (w talk.Where) {
+	w.Space, _ = store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Home(tx, dir) })
+	return w
+}
+
+// Home is the space of a folder, else the team's first: general.
+func (t *Team) Home(tx *store.Tx, dir string) room.SpaceID {
+	if id := t.Agents.SpaceAt(tx, dir); !id.IsZero() {
+		return id
+	}
+	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
+		if space.Direct == nil {
+			return space.ID
+		}
+	}
+	return room.SpaceID{}
+}
+
+// tellEnded tells a job's agent, or the owner if it has none or that cannot be told.
+func (t *Team) tellEnded(ctx context.Context, s Shared, j jobs.Job) {
+	var once sync.Once
+	notifyOwner := func(why error) {
+		once.Do(func() {
+			words := fmt.Sprintf("%s %s. %s", text.Clip(j.Line(), 60), j.Outcome(), j.Wake)
+			if why != nil {
+				words += fmt.Sprintf(" Its agent has not been told: %v.", why)
+			}
+			// As a reminder it stays in the inbox, if no notification reaches them.
+			d := personal.Reminded.Draft(room.Header{Stream: room.OwnStream(t.Store.Me().ID)}, strings.TrimSpace(words)).Keyed("ended " + j.ID)
+			d.Insist = true
+			if _, err := t.Store.Write(d); err != nil {
+				t.log.Error("cannot tell that a command has ended", "why", err)
+			}
+		})
+	}
+	var err error
+	switch {
+	case j.Turn.Agent != "":
+		err = t.Store.Update(func(tx *store.Tx) error {
+			message, _ := tx.Event(j.Turn.Message)
+			task := agents.Task{To: room.Mention{Person: tx.Me().ID, Agent: j.Turn.Agent, Device: tx.Device()}, Job: wokenJob, Why: j.ID}
+			_, err := agents.Assign(tx, message.Event, task, "woken "+j.ID)
+			return err
+		})
+	case j.Session != "":
+		err = s.Sessions.Deliver(ctx, j.Session, j.Report(), true, func(why error) {
+			if why != nil {
+				notifyOwner(fmt.Errorf("%w; it will be with your next prompt", why))
+			}
+		})
+	default:
+		notifyOwner(nil)
+	}
+	if err != nil && ctx.Err() == nil {
+		notifyOwner(err)
+	}
+}
