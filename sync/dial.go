@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	dialTime = 3 * time.Second
+	// TCP tries again after one second and then after two, so a longer dial would leave a healed link unused.
+	dialTime = 2 * time.Second
 	// A lost peer is dialled briskly at first, and for as long as Tailscale
 	// shows it online but it is silent, as behind a cut link. Otherwise it is
 	// tried seldom: it will dial when it starts, and Tailscale tells of its return.

@@ -87,6 +87,9 @@ func (w *watcher) snapshot(tx *store.Tx) api.Update {
 func (w *watcher) next(tx *store.Tx) (u api.Update) {
 	var touched []room.ID
 	own := false
+	if w.sent == nil {
+		w.position = tx.Position() // the first snapshot has all before it
+	}
 	for change := range tx.Changes(w.position) {
 		if w.position, own = change.Position, own || change.Stream.Part == room.Personal; change.Stream == room.TalkIn(w.where.Space) {
 			touched = append(touched, talk.Touched(change)...)

@@ -4,15 +4,21 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"tailscale.com/client/local"
+	"tailscale.com/tailcfg"
 
 	"teamroom/internal/api"
 	"teamroom/internal/lab/await"
@@ -20,6 +26,7 @@ import (
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
+	"teamroom/internal/wake"
 )
 
 func team(t testing.TB, mode tailnet.Mode, names ...string) []story.Hosted {
@@ -68,13 +75,30 @@ func TestTheRoomSurvivesWhatNetworksDo(t *testing.T) {
 	})
 }
 
+// firstPing gives the time at which one of a stream of pings is first answered through the tunnel.
+func firstPing(b *testing.B, from story.Hosted, to netip.Addr) <-chan time.Time {
+	ctx, cancel := context.WithCancel(b.Context())
+	client, answered := &local.Client{Socket: from.Host.Socket, UseSocketOnly: true}, make(chan time.Time, 1)
+	first := sync.OnceFunc(func() { answered <- time.Now(); cancel() })
+	go func() {
+		for ok := true; ok; ok = wake.Sleep(ctx, 100*time.Millisecond) {
+			go func() {
+				if r, err := client.Ping(ctx, to, tailcfg.PingTSMP); err == nil && r.Err == "" {
+					first()
+				}
+			}()
+		}
+	}()
+	return answered
+}
+
 // BenchmarkHeal measures the time from a link's return until each side has what
-// the other wrote meanwhile, after cuts of several lengths.
+// the other wrote meanwhile, after cuts of several lengths. Its floor is when Tailscale carries packets again.
 func BenchmarkHeal(b *testing.B) {
 	for _, mode := range []tailnet.Mode{tailnet.TUN, tailnet.Userspace} {
 		b.Run(string(mode), func(b *testing.B) {
 			hosts := team(b, mode, "rin", "sam")
-			var times []time.Duration
+			var times, over []time.Duration
 			for b.Loop() {
 				for _, cut := range []time.Duration{1, 4, 7, 9, 12, 16, 23, 45} {
 					mark := rand.Text()
@@ -84,16 +108,18 @@ func BenchmarkHeal(b *testing.B) {
 					}
 					time.Sleep(cut * time.Second)
 					hosts[1].Host.Heal()
-					healed := time.Now()
+					healed, carried := time.Now(), firstPing(b, hosts[0], netip.MustParseAddr("100.64.0.2"))
 					hosts[0].AwaitText("general", "sam"+mark)
 					hosts[1].AwaitText("general", "rin"+mark)
-					times = append(times, time.Since(healed))
+					agreed := time.Now()
+					times, over = append(times, agreed.Sub(healed)), append(over, agreed.Sub(<-carried))
 				}
 			}
-			b.Log(times)
+			b.Log(times, over)
 			slices.Sort(times)
 			b.ReportMetric(times[len(times)/2].Seconds(), "median-s")
 			b.ReportMetric(times[len(times)-1].Seconds(), "worst-s")
+			b.ReportMetric(slices.Max(over).Seconds(), "worst-s-over-floor")
 		})
 	}
 }
