@@ -58,9 +58,11 @@ linters:
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         features:
           files: ["${base-path}/internal/notify/*.go", "${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go",
-            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go", "${base-path}/internal/settings/*.go", "!$test"]
+            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go", "${base-path}/internal/settings/*.go",
+            "${base-path}/internal/self/*.go", "${base-path}/internal/sshd/*.go", "${base-path}/internal/webhook/*.go", "${base-path}/internal/apps/*.go",
+            "${base-path}/internal/scripts/*.go", "${base-path}/internal/service/*.go", "${base-path}/internal/slack/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/keymap, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/git, teamroom/internal/kept, teamroom/internal/slack, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]

@@ -56,7 +56,7 @@ func (a *Agents) doing(forOwner bool) (all []Activity) {
 	slices.SortFunc(turns, func(a, b *turn) int { return a.Ask.Compare(b.Ask.Event) })
 	a.machine.mu.Lock()
 	defer a.machine.mu.Unlock()
-	for _, t := range turns {
+	for _, t := range slices.DeleteFunc(turns, func(t *turn) bool { return t.job.Unseen }) {
 		act := Activity{Agent: t.request.Agent, Space: t.Ask.Stream.Space, Thread: t.Ask.Root(), State: Working}
 		switch n := len(t.commands); {
 		case len(t.approvals) > 0:
@@ -81,7 +81,7 @@ func (a *Agents) doing(forOwner bool) (all []Activity) {
 // publish tells each space what this machine's agents are doing there.
 func (a *Agents) publish(queued []pending) {
 	all, now := a.doing(false), map[room.SpaceID][]Activity{}
-	for _, p := range queued {
+	for _, p := range slices.DeleteFunc(queued, func(p pending) bool { return a.Unseen(p.Turn) }) {
 		all = append(all, Activity{Agent: p.request.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"})
 		if p.rest > 0 {
 			all[len(all)-1].Step = "Queued, as it has reached its rate"
@@ -133,8 +133,8 @@ func (a *Agents) Statuses() ([]Status, error) {
 				if note.Device != agent.Device || act.Agent != agent.Agent || act.State.rank() < Queued.rank() {
 					continue
 				}
-				act.Space, act.Step, act.Draft = note.Stream.Space, text.Clip(act.Step, maxStep), tail(act.Draft, maxDraft)
-				act.Ran, act.Output = last(act.Ran, shownRan), tail(act.Output, maxOutput)
+				act.Space, act.Step, act.Draft = note.Stream.Space, text.Clip(act.Step, maxStep), text.Tail(act.Draft, maxDraft)
+				act.Ran, act.Output = last(act.Ran, shownRan), text.Tail(act.Output, maxOutput)
 				s.Doing = append(s.Doing, act)
 			}
 		}

@@ -50,7 +50,7 @@ func (a *Agents) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
 	}
 	switch {
 	case name.Second == "":
-		return room.Mention{}, ErrNoName
+		return onlyOne(tx, agent)
 	case name.Dotted && !agentLike(agent):
 		return room.Mention{Person: owner.ID}, nil // such as "thanks @rin.Will look"
 	}
@@ -92,7 +92,7 @@ func (a *Agents) Address(tx *store.Tx, w talk.Where, text string) (room.Message,
 		message.Mentions = slices.DeleteFunc(a.answered(tx, w), func(m room.Mention) bool { return MayAsk(tx, w.Space, m) != nil })
 	}
 	for _, m := range message.Mentions {
-		if err := MayAsk(tx, w.Space, m); err != nil {
+		if err := cmp.Or(MayAsk(tx, w.Space, m), reachable(tx, w.Space, m)); err != nil {
 			return message, err
 		}
 	}
@@ -102,10 +102,12 @@ func (a *Agents) Address(tx *store.Tx, w talk.Where, text string) (room.Message,
 // named returns all whom a name means: a person, an agent, a group, or nobody.
 func (a *Agents) named(tx *store.Tx, name talk.Name) (named []room.Mention, err error) {
 	m, err := a.Resolve(tx, name)
-	if !errors.Is(err, ErrNoName) {
+	group, isGroup := tx.Rules().GroupNamed(name.First)
+	// A specialist comes with a project's files, and must not take a group's name from it.
+	if isGroup = isGroup && name.Second == ""; !errors.Is(err, ErrNoName) && (!isGroup || err == nil && (m.Agent == "" || a.machine.Drives(m.Agent))) {
 		return []room.Mention{m}, err
 	}
-	if group, ok := tx.Rules().GroupNamed(name.First); ok && name.Second == "" {
+	if isGroup {
 		for _, p := range group.People {
 			if tx.Rules().Person(p).In() {
 				named = append(named, room.Mention{Person: p})

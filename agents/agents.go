@@ -44,6 +44,9 @@ type Agents struct {
 	// BeforeEdit, if set, returns why a turn's edit of some files is denied this once, or nothing.
 	BeforeEdit func(in *Inside, paths []string, change string) string
 
+	// Staff, if set, has its specialists.
+	Staff Staff
+
 	machine *Machine
 	store   *store.Store
 	live    Live
@@ -105,6 +108,7 @@ func (a *Agents) Check(ctx context.Context) error {
 
 // CheckFor is Check if any of the names may mean an agent of this machine's.
 func (a *Agents) CheckFor(ctx context.Context, names []talk.Name) error {
+	a.lookFor(names)
 	for _, n := range names {
 		if n.Second == "" && a.machine.Drives(n.First) || a.machine.Drives(n.Second) && room.SameName(n.First, a.store.Me().Handle) {
 			return a.Check(ctx)

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +48,8 @@ type approval struct {
 func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	if slices.ContainsFunc(p.Writes, touchesGit) {
 		return errors.New("teamroom refuses edits to .git")
+	} else if err := t.agents.machine.Guarded(p.Writes); err != nil {
+		return err
 	}
 	a := &approval{
 		Approval{Permission: p, ID: newApprovalID(), Agent: t.request.Agent, Where: talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, Asker: t.asker, Since: time.Now()},
@@ -65,7 +66,7 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	}
 	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) })
 	a.Unlanded = t.unlanded
-	if a.InTree && editing || t.agents.alwaysAllowed(a.Approval) {
+	if a.InTree && (editing || p.Free) || t.agents.alwaysAllowed(a.Approval) {
 		t.logf("Allowed unasked: %s", p.Title)
 		return nil
 	}
@@ -97,18 +98,6 @@ func (a *Agents) alwaysAllowed(p Approval) bool {
 }
 
 func (a Approval) standing() Standing { return Standing{a.Space, a.Asker, a.Detail, a.Sandbox} }
-
-// touchesGit reports whether a path is, or leads by a link, into git's own
-// files, where an edit is code that git will run.
-func touchesGit(path string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		resolved, _ := filepath.EvalSymlinks(path)
-		if strings.EqualFold(filepath.Base(path), ".git") || strings.Contains(strings.ToLower(resolved)+"/", "/.git/") {
-			return true
-		}
-	}
-	return false
-}
 
 // Approvals lists what the owner's agents wait for, on any of their machines.
 func (a *Agents) Approvals() []Approval {

@@ -85,7 +85,7 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) (fi
 	}
 	files = t.agents.DiffOf(ctx, tree)
 	for _, name := range tree.Added(ctx, g, since) {
-		if document.MatchString(name) && len(files) <= maxAttached {
+		if (t.special || document.MatchString(name)) && len(files) <= maxAttached {
 			content, err := tree.Read(ctx, g, name, maxAttachedSize)
 			add(path.Base(name), content, err)
 		}

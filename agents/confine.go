@@ -5,11 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"syscall"
 	"time"
 
 	"teamroom/agents/driver"
@@ -56,15 +54,14 @@ func (t *turn) confined(at desk) (run driver.Turn, err error) {
 
 // shell runs a command of teamroom's own asking in the tree, and returns its exit code.
 func (t *turn) shell(ctx context.Context, at desk, command string, output io.Writer) int {
-	env := t.agents.machine.env
+	env := t.agents.machine.Keyless()
 	if at.Kind != driver.Yours {
 		env = driver.Plain(env)
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTime)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+	cmd := proc.Command(ctx, "/bin/sh", "-c", command)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = at.Tree.Dir, env.With(t.token()), output, output
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 	cmd.Cancel = func() error {
 		proc.Kill(proc.Marked(t.token())...)
 		return nil

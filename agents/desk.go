@@ -31,8 +31,10 @@ type desk struct {
 	// request Told.
 	Session string
 	Kind    driver.Kind
-	Told    store.Seq
-	Cost    float64 // of the session so far
+	// Engine is the driver that has the session, and Own what it was told of the owner's own files.
+	Engine, Own string
+	Told        store.Seq
+	Cost        float64 // of the session so far
 
 	// Furnished is the folder of the tree that has had its files and set-up.
 	Furnished string
@@ -118,13 +120,10 @@ func (t *turn) dir(at desk) string {
 // prepare decides the kind of the turn, and gets its tree ready.
 func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 	var folder, branch string
-	var mine bool
 	if err := t.agents.store.View(func(tx *store.Tx) error {
 		at, _ = desks.Get(tx, []byte(t.desk()))
-		// What an agent handed over was not typed by the owner, whoever approved it.
-		origin, _ := tx.Event(t.Origin())
-		mine, branch = t.asker == tx.Me().ID && origin.Target.IsZero(), t.branch(t.Words(tx))
-		if t.job.Kind != driver.AnswersOnly && !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).AnswersOnly() {
+		held := func(agent string) bool { return tx.Rules().Restraint(tx.Me().ID, agent).AnswersOnly() }
+		if branch = t.branch(t.Words(tx)); t.job.Kind != driver.AnswersOnly && t.part.Job.Kind != driver.AnswersOnly && !held(t.request.Agent) && !held(t.part.Driver.Name()) {
 			folder = Folder(tx, t.Ask.Stream.Space)
 		}
 		return nil
@@ -142,7 +141,7 @@ func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 		}
 	case folder != "":
 		// Half a checkout would be taken for the agent's work, so a stop waits.
-		at, err = t.openTree(context.WithoutCancel(ctx), at, folder, branch, mine)
+		at, err = t.openTree(context.WithoutCancel(ctx), at, folder, branch, t.typed)
 	}
 	if err == nil && at.Kind == driver.AnswersOnly {
 		err = os.MkdirAll(t.dir(at), 0o700)
@@ -153,8 +152,12 @@ func (t *turn) prepare(ctx context.Context) (at desk, err error) {
 	if at.Used, at.Key, at.Part = t.agents.store.Now(), t.desk(), ""; at.Kind != driver.AnswersOnly && within(at.Tree.Project.Dir, folder) {
 		at.Part = strings.TrimPrefix(folder[len(at.Tree.Project.Dir):], "/")
 	}
-	if at.Kind != was.Kind || at.Tree.Repo != was.Tree.Repo {
-		at.Session = ""
+	if own := t.agents.machine.Own; own != nil && t.typed && !t.apart() && at.Kind != driver.Lent {
+		t.own = own()
+	}
+	// A conversation that was told the owner's files does not go on for anyone else.
+	if at.Engine = t.part.Driver.Name(); at.Kind != was.Kind || at.Tree.Repo != was.Tree.Repo || at.Engine != was.Engine || at.Own != "" && t.own == "" {
+		at.Session, at.Own = "", ""
 	}
 	return at, t.agents.store.Update(func(tx *store.Tx) error {
 		desks.Put(tx, []byte(t.desk()), at)

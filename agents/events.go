@@ -60,6 +60,8 @@ type Ending struct {
 	Check *Ran `cbor:"9,keyasint,omitempty"`
 	// Refused says that its answers could not be used.
 	Refused bool `cbor:"10,keyasint,omitzero"`
+	// Why is the reason for its model, if that was picked.
+	Why string `cbor:"11,keyasint,omitempty"`
 }
 
 const viewName = "agents"
@@ -67,8 +69,8 @@ const viewName = "agents"
 // View indexes offers by device, hostings by person, and all that concerns turns by thread.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 3, Apply: index,
-		Kinds: []room.Kind{offered.Kind(), hosted.Kind(), room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()},
+		Name: viewName, Version: 4, Apply: index,
+		Kinds: []room.Kind{offered.Kind(), staffed.Kind(), hosted.Kind(), room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()},
 	}
 }
 
@@ -78,6 +80,13 @@ func turnEvents(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte(
 
 func asks(tx *store.Tx) store.Index    { return tx.View(viewName).Sub([]byte("asks")) }
 func endings(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("ends")) }
+
+func speakers(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("speakers")) }
+
+// Spoke reports whether anything was said under the name of a person's agent, webhook or app.
+func Spoke(tx *store.Tx, owner room.PersonID, name string) bool {
+	return speakers(tx).Get(agentKey(owner, name)) != nil
+}
 
 func index(tx *store.Tx, e store.Stored) {
 	place, root := e.Place(), e.Root()
@@ -92,11 +101,16 @@ func index(tx *store.Tx, e store.Stored) {
 	case offered.Kind():
 		note(offers(tx), e.Device[:])
 		return
+	case staffed.Kind():
+		note(roles(tx), slices.Concat(e.Device[:], e.Stream.Space[:]))
+		return
 	case hosted.Kind():
 		note(hostings(tx), e.Person[:])
 		return
 	case room.Said.Kind(), tasked.Kind():
-		note(asks(tx), nil)
+		if note(asks(tx), nil); e.Agent != "" && speakers(tx).Get(agentKey(e.Person, e.Agent)) == nil {
+			speakers(tx).Put(agentKey(e.Person, e.Agent), []byte{1})
+		}
 	case ended.Kind():
 		note(endings(tx), agentKey(e.Person, e.Agent))
 	}

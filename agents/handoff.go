@@ -83,6 +83,22 @@ func passFollower() store.Follower {
 // handOver asks the next agent, as you.
 func handOver(tx *store.Tx, pass room.Event) error {
 	p, _ := passed.Read(pass)
+	return p.follow(tx, pass.Header)
+}
+
+// Wake asks the first agent that a bot's message names, as you and in a lent turn. One that may not be asked is not.
+func (a *Agents) Wake(tx *store.Tx, message room.Event) {
+	m, _ := room.Said.Read(message)
+	for _, name := range talk.Names(m.Text) {
+		if to, err := a.Resolve(tx, name); err == nil && to.Agent != "" {
+			message.Thread = message.Root()
+			_ = passing{to, message.ID}.follow(tx, message.Header)
+			return
+		}
+	}
+}
+
+func (p passing) follow(tx *store.Tx, pass room.Header) error {
 	answer, there := talk.Get(tx, p.Answer)
 	i := slices.IndexFunc(Roster(tx), func(m room.Mention) bool { return m.Person == p.To.Person && m.Agent == p.To.Agent })
 	if !there || !answer.Shown() || answer.Stream != pass.Stream || i < 0 {
@@ -92,7 +108,7 @@ func handOver(tx *store.Tx, pass room.Event) error {
 	if err := MayAsk(tx, pass.Stream.Space, to); err != nil {
 		return err
 	}
-	words := fmt.Sprintf("@%s do what %s's last message asks of you.", NameOf(state, to), state.Speaker(pass.Header))
+	words := fmt.Sprintf("@%s do what %s's last message asks of you.", NameOf(state, to), state.Speaker(pass))
 	h := room.Header{Stream: pass.Stream, Thread: pass.Thread, Target: answer.ID}
 	_, err := tx.Write(room.Said.Draft(h, room.Message{Text: words, Mentions: []room.Mention{to}}).Keyed("pass " + answer.ID.String()))
 	return err

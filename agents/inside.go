@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,8 +60,7 @@ func (i *Inside) Guard() proc.Env {
 	if i == nil {
 		return nil
 	}
-	at, _ := store.Read(i.turn.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(i.turn.desk())); return at })
-	run, _ := i.turn.confined(at) // the turn has begun with the same
+	run, _ := i.turn.confined(i.turn.deskNow()) // the turn has begun with the same
 	return run.Env.Without(proc.TurnVariable)
 }
 
@@ -75,17 +75,20 @@ func (a *Agents) Post(tx *store.Tx, agent string, w talk.Where, words, key strin
 			m.Mentions = append(m.Mentions, named)
 		}
 	}
-	if err := errors.Join(room.CheckText(words), Spend(tx, agent)); err != nil {
+	if err := cmp.Or(room.CheckText(words), Spend(tx, agent)); err != nil {
 		return room.Event{}, err
 	}
 	return tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread, Agent: agent}, m).Keyed(key))
 }
 
+// ErrRate is the refusal of a message past an agent's rate.
+var ErrRate = errors.New("wait a little")
+
 // Spend counts a message against the rate of one of your agents.
 func Spend(tx *store.Tx, agent string) error {
 	said, rate := lastMinute(tx, agent), tx.Rules().Restraint(tx.Me().ID, agent).Rate()
 	if len(said) >= rate {
-		return fmt.Errorf("%s may write %d messages a minute; wait a little", room.Speaker(tx.Me().Handle, agent), rate)
+		return fmt.Errorf("%s may write %d messages a minute; %w", room.Speaker(tx.Me().Handle, agent), rate, ErrRate)
 	}
 	recent.Put(tx, []byte(agent), append(said, tx.Now().UnixMilli()))
 	return nil

@@ -109,9 +109,9 @@ func (w Work) Touched(ctx context.Context) ([]worktree.Change, error) {
 // conversation of the owner's own is taken up with their settings.
 func (w Work) Interactive() ([]string, error) {
 	m := w.at.agents.machine
-	d := m.driver(w.at.request.Agent)
+	d := m.driver(w.desk.Engine)
 	if d == nil {
-		return nil, errors.New("that agent is no longer offered here")
+		return nil, errors.New("that agent has no screen of its own, or is no longer offered here")
 	}
 	command := d.Interactive("")
 	if w.desk.Kind == driver.Yours {

@@ -1,8 +1,10 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -32,6 +34,10 @@ type Lender struct {
 	Hidden []string
 	// Program is teamroom's own, for its tools and its hook.
 	Program string
+	// Keyless returns the environment of a set-up command or a check.
+	Keyless func() proc.Env
+	// Own returns their own files, as their own turns are told them.
+	Own func() string
 	// GIFs returns a search for a GIF's link, or nil if they have no key for one.
 	GIFs func() func(ctx context.Context, query string) (string, error)
 }
@@ -53,6 +59,9 @@ type Machine struct {
 
 // NewMachine returns a machine whose agents are yet to be checked.
 func NewMachine(lender Lender, env proc.Env, changed *wake.Signal) *Machine {
+	if lender.Keyless == nil {
+		lender.Keyless = func() proc.Env { return env }
+	}
 	return &Machine{Lender: lender, env: env, git: git.New(env), changed: changed, turns: map[*turn]bool{}, held: map[string]int{}}
 }
 
@@ -137,6 +146,16 @@ func (m *Machine) driver(name string) driver.Driver {
 	return nil
 }
 
+// Engine returns the driver of a name, or with none the first that works.
+func (m *Machine) Engine(name string) (driver.Driver, error) {
+	if d := m.driver(cmp.Or(append([]string{name}, m.Working()...)...)); d != nil {
+		return d, nil
+	} else if name == "" {
+		return nil, driver.Failure("its owner has no agent that is signed in, and no model; they can add one with `teamroom endpoint add`")
+	}
+	return nil, driver.Failure(fmt.Sprintf("its engine, %.40s, is not among its owner's agents or models", name))
+}
+
 // Drives reports whether a name is that of a kind of agent.
 func (m *Machine) Drives(name string) bool { return m.driver(name) != nil }
 
@@ -191,7 +210,7 @@ func (m *Machine) seat(t *turn, ending bool) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for other := range m.turns {
-		if other.agents == t.agents && other.desk() == t.desk() {
+		if other.agents == t.agents && other.desk() == t.desk() || !ending && t.special && other.request.Agent == t.request.Agent {
 			return false
 		}
 	}

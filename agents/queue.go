@@ -21,10 +21,10 @@ const lentPerDay = 50
 type request struct {
 	Seq   store.Seq // of the message
 	Agent string
-	// Begun is set with the turn.start event, and Process at the spawn. Found
+	// Begun is set with the turn.start event, and the others at the spawn. Found
 	// with no turn running, they tell of a crash.
-	Begun   bool
-	Process proc.Process
+	Begun, Spawned bool
+	Process        proc.Process
 }
 
 func (r request) key() []byte { return append(r.Seq.Key(), r.Agent...) }
@@ -160,6 +160,8 @@ func (a *Agents) schedule(ctx context.Context) error {
 			}))
 		case p.rest > 0 && p.halt == nil:
 			waiting, rest = append(waiting, p), min(rest, p.rest)
+		case p.halt == nil && a.machine.special(p.request.Agent) && slices.ContainsFunc(waiting, func(w pending) bool { return w.request.Agent == p.request.Agent && !w.early }):
+			waiting = append(waiting, p) // a specialist's turns keep their order
 		case !a.start(ctx, p, p.halt):
 			waiting = append(waiting, p)
 		}

@@ -27,7 +27,7 @@ const (
 
 // report commits what the turn left, and posts its answer or why it has none.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
-	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 60), Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
+	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.usage.Why, Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
 	said := strings.ToValidUTF8(cmp.Or(strings.TrimSpace(answer), "Done."), "�")
 	if cause != nil {
 		t.logf("It ended: %v", cause)
@@ -82,6 +82,11 @@ func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err err
 		if end.Said, err = t.say(tx, said, work, end.Outcome != Answered); err != nil {
 			return err
 		}
+		// A specialist's log has nothing that its conversation has not.
+		ended := t.Turn
+		if ended.Said = end.Said; t.part.Log != nil && !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused() {
+			t.part.Log(tx, ended, tx.Rules().Handle(t.asker)+" in "+tx.Rules().Label(t.Ask.Stream.Space, tx.Me().ID), said+work.summary)
+		}
 	}
 	if _, err := tx.Write(t.insist(ended.Draft(t.Header(), end), "end")); err != nil || end.Outcome != Answered || t.apart() {
 		return err
@@ -104,7 +109,7 @@ func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID
 		if err != nil {
 			return room.ID{}, err
 		}
-		message.Text = strings.ToValidUTF8(said[:min(len(said), maxLead)], "") + "…\n\nAll of it is in " + AnswerFile + "." + tail(under, room.MaxText/2)
+		message.Text = strings.ToValidUTF8(said[:min(len(said), maxLead)], "") + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(under, room.MaxText/2)
 		message.Files = append([]room.File{whole}, work.files...)
 	}
 	h := t.Header()
@@ -144,8 +149,8 @@ func (t *turn) explain(cause error) (Outcome, string) {
 		return Failed, string(r)
 	}
 	switch {
-	case errors.Is(cause, driver.ErrSignedOut) && t.agents.machine.Drives(t.request.Agent):
-		return Failed, fmt.Sprintf("%s is signed out. Ask again once %s has run `%s`.", name, owner, t.agents.machine.driver(t.request.Agent).SignIn())
+	case errors.Is(cause, driver.ErrSignedOut) && t.part.Driver != nil:
+		return Failed, fmt.Sprintf("%s is signed out. Ask again once %s has run `%s`.", name, owner, t.part.Driver.SignIn())
 	case errors.Is(cause, driver.ErrNotInstalled):
 		return Failed, fmt.Sprintf("%s is no longer installed. Ask again once %s has put it back.", name, owner)
 	}
@@ -176,7 +181,7 @@ func (t *turn) settle(ctx context.Context) result {
 	err := t.agents.store.View(func(tx *store.Tx) error {
 		r, _ := queue.Get(tx, t.request.key())
 		at, _ = desks.Get(tx, []byte(t.desk()))
-		me, asker, words, spawned = tx.Me(), tx.Rules().Handle(t.asker), t.Words(tx), r.Process.PID != 0
+		me, asker, words, spawned = tx.Me(), tx.Rules().Handle(t.asker), t.Words(tx), r.Spawned
 		return nil
 	})
 	g, writes := t.git(), spawned && (at.Kind == driver.Yours || at.Kind == driver.Lent)
@@ -247,6 +252,6 @@ const toProject = "[to the project]"
 // mayMove reports whether the turn is the owner's own, in a space with no folder,
 // on a machine that has one for another.
 func (t *turn) mayMove(tx *store.Tx) bool {
-	return t.agents.Move != nil && !t.apart() && t.Task.Job == "" && t.asker == tx.Me().ID && t.Ask.Target.IsZero() &&
+	return t.agents.Move != nil && !t.special && !t.apart() && t.Task.Job == "" && t.asker == tx.Me().ID && t.Ask.Target.IsZero() &&
 		Folder(tx, t.Ask.Stream.Space) == "" && len(Projects(tx)) > 0
 }

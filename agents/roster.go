@@ -22,6 +22,15 @@ func offeredBy(tx *store.Tx, device room.DeviceID) []string {
 	return nil
 }
 
+// answersFor names a machine's agents and specialists.
+func answersFor(tx *store.Tx, d rules.Device) []string {
+	names := offeredBy(tx, d.ID)
+	for _, s := range specialistsOf(tx, d) {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
 // hostOf returns the machine that a person last named for an agent, if any.
 func hostOf(tx *store.Tx, owner room.PersonID, agent string) room.DeviceID {
 	for _, seq := range hostings(tx).Down(owner[:], store.Past(owner[:])) {
@@ -34,7 +43,7 @@ func hostOf(tx *store.Tx, owner room.PersonID, agent string) room.DeviceID {
 
 // Move has another of your machines answer for one of your agents.
 func Move(tx *store.Tx, agent string, to rules.Device) (room.Draft, error) {
-	if !slices.Contains(offeredBy(tx, to.ID), agent) {
+	if !slices.Contains(answersFor(tx, to), agent) {
 		return room.Draft{}, fmt.Errorf("%s has no %s that is signed in; sign in there, and run `teamroom agents` there", to.Name, agent)
 	}
 	return hosted.Draft(room.Header{Stream: room.TeamStream()}, hosting{Agent: agent, Device: to.ID}), nil
@@ -45,7 +54,7 @@ func Move(tx *store.Tx, agent string, to rules.Device) (room.Draft, error) {
 func Roster(tx *store.Tx) []room.Mention {
 	var roster []room.Mention
 	for _, d := range tx.Rules().Devices() {
-		for _, name := range offeredBy(tx, d.ID) {
+		for _, name := range answersFor(tx, d) {
 			i := slices.IndexFunc(roster, func(m room.Mention) bool { return m.Person == d.Person && m.Agent == name })
 			if i < 0 {
 				roster = append(roster, room.Mention{Person: d.Person, Agent: name, Device: d.ID})

@@ -1,9 +1,10 @@
 package agents
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"teamroom/internal/proc"
 
 	"teamroom/agents/driver"
 	"teamroom/room"
@@ -39,6 +40,10 @@ type Job struct {
 	Exact bool
 	// Quiet keeps its words from showing as they come.
 	Quiet bool
+	// Unseen keeps it out of what an agent is shown to be doing, and out of a trace.
+	Unseen bool
+	// Own refuses it unless the agent's owner typed its message.
+	Own bool
 	// Aimed has its answer be for whoever asked, as one to a message is.
 	Aimed bool
 	// Ready reports whether all that it needs of the room has arrived.
@@ -46,6 +51,8 @@ type Job struct {
 	Brief func(*store.Tx, Turn) string
 	// Vet says what is wrong with an answer, which is then asked for once more.
 	Vet func(tx *store.Tx, t Turn, answer string) error
+	// Conduct, if set, takes the turn in place of a single exchange.
+	Conduct func(context.Context, *Inside) (string, error)
 	// Check names a command to run in its tree afterwards, if its owner allows.
 	Check func(*store.Tx, Turn) string
 	// Take gets the answer as the turn ends, and returns what is to be said, if anything.
@@ -54,6 +61,9 @@ type Job struct {
 
 // Teach adds a job, before the agents run.
 func (a *Agents) Teach(name string, job Job) { a.jobs[name] = job }
+
+// Unseen reports whether a turn is to leave no trace.
+func (a *Agents) Unseen(t Turn) bool { return a.jobs[t.Task.Job].Unseen && t.Outcome != Failed }
 
 // Assign asks for a task, once for a key.
 func Assign(tx *store.Tx, message room.Event, task Task, key string) (room.Event, error) {
@@ -67,25 +77,30 @@ func (t Turn) Header() room.Header {
 	return h
 }
 
-// vetted has an answer that its job refuses given once more.
-func (t *turn) vetted(ctx context.Context, d driver.Driver, answer string) (string, error) {
-	for again := false; t.job.Vet != nil; again = true {
-		var at desk
-		wrong := t.agents.store.View(func(tx *store.Tx) error {
-			at, _ = desks.Get(tx, []byte(t.desk()))
-			return t.job.Vet(tx, t.Turn, answer)
-		})
+// exchange is converse, with an answer that vet refuses given once more.
+func (t *turn) exchange(ctx context.Context, at desk, words string, vet func(string) error) (string, error) {
+	answer, err := t.converse(ctx, at, words)
+	if errors.Is(err, driver.ErrNoSession) {
+		at.Session = ""
+		answer, err = t.converse(ctx, at, words)
+	}
+	for again := false; err == nil; again = true {
+		wrong := vet(answer)
 		if wrong == nil {
 			break
 		} else if t.refused = again; again {
 			return "", refusal(fmt.Sprintf("Its answer could not be used, twice: %v.", wrong))
 		}
-		var err error
-		if answer, err = t.converse(ctx, d, at, fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong)); err != nil {
-			return "", err
-		}
+		answer, err = t.converse(ctx, t.deskNow(), fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong))
 	}
-	return answer, nil
+	return answer, err
+}
+
+func (t *turn) vet(answer string) error {
+	if t.job.Vet == nil {
+		return nil
+	}
+	return t.agents.store.View(func(tx *store.Tx) error { return t.job.Vet(tx, t.Turn, answer) })
 }
 
 // check runs the job's check.
@@ -101,13 +116,13 @@ func (t *turn) check(ctx context.Context, at desk) error {
 		t.footnote += "\n\nIts check was not allowed to run."
 		return context.Cause(ctx)
 	}
-	var output bytes.Buffer
+	output := &proc.Ending{Most: maxOutput}
 	t.Began("check", command)
-	exit := t.shell(ctx, at, command, printer{t, "check", &output})
+	exit := t.shell(ctx, at, command, printer{t, "check", output})
 	t.Ended("check", exit)
 	t.checked = &t.ran[len(t.ran)-1]
 	if t.footnote += "\n\nCheck: " + t.checked.String(); exit != 0 {
-		t.footnote += "\n````\n" + tail(output.String(), maxOutput) + "\n````"
+		t.footnote += "\n````\n" + output.String() + "\n````"
 	}
 	return context.Cause(ctx)
 }
@@ -116,12 +131,11 @@ func (t *turn) check(ctx context.Context, at desk) error {
 type printer struct {
 	turn   *turn
 	id     string
-	output *bytes.Buffer
+	output *proc.Ending
 }
 
 func (p printer) Write(more []byte) (int, error) {
-	p.output.Next(max(0, p.output.Len()-maxOutput))
-	p.output.Write(more)
+	_, _ = p.output.Write(more)
 	p.turn.Printed(p.id, p.output.String())
 	return len(more), nil
 }

@@ -30,13 +30,18 @@ type turn struct {
 	agents  *Agents
 	request request
 	Turn
-	job Job
+	job  Job
+	part Part
+	// typed says that the agent's owner typed the request, and special that it is a specialist's.
+	typed, special bool
 	// asker is whose turn it counts as: its signer, or whom the owner's own machine acts for.
 	asker room.PersonID
 	stop  context.CancelCauseFunc
 
 	// since is the branch's commit as the turn began, and footnote goes under its answer.
-	since, footnote  string
+	since, footnote string
+	// own is the owner's own files, if the turn is told them.
+	own              string
 	usage            driver.Usage
 	cost, costBefore float64
 	begun, refused   bool
@@ -45,16 +50,16 @@ type turn struct {
 	conflict         worktree.Conflict // that its tree begins with
 
 	// These are guarded by the machine's mu.
-	process          proc.Process
-	step, draft, log string
-	announcing       bool
-	resuming         int  // answered approvals that wait for a slot
-	editing          bool // all edits in the tree are allowed
-	tree             string
-	kind             driver.Kind
-	commands         []*command
-	ran              []Ran
-	approvals        []*approval
+	process           proc.Process
+	step, draft, log  string
+	announcing, quiet bool
+	resuming          int  // answered approvals that wait for a slot
+	editing           bool // all edits in the tree are allowed
+	tree              string
+	kind              driver.Kind
+	commands          []*command
+	ran               []Ran
+	approvals         []*approval
 }
 
 func (a *Agents) running() (turns []*turn) {
@@ -71,7 +76,7 @@ func (a *Agents) running() (turns []*turn) {
 // start runs a request, or only ends it if there is a cause to. It reports
 // false if the request must wait.
 func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
-	t := &turn{agents: a, request: p.request, Turn: p.Turn, asker: p.asker, job: a.jobs[p.Task.Job], step: "Starting"}
+	t := &turn{agents: a, request: p.request, Turn: p.Turn, asker: p.asker, job: a.jobs[p.Task.Job], step: "Starting", special: a.machine.special(p.request.Agent)}
 	turnCtx, stop := context.WithCancelCause(ctx)
 	t.stop = stop
 	if !a.machine.seat(t, cause != nil) {
@@ -105,11 +110,9 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 
 // work takes the turn.
 func (t *turn) work(ctx context.Context) (string, error) {
-	d := t.agents.machine.driver(t.request.Agent)
-	if d == nil {
-		return "", driver.ErrNotInstalled
-	}
-	if err := t.confirmLate(ctx); err != nil {
+	if err := t.cast(); err != nil {
+		return "", err
+	} else if err := t.confirmLate(ctx); err != nil {
 		return "", err
 	}
 	at, err := t.prepare(ctx)
@@ -120,20 +123,25 @@ func (t *turn) work(ctx context.Context) (string, error) {
 		return "", err
 	}
 	t.unlanded = at.Kind == driver.Lent && t.apart() && at.Tree.Unlanded(ctx, t.agents.machine.git)
-	t.agents.machine.update(func() { t.tree, t.kind = at.Tree.Dir, at.Kind })
-	answer, err := t.converse(ctx, d, at, "")
-	if errors.Is(err, driver.ErrNoSession) {
-		at.Session = ""
-		answer, err = t.converse(ctx, d, at, "")
-	}
-	if err == nil {
-		answer, err = t.vetted(ctx, d, answer)
+	var inside *Inside
+	t.agents.machine.update(func() {
+		t.tree, t.kind, t.quiet = at.Tree.Dir, at.Kind, t.job.Quiet || t.part.Job.Quiet
+		inside = t.inside()
+	})
+	var answer string
+	switch {
+	case t.job.Conduct != nil:
+		answer, err = t.job.Conduct(ctx, inside)
+	case t.part.Job.Conduct != nil:
+		answer, err = t.part.Job.Conduct(ctx, inside)
+	default:
+		answer, err = t.exchange(ctx, at, "", t.vet)
 	}
 	if err == nil {
 		answer, err = t.withGIF(ctx, answer), t.check(ctx, at)
 	}
 	if errors.Is(err, driver.ErrSignedOut) || errors.Is(err, driver.ErrNotInstalled) {
-		t.agents.machine.note(map[string]error{d.Name(): err})
+		t.agents.machine.note(map[string]error{t.part.Driver.Name(): err})
 	}
 	return answer, err
 }
@@ -151,7 +159,7 @@ func (t *turn) confirmLate(ctx context.Context) error {
 }
 
 // converse has the agent take the request, or else some further words.
-func (t *turn) converse(ctx context.Context, d driver.Driver, at desk, further string) (string, error) {
+func (t *turn) converse(ctx context.Context, at desk, further string) (string, error) {
 	run, err := t.confined(at)
 	if t.costBefore = 0; at.Session != "" {
 		t.costBefore = at.Cost
@@ -163,7 +171,10 @@ func (t *turn) converse(ctx context.Context, d driver.Driver, at desk, further s
 	}
 	diff, diffErr := t.judged(ctx, at)
 	if err = errors.Join(err, diffErr, t.agents.store.View(func(tx *store.Tx) error {
-		run.Briefing, run.Prompt = t.briefing(tx, at), cmp.Or(further, t.prompt(tx, at, instructions)+diff)
+		run.Briefing, run.Prompt = t.briefing(tx, at)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at, instructions)+diff)
+		if further == "" || at.Session == "" {
+			run.Request = t.Words(tx)
+		}
 		return nil
 	})); err != nil {
 		return "", err
@@ -171,7 +182,7 @@ func (t *turn) converse(ctx context.Context, d driver.Driver, at desk, further s
 	if further == "" {
 		run.Pictures = t.pictures(ctx)
 	}
-	return d.Run(ctx, run, t)
+	return t.part.Driver.Run(ctx, run, t)
 }
 
 // token is the variable that marks the turn's processes.
@@ -198,4 +209,9 @@ func (t *turn) updateDesk(change func(*desk)) {
 		change(&at)
 		desks.Put(tx, []byte(t.desk()), at)
 	})
+}
+
+func (t *turn) deskNow() desk {
+	at, _ := store.Read(t.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(t.desk())); return at })
+	return at
 }

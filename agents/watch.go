@@ -24,21 +24,18 @@ const (
 	maxOutput, maxRan = 1200, 20
 )
 
-// tail returns about the last n bytes of a text.
-func tail(s string, n int) string { return strings.ToValidUTF8(s[max(0, len(s)-n):], "") }
-
 // Spawned implements driver.Host.
 func (t *turn) Spawned(p proc.Process) {
 	t.agents.machine.update(func() { t.process = p })
 	t.Step(driver.Thinking)
 	t.remember(func(tx *store.Tx) {
-		queue.Put(tx, t.request.key(), request{Seq: t.request.Seq, Agent: t.request.Agent, Begun: true, Process: p})
+		queue.Put(tx, t.request.key(), request{Seq: t.request.Seq, Agent: t.request.Agent, Begun: true, Spawned: true, Process: p})
 	})
 }
 
 // Session implements driver.Host.
 func (t *turn) Session(id string) {
-	t.updateDesk(func(at *desk) { at.Session, at.Told = id, t.request.Seq })
+	t.updateDesk(func(at *desk) { at.Session, at.Told, at.Own = id, t.request.Seq, t.own })
 }
 
 // Step implements driver.Host.
@@ -50,8 +47,8 @@ func (t *turn) Step(step string) {
 // Writing implements driver.Host.
 func (t *turn) Writing(more string) {
 	t.often(func() {
-		if !t.job.Quiet {
-			t.draft = tail(t.draft+more, maxDraft)
+		if !t.quiet {
+			t.draft = text.Tail(t.draft+more, maxDraft)
 		}
 	})
 }
@@ -106,7 +103,7 @@ func (t *turn) Printed(id, output string) {
 	t.often(func() {
 		for _, c := range t.commands {
 			if c.id == id {
-				c.output = tail(output, maxOutput)
+				c.output = text.Tail(output, maxOutput)
 			}
 		}
 	})
@@ -131,7 +128,7 @@ func last[T any](list []T, n int) []T { return slices.Clone(list[max(0, len(list
 
 // Used implements driver.Host.
 func (t *turn) Used(u driver.Usage) {
-	t.usage = driver.Usage{Model: u.Model, Tokens: t.usage.Tokens + u.Tokens}
+	t.usage = driver.Usage{Model: u.Model, Why: cmp.Or(u.Why, t.usage.Why), Tokens: t.usage.Tokens + u.Tokens}
 	t.cost, t.costBefore = t.cost+max(0, u.SessionCost-t.costBefore), u.SessionCost
 	t.updateDesk(func(at *desk) { at.Cost = u.SessionCost })
 }
@@ -141,7 +138,7 @@ func (t *turn) Write(p []byte) (int, error) {
 	m := t.agents.machine
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	t.log = tail(t.log+string(p), maxLog)
+	t.log = text.Tail(t.log+string(p), maxLog)
 	return len(p), nil
 }
 

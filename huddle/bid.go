@@ -132,6 +132,8 @@ func (s *Seat) close() error {
 	switch {
 	case len(s.Bids) > 0:
 		return s.Store.Update(func(tx *store.Tx) error { return s.choose(tx, s.Bids) })
+	case s.sort.Quiet:
+		none = ""
 	case asleep:
 		return s.Tell("asleep", "No machine that could take this has answered. It starts when one does.")
 	}

@@ -126,7 +126,7 @@ func tell(tx *store.Tx, pair [2]agents.Turn, files []string) (err error) {
 			whose = "a goal"
 		}
 		words := fmt.Sprintf("This branch would conflict with %s's in %s. That one is at %s",
-			whose, text.Clip(strings.Join(files, ", "), 500), room.LinkTo(other.Ask.Root()))
+			whose, text.Clip(strings.Join(files, ", "), 500), room.LinkToThread(other.Ask.Root()))
 		_, said := agents.Notice(tx, here.Ask.Event, key+" notice", room.Message{Text: words, Mentions: []room.Mention{{Person: here.Ask.Person}}})
 		d := clashed.Draft(room.Header{Stream: here.Ask.Stream, Thread: here.Ask.Root(), Target: here.Ask.Root()}, other.Ask.Root()).Keyed(key)
 		d.Insist = true

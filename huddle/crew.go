@@ -1,6 +1,7 @@
 package huddle
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -22,7 +23,33 @@ type Crew struct {
 	Agents []room.Mention `cbor:"1,keyasint,omitempty"`
 	Lead   room.Mention   `cbor:"2,keyasint,omitzero"`
 	// KeepGoing has another round planned for the space's goal after each landing.
-	KeepGoing bool `cbor:"3,keyasint,omitzero"`
+	KeepGoing bool      `cbor:"3,keyasint,omitzero"`
+	Answering Answering `cbor:"4,keyasint,omitzero"`
+}
+
+// Answering is who takes a message that names nobody. With none, nobody does.
+type Answering string
+
+// The ways of answering.
+const (
+	Route     Answering = "route"
+	OpenFloor Answering = "open-floor"
+)
+
+// Words says what it means.
+func (a Answering) Words() string {
+	return cmp.Or(map[Answering]string{Route: "plain text goes to the specialist that fits best", OpenFloor: "each specialist joins in on plain text, or passes"}[a], "only a mention wakes an agent")
+}
+
+// AnsweringNamed reads one as it is typed.
+func AnsweringNamed(typed string) (Answering, error) {
+	switch a := Answering(strings.ToLower(room.Slug(typed))); a {
+	case Route, OpenFloor:
+		return a, nil
+	case "", "mentions":
+		return "", nil
+	}
+	return "", errors.New("give mentions, route or open-floor")
 }
 
 func maySet(state *rules.State, h room.Header, at room.Clock) error {
@@ -54,13 +81,52 @@ func SetCrew(tx *store.Tx, space room.SpaceID, change func(*Crew)) error {
 // Same reports whether two mentions are of one agent, on whichever machines.
 func Same(a, b room.Mention) bool { return a.Person == b.Person && a.Agent == b.Agent }
 
-// Members lists those of the roster that @agents would wake in a space, if you wrote it.
-func Members(tx *store.Tx, space room.SpaceID, roster []room.Mention) []room.Mention {
+// Pool is the team's agents, of which each space has some.
+type Pool struct {
+	roster      []room.Mention
+	specialists []agents.Specialist
+}
+
+// PoolOf returns it as it is now.
+func PoolOf(tx *store.Tx) Pool { return Pool{agents.Roster(tx), agents.Specialists(tx)} }
+
+// Members lists those that @agents would wake in a space, if you wrote it. Unless the space has chosen,
+// that is all but the specialists of other projects.
+func (p Pool) Members(tx *store.Tx, space room.SpaceID) []room.Mention {
 	crew := CrewOf(tx, space)
-	return slices.DeleteFunc(slices.Clone(roster), func(m room.Mention) bool {
-		chosen := len(crew.Agents) == 0 || Same(m, crew.Lead) || slices.ContainsFunc(crew.Agents, func(c room.Mention) bool { return Same(c, m) })
-		return !chosen || agents.MayAsk(tx, space, m) != nil
+	return slices.DeleteFunc(slices.Clone(p.roster), func(m room.Mention) bool {
+		chosen := Same(m, crew.Lead) || slices.ContainsFunc(crew.Agents, func(c room.Mention) bool { return Same(c, m) })
+		_, here := p.role(tx, space, m, chosen)
+		special := slices.ContainsFunc(p.specialists, func(s agents.Specialist) bool { return s.Is(m) })
+		return !chosen && len(crew.Agents) > 0 || special && !here || agents.MayAsk(tx, space, m) != nil
 	})
+}
+
+func (p Pool) role(tx *store.Tx, space room.SpaceID, m room.Mention, chosen bool) (found agents.Specialist, ok bool) {
+	for _, s := range p.specialists {
+		if s.Is(m) && (s.In == room.TalkIn(space) || !ok && (s.In == room.TeamStream() || chosen && s.In.Part == room.Talk && agents.Reaches(tx.Rules(), s.In, space))) {
+			found, ok = s, true
+		}
+	}
+	found.Agent = m
+	return found, ok
+}
+
+// Specialists lists those among a space's members. A project's is on each machine that has the project, and counts once: yours, if you have it.
+func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []agents.Specialist) {
+	if len(p.specialists) == 0 {
+		return nil
+	}
+	for _, m := range p.Members(tx, space) {
+		s, ok := p.role(tx, space, m, true)
+		switch i := slices.IndexFunc(all, func(o agents.Specialist) bool { return o.Name == s.Name && o.In == s.In && s.In.Part == room.Talk }); {
+		case ok && i < 0:
+			all = append(all, s)
+		case ok && m.Person == tx.Me().ID:
+			all[i] = s
+		}
+	}
+	return all
 }
 
 // forTeam must begin a message, or thanks to the @team would start a goal.
@@ -78,6 +144,8 @@ func Address(tx *store.Tx, space room.SpaceID, m *room.Message) error {
 			m.Wakes = Decision
 		case word == "team":
 			m.Wakes = Goal
+		case word == "everyone" && m.Wakes == "" && len(PoolOf(tx).Specialists(tx, space)) > 0:
+			m.Wakes = Everyone
 		case (word == "agents" || word == "everyone") && m.Wakes == "":
 			m.Wakes = All
 		}
@@ -86,7 +154,17 @@ func Address(tx *store.Tx, space room.SpaceID, m *room.Message) error {
 		return nil
 	}
 	m.Mentions = slices.DeleteFunc(m.Mentions, func(m room.Mention) bool { return m.Agent != "" })
-	crew := Members(tx, space, agents.Roster(tx))
+	pool := PoolOf(tx)
+	crew := pool.Members(tx, space)
+	if m.Wakes != All && m.Wakes != Decision && m.Wakes != Goal {
+		crew = nil
+		for _, s := range pool.Specialists(tx, space) {
+			crew = append(crew, s.Agent)
+		}
+		if crew == nil {
+			return errors.New("no specialist can be asked here; `teamroom specialists` lists them, and `teamroom setup` (/setup) makes some")
+		}
+	}
 	if len(crew) == 0 {
 		return errors.New("no agent can be asked here; `teamroom agents` shows how each may be")
 	}

@@ -3,8 +3,8 @@
 // A message that names several agents starts none. Each of their machines bids,
 // and the asking machine closes the bidding with an event that lists the bids
 // that counted. Who leads follows from those (bid.go). What comes next depends on
-// the sort of huddle: a lead and a reviewer (lead.go), a decision (package decide)
-// or a goal (package goal). All work is asked for as tasks of package agents, so it
+// the sort of huddle: a lead and a reviewer (lead.go), a decision (package decide),
+// a goal (package goal) or what specialists do (package rituals). All work is asked for as tasks of package agents, so it
 // obeys each agent's rules, budget and approvals.
 //
 // Nothing is kept in memory that the room's events do not say. A machine folds
@@ -30,6 +30,11 @@ const (
 	All      room.Crowd = "agents"
 	Decision room.Crowd = "decide"
 	Goal     room.Crowd = "team"
+	// These are for a space's specialists.
+	Everyone   room.Crowd = "everyone"
+	Floor      room.Crowd = "floor"
+	Standup    room.Crowd = "standup"
+	Brainstorm room.Crowd = "brainstorm"
 )
 
 // The events of a huddle name its message as their target.
@@ -240,3 +245,6 @@ func (h Huddle) End(tx *store.Tx, words string) (err error) {
 	_, failed := tx.Write(ended.Draft(h.Header(), struct{}{}).Keyed(h.Key("end")))
 	return errors.Join(err, failed, Cancel(tx, h.Turns...))
 }
+
+// AskerHasFolder reports whether the asking machine had the project when it closed the bidding.
+func (h Huddle) AskerHasFolder() bool { return len(h.closes) > 0 && h.closes[len(h.closes)-1].Keeps }

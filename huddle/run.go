@@ -37,6 +37,8 @@ type Sort struct {
 	// Advance does the next thing that is this machine's to do. It reports
 	// whether there will be no more.
 	Advance func(context.Context, *Seat) (done bool, err error)
+	// Quiet ends one that nobody bids for without a word.
+	Quiet bool
 	// Cards, if set, returns those of a huddle that is not done.
 	Cards func(*store.Tx, Huddle, map[room.DeviceID]bool) []room.Card
 }

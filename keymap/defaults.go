@@ -145,7 +145,7 @@ func Default() Map {
 		{Field, Strike, keys("ctrl+x f x, shift+super+x, ctrl+shift+x"), "Struck"},
 		{Field, Code, keys("ctrl+x f c, shift+super+c, ctrl+shift+c"), "Code"},
 		{Field, CodeBlock, keys("ctrl+x f k, alt+shift+super+c, ctrl+alt+shift+c"), "Code block"},
-		{Field, Link, keys("ctrl+x f u, shift+super+u, ctrl+shift+u"), "Link"},
+		{Field, Link, keys("ctrl+x f u, shift+super+u, ctrl+shift+u"), "Make a link"},
 		{Field, Quote, keys("ctrl+x f 9, shift+super+9, ctrl+shift+9"), "Quote"},
 		{Field, Bullets, keys("ctrl+x f 8, shift+super+8, ctrl+shift+8"), "Bullets"},
 		{Field, Numbers, keys("ctrl+x f 7, shift+super+7, ctrl+shift+7"), "Numbers"},

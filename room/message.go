@@ -97,21 +97,6 @@ func Links(text string) (links []string) {
 	return links
 }
 
-const linkStart = "teamroom://m/"
-
-// LinkTo returns the link that opens a message. It has enough of its id to find it.
-func LinkTo(message ID) string { return linkStart + message.String()[:12] }
-
-var messageLink = regexp.MustCompile(linkStart + `([0-9a-f]{8,64})`)
-
-// Linked returns the starts of the ids of the messages that a text links to.
-func Linked(text string) (ids []string) {
-	for _, m := range messageLink.FindAllStringSubmatch(text, MaxFiles) {
-		ids = append(ids, m[1])
-	}
-	return ids
-}
-
 var gifPattern = regexp.MustCompile(`^https://([a-z0-9-]+\.)*klipy\.com/[^?#]*\.gif(\?|$)`)
 
 // IsGIF reports whether a link is one of Klipy's, which alone are shown as GIFs.

@@ -156,7 +156,7 @@ func (n *Node) Look(ctx context.Context) Reach {
 		n.listener = nil
 	}
 	if n.listener == nil && now.Down == nil {
-		if n.listener, now.Deaf = n.net.Listen(now.Self); now.Deaf == nil {
+		if n.listener, now.Deaf = n.net.Listen(now.Self, tailnet.Port); now.Deaf == nil {
 			go func(ln net.Listener) { _ = n.server.Serve(netutil.LimitListener(ln, maxConnections)) }(n.listener)
 		}
 	}

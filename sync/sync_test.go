@@ -258,7 +258,7 @@ func TestJoining(t *testing.T) {
 func TestAnImpostorIsSentNoSecret(t *testing.T) {
 	t.Parallel()
 	nets := labnet.InProcess(t, "rin", "sam")
-	ln := crew.Must(nets[0].Listen(tailnet.Self{}))(t)
+	ln := crew.Must(nets[0].Listen(tailnet.Self{}, tailnet.Port))(t)
 	heard := make(chan frame, 1)
 	// It has the inviter's address and login, and proves a key: only not theirs.
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

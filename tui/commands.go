@@ -24,8 +24,10 @@ import (
 // slash is a command as the field knows it: one of the daemon's, or the TUI's own.
 type slash struct {
 	name, help string
-	def        api.Definition
-	own        func(m *model, args string)
+	// takes is the arguments of one that an app or a script adds.
+	takes string
+	def   api.Definition
+	own   func(m *model, args string)
 	// of completes the argument of one of the TUI's own.
 	of api.Subject
 	// unlisted marks a second name.
@@ -34,7 +36,7 @@ type slash struct {
 
 const themes api.Subject = "terminal|night|paper|forest|mono"
 
-func allSlashes() []slash {
+func (m *model) slashes() []slash {
 	all := []slash{
 		{name: "help", help: "List the keys", own: func(m *model, _ string) { m.act(keymap.Keys) }},
 		{name: "attach", help: "Attach a file", own: func(m *model, path string) {
@@ -69,6 +71,11 @@ func allSlashes() []slash {
 			}
 		}
 	}
+	for _, extra := range m.overview.Extras {
+		if !extra.OnMessage {
+			all = append(all, slash{name: extra.Name, help: extra.Help, takes: extra.Usage, own: func(m *model, rest string) { m.doExtra(extra, rest) }})
+		}
+	}
 	return append(all, second...)
 }
 
@@ -76,24 +83,27 @@ var firstWord = regexp.MustCompile(`^\s*(\S+)`)
 
 // findSlash returns the command with the longest name that a line begins with,
 // and the rest of the line. Of two with one name, it is that which suits the rest.
-func findSlash(line string) (found slash, rest string, ok bool) {
+func (m *model) findSlash(line string) (found slash, rest string, ok bool) {
 	line, slashed := strings.CutPrefix(line, "/")
-	for _, s := range allSlashes() {
+	if !slashed {
+		return found, "", false
+	}
+	for _, s := range m.slashes() {
 		left := line
 		for word := range strings.FieldsSeq(s.name) {
-			m := firstWord.FindStringSubmatch(left)
-			if m == nil || !strings.EqualFold(m[1], word) {
+			first := firstWord.FindStringSubmatch(left)
+			if first == nil || !strings.EqualFold(first[1], word) {
 				s.name = ""
 				break
 			}
-			left = left[len(m[0]):]
+			left = left[len(first[0]):]
 		}
 		better := len(s.name) > len(found.name)
 		if ok && s.name == found.name && !s.unlisted && found.def != nil {
 			binding, _ := bind(found.def)
 			better = len(binding.Args) == 0 && strings.TrimSpace(left) != ""
 		}
-		if slashed && better && !strings.HasPrefix(line, " ") {
+		if better && !strings.HasPrefix(line, " ") {
 			found, rest, ok = s, left, true
 		}
 	}
@@ -125,7 +135,7 @@ var looksLikeID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
 
 // runSlash runs a line that is a command.
 func (m *model) runSlash(line string) {
-	s, rest, ok := findSlash(line)
+	s, rest, ok := m.findSlash(line)
 	if rest = strings.TrimSpace(rest); !ok {
 		m.complain(fmt.Errorf("there is no command %.30s; to send that as text, begin with a space", strings.Fields(line)[0]))
 		return
@@ -163,6 +173,20 @@ func (m *model) runSlash(line string) {
 	m.run(m.client(), s.def, binding.Split(flags, rest), line)
 }
 
+// doExtra does what an app or a script adds, with what was typed after it or a message's id.
+func (m *model) doExtra(extra api.Extra, given string) {
+	action := extra.Do
+	action.Args = slices.Clone(action.Args)
+	for i, arg := range action.Args {
+		action.Args[i] = strings.Replace(arg, api.Asked, given, 1)
+	}
+	if d := api.Find(action.Command); d != nil && !extra.OnMessage {
+		m.run(m.client(), d, action.Args, strings.TrimSpace("/"+extra.Name+" "+given))
+	} else {
+		m.do(action)
+	}
+}
+
 // runAction runs the command of a row or a card, once any question of it is answered.
 func (m *model) runAction(action room.Action) {
 	d := api.Find(action.Command)
@@ -187,6 +211,13 @@ func (m *model) runAction(action room.Action) {
 // run runs a command and shows what comes of it. If it fails, what was typed
 // for it goes back to the field.
 func (m *model) run(client api.Client, d api.Definition, args []string, typed string) {
+	if prompt := d.Describe().Secret; prompt != "" && client.Secret == "" {
+		m.askSecret(prompt, func(secret string) {
+			client.Secret = secret
+			m.run(client, d, args, "")
+		})
+		return
+	}
 	release, before := m.hold(), m.link.last
 	m.link.aside(func(ctx context.Context) later {
 		<-before // what was sent before it goes first
@@ -250,6 +281,9 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 	case spec.Then != "" && json.Unmarshal(rows[0].JSON, &call.Place) == nil:
 		m.tell("")
 		m.showSheet(spec.Then, call.Thread.String())
+	case spec.Name == api.MakeLink.Name:
+		m.copy(out)
+		m.tell("Copied " + out)
 	case spec.Launches && json.Unmarshal(rows[0].JSON, &launch) == nil:
 		m.launch(launch)
 	case len(rows) == 1 && json.Unmarshal(rows[0].JSON, &file) == nil && file.Title != "" && file.Markdown:
@@ -264,19 +298,19 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 	case spec.Opens && json.Unmarshal(rows[0].JSON, &space) == nil:
 		m.closeOverlays()
 		m.open(api.Place{Space: space.ID}, room.ID{})
-	case len(rows) == 0 && len(hints) == 0 && (spec.Table || spec.Name == api.Approvals.Name || spec.Name == api.Pins.Name):
+	case len(rows) == 0 && len(hints) == 0 && (spec.Table || spec.Name == api.Approvals.Name || spec.Name == api.Pins.Name || spec.Name == api.Goals.Name):
 		m.tell("There are none.")
 	case len(rows) == 0:
 	case json.Unmarshal(rows[0].JSON, &sent) == nil && out == sent.ID.String() && out != "":
 		m.toNewest()
-	case len(rows) == 1 && !strings.Contains(out, "\n") && spec.Name != api.Invite.Name && spec.Name != api.SpaceShare.Name:
+	case len(rows) == 1 && !strings.Contains(out, "\n") && len(out) < 2*m.width && !spec.Copies:
 		m.tell(cmp.Or(out, "It is not set."))
 	default:
 		m.tell("")
-		if spec.Name != api.Invite.Name {
+		if !spec.Copies && spec.Name != api.ScriptAdd.Name {
 			hints = nil // they were its progress
 		}
-		m.question(sheet.Sheet{Title: "/" + spec.Slash, Body: out, Prose: strings.Contains(out, " "), Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
+		m.question(sheet.Sheet{Title: cmp.Or(file.Title, "/"+spec.Slash), Body: out, Prose: strings.Contains(out, " "), Note: strings.Join(hints, "\n"), Choices: []sheet.Choice{{Label: "Copy", Do: func() { m.copy(out) }}, {Label: "Close"}}})
 	}
 }
 

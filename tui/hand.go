@@ -89,7 +89,14 @@ func (m *model) showMenu(message api.Message) {
 		picker.Row{Label: "Remind me at…", Do: func() { m.do(remind) }},
 		picker.Row{Label: "Follow its thread", Do: func() { m.do(api.Do(api.Follow.Name, id)) }},
 		picker.Row{Label: "Unfollow its thread", Do: func() { m.do(api.Do(api.Unfollow.Name, id)) }},
+		picker.Row{Label: "Copy link", Do: func() { m.do(api.Do(api.MakeLink.Name, id)) }},
+		picker.Row{Label: "Copy its thread's link", Do: func() { m.do(api.Do(api.MakeLink.Name, "--thread="+id)) }},
 		picker.Row{Label: "Copy its id", Detail: message.ID.Short(), Do: func() { m.copy(id) }})
+	for _, extra := range m.overview.Extras {
+		if extra.OnMessage {
+			rows = append(rows, picker.Row{Label: extra.Help, Detail: "app", Do: func() { m.doExtra(extra, id) }})
+		}
+	}
 	m.pick(message.Author+": "+text.Clip(message.Text, 40), "", func(query string) []picker.Row { return picker.Filter(rows, query, false) })
 }
 

@@ -89,6 +89,8 @@ func (m *model) fieldView() ([]string, *tea.Cursor) {
 		placeholder = text.Capital(space.Barred)
 	case space.Name == "":
 		placeholder = "/ for commands"
+	case space.Answering != "":
+		placeholder += map[string]string{"route": "; a specialist answers", "open-floor": "; specialists may join"}[space.Answering]
 	}
 	if !m.editing.ID.IsZero() {
 		title = th.Accent.Paint("Editing") + th.Dim.Paint(" · enter saves, esc cancels")

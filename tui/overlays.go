@@ -51,11 +51,12 @@ func (m *model) closeOverlays() {
 
 func (m *model) question(s sheet.Sheet) { m.overlays = append(m.overlays, sheet.New(m.kit.Theme, s)) }
 
-func (m *model) pick(title, prompt string, source func(string) []picker.Row) {
+func (m *model) pick(title, prompt string, source func(string) []picker.Row) *picker.Model {
 	p := picker.New(m.kit.Theme, m.kit.Keys, title, prompt, "")
 	p.Source = source
 	p.Refresh()
 	m.overlays = append(m.overlays, p)
+	return p
 }
 
 // ask has a text typed, with what completes it on offer.
@@ -79,6 +80,16 @@ func (m *model) ask(question, given string, of api.Subject, then func(string)) {
 	}
 	p.Refresh()
 	m.overlays = append(m.overlays, p)
+}
+
+// askSecret has a text typed that is not shown.
+func (m *model) askSecret(prompt string, then func(string)) {
+	m.pick(prompt, "", func(typed string) []picker.Row {
+		if typed == "" {
+			return nil
+		}
+		return []picker.Row{{Label: "Keep it", Detail: "enter", Do: func() { then(typed) }}}
+	}).Mask()
 }
 
 // showSheet opens one of the daemon's sheets, and keeps it up to date.

@@ -14,7 +14,7 @@ import (
 func (m *model) palette(query string, begin func(line string)) []picker.Row {
 	search := picker.Row{Label: strings.TrimSpace("Search " + query), Detail: m.kit.Keys.Hint(keymap.SearchAll), Do: func() { m.showSheet(api.SearchSheet, query) }}
 	var rows []picker.Row
-	for _, s := range allSlashes() {
+	for _, s := range m.slashes() {
 		if !s.unlisted {
 			rows = append(rows, picker.Row{Label: "/" + s.name, Detail: s.help, Fill: "/" + s.name + " ", Do: func() { m.begin(s, begin) }})
 		}
@@ -43,7 +43,10 @@ func (m *model) palette(query string, begin func(line string)) []picker.Row {
 
 // begin runs a command, or has its arguments typed first if it needs any.
 func (m *model) begin(s slash, typeOn func(line string)) {
-	if s.def != nil {
+	if s.takes != "" && s.takes[0] != '[' {
+		typeOn("/" + s.name + " ")
+		return
+	} else if s.def != nil {
 		binding, _ := bind(s.def)
 		needs := len(binding.Args) > 0 && !binding.Args[0].Optional() && binding.Of(0) != api.OfApproval && (binding.Of(0) != api.OfMessage || len(binding.Args) > 1 && m.actions[keymap.Action(s.name)] == nil)
 		if name := s.def.Describe().Name; needs && name != api.Search.Name || name == api.Invite.Name || name == api.Init.Name {
@@ -61,7 +64,7 @@ func (m *model) paletteFrom(typed string) {
 	p := picker.New(m.kit.Theme, m.kit.Keys, "Commands", "/", typed)
 	p.Source = func(query string) []picker.Row {
 		line := "/" + strings.TrimPrefix(query, "/")
-		if s, rest, ok := findSlash(line); ok && rest != "" && !m.namesAction(line) {
+		if s, rest, ok := m.findSlash(line); ok && rest != "" && !m.namesAction(line) {
 			return []picker.Row{{Label: s.usage(), Detail: s.help, Do: func() { m.runSlash(line) }}}
 		}
 		rows := m.palette(line[1:], func(line string) { m.paletteFrom(line[1:]) })
@@ -76,7 +79,7 @@ func (m *model) paletteFrom(typed string) {
 
 func (s slash) usage() string {
 	if s.def == nil {
-		return "/" + s.name
+		return strings.TrimSpace("/" + s.name + " " + s.takes)
 	}
 	return usage(s.def)
 }

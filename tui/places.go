@@ -100,6 +100,10 @@ func (m *model) show(o api.Overview) {
 		m.overview = o
 		m.loadDrafts()
 	}
+	// A new specialist's conversation opens, unless you are in the midst of something.
+	if o.Newest != m.overview.Newest && !o.Newest.IsZero() && m.opened && m.field.Text() == "" {
+		defer m.open(api.Place{Space: o.Newest}, room.ID{})
+	}
 	m.overview, m.offline = o, nil
 	m.dress(o.Look)
 	for _, p := range m.panes() {

@@ -33,7 +33,7 @@ type suggestions struct {
 	dismissed bool
 }
 
-var sigil = regexp.MustCompile(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
+var sigil = regexp.MustCompile(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|;[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
 
 // suggest brings the suggestions in line with the field.
 func (m *model) suggest() {
@@ -50,7 +50,7 @@ func (m *model) suggest() {
 	command := strings.HasPrefix(before, "/") && strings.HasPrefix(whole, before) && m.editing.ID.IsZero()
 	s, rest, known := slash{}, "", false
 	if command {
-		s, rest, known = findSlash(before)
+		s, rest, known = m.findSlash(before)
 	}
 	switch match := sigil.FindStringSubmatch(before); {
 	case command && (!known || rest == "" || m.namesAction(before)):
@@ -76,7 +76,7 @@ func (m *model) suggest() {
 	}
 }
 
-// named returns the people, agents, groups, spaces or emoji that a word may be.
+// named returns the people, agents, groups, spaces, snippets or emoji that a word may be.
 func (m *model) named(typed string) (rows []picker.Row) {
 	add := func(name, detail string) {
 		rows = append(rows, picker.Row{Label: name, Detail: detail, Fill: name + " "})
@@ -89,6 +89,10 @@ func (m *model) named(typed string) (rows []picker.Row) {
 			rows = append(rows, picker.Row{Label: emoji + " :" + name + ":", Fill: emoji + " "})
 		}
 		return rows
+	case ';':
+		for _, s := range o.Snippets {
+			rows = append(rows, picker.Row{Label: ";" + s.Name, Detail: s.Text, Fill: s.Text})
+		}
 	case '#':
 		for _, s := range o.Spaces {
 			add("#"+s.Name, s.Purpose)
@@ -111,7 +115,13 @@ func (m *model) named(typed string) (rows []picker.Row) {
 		crew := "wakes " + text.Count(m.spaceAt(m.here()).Crew, "agent", "agents")
 		add("@agents", crew+", of which one leads")
 		add("@team", crew+" for a goal, or to decide")
+		if n := m.spaceAt(m.here()).Specialists; n > 0 {
+			crew = "asks " + text.Count(n, "specialist", "specialists") + " separately"
+		}
 		add("@everyone", crew)
+		if !slices.ContainsFunc(o.Agents, func(a api.Agent) bool { return a.Name == room.Speaker(o.Team.You, "coordinator") }) {
+			add("@coordinator", "sets up specialists for you")
+		}
 	}
 	begun := strings.ToLower(strings.ReplaceAll(typed[1:], ".", room.AgentMark))
 	return slices.DeleteFunc(rows, func(r picker.Row) bool {
@@ -177,7 +187,7 @@ func (m *model) toSuggestions(key string) bool {
 	}
 	row := o.rows[o.at]
 	action, _ := m.kit.Keys.Find(key, keymap.Filtering)
-	_, _, whole := findSlash(o.typed)
+	_, _, whole := m.findSlash(o.typed)
 	if whole = whole && !m.namesAction(o.typed); row.Do != nil && action == keymap.Choose && !o.moved && o.onlySearch() && !whole {
 		return false
 	}

@@ -15,6 +15,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/keymap"
+	"teamroom/room"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 	"teamroom/tui/viewer"
@@ -104,7 +105,7 @@ func (m *model) announce() {
 		typing = m.here()
 	}
 	stopped := m.field.Text() == "" && m.toldTyping != typing
-	if !m.lastKey.After(m.lastTold) || time.Since(m.lastTold) < attendEvery && !stopped && (typing == m.toldTyping || typing.Space.IsZero()) {
+	if !m.lastKey.After(m.lastTold) && !m.lastTyped.After(m.lastTold) || time.Since(m.lastTold) < attendEvery && !stopped && (typing == m.toldTyping || typing.Space.IsZero()) {
 		return
 	}
 	m.lastTold, m.toldTyping = time.Now(), typing
@@ -120,7 +121,7 @@ func (m *model) raw(sequence string) { m.cmds = append(m.cmds, tea.Raw(sequence)
 func (m *model) watchAlerts() {
 	client := m.link.client
 	client.NoStart, client.Team = true, ""
-	watch(m.link, client, api.WatchAlerts, api.AlertsInput{Remote: m.remote()}, func(a api.Alert) {
+	watch(m.link, client, api.WatchAlerts, api.None{}, func(a api.Alert) {
 		title, body := strings.ReplaceAll(text.Line(a.Title), ";", ","), text.Line(a.Body)
 		// A text that began with a number would be taken for another of OSC 9's uses.
 		sequence := ansi.Notify("teamroom: " + title + ": " + body)
@@ -141,7 +142,10 @@ func (m *model) copy(text string) {
 
 // browse opens a link, or copies it where this machine's browser is of no use.
 func (m *model) browse(link string) {
-	if m.host.Browse == nil || m.remote() {
+	if room.IsLink(link) {
+		m.follow(link)
+		return
+	} else if m.host.Browse == nil || m.remote() {
 		m.copy(link)
 		m.tell("Copied the link, to open where you are.")
 		return

@@ -33,6 +33,10 @@ type Options struct {
 	Input  io.Reader
 	Output io.Writer
 	Host   Host
+	// Link, if set, is opened first.
+	Link string
+	// Sizes is for an Output that is no terminal of this machine's. It gives the width and height, at once and at each change.
+	Sizes <-chan [2]int
 }
 
 // Host is what the TUI may ask of the machine that it runs on. Any may be unset.
@@ -57,8 +61,18 @@ func Run(ctx context.Context, o Options) error {
 	}
 	var program *tea.Program
 	m := newModel(context.WithoutCancel(ctx), o, func(msg tea.Msg) { program.Send(msg) })
-	program = tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
-		tea.WithEnvironment(o.Env), tea.WithFPS(120), tea.WithoutSignalHandler())
+	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output), tea.WithEnvironment(o.Env), tea.WithFPS(120), tea.WithoutSignalHandler()}
+	if o.Sizes != nil {
+		size := <-o.Sizes
+		options = append(options, tea.WithWindowSize(size[0], size[1]), tea.WithColorProfile(colorprofile.Env(o.Env)))
+	}
+	if program = tea.NewProgram(m, options...); o.Sizes != nil {
+		go func() {
+			for size := range o.Sizes {
+				program.Send(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+			}
+		}()
+	}
 	_, err := program.Run()
 	m.keepDraft()
 	for _, lost := range m.link.close() {
@@ -109,6 +123,10 @@ type model struct {
 	noticeIsError bool
 	offline       error // why the daemon cannot be reached
 
+	// first is the link to open, and arrived what is to be done once a team's first conversation is.
+	first   string
+	arrived func()
+
 	early []tea.Msg // input that waits
 	holds int
 	cmds  []tea.Cmd
@@ -116,6 +134,7 @@ type model struct {
 
 func newModel(ctx context.Context, o Options, post func(tea.Msg)) *model {
 	m := &model{link: newLink(ctx, o.Client, post), list: list.New(), terminal: terminal{env: o.Env, host: o.Host, lastKey: time.Now()}}
+	m.link.client.Remote, m.first = m.remote(), o.Link
 	m.field, m.drafts = field.New(), map[api.Place]api.Draft{}
 	m.texts = &render.Press{Done: func() { post(later(m.redraw)) }}
 	m.kit = &conversation.Kit{Theme: theme.Named(""), Keys: keymap.Default(), Text: m.text, Picture: m.picture, Preview: m.preview}
@@ -131,6 +150,7 @@ type later func()
 func (m *model) Init() tea.Cmd {
 	m.watchTeam(m.link.client.Team)
 	m.watchAlerts()
+	m.watchLinks()
 	return nil
 }
 

@@ -164,6 +164,9 @@ func (m *model) loadDrafts() {
 			if !last.Space.IsZero() {
 				m.enter(last, room.ID{})
 			}
+			if m.arrived != nil {
+				m.arrived()
+			}
 		}
 	})
 }
@@ -172,7 +175,7 @@ func (m *model) loadDrafts() {
 func (m *model) send() {
 	d := api.Draft{Place: m.here(), Text: m.field.Text(), Files: m.attached}
 	blank := strings.TrimSpace(d.Text) == ""
-	_, _, command := findSlash(d.Text)
+	_, _, command := m.findSlash(d.Text)
 	switch {
 	case m.field.Continue() || blank && m.editing.ID.IsZero() && len(d.Files) == 0:
 	case !m.editing.ID.IsZero():
@@ -223,7 +226,11 @@ func (m *model) say(d api.Draft, in api.SayInput) {
 
 // deliver runs a command in its turn. If it fails, the draft goes back to the field.
 func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In, then ...func(Out)) {
-	client, release := m.client(), m.link.hold(d.Text)
+	deliverBy(m, m.client(), d, cmd, in, then)
+}
+
+func deliverBy[In, Out any](m *model, client api.Client, d api.Draft, cmd api.Command[In, Out], in In, then []func(Out)) {
+	release := m.link.hold(d.Text)
 	m.link.queue(func(ctx context.Context) later {
 		var hint string
 		client.Hint = func(h string) { hint = h }
@@ -233,9 +240,20 @@ func deliver[In, Out any](m *model, d api.Draft, cmd api.Command[In, Out], in In
 		}
 		return func() {
 			if err != nil {
-				m.complain(err)
 				m.giveBack(d)
 				release()
+				question, asks := errors.AsType[api.Question](err)
+				if client.Yes = true; !asks {
+					m.complain(err)
+					return
+				}
+				m.question(sheet.Sheet{Title: "Send it?", Note: string(question), Choices: []sheet.Choice{{Label: "Keep it in the field"}, {Label: "Send it", Do: func() {
+					if rest, given := strings.CutPrefix(m.field.Text(), d.Text); given && m.here() == d.Place {
+						m.write(func() { m.field.SetText(strings.TrimPrefix(rest, "\n")) })
+						m.attached = m.attached[min(len(d.Files), len(m.attached)):]
+					}
+					deliverBy(m, client, d, cmd, in, then)
+				}}}})
 				return
 			} else if hint != "" {
 				m.tell(hint)

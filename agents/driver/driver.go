@@ -73,6 +73,8 @@ type Turn struct {
 	// Briefing is teamroom's standing word to the agent. Prompt holds other
 	// people's text, and must reach the model as text alone.
 	Briefing, Prompt string
+	// Request is what is asked, without its context. It is empty where the prompt only has an answer given again.
+	Request string
 	// Pictures are PNGs that go with the prompt.
 	Pictures [][]byte
 	// Env is added to what the driver gives the agent.
@@ -89,6 +91,7 @@ type Turn struct {
 type Host interface {
 	// Writer takes what the program says beside its protocol, for the owner's eyes.
 	io.Writer
+	// Spawned tells that the agent is at work, and by which process if by any.
 	Spawned(proc.Process)
 	// Session gives the id by which the conversation can be resumed.
 	Session(id string)
@@ -109,8 +112,9 @@ type Host interface {
 
 // Usage is what a turn took.
 type Usage struct {
-	Model  string
-	Tokens int
+	// Why is the reason for the model, if the driver picked it.
+	Model, Why string
+	Tokens     int
 	// SessionCost is in dollars, for all turns of the conversation so far. It is 0 if unknown.
 	SessionCost float64
 }
@@ -145,7 +149,9 @@ type Permission struct {
 	// Title is its sort, and Detail all of it.
 	Title, Detail string
 	// Writes is the files that it would change, if it is an edit.
-	Writes  []string
+	Writes []string
+	// Free says that such an edit needs nobody's yes within the worktree.
+	Free    bool
 	Sandbox Sandbox
 }
 

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -186,14 +184,8 @@ func (js *Jobs) Start(j Job, env proc.Env) (Job, error) {
 		return j, err
 	}
 	ctx, stop := context.WithCancel(js.life)
-	cmd, out := exec.CommandContext(ctx, program, words[1:]...), &bounded{file: file}
+	cmd, out := proc.Command(ctx, program, words[1:]...), &bounded{file: file}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.Dir, env.With(variable+"="+j.ID), out, out
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-	cmd.Cancel = func() error {
-		p, _ := proc.Of(cmd.Process.Pid)
-		proc.Kill(p)
-		return nil
-	}
 	if err = js.Store.Update(func(tx *store.Tx) error { js.keep(tx, j); return cmd.Start() }); err != nil {
 		stop()
 		return j, errors.Join(err, file.Close(), os.Remove(j.Output))

@@ -319,7 +319,7 @@ func tellIfBeaten(tx *store.Tx, e Entry, speaker string) error {
 	// It quotes neither, as that would outlast their deletion.
 	words := fmt.Sprintf("%s's write to the key %s. %s wrote to it first, while their machines were apart; adopt theirs, version %d.",
 		tx.Rules().Speaker(e.Header), code(e.Key), tx.Rules().Speaker(winner.Header), winner.Version)
-	m := room.Message{Text: words + " " + room.LinkTo(winner.Target), Mentions: []room.Mention{{Person: cmp.Or(e.For, e.Person)}}}
+	m := room.Message{Text: words + " " + room.LinkToThread(winner.Target), Mentions: []room.Mention{{Person: cmp.Or(e.For, e.Person)}}}
 	_, err := write(tx, room.Header{Stream: e.Stream, Thread: e.Thread, Agent: speaker}, m, Item{Sort: Lost, Paths: e.Paths, Tokens: e.Tokens, Replaces: winner.ID, Length: len(words)}, once)
 	return err
 }

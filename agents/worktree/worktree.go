@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"teamroom/internal/git"
 )
@@ -46,18 +47,28 @@ func (t Tree) hasBranch(ctx context.Context, g git.Runner) bool {
 	return err == nil
 }
 
-func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, error) {
+// adding is held while a worktree gets its folder, which another agent in the thread would pick too.
+var adding sync.Mutex
+
+func (t Tree) add(ctx context.Context, g git.Runner, parent string) (string, error) {
+	adding.Lock()
+	defer adding.Unlock()
 	first := filepath.Join(parent, filepath.Base(t.Branch))
 	dir := first
 	for n := 2; exists(dir); n++ {
 		dir = fmt.Sprintf("%s.%d", first, n)
 	}
+	_, err := g.Run(ctx, t.Project, "worktree", "add", "--quiet", "--no-checkout", "--", dir, t.Branch)
+	return dir, err
+}
+
+func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, error) {
 	// The files come in a second step, under the settings of the new git
 	// directory, whose conditional includes may name other drivers.
-	if _, err := g.Run(ctx, t.Project, "worktree", "add", "--quiet", "--no-checkout", "--", dir, t.Branch); err != nil {
+	dir, err := t.add(ctx, g, parent)
+	if err != nil {
 		return Tree{}, err
 	}
-	var err error
 	if t.Repo, err = g.Discover(ctx, dir); err != nil {
 		return Tree{}, err
 	}

@@ -39,7 +39,7 @@ func (gs *Goals) Move(tx *store.Tx, request talk.Message, to room.SpaceID) (stri
 		return "", nil
 	}
 	e, err := gs.Say(tx, talk.Where{Space: to}, room.Message{Text: "@team goal: " + strings.TrimSpace(addressed.ReplaceAllString(request.Text, ""))}, "move "+request.ID.String())
-	return "That needs the project, so it is now a goal in " + tx.Rules().Label(to, tx.Me().ID) + ": " + room.LinkTo(e.ID), err
+	return "That needs the project, so it is now a goal in " + tx.Rules().Label(to, tx.Me().ID) + ": " + room.LinkToThread(e.ID), err
 }
 
 // Unmoved returns a card for each request that waits for your word.

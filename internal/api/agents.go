@@ -100,6 +100,8 @@ type Agent struct {
 	State AgentState `json:"state"`
 	Step  string     `json:"step"`
 	Turns []Turn     `json:"turns,omitempty"`
+	// A specialist has a badge.
+	Badge
 	// Terms is how it may be asked. Messages and Tokens are today's, in your spaces.
 	Terms    string `json:"terms"`
 	Messages int    `json:"messages"`

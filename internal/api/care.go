@@ -21,11 +21,11 @@ var (
 		Example: "teamroom vacuum",
 	}}
 	Backup = Command[FileInput, None]{Spec{
-		Name: "backup", Slash: "backup", Help: "Write every team's history and this machine's keys to a file",
+		Name: "backup", AtMachine: true, Slash: "backup", Help: "Write every team's history and this machine's keys to a file",
 		Example: "teamroom backup ~/teamroom.zip", Always: true,
 	}}
 	Restore = Command[FileInput, Restored]{Spec{
-		Name: "restore", Slash: "restore", Help: "Bring in what a backup has and this machine lacks",
+		Name: "restore", AtMachine: true, Slash: "restore", Help: "Bring in what a backup has and this machine lacks",
 		Example: "teamroom restore ~/teamroom.zip", Always: true,
 	}}
 )

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
@@ -41,6 +42,14 @@ type Spec struct {
 	Reads bool
 	// Environ sends the caller's environment with it.
 	Environ bool
+	// AtMachine refuses it on the daemon's own SSH port, which offers no way to run a program.
+	AtMachine bool
+	// Copies says that a TUI offers its row to be copied.
+	Copies bool
+	// TakesKeys marks one that does not ask before an input that looks like a key, as that stays on this machine or is refused.
+	TakesKeys bool
+	// Secret, if set, is asked for by a masked prompt, and goes with it.
+	Secret string
 	// Hidden commands serve the TUI and completion, and are no subcommands.
 	Hidden bool
 	// Table says that the rows' tabs are columns to be aligned.
@@ -102,6 +111,7 @@ const (
 	OfMeeting  Subject = "meeting"
 	OfSession  Subject = "session"
 	OfMachine  Subject = "machine"
+	OfRoutine  Subject = "routine"
 	OfSwitch   Subject = "switch"
 )
 
@@ -152,13 +162,23 @@ func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 		if input, ok := reflect.TypeAssert[checked](reflect.ValueOf(in)); ok && input.check() != nil {
 			return input.check()
 		}
-		return c.stream(ctx, client, *in, func(out Out, raw json.RawMessage) error {
+		take := func(out Out, raw json.RawMessage) error {
 			row := Row{JSON: raw}
 			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
 				row.Plain = s.String()
 			}
 			return each(row)
-		})
+		}
+		if input, ok := reflect.TypeAssert[glancing](reflect.ValueOf(in)); !ok || !input.passive() {
+			return c.stream(ctx, client, *in, take)
+		}
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		client.NoStart, client.Build = true, Build{}
+		if err := c.stream(ctx, client, *in, take); !errors.Is(err, ErrStopped) {
+			return err
+		}
+		return nil
 	}
 	fields := reflect.ValueOf(in).Elem()
 	for _, f := range reflect.VisibleFields(fields.Type()) {
@@ -287,9 +307,19 @@ func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (text [][]int, 
 // checked is an input with a rule of usage that its tags cannot say.
 type checked interface{ check() error }
 
+// glancing is an input that may ask for a look which starts no daemon, replaces none, and has nothing to say if none runs.
+type glancing interface{ passive() bool }
+
 // Run fills in the positional arguments, once the flags have been parsed, and
 // runs the command.
 func (b *Binding) Run(ctx context.Context, client Client, words []string, each func(Row) error) error {
+	if err := b.fill(words); err != nil {
+		return err
+	}
+	return b.run(ctx, client, each)
+}
+
+func (b *Binding) fill(words []string) error {
 	for _, a := range b.Args {
 		switch {
 		case len(words) == 0 && !a.Optional():
@@ -310,5 +340,5 @@ func (b *Binding) Run(ctx context.Context, client Client, words []string, each f
 	if len(words) > 0 {
 		return UsageError(fmt.Sprintf("did not expect %.40q", words[0]))
 	}
-	return b.run(ctx, client, each)
+	return nil
 }

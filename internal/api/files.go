@@ -29,7 +29,7 @@ var (
 		Example: "teamroom import slack ~/Downloads/export.zip",
 	}}
 	Export = Command[ExportInput, None]{Spec{
-		Name: "export", Slash: "export", Help: "Write all that you may read as JSON lines and Markdown, with files",
+		Name: "export", AtMachine: true, Slash: "export", Help: "Write all that you may read as JSON lines and Markdown, with files",
 		Example: "teamroom export ~/acme-history",
 	}}
 	// Picture gives a picture as a PNG that fits in some pixels.

@@ -62,7 +62,7 @@ var (
 		Example: "teamroom cancel 2",
 	}}
 	SpaceSetup = Command[LocalInput, Text]{Spec{
-		Name: "space setup", Slash: "space setup", Help: "Show or set the command that makes a space's new worktrees ready on this machine",
+		Name: "space setup", AtMachine: true, Slash: "space setup", Help: "Show or set the command that makes a space's new worktrees ready on this machine",
 		Example: "teamroom space setup --space weather 'npm ci'",
 	}}
 	SpaceLend = Command[LocalInput, Text]{Spec{

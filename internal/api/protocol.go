@@ -50,6 +50,11 @@ type Caller struct {
 	Agent   string   `json:"agent,omitempty"`
 	Session string   `json:"session,omitempty"`
 	Env     []string `json:"env,omitempty"`
+	// Remote says that its TUI is at the far end of SSH, and Served that this is the daemon's own port.
+	Remote bool `json:"remote,omitempty"`
+	Served bool `json:"served,omitempty"`
+	// Secret is what a command's masked prompt was given.
+	Secret string `json:"secret,omitempty"`
 }
 
 // Request runs one command.

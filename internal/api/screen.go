@@ -14,7 +14,7 @@ var (
 	// WatchSheet sends a Sheet now and whenever it changes.
 	WatchSheet = Command[SheetInput, Sheet]{Spec{Name: "watch sheet", Hidden: true}}
 	// WatchAlerts sends the notifications that are for a terminal.
-	WatchAlerts = Command[AlertsInput, Alert]{Spec{Name: "watch alerts", Hidden: true}}
+	WatchAlerts = Command[None, Alert]{Spec{Name: "watch alerts", Hidden: true}}
 	// Attend says that the owner is there, and where they are typing if they are.
 	Attend = Command[Place, None]{Spec{Name: "attend", Hidden: true, Attends: true}}
 	// Seen marks a conversation read, up to an arrival.
@@ -51,9 +51,13 @@ type Overview struct {
 	// Farewell says why the last one ended by itself.
 	Farewell string
 	// Problem is what keeps this machine from the others, if anything does.
-	Problem string
-	Groups  []string
-	Look    Look
+	Problem  string
+	Groups   []string
+	Snippets []Snippet
+	Extras   []Extra
+	// Newest is the conversation of the specialist that was made for you last.
+	Newest room.SpaceID
+	Look   Look
 }
 
 // Look is the settings that a TUI goes by.
@@ -96,11 +100,6 @@ type Update struct {
 	Older, Newer bool
 	// Newest is the newest arrival.
 	Newest uint64
-}
-
-// AlertsInput says whether a terminal is at the far end of SSH.
-type AlertsInput struct {
-	Remote bool
 }
 
 // Alert is a notification.

@@ -12,11 +12,11 @@ import (
 // The commands about the agents that you start by hand.
 var (
 	Connect = Command[ConnectInput, None]{Spec{
-		Name: "connect", Slash: "connect", Environ: true, Help: "Give the agents that you start by hand teamroom's tools and its pre-edit hook",
+		Name: "connect", AtMachine: true, Slash: "connect", Environ: true, Help: "Give the agents that you start by hand teamroom's tools and its pre-edit hook",
 		Example: "teamroom connect\nteamroom connect --undo",
 	}}
 	RunJob = Command[JobInput, Job]{Spec{
-		Name: "run", Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
+		Name: "run", AtMachine: true, TakesKeys: true, Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
 		Help:    "Have the daemon run a long command, and tell the agent that asked when it ends",
 		Example: "teamroom run --wake 'fix any failures' -- npm test\nteamroom run --list",
 	}}

@@ -65,6 +65,11 @@ const (
 	TraceSheet       SheetName = "trace"
 	TouchedSheet     SheetName = "touched"
 	TouchedFileSheet SheetName = "touched file"
+	SelfSheet        SheetName = "self"
+	SnippetsSheet    SheetName = "snippets"
+	AppsSheet        SheetName = "apps"
+	AppListSheet     SheetName = "app list"
+	ScriptsSheet     SheetName = "scripts"
 	GIFSheet         SheetName = "gif"
 )
 
@@ -80,7 +85,7 @@ const (
 	ShowCommand   = "tui sheet"  // name, of
 	KeyCommand    = "tui key"    // action
 	TypeCommand   = "tui type"   // text for the field
-	LinkCommand   = "tui link"   // a web address to open
+	LinkCommand   = "tui link"   // a web address or one of teamroom's links, to open
 	ViewCommand   = "tui view"   // message, and which of its pictures
 	CardCommand   = "tui card"   // id
 	AttachCommand = "tui attach" // path

@@ -188,13 +188,16 @@ type Space struct {
 	Goal     string `json:"goal"`
 	DoneWhen string `json:"done_when"`
 	Met      bool   `json:"met"`
-	// Crew counts the agents that @agents would wake there. Only a TUI is told.
-	Crew    int      `json:"crew,omitempty"`
-	Meeting bool     `json:"meeting"`
-	Muted   bool     `json:"muted"`
-	Slow    string   `json:"slow"`
-	Posting string   `json:"posting"`
-	People  []string `json:"people"`
+	// Crew counts the agents that @agents would wake there, and Specialists those of @everyone. Answering says who takes
+	// a message that names nobody, if anyone does. Only a TUI is told these.
+	Specialists int      `json:"specialists,omitempty"`
+	Answering   string   `json:"answering,omitempty"`
+	Crew        int      `json:"crew,omitempty"`
+	Meeting     bool     `json:"meeting"`
+	Muted       bool     `json:"muted"`
+	Slow        string   `json:"slow"`
+	Posting     string   `json:"posting"`
+	People      []string `json:"people"`
 	// Barred is why you cannot begin a message there, if you cannot.
 	Barred string `json:"barred,omitempty"`
 }

@@ -39,7 +39,7 @@ var (
 		Example: "teamroom vote 3fa9 yes",
 	}}
 	Search = Command[SearchInput, Hit]{Spec{
-		Name: "search", Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
+		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
 		Example: "teamroom search deploy from:rin in:ship after:2031-01-31",
 	}}
 	Pin = Command[MarkInput, None]{Spec{

@@ -13,16 +13,16 @@ var (
 		Name: "init", Slash: "init", Help: "Set your handle and your team's name",
 		Example: "teamroom init --name rin --team-name acme",
 	}}
-	Status = Command[None, Report]{Spec{
+	Status = Command[StatusInput, Report]{Spec{
 		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
-		Example: "teamroom status --json", Table: true,
+		Example: "teamroom status --json\nteamroom status --short", Table: true,
 	}}
 	Teams = Command[None, Team]{Spec{
 		Name: "teams", Slash: "teams", Help: "List the teams on this machine",
 		Example: "teamroom teams", Table: true, Always: true,
 	}}
 	Invite = Command[InviteInput, Invitation]{Spec{
-		Name: "invite", Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
+		Name: "invite", Copies: true, Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
 	}}
 	Join = Command[JoinInput, Identity]{Spec{
@@ -132,9 +132,14 @@ type Report struct {
 	// Problems each name something that does not work, and the next step.
 	Problems []string `json:"problems"`
 	PID      int      `json:"pid"`
+	// Short, with --short, stands for all the rest.
+	Short *Glance `json:"short,omitempty"`
 }
 
 func (r Report) String() string {
+	if r.Short != nil {
+		return r.Short.String()
+	}
 	lines := []string{r.Identity.String()}
 	if r.Call != nil {
 		lines = append(lines, "", r.Call.String())

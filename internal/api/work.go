@@ -34,7 +34,7 @@ var (
 	// ShowFile gives one of those to be drawn.
 	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true}}
 	Shell    = Command[ShellInput, Launch]{Spec{
-		Name: "shell", Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
+		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"", Launches: true,
 	}}
 	Land = Command[StopInput, None]{Spec{
@@ -109,9 +109,11 @@ type Traced struct {
 	Outcome string  `json:"outcome"`
 	Answer  room.ID `json:"answer"`
 	Model   string  `json:"model"`
-	Files   int     `json:"files"`
-	Tokens  int     `json:"tokens"`
-	Cost    float64 `json:"cost"`
+	// Why is the reason for the model, if that was picked.
+	Why    string  `json:"why,omitempty"`
+	Files  int     `json:"files"`
+	Tokens int     `json:"tokens"`
+	Cost   float64 `json:"cost"`
 	// Commands is its last ones, each with its exit code and time.
 	Commands []string `json:"commands,omitempty"`
 }
@@ -127,10 +129,18 @@ func (t Traced) Woke() string {
 // Took says how it ended, and what it took.
 func (t Traced) Took() string {
 	return t.Outcome + when(t.Model != "", " · "+text.Line(t.Model)) + " · " + text.Count(t.Files, "file", "files") + " · " +
-		text.Count(t.Tokens, "token", "tokens") + when(t.Cost > 0, fmt.Sprintf(" · $%.2f", t.Cost))
+		text.Count(t.Tokens, "token", "tokens") + when(t.Cost > 0, strings.Replace(fmt.Sprintf(" · $%.2f", t.Cost), "$0.00", "under 1¢", 1))
+}
+
+// Details is why its model was picked, and its commands.
+func (t Traced) Details() []string {
+	if t.Why == "" {
+		return t.Commands
+	}
+	return append([]string{"Why that model: " + text.Clip(t.Why, 200)}, t.Commands...)
 }
 
 func (t Traced) String() string {
 	indent := strings.Repeat("  ", min(t.Depth, 6))
-	return indent + strings.Join(append([]string{t.Woke(), t.Took()}, t.Commands...), "\n  "+indent)
+	return indent + strings.Join(append([]string{t.Woke(), t.Took()}, t.Details()...), "\n  "+indent)
 }

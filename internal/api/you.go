@@ -84,7 +84,7 @@ var (
 		Example: "teamroom later cancel 7c01",
 	}}
 	Config = Command[ConfigInput, ConfigRow]{Spec{
-		Name: "config", Slash: "config", Help: "Show or change the settings in config.yaml",
+		Name: "config", TakesKeys: true, Slash: "config", Help: "Show or change the settings in config.yaml",
 		Example: "teamroom config\nteamroom config keywords deploy, outage", Table: true, Always: true,
 	}}
 )

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"teamroom/internal/slack"
 	"unicode/utf8"
 
 	"teamroom/internal/text"
@@ -38,7 +39,7 @@ type importer struct {
 	ctx    context.Context
 	store  *store.Store
 	export *export
-	names
+	slack.Names
 	members map[string]room.PersonID
 }
 
@@ -52,7 +53,7 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 	defer x.Close()
 	im := &importer{
 		Counts: Counts{Skipped: map[string]int{}}, ctx: ctx, store: s, export: x,
-		names: names{map[string]string{}, map[string]string{}}, members: map[string]room.PersonID{},
+		Names: slack.Names{People: map[string]string{}, Channels: map[string]string{}}, members: map[string]room.PersonID{},
 	}
 	// Without these lists, names would be wrong for good, or private talk made open.
 	users, err := readList[user](x, "users.json")
@@ -70,7 +71,7 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 	}
 	for i, c := range channels {
 		if err == nil {
-			progress(im.channels[c.ID], i, len(channels))
+			progress(im.Channels[c.ID], i, len(channels))
 			err = im.channel(c)
 		}
 	}
@@ -80,9 +81,9 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 func (im *importer) meet(users []user) {
 	people := im.store.Rules().People()
 	for _, u := range users {
-		im.people[u.ID] = im.stranger(u.Profile.DisplayName, u.Name, u.Profile.RealName, u.ID)
+		im.People[u.ID] = im.stranger(u.Profile.DisplayName, u.Name, u.Profile.RealName, u.ID)
 		if i := slices.IndexFunc(people, func(p rules.Person) bool { return p.Login != "" && strings.EqualFold(p.Login, u.Profile.Email) }); i >= 0 {
-			im.people[u.ID], im.members[u.ID] = people[i].Handle, people[i].ID
+			im.People[u.ID], im.members[u.ID] = people[i].Handle, people[i].ID
 		}
 	}
 }
@@ -119,11 +120,11 @@ func (im *importer) channelList() (all []channel, err error) {
 			if c.direct {
 				name = "dm"
 				for _, id := range c.Members {
-					name += "-" + cmp.Or(im.people[id], id)
+					name += "-" + cmp.Or(im.People[id], id)
 				}
 			}
 			c.ID = cmp.Or(c.ID, c.Name)
-			im.channels[c.ID], all = spaceName(name), append(all, c)
+			im.Channels[c.ID], all = spaceName(name), append(all, c)
 		}
 	}
 	return all, nil
@@ -139,7 +140,7 @@ func (im *importer) spaceFor(tx *store.Tx, c channel) (room.SpaceID, error) {
 	if id, _ := destinations.Get(tx, []byte(c.ID)); !id.IsZero() && !tx.Rules().Space(id).Closed && tx.Rules().MayRead(me, room.TalkIn(id)) {
 		return id, nil
 	}
-	name, mark := im.channels[c.ID], "Imported from Slack, "+c.ID
+	name, mark := im.Channels[c.ID], "Imported from Slack, "+c.ID
 	for _, s := range tx.Rules().SpacesOf(me) {
 		if c.Private && s.Private && s.Topic == mark && s.Creator == me || !c.Private && !s.Private && room.SameName(name, s.Name) {
 			return s.ID, nil
@@ -151,7 +152,7 @@ func (im *importer) spaceFor(tx *store.Tx, c channel) (room.SpaceID, error) {
 	}
 	im.Spaces++
 	destinations.Put(tx, []byte(c.ID), first.Stream.Space)
-	if purpose := im.convert(c.Purpose.Value); purpose != "" && len(purpose) <= rules.MaxTopic {
+	if purpose := im.Convert(c.Purpose.Value); purpose != "" && len(purpose) <= rules.MaxTopic {
 		_, err = tx.Write(rules.Purposed.Draft(tx.Rules().On(first.Stream), rules.Purpose{Text: purpose}))
 	}
 	if c.Private && err == nil {
@@ -230,7 +231,7 @@ func (im *importer) message(tx *store.Tx, c channel, space room.SpaceID, m messa
 		im.Present++
 		return nil
 	}
-	words := im.convert(m.words())
+	words := im.Convert(m.words())
 	switch {
 	case housekeeping.MatchString(m.Subtype):
 		return errors.New("joins, leaves and other notices")
@@ -246,7 +247,7 @@ func (im *importer) message(tx *store.Tx, c channel, space room.SpaceID, m messa
 		}
 	}
 	source := &room.Source{Edited: m.Edited != nil, Person: im.members[m.User], Reactions: map[string][]string{}}
-	source.Author = cmp.Or(im.people[m.User], im.stranger(m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, when(m.BotID != "", "bot")))
+	source.Author = cmp.Or(im.People[m.User], im.stranger(m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, when(m.BotID != "", "bot")))
 	for _, r := range m.Reactions {
 		name, _, _ := strings.Cut(r.Name, "::")
 		emoji, err := text.Emoji(name)
@@ -254,7 +255,7 @@ func (im *importer) message(tx *store.Tx, c channel, space room.SpaceID, m messa
 			emoji = ":" + name + ":"
 		}
 		for _, id := range r.Users {
-			source.Reactions[emoji] = append(source.Reactions[emoji], cmp.Or(im.people[id], id))
+			source.Reactions[emoji] = append(source.Reactions[emoji], cmp.Or(im.People[id], id))
 		}
 	}
 	if _, err := tx.Write(room.Said.Draft(h, room.Message{Text: words, Source: source})); err != nil {

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"teamroom/internal/slack"
 	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
@@ -113,14 +114,14 @@ type channel struct {
 }
 
 type message struct {
-	Subtype    string      `json:"subtype"`
-	TS         json.Number `json:"ts"`
-	Thread     string      `json:"thread_ts"`
-	Text       string      `json:"text"`
-	User       string      `json:"user"`
-	Username   string      `json:"username"`
-	BotID      string      `json:"bot_id"`
-	Profile    profile     `json:"user_profile"`
+	Subtype string      `json:"subtype"`
+	TS      json.Number `json:"ts"`
+	Thread  string      `json:"thread_ts"`
+	slack.Content
+	User       string  `json:"user"`
+	Username   string  `json:"username"`
+	BotID      string  `json:"bot_id"`
+	Profile    profile `json:"user_profile"`
 	BotProfile struct {
 		Name string `json:"name"`
 	} `json:"bot_profile"`
@@ -129,40 +130,14 @@ type message struct {
 		Name  string   `json:"name"`
 		Users []string `json:"users"`
 	} `json:"reactions"`
-	File        *file  `json:"file"`
-	Files       []file `json:"files"`
-	Attachments []struct {
-		Pretext, Title, Text, Fallback string
-		TitleLink                      string `json:"title_link"`
-		FromURL                        string `json:"from_url"`
-	} `json:"attachments"`
-	Blocks []block `json:"blocks"`
+	File  *file  `json:"file"`
+	Files []file `json:"files"`
 	// Of a message_changed: the message as it became.
 	Message *message `json:"message"`
 }
 
 type file struct {
 	Name, Title, Permalink string
-}
-
-// block is a part of a message's layout. Its text is a string or another block.
-type block struct {
-	Text             json.RawMessage
-	Fields, Elements []block
-}
-
-func (b block) words() (parts []string) {
-	var plain string
-	var inner block
-	if json.Unmarshal(b.Text, &plain) == nil {
-		parts = append(parts, plain)
-	} else if json.Unmarshal(b.Text, &inner) == nil {
-		parts = inner.words()
-	}
-	for _, part := range slices.Concat(b.Fields, b.Elements) {
-		parts = append(parts, part.words()...)
-	}
-	return parts
 }
 
 // micros reads a Slack time, such as "1452988821.000002". It is zero if it is none.
@@ -177,18 +152,10 @@ func micros(ts string) int64 {
 
 // words is all that a message says, in Slack's markup.
 func (m message) words() string {
-	parts := []string{m.Text}
-	if m.Text == "" {
-		parts = block{Elements: m.Blocks}.words()
+	if m.Text != "" {
+		m.Blocks = nil // in an export they say the same
 	}
-	for _, a := range m.Attachments {
-		if a.TitleLink != "" && a.Title != "" {
-			a.Title = "<" + a.TitleLink + "|" + a.Title + ">"
-		}
-		if a.FromURL == "" { // or else it is only Slack's preview of a link
-			parts = append(parts, a.Pretext, a.Title, a.Text, when(a.Pretext+a.Title+a.Text == "", a.Fallback))
-		}
-	}
+	parts := []string{m.Words()}
 	if m.File != nil {
 		m.Files = append(m.Files, *m.File)
 	}

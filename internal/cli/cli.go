@@ -20,6 +20,7 @@ import (
 	"teamroom/internal/daemon"
 	"teamroom/internal/proc"
 	"teamroom/internal/text"
+	"teamroom/room"
 )
 
 // Version is this release's.
@@ -39,8 +40,8 @@ type app struct {
 	stdout, stderr io.Writer
 	program        string
 
-	team      string
-	json, yes bool
+	team, link string
+	json, yes  bool
 	// parsed is set once cobra has accepted the words, so that any error
 	// before it is one of usage.
 	parsed bool
@@ -53,7 +54,11 @@ func Main() int {
 	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable()
 	root := a.root()
-	root.SetArgs(shield(os.Args[1:]))
+	args := shield(os.Args[1:])
+	if len(args) > 0 && room.IsLink(args[0]) {
+		a.link, args = args[0], args[1:]
+	}
+	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[api.UsageError](err)
 	switch {
@@ -75,7 +80,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "teamroom",
 		Short: "A room in the terminal for a few people and their coding agents",
 		Long: "A room in the terminal for a few people and their coding agents, machine to machine over Tailscale.\n" +
-			"With no command it opens the room.",
+			"With no command it opens the room, at a teamroom:// link if one is given.",
 		Example:       "  teamroom\n  teamroom invite sam\n  teamroom say --space weather '@rin.claude add a test for the parser'",
 		Version:       Version,
 		SilenceErrors: true, SilenceUsage: true,
@@ -94,7 +99,9 @@ func (a *app) root() *cobra.Command {
 			a.add(root, d)
 		}
 	}
-	root.AddCommand(append(a.agentCommands(), a.daemonCommand(), a.versionCommand())...)
+	root.AddCommand(append(a.agentCommands(), a.versionCommand())...)
+	group, _, _ := root.Find([]string{"daemon"})
+	group.AddCommand(a.daemonCommands()...)
 	return root
 }
 
@@ -129,12 +136,12 @@ func (a *app) client() api.Client {
 const shieldMark = "\x00"
 
 // shield keeps text such as "- first item" or "-1 from me" from being read as
-// a flag. No flag has a space in its name.
+// a flag. No flag has a space in its name, or is a digit.
 func shield(args []string) []string {
 	out := make([]string, len(args))
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
-		if out[i] = arg; strings.HasPrefix(arg, "-") && strings.ContainsAny(name, " \t\n") {
+		if out[i] = arg; strings.HasPrefix(arg, "-") && (strings.ContainsAny(name, " \t\n") || strings.IndexAny(name, "0123456789") == 1) {
 			out[i] = shieldMark + arg
 		}
 	}

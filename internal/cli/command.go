@@ -106,6 +106,12 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 	if client.Agent, client.Session = a.byHand(); spec.Environ {
 		client.Env = a.env
 	}
+	if spec.Secret != "" && len(words) == len(binding.Args) {
+		var err error
+		if client.Secret, err = a.secret(ctx, spec.Secret); err != nil {
+			return err
+		}
+	}
 	err := binding.Run(ctx, client, words, each)
 	if question, asks := errors.AsType[api.Question](err); asks && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) {
 		if err = a.confirm(ctx, question); err == nil {
@@ -128,6 +134,18 @@ func (a *app) confirm(ctx context.Context, question api.Question) error {
 		return errors.New("nothing was changed")
 	}
 	return nil
+}
+
+// secret reads one from the terminal without showing it, or else from standard input.
+func (a *app) secret(ctx context.Context, prompt string) (string, error) {
+	state, notTerminal := term.GetState(os.Stdin.Fd())
+	if notTerminal != nil {
+		return a.readText(ctx)
+	}
+	defer func() { _ = term.Restore(os.Stdin.Fd(), state); fmt.Fprintln(a.stderr) }() // after Ctrl+C too
+	fmt.Fprint(a.stderr, prompt, ", which is not shown: ")
+	raw, err := patiently(ctx, func() ([]byte, error) { return term.ReadPassword(os.Stdin.Fd()) })
+	return string(raw), err
 }
 
 // patiently waits for a read, which a signal does not interrupt.

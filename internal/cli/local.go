@@ -18,13 +18,21 @@ import (
 )
 
 func (a *app) openRoom(ctx context.Context) error {
+	if a.link != "" {
+		if passed, err := api.PassLink.Call(ctx, a.client(), api.NameInput{Name: a.link}); err != nil {
+			return err
+		} else if passed {
+			fmt.Fprintln(a.stderr, "Opened in the TUI that is running.")
+			return nil
+		}
+	}
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
 		return api.UsageError("the room needs a terminal; scripts use commands such as `teamroom say` and `teamroom read`")
 	}
 	// A closed pane still gets its draft saved.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	return tui.Run(ctx, tui.Options{Client: a.client(), Env: a.env, Input: os.Stdin, Output: os.Stdout, Host: a.host()})
+	return tui.Run(ctx, tui.Options{Client: a.client(), Env: a.env, Input: os.Stdin, Output: os.Stdout, Host: a.host(), Link: a.link})
 }
 
 func local(name, help string, run func(context.Context) error) *cobra.Command {
@@ -46,17 +54,16 @@ func (a *app) versionCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) daemonCommand() *cobra.Command {
-	cmd := group("daemon", "Run, stop or look at the daemon, which any command starts by itself")
-	cmd.AddCommand(
+func (a *app) daemonCommands() []*cobra.Command {
+	all := []*cobra.Command{
 		local("run", "Run the daemon in the foreground", a.runDaemon),
 		local("stop", "Stop the daemon, and return once it has ended", a.stopDaemon),
 		local("status", "Say whether the daemon runs; exit 1 if not", a.daemonStatus),
-	)
-	for _, sub := range cmd.Commands() {
+	}
+	for _, sub := range all {
 		sub.Example = "  teamroom daemon " + sub.Name()
 	}
-	return cmd
+	return all
 }
 
 func (a *app) runDaemon(ctx context.Context) error {

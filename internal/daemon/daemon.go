@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"teamroom/internal/sshd"
+	"teamroom/tui"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -79,7 +81,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	shared, err := team.NewShared(home, o.Program, o.Env, o.Tailnet, o.Build.Version, log)
+	shared, err := team.NewShared(home, o.Program, o.Env, o.Tailnet, o.Build.Version, func(line string) error { _, err := api.ParseLine(line); return err }, log)
 	if err != nil {
 		return err
 	}
@@ -90,6 +92,9 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 			}
 		}
 	})
+	tasks.Go(func() {
+		_ = shared.Settings.Touched.Until(ctx, func() (bool, error) { shared.Self.Commit(ctx, "you"); return false, nil })
+	})
 	tasks.Go(func() { shared.Machine.Run(ctx) })
 	teams, err := team.Open(ctx, shared)
 	// The port opens after the teams, or their peers would be turned away.
@@ -99,7 +104,17 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	}
 	listener, err := o.Home.listen()
 	if err == nil {
-		accept(ctx, listener, serve.New(teams, o.Build, stop), log)
+		server := serve.New(teams, o.Build, stop)
+		var serving sync.WaitGroup
+		shared.SSH.Show = func(session context.Context, t sshd.Terminal) error {
+			client := server.Client(ctx)
+			client.Served = true
+			return tui.Run(session, tui.Options{Client: client, Env: t.Env, Input: t, Output: t, Sizes: t.Sizes})
+		}
+		serving.Go(func() { server.Run(ctx) })
+		serving.Go(func() { teams.Attend(ctx) })
+		accept(ctx, listener, server, log)
+		serving.Wait()
 	}
 	return errors.Join(err, teams.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/rules"
+	"teamroom/room/store"
 	peers "teamroom/sync"
 	"teamroom/sync/tailnet"
 )
@@ -67,6 +69,16 @@ func Examine(ctx context.Context, t *team.Team, machine team.Shared, version str
 	for _, name := range machine.Machine.Working() {
 		tell(Finding{Fine, "agents", name + " is signed in"})
 	}
+	endpoints := machine.Models.Get().Endpoints
+	for _, name := range slices.Sorted(maps.Keys(endpoints)) {
+		if key, err := endpoints[name].Secret(ctx, machine.Env); err != nil {
+			tell(Finding{Fault, "the endpoint " + name, err.Error()})
+		} else if _, err := endpoints[name].Offered(ctx, key); err != nil {
+			tell(Finding{Warning, "the endpoint " + name, err.Error()})
+		} else {
+			tell(Finding{Fine, "the endpoint " + name, "it answers"})
+		}
+	}
 	for _, f := range Local(ctx, t, machine) {
 		tell(f)
 	}
@@ -82,6 +94,23 @@ func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Find
 	}
 	for _, problem := range machine.Settings.Problems() {
 		found = append(found, Finding{Fault, "settings", problem.Error()})
+	}
+	for _, problem := range machine.Self.Load() {
+		found = append(found, Finding{Fault, "your files", problem.Error()})
+	}
+	problems, _ := store.Read(t.Store, t.Staff.Problems)
+	for _, problem := range problems {
+		found = append(found, Finding{Fault, "specialists", problem.Error()})
+	}
+	for _, problem := range []error{machine.SSH.Keep(), machine.Hooks.Keep(), machine.Push.Problem()} {
+		if problem != nil {
+			found = append(found, Finding{Fault, "reach", problem.Error()})
+		}
+	}
+	for _, app := range machine.Apps.All() {
+		if !app.Off && machine.Apps.Altered(app.ID) {
+			found = append(found, Finding{Warning, "apps", fmt.Sprintf("%s is stopped, as its files have changed; `teamroom app reload %[1]s` approves them", app.ID)})
+		}
 	}
 	for _, path := range t.SetAside() {
 		found = append(found, Finding{Warning, "store", "a damaged store was set aside as " + path +

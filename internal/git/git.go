@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"teamroom/internal/proc"
@@ -139,4 +140,10 @@ func (r Runner) output(ctx context.Context, dir string, settings [][2]string, mo
 		return stdout.data, fmt.Errorf("git: %s (%w)", strings.Join(strings.Fields(stderr.String()), " "), err)
 	}
 	return stdout.data, nil
+}
+
+// Init makes a folder a repository.
+func (r Runner) Init(ctx context.Context, dir string) (Repo, error) {
+	_, err := r.run(ctx, dir, nil, "init", "--quiet", "--template=", "--initial-branch=main")
+	return Repo{dir, filepath.Join(dir, ".git")}, err
 }

@@ -29,15 +29,32 @@ func Serve(ctx context.Context, client api.Client, version string) error {
 		if spec := d.Describe(); spec.Tool != "" {
 			tool := &sdk.Tool{Name: spec.Tool, Description: spec.Help + ".", InputSchema: schemaOf(d), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: spec.Reads}}
 			server.AddTool(tool, func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-				out, err := call(ctx, as(client, r), d, r.Params.Arguments)
-				if err != nil {
-					out = err.Error()
-				}
-				return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}, nil
+				return resultOf(call(ctx, as(client, r), d, r.Params.Arguments)), nil
 			})
 		}
 	}
+	// A daemon that is stopped is started only by a call, so apps' tools then come with the agent's next start.
+	quiet := client
+	quiet.NoStart = true
+	tools, _ := api.AppTools.List(ctx, quiet, api.None{})
+	for _, t := range tools {
+		var shape schema
+		if _ = json.Unmarshal(t.Schema, &shape); shape.Type != "object" { // the library takes no other
+			continue
+		}
+		tool := &sdk.Tool{Name: strings.Replace(t.Name, "/", "_", 1), Description: t.Description, InputSchema: t.Schema, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.Reads}}
+		server.AddTool(tool, func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return resultOf(api.AppTool.Call(ctx, as(client, r), api.AgentCall{Name: t.Name, Arguments: r.Params.Arguments})), nil
+		})
+	}
 	return server.Run(ctx, &sdk.StdioTransport{})
+}
+
+func resultOf(out string, err error) *sdk.CallToolResult {
+	if err != nil {
+		out = err.Error()
+	}
+	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
 }
 
 var known = regexp.MustCompile(`claude|codex|gemini|opencode`)

@@ -29,6 +29,8 @@ const (
 // Alert is a notification. Its text is clean.
 type Alert struct {
 	Title, Body string
+	// Aimed says that it is for you, and not just of a space that tells you of all.
+	Aimed bool
 }
 
 // Watcher finds one team's alerts.
@@ -116,7 +118,7 @@ func (w *Watcher) look() error {
 			e := tx.At(seq)
 			words, _ := personal.Reminded.Read(e.Event)
 			about, _ := talk.Get(tx, e.Target)
-			alerts = append(alerts, Alert{"Reminder", cmp.Or(words, about.Text)})
+			alerts = append(alerts, Alert{"Reminder", cmp.Or(words, about.Text), true})
 		}
 		w.reminders = nil
 		return alerts
@@ -124,12 +126,12 @@ func (w *Watcher) look() error {
 	waiting := map[string]bool{}
 	for _, card := range cards {
 		if waiting[card.ID] = card.Waiting; card.Waiting && !w.cards[card.ID] {
-			alerts = append(alerts, Alert{card.Title, card.Body})
+			alerts = append(alerts, Alert{card.Title, card.Body, true})
 		}
 	}
 	w.cards = waiting
 	for _, a := range alerts {
-		w.Tell(Alert{text.Clip(a.Title, 80), text.Clip(a.Body[:min(len(a.Body), 2000)], 200)})
+		w.Tell(Alert{text.Clip(a.Title, 80), text.Clip(a.Body[:min(len(a.Body), 2000)], 200), a.Aimed})
 	}
 	return err
 }
@@ -194,5 +196,5 @@ func (b *burst) alert(tx *store.Tx, rings bool) []Alert {
 		body = newest.Files[0].Name
 	}
 	b.told = []store.Seq{newest.Seq}
-	return []Alert{{title, body}}
+	return []Alert{{title, body, b.aimed}}
 }

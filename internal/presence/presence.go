@@ -100,7 +100,10 @@ func (a *Activity) Touch() {
 	}
 }
 
-func (a *Activity) left() time.Duration { return a.limit() - time.Since(time.Unix(0, a.last.Load())) }
+// Last is when the owner last did anything.
+func (a *Activity) Last() time.Time { return time.Unix(0, a.last.Load()) }
+
+func (a *Activity) left() time.Duration { return a.limit() - time.Since(a.Last()) }
 
 // Live is what presence needs of the team's connections.
 type Live interface {

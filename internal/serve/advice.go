@@ -29,9 +29,10 @@ func dismiss(c *call, in api.DismissInput) error {
 // offers finds one client's checkouts of the team's projects. The search runs
 // aside, and again only when the spaces that lack a folder change.
 type offers struct {
-	repo   string // that the client is in
-	sought []rules.Space
-	found  atomic.Pointer[map[room.SpaceID]string]
+	repo    string // that the client is in
+	service bool   // could be installed
+	sought  []rules.Space
+	found   atomic.Pointer[map[room.SpaceID]string]
 }
 
 func (o *offers) checkouts(c *call) map[room.SpaceID]string {
@@ -49,7 +50,7 @@ func (o *offers) checkouts(c *call) map[room.SpaceID]string {
 
 // advice returns the cards that take a newcomer to the next step. Each goes by
 // itself once that is taken.
-func (c *call) advice(tx *store.Tx, repo string, checkouts map[room.SpaceID]string, unreachable string, off []error) (cards []room.Card) {
+func (c *call) advice(tx *store.Tx, offers *offers, checkouts map[room.SpaceID]string, unreachable string, off []error) (cards []room.Card) {
 	add := func(card room.Card) {
 		if _, gone := dismissed.Get(tx, []byte(card.ID)); !gone {
 			card.Space = cmp.Or(card.Space, c.home(tx))
@@ -69,6 +70,7 @@ func (c *call) advice(tx *store.Tx, repo string, checkouts map[room.SpaceID]stri
 			offer(space.ID, space.Name, folder)
 		}
 	}
+	repo := offers.repo
 	name := room.Slug(filepath.Base(repo))
 	if repo != "" && name != "" && c.Agents.SpaceAt(tx, c.Dir).IsZero() && !slices.Contains(slices.Collect(maps.Values(checkouts)), repo) {
 		// A name alone is no reason to offer it for another project's space.
@@ -79,6 +81,12 @@ func (c *call) advice(tx *store.Tx, repo string, checkouts map[room.SpaceID]stri
 	}
 	for _, why := range off {
 		add(room.Card{ID: "off " + why.Error(), Title: "An agent is left off", Note: sentence(why.Error()) + " Then run /agents."})
+	}
+	if at := c.service(); offers.service && !at.Installed() {
+		add(room.Card{
+			ID: "service", Title: "Start teamroom when you log in?", Note: "Your messages then arrive, and your agents answer, before you have opened it.",
+			Actions: []room.Action{{Label: "Start it at login", Command: api.InstallService.Name}},
+		})
 	}
 	if len(tx.Rules().People()) == 1 && tx.Me().In() {
 		card := room.Card{

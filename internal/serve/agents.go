@@ -18,6 +18,7 @@ import (
 
 func (s *Server) agentCommands() {
 	list(s, api.Agents, func(c *call, in api.None) ([]api.Agent, error) {
+		c.Staff.Look(false)
 		rows, err := listAgents(c, in)
 		for _, problem := range c.teams.Machine.Problems() {
 			c.hint("Note: %v.", problem)
@@ -71,10 +72,14 @@ func listAgents(c *call, _ api.None) ([]api.Agent, error) {
 func agentRows(t *team.Team) ([]api.Agent, error) {
 	statuses, err := t.Agents.Statuses()
 	state, rows := t.Store.Rules(), []api.Agent{}
+	specialists, _ := store.Read(t.Store, agents.Specialists)
 	for _, s := range statuses {
 		row := api.Agent{
 			Name: agents.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
 			Terms: terms(state, s.Agent),
+		}
+		if slices.ContainsFunc(specialists, func(o agents.Specialist) bool { return o.Is(s.Agent) }) {
+			row.Badge = api.BadgeOf(s.Agent.Agent)
 		}
 		today, _ := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
 		row.Messages, row.Tokens = today.Messages, today.Tokens

@@ -46,11 +46,10 @@ func (c *call) environment() proc.Env {
 
 func connectAgents(c *call, in api.ConnectInput) error {
 	plan := connect.Plan{Env: c.environment(), Self: driver.Self{Program: c.teams.Program}, Undo: in.Undo, Warn: func(words string) { c.hint("%s", words) }}
-	// A link on the PATH outlasts an upgrade.
-	if path, found := plan.Env.Find("teamroom"); found && git.Real(path) == git.Real(plan.Self.Program) {
-		plan.Self.Program = path
-	} else if strings.Contains(plan.Self.Program, "/go-build") && !in.Undo {
-		return errors.New("this teamroom is one of `go run`, which does not last; run `go install .`, and then `teamroom connect`")
+	if program, err := c.lastingProgram(); err == nil {
+		plan.Self.Program = program
+	} else if !in.Undo {
+		return err
 	}
 	if plan.Env.Get("TEAMROOM_HOME") != "" {
 		plan.Self.Env = []string{"TEAMROOM_HOME=" + c.teams.Home}
@@ -146,7 +145,7 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 	env := c.environment()
 	if c.agent() != "" {
 		// The owner is shown no variable, so an agent sets none. With a token of no turn, the command cannot act as the owner.
-		if env = c.teams.Env; c.lent() {
+		if env = c.teams.Keyless(); c.lent() {
 			env = driver.Plain(env)
 		}
 		env = env.With(c.turn.Guard()...).With(proc.TurnVariable + "=none")

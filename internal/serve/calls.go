@@ -108,10 +108,15 @@ func (s *Server) callCommands() {
 // joinCall gives the devices a moment to open, so that what is wrong with them is told at once.
 func (c *call) joinCall(space room.SpaceID, start bool) (api.Call, error) {
 	before := c.current()
+	var asked string
 	if before != nil && before.Space != space {
-		if err := c.confirm("Leave the call in %s, for one in %s?", before.Label, c.Store.Rules().Label(space, c.Store.Me().ID)); err != nil {
-			return api.Call{}, err
-		}
+		asked = fmt.Sprintf("Leave the call in %s, for one in %s?", before.Label, c.Store.Rules().Label(space, c.Store.Me().ID))
+	}
+	if c.Remote && (before == nil || asked != "") {
+		asked = "The sound is the machine's own: its microphone opens and its speaker plays, not those of the device that you are on. " + cmp.Or(asked, "Join?")
+	}
+	if asked != "" && !c.Yes {
+		return api.Call{}, api.Question(asked)
 	}
 	if _, err := c.Calls.Join(space, start); err != nil {
 		return api.Call{}, err

@@ -151,6 +151,7 @@ func (s *sheet) crewRows(space room.SpaceID) {
 	crew, in := huddle.CrewOf(s.tx, space), "--space="+space.String()
 	s.row("Ask all", "", api.Do(api.TypeCommand, "@agents "))
 	s.setter("Those of @agents", crewOf(s.tx.Rules(), crew), asking(api.Do(api.SpaceAgents.Name, in), "Which agents? Part them with commas, or all", "", api.OfAgent))
+	s.setter("Who answers plain text", cmp.Or(string(crew.Answering), "mentions"), asking(api.Do(api.SpaceAnswering.Name, in), "Only those named, the specialist that fits, or each that likes?", "", "mentions|route|open-floor"))
 	s.setter("Their lead", leadOf(s.tx.Rules(), crew), asking(api.Do(api.SpaceLead.Name, in), "Which agent leads? Or none", "", api.OfAgent))
 }
 

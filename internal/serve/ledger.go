@@ -79,6 +79,9 @@ func (s *Server) ledgerCommands() {
 		if len(in.Paths) == 0 {
 			return "", nil
 		}
+		if refused := c.teams.Machine.Guarded(in.Paths); refused != nil {
+			return refused.Error(), nil //nolint:nilerr // the hook's answer is why
+		}
 		for i, path := range in.Paths {
 			in.Paths[i] = git.Real(path)
 		}

@@ -15,6 +15,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // lendingCommands set the terms on which an agent works.
@@ -130,6 +131,9 @@ func only(c *call, in api.OnlyInput) error {
 // party's limits may still hold.
 func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Limits) error {
 	agent, err := c.agentNamed(in.Agent)
+	if bot, found := c.botNamed(in.Agent); found && err != nil {
+		agent, err = bot, nil
+	}
 	if err != nil {
 		return err
 	}
@@ -137,6 +141,21 @@ func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Lim
 		err := rule(c, tx, room.TeamStream(), rules.Restricted, rules.Restriction{Owner: agent.Person, Agent: agent.Agent, Aspect: aspect, Limits: limits})
 		return agents.NameOf(tx.Rules(), agent) + ": " + terms(tx.Rules(), agent) + ".", err
 	})
+}
+
+// botNamed finds a webhook or an app: one of yours, or anyone's that has posted.
+func (c *call) botNamed(typed string) (bot room.Mention, found bool) {
+	_ = c.Store.View(func(tx *store.Tx) error { // then it is not found
+		for _, name := range talk.Names("@" + strings.ToLower(room.Bare(typed))) {
+			owner, _ := tx.Rules().PersonNamed(cmp.Or(when(name.Second != "", name.First), tx.Me().Handle))
+			bot = room.Mention{Person: owner.ID, Agent: cmp.Or(name.Second, name.First)}
+			_, noHook := hookNamed(tx, bot.Agent)
+			_, noApp := c.teams.Apps.Named(bot.Agent)
+			found = bot.Agent != agents.Speaker && agents.Spoke(tx, owner.ID, bot.Agent) || owner.ID == tx.Me().ID && (noHook == nil || noApp == nil)
+		}
+		return nil
+	})
+	return bot, found
 }
 
 // terms says how an agent may be asked.
@@ -164,6 +183,11 @@ func (s *sheet) aboutAgent() error {
 	a, state := s.agents[i], s.tx.Rules()
 	mine, r := roster[i].Person == s.tx.Me().ID, state.Restraint(roster[i].Person, roster[i].Agent)
 	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
+	for _, role := range s.specialists(s.tx) {
+		if role.Name == a.Name {
+			s.Rows = append(s.Rows, api.SheetRow{Text: role.Duties + when(len(role.Owns) > 0, " It owns "+strings.Join(role.Owns, ", ")+".") + when(role.Folder != "", " It is kept in "+role.Folder+".")})
+		}
+	}
 	s.row("Ask it here", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
 	s.row("Talk in its own conversation", when(!mine, a.Owner+" can read it"), api.Do(api.Direct.Name, a.Name))
 	for _, turn := range a.Turns {

@@ -167,10 +167,7 @@ func (c *call) home(tx *store.Tx) room.SpaceID { return c.Home(tx, c.Dir) }
 
 // path makes a path, as it was typed, absolute.
 func (c *call) path(typed string) string {
-	if typed == "~" || strings.HasPrefix(typed, "~/") {
-		typed = c.teams.Env.Get("HOME") + typed[1:]
-	}
-	if filepath.IsAbs(typed) {
+	if typed = c.teams.Path(typed); filepath.IsAbs(typed) {
 		return filepath.Clean(typed)
 	}
 	return filepath.Join(c.Dir, typed)

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"teamroom/agents/ledger"
 	"teamroom/internal/api"
@@ -58,20 +55,10 @@ func (c *call) openWork(tx *store.Tx, in api.WorkInput) (ledger.Work, error) {
 
 // contract reads one from a file.
 func (c *call) contract(typed string) (string, error) {
-	if info, err := os.Stat(c.path(typed)); err != nil || !info.Mode().IsRegular() {
+	words, err := text.ReadFile(os.OpenFile, c.path(typed), ledger.MaxContract>>10)
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("there is no file %s", c.path(typed))
-	}
-	file, err := os.Open(c.path(typed))
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), ledger.MaxContract+1))
-	if len(raw) > ledger.MaxContract {
-		return "", fmt.Errorf("a contract may have at most %d KiB", ledger.MaxContract>>10)
-	}
-	words := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw)))
-	if err = cmp.Or(err, room.CheckText(cmp.Or(words, "."))); err != nil || words == "" {
+	} else if words = strings.TrimSpace(words); words == "" {
 		return "", fmt.Errorf("%s: %w", typed, cmp.Or(err, errors.New("it is empty")))
 	}
 	return words, nil

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/agents"
 	"teamroom/huddle"
 	"teamroom/internal/api"
+	"teamroom/internal/notify"
 	"teamroom/internal/schedule"
 	"teamroom/internal/text"
 	"teamroom/internal/wake"
@@ -33,18 +33,10 @@ func (s *Server) screenCommands() {
 	stream(s, api.WatchOverview, watchOverview)
 	stream(s, api.WatchConversation, watchConversation)
 	stream(s, api.WatchSheet, watchSheet)
-	stream(s, api.WatchAlerts, func(c *call, in api.AlertsInput, give func(api.Alert)) error {
-		alerts, stop := c.teams.Outlets.Terminal(in.Remote)
+	stream(s, api.WatchAlerts, func(c *call, _ api.None, give func(api.Alert)) error {
+		alerts, stop := c.teams.Outlets.Terminal(c.Remote)
 		defer stop()
-		for c.out.Flush() == nil {
-			select {
-			case a := <-alerts:
-				give(api.Alert(a))
-			case <-c.ctx.Done():
-				return c.ctx.Err()
-			}
-		}
-		return nil
+		return relay(c, alerts, func(a notify.Alert) { give(api.Alert{Title: a.Title, Body: a.Body}) })
 	})
 	do(s, api.Attend, func(c *call, in api.Place) error {
 		c.Presence.Type(talk.Where(in))
@@ -58,7 +50,7 @@ func (s *Server) screenCommands() {
 	list(s, api.Drafts, func(c *call, _ api.None) ([]api.Draft, error) { return store.Read(c.Store, c.draftRows) })
 	do(s, api.KeepDraft, func(c *call, in api.Draft) error {
 		return c.Store.Update(func(tx *store.Tx) error {
-			d := personal.Draft{Where: talk.Where(in.Place), Text: in.Text}
+			d := personal.Draft{Where: talk.Where(in.Place), Text: when(!c.teams.HoldsKey(in.Text), in.Text)}
 			for _, f := range in.Files {
 				d.Files = append(d.Files, f.Path)
 			}
@@ -97,7 +89,8 @@ func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
 	repo, _ := c.teams.Git.Discover(c.ctx, c.Dir)
 	var last api.Overview
 	var lastAt time.Time
-	offers := &offers{repo: repo.Dir}
+	_, passing := c.lastingProgram()
+	offers := &offers{repo: repo.Dir, service: passing == nil && c.service().Possible() && !c.Served}
 	return c.watch(func() (done bool, err error) {
 		wake.Sleep(c.ctx, overviewGap-time.Since(lastAt))
 		lastAt = time.Now()
@@ -130,6 +123,10 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 		o.Problem = problem.Error()
 	}
 	o.People, o.Cards = members(c.Team), c.Cards()
+	o.Snippets, o.Newest = c.snippets(), *cmp.Or(c.Newest.Load(), &room.SpaceID{})
+	if o.Extras = c.extras(); !c.Served {
+		o.Cards = append(o.Cards, c.teams.SSH.Cards()...)
+	}
 	o.Sessions = c.sessionRows(c.Sharing.Others())
 	o.Call, o.Farewell = c.current(), c.Calls.Farewell()
 	for _, going := range c.Calls.Going() {
@@ -144,13 +141,19 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	off, checkouts := c.teams.Machine.Problems(), offers.checkouts(c)
 	err = c.Store.View(func(tx *store.Tx) error {
 		o.Spaces, o.Directs, o.Home = spaceRows(tx), directRows(tx), c.home(tx)
-		roster := agents.Roster(tx)
+		pool := huddle.PoolOf(tx)
 		for _, spaces := range [][]api.Space{o.Spaces, o.Directs} {
 			for i, s := range spaces {
-				spaces[i].Crew = len(huddle.Members(tx, s.ID, roster))
+				spaces[i].Crew, spaces[i].Specialists = len(pool.Members(tx, s.ID)), len(pool.Specialists(tx, s.ID))
+				if spaces[i].Specialists > 0 {
+					spaces[i].Answering = string(huddle.CrewOf(tx, s.ID).Answering)
+				}
 			}
 		}
-		o.Cards = append(o.Cards, c.advice(tx, offers.repo, checkouts, o.Problem, off)...)
+		for i, card := range o.Cards {
+			o.Cards[i].Space = cmp.Or(card.Space, o.Home)
+		}
+		o.Cards = append(o.Cards, c.advice(tx, offers, checkouts, o.Problem, off)...)
 		for i, t := range threadRows(tx, 50) {
 			if i < maxThreads || t.Unread > 0 {
 				o.Threads = append(o.Threads, t)
@@ -227,6 +230,10 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 	case api.OfMachine:
 		for _, d := range c.Store.Rules().DevicesOf(c.Store.Me().ID) {
 			names = append(names, machineName(d))
+		}
+	case api.OfRoutine:
+		for _, r := range c.teams.Self.Lists().Routines {
+			names = append(names, r.Name)
 		}
 	case api.OfSwitch:
 		for _, sw := range rules.AllSwitches() {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +39,11 @@ type Server struct {
 	handlers map[string]handler
 	decoding sync.Mutex
 	joins    atomic.Int32
+
+	mu sync.Mutex
+	// screens takes links for each TUI, the newest last.
+	screens []chan string
+	shown   shownApp
 }
 
 type handler struct {
@@ -59,6 +66,14 @@ func New(teams *team.Set, build api.Build, stop func()) *Server {
 	s.lendingCommands()
 	s.workCommands()
 	s.goalCommands()
+	s.specialistCommands()
+	s.engineCommands()
+	s.selfCommands()
+	s.doorCommands()
+	s.linkCommands()
+	s.appCommands()
+	s.scriptCommands()
+	s.serviceCommands()
 	s.callCommands()
 	s.notesCommands()
 	s.meetingCommands()
@@ -82,7 +97,7 @@ type call struct {
 	ctx   context.Context
 	teams *team.Set
 	out   *bufio.Writer
-	told  time.Time // of the last progress
+	shown time.Time // of the last progress
 	// pid is the caller's, and turn the one that it is of, if any.
 	pid  int
 	turn *agents.Inside
@@ -96,10 +111,18 @@ func (c *call) hint(format string, args ...any) {
 	c.reply(api.Reply{Hint: fmt.Sprintf(format, args...)})
 }
 
+// told gives a hint if all went well.
+func (c *call) told(err error, hint string) error {
+	if err == nil {
+		c.hint("%s", hint)
+	}
+	return err
+}
+
 // progress tells of a long job now, at most once a second.
 func (c *call) progress(format string, args ...any) {
-	if time.Since(c.told) >= time.Second {
-		c.told = time.Now()
+	if time.Since(c.shown) >= time.Second {
+		c.shown = time.Now()
 		c.hint(format, args...)
 		_ = c.out.Flush()
 	}
@@ -195,12 +218,12 @@ func do[In any](s *Server, cmd api.Command[In, api.None], run func(*call, In) er
 }
 
 // Answer serves the one request of a connection, until life ends.
-func (s *Server) Answer(life context.Context, conn *net.UnixConn) {
+func (s *Server) Answer(life context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(life, func() { _ = conn.SetDeadline(time.Now().Add(lastWords)) })()
 	ctx, hungUp := context.WithCancel(life)
 	defer hungUp()
-	c := &call{ctx: ctx, told: time.Now().Add(-time.Second / 2), teams: s.teams, out: bufio.NewWriterSize(conn, 32<<10)}
+	c := &call{ctx: ctx, shown: time.Now().Add(-time.Second / 2), teams: s.teams, out: bufio.NewWriterSize(conn, 32<<10)}
 	slow := time.AfterFunc(requestTime, func() { _ = conn.Close() })
 	if err := json.NewDecoder(io.LimitReader(conn, api.MaxRequest)).Decode(&c.Request); !slow.Stop() || err != nil {
 		return
@@ -213,9 +236,23 @@ func (s *Server) Answer(life context.Context, conn *net.UnixConn) {
 	_ = c.out.Flush()
 }
 
+// Client is the owner's, within the daemon. Its requests end with life.
+func (s *Server) Client(life context.Context) api.Client {
+	return api.Client{Caller: api.Caller{Dir: s.teams.Env.Get("HOME")}, Dial: func(context.Context, bool) (net.Conn, error) {
+		near, far := net.Pipe()
+		go s.Answer(life, far)
+		return near, life.Err()
+	}}
+}
+
+var errAtMachine = errors.New("that is done at the machine itself, and not over its SSH port")
+
 // dispatch is the one place where rights are checked.
-func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api.Reply {
-	pid, err := proc.Peer(conn)
+func (s *Server) dispatch(life context.Context, c *call, conn net.Conn) api.Reply {
+	pid, err := os.Getpid(), error(nil)
+	if socket, ok := conn.(*net.UnixConn); ok {
+		pid, err = proc.Peer(socket)
+	}
 	c.pid, c.turn = pid, s.teams.Machine.Inside(pid, c.Turn)
 	owner := err == nil && c.Turn == "" && c.turn == nil
 	if life.Err() != nil {
@@ -234,6 +271,8 @@ func (s *Server) dispatch(life context.Context, c *call, conn *net.UnixConn) api
 		err = fmt.Errorf("the running daemon (%s) has no command %q; run `teamroom daemon stop` and try again", s.build.Version, c.Command)
 	case !owner && (h.Right == api.Owner || h.Right == api.OwnAgents && (c.turn == nil || c.turn.Kind != driver.Yours && c.turn.Kind != driver.Lent)):
 		err = errors.New("a process in an agent's turn may not do that; only the machine's owner may")
+	case c.Served && h.AtMachine:
+		err = errAtMachine
 	default:
 		err = s.run(h, c)
 	}
@@ -276,5 +315,10 @@ func (s *Server) run(h handler, c *call) (err error) {
 	if err := c.Store.Rules().Outdated(); err != nil && !h.Always {
 		return err
 	}
+	if !h.TakesKeys && (!h.Hidden || h.Tool != "") && !c.Yes && s.teams.HoldsKey(unescaped.Replace(string(c.Input))) {
+		return c.confirm("That looks like it holds a key, which would be kept, and had by all who read there. An endpoint's key goes in with `teamroom endpoint key`. Send it?")
+	}
 	return h.run(c)
 }
+
+var unescaped = strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ", `\"`, `"`, `\u003c`, " ", `\u003e`, " ", `\u0026`, " ")

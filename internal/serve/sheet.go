@@ -34,10 +34,13 @@ var (
 		api.SpacesSheet: (*sheet).spaces, api.PeopleSheet: (*sheet).peopleAndAgents, api.DirectsSheet: (*sheet).directs,
 		api.UnreadsSheet: (*sheet).unreads, api.ThreadsSheet: (*sheet).threads, api.LaterSheet: (*sheet).putOff, api.TimerSheet: (*sheet).timer,
 		api.SearchSheet: (*sheet).searched, api.FoundSheet: (*sheet).found, api.OpenSheet: (*sheet).openable, api.ForwardSheet: (*sheet).destinations,
+		api.SelfSheet: (*sheet).ownFiles, api.SnippetsSheet: (*sheet).snippetRows,
+		api.AppsSheet:  (*sheet).appRows,
 		api.NotesSheet: (*sheet).actionItems, api.CallSheet: (*sheet).inCall, api.GoalSheet: (*sheet).aboutGoal, api.TraceSheet: (*sheet).traced, api.TouchedFileSheet: (*sheet).touchedFile,
 	}
 	slowSheets = map[api.SheetName]func(*sheet) error{
 		api.ActivitySheet: (*sheet).activity, api.FileSheet: (*sheet).readFile, api.FolderSheet: (*sheet).folder, api.GIFSheet: (*sheet).gifRows,
+		api.AppListSheet: (*sheet).appList, api.ScriptsSheet: (*sheet).scriptSheet,
 		api.DevicesSheet: (*sheet).deviceRows, api.TouchedSheet: (*sheet).touchedFiles,
 	}
 	// These are of files that others write, and so are looked at again and again.

@@ -168,9 +168,12 @@ func (s *sheet) openable() error {
 	if len(m.Files) > 0 {
 		s.row("Save "+cmp.Or(when(len(m.Files) == 1, m.Files[0].Name), "the files"), s.teams.Settings.Config().Downloads, api.Do(api.Get.Name, s.Of))
 	}
-	for _, id := range room.Linked(m.Text) {
-		if to, err := talk.Find(s.tx, id); err == nil {
-			s.row("Go to "+title(to), label(s.tx, to.Stream.Space), api.Go(api.Place{Space: to.Stream.Space, Thread: to.Root()}, room.ID{}))
+	for _, link := range room.Linked(m.Text) {
+		l, _ := room.ParseLink(link)
+		if to, err := talk.Find(s.tx, l.Name); err == nil && (l.Kind == room.MessageLink || l.Kind == room.ThreadLink) {
+			s.row("Go to "+title(to), label(s.tx, to.Stream.Space), api.Do(api.LinkCommand, link))
+		} else {
+			s.row(link, "", api.Do(api.LinkCommand, link))
 		}
 	}
 	for _, link := range room.Links(m.Text) {

@@ -39,6 +39,7 @@ func (s *sheet) aboutSpace() error {
 	describe("Topic", api.Topic.Spec, row.Topic)
 	s.row("Goal", when(row.Met, "met: ")+row.Goal, api.Show(api.GoalSheet, s.Of))
 	s.row("Brief", "open work and decisions", api.Do(api.Brief.Name, in))
+	s.row("Copy its link", "", api.Do(api.MakeLink.Name, in))
 	s.row("Call", "", api.Do(api.StartCall.Name, in))
 	s.row("Members", strings.Join(row.People, ", "), api.Show(api.SeatsSheet, s.Of))
 	s.Rows = append(s.Rows, s.lists(space)...)

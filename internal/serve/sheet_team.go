@@ -30,6 +30,7 @@ func (s *sheet) teamMenu() error {
 		s.row("End meetings", "", asking(api.Do(api.EndMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
 		s.row("Delete meetings", "from this machine", asking(api.Do(api.DeleteMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
 	}
+	s.row("Set up specialists", "", asking(api.Do(api.Setup.Name), "Whom do you need, and for what?", "", ""))
 	s.row("Browse spaces", "", api.Show(api.SpacesSheet, ""))
 	s.row("People and agents", "", api.Show(api.PeopleSheet, ""))
 	s.row("Members", "roles, guests, time-outs, switches", api.Show(api.MembersSheet, ""))
@@ -37,6 +38,7 @@ func (s *sheet) teamMenu() error {
 	if s.admin() {
 		s.row("Audit log", "", api.Show(api.AuditSheet, ""))
 	}
+	s.row("Copy the team's link", "", api.Do(api.MakeLink.Name, "--of-team"))
 	s.row("Keys", "", api.Press(keymap.Keys))
 	if len(s.teams.All()) > 1 {
 		s.row("Go to another team", "", api.Press(keymap.Jump))
@@ -84,6 +86,9 @@ func (s *sheet) youMenu() error {
 	}
 	s.row("Profile", me.Login, api.Show(api.PersonSheet, me.Name))
 	s.row("Coding sessions", "and who sees yours", api.Show(api.SessionsSheet, ""))
+	s.row("Your own files", "what your agents are told, snippets, routines", api.Show(api.SelfSheet, ""))
+	s.row("Apps", "", api.Show(api.AppsSheet, ""))
+	s.row("Scripts", "", api.Show(api.ScriptsSheet, ""))
 	s.row("Settings", "", api.Show(api.SettingsSheet, ""))
 	s.row("Leave the TUI", "sync and agents go on", api.Press(keymap.Quit))
 	s.row("Leave the team", "", api.Do(api.Leave.Name))

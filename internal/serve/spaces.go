@@ -133,7 +133,7 @@ func addSpace(c *call, in api.NewSpace, mustBeNew bool) (row api.Space, err erro
 		return row, err
 	}
 	space, _ := c.Store.Rules().SpaceNamed(name)
-	if folder == "" {
+	if c.Staff.Look(false); folder == "" {
 		c.offerCheckout(space)
 	} else if err := c.Agents.Link(c.ctx, space.ID, folder); err != nil {
 		c.hint("Teammates will not be offered their own checkouts of it: %v.", err)
@@ -271,7 +271,9 @@ func openDM(c *call, in api.DirectInput) (row api.Space, err error) {
 		next, rest, _ := strings.Cut(in.Text, " ")
 		in.People, in.Text = in.People+next, rest
 	}
-	if in.Text != "" {
+	if err := c.Agents.CheckFor(c.ctx, talk.Names("@"+room.Bare(in.People))); err != nil {
+		return row, err
+	} else if in.Text != "" {
 		if _, err := say(c, api.SayInput{Where: api.Where{To: in.People}, Text: in.Text}); err != nil {
 			return row, err
 		}

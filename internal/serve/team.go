@@ -91,8 +91,40 @@ func rename(tx *store.Tx, typed string) error {
 	return err
 }
 
-func status(c *call, _ api.None) (api.Report, error) {
+// glance leaves out what is muted.
+func (c *call) glance() (g api.Glance) {
+	g.Approvals = len(c.teams.SSH.Waiting())
+	for _, t := range c.teams.All() {
+		g.Approvals += len(approvals(t))
+		_ = t.Store.View(func(tx *store.Tx) error { // one that is being repaired has nothing to count
+			for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
+				if !tx.Rules().Left(tx.Me().ID, space.ID) && !personal.Muted.Holds(tx, space.ID) {
+					g.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
+				}
+			}
+			for _, thread := range threadRows(tx, 50) {
+				g.Unread += thread.Unread
+			}
+			for _, item := range personal.Inbox(tx, personal.MaxUnread) {
+				if item.Reason == personal.Reminder && item.Fresh(tx) {
+					g.Unread++
+				}
+			}
+			return nil
+		})
+	}
+	if now := c.current(); now != nil && !now.NoMicrophone {
+		g.Microphone = cmp.Or(when(now.Muted, "muted"), "on")
+	}
+	return g
+}
+
+func status(c *call, in api.StatusInput) (api.Report, error) {
 	r := api.Report{PID: os.Getpid(), Problems: []string{}}
+	if in.Short {
+		r.Identity, r.Short = identity(c.Team), new(c.glance())
+		return r, nil
+	}
 	_ = c.Mesh.Check(c.ctx) // Problem tells of it
 	var err error
 	r.Agents, err = listAgents(c, api.None{})

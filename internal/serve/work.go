@@ -44,7 +44,7 @@ func (s *Server) workCommands() {
 		if err != nil {
 			return nil, err
 		}
-		return store.Read(c.Store, func(tx *store.Tx) []api.Traced { return trace(tx, m.Event) })
+		return store.Read(c.Store, func(tx *store.Tx) []api.Traced { return c.trace(tx, m.Event) })
 	})
 	one(s, api.Review, review)
 	list(s, api.Touched, touched)
@@ -112,12 +112,12 @@ func queueRows(tx *store.Tx) (rows []api.Queued) {
 	return rows
 }
 
-func trace(tx *store.Tx, message room.Event) (rows []api.Traced) {
-	turns := agents.Turns(tx, message)
+func (c *call) trace(tx *store.Tx, message room.Event) (rows []api.Traced) {
+	turns := slices.DeleteFunc(agents.Turns(tx, message), c.Agents.Unseen)
 	for _, t := range turns {
 		row := api.Traced{
 			ID: t.Ask.ID, Time: t.Ask.Said(), Agent: agents.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person), Task: t.Task.Title, Answer: t.Said,
-			Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
+			Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Why: t.Why, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
 		}
 		if answer, _ := talk.Get(tx, t.Said); answer.Stream == t.Ask.Stream {
 			row.Commands = answer.Log
@@ -136,10 +136,10 @@ func (s *sheet) traced() error {
 	if err != nil {
 		return err
 	}
-	for _, t := range trace(s.tx, m.Event) {
+	for _, t := range s.trace(s.tx, m.Event) {
 		indent := strings.Repeat("· ", min(t.Depth, 6))
 		s.Rows = append(s.Rows, api.SheetRow{Label: indent + t.Woke(), Value: ago(t.Time), Text: indent + t.Took(), Do: api.Go(api.Place{Space: m.Stream.Space, Thread: m.Root()}, t.Answer)})
-		for _, line := range t.Commands {
+		for _, line := range t.Details() {
 			s.Rows = append(s.Rows, api.SheetRow{Text: indent + line})
 		}
 	}

@@ -49,6 +49,12 @@ func (s *Server) youCommands() {
 	do(s, api.Unfollow, func(c *call, in api.StopInput) error {
 		return follow(c, in, -1, "You no longer follow the thread; a mention still reaches you.")
 	})
+	do(s, api.TellSelf, func(c *call, in api.TextInput) error {
+		if err := room.CheckText(in.Text); err != nil {
+			return err
+		}
+		return c.Tell(in.Text, c.Key)
+	})
 	list(s, api.Config, configure)
 }
 
@@ -207,6 +213,8 @@ func follow(c *call, in api.StopInput, value int64, told string) error {
 func configure(c *call, in api.ConfigInput) (rows []api.ConfigRow, err error) {
 	files := c.teams.Settings
 	switch files.Reload(); {
+	case c.Served && in.Value != "" && settings.Runs(in.Name):
+		return nil, errAtMachine
 	case in.Clear:
 		err = files.Set(in.Name)
 	case in.Value != "":

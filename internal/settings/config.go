@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ type Config struct {
 	AwayAfter       time.Duration
 	Previews        bool
 	Downloads       string
+	Ntfy            string
+	NtfyWords       bool
+	Workspace       string
 	KlipyKey        string
 	Agents          []string
 	Land, AgentsSee string
@@ -32,7 +36,7 @@ type Config struct {
 
 func defaults() Config {
 	return Config{
-		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads",
+		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads", Workspace: "~/teamroom",
 		Agents: []string{"claude", "codex"}, Land: "ask", AgentsSee: "folder", WriteWords: true, RaiseHands: true, ReadAgents: true,
 	}
 }
@@ -60,6 +64,8 @@ func (c *Config) Settings() []Setting {
 		choice("glyphs", "The characters that borders and marks are drawn with; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
 		toggle("mouse", "Clicks and the wheel; with it on, Shift and a drag selects text", &c.Mouse),
 		choice("notifications", "Where they go; auto is the desktop, or the terminal over SSH", &c.Notifications, "auto", "desktop", "terminal", "off"),
+		address("ntfy", "The address of an ntfy topic, which is told while you are away that something waits", &c.Ntfy),
+		toggle("ntfy_words", "Whether that is also told who said what", &c.NtfyWords),
 		list("keywords", "Words that count as a mention of you", &c.Keywords),
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
@@ -76,12 +82,18 @@ func (c *Config) Settings() []Setting {
 		toggle("read_agents", "Whether agents are read to you in a call", &c.ReadAgents),
 		toggle("raise_hands", "Whether your agent may raise its hand in a call", &c.RaiseHands),
 		free("downloads", "Where the TUI saves files", &c.Downloads, false),
+		free("workspace", "Where the coordinator makes a repository for a new space", &c.Workspace, false),
 		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY does as well", &c.KlipyKey, true),
 	}
 }
 
 func settingName(typed string) string {
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
+}
+
+// Runs reports whether a setting names a program to run.
+func Runs(name string) bool {
+	return slices.Contains([]string{"agents", "transcriber", "voice"}, settingName(name))
 }
 
 // Setting finds a setting by name.
@@ -186,4 +198,17 @@ func free(name, help string, value *string, secret bool) Setting {
 		*value = typed
 		return nil
 	})}
+}
+
+func address(name, help string, value *string) Setting {
+	s := free(name, help, value, true)
+	s.set = single(func(typed string) error {
+		if *value = typed; strings.EqualFold(typed, "off") {
+			*value = ""
+		} else if u, err := url.Parse(typed); err != nil || !strings.HasPrefix(u.Scheme, "http") || u.Host == "" || len(u.Path) < 2 {
+			return errors.New("give a topic's whole address, such as https://ntfy.sh/TOPIC, or off")
+		}
+		return nil
+	})
+	return s
 }

@@ -8,8 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -17,16 +15,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"teamroom/internal/text"
 	"time"
-	"unicode/utf8"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/google/renameio/v2"
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"teamroom/internal/wake"
 	"teamroom/keymap"
@@ -38,17 +34,22 @@ const (
 	KeysFile   = "keys.yaml"
 )
 
-const maxFile = 1 << 20
+const maxFile = 1024 // KiB
 
 // Settings is the files as they were when last good.
 type Settings struct {
+	// Touched is fired whenever anything in the folder may have changed.
+	Touched wake.Signal
+
 	dir     string
 	changed *wake.Signal
 
 	mu       sync.Mutex
 	config   Config
 	keys     []keymap.Rule
-	problems [2]error
+	problems []error
+	// more reads each further file.
+	more []func() error
 }
 
 // Load reads the files in a folder, which it makes.
@@ -79,7 +80,7 @@ func (s *Settings) Keys() []keymap.Rule {
 func (s *Settings) Problems() []error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.problems[:]), func(err error) bool { return err == nil })
+	return slices.DeleteFunc(slices.Clone(s.problems), func(err error) bool { return err == nil })
 }
 
 // Watch follows the files until ctx ends.
@@ -91,8 +92,9 @@ func (s *Settings) Watch(ctx context.Context) error {
 	defer watcher.Close()
 	for {
 		// A file may be a link into someone's dotfiles.
-		for _, name := range []string{ConfigFile, KeysFile} {
-			if target, err := filepath.EvalSymlinks(s.Path(name)); err == nil {
+		entries, _ := os.ReadDir(s.dir)
+		for _, entry := range entries {
+			if target, err := filepath.EvalSymlinks(s.Path(entry.Name())); err == nil {
 				_ = watcher.Add(filepath.Dir(target))
 			}
 		}
@@ -114,7 +116,7 @@ func (s *Settings) Watch(ctx context.Context) error {
 func (s *Settings) Reload() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	config, keys, problems := defaults(), []keymap.Rule(nil), [2]error{}
+	config, keys, problems := defaults(), []keymap.Rule(nil), make([]error, 2)
 	problems[0] = s.read(ConfigFile, config.set)
 	problems[1] = s.read(KeysFile, func(e entry) error {
 		if e.values != nil { // only [] takes an action's keys away
@@ -131,6 +133,10 @@ func (s *Settings) Reload() {
 	if problems[1] != nil {
 		keys = s.keys
 	}
+	for _, read := range s.more {
+		problems = append(problems, read())
+	}
+	defer s.Touched.Fire()
 	if !reflect.DeepEqual(config, s.config) || !reflect.DeepEqual(keys, s.keys) || fmt.Sprint(problems) != fmt.Sprint(s.problems) {
 		s.config, s.keys, s.problems = config, keys, problems
 		s.changed.Fire()
@@ -145,21 +151,15 @@ type entry struct {
 }
 
 func (s *Settings) text(name string) (string, error) {
-	file, err := os.Open(s.Path(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(transform.NewReader(file, xunicode.BOMOverride(transform.Nop)), maxFile+1))
-	switch {
-	case len(raw) > maxFile:
-		err = errors.New("it may have at most 1 MiB")
-	case !utf8.Valid(raw):
-		err = errors.New("it is not UTF-8; save it so")
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(raw)), err
+	words, err := text.ReadOptional(os.OpenFile, s.Path(name), maxFile)
+	return strings.ReplaceAll(words, "\u00a0", " "), err
+}
+
+// write replaces a file, or that which it is a link to.
+func (s *Settings) write(name string, content []byte) error {
+	target, _ := filepath.EvalSymlinks(s.Path(name))
+	defer s.Reload()
+	return renameio.WriteFile(cmp.Or(target, s.Path(name)), content, 0o600)
 }
 
 func (s *Settings) read(name string, each func(entry) error) error {
@@ -173,12 +173,10 @@ func (s *Settings) read(name string, each func(entry) error) error {
 	return nil
 }
 
-func parse(text string, each func(entry) error) error {
-	file, err := parser.ParseBytes([]byte(text), 0)
-	if fault, ok := errors.AsType[yaml.Error](err); ok {
-		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, fault.GetMessage())
-	} else if err != nil {
-		return err
+func parse(words string, each func(entry) error) error {
+	file, err := parser.ParseBytes([]byte(words), 0)
+	if err != nil {
+		return text.Located(err)
 	}
 	for _, doc := range file.Docs {
 		mapping, ok := doc.Body.(*ast.MappingNode)
@@ -253,7 +251,5 @@ func (s *Settings) Set(name string, values ...string) error {
 	if err != nil {
 		return err
 	}
-	target, _ := filepath.EvalSymlinks(s.Path(ConfigFile))
-	defer s.Reload()
-	return renameio.WriteFile(cmp.Or(target, s.Path(ConfigFile)), []byte(text), 0o600)
+	return s.write(ConfigFile, []byte(text))
 }

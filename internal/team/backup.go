@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"teamroom/room"
@@ -20,8 +21,11 @@ import (
 )
 
 // A backup is a zip file with this comment. It has self/, and each team's key,
-// store and attached files in a folder of its own under data/, the current last.
+// store, attached files and private memories in a folder of its own under data/, the current last.
 const backupMark = "teamroom backup 1"
+
+// maxDepth ends a loop of links.
+const maxDepth = 12
 
 func openBackup(path string) (*zip.ReadCloser, error) {
 	r, err := zip.OpenReader(path)
@@ -56,7 +60,7 @@ func (s *Set) Backup(path string) error {
 		folder := fmt.Sprintf("data/%03d/", i)
 		key := func(w io.Writer) error { _, err := w.Write(t.key.Seed()); return err }
 		if err := cmp.Or(pack(archive, folder+keyFile, key), pack(archive, folder+storeFile, t.Store.Snapshot),
-			packFolder(archive, folder+filesFolder, t.path(filesFolder))); err != nil {
+			packFolder(archive, folder+filesFolder, t.path(filesFolder)), packFolder(archive, folder+memoryFolder, t.path(memoryFolder))); err != nil {
 			return err
 		}
 	}
@@ -77,7 +81,7 @@ func pack(archive *zip.Writer, name string, write func(io.Writer) error) error {
 	return write(w)
 }
 
-// packFolder adds the whole files at the top of a folder, if there is one.
+// packFolder adds the whole files of a folder, if there is one.
 func packFolder(archive *zip.Writer, name, dir string) error {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -85,7 +89,9 @@ func packFolder(archive *zip.Writer, name, dir string) error {
 		if err != nil {
 			continue // it was deleted meanwhile
 		}
-		if info, _ := file.Stat(); info.Mode().IsRegular() && filepath.Ext(entry.Name()) != ".part" {
+		if info, _ := file.Stat(); info.IsDir() && entry.Name() != ".git" && strings.Count(name, "/") < maxDepth {
+			err = packFolder(archive, name+"/"+entry.Name(), file.Name())
+		} else if info.Mode().IsRegular() && filepath.Ext(entry.Name()) != ".part" {
 			err = pack(archive, name+"/"+entry.Name(), func(w io.Writer) error { _, err := io.Copy(w, file); return err })
 		}
 		if err := errors.Join(err, file.Close()); err != nil {
@@ -99,10 +105,13 @@ func packFolder(archive *zip.Writer, name, dir string) error {
 func unpackFolder(archive fs.FS, folder, into string, wanted func(name string) bool) error {
 	entries, _ := fs.ReadDir(archive, folder)
 	for _, entry := range entries {
-		if !wanted(entry.Name()) {
-			continue
+		var err error
+		if entry.IsDir() && entry.Name() != ".git" {
+			err = unpackFolder(archive, folder+"/"+entry.Name(), filepath.Join(into, entry.Name()), wanted)
+		} else if !entry.IsDir() && wanted(entry.Name()) {
+			err = cmp.Or(os.MkdirAll(into, 0o700), unpack(archive, folder, into, entry.Name()))
 		}
-		if err := cmp.Or(os.MkdirAll(into, 0o700), unpack(archive, folder, into, entry.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -134,7 +143,8 @@ func (s *Set) Restore(path string) (restored []Restored, err error) {
 		t, added, err := s.restore(archive, "data/"+folder.Name())
 		if err == nil {
 			attached, _ := store.Read(t.Store, blob.Attached)
-			err = unpackFolder(archive, "data/"+folder.Name()+"/"+filesFolder, t.path(filesFolder), func(name string) bool { return attached[name] })
+			err = cmp.Or(unpackFolder(archive, "data/"+folder.Name()+"/"+filesFolder, t.path(filesFolder), func(name string) bool { return attached[name] }),
+				unpackFolder(archive, "data/"+folder.Name()+"/"+memoryFolder, t.path(memoryFolder), func(string) bool { return true }))
 		}
 		if err != nil {
 			return restored, fmt.Errorf("cannot restore from %s: %w", path, err)

@@ -24,7 +24,7 @@ func (s Shared) lender() agents.Lender {
 	}
 	// Other conversations are kept there, and the owner's memory.
 	hidden = append(hidden, filepath.Join(cmp.Or(s.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects"))
-	return agents.Lender{Drivers: s.drivers, Program: s.Program, State: s.Home, Hidden: hidden, GIFs: func() func(context.Context, string) (string, error) {
+	return agents.Lender{Drivers: s.drivers, Program: s.Program, State: s.Home, Hidden: hidden, Own: s.Self.Told, Keyless: s.Keyless, GIFs: func() func(context.Context, string) (string, error) {
 		if s.KlipyKey() == "" {
 			return nil
 		}
@@ -39,7 +39,7 @@ func (s Shared) drivers() (all []driver.Driver) {
 		case other:
 			all = append(all, acp.New(s.Env, name, strings.Fields(command)))
 		case name == "claude":
-			all = append(all, claude.New(s.Env))
+			all = append(all, claude.New(s.Keyless().With(s.Env.Only("ANTHROPIC_*", "CLAUDE_*")...)))
 		case name == "codex":
 			all = append(all, codex.New(s.Env, folder))
 		case name == "opencode":

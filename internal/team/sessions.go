@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"teamroom/agents"
@@ -14,7 +13,6 @@ import (
 	"teamroom/agents/sessions"
 	"teamroom/internal/text"
 	"teamroom/room"
-	"teamroom/room/personal"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -90,10 +88,7 @@ func (t *Team) tellEnded(ctx context.Context, s Shared, j jobs.Job) {
 			if why != nil {
 				words += fmt.Sprintf(" Its agent has not been told: %v.", why)
 			}
-			// As a reminder it stays in the inbox, if no notification reaches them.
-			d := personal.Reminded.Draft(room.Header{Stream: room.OwnStream(t.Store.Me().ID)}, strings.TrimSpace(words)).Keyed("ended " + j.ID)
-			d.Insist = true
-			if _, err := t.Store.Write(d); err != nil {
+			if err := t.Tell(words, "ended "+j.ID); err != nil {
 				t.log.Error("cannot tell that a command has ended", "why", err)
 			}
 		})

@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/renameio/v2"
 
+	"teamroom/internal/presence"
+	"teamroom/internal/wake"
 	"teamroom/room"
 )
 
@@ -34,6 +37,10 @@ type Set struct {
 // until ctx ends.
 func Open(ctx context.Context, shared Shared) (*Set, error) {
 	s := &Set{Shared: shared, life: ctx}
+	s.Hooks.Find, s.Push.Away = s.findHook, func() (bool, time.Time) {
+		t := s.Current()
+		return t.Presence.States()[t.Store.Me().ID] == presence.Away, s.Activity.Last()
+	}
 	if err := s.openAll(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -201,4 +208,24 @@ func (s *Set) remove(t *Team) error {
 	defer s.Changed.Fire()
 	// Renamed first, so that a crash leaves no half of a team to be opened.
 	return errors.Join(t.close(), os.Rename(t.dir, t.dir+".old"), os.RemoveAll(t.dir+".old"))
+}
+
+// lookEvery is how often apps' and scripts' folders are looked at, and a port that was taken is tried.
+const lookEvery = 5 * time.Second
+
+// Attend does what is the machine's own and no team's, until ctx ends.
+func (s *Set) Attend(ctx context.Context) {
+	j := newGroup(ctx)
+	keep := func() { _, _ = s.SSH.Keep(), s.Hooks.Keep() } // status tells
+	j.wg.Go(func() { s.Push.Run(ctx) })
+	j.wg.Go(func() { _ = s.Changed.Until(ctx, func() (bool, error) { keep(); return false, nil }) })
+	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
+		keep()
+		s.Scripts.Look()
+		s.Apps.Look(false)
+	}
+	j.stop()
+	s.SSH.Close()
+	s.Hooks.Close()
+	s.Apps.Close()
 }

@@ -25,11 +25,13 @@ import (
 	"teamroom/agents/jobs"
 	"teamroom/agents/ledger"
 	"teamroom/agents/sessions"
+	"teamroom/agents/specialist"
 	"teamroom/calls"
 	"teamroom/calls/notes"
 	"teamroom/huddle"
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
+	"teamroom/huddle/rituals"
 	"teamroom/internal/notify"
 	"teamroom/internal/presence"
 	"teamroom/internal/schedule"
@@ -49,7 +51,9 @@ const (
 	storeFile   = "room.db"
 	rulesFile   = "rules.cbor" // the team's rules again, by which a lost store finds its peers
 	filesFolder = "files"
-	offFile     = "off"
+	// What specialists have learned in private, and endpoints' conversations.
+	memoryFolder, conversationsFolder = "memory", "conversations"
+	offFile                           = "off"
 )
 
 // selfFolder holds what the owner may edit by hand.
@@ -61,6 +65,7 @@ type Team struct {
 	Mesh     *peers.Mesh
 	Agents   *agents.Agents
 	Goals    *goal.Goals // and all other huddles
+	Staff    *specialist.Staff
 	Calls    *calls.Calls
 	Notes    notes.Desk
 	Ledger   *ledger.Ledger
@@ -69,6 +74,9 @@ type Team struct {
 	Presence *presence.Presence
 	Files    *blob.Files
 	Search   *search.Index
+
+	// Newest is the conversation of the specialist that the coordinator made last.
+	Newest atomic.Pointer[room.SpaceID]
 
 	log *slog.Logger
 	dir string
@@ -127,7 +135,7 @@ func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.I
 	keywords := func() []string { return s.Settings.Config().Keywords }
 	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: slices.Concat(
 		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), cmp.Or(index, &search.Index{}).View()},
-		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(append(decide.Kinds(), goal.Kinds()...)...)}, personal.Views(keywords))}
+		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}, personal.Views(keywords))}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
@@ -160,6 +168,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.log = log
 	t.wireCalls(s.Phone, log)
 	t.wireSessions(s.Shared)
+	t.wireStaff(s.Shared)
 	t.Mesh.Hear = func(from room.DeviceID, stream room.Stream, data []byte) {
 		if stream == room.TeamStream() {
 			t.Sharing.Hear(from, data)
@@ -172,9 +181,13 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
 	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
 	t.upkeep.persist(log, "deleted files", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Files.Follower()) })
+	t.upkeep.persist(log, "specialists' logs", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Staff.Forgetting()) })
 	t.upkeep.persist(log, "the search index", func(ctx context.Context) error { return t.Search.Keep(ctx, t.Store) })
 	t.upkeep.persist(log, "presence", t.Presence.Run)
-	t.upkeep.persist(log, "notifications", (&notify.Watcher{Store: t.Store, CaughtUp: t.Mesh.CaughtUp, Cards: t.Cards, Tell: s.Outlets.Tell}).Run)
+	t.upkeep.persist(log, "notifications", (&notify.Watcher{Store: t.Store, CaughtUp: t.Mesh.CaughtUp, Cards: t.Cards, Tell: func(a notify.Alert) {
+		s.Push.Offer(a)
+		s.Outlets.Tell(a)
+	}}).Run)
 	t.upkeep.persist(log, "timers", schedule.Clock{Store: t.Store, Settled: t.Mesh.CaughtUp, Send: func(tx *store.Tx, w talk.Where, text string) error {
 		_, err := t.Say(tx, w, room.Message{Text: text}, "")
 		return err
@@ -193,6 +206,7 @@ func (t *Team) start(life context.Context) {
 	j := newGroup(life)
 	j.wg.Go(t.Mesh.Start(j.ctx))
 	j.wg.Go(func() { t.Agents.Run(j.ctx) })
+	j.persist(t.log, "specialists", t.Staff.Run)
 	j.persist(t.log, "calls", t.Calls.Run)
 	j.persist(t.log, "action items", t.Notes.Run)
 	j.persist(t.log, "shared sessions", t.Sharing.Run)
@@ -209,7 +223,8 @@ func (t *Team) start(life context.Context) {
 // Cards returns those of every feature.
 func (t *Team) Cards() []room.Card {
 	unmoved, _ := store.Read(t.Store, goal.Unmoved)
-	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Goals.Cards())
+	changes, _ := store.Read(t.Store, specialist.Cards)
+	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Goals.Cards(), changes)
 }
 
 func (t *Team) close() error {

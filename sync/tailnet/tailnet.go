@@ -137,31 +137,50 @@ func (t *Tailnet) Watch(ctx context.Context, changed, returned func()) {
 	}
 }
 
-// Listen opens the port to the tailnet alone. In userspace mode the tailnet
+// Listen opens a port to the tailnet alone. In userspace mode the tailnet
 // address cannot be bound, and tailscaled forwards to loopback.
-func (t *Tailnet) Listen(self Self) (net.Listener, error) {
+func (t *Tailnet) Listen(self Self, port uint16) (net.Listener, error) {
 	ip := self.Address.IP
 	if !self.TUN {
-		ip = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+		ip = loopback
 	}
-	ln, err := t.Bind("tcp", netip.AddrPortFrom(ip, Port).String())
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("port %d is taken, so nobody can connect to you; stop the program that has it (`lsof -i :%[1]d`)", Port)
-	}
-	return ln, err
+	ln, err := t.Bind("tcp", netip.AddrPortFrom(ip, port).String())
+	return ln, taken(port, err)
 }
 
-// WhoIs returns the login of the machine at the other end of a connection.
-// Any local user passes as this machine's owner, so it is never enough alone.
-func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
+var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+
+func taken(port uint16, err error) error {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("port %d is taken, so nobody can connect to you; stop the program that has it (`lsof -i :%[1]d`)", port)
+	}
+	return err
+}
+
+// Visitor is the machine at the other end of a connection.
+type Visitor struct {
+	Login string
+	// ID stays the same when it is renamed, or gets another address.
+	ID, Name string
+}
+
+// Visitor returns that of a connection. Any local user passes as this machine's owner, so it is never enough alone.
+func (t *Tailnet) Visitor(ctx context.Context, remote string) (Visitor, error) {
 	who, err := t.Client.WhoIsProto(ctx, "tcp", remote)
 	switch {
 	case err != nil:
-		return "", errors.New("the connection is not from the tailnet")
+		return Visitor{}, errors.New("the connection is not from the tailnet")
 	case who.Node.IsTagged():
-		return "", errors.New("a tagged Tailscale machine has no person's login")
+		return Visitor{}, errors.New("a tagged Tailscale machine has no person's login")
 	}
-	return who.UserProfile.LoginName, nil
+	name, _, _ := strings.Cut(cmp.Or(who.Node.Name, who.Node.Hostinfo.Hostname()), ".")
+	return Visitor{Login: who.UserProfile.LoginName, ID: string(who.Node.StableID), Name: name}, nil
+}
+
+// WhoIs returns the login of a connection's Visitor.
+func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
+	v, err := t.Visitor(ctx, remote)
+	return v.Login, err
 }
 
 // Find returns a peer as Tailscale lists it. Any other address would be dialled
@@ -217,3 +236,6 @@ func (t *Tailnet) WhySilent(ctx context.Context, to room.Address) error {
 	}
 	return ErrAsleep
 }
+
+// Is reports whether a visitor is this machine itself.
+func (s Self) Is(v Visitor) bool { return s.Address.Node == crc32.ChecksumIEEE([]byte(v.ID)) }

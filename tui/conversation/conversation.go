@@ -4,6 +4,7 @@ package conversation
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"teamroom/internal/api"
@@ -49,9 +50,10 @@ type Model struct {
 	cleared  uint64
 	unfolded map[room.ID]bool
 
-	you   string
-	steps []Step
-	cards []room.Card
+	you    string
+	steps  []Step
+	badges map[string]api.Badge
+	cards  []room.Card
 
 	width, height int
 	// The view is held by the item at its foot, less the lines of it that are
@@ -123,7 +125,11 @@ func (m *Model) put(message api.Message) {
 // Surround takes from the overview what belongs in this conversation.
 func (m *Model) Surround(o api.Overview) {
 	var steps []Step
+	badges := map[string]api.Badge{}
 	for _, agent := range o.Agents {
+		if agent.Mark != "" {
+			badges[agent.Name] = agent.Badge
+		}
 		for _, turn := range agent.Turns {
 			if turn.Space == m.Place.Space {
 				steps = append(steps, Step{turn, agent.Name})
@@ -131,8 +137,8 @@ func (m *Model) Surround(o api.Overview) {
 		}
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
-	if m.you != o.Team.You || !slices.Equal(steps, m.steps) || len(cards)+len(m.cards) > 0 {
-		m.you, m.steps, m.cards = o.Team.You, steps, cards
+	if m.you != o.Team.You || !slices.Equal(steps, m.steps) || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
+		m.you, m.steps, m.cards, m.badges = o.Team.You, steps, cards, badges
 		m.Redraw()
 	}
 }

@@ -97,6 +97,9 @@ func (m *Model) message(message api.Message, grouped bool, width int) (lines, th
 	th := m.kit.Theme
 	if !grouped {
 		heading := th.Strong.Paint(text.Line(message.Author))
+		if badge, ok := m.badges[message.Author]; ok {
+			heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)+1) + " " + heading
+		}
 		if message.ByAgent() {
 			heading += "  " + th.Accent.Paint("AGENT")
 		}

@@ -65,6 +65,9 @@ func New(th theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
 	return &Model{Title: title, theme: th, keys: keys, input: input}
 }
 
+// Mask hides what is typed.
+func (m *Model) Mask() { m.input.EchoMode = textinput.EchoPassword }
+
 // Filter returns the rows that match a query: those whose label begins with it,
 // then those that hold it, and if loose then those that hold its letters in order.
 func Filter(rows []Row, query string, loose bool) []Row {

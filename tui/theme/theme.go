@@ -30,6 +30,15 @@ type Theme struct {
 	Paper, Ink color.Color
 }
 
+// Badge paints a mark on one of the terminal's colours, from 1.
+func (th Theme) Badge(mark string, colour int) string {
+	style := ansi.Style{}.Bold().Reverse(true)
+	if th.Name != "mono" {
+		style = style.ForegroundColor(ansi.BasicColor(colour))
+	}
+	return Style{style.String()}.Paint(mark)
+}
+
 // Named returns a theme, or the default.
 func Named(name string) Theme {
 	hex := lipgloss.Color

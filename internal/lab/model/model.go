@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ type Step struct {
 	text, tool, raw string
 	input           map[string]string
 	status          int
+	broken          bool
 	until           <-chan struct{}
 }
 
@@ -50,6 +52,15 @@ func Run(command string) Step { return Use("Bash", map[string]string{"command": 
 // Fail answers with an HTTP status.
 func Fail(status int) Step { return Step{status: status} }
 
+// Refuse is Fail with the server's own words.
+func Refuse(status int, words string) Step { return Step{status: status, text: words} }
+
+// Broken has the connection drop after the step's words.
+func (s Step) Broken() Step {
+	s.broken = true
+	return s
+}
+
 // Model is a running server. When its script runs out it improvises, or says "done".
 type Model struct {
 	URL string
@@ -57,6 +68,7 @@ type Model struct {
 	mu        sync.Mutex
 	script    []Step
 	requests  []string
+	key       string
 	improvise func(request string) Step
 }
 
@@ -90,6 +102,19 @@ func (m *Model) Requests() []string {
 	return slices.Clone(m.requests)
 }
 
+// Key returns the bearer token of the last request.
+func (m *Model) Key() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.key
+}
+
+// Newest returns the last request for an answer.
+func (m *Model) Newest() string {
+	all := append([]string{""}, m.Requests()...)
+	return all[len(all)-1]
+}
+
 // Heard returns all that the model has been sent.
 func (m *Model) Heard() string { return strings.Join(m.Requests(), "\n") }
 
@@ -110,6 +135,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	play := map[string]func(func(kind, fields string), func(), Step, int){
 		"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat, "/v1beta/models/gemini-2.5-pro:streamGenerateContent": gemini,
 	}[r.URL.Path]
+	m.mu.Lock()
+	m.key = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	m.mu.Unlock()
 	if play == nil {
 		http.NotFound(w, r)
 		return
@@ -125,7 +153,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if step.status != 0 {
-		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, http.StatusText(step.status)), step.status)
+		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, cmp.Or(step.text, http.StatusText(step.status))), step.status)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -137,7 +165,10 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "data: {%s}\n\n", fields)
 	}
 	play(send, func() {
-		if step.until != nil {
+		if step.broken {
+			_ = http.NewResponseController(w).Flush()
+			panic(http.ErrAbortHandler)
+		} else if step.until != nil {
 			_ = http.NewResponseController(w).Flush()
 			select {
 			case <-step.until:

@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
+	"teamroom/internal/lab/model"
 	"testing"
 
 	"teamroom/internal/api"
@@ -102,7 +105,7 @@ func (m *Machine) Start() {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	options := daemon.Options{Home: daemon.Home(m.State()), Env: m.Env, Build: api.Build{Version: cmp.Or(m.Version, "v999.0.0")}, Tailnet: m.Net}
+	options := daemon.Options{Program: m.Program, Home: daemon.Home(m.State()), Env: m.Env, Build: api.Build{Version: cmp.Or(m.Version, "v999.0.0")}, Tailnet: m.Net}
 	go func() { done <- daemon.Run(ctx, options) }()
 	m.stop = func() {
 		cancel()
@@ -179,7 +182,7 @@ func (m *Machine) Holds(text string) bool {
 // Open opens the TUI.
 func (m *Machine) Open(width, height int) *term.Terminal {
 	m.t.Helper()
-	screen := term.Start(m.t, m.Command(), width, height, m.within)
+	screen := m.Terminal(m.Command(), width, height)
 	screen.See("╭")
 	screen.Gone("Message # ")
 	return screen
@@ -215,4 +218,39 @@ func (m *Machine) Repo(folder string) string {
 	m.Git(folder, "add", ".")
 	m.Git(folder, "commit", "--quiet", "--message=first")
 	return filepath.Join(m.Home, folder)
+}
+
+// ServeModel plays a model on the machine's own loopback.
+func (m *Machine) ServeModel() *model.Model {
+	m.t.Helper()
+	var ln net.Listener
+	if err := m.within(func() (err error) { ln, err = net.Listen("tcp", "127.0.0.1:0"); return err }); err != nil {
+		m.t.Fatal(err)
+	}
+	return model.Serve(m.t, ln)
+}
+
+// AddEndpoint gives the machine a scripted one, with the model local/small.
+func (m *Machine) AddEndpoint(flags ...string) *model.Model {
+	m.t.Helper()
+	scripted := m.ServeModel()
+	m.Run(append([]string{"endpoint", "add", "local", scripted.URL + "/v1", "--model", "small"}, flags...)...)
+	return scripted
+}
+
+// Read returns a file under the machine's home, or nothing.
+func (m *Machine) Read(name string) string {
+	raw, _ := os.ReadFile(filepath.Join(m.Home, name))
+	return string(raw)
+}
+
+// Find names the files under a folder of the machine's home that hold a text.
+func (m *Machine) Find(folder, text string) (names []string) {
+	_ = fs.WalkDir(os.DirFS(m.Home), folder, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.Type().IsRegular() && strings.Contains(m.Read(name), text) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
 }

@@ -3,7 +3,6 @@ package story
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,12 +98,11 @@ func (m *Machine) installAgent(name string) *model.Model {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
 	}
-	var ln net.Listener
-	if err = errors.Join(err, m.within(func() (err error) { ln, err = net.Listen("tcp", "127.0.0.1:0"); return err })); err != nil {
+	if err != nil {
 		m.t.Fatal(err)
 	}
 	m.Env = m.Env.Without("PATH").With("PATH="+binDir+":"+bin, "SHELL="+filepath.Join(bin, "bash"))
-	return model.Serve(m.t, ln)
+	return m.ServeModel()
 }
 
 // Install puts one of the system's programs on the machine's PATH, and returns its path.
@@ -112,7 +110,7 @@ func (m *Machine) Install(name string) string {
 	m.t.Helper()
 	bin := m.t.TempDir()
 	path, err := exec.LookPath(name)
-	if err = errors.Join(err, os.Symlink(path, filepath.Join(bin, name))); err != nil {
+	if err = errors.Join(err, os.Symlink(path, filepath.Join(bin, filepath.Base(name)))); err != nil {
 		m.t.Fatal(err)
 	}
 	m.Env = m.Env.Without("PATH").With("PATH=" + m.Env.Get("PATH") + ":" + bin)

@@ -10,7 +10,10 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+
+	xterm "github.com/charmbracelet/x/term"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
@@ -200,4 +203,10 @@ func (term *Terminal) Exit() {
 	if term.err != nil {
 		term.t.Fatalf("the program ended with %v:\n%s", term.err, term.Screen())
 	}
+}
+
+// Masked reports whether what is typed is kept from the screen.
+func (term *Terminal) Masked() bool {
+	state, err := xterm.GetState(term.pty.Fd())
+	return err == nil && state.Lflag&syscall.ECHO == 0
 }

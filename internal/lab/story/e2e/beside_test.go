@@ -133,6 +133,7 @@ func TestClaudeCallsEveryTool(t *testing.T) {
 
 	calls := [][3]string{
 		{"list", `{}`, "sam·claude"}, {"read", `{"last":50}`, "in knots"}, {"read", `{"space":"general"}`, "no such space"}, {"search", `{"query":"gusts"}`, "in knots"},
+		{"note", `{"file":"MEMORY.md","text":"Knots, always."}`, "tool_result"}, {"notes", `{"file":"MEMORY.md"}`, "Knots, always."},
 		{"heartbeat", `{"doing":"the home page"}`, "1 entry"}, {"changes_since", `{}`, "Use SVG"}, {"my_assignment", `{}`, "src/left/**"}, {"brief", `{}`, "units: knots"},
 		{"announce", `{"text":"Use PNG","key":"icons"}`, "sam holds the key"}, {"announce", `{"text":"It is up","done":"home","path":["src/left/**"]}`, "Announced in"},
 		{"post", `{"text":"Halfway there."}`, "Halfway"}, {"post", `{"text":"Hello all.","space":"general"}`, "Hello all"},

@@ -41,7 +41,6 @@ func TestTheDriversContract(t *testing.T) {
 	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
 		l := lendWith(t, tailnet.TUN, install, nil)
 		rin, sam, agent := l.rin, l.sam, "@rin·"+name
-		newest := func() string { all := l.model.Requests(); return all[len(all)-1] }
 
 		l.model.Play(write("a.txt", "edited\n"), model.Run("touch denied"), model.Run("echo ran >b.txt"))
 		l.model.Improvise(func(string) model.Step { return model.Say("First answer.") })
@@ -52,7 +51,7 @@ func TestTheDriversContract(t *testing.T) {
 		if got := sam.AwaitText("weather", "First answer.").Text; !strings.Contains(got, "2 files changed") || strings.Contains(got, "denied") {
 			t.Errorf("answered %q", got)
 		}
-		if !strings.Contains(newest(), "not that one") || !strings.Contains(newest(), "image/png") {
+		if !strings.Contains(l.model.Newest(), "not that one") || !strings.Contains(l.model.Newest(), "image/png") {
 			t.Error("the model lacked the reason or the picture")
 		}
 		story.Await(sam.Machine, func(a api.Agent) bool { return a.Tokens > 0 && a.Tokens%1050 == 0 }, "agents")
@@ -62,7 +61,7 @@ func TestTheDriversContract(t *testing.T) {
 		}
 
 		// A tool's call is in no quotation, so only a resumed conversation has it.
-		if got := sam.Run("ask", "--thread", id, agent, "again"); !strings.Contains(newest(), "touch denied") || !strings.HasPrefix(got, "done\n") {
+		if got := sam.Run("ask", "--thread", id, agent, "again"); !strings.Contains(l.model.Newest(), "touch denied") || !strings.HasPrefix(got, "done\n") {
 			t.Errorf("the conversation was not resumed, or it answered %q", got)
 		}
 

@@ -1,4 +1,5 @@
-package archive
+// Package slack reads what a message of Slack's says, from an export or a webhook.
+package slack
 
 import (
 	"cmp"
@@ -13,16 +14,17 @@ var (
 	control  = regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`)
 	bold     = regexp.MustCompile(`(^|[\s(_~])\*([^*\s](?:[^*\n]*[^*\s])?)\*($|[\s).,;:!?_~])`)
 	struck   = regexp.MustCompile(`(^|[\s(_*])~([^~\s](?:[^~\n]*[^~\s])?)~($|[\s).,;:!?_*])`)
+	address  = regexp.MustCompile(`(?i)^([a-z][a-z0-9+.-]*://|(mailto|tel|sms):[^:\s])`)
 	entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 )
 
-// names is what Slack's ids stand for.
-type names struct {
-	people, channels map[string]string
+// Names is what Slack's ids stand for.
+type Names struct {
+	People, Channels map[string]string
 }
 
-// convert turns Slack's markup into a message's.
-func (n names) convert(slack string) string {
+// Convert turns Slack's markup into a message's.
+func (n Names) Convert(slack string) string {
 	var out strings.Builder
 	prose := func(s string) {
 		for range 2 { // neighbours share the space between them
@@ -47,20 +49,20 @@ func (n names) convert(slack string) string {
 }
 
 // controls replaces mentions and links. In code, a link is as it was typed.
-func (n names) controls(s string, inCode bool) string {
+func (n Names) controls(s string, inCode bool) string {
 	return control.ReplaceAllStringFunc(s, func(match string) string {
 		m := control.FindStringSubmatch(match)
 		target, label := m[1], m[2]
 		switch {
 		case strings.HasPrefix(target, "@"):
-			return "@" + cmp.Or(n.people[target[1:]], label, target[1:])
+			return "@" + cmp.Or(n.People[target[1:]], label, target[1:])
 		case strings.HasPrefix(target, "#"):
-			return "#" + cmp.Or(n.channels[target[1:]], label, target[1:])
+			return "#" + cmp.Or(n.Channels[target[1:]], label, target[1:])
 		case strings.HasPrefix(target, "!") && strings.Contains(target, "^"):
 			return cmp.Or(label, "@"+strings.ReplaceAll(target[1:], "^", "-")) // a group's name, or a date in words
 		case strings.HasPrefix(target, "!"):
 			return "@" + target[1:]
-		case !strings.Contains(target, ":"):
+		case !address.MatchString(target):
 			return match // no link, but text that a bot did not escape
 		case label == "" || label == target:
 			return target

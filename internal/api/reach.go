@@ -1,0 +1,152 @@
+package api
+
+import (
+	"strings"
+	"time"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// The commands by which the room is reached from elsewhere.
+var (
+	SSHOn = Command[None, None]{Spec{
+		Name: "ssh on", Slash: "ssh on", Help: "Serve the TUI over SSH, on the tailnet, to your own paired devices", AtMachine: true,
+		Example: "teamroom ssh on",
+	}}
+	SSHOff = Command[None, None]{Spec{
+		Name: "ssh off", Slash: "ssh off", Help: "Stop that, and end its sessions",
+		Example: "teamroom ssh off",
+	}}
+	SSHList = Command[None, PairedDevice]{Spec{
+		Name: "ssh list", Slash: "ssh list", Help: "List the devices that are paired, or wait to be",
+		Example: "teamroom ssh list", Table: true,
+	}}
+	SSHApprove = Command[JoinInput, None]{Spec{
+		Name: "ssh approve", Slash: "ssh approve", Help: "Pair the device that shows a code", AtMachine: true,
+		Example: "teamroom ssh approve 481516",
+	}}
+	SSHRevoke = Command[NameInput, None]{Spec{
+		Name: "ssh revoke", Slash: "ssh revoke", Help: "Shut a device out, at once",
+		Example: "teamroom ssh revoke old-phone",
+	}}
+	HookMake = Command[HookInput, Hook]{Spec{
+		Name: "hook make", Slash: "hook make", Help: "Make an address that posts in a space, and print it, this once", Copies: true,
+		Example: "teamroom hook make deploy --space ship",
+	}}
+	HookList = Command[None, Hook]{Spec{
+		Name: "hook list", Slash: "hook list", Help: "List your webhooks",
+		Example: "teamroom hook list", Table: true,
+	}}
+	HookRotate = Command[NameInput, Hook]{Spec{
+		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old", Copies: true,
+		Example: "teamroom hook rotate deploy",
+	}}
+	HookRevoke = Command[NameInput, None]{Spec{
+		Name: "hook revoke", Slash: "hook revoke", Help: "End one",
+		Example: "teamroom hook revoke deploy",
+	}}
+	HookWakes = Command[WakesInput, None]{Spec{
+		Name: "hook wakes", Slash: "hook wakes", Help: "Choose whether one may wake an agent that it names",
+		Example: "teamroom hook wakes deploy on",
+	}}
+	MakeLink = Command[LinkInput, Text]{Spec{
+		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet", Copies: true,
+		Example: "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
+	}}
+	// OpenLink says where a link leads, and PassLink has a running TUI go there if one does.
+	OpenLink = Command[NameInput, Target]{Spec{Name: "open link", Hidden: true}}
+	PassLink = Command[NameInput, bool]{Spec{Name: "pass link", Hidden: true}}
+	// WatchLinks sends the links that are passed.
+	WatchLinks = Command[None, string]{Spec{Name: "watch links", Hidden: true}}
+	TellSelf   = Command[TextInput, None]{Spec{
+		Name: "notice", Slash: "notice", Help: "Notify yourself, and keep that in your inbox",
+		Example: "make; teamroom notice 'the build has ended'",
+	}}
+	InstallService = Command[None, None]{Spec{
+		Name: "daemon install", Slash: "daemon install", Help: "Have the daemon start when you log in, with the PATH that you have now", Environ: true, AtMachine: true, Always: true,
+		Example: "teamroom daemon install",
+	}}
+	RemoveService = Command[None, None]{Spec{
+		Name: "daemon uninstall", Slash: "daemon uninstall", Help: "Undo that", Environ: true, Always: true,
+		Example: "teamroom daemon uninstall",
+	}}
+)
+
+// PairedDevice is one of yours that may open the TUI over SSH, or that waits with a code.
+type PairedDevice struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+	Code  string    `json:"code,omitempty"`
+}
+
+func (d PairedDevice) String() string {
+	return columns(d.Name, when(d.Code == "", "paired "+stamp(d.Since))+when(d.Code != "", "waits, with the code "+d.Code))
+}
+
+// HookInput is a new webhook.
+type HookInput struct {
+	NameInput
+	InSpace
+	Wakes bool `flag:"wakes" help:"let it wake an agent that it names, in a lent turn"`
+}
+
+// WakesInput is whether one wakes agents.
+type WakesInput struct {
+	NameInput
+	Value string `arg:"on|off" of:"on|off"`
+}
+
+// Hook is a webhook.
+type Hook struct {
+	Name  string    `json:"name"`
+	Space string    `json:"space"`
+	Wakes bool      `json:"wakes"`
+	Made  time.Time `json:"made"`
+	// URL, and Local on loopback, are given only when its secret is new.
+	URL   string `json:"url,omitempty"`
+	Local string `json:"local_url,omitempty"`
+}
+
+func (h Hook) String() string {
+	if h.URL != "" {
+		return h.URL
+	}
+	return columns(h.Name, Label(h.Space), "secret of "+stamp(h.Made), when(h.Wakes, "wakes agents"))
+}
+
+// LinkInput is what a link is to name.
+type LinkInput struct {
+	Where
+	ID    string `arg:"[ID]"`
+	Whole bool   `flag:"of-team" help:"the team"`
+	Sheet string `flag:"sheet" value:"NAME" help:"the sheet NAME, such as activity or search/WORDS"`
+	Text  string `flag:"text" value:"TEXT" help:"have it put TEXT in the field"`
+}
+
+// Target is where a link leads: to a team, then by an action that only shows something, with a text for the field.
+type Target struct {
+	Team room.ID
+	Do   room.Action
+	Text string
+}
+
+// StatusInput is how much of it.
+type StatusInput struct {
+	Short bool `flag:"short" help:"one line for a status bar, which is empty if there is nothing; it never starts the daemon"`
+}
+
+func (in StatusInput) passive() bool { return in.Short }
+
+// Glance is what wants attention, in all teams.
+type Glance struct {
+	Unread    int `json:"unread"`
+	Approvals int `json:"approvals"`
+	// Microphone is on or muted, in a call.
+	Microphone string `json:"microphone"`
+}
+
+func (g Glance) String() string {
+	return strings.ReplaceAll(listed(when(g.Microphone != "", "mic "+g.Microphone), when(g.Approvals > 0, text.Count(g.Approvals, "approval", "approvals")),
+		when(g.Unread > 0, text.Count(g.Unread, "unread", "unread"))), ", ", " | ")
+}

@@ -1,0 +1,171 @@
+package api
+
+import (
+	"hash/fnv"
+	"strings"
+
+	"teamroom/internal/text"
+	"teamroom/room"
+)
+
+// The commands about specialists.
+var (
+	Setup = Command[TextInput, Answer]{Spec{
+		Name: "setup", Slash: "setup", Help: "Have the coordinator make specialists and spaces, or add endpoints and MCP servers",
+		Example: "teamroom setup 'a researcher and a writer, in a space for our launch'",
+	}}
+	Specialists = Command[None, Specialist]{Spec{
+		Name: "specialists", Slash: "specialists", Help: "List the team's specialists, with their duties and what they own",
+		Example: "teamroom specialists --json", Table: true,
+	}}
+	SpecialistAdd = Command[SpecialistInput, Space]{Spec{
+		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project", Opens: true,
+		Example: "teamroom specialist add scribe --duties 'Keep the docs true' --boundaries 'Change no code' --owns 'docs/**'",
+	}}
+	SpaceAnswering = Command[AnsweringInput, Setting]{Spec{
+		Name: "space answering", Slash: "space answering", Help: "Show or choose who answers a message that names nobody",
+		Example: "teamroom space answering --space weather route",
+	}}
+	Standup = Command[InSpace, Sent]{Spec{
+		Name: "standup", Slash: "standup", Help: "Gather Done and Next from a space's specialists",
+		Example: "teamroom standup --space weather",
+	}}
+	Brainstorm = Command[TopicInput, Sent]{Spec{
+		Name: "brainstorm", Slash: "brainstorm", Help: "Have a space's specialists give ideas, and everyone points for them",
+		Example: "teamroom brainstorm --space weather 'what should the card show next?'",
+	}}
+	Points = Command[PointsInput, None]{Spec{
+		Name: "points", Slash: "points", Help: "Share out your 25 points among a brainstorm's ideas",
+		Example: "teamroom points --thread 3fa9 1=10 3=15",
+	}}
+	Tally = Command[StopInput, None]{Spec{
+		Name: "tally", Slash: "tally", Help: "Count the points of a brainstorm of yours now",
+		Example: "teamroom tally 3fa9",
+	}}
+	Retro = Command[WhomInput, Sent]{Spec{
+		Name: "retro", Slash: "retro", Help: "Have your specialist look back, and propose changes to its soul",
+		Example: "teamroom retro scribe\nteamroom retro --space weather everyone",
+	}}
+	Changes = Command[None, SoulChange]{Spec{
+		Name: "changes", Slash: "changes", Help: "List the changes to souls that wait for you",
+		Example: "teamroom changes",
+	}}
+	Accept = Command[ApprovalInput, None]{Spec{
+		Name: "accept", Slash: "accept", Help: "Make such a change",
+		Example: "teamroom accept 7c01",
+	}}
+	Reject = Command[ApprovalInput, None]{Spec{
+		Name: "reject", Slash: "reject", Help: "Drop such a change",
+		Example: "teamroom reject 7c01",
+	}}
+	Correct = Command[CorrectInput, Sent]{Spec{
+		Name: "correct", Slash: "correct", Help: "Correct your specialist's last answer in a thread, and have the fault reviewed",
+		Example: "teamroom correct --thread 3fa9 'the wind is in knots'",
+	}}
+	Compact = Command[CompactInput, Sent]{Spec{
+		Name: "compact", Slash: "compact", Help: "Have your specialist summarise its finished weeks and old months",
+		Example: "teamroom compact everyone\nteamroom compact scribe --restore 2031-W07",
+	}}
+)
+
+// SpecialistInput is a new specialist.
+type SpecialistInput struct {
+	Name       string `arg:"NAME"`
+	Duties     string `flag:"duties" value:"TEXT" help:"the TEXT of what it does; required"`
+	Boundaries string `flag:"boundaries" value:"TEXT" help:"the TEXT of what it must not do; required"`
+	Owns       string `flag:"owns" value:"GLOB,..." help:"the files that it owns, as GLOB,..."`
+	Engine     string `flag:"engine" value:"NAME" help:"the NAME of one of your agents or models, or endpoint for any model"`
+	Project    string `flag:"project" value:"SPACE" of:"space" help:"keep it in your folder for SPACE, to be committed"`
+}
+
+// AnsweringInput is who answers in a space.
+type AnsweringInput struct {
+	InSpace
+	Value string `arg:"[mentions|route|open-floor]" of:"mentions|route|open-floor"`
+}
+
+// TopicInput is what a brainstorm is about.
+type TopicInput struct {
+	InSpace
+	Topic string `arg:"TOPIC..."`
+}
+
+// InThread names a thread, if not the open one.
+type InThread struct {
+	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
+}
+
+// PointsInput is a ballot.
+type PointsInput struct {
+	InThread
+	Points string `arg:"IDEA=POINTS..."`
+}
+
+// CorrectInput is a correction.
+type CorrectInput struct {
+	InThread
+	Text string `arg:"TEXT..."`
+}
+
+// WhomInput is one of your specialists, or all of a space's.
+type WhomInput struct {
+	InSpace
+	Name string `arg:"NAME|everyone" of:"agent"`
+}
+
+// CompactInput is whose logs to summarise, or which summary's to get back.
+type CompactInput struct {
+	WhomInput
+	Restore string `flag:"restore" value:"PERIOD" help:"get back the sources of the week or month PERIOD"`
+}
+
+// Badge is a specialist's mark and colour, which follow from its name alone.
+type Badge struct {
+	Mark   string `json:"mark,omitempty"`
+	Colour string `json:"colour,omitempty"`
+}
+
+// Colours names those of badges, in the order of a terminal's from 1.
+var Colours = []string{"red", "green", "yellow", "blue", "magenta", "cyan"}
+
+// BadgeOf returns that of a name: the initials of its first two words, or its first two letters.
+func BadgeOf(name string) Badge {
+	letters := []rune(name + " ")
+	mark := strings.ToUpper(string(letters[0])) + string(letters[1])
+	if words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' }); len(words) > 1 {
+		mark = strings.ToUpper(string([]rune(words[0])[0]) + string([]rune(words[1])[0]))
+	}
+	sum := fnv.New32a()
+	_, _ = sum.Write([]byte(name))
+	return Badge{strings.TrimSpace(mark), Colours[sum.Sum32()%uint32(len(Colours))]}
+}
+
+// Specialist is a named agent with a role.
+type Specialist struct {
+	Name string `json:"name"`
+	Badge
+	// Space is that of its project, if it is of one.
+	Space  string   `json:"space"`
+	Duties string   `json:"duties"`
+	Owns   []string `json:"owns"`
+	// Engine and Folder are given for this machine's.
+	Engine string `json:"engine,omitempty"`
+	Folder string `json:"folder,omitempty"`
+}
+
+func (s Specialist) String() string {
+	return columns(s.Name, when(s.Space != "", Label(s.Space)), text.Clip(s.Duties, 60), strings.Join(s.Owns, " "), s.Engine)
+}
+
+// SoulChange is one that waits for a specialist's owner.
+type SoulChange struct {
+	ID         string  `json:"id"`
+	Specialist string  `json:"specialist"`
+	Thread     room.ID `json:"thread"`
+	Why        string  `json:"why"`
+	Diff       string  `json:"diff"`
+}
+
+func (c SoulChange) String() string {
+	return c.ID + "  " + c.Specialist + ": " + text.Line(c.Why) + strings.ReplaceAll("\n"+c.Diff, "\n", "\n    ")
+}

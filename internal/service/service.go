@@ -1,0 +1,121 @@
+// Package service has the system start the daemon at login: by a systemd user unit, or a launchd agent.
+package service
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"teamroom/internal/proc"
+)
+
+const (
+	unitName = "teamroom.service"
+	label    = "teamroom.daemon"
+)
+
+// passed is the variables that the daemon keeps. None of them is a key.
+var passed = []string{"PATH", "SHELL", "LANG", "TEAMROOM_HOME", "TEAMROOM_OFFLINE", "TS_SOCKET", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"}
+
+// Service is a user's, on a system by its GOOS.
+type Service struct {
+	System string
+	Env    proc.Env
+}
+
+// Path is that of its file.
+func (s Service) Path() string {
+	if s.System == "darwin" {
+		return filepath.Join(s.Env.Get("HOME"), "Library", "LaunchAgents", label+".plist")
+	}
+	return filepath.Join(cmp.Or(s.Env.Get("XDG_CONFIG_HOME"), s.Env.Get("HOME")+"/.config"), "systemd", "user", unitName)
+}
+
+// link is the one that `systemctl --user enable` would make, which needs a session's bus to be reached.
+func (s Service) link() string {
+	return filepath.Join(filepath.Dir(s.Path()), "default.target.wants", unitName)
+}
+
+// Possible reports whether the system has what would start it.
+func (s Service) Possible() bool {
+	_, found := s.Env.Find("systemctl")
+	return found || s.System == "darwin"
+}
+
+// Installed reports whether it is.
+func (s Service) Installed() bool {
+	_, err := os.Stat(s.Path())
+	return err == nil
+}
+
+// Install writes it, for a program. A daemon that crashes is started again, and one that is stopped is not.
+func (s Service) Install(program string) error {
+	content := s.unit(program)
+	if s.System == "darwin" {
+		content = s.agent(program)
+	}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(s.Path()), 0o755), renameio.WriteFile(s.Path(), []byte(content), 0o644)); err != nil || s.System == "darwin" {
+		return err
+	}
+	return cmp.Or(os.MkdirAll(filepath.Dir(s.link()), 0o755), renameio.Symlink(s.Path(), s.link()))
+}
+
+// Remove takes it away.
+func (s Service) Remove() error {
+	if err := os.Remove(s.link()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Remove(s.Path())
+}
+
+func (s Service) unit(program string) string {
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "\n", `\n`).Replace
+	var variables string
+	for _, v := range s.Env.Only(passed...) {
+		variables += `Environment="` + quote(v) + "\"\n"
+	}
+	// Go's own crashes end with 2, and a daemon that finds another running with 1.
+	return fmt.Sprintf(`[Unit]
+Description=teamroom
+
+[Service]
+ExecStart="%s" daemon run
+%sRestart=on-abnormal
+RestartForceExitStatus=2
+
+[Install]
+WantedBy=default.target
+`, quote(program), variables)
+}
+
+func (s Service) agent(program string) string {
+	quote := func(text string) string {
+		var b strings.Builder
+		_ = xml.EscapeText(&b, []byte(text)) // a Builder takes everything
+		return b.String()
+	}
+	var variables string
+	for _, v := range s.Env.Only(passed...) {
+		name, value, _ := strings.Cut(v, "=")
+		variables += fmt.Sprintf("\n\t\t<key>%s</key><string>%s</string>", name, quote(value))
+	}
+	return fmt.Sprintf(`%s<plist version="1.0">
+<dict>
+	<key>Label</key><string>%s</string>
+	<key>ProgramArguments</key><array><string>%s</string><string>daemon</string><string>run</string></array>
+	<key>EnvironmentVariables</key><dict>%s
+		<key>GOTRACEBACK</key><string>crash</string>
+	</dict>
+	<key>RunAtLoad</key><true/>
+	<key>KeepAlive</key><dict><key>Crashed</key><true/></dict>
+</dict>
+</plist>
+`, xml.Header, label, quote(program), variables)
+}
