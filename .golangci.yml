@@ -3,6 +3,12 @@ version: "2"
 run:
   build-tags: [e2e]
 
+formatters:
+  enable: [gci]
+  settings:
+    gci:
+      sections: [standard, default, prefix(teamroom)]
+
 linters:
   default: standard
   enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]

@@ -73,10 +73,10 @@ func (a *Agents) SpaceAt(tx *store.Tx, dir string) room.SpaceID {
 // SpacesAt returns the spaces whose folder or worktree holds a directory, the innermost first.
 func (a *Agents) SpacesAt(tx *store.Tx, dir string) (found []room.SpaceID) {
 	root, common := git.Checkout(dir)
-	length := map[room.SpaceID]int{}
+	length, inTree := map[room.SpaceID]int{}, within(a.dir, dir)
 	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
 		folder := Folder(tx, space.ID)
-		if within(a.trees(space.ID), dir) {
+		if inTree && within(a.trees(space.ID), dir) {
 			return []room.SpaceID{space.ID}
 		} else if folder == "" {
 			continue

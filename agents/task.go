@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"teamroom/internal/proc"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/proc"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -209,18 +209,4 @@ func Parse(s Sealed) (Event, error) {
 	return e, nil
 }
 
-// Verify reads an event from elsewhere, and checks its signature and body.
-func Verify(s Sealed) (Event, error) {
-	e, err := Parse(s)
-	switch {
-	case err != nil:
-		return Event{}, err
-	case !e.Erased() && (len(s.Body) <= saltSize || sha256.Sum256(s.Body) != e.Sum):
-		return Event{}, errors.New("an event's body is not the one that was signed")
-	case !ed25519.Verify(e.Device[:], signed(s.Head), s.Sig):
-		return Event{}, errors.New("an event's signature is wrong")
-	}
-	return e, nil
-}
-
 func signed(head []byte) []byte { return slices.Concat([]byte(signDomain), head) }

@@ -60,6 +60,27 @@ func TestUnknownFieldsArePassedOn(t *testing.T) {
 	}
 }
 
+func TestOneForgeryFailsABatch(t *testing.T) {
+	_, key, _ := ed25519.GenerateKey(nil)
+	sealed := make([]room.Sealed, 70)
+	for i := range sealed {
+		e, err := room.Seal(key, room.Said.Draft(room.Header{Stream: room.TalkIn(room.SpaceID{1}), Clock: room.Clock(i + 1)}, room.Message{Text: "hello"}))
+		if sealed[i] = e.Sealed; err != nil {
+			t.Fatal(err)
+		}
+	}
+	if events, err := room.VerifyAll(sealed); err != nil || events[69].Clock != 70 {
+		t.Fatalf("sound events gave %v", err)
+	}
+	for i := range sealed {
+		forged := slices.Clone(sealed)
+		forged[i].Sig = sealed[(i+1)%len(sealed)].Sig
+		if _, err := room.VerifyAll(forged); err == nil {
+			t.Errorf("event %d passed with another's signature", i)
+		}
+	}
+}
+
 func FuzzVerify(f *testing.F) {
 	e := sample(f)
 	f.Add(e.Head, e.Sig, e.Body)

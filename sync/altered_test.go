@@ -14,7 +14,6 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/fxamacker/cbor/v2"
-
 	"tailscale.com/net/netutil"
 
 	"teamroom/internal/lab/crew"

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -36,15 +37,22 @@ func (s *session) keepPulling(ctx context.Context) error {
 // pull fetches all that the peer has and this machine lacks.
 func (s *session) pull(ctx context.Context) error {
 	plan, err := s.compare(ctx)
+	if err != nil {
+		return err
+	}
+	h := &haul{session: s}
 	for err == nil {
-		s.setBehind(plan.Streams())
+		s.setBehind(h.with(plan.Streams()))
 		q, more := plan.Next()
 		if !more {
 			break
 		}
-		if s.pulls(q.Stream) {
-			err = s.narrow(ctx, plan, q)
+		if err = h.turnTo(q.Stream.Part); err == nil && s.pulls(q.Stream) {
+			err = h.narrow(ctx, plan, q)
 		}
+	}
+	if err = cmp.Or(err, h.finish()); err == nil {
+		s.setBehind(nil)
 	}
 	return err
 }
@@ -63,6 +71,10 @@ func (s *session) compare(ctx context.Context) (*reconcile.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	had, _ := store.Read(s.mesh.store, func(tx *store.Tx) int { return count(tx, theirs.Streams) }) // it is only for show
+	s.mesh.mu.Lock()
+	s.lacked, s.lackedAt = theirs.Count-had, last
+	s.mesh.mu.Unlock()
 	plan := &reconcile.Plan{}
 	for _, p := range theirs.Streams {
 		if !slices.Contains(mine, p) {
@@ -96,7 +108,8 @@ func (s *session) setBehind(streams map[room.Stream]bool) {
 	}
 }
 
-func (s *session) narrow(ctx context.Context, plan *reconcile.Plan, q reconcile.Question) (err error) {
+func (h *haul) narrow(ctx context.Context, plan *reconcile.Plan, q reconcile.Question) (err error) {
+	s := h.session
 	q.Mine, err = store.Read(s.mesh.store, func(tx *store.Tx) room.Fingerprint {
 		return s.set(tx, q.Stream).Digest(q.Lo, q.Hi).Fingerprint()
 	})
@@ -113,8 +126,16 @@ func (s *session) narrow(ctx context.Context, plan *reconcile.Plan, q reconcile.
 	if q.Stream.Ruled() {
 		slices.Reverse(a.Ranges.IDs) // oldest first: each rule may admit the writer of the next
 	}
-	_, err = s.fetch(ctx, pastLane, a.Ranges.IDs, !q.Stream.Ruled())
-	return err
+	missing, err := store.Read(s.mesh.store, func(tx *store.Tx) []room.ID { return slices.DeleteFunc(a.Ranges.IDs, tx.Has) })
+	if err != nil {
+		return err
+	}
+	// Rules are never left to another peer, since what comes next cannot be taken without them.
+	if !q.Stream.Ruled() {
+		missing = s.mesh.claim(missing)
+		defer func() { h.next.claimed = append(h.next.claimed, missing...) }()
+	}
+	return s.want(ctx, pastLane, missing, func(events []room.Sealed) error { return h.add(q.Stream, events) })
 }
 
 // takeOffers fetches the events that the peer announces.
@@ -132,67 +153,63 @@ func (s *session) takeOffers(ctx context.Context) error {
 }
 
 func (s *session) takeOffer(ctx context.Context, ids []room.ID) error {
-	left, err := s.fetch(ctx, liveLane, ids, true)
-	if left > 0 {
-		s.recheck()
-	}
-	return err
-}
-
-// fetch asks for those of ids that are missing, and returns how many came that
-// had to be left. With once, it skips those that another peer is being asked
-// for, so that a body crosses the network once. Rules are never skipped, since
-// what comes next cannot be taken without them.
-func (s *session) fetch(ctx context.Context, l lane, ids []room.ID, once bool) (left int, err error) {
-	for chunk := range slices.Chunk(ids, maxWant) {
-		missing, err := store.Read(s.mesh.store, func(tx *store.Tx) []room.ID {
-			return slices.DeleteFunc(chunk, func(id room.ID) bool {
-				if l != liveLane {
-					return tx.Has(id)
-				}
-				// A parting comes with the rules that it follows.
-				e, has := tx.Event(id)
-				return has && !tx.Rules().Orphaned(e.Event)
-			})
+	missing, err := store.Read(s.mesh.store, func(tx *store.Tx) []room.ID {
+		return slices.DeleteFunc(ids, func(id room.ID) bool {
+			// A parting comes with the rules that it follows.
+			e, has := tx.Event(id)
+			return has && !tx.Rules().Orphaned(e.Event)
 		})
-		if err != nil {
-			return 0, err
-		}
-		release := func() {}
-		if once {
-			missing, release = s.mesh.claim(missing)
-		}
-		n, err := s.want(ctx, l, missing)
-		release()
-		if left += n; err != nil {
-			return 0, err
-		}
+	})
+	if err != nil {
+		return err
 	}
-	return left, nil
+	missing = s.mesh.claim(missing)
+	defer s.mesh.release(missing)
+	return s.want(ctx, liveLane, missing, func(events []room.Sealed) error {
+		left, err := s.ingest(events)
+		if left > 0 {
+			s.recheck()
+		}
+		return err
+	})
 }
 
-func (s *session) want(ctx context.Context, l lane, ids []room.ID) (left int, err error) {
+// want asks for some events, and hands over each frame of them.
+func (s *session) want(ctx context.Context, l lane, ids []room.ID, take func([]room.Sealed) error) error {
 	for len(ids) > 0 {
-		a, err := s.request(ctx, ask{Lane: l, Want: ids})
+		asked := ids[:min(len(ids), maxWant)]
+		a, err := s.request(ctx, ask{Lane: l, Want: asked})
 		if err != nil {
-			return 0, err
+			return err
+		} else if a.Served < 1 || a.Served > len(asked) {
+			return errMalformed
+		} else if err := take(a.Events); err != nil {
+			return err
 		}
-		if a.Served < 1 || a.Served > len(ids) {
-			return 0, errMalformed
-		}
-		n, err := s.ingest(a.Events)
-		if err != nil {
-			return 0, err
-		}
-		if left, ids = left+n, ids[a.Served:]; l == pastLane && n < len(a.Events) {
-			s.recheck() // only streams that agree show that the peer has all of ours
-		}
+		ids = ids[a.Served:]
 	}
-	return left, nil
+	return nil
 }
 
-// claim returns those of ids that no other peer is being asked for.
-func (m *Mesh) claim(ids []room.ID) (claimed []room.ID, release func()) {
+// longPull is how many events are worth showing progress for.
+const longPull = 2000
+
+// Progress is how much of a long history has arrived, in per cent, or nil if none is on its way.
+func (m *Mesh) Progress() (percent *int) {
+	last, _ := store.Read(m.store, (*store.Tx).Last)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	most := longPull
+	for _, s := range m.sessions {
+		if len(s.behind) > 0 && s.lacked > most {
+			most, percent = s.lacked, new(min(99, max(0, int(last)-int(s.lackedAt))*100/s.lacked))
+		}
+	}
+	return percent
+}
+
+// claim returns those of ids that no other peer is being asked for, so that a body crosses the network once.
+func (m *Mesh) claim(ids []room.ID) (claimed []room.ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, id := range ids {
@@ -200,11 +217,13 @@ func (m *Mesh) claim(ids []room.ID) (claimed []room.ID, release func()) {
 			m.fetching[id], claimed = true, append(claimed, id)
 		}
 	}
-	return claimed, func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		for _, id := range claimed {
-			delete(m.fetching, id)
-		}
+	return claimed
+}
+
+func (m *Mesh) release(claimed []room.ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, id := range claimed {
+		delete(m.fetching, id)
 	}
 }

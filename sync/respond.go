@@ -33,7 +33,7 @@ func (s *session) answer(tx *store.Tx, a ask) answer {
 	if a.Root != nil {
 		streams := s.shared(tx)
 		if reply.Same = rootOf(streams) == *a.Root; !reply.Same {
-			reply.Streams = streams
+			reply.Streams, reply.Count = streams, count(tx, streams)
 		}
 	}
 	if a.Question != nil {
@@ -98,6 +98,13 @@ func (s *session) shared(tx *store.Tx) []streamPrint {
 		}
 	}
 	return prints
+}
+
+func count(tx *store.Tx, streams []streamPrint) (n int) {
+	for _, p := range streams {
+		n += int(tx.Set(p.Stream).Digest(nil, nil).Count)
+	}
+	return n
 }
 
 func rootOf(streams []streamPrint) room.Fingerprint {

@@ -46,7 +46,9 @@ type session struct {
 	skew      time.Duration
 	compared  bool                 // the first comparison has told what is behind
 	behind    map[room.Stream]bool // streams that are being pulled
-	delivered map[room.ID]bool     // came from this peer, so not to be announced to it
+	lacked    int                  // how many more events the peer had at the last comparison
+	lackedAt  store.Seq
+	delivered map[room.ID]bool // came from this peer, so not to be announced to it
 	links     map[room.DeviceID]bool
 	heard     map[room.DeviceID][]room.Event
 }

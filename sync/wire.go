@@ -133,6 +133,8 @@ type answer struct {
 	Same   bool   `cbor:"6,keyasint,omitempty"` // the roots agree
 	Chunk  []byte `cbor:"7,keyasint,omitempty"`
 	Coming bool   `cbor:"8,keyasint,omitempty"` // the file is being fetched
+	// Count is how many events are in Streams.
+	Count int `cbor:"9,keyasint,omitempty"`
 }
 
 type streamPrint struct {

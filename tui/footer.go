@@ -76,6 +76,8 @@ func (m *model) state() string {
 		return th.Bad.Paint("○ no daemon")
 	case waiting > 0:
 		return th.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, m.kit.Keys.Hint(keymap.Answer)))
+	case o.History != nil:
+		return th.Accent.Paint("↓ " + api.Arriving(o.History))
 	case unread > 0 && m.layout().list == 0:
 		return th.Accent.Paint(fmt.Sprintf("● %d unread: %s", unread, m.kit.Keys.Hint(keymap.NextUnread)))
 	case m.unreadElsewhere().Unread > 0:

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"teamroom/internal/api"
 	"teamroom/tui/render"
 	"teamroom/tui/viewer"
-
-	tea "charm.land/bubbletea/v2"
 )
 
 const (

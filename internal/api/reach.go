@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -144,9 +145,19 @@ type Glance struct {
 	Approvals int `json:"approvals"`
 	// Microphone is on or muted, in a call.
 	Microphone string `json:"microphone"`
+	// History is the per cent that has arrived of a long one.
+	History *int `json:"history,omitempty"`
+}
+
+// Arriving words a history's progress, if there is any.
+func Arriving(percent *int) string {
+	if percent == nil {
+		return ""
+	}
+	return fmt.Sprintf("history %d%%", *percent)
 }
 
 func (g Glance) String() string {
 	return strings.ReplaceAll(listed(when(g.Microphone != "", "mic "+g.Microphone), when(g.Approvals > 0, text.Count(g.Approvals, "approval", "approvals")),
-		when(g.Unread > 0, text.Count(g.Unread, "unread", "unread"))), ", ", " | ")
+		when(g.Unread > 0, text.Count(g.Unread, "unread", "unread")), Arriving(g.History)), ", ", " | ")
 }

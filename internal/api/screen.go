@@ -51,7 +51,9 @@ type Overview struct {
 	// Farewell says why the last one ended by itself.
 	Farewell string
 	// Problem is what keeps this machine from the others, if anything does.
-	Problem  string
+	Problem string
+	// History is the per cent that has arrived of a long one.
+	History  *int
 	Groups   []string
 	Snippets []Snippet
 	Extras   []Extra
@@ -136,6 +138,7 @@ type CompleteInput struct {
 
 // Daemon is the running daemon.
 type Daemon struct {
-	PID     int    `json:"pid"`
-	Version string `json:"version"`
+	PID        int    `json:"pid"`
+	Version    string `json:"version"`
+	Goroutines int    `json:"goroutines"`
 }

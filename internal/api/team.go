@@ -132,6 +132,8 @@ type Report struct {
 	// Problems each name something that does not work, and the next step.
 	Problems []string `json:"problems"`
 	PID      int      `json:"pid"`
+	// History is the per cent that has arrived of a long one.
+	History *int `json:"history,omitempty"`
 	// Short, with --short, stands for all the rest.
 	Short *Glance `json:"short,omitempty"`
 }
@@ -141,6 +143,9 @@ func (r Report) String() string {
 		return r.Short.String()
 	}
 	lines := []string{r.Identity.String()}
+	if r.History != nil {
+		lines = append(lines, "", "Catching up, the newest first: "+Arriving(r.History)+".")
+	}
 	if r.Call != nil {
 		lines = append(lines, "", r.Call.String())
 	}

@@ -14,12 +14,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"teamroom/internal/text"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"teamroom/internal/kept"
 	"teamroom/internal/proc"
+	"teamroom/internal/text"
 	"teamroom/internal/wake"
 	"teamroom/room"
 )

@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"teamroom/internal/slack"
 	"unicode/utf8"
 
+	"teamroom/internal/slack"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"

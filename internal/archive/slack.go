@@ -15,11 +15,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"teamroom/internal/slack"
 	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"teamroom/internal/slack"
 )
 
 // An export is only read, never unpacked. These bound what reading it costs.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -23,8 +24,8 @@ import (
 	"teamroom/room"
 )
 
-// Version is this release's.
-const Version = "v0.1.0"
+// Version is this release's. .ci/release sets it.
+var Version = "v0.1.0"
 
 // The exit codes.
 const (
@@ -53,11 +54,11 @@ func Main() int {
 	defer stop()
 	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable()
-	root := a.root()
 	args := shield(os.Args[1:])
 	if len(args) > 0 && room.IsLink(args[0]) {
 		a.link, args = args[0], args[1:]
 	}
+	root := a.root(append(args, "")[0])
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[api.UsageError](err)
@@ -74,7 +75,8 @@ func Main() int {
 	return exitFailed
 }
 
-func (a *app) root() *cobra.Command {
+// root has the commands that begin with a word, or all if none does. Making them all takes a millisecond or two.
+func (a *app) root(first string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "teamroom",
@@ -94,14 +96,20 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&a.yes, "yes", false, "answer yes where a terminal would ask")
 	_ = root.RegisterFlagCompletionFunc("team", a.completer(api.OfTeam))
+	own := append(a.agentCommands(), a.versionCommand())
+	begins := func(d api.Definition) bool {
+		return !d.Describe().Hidden && strings.HasPrefix(d.Describe().Name+" ", first+" ")
+	}
+	known := first == "" || slices.ContainsFunc(api.All(), begins) || slices.ContainsFunc(own, func(c *cobra.Command) bool { return c.Name() == first })
 	for _, d := range api.All() {
-		if !d.Describe().Hidden {
+		if begins(d) || !known && !d.Describe().Hidden {
 			a.add(root, d)
 		}
 	}
-	root.AddCommand(append(a.agentCommands(), a.versionCommand())...)
-	group, _, _ := root.Find([]string{"daemon"})
-	group.AddCommand(a.daemonCommands()...)
+	if root.AddCommand(own...); first == "daemon" || !known {
+		group, _, _ := root.Find([]string{"daemon"})
+		group.AddCommand(a.daemonCommands()...)
+	}
 	return root
 }
 

@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"teamroom/internal/sshd"
-	"teamroom/tui"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,9 +18,11 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/proc"
 	"teamroom/internal/serve"
+	"teamroom/internal/sshd"
 	"teamroom/internal/team"
 	"teamroom/internal/wake"
 	"teamroom/sync/tailnet"
+	"teamroom/tui"
 )
 
 // lockWait outlasts a client's look at the lock, which holds it for a moment.

@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"teamroom/internal/text"
 	"time"
 
+	"teamroom/internal/text"
 	"teamroom/internal/wake"
 )
 

@@ -3,7 +3,6 @@ package serve
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,8 +24,9 @@ import (
 const (
 	// maxThreads is how many threads the list shows, besides the unread ones.
 	maxThreads = 5
-	// overviewGap merges a burst of changes into one overview.
-	overviewGap = 25 * time.Millisecond
+	// overviewGap merges a burst of changes into one overview, and a costly one waits overviewShare times what it took.
+	overviewShare = 20
+	overviewGap   = 25 * time.Millisecond
 )
 
 func (s *Server) screenCommands() {
@@ -88,12 +88,14 @@ func watchOverview(c *call, _ api.None, give func(api.Overview)) error {
 	// An error only means that the caller is in no repository to offer.
 	repo, _ := c.teams.Git.Discover(c.ctx, c.Dir)
 	var last api.Overview
-	var lastAt time.Time
+	var next time.Time
 	_, passing := c.lastingProgram()
 	offers := &offers{repo: repo.Dir, service: passing == nil && c.service().Possible() && !c.Served}
 	return c.watch(func() (done bool, err error) {
-		wake.Sleep(c.ctx, overviewGap-time.Since(lastAt))
-		lastAt = time.Now()
+		wake.Sleep(c.ctx, time.Until(next))
+		defer func(began time.Time) {
+			next = began.Add(max(overviewGap, min(overviewShare*time.Since(began), time.Second/4)))
+		}(time.Now())
 		// Joining a team changes which is current.
 		if c.Team, err = c.teams.Named(c.Caller.Team); err != nil {
 			return false, err
@@ -122,7 +124,7 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	if problem := c.Problem(); problem != nil {
 		o.Problem = problem.Error()
 	}
-	o.People, o.Cards = members(c.Team), c.Cards()
+	o.People, o.Cards, o.History = members(c.Team), c.Cards(), c.Mesh.Progress()
 	o.Snippets, o.Newest = c.snippets(), *cmp.Or(c.Newest.Load(), &room.SpaceID{})
 	if o.Extras = c.extras(); !c.Served {
 		o.Cards = append(o.Cards, c.teams.SSH.Cards()...)
@@ -194,68 +196,4 @@ func title(root talk.Message) string {
 		words = rest
 	}
 	return cmp.Or(words, when(root.Erased(), "(deleted)"), "(a file)")
-}
-
-func complete(c *call, in api.CompleteInput) (names []string, err error) {
-	switch in.Of {
-	case api.OfSpace, api.OfMeeting:
-		for _, s := range c.Store.Rules().SpacesOf(c.Store.Me().ID) {
-			if s.Direct == nil && (s.Meeting || in.Of == api.OfSpace) {
-				names = append(names, s.Name)
-			}
-		}
-	case api.OfPerson:
-		for _, p := range c.Store.Rules().People() {
-			names = append(names, p.Handle)
-		}
-	case api.OfSetting:
-		for _, s := range new(c.teams.Settings.Config()).Settings() {
-			names = append(names, s.Name)
-		}
-	case api.OfTimer:
-		rows, _ := store.Read(c.Store, timerRows)
-		for _, t := range rows {
-			names = append(names, t.ID.Short())
-		}
-	case api.OfEmoji:
-		names = text.EmojiNames(in.Typed, 20)
-	case api.OfFile, api.OfFolder:
-		dir, start := filepath.Split(in.Typed)
-		entries, _ := os.ReadDir(c.path(dir))
-		for _, entry := range entries {
-			if name := entry.Name(); (entry.IsDir() || in.Of == api.OfFile) && strings.HasPrefix(name, start) && (name[0] != '.' || start != "") {
-				names = append(names, dir+name+when(entry.IsDir(), "/"))
-			}
-		}
-	case api.OfMachine:
-		for _, d := range c.Store.Rules().DevicesOf(c.Store.Me().ID) {
-			names = append(names, machineName(d))
-		}
-	case api.OfRoutine:
-		for _, r := range c.teams.Self.Lists().Routines {
-			names = append(names, r.Name)
-		}
-	case api.OfSwitch:
-		for _, sw := range rules.AllSwitches() {
-			names = append(names, string(sw.Switch))
-		}
-	case api.OfAgent:
-		rows, _ := agentRows(c.Team)
-		for _, a := range rows {
-			names = append(names, "@"+strings.Replace(a.Name, room.AgentMark, ".", 1))
-		}
-	case api.OfApproval:
-		for _, a := range c.Agents.Approvals() {
-			names = append(names, a.ID)
-		}
-	case api.OfSession:
-		for _, s := range c.sessionRows(c.allSessions()) {
-			names = append(names, s.Short)
-		}
-	case api.OfTeam:
-		for _, t := range c.teams.All() {
-			names = append(names, t.Store.Rules().Name)
-		}
-	}
-	return names, nil
 }

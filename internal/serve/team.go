@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"teamroom/internal/api"
@@ -41,7 +42,7 @@ func (s *Server) teamCommands() {
 	do(s, api.TeamOn, func(c *call, in api.SomeTeam) error { return turnTeam(c, in, true) })
 	do(s, api.TeamForget, forgetTeam)
 	one(s, api.Ping, func(*call, api.None) (api.Daemon, error) {
-		return api.Daemon{PID: os.Getpid(), Version: s.build.Version}, nil
+		return api.Daemon{PID: os.Getpid(), Version: s.build.Version, Goroutines: runtime.NumGoroutine()}, nil
 	})
 	do(s, api.Shutdown, func(*call, api.None) error {
 		s.stop()
@@ -93,7 +94,7 @@ func rename(tx *store.Tx, typed string) error {
 
 // glance leaves out what is muted.
 func (c *call) glance() (g api.Glance) {
-	g.Approvals = len(c.teams.SSH.Waiting())
+	g.Approvals, g.History = len(c.teams.SSH.Waiting()), c.Mesh.Progress()
 	for _, t := range c.teams.All() {
 		g.Approvals += len(approvals(t))
 		_ = t.Store.View(func(tx *store.Tx) error { // one that is being repaired has nothing to count
@@ -129,7 +130,7 @@ func status(c *call, in api.StatusInput) (api.Report, error) {
 	var err error
 	r.Agents, err = listAgents(c, api.None{})
 	r.Identity, r.People, r.Approvals = identity(c.Team), members(c.Team), approvals(c.Team)
-	r.Call, r.Calls = c.current(), []string{}
+	r.Call, r.Calls, r.History = c.current(), []string{}, c.Mesh.Progress()
 	for _, going := range c.Calls.Going() {
 		if state := c.Store.Rules(); r.Call == nil || r.Call.Space != going.Space {
 			r.Calls = append(r.Calls, state.Label(going.Space, c.Store.Me().ID)+", with "+strings.Join(going.Names(state), ", "))

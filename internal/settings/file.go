@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
-	"teamroom/internal/text"
 
 	"github.com/goccy/go-yaml"
+
+	"teamroom/internal/text"
 )
 
 // Content is what a feature keeps in a file of its own.

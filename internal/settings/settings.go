@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"teamroom/internal/text"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -24,6 +23,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/google/renameio/v2"
 
+	"teamroom/internal/text"
 	"teamroom/internal/wake"
 	"teamroom/keymap"
 )

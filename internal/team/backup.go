@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/store"
-
-	"github.com/google/renameio/v2"
 )
 
 // A backup is a zip file with this comment. It has self/, and each team's key,

@@ -7,19 +7,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/google/renameio/v2"
 
 	"teamroom/agents"
 	"teamroom/agents/jobs"
@@ -35,7 +29,6 @@ import (
 	"teamroom/internal/notify"
 	"teamroom/internal/presence"
 	"teamroom/internal/schedule"
-	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/personal"
@@ -86,35 +79,6 @@ type Team struct {
 	off, repairing  atomic.Bool
 }
 
-// group is goroutines that are stopped together.
-type group struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	wg     sync.WaitGroup
-}
-
-func newGroup(ctx context.Context) *group {
-	j := &group{}
-	j.ctx, j.cancel = context.WithCancel(ctx)
-	return j
-}
-
-func (j *group) stop() {
-	j.cancel()
-	j.wg.Wait()
-}
-
-// persist runs a job again after a failure, such as a full disk.
-func (j *group) persist(log *slog.Logger, name string, job func(context.Context) error) {
-	j.wg.Go(func() {
-		for ok := true; ok; ok = wake.Sleep(j.ctx, 5*time.Second) {
-			if err := job(j.ctx); j.ctx.Err() == nil {
-				log.Error("held up", "job", name, "why", err)
-			}
-		}
-	})
-}
-
 // ID is the hash of the team's first event.
 func (t *Team) ID() room.ID { return t.Store.Rules().Team }
 
@@ -130,12 +94,16 @@ func (t *Team) Problem() error {
 	return cmp.Or(state.Departure(t.Store.Device()), t.Mesh.Problem())
 }
 
-// storeOptions hands a store the views of every feature.
+// Views returns those of every feature.
+func Views(index *search.Index, keywords func() []string) []store.View {
+	return slices.Concat(
+		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), index.View()},
+		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}, personal.Views(keywords))
+}
+
 func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.Index) store.Options {
 	keywords := func() []string { return s.Settings.Config().Keywords }
-	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: slices.Concat(
-		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), cmp.Or(index, &search.Index{}).View()},
-		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}, personal.Views(keywords))}
+	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: Views(cmp.Or(index, &search.Index{}), keywords)}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
@@ -178,6 +146,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	}
 	t.upkeep, t.company = newGroup(s.life), newGroup(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
+	t.upkeep.persist(log, "verdicts", t.Store.KeepJudging)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
 	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
 	t.upkeep.persist(log, "deleted files", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Files.Follower()) })
@@ -231,29 +200,4 @@ func (t *Team) close() error {
 	t.company.stop()
 	t.upkeep.stop()
 	return t.Store.Close()
-}
-
-func readKey(dir string) (ed25519.PrivateKey, error) {
-	path := filepath.Join(dir, keyFile)
-	seed, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(seed) != ed25519.SeedSize {
-		return nil, fmt.Errorf("%s is damaged; move its folder aside, then restore a backup or join the team again", path)
-	}
-	return ed25519.NewKeyFromSeed(seed), nil
-}
-
-// ensureKey returns the key in a folder, making both if need be.
-func ensureKey(dir string) (ed25519.PrivateKey, error) {
-	if key, err := readKey(dir); !errors.Is(err, fs.ErrNotExist) {
-		return key, err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	seed := make([]byte, ed25519.SeedSize)
-	rand.Read(seed)
-	return ed25519.NewKeyFromSeed(seed), renameio.WriteFile(filepath.Join(dir, keyFile), seed, 0o600)
 }

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )

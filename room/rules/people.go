@@ -113,13 +113,13 @@ func (t *team) People() []Person {
 }
 
 // Everyone is People with those who have gone.
-func (t *team) Everyone() []Person {
-	all := make([]Person, 0, len(t.people))
+func (t *team) Everyone() []Person { return slices.Clone(t.everyone) }
+
+func (t *team) listPeople() {
 	for _, p := range t.people {
-		all = append(all, p.Person)
+		t.everyone = append(t.everyone, p.Person)
 	}
-	slices.SortFunc(all, func(a, b Person) int { return strings.Compare(strings.ToLower(a.Handle), strings.ToLower(b.Handle)) })
-	return all
+	slices.SortFunc(t.everyone, func(a, b Person) int { return strings.Compare(strings.ToLower(a.Handle), strings.ToLower(b.Handle)) })
 }
 
 // Admins counts the admins.

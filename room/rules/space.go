@@ -206,7 +206,7 @@ func (s *State) Left(person room.PersonID, id room.SpaceID) bool {
 // PeopleIn lists who is in a space.
 func (s *State) PeopleIn(id room.SpaceID) []room.PersonID {
 	var in []room.PersonID
-	for _, p := range s.People() {
+	for _, p := range s.everyone {
 		if s.MayRead(p.ID, room.TalkIn(id)) && !s.Left(p.ID, id) {
 			in = append(in, p.ID)
 		}

@@ -16,6 +16,7 @@ type team struct {
 	ledger
 	clocks   map[room.ID]room.Clock
 	people   map[room.PersonID]*person
+	everyone []Person
 	devices  map[room.DeviceID]*device
 	groups   map[string]Group
 	switches map[Role]timeline[Switches]
@@ -73,6 +74,7 @@ func foldTeam(id room.ID, l ledger) *team {
 		if len(open) == 0 {
 			t.noteAdmitted()
 			t.noteVoided()
+			t.listPeople()
 			return t
 		}
 		c := slices.MinFunc(open, func(a, b cut) int { return cmp.Compare(t.ranks[a.ID], t.ranks[b.ID]) })

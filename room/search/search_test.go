@@ -161,30 +161,3 @@ func TestSearchAgreesWithANaiveScan(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkNewestTwenty has twelve words in each message, drawn from 50,000 by Zipf's law.
-func BenchmarkNewestTwenty(b *testing.B) {
-	s := newSearcher(b)
-	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 2, 49_999)
-	word := func(rank uint64) string { return fmt.Sprintf("%.3x", room.Hash("word", fmt.Append(nil, rank))) }
-	vocabulary, general := make([]string, 50_000), s.General()
-	for rank := range vocabulary {
-		vocabulary[rank] = word(uint64(rank))
-	}
-	s.fill(1_000_000, func() room.Draft {
-		words := make([]string, 12)
-		for i := range words {
-			words[i] = vocabulary[zipf.Uint64()]
-		}
-		return room.Said.Draft(room.Header{Stream: general}, room.Message{Text: strings.Join(words, " ")})
-	}, func(room.Event) {})
-	for _, q := range [][2]string{{"rare", word(40_000)}, {"common", word(0)}, {"two words", word(200) + " " + word(300)}, {"prefix", word(900)[:3]}} {
-		b.Run(q[0], func(b *testing.B) {
-			found := len(s.find(q[1]))
-			for b.Loop() {
-				s.find(q[1])
-			}
-			b.ReportMetric(float64(found), "found")
-		})
-	}
-}

@@ -131,12 +131,9 @@ func (tx *Tx) Restored() room.Clock {
 
 // Seed stores events that this machine had before, from a record of its own.
 func (s *Store) Seed(sealed []room.Sealed) error {
-	events := make([]room.Event, len(sealed))
-	for i, one := range sealed {
-		var err error
-		if events[i], err = room.Verify(one); err != nil {
-			return err
-		}
+	events, err := room.VerifyAll(sealed)
+	if err != nil {
+		return err
 	}
 	return s.Update(func(tx *Tx) error {
 		tx.absorb(events)

@@ -14,7 +14,7 @@ import (
 	"teamroom/room/rules"
 )
 
-// Stored is an event with what this machine knows of it.
+// Stored is an event with what this machine knows of it. Its slices are shared, and must not be changed.
 type Stored struct {
 	room.Event
 	Seq  Seq
@@ -49,9 +49,24 @@ func decode(seq Seq, raw []byte) (Stored, error) {
 	return Stored{Event: e, Seq: seq, Held: r.Held}, err
 }
 
+// decoded is an event with its record.
+type decoded struct {
+	Stored
+	raw string
+}
+
+// maxRecent is the longest record that is kept decoded.
+const maxRecent = 2 << 10
+
 func (tx *Tx) decode(seq Seq, raw []byte) Stored {
+	slot := &tx.store.recent[seq%Seq(len(tx.store.recent))]
+	if known := slot.Load(); known != nil && known.Seq == seq && known.raw == string(raw) {
+		return known.Stored
+	}
 	e, err := decode(seq, raw)
-	tx.fail(err)
+	if tx.fail(err); err == nil && len(raw) <= maxRecent {
+		slot.Store(&decoded{e, string(raw)})
+	}
 	return e
 }
 

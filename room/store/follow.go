@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"iter"
+	"time"
 
 	"teamroom/room/rules"
 )
@@ -69,7 +70,7 @@ func (s *Store) Follow(ctx context.Context, f Follower) error {
 	if err != nil {
 		return err
 	}
-	at := saved
+	at, savedAt := saved, time.Time{}
 	return s.Changed().Until(ctx, func() (bool, error) {
 		for ctx.Err() == nil {
 			var wanted []Change
@@ -82,8 +83,8 @@ func (s *Store) Follow(ctx context.Context, f Follower) error {
 				}
 				return nil
 			})
-			if err == nil && (len(wanted) > 0 || at-saved >= changeBatch) {
-				saved = at
+			if err == nil && (len(wanted) > 0 || at-saved >= changeBatch && time.Since(savedAt) > time.Second) {
+				saved, savedAt = at, time.Now()
 				err = s.Update(func(tx *Tx) error {
 					for _, c := range wanted {
 						c.Stored = tx.At(c.Seq)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/fxamacker/cbor/v2"
 	bolt "go.etcd.io/bbolt"
 )
 
@@ -13,11 +12,11 @@ import (
 // it returns is valid only within the transaction.
 type Index struct {
 	tx   *Tx
-	name []byte
+	name string
 	sub  []byte
 }
 
-func (tx *Tx) index(name string) Index { return Index{tx: tx, name: []byte(name)} }
+func (tx *Tx) index(name string) Index { return Index{tx: tx, name: name} }
 
 // Sub returns an index within this one, which spares its keys a common prefix.
 func (x Index) Sub(name ...[]byte) Index {
@@ -25,8 +24,19 @@ func (x Index) Sub(name ...[]byte) Index {
 	return x
 }
 
+// top opens a bucket once for a transaction that reads, as bbolt does for one that writes.
+func (tx *Tx) top(name string) *bolt.Bucket {
+	b, opened := tx.buckets[name]
+	if !opened {
+		if b = tx.bolt.Bucket([]byte(name)); tx.buckets != nil {
+			tx.buckets[name] = b
+		}
+	}
+	return b
+}
+
 func (x Index) bucket() *bolt.Bucket {
-	b := x.tx.bolt.Bucket(x.name)
+	b := x.tx.top(x.name)
 	if b == nil || x.sub == nil {
 		return b
 	}
@@ -43,14 +53,18 @@ func (x Index) Get(key []byte) []byte {
 
 // Put sets a key's value.
 func (x Index) Put(key, value []byte) {
-	b, err := x.tx.bolt.CreateBucketIfNotExists(x.name)
+	b, err := x.tx.bolt.CreateBucketIfNotExists([]byte(x.name))
 	if err == nil && x.sub != nil {
 		b, err = b.CreateBucketIfNotExists(x.sub)
 	}
 	if err == nil {
 		// Nearly all keys rise, and would leave every page half empty.
-		if string(x.name) != idBucket {
-			b.FillPercent = 0.9
+		switch x.name {
+		case idBucket:
+		case eventBucket, changeBucket:
+			b.FillPercent = 1
+		default:
+			b.FillPercent = 0.95
 		}
 		err = b.Put(key, value)
 	}
@@ -136,47 +150,4 @@ func ReadSeq(b []byte) Seq {
 		return 0
 	}
 	return Seq(binary.BigEndian.Uint64(b))
-}
-
-// Table names state that belongs to this machine alone, such as folders and
-// drafts. Unlike a view it cannot be rebuilt, and it is never sent.
-type Table[Row any] string
-
-const (
-	tablePrefix = "table:"
-	// Bound begins the name of a table whose rows hold a Seq. They mean nothing
-	// in another file, so Absorb leaves them behind.
-	Bound = "bound:"
-)
-
-func (t Table[Row]) in(tx *Tx) Index { return tx.index(tablePrefix + string(t)) }
-
-// Get returns a row, if it is there.
-func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {
-	raw := t.in(tx).Get(key)
-	if raw != nil {
-		tx.fail(cbor.Unmarshal(raw, &row))
-	}
-	return row, raw != nil
-}
-
-// Put sets a row.
-func (t Table[Row]) Put(tx *Tx, key []byte, row Row) {
-	raw, err := cbor.Marshal(row)
-	tx.fail(err)
-	t.in(tx).Put(key, raw)
-}
-
-// Delete removes a row, if it is there.
-func (t Table[Row]) Delete(tx *Tx, key []byte) { t.in(tx).Delete(key) }
-
-// All returns the rows in the order of their keys.
-func (t Table[Row]) All(tx *Tx) []Row {
-	var rows []Row
-	for _, raw := range t.in(tx).Up(nil, nil) {
-		var row Row
-		tx.fail(cbor.Unmarshal(raw, &row))
-		rows = append(rows, row)
-	}
-	return rows
 }

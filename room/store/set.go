@@ -25,6 +25,10 @@ func streamKey(stream room.Stream) []byte {
 	return slices.Concat([]byte{byte(stream.Part)}, stream.Space[:])
 }
 
+func streamOf(key []byte) room.Stream {
+	return room.Stream{Part: room.Part(key[0]), Space: room.SpaceID(key[1:])}
+}
+
 // Set returns a stream's places.
 func (tx *Tx) Set(stream room.Stream) Set {
 	key := streamKey(stream)
@@ -35,7 +39,7 @@ func (tx *Tx) Set(stream room.Stream) Set {
 func (tx *Tx) Streams() []room.Stream {
 	var streams []room.Stream
 	for key := range tx.index(digestBucket).Up(nil, nil) {
-		streams = append(streams, room.Stream{Part: room.Part(key[0]), Space: room.SpaceID(key[1:])})
+		streams = append(streams, streamOf(key))
 	}
 	return streams
 }

@@ -13,8 +13,8 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -31,19 +31,20 @@ const Format = 1
 
 // The store's own buckets. Views and tables have names with a prefix.
 const (
-	metaBucket    = "meta"    // format, team, clock, and the marks of erasure and restoration
-	eventBucket   = "events"  // seq → record
-	idBucket      = "ids"     // id → seq
-	ruleBucket    = "rules"   // seq of each rule
-	orderBucket   = "order"   // stream → place → seq
-	spanBucket    = "spans"   // stream → a span's first place → digest
-	digestBucket  = "digests" // stream → digest
-	subjectBucket = "subject" // message id + seq, of its edits and deletions
-	changeBucket  = "changes" // position → op + seq
-	outboxBucket  = "outbox"  // stream → seq of each event that no other machine is known to have
-	keyBucket     = "keys"    // a write's key → seq
-	followBucket  = "follow"  // follower → position
-	versionBucket = "views"   // view → version
+	metaBucket     = "meta"     // format, team, clock, and the marks of erasure and restoration
+	eventBucket    = "events"   // seq → record
+	idBucket       = "ids"      // id → seq
+	ruleBucket     = "rules"    // seq of each rule
+	orderBucket    = "order"    // stream → place → seq
+	spanBucket     = "spans"    // stream → a span's first place → digest
+	digestBucket   = "digests"  // stream → digest
+	subjectBucket  = "subject"  // message id + seq, of its edits and deletions
+	changeBucket   = "changes"  // position → op + seq
+	outboxBucket   = "outbox"   // stream → seq of each event that no other machine is known to have
+	keyBucket      = "keys"     // a write's key → seq
+	followBucket   = "follow"   // follower → position
+	unjudgedBucket = "unjudged" // stream → the place from which a late rule may have changed verdicts
+	versionBucket  = "views"    // view → version
 )
 
 // Options say who uses a store and what for.
@@ -82,6 +83,8 @@ type Store struct {
 	rules *rules.State
 	// copying lets one copy of the file be made at a time.
 	copying sync.Mutex
+	// recent spares the many readers of the change log each decoding an event anew.
+	recent [1024]atomic.Pointer[decoded]
 }
 
 func openFile(path string, o bolt.Options) (db *bolt.DB, err error) {
@@ -198,126 +201,4 @@ func (s *Store) Me() rules.Person { return me(s.Rules(), s.Device()) }
 func me(state *rules.State, device room.DeviceID) rules.Person {
 	d, _ := state.Device(device)
 	return state.Person(d.Person)
-}
-
-// Tx is a transaction. Its reads and index writes return no errors: the first
-// failure is kept, and fails the whole transaction.
-type Tx struct {
-	store *Store
-	bolt  *bolt.Tx
-	rules *rules.State
-	err   error
-	after []func()
-}
-
-// Rules returns the rules as this transaction sees them.
-func (tx *Tx) Rules() *rules.State { return tx.rules }
-
-// Me is the person whose machine this is.
-func (tx *Tx) Me() rules.Person { return me(tx.rules, tx.store.Device()) }
-
-// Device is this machine's id in the team.
-func (tx *Tx) Device() room.DeviceID { return tx.store.Device() }
-
-// Now is the wall time.
-func (tx *Tx) Now() time.Time { return tx.store.Now() }
-
-// After runs f once the transaction has been committed, and not otherwise.
-func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
-
-func (tx *Tx) fail(err error) {
-	if tx.err == nil {
-		tx.err = err
-	}
-}
-
-// View runs f on a snapshot. It must not wait for anything or begin another
-// transaction, as a writer may be waiting for it.
-func (s *Store) View(f func(*Tx) error) (err error) {
-	defer s.explain(&err)
-	defer survive(&err, debug.SetPanicOnFault(true))
-	s.swap.RLock()
-	btx, err := s.db.Begin(false)
-	tx := &Tx{store: s, bolt: btx, rules: s.rules}
-	s.swap.RUnlock()
-	if err != nil {
-		return err
-	}
-	defer btx.Rollback()
-	tx.fail(f(tx))
-	return tx.err
-}
-
-// Read is View for a function that only fetches a value.
-func Read[T any](s *Store, f func(*Tx) T) (value T, err error) {
-	err = s.View(func(tx *Tx) error {
-		value = f(tx)
-		return nil
-	})
-	return value, err
-}
-
-// Update runs f and commits. When it returns nil, all that f wrote is on disk.
-func (s *Store) Update(f func(*Tx) error) error {
-	tx := &Tx{store: s}
-	if err := s.commit(tx, f); err != nil {
-		return err
-	}
-	for _, f := range tx.after {
-		f()
-	}
-	s.Changed().Fire()
-	return nil
-}
-
-func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
-	defer s.explain(&err)
-	defer survive(&err, debug.SetPanicOnFault(true))
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if tx.bolt, err = s.db.Begin(true); err != nil {
-		return err
-	}
-	defer tx.bolt.Rollback()
-	before := s.Rules()
-	tx.rules = before
-	if tx.fail(f(tx)); tx.err != nil {
-		return tx.err
-	}
-	if tx.rules != before {
-		s.swap.Lock()
-		defer s.swap.Unlock()
-	}
-	if err := tx.bolt.Commit(); err != nil {
-		return fmt.Errorf("nothing was saved: %w", err)
-	}
-	if tx.rules != before {
-		s.rules = tx.rules
-	}
-	return nil
-}
-
-// survive turns bbolt's panic at a damaged page into an error.
-func survive(err *error, faultsPanicked bool) {
-	debug.SetPanicOnFault(faultsPanicked)
-	if r := recover(); r != nil {
-		*err = fmt.Errorf("%w (%v)", ErrDamaged, r)
-	}
-}
-
-// explain words a transaction's failure, and reports damage.
-func (s *Store) explain(err *error) {
-	switch {
-	case *err == nil:
-	case full(*err):
-		*err = ErrFull
-	case errors.Is(*err, ErrDamaged) && s.options.Damaged != nil:
-		s.options.Damaged()
-		*err = fmt.Errorf("%w; it is being set aside and refilled, so try again in a moment", *err)
-	}
-}
-
-// full goes by the text, as bbolt passes some causes on as text alone.
-func full(err error) bool {
-	return strings.Contains(err.Error(), syscall.ENOSPC.Error()) || strings.Contains(err.Error(), syscall.EDQUOT.Error())
 }

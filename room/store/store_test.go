@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -85,6 +88,34 @@ func TestALateRuleHasTalkJudgedAgain(t *testing.T) {
 	sam.Get(rin, parent)
 	if !sam.Stored(hello.ID).Shown() {
 		t.Fatal("the message stayed held back")
+	}
+}
+
+func TestALongHistoryIsJudgedAgainInStepsThatOutlastARestart(t *testing.T) {
+	rin := crew.Found(t, "rin")
+	sam, theo := rin.Admit("sam"), rin.Admit("theo")
+	sam.Take(rin)
+	kick := rin.Kick(theo)
+	var said []room.Event
+	for range 600 {
+		said = append(said, theo.Say("unaware", room.ID{}))
+	}
+	sam.Get(theo, said...)
+	sam.Get(rin, kick)
+	newest := said[len(said)-1].ID
+	if sam.Stored(said[0].ID).Shown() || !sam.Stored(newest).Shown() {
+		t.Fatal("the first transaction judged none, or all")
+	}
+	sam.Reopen()
+	crew.Must(sam.Verify())(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var judging sync.WaitGroup
+	judging.Go(func() { _ = sam.KeepJudging(ctx) })
+	await.That(t, "the newest to be held back", func() bool { return !sam.Stored(newest).Shown() })
+	stop()
+	judging.Wait()
+	if slices.ContainsFunc(said, func(e room.Event) bool { return sam.Stored(e.ID).Shown() }) {
+		t.Error("a message was passed over")
 	}
 }
 

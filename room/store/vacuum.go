@@ -126,7 +126,7 @@ func copyAll(to *bolt.DB, from *bolt.Tx) error {
 			}
 		}
 		into := &Tx{bolt: tx}
-		Index{tx: into, name: name, sub: sub}.Put(key, value)
+		Index{tx: into, name: string(name), sub: sub}.Put(key, value)
 		return into.err
 	}
 	defer func() {

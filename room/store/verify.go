@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -33,6 +34,9 @@ func (s *Store) Verify() (events int, err error) {
 		return 0, errors.Unwrap(err)
 	}
 	defer twin.Close()
+	if err := twin.finishJudging(context.Background()); err != nil {
+		return 0, err
+	}
 	var before, after map[string]string
 	err = twin.View(func(tx *Tx) error {
 		before, events = tx.contents(), int(tx.Last())

@@ -56,7 +56,7 @@ func (s *Store) rebuildViews(all bool) error {
 			whole = done+rebuildBatch >= tx.Last()
 			for _, v := range stale {
 				if done == 0 && tx.View(v.Name).bucket() != nil {
-					tx.fail(tx.bolt.DeleteBucket(tx.View(v.Name).name))
+					tx.fail(tx.bolt.DeleteBucket([]byte(tx.View(v.Name).name)))
 				}
 				tx.index(versionBucket).Delete([]byte(v.Name))
 				if whole {

@@ -66,11 +66,12 @@ func (tx *Tx) Written(key string) (room.Event, bool) {
 func (s *Store) Ingest(from room.DeviceID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
 	team, limit := s.Rules().Team, room.Clock(s.Now().Add(horizon).UnixMicro())
 	events := make([]room.Event, 0, len(sealed))
-	for _, one := range sealed {
-		e, err := room.Verify(one)
+	verified, err := room.VerifyAll(sealed)
+	if err != nil {
+		return 0, err
+	}
+	for _, e := range verified {
 		switch {
-		case err != nil:
-			return 0, err
 		case e.Live || e.Team != team && e.ID != team:
 			return 0, fmt.Errorf("event %s is not for this team's store", e.ID.Short())
 		case e.Clock > limit || e.Erased() && e.Subject().IsZero():
@@ -124,27 +125,6 @@ func (tx *Tx) take(events []room.Event, next *rules.State) []room.ID {
 
 // Clock is the highest that this machine has seen in the team.
 func (tx *Tx) Clock() room.Clock { return room.Clock(tx.index(metaBucket).Number([]byte("clock"))) }
-
-// adopt puts new rules in force, and judges again what they may bear on.
-func (tx *Tx) adopt(next *rules.State) {
-	if next == tx.rules {
-		return
-	}
-	since := next.Differs(tx.rules)
-	tx.rules = next
-	var changed []Stored
-	for _, stream := range tx.Streams() {
-		for e := range tx.InOrder(stream, Seq(since(stream)).Key()) {
-			if v := next.Judge(e.Event); v != e.Held {
-				e.Held = v
-				changed = append(changed, e)
-			}
-		}
-	}
-	for _, e := range changed {
-		tx.record(e)
-	}
-}
 
 // add stores a new event, and does what a deletion asks.
 func (tx *Tx) add(event room.Event) Seq {

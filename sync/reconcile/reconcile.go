@@ -44,7 +44,7 @@ type Question struct {
 	depth int
 }
 
-// Answer splits the range, or lists it. It is empty if the two sides agree.
+// Answer splits the range, or lists some or all of it. It is empty if the two sides agree.
 type Answer struct {
 	Parts []Part    `cbor:"1,keyasint,omitempty"`
 	IDs   []room.ID `cbor:"2,keyasint,omitempty"`
@@ -60,16 +60,23 @@ type Part struct {
 // Respond answers a question about set.
 func Respond(set Set, q Question) Answer {
 	digest := set.Digest(q.Lo, q.Hi)
-	n := int(digest.Count)
+	n, lacksAll := int(digest.Count), q.Mine == room.Fingerprint{}
 	var a Answer
 	switch {
 	case digest.Fingerprint() == q.Mine:
-	case n <= leaf || n <= bulkLeaf && q.Mine == room.Fingerprint{}:
-		for _, p := range slices.Backward(set.Places(q.Lo, q.Hi, n)) {
-			a.IDs = append(a.IDs, p.ID())
-		}
+	case n > leaf && lacksAll && len(q.Lo)+len(q.Hi) == 0 && !q.Stream.Ruled():
+		// A newcomer gets the newest of each conversation before the past of any.
+		recent := between(set.Nth(nil, n-leaf-1), set.Nth(nil, n-leaf))
+		a.Parts = []Part{{Print: set.Digest(nil, recent).Fingerprint()}, {Lo: recent, Print: set.Digest(recent, nil).Fingerprint()}}
+		a.IDs = newestFirst(set.Places(recent, nil, leaf))
+	case n <= leaf || n <= bulkLeaf && lacksAll:
+		a.IDs = newestFirst(set.Places(q.Lo, q.Hi, n))
 	default:
-		parts := min(fanOut, (n+leaf/2-1)/(leaf/2))
+		size := leaf / 2
+		if lacksAll {
+			size = bulkLeaf / 2
+		}
+		parts := min(fanOut, (n+size-1)/size)
 		lo := q.Lo
 		for i := 1; i <= parts; i++ {
 			hi := q.Hi
@@ -81,6 +88,13 @@ func Respond(set Set, q Question) Answer {
 		}
 	}
 	return a
+}
+
+func newestFirst(places []room.Place) (ids []room.ID) {
+	for _, p := range slices.Backward(places) {
+		ids = append(ids, p.ID())
+	}
+	return ids
 }
 
 // between returns the shortest bound that parts two neighbours. It is within

@@ -9,16 +9,16 @@ import (
 	"image"
 	"slices"
 
-	"teamroom/internal/api"
-	"teamroom/internal/text"
-	"teamroom/tui/render"
-	"teamroom/tui/theme"
-
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/kitty"
 	"github.com/charmbracelet/x/ansi/sixel"
+
+	"teamroom/internal/api"
+	"teamroom/internal/text"
+	"teamroom/tui/render"
+	"teamroom/tui/theme"
 )
 
 // Graphics is what a terminal has said that it can draw.

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Step is the model's answer to one request.
@@ -24,11 +25,18 @@ type Step struct {
 	status          int
 	broken          bool
 	until           <-chan struct{}
+	drip            <-chan time.Time
 }
 
 // Until has the model stop after its words, and end only once a channel is closed.
 func (s Step) Until(closed <-chan struct{}) Step {
 	s.until = closed
+	return s
+}
+
+// Dripping has a model that waits, over Chat Completions, stream a word at each tick.
+func (s Step) Dripping(ticks <-chan time.Time) Step {
+	s.drip = ticks
 	return s
 }
 
@@ -168,11 +176,16 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if step.broken {
 			_ = http.NewResponseController(w).Flush()
 			panic(http.ErrAbortHandler)
-		} else if step.until != nil {
+		}
+		for step.until != nil {
 			_ = http.NewResponseController(w).Flush()
 			select {
+			case <-step.drip:
+				send("", `"choices":[{"index":0,"delta":{"content":" and so on"}}]`)
 			case <-step.until:
+				return
 			case <-r.Context().Done():
+				return
 			}
 		}
 	}, step, n)

@@ -12,12 +12,12 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"teamroom/internal/lab/model"
 	"testing"
 
 	"teamroom/internal/api"
 	"teamroom/internal/daemon"
 	"teamroom/internal/lab/await"
+	"teamroom/internal/lab/model"
 	labnet "teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
 	"teamroom/internal/proc"

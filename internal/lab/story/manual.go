@@ -6,8 +6,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"teamroom/internal/lab/term"
 	"testing"
+
+	"teamroom/internal/lab/term"
 )
 
 // Source is a path in the repository.

@@ -83,9 +83,3 @@ func TestAMessageGetsThroughAnyMember(t *testing.T) {
 		t.Fatalf("theo sees %q", got)
 	}
 }
-
-func BenchmarkSayToSubscriber(b *testing.B) {
-	all := story.Networked(b, "rin", "sam")
-	story.Team(all...)
-	story.Deliver(b, all[0], all[1])
-}

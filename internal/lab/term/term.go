@@ -13,9 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	xterm "github.com/charmbracelet/x/term"
-
 	"github.com/charmbracelet/x/ansi"
+	xterm "github.com/charmbracelet/x/term"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -20,11 +19,7 @@ import (
 )
 
 // peakMemory is the most kilobytes that a machine's daemon has held.
-func peakMemory(t *testing.T, m *story.Machine) (kb int) {
-	_, line, _ := strings.Cut(string(crew.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", story.Call(m, api.Ping, api.None{}).PID)))(t)), "VmHWM:")
-	crew.Must(fmt.Sscan(line, &kb))(t)
-	return kb
-}
+func peakMemory(m *story.Machine) int { return m.Daemon().PeakMemory() >> 10 }
 
 func TestTheLargestFileCrossesACutLink(t *testing.T) {
 	const size = 200_000_000
@@ -34,7 +29,7 @@ func TestTheLargestFileCrossesACutLink(t *testing.T) {
 	file, sent, got := crew.Must(os.Create(filepath.Join(rin.Home, "big")))(t), sha256.New(), sha256.New()
 	defer file.Close()
 	crew.Must(io.CopyN(io.MultiWriter(file, sent), rand.NewChaCha8([32]byte{}), size))(t)
-	before := []int{peakMemory(t, rin.Machine), peakMemory(t, sam.Machine)}
+	before := []int{peakMemory(rin.Machine), peakMemory(sam.Machine)}
 	id := rin.Run("say", "--file", "big", "here it is")
 	sam.AwaitText("general", "here it is")
 
@@ -65,7 +60,7 @@ func TestTheLargestFileCrossesACutLink(t *testing.T) {
 		t.Error("the file changed on its way")
 	}
 	for i, m := range hosts {
-		more := peakMemory(t, m.Machine) - before[i]
+		more := peakMemory(m.Machine) - before[i]
 		if t.Logf("%s's daemon took %d kB more", m.Name, more); more > 30_000 {
 			t.Fail()
 		}

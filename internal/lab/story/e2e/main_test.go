@@ -113,13 +113,3 @@ func TestTheMainJob(t *testing.T) {
 		})
 	}
 }
-
-func BenchmarkSayToSubscriber(b *testing.B) {
-	for _, mode := range []tailnet.Mode{tailnet.TUN, tailnet.Userspace} {
-		b.Run(string(mode), func(b *testing.B) {
-			hosts := story.OnHosts(b, mode, "rin", "sam")
-			story.Team(hosts[0].Machine, hosts[1].Machine)
-			story.Deliver(b, hosts[0].Machine, hosts[1].Machine)
-		})
-	}
-}

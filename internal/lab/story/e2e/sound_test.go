@@ -5,18 +5,14 @@ package e2e
 import (
 	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"teamroom/calls/audio"
-	"teamroom/internal/api"
 	"teamroom/internal/lab/sound"
-	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 )
 
@@ -67,16 +63,13 @@ func BenchmarkACallOfFour(b *testing.B) {
 	all := callers(b, tailnet.TUN, nil, "rin", "sam", "theo", "uma")
 	meet("general", all...)
 	voice := spoken(b, strings.Join(sentences, ". "))
-	ticks := func() (each []float64) {
+	used := func() (each []float64) {
 		for _, c := range all {
-			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", story.Call(c.Machine, api.Ping, api.None{}).PID))
-			user, _ := strconv.ParseFloat(strings.Fields(string(stat))[13], 64)
-			system, _ := strconv.ParseFloat(strings.Fields(string(stat))[14], 64)
-			each = append(each, user+system)
+			each = append(each, 100*c.Daemon().CPU().Seconds())
 		}
 		return each
 	}
-	before, most := ticks(), 0.0
+	before, most := used(), 0.0
 	for b.Loop() {
 		var talking sync.WaitGroup
 		for i, c := range all {
@@ -84,8 +77,8 @@ func BenchmarkACallOfFour(b *testing.B) {
 		}
 		talking.Wait()
 	}
-	for i, after := range ticks() {
-		most = max(most, after-before[i]) // a tick is a hundredth of a second
+	for i, after := range used() {
+		most = max(most, after-before[i])
 	}
 	b.ReportMetric(most/b.Elapsed().Seconds(), "%-of-a-core")
 }

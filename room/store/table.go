@@ -1,0 +1,48 @@
+package store
+
+import (
+	"github.com/fxamacker/cbor/v2"
+)
+
+// Table names state that belongs to this machine alone, such as folders and
+// drafts. Unlike a view it cannot be rebuilt, and it is never sent.
+type Table[Row any] string
+
+const (
+	tablePrefix = "table:"
+	// Bound begins the name of a table whose rows hold a Seq. They mean nothing
+	// in another file, so Absorb leaves them behind.
+	Bound = "bound:"
+)
+
+func (t Table[Row]) in(tx *Tx) Index { return tx.index(tablePrefix + string(t)) }
+
+// Get returns a row, if it is there.
+func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {
+	raw := t.in(tx).Get(key)
+	if raw != nil {
+		tx.fail(cbor.Unmarshal(raw, &row))
+	}
+	return row, raw != nil
+}
+
+// Put sets a row.
+func (t Table[Row]) Put(tx *Tx, key []byte, row Row) {
+	raw, err := cbor.Marshal(row)
+	tx.fail(err)
+	t.in(tx).Put(key, raw)
+}
+
+// Delete removes a row, if it is there.
+func (t Table[Row]) Delete(tx *Tx, key []byte) { t.in(tx).Delete(key) }
+
+// All returns the rows in the order of their keys.
+func (t Table[Row]) All(tx *Tx) []Row {
+	var rows []Row
+	for _, raw := range t.in(tx).Up(nil, nil) {
+		var row Row
+		tx.fail(cbor.Unmarshal(raw, &row))
+		rows = append(rows, row)
+	}
+	return rows
+}
