@@ -134,18 +134,25 @@ func Named(e room.Event) []room.Mention {
 
 // Together reports whether a message names agents that are to huddle. None of them starts by it.
 func Together(e room.Event) bool {
+	return together(e, Named(e))
+}
+
+func together(e room.Event, named []room.Mention) bool {
+	if len(named) != 1 {
+		return len(named) > 1
+	}
 	message, _ := room.Said.Read(e)
-	return len(Named(e)) > 1 || len(Named(e)) > 0 && message.Wakes != ""
+	return message.Wakes != ""
 }
 
 // calls returns the agent that a message or a task asks.
 func calls(e room.Event) []room.Mention {
 	if task, ok := tasked.Read(e); ok && e.Agent == "" && e.Stream.Part == room.Talk && task.To.Agent != "" {
 		return []room.Mention{task.To}
-	} else if Together(e) {
-		return nil
+	} else if named := Named(e); !together(e, named) {
+		return named
 	}
-	return Named(e)
+	return nil
 }
 
 // Turn is one request to one agent, as the room's events tell it.

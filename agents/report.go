@@ -109,7 +109,7 @@ func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID
 		if err != nil {
 			return room.ID{}, err
 		}
-		message.Text = strings.ToValidUTF8(said[:min(len(said), maxLead)], "") + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(under, room.MaxText/2)
+		message.Text = text.Head(said, maxLead) + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(under, room.MaxText/2)
 		message.Files = append([]room.File{whole}, work.files...)
 	}
 	h := t.Header()
@@ -123,7 +123,7 @@ const Speaker = "team"
 
 // Notice has this machine tell a message's thread something, once for a key.
 func Notice(tx *store.Tx, in room.Event, key string, m room.Message) (room.ID, error) {
-	m.Text, m.Notice = strings.ToValidUTF8(m.Text[:min(len(m.Text), room.MaxText)], ""), true
+	m.Text, m.Notice = text.Head(m.Text, room.MaxText), true
 	d := room.Said.Draft(room.Header{Stream: in.Stream, Thread: in.Root(), Agent: Speaker}, m).Keyed(key)
 	d.Insist = true
 	e, err := tx.Write(d)

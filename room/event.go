@@ -192,7 +192,7 @@ func Parse(s Sealed) (Event, error) {
 	if len(s.Head) > MaxHeader || len(s.Body) > MaxBody {
 		return Event{}, fmt.Errorf("an event's header may have %d KiB and its body %d KiB", MaxHeader>>10, MaxBody>>10)
 	}
-	e := Event{Sealed: s, ID: sha256.Sum256(signed(s.Head))}
+	e := Event{Sealed: s, ID: s.Hash()}
 	if err := cbor.Unmarshal(s.Head, &e.Header); err != nil {
 		return Event{}, fmt.Errorf("unreadable event header: %w", err)
 	}
@@ -208,5 +208,8 @@ func Parse(s Sealed) (Event, error) {
 	}
 	return e, nil
 }
+
+// Hash is the id of the event, if it is one.
+func (s Sealed) Hash() ID { return sha256.Sum256(signed(s.Head)) }
 
 func signed(head []byte) []byte { return slices.Concat([]byte(signDomain), head) }

@@ -17,11 +17,11 @@ import (
 const (
 	// TCP tries again after one second and then after two, so a longer dial would leave a healed link unused.
 	dialTime = 2 * time.Second
-	// A lost peer is dialled briskly at first, and for as long as Tailscale
-	// shows it online but it is silent, as behind a cut link. Otherwise it is
-	// tried seldom: it will dial when it starts, and Tailscale tells of its return.
+	// A lost peer is dialled briskly at first, and for as long as Tailscale shows it online but it is silent,
+	// as behind a cut link. Otherwise the wait grows to a share of its absence: it will dial when it starts,
+	// and Tailscale tells of its return.
 	firstRetry, briskRetry, slowRetry = 100 * time.Millisecond, time.Second, 20 * time.Second
-	briskFor                          = 5 * time.Minute
+	absenceShare                      = 4
 	// seekFor is how long a removed machine is dialled to be told so. Most hear
 	// it when they dial, but one that was shared into the tailnet cannot.
 	seekFor = 7 * 24 * time.Hour
@@ -140,8 +140,8 @@ func (m *Mesh) keepDialling(ctx context.Context, device room.DeviceID) {
 			failed, wait, pause = err, pause, min(2*pause, briskRetry)
 			if errors.Is(err, tailnet.ErrSilent) {
 				wait -= time.Since(began)
-			} else if time.Since(lost) > briskFor {
-				wait = slowRetry
+			} else {
+				wait = min(max(wait, time.Since(lost)/absenceShare), slowRetry)
 			}
 		}
 		waiting, cancel := context.WithTimeout(ctx, wait)

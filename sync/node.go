@@ -31,7 +31,7 @@ import (
 )
 
 const (
-	// lookEvery is how often a missing tailscaled or a taken port is tried again.
+	// lookEvery is how often a missing tailscaled is tried again.
 	lookEvery = 2 * time.Second
 	// sleepTime is how much later than due a look must come to show a sleep.
 	sleepTime = 5 * time.Second
@@ -101,8 +101,8 @@ func (n *Node) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		// By the wall, as the monotonic clock stands still in a sleep.
-		for last := time.Now().Round(0); wake.Sleep(ctx, lookEvery); last = time.Now().Round(0) {
-			slept := time.Since(last) > lookEvery+sleepTime
+		for last := time.Now().Round(0); wake.Sleep(ctx, wake.OnBeat(beatEvery)); last = time.Now().Round(0) {
+			slept := time.Since(last) > beatEvery+sleepTime
 			if slept {
 				n.log.Info("woke", "after", time.Since(last).Round(time.Second))
 				n.update((*Reach).broke)

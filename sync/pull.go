@@ -27,7 +27,7 @@ func (s *session) keepPulling(ctx context.Context) error {
 		wake.Sleep(ctx, compareGap)
 		select {
 		case <-s.stale:
-		case <-time.After(compareEvery):
+		case <-time.After(wake.OnBeat(compareEvery)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -59,29 +59,25 @@ func (s *session) pull(ctx context.Context) error {
 
 // compare plans a question for each stream that differs.
 func (s *session) compare(ctx context.Context) (*reconcile.Plan, error) {
-	var last store.Seq
-	mine, err := store.Read(s.mesh.store, func(tx *store.Tx) []streamPrint {
-		last = tx.Last()
-		return s.shared(tx)
-	})
+	mine, err := store.Read(s.mesh.store, s.shared)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := s.request(ctx, ask{Root: new(rootOf(mine))})
+	theirs, err := s.request(ctx, ask{Root: &mine.root})
 	if err != nil {
 		return nil, err
 	}
 	had, _ := store.Read(s.mesh.store, func(tx *store.Tx) int { return count(tx, theirs.Streams) }) // it is only for show
 	s.mesh.mu.Lock()
-	s.lacked, s.lackedAt = theirs.Count-had, last
+	s.lacked, s.lackedAt = theirs.Count-had, mine.last
 	s.mesh.mu.Unlock()
 	plan := &reconcile.Plan{}
 	for _, p := range theirs.Streams {
-		if !slices.Contains(mine, p) {
+		if !slices.Contains(mine.streams, p) {
 			plan.Add(p.Stream)
 		}
 	}
-	return plan, s.agree(slices.DeleteFunc(mine, func(p streamPrint) bool { return !theirs.Same && !slices.Contains(theirs.Streams, p) }), last)
+	return plan, s.agree(slices.DeleteFunc(slices.Clone(mine.streams), func(p streamPrint) bool { return !theirs.Same && !slices.Contains(theirs.Streams, p) }), mine.last)
 }
 
 // pulls reports whether a stream is worth asking the peer about. Its rules come
@@ -165,13 +161,7 @@ func (s *session) takeOffer(ctx context.Context, ids []room.ID) error {
 	}
 	missing = s.mesh.claim(missing)
 	defer s.mesh.release(missing)
-	return s.want(ctx, liveLane, missing, func(events []room.Sealed) error {
-		left, err := s.ingest(events)
-		if left > 0 {
-			s.recheck()
-		}
-		return err
-	})
+	return s.want(ctx, liveLane, missing, s.takeNew)
 }
 
 // want asks for some events, and hands over each frame of them.

@@ -31,9 +31,9 @@ func (s *session) respond(ctx context.Context) error {
 func (s *session) answer(tx *store.Tx, a ask) answer {
 	reply := answer{Lane: a.Lane}
 	if a.Root != nil {
-		streams := s.shared(tx)
-		if reply.Same = rootOf(streams) == *a.Root; !reply.Same {
-			reply.Streams, reply.Count = streams, count(tx, streams)
+		mine := s.shared(tx)
+		if reply.Same = mine.root == *a.Root; !reply.Same {
+			reply.Streams, reply.Count = mine.streams, count(tx, mine.streams)
 		}
 	}
 	if a.Question != nil {
@@ -88,16 +88,28 @@ func (s *session) set(tx *store.Tx, stream room.Stream) reconcile.Set {
 	return tx.Set(stream)
 }
 
-// shared lists the streams that both may read.
-func (s *session) shared(tx *store.Tx) []streamPrint {
-	var prints []streamPrint
+// prints is the streams that both may read, as they were at one arrival. It is never changed.
+type prints struct {
+	last    store.Seq
+	streams []streamPrint
+	root    room.Fingerprint
+}
+
+// shared returns the prints, which are made anew only if an event has arrived.
+func (s *session) shared(tx *store.Tx) *prints {
+	if known := s.prints.Load(); known != nil && known.last == tx.Last() {
+		return known
+	}
+	p := &prints{last: tx.Last()}
 	for _, stream := range tx.Streams() {
 		// A machine that is out may hold the only copy of a rule that says so.
 		if s.mayRead(tx, stream) && (stream == room.TeamStream() || tx.Rules().Serves(tx.Device(), stream)) {
-			prints = append(prints, streamPrint{Stream: stream, Print: tx.Set(stream).Digest(nil, nil).Fingerprint()})
+			p.streams = append(p.streams, streamPrint{Stream: stream, Print: tx.Set(stream).Digest(nil, nil).Fingerprint()})
 		}
 	}
-	return prints
+	p.root = rootOf(p.streams)
+	s.prints.Store(p)
+	return p
 }
 
 func count(tx *store.Tx, streams []streamPrint) (n int) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"teamroom/room"
@@ -41,6 +42,7 @@ type session struct {
 	fileLane sync.Mutex
 	life     context.Context
 	stale    chan struct{}
+	prints   atomic.Pointer[prints]
 
 	// These are guarded by the mesh's mu.
 	skew      time.Duration
@@ -131,7 +133,22 @@ func (s *session) handle(f frame) error {
 	if err := s.hear(f.Links, f.Notes); err != nil {
 		return err
 	}
-	left, err := s.ingest(f.Push)
+	return s.takePush(f.Push)
+}
+
+// takePush claims events while they wait for the disk, as on a busy machine others announce them meanwhile.
+func (s *session) takePush(events []room.Sealed) error {
+	ids := make([]room.ID, len(events))
+	for i, e := range events {
+		ids[i] = e.Hash()
+	}
+	defer s.mesh.release(s.mesh.claim(ids))
+	return s.takeNew(events)
+}
+
+// takeNew stores what was just said, and looks for what any of it waits for.
+func (s *session) takeNew(events []room.Sealed) error {
+	left, err := s.ingest(events)
 	if left > 0 {
 		s.recheck()
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // lateAnnounce holds back the id of an event whose writer is connected to the
-// peer, as the writer's own push is likely on its way.
+// peer, as the writer's own push is likely on its way. Ids that come meanwhile wait for the next round.
 const lateAnnounce = 500 * time.Millisecond
 
 // teller sends a peer what is new here. It follows the store's arrivals, so a
@@ -56,10 +56,11 @@ func (s *session) sharedSpaces(state *rules.State) (ids []room.SpaceID) {
 }
 
 func (t *teller) run(ctx context.Context) error {
-	beat := time.NewTicker(beatEvery)
+	beat := time.NewTimer(wake.OnBeat(beatEvery))
 	defer beat.Stop()
 	send := func(f frame) error { return t.conn.send(ctx, f) }
 	var due <-chan time.Time
+	var held frame
 	for {
 		changed := t.mesh.node.changed.Next()
 		err := t.tell(send)
@@ -71,14 +72,14 @@ func (t *teller) run(ctx context.Context) error {
 			return err
 		}
 		if due == nil && (len(t.late.Have) > 0 || t.late.Nudge) {
-			due = time.After(lateAnnounce)
+			due, held, t.late = time.After(lateAnnounce), t.late, frame{}
 		}
 		select {
 		case <-changed:
 		case <-due:
-			err = send(t.late)
-			due, t.late = nil, frame{}
+			due, err = nil, send(held)
 		case <-beat.C:
+			beat.Reset(wake.OnBeat(beatEvery))
 			err = send(frame{Wall: time.Now().UnixMicro()})
 		case <-ctx.Done():
 			err = context.Cause(ctx)

@@ -133,7 +133,7 @@ func (s *Staff) Look(coordinator bool) {
 
 // Run looks from time to time, until ctx ends.
 func (s *Staff) Run(ctx context.Context) error {
-	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
+	for ok := true; ok; ok = wake.Sleep(ctx, wake.OnBeat(lookEvery)) {
 		s.Look(false)
 	}
 	return nil

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,9 +29,21 @@ func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
 	out, err := g.Run(ctx, t.Repo, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all")
 	loose := Loose{}
 	for _, entry := range names(out) {
-		loose[entry] = t.changed(entry[min(len(entry), len(untracked)):])
+		if name := entry[min(len(entry), len(untracked)):]; !strings.HasSuffix(name, "/") || !t.hollow(name) {
+			loose[entry] = t.changed(name)
+		}
 	}
 	return loose, err
+}
+
+// hollow reports whether a folder holds only folders. Git lists such a one if it is ignored, and Claude Code leaves one.
+func (t Tree) hollow(name string) bool {
+	return filepath.WalkDir(filepath.Join(t.Dir, name), func(_ string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
 }
 
 // Holds reports whether a tree has anything of its own besides what it was given.

@@ -197,7 +197,12 @@ func TestLanding(t *testing.T) {
 	if tree.Remove(ctx, p.g, given) || len(p.commit(tree.Rebased(ctx, p.g))) > 0 {
 		t.Fatal("a file that was changed by hand was removed, or landed work counts as changed")
 	}
-	if !tree.Remove(ctx, p.g, crew.Must(tree.Loose(ctx, p.g))(t)) || p.sh(p.Dir, "git branch") != "* main" {
-		t.Error("a tree with only what it was given stayed")
+	given = crew.Must(tree.Loose(ctx, p.g))(t)
+	p.sh(p.Dir, "echo cache/ >>.git/info/exclude")
+	if p.sh(tree.Dir, "mkdir -p cache/deep; echo mine >cache/deep/notes"); tree.Remove(ctx, p.g, given) {
+		t.Fatal("a file in an ignored folder was removed")
+	}
+	if p.sh(tree.Dir, "rm cache/deep/notes"); !tree.Remove(ctx, p.g, given) || p.sh(p.Dir, "git branch") != "* main" {
+		t.Error("a tree with only what it was given, and empty folders, stayed")
 	}
 }

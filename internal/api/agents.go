@@ -144,5 +144,5 @@ type Approval struct {
 
 func (a Approval) String() string {
 	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", asks for " + a.Tool + ":" +
-		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ") + when(a.Risk != "", "\n  "+a.Risk)
+		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ") + text.When(a.Risk != "", "\n  "+a.Risk)
 }

@@ -3,31 +3,71 @@ package api
 // None is the input or the row of a command that has none.
 type None struct{}
 
-// All lists every command, in the order of the help.
-func All() []Definition {
-	return []Definition{
-		Init, Status, SetStatus, ClearStatus, Invite, Join, Leave, Teams, TeamCreate, TeamUse, TeamOff, TeamOn, TeamForget,
-		Say, Read, Edit, Delete, React, Pin, Pins, Save, Saved, MarkRead, MarkUnread, Direct, Directs, CloseDirect, Meet,
-		Search, Inbox, Forward, NewPoll, Vote, Get, GIF, Preview,
-		GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind, Later, Laters, Unlater,
-		SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
-		Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
-		Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
-		Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
-		AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
-		Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,
-		Setup, Specialists, SpecialistAdd, SpaceAnswering, Standup, Brainstorm, Points, Tally, Retro, Changes, Accept, Reject, Correct, Compact,
-		EndpointAdd, EndpointKey, EndpointOffers, EndpointRemove, Models, ModelAdd, ModelRemove, Servers, ServerAdd, ServerImport, ServerOn, ServerOff, ServerRemove,
-		Self, SelfShow, SelfSet, SelfEdit, Snippets, SetSnippet, SetLink, Routines, RunRoutine,
-		StartCall, JoinCall, CallMenu, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
-		EndMeetings, DeleteMeetings,
-		Connect, StartWork, PlanWork, Ratify, FinishWork, Brief, Announce, CatchUp, Ledger, RunJob, Recall, Sessions, ShowSession, SteerSession, SendSession, Share,
-		ToolRead, ToolSearch, ToolPost, ToolAsk, ToolTask, ToolList, Assignment, Heartbeat, PreEdit, SessionEvent,
-		SSHOn, SSHOff, SSHList, SSHApprove, SSHRevoke, HookMake, HookList, HookRotate, HookRevoke, HookWakes, MakeLink, OpenLink, PassLink, WatchLinks, TellSelf,
-		AppNew, AppInstall, AppList, AppEnable, AppDisable, AppReload, AppRemove, AppRun, AppTools, AppTool, ScriptAdd, ScriptList, ScriptRemove, ScriptRun,
-		InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
-		WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
+// Chapter is the commands under one heading of the help.
+type Chapter struct {
+	Title    string
+	Commands []Definition
+}
+
+// Chapters holds every command, in the order of the help.
+func Chapters() []Chapter {
+	return []Chapter{
+		{"You and your teams", []Definition{
+			Init, Status, SetStatus, ClearStatus, Invite, Join, Leave, Teams, TeamCreate, TeamUse, TeamOff, TeamOn, TeamForget,
+		}},
+		{"Messages", []Definition{
+			Say, Read, Edit, Delete, React, Pin, Pins, Save, Saved, MarkRead, MarkUnread, Direct, Directs, CloseDirect, Meet,
+			Search, Inbox, Forward, NewPoll, Vote, Get, GIF, Preview,
+		}},
+		{"Presence and reminders", []Definition{
+			GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind, Later, Laters, Unlater,
+		}},
+		{"Spaces", []Definition{
+			SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
+			Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
+		}},
+		{"People", []Definition{
+			Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
+		}},
+		{"Agents", []Definition{
+			Agents, Ask, AgentMove, Approvals, Allow, Deny, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
+			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
+		}},
+		{"Agents together", []Definition{
+			Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,
+		}},
+		{"Specialists and models", []Definition{
+			Setup, Specialists, SpecialistAdd, SpaceAnswering, Standup, Brainstorm, Points, Tally, Retro, Changes, Accept, Reject, Correct, Compact,
+			EndpointAdd, EndpointKey, EndpointOffers, EndpointRemove, Models, ModelAdd, ModelRemove, Servers, ServerAdd, ServerImport, ServerOn, ServerOff, ServerRemove,
+		}},
+		{"Your own files", []Definition{
+			Self, SelfShow, SelfSet, SelfEdit, Snippets, SetSnippet, SetLink, Routines, RunRoutine,
+		}},
+		{"Calls", []Definition{
+			StartCall, JoinCall, CallMenu, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
+			EndMeetings, DeleteMeetings,
+		}},
+		{"The agent in the next pane", []Definition{
+			Connect, StartWork, PlanWork, Ratify, FinishWork, Brief, Announce, CatchUp, Ledger, RunJob, Recall, Sessions, ShowSession, SteerSession, SendSession, Share,
+			ToolRead, ToolSearch, ToolPost, ToolAsk, ToolTask, ToolList, Assignment, Heartbeat, PreEdit, SessionEvent,
+		}},
+		{"From outside", []Definition{
+			SSHOn, SSHOff, SSHList, SSHApprove, SSHRevoke, HookMake, HookList, HookRotate, HookRevoke, HookWakes, MakeLink, OpenLink, PassLink, WatchLinks, TellSelf,
+			AppNew, AppInstall, AppList, AppEnable, AppDisable, AppReload, AppRemove, AppRun, AppTools, AppTool, ScriptAdd, ScriptList, ScriptRemove, ScriptRun,
+		}},
+		{"Upkeep", []Definition{
+			InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
+			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
+		}},
 	}
+}
+
+// All lists every command.
+func All() (all []Definition) {
+	for _, chapter := range Chapters() {
+		all = append(all, chapter.Commands...)
+	}
+	return all
 }
 
 // Find returns the command of a name, or nil.

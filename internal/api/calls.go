@@ -155,7 +155,7 @@ func (c Call) Lasted() string {
 }
 
 func (c Call) String() string {
-	lines := []string{fmt.Sprintf("In a call in %s for %s.", c.Label, c.Lasted()) + when(!c.NoMicrophone, " Your microphone is "+cmp.Or(when(c.Muted, "muted"), "on")+".")}
+	lines := []string{fmt.Sprintf("In a call in %s for %s.", c.Label, c.Lasted()) + text.When(!c.NoMicrophone, " Your microphone is "+cmp.Or(text.When(c.Muted, "muted"), "on")+".")}
 	for _, p := range c.People {
 		lines = append(lines, "  "+p.Name+": "+p.State)
 	}
@@ -175,7 +175,7 @@ type Device struct {
 	Chosen bool   `json:"chosen"`
 }
 
-func (d Device) String() string { return columns(d.Kind, d.Name, when(d.Chosen, "chosen")) }
+func (d Device) String() string { return columns(d.Kind, d.Name, text.When(d.Chosen, "chosen")) }
 
 // Spoke is a line of a transcript.
 type Spoke struct {
@@ -213,7 +213,7 @@ type ActionItem struct {
 func (n Notes) String() string {
 	lines := []string{n.Summary}
 	for _, item := range n.Items {
-		lines = append(lines, fmt.Sprintf("%d. [%s] %s%s\n   %s", item.Number, item.State, text.Line(item.Text), when(item.To != "", " → "+text.Line(item.To)), item.About))
+		lines = append(lines, fmt.Sprintf("%d. [%s] %s%s\n   %s", item.Number, item.State, text.Line(item.Text), text.When(item.To != "", " → "+text.Line(item.To)), item.About))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -3,6 +3,8 @@ package api
 import (
 	"fmt"
 	"strings"
+
+	"teamroom/internal/text"
 )
 
 // The commands about model endpoints, and the MCP servers that their agents call.
@@ -99,7 +101,7 @@ func (m Model) String() string {
 	if len(m.Price) == 2 {
 		price = fmt.Sprintf("$%g, $%g", m.Price[0], m.Price[1])
 	}
-	return columns(m.Name, when(m.Default, "default"), m.GoodAt, strings.Join(m.Reasoning, ","), price)
+	return columns(m.Name, text.When(m.Default, "default"), m.GoodAt, strings.Join(m.Reasoning, ","), price)
 }
 
 // ServerInput is an MCP server.

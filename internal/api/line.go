@@ -10,6 +10,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
+
+	"teamroom/internal/text"
 )
 
 // Line is a routine's command, read from how it would be typed in the field, after a slash, or in a shell.
@@ -25,7 +27,7 @@ func ParseLine(typed string) (l Line, err error) {
 	var found []Definition
 	var name string
 	for _, d := range All() {
-		for _, n := range []string{when(slashed, d.Describe().Slash), d.Describe().Name} {
+		for _, n := range []string{text.When(slashed, d.Describe().Slash), d.Describe().Name} {
 			if n == "" || d.Describe().Hidden || !strings.HasPrefix(strings.ToLower(line)+" ", n+" ") || len(n) < len(name) {
 				continue
 			} else if len(n) > len(name) {

@@ -134,8 +134,8 @@ func (m Message) String() string { return m.in("") }
 func (m Message) in(place string) string {
 	var notes []string
 	for _, note := range []string{
-		when(m.ImportedBy != "", "imported by "+m.ImportedBy), when(m.Edited, "edited"), when(m.Pinned, "pinned"), when(m.Held != "", "held back: "+m.Held),
-		when(m.Waiting, "only on this machine so far"), when(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
+		text.When(m.ImportedBy != "", "imported by "+m.ImportedBy), text.When(m.Edited, "edited"), text.When(m.Pinned, "pinned"), text.When(m.Held != "", "held back: "+m.Held),
+		text.When(m.Waiting, "only on this machine so far"), text.When(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
 	} {
 		if note != "" {
 			notes = append(notes, "("+note+")")
@@ -152,5 +152,5 @@ func (m Message) in(place string) string {
 		body += fmt.Sprintf("\n%d. %s: %s", i+1, text.Line(o.Text), text.Count(len(o.Votes), "vote", "votes"))
 	}
 	return fmt.Sprintf("%s  %s  %s%s%s: %s", m.ID.Short(), stamp(m.Time), place,
-		when(!m.Thread.IsZero(), "↳ "), m.Author, strings.ReplaceAll(body, "\n", "\n    "))
+		text.When(!m.Thread.IsZero(), "↳ "), m.Author, strings.ReplaceAll(body, "\n", "\n    "))
 }

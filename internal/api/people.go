@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -125,7 +126,7 @@ type Member struct {
 }
 
 func (m Member) String() string {
-	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), listed(m.Status, when(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut))))
+	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), listed(m.Status, text.When(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut))))
 }
 
 // Group is a name that mentions several people.
@@ -149,7 +150,7 @@ func (s Switch) String() string {
 }
 
 // OnOff is the word for a switch's state.
-func OnOff(on bool) string { return cmp.Or(when(on, "on"), "off") }
+func OnOff(on bool) string { return cmp.Or(text.When(on, "on"), "off") }
 
 // AuditEntry is one change to the team or a space.
 type AuditEntry struct {
@@ -162,7 +163,7 @@ type AuditEntry struct {
 }
 
 func (e AuditEntry) String() string {
-	return columns(stamp(e.Time), e.Who, e.What+when(e.Void != "", " (void: "+e.Void+")"))
+	return columns(stamp(e.Time), e.Who, e.What+text.When(e.Void != "", " (void: "+e.Void+")"))
 }
 
 // Machine is one of yours.
@@ -176,6 +177,6 @@ type Machine struct {
 }
 
 func (m Machine) String() string {
-	state := cmp.Or(when(m.This, "this one"), when(m.Online, "online"), "offline")
-	return columns(m.Name, m.ID.Short(), state, when(len(m.Agents) > 0, "answers for "+listed(m.Agents...)))
+	state := cmp.Or(text.When(m.This, "this one"), text.When(m.Online, "online"), "offline")
+	return columns(m.Name, m.ID.Short(), state, text.When(len(m.Agents) > 0, "answers for "+listed(m.Agents...)))
 }

@@ -16,13 +16,6 @@ func columns(cells ...string) string {
 	return strings.Join(cells, "\t")
 }
 
-func when(cond bool, s string) string {
-	if cond {
-		return s
-	}
-	return ""
-}
-
 // listed joins those of some words that are not empty.
 func listed(words ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" }), ", ")

@@ -82,7 +82,7 @@ type PairedDevice struct {
 }
 
 func (d PairedDevice) String() string {
-	return columns(d.Name, when(d.Code == "", "paired "+stamp(d.Since))+when(d.Code != "", "waits, with the code "+d.Code))
+	return columns(d.Name, text.When(d.Code == "", "paired "+stamp(d.Since))+text.When(d.Code != "", "waits, with the code "+d.Code))
 }
 
 // HookInput is a new webhook.
@@ -113,7 +113,7 @@ func (h Hook) String() string {
 	if h.URL != "" {
 		return h.URL
 	}
-	return columns(h.Name, Label(h.Space), "secret of "+stamp(h.Made), when(h.Wakes, "wakes agents"))
+	return columns(h.Name, Label(h.Space), "secret of "+stamp(h.Made), text.When(h.Wakes, "wakes agents"))
 }
 
 // LinkInput is what a link is to name.
@@ -158,6 +158,6 @@ func Arriving(percent *int) string {
 }
 
 func (g Glance) String() string {
-	return strings.ReplaceAll(listed(when(g.Microphone != "", "mic "+g.Microphone), when(g.Approvals > 0, text.Count(g.Approvals, "approval", "approvals")),
-		when(g.Unread > 0, text.Count(g.Unread, "unread", "unread")), Arriving(g.History)), ", ", " | ")
+	return strings.ReplaceAll(listed(text.When(g.Microphone != "", "mic "+g.Microphone), text.When(g.Approvals > 0, text.Count(g.Approvals, "approval", "approvals")),
+		text.When(g.Unread > 0, text.Count(g.Unread, "unread", "unread")), Arriving(g.History)), ", ", " | ")
 }

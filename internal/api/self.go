@@ -105,5 +105,5 @@ type Routine struct {
 }
 
 func (r Routine) String() string {
-	return columns(r.Name, when(!r.Next.IsZero(), "next "+stamp(r.Next)), text.Clip(strings.Join(r.Commands, "; "), 70))
+	return columns(r.Name, text.When(!r.Next.IsZero(), "next "+stamp(r.Next)), text.Clip(strings.Join(r.Commands, "; "), 70))
 }

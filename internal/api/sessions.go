@@ -114,7 +114,7 @@ type Session struct {
 
 // About is all of it but its title.
 func (s Session) About() string {
-	return s.Owner + "·" + s.Agent + " · " + s.Folder + when(s.Branch != "", " on "+s.Branch) + " · " + cmp.Or(s.Step, s.State)
+	return s.Owner + "·" + s.Agent + " · " + s.Folder + text.When(s.Branch != "", " on "+s.Branch) + " · " + cmp.Or(s.Step, s.State)
 }
 
 func (s Session) String() string { return columns(s.Short, text.Clip(s.Title, 40), s.About()) }
@@ -138,7 +138,7 @@ func (t SessionTurn) String() string {
 	for _, step := range t.Steps {
 		out += "\n- `" + strings.ReplaceAll(text.Line(step), "`", "'") + "`"
 	}
-	return strings.TrimSpace(out) + when(t.Answer != "", "\n\n"+t.Answer) + "\n"
+	return strings.TrimSpace(out) + text.When(t.Answer != "", "\n\n"+t.Answer) + "\n"
 }
 
 // SteerInput is a line for one.
@@ -154,7 +154,7 @@ type Steered struct {
 	Why   string `json:"why,omitempty"`
 }
 
-func (s Steered) String() string { return s.State + when(s.Why != "", ": "+text.Line(s.Why)) }
+func (s Steered) String() string { return s.State + text.When(s.Why != "", ": "+text.Line(s.Why)) }
 
 // SendSessionInput is one, and where it is to go.
 type SendSessionInput struct {

@@ -209,14 +209,14 @@ func (s Space) Direct() bool { return strings.HasPrefix(s.Name, "@") }
 func (s Space) Label() string { return Label(s.Name) }
 
 // Label is the name of a space or a direct conversation with its mark.
-func Label(name string) string { return when(!strings.HasPrefix(name, "@"), "#") + name }
+func Label(name string) string { return text.When(!strings.HasPrefix(name, "@"), "#") + name }
 
 func (s Space) marks() string {
-	return listed(when(s.Private && !s.Direct(), "private"), when(s.Archived, "archived"), when(!s.Joined, "left"))
+	return listed(text.When(s.Private && !s.Direct(), "private"), text.When(s.Archived, "archived"), text.When(!s.Joined, "left"))
 }
 
 func (s Space) String() string {
-	return columns(s.Label(), cmp.Or(s.Folder, when(!s.Direct(), "chat only here")), listed(s.marks(), when(s.Unread > 0, fmt.Sprint(s.Unread, " unread"))))
+	return columns(s.Label(), cmp.Or(s.Folder, text.When(!s.Direct(), "chat only here")), listed(s.marks(), text.When(s.Unread > 0, fmt.Sprint(s.Unread, " unread"))))
 }
 
 // Listing is a Space as it is browsed.

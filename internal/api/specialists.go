@@ -154,7 +154,7 @@ type Specialist struct {
 }
 
 func (s Specialist) String() string {
-	return columns(s.Name, when(s.Space != "", Label(s.Space)), text.Clip(s.Duties, 60), strings.Join(s.Owns, " "), s.Engine)
+	return columns(s.Name, text.When(s.Space != "", Label(s.Space)), text.Clip(s.Duties, 60), strings.Join(s.Owns, " "), s.Engine)
 }
 
 // SoulChange is one that waits for a specialist's owner.

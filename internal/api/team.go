@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -113,8 +114,8 @@ type Team struct {
 }
 
 func (t Team) String() string {
-	return columns(t.Name, t.ID.Short(), "as "+t.You, listed(when(t.Current, "current"), when(t.Off, "off"),
-		when(t.Out, "history only"), when(t.Unread > 0, fmt.Sprint(t.Unread, " unread"))))
+	return columns(t.Name, t.ID.Short(), "as "+t.You, listed(text.When(t.Current, "current"), text.When(t.Off, "off"),
+		text.When(t.Out, "history only"), text.When(t.Unread > 0, fmt.Sprint(t.Unread, " unread"))))
 }
 
 // Report is how things stand.

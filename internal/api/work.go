@@ -123,13 +123,13 @@ func (t Traced) Woke() string {
 	if t.From != "" {
 		return "↳ " + t.From + " woke " + t.Agent + ", with " + t.Asker + "'s yes"
 	}
-	return t.Asker + " woke " + t.Agent + when(t.Task != "", ": "+text.Clip(t.Task, 60))
+	return t.Asker + " woke " + t.Agent + text.When(t.Task != "", ": "+text.Clip(t.Task, 60))
 }
 
 // Took says how it ended, and what it took.
 func (t Traced) Took() string {
-	return t.Outcome + when(t.Model != "", " · "+text.Line(t.Model)) + " · " + text.Count(t.Files, "file", "files") + " · " +
-		text.Count(t.Tokens, "token", "tokens") + when(t.Cost > 0, strings.Replace(fmt.Sprintf(" · $%.2f", t.Cost), "$0.00", "under 1¢", 1))
+	return t.Outcome + text.When(t.Model != "", " · "+text.Line(t.Model)) + " · " + text.Count(t.Files, "file", "files") + " · " +
+		text.Count(t.Tokens, "token", "tokens") + text.When(t.Cost > 0, strings.Replace(fmt.Sprintf(" · $%.2f", t.Cost), "$0.00", "under 1¢", 1))
 }
 
 // Details is why its model was picked, and its commands.

@@ -180,6 +180,6 @@ type InboxItem struct {
 }
 
 func (i InboxItem) String() string {
-	return fmt.Sprintf("%s %-8.8s  %s  %-8s  %s%s%s", cmp.Or(when(i.Unread, "•"), " "), i.ID, stamp(i.Time), i.Reason,
-		when(i.Space != "", Label(i.Space)+"  "), when(i.Author != "", i.Author+": "), text.Clip(i.Text, 200))
+	return fmt.Sprintf("%s %-8.8s  %s  %-8s  %s%s%s", cmp.Or(text.When(i.Unread, "•"), " "), i.ID, stamp(i.Time), i.Reason,
+		text.When(i.Space != "", Label(i.Space)+"  "), text.When(i.Author != "", i.Author+": "), text.Clip(i.Text, 200))
 }

@@ -247,7 +247,7 @@ func (im *importer) message(tx *store.Tx, c channel, space room.SpaceID, m messa
 		}
 	}
 	source := &room.Source{Edited: m.Edited != nil, Person: im.members[m.User], Reactions: map[string][]string{}}
-	source.Author = cmp.Or(im.People[m.User], im.stranger(m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, when(m.BotID != "", "bot")))
+	source.Author = cmp.Or(im.People[m.User], im.stranger(m.Profile.DisplayName, m.Profile.RealName, m.Username, m.BotProfile.Name, m.User, text.When(m.BotID != "", "bot")))
 	for _, r := range m.Reactions {
 		name, _, _ := strings.Cut(r.Name, "::")
 		emoji, err := text.Emoji(name)

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"teamroom/internal/slack"
+	"teamroom/internal/text"
 )
 
 // An export is only read, never unpacked. These bound what reading it costs.
@@ -162,17 +163,10 @@ func (m message) words() string {
 	}
 	for _, f := range m.Files {
 		if name := cmp.Or(f.Name, f.Title); f.Permalink == "" {
-			parts = append(parts, when(name != "", "📎 "+name))
+			parts = append(parts, text.When(name != "", "📎 "+name))
 		} else if !strings.Contains(m.Text, f.Permalink) {
 			parts = append(parts, "📎 <"+f.Permalink+"|"+name+">")
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "\n")
-}
-
-func when(cond bool, s string) string {
-	if cond {
-		return s
-	}
-	return ""
 }

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,9 +102,15 @@ func (a *app) root(first string) *cobra.Command {
 		return !d.Describe().Hidden && strings.HasPrefix(d.Describe().Name+" ", first+" ")
 	}
 	known := first == "" || slices.ContainsFunc(api.All(), begins) || slices.ContainsFunc(own, func(c *cobra.Command) bool { return c.Name() == first })
-	for _, d := range api.All() {
-		if begins(d) || !known && !d.Describe().Hidden {
-			a.add(root, d)
+	for _, chapter := range api.Chapters() {
+		root.AddGroup(&cobra.Group{ID: chapter.Title, Title: chapter.Title + ":"})
+		for _, d := range chapter.Commands {
+			if begins(d) || !known && !d.Describe().Hidden {
+				a.add(root, d)
+			}
+		}
+		for _, cmd := range root.Commands() {
+			cmd.GroupID = cmp.Or(cmd.GroupID, chapter.Title)
 		}
 	}
 	if root.AddCommand(own...); first == "daemon" || !known {

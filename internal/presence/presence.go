@@ -156,7 +156,7 @@ func (p *Presence) Run(ctx context.Context) error {
 			told = now
 			p.live.Post(attending.Draft(room.Header{Stream: room.TeamStream()}, now))
 		}
-		wait := tick
+		wait := wake.OnBeat(tick)
 		if left := p.activity.left(); left > 0 {
 			wait = min(wait, left)
 		}

@@ -47,7 +47,7 @@ func (s *Server) appCommands() {
 			if app.Off = true; err == nil {
 				err = c.teams.Apps.Edit(app.ID, map[bool]*apps.App{true: &app}[keeps])
 			}
-			return c.told(err, app.ID+cmp.Or(when(keeps, " is off."), " is removed."))
+			return c.told(err, app.ID+cmp.Or(text.When(keeps, " is off."), " is removed."))
 		})
 	}
 	list(s, api.AppList, func(c *call, _ api.None) (rows []api.App, _ error) {
@@ -86,7 +86,7 @@ func (c *call) appRow(app apps.App) api.App {
 		row.State = "changed"
 	}
 	for _, p := range app.Parts {
-		row.Adds = append(row.Adds, cmp.Or(when(p.Kind == apps.Command || p.Kind == apps.List, "/"), "the "+string(p.Kind)+" ")+p.Name)
+		row.Adds = append(row.Adds, cmp.Or(text.When(p.Kind == apps.Command || p.Kind == apps.List, "/"), "the "+string(p.Kind)+" ")+p.Name)
 	}
 	return row
 }
@@ -116,7 +116,7 @@ func (s *Server) approveApp(c *call, folder, id string) (row api.App, err error)
 		return row, errors.New("its files changed while you were asked; run this again")
 	} else if was.Sum != app.Sum || was.Folder != folder {
 		err = c.confirm("%s %s (%s) runs `%s` as you, with no sandbox, and can post as %s. Its %s in %s have the hash %.16s.%s Approve it?", app.ID, text.Clip(string(app.Version), 20), text.Clip(app.Description, 100),
-			app.Command, room.Speaker(c.Store.Me().Handle, app.ID), text.Count(app.Files, "file", "files"), folder, app.Sum, when(was.ID != "", " That takes the place of what you approved before."))
+			app.Command, room.Speaker(c.Store.Me().Handle, app.ID), text.Count(app.Files, "file", "files"), folder, app.Sum, text.When(was.ID != "", " That takes the place of what you approved before."))
 	}
 	if err == nil {
 		app, err = c.teams.Apps.Approve(c.ctx, app)

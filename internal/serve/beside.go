@@ -79,7 +79,7 @@ func connectAgents(c *call, in api.ConnectInput) error {
 	if !in.Undo {
 		here, _ := store.Read(c.Store, c.ownSpace)
 		c.hint("Connected %s. Restart any that is running.%s", strings.Join(installed, ", "),
-			when(here.IsZero(), " An agent sees the space of its folder; `teamroom space add NAME .` in a project makes one."))
+			text.When(here.IsZero(), " An agent sees the space of its folder; `teamroom space add NAME .` in a project makes one."))
 	}
 	return nil
 }

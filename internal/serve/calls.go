@@ -71,7 +71,7 @@ func (s *Server) callCommands() {
 			return calls.ErrNoCall
 		}
 		muted := in.Value == "on" || in.Value == "" && !now.Muted
-		c.hint("%s", cmp.Or(when(muted, "You are muted."), "Your microphone is on."))
+		c.hint("%s", cmp.Or(text.When(muted, "You are muted."), "Your microphone is on."))
 		return c.teams.Phone.Mute(muted)
 	})
 	do(s, api.Hush, func(c *call, in api.PersonInput) error {
@@ -81,7 +81,7 @@ func (s *Server) callCommands() {
 		}
 		hushed, err := c.teams.Phone.Hush(p.ID)
 		if err == nil {
-			c.hint("%s's agents are %s for you.", p.Handle, cmp.Or(when(hushed, "muted"), "heard again"))
+			c.hint("%s's agents are %s for you.", p.Handle, cmp.Or(text.When(hushed, "muted"), "heard again"))
 		}
 		return err
 	})
@@ -200,7 +200,7 @@ func (s *sheet) deviceRows() error {
 			s.heading(text.Capital(d.Kind))
 			s.row("The system's own", "", api.Do(api.Config.Name, "--", d.Kind, "default"))
 		}
-		s.row(d.Name, when(d.Chosen, "in use"), api.Do(api.Config.Name, "--", d.Kind, d.Name))
+		s.row(d.Name, text.When(d.Chosen, "in use"), api.Do(api.Config.Name, "--", d.Kind, d.Name))
 	}
 	s.row("Test them", "", api.Do(api.TestDevices.Name))
 	return err
@@ -212,10 +212,10 @@ func (s *sheet) inCall() error {
 	}
 	config, in := s.teams.Settings.Config(), "--thread="+s.scene.Thread.String()
 	toggle := func(label, setting string, on bool) {
-		s.setter(label, cmp.Or(when(on, "on"), "off"), api.Do(api.Config.Name, setting, cmp.Or(when(on, "off"), "on")))
+		s.setter(label, cmp.Or(text.When(on, "on"), "off"), api.Do(api.Config.Name, setting, cmp.Or(text.When(on, "off"), "on")))
 	}
 	s.Title = "The call in " + s.scene.Label
-	s.setter(cmp.Or(when(s.scene.People[0].Muted, "Unmute"), "Mute"), "", api.Do(api.MuteCall.Name))
+	s.setter(cmp.Or(text.When(s.scene.People[0].Muted, "Unmute"), "Mute"), "", api.Do(api.MuteCall.Name))
 	s.row("Leave", "", api.Do(api.LeaveCall.Name))
 	for _, hand := range s.scene.Hands[:min(1, len(s.scene.Hands))] {
 		s.row("Go ahead, "+hand.Agent, hand.Why, api.Do(api.GoAhead.Name))
@@ -227,7 +227,7 @@ func (s *sheet) inCall() error {
 	toggle("Read agents to me", "read_agents", config.ReadAgents)
 	toggle("My agent may raise its hand", "raise_hands", config.RaiseHands)
 	for _, p := range s.scene.People {
-		s.setter("Hear "+p.Name+"'s agents", cmp.Or(when(p.Hushed, "off"), "on"), api.Do(api.Hush.Name, p.Name))
+		s.setter("Hear "+p.Name+"'s agents", cmp.Or(text.When(p.Hushed, "off"), "on"), api.Do(api.Hush.Name, p.Name))
 	}
 	s.row("End it for everyone", "", api.Do(api.EndCall.Name, in))
 	return nil

@@ -40,7 +40,7 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 		entries, _ := os.ReadDir(c.path(dir))
 		for _, entry := range entries {
 			if name := entry.Name(); (entry.IsDir() || in.Of == api.OfFile) && strings.HasPrefix(name, start) && (name[0] != '.' || start != "") {
-				names = append(names, dir+name+when(entry.IsDir(), "/"))
+				names = append(names, dir+name+text.When(entry.IsDir(), "/"))
 			}
 		}
 	case api.OfMachine:

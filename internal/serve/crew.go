@@ -9,6 +9,7 @@ import (
 	"teamroom/huddle"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -119,11 +120,11 @@ func crewOf(state *rules.State, crew huddle.Crew) string {
 }
 
 func leadOf(state *rules.State, crew huddle.Crew) string {
-	return cmp.Or(when(crew.Lead.Agent != "", agents.NameOf(state, crew.Lead)), "none")
+	return cmp.Or(text.When(crew.Lead.Agent != "", agents.NameOf(state, crew.Lead)), "none")
 }
 
 func goalText(g rules.Goal) string {
-	return g.Text + when(g.DoneWhen != "", "\nDone when: "+g.DoneWhen) + when(g.Met, "\nIt is met.")
+	return g.Text + text.When(g.DoneWhen != "", "\nDone when: "+g.DoneWhen) + text.When(g.Met, "\nIt is met.")
 }
 
 // spaceGoal keeps the text when only its test is given, and the test when the text is.
@@ -135,14 +136,14 @@ func spaceGoal(c *call, in api.GoalInput, give func(api.Setting)) error {
 		return c.show(in.Space, give, func(s rules.Space) string { return goalText(s.Goal) })
 	}
 	return c.amend(in.Space, func(tx *store.Tx, space rules.Space) (string, error) {
-		next := rules.Goal{Text: cmp.Or(in.Text, space.Goal.Text), DoneWhen: cmp.Or(in.DoneWhen, when(!space.Goal.Met, space.Goal.DoneWhen))}
+		next := rules.Goal{Text: cmp.Or(in.Text, space.Goal.Text), DoneWhen: cmp.Or(in.DoneWhen, text.When(!space.Goal.Met, space.Goal.DoneWhen))}
 		switch at := room.RulesOf(space.ID); {
 		case in.Clear:
 			return "Cleared the goal of %s.", rule(c, tx, at, rules.GoalSet, rules.Goal{})
 		case next.Text == "":
 			return "", errors.New("the space has no goal; give its text too")
 		default:
-			return "Set the goal of %s." + when(in.DoneWhen == "" && next.DoneWhen != "", " It is still done when: "+next.DoneWhen), rule(c, tx, at, rules.GoalSet, next)
+			return "Set the goal of %s." + text.When(in.DoneWhen == "" && next.DoneWhen != "", " It is still done when: "+next.DoneWhen), rule(c, tx, at, rules.GoalSet, next)
 		}
 	})
 }
@@ -161,7 +162,7 @@ func (s *sheet) aboutGoal() error {
 		return err
 	}
 	g, in, going := space.Goal, "--space="+s.Of, huddle.CrewOf(s.tx, space.ID).KeepGoing
-	s.Title, s.Note = "The goal of "+label(s.tx, space.ID), cmp.Or(when(g.Met, "It is met."), "Every agent that is asked here is told it.")
+	s.Title, s.Note = "The goal of "+label(s.tx, space.ID), cmp.Or(text.When(g.Met, "It is met."), "Every agent that is asked here is told it.")
 	s.setter("Goal", g.Text, asking(api.Do(api.Goal.Name, in), "What is the space to achieve?", g.Text, ""))
 	if g.Text != "" {
 		s.setter("Done when", g.DoneWhen, asking(api.Do(api.Goal.Name, in, "--done-when", api.Asked), "How can one tell that it is met?", g.DoneWhen, ""))
@@ -170,7 +171,7 @@ func (s *sheet) aboutGoal() error {
 	if g.Text != "" && !g.Met {
 		s.row("Plan it", "", api.Do(api.SpacePlan.Name, in))
 		s.row("Ask the agents", "", api.Do(api.SpaceAsk.Name, in))
-		s.setter("Keep going", cmp.Or(when(going, "on"), "off"), api.Do(api.KeepGoing.Name, in, cmp.Or(when(going, "off"), "on")))
+		s.setter("Keep going", cmp.Or(text.When(going, "on"), "off"), api.Do(api.KeepGoing.Name, in, cmp.Or(text.When(going, "off"), "on")))
 		s.setter("Mark met", "", api.Do(api.SpaceMet.Name, in))
 	}
 	s.setter("Adopt another team's", "", asking(api.Do(api.SpaceAdopt.Name, in), "Its code", "", ""))

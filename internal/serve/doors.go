@@ -8,6 +8,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/sshd"
+	"teamroom/internal/text"
 	"teamroom/internal/webhook"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -71,7 +72,7 @@ func (s *Server) doorCommands() {
 			if h.Wakes = in.Value == "on"; err == nil {
 				webhook.Hooks.Put(tx, []byte(h.Name), h)
 			}
-			return h.Name + cmp.Or(when(h.Wakes, " wakes an agent that it names, in a lent turn."), " wakes no agent."), err
+			return h.Name + cmp.Or(text.When(h.Wakes, " wakes an agent that it names, in a lent turn."), " wakes no agent."), err
 		})
 	})
 }
@@ -121,6 +122,6 @@ func (c *call) renewHook(find func(*store.Tx) (webhook.Hook, error)) (row api.Ho
 	}
 	row.URL, row.Local = c.teams.Hooks.URLs(path)
 	c.hint("It posts in %s as %s. The address is its secret, and is shown only now. %s", api.Label(row.Space), room.Speaker(c.Store.Me().Handle, row.Name),
-		cmp.Or(when(reach.Down != nil, "This machine is on no tailnet, so it works only here."), "On this machine, 127.0.0.1 does as its host."))
+		cmp.Or(text.When(reach.Down != nil, "This machine is on no tailnet, so it works only here."), "On this machine, 127.0.0.1 does as its host."))
 	return row, nil
 }

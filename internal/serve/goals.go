@@ -13,6 +13,7 @@ import (
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -76,11 +77,11 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 	state := tx.Rules()
 	row := api.TeamGoal{
 		ID: g.Ask.ID, Space: spaceName(state, g.Ask.Stream.Space, tx.Me().ID), Asker: state.Handle(g.Ask.Person), Title: g.Title(),
-		State: g.Stage(), Note: g.Holds(state, online), Branch: when(g.Base != "", g.Branch()), Steps: []api.GoalStep{},
+		State: g.Stage(), Note: g.Holds(state, online), Branch: text.When(g.Base != "", g.Branch()), Steps: []api.GoalStep{},
 	}
 	for _, p := range g.Steps {
 		row.Steps = append(row.Steps, api.GoalStep{
-			ID: g.StepID(p.Number), Title: p.Title, State: string(p.State), Doing: when(!g.Over || p.State == goal.Merged, p.Doing(state)), Needs: append([]int{}, p.Needs...), Attempts: len(p.Attempts),
+			ID: g.StepID(p.Number), Title: p.Title, State: string(p.State), Doing: text.When(!g.Over || p.State == goal.Merged, p.Doing(state)), Needs: append([]int{}, p.Needs...), Attempts: len(p.Attempts),
 		})
 	}
 	return row

@@ -122,7 +122,7 @@ func (x *exporter) each(w talk.Where) error {
 func (x *exporter) write(m talk.Message, row api.Message) error {
 	out := exported{Message: row}
 	entry := fmt.Sprintf("**%s** %s%s\n\n%s", row.Author, row.Time.Local().Format("2006-01-02 15:04"),
-		when(row.ImportedBy != "", " (imported by "+row.ImportedBy+")"), cmp.Or(row.Text, when(row.Deleted, "*(deleted)*")))
+		text.When(row.ImportedBy != "", " (imported by "+row.ImportedBy+")"), cmp.Or(row.Text, text.When(row.Deleted, "*(deleted)*")))
 	for i, f := range m.Files {
 		path, err := x.fetch(m, i)
 		if err != nil {
@@ -148,11 +148,4 @@ func (x *exporter) write(m talk.Message, row api.Message) error {
 	x.messages++
 	fmt.Fprintf(x.markdown, "\n%s\n", text.Clean(entry))
 	return json.NewEncoder(x.lines).Encode(out)
-}
-
-func when(cond bool, s string) string {
-	if cond {
-		return s
-	}
-	return ""
 }

@@ -98,7 +98,7 @@ func agentFolder(c *call, in api.FolderInput) error {
 	return c.change(func(tx *store.Tx) (string, error) {
 		id, _ := rules.DirectWith(with.ID, agent)
 		agents.SetFolder(tx, id, repo.Dir)
-		return fmt.Sprintf("In its conversation with %s, %s %s.", with.Handle, agents.NameOf(tx.Rules(), agent), cmp.Or(when(repo.Dir != "", "works on "+repo.Dir), "only answers")), nil
+		return fmt.Sprintf("In its conversation with %s, %s %s.", with.Handle, agents.NameOf(tx.Rules(), agent), cmp.Or(text.When(repo.Dir != "", "works on "+repo.Dir), "only answers")), nil
 	})
 }
 
@@ -147,7 +147,7 @@ func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Lim
 func (c *call) botNamed(typed string) (bot room.Mention, found bool) {
 	_ = c.Store.View(func(tx *store.Tx) error { // then it is not found
 		for _, name := range talk.Names("@" + strings.ToLower(room.Bare(typed))) {
-			owner, _ := tx.Rules().PersonNamed(cmp.Or(when(name.Second != "", name.First), tx.Me().Handle))
+			owner, _ := tx.Rules().PersonNamed(cmp.Or(text.When(name.Second != "", name.First), tx.Me().Handle))
 			bot = room.Mention{Person: owner.ID, Agent: cmp.Or(name.Second, name.First)}
 			_, noHook := hookNamed(tx, bot.Agent)
 			_, noApp := c.teams.Apps.Named(bot.Agent)
@@ -164,10 +164,10 @@ func terms(state *rules.State, agent room.Mention) string {
 	var all []string
 	for i, l := range []rules.Limits{r.Own, r.Imposed} {
 		for _, term := range []string{
-			when(l.Paused, "paused"), when(l.Only, state.Askers(agent.Person, l)), when(l.AnswersOnly, "answers only"), when(l.Rate > 0, fmt.Sprint(l.Rate, " a minute")),
+			text.When(l.Paused, "paused"), text.When(l.Only, state.Askers(agent.Person, l)), text.When(l.AnswersOnly, "answers only"), text.When(l.Rate > 0, fmt.Sprint(l.Rate, " a minute")),
 		} {
 			if term != "" {
-				all = append(all, term+when(i == 1, " (by an admin)"))
+				all = append(all, term+text.When(i == 1, " (by an admin)"))
 			}
 		}
 	}
@@ -185,18 +185,18 @@ func (s *sheet) aboutAgent() error {
 	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
 	for _, role := range s.specialists(s.tx) {
 		if role.Name == a.Name {
-			s.Rows = append(s.Rows, api.SheetRow{Text: role.Duties + when(len(role.Owns) > 0, " It owns "+strings.Join(role.Owns, ", ")+".") + when(role.Folder != "", " It is kept in "+role.Folder+".")})
+			s.Rows = append(s.Rows, api.SheetRow{Text: role.Duties + text.When(len(role.Owns) > 0, " It owns "+strings.Join(role.Owns, ", ")+".") + text.When(role.Folder != "", " It is kept in "+role.Folder+".")})
 		}
 	}
 	s.row("Ask it here", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
-	s.row("Talk in its own conversation", when(!mine, a.Owner+" can read it"), api.Do(api.Direct.Name, a.Name))
+	s.row("Talk in its own conversation", text.When(!mine, a.Owner+" can read it"), api.Do(api.Direct.Name, a.Name))
 	for _, turn := range a.Turns {
 		s.row(turn.Step, label(s.tx, turn.Space), api.Go(turn.Place, room.ID{}))
 	}
 	s.row("Search its answers", "today: "+a.Today(), api.Show(api.SearchSheet, "from:"+a.Name+" "))
 	s.row("Its owner", a.Owner, api.Show(api.PersonSheet, a.Owner))
 	s.heading("Who may ask it, and how")
-	who := a.Owner + ", admins" + when(state.Switches(rules.Member).Has(rules.Ask), ", members") + when(state.Switches(rules.Guest).Has(rules.Ask), ", guests")
+	who := a.Owner + ", admins" + text.When(state.Switches(rules.Member).Has(rules.Ask), ", members") + text.When(state.Switches(rules.Guest).Has(rules.Ask), ", guests")
 	s.row("By the team's switches", who, api.Show(api.SwitchesSheet, ""))
 	s.row("Its rules", a.Terms, room.Action{})
 	if mine || s.may(rules.Restrict) {

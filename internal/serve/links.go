@@ -99,7 +99,7 @@ func (c *call) target(link string) (to api.Target, err error) {
 		return to, err
 	}
 	teams := slices.Insert(c.teams.All(), 0, c.Team)
-	if name := cmp.Or(when(l.Kind == room.TeamLink, l.Name), l.Team); name != "" {
+	if name := cmp.Or(text.When(l.Kind == room.TeamLink, l.Name), l.Team); name != "" {
 		t, err := c.teams.Named(name)
 		if teams = []*team.Team{t}; err != nil {
 			return to, err

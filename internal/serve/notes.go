@@ -244,7 +244,7 @@ func (s *sheet) actionItems() error {
 		line := api.SheetRow{Label: "    " + number + ". " + text.Line(item.Text), Value: about.State + " · " + text.Line(item.To), Text: about.About}
 		switch unticked, _ := notes.Unticked.Get(s.tx, item.ID[:]); {
 		case !item.Handed():
-			line.Label, line.Value, line.Do, line.Stay = cmp.Or(when(unticked, "[ ]"), "[✓]")+line.Label[3:], "", api.Do(api.TickItem.Name, in, number), true
+			line.Label, line.Value, line.Do, line.Stay = cmp.Or(text.When(unticked, "[ ]"), "[✓]")+line.Label[3:], "", api.Do(api.TickItem.Name, in, number), true
 			if !unticked {
 				ticked++
 			}

@@ -110,7 +110,7 @@ func planWork(c *call, in api.PlanInput) (err error) {
 				}
 			}
 		}
-		return fmt.Sprintf("Planned %q.", w.Name) + when(contract != "", " `teamroom ratify` fixes its contract."), w.Replan(tx, c.Key)
+		return fmt.Sprintf("Planned %q.", w.Name) + text.When(contract != "", " `teamroom ratify` fixes its contract."), w.Replan(tx, c.Key)
 	})
 }
 

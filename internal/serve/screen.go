@@ -50,7 +50,7 @@ func (s *Server) screenCommands() {
 	list(s, api.Drafts, func(c *call, _ api.None) ([]api.Draft, error) { return store.Read(c.Store, c.draftRows) })
 	do(s, api.KeepDraft, func(c *call, in api.Draft) error {
 		return c.Store.Update(func(tx *store.Tx) error {
-			d := personal.Draft{Where: talk.Where(in.Place), Text: when(!c.teams.HoldsKey(in.Text), in.Text)}
+			d := personal.Draft{Where: talk.Where(in.Place), Text: text.When(!c.teams.HoldsKey(in.Text), in.Text)}
 			for _, f := range in.Files {
 				d.Files = append(d.Files, f.Path)
 			}
@@ -195,5 +195,5 @@ func title(root talk.Message) string {
 	if name, rest, _ := strings.Cut(words, " "); strings.HasPrefix(name, "@") && rest != "" {
 		words = rest
 	}
-	return cmp.Or(words, when(root.Erased(), "(deleted)"), "(a file)")
+	return cmp.Or(words, text.When(root.Erased(), "(deleted)"), "(a file)")
 }

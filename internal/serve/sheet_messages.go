@@ -30,11 +30,11 @@ const (
 )
 
 // snippet is as much of a text as a row could show.
-func snippet(s string) string { return strings.ToValidUTF8(s[:min(len(s), 600)], "") }
+func snippet(s string) string { return text.Head(s, 600) }
 
 func (s *sheet) messageRow(m api.Message, marks [][2]int) {
 	row := api.SheetRow{
-		Label: m.Author, Value: api.Label(m.Space) + when(!m.Thread.IsZero(), " ↳") + " · " + ago(m.Time), Text: m.Text, Do: api.Go(m.Place(), m.ID),
+		Label: m.Author, Value: api.Label(m.Space) + text.When(!m.Thread.IsZero(), " ↳") + " · " + ago(m.Time), Text: m.Text, Do: api.Go(m.Place(), m.ID),
 	}
 	// It begins a little before the first match, so that this is in sight.
 	start := 0
@@ -43,7 +43,7 @@ func (s *sheet) messageRow(m api.Message, marks [][2]int) {
 			start++
 		}
 	}
-	lead := when(start > 0, "…")
+	lead := text.When(start > 0, "…")
 	row.Text = lead + snippet(m.Text[start:])
 	for _, at := range marks {
 		if shift := len(lead) - start; at[1]+shift <= len(row.Text) {
@@ -100,7 +100,7 @@ func (s *sheet) activity() error {
 	for _, item := range items {
 		s.Rows = append(s.Rows, api.SheetRow{
 			Label: cmp.Or(item.Author, "Reminder"), Text: snippet(item.Text), Fresh: item.Unread, Do: item.Open,
-			Value: when(item.Author != "", item.Reason+" · ") + when(item.Space != "", api.Label(item.Space)+" · ") + ago(item.Time),
+			Value: text.When(item.Author != "", item.Reason+" · ") + text.When(item.Space != "", api.Label(item.Space)+" · ") + ago(item.Time),
 		})
 	}
 	return cmp.Or(err, s.Store.Update(personal.SeeInbox), s.orElse("Mentions, direct messages, replies, reactions and reminders of the past 14 days are listed here."))
@@ -112,7 +112,7 @@ func (s *sheet) putOff() error {
 		if i == 0 {
 			s.heading("Reminders and scheduled messages")
 		}
-		what := cmp.Or(when(t.Space != "", "To "+api.Label(t.Space)), "Reminder")
+		what := cmp.Or(text.When(t.Space != "", "To "+api.Label(t.Space)), "Reminder")
 		s.Rows = append(s.Rows, api.SheetRow{Label: what, Value: t.When, Text: snippet(t.Text), Do: api.Show(api.TimerSheet, t.ID.String())})
 	}
 	for i, m := range savedRows(s.tx) {
@@ -144,7 +144,7 @@ func (s *sheet) openable() error {
 	if s.Title = "Open"; m.Poll != nil {
 		s.Title = "Vote: " + m.Text
 		for i, o := range m.Poll.Options {
-			mine := when(slices.Contains(o.Votes, s.tx.Me().Handle), "✓ ")
+			mine := text.When(slices.Contains(o.Votes, s.tx.Me().Handle), "✓ ")
 			s.setter(mine+o.Text, strings.Join(o.Votes, ", "), api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)))
 		}
 	}
@@ -166,7 +166,7 @@ func (s *sheet) openable() error {
 		}
 	}
 	if len(m.Files) > 0 {
-		s.row("Save "+cmp.Or(when(len(m.Files) == 1, m.Files[0].Name), "the files"), s.teams.Settings.Config().Downloads, api.Do(api.Get.Name, s.Of))
+		s.row("Save "+cmp.Or(text.When(len(m.Files) == 1, m.Files[0].Name), "the files"), s.teams.Settings.Config().Downloads, api.Do(api.Get.Name, s.Of))
 	}
 	for _, link := range room.Linked(m.Text) {
 		l, _ := room.ParseLink(link)

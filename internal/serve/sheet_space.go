@@ -37,7 +37,7 @@ func (s *sheet) aboutSpace() error {
 	}
 	describe("Purpose", api.Purpose.Spec, row.Purpose)
 	describe("Topic", api.Topic.Spec, row.Topic)
-	s.row("Goal", when(row.Met, "met: ")+row.Goal, api.Show(api.GoalSheet, s.Of))
+	s.row("Goal", text.When(row.Met, "met: ")+row.Goal, api.Show(api.GoalSheet, s.Of))
 	s.row("Brief", "open work and decisions", api.Do(api.Brief.Name, in))
 	s.row("Copy its link", "", api.Do(api.MakeLink.Name, in))
 	s.row("Call", "", api.Do(api.StartCall.Name, in))
@@ -135,7 +135,7 @@ func (s *sheet) spaces() error {
 		if !space.Joined {
 			do = api.Do(api.SpaceJoin.Name, space.Name)
 		}
-		marks := text.Count(len(space.People), "person", "people") + when(space.Private, " · private") + when(space.Archived, " · archived") + when(!space.Joined, " · join")
+		marks := text.Count(len(space.People), "person", "people") + text.When(space.Private, " · private") + text.When(space.Archived, " · archived") + text.When(!space.Joined, " · join")
 		s.Rows = append(s.Rows, api.SheetRow{Label: space.Label(), Value: marks, Text: cmp.Or(space.Purpose, space.Topic), Do: do})
 	}
 	if s.may(rules.Create) {
@@ -172,7 +172,7 @@ func (s *sheet) unreads() error {
 }
 
 func (s *sheet) threadRow(t api.Thread) {
-	row := api.SheetRow{Label: "↳ " + t.Title, Value: label(s.tx, t.Space) + when(t.Unread > 0, fmt.Sprint(" · ", t.Unread, " unread")), Fresh: t.Unread > 0, Do: api.Go(t.Place, room.ID{})}
+	row := api.SheetRow{Label: "↳ " + t.Title, Value: label(s.tx, t.Space) + text.When(t.Unread > 0, fmt.Sprint(" · ", t.Unread, " unread")), Fresh: t.Unread > 0, Do: api.Go(t.Place, room.ID{})}
 	if newest, _ := talk.Page(s.tx, talk.Where(t.Place), nil, 1); len(newest) > 0 {
 		row.Text = newest[0].Author(s.tx.Rules()) + ": " + snippet(newest[0].Text)
 	}

@@ -98,14 +98,14 @@ func (s *sheet) youMenu() error {
 func (s *sheet) settingRows() error {
 	s.Title, s.Note = "Settings", "They are kept in "+s.teams.Settings.Path(settings.ConfigFile)+"."
 	for _, set := range new(s.teams.Settings.Config()).Settings() {
-		given := when(set.Choices == nil && set.Value != "(set)", set.Value)
+		given := text.When(set.Choices == nil && set.Value != "(set)", set.Value)
 		s.setter(set.Name, set.Value, asking(api.Do(api.Config.Name, set.Name), set.Help, given, api.Subject(strings.Join(set.Choices, "|"))))
 	}
 	return nil
 }
 
 func describeMember(m api.Member) string {
-	return strings.Join(slices.DeleteFunc([]string{m.Role, string(m.Presence), when(!m.TimedOut.IsZero(), "timed out"), m.Status}, func(w string) bool { return w == "" }), " · ")
+	return strings.Join(slices.DeleteFunc([]string{m.Role, string(m.Presence), text.When(!m.TimedOut.IsZero(), "timed out"), m.Status}, func(w string) bool { return w == "" }), " · ")
 }
 
 func (s *sheet) memberRows() error {
@@ -128,7 +128,7 @@ func (s *sheet) memberRows() error {
 }
 
 func (s *sheet) switches() error {
-	s.Title, s.Note = "Switches", when(!s.admin(), "Only an admin can change these.")
+	s.Title, s.Note = "Switches", text.When(!s.admin(), "Only an admin can change these.")
 	for _, role := range []rules.Role{rules.Member, rules.Guest} {
 		s.heading(text.Capital(string(role)) + "s may")
 		for _, sw := range rules.AllSwitches() {
@@ -143,7 +143,7 @@ func (s *sheet) auditRows() error {
 	s.Title = "Audit log"
 	entries, err := auditOf(s.tx.Rules(), s.tx.Me())
 	for _, e := range slices.Backward(entries) {
-		s.Rows = append(s.Rows, api.SheetRow{Label: e.Who, Value: e.Time.Local().Format("2 Jan 2006 15:04"), Text: e.What + when(e.Void != "", " (void: "+e.Void+")")})
+		s.Rows = append(s.Rows, api.SheetRow{Label: e.Who, Value: e.Time.Local().Format("2 Jan 2006 15:04"), Text: e.What + text.When(e.Void != "", " (void: "+e.Void+")")})
 	}
 	return err
 }

@@ -131,7 +131,7 @@ func answering(c *call, in api.AnsweringInput, give func(api.Setting)) error {
 			give(api.Setting{Value: cmp.Or(string(huddle.CrewOf(tx, space.ID).Answering), "mentions")})
 			return "", nil
 		}
-		return "In %s, " + way.Words() + "." + when(way != "" && len(huddle.PoolOf(tx).Specialists(tx, space.ID)) == 0, " It has no specialist yet."),
+		return "In %s, " + way.Words() + "." + text.When(way != "" && len(huddle.PoolOf(tx).Specialists(tx, space.ID)) == 0, " It has no specialist yet."),
 			huddle.SetCrew(tx, space.ID, func(crew *huddle.Crew) { crew.Answering = way })
 	})
 }

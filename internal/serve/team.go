@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/doctor"
 	"teamroom/internal/team"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
@@ -115,7 +116,7 @@ func (c *call) glance() (g api.Glance) {
 		})
 	}
 	if now := c.current(); now != nil && !now.NoMicrophone {
-		g.Microphone = cmp.Or(when(now.Muted, "muted"), "on")
+		g.Microphone = cmp.Or(text.When(now.Muted, "muted"), "on")
 	}
 	return g
 }

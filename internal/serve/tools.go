@@ -11,6 +11,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/internal/api"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/search"
@@ -78,7 +79,7 @@ func (c *call) searchIn(tx *store.Tx, spaces []rules.Space, typed string, limit 
 func quotes(tx *store.Tx, messages ...talk.Message) (rows []api.Quote) {
 	for _, m := range messages {
 		row := api.Quote{
-			ID: m.ID.Short(), Space: spaceName(tx.Rules(), m.Stream.Space, tx.Me().ID), Thread: when(!m.Thread.IsZero(), m.Thread.Short()),
+			ID: m.ID.Short(), Space: spaceName(tx.Rules(), m.Stream.Space, tx.Me().ID), Thread: text.When(!m.Thread.IsZero(), m.Thread.Short()),
 			From: m.Author(tx.Rules()), Time: m.Said().Truncate(time.Second), Text: m.Text, Replies: m.Replies,
 		}
 		for _, f := range m.Files {
@@ -222,7 +223,7 @@ func available(c *call, _ api.None) (rows []api.Available, err error) {
 	err = cmp.Or(err, c.Store.View(func(tx *store.Tx) error {
 		own = c.ownSpace(tx)
 		for _, s := range c.visible(tx) {
-			rows = append(rows, api.Available{Kind: "space", Name: spaceName(tx.Rules(), s.ID, tx.Me().ID), About: when(s.ID == own, "Yours. ") + s.Purpose})
+			rows = append(rows, api.Available{Kind: "space", Name: spaceName(tx.Rules(), s.ID, tx.Me().ID), About: text.When(s.ID == own, "Yours. ") + s.Purpose})
 		}
 		return map[bool]error{true: errNoSpace}[rows == nil]
 	}))
@@ -234,7 +235,7 @@ func available(c *call, _ api.None) (rows []api.Available, err error) {
 	}
 	for _, a := range crew {
 		if slices.Contains(there, a.Owner) {
-			rows = append(rows, api.Available{Kind: "agent", Name: a.Name, About: a.Terms + when(a.State == api.AgentOffline, ", offline")})
+			rows = append(rows, api.Available{Kind: "agent", Name: a.Name, About: a.Terms + text.When(a.State == api.AgentOffline, ", offline")})
 		}
 	}
 	for _, b := range c.Ledger.Beats(own) {

@@ -205,7 +205,7 @@ func land(c *call, in api.StopInput) error {
 	if err != nil {
 		return err
 	}
-	c.hint("Landed on %s.%s", onto, when(!removed, " The worktree stays, as it has files that are in no commit: "+work.Dir))
+	c.hint("Landed on %s.%s", onto, text.When(!removed, " The worktree stays, as it has files that are in no commit: "+work.Dir))
 	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.", work.Branch, onto))
 }
 
@@ -220,8 +220,8 @@ func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 		return link, err
 	}
 	if n := tree.Unpushed(c.ctx, c.teams.Git); work.Shared || n > 0 {
-		err = c.confirm("%s%sPush it as yours?", when(work.Shared, "Others asked for the work on "+tree.Branch+". "),
-			when(n > 0, "With the branch go "+text.Count(n, "commit", "commits")+" that it builds on, which origin lacks. "))
+		err = c.confirm("%s%sPush it as yours?", text.When(work.Shared, "Others asked for the work on "+tree.Branch+". "),
+			text.When(n > 0, "With the branch go "+text.Count(n, "commit", "commits")+" that it builds on, which origin lacks. "))
 	}
 	if err == nil {
 		link.Text, err = propose(c.ctx)

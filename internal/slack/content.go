@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"teamroom/internal/text"
 )
 
 // Content is the parts of a message that have words.
@@ -94,7 +96,7 @@ func (c Content) Words() string {
 		}
 		said := []string{a.Pretext, a.Author, a.Title, a.Text}
 		for _, f := range a.Fields {
-			said = append(said, when(f.Title != "", "*"+string(f.Title)+"*: ")+string(f.Value))
+			said = append(said, text.When(f.Title != "", "*"+string(f.Title)+"*: ")+string(f.Value))
 		}
 		said = slices.DeleteFunc(append(append(said, block{Fields: a.Blocks, Elements: a.Actions}.words()...), a.Footer), func(p string) bool { return p == "" })
 		if words := cmp.Or(strings.Join(said, "\n"), a.Fallback); words != "" && a.FromURL == "" { // or else it is only Slack's preview of a link
@@ -102,11 +104,4 @@ func (c Content) Words() string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-func when(cond bool, s string) string {
-	if cond {
-		return s
-	}
-	return ""
 }

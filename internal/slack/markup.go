@@ -38,8 +38,8 @@ func (n Names) Convert(slack string) string {
 		span := entities.Replace(n.controls(slack[at[0]:at[1]], true))
 		// Slack's fences may stand within a line, and never name a language.
 		if inner, fenced := strings.CutPrefix(span, "```"); fenced {
-			span = when(at[0] > 0 && slack[at[0]-1] != '\n', "\n") + "```\n" + strings.Trim(strings.TrimSuffix(inner, "```"), "\n") + "\n```" +
-				when(at[1] < len(slack) && slack[at[1]] != '\n', "\n")
+			span = text.When(at[0] > 0 && slack[at[0]-1] != '\n', "\n") + "```\n" + strings.Trim(strings.TrimSuffix(inner, "```"), "\n") + "\n```" +
+				text.When(at[1] < len(slack) && slack[at[1]] != '\n', "\n")
 		}
 		out.WriteString(span)
 		done = at[1]

@@ -219,7 +219,7 @@ func (s *Set) Attend(ctx context.Context) {
 	keep := func() { _, _ = s.SSH.Keep(), s.Hooks.Keep() } // status tells
 	j.wg.Go(func() { s.Push.Run(ctx) })
 	j.wg.Go(func() { _ = s.Changed.Until(ctx, func() (bool, error) { keep(); return false, nil }) })
-	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
+	for ok := true; ok; ok = wake.Sleep(ctx, wake.OnBeat(lookEvery)) {
 		keep()
 		s.Scripts.Look()
 		s.Apps.Look(false)

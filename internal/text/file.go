@@ -50,12 +50,6 @@ func ReadOptional(open Opener, name string, kib int) (string, error) {
 	return words, err
 }
 
-// Head returns about the first n bytes of a text.
-func Head(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
-
-// Tail returns about the last n bytes of a text.
-func Tail(s string, n int) string { return strings.ToValidUTF8(s[max(0, len(s)-n):], "") }
-
 // Located gives a fault in YAML by its line, without the text around it.
 func Located(err error) error {
 	if fault, ok := errors.AsType[yaml.Error](err); ok {

@@ -74,3 +74,17 @@ func Size(n int64) string {
 	}
 	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
 }
+
+// Head returns about the first n bytes of a text.
+func Head(s string, n int) string { return strings.ToValidUTF8(s[:min(len(s), n)], "") }
+
+// Tail returns about the last n bytes of a text.
+func Tail(s string, n int) string { return strings.ToValidUTF8(s[max(0, len(s)-n):], "") }
+
+// When returns a text if cond holds, and else none.
+func When(cond bool, s string) string {
+	if cond {
+		return s
+	}
+	return ""
+}

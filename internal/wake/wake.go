@@ -59,3 +59,10 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 		return false
 	}
 }
+
+// OnBeat is the time until the wall clock is next at a multiple of period. Waking a process costs more than
+// most chores do, so those that recur, here and on peers, keep to the same beats.
+func OnBeat(period time.Duration) time.Duration {
+	now := time.Now()
+	return now.Truncate(period).Add(period).Sub(now)
+}

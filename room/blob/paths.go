@@ -44,7 +44,8 @@ func (g Guard) Places() []string {
 	return places
 }
 
-func under(path, place string) bool {
+// Under reports whether a path is a place or lies in it, whatever the letter case.
+func Under(path, place string) bool {
 	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(place)+"/")
 }
 
@@ -77,12 +78,12 @@ func hasOtherNames(info fs.FileInfo) bool {
 }
 
 func (g Guard) secret(path string) bool {
-	if keyNames.MatchString(path) && !envExample.MatchString(path) || under(path, g.State) && !under(path, filepath.Join(g.State, "worktrees")) {
+	if keyNames.MatchString(path) && !envExample.MatchString(path) || Under(path, g.State) && !Under(path, filepath.Join(g.State, "worktrees")) {
 		return true
 	}
 	return slices.ContainsFunc(g.Places(), func(place string) bool {
 		resolved, err := filepath.EvalSymlinks(place)
-		return under(path, place) || err == nil && under(path, resolved)
+		return Under(path, place) || err == nil && Under(path, resolved)
 	})
 }
 

@@ -44,13 +44,13 @@ func (s source) add(tx *store.Tx, into *set, term string, open bool) {
 	case s.memory == nil:
 		put(terms(tx).Get(key))
 	case open:
-		for other, list := range s.memory.terms {
+		for other, p := range s.memory.terms {
 			if strings.HasPrefix(other, term) {
-				put(list)
+				put(p.list)
 			}
 		}
-	default:
-		put(s.memory.terms[term])
+	case s.memory.terms[term] != nil:
+		put(s.memory.terms[term].list)
 	}
 }
 

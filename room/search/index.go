@@ -39,14 +39,19 @@ type Index struct {
 type chunk struct {
 	number  uint32
 	through store.Seq
-	terms   map[string][]byte // each event's number less the one before, as varints
-	last    map[string]int
+	terms   map[string]*postings
 	clocks  []byte // of each event's position
 	newest  room.Clock
 }
 
+// postings is the events that have a term.
+type postings struct {
+	list []byte // each one's number less the one before, as varints
+	last int
+}
+
 func newChunk(number uint32) *chunk {
-	return &chunk{number: number, through: store.Seq(number) * chunkSize, terms: map[string][]byte{}, last: map[string]int{}}
+	return &chunk{number: number, through: store.Seq(number) * chunkSize, terms: map[string]*postings{}}
 }
 
 func prefixOf(number uint32) []byte { return binary.BigEndian.AppendUint32(nil, number) }
@@ -74,9 +79,13 @@ func (c *chunk) extend(tx *store.Tx) {
 		clock := e.Position().Clock()
 		c.through, c.clocks = e.Seq, binary.BigEndian.AppendUint64(c.clocks, uint64(clock))
 		for _, term := range termsOf(e) {
-			if last, seen := c.last[term]; !seen || last != n {
-				term = strings.Clone(term)
-				c.terms[term], c.last[term], c.newest = binary.AppendUvarint(c.terms[term], uint64(n-last)), n, max(c.newest, clock)
+			p := c.terms[term]
+			if p == nil {
+				p = &postings{}
+				c.terms[strings.Clone(term)] = p
+			}
+			if p.list == nil || p.last != n {
+				p.list, p.last, c.newest = binary.AppendUvarint(p.list, uint64(n-p.last)), n, max(c.newest, clock)
 			}
 		}
 	}
@@ -206,7 +215,7 @@ func WriteChunk(s *store.Store) (bool, error) {
 		}
 		prefix := prefixOf(c.number)
 		for _, term := range sorted {
-			terms(tx).Put(slices.Concat(prefix, []byte(term)), c.terms[term])
+			terms(tx).Put(slices.Concat(prefix, []byte(term)), c.terms[term].list)
 		}
 		clocks(tx).Put(prefix, c.clocks)
 		heads(tx).PutNumber(prefix, uint64(c.newest))

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -36,7 +37,9 @@ func checksum(raw []byte) uint32 { return crc32.ChecksumIEEE(raw) }
 func (tx *Tx) save(e Stored) {
 	raw, err := cbor.Marshal(record{Sealed: e.Sealed, Held: e.Held})
 	tx.fail(err)
-	tx.index(eventBucket).Put(e.Seq.Key(), binary.BigEndian.AppendUint32(raw, checksum(raw)))
+	raw = binary.BigEndian.AppendUint32(raw, checksum(raw))
+	tx.index(eventBucket).Put(e.Seq.Key(), raw)
+	tx.store.remember(e, raw)
 }
 
 func decode(seq Seq, raw []byte) (Stored, error) {
@@ -58,14 +61,21 @@ type decoded struct {
 // maxRecent is the longest record that is kept decoded.
 const maxRecent = 2 << 10
 
+func (s *Store) slot(seq Seq) *atomic.Pointer[decoded] { return &s.recent[seq%Seq(len(s.recent))] }
+
+func (s *Store) remember(e Stored, raw []byte) {
+	if len(raw) <= maxRecent {
+		s.slot(e.Seq).Store(&decoded{e, string(raw)})
+	}
+}
+
 func (tx *Tx) decode(seq Seq, raw []byte) Stored {
-	slot := &tx.store.recent[seq%Seq(len(tx.store.recent))]
-	if known := slot.Load(); known != nil && known.Seq == seq && known.raw == string(raw) {
+	if known := tx.store.slot(seq).Load(); known != nil && known.Seq == seq && known.raw == string(raw) {
 		return known.Stored
 	}
 	e, err := decode(seq, raw)
-	if tx.fail(err); err == nil && len(raw) <= maxRecent {
-		slot.Store(&decoded{e, string(raw)})
+	if tx.fail(err); err == nil {
+		tx.store.remember(e, raw)
 	}
 	return e
 }

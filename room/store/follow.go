@@ -5,6 +5,8 @@ import (
 	"iter"
 	"time"
 
+	bolt "go.etcd.io/bbolt"
+
 	"teamroom/room/rules"
 )
 
@@ -45,8 +47,18 @@ const changeBatch = 1000
 // Changes yields the next changes after a position, up to a batch of them.
 func (tx *Tx) Changes(after Seq) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
+		var events *bolt.Cursor
 		for key, v := range tx.index(changeBucket).Up((after + 1).Key(), (after + 1 + changeBatch).Key()) {
-			if !yield(Change{Stored: tx.At(ReadSeq(v)), Op: Op(v[8]), Position: ReadSeq(key)}) {
+			var seq, raw []byte
+			if events == nil {
+				events = tx.index(eventBucket).bucket().Cursor()
+			} else {
+				seq, raw = events.Next() // most changes are arrivals, which lie in a row
+			}
+			if ReadSeq(seq) != ReadSeq(v) {
+				_, raw = events.Seek(v[:8])
+			}
+			if !yield(Change{Stored: tx.decode(ReadSeq(v), raw), Op: Op(v[8]), Position: ReadSeq(key)}) {
 				return
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 // judgeBudget is the most work that one transaction gives to judging again, so
 // that a late rule never holds up a send. A changed verdict costs changeCost.
-const judgeBudget, changeCost = 1500, 10
+const judgeBudget, changeCost = 700, 10
 
 // adopt puts new rules in force, and judges again what they may bear on. What
 // is past the budget is left to the transactions that follow.

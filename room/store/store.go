@@ -84,7 +84,7 @@ type Store struct {
 	// copying lets one copy of the file be made at a time.
 	copying sync.Mutex
 	// recent spares the many readers of the change log each decoding an event anew.
-	recent [1024]atomic.Pointer[decoded]
+	recent [2048]atomic.Pointer[decoded]
 }
 
 func openFile(path string, o bolt.Options) (db *bolt.DB, err error) {

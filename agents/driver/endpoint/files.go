@@ -18,6 +18,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/internal/git"
 	"teamroom/internal/text"
+	"teamroom/room/blob"
 )
 
 const (
@@ -46,10 +47,6 @@ func (p place) close() {
 
 func (p place) path() string { return filepath.Join(p.Name(), p.name) }
 
-func under(folder, path string) bool {
-	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(folder)+"/")
-}
-
 // find places a path. A relative one stays in the tree, whatever its dots and links.
 // An absolute one elsewhere is taken to where it really leads, for the owner to see.
 func (f files) find(path string) (place, error) {
@@ -61,7 +58,7 @@ func (f files) find(path string) (place, error) {
 		return place{Root: f.tree, name: name, shown: name}, nil
 	}
 	path = git.Real(filepath.Clean(path))
-	hides := func(folder string) bool { return under(git.Real(folder), path) }
+	hides := func(folder string) bool { return blob.Under(path, git.Real(folder)) }
 	if f.Kind == driver.Review || slices.ContainsFunc(slices.Concat(f.Driver.Hidden, f.Turn.Hidden, []string{"/proc"}), hides) {
 		return place{}, errors.New("that is closed to you")
 	}

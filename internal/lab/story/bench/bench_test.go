@@ -16,11 +16,13 @@ import (
 
 func TestMain(m *testing.M) { story.Main(m) }
 
+var sizes = []int{100_000, 1_000_000}
+
 // BenchmarkTargets goes through a team's day in order, as some steps change its room.
 func BenchmarkTargets(b *testing.B) {
-	for _, size := range []int{100_000, 1_000_000} {
+	for _, size := range sizes {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			w := newWorld(b, size)
+			w := newWorld(b, size, 10)
 			w.disk()
 			w.search()
 			w.spread()

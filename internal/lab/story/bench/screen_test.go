@@ -142,10 +142,10 @@ func (w *world) screens() {
 	rins, _ := show(b, w.rin, w.rin.Command(), "general")
 	defer rins.close()
 	sams, _ := show(b, w.sam, w.sam.Command(), "general")
-	n := 0
+	var n rune
 	sent := turns(101, func() time.Duration {
 		n++
-		probe := probes[n%len(probes)] + probes[n/len(probes)]
+		probe := string('Ā' + n) // one new letter, as only the cells that change are drawn
 		sams.until(probe, func() { sams.press(probe) })
 		pause()
 		defer pause()
@@ -169,7 +169,7 @@ func (w *world) screens() {
 			}
 		}
 	})
-	time.Sleep(time.Second) // until the probes above have scrolled away
+	time.Sleep(time.Second) // until the screen is scrolling
 	keys := turns(200, rins.echo(), bare.echo())
 	stop()
 	talking.Wait()

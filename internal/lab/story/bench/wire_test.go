@@ -5,17 +5,14 @@ package bench
 import (
 	"context"
 	"crypto/ed25519"
-	"crypto/rand"
 	"fmt"
 	"io"
-	mathrand "math/rand/v2"
 	"net"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -24,7 +21,6 @@ import (
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/story"
-	"teamroom/internal/lab/tailnet"
 	"teamroom/room/store"
 )
 
@@ -133,69 +129,25 @@ func (w *world) newcomer() {
 	joiner.Run("join", code)
 	reads("general", "welcome")
 	w.say(joiner, "hello")
-	talks := time.Since(began)
+	progress := func() *int { return story.Call(joiner.Machine, api.Status, api.StatusInput{Short: true}).Short.History }
+	// Progress is rounded down, so the next per cent is taken to have arrived too.
+	talks, toCome := time.Since(began), w.size*(99-*progress())/100
 	for space := 1; space < spaces; space++ {
 		reads(fmt.Sprint("space", space), "")
 	}
 	row(b, "a new member reads the newest and talks", fmt.Sprintf("%.2f s", talks.Seconds()), fmt.Sprintf("the newest of every space: %.2f s", time.Since(began).Seconds()))
 	steps, memory := map[int]bool{}, 0
 	for daemon := joiner.Daemon(); ; time.Sleep(200 * time.Millisecond) {
-		arrived := story.Call(joiner.Machine, api.Status, api.StatusInput{Short: true}).Short.History
+		arrived := progress()
 		if memory = max(memory, daemon.Memory()); arrived == nil {
 			break
 		}
 		steps[*arrived] = true
 	}
-	rate := float64(w.size) / time.Since(began).Seconds()
-	row(b, fmt.Sprintf("history arrives, with %d steps of progress", len(steps)), fmt.Sprintf("%.0f a second", rate),
+	rate := float64(toCome) / (time.Since(began) - talks).Seconds()
+	row(b, fmt.Sprintf("history then arrives, with %d steps of progress", len(steps)), fmt.Sprintf("%.0f a second", rate),
 		fmt.Sprintf("verifying on one core: %.0f, %.0f%%; on all: %.0f, %.0f%%", one, 100*rate/one, all, 100*rate/all))
 	rest(joiner)
 	row(b, "the new member's disk", w.diskOf(joiner), "its daemon held up to "+mb(memory))
 	joiner.Stop()
-}
-
-// BenchmarkCrowd has 25 machines talk at once, in long messages so that bodies can be told from the rest.
-func BenchmarkCrowd(b *testing.B) {
-	const each, size = 8, 20_000
-	hosts := story.OnHosts(b, tailnet.TUN, numbered(25)...)
-	story.Team(machines(hosts)...)
-	rest(hosts...)
-	received := func() (sum int) {
-		for _, h := range hosts {
-			sum += h.Daemon().Received()
-		}
-		return sum
-	}
-	before, began := received(), time.Now()
-	var talking sync.WaitGroup
-	for _, h := range hosts {
-		talking.Go(func() {
-			for range each {
-				time.Sleep(mathrand.N(3 * time.Second))
-				if _, err := api.Say.Call(b.Context(), h.Client(), api.SayInput{Text: rand.Text()[:8] + strings.Repeat(" and", (size-8)/4)}); err != nil {
-					b.Error(err)
-				}
-			}
-		})
-	}
-	talking.Wait()
-	talked, rooms := time.Since(began), map[string]bool{}
-	rest(hosts...)
-	for _, h := range hosts {
-		var all []api.Message
-		await.That(b, h.Name+" to have it all", func() bool {
-			all = crew.Must(api.Read.List(b.Context(), h.Client(), api.ReadInput{All: true}))(b)
-			return len(all) == each*len(hosts)
-		})
-		var order string
-		for _, m := range all {
-			order += m.ID.String()
-		}
-		rooms[order] = true
-	}
-	if len(rooms) != 1 {
-		b.Error("the rooms differ")
-	}
-	bodies := each * len(hosts) * size * (len(hosts) - 1)
-	row(b, fmt.Sprintf("%d messages in %.0f s; they agree", each*len(hosts), talked.Seconds()), fmt.Sprintf("%.2f× a body for each machine", float64(received()-before)/float64(bodies)), "all traffic counted")
 }

@@ -43,8 +43,8 @@ type world struct {
 
 	words []string
 	zipf  *rand.Zipf
-	// texts is a file of every message, a line each, and newest the last word in general.
-	texts, newest string
+	// texts is a file of every message, a line each.
+	texts string
 }
 
 func machines(hosts []story.Hosted) (all []*story.Machine) {
@@ -61,8 +61,8 @@ func numbered(n int) (names []string) {
 	return names
 }
 
-func newWorld(b *testing.B, size int) *world {
-	hosts := story.OnHosts(b, tailnet.TUN, append([]string{"joiner", "absent", "rin", "sam"}, numbered(9)...)...)
+func newWorld(b *testing.B, size, peers int) *world {
+	hosts := story.OnHosts(b, tailnet.TUN, append([]string{"joiner", "absent", "rin", "sam"}, numbered(peers-1)...)...)
 	w := &world{b: b, size: size, joiner: hosts[0], absent: hosts[1], rin: hosts[2], sam: hosts[3], peers: hosts[3:], texts: filepath.Join(b.TempDir(), "texts")}
 	w.zipf = rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 2, 49_999)
 	for rank := range 50_000 {
@@ -115,7 +115,6 @@ func (w *world) write() {
 			lines = append(lines, w.text())
 			all = append(all, room.Said.Draft(room.Header{Stream: room.TalkIn(state.Spaces()[i%spaces].ID)}, room.Message{Text: lines[i]}))
 		}
-		w.newest = lines[burst-spaces][:20]
 		crew.Must(fmt.Fprintln(texts, strings.Join(lines, "\n")))(b)
 		return all
 	}
@@ -165,7 +164,7 @@ func rest(hosts ...story.Hosted) {
 	}
 }
 
-// spread gives each peer a copy of rin's store, which spares the run ten catch-ups, and starts them all.
+// spread gives each peer a copy of rin's store, which spares the run their catching up, and starts them all.
 func (w *world) spread() {
 	w.rin.Start()
 	rest(w.rin)

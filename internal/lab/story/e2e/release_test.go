@@ -26,8 +26,8 @@ func TestTheReleaseRunsTheMainJob(t *testing.T) {
 		}
 		return string(said)
 	}
-	run(`"$1" v9.8.7 . linux/` + runtime.GOARCH + "; shasum -c SHA256SUMS; dpkg-deb -x *.deb root; tar -xf *.tar.gz; diff -r root/usr " + name)
-	if got := run("zcat root/usr/share/man/man1/teamroom.1.gz; cat root/usr/share/{bash-completion,zsh,fish}/*/*"); !strings.Contains(got, ".SS invite") || !strings.Contains(got, "#compdef teamroom") {
+	run(`"$1" v9.8.7 . linux/` + runtime.GOARCH + "; shasum -c SHA256SUMS; dpkg-deb -x *.deb root; tar -xf *.tar.gz; diff -r -x copyright root/usr " + name)
+	if got := run("zcat root/usr/share/man/man1/teamroom.1.gz; cat root/usr/share/{bash-completion,zsh,fish}/*/*"); !strings.Contains(got, ".SS invite") || strings.Contains(got, "\n.TS") || !strings.Contains(got, "#compdef teamroom") { // go-md2man's tables do not wrap
 		t.Errorf("the manual and the completions are:\n%.500s", got)
 	}
 
@@ -44,7 +44,7 @@ func TestTheReleaseRunsTheMainJob(t *testing.T) {
 	id := sam.Run("say", "--space", "weather", "@rin.claude add the wind")
 	rin.Run("allow", awaitApproval(rin.Machine, "gusts").ID)
 	sam.AwaitText("weather", "I added the wind.")
-	if rin.Run("land", id, "--yes"); rin.Read("weather/wind.txt") != "gusts\n" {
-		t.Error("the work did not land")
+	if rin.Run("land", id, "--yes"); rin.Read("weather/wind.txt") != "gusts\n" || rin.Git("weather", "branch", "--list", "teamroom/*") != "" {
+		t.Error("the work did not land, or its branch stayed")
 	}
 }

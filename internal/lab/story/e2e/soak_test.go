@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,11 +30,13 @@ var (
 	soakSeed = flag.Uint64("seed", 1, "which faults TestSoak chooses")
 )
 
-// soak is five machines under faults. Rin has the agent. Sam's daemon is never killed, so that it can show a leak.
+// soak is five machines under faults. Rin and sam have agents. Sam's daemon is never killed, so that it can show a leak.
 type soak struct {
-	t     *testing.T
-	all   []caller
-	model *model.Model
+	t      *testing.T
+	all    []caller
+	models []*model.Model
+	// inCall counts the looks that found all three in the call.
+	inCall atomic.Int32
 
 	mu sync.Mutex
 	// acknowledged has the text of each message that say gave an id for.
@@ -41,6 +44,23 @@ type soak struct {
 	files        map[string]string
 	faults       map[string]int
 }
+
+// toolResult is in each request of a turn but its first.
+const toolResult = `"type":"tool_result"`
+
+// lend gives a machine an agent whose turns last, so that a fault can land in one.
+func (s *soak) lend(c caller) {
+	scripted := c.InstallClaude()
+	scripted.Improvise(func(request string) model.Step {
+		if strings.Contains(request, toolResult) {
+			return model.Say("done")
+		}
+		return model.Run("sleep 1; date >worked.txt")
+	})
+	s.models = append(s.models, scripted)
+}
+
+func isRequest(text string) bool { return strings.HasPrefix(text, "@") }
 
 // say has a machine send a text that no other message has.
 func (s *soak) say(c caller, before string, flags ...string) (id string) {
@@ -84,9 +104,25 @@ func (s *soak) work(ctx context.Context) {
 				}
 			})
 		}
+		if i < len(s.models) {
+			every(12*time.Second, func() { s.say(s.all[rand.N(len(s.all))], "@"+c.Name+".claude ") })
+			every(time.Second, func() { allowAll(ctx, c) })
+		}
 	}
-	every(8*time.Second, func() { s.say(s.all[rand.N(len(s.all))], "@rin.claude ") })
+	every(time.Second, func() {
+		r, _ := api.Status.Call(ctx, s.all[1].Client(), api.StatusInput{})
+		if r.Call != nil && len(r.Call.People) == 3 && !slices.ContainsFunc(r.Call.People, func(p api.InCall) bool { return p.Away }) {
+			s.inCall.Add(1)
+		}
+	})
 	busy.Wait()
+}
+
+func allowAll(ctx context.Context, c caller) {
+	waiting, _ := api.Approvals.List(ctx, c.Client(), api.None{})
+	for _, a := range waiting {
+		c.Try("allow", a.ID)
+	}
 }
 
 // harm brings one fault after another, and undoes each.
@@ -121,7 +157,11 @@ func (s *soak) agree() (room []api.Message) {
 		c.rig.Forget()
 	}
 	await.That(s.t, "the rooms to agree", func() bool {
-		orders := map[string]bool{}
+		orders, queued := map[string]bool{}, 0
+		for _, c := range s.all[:len(s.models)] {
+			allowAll(s.t.Context(), c)
+			queued += len(story.Rows[api.Queued](c.Machine, "queue"))
+		}
 		for _, c := range s.all {
 			var order strings.Builder
 			room, _ = api.Read.List(s.t.Context(), c.Client(), api.ReadInput{Where: api.Where{Space: "weather"}, All: true})
@@ -130,8 +170,7 @@ func (s *soak) agree() (room []api.Message) {
 			}
 			orders[order.String()] = true
 		}
-		return len(orders) == 1 && len(story.Rows[api.Queued](s.all[0].Machine, "queue")) == 0 &&
-			!slices.ContainsFunc(room, func(m api.Message) bool { return strings.HasPrefix(m.Text, "@rin.claude") && m.Replies == 0 })
+		return len(orders) == 1 && queued == 0 && !slices.ContainsFunc(room, func(m api.Message) bool { return isRequest(m.Text) && m.Replies == 0 })
 	})
 	return room
 }
@@ -139,18 +178,22 @@ func (s *soak) agree() (room []api.Message) {
 func TestSoak(t *testing.T) {
 	s := &soak{t: t, acknowledged: map[string]string{}, files: map[string]string{}, faults: map[string]int{}}
 	s.all = callers(t, tailnet.TUN, func(i int, c caller) {
+		if i < 2 {
+			s.lend(c)
+		}
 		if i == 0 {
-			s.model = c.InstallClaude()
 			c.Run("space", "add", "weather", c.Repo("weather"))
 		}
 	}, "rin", "sam", "theo", "uma", "vic")
+	s.all[1].Git(".", "clone", filepath.Join(s.all[0].Home, "weather"))
+	s.all[1].Run("space", "add", "weather", filepath.Join(s.all[1].Home, "weather"))
 	sam, random, rounds := s.all[1], rand.New(rand.NewPCG(*soakSeed, 0)), max(2, int(*soakTime/(4*time.Minute)))
 	daemon := sam.Daemon()
 	// Goroutines, descriptors and megabytes, and how many more of each are no leak.
 	held := func() [3]int {
 		return [3]int{story.Call(sam.Machine, api.Ping, api.None{}).Goroutines, daemon.Descriptors(), daemon.Memory() / 1e6}
 	}
-	first, slack := [3]int{}, [3]int{10, 5, 20}
+	first, slack := [3]int{}, [3]int{10, 5, 12}
 	var room []api.Message
 	for round := range rounds {
 		ctx, stop := context.WithTimeout(t.Context(), *soakTime/time.Duration(rounds))
@@ -176,11 +219,13 @@ func TestSoak(t *testing.T) {
 }
 
 func (s *soak) check(room []api.Message) {
-	t, copies, texts, answers := s.t, map[string]int{}, map[string]string{}, map[string]int{}
+	t, copies, texts, answers, cutShort := s.t, map[string]int{}, map[string]string{}, map[string]int{}, 0
 	for _, m := range room {
 		copies[m.Text]++
-		if texts[m.ID.String()] = m.Text; m.Author == "rin·claude" && m.Text == "done" {
+		if texts[m.ID.String()] = m.Text; strings.HasSuffix(m.Author, "·claude") && strings.HasPrefix(m.Text, "done") {
 			answers[m.Thread.String()]++
+		} else if strings.Contains(m.Text, "was cut short") {
+			cutShort++
 		}
 	}
 	for id, text := range s.acknowledged {
@@ -188,10 +233,10 @@ func (s *soak) check(room []api.Message) {
 			t.Errorf("%s, %q, is there %d times", id, text, copies[text])
 		}
 	}
-	asked := 0
+	asked, begun := 0, slices.DeleteFunc(slices.Concat(s.models[0].Requests(), s.models[1].Requests()), func(request string) bool { return strings.Contains(request, toolResult) })
 	for id, text := range texts {
-		if word, asks := strings.CutPrefix(text, "@rin.claude "); asks {
-			runs := len(slices.DeleteFunc(s.model.Requests(), func(request string) bool { return !strings.Contains(request, word) }))
+		if _, word, _ := strings.Cut(text, " "); isRequest(text) {
+			runs := len(slices.DeleteFunc(slices.Clone(begun), func(request string) bool { return !strings.Contains(request, word) }))
 			if asked++; runs > 1 || answers[id] > runs {
 				t.Errorf("%s ran %d times, and has %d answers", word, runs, answers[id])
 			}
@@ -203,7 +248,9 @@ func (s *soak) check(room []api.Message) {
 			t.Errorf("%s got another file for %s", c.Name, id)
 		}
 	}
-	if t.Logf("%d acknowledged, %d files, %d requests with %d answers, under %v", len(s.acknowledged), len(s.files), asked, len(answers), s.faults); len(answers) == 0 || len(s.faults) == 0 {
-		t.Error("no turn ended, or nothing was harmed")
+	t.Logf("%d acknowledged, %d files, %d requests with %d answered and %d cut short, a whole call at %d looks, under %v",
+		len(s.acknowledged), len(s.files), asked, len(answers), cutShort, s.inCall.Load(), s.faults)
+	if len(answers) == 0 || len(s.files) == 0 || s.inCall.Load() == 0 || len(s.faults) == 0 {
+		t.Error("some work was never done, or nothing was harmed")
 	}
 }
