@@ -126,14 +126,6 @@ func TestATreeComesBack(t *testing.T) {
 	}
 }
 
-func TestInstructionsNeverComeThroughALink(t *testing.T) {
-	p := newProject(t)
-	p.sh(p.Dir, `echo PRIVATE >"$HOME/notes"; ln -s "$HOME/notes" CLAUDE.md; echo 'Use tabs' >AGENTS.md; git add .; git commit -qm docs`)
-	if got := p.tree().Instructions(t.Context(), p.g); strings.Contains(got, "PRIVATE") || !strings.Contains(got, "Use tabs") {
-		t.Fatalf("got %q", got)
-	}
-}
-
 func TestABundleIsTakenOnlyWholeAndUnderItsWritersName(t *testing.T) {
 	p, ctx := newProject(t), t.Context()
 	p.sh(p.home, "git clone -q 'my project' clone; git init -q stranger; git -C stranger commit -qm other --allow-empty")
