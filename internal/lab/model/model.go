@@ -4,7 +4,6 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -17,57 +16,6 @@ import (
 	"testing"
 	"time"
 )
-
-// Step is the model's answer to one request.
-type Step struct {
-	text, tool, raw string
-	input           map[string]string
-	status          int
-	broken          bool
-	until           <-chan struct{}
-	drip            <-chan time.Time
-}
-
-// Until has the model stop after its words, and end only once a channel is closed.
-func (s Step) Until(closed <-chan struct{}) Step {
-	s.until = closed
-	return s
-}
-
-// Dripping has a model that waits, over Chat Completions, stream a word at each tick.
-func (s Step) Dripping(ticks <-chan time.Time) Step {
-	s.drip = ticks
-	return s
-}
-
-// Say ends the turn with a text.
-func Say(text string) Step { return Step{text: text} }
-
-// Use calls a tool.
-func Use(tool string, input map[string]string) Step { return Step{tool: tool, input: input} }
-
-// Raw calls a tool with arguments in JSON.
-func Raw(tool, arguments string) Step { return Step{tool: tool, raw: arguments} }
-
-const toolPrefix = "mcp__teamroom__"
-
-// Tool calls one of teamroom's, with arguments in JSON.
-func Tool(name, arguments string) Step { return Raw(toolPrefix+name, arguments) }
-
-// Run calls the shell tool.
-func Run(command string) Step { return Use("Bash", map[string]string{"command": command}) }
-
-// Fail answers with an HTTP status.
-func Fail(status int) Step { return Step{status: status} }
-
-// Refuse is Fail with the server's own words.
-func Refuse(status int, words string) Step { return Step{status: status, text: words} }
-
-// Broken has the connection drop after the step's words.
-func (s Step) Broken() Step {
-	s.broken = true
-	return s
-}
 
 // Model is a running server. When its script runs out it improvises, or says "done".
 type Model struct {
@@ -89,11 +37,18 @@ func Serve(t testing.TB, ln net.Listener) *Model {
 	return m
 }
 
-// Play adds steps to the script.
+// Play adds steps to the script. Each request takes the first step whose conditions it meets.
 func (m *Model) Play(steps ...Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.script = append(m.script, steps...)
+}
+
+// Unplayed counts the steps of the script that no request has taken.
+func (m *Model) Unplayed() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.script)
 }
 
 // Improvise has each step past the script be chosen by its request.
@@ -110,7 +65,7 @@ func (m *Model) Requests() []string {
 	return slices.Clone(m.requests)
 }
 
-// Key returns the bearer token of the last request.
+// Key returns the bearer token or API key of the last request.
 func (m *Model) Key() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -130,8 +85,9 @@ func (m *Model) next(request string) (step Step, n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests, step = append(m.requests, request), Say("done")
-	if len(m.script) > 0 {
-		step, m.script = m.script[0], m.script[1:]
+	if i := slices.IndexFunc(m.script, func(s Step) bool { return s.answers(request) }); i >= 0 {
+		step = m.script[i]
+		m.script = slices.Delete(m.script, i, i+1)
 	} else if m.improvise != nil {
 		step = m.improvise(request)
 	}
@@ -140,17 +96,22 @@ func (m *Model) next(request string) (step Step, n int) {
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	play := map[string]func(func(kind, fields string), func(), Step, int){
+	play := map[string]dialect{
 		"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat, "/v1beta/models/gemini-2.5-pro:streamGenerateContent": gemini,
 	}[r.URL.Path]
 	m.mu.Lock()
-	m.key = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	m.key = cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.Header.Get("X-Api-Key"))
 	m.mu.Unlock()
 	if play == nil {
 		http.NotFound(w, r)
 		return
 	}
 	step, n := m.next(string(body))
+	select {
+	case <-time.After(step.delay):
+	case <-r.Context().Done():
+		return
+	}
 	// As a model would, it heeds where it is told that the project is.
 	if strings.Contains(string(body), "the folder `tree`") {
 		step.input = maps.Clone(step.input)
@@ -189,22 +150,4 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}, step, n)
-}
-
-func messages(send func(kind, fields string), wait func(), step Step, n int) {
-	text, _ := json.Marshal(step.text)
-	block, delta, stop := `{"type":"text","text":""}`, fmt.Sprintf(`{"type":"text_delta","text":%s}`, text), "end_turn"
-	if step.tool != "" {
-		_, input := step.call(nil)
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, n, step.tool)
-		delta, stop = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quoted(input)), "tool_use"
-	}
-	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted",`+
-		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))
-	send("content_block_start", `,"index":0,"content_block":`+block)
-	send("content_block_delta", `,"index":0,"delta":`+delta)
-	wait()
-	send("content_block_stop", `,"index":0`)
-	send("message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":50}`)
-	send("message_stop", "")
 }
