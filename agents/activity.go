@@ -69,7 +69,11 @@ func (a *Agents) doing(forOwner bool) (all []Activity) {
 		case state.Restraint(me.ID, act.Agent).Paused():
 			act.Step = "Paused, and ending its turn"
 		default:
-			if act.Step, act.Draft, act.Ran = t.step, t.draft, last(t.ran, shownRan); n > 0 && (forOwner || t.kind != driver.Yours) {
+			act.Step, act.Draft, act.Ran = t.step, t.draft, last(t.ran, shownRan)
+			if n > 0 && t.idle() {
+				act.Step = text.Clip("Running in the background: "+t.commands[n-1].line, maxStep)
+			}
+			if n > 0 && (forOwner || t.kind != driver.Yours) {
 				act.Output = t.commands[n-1].output
 			}
 		}

@@ -131,7 +131,8 @@ func MayAsk(tx *store.Tx, space room.SpaceID, m room.Mention) error {
 	return cmp.Or(state.May(me, rules.Ask, tx.Now()), state.MayAsk(me, m.Person, m.Agent)).Err()
 }
 
-// answered returns the agent whose answer to you is the last word in a thread.
+// answered returns the agent whose answer to you is the last word in a thread,
+// or whose words are, while it is still at work for you.
 // After a review, that is the one whose work was reviewed.
 func (a *Agents) answered(tx *store.Tx, w talk.Where) []room.Mention {
 	last, _ := talk.Page(tx, w, nil, 1)
@@ -140,8 +141,10 @@ func (a *Agents) answered(tx *store.Tx, w talk.Where) []room.Mention {
 	}
 	found := false
 	for _, t := range slices.Backward(Turns(tx, last[0].Event)) {
-		mine := t.Outcome == Answered && t.Ask.Person == tx.Me().ID
-		if found = found || mine && t.Said == last[0].ID; found && mine && a.jobs[t.Task.Job].Kind == driver.Yours {
+		speaking := t.Started && t.Open() && t.Agent == room.Mention{Person: last[0].Person, Agent: last[0].Agent, Device: last[0].Device}
+		mine := (t.Outcome == Answered || speaking) && t.Ask.Person == tx.Me().ID
+		found = found || mine && (speaking || t.Said == last[0].ID)
+		if found && mine && a.jobs[t.Task.Job].Kind == driver.Yours {
 			// The agent may have moved to another machine since.
 			return slices.DeleteFunc(Roster(tx), func(m room.Mention) bool { return m.Person != t.Agent.Person || m.Agent != t.Agent.Agent })
 		}

@@ -24,15 +24,22 @@ import (
 
 // asker is a driver that asks to run its request if that says "ask", never
 // ends if it says "hang", and otherwise answers at once.
-type asker struct{ turns atomic.Int32 }
+type asker struct {
+	turns atomic.Int32
+	// play, if set, takes the turns whose request ends in "play".
+	play func(ctx context.Context, host driver.Host) error
+}
 
 func (*asker) Name() string                { return "claude" }
 func (*asker) Interactive(string) []string { return nil }
 func (*asker) SignIn() string              { return "" }
 func (*asker) Check(context.Context) error { return nil }
 
-func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	d.turns.Add(1)
+	if strings.HasSuffix(t.Prompt, "play") {
+		return d.play(ctx, host)
+	}
 	if strings.HasSuffix(t.Prompt, "ask") {
 		_ = host.Permit(ctx, driver.Permission{Title: driver.RunCommand})
 	}
@@ -40,9 +47,13 @@ func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 		<-ctx.Done()
 	}
 	if strings.HasSuffix(t.Prompt, "at length") {
-		return strings.Repeat("日", room.MaxText), nil
+		host.Said(strings.Repeat("日", room.MaxText))
+		return nil
 	}
-	return "answer", context.Cause(ctx)
+	if ctx.Err() == nil {
+		host.Said("answer")
+	}
+	return context.Cause(ctx)
 }
 
 // wire stands in for the network.

@@ -62,6 +62,9 @@ type Ending struct {
 	Refused bool `cbor:"10,keyasint,omitzero"`
 	// Why is the reason for its model, if that was picked.
 	Why string `cbor:"11,keyasint,omitempty"`
+	// LastWords is set if the agent said nothing more after a message that it
+	// posted during the turn. That message is then its answer.
+	LastWords room.ID `cbor:"12,keyasint,omitzero"`
 }
 
 const viewName = "agents"

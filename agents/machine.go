@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// slots is how many turns may work at once. One that waits for a person
-	// does not count.
+	// slots is how many turns may work at once. One that waits for a person,
+	// or only for its background commands, does not count.
 	slots = 3
 	// checkEvery is how often an agent that is off is looked at unasked.
 	checkEvery = 10 * time.Minute
@@ -197,7 +197,7 @@ func (m *Machine) Free() int {
 func (m *Machine) free() int {
 	n := slots
 	for t := range m.turns {
-		if len(t.approvals) == 0 {
+		if len(t.approvals) == 0 && !t.idle() {
 			n--
 		}
 	}
@@ -211,6 +211,9 @@ func (m *Machine) seat(t *turn, ending bool) bool {
 	defer m.mu.Unlock()
 	for other := range m.turns {
 		if other.agents == t.agents && other.desk() == t.desk() || !ending && t.special && other.request.Agent == t.request.Agent {
+			if other.idle() {
+				other.stopWaiting(errNextRequest)
+			}
 			return false
 		}
 	}
@@ -233,7 +236,7 @@ func (m *Machine) resume(ctx context.Context, t *turn) error {
 		defer m.mu.Unlock()
 		working := 0
 		for other := range m.turns {
-			if len(other.approvals)+other.resuming == 0 {
+			if len(other.approvals)+other.resuming == 0 && !other.idle() {
 				working++
 			}
 		}

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +24,20 @@ const (
 // report commits what the turn left, and posts its answer or why it has none.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
 	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.usage.Why, Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
-	said := strings.ToValidUTF8(cmp.Or(strings.TrimSpace(answer), "Done."), "�")
+	work := t.settle(context.WithoutCancel(ctx))
+	end.Files, end.Branch = work.changed, work.branch
+	said := strings.TrimSpace(answer)
+	if cause == nil && said == "" {
+		interim := t.wordsNow().interim
+		switch {
+		case len(interim) > 0:
+			said, end.LastWords = "The turn has ended, with no more to say.", interim[len(interim)-1]
+		case work.branch != Branch{}:
+			said = "The agent changed these files, and wrote no answer."
+		default:
+			cause = driver.Failure("the agent ended its turn with no answer and no change")
+		}
+	}
 	if cause != nil {
 		t.logf("It ended: %v", cause)
 		// A task is asked for again by what asked for it.
@@ -33,8 +45,6 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 			said, _, _ = strings.Cut(said, " Ask again here")
 		}
 	}
-	work := t.settle(context.WithoutCancel(ctx))
-	end.Files, end.Branch = work.changed, work.branch
 	// An answer that cannot be saved now, as on a full disk, is kept until it can.
 	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
 		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, work, end) })
@@ -75,6 +85,9 @@ func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err err
 		origin, _ := talk.Get(tx, t.Origin())
 		said = t.agents.Move(tx, origin)
 	}
+	if err := t.postRemarks(tx, t.wordsNow().unposted); err != nil {
+		return err
+	}
 	if said != "" {
 		if end.Said, err = t.say(tx, said, work, end.Outcome != Answered); err != nil {
 			return err
@@ -91,28 +104,50 @@ func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err err
 	return t.pass(tx, said, end.Said)
 }
 
+// say posts the turn's last message.
 func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID, error) {
-	under := strings.ToValidUTF8(t.footnote+work.summary, "�")
-	message := room.Message{Text: said + under, Notice: notice, Files: work.files}
+	message := room.Message{Text: said, Notice: notice, Files: work.files, Mentions: t.audience()}
 	for _, ran := range t.ran {
 		message.Log = append(message.Log, ran.String())
 	}
-	// Of the many words of a goal or a decision, only its end is for the asker.
-	if !t.apart() || t.job.Aimed {
-		message.Mentions = []room.Mention{{Person: t.Ask.Person}}
+	var under string
+	for _, note := range t.wordsNow().notes {
+		under += "\n\n" + note
 	}
+	draft, err := t.draftMessage(tx, message, under+t.footnote+work.summary)
+	if err != nil {
+		return room.ID{}, err
+	}
+	e, err := tx.Write(t.insist(draft, "said"))
+	return e.ID, err
+}
+
+// audience is whom the turn's answer notifies. Of the many words of a goal or a
+// decision, only its end is for the asker.
+func (t *turn) audience() []room.Mention {
+	if t.apart() && !t.job.Aimed {
+		return nil
+	}
+	return []room.Mention{{Person: t.Ask.Person}}
+}
+
+// draftMessage returns a message of the agent's in the turn's thread, with a
+// footer under its text. A text that is too long for a message goes in a file.
+func (t *turn) draftMessage(tx *store.Tx, message room.Message, footer string) (room.Draft, error) {
+	said := strings.ToValidUTF8(message.Text, "�")
+	footer = strings.ToValidUTF8(footer, "�")
+	message.Text = said + footer
 	if len(message.Text) > room.MaxText {
 		whole, err := t.agents.files.Add(tx.Device(), AnswerFile, strings.NewReader(said))
 		if err != nil {
-			return room.ID{}, err
+			return room.Draft{}, err
 		}
-		message.Text = text.Head(said, maxLead) + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(under, room.MaxText/2)
-		message.Files = append([]room.File{whole}, work.files...)
+		message.Text = text.Head(said, maxLead) + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(footer, room.MaxText/2)
+		message.Files = append([]room.File{whole}, message.Files...)
 	}
-	h := t.Header()
-	h.Target = room.ID{}
-	e, err := tx.Write(t.insist(room.Said.Draft(h, message), "said"))
-	return e.ID, err
+	header := t.Header()
+	header.Target = room.ID{}
+	return room.Said.Draft(header, message), nil
 }
 
 // Speaker is the agent's name under which a machine tells how work goes.
@@ -157,6 +192,9 @@ func (t *turn) explain(cause error) (Outcome, string) {
 	}
 	if told.Error() != cause.Error() {
 		t.agents.log.Error("turn failed", "ask", t.Ask.ID.Short(), "why", cause)
+	}
+	if _, ok := errors.AsType[driver.DetailedFailure](cause); ok {
+		told += driver.Failure("; its owner sees more with `teamroom debug " + t.request.Agent + "`")
 	}
 	return Failed, fmt.Sprintf("Could not finish: %s. Ask again here to retry.", told)
 }

@@ -60,6 +60,11 @@ type turn struct {
 	commands          []*command
 	ran               []Ran
 	approvals         []*approval
+	words             words
+	// stopWaiting is set while the turn only waits for background commands, and
+	// whyNotWaiting once it has given up on them.
+	stopWaiting   context.CancelCauseFunc
+	whyNotWaiting error
 }
 
 func (a *Agents) running() (turns []*turn) {
@@ -102,7 +107,7 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 			}
 		}
 		// Nothing may write to the tree once it is committed.
-		proc.Kill(append(proc.Marked(t.token()), p.Process)...)
+		t.endCommands(p.Process)
 		t.report(ctx, answer, cause)
 	})
 	return true
@@ -182,7 +187,11 @@ func (t *turn) converse(ctx context.Context, at desk, further string) (string, e
 	if further == "" {
 		run.Pictures = t.pictures(ctx)
 	}
-	return t.part.Driver.Run(ctx, run, t)
+	earlier := len(t.wordsNow().unposted)
+	if err := t.part.Driver.Run(ctx, run, t); err != nil {
+		return "", err
+	}
+	return t.takeAnswer(earlier), nil
 }
 
 // token is the variable that marks the turn's processes.

@@ -84,6 +84,8 @@ func (r Ran) String() string {
 		mark = "✓"
 	case driver.UnknownExit:
 		mark, exit = "·", ""
+	case driver.Killed:
+		exit = " · ended early"
 	}
 	return fmt.Sprintf("%s %s%s · %.1fs", mark, text.Clip(r.Command, maxStep), exit, r.Time.Seconds())
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -76,7 +77,7 @@ func Send[Line any](c *Child, line Line) {
 // Converse runs talk, which returns io.EOF if the output ends early, and then
 // ends the program and all that it started. So does the end of ctx. Either way
 // interrupt is called first.
-func (c *Child) Converse(ctx context.Context, name string, talk func() (string, error), interrupt func()) (string, error) {
+func (c *Child) Converse(ctx context.Context, name string, talk func() error, interrupt func()) error {
 	leave := sync.OnceFunc(func() {
 		tree := c.process.Tree()
 		deadline := time.AfterFunc(exitTime, func() { proc.Kill(c.process) })
@@ -85,17 +86,26 @@ func (c *Child) Converse(ctx context.Context, name string, talk func() (string, 
 		_ = c.stdin.Close()
 		<-c.exited
 		proc.Kill(tree...)
+		awaitEnd(tree)
 	})
 	defer context.AfterFunc(ctx, leave)()
-	answer, err := talk()
+	err := talk()
 	go func() { _, _ = io.Copy(io.Discard, c.stdout) }()
 	switch leave(); {
 	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
+		return context.Cause(ctx)
 	case errors.Is(err, io.EOF):
-		return "", Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state))
+		return Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state))
 	}
-	return answer, err
+	return err
+}
+
+// awaitEnd gives killed processes a moment to go, so that they write nothing more.
+func awaitEnd(killed []proc.Process) {
+	deadline := time.Now().Add(exitTime)
+	for slices.ContainsFunc(killed, proc.Process.Alive) && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // SignedIn runs a program's command that ends with 1 if nobody is signed in.

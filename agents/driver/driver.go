@@ -58,9 +58,9 @@ type Driver interface {
 	Interactive(session string) []string
 	// Check says whether the agent can work. It never signs in.
 	Check(ctx context.Context) error
-	// Run takes one turn and returns the answer. When ctx ends it stops the
-	// agent, and it leaves no process behind.
-	Run(ctx context.Context, turn Turn, host Host) (answer string, err error)
+	// Run takes one turn, and gives all of the agent's words to the host. When
+	// ctx ends it stops the agent, and it leaves no process behind.
+	Run(ctx context.Context, turn Turn, host Host) error
 }
 
 // Turn is one request to an agent.
@@ -99,6 +99,17 @@ type Host interface {
 	Step(string)
 	// Writing gives the next words of what the agent is saying.
 	Writing(string)
+	// Said gives a whole passage: what the agent said before a tool call, or at
+	// its end. The host makes the answer of these. An empty one is ignored.
+	Said(passage string)
+	// PostSaid posts the passages so far at once, as they are meant to be read
+	// while the agent goes on.
+	PostSaid()
+	// Note adds a sentence of teamroom's under the answer, for all in the space to read.
+	Note(sentence string)
+	// AwaitCommands tells that the agent only waits for commands in the background.
+	// It returns when ctx ends, or earlier if the turn must end without them.
+	AwaitCommands(ctx context.Context)
 	// Began tells that a command runs, Printed all that it has printed so far,
 	// and Ended its exit code.
 	Began(id, command string)
@@ -122,8 +133,13 @@ type Usage struct {
 // Thinking is the Step between tool calls.
 const Thinking = "Thinking"
 
-// UnknownExit is the exit code of a command that the agent gave none for.
-const UnknownExit = -1
+// What stands for an exit code where a command has none.
+const (
+	// UnknownExit is for a command that the agent gave no code for.
+	UnknownExit = -1
+	// Killed is for a command that was ended before it had finished.
+	Killed = -2
+)
 
 // Editing is the Step of an edit. It names no folder, as everyone in the space sees it.
 func Editing(path string) string { return "Editing " + filepath.Base(path) }

@@ -6,6 +6,7 @@ const stopped, zombie = 4, 5 // SSTOP and SZOMB in sys/proc.h
 
 func entryOf(k *unix.KinfoProc) entry {
 	e := entry{Process: Process{PID: int(k.Proc.P_pid), Start: k.Proc.P_starttime.Nano()}, parent: int(k.Eproc.Ppid)}
+	e.name = unix.ByteSliceToString(k.Proc.P_comm[:])
 	if k.Eproc.Pgid == k.Eproc.Tpgid && k.Proc.P_stat != stopped {
 		e.terminal = int64(k.Eproc.Tdev)
 	}

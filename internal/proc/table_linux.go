@@ -18,6 +18,7 @@ func lookUp(pid int) (entry, bool) {
 		return entry{}, false
 	}
 	e := entry{Process: Process{PID: pid}}
+	e.name = stat[strings.Index(stat, "(")+1 : strings.LastIndex(stat, ")")]
 	e.parent, _ = strconv.Atoi(fields[parent])
 	e.Start, _ = strconv.ParseInt(fields[start], 10, 64)
 	if fields[group] == fields[foreground] && fields[state] != "T" {

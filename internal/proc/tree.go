@@ -17,6 +17,8 @@ type Process struct {
 type entry struct {
 	Process
 	parent int
+	// name is its program's, which the system may have cut short.
+	name string
 	// terminal is the device of its terminal, if it has that terminal's keys.
 	terminal int64
 }
@@ -75,6 +77,17 @@ func Marked(variable string) (marked []Process) {
 		}
 	}
 	return marked
+}
+
+// Names returns the names of the programs that some processes run, each once.
+func Names(processes []Process) []string {
+	var names []string
+	for _, p := range processes {
+		if e, ok := lookUp(p.PID); ok && !slices.Contains(names, e.name) {
+			names = append(names, e.name)
+		}
+	}
+	return names
 }
 
 // Lineage returns a process and its ancestors, nearest first.

@@ -193,6 +193,9 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 			if m, ok := talk.Get(tx, turn.Said); ok {
 				said, row = m, messageRow(tx, m)
 			}
+			if m, ok := talk.Get(tx, turn.LastWords); ok && m.Stream == request.Stream {
+				row.Text = messageRow(tx, m).Text + "\n\n" + row.Text
+			}
 			return nil
 		})
 		if err != nil || !done {

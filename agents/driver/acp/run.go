@@ -20,20 +20,20 @@ import (
 )
 
 // Run implements driver.Driver.
-func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	path, ok := d.env.Find(d.command[0])
 	if !ok {
-		return "", driver.ErrNotInstalled
+		return driver.ErrNotInstalled
 	}
 	cell, err := d.cellFor(t)
 	defer os.RemoveAll(cell.gate)
 	if err != nil {
-		return "", err
+		return err
 	}
 	// OpenCode also listens on loopback, where any local user could drive it.
 	child, err := driver.Spawn(path, d.command[1:], cmp.Or(cell.seat, t.Dir), cell.env.With(t.Env...).With("OPENCODE_SERVER_PASSWORD="+rand.Text()), host)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if cell.seat != "" && t.Kind != driver.AnswersOnly {
 		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too. Commands start within it."
@@ -42,13 +42,14 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (strin
 	in, out := child.Pipes()
 	conn := sdk.NewConnection(c.handle, in, out)
 	conn.SetLogger(slog.New(slog.NewTextHandler(host, &slog.HandlerOptions{Level: slog.LevelWarn})))
-	return child.Converse(ctx, d.name, func() (string, error) {
+	return child.Converse(ctx, d.name, func() error {
 		answer, err := c.follow(ctx, conn)
 		select {
 		case <-conn.Done():
-			return "", io.EOF
+			return io.EOF
 		default:
-			return answer, d.failure(err)
+			host.Said(answer)
+			return d.failure(err)
 		}
 	}, func() {})
 }

@@ -16,22 +16,26 @@ import (
 )
 
 // Run implements driver.Driver.
-func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	path, ok := d.env.Find("claude")
 	if !ok {
-		return "", driver.ErrNotInstalled
+		return driver.ErrNotInstalled
 	}
 	box, env := d.sandboxFor(ctx, t), d.environment(t.Kind).With(t.Env...)
 	args, err := arguments(t, box)
 	if err != nil {
-		return "", err
+		return err
 	}
 	child, err := driver.Spawn(path, args, t.Dir, env, host)
 	if err != nil {
-		return "", err
+		return err
 	}
 	c := &conversation{host: host, dir: t.Dir, env: env, lent: t.Kind == driver.Lent, boxed: box != nil, child: child, asking: map[string]context.CancelFunc{}}
-	return child.Converse(ctx, "Claude Code", func() (string, error) { return c.follow(ctx, t) }, func() {
+	return child.Converse(ctx, "Claude Code", func() error {
+		answer, err := c.follow(ctx, t)
+		host.Said(answer)
+		return err
+	}, func() {
 		// An interrupt ends the running command, and keeps the conversation resumable.
 		c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
 	})

@@ -21,26 +21,30 @@ import (
 )
 
 // Run implements driver.Driver.
-func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	path, ok := d.env.Find("codex")
 	if !ok {
-		return "", driver.ErrNotInstalled
+		return driver.ErrNotInstalled
 	}
 	own, err := d.settings()
 	if err != nil {
-		return "", err
+		return err
 	}
 	env, err := d.environment(t.Kind, own)
 	if err != nil {
-		return "", err
+		return err
 	}
 	child, err := driver.Spawn(path, []string{"app-server"}, t.Dir, env.With(t.Env...), host)
 	if err != nil {
-		return "", err
+		return err
 	}
 	c := &conversation{Turn: t, host: host, child: child, thread: d.threadOf(t, own), items: map[string]item{}, asking: map[string]context.CancelFunc{}}
 	// Its thread is saved as it goes, and its commands end with its process tree.
-	return child.Converse(ctx, "Codex", func() (string, error) { return c.follow(ctx) }, func() {})
+	return child.Converse(ctx, "Codex", func() error {
+		answer, err := c.follow(ctx)
+		host.Said(answer)
+		return err
+	}, func() {})
 }
 
 // conversation is one turn's exchange of lines. Each request's id is its method.

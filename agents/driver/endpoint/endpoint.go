@@ -62,7 +62,13 @@ type run struct {
 }
 
 // Run implements driver.Driver.
-func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) (answer string, err error) {
+func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
+	answer, err := d.answer(ctx, t, host)
+	host.Said(answer)
+	return err
+}
+
+func (d Driver) answer(ctx context.Context, t driver.Turn, host driver.Host) (answer string, err error) {
 	r := &run{Driver: d, Turn: t, host: host}
 	if err := d.Check(ctx); err != nil {
 		return "", err

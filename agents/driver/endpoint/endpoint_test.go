@@ -28,16 +28,21 @@ type owner struct {
 	denial  error
 	asked   []string
 	session string
+	said    string
 }
 
-func (o *owner) Spawned(proc.Process) {}
-func (o *owner) Session(id string)    { o.session = id }
-func (o *owner) Step(string)          {}
-func (o *owner) Writing(string)       {}
-func (o *owner) Began(_, _ string)    {}
-func (o *owner) Printed(_, _ string)  {}
-func (o *owner) Ended(string, int)    {}
-func (o *owner) Used(driver.Usage)    {}
+func (o *owner) Spawned(proc.Process)          {}
+func (o *owner) Session(id string)             { o.session = id }
+func (o *owner) Step(string)                   {}
+func (o *owner) Writing(string)                {}
+func (o *owner) Said(words string)             { o.said = words }
+func (o *owner) PostSaid()                     {}
+func (o *owner) Note(string)                   {}
+func (o *owner) AwaitCommands(context.Context) {}
+func (o *owner) Began(_, _ string)             {}
+func (o *owner) Printed(_, _ string)           {}
+func (o *owner) Ended(string, int)             {}
+func (o *owner) Used(driver.Usage)             {}
 func (o *owner) Permit(_ context.Context, p driver.Permission) error {
 	if p.Free && !strings.Contains(p.Title, "outside") {
 		return nil
@@ -68,7 +73,8 @@ func newBench(t *testing.T) *bench {
 
 func (b *bench) turn(kind driver.Kind, prompt string, steps ...model.Step) (string, error) {
 	b.Play(steps...)
-	return b.Run(b.t.Context(), driver.Turn{Kind: kind, Dir: b.tree, Prompt: prompt, Session: b.session}, b.owner)
+	err := b.Run(b.t.Context(), driver.Turn{Kind: kind, Dir: b.tree, Prompt: prompt, Session: b.session}, b.owner)
+	return b.said, err
 }
 
 func TestTheFileToolsCannotLeaveTheTree(t *testing.T) {

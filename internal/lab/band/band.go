@@ -77,11 +77,14 @@ func (model) SignIn() string              { return "" }
 func (model) Interactive(string) []string { return nil }
 func (model) Check(context.Context) error { return nil }
 
-func (m model) Run(ctx context.Context, t driver.Turn, host driver.Host) (string, error) {
+func (m model) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	answer, err := m.Answer(ctx, m.machine, t.Prompt)
 	host.Writing(answer)
 	time.Sleep(100 * time.Millisecond) // long enough for those words to be shown
-	return answer, err
+	if err == nil {
+		host.Said(answer)
+	}
+	return err
 }
 
 // Post keeps a live note, for Shown.

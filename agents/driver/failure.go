@@ -1,0 +1,51 @@
+package driver
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+var (
+	outOfCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing|out of credit`)
+	usageLimit  = regexp.MustCompile(`(?i)usage.?limit|hit your .*limit`)
+	tooLong     = regexp.MustCompile(`(?i)prompt is too long|context.?(length|window)`)
+)
+
+// ProviderError is the failure of a turn whose model's provider refused or failed, with
+// an HTTP status if that is known. The provider's own words can name the owner's
+// account, so they are its details, and the room gets a cause in our words.
+func ProviderError(status int, said string) error {
+	cause := "the model's provider gave an error"
+	switch {
+	case status == http.StatusPaymentRequired || outOfCredit.MatchString(said):
+		cause = "its owner's account is out of credit"
+	case usageLimit.MatchString(said):
+		cause = "its owner's account has reached its usage limit"
+	case status == http.StatusTooManyRequests:
+		cause = "the model's provider is limiting requests"
+	case status == http.StatusRequestEntityTooLarge || tooLong.MatchString(said):
+		cause = "the conversation is too long for the model"
+	case status == http.StatusForbidden:
+		cause = "its owner's account may not use that model"
+	case status == http.StatusNotFound:
+		cause = "the provider does not know the model that its owner has set"
+	case status >= http.StatusInternalServerError:
+		cause = "the model's provider is failing or overloaded"
+	}
+	if status != 0 {
+		cause += fmt.Sprintf(" (%d)", status)
+	}
+	return DetailedFailure{Failure(cause), said}
+}
+
+// DetailedFailure is a Failure with details that only the owner may see. The room is told where they are.
+type DetailedFailure struct {
+	Cause   Failure
+	Details string
+}
+
+func (f DetailedFailure) Error() string { return string(f.Cause) + ": " + strings.TrimSpace(f.Details) }
+
+func (f DetailedFailure) Unwrap() error { return f.Cause }
