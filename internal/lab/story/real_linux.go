@@ -10,20 +10,9 @@ import (
 	"testing"
 
 	"teamroom/internal/lab/model"
+	"teamroom/internal/lab/pinned"
 	labnet "teamroom/internal/lab/tailnet"
 )
-
-// ToolsVariable names the folder of the pinned programs, which .ci/tools fills.
-const ToolsVariable = "TEAMROOM_E2E_TOOLS"
-
-func tool(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join(os.Getenv(ToolsVariable), name)
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
-		t.Fatalf("no pinned %s in $%s; run .ci/e2e", name, ToolsVariable)
-	}
-	return path
-}
 
 // Hosted is a machine with a real tailscaled. Its commands start its daemon.
 type Hosted struct {
@@ -35,7 +24,7 @@ type Hosted struct {
 func OnHosts(t testing.TB, mode labnet.Mode, names ...string) []Hosted {
 	t.Helper()
 	machines := make([]Hosted, len(names))
-	for i, host := range labnet.Hosts(t, tool(t, "tailscaled"), mode, names...) {
+	for i, host := range labnet.Hosts(t, pinned.Path(t, "tailscaled"), mode, names...) {
 		m := Alone(t, names[i])
 		m.within, m.Env = host.Do, m.Env.Without("TS_SOCKET").With("TS_SOCKET="+host.Socket)
 		machines[i] = Hosted{m, host}
@@ -93,7 +82,7 @@ func (m *Machine) InstallGemini() *model.Model {
 func (m *Machine) installAgent(name string) *model.Model {
 	m.t.Helper()
 	bin := m.t.TempDir()
-	err := os.Symlink(tool(m.t, name), filepath.Join(bin, name))
+	err := os.Symlink(pinned.Path(m.t, name), filepath.Join(bin, name))
 	for _, name := range shellTools {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
