@@ -20,6 +20,8 @@ const (
 	fromDriver, fromCLI, start = "> ", "< ", "start"
 	// rootMark stands for the test's temporary folder.
 	rootMark = "/lab"
+	// workdirMark stands for the folder that the CLI runs in, which a driver may name anew in each test.
+	workdirMark = "/lab-workdir"
 
 	playArgument, recordArgument = "play-recording", "make-recording"
 	// These files are in the test's folder: why a replay failed, and a byte for each run so far.
@@ -62,8 +64,12 @@ func recordRun(recording, root, pinned string, args []string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	workdir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
 	// No path of this machine's stays in a recording, nor the form of one that Claude Code names folders by.
-	neutral := strings.NewReplacer(root, rootMark, strings.ReplaceAll(root, "/", "-"), "-lab", filepath.Dir(pinned), "/tools")
+	neutral := strings.NewReplacer(workdir+"/", workdirMark+"/", root, rootMark, strings.ReplaceAll(root, "/", "-"), "-lab", filepath.Dir(pinned), "/tools")
 	var writing sync.Mutex
 	relay := func(direction string, from io.Reader, to io.WriteCloser) {
 		defer to.Close()
@@ -93,7 +99,11 @@ func nextRun(recording, root string) ([]string, error) {
 	if len(played) >= len(runs) {
 		return nil, fmt.Errorf("the CLI was started more than the %d times that are recorded", len(runs))
 	}
-	run := strings.ReplaceAll(runs[len(played)], rootMark+"/", root+"/")
+	workdir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	run := strings.NewReplacer(workdirMark+"/", workdir+"/", rootMark+"/", root+"/").Replace(runs[len(played)])
 	return strings.Split(strings.TrimSpace(run), "\n"), os.WriteFile(counter, append(played, '.'), 0o600)
 }
 
