@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,6 +68,24 @@ func Spawn(path string, args []string, dir string, env proc.Env, host Host) (*Ch
 // Pipes returns its input and output, for a library that speaks its protocol.
 func (c *Child) Pipes() (io.Writer, io.Reader) { return c.stdin, c.stdout }
 
+// Receive returns its lines, until its output or ctx ends.
+func (c *Child) Receive(ctx context.Context) <-chan []byte {
+	lines := make(chan []byte)
+	go func() {
+		defer close(lines)
+		scanner := bufio.NewScanner(c.stdout)
+		scanner.Buffer(nil, maxLine)
+		for scanner.Scan() {
+			select {
+			case lines <- bytes.Clone(scanner.Bytes()):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return lines
+}
+
 // Send writes a line. It ignores a failure: the process has gone, and its output will say so.
 func Send[Line any](c *Child, line Line) {
 	c.writing.Lock()
@@ -95,7 +114,7 @@ func (c *Child) Converse(ctx context.Context, name string, talk func() error, in
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, io.EOF):
-		return Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state))
+		return DetailedFailure{Cause: Failure(fmt.Sprintf("%s ended without an answer (%s)", name, c.state)), Details: "what it printed is above"}
 	}
 	return err
 }

@@ -73,6 +73,9 @@ type Turn struct {
 	// Briefing is teamroom's standing word to the agent. Prompt holds other
 	// people's text, and must reach the model as text alone.
 	Briefing, Prompt string
+	// Instructions, if set, returns the project's instruction files as one text. A driver whose
+	// agent will not read them itself uses BriefingWithInstructions.
+	Instructions func() string
 	// Request is what is asked, without its context. It is empty where the prompt only has an answer given again.
 	Request string
 	// Pictures are PNGs that go with the prompt.
@@ -85,6 +88,19 @@ type Turn struct {
 	// Dir and Cache. It may write to those two, and never to GitDir.
 	Hidden        []string
 	Cache, GitDir string
+}
+
+// BriefingWithInstructions is the briefing and then the project's instructions. Given as a
+// system prompt, they outlast a compaction of the conversation, as the agent's own files do.
+func (t Turn) BriefingWithInstructions() string {
+	if t.Instructions == nil {
+		return t.Briefing
+	}
+	instructions := t.Instructions()
+	if instructions == "" {
+		return t.Briefing
+	}
+	return t.Briefing + "\n\nThe project's instructions follow. Each file holds for its own folder and those below it.\n\n" + instructions
 }
 
 // Host is told how a turn goes, and decides what it may do.

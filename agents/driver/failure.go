@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"teamroom/internal/text"
 )
 
 var (
@@ -38,6 +40,13 @@ func ProviderError(status int, said string) error {
 		cause += fmt.Sprintf(" (%d)", status)
 	}
 	return DetailedFailure{Failure(cause), said}
+}
+
+// UnknownRequest tells the thread that an agent's request, of a kind that its driver
+// does not know, was refused. It returns the words of the refusal for the agent.
+func UnknownRequest(host Host, kind string) string {
+	host.Note("The agent made a request that teamroom does not know, so it was refused: " + text.Clip(kind, 80) + ".")
+	return "teamroom does not handle " + kind
 }
 
 // DetailedFailure is a Failure with details that only the owner may see. The room is told where they are.

@@ -39,7 +39,7 @@ func (s Shared) drivers() (all []driver.Driver) {
 		case other:
 			all = append(all, acp.New(s.Env, name, strings.Fields(command)))
 		case name == "claude":
-			all = append(all, claude.New(s.Keyless().With(s.Env.Only("ANTHROPIC_*", "CLAUDE_*")...)))
+			all = append(all, claude.New(s.Keyless().With(s.Env.Only("ANTHROPIC_*", "CLAUDE_*")...), folder))
 		case name == "codex":
 			all = append(all, codex.New(s.Env, folder))
 		case name == "opencode":

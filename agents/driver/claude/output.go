@@ -24,8 +24,11 @@ const (
 
 var exitLine = regexp.MustCompile(`^Exit code (\d+)\n?`)
 
-// ended tells of a tool's result, in case the tool was the shell.
-func (c *conversation) ended(result content) {
+// toolEnded tells of a tool's result, in case the tool was the shell.
+func (c *conversation) toolEnded(result content, details toolResult) {
+	if details.BackgroundTask != "" {
+		return // taskEnded tells how it ends
+	}
 	var output string
 	_ = json.Unmarshal(result.Content, &output) // other tools give lists
 	exit := 0
@@ -35,9 +38,10 @@ func (c *conversation) ended(result content) {
 	} else if result.IsError {
 		exit = driver.UnknownExit
 	}
-	if cancel := c.asking[result.Call]; cancel != nil {
-		cancel()
+	if details.Interrupted {
+		exit = driver.Killed
 	}
+	c.cancel(result.Call)
 	c.host.Printed(result.Call, output)
 	c.host.Ended(result.Call, exit)
 }
@@ -46,7 +50,7 @@ func (c *conversation) ended(result content) {
 // that runs for some seconds becomes a task, whose output is in a file. The
 // command can write there too, so no link is followed out of that folder.
 func (c *conversation) tail(ctx context.Context, task received) {
-	root, err := os.OpenRoot(cmp.Or(c.env.Get("CLAUDE_CODE_TMPDIR"), c.env.Get("TMPDIR"), "/tmp") + "/claude-" + strconv.Itoa(os.Getuid()))
+	root, err := os.OpenRoot(cmp.Or(c.launch.env.Get("CLAUDE_CODE_TMPDIR"), c.launch.env.Get("TMPDIR"), "/tmp") + "/claude-" + strconv.Itoa(os.Getuid()))
 	if err != nil {
 		return
 	}

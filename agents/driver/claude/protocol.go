@@ -8,45 +8,69 @@ type received struct {
 	Type    string `json:"type"`
 	Subtype string `json:"subtype"`
 	Session string `json:"session_id"`
+	// Parent is set on a subagent's lines.
+	Parent string `json:"parent_tool_use_id"`
 
 	// system, init
-	Model string `json:"model"`
+	Model string   `json:"model"`
+	Tools []string `json:"tools"`
 
-	// stream_event, which is a helper's if it has a parent
-	Parent string `json:"parent_tool_use_id"`
-	Event  struct {
+	// system, session_state_changed
+	State string `json:"state"`
+
+	// system, background_tasks_changed
+	Tasks []task `json:"tasks"`
+
+	// system, task_started and task_notification
+	Task       string `json:"task_id"`
+	TaskType   string `json:"task_type"`
+	TaskStatus string `json:"status"`
+	Call       string `json:"tool_use_id"`
+	Summary    string `json:"summary"`
+
+	// system, api_retry
+	Status int `json:"error_status"`
+
+	// stream_event
+	Event struct {
+		Type  string `json:"type"`
 		Delta struct {
-			Text string `json:"text"`
+			Text       string `json:"text"`
+			StopReason string `json:"stop_reason"`
 		} `json:"delta"`
 	} `json:"event"`
 
 	// assistant and user
 	Message struct {
+		Model   string    `json:"model"`
 		Content []content `json:"content"`
 	} `json:"message"`
-
-	// system, task_started
-	Task string `json:"task_id"`
-	Call string `json:"tool_use_id"`
+	ToolResult toolResult `json:"tool_use_result"`
 
 	// control_request and control_cancel_request
-	RequestID string `json:"request_id"`
-	Request   struct {
-		Subtype string          `json:"subtype"`
-		Tool    string          `json:"tool_name"`
-		Call    string          `json:"tool_use_id"`
-		Input   json.RawMessage `json:"input"`
-	} `json:"request"`
+	RequestID string         `json:"request_id"`
+	Request   controlRequest `json:"request"`
 
-	// system, api_retry
-	Status int `json:"error_status"`
+	// control_response
+	Response struct {
+		Subtype   string `json:"subtype"`
+		RequestID string `json:"request_id"`
+		Error     string `json:"error"`
+	} `json:"response"`
 
-	// result
-	Result         string  `json:"result"`
-	IsError        bool    `json:"is_error"`
-	APIError       string  `json:"api_error"`
-	StartupFailure string  `json:"startup_failure_reason"`
-	Cost           float64 `json:"total_cost_usd"`
+	// result. Answers has the UUIDs of the requests that it is for.
+	Answers []string `json:"user_message_uuids"`
+	Origin  struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Result         string   `json:"result"`
+	IsError        bool     `json:"is_error"`
+	Errors         []string `json:"errors"`
+	EndReason      string   `json:"terminal_reason"`
+	APIError       string   `json:"api_error"`
+	APIStatus      int      `json:"api_error_status"`
+	StartupFailure string   `json:"startup_failure_reason"`
+	Cost           float64  `json:"total_cost_usd"`
 	Usage          struct {
 		Input   int `json:"input_tokens"`
 		Cached  int `json:"cache_read_input_tokens"`
@@ -55,9 +79,27 @@ type received struct {
 	} `json:"usage"`
 }
 
-// content is a tool's call or its result.
+// controlRequest is what Claude Code asks: to use a tool, to run a hook, or for an MCP server's input.
+type controlRequest struct {
+	Subtype string          `json:"subtype"`
+	Tool    string          `json:"tool_name"`
+	Call    string          `json:"tool_use_id"`
+	Input   json.RawMessage `json:"input"`
+	Hook    string          `json:"callback_id"`
+	Server  string          `json:"mcp_server_name"`
+}
+
+// toolResult is what Claude Code knows of a command, beside what it tells the model.
+type toolResult struct {
+	// BackgroundTask is set if the command goes on running.
+	BackgroundTask string `json:"backgroundTaskId"`
+	Interrupted    bool   `json:"interrupted"`
+}
+
+// content is a text, a tool's call or its result.
 type content struct {
 	Type    string          `json:"type"`
+	Text    string          `json:"text"`
 	ID      string          `json:"id"`
 	Name    string          `json:"name"`
 	Input   json.RawMessage `json:"input"`
@@ -69,6 +111,7 @@ type content struct {
 // sent is a line to Claude Code.
 type sent struct {
 	Type string `json:"type"`
+	UUID string `json:"uuid,omitempty"`
 
 	// ClientComposed makes the message plain text. Without it a leading
 	// /command runs, and @/path sends that file to the model unasked.
@@ -98,7 +141,14 @@ type source struct {
 }
 
 type request struct {
-	Subtype string `json:"subtype"`
+	Subtype string                   `json:"subtype"`
+	Hooks   map[string][]hookMatcher `json:"hooks,omitempty"`
+}
+
+type hookMatcher struct {
+	Matcher   string   `json:"matcher,omitempty"`
+	IDs       []string `json:"hookCallbackIds"`
+	OnFailure string   `json:"onFailure,omitempty"`
 }
 
 type response struct {
@@ -108,8 +158,17 @@ type response struct {
 	Error     string    `json:"error,omitempty"`
 }
 
+// decision answers a controlRequest, with the fields of its subtype.
 type decision struct {
-	Behavior string          `json:"behavior"`
+	Behavior string          `json:"behavior,omitempty"`
 	Input    json.RawMessage `json:"updatedInput,omitempty"`
 	Message  string          `json:"message,omitempty"`
+	Action   string          `json:"action,omitempty"`
+	Hook     *hookDecision   `json:"hookSpecificOutput,omitempty"`
+}
+
+type hookDecision struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
 }

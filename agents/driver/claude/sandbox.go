@@ -1,21 +1,13 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strings"
+	"slices"
 
 	"teamroom/agents/driver"
 )
-
-type settings struct {
-	Permissions map[string][]string       `json:"permissions,omitempty"`
-	Hooks       map[string][]driver.Hooks `json:"hooks,omitempty"`
-	Sandbox     *sandbox                  `json:"sandbox,omitempty"`
-}
 
 type sandbox struct {
 	Enabled     bool                `json:"enabled"`
@@ -33,17 +25,15 @@ type variable struct {
 }
 
 // sandboxFor returns that of a lent turn's commands, or nil where Claude Code has none.
-func (d Driver) sandboxFor(ctx context.Context, t driver.Turn) *sandbox {
-	if t.Kind != driver.Lent || !d.canSandbox(ctx) {
+func (d Driver) sandboxFor(ctx context.Context, t driver.Turn, source provider) *sandbox {
+	if !d.canSandbox(ctx) {
 		return nil
 	}
-	own := cmp.Or(d.env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(d.env.Get("HOME"), ".claude"))
 	box := &sandbox{Enabled: true, Required: true, Files: map[string][]string{
-		"denyRead":  append([]string{filepath.Join(own, ".credentials.json")}, t.Hidden...),
+		"denyRead":  slices.Concat(source.secretFiles, t.Hidden),
 		"allowRead": {t.Dir, t.Cache}, "allowWrite": {t.Cache}, "denyWrite": {t.GitDir},
 	}}
-	for _, v := range d.env.Only("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_*") {
-		name, _, _ := strings.Cut(v, "=")
+	for _, name := range source.secretVariables {
 		box.Credentials.Variables = append(box.Credentials.Variables, variable{name, "deny"})
 	}
 	return box

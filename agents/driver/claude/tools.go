@@ -11,19 +11,30 @@ import (
 
 // toolInput has the arguments of the built-in tools.
 type toolInput struct {
-	Command    string `json:"command"`
-	Path       string `json:"file_path"`
-	Notebook   string `json:"notebook_path"`
-	Content    string `json:"content"`
-	Old        string `json:"old_string"`
-	New        string `json:"new_string"`
-	ReplaceAll bool   `json:"replace_all"`
-	Unboxed    bool   `json:"dangerouslyDisableSandbox"`
-	Host       string `json:"host"`
+	Command     string `json:"command"`
+	Path        string `json:"file_path"`
+	Notebook    string `json:"notebook_path"`
+	Content     string `json:"content"`
+	Old         string `json:"old_string"`
+	New         string `json:"new_string"`
+	ReplaceAll  bool   `json:"replace_all"`
+	Unboxed     bool   `json:"dangerouslyDisableSandbox"`
+	Host        string `json:"host"`
+	Plan        string `json:"plan"`
+	Description string `json:"description"`
 }
 
-// using says what a tool call does, for everyone in the space.
-func (c *conversation) using(id, tool string, raw json.RawMessage) {
+// showPlan posts a plan that the model asks to go ahead with. It is in the call, and not among the model's words.
+func (c *conversation) showPlan(call content) {
+	var in toolInput
+	if call.Name == "ExitPlanMode" && json.Unmarshal(call.Input, &in) == nil && in.Plan != "" {
+		c.host.Said(in.Plan)
+		c.host.PostSaid()
+	}
+}
+
+// started says what a tool call does, for everyone in the space.
+func (c *conversation) started(id, tool string, raw json.RawMessage) {
 	var in toolInput
 	_ = json.Unmarshal(raw, &in) // other tools have other arguments
 	switch tool {
@@ -35,6 +46,8 @@ func (c *conversation) using(id, tool string, raw json.RawMessage) {
 		c.host.Step(driver.Editing(in.Path))
 	case "Grep", "Glob":
 		c.host.Step("Searching")
+	case "Agent":
+		c.host.Step("Running a subagent: " + in.Description)
 	case network:
 	default:
 		c.host.Step("Using " + tool)
@@ -51,10 +64,10 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 	if json.Unmarshal(raw, &in) != nil {
 		return p
 	}
-	path := strings.TrimPrefix(in.Path, c.dir+"/")
+	path := strings.TrimPrefix(in.Path, c.turn.Dir+"/")
 	switch tool {
 	case "Bash":
-		if p.Title, p.Detail = driver.RunCommand, in.Command; c.boxed && !in.Unboxed {
+		if p.Title, p.Detail = driver.RunCommand, in.Command; c.launch.sandboxed && !in.Unboxed {
 			p.Sandbox = driver.Tight
 		}
 	case network:
@@ -68,6 +81,8 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 		if in.ReplaceAll {
 			p.Title = "Edit a file, wherever this occurs"
 		}
+	case "ExitPlanMode":
+		p.Title, p.Detail = "Go ahead with its plan", in.Plan
 	case "NotebookEdit":
 		p.Writes = []string{cmp.Or(in.Notebook, in.Path)}
 	}

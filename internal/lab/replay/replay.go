@@ -87,7 +87,7 @@ func New(t *testing.T, program string) *Lab {
 	}
 	self, err := os.Executable()
 	must(t, err)
-	script := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", shellquote.Join(self, mode, recording, root, cli))
+	script := fmt.Sprintf("#!/bin/sh\nGORACE=atexit_sleep_ms=0 exec %s \"$@\"\n", shellquote.Join(self, mode, recording, root, cli))
 	must(t, os.WriteFile(filepath.Join(bin, program), []byte(script), 0o700))
 	t.Cleanup(func() {
 		if mismatch, err := os.ReadFile(filepath.Join(root, mismatchFile)); err == nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +29,9 @@ const (
 	mismatchFile, runsFile = "mismatch", "runs"
 	maxLine                = 64 << 20
 )
+
+// catalogue is Claude Code's long list of its commands and models, which no driver reads.
+var catalogue = regexp.MustCompile(`"response":\{"commands":.*`)
 
 // standIn is the program that a driver starts.
 func standIn(mode, recording, root, pinned string, args []string) error {
@@ -75,7 +79,7 @@ func recordRun(recording, root, pinned string, args []string) error {
 		defer to.Close()
 		for lines := scan(from); lines.Scan(); {
 			writing.Lock()
-			fmt.Fprintln(file, direction+neutral.Replace(lines.Text()))
+			fmt.Fprintln(file, direction+neutral.Replace(catalogue.ReplaceAllString(lines.Text(), `"response":{}}}`)))
 			writing.Unlock()
 			fmt.Fprintln(to, lines.Text())
 		}

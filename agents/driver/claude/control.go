@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/text"
+)
+
+// The hooks that Claude Code calls back over its protocol. Unlike the rules and
+// hooks of a settings file, they hold under an organisation's
+// allowManagedPermissionRulesOnly and allowManagedHooksOnly.
+const (
+	// askHook has a tool wait for the owner.
+	askHook = "ask"
+	// subagentHook refuses a subagent that would work in another folder.
+	subagentHook = "subagent"
+	// worktreeHook makes no worktree, so whatever else asked for one fails.
+	worktreeHook = "worktree"
+)
+
+func hooksFor(kind driver.Kind) map[string][]hookMatcher {
+	if kind != driver.Yours && kind != driver.Lent {
+		return nil
+	}
+	beforeTools := []hookMatcher{{Matcher: "Agent", IDs: []string{subagentHook}, OnFailure: "block"}}
+	if kind == driver.Lent {
+		beforeTools = append(beforeTools, hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
+	}
+	return map[string][]hookMatcher{"PreToolUse": beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
+}
+
+// respond answers a request of Claude Code's.
+func (c *conversation) respond(ctx context.Context, line received) {
+	reply := &response{Subtype: "success", RequestID: line.RequestID}
+	switch asked := line.Request; asked.Subtype {
+	case "can_use_tool":
+		reply.Response = c.permit(ctx, asked)
+	case "hook_callback":
+		reply.Response = runHook(asked)
+	case "elicitation":
+		c.host.Note("The MCP server " + text.Clip(asked.Server, 40) + " asked for input, which a thread cannot give, so it was declined.")
+		reply.Response = &decision{Action: "decline"}
+	default:
+		reply.Subtype, reply.Error = "error", driver.UnknownRequest(c.host, asked.Subtype)
+	}
+	c.send(sent{Type: "control_response", Response: reply})
+}
+
+func (c *conversation) permit(ctx context.Context, asked controlRequest) *decision {
+	// The daemon asks the owner where one of teamroom's tools needs that. Managed settings can void the flag that says so.
+	ours := c.turn.Self.Program != "" && strings.HasPrefix(asked.Tool, "mcp__"+driver.ServerName+"__")
+	if !ours {
+		if err := c.host.Permit(ctx, c.permissionOf(asked.Tool, asked.Input)); err != nil {
+			c.host.Step(driver.Thinking)
+			return &decision{Behavior: "deny", Message: err.Error()}
+		}
+	}
+	c.started(asked.Call, asked.Tool, asked.Input)
+	return &decision{Behavior: "allow", Input: asked.Input}
+}
+
+func runHook(asked controlRequest) *decision {
+	var input struct {
+		Tool struct{ Isolation string } `json:"tool_input"`
+	}
+	_ = json.Unmarshal(asked.Input, &input) // other events have other fields
+	switch {
+	case asked.Hook == askHook:
+		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "ask"}}
+	case asked.Hook == subagentHook && input.Tool.Isolation != "":
+		const reason = "Only what is in your own worktree reaches the thread. Start the subagent again without isolation."
+		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: reason}}
+	}
+	return &decision{}
+}

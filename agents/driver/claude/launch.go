@@ -1,0 +1,146 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/proc"
+)
+
+// EditTools matches those by which it edits.
+const EditTools = "Edit|Write|MultiEdit|NotebookEdit"
+
+var (
+	// lentTools is all that a lent turn has, and its subagents.
+	lentTools = []string{"Bash", "Read", "Edit", "Write", "Grep", "Glob", "Agent", "TaskStop"}
+	// askedFor is the tools that always wait for the owner in a lent turn.
+	askedFor = []string{"Bash", "Edit", "Write"}
+	// withheldTools is what even the owner's own turn lacks.
+	withheldTools = []string{
+		// These move the work to a worktree inside the owner's checkout.
+		"EnterWorktree", "ExitWorktree",
+		// These promise a follow-up, which would end with the turn's process.
+		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "Monitor",
+		// These give their words to a screen that the thread does not have. Without them, the model writes those in its answer.
+		"AskUserQuestion", "ReportFindings",
+	}
+)
+
+// launch is how Claude Code is started for one turn.
+type launch struct {
+	args []string
+	env  proc.Env
+	// sandboxed says that its commands run in its sandbox.
+	sandboxed bool
+}
+
+// settings is those that teamroom adds to a turn.
+type settings struct {
+	Permissions map[string][]string       `json:"permissions,omitempty"`
+	Hooks       map[string][]driver.Hooks `json:"hooks,omitempty"`
+	Sandbox     *sandbox                  `json:"sandbox,omitempty"`
+}
+
+// prepare returns a turn's launch, and writes the files that it names in a folder.
+// They are files because any user can read a process's arguments, and as those have a limit.
+func (d Driver) prepare(ctx context.Context, t driver.Turn, folder string) (launch, error) {
+	settingsFile, briefingFile, shellFile := filepath.Join(folder, "settings.json"), filepath.Join(folder, "briefing.md"), filepath.Join(folder, "shell.sh")
+	args, err := arguments(t, settingsFile, briefingFile)
+	if err != nil {
+		return launch{}, err
+	}
+	var ours settings
+	source := provider{env: d.ownEnvironment(), settings: map[string]json.RawMessage{}}
+	briefing, shellStart := t.Briefing, ""
+	if t.Kind == driver.Yours {
+		shellStart = d.ownShellStart()
+		if t.Self.Program != "" {
+			ours.Hooks = map[string][]driver.Hooks{"PreToolUse": {t.Self.Hook(driver.PreEdit, EditTools)}}
+		}
+	} else {
+		source, err = d.providerFor(t.Project)
+		if err != nil {
+			return launch{}, driver.DetailedFailure{Cause: "its owner's Claude Code settings cannot be read", Details: err.Error()}
+		}
+		// Without these, "@/any/path" in a prompt could send that file to the model, and the owner's memory would be read in.
+		source.env = source.env.With("CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
+		briefing = t.BriefingWithInstructions()
+	}
+	if t.Kind == driver.Lent {
+		// The ask rules cover what Claude Code would run unasked, such as cat.
+		ours.Permissions = map[string][]string{"ask": askedFor}
+		ours.Sandbox = d.sandboxFor(ctx, t, source)
+	}
+	merged, err := mergeSettings(source.settings, ours)
+	if err != nil {
+		return launch{}, err
+	}
+	// Claude Code runs CLAUDE_ENV_FILE before each command, with or without a sandbox.
+	shellStart += "\nunset " + strings.Join(slices.Concat(modelKeys, source.secretVariables), " ") + "\n"
+	env := source.env.With("CLAUDE_ENV_FILE="+shellFile, "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1")
+	return launch{args: args, env: env.With(t.Env...), sandboxed: ours.Sandbox != nil}, errors.Join(
+		os.WriteFile(settingsFile, merged, 0o600),
+		os.WriteFile(briefingFile, []byte(briefing), 0o600),
+		os.WriteFile(shellFile, []byte(shellStart), 0o600),
+	)
+}
+
+// ownShellStart returns the script that the owner has Claude Code run before each command, if they have one.
+func (d Driver) ownShellStart() string {
+	script, _ := os.ReadFile(d.env.Get("CLAUDE_ENV_FILE")) // Claude Code too goes on without it
+	return string(script)
+}
+
+func mergeSettings(owners map[string]json.RawMessage, ours settings) ([]byte, error) {
+	encoded, err := json.Marshal(ours)
+	if err != nil {
+		return nil, err
+	}
+	merged := maps.Clone(owners)
+	if err := json.Unmarshal(encoded, &merged); err != nil {
+		return nil, err
+	}
+	return json.Marshal(merged)
+}
+
+// arguments returns the flags that enforce a turn's kind. The tests with the
+// real program hold each of them in place.
+func arguments(t driver.Turn, settingsFile, briefingFile string) ([]string, error) {
+	args := []string{
+		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
+		"--permission-prompt-tool", "stdio", "--settings", settingsFile,
+	}
+	if t.Session != "" {
+		args = append(args, "--resume="+t.Session)
+	}
+	if t.Self.Program != "" {
+		servers, err := json.Marshal(map[string]map[string]driver.Server{"mcpServers": {driver.ServerName: t.Self.Server()}})
+		if err != nil {
+			return nil, err
+		}
+		// The daemon asks the owner where one of its tools needs that.
+		args = append(args, "--mcp-config="+string(servers), "--allowedTools=mcp__"+driver.ServerName)
+	}
+	briefed := []string{"--append-system-prompt-file", briefingFile}
+	confined := []string{"--restricted", "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"}
+	// Safe mode would drop teamroom's own server too, so a lent turn goes without it.
+	unasked := []string{"--safe-mode", "--permission-mode", "dontAsk"}
+	switch t.Kind {
+	case driver.Yours:
+		return slices.Concat(args, briefed, []string{"--disallowedTools=" + strings.Join(withheldTools, ",")}), nil
+	case driver.Lent:
+		return slices.Concat(args, briefed, confined, []string{"--tools", strings.Join(lentTools, ","), "--permission-mode", "manual"}), nil
+	case driver.Review:
+		return slices.Concat(args, briefed, confined, unasked, []string{"--tools", "Read,Grep,Glob"}), nil
+	case driver.AnswersOnly:
+		return slices.Concat(args, confined, unasked, []string{"--tools", "", "--system-prompt-file", briefingFile}), nil
+	}
+	return nil, driver.CannotHold("Claude Code", t.Kind)
+}
