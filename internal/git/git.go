@@ -12,18 +12,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"teamroom/internal/proc"
 )
 
-// Why a folder cannot be a project's.
-var (
-	ErrMissing  = errors.New("git is not on the daemon's PATH; install it, then run `teamroom daemon stop`")
-	ErrNoFolder = errors.New("does not exist; give the folder of a git checkout")
-	ErrNoRepo   = errors.New("is no git repository; run `git init` and commit there, or give another folder")
-	ErrNoCommit = errors.New("has no commit for an agent to start from; make one with `git commit`")
-)
+// ErrMissing says that git is not installed.
+var ErrMissing = errors.New("git is not on the daemon's PATH; install it, then run `teamroom daemon stop`")
 
 // Repo is a work tree and its git directory. Both are passed to every command,
 // so an edited .git file in the tree leads nowhere.
@@ -31,24 +28,69 @@ type Repo struct {
 	Dir, GitDir string
 }
 
+// location is the flags that point git at the repository.
+func (repo Repo) location() []string {
+	return []string{"--git-dir=" + repo.GitDir, "--work-tree=" + repo.Dir}
+}
+
 // Runner runs git in an environment.
 type Runner struct {
 	env   proc.Env
 	input io.Reader
+	// defaults yield to the repository's settings, and overrides replace them.
+	defaults, overrides [][2]string
+}
+
+// New returns a runner. Variables that point git at a repository are dropped,
+// as a daemon may have been started from a hook. So are relative folders on
+// the PATH, through which a work tree could supply a program.
+func New(env proc.Env) Runner {
+	folders := slices.DeleteFunc(filepath.SplitList(env.Get("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	kept := env.Only("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+	return Runner{env: env.Without("GIT_*", "PATH").With(kept...).With("PATH=" + strings.Join(folders, ":"))}
 }
 
 // Fed returns a runner whose next command reads an input.
-func (r Runner) Fed(input io.Reader) Runner { return Runner{r.env, input} }
-
-// New returns a runner. Variables that point git at a repository are dropped,
-// as a daemon may have been started from a hook.
-func New(env proc.Env) Runner {
-	return Runner{env: env.Without("GIT_*").With(env.Only("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")...)}
+func (r Runner) Fed(input io.Reader) Runner {
+	r.input = input
+	return r
 }
 
-// As returns a runner whose commits are by name.
+// FedList is Fed with a list, each item of which is ended by a zero byte.
+func (r Runner) FedList(items []string) Runner {
+	var list bytes.Buffer
+	for _, item := range items {
+		list.WriteString(item + "\x00")
+	}
+	return r.Fed(&list)
+}
+
+// WithEnv returns a runner that has more variables, each as NAME=value.
+func (r Runner) WithEnv(variables ...string) Runner {
+	r.env = r.env.With(variables...)
+	return r
+}
+
+// WithSetting returns a runner that overrides one of git's settings.
+func (r Runner) WithSetting(key, value string) Runner {
+	r.overrides = append(slices.Clip(r.overrides), [2]string{key, value})
+	return r
+}
+
+// As returns a runner whose commits have a name and an address, whatever git's settings say.
 func (r Runner) As(name, email string) Runner {
-	return Runner{env: r.env.With("GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)}
+	return r.Named(name).WithEnv("GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_EMAIL="+email)
+}
+
+// Named returns a runner whose commits have a name, and the address that git's settings give.
+func (r Runner) Named(name string) Runner {
+	return r.WithEnv("GIT_AUTHOR_NAME="+name, "GIT_COMMITTER_NAME="+name)
+}
+
+// WithDefaultUser returns a runner that has a name and an address for where git's settings give none.
+func (r Runner) WithDefaultUser(name, email string) Runner {
+	r.defaults = [][2]string{{"user.name", name}, {"user.email", email}}
+	return r
 }
 
 // Setting returns one of the user's own git settings, or "".
@@ -57,50 +99,64 @@ func (r Runner) Setting(ctx context.Context, key string) string {
 	return value
 }
 
-// Discover finds the repository that a trusted folder is in.
-func (r Runner) Discover(ctx context.Context, folder string) (Repo, error) {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return Repo{}, fmt.Errorf("%s %w", folder, ErrNoFolder)
-	}
-	out, err := r.run(ctx, folder, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir")
-	switch {
-	case errors.Is(err, ErrMissing) || err != nil && strings.Contains(err.Error(), "dubious ownership"):
-		return Repo{}, err
-	case err != nil:
-		return Repo{}, fmt.Errorf("%s %w", folder, ErrNoRepo)
-	}
-	var repo Repo
-	repo.Dir, repo.GitDir, _ = strings.Cut(out, "\n")
-	if _, err := r.run(ctx, folder, nil, "rev-parse", "--verify", "HEAD^{commit}"); err != nil {
-		return Repo{}, fmt.Errorf("%s %w", folder, ErrNoCommit)
-	}
-	return repo, nil
-}
-
-// Run runs git on a repository with hooks, fsmonitor and all filter, merge and
-// diff drivers off, and returns its output less the last line break.
+// Run runs git on a repository with hooks, fsmonitor, merge and diff drivers off,
+// and returns its output less the last line break. Filters are off too, but for
+// those given to Filtering.
 func (r Runner) Run(ctx context.Context, repo Repo, args ...string) (string, error) {
 	out, err := r.Read(ctx, repo, math.MaxInt, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
+// List is Run for output whose items are ended by zero bytes.
+func (r Runner) List(ctx context.Context, repo Repo, args ...string) ([]string, error) {
+	out, err := r.Read(ctx, repo, math.MaxInt, args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
 // Read is Run for output that must be exact, and may have at most some bytes.
 func (r Runner) Read(ctx context.Context, repo Repo, most int, args ...string) ([]byte, error) {
-	where := []string{"--git-dir=" + repo.GitDir, "--work-tree=" + repo.Dir}
+	config, err := r.Config(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	return r.output(ctx, repo.Dir, r.settings(config), most, append(repo.location(), args...)...)
+}
+
+// driverKey matches the settings of filter, merge and diff drivers.
+var driverKey = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)
+
+// settings returns what is laid over a repository's own settings.
+func (r Runner) settings(config Config) [][2]string {
 	settings := [][2]string{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"submodule.recurse", "false"},
 		{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"commit.gpgSign", "false"},
+		// With these on, git would overlook files that have changed.
+		{"core.ignoreStat", "false"}, {"sparse.expectFilesOutsideOfPatterns", "false"},
 	}
 	// A driver is the owner's setting, but the tree's attributes choose it, and
 	// its command may well be a script in the tree.
-	drivers, _ := r.Fed(nil).run(ctx, repo.Dir, nil, append(where, "config", "-z", "--name-only", "--get-regexp",
-		`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)...)
-	for key := range strings.FieldsFuncSeq(drivers, func(r rune) bool { return r == 0 }) {
-		if settings = append(settings, [2]string{key, ""}); strings.HasSuffix(key, ".driver") {
-			settings[len(settings)-1][1] = "git merge-file %A %O %B"
+	for key := range config {
+		if !driverKey.MatchString(key) {
+			continue
+		}
+		command := ""
+		if strings.HasSuffix(key, ".driver") {
+			command = "git merge-file %A %O %B"
+		}
+		settings = append(settings, [2]string{key, command})
+	}
+	for _, setting := range r.defaults {
+		if config[setting[0]] == "" {
+			settings = append(settings, setting)
 		}
 	}
-	return r.output(ctx, repo.Dir, settings, most, append(where, args...)...)
+	return append(settings, r.overrides...)
+}
+
+// FoundNothing reports whether git ended with the code by which a query says that nothing matched.
+func FoundNothing(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }
 
 func (r Runner) run(ctx context.Context, dir string, settings [][2]string, args ...string) (string, error) {
@@ -146,4 +202,16 @@ func (r Runner) output(ctx context.Context, dir string, settings [][2]string, mo
 func (r Runner) Init(ctx context.Context, dir string) (Repo, error) {
 	_, err := r.run(ctx, dir, nil, "init", "--quiet", "--template=", "--initial-branch=main")
 	return Repo{dir, filepath.Join(dir, ".git")}, err
+}
+
+// Clone copies a repository of this machine to a new one, and checks out no file.
+// Their objects are hard links where that is possible.
+func (r Runner) Clone(ctx context.Context, from, to Repo) error {
+	if err := os.MkdirAll(filepath.Dir(to.GitDir), 0o755); err != nil {
+		return err
+	}
+	settings := append(r.settings(nil), [2]string{"protocol.file.allow", "always"})
+	_, err := r.run(ctx, "/", settings, "clone", "--quiet", "--no-checkout", "--no-reject-shallow", "--template=", "--origin=origin",
+		"--separate-git-dir="+to.GitDir, "--", from.GitDir, to.Dir)
+	return err
 }
