@@ -55,47 +55,53 @@ func (t *turn) pictures(ctx context.Context) (all [][]byte) {
 	return all
 }
 
-// DiffOf returns a branch's diff as a file, unless it is too large.
-func (a *Agents) DiffOf(ctx context.Context, tree worktree.Tree) []room.File {
+// DiffOf returns a branch's diff as a file. It fails if that is too large.
+func (a *Agents) DiffOf(ctx context.Context, tree worktree.Tree) (room.File, error) {
 	diff, err := tree.Diff(ctx, a.machine.git, maxAttachedSize)
 	if err != nil {
-		return nil
+		return room.File{}, err
 	}
-	f, err := a.files.Add(a.store.Device(), DiffFile, bytes.NewReader(diff))
-	if err != nil {
-		return nil
-	}
-	return []room.File{f}
+	return a.files.Add(a.store.Device(), DiffFile, bytes.NewReader(diff))
 }
 
-// attach returns the branch's diff, the pictures and documents that the turn
-// added, and the branch itself. They are read from the commit, so a link among them leads nowhere.
-func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) (files []room.File) {
-	g := t.agents.machine.git
-	add := func(name string, content []byte, err error) {
-		var f room.File
-		if err == nil {
-			f, err = t.agents.files.Add(t.agents.store.Device(), name, bytes.NewReader(content))
-		}
+// attach returns the branch's diff, the pictures and documents that the turn added,
+// and the branch itself. It says under the answer which of them it could not attach.
+func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) []room.File {
+	var files []room.File
+	var missing []string
+	add := func(name string, f room.File, err error) {
 		if err != nil {
 			t.logf("%s was not attached: %v", name, err)
+			missing = append(missing, name)
 			return
 		}
 		files = append(files, f)
 	}
-	files = t.agents.DiffOf(ctx, tree)
-	for _, name := range tree.Added(ctx, g, since) {
+	diff, err := t.agents.DiffOf(ctx, tree)
+	add(DiffFile, diff, err)
+	added, err := tree.Added(ctx, t.agents.machine.git, since)
+	if err != nil {
+		add("the new documents", room.File{}, err)
+	}
+	for _, name := range added {
 		if (t.special || document.MatchString(name)) && len(files) <= maxAttached {
-			content, err := tree.Read(ctx, g, name, maxAttachedSize)
-			add(path.Base(name), content, err)
+			f, err := t.agents.documentOf(ctx, tree, name)
+			add(name, f, err)
 		}
 	}
 	bundle, err := t.agents.Pack(ctx, tree, tree.Base)
+	add(BundleFile, bundle, err)
+	t.notePaths("Not attached, as they are too large, encrypted or unreadable", missing)
+	return files
+}
+
+// documentOf returns one of a branch's files. It is read from the commit, so a link leads nowhere.
+func (a *Agents) documentOf(ctx context.Context, tree worktree.Tree, name string) (room.File, error) {
+	content, err := tree.Read(ctx, a.machine.git, name, maxAttachedSize)
 	if err != nil {
-		t.logf("The branch was not attached: %v", err)
-		return files
+		return room.File{}, err
 	}
-	return append(files, bundle)
+	return a.files.Add(a.store.Device(), path.Base(name), bytes.NewReader(content))
 }
 
 var gifLine = regexp.MustCompile(`(?m)^GIF: *(.{1,100})$`)

@@ -4,52 +4,81 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
+	"teamroom/internal/git"
 	"teamroom/internal/proc"
 )
 
 // commandTime is how long a set-up command or a check may run.
 const commandTime = 15 * time.Minute
 
-// password is one in a repository's settings: in a remote's address, or a header.
-var password = regexp.MustCompile(`(?i)https?://[^/\s]+@|extraheader`)
-
 // confined returns where a turn runs, and what holds it there.
-func (t *turn) confined(at desk) (run driver.Turn, err error) {
+func (t *turn) confined(ctx context.Context, at desk) (driver.Turn, error) {
 	m := t.agents.machine
-	run = driver.Turn{Kind: at.Kind, Dir: t.dir(at), Project: at.Tree.Project.Dir, Session: at.Session, Env: proc.Env{t.token()}}
+	run := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Project: at.Tree.Project.Dir, Session: at.Session, Env: proc.Env{t.token()}}
 	if at.Kind == driver.AnswersOnly {
 		return run, nil
 	}
 	if at.Kind != driver.Review && m.Program != "" {
 		run.Self = driver.Self{Program: m.Program, Env: []string{"TEAMROOM_HOME=" + m.State, t.token()}}
 	}
-	guard, err := at.Tree.Guard(filepath.Join(m.State, "git"))
-	if run.Env = run.Env.With(guard...); at.Kind != driver.Lent {
-		return run, err
+	if at.Kind == driver.Lent {
+		// A sandbox keeps builds from the owner's caches, which they could poison.
+		run.GitDir, run.Cache = at.Tree.Common(), filepath.Join(t.agents.trees(t.Ask.Stream.Space), ".cache")
+		run.Env = run.Env.With("GOCACHE="+run.Cache+"/go", "npm_config_cache="+run.Cache+"/npm")
+		if err := os.MkdirAll(run.Cache, 0o700); err != nil {
+			return run, err
+		}
+		hidden, err := m.hiddenFrom(at.Tree)
+		if err != nil {
+			return run, err
+		}
+		run.Hidden = hidden
 	}
-	// A sandbox keeps builds from the owner's caches, which they could poison.
-	run.GitDir, run.Cache = at.Tree.Common(), filepath.Join(t.agents.trees(t.Ask.Stream.Space), ".cache")
-	run.Env = run.Env.With("GOCACHE="+run.Cache+"/go", "npm_config_cache="+run.Cache+"/npm")
-	run.Hidden = slices.Clone(m.Hidden)
-	// The owner's checkout holds their ignored files.
-	entries, _ := os.ReadDir(run.Project)
-	for _, entry := range entries {
-		if path := filepath.Join(run.Project, entry.Name()); !within(path, run.GitDir) && !within(path, m.State) && entry.Type()&os.ModeSymlink == 0 {
-			run.Hidden = append(run.Hidden, path)
+	guard, err := at.Tree.Guard(ctx, m.git, filepath.Join(m.State, "git"), run.Cache)
+	run.Env = run.Env.With(guard...)
+	return run, err
+}
+
+// hiddenFrom returns the paths that a lent turn in a tree is shut out of.
+func (m *Machine) hiddenFrom(tree worktree.Tree) ([]string, error) {
+	secrets, err := tree.Secrets()
+	if err != nil {
+		return nil, err
+	}
+	checkouts, err := tree.Checkouts()
+	if err != nil {
+		return nil, err
+	}
+	hidden := slices.Concat(m.Hidden, secrets)
+	// The owner's checkouts hold their ignored and decrypted files.
+	for _, checkout := range checkouts {
+		if within(filepath.Join(git.Real(m.State), "worktrees"), checkout) {
+			continue // an agent's, which m.Hidden covers
+		}
+		entries, err := os.ReadDir(checkout)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			path := filepath.Join(checkout, entry.Name())
+			covered := slices.ContainsFunc(hidden, func(folder string) bool { return within(folder, path) })
+			if !covered && !within(path, tree.Common()) && !within(path, m.State) && entry.Type()&fs.ModeSymlink == 0 {
+				hidden = append(hidden, path)
+			}
 		}
 	}
-	if config, _ := os.ReadFile(run.GitDir + "/config"); password.Match(config) {
-		run.Hidden = append(run.Hidden, run.GitDir+"/config")
-	}
-	run.Hidden = slices.DeleteFunc(run.Hidden, func(path string) bool { _, err := os.Stat(path); return err != nil })
-	return run, errors.Join(err, os.MkdirAll(run.Cache, 0o700))
+	return slices.DeleteFunc(hidden, func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	}), nil
 }
 
 // shell runs a command of teamroom's own asking in the tree, and returns its exit code.

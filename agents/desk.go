@@ -40,6 +40,11 @@ type desk struct {
 	Furnished string
 	// Given is what that left in the tree, and Before what was loose there as the last turn began.
 	Given, Before worktree.Loose
+	// Since is the branch's commit as the last turn began.
+	Since string
+	// Uncommitted is the entries of Loose for new files that a turn made and could not commit.
+	// The next commit takes them for work, and not for the owner's own files.
+	Uncommitted []string
 	// Part is the space's folder within the project, if it is not all of it.
 	Part string
 	// Used is when a turn last began, and Key where the desk is kept.
@@ -192,7 +197,7 @@ func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, er
 	}
 	ctx = context.WithoutCancel(ctx)
 	at.Kind, at.Shared = t.job.Kind, true
-	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, cmp.Or(task.Base, "HEAD"))
+	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, cmp.Or(task.Base, "HEAD"), worktree.Lent)
 	if start := task.Work; err == nil && start != "" {
 		if at.Kind == driver.Lent {
 			start, err = worktree.Join(ctx, t.git(), project, at.Tree.Base, start, "Merge the earlier attempt")
@@ -207,46 +212,26 @@ func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, er
 	return at, nil
 }
 
-// git is the runner whose commits are the agent's.
+// git is the runner whose commits have the agent's name and the owner's address.
 func (t *turn) git() git.Runner {
-	me := t.agents.store.Me()
-	return t.agents.machine.git.As(room.Speaker(me.Handle, t.request.Agent), me.Login)
+	return t.agents.Git().Named(room.Speaker(t.agents.store.Me().Handle, t.request.Agent))
 }
 
+// openTree returns the desk with its thread's tree made or reopened. mine says that the owner asked.
 func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, mine bool) (desk, error) {
-	g := t.agents.machine.git
 	project, err := t.agents.Project(ctx, folder)
-	switch {
-	case err != nil:
+	if err != nil {
 		return desk{}, err
-	case at.Tree.Project != project:
-		var from Branch
-		var bundles []room.ID
-		if t.agents.Built != nil {
-			_ = t.agents.store.View(func(tx *store.Tx) error { from, bundles = t.agents.Built(tx, t.Ask.Event); return nil })
-		}
-		if err := t.agents.Bring(ctx, project, t.Ask.Stream, bundles, from.Base, from.Commit); err != nil {
-			return desk{}, err
-		}
-		at.Shared = from.Commit != ""
-		if at.Tree, err = worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, cmp.Or(from.Base, "HEAD")); err == nil && at.Shared {
-			err = at.Tree.Advance(ctx, g, from.Commit)
-		}
-	default:
-		if _, gone := os.Stat(at.Tree.Dir); gone != nil {
-			at.Furnished = ""
-		}
-		at.Tree, err = at.Tree.Reopen(ctx, g)
-		// The owner's turns may have left secrets in the tree's ignored files.
-		if err == nil && !mine && !at.Shared {
-			at.Tree, err = t.afresh(ctx, at)
-			at.Furnished = ""
-		}
+	}
+	if at.Tree.Project == project {
+		at, err = t.reopenTree(ctx, at, mine)
+	} else {
+		at, err = t.newTree(ctx, at, project, branch, mine)
 	}
 	if err != nil {
-		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+		return desk{}, err
 	}
-	t.since = at.Tree.Tip(ctx, g)
+	t.since = at.Tree.Tip(ctx, t.agents.machine.git)
 	at.Shared, at.Kind = at.Shared || !mine, driver.Yours
 	if at.Shared {
 		at.Kind = driver.Lent
@@ -254,19 +239,72 @@ func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, min
 	return at, nil
 }
 
+// newTree makes a thread's tree, at the checkout's HEAD or at what the thread's goal has built.
+func (t *turn) newTree(ctx context.Context, at desk, project git.Repo, branch string, mine bool) (desk, error) {
+	var from Branch
+	var bundles []room.ID
+	if t.agents.Built != nil {
+		err := t.agents.store.View(func(tx *store.Tx) error {
+			from, bundles = t.agents.Built(tx, t.Ask.Event)
+			return nil
+		})
+		if err != nil {
+			return desk{}, err
+		}
+	}
+	if err := t.agents.Bring(ctx, project, t.Ask.Stream, bundles, from.Base, from.Commit); err != nil {
+		return desk{}, err
+	}
+	at.Shared, at.Since, at.Uncommitted = from.Commit != "", "", nil
+	access := worktree.Lent
+	if mine && !at.Shared {
+		access = worktree.Own
+	}
+	g := t.agents.machine.git
+	tree, err := worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, cmp.Or(from.Base, "HEAD"), access)
+	if err == nil && at.Shared {
+		err = tree.Advance(ctx, g, from.Commit)
+	}
+	if err != nil {
+		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+	}
+	at.Tree = tree
+	return at, nil
+}
+
+func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error) {
+	tree, restored, err := at.Tree.Reopen(ctx, t.agents.machine.git)
+	if err != nil {
+		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+	}
+	if restored {
+		t.footnote += "\n\nThe worktree had been deleted or emptied, or its branch was gone, so it was made again."
+		at.Furnished = ""
+	}
+	at.Tree = tree
+	if mine || at.Shared {
+		return at, nil
+	}
+	// The owner's turns may have left secrets in the tree's ignored and decrypted files.
+	at.Tree, err = t.afresh(ctx, at)
+	if err != nil {
+		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+	}
+	at.Furnished, at.Since, at.Uncommitted = "", "", nil
+	return at, nil
+}
+
 // afresh moves the work, with what the owner has changed of it by hand, to a new tree.
 func (t *turn) afresh(ctx context.Context, at desk) (worktree.Tree, error) {
-	g := t.agents.Git(ctx)
-	if err := keep(ctx, g, at.Tree); err != nil {
+	g := t.agents.Git()
+	if _, err := commitByHand(ctx, g, at); err != nil {
 		return at.Tree, err
 	}
-	if at.Tree.Holds(ctx, g, at.Given) {
+	stays := at.Tree.Holds(ctx, g, at.Given)
+	if stays {
 		t.footnote += "\n\nThis is a fresh worktree. The earlier one stays, with its owner's files that are in no commit; `git worktree list` shows it."
-		return at.Tree.Afresh(ctx, g)
-	} else if err := at.Tree.Discard(ctx, g, true); err != nil {
-		return at.Tree, err
 	}
-	return at.Tree.Reopen(ctx, g)
+	return at.Tree.Afresh(ctx, g, stays)
 }
 
 var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)

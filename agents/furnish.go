@@ -3,10 +3,8 @@ package agents
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -35,18 +33,45 @@ func (t *turn) ready(ctx context.Context, at desk) error {
 		return nil
 	}
 	fresh := at.Furnished != at.Tree.Dir
+	var work []string
 	if fresh {
+		var err error
+		work, err = t.workBeforeSetUp(ctx, at)
+		if err != nil {
+			return err
+		}
 		if err := t.furnish(ctx, at); err != nil {
 			return err
 		}
 	}
 	loose, err := at.Tree.Loose(ctx, t.agents.machine.git)
+	if err != nil {
+		return err
+	}
+	since := at.Tree.Tip(ctx, t.agents.machine.git)
 	t.updateDesk(func(now *desk) {
-		if now.Before = loose; fresh {
-			now.Furnished, now.Given = at.Tree.Dir, loose
+		now.Before, now.Since = loose.Without(at.Uncommitted), since
+		if fresh {
+			now.Furnished, now.Given = at.Tree.Dir, loose.Without(work)
 		}
 	})
-	return err
+	return nil
+}
+
+// workBeforeSetUp returns the entries of Loose for what a tree that was used before has
+// gained since. Setting it up again must not make those pass for something it was given.
+func (t *turn) workBeforeSetUp(ctx context.Context, at desk) ([]string, error) {
+	if at.Since == "" {
+		return nil, nil
+	}
+	loose, err := at.Tree.Loose(ctx, t.agents.machine.git)
+	var work []string
+	for key := range loose {
+		if _, given := at.Given[key]; !given {
+			work = append(work, key)
+		}
+	}
+	return work, err
 }
 
 // furnish gives a new tree its ignored files, and runs the set-up command there.
@@ -60,9 +85,15 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", driver.Failure("the files of .worktreeinclude could not be copied; its owner's daemon.log says why"), err)
 	}
-	if len(left) > 0 {
-		t.footnote += "\n\nLeft out, as they are not lent: " + text.Clip(strings.Join(left, ", "), 300)
+	omitted, err := at.Tree.Omitted(ctx, m.git)
+	if err != nil {
+		return err
 	}
+	t.notePaths("Left out, as they are not lent", left.NotLent)
+	t.notePaths("Left out, as .worktreeinclude copies no repository", left.Uncopyable)
+	t.notePaths("Left as git stores them, as their filter may decrypt them and is not lent or does not work here", omitted.Withheld)
+	t.notePaths("Left as LFS pointers, as their content could not be had", omitted.Pointers)
+	t.notePaths("Submodules left empty, as the owner's checkout lacks them or their commit", omitted.Submodules)
 	if setup.Command == "" {
 		return nil
 	}

@@ -56,12 +56,12 @@ func (m *Machine) Inside(pid int, token string) *Inside {
 func (i *Inside) Apart() bool { return i.turn.apart() }
 
 // Guard is the variables that hold git in its processes. Outside a turn there are none.
-func (i *Inside) Guard() proc.Env {
+func (i *Inside) Guard(ctx context.Context) (proc.Env, error) {
 	if i == nil {
-		return nil
+		return nil, nil
 	}
-	run, _ := i.turn.confined(i.turn.deskNow()) // the turn has begun with the same
-	return run.Env.Without(proc.TurnVariable)
+	run, err := i.turn.confined(ctx, i.turn.deskNow())
+	return run.Env.Without(proc.TurnVariable), err
 }
 
 // Permit asks the owner, as for anything else that the turn would do.

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,28 +60,50 @@ func (m *Machine) hold(desk string) (release func(), err error) {
 	return func() { m.update(func() { m.held[desk]-- }) }, err
 }
 
-// Git returns the runner whose commits are the owner's.
-func (a *Agents) Git(ctx context.Context) git.Runner {
-	g, me := a.machine.git, a.store.Me()
-	return g.As(cmp.Or(g.Setting(ctx, "user.name"), me.Handle), cmp.Or(g.Setting(ctx, "user.email"), me.Login))
+// Git returns the runner whose commits are the owner's: by the name and address that
+// git's settings give in each repository, and else by their handle and login.
+func (a *Agents) Git() git.Runner {
+	me := a.store.Me()
+	return a.machine.git.WithDefaultUser(me.Handle, me.Login)
 }
 
-// keep commits what the owner has changed by hand in a tree that is still there: not a new file, unless they added it.
-func keep(ctx context.Context, g git.Runner, tree worktree.Tree) error {
-	if _, err := os.Stat(tree.Dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
+// commitByHand commits what the owner has changed by hand in a desk's tree: not a new
+// file, unless they added it or a turn made it.
+func commitByHand(ctx context.Context, g git.Runner, at desk) (worktree.Report, error) {
+	if _, err := os.Stat(at.Tree.GitDir); errors.Is(err, fs.ErrNotExist) {
+		return worktree.Report{}, nil
 	}
-	loose, err := tree.Loose(ctx, g)
-	if err == nil {
-		_, err = tree.Commit(ctx, g, "Changes made by hand", loose)
+	if _, err := at.Tree.Restore(ctx, g); err != nil {
+		return worktree.Report{}, err
 	}
-	return err
+	loose, err := at.Tree.Loose(ctx, g)
+	if err != nil {
+		return worktree.Report{}, err
+	}
+	return at.Tree.Commit(ctx, g, "Changes made by hand", worktree.Start{Given: at.Given, Before: loose.Without(at.Uncommitted)})
+}
+
+// complete commits what is left in the work's tree, and fails if the branch is then not all of the work.
+func (w Work) complete(ctx context.Context) error {
+	report, err := commitByHand(ctx, w.at.agents.Git(), w.desk)
+	if err != nil {
+		return err
+	}
+	if len(report.Filtered) > 0 {
+		return fmt.Errorf("nothing was changed, as the changes to %s cannot be stored through your git filter. Have the agent undo them, or take the rest with `git merge %s` and copy them from %s",
+			listPaths(report.Filtered), w.Branch, w.Dir)
+	}
+	if len(report.Submodules) > 0 {
+		return fmt.Errorf("nothing was changed, as the work in the submodule %s is not on the branch. If your checkout lacks it, run `git submodule update --init --recursive` there and try again. The work is in %s",
+			listPaths(report.Submodules), w.Dir)
+	}
+	return nil
 }
 
 // idleFor is how long after its last turn a tree is removed, if nothing would be lost.
 const idleFor = 7 * 24 * time.Hour
 
-// sweep does that, now and once a day.
+// sweep removes the trees that have been idle for a week, now and once a day.
 func (a *Agents) sweep(ctx context.Context) {
 	for ok := true; ok; ok = wake.Sleep(ctx, 24*time.Hour) {
 		all, _ := store.Read(a.store, desks.All)
@@ -124,29 +145,46 @@ func (w Work) Interactive() ([]string, error) {
 	return append([]string{path}, command[1:]...), nil
 }
 
-// Land merges the work into the branch that the owner has checked out, which it
-// returns. The worktree and its branch then go, if nothing would be lost.
-func (w Work) Land(ctx context.Context) (onto string, removed bool, err error) {
-	release, err := w.at.agents.machine.hold(w.at.desk())
+// Land merges the work into the branch that the owner has checked out. The
+// worktree and its branch then go, if nothing would be lost.
+func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool, err error) {
+	a := w.at.agents
+	release, err := a.machine.hold(w.at.desk())
 	if err != nil {
-		return "", false, err
+		return landing, false, err
 	}
 	defer release()
-	a := w.at.agents
-	g := a.Git(ctx)
-	if err := keep(ctx, g, w.Tree); err != nil {
-		return "", false, err
-	} else if w.Tip(ctx, g) == w.Base {
-		return "", false, errors.New("the branch has nothing to land")
+	g := a.Git()
+	if err := w.complete(ctx); err != nil {
+		return landing, false, err
 	}
-	if onto, err = w.Merge(ctx, g); err != nil {
-		return "", false, err
+	if w.Tip(ctx, g) == w.Base {
+		return landing, false, errors.New("the branch has nothing to land")
 	}
-	_, _ = a.store.Write(landed.Draft(w.at.Header(), struct{}{})) // it is landed, whether or not that can be said
-	if removed = w.Remove(ctx, g, w.desk.Given); removed {
+	landing, err = w.Merge(ctx, g)
+	if err != nil {
+		return landing, false, err
+	}
+	if _, err := a.store.Write(landed.Draft(w.at.Header(), struct{}{})); err != nil {
+		a.log.Warn("cannot record a landing", "branch", w.Branch, "why", err)
+	}
+	removed = landing.Unfinished == nil && w.Remove(ctx, g, w.desk.Given)
+	if removed {
 		w.at.updateDesk(func(at *desk) { *at = desk{} })
 	}
-	return onto, removed, nil
+	return landing, removed, nil
+}
+
+// LandingNotes returns what a thread is told of a landing beside its branch, with a leading space, or "".
+func LandingNotes(landing worktree.Landing) string {
+	var notes string
+	if len(landing.Submodules) > 0 {
+		notes += " These submodules have new commits, which must be pushed before the branch is: " + listPaths(landing.Submodules) + "."
+	}
+	if landing.Unfinished != nil {
+		notes += " Some files of the checkout could not be brought up to date; `git status` there shows them."
+	}
+	return notes
 }
 
 // Propose is that of Agents, for the work as it now is.
@@ -156,7 +194,7 @@ func (w Work) Propose(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer release()
-	if err := keep(ctx, w.at.agents.Git(ctx), w.Tree); err != nil {
+	if err := w.complete(ctx); err != nil {
 		return "", err
 	}
 	return w.at.agents.Propose(ctx, w.Tree)
@@ -170,7 +208,7 @@ func (a *Agents) Propose(ctx context.Context, w worktree.Tree) (string, error) {
 	if !found {
 		return "", fmt.Errorf("gh is not on the daemon's PATH; install it and run `teamroom daemon stop`, or push %s yourself", w.Branch)
 	}
-	if err := w.Push(ctx, m.git); err != nil {
+	if err := w.Push(ctx, a.Git()); err != nil {
 		return "", err
 	}
 	cmd := exec.CommandContext(ctx, gh, "pr", "create", "--head="+w.Branch, "--fill")

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 	"teamroom/agents/worktree"
 	"teamroom/internal/text"
 	"teamroom/room"
-	"teamroom/room/rules"
 	"teamroom/room/store"
 )
 
@@ -25,51 +25,142 @@ type result struct {
 	branch  Branch
 }
 
-// settle commits the tree.
+// settle commits the tree, and says under the answer what is not in that commit.
 func (t *turn) settle(ctx context.Context) result {
 	var at desk
-	var me rules.Person
-	var asker, words string
+	var message string
 	var spawned bool
 	err := t.agents.store.View(func(tx *store.Tx) error {
 		r, _ := queue.Get(tx, t.request.key())
 		at, _ = desks.Get(tx, []byte(t.desk()))
-		me, asker, words, spawned = tx.Me(), tx.Rules().Handle(t.asker), t.Words(tx), r.Spawned
+		message = Subject(t.Words(tx)) + "\n\nAsked by " + tx.Rules().Handle(t.asker) + " in teamroom."
+		spawned = r.Spawned
 		return nil
 	})
-	g, writes := t.git(), spawned && (at.Kind == driver.Yours || at.Kind == driver.Lent)
-	if t.apart() && at.Tree.Dir != "" && !writes {
-		err = at.Tree.Discard(ctx, g, false)
+	if err != nil {
+		t.agents.log.Error("cannot read a turn's state", "ask", t.Ask.ID.Short(), "why", err)
+		return result{summary: "\n\nAny work is still in the worktree, as teamroom could not read its own store."}
 	}
-	if err != nil || !writes {
+	if !spawned || at.Kind != driver.Yours && at.Kind != driver.Lent {
+		if t.apart() && at.Tree.Dir != "" {
+			t.discard(ctx, at.Tree, false)
+		}
 		return result{}
 	}
-	var changes []worktree.Change
-	left, err := at.Tree.Commit(ctx, g, Subject(words)+"\n\nAsked by "+asker+" in teamroom.", at.Before)
-	if len(left) > 0 {
-		t.footnote += "\n\nNot committed, as repositories of their own or ignored by the owner's checkout: " + text.Clip(strings.Join(left, ", "), 300)
-	}
-	if !t.apart() {
-		at.Tree = at.Tree.Rebased(ctx, g)
-		t.updateDesk(func(now *desk) { now.Tree = at.Tree })
-	}
+	report, err := t.commit(ctx, &at, message)
+	var r result
 	if err == nil {
-		changes, err = at.Tree.Changes(ctx, g)
+		r, err = t.present(ctx, at.Tree)
 	}
 	if err != nil {
 		t.agents.log.Error("cannot commit a turn's work", "ask", t.Ask.ID.Short(), "why", err)
-		return result{summary: fmt.Sprintf("\n\nThe work could not be committed to `%s`. It is still in the worktree, and %s's daemon.log says why.", at.Tree.Branch, me.Handle)}
-	}
-	r := result{summary: Summary(at.Tree.Branch, changes), changed: len(changes)}
-	if tip := at.Tree.Tip(ctx, g); t.since != tip && tip != at.Tree.Base {
-		r.files, r.branch = t.attach(ctx, at.Tree, cmp.Or(t.since, at.Tree.Base)), Branch{at.Tree.Branch, at.Tree.Base, tip}
+		owner := t.agents.store.Me().Handle
+		return result{summary: fmt.Sprintf("\n\nThe work could not be committed to `%s`. It is still in the worktree, and %s's daemon.log says why.", at.Tree.Branch, owner)}
 	}
 	if t.apart() {
-		if err := at.Tree.Discard(ctx, g, r.branch != Branch{}); err != nil {
-			t.logf("Its tree stays: %v", err)
-		}
+		t.endTaskTree(ctx, at, report)
 	}
 	return r
+}
+
+// commit commits the tree, and brings its desk up to date.
+func (t *turn) commit(ctx context.Context, at *desk, message string) (worktree.Report, error) {
+	g := t.git()
+	if err := at.Tree.ClearLocks(); err != nil {
+		return worktree.Report{}, err
+	}
+	report, err := at.Tree.Commit(ctx, g, message, worktree.Start{Commit: at.Since, Given: at.Given, Before: at.Before})
+	t.noteReport(report)
+	if t.apart() {
+		return report, err
+	}
+	at.Uncommitted = nil
+	if err != nil || len(report.Incomplete()) > 0 {
+		loose, looseErr := at.Tree.Loose(ctx, g)
+		at.Uncommitted, err = loose.NewSince(at.Before), errors.Join(err, looseErr)
+	}
+	at.Tree = at.Tree.Rebased(ctx, g)
+	t.updateDesk(func(now *desk) {
+		now.Tree, now.Uncommitted = at.Tree, at.Uncommitted
+		if report.Restored {
+			now.Furnished = ""
+		}
+	})
+	return report, err
+}
+
+func (t *turn) noteReport(report worktree.Report) {
+	if report.Restored {
+		t.footnote += "\n\nThe worktree lost its `.git` during the turn, so its missing files were written again, and not committed as deleted."
+	}
+	if report.Squashed {
+		t.footnote += "\n\nThe agent's own commits were replaced by one, so that their files go through the owner's git filters."
+	}
+	t.notePaths("Not committed, as git or the owner's checkout ignores them", report.Ignored)
+	t.notePaths("Not committed, as they are repositories of their own", report.Repositories)
+	t.notePaths("Not committed, as the git filter that must store them is withheld, missing or dropped by the branch", report.Filtered)
+	t.notePaths("Not committed, as these submodules are not filled from a copy in the owner's checkout, or are behind the branch", report.Submodules)
+}
+
+// notePaths names some paths under the answer, if there are any.
+func (t *turn) notePaths(what string, paths []string) {
+	if len(paths) > 0 {
+		t.footnote += "\n\n" + what + ": " + listPaths(paths)
+	}
+}
+
+// listPaths names the first of some paths, and counts the rest.
+func listPaths(paths []string) string {
+	list := text.Clip(strings.Join(paths[:min(len(paths), maxListed)], ", "), 600)
+	if len(paths) > maxListed {
+		list += fmt.Sprintf(" and %d more", len(paths)-maxListed)
+	}
+	return list
+}
+
+// present returns what the thread is shown of a tree's branch.
+func (t *turn) present(ctx context.Context, tree worktree.Tree) (result, error) {
+	g := t.agents.machine.git
+	changes, err := tree.Changes(ctx, g)
+	if err != nil {
+		return result{}, err
+	}
+	r := result{summary: Summary(tree.Branch, changes), changed: len(changes)}
+	tip := tree.Tip(ctx, g)
+	if tip == t.since || tip == tree.Base {
+		return r, nil
+	}
+	err = worktree.Verify(ctx, g, tree.Project, tree.Base, tip)
+	unfiltered, isUnfiltered := errors.AsType[worktree.Unfiltered](err)
+	if isUnfiltered {
+		t.notePaths("The branch and its diff are not attached, as its commits have these without the owner's git filter", unfiltered)
+		return r, nil
+	}
+	if err != nil {
+		return result{}, err
+	}
+	r.files = t.attach(ctx, tree, cmp.Or(t.since, tree.Base))
+	r.branch = Branch{tree.Branch, tree.Base, tip}
+	return r, nil
+}
+
+// endTaskTree deletes a task's tree, unless it holds work that is nowhere else.
+func (t *turn) endTaskTree(ctx context.Context, at desk, report worktree.Report) {
+	g := t.agents.machine.git
+	if len(report.Incomplete())+len(report.Repositories) > 0 || at.Tree.HasUnsavedSubmodule(ctx, g) {
+		t.footnote += "\n\nIts worktree stays, as it has work that is in no commit of the branch; `git worktree list` shows it."
+		return
+	}
+	if len(report.Ignored) > 0 {
+		t.footnote += "\n\nThe ignored files were deleted with its worktree."
+	}
+	t.discard(ctx, at.Tree, at.Tree.Tip(ctx, g) != at.Tree.Base)
+}
+
+func (t *turn) discard(ctx context.Context, tree worktree.Tree, keepBranch bool) {
+	if err := tree.Discard(ctx, t.agents.machine.git, keepBranch); err != nil {
+		t.logf("Its tree stays: %v", err)
+	}
 }
 
 // Subject is a request's first line, less the name that it begins with.

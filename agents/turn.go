@@ -165,7 +165,7 @@ func (t *turn) confirmLate(ctx context.Context) error {
 
 // converse has the agent take the request, or else some further words.
 func (t *turn) converse(ctx context.Context, at desk, further string) (string, error) {
-	run, err := t.confined(at)
+	run, err := t.confined(ctx, at)
 	if t.costBefore = 0; at.Session != "" {
 		t.costBefore = at.Cost
 	}

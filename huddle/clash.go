@@ -105,7 +105,7 @@ func (hs *Huddles) conflict(ctx context.Context, folder string, pair [2]agents.T
 	}) {
 		return nil
 	}
-	_, err = worktree.Join(ctx, hs.Agents.Git(ctx), project, pair[0].Branch.Commit, pair[1].Branch.Commit, "A trial merge")
+	_, err = worktree.Join(ctx, hs.Agents.Git(), project, pair[0].Branch.Commit, pair[1].Branch.Commit, "A trial merge")
 	files, _ := errors.AsType[worktree.Conflict](err)
 	return files
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,18 +39,49 @@ func Has(ctx context.Context, g git.Runner, project git.Repo, commit string) boo
 	return kind == "commit"
 }
 
-// Bundle returns the branch's history, less that of some commits.
+// Bundle returns the branch's history, less that of some commits. The caller must Verify it first.
 func (t Tree) Bundle(ctx context.Context, g git.Runner, less ...string) (io.ReadCloser, error) {
-	file, err := os.CreateTemp("", "teamroom-bundle")
+	dir, err := os.MkdirTemp("", "teamroom-bundle")
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
-	_, err = g.Run(ctx, t.Project, append([]string{"bundle", "create", "--quiet", file.Name(), t.ref(), "--not"}, less...)...)
-	if err = errors.Join(err, file.Close()); err != nil {
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "bundle")
+	if _, err := g.Run(ctx, t.Project, append([]string{"bundle", "create", "--quiet", path, t.ref(), "--not"}, less...)...); err != nil {
 		return nil, err
 	}
-	return os.Open(file.Name())
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	renamed, err := t.underOwnName(file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{renamed, file}, nil
+}
+
+// underOwnName returns a bundle in which the branch is under teamroom/, as Unbundle
+// takes no other. It is elsewhere if one of the project's branches blocked that name.
+func (t Tree) underOwnName(bundle io.Reader) (io.Reader, error) {
+	if ownBranch.MatchString(t.ref()) {
+		return bundle, nil
+	}
+	rest := bufio.NewReader(bundle)
+	var header strings.Builder
+	for {
+		line, err := rest.ReadString('\n')
+		if err != nil {
+			return nil, err
+		}
+		header.WriteString(strings.Replace(line, " "+t.ref()+"\n", " refs/heads/teamroom/"+t.Branch+"\n", 1))
+		if line == "\n" {
+			return io.MultiReader(strings.NewReader(header.String()), rest), nil
+		}
+	}
 }
 
 // Unbundle takes a teammate's branch in under refs/team/LOGIN. Before git 2.46 a

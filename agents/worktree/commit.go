@@ -2,114 +2,245 @@ package worktree
 
 import (
 	"context"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"teamroom/internal/git"
 )
 
-// Loose is what a tree has that its commit has not, each as git's status marks and
-// names it, with the time at which it was last changed. A folder's is 0.
-type Loose map[string]int64
-
-const untracked = "?? "
-
-func (t Tree) changed(name string) int64 {
-	if info, err := os.Lstat(filepath.Join(t.Dir, name)); err == nil && !info.IsDir() {
-		return info.ModTime().UnixNano()
-	}
-	return 0
+// Start is how a tree was before the work that is to be committed.
+type Start struct {
+	// Commit is where the branch was, if that is known.
+	Commit string
+	// Given is what was loose once the tree was set up, and Before what was loose as the work began.
+	Given, Before Loose
 }
 
-// Loose returns that of the tree now, its ignored files included.
-func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
-	out, err := g.Run(ctx, t.Repo, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all")
-	loose := Loose{}
-	for _, entry := range names(out) {
-		if name := entry[min(len(entry), len(untracked)):]; !strings.HasSuffix(name, "/") || !t.hollow(name) {
-			loose[entry] = t.changed(name)
-		}
-	}
-	return loose, err
+// Report is what a commit left out of the work, or altered. All that it names is still in the tree.
+type Report struct {
+	// Ignored is new, and ignored by the tree or the owner's checkout.
+	Ignored []string
+	// Repositories are within the tree, but are not its submodules.
+	Repositories []string
+	// Filtered files changed, but cannot be stored through their filter: it is withheld, or the tree drops it.
+	Filtered []string
+	// Submodules changed, but the checkout has no copy to keep their commits in.
+	Submodules []string
+	// Squashed says that the agent's own commits were replaced by one, to store their files through the filters.
+	Squashed bool
+	// Restored says that the tree's folder was deleted or emptied, and its files were written again.
+	Restored bool
 }
 
-// hollow reports whether a folder holds only folders. Git lists such a one if it is ignored, and Claude Code leaves one.
-func (t Tree) hollow(name string) bool {
-	return filepath.WalkDir(filepath.Join(t.Dir, name), func(_ string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			return fs.ErrExist
-		}
+// Incomplete returns the paths without which the branch is not the work that was done.
+func (r Report) Incomplete() []string { return slices.Concat(r.Filtered, r.Submodules) }
+
+func (r *Report) add(folder string, inner Report) {
+	r.Ignored = append(r.Ignored, under(folder, inner.Ignored)...)
+	r.Repositories = append(r.Repositories, under(folder, inner.Repositories)...)
+	r.Filtered = append(r.Filtered, under(folder, inner.Filtered)...)
+	r.Submodules = append(r.Submodules, under(folder, inner.Submodules)...)
+	r.Squashed = r.Squashed || inner.Squashed
+	r.Restored = r.Restored || inner.Restored
+}
+
+// ClearLocks removes the locks on the tree's indexes that an agent's git left as it was killed.
+// It first gives a git that is still running, such as an editor's, a moment to finish.
+func (t Tree) ClearLocks() error {
+	dirs, err := moduleDirs(t.GitDir)
+	if err != nil {
 		return err
-	}) == nil
+	}
+	for _, dir := range append(dirs, t.GitDir) {
+		lock := filepath.Join(dir, "index.lock")
+		taken := changeTime(lock)
+		if taken == 0 {
+			continue
+		}
+		time.Sleep(min(time.Until(time.Unix(0, taken).Add(lockGrace)), lockGrace))
+		if changeTime(lock) != taken {
+			continue
+		}
+		if err := os.Remove(lock); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// Holds reports whether a tree has anything of its own besides what it was given.
-func (t Tree) Holds(ctx context.Context, g git.Runner, given Loose) bool {
-	loose, err := t.Loose(ctx, g)
-	for entry, changed := range loose {
-		if was, ok := given[entry]; !ok || was != changed {
-			return true
-		}
-	}
-	return err != nil
+const lockGrace = 2 * time.Second
+
+// committing is one call of Commit.
+type committing struct {
+	Tree
+	g       git.Runner
+	filters filters
+	message string
+	start   Start
+	report  Report
+	// merged is further parents for the commit.
+	merged []string
+	// heldBack is submodules' entries that are not committed, but go back in the index for the next commit to try.
+	heldBack map[string]entry
 }
 
-// Commit puts what is in the tree on its branch, if anything changed. It moves that
-// branch alone, whichever the agent left checked out. A new file that is as it was
-// before is no part of the work. It returns the others that it leaves out:
-// repositories, and what the owner's checkout ignores, whatever the tree now says.
-func (t Tree) Commit(ctx context.Context, g git.Runner, message string, before Loose) (left []string, err error) {
-	run := func(g git.Runner, args ...string) (out string) {
-		if err == nil {
-			out, err = g.Run(ctx, t.Repo, args...)
-		}
-		return out
+// Commit puts what has changed in the tree and its submodules on its branch. It
+// moves that branch alone, whichever the agent left checked out. A file that is
+// as it was at the start is no part of the work.
+func (t Tree) Commit(ctx context.Context, g git.Runner, message string, start Start) (Report, error) {
+	filters, err := t.filters(ctx, g)
+	if err != nil {
+		return Report{}, err
 	}
-	fed := func(names []string) git.Runner {
-		return g.Fed(strings.NewReader(strings.Join(append(names, ""), "\x00")))
-	}
-	tip := run(g, "rev-parse", "--verify", t.ref())
-	run(g, "read-tree", "--reset", tip)
-	run(g, "add", "--update")
-	fresh := slices.DeleteFunc(names(run(g, "ls-files", "-z", "--others", "--exclude-standard")), func(name string) bool {
-		// A sandbox that was killed leaves its mount points, as empty files that cannot be written.
-		if info, err := os.Lstat(filepath.Join(t.Dir, name)); err == nil && info.Mode() == 0o444 && info.Size() == 0 {
-			return os.Remove(filepath.Join(t.Dir, name)) == nil
-		}
-		was, there := before[untracked+name]
-		return there && was == t.changed(name)
-	})
-	if len(fresh) > 0 {
-		paths := make([]string, len(fresh))
-		for i, name := range fresh {
-			paths[i] = "./" + name // a name may look like pathspec magic
-		}
-		ignored, _ := fed(paths).Run(ctx, t.Project, "check-ignore", "-z", "--stdin", "--no-index") // it fails where none is
-		hidden := slices.Sorted(slices.Values(names(ignored)))
-		fresh = slices.DeleteFunc(fresh, func(name string) bool {
-			_, out := slices.BinarySearch(hidden, "./"+name)
-			if out = out || strings.HasSuffix(name, "/"); out {
-				left = append(left, name)
-			}
-			return out
-		})
-		run(fed(fresh), "update-index", "--add", "--replace", "-z", "--stdin")
-	}
-	if files := run(g, "write-tree"); files != run(g, "rev-parse", tip+"^{tree}") {
-		run(g, "update-ref", t.ref(), run(g, "commit-tree", files, "-p", tip, "-m", message), tip)
-	}
-	run(g, "symbolic-ref", "HEAD", t.ref())
-	return left, err
+	c := &committing{Tree: t, g: g, filters: filters, message: message, start: start, heldBack: map[string]entry{}}
+	err = c.run(ctx)
+	return c.report, err
 }
 
-// Rebased returns the tree with its base moved up to what the project's checkout
-// now shares with it, as after a landing or a merge from there.
-func (t Tree) Rebased(ctx context.Context, g git.Runner) Tree {
-	if shared, err := g.Run(ctx, t.Project, "merge-base", "HEAD", t.ref()); err == nil && shared != t.Base && Within(ctx, g, t.Project, t.Base, shared) {
-		t.Base = shared
+func (c *committing) run(ctx context.Context) error {
+	if !exists(c.path(".git")) {
+		restored, err := c.restoreFiles(ctx, c.g)
+		if err != nil {
+			return err
+		}
+		c.report.Restored = restored
 	}
-	return t
+	tip, err := c.returnToBranch(ctx)
+	if err != nil {
+		return err
+	}
+	tip, err = c.squashIfUnfiltered(ctx, tip)
+	if err != nil {
+		return err
+	}
+	links, err := c.scanIndex(ctx, c.g)
+	if err != nil {
+		return err
+	}
+	differences, err := c.status(ctx, c.g, c.filters)
+	if err != nil {
+		return err
+	}
+	committed, err := c.stageSubmodules(ctx, links, differences)
+	if err != nil {
+		return err
+	}
+	if err := c.stageFiles(ctx, differences); err != nil {
+		return err
+	}
+	if err := c.commitIndex(ctx, tip); err != nil {
+		return err
+	}
+	for _, sub := range committed {
+		if err := sub.markRecorded(ctx, c.g); err != nil {
+			return err
+		}
+	}
+	return setEntries(ctx, c.g, c.Repo, c.heldBack)
+}
+
+// returnToBranch checks the tree's branch out, without touching a file, and returns its commit.
+func (c *committing) returnToBranch(ctx context.Context) (string, error) {
+	tip, err := resolve(ctx, c.g, c.Repo, c.ref())
+	if err != nil || c.Branch == "" {
+		return tip, err
+	}
+	if tip == "" && c.start.Commit == "" {
+		return "", fmt.Errorf("the branch %s is gone", c.Branch)
+	}
+	if tip == "" {
+		tip = c.start.Commit
+		if _, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), tip); err != nil {
+			return "", err
+		}
+	}
+	_, err = c.g.Run(ctx, c.Repo, "symbolic-ref", "HEAD", c.ref())
+	return tip, err
+}
+
+// squashIfUnfiltered takes the agent's own commits off the branch if they got
+// round a filter, so that their files are stored again. It returns the branch's commit.
+func (c *committing) squashIfUnfiltered(ctx context.Context, tip string) (string, error) {
+	since := c.start.Commit
+	if since == "" || since == tip {
+		return tip, nil
+	}
+	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+	if err != nil {
+		return "", err
+	}
+	edits, err := editsIn(ctx, c.g, c.Repo, tip, since, owners, "--remotes")
+	if err != nil {
+		return "", err
+	}
+	suspect, err := c.mayBeUnfiltered(ctx, edits)
+	if err != nil || !suspect {
+		return tip, err
+	}
+	// What the agent merged from the owner's branch stays merged.
+	shared, err := c.g.Run(ctx, c.Repo, "merge-base", tip, owners)
+	if err == nil && !Within(ctx, c.g, c.Repo, shared, since) {
+		c.merged = append(c.merged, shared)
+	}
+	c.report.Squashed = true
+	_, err = c.g.Run(ctx, c.Repo, "update-ref", c.ref(), since, tip)
+	return since, err
+}
+
+func (c *committing) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, error) {
+	paths, err := unfiltered(ctx, c.g, c.Project, c.Repo, edits)
+	if err != nil || len(paths) > 0 {
+		return true, err
+	}
+	// Some filters' output cannot be told from their input, so the tree must not have dropped one.
+	ours, err := c.filters.ofPaths(ctx, c.g, c.Repo, pathsOf(edits))
+	if err != nil {
+		return false, err
+	}
+	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(edits))
+	if err != nil {
+		return false, err
+	}
+	for path, name := range owners {
+		if ours[path] != name {
+			return true, nil
+		}
+	}
+	// A lent turn's git has not all of the filters, and keeps LFS content where the owner's does not look.
+	return c.Access == Lent && len(ours) > 0, nil
+}
+
+// commitIndex commits the index on top of tip, if it differs or a merge is under way.
+func (c *committing) commitIndex(ctx context.Context, tip string) error {
+	merging, err := resolve(ctx, c.g, c.Repo, "MERGE_HEAD")
+	if err != nil {
+		return err
+	}
+	if merging != "" {
+		c.merged = append(c.merged, merging)
+	}
+	files, err := c.filters.runner(c.g, git.Storing).Run(ctx, c.Repo, "write-tree")
+	if err != nil {
+		return err
+	}
+	before, err := resolve(ctx, c.g, c.Repo, tip+"^{tree}")
+	if err != nil || files == before && len(c.merged) == 0 {
+		return err
+	}
+	args := []string{"commit-tree", files, "-m", c.message, "-p", tip}
+	for _, parent := range c.merged {
+		args = append(args, "-p", parent)
+	}
+	commit, err := c.g.WithUserOf(c.filters.config).Run(ctx, c.Repo, args...)
+	if err != nil {
+		return err
+	}
+	if _, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), commit, tip); err != nil || merging == "" {
+		return err
+	}
+	_, err = c.g.Run(ctx, c.Repo, "merge", "--quit")
+	return err
 }

@@ -13,77 +13,122 @@ import (
 	"teamroom/internal/git"
 )
 
-func names(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+// NotIncluded is what .worktreeinclude lists and a tree did not get.
+type NotIncluded struct {
+	// NotLent matches none of the patterns.
+	NotLent []string
+	// Uncopyable is neither a file nor a link, such as a repository.
+	Uncopyable []string
 }
 
-// Include copies in the project's ignored files that its .worktreeinclude lists:
-// all of them, or those that match some patterns. It returns the others.
-func (t Tree) Include(ctx context.Context, g git.Runner, all bool, patterns []string) (left []string, err error) {
+// Include copies in the project's ignored files and links that its
+// .worktreeinclude lists: all of them, or those that match some patterns.
+func (t Tree) Include(ctx context.Context, g git.Runner, all bool, patterns []string) (NotIncluded, error) {
+	var left NotIncluded
 	list := filepath.Join(t.Project.Dir, ".worktreeinclude")
 	if !exists(list) {
-		return nil, nil
+		return left, nil
 	}
-	matching := func(flags ...string) []string {
-		out, failed := g.Run(ctx, t.Project, append([]string{"ls-files", "-z", "--others", "--ignored"}, flags...)...)
-		err = errors.Join(err, failed)
-		return names(out)
+	listOthers := []string{"ls-files", "-z", "--others", "--ignored"}
+	listed, err := g.List(ctx, t.Project, append(listOthers, "--exclude-from="+list)...)
+	if err != nil {
+		return left, err
 	}
-	listed := matching("--exclude-from=" + list)
 	wanted := listed
 	if !all {
 		flags := []string{"--exclude="}
 		for _, p := range patterns {
 			flags = append(flags, "--exclude="+p)
 		}
-		wanted = matching(flags...)
+		wanted, err = g.List(ctx, t.Project, append(listOthers, flags...)...)
+		if err != nil {
+			return left, err
+		}
 	}
-	from, fromErr := os.OpenRoot(t.Project.Dir)
-	if err = errors.Join(err, fromErr); err != nil {
-		return nil, err
+	// One that the tree does not ignore would be committed, and shown in its diff.
+	isIgnored, err := ignoredIn(ctx, g, t.Repo, listed)
+	if err != nil {
+		return left, err
+	}
+	var names []string
+	for _, name := range listed {
+		_, isWanted := slices.BinarySearch(wanted, name)
+		switch {
+		case !isIgnored[name]:
+		case !isWanted:
+			left.NotLent = append(left.NotLent, name)
+		case strings.HasSuffix(name, "/"):
+			left.Uncopyable = append(left.Uncopyable, name)
+		default:
+			names = append(names, name)
+		}
+	}
+	return left, t.copyIn(names)
+}
+
+// copyIn copies files and links from the checkout, but for those that the tree has already.
+func (t Tree) copyIn(names []string) error {
+	from, err := os.OpenRoot(t.Project.Dir)
+	if err != nil {
+		return err
 	}
 	defer from.Close()
 	to, err := os.OpenRoot(t.Dir)
 	if err != nil {
-		return nil, err
-	}
-	defer to.Close()
-	for batch := range slices.Chunk(listed, 200) {
-		// One that the tree does not ignore would be committed, and shown in its diff.
-		ignored, _ := g.Run(ctx, t.Repo, append([]string{"-c", "core.quotePath=false", "check-ignore", "--"}, batch...)...)
-		for _, name := range batch {
-			if _, lent := slices.BinarySearch(wanted, name); !slices.Contains(strings.Split(ignored, "\n"), name) {
-				continue
-			} else if lent {
-				err = errors.Join(err, copyFile(from, to, name))
-			} else {
-				left = append(left, name)
-			}
-		}
-	}
-	return left, err
-}
-
-// copyFile passes over a link, and a file that is there already.
-func copyFile(from, to *os.Root, name string) error {
-	info, err := from.Lstat(name)
-	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
+	defer to.Close()
+	for _, name := range names {
+		info, err := from.Lstat(name)
+		if err != nil {
+			return err
+		}
+		if err := to.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if info.Mode().IsRegular() {
+			err = copyFile(from, to, name, info.Mode().Perm())
+		} else {
+			err = t.copyLink(from, to, name)
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyFile(from, to *os.Root, name string, mode fs.FileMode) error {
 	source, err := from.Open(name)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	if err := to.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
-	}
-	file, err := to.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
+	file, err := to.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, mode)
+	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, source)
 	return errors.Join(err, file.Close())
+}
+
+// copyLink makes a link again. One that leads within the checkout leads to the
+// same place within the tree, and any other to where it did.
+func (t Tree) copyLink(from, to *os.Root, name string) error {
+	target, err := from.Readlink(name)
+	if err != nil {
+		return err
+	}
+	if !filepath.IsAbs(target) {
+		if filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
+			return to.Symlink(target, name)
+		}
+		target = filepath.Join(t.Project.Dir, filepath.Dir(name), target)
+	}
+	resolved := filepath.Join(git.Real(filepath.Dir(target)), filepath.Base(target))
+	inside, err := filepath.Rel(t.Project.Dir, resolved)
+	if err == nil && filepath.IsLocal(inside) {
+		target = t.path(inside)
+	}
+	return to.Symlink(target, name)
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"teamroom/internal/git"
@@ -17,151 +17,225 @@ type Conflict []string
 
 func (c Conflict) Error() string { return "they conflict in " + strings.Join(c, ", ") }
 
-// Within reports whether a commit is in another's history.
-func Within(ctx context.Context, g git.Runner, project git.Repo, part, whole string) bool {
-	_, err := g.Run(ctx, project, "merge-base", "--is-ancestor", part, whole)
-	return err == nil
-}
-
 // Join returns a commit that has the work of two, and touches no tree or branch.
 // With a Conflict it is one whose files have the marks of that. It needs git 2.38.
-func Join(ctx context.Context, g git.Runner, project git.Repo, ours, theirs, message string) (commit string, err error) {
+func Join(ctx context.Context, g git.Runner, project git.Repo, ours, theirs, message string) (string, error) {
 	if Within(ctx, g, project, theirs, ours) {
 		return ours, nil
-	} else if Within(ctx, g, project, ours, theirs) {
+	}
+	if Within(ctx, g, project, ours, theirs) {
 		return theirs, nil
 	}
-	out, err := g.Run(ctx, project, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
-	files := names(out)
-	if len(files) == 0 {
+	// With conflicts git fails, but still names the merged tree, and then the files.
+	out, err := g.List(ctx, project, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	if len(out) == 0 {
 		return "", err
 	}
-	if commit, err = g.Run(ctx, project, "commit-tree", files[0], "-p", ours, "-p", theirs, "-m", message); err == nil && len(files) > 1 {
-		err = Conflict(files[1:])
+	commit, err := g.Run(ctx, project, "commit-tree", out[0], "-p", ours, "-p", theirs, "-m", message)
+	if err == nil && len(out) > 1 {
+		return commit, Conflict(out[1:])
 	}
 	return commit, err
 }
 
-// Merge takes the branch into the one that the project has checked out, which it
-// returns. The merge is worked out apart from the checkout and then taken as a
-// fast-forward, so a conflict changes nothing, and git refuses to touch
-// uncommitted work.
-func (t Tree) Merge(ctx context.Context, g git.Runner) (onto string, err error) {
-	run := func(args ...string) (string, error) { return g.Run(ctx, t.Project, args...) }
-	if onto, err = run("symbolic-ref", "--short", "HEAD"); err != nil {
-		return "", errors.New("your checkout is on no branch; switch to the one to land on")
+// Landing is what a merge did to the owner's checkout.
+type Landing struct {
+	// Onto is the branch that has the work now.
+	Onto string
+	// Submodules were moved to commits that their remotes are not known to have.
+	Submodules []string
+	// Unfinished is why some of the checkout's files do not yet match Onto. Nothing is lost by that.
+	Unfinished error
+}
+
+// Merge takes the branch into the one that the project has checked out. The merge
+// is worked out and checked apart from the checkout, and then taken as a
+// fast-forward. So an error means that nothing there has changed.
+func (t Tree) Merge(ctx context.Context, g git.Runner) (Landing, error) {
+	onto, err := currentBranch(ctx, g, t.Project)
+	if err != nil {
+		return Landing{}, err
 	}
-	head, err := run("rev-parse", "--verify", "HEAD")
-	merged, missing := run("rev-parse", "--verify", t.ref())
-	switch {
-	case err != nil:
-		return "", err
-	case missing != nil:
-		return "", fmt.Errorf("the branch %s is gone", t.Branch)
+	if onto == "" {
+		return Landing{}, errors.New("your checkout is on no branch; switch to the one to land on")
 	}
-	merged, err = Join(ctx, g, t.Project, head, merged, "Merge branch '"+t.Branch+"'")
-	if files, ok := errors.AsType[Conflict](err); ok {
-		return "", fmt.Errorf("%s conflicts with %s in %s; nothing was changed. Settle it with `git merge %[1]s`", t.Branch, onto, strings.Join(files, ", "))
-	} else if err != nil {
-		return "", err
-	}
-	if name := t.filtered(ctx, g, head, merged); name != "" {
-		return "", fmt.Errorf("nothing was changed, as %s is kept through a git filter, such as LFS or git-crypt, and teamroom runs none; the branch %s has it unfiltered, so take it by hand", name, t.Branch)
-	}
-	if _, err := run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); err != nil {
-		return "", fmt.Errorf("nothing was changed; %w", err)
-	}
-	return onto, nil
-}
-
-// Remove deletes the tree and its branch if the project has all that is in them,
-// but for what the tree was given.
-func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bool) {
-	return !t.Unlanded(ctx, g) && (!exists(t.Dir) || !t.Holds(ctx, g, given)) && t.Discard(ctx, g, false) == nil
-}
-
-// filtered returns a file that two commits differ in and that the project keeps through a filter, if there is one.
-func (t Tree) filtered(ctx context.Context, g git.Runner, from, to string) (name string) {
-	changed, _ := g.Run(ctx, t.Project, "diff-tree", "-r", "-z", "--name-only", from, to)
-	out, _ := g.Fed(strings.NewReader(changed)).Run(ctx, t.Project, "check-attr", "-z", "--stdin", "filter")
-	for row := range slices.Chunk(names(out), 3) {
-		if len(row) == 3 && row[2] != "unspecified" && row[2] != "unset" {
-			return row[0]
-		}
-	}
-	return ""
-}
-
-// Unpushed counts the commits under the branch's base that origin is not known to have.
-func (t Tree) Unpushed(ctx context.Context, g git.Runner) int {
-	out, _ := g.Run(ctx, t.Project, "rev-list", "--count", t.Base, "--not", "--remotes=origin")
-	n, _ := strconv.Atoi(out)
-	return n
-}
-
-// Unlanded reports whether the branch has commits that the project's checkout has not.
-func (t Tree) Unlanded(ctx context.Context, g git.Runner) bool {
-	return !Within(ctx, g, t.Project, t.ref(), "HEAD")
-}
-
-// Discard deletes the tree, whatever is in it. Its branch goes too, unless it is to be kept.
-func (t Tree) Discard(ctx context.Context, g git.Runner, keep bool) error {
-	// Git would refuse a tree whose .git file was edited.
-	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir))
-	if err == nil && !keep {
-		_, err = g.Run(ctx, t.Project, "branch", "-D", "--", t.Branch)
-	}
-	return err
-}
-
-// Advance moves the branch and its files to a later commit.
-func (t Tree) Advance(ctx context.Context, g git.Runner, commit string) error {
-	_, err := g.Run(ctx, t.Repo, "reset", "--quiet", "--hard", commit)
-	return err
-}
-
-// Push sends the branch, and no other, to origin under its own name.
-func (t Tree) Push(ctx context.Context, g git.Runner) error {
-	_, err := g.Run(ctx, t.Project, "push", "--quiet", "--no-follow-tags", "origin", t.ref()+":"+t.ref())
-	return err
-}
-
-// DefaultBranch is the one that origin names, else main or master, else that which is checked out.
-func DefaultBranch(ctx context.Context, g git.Runner, project git.Repo) string {
-	remote, _ := g.Run(ctx, project, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
-	current, _ := g.Run(ctx, project, "symbolic-ref", "--short", "HEAD")
-	for _, name := range []string{strings.TrimPrefix(remote, "origin/"), "main", "master"} {
-		if (Tree{Project: project, Branch: name}).hasBranch(ctx, g) {
-			return name
-		}
-	}
-	return current
-}
-
-// Bare returns a branch that has no tree of its own.
-func Bare(project git.Repo, branch, base string) Tree {
-	return Tree{Repo: project, Project: project, Branch: branch, Base: base}
-}
-
-// Point moves the branch to a commit, unless it is checked out anywhere.
-func (t Tree) Point(ctx context.Context, g git.Runner, commit string) error {
-	_, err := g.Run(ctx, t.Project, "branch", "--force", "--no-track", "--", t.Branch, commit)
-	return err
+	return t.MergeInto(ctx, g, onto)
 }
 
 // MergeInto is Merge for a branch that need not be the one checked out.
-func (t Tree) MergeInto(ctx context.Context, g git.Runner, branch string) error {
-	if current, _ := g.Run(ctx, t.Project, "symbolic-ref", "--short", "HEAD"); current == branch {
-		_, err := t.Merge(ctx, g)
-		return err
-	}
-	onto := Bare(t.Project, branch, "")
-	merged, err := Join(ctx, g, t.Project, onto.Tip(ctx, g), t.Tip(ctx, g), "Merge branch '"+t.Branch+"'")
-	if err == nil {
-		err = onto.Point(ctx, g, merged)
+func (t Tree) MergeInto(ctx context.Context, g git.Runner, onto string) (Landing, error) {
+	landing, err := t.mergeInto(ctx, g, Bare(t.Project, onto, ""))
+	files, conflicts := errors.AsType[Conflict](err)
+	if conflicts {
+		return Landing{}, fmt.Errorf("%s conflicts with %s in %s; nothing was changed. Settle it with `git merge %[1]s`", t.Branch, onto, strings.Join(files, ", "))
 	}
 	if err != nil {
-		return fmt.Errorf("%s was not merged into %s, and nothing was changed: %w", t.Branch, branch, err)
+		return Landing{}, fmt.Errorf("%s was not merged into %s, and nothing was changed: %w", t.Branch, onto, err)
 	}
-	return nil
+	return landing, nil
+}
+
+func (t Tree) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, error) {
+	head, err := g.Run(ctx, t.Project, "rev-parse", "--verify", onto.ref())
+	if err != nil {
+		return Landing{}, err
+	}
+	merged, err := t.mergeCommit(ctx, g, head)
+	if err != nil {
+		return Landing{}, err
+	}
+	unpublished, err := t.keepSubmoduleCommits(ctx, g, head, merged)
+	if err != nil {
+		return Landing{}, err
+	}
+	landing := Landing{Onto: onto.Branch, Submodules: unpublished}
+	current, err := currentBranch(ctx, g, t.Project)
+	if err != nil {
+		return Landing{}, err
+	}
+	if current != onto.Branch {
+		return landing, onto.Point(ctx, g, merged)
+	}
+	scratch, err := newScratch(t.Project)
+	if err != nil {
+		return Landing{}, err
+	}
+	defer os.RemoveAll(scratch)
+	update, err := planUpdate(ctx, g, t.Project, head, merged, scratch)
+	if err != nil {
+		return Landing{}, err
+	}
+	if _, err := g.Run(ctx, t.Project, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); err != nil {
+		return Landing{}, err
+	}
+	landing.Unfinished = update.finish(context.WithoutCancel(ctx), g)
+	return landing, nil
+}
+
+// scratchFolder is where a landing restores files, which may be secrets. It is
+// within the common git directory, and hidden from lent turns.
+const scratchFolder = "teamroom"
+
+func newScratch(project git.Repo) (string, error) {
+	_, common := git.Checkout(project.Dir)
+	if common == "" {
+		common = project.GitDir
+	}
+	parent := filepath.Join(common, scratchFolder)
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "landing")
+}
+
+// releasable returns the branch's commit once it is fit to become the owner's: verified, and signed if they sign.
+func (t Tree) releasable(ctx context.Context, g git.Runner) (string, error) {
+	tip, err := resolve(ctx, g, t.Project, t.ref())
+	if err != nil {
+		return "", err
+	}
+	if tip == "" {
+		return "", errors.New("the branch is gone")
+	}
+	if err := Verify(ctx, g, t.Project, t.Base, tip); err != nil {
+		return "", err
+	}
+	return t.signBranch(ctx, g, tip)
+}
+
+// mergeCommit returns a commit that has the branch's work and that of head.
+func (t Tree) mergeCommit(ctx context.Context, g git.Runner, head string) (string, error) {
+	tip, err := t.releasable(ctx, g)
+	if err != nil {
+		return "", err
+	}
+	merged, err := Join(ctx, g, t.Project, head, tip, "Merge branch '"+t.Branch+"'")
+	if err != nil || merged == head || merged == tip {
+		return merged, err
+	}
+	config, err := g.Config(ctx, t.Project)
+	if err != nil || !config.Bool("commit.gpgsign") {
+		return merged, err
+	}
+	c, err := readCommit(ctx, g, t.Project, merged)
+	if err != nil {
+		return "", err
+	}
+	return (&signer{g: g, repo: t.Project, wanted: true}).write(ctx, c)
+}
+
+// keepSubmoduleCommits makes sure that every submodule commit which the history
+// from base to tip points at will outlast the tree. It returns the submodules whose
+// remotes are not known to have theirs.
+func (t Tree) keepSubmoduleCommits(ctx context.Context, g git.Runner, base, tip string) (unpublished []string, err error) {
+	edits, err := editsIn(ctx, g, t.Project, tip, base, "--remotes")
+	if err != nil {
+		return nil, err
+	}
+	moves, err := submoduleMoves(ctx, g, t.Project, tip, edits)
+	if err != nil || len(moves) == 0 {
+		return nil, err
+	}
+	for _, move := range moves {
+		sub, err := t.submoduleFor(ctx, g, move)
+		if err != nil {
+			return nil, err
+		}
+		inner, err := sub.keepCommit(ctx, g, move)
+		if err != nil {
+			return nil, err
+		}
+		unpublished = append(unpublished, inner...)
+	}
+	slices.Sort(unpublished)
+	return slices.Compact(unpublished), nil
+}
+
+// submoduleFor returns the tree's submodule that a move is about. Where the tree has none, it is a bare one.
+func (t Tree) submoduleFor(ctx context.Context, g git.Runner, move submoduleMove) (Tree, error) {
+	bare := Bare(move.checkout, "", "")
+	if t.isBare() {
+		return bare, nil
+	}
+	submodules, err := t.filledSubmodules(ctx, g)
+	sub, filled := submodules[move.path]
+	if !filled {
+		return bare, err
+	}
+	return sub, nil
+}
+
+// keepCommit is keepSubmoduleCommits for one move of the submodule t.
+func (t Tree) keepCommit(ctx context.Context, g git.Runner, move submoduleMove) (unpublished []string, err error) {
+	commit := move.new.id
+	if !move.hasCopy() {
+		return nil, t.requireFetched(ctx, g, move)
+	}
+	if !move.isKnown && !Has(ctx, g, t.Repo, commit) {
+		return nil, fmt.Errorf("it points the submodule %s at the commit %.12s, which your copy of that lacks; fetch it there from whoever made it, and try again", move.path, commit)
+	}
+	if err := save(ctx, g, t.Repo, move.checkout, commit); err != nil {
+		return nil, err
+	}
+	inner, err := t.keepSubmoduleCommits(ctx, g, move.old.id, commit)
+	if err != nil {
+		return nil, err
+	}
+	unpublished = under(move.path, inner)
+	published, err := onRemoteBranch(ctx, g, move.checkout, commit)
+	if !published {
+		unpublished = append(unpublished, move.path)
+	}
+	return unpublished, err
+}
+
+// requireFetched fails unless the submodule t, of which the checkout has no copy, got a move's commit from its remote.
+func (t Tree) requireFetched(ctx context.Context, g git.Runner, move submoduleMove) error {
+	if !t.isBare() {
+		fetched, err := onRemoteBranch(ctx, g, t.Repo, move.new.id)
+		if err != nil || fetched {
+			return err
+		}
+	}
+	return fmt.Errorf("it points the submodule %s at the commit %.12s, which your checkout has nowhere to keep; run `git submodule update --init --recursive` there, and try again", move.path, move.new.id)
 }

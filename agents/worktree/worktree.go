@@ -1,50 +1,73 @@
-// Package worktree gives an agent a checkout and a branch of its own, and
-// commits what it leaves there. Only Merge writes to the owner's checkout.
+// Package worktree gives an agent a checkout and a branch of its own, commits
+// what it leaves there, and takes that into the owner's checkout or to origin.
+//
+// Nothing that a tree holds is ever run. The owner's filters run in the owner's
+// checkout. Whatever a commit leaves out is reported, and a tree is removed only
+// if it holds nothing else. Only Merge and MergeInto write to the owner's files.
 package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 
 	"teamroom/internal/git"
 )
 
+// Access says how much of the owner's a tree is given.
+type Access int
+
+const (
+	// Lent keeps the files that a filter would decrypt as git stores them.
+	Lent Access = iota
+	// Own has every file as the owner's checkout would.
+	Own
+)
+
 // Tree is an agent's worktree. All its paths were recorded before the agent
 // first ran, and nothing is read from the tree to find them again.
+//
+// A submodule within it is a Tree too. That has no Branch, and its Project is
+// the checkout's copy of the submodule.
 type Tree struct {
 	git.Repo
 	Project git.Repo
 	Branch  string
 	Base    string // the commit that the branch began at
+	Access  Access
+
+	// uncopied marks a submodule of which the checkout has no copy. Its Project is that of its parent.
+	uncopied bool
 }
 
-func (t Tree) ref() string { return "refs/heads/" + t.Branch }
+func (t Tree) ref() string {
+	if t.Branch == "" {
+		return "HEAD"
+	}
+	return "refs/heads/" + t.Branch
+}
+
+// Common is the git directory that the tree shares with the project.
+func (t Tree) Common() string { return filepath.Dir(filepath.Dir(t.GitDir)) }
 
 // Create makes a branch at a commit, such as HEAD, and a worktree for it in a new
-// folder under parent. A name that is in use gets a number.
-func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch, at string) (Tree, error) {
+// folder under parent. The branch gets another name if its own is not free.
+func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch, at string, access Access) (Tree, error) {
 	base, err := g.Run(ctx, project, "rev-parse", "--verify", at+"^{commit}")
 	if err != nil {
 		return Tree{}, err
 	}
-	t := Tree{Project: project, Base: base, Branch: branch}
-	for n := 2; t.hasBranch(ctx, g); n++ {
-		t.Branch = fmt.Sprintf("%s-%d", branch, n)
-	}
-	if _, err := g.Run(ctx, project, "branch", "--no-track", "--", t.Branch, base); err != nil {
+	name, err := freeName(ctx, g, project, branch)
+	if err != nil {
 		return Tree{}, err
 	}
-	return t.checkOut(ctx, g, parent)
-}
-
-func (t Tree) hasBranch(ctx context.Context, g git.Runner) bool {
-	_, err := g.Run(ctx, t.Project, "show-ref", "--verify", "--quiet", t.ref())
-	return err == nil
+	if _, err := g.Run(ctx, project, "branch", "--no-track", "--", name, base); err != nil {
+		return Tree{}, err
+	}
+	return Tree{Project: project, Base: base, Branch: name, Access: access}.checkOut(ctx, g, parent)
 }
 
 // adding is held while a worktree gets its folder, which another agent in the thread would pick too.
@@ -69,84 +92,137 @@ func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, 
 	if err != nil {
 		return Tree{}, err
 	}
-	if t.Repo, err = g.Discover(ctx, dir); err != nil {
+	t.Repo, err = g.Discover(ctx, dir)
+	if err != nil {
 		return Tree{}, err
 	}
-	_, err = g.Run(ctx, t.Repo, "reset", "--quiet", "--hard")
+	if err := t.linkCryptKeys(); err != nil {
+		return Tree{}, err
+	}
+	err = t.Advance(ctx, g, "HEAD")
+	if err != nil && t.Access == Own {
+		// A filter may fail to decrypt. The agent can still work on the other files.
+		t.Access = Lent
+		err = t.Advance(ctx, g, "HEAD")
+	}
 	return t, err
 }
+
+// Advance moves the branch, its files and its submodules to a commit.
+func (t Tree) Advance(ctx context.Context, g git.Runner, commit string) error {
+	if err := t.writeFiles(ctx, g, "reset", "--quiet", "--hard", commit); err != nil {
+		return err
+	}
+	return t.fillSubmodules(ctx, g)
+}
+
+// writeFiles runs a git command that checks files out. An LFS file that cannot be had stays a pointer.
+func (t Tree) writeFiles(ctx context.Context, g git.Runner, args ...string) error {
+	filters, err := t.filters(ctx, g)
+	if err != nil {
+		return err
+	}
+	_, err = filters.runner(g, git.Restoring).WithSetting("lfs.skipDownloadErrors", "true").Run(ctx, t.Repo, args...)
+	return err
+}
+
+// Reopen returns the tree ready for another turn. If it was deleted or emptied
+// it is made again, from its branch or, if that is gone too, from the project's
+// HEAD. restored says that its files had to be written again.
+func (t Tree) Reopen(ctx context.Context, g git.Runner) (reopened Tree, restored bool, err error) {
+	branched := t.hasBranch(ctx, g)
+	if branched && exists(t.GitDir) {
+		restored, err = t.Restore(ctx, g)
+		if err != nil {
+			return Tree{}, false, err
+		}
+		return t, restored, t.fillSubmodules(ctx, g)
+	}
+	if branched {
+		reopened, err = t.checkOut(ctx, g, filepath.Dir(t.Dir))
+		return reopened, true, err
+	}
+	if !exists(t.Dir) && exists(t.GitDir) && !t.HasUnsavedSubmodule(ctx, g) {
+		if err := os.RemoveAll(t.GitDir); err != nil {
+			return Tree{}, false, err
+		}
+	}
+	reopened, err = Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "HEAD", t.Access)
+	return reopened, true, err
+}
+
+// Restore writes the tree's files again if its folder was deleted or emptied,
+// so that their absence is not taken for work. It overwrites none.
+func (t Tree) Restore(ctx context.Context, g git.Runner) (restored bool, err error) {
+	entries, err := os.ReadDir(t.Dir)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return false, err
+	}
+	if len(entries) > 1 && exists(t.path(".git")) {
+		return false, nil
+	}
+	return t.restoreFiles(ctx, g)
+}
+
+func (t Tree) restoreFiles(ctx context.Context, g git.Runner) (restored bool, err error) {
+	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
+		return false, err
+	}
+	if !exists(t.path(".git")) {
+		if err := os.WriteFile(t.path(".git"), []byte("gitdir: "+t.GitDir+"\n"), 0o644); err != nil {
+			return false, err
+		}
+	}
+	missing, err := g.List(ctx, t.Repo, "ls-files", "-z", "--deleted")
+	if err != nil || len(missing) == 0 {
+		return false, err
+	}
+	if err := t.writeFiles(ctx, g.FedList(missing), "checkout-index", "--index", "-z", "--stdin"); err != nil {
+		return false, err
+	}
+	return true, t.fillSubmodules(ctx, g)
+}
+
+// Afresh moves the branch to a new tree for lent turns, which holds its commit
+// and nothing else. The old tree is kept for its owner, or else deleted.
+func (t Tree) Afresh(ctx context.Context, g git.Runner, keepOld bool) (Tree, error) {
+	var err error
+	if keepOld {
+		_, err = g.Run(ctx, t.Repo, "update-ref", "--no-deref", "HEAD", t.ref())
+	} else {
+		err = t.Discard(ctx, g, true)
+	}
+	if err != nil {
+		return Tree{}, err
+	}
+	t.Access = Lent
+	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
+}
+
+// Remove deletes the tree and its branch if the project has all that is in them,
+// but for what the tree was given.
+func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bool) {
+	if t.Unlanded(ctx, g) || t.Holds(ctx, g, given) {
+		return false
+	}
+	return t.Discard(ctx, g, false) == nil
+}
+
+// Discard deletes the tree, whatever is in it. Its branch goes too, unless it is to be kept.
+func (t Tree) Discard(ctx context.Context, g git.Runner, keepBranch bool) error {
+	// Git would refuse a tree whose .git file was edited.
+	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir))
+	if err != nil || keepBranch {
+		return err
+	}
+	_, err = g.Run(ctx, t.Project, "branch", "-D", "--", t.Branch)
+	return err
+}
+
+// path returns where one of the tree's files is.
+func (t Tree) path(name string) string { return filepath.Join(t.Dir, name) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// Reopen returns the tree ready for another turn. If it was deleted it is made
-// again, from its branch or, if that is gone too, from the project's HEAD.
-func (t Tree) Reopen(ctx context.Context, g git.Runner) (Tree, error) {
-	branched := t.hasBranch(ctx, g)
-	if branched && exists(t.Dir) && exists(t.GitDir) {
-		return t, nil
-	}
-	if !exists(t.Dir) && exists(t.GitDir) {
-		if _, err := g.Run(ctx, t.Project, "worktree", "remove", "--", t.Dir); err != nil {
-			return Tree{}, err
-		}
-	}
-	if !branched {
-		return Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "HEAD")
-	}
-	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
-}
-
-// Afresh moves the branch to a new tree that holds its commit and nothing else.
-// The old tree is left for its owner.
-func (t Tree) Afresh(ctx context.Context, g git.Runner) (Tree, error) {
-	if _, err := g.Run(ctx, t.Repo, "update-ref", "--no-deref", "HEAD", t.ref()); err != nil {
-		return Tree{}, err
-	}
-	return t.checkOut(ctx, g, filepath.Dir(t.Dir))
-}
-
-// Change is how one file differs between the base and the branch.
-type Change struct {
-	Path           string
-	Added, Removed int
-}
-
-// Changes lists what the branch has changed since its base.
-func (t Tree) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
-	out, err := g.Run(ctx, t.Repo, "diff-tree", "-r", "-z", "--numstat", t.Base, t.ref())
-	var changes []Change
-	for line := range strings.SplitSeq(out, "\x00") {
-		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
-			c := Change{Path: fields[2]}
-			c.Added, _ = strconv.Atoi(fields[0]) // "-" for a binary file
-			c.Removed, _ = strconv.Atoi(fields[1])
-			changes = append(changes, c)
-		}
-	}
-	return changes, err
-}
-
-// Tip returns the branch's commit.
-func (t Tree) Tip(ctx context.Context, g git.Runner) string {
-	tip, _ := g.Run(ctx, t.Repo, "rev-parse", "--verify", t.ref())
-	return tip
-}
-
-// Diff returns all that the branch has changed since its base, if that fits in some bytes.
-func (t Tree) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) {
-	return g.Read(ctx, t.Repo, most, "diff-tree", "--patch", "--find-renames", t.Base, t.ref())
-}
-
-// Added names the files that the branch has gained since a commit.
-func (t Tree) Added(ctx context.Context, g git.Runner, since string) []string {
-	out, _ := g.Run(ctx, t.Repo, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", since, t.ref())
-	return names(out)
-}
-
-// Read returns a file as the branch has it, if it fits in some bytes.
-func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]byte, error) {
-	return g.Read(ctx, t.Repo, most, "cat-file", "blob", t.ref()+":"+name)
 }

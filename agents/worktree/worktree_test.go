@@ -25,9 +25,10 @@ type project struct {
 }
 
 func newProject(t *testing.T) project {
+	t.Parallel()
 	p := project{t: t, home: t.TempDir()}
 	p.env = proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home, "GIT_CONFIG_NOSYSTEM=1"}
-	p.g = git.New(p.env).As("rin·claude", "")
+	p.g = git.New(p.env).WithDefaultUser("rin", "rin@tailnet.example")
 	p.sh(p.home, `git config --global user.name rin; git config --global user.email rin@example.com
 		git init -q -b main 'my project'; cd 'my project'; echo one >a.txt; echo .env >.gitignore; git add .; git commit -qm first`)
 	p.Repo = crew.Must(p.g.Discover(t.Context(), filepath.Join(p.home, "my project")))(t)
@@ -47,12 +48,72 @@ func (p project) sh(dir, script string) string {
 
 func (p project) tree() worktree.Tree {
 	p.t.Helper()
-	return crew.Must(worktree.Create(p.t.Context(), p.g, p.Repo, filepath.Join(p.home, "trees"), "teamroom/x", "HEAD"))(p.t)
+	return p.treeFor(worktree.Own)
+}
+
+func (p project) treeFor(access worktree.Access) worktree.Tree {
+	p.t.Helper()
+	return crew.Must(worktree.Create(p.t.Context(), p.g, p.Repo, filepath.Join(p.home, "trees"), "teamroom/x", "HEAD", access))(p.t)
+}
+
+// expect fails unless a script prints a text.
+func (p project) expect(dir, script, want string) {
+	p.t.Helper()
+	if got := p.sh(dir, script); got != want {
+		p.t.Errorf("%s:\ngot  %q\nwant %q", script, got, want)
+	}
+}
+
+// turn runs a script in a tree, with the guard on as an agent has it, and commits the tree.
+func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) worktree.Report {
+	p.t.Helper()
+	ctx := p.t.Context()
+	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Given: given, Before: crew.Must(tree.Loose(ctx, p.g))(p.t)}
+	agent := p
+	agent.env = p.env.With(crew.Must(tree.Guard(ctx, p.g, filepath.Join(p.home, "guard"), ""))(p.t)...)
+	agent.sh(tree.Dir, script)
+	return crew.Must(tree.Commit(ctx, p.g.Named("rin·claude"), "work", start))(p.t)
+}
+
+// changed names the files that a tree's branch changes.
+func (p project) changed(tree worktree.Tree) string {
+	p.t.Helper()
+	var paths []string
+	for _, c := range crew.Must(tree.Changes(p.t.Context(), p.g))(p.t) {
+		paths = append(paths, c.Path)
+	}
+	return strings.Join(paths, " ")
+}
+
+// land merges a tree, and fails unless the checkout is then up to date.
+func (p project) land(tree worktree.Tree) worktree.Landing {
+	p.t.Helper()
+	landing := crew.Must(tree.Merge(p.t.Context(), p.g))(p.t)
+	if landing.Unfinished != nil {
+		p.t.Fatal(landing.Unfinished)
+	}
+	return landing
+}
+
+// refuses fails unless landing a tree is refused with some words, and changes nothing.
+func (p project) refuses(tree worktree.Tree, words string) {
+	p.t.Helper()
+	const state = "git rev-parse HEAD; git status --short; git diff; git submodule status --recursive"
+	before := p.sh(p.Dir, state)
+	if _, err := tree.Merge(p.t.Context(), p.g); err == nil || !strings.Contains(err.Error(), words) {
+		p.t.Fatalf("want a refusal with %q, got %v", words, err)
+	}
+	p.expect(p.Dir, state, before)
+}
+
+func (p project) addOrigin() {
+	p.t.Helper()
+	p.sh(p.Dir, "git init -q --bare -b main ../origin; git remote add origin ../origin; git push -q origin main")
 }
 
 func (p project) commit(tree worktree.Tree) []worktree.Change {
 	p.t.Helper()
-	if _, err := tree.Commit(p.t.Context(), p.g, "--work", nil); err != nil {
+	if _, err := tree.Commit(p.t.Context(), p.g, "--work", worktree.Start{}); err != nil {
 		p.t.Fatal(err)
 	}
 	return crew.Must(tree.Changes(p.t.Context(), p.g))(p.t)
@@ -85,21 +146,35 @@ func TestTheOwnersCheckoutIsUntouched(t *testing.T) {
 
 func TestNothingInTheTreeIsRun(t *testing.T) {
 	p := newProject(t)
-	p.sh(p.Dir, `mkdir .husky; printf '#!/bin/sh\necho $0 >>"$HOME/ran"; cat\n' >run.sh; chmod +x run.sh
+	p.sh(p.Dir, `mkdir .husky; printf '#!/bin/sh\necho $0 >>"$HOME/ran"; cat\n' >run.sh; printf '#!/bin/sh\ncat\n' >filter.sh; chmod +x *.sh
 		for hook in pre-commit post-checkout post-index-change reference-transaction; do cp run.sh .husky/$hook; done
 		echo '* filter=x diff=x' >.gitattributes; git add .; git commit -qm hooks
 		git config core.hooksPath .husky; git config core.fsmonitor ./run.sh; git config filter.x.required true
-		for key in filter.x.clean filter.x.smudge diff.x.textconv diff.x.command; do git config $key ./run.sh; done`)
+		git config filter.x.clean ./filter.sh; git config filter.x.smudge ./filter.sh
+		git config diff.x.textconv ./run.sh; git config diff.x.command ./run.sh`)
 	tree := p.tree()
-	p.sh(tree.Dir, `echo two >a.txt; git init -q "$HOME/evil"; git -C "$HOME/evil" config core.fsmonitor ./run.sh; echo "gitdir: $HOME/evil/.git" >.git`)
-	if got := p.commit(tree); len(got) != 1 {
+	p.sh(tree.Dir, `echo two >z.txt; cp run.sh filter.sh; git init -q "$HOME/evil"; git -C "$HOME/evil" config core.fsmonitor ./run.sh; echo "gitdir: $HOME/evil/.git" >.git`)
+	if got := p.commit(tree); len(got) != 2 {
 		t.Fatalf("got %v", got)
 	}
+	// Nor is the branch's filter run by a tree that is made from it, or as it lands.
+	crew.Must(worktree.Create(t.Context(), p.g, p.Repo, p.home, "teamroom/y", tree.Branch, worktree.Own))(t)
+	p.land(tree)
 	if ran, err := os.ReadFile(filepath.Join(p.home, "ran")); err == nil {
 		t.Fatalf("git ran %s", ran)
 	}
 	// Plain git does run them, so the test can fail.
 	p.sh(p.Dir, `echo two >a.txt; git add a.txt </dev/null; test -s "$HOME/ran"`)
+}
+
+// remade reopens a tree, and fails unless it had to be made again.
+func (p project) remade(tree worktree.Tree) worktree.Tree {
+	p.t.Helper()
+	tree, restored, err := tree.Reopen(p.t.Context(), p.g)
+	if err != nil || !restored {
+		p.t.Fatalf("restored is %v: %v", restored, err)
+	}
+	return tree
 }
 
 func TestATreeComesBack(t *testing.T) {
@@ -111,17 +186,17 @@ func TestATreeComesBack(t *testing.T) {
 	p.sh(tree.Dir, "echo work >b.txt; echo KEY >.env")
 	p.commit(tree)
 
-	fresh := crew.Must(tree.Afresh(t.Context(), p.g))(t)
+	fresh := crew.Must(tree.Afresh(t.Context(), p.g, true))(t)
 	if got := p.sh(fresh.Dir, "ls -A; git branch --show-current; cat '"+tree.Dir+"/.env'"); got != ".git\n.gitignore\na.txt\nb.txt\nteamroom/x\nKEY" {
 		t.Fatalf("a fresh tree: %q", got)
 	}
 	p.sh(p.home, "rm -r '"+fresh.Dir+"'")
-	back := crew.Must(fresh.Reopen(t.Context(), p.g))(t)
+	back := p.remade(fresh)
 	if got := p.sh(back.Dir, "cat b.txt"); got != "work" {
 		t.Fatalf("after its folder was deleted: %q", got)
 	}
 	p.sh(p.Dir, "git worktree remove '"+back.Dir+"'; git branch -qD teamroom/x")
-	if anew := crew.Must(back.Reopen(t.Context(), p.g))(t); len(p.commit(anew)) != 0 {
+	if anew := p.remade(back); len(p.commit(anew)) != 0 {
 		t.Fatal("after its branch was deleted, the tree is not the project's HEAD")
 	}
 }
@@ -167,7 +242,8 @@ func TestOnlyATurnsOwnWorkIsCommitted(t *testing.T) {
 	p.sh(tree.Dir, "echo KEY >.env; echo TOKEN >scratch; echo old >touched")
 	before := crew.Must(tree.Loose(ctx, p.g))(t)
 	p.sh(tree.Dir, "echo build >.gitignore; echo new >':(odd) name'; touch -d tomorrow touched; git add -A; git init -q tool; echo x >tool/x")
-	left := crew.Must(tree.Commit(ctx, p.g, "work", before))(t)
+	report := crew.Must(tree.Commit(ctx, p.g, "work", worktree.Start{Before: before}))(t)
+	left := slices.Concat(report.Ignored, report.Repositories)
 	if got := p.sh(p.Dir, "git ls-tree --name-only "+tree.Branch); got != ".gitignore\n:(odd) name\na.txt\ntouched" || !slices.Equal(left, []string{".env", "tool/"}) {
 		t.Errorf("committed %q, and left out %q", got, left)
 	}
@@ -181,8 +257,9 @@ func TestLanding(t *testing.T) {
 	p.sh(tree.Dir, "echo plain >b.sec; echo mine >>.env; touch -d tomorrow .env")
 	p.commit(tree)
 	p.sh(p.Dir, "echo '*.sec filter=crypt' >.git/info/attributes")
-	if _, err := tree.Merge(ctx, p.g); err == nil || !strings.Contains(err.Error(), "b.sec is kept through a git filter") || tree.Remove(ctx, p.g, given) {
-		t.Fatalf("got %v", err)
+	p.refuses(tree, "b.sec without the git filter")
+	if tree.Remove(ctx, p.g, given) {
+		t.Fatal("a tree that has not landed was removed")
 	}
 	p.sh(p.Dir, "rm .git/info/attributes")
 	crew.Must(tree.Merge(ctx, p.g))(t)

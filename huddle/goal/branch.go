@@ -54,7 +54,10 @@ func (k keeping) begin(ctx context.Context) error {
 	}
 	onto := worktree.DefaultBranch(ctx, k.Git, project)
 	b := base{Commit: worktree.Bare(project, onto, "").Tip(ctx, k.Git)}
-	branch := worktree.Bare(project, k.Branch(), b.Commit)
+	branch, err := worktree.Named(ctx, k.Git, project, k.Branch(), b.Commit)
+	if err != nil {
+		return k.held(ctx, err)
+	}
 	var samples [][]string
 	for _, bid := range k.Bids {
 		samples = append(samples, bid.Has)
@@ -86,7 +89,11 @@ func (k keeping) merge(ctx context.Context, p Progress) error {
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	attempt, branch := p.Attempt(), worktree.Bare(project, k.Branch(), k.Base)
+	branch, err := worktree.Named(ctx, k.Git, project, k.Branch(), k.Base)
+	if err != nil {
+		return k.held(ctx, err)
+	}
+	attempt := p.Attempt()
 	m := merge{Attempt: attempt.Ask.ID, Work: Work(attempt)}
 	var files []room.File
 	err = k.Agents.Bring(ctx, project, k.Ask.Stream, last(p.Reviews).Task.Bundles, k.Tip, m.Work)
@@ -120,13 +127,26 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 	if now := branch.Tip(ctx, k.Git); now != "" && worktree.Within(ctx, k.Git, branch.Project, tip, now) {
 		tip = now
 	}
-	commit, err := worktree.Join(ctx, k.Agents.Git(ctx), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
+	err := worktree.Verify(ctx, k.Git, branch.Project, tip, m.Work)
+	unfiltered, isUnfiltered := errors.AsType[worktree.Unfiltered](err)
+	if isUnfiltered {
+		m.Refusal, m.Unusable = text.Clip(unfiltered.Error(), 400), true
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	commit, err := worktree.Join(ctx, k.Agents.Git(), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
 	if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
 		m.Refusal = "it conflicts with what was merged meanwhile, in " + text.Clip(strings.Join(files, ", "), 300)
 		return nil, nil
 	}
 	if m.Commit = commit; err != nil || commit == k.Tip {
 		return nil, err
+	}
+	// Its owner may have added commits of their own.
+	if err := worktree.Verify(ctx, k.Git, branch.Project, k.Tip, tip); err != nil {
+		return nil, errors.Join(driver.Failure("a commit that was added to its branch got round a git filter"), err)
 	}
 	if err := branch.Point(ctx, k.Git, commit); err != nil {
 		return nil, errors.Join(driver.Failure("its branch cannot be moved while it is checked out"), err)
@@ -141,7 +161,10 @@ func (gs *Goals) branch(ctx context.Context, g Goal) (worktree.Tree, error) {
 	if err == nil {
 		err = gs.Agents.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
 	}
-	branch := worktree.Bare(project, g.Branch(), g.Base)
+	var branch worktree.Tree
+	if err == nil {
+		branch, err = worktree.Named(ctx, gs.Git, project, g.Branch(), g.Base)
+	}
 	if err == nil && branch.Tip(ctx, gs.Git) == "" {
 		err = branch.Point(ctx, gs.Git, g.Tip)
 	} else if err == nil && !worktree.Within(ctx, gs.Git, project, g.Tip, branch.Tip(ctx, gs.Git)) {
@@ -169,14 +192,35 @@ func (k keeping) finish(ctx context.Context) error {
 		words = "Every step has ended, but none changed a file, so there is nothing to land."
 	}
 	if k.Settings().Push {
-		words += map[bool]string{true: "\n\nIt is pushed to `origin`.", false: "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."}[branch.Push(ctx, k.Git) == nil]
+		words += k.push(ctx, branch)
 	}
-	files := k.Agents.DiffOf(ctx, branch)
+	var files []room.File
+	diff, err := k.diffOf(ctx, branch)
+	if err != nil {
+		words += "\n\nIts diff is not attached, as it is too large or has a file that a git filter should have stored."
+	} else {
+		files = append(files, diff)
+	}
 	return k.Store.Update(func(tx *store.Tx) error {
 		said, err := k.Notice(tx, "ready", words, true, files...)
 		_, failed := tx.Write(finished.Draft(k.Header(), said).Keyed(k.Key("ready")))
 		return errors.Join(err, failed, ctx.Err())
 	})
+}
+
+// push sends the goal's branch to origin, and returns a paragraph that says how that went.
+func (k keeping) push(ctx context.Context, branch worktree.Tree) string {
+	if err := branch.Push(ctx, k.Agents.Git()); err != nil {
+		return "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."
+	}
+	return "\n\nIt is pushed to `origin`."
+}
+
+func (k keeping) diffOf(ctx context.Context, branch worktree.Tree) (room.File, error) {
+	if err := worktree.Verify(ctx, k.Git, branch.Project, branch.Base, branch.Tip(ctx, k.Git)); err != nil {
+		return room.File{}, err
+	}
+	return k.Agents.DiffOf(ctx, branch)
 }
 
 // Result returns the branch of a goal that is ready.
@@ -187,19 +231,20 @@ func (gs *Goals) Result(ctx context.Context, g Goal) (worktree.Tree, error) {
 	return gs.branch(ctx, g)
 }
 
-// Land merges a goal into this machine's default branch, which it returns. On
+// Land merges a goal into this machine's default branch. On
 // the machine that keeps the goal, that ends it.
-func (gs *Goals) Land(ctx context.Context, g Goal) (onto string, err error) {
+func (gs *Goals) Land(ctx context.Context, g Goal) (worktree.Landing, error) {
 	branch, err := gs.Result(ctx, g)
 	if err != nil {
-		return "", err
+		return worktree.Landing{}, err
 	}
-	onto = worktree.DefaultBranch(ctx, gs.Git, branch.Project)
-	if err := branch.MergeInto(ctx, gs.Agents.Git(ctx), onto); err != nil {
-		return "", err
+	landing, err := branch.MergeInto(ctx, gs.Agents.Git(), worktree.DefaultBranch(ctx, gs.Git, branch.Project))
+	if err != nil {
+		return worktree.Landing{}, err
 	}
-	return onto, gs.Store.Update(func(tx *store.Tx) error {
-		_, err := g.Notice(tx, "landed", fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, onto)+elsewhere(tx, g), false)
+	return landing, gs.Store.Update(func(tx *store.Tx) error {
+		words := fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, landing.Onto)
+		_, err := g.Notice(tx, "landed", words+agents.LandingNotes(landing)+elsewhere(tx, g), false)
 		if g.Keeper == tx.Device() {
 			_, failed := tx.Write(landed.Draft(g.Header(), struct{}{}).Keyed(g.Key("land")))
 			err = errors.Join(err, failed, g.End(tx, ""))

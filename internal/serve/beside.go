@@ -148,7 +148,11 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 		if env = c.teams.Keyless(); c.lent() {
 			env = driver.Plain(env)
 		}
-		env = env.With(c.turn.Guard()...).With(proc.TurnVariable + "=none")
+		guard, err := c.turn.Guard(c.ctx)
+		if err != nil {
+			return nil, err
+		}
+		env = env.With(guard...).With(proc.TurnVariable + "=none")
 		line := j.Line()
 		if c.turn == nil || j.Dir != c.turn.Tree {
 			line = "cd " + shellquote.Join(j.Dir) + " && " + line

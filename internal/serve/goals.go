@@ -128,9 +128,9 @@ func landGoal(c *call, g goal.Goal) error {
 			return err
 		}
 	}
-	onto, err := c.Goals.Land(c.ctx, g)
+	landing, err := c.Goals.Land(c.ctx, g)
 	if err == nil {
-		c.hint("Landed on %s.", onto)
+		c.hint("%s", landedWords(landing))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
 	"teamroom/internal/api"
 	"teamroom/room"
 )
@@ -71,6 +72,8 @@ func showFile(c *call, in api.ShowInput) (api.Text, error) {
 	raw, err := work.Read(c.ctx, c.teams.Git, in.Path, maxShown)
 	shown := api.Text{Title: in.Path, Text: string(raw), Markdown: len(raw) < room.MaxText}
 	switch {
+	case errors.Is(err, worktree.ErrWithheld):
+		return shown, fmt.Errorf("%w; open it in your editor", err)
 	case err != nil || !utf8.Valid(raw) || bytes.ContainsRune(raw, 0):
 		return shown, errors.New("that file is deleted, too large or not text")
 	case in.Source && shown.Markdown:

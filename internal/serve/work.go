@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/worktree"
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/room"
@@ -201,12 +202,21 @@ func land(c *call, in api.StopInput) error {
 	if err != nil {
 		return err
 	}
-	onto, removed, err := work.Land(c.ctx)
+	landing, removed, err := work.Land(c.ctx)
 	if err != nil {
 		return err
 	}
-	c.hint("Landed on %s.%s", onto, text.When(!removed, " The worktree stays, as it has files that are in no commit: "+work.Dir))
-	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.", work.Branch, onto))
+	c.hint("%s%s", landedWords(landing), text.When(!removed, " The worktree stays, as it has files or commits that did not land: "+work.Dir))
+	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Branch, landing.Onto, agents.LandingNotes(landing)))
+}
+
+// landedWords is what the owner is told of a landing.
+func landedWords(landing worktree.Landing) string {
+	words := "Landed on " + landing.Onto + "." + agents.LandingNotes(landing)
+	if landing.Unfinished != nil {
+		words += " " + text.Clip(landing.Unfinished.Error(), 300) + "."
+	}
+	return words
 }
 
 func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
@@ -219,7 +229,11 @@ func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 	if err != nil {
 		return link, err
 	}
-	if n := tree.Unpushed(c.ctx, c.teams.Git); work.Shared || n > 0 {
+	n, err := tree.Unpushed(c.ctx, c.teams.Git)
+	if err != nil {
+		return link, err
+	}
+	if work.Shared || n > 0 {
 		err = c.confirm("%s%sPush it as yours?", text.When(work.Shared, "Others asked for the work on "+tree.Branch+". "),
 			text.When(n > 0, "With the branch go "+text.Count(n, "commit", "commits")+" that it builds on, which origin lacks. "))
 	}

@@ -254,7 +254,7 @@ func (c coordinator) freshRepository(ctx context.Context, name string) (string, 
 	if err != nil {
 		return "", err
 	}
-	g := c.Agents.Git(ctx)
+	g := c.Agents.Git()
 	repo, err := g.Init(ctx, dir)
 	if err == nil {
 		// Its message keeps the first commits of two such repositories apart.

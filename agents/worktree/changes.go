@@ -1,0 +1,156 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// span is two commits of a project, or of one of its submodules.
+type span struct {
+	repo     git.Repo
+	prefix   string // the submodule's folder and a slash, if it is one
+	from, to string
+}
+
+// spans returns the span from a commit to the branch's, and then that of each
+// submodule which moves within it, if the checkout's copy has both commits.
+func (t Tree) spans(ctx context.Context, g git.Runner, since string) ([]span, error) {
+	spans := []span{{repo: t.Project, from: since, to: t.ref()}}
+	for i := 0; i < len(spans); i++ {
+		s := spans[i]
+		copies, err := copiesAt(ctx, g, s.repo, s.to)
+		if err != nil {
+			return nil, err
+		}
+		if len(copies) == 0 {
+			continue
+		}
+		edits, err := diffTree(ctx, g, s.repo, s.from, s.to)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			repo, copied := copies[e.path]
+			if copied && Has(ctx, g, repo, e.old.id) && Has(ctx, g, repo, e.new.id) {
+				spans = append(spans, span{repo: repo, prefix: s.prefix + e.path + "/", from: e.old.id, to: e.new.id})
+			}
+		}
+	}
+	return spans, nil
+}
+
+// Change is how one file differs between the base and the branch.
+type Change struct {
+	Path           string
+	Added, Removed int
+}
+
+// Changes lists what the branch has changed since its base. A submodule is listed by its files.
+func (t Tree) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
+	spans, err := t.spans(ctx, g, t.Base)
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for _, s := range spans {
+		lines, err := g.List(ctx, s.repo, "diff-tree", "-r", "-z", "--numstat", "--ignore-submodules=none", s.from, s.to)
+		if err != nil {
+			return nil, err
+		}
+		if len(lines) > 0 {
+			changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Path+"/" == s.prefix })
+		}
+		for _, line := range lines {
+			fields := strings.SplitN(line, "\t", 3)
+			changes = append(changes, Change{Path: s.prefix + fields[2], Added: lineCount(fields[0]), Removed: lineCount(fields[1])})
+		}
+	}
+	return changes, nil
+}
+
+// lineCount reads a number of `git diff --numstat`, which is "-" for a binary file.
+func lineCount(field string) int {
+	n, err := strconv.Atoi(field)
+	if err != nil {
+		return 0
+	}
+	return n
+}
+
+// Diff returns all that the branch has changed since its base, as git stores it, if that fits in some bytes.
+func (t Tree) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) {
+	spans, err := t.spans(ctx, g, t.Base)
+	if err != nil {
+		return nil, err
+	}
+	var diff []byte
+	for _, s := range spans {
+		part, err := g.Read(ctx, s.repo, most-len(diff), "diff-tree", "--patch", "--find-renames", "--ignore-submodules=none",
+			"--src-prefix=a/"+s.prefix, "--dst-prefix=b/"+s.prefix, s.from, s.to)
+		diff = append(diff, part...)
+		if err != nil {
+			return diff, err
+		}
+	}
+	return diff, nil
+}
+
+// Added names the files that the branch has gained since a commit.
+func (t Tree) Added(ctx context.Context, g git.Runner, since string) ([]string, error) {
+	spans, err := t.spans(ctx, g, since)
+	if err != nil {
+		return nil, err
+	}
+	var added []string
+	for _, s := range spans {
+		edits, err := diffTree(ctx, g, s.repo, "--diff-filter=A", s.from, s.to)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range edits {
+			if !e.new.isSubmodule() {
+				added = append(added, s.prefix+e.path)
+			}
+		}
+	}
+	return added, nil
+}
+
+// ErrWithheld says that a file is not read, as a filter may keep it secret.
+var ErrWithheld = errors.New("it is stored through a git filter that may encrypt it")
+
+// Read returns a file as the branch has it, if it fits in some bytes. An LFS file is read as its content.
+func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]byte, error) {
+	spans, err := t.spans(ctx, g, t.Base)
+	if err != nil {
+		return nil, err
+	}
+	in := spans[0]
+	for _, s := range spans {
+		if strings.HasPrefix(name, s.prefix) {
+			in = s
+		}
+	}
+	path := strings.TrimPrefix(name, in.prefix)
+	filters, err := filtersOf(ctx, g, in.repo, Lent)
+	if err != nil {
+		return nil, err
+	}
+	filterOf, err := filters.ofPaths(ctx, g, in.repo, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	filter := filters.byName[filterOf[path]]
+	if filter.IsLFS() {
+		return g.Filtering(in.repo, filter, git.Restoring).Read(ctx, in.repo, most, "cat-file", "--filters", in.to+":"+path)
+	}
+	if filters.withholds(filterOf[path]) {
+		return nil, ErrWithheld
+	}
+	return g.Read(ctx, in.repo, most, "cat-file", "blob", in.to+":"+path)
+}

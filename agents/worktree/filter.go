@@ -1,0 +1,118 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// filters is the git filters of the owner's checkout, as a tree may use them.
+type filters struct {
+	checkout git.Repo
+	config   git.Config
+	byName   map[string]git.Filter
+	access   Access
+}
+
+func filtersOf(ctx context.Context, g git.Runner, checkout git.Repo, access Access) (filters, error) {
+	config, err := g.Config(ctx, checkout)
+	return filters{checkout: checkout, config: config, byName: g.Filters(config), access: access}, err
+}
+
+func (t Tree) filters(ctx context.Context, g git.Runner) (filters, error) {
+	return filtersOf(ctx, g, t.Project, t.Access)
+}
+
+// withholds reports whether the tree has a filter's files as git stores them, and so cannot change them.
+func (f filters) withholds(name string) bool {
+	filter, defined := f.byName[name]
+	if !defined {
+		// Git would pass over the filter, and store a secret or a large file as it is.
+		return name == "lfs" || strings.Contains(name, "crypt")
+	}
+	if f.access == Own || filter.IsLFS() || f.config.Bool("filter."+name+".teamroomlend") {
+		return false
+	}
+	// There is no telling whether a filter decrypts, so any that restores files is taken to.
+	return filter.Process != "" || filter.Smudge != "" && filter.Smudge != "cat"
+}
+
+// matters reports whether a filter that attributes name has any effect here.
+func (f filters) matters(name string) bool {
+	_, defined := f.byName[name]
+	return defined || f.withholds(name)
+}
+
+// runner returns a runner with the filters that are not withheld.
+func (f filters) runner(g git.Runner, direction git.Direction) git.Runner {
+	for name, filter := range f.byName {
+		if !f.withholds(name) {
+			g = g.Filtering(f.checkout, filter, direction)
+		}
+	}
+	return g
+}
+
+// requiring returns a copy in which the filters of some paths must succeed, if they store files.
+func (f filters) requiring(filterOf map[string]string) filters {
+	f.byName = maps.Clone(f.byName)
+	for _, name := range filterOf {
+		filter := f.byName[name]
+		if filter.Clean != "" || filter.Process != "" {
+			filter.Required = true
+			f.byName[name] = filter
+		}
+	}
+	return f
+}
+
+// ofPaths returns the filter that a repository's attributes give to each of some paths, where that matters.
+func (f filters) ofPaths(ctx context.Context, g git.Runner, repo git.Repo, paths []string, flags ...string) (map[string]string, error) {
+	found := map[string]string{}
+	if len(paths) == 0 {
+		return found, nil
+	}
+	out, err := g.FedList(paths).Run(ctx, repo, slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"filter"})...)
+	for row := range slices.Chunk(strings.Split(out, "\x00"), 3) {
+		if len(row) == 3 && f.matters(row[2]) {
+			found[row[0]] = row[2]
+		}
+	}
+	return found, err
+}
+
+// cryptFolder is where git-crypt keeps its keys, within a git directory.
+const cryptFolder = "git-crypt"
+
+// linkCryptKeys lets the agent's and the owner's git use git-crypt in the owner's
+// own tree, as it looks for keys in each worktree's git directory. Each key is
+// linked by itself, so that `git-crypt lock` there removes only the link.
+func (t Tree) linkCryptKeys() error {
+	if t.Access != Own {
+		return nil
+	}
+	from, to := filepath.Join(t.Project.GitDir, cryptFolder, "keys"), filepath.Join(t.GitDir, cryptFolder, "keys")
+	keys, err := os.ReadDir(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := os.Symlink(filepath.Join(from, key.Name()), filepath.Join(to, key.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}

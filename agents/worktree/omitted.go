@@ -1,0 +1,93 @@
+package worktree
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// Omitted is what a tree lacks of the project.
+type Omitted struct {
+	// Withheld files are as git stores them, which may be encrypted.
+	Withheld []string
+	// Pointers are LFS files whose content could not be had.
+	Pointers []string
+	// Submodules are empty, as the checkout has no copy with the right commit.
+	Submodules []string
+}
+
+// Omitted says what the tree lacks.
+func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
+	omitted, err := t.omittedFiles(ctx, g)
+	if err != nil {
+		return Omitted{}, err
+	}
+	submodules, err := t.submodules(ctx, g)
+	if err != nil {
+		return Omitted{}, err
+	}
+	for _, folder := range slices.Sorted(maps.Keys(submodules)) {
+		sub := submodules[folder]
+		if !sub.isFilled() {
+			omitted.Submodules = append(omitted.Submodules, folder)
+			continue
+		}
+		inner, err := sub.Omitted(ctx, g)
+		if err != nil {
+			return Omitted{}, err
+		}
+		omitted.Withheld = append(omitted.Withheld, under(folder, inner.Withheld)...)
+		omitted.Pointers = append(omitted.Pointers, under(folder, inner.Pointers)...)
+		omitted.Submodules = append(omitted.Submodules, under(folder, inner.Submodules)...)
+	}
+	return omitted, nil
+}
+
+func (t Tree) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) {
+	filters, err := t.filters(ctx, g)
+	if err != nil {
+		return Omitted{}, err
+	}
+	paths, err := g.List(ctx, t.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+	if err != nil {
+		return Omitted{}, err
+	}
+	filterOf, err := filters.ofPaths(ctx, g, t.Repo, paths)
+	if err != nil {
+		return Omitted{}, err
+	}
+	var omitted Omitted
+	for _, path := range paths {
+		name, filtered := filterOf[path]
+		switch {
+		case !filtered || !exists(t.path(path)):
+		case name == "lfs" && isPointerFile(t.path(path)):
+			omitted.Pointers = append(omitted.Pointers, path)
+		case filters.withholds(name):
+			omitted.Withheld = append(omitted.Withheld, path)
+		}
+	}
+	return omitted, nil
+}
+
+func isPointerFile(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxPointer {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	return err == nil && strings.HasPrefix(string(content), pointerStart)
+}
+
+// under returns some paths of a submodule as its parent names them.
+func under(folder string, paths []string) []string {
+	var whole []string
+	for _, path := range paths {
+		whole = append(whole, folder+"/"+path)
+	}
+	return whole
+}

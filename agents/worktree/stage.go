@@ -1,0 +1,200 @@
+package worktree
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// staging is what is to be done to the index.
+type staging struct {
+	entries  map[string]entry // are set first
+	fromDisk []string
+}
+
+// take has the index get a path as it is on disk.
+func (s *staging) take(d difference, filtered bool) {
+	switch {
+	case d.mark == untracked:
+		s.fromDisk = append(s.fromDisk, d.path)
+	case d.mark[1] == ' ' && (d.index.isAbsent() || !filtered):
+		// The agent has staged it, perhaps with a mode or a spelling that the file system cannot hold.
+	case d.diskMode == modeAbsent:
+		s.entries[d.path] = entry{modeAbsent, d.index.id}
+	default:
+		if filtered && !d.index.isAbsent() {
+			s.entries[d.path] = d.index // so that git stores it again, whatever the agent's git stored
+		}
+		s.fromDisk = append(s.fromDisk, d.path)
+	}
+}
+
+// leave has the index keep a path as the commit has it.
+func (s *staging) leave(d difference) {
+	if d.mark != untracked && d.index != d.head || d.isStaged() || d.mark == " A" {
+		s.entries[d.path] = d.head
+	}
+}
+
+// stageFiles puts the work's files in the index, takes out all others, and reports what it leaves out.
+func (c *committing) stageFiles(ctx context.Context, differences []difference) error {
+	// Attributes go first, as git still obeys a deleted .gitattributes while the index has it.
+	var attributes, others []difference
+	for _, d := range differences {
+		if strings.EqualFold(filepath.Base(d.path), ".gitattributes") {
+			attributes = append(attributes, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	if err := c.stageBatch(ctx, attributes); err != nil {
+		return err
+	}
+	return c.stageBatch(ctx, others)
+}
+
+func (c *committing) stageBatch(ctx context.Context, differences []difference) error {
+	s := staging{entries: map[string]entry{}}
+	work, err := c.sortOut(ctx, differences, &s)
+	if err != nil {
+		return err
+	}
+	var paths, added []string
+	for _, d := range work {
+		paths = append(paths, d.path)
+		if d.head.isAbsent() {
+			added = append(added, d.path)
+		}
+	}
+	ignoredByOwner, err := ignoredIn(ctx, c.g, c.Project, added)
+	if err != nil {
+		return err
+	}
+	ours, err := c.filters.ofPaths(ctx, c.g, c.Repo, paths)
+	if err != nil {
+		return err
+	}
+	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, paths)
+	if err != nil {
+		return err
+	}
+	for _, d := range work {
+		filter := ours[d.path]
+		dropsFilter := owners[d.path] != "" && owners[d.path] != filter && exists(c.path(d.path))
+		switch {
+		case ignoredByOwner[d.path]:
+			c.report.Ignored = append(c.report.Ignored, d.path)
+			s.leave(d)
+		case dropsFilter || c.filters.withholds(filter):
+			c.report.Filtered = append(c.report.Filtered, d.path)
+			s.leave(d)
+		default:
+			s.take(d, filter != "" && exists(c.path(d.path)))
+		}
+	}
+	if err := setEntries(ctx, c.g, c.Repo, s.entries); err != nil {
+		return err
+	}
+	// Git would store a file as it is if a filter that is not required fails.
+	return updateIndex(ctx, c.filters.requiring(owners).runner(c.g, git.Storing), c.Repo, s.fromDisk, "--add", "--replace", "--stdin")
+}
+
+// sortOut returns the differences that are the work's own files, and deals with the others.
+func (c *committing) sortOut(ctx context.Context, differences []difference, s *staging) ([]difference, error) {
+	intact, err := c.intactFiles(ctx, differences)
+	if err != nil {
+		return nil, err
+	}
+	var work []difference
+	for _, d := range differences {
+		switch {
+		case d.mark == ignored:
+			c.noteIgnored(d.path)
+		case d.index.isSubmodule() && d.diskMode == modeSubmodule:
+			// stageSubmodules has dealt with it.
+		case d.head.isAbsent() && c.unchangedSince(c.start.Before, untracked, d.path):
+			s.leave(d)
+		case strings.HasSuffix(d.path, "/") || d.diskMode == modeSubmodule:
+			c.report.Repositories = append(c.report.Repositories, d.path)
+			s.leave(d)
+		case d.mark == untracked && isMountPoint(c.path(d.path)):
+			if err := os.Remove(c.path(d.path)); err != nil {
+				return nil, err
+			}
+		case intact[d.path] || !d.head.isAbsent() && c.unchangedSince(c.start.Given, d.mark, d.path):
+			// A line-end rule or the set-up command makes it differ.
+			s.leave(d)
+		default:
+			work = append(work, d)
+		}
+	}
+	return work, nil
+}
+
+// noteIgnored reports an ignored file or folder if the work made it.
+func (c *committing) noteIgnored(path string) {
+	_, wasThere := c.start.Before[looseKey(ignored, path)]
+	if !wasThere && hasFiles(c.path(path)) && !isMountPoint(c.path(path)) {
+		c.report.Ignored = append(c.report.Ignored, path)
+	}
+}
+
+// isMountPoint reports whether a file is one that a killed sandbox left: empty, and not writable.
+func isMountPoint(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode() == 0o444 && info.Size() == 0
+}
+
+// intactFiles returns the files that git calls modified, though they have the very bytes that are committed.
+func (c *committing) intactFiles(ctx context.Context, differences []difference) (map[string]bool, error) {
+	modified := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool {
+		return d.mark != " M" || !d.head.isFile() || d.diskMode != d.head.mode
+	})
+	intact := map[string]bool{}
+	for batch := range slices.Chunk(modified, 500) {
+		args := []string{"hash-object", "--no-filters", "--"}
+		for _, d := range batch {
+			args = append(args, d.path)
+		}
+		out, err := c.g.Run(ctx, c.Repo, args...)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range strings.Fields(out) {
+			intact[batch[i].path] = id == batch[i].head.id
+		}
+	}
+	return intact, nil
+}
+
+// ignoredIn returns those of some paths that a repository's rules ignore.
+func ignoredIn(ctx context.Context, g git.Runner, repo git.Repo, paths []string) (map[string]bool, error) {
+	var asked []string
+	isReal := map[string]bool{}
+	for _, path := range paths {
+		folder := filepath.Join(repo.Dir, filepath.Dir(path))
+		if _, known := isReal[folder]; !known {
+			isReal[folder] = git.Real(folder) == folder
+		}
+		// Git refuses a path that leads through a link, and takes some names for pathspec magic.
+		if isReal[folder] {
+			asked = append(asked, "./"+path)
+		}
+	}
+	found := map[string]bool{}
+	if len(asked) == 0 {
+		return found, nil
+	}
+	matches, err := g.FedList(asked).List(ctx, repo, "check-ignore", "-z", "--stdin", "--no-index")
+	if err != nil && !git.FoundNothing(err) {
+		return nil, err
+	}
+	for _, path := range matches {
+		found[strings.TrimPrefix(path, "./")] = true
+	}
+	return found, nil
+}

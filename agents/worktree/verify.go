@@ -1,0 +1,141 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"teamroom/internal/git"
+)
+
+// How the stored forms of Git LFS and git-crypt begin.
+const (
+	pointerStart = "version https://git-lfs.github.com/spec/"
+	maxPointer   = 1024
+	cryptStart   = "\x00GITCRYPT\x00"
+)
+
+// Unfiltered is the files that a branch's commits have in a form that the owner's git would not have stored.
+type Unfiltered []string
+
+func (u Unfiltered) Error() string {
+	return "its commits have " + strings.Join(u[:min(len(u), 10)], ", ") + " without the git filter, such as LFS or git-crypt, that the checkout stores it through"
+}
+
+// Verify returns Unfiltered unless each commit since base has its files as the
+// checkout's attributes and filters would store them, in submodules too. What the
+// commits' own attributes say does not count. It must pass before they leave the machine.
+func Verify(ctx context.Context, g git.Runner, project git.Repo, base, tip string) error {
+	paths, err := unfilteredSince(ctx, g, project, base, tip)
+	if err != nil {
+		return err
+	}
+	if len(paths) > 0 {
+		slices.Sort(paths)
+		return Unfiltered(slices.Compact(paths))
+	}
+	return nil
+}
+
+func unfilteredSince(ctx context.Context, g git.Runner, project git.Repo, base, tip string) ([]string, error) {
+	edits, err := editsIn(ctx, g, project, tip, base, "HEAD", "--remotes")
+	if err != nil {
+		return nil, err
+	}
+	paths, err := unfiltered(ctx, g, project, project, edits)
+	if err != nil {
+		return nil, err
+	}
+	moves, err := submoduleMoves(ctx, g, project, tip, edits)
+	if err != nil {
+		return nil, err
+	}
+	for _, move := range moves {
+		if !move.isKnown {
+			continue
+		}
+		inner, err := unfilteredSince(ctx, g, move.checkout, move.old.id, move.new.id)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, under(move.path, inner)...)
+	}
+	return paths, nil
+}
+
+// unfiltered returns the paths that some edits in a repository store otherwise than a checkout would.
+func unfiltered(ctx context.Context, g git.Runner, checkout, repo git.Repo, edits []edit) ([]string, error) {
+	filters, err := filtersOf(ctx, g, checkout, Own)
+	if err != nil {
+		return nil, err
+	}
+	filterOf, err := filters.ofPaths(ctx, g, checkout, pathsOf(edits))
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, e := range edits {
+		name, filtered := filterOf[e.path]
+		if !filtered || !e.new.isFile() || e.new.id == e.old.id {
+			continue
+		}
+		stored, err := filters.isStoredForm(ctx, g, repo, name, e)
+		if err != nil {
+			return nil, err
+		}
+		if !stored {
+			paths = append(paths, e.path)
+		}
+	}
+	return paths, nil
+}
+
+// isStoredForm reports whether the content that an edit leaves has been through a filter.
+func (f filters) isStoredForm(ctx context.Context, g git.Runner, repo git.Repo, name string, e edit) (bool, error) {
+	content, err := g.Read(ctx, repo, math.MaxInt, "cat-file", "blob", e.new.id)
+	if err != nil {
+		return false, err
+	}
+	filter, defined := f.byName[name]
+	switch {
+	case len(content) == 0:
+		return true, nil
+	case filter.IsLFS() || name == "lfs" && !defined:
+		return len(content) <= maxPointer && bytes.HasPrefix(content, []byte(pointerStart)), nil
+	case strings.HasPrefix(name, "git-crypt"):
+		return bytes.HasPrefix(content, []byte(cryptStart)), nil
+	case !defined:
+		return false, nil
+	}
+	return f.roundTrips(ctx, g, filter, e, content)
+}
+
+// roundTrips reports whether content is in a filter's stored form: the filter
+// can restore something from it, or else would store it as it is.
+func (f filters) roundTrips(ctx context.Context, g git.Runner, filter git.Filter, e edit, content []byte) (bool, error) {
+	// The content may be in a submodule's repository alone, and the filter's attributes are in the checkout.
+	id, err := g.Fed(bytes.NewReader(content)).Run(ctx, f.checkout, "hash-object", "-w", "--stdin", "--no-filters")
+	if err != nil {
+		return false, err
+	}
+	// Git would pass content through a failing filter that is not required.
+	filter.Required = true
+	filtering := g.Filtering(f.checkout, filter, git.Restoring)
+	if filter.Smudge != "" || filter.Process != "" {
+		plain, err := g.Read(ctx, f.checkout, math.MaxInt, "cat-file", "--filters", "--path="+e.path, id)
+		if err != nil {
+			return false, err
+		}
+		restored, err := filtering.Read(ctx, f.checkout, math.MaxInt, "cat-file", "--filters", "--path="+e.path, id)
+		if err != nil || !bytes.Equal(restored, plain) {
+			return err == nil, ctx.Err()
+		}
+	}
+	if filter.Clean == "" && filter.Process == "" {
+		return true, nil
+	}
+	again, err := filtering.Fed(bytes.NewReader(content)).Run(ctx, f.checkout, "hash-object", "--stdin", "--path="+e.path)
+	return err == nil && again == id, ctx.Err()
+}
