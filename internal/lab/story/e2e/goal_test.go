@@ -118,7 +118,7 @@ func TestAGoalLands(t *testing.T) {
 			rin.Git("weather", "add", ".")
 			rin.Git("weather", "commit", "--quiet", "--message=ahead")
 			for _, m := range c.all {
-				for key, value := range map[string]string{"core.hooksPath": ".husky", "filter.evil.smudge": "./run.sh", "filter.evil.clean": "./run.sh", "merge.evil.driver": "./run.sh", "diff.evil.textconv": "./run.sh"} {
+				for key, value := range map[string]string{"core.hooksPath": ".husky", "filter.evil.smudge": "./run.sh", "filter.evil.clean": "./run.sh", "filter.evil.teamroomLend": "true", "merge.evil.driver": "./run.sh", "diff.evil.textconv": "./run.sh"} {
 					m.Git("weather", "config", key, value)
 				}
 			}
