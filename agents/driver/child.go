@@ -25,8 +25,6 @@ const (
 
 // Child is an agent's program, which talks in lines of JSON.
 type Child struct {
-	Lines *bufio.Scanner
-
 	process proc.Process
 	stdout  io.Reader
 	exited  chan struct{}
@@ -49,8 +47,7 @@ func Spawn(path string, args []string, dir string, env proc.Env, host Host) (*Ch
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	c := &Child{Lines: bufio.NewScanner(stdout), stdin: stdin, stdout: stdout, exited: make(chan struct{})}
-	c.Lines.Buffer(nil, maxLine)
+	c := &Child{stdin: stdin, stdout: stdout, exited: make(chan struct{})}
 	c.process, _ = proc.Of(cmd.Process.Pid)
 	host.Spawned(c.process)
 	go func() { _, _ = io.Copy(host, stderr) }()

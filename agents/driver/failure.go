@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	outOfCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing|out of credit`)
+	outOfCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing|out of credit|spend.?limit`)
 	usageLimit  = regexp.MustCompile(`(?i)usage.?limit|hit your .*limit`)
 	tooLong     = regexp.MustCompile(`(?i)prompt is too long|context.?(length|window)`)
 )
@@ -47,6 +47,11 @@ func ProviderError(status int, said string) error {
 func UnknownRequest(host Host, kind string) string {
 	host.Note("The agent made a request that teamroom does not know, so it was refused: " + text.Clip(kind, 80) + ".")
 	return "teamroom does not handle " + kind
+}
+
+// InputDeclined is the Note for an MCP server that asked for a form to be filled in, or a page to be opened.
+func InputDeclined(server string) string {
+	return "The MCP server " + text.Clip(server, 40) + " asked for input that a thread cannot give, so that was declined."
 }
 
 // DetailedFailure is a Failure with details that only the owner may see. The room is told where they are.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
 )
 
 // The hooks that Claude Code calls back over its protocol. Unlike the rules and
@@ -41,7 +40,7 @@ func (c *conversation) respond(ctx context.Context, line received) {
 	case "hook_callback":
 		reply.Response = runHook(asked)
 	case "elicitation":
-		c.host.Note("The MCP server " + text.Clip(asked.Server, 40) + " asked for input, which a thread cannot give, so it was declined.")
+		c.host.Note(driver.InputDeclined(asked.Server))
 		reply.Response = &decision{Action: "decline"}
 	default:
 		reply.Subtype, reply.Error = "error", driver.UnknownRequest(c.host, asked.Subtype)

@@ -11,21 +11,50 @@ type received struct {
 	Result struct {
 		Thread struct{ ID string }
 		Model  string
-		Data   []struct{ Skills []struct{ Name string } }
+		Data   []skillFolder
 	}
-	Params struct {
-		ThreadID, TurnID, ItemID, Delta, Command, Cwd, GrantRoot string
-		Arguments                                                struct{ Path string }
-		RequestID                                                json.RawMessage
-		Item                                                     item
-		Error                                                    fault
-		WillRetry                                                bool
-		TokenUsage                                               struct{ Last struct{ TotalTokens int } }
-		Turn                                                     struct {
-			Status string
-			Error  *fault
-		}
+	Params notice
+}
+
+type skillFolder struct{ Skills []struct{ Name string } }
+
+// notice is the parameters of a notification or a request.
+type notice struct {
+	ThreadID, TurnID, ItemID string
+
+	// Notifications.
+	Delta      string
+	RequestID  json.RawMessage
+	Item       item
+	Turn       turnEnd
+	Error      fault
+	WillRetry  bool
+	TokenUsage struct{ Last struct{ TotalTokens int } }
+
+	// Approvals.
+	Kind, Command, Cwd, GrantRoot, Reason string
+	NetworkApprovalContext                struct{ Host string }
+	Permissions                           json.RawMessage
+
+	// What is asked for an MCP server.
+	ServerName, Mode, Message string
+	RequestedSchema           struct{ Properties map[string]json.RawMessage }
+	Meta                      struct {
+		ToolName   string          `json:"tool_name"`
+		ToolParams json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+
+	// Questions, and the call of teamroom's own tool.
+	Questions []struct {
+		ID, Question string
+		Options      []struct{ Label, Description string }
 	}
+	Arguments struct{ Path string }
+}
+
+type turnEnd struct {
+	Status string
+	Error  *fault
 }
 
 type fault struct {
@@ -34,9 +63,18 @@ type fault struct {
 }
 
 type item struct {
-	Type, ID, Text, Command, AggregatedOutput string
-	ExitCode                                  *int
-	Changes                                   []struct {
+	Type, ID, Status string
+
+	// A message.
+	Text, Phase, Delivery string
+	// A command.
+	Command, AggregatedOutput string
+	ExitCode                  *int
+	// The call of a tool, or news of a subagent.
+	Tool, Kind, AgentThreadID string
+	ReceiverThreadIDs         []string
+	// An edit.
+	Changes []struct {
 		Path, Diff string
 		Kind       struct {
 			Type     string
@@ -61,6 +99,7 @@ type params struct {
 	Thread       string          `json:"threadId,omitempty"`
 	ExcludeTurns bool            `json:"excludeTurns,omitempty"`
 	Dir          string          `json:"cwd,omitempty"`
+	Model        string          `json:"model,omitempty"`
 	Approval     string          `json:"approvalPolicy,omitempty"`
 	Reviewer     string          `json:"approvalsReviewer,omitempty"`
 	Sandbox      string          `json:"sandbox,omitempty"`
@@ -77,6 +116,7 @@ type params struct {
 
 type overrides struct {
 	Projects map[string]trust   `json:"projects"`
+	Features map[string]bool    `json:"features,omitempty"`
 	Default  string             `json:"default_permissions,omitempty"`
 	Profiles map[string]profile `json:"permissions,omitempty"`
 	Shell    *shellPolicy       `json:"shell_environment_policy,omitempty"`
@@ -90,7 +130,7 @@ type profile struct {
 }
 
 type shellPolicy struct {
-	Exclude []string          `json:"exclude"`
+	Exclude []string          `json:"exclude,omitempty"`
 	Set     map[string]string `json:"set"`
 }
 
@@ -100,11 +140,20 @@ type input struct {
 	URL  string `json:"url,omitempty"`
 }
 
-// decision answers an approval, or the call of a tool.
+// decision answers a request of Codex's, with the fields of its kind.
 type decision struct {
-	Decision string  `json:"decision,omitempty"`
-	Content  []input `json:"contentItems,omitempty"`
-	Success  *bool   `json:"success,omitempty"`
+	Decision    string             `json:"decision,omitempty"`
+	Content     []input            `json:"contentItems,omitempty"`
+	Success     *bool              `json:"success,omitempty"`
+	Action      string             `json:"action,omitempty"`
+	Form        json.RawMessage    `json:"content,omitempty"`
+	Permissions json.RawMessage    `json:"permissions,omitempty"`
+	Scope       string             `json:"scope,omitempty"`
+	Answers     map[string]answers `json:"answers,omitempty"`
+}
+
+type answers struct {
+	Answers []string `json:"answers"`
 }
 
 type refusal struct {

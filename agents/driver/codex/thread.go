@@ -3,38 +3,41 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
+	"slices"
 
 	"teamroom/agents/driver"
 )
 
 // threadOf returns how a thread is begun. One that is resumed forgets it all, and is told again.
-func (d Driver) threadOf(t driver.Turn, own settings) params {
+func (d Driver) threadOf(t driver.Turn, own settings) (params, error) {
+	p := params{Dir: t.Dir, Thread: t.Session, ExcludeTurns: t.Session != "", Config: &overrides{}}
+	ownerTrusts := t.Project != "" && own.Projects[t.Project] == trusted
 	// Left unsaid, Codex would trust the project, run its servers, and write that in the owner's settings.
-	level := trust{"untrusted"}
-	p := params{Dir: t.Dir, Briefing: t.Briefing, Thread: t.Session, ExcludeTurns: t.Session != "", Config: &overrides{}}
+	level := untrusted
+	if t.Kind == driver.Yours && ownerTrusts {
+		level, p.Briefing = trusted, t.Briefing
+	} else {
+		// Codex reads no AGENTS.md in a folder that is not trusted.
+		p.Briefing = t.BriefingWithInstructions()
+	}
+	p.Config.Projects = map[string]trust{t.Dir: level, cmp.Or(t.Project, t.Dir): level}
+
+	if t.Kind != driver.Yours && ownerTrusts {
+		project, err := readSettings(filepath.Join(t.Project, ".codex"))
+		if err != nil {
+			return p, err
+		}
+		p.Model = project.Model
+	}
 	switch t.Kind {
 	case driver.Yours:
-		level = cmp.Or(own.Projects[t.Project], level)
+		d.limitOwnThread(p.Config, own)
 	case driver.Lent:
-		// With any path denied, Codex never runs a command again outside its sandbox.
-		files := map[string]string{filepath.Join(d.home(t.Kind), "sessions"): "deny"}
-		for _, path := range t.Hidden {
-			files[path] = "deny"
-		}
-		// Not its whole home, in which Codex itself may be installed.
-		for _, name := range []string{"auth.json", "config.toml", "history.jsonl", "sessions", "memories"} {
-			files[filepath.Join(d.ownHome(), name)] = "deny"
-		}
-		files[t.Dir], files[t.Cache], files[t.GitDir] = "write", "write", "read"
 		p.Approval, p.Reviewer, p.Profile, p.Config.Default = "untrusted", "user", "lent", "lent"
-		p.Config.Profiles = map[string]profile{"lent": {Extends: ":workspace", Files: files}}
-		p.Config.Shell = &shellPolicy{Exclude: []string{"OPENAI_*", cmp.Or(own.key(), "CODEX_API_KEY")}, Set: map[string]string{"HOME": d.env.Get("HOME")}}
+		p.Config.Profiles = map[string]profile{"lent": {Extends: ":workspace", Files: d.lentFiles(t)}}
+		p.Config.Shell = &shellPolicy{Exclude: slices.Concat(accountVariables, own.keyVariables()), Set: map[string]string{"HOME": d.env.Get("HOME")}}
 	default:
 		p.Approval, p.Sandbox, p.Environments = "never", "read-only", []string{}
 	}
@@ -44,35 +47,45 @@ func (d Driver) threadOf(t driver.Turn, own settings) params {
 	if t.Self.Program != "" {
 		p.Config.reach(t)
 	}
-	p.Config.Projects = map[string]trust{t.Dir: level, cmp.Or(t.Project, t.Dir): level}
-	return p
+	return p, nil
 }
 
-// readTool is all that a review has. Codex's own way to read is its shell.
-const readTool = `[{"type":"function","name":"read","description":"Read a file of the worktree, or list a folder of it.",
-"inputSchema":{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}}]`
+// limitOwnThread takes from the owner's own turn the withheld features, and from its commands the model's keys.
+func (d Driver) limitOwnThread(config *overrides, own settings) {
+	config.Features = map[string]bool{}
+	for _, feature := range withheldFeatures {
+		config.Features[feature] = false
+	}
+	// The keys are set to nothing, as a list of exclusions would replace the owner's own.
+	config.Shell = &shellPolicy{Set: map[string]string{}}
+	for _, name := range own.keyVariables() {
+		if d.env.Get(name) != "" {
+			config.Shell.Set[name] = ""
+		}
+	}
+}
 
-const maxRead = 256 << 10
-
-func read(tree, path string) (string, error) {
-	root, err := os.OpenRoot(tree)
-	if err != nil {
-		return "", err
+// lentFiles is what a lent turn's commands may do with each of some paths.
+// With any path denied, Codex never runs a command again outside its sandbox.
+func (d Driver) lentFiles(t driver.Turn) map[string]string {
+	files := map[string]string{filepath.Join(d.home(t.Kind), "sessions"): "deny"}
+	for _, path := range t.Hidden {
+		files[path] = "deny"
 	}
-	defer root.Close()
-	file, err := root.OpenFile(filepath.Clean(strings.TrimPrefix(path, tree+"/")), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", err
+	// Not its whole home, in which Codex itself may be installed.
+	for _, name := range []string{"auth.json", "config.toml", "history.jsonl", "sessions", "memories"} {
+		files[filepath.Join(d.ownHome(), name)] = "deny"
 	}
-	defer file.Close()
-	entries, notFolder := file.ReadDir(-1)
-	if notFolder != nil {
-		content, err := io.ReadAll(io.LimitReader(file, maxRead))
-		return string(content), err
+	// The copies of the provider's settings can hold a token.
+	secrets := []string{d.env.Get("GOOGLE_APPLICATION_CREDENTIALS"), d.env.Get("AWS_SHARED_CREDENTIALS_FILE")}
+	for _, kind := range []driver.Kind{driver.Lent, driver.Review, driver.AnswersOnly} {
+		secrets = append(secrets, filepath.Join(d.home(kind), "config.toml"))
 	}
-	var list strings.Builder
-	for _, entry := range entries {
-		list.WriteString(fs.FormatDirEntry(entry) + "\n")
+	for _, path := range secrets {
+		if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
+			files[path] = "deny"
+		}
 	}
-	return list.String(), nil
+	files[t.Dir], files[t.Cache], files[t.GitDir] = "write", "write", "read"
+	return files
 }
