@@ -1,0 +1,68 @@
+package worktree_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"teamroom/agents/worktree"
+	"teamroom/internal/git"
+	"teamroom/internal/lab/crew"
+	"teamroom/internal/proc"
+)
+
+// BenchmarkATurn times git's part of turns that each change one file and add another.
+func BenchmarkATurn(b *testing.B) {
+	for _, files := range []int{200, 20_000, 200_000} {
+		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
+			home, ctx := b.TempDir(), b.Context()
+			env := proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+			g := git.New(env).As("rin", "rin@example.com")
+			cmd := exec.Command("sh", "-ec", fmt.Sprintf(`git init -qb main project; cd project; blob=$(echo text | git hash-object -w --stdin)
+				seq %d | awk -v blob=$blob '{ printf "100644 %%s\td%%d/f%%d\n", blob, $1 / 100, $1 }' | git update-index --index-info
+				git -c user.name=rin -c user.email=rin@example.com commit -qm first`, files))
+			cmd.Dir, cmd.Env = home, env
+			crew.Must(cmd.Output())(b)
+			project := crew.Must(g.Discover(ctx, filepath.Join(home, "project")))(b)
+
+			began := time.Now()
+			tree := crew.Must(worktree.Create(ctx, g, project, home, "teamroom/x", "HEAD", worktree.Lent))(b)
+			crew.Must(tree.Omitted(ctx, g))(b)
+			given := crew.Must(tree.Loose(ctx, g))(b)
+			created := time.Since(began)
+
+			var starting, ending time.Duration
+			for n := 0; b.Loop(); n++ {
+				began = time.Now()
+				if _, _, err := tree.Reopen(ctx, g); err != nil {
+					b.Fatal(err)
+				}
+				start := worktree.Start{Commit: tree.Tip(ctx, g), Given: given, Before: crew.Must(tree.Loose(ctx, g))(b)}
+				crew.Must(tree.Guard(ctx, g, home+"/guard", ""))(b)
+				starting += time.Since(began)
+				for _, name := range []string{"d0/f1", fmt.Sprint("new", n)} {
+					if err := os.WriteFile(filepath.Join(tree.Dir, name), fmt.Append(nil, n), 0o644); err != nil {
+						b.Fatal(err)
+					}
+				}
+				began = time.Now()
+				crew.Must(tree.Commit(ctx, g, "work", start))(b)
+				tree = tree.Rebased(ctx, g)
+				crew.Must(tree.Changes(ctx, g))(b)
+				if err := worktree.Verify(ctx, g, project, tree.Base, tree.Tip(ctx, g)); err != nil {
+					b.Fatal(err)
+				}
+				crew.Must(tree.Diff(ctx, g, 1<<20))(b)
+				crew.Must(tree.Added(ctx, g, start.Commit))(b)
+				crew.Must(tree.Bundle(ctx, g, tree.Base))(b).Close()
+				ending += time.Since(began)
+			}
+			b.ReportMetric(created.Seconds()*1000, "ms-new-tree")
+			b.ReportMetric(starting.Seconds()*1000/float64(b.N), "ms-start")
+			b.ReportMetric(ending.Seconds()*1000/float64(b.N), "ms-end")
+		})
+	}
+}
