@@ -96,6 +96,7 @@ func (t *turn) noteReport(report worktree.Report) {
 	if report.Squashed {
 		t.footnote += "\n\nThe agent's own commits were replaced by one, so that their files go through the owner's git filters."
 	}
+	t.notePaths("Not on the branch, as the agent put them aside in the repository", report.Aside)
 	t.notePaths("Not committed, as git or the owner's checkout ignores them", report.Ignored)
 	t.notePaths("Not committed, as they are repositories of their own", report.Repositories)
 	t.notePaths("Not committed, as the git filter that must store them is withheld, missing or dropped by the branch", report.Filtered)

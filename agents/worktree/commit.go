@@ -19,9 +19,9 @@ type Start struct {
 	Given, Before Loose
 }
 
-// Report is what a commit left out of the work, or altered. All that it names is still in the tree.
+// Report is what a commit left out of the work, or altered. Nothing that it names is deleted.
 type Report struct {
-	// Ignored is new, and ignored by the tree or the owner's checkout.
+	// Ignored is new or changed, and ignored by the tree or the owner's checkout.
 	Ignored []string
 	// Repositories are within the tree, but are not its submodules.
 	Repositories []string
@@ -29,6 +29,8 @@ type Report struct {
 	Filtered []string
 	// Submodules changed, but the checkout has no copy to keep their commits in.
 	Submodules []string
+	// Aside is the stashes and commits that the agent made off the branch. They are in the repository.
+	Aside []string
 	// Squashed says that the agent's own commits were replaced by one, to store their files through the filters.
 	Squashed bool
 	// Restored says that the tree's folder was deleted or emptied, and its files were written again.
@@ -43,6 +45,9 @@ func (r *Report) add(folder string, inner Report) {
 	r.Repositories = append(r.Repositories, under(folder, inner.Repositories)...)
 	r.Filtered = append(r.Filtered, under(folder, inner.Filtered)...)
 	r.Submodules = append(r.Submodules, under(folder, inner.Submodules)...)
+	for _, name := range inner.Aside {
+		r.Aside = append(r.Aside, name+" in "+folder)
+	}
 	r.Squashed = r.Squashed || inner.Squashed
 	r.Restored = r.Restored || inner.Restored
 }
@@ -110,6 +115,9 @@ func (c *committing) run(ctx context.Context) error {
 	}
 	tip, err := c.returnToBranch(ctx)
 	if err != nil {
+		return err
+	}
+	if err := c.noteWorkPutAside(ctx); err != nil {
 		return err
 	}
 	tip, err = c.squashIfUnfiltered(ctx, tip)

@@ -2,6 +2,7 @@ package worktree_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"teamroom/agents/worktree"
@@ -126,4 +127,23 @@ func TestAnEditThatGitOverlooksKeepsItsTree(t *testing.T) {
 	if tree.Remove(t.Context(), p.g, nil) {
 		t.Error("the edit was deleted")
 	}
+}
+
+func TestWorkThatIsPutAsideIsReportedAndKept(t *testing.T) {
+	p, ctx := newProject(t), t.Context()
+	p.sh(p.Dir, "echo owners >a.txt; git stash -q")
+	tree := p.tree()
+	got := p.turn(tree, nil, `git switch -q --detach; echo stray >a.txt; git commit -qam stray; git switch -q teamroom/x
+		git switch -qc merged; git commit -q --allow-empty -m merged; git switch -q teamroom/x; git merge -q merged
+		echo stashed >a.txt; git stash -q`).Aside
+	if len(got) != 2 || got[0] != "stash@{0}" {
+		t.Fatalf("got %q", got)
+	}
+	if again := p.turn(tree, nil, "git stash drop -q").Aside; len(again) > 0 {
+		t.Errorf("the next turn is said to have put aside %q", again)
+	}
+	if err := tree.Discard(ctx, p.g, false); err != nil {
+		t.Fatal(err)
+	}
+	p.expect(p.Dir, "git gc -q --prune=now; git show "+strings.TrimPrefix(got[1], "commit ")+":a.txt", "stray")
 }

@@ -135,10 +135,13 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 	return work, nil
 }
 
-// noteIgnored reports an ignored file or folder if the work made it.
+// noteIgnored reports an ignored file that the work made or changed, or a folder that it made.
 func (c *committing) noteIgnored(path string) {
 	_, wasThere := c.start.Before[looseKey(ignored, path)]
-	if !wasThere && hasFiles(c.path(path)) && !isMountPoint(c.path(path)) {
+	if wasThere && (strings.HasSuffix(path, "/") || c.unchangedSince(c.start.Before, ignored, path)) {
+		return
+	}
+	if hasFiles(c.path(path)) && !isMountPoint(c.path(path)) {
 		c.report.Ignored = append(c.report.Ignored, path)
 	}
 }

@@ -1,0 +1,55 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// noteWorkPutAside reports what the agent left in a stash, or in commits that it switched away from.
+func (c *committing) noteWorkPutAside(ctx context.Context) error {
+	if err := c.noteStashes(ctx); err != nil {
+		return err
+	}
+	log, err := c.g.Run(ctx, c.Repo, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	if err != nil {
+		return err
+	}
+	// The log is newest first, so the entry after a switch is where HEAD was until then.
+	switched := false
+	for line := range strings.Lines(log) {
+		commit, action, _ := strings.Cut(line, " ")
+		if switched && strings.HasPrefix(action, "commit") && !Within(ctx, c.g, c.Repo, commit, c.ref()) {
+			if err := c.saveStray(ctx, commit); err != nil {
+				return err
+			}
+		}
+		switched = strings.HasPrefix(action, "checkout: moving")
+	}
+	return nil
+}
+
+// saveStray keeps a commit that may be known only to the tree's reflog, and reports it the first time.
+func (c *committing) saveStray(ctx context.Context, commit string) error {
+	saved, err := resolve(ctx, c.g, c.Project, savedRefs+commit)
+	if err != nil || saved != "" {
+		return err
+	}
+	c.report.Aside = append(c.report.Aside, fmt.Sprintf("commit %.12s", commit))
+	return save(ctx, c.g, c.Repo, c.Project, commit)
+}
+
+func (c *committing) noteStashes(ctx context.Context) error {
+	list, err := c.g.Run(ctx, c.Repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gd %gs", "refs/stash", "--")
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(list) {
+		name, subject, _ := strings.Cut(line, " ")
+		// A submodule's stash is its own. The project's is shared with the owner.
+		if c.Branch == "" || strings.HasPrefix(subject, "WIP on "+c.Branch+":") || strings.HasPrefix(subject, "On "+c.Branch+":") {
+			c.report.Aside = append(c.report.Aside, name)
+		}
+	}
+	return nil
+}
