@@ -203,22 +203,22 @@ func (c *committing) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, e
 	if err != nil || len(paths) > 0 {
 		return true, err
 	}
-	// Some filters' output cannot be told from their input, so the tree must not have dropped one.
 	ours, err := c.filters.ofPaths(ctx, c.g, c.Repo, pathsOf(edits))
 	if err != nil {
 		return false, err
 	}
-	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(edits))
-	if err != nil {
-		return false, err
+	// A lent turn's git has not all of the filters, and keeps LFS content where the owner's does not look.
+	if c.Access == Lent && len(ours) > 0 {
+		return true, nil
 	}
-	for path, name := range owners {
-		if ours[path] != name {
+	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(edits))
+	for _, name := range owners {
+		// What an unknown filter stores cannot always be told from what it restores.
+		if mayDecrypt(c.filters.byName[name]) && !isGitCrypt(name) {
 			return true, nil
 		}
 	}
-	// A lent turn's git has not all of the filters, and keeps LFS content where the owner's does not look.
-	return c.Access == Lent && len(ours) > 0, nil
+	return false, err
 }
 
 // commitIndex commits the index on top of tip, if it differs or a merge is under way.

@@ -37,12 +37,15 @@ func (f filters) withholds(name string) bool {
 		// Git would pass over the filter, and store a secret or a large file as it is.
 		return name == "lfs" || strings.Contains(name, "crypt")
 	}
-	if f.access == Own || filter.IsLFS() || f.config.Bool("filter."+name+".teamroomlend") {
-		return false
-	}
-	// There is no telling whether a filter decrypts, so any that restores files is taken to.
-	return filter.Process != "" || filter.Smudge != "" && filter.Smudge != "cat"
+	return f.access == Lent && mayDecrypt(filter) && !f.config.Bool("filter."+name+".teamroomlend")
 }
+
+// mayDecrypt reports whether a filter restores files, and is not Git LFS. There is no telling more.
+func mayDecrypt(filter git.Filter) bool {
+	return !filter.IsLFS() && (filter.Process != "" || filter.Smudge != "" && filter.Smudge != "cat")
+}
+
+func isGitCrypt(filterName string) bool { return strings.HasPrefix(filterName, "git-crypt") }
 
 // matters reports whether a filter that attributes name has any effect here.
 func (f filters) matters(name string) bool {
@@ -87,6 +90,23 @@ func (f filters) ofPaths(ctx context.Context, g git.Runner, repo git.Repo, paths
 	}
 	return found, err
 }
+
+// ofCommit is ofPaths by the attributes that a commit has. Without paths, it is for all of the commit's files.
+func (f filters) ofCommit(ctx context.Context, g git.Runner, commit string, paths []string) (filterOf map[string]string, err error) {
+	err = withIndexOf(ctx, g, f.checkout, commit, func(g git.Runner) error {
+		if paths == nil {
+			paths, err = g.List(ctx, f.checkout, "ls-files", "-z")
+			if err != nil {
+				return err
+			}
+		}
+		filterOf, err = f.ofPaths(ctx, g, f.checkout, paths, "--cached")
+		return err
+	})
+	return filterOf, err
+}
+
+func isAttributes(path string) bool { return strings.EqualFold(filepath.Base(path), ".gitattributes") }
 
 // cryptFolder is where git-crypt keeps its keys, within a git directory.
 const cryptFolder = "git-crypt"

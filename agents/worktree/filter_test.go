@@ -41,7 +41,7 @@ func TestTheOwnersFilterStoresAndRestores(t *testing.T) {
 			p, ctx := withFilter(t), t.Context()
 			tree := p.tree()
 			report := p.turn(tree, nil, "echo password >>private/old; echo password >private/new.md; "+script)
-			if report.Squashed != strings.Contains(script, "cat add .; git commit") {
+			if report.Squashed != strings.Contains(script, "git commit") {
 				t.Errorf("got %+v", report)
 			}
 			p.expectSealed(tree, "password")
@@ -146,4 +146,37 @@ func TestLandingSparesTheOwnersEditOfAFilteredFile(t *testing.T) {
 	p.sh(p.Dir, "echo owners >private/old")
 	p.refuses(tree, "nothing was changed")
 	p.expect(p.Dir, "cat private/old", "owners")
+}
+
+func TestABranchThatTakesAFilterOffASecretDoesNotLand(t *testing.T) {
+	p := withFilter(t)
+	tree := p.treeFor(worktree.Lent)
+	p.turn(tree, nil, "rm .gitattributes")
+	p.refuses(tree, "takes the git filter seal off private/old")
+}
+
+func TestAFilterWhoseOutputLooksLikeItsInput(t *testing.T) {
+	p := withFilter(t)
+	p.sh(p.Dir, "git config filter.seal.clean 'tr a-z n-za-m'; git config filter.seal.smudge 'tr a-z n-za-m'")
+	tree := p.tree()
+	p.turn(tree, nil, "echo password >private/new; git -c filter.seal.clean=cat add private/new; git commit -qm raw; git rm -qf private/new; git commit -qm gone")
+	p.expectSealed(tree, "password")
+}
+
+func TestATreeThatIsLentLosesWhatWasDecrypted(t *testing.T) {
+	p := withFilter(t)
+	tree := p.tree()
+	p.turn(tree, nil, "echo password >private/new")
+	tree = crew.Must(tree.Afresh(t.Context(), p.g, false))(t)
+	p.expect(tree.Dir, "cat private/*", "SEALED\ncnffjbeq\nSEALED\nfrperg")
+}
+
+func TestOnlyPointersAreStoredUnderLFS(t *testing.T) {
+	p, ctx := newProject(t), t.Context()
+	p.sh(p.Dir, `echo '*.bin filter=lfs' >.gitattributes; git add .; git commit -qm lfs; git switch -qc work; touch empty.bin; echo raw >small.bin; seq 999 >large.bin
+		printf 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n' >pointer.bin; git add .; git commit -qm files; git switch -q main`)
+	err := worktree.Verify(ctx, p.g, p.Repo, "main", "work")
+	if files, _ := errors.AsType[worktree.Unfiltered](err); !slices.Equal(files, worktree.Unfiltered{"large.bin", "small.bin"}) {
+		t.Errorf("got %v", err)
+	}
 }

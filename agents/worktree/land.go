@@ -93,14 +93,17 @@ func (t Tree) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, 
 	if err != nil {
 		return Landing{}, err
 	}
-	if current != onto.Branch {
-		return landing, onto.Point(ctx, g, merged)
-	}
 	scratch, err := newScratch(t.Project)
 	if err != nil {
 		return Landing{}, err
 	}
 	defer os.RemoveAll(scratch)
+	if current != onto.Branch {
+		if _, err := checkUpdate(ctx, g, t.Project, head, merged, scratch); err != nil {
+			return Landing{}, err
+		}
+		return landing, onto.Point(ctx, g, merged)
+	}
 	update, err := planUpdate(ctx, g, t.Project, head, merged, scratch)
 	if err != nil {
 		return Landing{}, err
@@ -114,7 +117,7 @@ func (t Tree) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, 
 
 // scratchFolder is where a landing restores files, which may be secrets. It is
 // within the common git directory, and hidden from lent turns.
-const scratchFolder = "teamroom"
+const scratchFolder = "teamroom-landing"
 
 func newScratch(project git.Repo) (string, error) {
 	_, common := git.Checkout(project.Dir)

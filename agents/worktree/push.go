@@ -48,11 +48,7 @@ func (t Tree) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edi
 	if err != nil {
 		return err
 	}
-	var ours map[string]string
-	err = withIndexOf(ctx, g, t.Project, tip, func(g git.Runner) (err error) {
-		ours, err = filters.ofPaths(ctx, g, t.Project, pathsOf(edits), "--cached")
-		return err
-	})
+	ours, err := filters.ofCommit(ctx, g, tip, pathsOf(edits))
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (c *committing) stageFiles(ctx context.Context, differences []difference) e
 	// Attributes go first, as git still obeys a deleted .gitattributes while the index has it.
 	var attributes, others []difference
 	for _, d := range differences {
-		if strings.EqualFold(filepath.Base(d.path), ".gitattributes") {
+		if isAttributes(d.path) {
 			attributes = append(attributes, d)
 		} else {
 			others = append(others, d)

@@ -22,6 +22,8 @@ import (
 type update struct {
 	repo     git.Repo
 	from, to string
+	edits    []edit
+	filters  filters
 	// restored is the entries whose files are in scratch.
 	restored   map[string]entry
 	scratch    string
@@ -30,27 +32,14 @@ type update struct {
 
 // planUpdate prepares an update, and fails if it could not be made whole. It changes no file of the checkout.
 func planUpdate(ctx context.Context, g git.Runner, repo git.Repo, from, to, scratch string) (update, error) {
-	u := update{repo: repo, from: from, to: to}
-	edits, err := diffTree(ctx, g, repo, from, to)
+	u, err := checkUpdate(ctx, g, repo, from, to, scratch)
 	if err != nil {
 		return update{}, err
 	}
-	filters, err := filtersOf(ctx, g, repo, Own)
-	if err != nil {
+	if err := u.refreshIndex(ctx, g); err != nil {
 		return update{}, err
 	}
-	if err := u.refreshIndex(ctx, g, filters, edits); err != nil {
-		return update{}, err
-	}
-	u.scratch, err = os.MkdirTemp(scratch, "files")
-	if err != nil {
-		return update{}, err
-	}
-	u.restored, err = u.restoreFiles(ctx, g, filters, edits)
-	if err != nil {
-		return update{}, err
-	}
-	moves, err := submoduleMoves(ctx, g, repo, to, edits)
+	moves, err := submoduleMoves(ctx, g, repo, to, u.edits)
 	if err != nil {
 		return update{}, err
 	}
@@ -62,10 +51,60 @@ func planUpdate(ctx context.Context, g git.Runner, repo git.Repo, from, to, scra
 	return u, nil
 }
 
+// checkUpdate is the part of planUpdate that holds for a branch which is not checked out, too.
+func checkUpdate(ctx context.Context, g git.Runner, repo git.Repo, from, to, scratch string) (update, error) {
+	edits, err := diffTree(ctx, g, repo, from, to)
+	if err != nil {
+		return update{}, err
+	}
+	filters, err := filtersOf(ctx, g, repo, Own)
+	if err != nil {
+		return update{}, err
+	}
+	u := update{repo: repo, from: from, to: to, edits: edits, filters: filters}
+	if err := u.requireStillEncrypted(ctx, g); err != nil {
+		return update{}, err
+	}
+	u.scratch, err = os.MkdirTemp(scratch, "files")
+	if err != nil {
+		return update{}, err
+	}
+	u.restored, err = u.restoreFiles(ctx, g)
+	return u, err
+}
+
+// requireStillEncrypted fails if the new commit's attributes take a filter that may encrypt
+// off a file. The checkout has that file decrypted, and would commit it so from then on.
+func (u update) requireStillEncrypted(ctx context.Context, g git.Runner) error {
+	if !slices.ContainsFunc(pathsOf(u.edits), isAttributes) {
+		return nil
+	}
+	before, err := u.filters.ofCommit(ctx, g, u.from, nil)
+	if err != nil {
+		return err
+	}
+	after, err := u.filters.ofCommit(ctx, g, u.to, nil)
+	if err != nil {
+		return err
+	}
+	for _, e := range u.edits {
+		if e.new.isAbsent() {
+			delete(before, e.path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		name := before[path]
+		if after[path] != name && mayDecrypt(u.filters.byName[name]) {
+			return fmt.Errorf("it takes the git filter %s off %s, which would then be committed as it is on disk; if you mean that, use `git merge`", name, path)
+		}
+	}
+	return nil
+}
+
 // refreshIndex has the checkout's filters say which of the edited files are
 // unchanged, so that git need not compare them when filters are off.
-func (u update) refreshIndex(ctx context.Context, g git.Runner, filters filters, edits []edit) error {
-	filterOf, err := filters.ofPaths(ctx, g, u.repo, pathsOf(edits))
+func (u update) refreshIndex(ctx context.Context, g git.Runner) error {
+	filterOf, err := u.filters.ofPaths(ctx, g, u.repo, pathsOf(u.edits))
 	if err != nil {
 		return err
 	}
@@ -75,24 +114,24 @@ func (u update) refreshIndex(ctx context.Context, g git.Runner, filters filters,
 		time.Sleep(min(time.Until(trusted), 2*time.Second))
 	}
 	if len(filterOf) > 0 {
-		g = filters.runner(g, git.Storing)
+		g = u.filters.runner(g, git.Storing)
 	}
 	_, err = g.Run(ctx, u.repo, "update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
 	return err
 }
 
 // restoreFiles writes to scratch the edited files that the new commit stores through a filter.
-func (u update) restoreFiles(ctx context.Context, g git.Runner, filters filters, edits []edit) (map[string]entry, error) {
+func (u update) restoreFiles(ctx context.Context, g git.Runner) (map[string]entry, error) {
 	restored := map[string]entry{}
-	if len(filters.byName) == 0 {
+	if len(u.filters.byName) == 0 {
 		return restored, nil
 	}
 	err := withIndexOf(ctx, g, u.repo, u.to, func(g git.Runner) error {
-		filterOf, err := filters.ofPaths(ctx, g, u.repo, pathsOf(edits), "--cached")
+		filterOf, err := u.filters.ofPaths(ctx, g, u.repo, pathsOf(u.edits), "--cached")
 		if err != nil {
 			return err
 		}
-		for _, e := range edits {
+		for _, e := range u.edits {
 			if e.new.isFile() && filterOf[e.path] != "" {
 				restored[e.path] = e.new
 			}
@@ -101,7 +140,7 @@ func (u update) restoreFiles(ctx context.Context, g git.Runner, filters filters,
 			return nil
 		}
 		paths := slices.Sorted(maps.Keys(restored))
-		_, err = filters.runner(g, git.Restoring).FedList(paths).Run(ctx, git.Repo{Dir: u.scratch, GitDir: u.repo.GitDir}, "checkout-index", "-z", "--stdin")
+		_, err = u.filters.runner(g, git.Restoring).FedList(paths).Run(ctx, git.Repo{Dir: u.scratch, GitDir: u.repo.GitDir}, "checkout-index", "-z", "--stdin")
 		if err != nil {
 			return fmt.Errorf("a git filter cannot restore its files; an LFS file that was made on another machine must be pushed from there first: %w", err)
 		}

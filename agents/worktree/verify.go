@@ -3,8 +3,10 @@ package worktree
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"teamroom/internal/git"
@@ -28,7 +30,8 @@ func (u Unfiltered) Error() string {
 // checkout's attributes and filters would store them, in submodules too. What the
 // commits' own attributes say does not count. It must pass before they leave the machine.
 func Verify(ctx context.Context, g git.Runner, project git.Repo, base, tip string) error {
-	paths, err := unfilteredSince(ctx, g, project, base, tip)
+	// What is sent is the objects themselves, whatever `git replace` shows in their place.
+	paths, err := unfilteredSince(ctx, g.WithEnv("GIT_NO_REPLACE_OBJECTS=1"), project, base, tip)
 	if err != nil {
 		return err
 	}
@@ -75,13 +78,21 @@ func unfiltered(ctx context.Context, g git.Runner, checkout, repo git.Repo, edit
 	if err != nil {
 		return nil, err
 	}
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool {
+		return filterOf[e.path] == "" || !e.new.isFile() || e.new.id == e.old.id
+	})
+	small, err := readSmallBlobs(ctx, g, repo, edits)
+	if err != nil {
+		return nil, err
+	}
 	var paths []string
 	for _, e := range edits {
-		name, filtered := filterOf[e.path]
-		if !filtered || !e.new.isFile() || e.new.id == e.old.id {
-			continue
+		name := filterOf[e.path]
+		content, isSmall := small[e.new.id]
+		stored := isSmall && (len(content) == 0 || bytes.HasPrefix(content, []byte(pointerStart)))
+		if name != "lfs" && !filters.byName[name].IsLFS() {
+			stored, err = filters.isStoredForm(ctx, g, repo, name, e)
 		}
-		stored, err := filters.isStoredForm(ctx, g, repo, name, e)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +103,45 @@ func unfiltered(ctx context.Context, g git.Runner, checkout, repo git.Repo, edit
 	return paths, nil
 }
 
-// isStoredForm reports whether the content that an edit leaves has been through a filter.
+// readSmallBlobs returns, by id, the new contents of some edits that are small enough to be LFS pointers.
+func readSmallBlobs(ctx context.Context, g git.Runner, repo git.Repo, edits []edit) (map[string][]byte, error) {
+	if len(edits) == 0 {
+		return nil, nil
+	}
+	var all, small bytes.Buffer
+	for _, e := range edits {
+		all.WriteString(e.new.id + "\n")
+	}
+	out, err := g.Fed(&all).Run(ctx, repo, "cat-file", "--batch-check=%(objectname) %(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	sizes := map[string]int{}
+	for pair := range slices.Chunk(strings.Fields(out), 2) {
+		size, err := strconv.Atoi(pair[1])
+		if err != nil {
+			return nil, fmt.Errorf("the object %s is %s", pair[0], pair[1])
+		}
+		if size <= maxPointer {
+			ids, sizes[pair[0]] = append(ids, pair[0]), size
+			small.WriteString(pair[0] + "\n")
+		}
+	}
+	rest, err := g.Fed(&small).Read(ctx, repo, math.MaxInt, "cat-file", "--batch=%(objectname)")
+	if err != nil {
+		return nil, err
+	}
+	// Each comes as its id and its content, each followed by a line break.
+	contents := map[string][]byte{}
+	for _, id := range ids {
+		start := len(id) + 1
+		contents[id], rest = rest[start:start+sizes[id]], rest[start+sizes[id]+1:]
+	}
+	return contents, nil
+}
+
+// isStoredForm reports whether the content that an edit leaves has been through a filter other than Git LFS.
 func (f filters) isStoredForm(ctx context.Context, g git.Runner, repo git.Repo, name string, e edit) (bool, error) {
 	content, err := g.Read(ctx, repo, math.MaxInt, "cat-file", "blob", e.new.id)
 	if err != nil {
@@ -102,9 +151,7 @@ func (f filters) isStoredForm(ctx context.Context, g git.Runner, repo git.Repo, 
 	switch {
 	case len(content) == 0:
 		return true, nil
-	case filter.IsLFS() || name == "lfs" && !defined:
-		return len(content) <= maxPointer && bytes.HasPrefix(content, []byte(pointerStart)), nil
-	case strings.HasPrefix(name, "git-crypt"):
+	case isGitCrypt(name):
 		return bytes.HasPrefix(content, []byte(cryptStart)), nil
 	case !defined:
 		return false, nil
