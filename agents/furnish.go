@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -29,8 +30,11 @@ func SetSetup(tx *store.Tx, space room.SpaceID, s Setup) { setups.Put(tx, space[
 
 // ready furnishes a new tree, and notes what is in any before the agent is.
 func (t *turn) ready(ctx context.Context, at desk) error {
-	if at.Kind == driver.AnswersOnly || at.Kind == driver.Review {
+	if at.Kind == driver.AnswersOnly {
 		return nil
+	}
+	if at.Kind == driver.Review {
+		return t.noteOmitted(ctx, at.Tree)
 	}
 	fresh := at.Furnished != at.Tree.Dir
 	var work []string
@@ -85,19 +89,24 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", driver.Failure("the files of .worktreeinclude could not be copied; its owner's daemon.log says why"), err)
 	}
-	omitted, err := at.Tree.Omitted(ctx, m.git)
-	if err != nil {
-		return err
-	}
 	t.notePaths("Left out, as they are not lent", left.NotLent)
 	t.notePaths("Left out, as .worktreeinclude copies no repository", left.Uncopyable)
-	t.notePaths("Left as git stores them, as their filter may decrypt them and is not lent or does not work here", omitted.Withheld)
-	t.notePaths("Left as LFS pointers, as their content could not be had", omitted.Pointers)
-	t.notePaths("Submodules left empty, as the owner's checkout lacks them or their commit", omitted.Submodules)
+	if err := t.noteOmitted(ctx, at.Tree); err != nil {
+		return err
+	}
 	if setup.Command == "" {
 		return nil
 	}
 	return t.setUp(ctx, at, setup.Command)
+}
+
+// noteOmitted says under the answer what a new tree lacks of the project.
+func (t *turn) noteOmitted(ctx context.Context, tree worktree.Tree) error {
+	omitted, err := tree.Omitted(ctx, t.agents.machine.git)
+	t.notePaths("Not decrypted, as their git filter is not lent or does not work here", omitted.Withheld)
+	t.notePaths("Left as LFS pointers, as their content could not be had", omitted.Pointers)
+	t.notePaths("Submodules left empty or out of date, as the owner's checkout lacks them or their commit", omitted.Submodules)
+	return err
 }
 
 func (t *turn) setUp(ctx context.Context, at desk, command string) error {

@@ -16,7 +16,7 @@ type Omitted struct {
 	Withheld []string
 	// Pointers are LFS files whose content could not be had.
 	Pointers []string
-	// Submodules are empty, as the checkout has no copy with the right commit.
+	// Submodules are empty or at another commit, as the checkout has no copy with the right one.
 	Submodules []string
 }
 
@@ -36,6 +36,13 @@ func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
 			omitted.Submodules = append(omitted.Submodules, folder)
 			continue
 		}
+		behind, err := t.isBehind(ctx, g, folder, sub)
+		if err != nil {
+			return Omitted{}, err
+		}
+		if behind {
+			omitted.Submodules = append(omitted.Submodules, folder)
+		}
 		inner, err := sub.Omitted(ctx, g)
 		if err != nil {
 			return Omitted{}, err
@@ -45,6 +52,12 @@ func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
 		omitted.Submodules = append(omitted.Submodules, under(folder, inner.Submodules)...)
 	}
 	return omitted, nil
+}
+
+// isBehind reports whether a submodule lacks the commit that the tree records for it.
+func (t Tree) isBehind(ctx context.Context, g git.Runner, folder string, sub Tree) (bool, error) {
+	link, err := t.indexLink(ctx, g, folder)
+	return link != "" && !Has(ctx, g, sub.Repo, link), err
 }
 
 func (t Tree) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) {

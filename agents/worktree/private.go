@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"teamroom/internal/git"
 )
 
 // password is one in a repository's settings: in a remote's address, a header, or a filter's.
@@ -76,8 +78,10 @@ func (t Tree) Checkouts() ([]string, error) {
 		return nil, err
 	}
 	checkouts := []string{t.Project.Dir}
-	if filepath.Base(t.Common()) == ".git" {
-		checkouts = append(checkouts, filepath.Dir(t.Common()))
+	// The first worktree, or the root of a bare layout, is not among the linked ones.
+	first, found := git.At(filepath.Dir(t.Common()))
+	if found && first.GitDir == t.Common() {
+		checkouts = append(checkouts, first.Dir)
 	}
 	for _, dir := range dirs[1:] {
 		link, err := os.ReadFile(filepath.Join(dir, "gitdir"))

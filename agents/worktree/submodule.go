@@ -218,13 +218,17 @@ func (t Tree) registerNested(ctx context.Context, g git.Runner) error {
 }
 
 // adoptSettings gives a submodule of the owner's own tree the remote, user, filters
-// and keys of the checkout's copy. A lent tree gets none, as they may hold a password.
+// and keys of the checkout's copy. A lent tree gets none.
 func (t Tree) adoptSettings(ctx context.Context, g git.Runner) error {
 	out, err := g.Run(ctx, t.Project, "config", "-z", "--local", "--get-regexp", `^(remote\.origin\.url$|user\.|filter\.)`)
 	if err != nil && !git.FoundNothing(err) {
 		return err
 	}
 	for key, value := range git.ParseConfig(out) {
+		// A lent turn that is already running could read this file.
+		if password.MatchString(key + "=" + value) {
+			continue
+		}
 		if _, err := g.Run(ctx, t.Repo, "config", "--local", "--", key, value); err != nil {
 			return err
 		}

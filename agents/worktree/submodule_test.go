@@ -117,6 +117,16 @@ func TestACommitThatIsGoneDoesNotLand(t *testing.T) {
 	p, ctx := withSubmodules(t), t.Context()
 	p.sh(p.Dir, "git switch -qc goal; git update-index --cacheinfo 160000,"+strings.Repeat("1", 40)+",lib; git commit -qm gone; git switch -q main")
 	p.refuses(worktree.Bare(p.Repo, "goal", p.sh(p.Dir, "git rev-parse main")), "which your copy of that lacks")
+	tree := p.treeFor(worktree.Lent)
+	if err := tree.Advance(ctx, p.g, "goal"); err != nil {
+		t.Fatal(err)
+	}
+	if got := crew.Must(tree.Omitted(ctx, p.g))(t).Submodules; !slices.Equal(got, []string{"lib"}) {
+		t.Errorf("these are said to be out of date: %q", got)
+	}
+	// Work elsewhere in that tree does not move the submodule back.
+	p.turn(tree, nil, "echo two >a.txt")
+	p.expect(p.Dir, "git diff --name-only goal "+tree.Branch, "a.txt")
 	p.sh(p.Dir, "git switch -qc elsewhere")
 	if _, err := worktree.Bare(p.Repo, "goal", p.sh(p.Dir, "git rev-parse main")).MergeInto(ctx, p.g, "main"); err == nil {
 		t.Error("it was merged into a branch that is not checked out")

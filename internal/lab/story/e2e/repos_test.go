@@ -34,6 +34,7 @@ type shape struct {
 }
 
 const (
+	notCommitted  = "could not be committed"
 	addSubmodules = `for name in deep lib; do
 			git init -qb main ../$name; echo old >../$name/$name.txt; git -C ../$name add .; git -C ../$name commit -qm first
 		done
@@ -78,6 +79,14 @@ var shapes = map[string]shape{
 	"lfs in a submodule": {
 		prepare: addSubmodules + "cd lib; " + addLFS + "git push -q origin HEAD:refs/heads/large; cd ..; git commit -qam large",
 		ask:     "seq 3000 >>lib/small.bin", followUp: "tail -1 lib/large.bin >last.txt", prRefusal: "nobody else can fetch",
+	},
+	"lfs, with content missing": {
+		prepare: addLFS + `git push -q --no-verify origin main; rm -r .git/lfs/objects`, ask: "seq 3000 >small.bin", followUp: "seq 2000 >new.bin",
+		note: "Left as LFS pointers, as their content could not be had: large.bin, small.bin", check: "test $(wc -l <large.bin) = 5000",
+	},
+	"a filter that fails at first": {
+		prepare: `git config filter.flaky.clean 'test -e ../mended && cat'; echo '*.log filter=flaky' >.gitattributes; git add .; git commit -qm flaky`,
+		ask:     "echo new >new.log; echo new >new.txt", followUp: `touch "$ROOT/mended"`, note: notCommitted,
 	},
 	"sparse": {
 		prepare: "mkdir web api; echo page >web/page; echo route >api/route; git add .; git commit -qm folders; git sparse-checkout set web",
@@ -178,7 +187,7 @@ func (s shape) run(t *testing.T, rin *story.Machine, scripted *model.Model) {
 	answers := allowUntilAnswered(t, rin, thread, "First.").Text
 	rin.Run("say", "--thread", thread, "@claude more")
 	answers += allowUntilAnswered(t, rin, thread, "Second.").Text
-	if !strings.Contains(answers, s.note) || strings.Contains(answers, "could not be committed") {
+	if !strings.Contains(answers, s.note) || strings.Contains(answers, notCommitted) && s.note != notCommitted {
 		t.Errorf("the answers lack %q:\n%s", s.note, answers)
 	}
 	tree := rin.Run("shell", thread)
