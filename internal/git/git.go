@@ -115,12 +115,19 @@ func (r Runner) List(ctx context.Context, repo Repo, args ...string) ([]string, 
 
 // Read is Run for output that must be exact, and may have at most some bytes.
 func (r Runner) Read(ctx context.Context, repo Repo, most int, args ...string) ([]byte, error) {
-	config, err := r.Config(ctx, repo)
-	if err != nil {
-		return nil, err
+	var config Config
+	if !slices.Contains(lookups, args[0]) {
+		var err error
+		config, err = r.Config(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return r.output(ctx, repo.Dir, r.settings(config), most, append(repo.location(), args...)...)
 }
+
+// lookups are the commands that use no driver and no user's name, so the settings need not be read first.
+var lookups = []string{"check-attr", "check-ignore", "config", "for-each-ref", "merge-base", "rev-list", "rev-parse", "show-ref"}
 
 // driverKey matches the settings of filter, merge and diff drivers.
 var driverKey = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)
