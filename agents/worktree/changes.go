@@ -147,7 +147,7 @@ func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]
 	}
 	filter := filters.byName[filterOf[path]]
 	if filter.IsLFS() {
-		return g.Filtering(in.repo, filter, git.Restoring).Read(ctx, in.repo, most, "cat-file", "--filters", in.to+":"+path)
+		return g.Filtering(in.repo, filter).Read(ctx, in.repo, most, "cat-file", "--filters", in.to+":"+path)
 	}
 	if filters.withholds(filterOf[path]) {
 		return nil, ErrWithheld

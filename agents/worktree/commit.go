@@ -230,7 +230,7 @@ func (c *committing) commitIndex(ctx context.Context, tip string) error {
 	if merging != "" {
 		c.merged = append(c.merged, merging)
 	}
-	files, err := c.filters.runner(c.g, git.Storing).Run(ctx, c.Repo, "write-tree")
+	files, err := c.filters.runner(c.g).Run(ctx, c.Repo, "write-tree")
 	if err != nil {
 		return err
 	}

@@ -54,10 +54,10 @@ func (f filters) matters(name string) bool {
 }
 
 // runner returns a runner with the filters that are not withheld.
-func (f filters) runner(g git.Runner, direction git.Direction) git.Runner {
+func (f filters) runner(g git.Runner) git.Runner {
 	for name, filter := range f.byName {
 		if !f.withholds(name) {
-			g = g.Filtering(f.checkout, filter, direction)
+			g = g.Filtering(f.checkout, filter)
 		}
 	}
 	return g

@@ -21,11 +21,11 @@ func withFilter(t *testing.T) project {
 	return p
 }
 
-// expectSealed fails if a word is in the clear in any commit of a tree's branch.
-func (p project) expectSealed(tree worktree.Tree, word string) {
+// expectSealed fails if the password is in the clear in any commit of a tree's branch.
+func (p project) expectSealed(tree worktree.Tree) {
 	p.t.Helper()
-	if log := p.sh(p.Dir, "git log -p "+tree.Branch); strings.Contains(log, word) {
-		p.t.Errorf("%s is in the clear:\n%s", word, log)
+	if log := p.sh(p.Dir, "git log -p "+tree.Branch); strings.Contains(log, "password") {
+		p.t.Errorf("the password is in the clear:\n%s", log)
 	}
 }
 
@@ -44,7 +44,7 @@ func TestTheOwnersFilterStoresAndRestores(t *testing.T) {
 			if report.Squashed != strings.Contains(script, "git commit") {
 				t.Errorf("got %+v", report)
 			}
-			p.expectSealed(tree, "password")
+			p.expectSealed(tree)
 			if _, err := tree.Read(ctx, p.g, "private/new.md", 100); !errors.Is(err, worktree.ErrWithheld) {
 				t.Errorf("a sealed document was read: %v", err)
 			}
@@ -74,7 +74,7 @@ func TestABranchCannotDropAFilter(t *testing.T) {
 			if !slices.Contains(report.Incomplete(), "private/old") || !tree.Holds(t.Context(), p.g, nil) {
 				t.Errorf("got %+v", report)
 			}
-			p.expectSealed(tree, "password")
+			p.expectSealed(tree)
 		})
 	}
 }
@@ -136,7 +136,7 @@ func TestAFailingFilterStoresNothing(t *testing.T) {
 	if _, err := tree.Commit(ctx, p.g, "work", worktree.Start{}); err == nil {
 		t.Error("the commit did not fail")
 	}
-	p.expectSealed(tree, "password")
+	p.expectSealed(tree)
 }
 
 func TestLandingSparesTheOwnersEditOfAFilteredFile(t *testing.T) {
@@ -160,7 +160,7 @@ func TestAFilterWhoseOutputLooksLikeItsInput(t *testing.T) {
 	p.sh(p.Dir, "git config filter.seal.clean 'tr a-z n-za-m'; git config filter.seal.smudge 'tr a-z n-za-m'")
 	tree := p.tree()
 	p.turn(tree, nil, "echo password >private/new; git -c filter.seal.clean=cat add private/new; git commit -qm raw; git rm -qf private/new; git commit -qm gone")
-	p.expectSealed(tree, "password")
+	p.expectSealed(tree)
 }
 
 func TestATreeThatIsLentLosesWhatWasDecrypted(t *testing.T) {

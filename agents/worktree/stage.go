@@ -100,7 +100,7 @@ func (c *committing) stageBatch(ctx context.Context, differences []difference) e
 		return err
 	}
 	// Git would store a file as it is if a filter that is not required fails.
-	return updateIndex(ctx, c.filters.requiring(owners).runner(c.g, git.Storing), c.Repo, s.fromDisk, "--add", "--replace", "--stdin")
+	return updateIndex(ctx, c.filters.requiring(owners).runner(c.g), c.Repo, s.fromDisk, "--add", "--replace", "--stdin")
 }
 
 // sortOut returns the differences that are the work's own files, and deals with the others.

@@ -66,7 +66,7 @@ func status(ctx context.Context, g git.Runner, repo git.Repo) ([]difference, err
 
 // status lists the tree's differences. If a filter fails, the files that it keeps may be among them.
 func (t Tree) status(ctx context.Context, g git.Runner, filters filters) ([]difference, error) {
-	all, err := status(ctx, filters.runner(g, git.Storing), t.Repo)
+	all, err := status(ctx, filters.runner(g), t.Repo)
 	if err != nil {
 		return status(ctx, g, t.Repo)
 	}

@@ -114,7 +114,7 @@ func (u update) refreshIndex(ctx context.Context, g git.Runner) error {
 		time.Sleep(min(time.Until(trusted), 2*time.Second))
 	}
 	if len(filterOf) > 0 {
-		g = u.filters.runner(g, git.Storing)
+		g = u.filters.runner(g)
 	}
 	_, err = g.Run(ctx, u.repo, "update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
 	return err
@@ -140,7 +140,7 @@ func (u update) restoreFiles(ctx context.Context, g git.Runner) (map[string]entr
 			return nil
 		}
 		paths := slices.Sorted(maps.Keys(restored))
-		_, err = u.filters.runner(g, git.Restoring).FedList(paths).Run(ctx, git.Repo{Dir: u.scratch, GitDir: u.repo.GitDir}, "checkout-index", "-z", "--stdin")
+		_, err = u.filters.runner(g).FedList(paths).Run(ctx, git.Repo{Dir: u.scratch, GitDir: u.repo.GitDir}, "checkout-index", "-z", "--stdin")
 		if err != nil {
 			return fmt.Errorf("a git filter cannot restore its files; an LFS file that was made on another machine must be pushed from there first: %w", err)
 		}

@@ -169,7 +169,7 @@ func (f filters) roundTrips(ctx context.Context, g git.Runner, filter git.Filter
 	}
 	// Git would pass content through a failing filter that is not required.
 	filter.Required = true
-	filtering := g.Filtering(f.checkout, filter, git.Restoring)
+	filtering := g.Filtering(f.checkout, filter)
 	if filter.Smudge != "" || filter.Process != "" {
 		plain, err := g.Read(ctx, f.checkout, math.MaxInt, "cat-file", "--filters", "--path="+e.path, id)
 		if err != nil {

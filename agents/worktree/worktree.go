@@ -122,7 +122,7 @@ func (t Tree) writeFiles(ctx context.Context, g git.Runner, args ...string) erro
 	if err != nil {
 		return err
 	}
-	_, err = filters.runner(g, git.Restoring).WithSetting("lfs.skipDownloadErrors", "true").Run(ctx, t.Repo, args...)
+	_, err = filters.runner(g).WithSetting("lfs.skipDownloadErrors", "true").Run(ctx, t.Repo, args...)
 	return err
 }
 

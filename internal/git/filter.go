@@ -44,30 +44,23 @@ func (r Runner) lacksLFS(f Filter) bool {
 	return !found
 }
 
-// Direction is what a git command needs a filter for.
-type Direction int
-
+// These are put before a filter's command.
 const (
-	// Storing is for commands that add files or compare them.
-	Storing Direction = iota
-	// Restoring is for those that check files out.
-	Restoring
-)
-
-const (
-	useGitDir     = `export GIT_DIR="$TEAMROOM_FILTER_GIT_DIR" GIT_WORK_TREE="$PWD"; unset GIT_INDEX_FILE; `
 	enterCheckout = `cd "$TEAMROOM_FILTER_DIR" || exit; `
+	// Git LFS looks for the file in its work tree, and reads only 1,024 bytes of its input if it
+	// finds a smaller file there. So its work tree has the checkout's .lfsconfig and nothing else.
+	enterLFSFolder = `cd "$TEAMROOM_FILTER_GIT_DIR" && command -p mkdir -p teamroom-lfs && cd teamroom-lfs || exit; ` +
+		`[ -L .lfsconfig ] || command -p ln -sf "$TEAMROOM_FILTER_DIR/.lfsconfig" .lfsconfig; `
+	useGitDir = `export GIT_DIR="$TEAMROOM_FILTER_GIT_DIR" GIT_WORK_TREE="$PWD"; unset GIT_INDEX_FILE; `
 )
 
 // Filtering returns a runner that runs a filter. Whichever tree git works on,
 // the filter runs in a trusted checkout, and so finds its scripts, keys and
 // settings there.
-func (r Runner) Filtering(checkout Repo, f Filter, direction Direction) Runner {
+func (r Runner) Filtering(checkout Repo, f Filter) Runner {
 	prefix := enterCheckout + useGitDir
-	if f.IsLFS() && direction == Storing {
-		// Git LFS looks at the file in its work tree, and stores only the first 1,024 bytes if
-		// that is a small one. To store, it runs nothing from there and uses no network.
-		prefix = useGitDir
+	if f.IsLFS() {
+		prefix = enterLFSFolder + useGitDir
 	}
 	key := "filter." + f.Name + "."
 	for kind, command := range map[string]string{"clean": f.Clean, "smudge": f.Smudge, "process": f.Process} {

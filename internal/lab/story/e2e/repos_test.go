@@ -84,6 +84,11 @@ var shapes = map[string]shape{
 		prepare: addLFS + `git push -q --no-verify origin main; rm -r .git/lfs/objects`, ask: "seq 3000 >small.bin", followUp: "seq 2000 >new.bin",
 		note: "Left as LFS pointers, as their content could not be had: large.bin, small.bin", check: "test $(wc -l <large.bin) = 5000",
 	},
+	"lfs, with content on the server that .lfsconfig names": {
+		prepare: addLFS + `git init -q --bare ../server; git config -f .lfsconfig lfs.url "file://$ROOT/server"; git add .; git commit -qm server
+			git push -q origin main; rm -r .git/lfs/objects`,
+		ask: "tail -1 large.bin >last.txt", followUp: "seq 3000 >small.bin", check: "test ! -e ../origin/lfs/objects",
+	},
 	"a filter that fails at first": {
 		prepare: `git config filter.flaky.clean 'test -e ../mended && cat'; echo '*.log filter=flaky' >.gitattributes; git add .; git commit -qm flaky`,
 		ask:     "echo new >new.log; echo new >new.txt", followUp: `touch "$ROOT/mended"`, note: notCommitted,
@@ -290,5 +295,47 @@ func TestALentTurnInARepositoryWithSubmodulesAndFilters(t *testing.T) {
 				t.Errorf("after the landing the checkout has %q", got)
 			}
 		})
+	}
+}
+
+// A step's tree is deleted when it ends, so its work must by then be somewhere else.
+func TestAGoalInARepositoryWithSubmodulesAndFilters(t *testing.T) {
+	rin := story.Alone(t, "rin")
+	scripted := rin.InstallClaude()
+	equip(rin)
+	rin.Run("init")
+	rin.Repo("weather")
+	rin.Sh("weather", addLFS+addSubmodules+`git branch teamroom; git init -q --bare ../origin; git remote add origin "file://$HOME/origin"; git push -q origin main`)
+	rin.Run("space", "add", "weather", "weather")
+	rin.Run("config", "push", "yes")
+	scripted.Improvise(func(request string) model.Step {
+		step := part.FindStringSubmatch(request)
+		switch {
+		case step == nil:
+			return model.Say(`{"steps":[{"title":"One","done_when":"d"},{"title":"Two","done_when":"d","needs":[1]}]}`)
+		case step[1] != "Build only":
+			return model.Say("Verdict: approve")
+		case strings.Contains(request, ": DID"):
+			return model.Say("Built.")
+		case step[2] == "1":
+			return model.Run("echo one >>lib/deep/deep.txt; seq 3000 >small.bin; : DID")
+		}
+		return model.Run("echo two >>lib/deep/deep.txt; git init -q tool; echo STRAY >tool/file; : DID")
+	})
+	rin.AwaitOutput("claude", "agents")
+	rin.Run("agent", "rate", "1000", "claude")
+	allow(t, story.Hosted{Machine: rin})
+	id := rin.Run("say", "--space", "weather", "@team show gusts")
+	if ready := rin.AwaitText("weather", "Every step is merged").Text; !strings.Contains(ready, "`lib/deep/deep.txt` +2") || !strings.Contains(ready, "could not be pushed") {
+		t.Errorf("the goal ended with %s", ready)
+	}
+	rin.AwaitText("weather", "Its worktree stays")
+	if kept := rin.Find(".teamroom/worktrees", "STRAY"); len(kept) != 1 {
+		t.Errorf("the stray repository is in %q", kept)
+	}
+	rin.Run("land", id)
+	rin.AwaitText("weather", "must be pushed before the branch is: lib, lib/deep")
+	if got := rin.Sh("weather", "git status --short; cat lib/deep/deep.txt; tail -1 small.bin; git -C ../origin branch; git worktree list | wc -l"); got != "old\none\ntwo\n3000\n  main\n2" {
+		t.Errorf("after the landing there is %q", got)
 	}
 }
