@@ -67,7 +67,7 @@ func TestACommitHasAllThatChangedAndNothingElse(t *testing.T) {
 }
 
 func TestAnEmptiedFolderIsNotWork(t *testing.T) {
-	for _, empty := range []string{"rm -rf .git .gitignore *", "rm .gitignore *", "rm .git a.txt"} {
+	for _, empty := range []string{"rm -rf .git .gitignore *", "rm .gitignore *", "rm *", "rm .git a.txt"} {
 		t.Run(empty, func(t *testing.T) {
 			p := newProject(t)
 			tree := p.tree()

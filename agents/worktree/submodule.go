@@ -151,10 +151,12 @@ func (t Tree) fill(ctx context.Context, g git.Runner, link string) error {
 		if hasFiles(t.Dir) || !Has(ctx, g, t.Project, link) {
 			return nil
 		}
-		if err := t.clone(ctx, g, link); err != nil {
-			return errors.Join(err, os.RemoveAll(t.GitDir), emptyFolder(t.Dir))
+		cloned := t.clone(ctx, g, link) == nil
+		if cloned {
+			return nil
 		}
-		return nil
+		// The copy may lack files, as a partial clone does. Omitted reports an empty submodule, and the agent can fill it.
+		return errors.Join(os.RemoveAll(t.GitDir), emptyFolder(t.Dir))
 	}
 	if _, err := t.Restore(ctx, g); err != nil || !t.isFilled() {
 		return err

@@ -207,3 +207,34 @@ func TestAShallowSubmoduleIsFilled(t *testing.T) {
 	p.land(tree)
 	p.expect(p.Dir, "git status --short; cat shallow/lib.txt", "old\nnew")
 }
+
+func TestASubmoduleThatIsAPartialClone(t *testing.T) {
+	p := withSubmodules(t)
+	p.sh(p.home, "cd deep; git config uploadpack.allowFilter true; echo newer >deep.txt; git commit -qam newer")
+	p.sh(p.Dir, `git clone -q --filter=blob:none "file://$HOME/deep" partial; git submodule -q add "file://$HOME/deep" partial; git commit -qm partial`)
+	tree := p.tree()
+	p.turn(tree, nil, "echo new >>partial/deep.txt")
+	p.land(tree)
+	p.expect(p.Dir, "git status --short; cat partial/deep.txt", "newer\nnew")
+
+	// The checkout has never had the files of the first commit.
+	p.sh(p.Dir, "git update-index --cacheinfo 160000,$(git -C partial rev-parse HEAD~2),partial; git commit -qm back")
+	if got := crew.Must(p.tree().Omitted(t.Context(), p.g))(t).Submodules; !slices.Equal(got, []string{"partial"}) {
+		t.Errorf("these are said to be empty: %q", got)
+	}
+}
+
+func TestASubmoduleThatIsMovedOrRemoved(t *testing.T) {
+	p := withSubmodules(t)
+	tree := p.tree()
+	p.turn(tree, nil, "git mv lib moved; echo new >moved/lib.txt")
+	p.land(tree)
+	if !tree.Remove(t.Context(), p.g, nil) {
+		t.Error("the tree stayed")
+	}
+	p.expect(p.Dir, "rm -rf lib; git submodule -q update --init --force; cat moved/lib.txt", "new")
+	tree = p.tree()
+	p.turn(tree, nil, "git rm -qf moved")
+	p.land(tree)
+	p.expect(p.Dir, "git ls-files", ".gitignore\n.gitmodules\na.txt")
+}

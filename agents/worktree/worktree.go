@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"teamroom/internal/git"
@@ -158,11 +160,21 @@ func (t Tree) Restore(ctx context.Context, g git.Runner) (restored bool, err err
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false, err
 	}
-	if len(entries) > 1 && exists(t.path(".git")) {
+	if !exists(t.path(".git")) {
+		return t.restoreFiles(ctx, g)
+	}
+	// `rm -r *` leaves the files whose names begin with a dot.
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return isVisible(e.Name()) }) {
 		return false, nil
+	}
+	missing, err := g.List(ctx, t.Repo, "ls-files", "-z", "--deleted")
+	if err != nil || len(entries) > 1 && !slices.ContainsFunc(missing, isVisible) {
+		return false, err
 	}
 	return t.restoreFiles(ctx, g)
 }
+
+func isVisible(path string) bool { return !strings.HasPrefix(path, ".") }
 
 func (t Tree) restoreFiles(ctx context.Context, g git.Runner) (restored bool, err error) {
 	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
