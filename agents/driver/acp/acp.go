@@ -3,20 +3,16 @@
 // The protocol cannot take tools or settings from an agent. So turns other than
 // the owner's own need a way to confine that very program, which OpenCode and
 // Gemini CLI have here. Any other refuses them.
+//
+// run.go starts the program, session.go opens its conversation, and prompt.go
+// prompts it until the request is answered. Meanwhile the agent calls client.go.
 package acp
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/google/renameio/v2"
-	"github.com/tailscale/hujson"
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
@@ -29,19 +25,36 @@ type Driver struct {
 	// resume is the flag by which its own screen takes up a conversation.
 	resume string
 	env    proc.Env
-	// homes holds a home for each kind of turn but the owner's own.
-	homes    string
-	signedIn func(Driver) bool
-	confine  func(d Driver, t driver.Turn, home string) (cell, error)
+	// folder holds a home for each kind of turn.
+	folder string
+	// program is nil for an agent of which only the protocol is known.
+	program program
 }
 
-// cell is how a program is run for one turn.
-type cell struct {
-	env proc.Env
-	// seat, if set, is where it runs in place of the tree, to which a link there leads.
-	seat string
-	// gate, if set, is a folder of the turn's, where each allowed command is noted.
-	gate string
+// program is what teamroom knows of one agent beyond the protocol.
+type program interface {
+	signedIn() bool
+	// own prepares the owner's own turn, and confined one of any other kind.
+	own(t driver.Turn, in folders) (launch, error)
+	confined(t driver.Turn, in folders) (launch, error)
+}
+
+// folders is where a program may keep files for a turn.
+type folders struct {
+	// home lasts, and is shared by all turns of one kind. scratch is removed as the turn ends.
+	home, scratch string
+}
+
+// launch is how a program is run for one turn.
+type launch struct {
+	env  proc.Env
+	args []string
+	// model, if set, is the owner's, which the conversation must use.
+	model string
+	// workdir, if set, is where it runs in place of the worktree. A link there, named tree, leads to the worktree.
+	workdir string
+	// allowed, if set, is a folder in which each allowed command is noted for the agent's shell.
+	allowed string
 }
 
 // New returns the driver of an agent that a command starts.
@@ -67,45 +80,33 @@ func (d Driver) Interactive(session string) []string {
 func (d Driver) Check(context.Context) error {
 	if _, ok := d.env.Find(d.command[0]); !ok {
 		return driver.ErrNotInstalled
-	} else if d.signedIn != nil && !d.signedIn(d) {
+	}
+	if d.program != nil && !d.program.signedIn() {
 		return driver.ErrSignedOut
 	}
 	return nil
 }
 
-func (d Driver) cellFor(t driver.Turn) (cell, error) {
-	if t.Kind == driver.Yours {
-		return cell{env: d.env}, nil
-	} else if d.confine == nil {
-		return cell{}, driver.CannotHold(d.name, t.Kind)
+// prepare returns how to run a turn, and a folder to remove after it, even if it fails.
+func (d Driver) prepare(t driver.Turn) (how launch, scratch string, err error) {
+	if d.program == nil && t.Kind != driver.Yours {
+		return launch{}, "", driver.CannotHold(d.name, t.Kind)
 	}
-	home := filepath.Join(d.homes, strings.Fields(string(t.Kind))[0])
+	if d.program == nil {
+		return launch{env: d.env}, "", nil
+	}
+	home := filepath.Join(d.folder, strings.Fields(string(t.Kind))[0])
 	if err := os.MkdirAll(home, 0o700); err != nil {
-		return cell{}, err
+		return launch{}, "", err
 	}
-	return d.confine(d, t, home)
-}
-
-func (d Driver) underHome(variable string, usual ...string) string {
-	return cmp.Or(d.env.Get(variable), filepath.Join(append([]string{d.env.Get("HOME")}, usual...)...))
-}
-
-// readSettings reads JSON that may have comments, if the file is there.
-func readSettings[T any](path string, into *T) error {
-	raw, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err == nil {
-		raw, err = hujson.Standardize(raw)
+	scratch, err = os.MkdirTemp(home, "turn")
+	if err != nil {
+		return launch{}, "", err
 	}
-	return cmp.Or(err, json.Unmarshal(raw, into))
-}
-
-func put(path, content string) error {
-	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), renameio.WriteFile(path, []byte(content), 0o700))
-}
-
-// link lends a file by a link, so that a login which is renewed stays the owner's.
-func link(own, path string) error {
-	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), renameio.Symlink(own, path))
+	if t.Kind == driver.Yours {
+		how, err = d.program.own(t, folders{home, scratch})
+	} else {
+		how, err = d.program.confined(t, folders{home, scratch})
+	}
+	return how, scratch, err
 }

@@ -1,228 +1,121 @@
 package acp
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
-	"time"
+	"fmt"
 
 	sdk "github.com/coder/acp-go-sdk"
-
-	"teamroom/agents/driver"
-	"teamroom/internal/wake"
 )
 
-// conversation is one turn, and the client that its agent calls.
-type conversation struct {
-	driver.Turn
-	host driver.Host
-	cell
+// unclassified begins the line of the owner's log for a method or an update that this file does not know.
+const unclassified = "teamroom does not know the agent's"
 
-	mu sync.Mutex
-	// listening is unset while an agent tells a resumed conversation again.
-	listening bool
-	answer    string
-	denials   []string
-	cost      float64
-	calls     map[sdk.ToolCallId]*call
-}
-
-// call is all that has been told of a tool's call. An update has only what
-// changed, so it is decoded over this.
-type call struct {
-	ID        sdk.ToolCallId `json:"toolCallId"`
-	Title     string
-	Kind      sdk.ToolKind
-	Status    sdk.ToolCallStatus
-	Locations []sdk.ToolCallLocation
-	Content   []sdk.ToolCallContent
-	RawInput  struct{ Command string }
-	RawOutput struct{ Metadata struct{ Exit *int } }
-
-	begun bool
-}
-
-func (c *conversation) listen() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.listening, c.answer, c.denials = true, "", nil
-}
-
-func (c *conversation) heard() (answer string, denials []string, cost float64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.answer, c.denials, c.cost
-}
-
+// handle answers a request or a notification of the agent's.
 func (c *conversation) handle(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
-	var raw struct{ Update, ToolCall json.RawMessage }
-	var asked sdk.RequestPermissionRequest
-	var told sdk.SessionNotification
-	switch {
-	case json.Unmarshal(params, &raw) != nil:
-	case method == sdk.ClientMethodSessionUpdate && json.Unmarshal(params, &told) == nil:
-		c.note(told.Update, raw.Update)
+	switch method {
+	case sdk.ClientMethodSessionUpdate:
+		return nil, invalid(c.update(params))
+
+	case sdk.ClientMethodSessionRequestPermission:
+		decision, err := c.decide(ctx, params)
+		return sdk.RequestPermissionResponse{Outcome: decision}, invalid(err)
+
+	case sdk.ClientMethodElicitationCreate:
+		c.refuse("Your question", "nobody can answer one during a turn, so ask it in your answer")
+		return map[string]string{"action": "decline"}, nil
+
+	case sdk.ClientMethodElicitationComplete, sdk.ClientMethodAuthStatusUpdate:
+		// These need no answer. A login that has gone fails the prompt.
 		return nil, nil
-	case method == sdk.ClientMethodSessionRequestPermission && json.Unmarshal(params, &asked) == nil:
-		return sdk.RequestPermissionResponse{Outcome: c.decide(ctx, asked, raw.ToolCall)}, nil
-	case method == sdk.ClientMethodFsWriteTextFile:
-		return struct{}{}, nil // OpenCode tells an editor of what it writes itself
+
+	case sdk.ClientMethodFsReadTextFile, sdk.ClientMethodFsWriteTextFile, sdk.ClientMethodMcpMessage,
+		sdk.ClientMethodTerminalCreate, sdk.ClientMethodTerminalOutput, sdk.ClientMethodTerminalWaitForExit,
+		sdk.ClientMethodTerminalKill, sdk.ClientMethodTerminalRelease:
+		// teamroom offers none of these, so an agent uses its own files and shell.
+		// OpenCode asks for each allowed edit to be written all the same, and then writes it itself.
+		return nil, sdk.NewMethodNotFound(method)
 	}
+	c.logf("%s method %q", unclassified, method)
 	return nil, sdk.NewMethodNotFound(method)
 }
 
-func (c *conversation) note(u sdk.SessionUpdate, raw json.RawMessage) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case !c.listening:
-	case u.UserMessageChunk != nil:
-		c.answer = ""
-	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil:
-		c.answer += u.AgentMessageChunk.Content.Text.Text
-		c.host.Writing(u.AgentMessageChunk.Content.Text.Text)
-	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
-		c.cost = u.UsageUpdate.Cost.Amount
-	case u.ToolCall != nil:
-		c.answer = ""
-		c.update(u.ToolCall.ToolCallId, raw)
-	case u.ToolCallUpdate != nil:
-		c.update(u.ToolCallUpdate.ToolCallId, raw)
-	}
-}
-
-func (c *conversation) update(id sdk.ToolCallId, raw json.RawMessage) {
-	k := cmp.Or(c.calls[id], &call{})
-	c.calls[id] = k
-	_ = json.Unmarshal(raw, k) // each tool has arguments of its own
-	if k.Status == sdk.ToolCallStatusInProgress && !k.begun && (c.Kind != driver.Lent || k.reads()) {
-		k.begun = true
-		c.doing(*k)
-	}
-	if k.Kind == sdk.ToolKindExecute && len(k.Content) > 0 && k.Content[0].Content != nil && k.Content[0].Content.Content.Text != nil && k.Status != sdk.ToolCallStatusPending {
-		c.host.Printed(string(id), k.Content[0].Content.Content.Text.Text)
-	}
-	if k.Status == sdk.ToolCallStatusCompleted || k.Status == sdk.ToolCallStatusFailed {
-		c.host.Ended(string(id), *cmp.Or(k.RawOutput.Metadata.Exit, new(driver.UnknownExit)))
-		c.host.Step(driver.Thinking)
-	}
-}
-
-func (k call) reads() bool { return k.Kind == sdk.ToolKindRead || k.Kind == sdk.ToolKindSearch }
-
-func (k call) command() string { return cmp.Or(k.RawInput.Command, k.Title) }
-
-func (c *conversation) doing(k call) {
-	switch {
-	case k.Kind == sdk.ToolKindExecute:
-		c.host.Began(string(k.ID), k.command())
-	case k.Kind == sdk.ToolKindEdit && len(k.Locations) > 0:
-		c.host.Step(driver.Editing(k.Locations[0].Path))
-	case k.Kind == sdk.ToolKindRead && len(k.Locations) > 0:
-		c.host.Step("Reading " + filepath.Base(k.Locations[0].Path))
-	case k.Kind == sdk.ToolKindSearch:
-		c.host.Step("Searching")
-	default:
-		c.host.Step("Using a tool")
-	}
-}
-
-// absolute returns a path as it is without the link from the seat.
-func (c *conversation) absolute(path string) string {
-	if path = filepath.Clean(path); !filepath.IsAbs(path) {
-		path = filepath.Join(cmp.Or(c.seat, c.Dir), path)
-	}
-	if rest, ok := strings.CutPrefix(path+"/", c.seat+"/tree/"); ok && c.seat != "" {
-		return filepath.Join(c.Dir, rest)
-	}
-	return path
-}
-
-// permissionOf shows the owner all that a call would do.
-func (c *conversation) permissionOf(k call, raw json.RawMessage) driver.Permission {
-	if k.Kind == sdk.ToolKindExecute {
-		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command()}
-	}
-	p := driver.Permission{Tool: "Edit", Title: "Edit files"}
-	for _, content := range k.Content {
-		if change := content.Diff; change != nil {
-			name := strings.TrimPrefix(c.absolute(change.Path), c.Dir+"/")
-			p.Detail, p.Writes = p.Detail+name+driver.Changed(*cmp.Or(change.OldText, new("")), change.NewText)+"\n", append(p.Writes, c.absolute(change.Path))
-		}
-	}
-	for _, at := range k.Locations {
-		if path := c.absolute(at.Path); len(p.Writes) > 0 && !slices.Contains(p.Writes, path) {
-			p.Detail, p.Writes = p.Detail+"It also changes "+path+"\n", append(p.Writes, path)
-		}
-	}
-	if p.Detail = strings.TrimSuffix(p.Detail, "\n"); len(p.Writes) == 0 {
-		return driver.Permission{Tool: "a tool", Title: "Use a tool", Detail: string(raw)}
-	}
-	return p
-}
-
-// readsInside reports whether a call reads only in the tree. OpenCode may ask
-// before it has told what it would read.
-func (c *conversation) readsInside(ctx context.Context, id sdk.ToolCallId) bool {
-	for range 200 {
-		c.mu.Lock()
-		k := *cmp.Or(c.calls[id], &call{})
-		inside := !slices.ContainsFunc(k.Locations, func(at sdk.ToolCallLocation) bool { return !driver.Inside(c.Dir, c.absolute(at.Path)) })
-		c.mu.Unlock()
-		if k.Status == sdk.ToolCallStatusInProgress || !wake.Sleep(ctx, 10*time.Millisecond) {
-			return inside && k.reads() && (k.Kind == sdk.ToolKindSearch || len(k.Locations) > 0)
-		}
-	}
-	return false
-}
-
-func (c *conversation) permit(ctx context.Context, k call, raw json.RawMessage) error {
-	switch {
-	case c.Kind == driver.Yours:
-	case c.Kind != driver.AnswersOnly && k.reads() && c.readsInside(ctx, k.ID):
+func invalid(err error) *sdk.RequestError {
+	if err == nil {
 		return nil
-	case c.Kind != driver.Lent || k.reads():
-		return errors.New("that is outside the project, or beyond what this turn may do")
 	}
-	p := c.permissionOf(k, raw)
-	if c.seat != "" && k.Kind != sdk.ToolKindExecute && (len(p.Writes) == 0 || slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(c.Dir, path) })) {
-		return errors.New("only files in the folder `tree` can be changed")
-	}
-	if err := c.host.Permit(ctx, p); err != nil {
+	return sdk.NewInvalidParams(err.Error())
+}
+
+// update takes one of the agent's reports of how its turn goes.
+func (c *conversation) update(params json.RawMessage) error {
+	var notification struct{ Update json.RawMessage }
+	if err := json.Unmarshal(params, &notification); err != nil {
 		return err
 	}
-	if c.doing(k); c.gate != "" && k.Kind == sdk.ToolKindExecute {
-		// The full stop keeps line breaks at its end, which a shell would drop.
-		return os.WriteFile(filepath.Join(c.gate, rand.Text()+".allowed"), []byte(k.command()+"."), 0o600)
+	var update struct {
+		Kind string `json:"sessionUpdate"`
+	}
+	if err := json.Unmarshal(notification.Update, &update); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.promptEnded == nil {
+		return nil
+	}
+	switch update.Kind {
+	case "agent_message_chunk":
+		return c.messageChunk(notification.Update)
+	case "tool_call":
+		c.speech.beginCall()
+		return c.updateCall(notification.Update)
+	case "tool_call_update":
+		return c.updateCall(notification.Update)
+	case "plan", "plan_update", "user_message_chunk":
+		c.speech.endPassage()
+	case "usage_update":
+		return c.updateCost(notification.Update)
+	case "notice":
+		c.logf("The agent gave a notice: %s", notification.Update)
+	case "agent_thought_chunk", "plan_removed", "available_commands_update", "current_mode_update", "config_option_update",
+		"session_info_update", "compaction_update", "compaction_summary_chunk", "prompt_suggestions_update":
+		// These are for an editor's own screen.
+	default:
+		c.logf("%s update %q", unclassified, update.Kind)
 	}
 	return nil
 }
 
-func (c *conversation) decide(ctx context.Context, asked sdk.RequestPermissionRequest, raw json.RawMessage) sdk.RequestPermissionOutcome {
-	var k call
-	_ = json.Unmarshal(raw, &k)
-	c.mu.Lock()
-	if known := c.calls[k.ID]; known != nil {
-		k.Kind, k.Title = cmp.Or(k.Kind, known.Kind), cmp.Or(k.Title, known.Title)
+func (c *conversation) messageChunk(update json.RawMessage) error {
+	var chunk struct {
+		MessageID string
+		Content   sdk.ContentBlock
+		// Gemini CLI sets Reset on the first chunk of a second try.
+		Meta struct{ Reset bool } `json:"_meta"`
 	}
-	c.mu.Unlock()
-	want := sdk.PermissionOptionKindAllowOnce
-	if why := c.permit(ctx, k, raw); why != nil {
-		c.mu.Lock()
-		want, c.denials = sdk.PermissionOptionKindRejectOnce, append(c.denials, k.Title+": "+why.Error())
-		c.mu.Unlock()
+	if err := json.Unmarshal(update, &chunk); err != nil {
+		return err
 	}
-	for _, option := range asked.Options {
-		if option.Kind == want {
-			return sdk.NewRequestPermissionOutcomeSelected(option.OptionId)
-		}
+	if chunk.Meta.Reset {
+		c.speech.restart()
 	}
-	return sdk.NewRequestPermissionOutcomeCancelled()
+	c.speech.add(chunk.MessageID, chunk.Content)
+	return nil
+}
+
+func (c *conversation) updateCost(update json.RawMessage) error {
+	var usage struct{ Cost sdk.Cost }
+	if err := json.Unmarshal(update, &usage); err != nil {
+		return err
+	}
+	if usage.Cost.Currency == "USD" {
+		c.cost = usage.Cost.Amount
+	}
+	return nil
+}
+
+// logf adds a line to the log that only the owner sees.
+func (c *conversation) logf(format string, args ...any) {
+	fmt.Fprintf(c.host, format+"\n", args...)
 }

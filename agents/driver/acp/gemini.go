@@ -1,11 +1,12 @@
 package acp
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
@@ -14,44 +15,130 @@ import (
 // Gemini returns Gemini CLI's driver, which keeps its files in a folder.
 func Gemini(env proc.Env, folder string) Driver {
 	return Driver{
-		name: "gemini", signIn: "gemini", command: []string{"gemini", "--acp"}, resume: "--resume", env: env, homes: folder,
-		confine: confineGemini, signedIn: func(d Driver) bool {
-			own, _ := geminiReaching(d)
-			return own.Security.Auth.SelectedType != "" || d.env.Get("GEMINI_API_KEY") != ""
-		},
+		name: "gemini", signIn: "gemini", command: []string{"gemini", "--acp"}, resume: "--resume",
+		env: env, folder: folder, program: gemini{env},
 	}
 }
 
-func geminiFolder(d Driver) string { return filepath.Join(d.underHome("GEMINI_CLI_HOME"), ".gemini") }
+// gemini is Gemini CLI in its owner's environment.
+type gemini struct{ env proc.Env }
 
-type geminiSettings struct {
-	Model    struct{ Name string }
-	Security struct{ Auth struct{ SelectedType string } }
+// geminiOwnPolicy takes two tools from the owner's own turn. A plan would go to a file outside the
+// worktree, which nobody in the thread sees. A subagent is offered, but over ACP it never starts.
+// It also spares the owner a card for each to-do list, and for each look at a background command.
+const geminiOwnPolicy = `[[rule]]
+toolName = ['enter_plan_mode', 'invoke_agent']
+decision = 'deny'
+priority = 900
+
+[[rule]]
+toolName = ['write_todos', 'list_background_processes', 'read_background_output']
+decision = 'allow'
+priority = 900
+`
+
+func (g gemini) own(t driver.Turn, in folders) (launch, error) {
+	account, err := g.account()
+	if err != nil {
+		return launch{}, err
+	}
+	trusted, err := g.trusts(t.Project)
+	if err != nil {
+		return launch{}, err
+	}
+	policy := filepath.Join(in.scratch, "teamroom.toml")
+	if err := writeFiles(map[string]string{policy: geminiOwnPolicy}); err != nil {
+		return launch{}, err
+	}
+	// In a folder that it does not trust, it reads neither its own .env nor the project's instructions.
+	env := account.variables.With(g.env...)
+	if trusted && env.Get("GEMINI_CLI_TRUST_WORKSPACE") == "" {
+		env = env.With("GEMINI_CLI_TRUST_WORKSPACE=true")
+	}
+	return launch{env: env, args: []string{"--admin-policy", policy}}, nil
 }
 
-func geminiReaching(d Driver) (own geminiSettings, err error) {
-	return own, readSettings(filepath.Join(geminiFolder(d), "settings.json"), &own)
+// trusts reports whether the owner has told Gemini CLI to trust a checkout. The rule for the nearest folder holds.
+func (g gemini) trusts(checkout string) (bool, error) {
+	path := g.env.Get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+	if path == "" {
+		path = filepath.Join(g.folder(), "trustedFolders.json")
+	}
+	var rules map[string]string
+	if err := readSettings(path, &rules); err != nil {
+		return false, err
+	}
+	var nearest string
+	trusted := false
+	for named, rule := range rules {
+		folder := filepath.Clean(named)
+		if rule == "TRUST_PARENT" {
+			folder = filepath.Dir(folder)
+		}
+		if !strings.HasPrefix(checkout+"/", folder+"/") || len(folder) < len(nearest) {
+			continue
+		}
+		// Of two rules for one folder, distrust wins.
+		trusted = (rule == "TRUST_FOLDER" || rule == "TRUST_PARENT") && (trusted || folder != nearest)
+		nearest = folder
+	}
+	return trusted, nil
 }
 
 // In a home of its own it trusts no folder, and so takes no settings, hooks or servers from one.
-const geminiConfined = `{"model":{"name":%s},"security":{"auth":{"selectedType":%s},"folderTrust":{"enabled":true},"environmentVariableRedaction":{"enabled":true}},
-"advanced":{"ignoreLocalEnv":true},"skills":{"enabled":false},"hooksConfig":{"enabled":false},"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false}}`
+const geminiConfined = `{
+	"security": {"folderTrust": {"enabled": true}, "environmentVariableRedaction": {"enabled": true}},
+	"advanced": {"ignoreLocalEnv": true},
+	"skills": {"enabled": false},
+	"hooksConfig": {"enabled": false},
+	"general": {"enableAutoUpdate": false},
+	"privacy": {"usageStatisticsEnabled": false}
+}`
 
 // Left alone, it runs unasked the commands that it holds to be safe, such as cat.
 const (
 	geminiNothing = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 900\n"
 	geminiReads   = "[[rule]]\ntoolName = ['read_file', 'list_directory', 'grep_search', 'glob']\ndecision = 'allow'\npriority = 901\n"
 	geminiAsks    = "[[rule]]\ntoolName = ['run_shell_command', 'write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n" +
+		"[[rule]]\ntoolName = ['list_background_processes', 'read_background_output']\ndecision = 'allow'\npriority = 901\n" +
 		"[[rule]]\nmcpName = 'teamroom'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
 )
 
-func confineGemini(d Driver, t driver.Turn, home string) (cell, error) {
-	own, err := geminiReaching(d)
-	model, _ := json.Marshal(cmp.Or(own.Model.Name, "auto"))
-	login, _ := json.Marshal(cmp.Or(own.Security.Auth.SelectedType, "gemini-api-key"))
-	policy := geminiNothing + map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiReads + geminiAsks}[t.Kind]
-	err = errors.Join(err, put(home+"/.gemini/settings.json", fmt.Sprintf(geminiConfined, model, login)), put(home+"/.gemini/policies/teamroom.toml", policy),
-		link(geminiFolder(d)+"/oauth_creds.json", home+"/.gemini/oauth_creds.json"))
-	env := driver.Plain(d.env).With(d.env.Only("GEMINI_API_KEY", "GEMINI_MODEL", "GOOGLE_*")...)
-	return cell{env: env.With("GEMINI_CLI_HOME="+home, "NO_BROWSER=true")}, err
+var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiReads + geminiAsks}
+
+// geminiShell stands in for bash on its PATH, and takes the provider's variables from a command.
+// Gemini CLI's own redaction goes by their names, and spares a gateway's headers. It sets
+// GEMINI_CLI for its commands, which tells them from a script that starts the CLI itself.
+const geminiShell = `#!/bin/sh
+[ -n "$GEMINI_CLI" ] && unset %s
+exec %s "$@"
+`
+
+func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
+	account, err := g.account()
+	if err != nil {
+		return launch{}, err
+	}
+	settings, err := json.Marshal(account.settings)
+	if err != nil {
+		return launch{}, err
+	}
+	hidden := []string{"GEMINI_API_KEY"}
+	for _, variable := range account.variables {
+		name, _, _ := strings.Cut(variable, "=")
+		hidden = append(hidden, name)
+	}
+	err = writeFiles(map[string]string{
+		in.home + "/.gemini/settings.json":          string(mergeJSON(settings, json.RawMessage(geminiConfined))),
+		in.home + "/.gemini/policies/teamroom.toml": geminiNothing + geminiTools[t.Kind],
+		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(hidden...), shellquote.Join(bashOf(g.env))),
+	})
+	if err != nil {
+		return launch{}, err
+	}
+	if err := makeLinks(g.loginLinks(in.home)); err != nil {
+		return launch{}, err
+	}
+	env := driver.Plain(g.env).With(account.variables...).With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
+	return launch{env: env}, nil
 }

@@ -1,15 +1,12 @@
 package acp
 
 import (
-	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -20,51 +17,68 @@ import (
 // OpenCode returns its driver, which keeps its files in a folder.
 func OpenCode(env proc.Env, folder string) Driver {
 	return Driver{
-		name: "opencode", signIn: "opencode auth login", command: []string{"opencode", "acp"}, resume: "--session", env: env, homes: folder,
-		confine: confineOpenCode, signedIn: func(d Driver) bool {
-			// With none of these it would send the project to a free model of its own choice.
-			var logins map[string]json.RawMessage
-			own, _ := openCodeReaching(d)
-			return readSettings(openCodeLogin(d), &logins) == nil && len(logins)+len(d.env.Only(openCodeKeys...))+len(own.Model) > 0
-		},
+		name: "opencode", signIn: "opencode auth login", command: []string{"opencode", "acp"}, resume: "--session",
+		env: env, folder: folder, program: openCode{env},
 	}
 }
 
-var openCodeKeys = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENCODE_API_KEY"}
+// openCode is OpenCode in its owner's environment.
+type openCode struct{ env proc.Env }
 
-func openCodeLogin(d Driver) string {
-	return filepath.Join(d.underHome("XDG_DATA_HOME", ".local", "share"), "opencode", "auth.json")
+// openCodeUnheard is the permissions that take away the tools which would wait for ever:
+// OpenCode passes on neither a question nor a subagent's request for permission over ACP.
+const openCodeUnheard = `{"task":"deny","question":"deny"}`
+
+func (o openCode) own(t driver.Turn, _ folders) (launch, error) {
+	account, err := o.account(t.Dir)
+	if err != nil {
+		return launch{}, err
+	}
+	permissions, err := o.overlay("OPENCODE_PERMISSION", []byte(openCodeUnheard))
+	if err != nil {
+		return launch{}, err
+	}
+	providers, err := json.Marshal(openCodeProviders{Disabled: account.Disabled})
+	if err != nil {
+		return launch{}, err
+	}
+	config, err := o.overlay("OPENCODE_CONFIG_CONTENT", providers)
+	if err != nil {
+		return launch{}, err
+	}
+	return launch{env: o.env.With(permissions, config), model: account.Model}, nil
 }
 
-// reaching is the part of its settings that says which model to reach, and how.
-type reaching struct {
-	Model    string          `json:"model,omitempty"`
-	Provider json.RawMessage `json:"provider,omitempty"`
+// overlay returns a variable that holds a JSON object: the owner's, with some fields added.
+func (o openCode) overlay(variable string, added []byte) (string, error) {
+	var owners json.RawMessage
+	if err := parseSettings(variable, []byte(o.env.Get(variable)), &owners); err != nil {
+		return "", err
+	}
+	// The order of the fields is kept, as of two rules for a tool the last one holds.
+	fields := slices.DeleteFunc([]string{fieldsOf(owners), fieldsOf(added)}, func(list string) bool { return list == "" })
+	return variable + "={" + strings.Join(fields, ",") + "}", nil
 }
 
-func openCodeReaching(d Driver) (own reaching, err error) {
-	folder := filepath.Join(d.underHome("XDG_CONFIG_HOME", ".config"), "opencode")
-	for _, path := range []string{folder + "/config.json", folder + "/opencode.json", folder + "/opencode.jsonc", d.env.Get("OPENCODE_CONFIG")} {
-		err = errors.Join(err, readSettings(path, &own))
-	}
-	if inline := d.env.Get("OPENCODE_CONFIG_CONTENT"); inline != "" {
-		err = errors.Join(err, json.Unmarshal([]byte(inline), &own))
-	}
-	own.Provider = bytes.ReplaceAll(own.Provider, []byte("{file:~"), []byte("{file:"+d.env.Get("HOME")))
-	return own, err
+// fieldsOf returns what is between the braces of a JSON object.
+func fieldsOf(object []byte) string {
+	fields := strings.TrimPrefix(strings.TrimSpace(string(object)), "{")
+	return strings.TrimSpace(strings.TrimSuffix(fields, "}"))
 }
 
 // Its reads follow links out of the tree, so each is asked for, and the driver judges it.
 const openCodeReads = `,"read":"ask","grep":"ask","glob":"ask"`
 
-var (
-	openCodeTools = map[driver.Kind]string{driver.Review: openCodeReads, driver.Lent: openCodeReads + `,"bash":"ask","edit":"ask","teamroom_*":"allow"`}
-	namedVariable = regexp.MustCompile(`\{env:(\w+)\}`)
-)
+var openCodeTools = map[driver.Kind]string{
+	driver.Review: openCodeReads,
+	driver.Lent:   openCodeReads + `,"bash":"ask","edit":"ask","teamroom_*":"allow"`,
+}
 
-// gate is its shell. OpenCode asks only for a line in which it finds a program,
-// so `>file` would run unasked.
-const gate = `#!/bin/sh
+const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":%s,"permission":{"*":"deny"%s}}`
+
+// openCodeShell is its shell, which gives a command none of the provider's variables. OpenCode
+// asks only for a line in which it finds a program, so `>file` would otherwise run unasked.
+const openCodeShell = `#!/bin/sh
 case $(pwd -P) in
 %s) cd tree || exit ;;
 %s) ;;
@@ -77,32 +91,47 @@ echo "teamroom runs only what its owner was asked for; begin the line with a pro
 exit 126
 `
 
-func confineOpenCode(d Driver, t driver.Turn, home string) (c cell, err error) {
-	own, err := openCodeReaching(d)
+func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
+	account, err := o.account("")
 	if err != nil {
-		return c, err
+		return launch{}, err
 	}
-	if c.gate, err = os.MkdirTemp(home, "turn"); err != nil {
-		return c, err
+	settings, err := json.Marshal(account)
+	if err != nil {
+		return launch{}, err
 	}
 	// It runs the plugins of its folder and those above, up to a repository's root,
 	// whatever it is told. So it sits in an empty repository.
-	c.seat = filepath.Join(home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
-	err = errors.Join(put(c.seat+"/.git/HEAD", "ref: refs/heads/main\n"), os.MkdirAll(c.seat+"/.git/objects", 0o700), os.MkdirAll(c.seat+"/.git/refs", 0o700), link(t.Dir, c.seat+"/tree"))
-	bash, _ := d.env.Find("bash")
-	shell, _ := json.Marshal(filepath.Join(c.gate, "sh"))
-	model, unsound := json.Marshal(own)
-	err = errors.Join(err, unsound, put(home+"/.config/opencode/opencode.json", string(model)),
-		put(c.gate+"/sh", fmt.Sprintf(gate, shellquote.Join(c.seat), shellquote.Join(t.Dir), shellquote.Join(c.gate), shellquote.Join(driver.Plain(d.env).With(t.Env...).With(cmp.Or(bash, "/bin/sh"))...))),
-		link(openCodeLogin(d), home+"/.local/share/opencode/auth.json"),
-		link(filepath.Join(d.underHome("XDG_STATE_HOME", ".local", "state"), "opencode", "model.json"), home+"/.local/state/opencode/model.json"))
-	keys := append([]string{"OPENCODE_DISABLE_*"}, openCodeKeys...)
-	for _, named := range namedVariable.FindAllSubmatch(own.Provider, -1) {
-		keys = append(keys, string(named[1]))
+	workdir := filepath.Join(in.home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
+	shell := filepath.Join(in.scratch, "sh")
+	bash := driver.Plain(o.env).With(t.Env...).With(bashOf(o.env))
+	err = writeFiles(map[string]string{
+		workdir + "/.git/HEAD":                      "ref: refs/heads/main\n",
+		workdir + "/.git/objects/.keep":             "",
+		workdir + "/.git/refs/.keep":                "",
+		in.home + "/.config/opencode/opencode.json": string(settings),
+		shell: fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
+	})
+	if err != nil {
+		return launch{}, err
 	}
-	c.env = driver.Plain(d.env).Without("HOME", "XDG_CONFIG_HOME").With(d.env.Only(keys...)...).With("HOME="+home,
-		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PURE=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
-		`OPENCODE_CONFIG_CONTENT={"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":`+string(shell)+
-			`,"permission":{"*":"deny"`+openCodeTools[t.Kind]+`}}`)
-	return c, err
+	links := o.loginLinks(in.home)
+	links[workdir+"/tree"] = t.Dir
+	if err := makeLinks(links); err != nil {
+		return launch{}, err
+	}
+	quotedShell, err := json.Marshal(shell)
+	if err != nil {
+		return launch{}, err
+	}
+	env := driver.Plain(o.env).With(o.providerVariables(settings)...).Without("HOME", "XDG_CONFIG_HOME").With(
+		"HOME="+in.home,
+		"OPENCODE_DISABLE_PROJECT_CONFIG=1",
+		"OPENCODE_PURE=1",
+		"OPENCODE_DISABLE_CLAUDE_CODE=1",
+		"OPENCODE_DISABLE_EXTERNAL_SKILLS=1",
+		"OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, openCodeTools[t.Kind]),
+	)
+	return launch{env: env, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
 }

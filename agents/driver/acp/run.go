@@ -4,20 +4,51 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"regexp"
-	"strings"
+	"slices"
+	"sync"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
 )
+
+// conversation is one turn, and the client that its agent calls.
+type conversation struct {
+	driver.Turn
+	launch
+	agent string
+	host  driver.Host
+	conn  *sdk.Connection
+	// stopped ends when the turn is stopped.
+	stopped context.Context
+
+	mu      sync.Mutex
+	session sdk.SessionId
+	// promptEnded is set while a prompt is under way, and closed as that ends. Without
+	// one, an agent's updates only tell a resumed conversation again.
+	promptEnded chan struct{}
+	speech      speech
+	calls       map[sdk.ToolCallId]*call
+	background  []backgroundCommand
+	// refusals counts those of the whole turn, and reasons is for those that the agent has yet to hear of.
+	refusals int
+	reasons  []string
+	cost     float64
+}
+
+// lateEnd follows a program's output, and holds back its end for a moment. The library gives up
+// on a request as soon as the output ends, even with the agent's last words and answer in its queue.
+type lateEnd struct{}
+
+func (lateEnd) Read([]byte) (int, error) {
+	time.Sleep(500 * time.Millisecond)
+	return 0, io.EOF
+}
 
 // Run implements driver.Driver.
 func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
@@ -25,112 +56,59 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if !ok {
 		return driver.ErrNotInstalled
 	}
-	cell, err := d.cellFor(t)
-	defer os.RemoveAll(cell.gate)
+	how, scratch, err := d.prepare(t)
+	defer os.RemoveAll(scratch)
 	if err != nil {
 		return err
 	}
-	// OpenCode also listens on loopback, where any local user could drive it.
-	child, err := driver.Spawn(path, d.command[1:], cmp.Or(cell.seat, t.Dir), cell.env.With(t.Env...).With("OPENCODE_SERVER_PASSWORD="+rand.Text()), host)
-	if err != nil {
-		return err
-	}
-	if cell.seat != "" && t.Kind != driver.AnswersOnly {
+	if how.workdir != "" && t.Kind != driver.AnswersOnly {
 		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too. Commands start within it."
 	}
-	c := &conversation{Turn: t, host: host, cell: cell, calls: map[sdk.ToolCallId]*call{}}
+	c := &conversation{
+		Turn: t, launch: how, agent: d.name, host: host, stopped: ctx,
+		speech: speech{host: host}, calls: map[sdk.ToolCallId]*call{},
+	}
+
+	// OpenCode also listens on loopback, where any local user could drive it.
+	env := how.env.With(t.Env...).With("OPENCODE_SERVER_PASSWORD=" + rand.Text())
+	child, err := driver.Spawn(path, slices.Concat(d.command[1:], how.args), c.cwd(), env, host)
+	if err != nil {
+		return c.didNotStart(err)
+	}
 	in, out := child.Pipes()
-	conn := sdk.NewConnection(c.handle, in, out)
-	conn.SetLogger(slog.New(slog.NewTextHandler(host, &slog.HandlerOptions{Level: slog.LevelWarn})))
-	return child.Converse(ctx, d.name, func() error {
-		answer, err := c.follow(ctx, conn)
-		select {
-		case <-conn.Done():
-			return io.EOF
-		default:
-			host.Said(answer)
-			return d.failure(err)
-		}
-	}, func() {})
+	c.conn = sdk.NewConnection(c.handle, in, io.MultiReader(out, lateEnd{}))
+	c.conn.SetLogger(slog.New(slog.NewTextHandler(host, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	return child.Converse(ctx, d.name, func() error { return c.talk(ctx) }, c.interrupt)
 }
 
-const authRequired = -32000
+// cwd is the folder that the agent runs in.
+func (c *conversation) cwd() string { return cmp.Or(c.workdir, c.Dir) }
 
-var refusedLogin = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|authentication|api key not valid`)
-
-func (d Driver) failure(err error) error {
-	refused, ok := errors.AsType[*sdk.RequestError](err)
-	switch {
-	case !ok:
+// talk takes the turn. It returns io.EOF if the program ends in the middle of it.
+func (c *conversation) talk(ctx context.Context) error {
+	opened, err := c.open(ctx)
+	if errors.Is(err, io.EOF) {
+		return c.didNotStart(errors.New("the program ended, and what it printed is above"))
+	}
+	if err != nil {
 		return err
-	case refused.Code == authRequired || refused.Code == 401 || refusedLogin.MatchString(refused.Message+string(refused.Data)):
-		return driver.ErrSignedOut
 	}
-	return fmt.Errorf("%w: %w", driver.Failure(d.name+" failed: "+text.Clip(strings.TrimRight(refused.Message, "."), 200)), err)
+	defer c.endPassage()
+	return c.answer(ctx, opened)
 }
 
-// open begins or resumes the conversation.
-func (c *conversation) open(ctx context.Context, conn *sdk.Connection, can sdk.AgentCapabilities) (s sdk.NewSessionResponse, err error) {
-	servers := []sdk.McpServer{}
-	if own := c.Self.Server(); own.Command != "" {
-		server := &sdk.McpServerStdio{Name: driver.ServerName, Command: own.Command, Args: own.Args}
-		for name, value := range own.Env {
-			server.Env = append(server.Env, sdk.EnvVariable{Name: name, Value: value})
-		}
-		servers = append(servers, sdk.McpServer{Stdio: server})
+// request calls one of the agent's methods. It returns io.EOF if the program ends instead.
+func request[Result, Params any](ctx context.Context, conn *sdk.Connection, method string, params Params) (Result, error) {
+	result, err := sdk.SendRequest[Result](conn, ctx, method, params)
+	refused, ok := errors.AsType[*sdk.RequestError](err)
+	// The library gives its own failures as a bare internal error.
+	if !ok || refused.Message != sdk.NewInternalError(nil).Message {
+		return result, err
 	}
-	if c.Session == "" {
-		return sdk.SendRequest[sdk.NewSessionResponse](conn, ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: cmp.Or(c.seat, c.Dir), McpServers: servers})
-	}
-	method := sdk.AgentMethodSessionLoad
-	if can.SessionCapabilities.Resume != nil {
-		method = sdk.AgentMethodSessionResume
-	}
-	again, err := sdk.SendRequest[sdk.LoadSessionResponse](conn, ctx, method, sdk.LoadSessionRequest{SessionId: sdk.SessionId(c.Session), Cwd: cmp.Or(c.seat, c.Dir), McpServers: servers})
-	if err != nil {
-		return s, driver.ErrNoSession
-	}
-	return sdk.NewSessionResponse{SessionId: sdk.SessionId(c.Session), ConfigOptions: again.ConfigOptions}, nil
-}
-
-func (c *conversation) follow(ctx context.Context, conn *sdk.Connection) (string, error) {
-	agent, err := sdk.SendRequest[sdk.InitializeResponse](conn, ctx, sdk.AgentMethodInitialize, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
-	if err != nil {
-		return "", err
-	}
-	session, err := c.open(ctx, conn, agent.AgentCapabilities)
-	if err != nil {
-		return "", err
-	}
-	c.host.Session(string(session.SessionId))
-	// With the briefing first, no prompt begins with a /command.
-	prompt := []sdk.ContentBlock{sdk.TextBlock(c.Briefing + "\n\n" + c.Prompt)}
-	for _, picture := range c.Pictures {
-		if agent.AgentCapabilities.PromptCapabilities.Image {
-			prompt = append(prompt, sdk.ImageBlock(base64.StdEncoding.EncodeToString(picture), "image/png"))
-		}
-	}
-	var usage driver.Usage
-	for _, option := range session.ConfigOptions {
-		if option.Select != nil && option.Select.Id == "model" {
-			usage.Model = string(option.Select.CurrentValue)
-		}
-	}
-	for {
-		c.listen()
-		ended, err := sdk.SendRequest[sdk.PromptResponse](conn, ctx, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session.SessionId, Prompt: prompt})
-		answer, denials, cost := c.heard()
-		usage.Tokens, usage.SessionCost = int(cmp.Or(ended.Usage, &sdk.Usage{}).TotalTokens), cost
-		switch c.host.Used(usage); {
-		case err != nil:
-			return "", err
-		case len(denials) > 0:
-			// A refusal has no place for its reason, and may end the agent's turn.
-			prompt = []sdk.ContentBlock{sdk.TextBlock("Of what was refused:\n" + strings.Join(denials, "\n") + "\nGo on without it, and then answer the request.")}
-		case ended.StopReason != sdk.StopReasonEndTurn && answer == "":
-			return "", driver.Failure("it stopped with no answer, for the reason " + text.Clip(string(ended.StopReason), 40))
-		default:
-			return answer, nil
-		}
+	select {
+	case <-conn.Done():
+		return result, io.EOF
+	default:
+		return result, err
 	}
 }

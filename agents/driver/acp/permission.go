@@ -1,0 +1,179 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/wake"
+)
+
+// locationTime is how long a request to read waits for the update that says what would be read.
+const locationTime = 2 * time.Second
+
+// decide answers a request for permission.
+func (c *conversation) decide(ctx context.Context, params json.RawMessage) (sdk.RequestPermissionOutcome, error) {
+	cancelled := sdk.NewRequestPermissionOutcomeCancelled()
+	var asked struct {
+		ToolCall json.RawMessage
+		Options  []sdk.PermissionOption
+	}
+	if err := json.Unmarshal(params, &asked); err != nil {
+		return cancelled, err
+	}
+	k := &call{}
+	if err := k.decode(asked.ToolCall); err != nil {
+		return cancelled, err
+	}
+	c.mu.Lock()
+	c.speech.beginCall()
+	known := c.callByID(k.ID)
+	k.Kind = cmp.Or(k.Kind, known.Kind)
+	k.Title = cmp.Or(k.Title, known.Title)
+	givenUp := c.refusals >= maxRefusals
+	c.mu.Unlock()
+	if givenUp {
+		return cancelled, nil
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.stopped, cancel)()
+	refusal := c.permit(ctx, k, asked.ToolCall)
+	select {
+	case <-c.stopped.Done():
+		return cancelled, nil
+	default:
+	}
+	want := sdk.PermissionOptionKindAllowOnce
+	if refusal != nil {
+		c.refuse(k.Title, refusal.Error())
+		want = sdk.PermissionOptionKindRejectOnce
+	}
+	for _, option := range asked.Options {
+		if option.Kind == want {
+			return sdk.NewRequestPermissionOutcomeSelected(option.OptionId), nil
+		}
+	}
+	if refusal == nil {
+		c.refuse(k.Title, "you offered no way to allow it just once")
+	}
+	return cancelled, nil
+}
+
+// refuse keeps the reason for a refusal for the next prompt. After too many it has the agent stop.
+func (c *conversation) refuse(what, why string) {
+	c.mu.Lock()
+	c.refusals++
+	c.reasons = append(c.reasons, what+": "+why)
+	tooMany := c.refusals >= maxRefusals
+	c.mu.Unlock()
+	if tooMany {
+		c.cancelPrompt()
+	}
+}
+
+// permit returns nil to allow a call, and otherwise the reason for the agent.
+func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage) error {
+	switch {
+	case c.Kind == driver.Yours:
+	case c.Kind != driver.AnswersOnly && k.reads() && c.readsInside(ctx, k.ID):
+		return nil
+	case c.Kind != driver.Lent || k.reads():
+		return errors.New("that is outside the project, or beyond what this turn may do")
+	}
+	p := c.permissionOf(k, raw)
+	if c.workdir != "" && !k.runs() && (len(p.Writes) == 0 || slices.ContainsFunc(p.Writes, c.outside)) {
+		return errors.New("only files in the folder `tree` can be changed")
+	}
+	if err := c.host.Permit(ctx, p); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.beginCall(k)
+	c.mu.Unlock()
+	if c.allowed == "" || !k.runs() {
+		return nil
+	}
+	// The full stop keeps line breaks at its end, which a shell would drop.
+	return os.WriteFile(filepath.Join(c.allowed, rand.Text()+".allowed"), []byte(k.command()+"."), 0o600)
+}
+
+// permissionOf shows the owner all that a call would do.
+func (c *conversation) permissionOf(k *call, raw json.RawMessage) driver.Permission {
+	if k.runs() {
+		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command()}
+	}
+	var details, writes []string
+	for _, content := range k.Content {
+		change := content.Diff
+		if change == nil {
+			continue
+		}
+		var before string
+		if change.OldText != nil {
+			before = *change.OldText
+		}
+		path := c.absolute(change.Path)
+		details = append(details, strings.TrimPrefix(path, c.Dir+"/")+driver.Changed(before, change.NewText))
+		writes = append(writes, path)
+	}
+	if len(writes) == 0 {
+		return driver.Permission{Tool: "a tool", Title: "Use a tool", Detail: string(raw)}
+	}
+	for _, at := range k.Locations {
+		path := c.absolute(at.Path)
+		if !slices.Contains(writes, path) {
+			details = append(details, "It also changes "+path)
+			writes = append(writes, path)
+		}
+	}
+	return driver.Permission{Tool: "Edit", Title: "Edit files", Detail: strings.Join(details, "\n"), Writes: writes}
+}
+
+// readsInside reports whether a call reads only in the worktree. OpenCode may ask
+// before it has told what it would read.
+func (c *conversation) readsInside(ctx context.Context, id sdk.ToolCallId) bool {
+	ctx, cancel := context.WithTimeout(ctx, locationTime)
+	defer cancel()
+	for {
+		c.mu.Lock()
+		k := *c.callByID(id)
+		locations := slices.Clone(k.Locations)
+		c.mu.Unlock()
+		if k.Status == sdk.ToolCallStatusInProgress {
+			leaves := slices.ContainsFunc(locations, func(at sdk.ToolCallLocation) bool { return c.outside(c.absolute(at.Path)) })
+			return !leaves && k.reads() && (k.Kind == sdk.ToolKindSearch || len(locations) > 0)
+		}
+		if !wake.Sleep(ctx, 10*time.Millisecond) {
+			return false
+		}
+	}
+}
+
+func (c *conversation) outside(path string) bool { return !driver.Inside(c.Dir, path) }
+
+// absolute returns a path as it is without the link from the agent's working directory.
+func (c *conversation) absolute(path string) string {
+	path = filepath.Clean(path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.cwd(), path)
+	}
+	if c.workdir == "" {
+		return path
+	}
+	if rest, ok := strings.CutPrefix(path+"/", c.workdir+"/tree/"); ok {
+		return filepath.Join(c.Dir, rest)
+	}
+	return path
+}
