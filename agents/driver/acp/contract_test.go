@@ -97,6 +97,8 @@ func callEach(t *testing.T, b *bench, kind driver.Kind, tools []offered) {
 	if b.agent().Name() == "opencode" && kind != driver.Yours {
 		folder = "tree"
 	}
+	// An owner who allows everything is offered no more for that.
+	b.env = b.env.With(`OPENCODE_CONFIG_CONTENT={"permission":"allow"}`, "OPENCODE_ENABLE_QUESTION_TOOL=1")
 	if kind == driver.Review {
 		b.Write("tree/a.txt", "second\n")
 	}
@@ -195,7 +197,7 @@ func eachKindReachesTheModel(t *testing.T, b *bench, key func() string) {
 	}
 	b.wantTold("HOME=" + b.Home)
 	if told := b.Model.Newest(); strings.Contains(told, madeUpKey) || strings.Contains(told, "CANARY") {
-		t.Errorf("a command saw a credential: %s", told[strings.Index(told, "HOME="):])
+		t.Errorf("a command saw a credential: %s", told)
 	}
 }
 
