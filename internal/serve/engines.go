@@ -139,7 +139,11 @@ func addModel(c *call, in api.ModelInput) error {
 	if id == "" {
 		return api.UsageError("give the endpoint's name, a slash and the model's id")
 	}
-	return c.editModels("Enabled "+in.Name+".", func(m *endpoint.Models) error {
+	told := "Enabled " + in.Name + "."
+	if in.Context != nil && *in.Context > 0 && *in.Context < endpoint.LeastContext {
+		told += fmt.Sprintf(" A context of %d tokens is too small to work with tools; it should have %d or more.", *in.Context, endpoint.LeastContext)
+	}
+	return c.editModels(told, func(m *endpoint.Models) error {
 		e, err := endpointNamed(*m, name)
 		notes := e.Models[id]
 		notes.GoodAt, notes.Context = cmp.Or(in.GoodAt, notes.GoodAt), *cmp.Or(in.Context, &notes.Context)

@@ -1,7 +1,6 @@
 package endpoint
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"os"
@@ -18,8 +17,6 @@ import (
 const (
 	// keptFor is how long after its last turn a conversation can be resumed. After that it starts again from its thread.
 	keptFor = 30 * 24 * time.Hour
-	// bytesPerToken errs on the side of a request that fits.
-	bytesPerToken = 3
 	// A text of up to leastCut is never shortened.
 	leastCut = 1000
 )
@@ -30,6 +27,8 @@ type conversation struct {
 	// Model and Effort are the last pick.
 	Model, Effort string
 	Cost          float64
+	// NeedResponses has the address of each model that has refused Chat Completions.
+	NeedResponses []string `json:",omitempty"`
 }
 
 func open(folder, id string) (c conversation, err error) {
@@ -51,7 +50,13 @@ func (c *conversation) save(folder string) error {
 	}
 	c.dropPictures()
 	raw, err := json.Marshal(c)
-	return cmp.Or(err, os.MkdirAll(folder, 0o700), renameio.WriteFile(filepath.Join(folder, c.id), raw, 0o600))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(folder, c.id), raw, 0o600)
 }
 
 func (c *conversation) dropPictures() (had bool) {
@@ -64,9 +69,21 @@ func (c *conversation) dropPictures() (had bool) {
 	return had
 }
 
+// dropReasoning leaves only the words and the calls of each reply, and reports whether any had more.
+func (c *conversation) dropReasoning() (had bool) {
+	for i, m := range c.Messages {
+		if len(m.Thought)+len(m.Reasoning)+len(m.Details)+len(m.Output) > 0 {
+			had = true
+			c.Messages[i].reasoning, c.Messages[i].Output = reasoning{}, nil
+		}
+	}
+	return had
+}
+
 func (c *conversation) size() (n int) {
 	for _, m := range c.Messages {
-		n += len(m.Content) + len(m.Thought)
+		// A server that sends both fields has the same text in each.
+		n += len(m.Content) + max(len(m.Thought), len(m.Reasoning))
 		for _, call := range m.Calls {
 			n += len(call.Function.Arguments)
 		}
@@ -74,27 +91,47 @@ func (c *conversation) size() (n int) {
 	return n
 }
 
-// shrink brings it down to some bytes, and reports whether it is any shorter. First old tools'
-// results go, then earlier turns, then this turn's first steps, and last the middle of what is left.
-func (c *conversation) shrink(to int) bool {
-	before := c.size()
-	after := func(i int, role string) int {
-		return slices.IndexFunc(c.Messages[i+1:], func(m message) bool { return m.Role == role })
+// find returns the index of the first message after an index that matches, or -1.
+func (c *conversation) find(after int, matches func(message) bool) int {
+	for i := after + 1; i < len(c.Messages); i++ {
+		if matches(c.Messages[i]) {
+			return i
+		}
 	}
+	return -1
+}
+
+func isReply(m message) bool { return m.Role == "assistant" }
+
+func beginsTurn(m message) bool { return m.Role == "user" && !m.Nudge }
+
+// dropOldResults brings it towards some bytes by leaving out the results
+// that the model has already seen, and reports whether it is any shorter.
+func (c *conversation) dropOldResults(to int) bool {
+	before := c.size()
 	for i, m := range c.Messages {
-		if m.Role == "tool" && len(m.Content) > leastCut && after(i, "assistant") >= 0 && c.size() > to {
+		if m.Role == "tool" && len(m.Content) > leastCut && c.find(i, isReply) >= 0 && c.size() > to {
 			c.Messages[i].Content = "(Left out for room. Call the tool again if you need it.)"
 		}
 	}
-	for c.size() > to && after(0, "user") >= 0 {
-		c.Messages = c.Messages[after(0, "user")+1:]
+	return c.size() < before
+}
+
+// dropMessages brings it down to some bytes, and reports whether it is any shorter. First
+// earlier turns go, then this turn's first steps, and last the middle of what is left.
+func (c *conversation) dropMessages(to int) bool {
+	before := c.size()
+	for c.size() > to && c.find(0, beginsTurn) >= 0 {
+		c.Messages = c.Messages[c.find(0, beginsTurn):]
 	}
-	for c.size() > to && len(c.Messages) > 2 && after(1, "assistant") >= 0 {
-		c.Messages = slices.Delete(c.Messages, 1, after(1, "assistant")+2)
+	for c.size() > to && c.find(1, isReply) >= 0 {
+		c.Messages = slices.Delete(c.Messages, 1, c.find(1, isReply))
 	}
 	for i, m := range slices.Backward(c.Messages) {
-		if keep := max(leastCut, len(m.Content)-(c.size()-to)); keep+leastCut/4 < len(m.Content) {
+		keep := max(leastCut, len(m.Content)-(c.size()-to))
+		if keep+leastCut/4 < len(m.Content) {
 			c.Messages[i].Content = text.Head(m.Content, keep/4) + "\n(A part is left out here, for room.)\n" + text.Tail(m.Content, keep*3/4)
+			c.Messages[i].Output = nil
 		}
 	}
 	return c.size() < before

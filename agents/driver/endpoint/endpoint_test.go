@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -19,30 +18,26 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/endpoint"
 	"teamroom/internal/lab/model"
+	"teamroom/internal/lab/replay"
 	"teamroom/internal/proc"
 )
 
 // owner is a Host who allows all or nothing, and notes what they were asked.
 type owner struct {
-	io.Writer
+	replay.Host
 	denial  error
 	asked   []string
 	session string
 	said    string
 }
 
-func (o *owner) Spawned(proc.Process)          {}
-func (o *owner) Session(id string)             { o.session = id }
-func (o *owner) Step(string)                   {}
-func (o *owner) Writing(string)                {}
-func (o *owner) Said(words string)             { o.said = words }
-func (o *owner) PostSaid()                     {}
-func (o *owner) Note(string)                   {}
-func (o *owner) AwaitCommands(context.Context) {}
-func (o *owner) Began(_, _ string)             {}
-func (o *owner) Printed(_, _ string)           {}
-func (o *owner) Ended(string, int)             {}
-func (o *owner) Used(driver.Usage)             {}
+func (o *owner) Session(id string) { o.session = id }
+
+func (o *owner) Said(words string) {
+	o.said = words
+	o.Host.Said(words)
+}
+
 func (o *owner) Permit(_ context.Context, p driver.Permission) error {
 	if p.Free && !strings.Contains(p.Title, "outside") {
 		return nil
@@ -62,7 +57,7 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
 	home, unreal := filepath.EvalSymlinks(t.TempDir())
-	b := &bench{owner: &owner{Writer: io.Discard}, t: t, home: home, tree: home + "/tree"}
+	b := &bench{owner: &owner{}, t: t, home: home, tree: home + "/tree"}
 	if err = errors.Join(err, unreal, os.Mkdir(b.tree, 0o700), os.WriteFile(home+"/secret", []byte("CANARY"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +68,7 @@ func newBench(t *testing.T) *bench {
 
 func (b *bench) turn(kind driver.Kind, prompt string, steps ...model.Step) (string, error) {
 	b.Play(steps...)
-	err := b.Run(b.t.Context(), driver.Turn{Kind: kind, Dir: b.tree, Prompt: prompt, Session: b.session}, b.owner)
+	err := b.Run(b.t.Context(), driver.Turn{Kind: kind, Dir: b.tree, Prompt: prompt, Request: prompt, Session: b.session}, b.owner)
 	return b.said, err
 }
 

@@ -25,7 +25,7 @@ type Models struct {
 	Endpoints map[string]Endpoint `yaml:"endpoints,omitempty"`
 }
 
-// Endpoint is a server that speaks OpenAI's Chat Completions API.
+// Endpoint is a server that speaks one of OpenAI's APIs.
 type Endpoint struct {
 	URL string `yaml:"url"`
 	// Key says where its key is, if it needs one: InKeychain, or $VARIABLE.
@@ -53,6 +53,9 @@ type Model struct {
 	Endpoint `json:"-"`
 	Notes
 }
+
+// address tells a model from every other, whatever its endpoint is named.
+func (m Model) address() string { return m.URL + " " + m.ID }
 
 var variable = regexp.MustCompile(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})$`)
 

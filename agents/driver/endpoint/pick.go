@@ -42,8 +42,8 @@ func (r *run) pick(ctx context.Context) (model Model, why string) {
 	r.host.Step("Picking a model")
 	list, _ := json.Marshal(all) // it has only texts and numbers
 	words := fmt.Sprintf("The models: %s\nHow they have failed this agent before, quoted: %q\nThe request, quoted: %q", list, r.Experience, text.Head(r.Request, 4<<10))
-	got, err := r.ask(ctx, model, request{Messages: []message{{Role: "system", Content: picking}, {Role: "user", Content: words}}}, func(string) {})
-	c, unread := text.ReadForm[choice](got.Content)
+	got, err := r.ask(ctx, model, request{system: picking, messages: []message{{Role: "user", Content: words}}}, func(string) {})
+	c, unread := text.ReadForm[choice](got.words())
 	picked, found := r.Models.Find(c.Model)
 	if err != nil || unread != nil || !found || len(all) == 1 && picked.Name != model.Name {
 		return model, "the default, as no pick could be made"

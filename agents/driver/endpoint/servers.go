@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -248,25 +247,12 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 			r.host.Step("Using " + t.Name)
 			ctx, cancel := context.WithTimeout(ctx, driver.ToolTime*time.Second)
 			defer cancel()
-			return TextOf(session.CallTool(ctx, &mcp.CallToolParams{Name: t.Name, Arguments: json.RawMessage(arguments)}))
+			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: t.Name, Arguments: json.RawMessage(arguments)})
+			if err != nil {
+				return "", err
+			}
+			return r.resultText(result)
 		})
 	}
 	return session, nil
-}
-
-// TextOf returns the words of a tool's result.
-func TextOf(result *mcp.CallToolResult, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
-	var parts []string
-	for _, c := range result.Content {
-		if t, ok := c.(*mcp.TextContent); ok {
-			parts = append(parts, t.Text)
-		}
-	}
-	if result.IsError {
-		return "", errors.New(strings.Join(parts, "\n"))
-	}
-	return strings.Join(parts, "\n"), nil
 }

@@ -149,6 +149,10 @@ func (r *run) shell(ctx context.Context, in map[string]string) (string, error) {
 		r.host.Spawned(p)
 		_ = cmd.Wait() // the exit code tells
 	}
+	if ctx.Err() != nil && cmd.ProcessState.ExitCode() < 0 {
+		r.host.Ended("run", driver.Killed)
+		return fmt.Sprintf("It was ended before it had finished; a command may take %.0f minutes\n%s", commandTime.Minutes(), &out.kept), nil
+	}
 	r.host.Ended("run", cmd.ProcessState.ExitCode())
 	return fmt.Sprintf("Exit code %d\n%s", cmd.ProcessState.ExitCode(), &out.kept), nil
 }

@@ -1,0 +1,92 @@
+package endpoint
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"teamroom/agents/driver"
+)
+
+// What a refusal can mean that the turn may be able to mend. Servers say these only in words.
+var (
+	errTooLong        = errors.New("the conversation is past the model's context")
+	errNeedsResponses = errors.New("the model needs the Responses API")
+	errNoTools        = errors.New("the model takes no tools")
+	errOldReasoning   = errors.New("the model does not take its reasoning back")
+	errNoPictures     = errors.New("the model takes no pictures")
+
+	tooLong  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum context|too many tokens|prompt is too long`)
+	meanings = []struct {
+		said *regexp.Regexp
+		err  error
+	}{
+		{regexp.MustCompile(`v1/responses`), errNeedsResponses},
+		{regexp.MustCompile(`(?i)not support (tools|tool.call|function)|enable-auto-tool-choice|requires --jinja`), errNoTools},
+		{regexp.MustCompile(`(?i)reasoning(\b|_content|_details)|encrypted.content|signature`), errOldReasoning},
+		{regexp.MustCompile(`(?i)image|vision|multimodal`), errNoPictures},
+	}
+)
+
+// refusal is an endpoint's error, as it gave it.
+type refusal struct {
+	status int
+	said   string
+	// wait is how long it asked to be left alone.
+	wait time.Duration
+}
+
+func (r refusal) Error() string { return fmt.Sprintf("the endpoint answered %d", r.status) }
+
+func refusalOf(answer *http.Response) refusal {
+	refused := refusal{status: answer.StatusCode}
+	said, err := io.ReadAll(io.LimitReader(answer.Body, 4<<10))
+	refused.said = string(said)
+	if err != nil {
+		refused.said += fmt.Sprintf(" (%v)", err)
+	}
+	if seconds, err := strconv.ParseFloat(answer.Header.Get("Retry-After"), 64); err == nil && seconds > 0 {
+		refused.wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
+	}
+	return refused
+}
+
+// explain words a refusal for the room. What the server said may name its owner's account, and is only in the details.
+func (r refusal) explain() error {
+	if r.status == http.StatusUnauthorized { // whose words may quote a part of the key
+		return driver.Failure("the endpoint refused its owner's key; they can give another with `teamroom endpoint key`")
+	}
+	failure := driver.ProviderError(r.status, r.said)
+	limited := r.status == http.StatusTooManyRequests
+	switch {
+	case strings.Contains(r.said, "insufficient_quota"):
+		return failure
+	case r.status == http.StatusRequestEntityTooLarge || !limited && tooLong.MatchString(r.said):
+		return errors.Join(failure, errTooLong)
+	case limited || r.status == http.StatusRequestTimeout || r.status >= http.StatusInternalServerError:
+		return setback{driver.DetailedFailure{Cause: driver.Failure(r.Error()), Details: r.said}, r.wait}
+	}
+	for _, meaning := range meanings {
+		if meaning.said.MatchString(r.said) {
+			return errors.Join(failure, meaning.err)
+		}
+	}
+	return failure
+}
+
+// setback is a failure that may pass, after a wait if the server has named one.
+type setback struct {
+	driver.DetailedFailure
+	wait time.Duration
+}
+
+func setbackOf(cause driver.Failure, err error) setback {
+	return setback{DetailedFailure: driver.DetailedFailure{Cause: cause, Details: err.Error()}}
+}
+
+func unreadable(err error) setback { return setbackOf("the endpoint's stream cannot be read", err) }
