@@ -49,6 +49,8 @@ type folders struct {
 type launch struct {
 	env  proc.Env
 	args []string
+	// instructed says that the agent has the project's instructions without being prompted with them.
+	instructed bool
 	// model, if set, is the owner's, which the conversation must use.
 	model string
 	// workdir, if set, is where it runs in place of the worktree. A link there, named tree, leads to the worktree.
@@ -70,15 +72,21 @@ func (d Driver) SignIn() string { return d.signIn }
 
 // Interactive implements driver.Driver.
 func (d Driver) Interactive(session string) []string {
+	path, _ := d.locate()
 	if session == "" || d.resume == "" {
-		return []string{d.command[0]}
+		return []string{path}
 	}
-	return []string{d.command[0], d.resume, session}
+	return []string{path, d.resume, session}
+}
+
+// locate finds the program. OpenCode's installer has a folder of its own.
+func (d Driver) locate() (path string, found bool) {
+	return driver.Locate(d.env, d.command[0], filepath.Join(d.env.Get("HOME"), ".opencode", "bin"))
 }
 
 // Check implements driver.Driver. The protocol tells of a login only in a turn.
 func (d Driver) Check(context.Context) error {
-	if _, ok := d.env.Find(d.command[0]); !ok {
+	if _, found := d.locate(); !found {
 		return driver.ErrNotInstalled
 	}
 	if d.program != nil && !d.program.signedIn() {

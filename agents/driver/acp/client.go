@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"teamroom/agents/driver"
 )
 
 // unclassified begins the line of the owner's log for a method or an update that this file does not know.
@@ -22,6 +25,7 @@ func (c *conversation) handle(ctx context.Context, method string, params json.Ra
 		return sdk.RequestPermissionResponse{Outcome: decision}, invalid(err)
 
 	case sdk.ClientMethodElicitationCreate:
+		c.host.Note("The agent asked for input that a thread cannot give, so that was declined.")
 		c.refuse("Your question", "nobody can answer one during a turn, so ask it in your answer")
 		return map[string]string{"action": "decline"}, nil
 
@@ -37,6 +41,10 @@ func (c *conversation) handle(ctx context.Context, method string, params json.Ra
 		return nil, sdk.NewMethodNotFound(method)
 	}
 	c.logf("%s method %q", unclassified, method)
+	// An agent's own extensions begin so, and it expects that a client may lack them.
+	if !strings.HasPrefix(method, "_") {
+		driver.UnknownRequest(c.host, method)
+	}
 	return nil, sdk.NewMethodNotFound(method)
 }
 

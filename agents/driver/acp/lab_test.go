@@ -69,7 +69,11 @@ func onlyLive(t *testing.T) {
 func (b *bench) agent() Driver { return b.driver(b.env, b.Home+"/data") }
 
 func (b *bench) try(kind driver.Kind) error {
-	return b.Run(b.agent(), b.Turn(kind, "the request"), b.host)
+	turn := b.Turn(kind, "the request")
+	if kind == driver.Lent {
+		turn.Instructions = func() string { return "PROJECT-RULE" }
+	}
+	return b.Run(b.agent(), turn, b.host)
 }
 
 // turn takes one that must succeed, and in which the agent sends nothing that the driver does not know.

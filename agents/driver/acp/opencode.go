@@ -74,7 +74,7 @@ var openCodeTools = map[driver.Kind]string{
 	driver.Lent:   openCodeReads + `,"bash":"ask","edit":"ask","teamroom_*":"allow"`,
 }
 
-const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":%s,"permission":{"*":"deny"%s}}`
+const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":%s,"instructions":[%s],"permission":{"*":"deny"%s}}`
 
 // openCodeShell is its shell, which gives a command none of the provider's variables. OpenCode
 // asks only for a line in which it finds a program, so `>file` would otherwise run unasked.
@@ -104,13 +104,16 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	// whatever it is told. So it sits in an empty repository.
 	workdir := filepath.Join(in.home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
 	shell := filepath.Join(in.scratch, "sh")
+	// As a file of instructions they are in its system prompt, and outlast a compaction.
+	instructions := filepath.Join(in.scratch, "instructions.md")
 	bash := driver.Plain(o.env).With(t.Env...).With(bashOf(o.env))
 	err = writeFiles(map[string]string{
 		workdir + "/.git/HEAD":                      "ref: refs/heads/main\n",
 		workdir + "/.git/objects/.keep":             "",
 		workdir + "/.git/refs/.keep":                "",
 		in.home + "/.config/opencode/opencode.json": string(settings),
-		shell: fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
+		instructions: driver.Turn{Instructions: t.Instructions}.BriefingWithInstructions(),
+		shell:        fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
 	})
 	if err != nil {
 		return launch{}, err
@@ -124,6 +127,10 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
+	quotedInstructions, err := json.Marshal(instructions)
+	if err != nil {
+		return launch{}, err
+	}
 	env := driver.Plain(o.env).With(o.providerVariables(settings)...).Without("HOME", "XDG_CONFIG_HOME").With(
 		"HOME="+in.home,
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1",
@@ -131,7 +138,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		"OPENCODE_DISABLE_CLAUDE_CODE=1",
 		"OPENCODE_DISABLE_EXTERNAL_SKILLS=1",
 		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, openCodeTools[t.Kind]),
+		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, quotedInstructions, openCodeTools[t.Kind]),
 	)
-	return launch{env: env, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
+	return launch{env: env, instructed: true, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
 }

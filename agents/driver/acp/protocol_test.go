@@ -187,8 +187,10 @@ func TestWhatIsNotDoneIsNotAcknowledged(t *testing.T) {
 		if err := agent.run(driver.Turn{}); err != nil || !strings.Contains(agent.heard(), `"id":"q","error":{"code":-32601`) {
 			t.Errorf("%s: %v, after %s", method, err, agent.heard())
 		}
-		if logged := strings.Contains(agent.host.Log(), unclassified); logged != (method == "new/method") {
-			t.Errorf("%s: the log is %q", method, agent.host.Log())
+		unknown := method == "new/method"
+		notes := agent.host.TakeEvents()
+		if strings.Contains(agent.host.Log(), unclassified) != unknown || (len(notes) > 0) != unknown {
+			t.Errorf("%s: the log is %q, and the thread was told %q", method, agent.host.Log(), notes)
 		}
 	}
 }

@@ -65,6 +65,7 @@ func TestALentTurnAsksAndGivesTheReason(t *testing.T) {
 		b.Model.Improvise(func(string) model.Step { return model.Say("") })
 		b.turn(driver.Lent)
 		b.expect("asked: Edit files", "said: One more thing.", "asked: Run a command", "said: I left that out.")
+		b.wantTold("PROJECT-RULE")
 		if !replay.Live() {
 			return
 		}

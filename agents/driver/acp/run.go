@@ -52,8 +52,8 @@ func (lateEnd) Read([]byte) (int, error) {
 
 // Run implements driver.Driver.
 func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
-	path, ok := d.env.Find(d.command[0])
-	if !ok {
+	path, found := d.locate()
+	if !found {
 		return driver.ErrNotInstalled
 	}
 	how, scratch, err := d.prepare(t)
@@ -63,6 +63,10 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	}
 	if how.workdir != "" && t.Kind != driver.AnswersOnly {
 		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too. Commands start within it."
+	}
+	// A resumed conversation has them already.
+	if t.Kind != driver.Yours && !how.instructed && t.Session == "" {
+		t.Briefing = t.BriefingWithInstructions()
 	}
 	c := &conversation{
 		Turn: t, launch: how, agent: d.name, host: host, stopped: ctx,

@@ -103,3 +103,11 @@ func TestAllOfAToolsResultIsPassedOn(t *testing.T) {
 		})
 	}
 }
+
+func TestTheProjectsInstructionsAreInTheSystemPrompt(t *testing.T) {
+	b := newBench(t)
+	turn := driver.Turn{Kind: driver.Lent, Dir: b.tree, Prompt: "go", Instructions: func() string { return "PROJECT-RULE" }}
+	if err := b.Run(t.Context(), turn, b.owner); err != nil || !strings.Contains(b.Newest(), `PROJECT-RULE"},{"role":"user"`) {
+		t.Errorf("got %v, after %s", err, b.Newest())
+	}
+}

@@ -81,6 +81,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		r.dropReasoning()
 	}
 	if t.Kind != driver.AnswersOnly {
+		r.Briefing = t.BriefingWithInstructions()
 		closeAll, err := r.equip(ctx)
 		if err != nil {
 			return err
