@@ -3,6 +3,7 @@ package claude_test
 import (
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -121,6 +122,21 @@ func TestASubagentGetsNoWorktreeOfItsOwn(t *testing.T) {
 		model.Say("I will do it here.").If("again without isolation"),
 	)
 	b.ask(driver.Yours, "go", "said: I will do it here.")
+}
+
+func TestAPlanIsPostedBeforeTheOwnerIsAsked(t *testing.T) {
+	b := newBench(t, model.Raw("EnterPlanMode", `{}`))
+	planFile := regexp.MustCompile(`/[\w/.-]+/plans/[\w-]+\.md`)
+	b.Model.Improvise(func(request string) model.Step {
+		switch {
+		case !strings.Contains(request, "1. Rename it."):
+			return model.Use("Write", map[string]string{"file_path": planFile.FindString(request), "content": "1. Rename it."})
+		case !strings.Contains(request, "approved your plan"):
+			return model.Raw("ExitPlanMode", `{}`)
+		}
+		return model.Say("Renamed.")
+	})
+	b.ask(driver.Yours, "plan it", "said: 1. Rename it.", "posted", "asked: Go ahead with its plan", "said: Renamed.")
 }
 
 func TestItIsFoundBehindAShellAlias(t *testing.T) {

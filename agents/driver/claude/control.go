@@ -51,6 +51,7 @@ func (c *conversation) respond(ctx context.Context, line received) {
 func (c *conversation) permit(ctx context.Context, asked controlRequest) *decision {
 	// The daemon asks the owner where one of teamroom's tools needs that. Managed settings can void the flag that says so.
 	ours := c.turn.Self.Program != "" && strings.HasPrefix(asked.Tool, "mcp__"+driver.ServerName+"__")
+	c.showPlan(asked)
 	if !ours {
 		if err := c.host.Permit(ctx, c.permissionOf(asked.Tool, asked.Input)); err != nil {
 			c.host.Step(driver.Thinking)

@@ -45,6 +45,8 @@ func failureOf(result received) error {
 		return nil
 	case result.APIError == "no_credential":
 		return driver.ErrSignedOut
+	case strings.Contains(details, "[auto_mode_unchecked]"):
+		return driver.DetailedFailure{Cause: "Claude Code's auto mode could not check some of its actions, so those did not run", Details: details}
 	case result.APIStatus != 0 || result.EndReason == "api_error" || result.EndReason == "prompt_too_long":
 		return driver.ProviderError(result.APIStatus, details)
 	}

@@ -228,7 +228,6 @@ func (c *conversation) handleAssistant(line received) {
 		case block.Type == "tool_use":
 			if forThread {
 				c.endPassage()
-				c.showPlan(block)
 			}
 			if c.turn.Kind != driver.Lent || !slices.Contains(askedFor, block.Name) {
 				c.started(block.ID, block.Name, block.Input)

@@ -24,10 +24,10 @@ type toolInput struct {
 	Description string `json:"description"`
 }
 
-// showPlan posts a plan that the model asks to go ahead with. It is in the call, and not among the model's words.
-func (c *conversation) showPlan(call content) {
+// showPlan posts a plan that the model asks to go ahead with. It wrote that to a file outside the worktree.
+func (c *conversation) showPlan(asked controlRequest) {
 	var in toolInput
-	if call.Name == "ExitPlanMode" && json.Unmarshal(call.Input, &in) == nil && in.Plan != "" {
+	if asked.Tool == "ExitPlanMode" && json.Unmarshal(asked.Input, &in) == nil && in.Plan != "" {
 		c.host.Said(in.Plan)
 		c.host.PostSaid()
 	}
