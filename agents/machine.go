@@ -180,6 +180,20 @@ func (m *Machine) Problems() (problems []error) {
 	return problems
 }
 
+// NotFound names the agents that are offered, if not one of them is installed.
+func (m *Machine) NotFound() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var names []string
+	for _, d := range m.Drivers() {
+		if !errors.Is(m.off[d.Name()], driver.ErrNotInstalled) {
+			return nil
+		}
+		names = append(names, d.Name())
+	}
+	return names
+}
+
 // Busy reports whether any turn is under way.
 func (m *Machine) Busy() bool {
 	m.mu.Lock()

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
@@ -68,6 +69,10 @@ func Examine(ctx context.Context, t *team.Team, machine team.Shared, version str
 	_ = t.Agents.Check(ctx) // a failure to save shows in any command that writes
 	for _, name := range machine.Machine.Working() {
 		tell(Finding{Fine, "agents", name + " is signed in"})
+	}
+	if missing := machine.Machine.NotFound(); len(missing) > 0 {
+		tell(Finding{Warning, "agents", "no agent was found (looked for " + strings.Join(missing, ", ") + "); install one, or put its folder on the PATH, " +
+			"then run `teamroom daemon stop`. To only chat, run `teamroom config agents none`"})
 	}
 	endpoints := machine.Models.Get().Endpoints
 	for _, name := range slices.Sorted(maps.Keys(endpoints)) {

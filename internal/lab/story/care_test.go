@@ -23,6 +23,8 @@ func TestDoctorNamesTheCauseAndTheFix(t *testing.T) {
 	rin, sam, theo := all[0], all[1], all[2]
 	story.Team(all...)
 	rin.Run("admin", "sam")
+	rin.AwaitOutput("warn  agents: no agent was found (looked for claude, codex)", "doctor")
+	rin.Run("config", "agents", "none")
 	if got := rin.Run("doctor"); strings.Count(got, "ok  ") != 3 || strings.Contains(got, "warn") {
 		t.Errorf("all is well, and it says:\n%s", got)
 	}
