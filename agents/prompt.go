@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -52,7 +53,18 @@ func (t *turn) briefing(tx *store.Tx, at desk) string {
 		text += " teamroom's tool `brief` says what the team has decided about the project."
 	}
 	return text + fmt.Sprintf(" You work in a git worktree of your own, on the branch %s. "+
-		"What you leave there is committed for you, so do not commit, push or change branch. Pictures and documents that you add are attached to your answer.", at.Tree.Branch)
+		"What you leave there is committed for you, so do not commit, push or change branch. Pictures and documents that you add are attached to your answer. "+
+		"Nothing that you start outlives your turn, so stop any server before you answer, and promise no later follow-up.", at.Tree.Branch)
+}
+
+// instructions returns the project's instruction files, for an agent that does not read them itself.
+func (t *turn) instructions(ctx context.Context, at desk) string {
+	instructions, err := at.Tree.Instructions(ctx, t.agents.machine.git, at.Part)
+	if err != nil && ctx.Err() == nil {
+		t.logf("The project's instructions were not read: %v", err)
+		t.Note("The agent worked without the project's instruction files, which could not be read.")
+	}
+	return instructions
 }
 
 // quoted is a message as an agent gets it. As JSON, no text can pass for the
@@ -71,13 +83,10 @@ func quote(tx *store.Tx, m talk.Message) string {
 }
 
 // prompt is the request, after what the session has not been told of its thread.
-func (t *turn) prompt(tx *store.Tx, at desk, instructions string) string {
+func (t *turn) prompt(tx *store.Tx, at desk) string {
 	request, _ := talk.Get(tx, t.Origin())
 	ask, space := request.Event, tx.Rules().Space(t.Ask.Stream.Space)
 	var b strings.Builder
-	if instructions != "" {
-		b.WriteString("The project's instructions.\n\n" + instructions + "\n\n")
-	}
 	if at.Session == "" || at.Own != t.own {
 		b.WriteString(t.own)
 	}

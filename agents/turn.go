@@ -170,13 +170,12 @@ func (t *turn) converse(ctx context.Context, at desk, further string) (string, e
 		t.costBefore = at.Cost
 	}
 	t.logf("A turn of the kind %q, in %s", at.Kind, run.Dir)
-	var instructions string
-	if (at.Kind == driver.Lent || at.Kind == driver.Review) && at.Session == "" {
-		instructions = at.Tree.Instructions(ctx, t.agents.machine.git)
+	if at.Kind != driver.AnswersOnly {
+		run.Instructions = func() string { return t.instructions(ctx, at) }
 	}
 	diff, diffErr := t.judged(ctx, at)
 	if err = errors.Join(err, diffErr, t.agents.store.View(func(tx *store.Tx) error {
-		run.Briefing, run.Prompt = t.briefing(tx, at)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at, instructions)+diff)
+		run.Briefing, run.Prompt = t.briefing(tx, at)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at)+diff)
 		if further == "" || at.Session == "" {
 			run.Request = t.Words(tx)
 		}

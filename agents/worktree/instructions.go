@@ -1,20 +1,138 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"teamroom/internal/git"
 )
 
-// Instructions returns the project's CLAUDE.md or AGENTS.md, as the base commit
-// has it. It is read through git, so a link in its place leads nowhere.
-func (t Tree) Instructions(ctx context.Context, g git.Runner) string {
-	var found []string
-	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
-		if text, err := g.Run(ctx, t.Repo, "cat-file", "blob", t.Base+":"+name); err == nil {
-			found = append(found, name+":\n\n"+text)
+const (
+	// maxInstructions is the most bytes of instructions in all, and maxNested that of those below the root.
+	maxInstructions, maxNested = 128 << 10, 32 << 10
+	// maxImportDepth is how many @imports in a row Claude Code follows.
+	maxImportDepth = 5
+	// maxInstructionReads bounds the calls of git, and the files that are only named.
+	maxInstructionReads = 100
+)
+
+var (
+	// instructionPatterns match the files that the agent CLIs read by themselves, in any folder.
+	instructionPatterns = []string{
+		":(glob)**/CLAUDE.md", ":(glob)**/AGENTS.md", ":(glob)**/AGENTS.override.md", ":(glob)**/GEMINI.md", ":(glob)**/.claude/rules/**/*.md",
+	}
+	importMark   = regexp.MustCompile(`(?:^|\s)@((?:\\ |[^\s#])+)`)
+	markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+)
+
+// Instructions returns the project's instruction files with all that they import,
+// as the base commit has them. They are read through git, so neither an import nor
+// a link leads out of the project. Those of the root come first, then those on the
+// way to a folder, and files that do not fit are named for the agent to read.
+func (t Tree) Instructions(ctx context.Context, g git.Runner, folder string) (string, error) {
+	listed, err := g.List(ctx, t.Repo, append([]string{"ls-files", "-z", "--with-tree=" + t.Base, "--"}, instructionPatterns...)...)
+	if err != nil {
+		return "", err
+	}
+	files := slices.Compact(listed)
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(distance(a, folder), distance(b, folder)) })
+
+	reader := instructionReader{tree: t, git: g, seen: map[string]bool{}}
+	limit := maxInstructions
+	for _, name := range files {
+		if distance(name, folder) == elsewhere {
+			limit = min(limit, reader.text.Len()+maxNested)
+		}
+		reader.add(ctx, name, limit, 0)
+	}
+	if unread := reader.unread; len(unread) > 0 {
+		fmt.Fprintf(&reader.text, "These hold instructions too. Read each before you work in its folder: %q\n", unread[:min(len(unread), maxInstructionReads)])
+	}
+	return strings.TrimSpace(reader.text.String()), ctx.Err()
+}
+
+// How near an instruction file is to the work.
+const (
+	atRoot = iota
+	onTheWay
+	elsewhere
+)
+
+func distance(name, folder string) int {
+	scope, _, _ := strings.Cut(path.Dir("/"+name)+"/", "/.claude/")
+	scope = strings.Trim(scope, "/")
+	switch {
+	case scope == "":
+		return atRoot
+	case strings.HasPrefix(folder+"/", scope+"/"):
+		return onTheWay
+	}
+	return elsewhere
+}
+
+type instructionReader struct {
+	tree Tree
+	git  git.Runner
+	text strings.Builder
+	// seen has each name that was tried, and each content of a folder that was added.
+	seen   map[string]bool
+	reads  int
+	unread []string
+}
+
+// add appends a file and its imports, as far as the whole text stays within a limit.
+func (r *instructionReader) add(ctx context.Context, name string, limit, depth int) {
+	if r.seen[name] || !filepath.IsLocal(name) || strings.Contains(name, "\n") {
+		return
+	}
+	r.seen[name] = true
+	r.reads++
+	if r.reads > maxInstructionReads {
+		r.unread = append(r.unread, name)
+		return
+	}
+	// The answer is "ID blob SIZE" and the content, or a line that says why there is none.
+	const longestHeader = 128
+	request := strings.NewReader(r.tree.Base + ":" + name + "\n")
+	answer, err := r.git.Fed(request).Read(ctx, r.tree.Repo, max(0, limit-r.text.Len())+longestHeader, "cat-file", "--batch", "--follow-symlinks")
+	if err != nil {
+		r.unread = append(r.unread, name)
+		return
+	}
+	header, content, _ := strings.Cut(string(answer), "\n")
+	fields := strings.Fields(header)
+	if len(fields) != 3 || fields[1] != "blob" || strings.Contains(content, "\x00") {
+		return
+	}
+	// CLAUDE.md is often a link to AGENTS.md, or a copy of it.
+	copyKey := path.Dir(name) + "\x00" + fields[0]
+	if r.seen[copyKey] {
+		return
+	}
+	r.seen[copyKey] = true
+	fmt.Fprintf(&r.text, "%s:\n\n%s\n\n", name, strings.TrimSpace(strings.ToValidUTF8(content, "�")))
+	if depth == maxImportDepth {
+		return
+	}
+	for _, imported := range importsOf(content) {
+		r.add(ctx, path.Join(path.Dir(name), imported), limit, depth+1)
+	}
+}
+
+// importsOf returns the relative paths that a file imports as @path, outside its code.
+func importsOf(content string) []string {
+	var paths []string
+	for _, match := range importMark.FindAllStringSubmatch(markdownCode.ReplaceAllString(content, " "), -1) {
+		imported := strings.TrimRight(strings.ReplaceAll(match[1], `\ `, " "), ".,;:)")
+		if imported != "" && !strings.ContainsAny(imported[:1], "/~") {
+			paths = append(paths, imported)
 		}
 	}
-	return strings.Join(found, "\n\n")
+	return paths
 }
