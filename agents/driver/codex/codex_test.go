@@ -114,6 +114,16 @@ func TestASubagentThatOutlivesTheTurn(t *testing.T) {
 		"asked: Edit files", "asked: Run a command", "began: cat found.txt", "exit 0: cat found.txt", "said: It is in the parser.")
 }
 
+func TestAnOlderModelsSubagentIsAwaited(t *testing.T) {
+	b := newBench(t, "model = 'gpt-5.5'",
+		model.Raw("multi_agent_v1.spawn_agent", `{"message":"SUBTASK"}`),
+		model.Say("I will report when it is done.").If("REQUEST"),
+		model.Say("The subagent's report.").Unless("REQUEST").Delayed(time.Second),
+		model.Say("It is in the parser.").If("The subagent's report."),
+	)
+	b.ask(driver.Yours, "REQUEST", "said: I will report when it is done.", "posted", "said: It is in the parser.")
+}
+
 func TestAServerIsLeftForTheHostToEnd(t *testing.T) {
 	b := newBench(t, "", run("sleep 600"), model.Say("It is up."), model.Say("Renamed.").If("rename it"))
 	b.ask(driver.Yours, "serve it", "began: sleep 600", "asked: Run a command", "said: It is up.")

@@ -29,7 +29,7 @@ func (s Step) call(names map[string]string) (tool, arguments string) {
 // messages plays a step over Anthropic's API.
 func messages(send func(kind, fields string), wait func(), step Step, n int) {
 	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted",`+
-		`"content":[],"usage":{"input_tokens":1000,"output_tokens":1}}`, n))
+		`"content":[],"usage":{"input_tokens":%d,"output_tokens":1}}`, n, cmp.Or(step.tokens, 1000)))
 	index := 0
 	block := func(start, delta string) {
 		at := fmt.Sprint(`,"index":`, index)
@@ -77,7 +77,8 @@ func responses(send func(kind, fields string), wait func(), step Step, n int) {
 		wait()
 		send("response.output_item.done", `,"item":{`+step.responsesCall(n)+`}`)
 	}
-	response := fmt.Sprintf(`,"response":{"id":"resp_%d","usage":{"input_tokens":1000,"output_tokens":50,"total_tokens":1050}`, n)
+	tokens := cmp.Or(step.tokens, 1000)
+	response := fmt.Sprintf(`,"response":{"id":"resp_%d","usage":{"input_tokens":%d,"output_tokens":50,"total_tokens":%d}`, n, tokens, tokens+50)
 	if step.cutOff {
 		send("response.incomplete", response+`,"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}}`)
 		return
@@ -95,6 +96,9 @@ func (s Step) responsesCall(n int) string {
 	item := fmt.Sprintf(`"call_id":"call_%d",`, n)
 	if namespace, name, found := strings.Cut(tool, "."); found {
 		item, tool = item+`"namespace":`+quoted(namespace)+",", name
+	}
+	if tool == "tool_search" {
+		return item + `"type":"tool_search_call","execution":"client","arguments":` + arguments
 	}
 	if s.freeform {
 		return item + fmt.Sprintf(`"type":"custom_tool_call","name":%q,"input":%s`, tool, quoted(arguments))

@@ -106,6 +106,11 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	// Codex tries a WebSocket first, and takes this status as the word to use plain HTTP.
+	if r.Method != http.MethodPost {
+		w.WriteHeader(http.StatusUpgradeRequired)
+		return
+	}
 	step, n := m.next(string(body))
 	select {
 	case <-time.After(step.delay):

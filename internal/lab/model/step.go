@@ -15,7 +15,9 @@ type Step struct {
 	partial string
 	cutOff  bool
 	status  int
-	broken  bool
+	// tokens, if set, is how many the request is said to have had.
+	tokens int
+	broken bool
 
 	needs, excludes string
 	delay           time.Duration
@@ -64,6 +66,12 @@ func (s Step) AfterPartial(text string) Step {
 // CutOff ends the step's words as if the model had reached its limit of tokens.
 func (s Step) CutOff() Step {
 	s.cutOff = true
+	return s
+}
+
+// Filling has the provider report that the request had some tokens, as when the context is nearly full.
+func (s Step) Filling(tokens int) Step {
+	s.tokens = tokens
 	return s
 }
 

@@ -90,7 +90,7 @@ func (m *Machine) installAgent(name string) *model.Model {
 	if err != nil {
 		m.t.Fatal(err)
 	}
-	m.Env = m.Env.Without("PATH").With("PATH="+binDir+":"+bin, "SHELL="+filepath.Join(bin, "bash"))
+	m.Env = m.Env.Without("PATH").With("PATH="+m.Env.Get("PATH")+":"+bin, "SHELL="+filepath.Join(bin, "bash"))
 	return m.ServeModel()
 }
 
