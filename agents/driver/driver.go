@@ -93,14 +93,19 @@ type Turn struct {
 // BriefingWithInstructions is the briefing and then the project's instructions. Given as a
 // system prompt, they outlast a compaction of the conversation, as the agent's own files do.
 func (t Turn) BriefingWithInstructions() string {
+	return t.Briefing + t.InstructionSection()
+}
+
+// InstructionSection is the project's instructions as a last part of a system prompt, or "".
+func (t Turn) InstructionSection() string {
 	if t.Instructions == nil {
-		return t.Briefing
+		return ""
 	}
 	instructions := t.Instructions()
 	if instructions == "" {
-		return t.Briefing
+		return ""
 	}
-	return t.Briefing + "\n\nThe project's instructions follow. Each file holds for its own folder and those below it.\n\n" + instructions
+	return "\n\nThe project's instructions follow. Each file holds for its own folder and those below it.\n\n" + instructions
 }
 
 // Host is told how a turn goes, and decides what it may do.

@@ -112,7 +112,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		workdir + "/.git/objects/.keep":             "",
 		workdir + "/.git/refs/.keep":                "",
 		in.home + "/.config/opencode/opencode.json": string(settings),
-		instructions: driver.Turn{Instructions: t.Instructions}.BriefingWithInstructions(),
+		instructions: t.InstructionSection(),
 		shell:        fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
 	})
 	if err != nil {

@@ -64,8 +64,8 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if how.workdir != "" && t.Kind != driver.AnswersOnly {
 		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too. Commands start within it."
 	}
-	// A resumed conversation has them already.
-	if t.Kind != driver.Yours && !how.instructed && t.Session == "" {
+	// The protocol has no system prompt. They go with each request, as a compaction may have dropped them since the last.
+	if t.Kind != driver.Yours && !how.instructed {
 		t.Briefing = t.BriefingWithInstructions()
 	}
 	c := &conversation{

@@ -12,7 +12,7 @@ import (
 func (r *run) next(ctx context.Context) (reply, error) {
 	r.fitContext()
 	for {
-		q := request{effort: r.Effort, system: r.Briefing, messages: r.Messages, tools: r.tools}
+		q := request{effort: r.Effort, system: r.Briefing + r.instructions, messages: r.Messages, tools: r.tools}
 		got, err := r.ask(ctx, r.model, q, r.host.Writing)
 		switch {
 		case err == nil && r.wasCut(ctx, got):
@@ -28,6 +28,8 @@ func (r *run) mend(refused error) bool {
 	switch {
 	case errors.Is(refused, errTooLong) && r.makeRoom(r.size()/2):
 		r.host.Step("Making room in the model's context")
+	case errors.Is(refused, errTooLong) && r.instructions != "":
+		r.dropInstructions()
 	case errors.Is(refused, errOldReasoning) && r.dropReasoning():
 	case errors.Is(refused, errNoPictures) && r.dropPictures():
 		r.host.Note("The model takes no pictures, so it did not see those of the request.")

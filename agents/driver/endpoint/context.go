@@ -17,7 +17,7 @@ const (
 
 // overhead is the bytes of each request that cannot be left out.
 func (r *run) overhead() int {
-	size := len(r.Briefing)
+	size := len(r.Briefing) + len(r.instructions)
 	for _, t := range r.tools {
 		size += len(`{"type":"function","function":{"name":"","description":"","parameters":}},`)
 		size += len(t.Function.Name) + len(t.Function.Description) + len(t.Function.Parameters)
@@ -30,6 +30,9 @@ func (r *run) fitContext() {
 	if r.model.Context == 0 {
 		return
 	}
+	if len(r.instructions) > r.model.Context*bytesPerToken/3 {
+		r.dropInstructions()
+	}
 	overhead := r.overhead()
 	taken := overhead / bytesPerToken
 	if r.model.Context < 3*taken {
@@ -40,6 +43,11 @@ func (r *run) fitContext() {
 		r.host.Note(warning)
 	}
 	r.makeRoom(r.model.Context*bytesPerToken*3/4 - overhead)
+}
+
+func (r *run) dropInstructions() {
+	r.instructions = ""
+	r.host.Note("The project's instruction files were left out, as they do not fit the model's context.")
 }
 
 // makeRoom shrinks the conversation to some bytes, and reports whether it is any shorter.

@@ -50,8 +50,10 @@ type run struct {
 	Driver
 	driver.Turn
 	conversation
-	host  driver.Host
-	model Model
+	// instructions is the project's, as the end of the system prompt.
+	instructions string
+	host         driver.Host
+	model        Model
 	// onOllama says that the model's server has turned out to be Ollama.
 	onOllama bool
 	tools    []tool
@@ -68,7 +70,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	r := &run{Driver: d, Turn: t, conversation: earlier, host: host}
+	r := &run{Driver: d, Turn: t, conversation: earlier, host: host, instructions: t.InstructionSection()}
 	for _, name := range d.Models.Variables() {
 		r.keys = append(r.keys, d.Env.Get(name))
 	}
@@ -81,7 +83,6 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		r.dropReasoning()
 	}
 	if t.Kind != driver.AnswersOnly {
-		r.Briefing = t.BriefingWithInstructions()
 		closeAll, err := r.equip(ctx)
 		if err != nil {
 			return err
