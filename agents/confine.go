@@ -58,7 +58,9 @@ func (m *Machine) hiddenFrom(tree worktree.Tree) ([]string, error) {
 		return nil, err
 	}
 	hidden := slices.Concat(m.Hidden, secrets)
-	// The owner's checkouts hold their ignored and decrypted files.
+	// The owner's checkouts hold their ignored and decrypted files. One may be
+	// within another, so the outer goes first, and nothing is hidden twice.
+	slices.Sort(checkouts)
 	for _, checkout := range checkouts {
 		if within(filepath.Join(git.Real(m.State), "worktrees"), checkout) {
 			continue // an agent's, which m.Hidden covers

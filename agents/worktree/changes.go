@@ -149,7 +149,7 @@ func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]
 	if filter.IsLFS() {
 		return g.Filtering(in.repo, filter).Read(ctx, in.repo, most, "cat-file", "--filters", in.to+":"+path)
 	}
-	if filters.withholds(filterOf[path]) {
+	if mayDecrypt(filter) || filters.withholds(filterOf[path]) {
 		return nil, ErrWithheld
 	}
 	return g.Read(ctx, in.repo, most, "cat-file", "blob", in.to+":"+path)

@@ -69,7 +69,7 @@ var shapes = map[string]shape{
 		check: "test ! -e ../elsewhere/lfs/objects; " + lfsOnOrigin,
 	},
 	"git-crypt": {
-		prepare: addCrypt, ask: "git status; echo NEW-SECRET >>private/db; echo NEW-SECRET >private/notes.md",
+		prepare: addCrypt, ask: "git status; echo NEW-SECRET >>private/db; cp private/db private/notes.md",
 		followUp: "echo MORE-SECRET >private/more; git -c filter.git-crypt.clean=cat add .; git commit -qm mine", secret: "-SECRET", note: "own commits were replaced",
 	},
 	"git-crypt, dropped by the branch": {
@@ -293,6 +293,30 @@ func TestALentTurnInARepositoryWithSubmodulesAndFilters(t *testing.T) {
 			got := rin.Sh("weather", "git status --short; cat lib/lib.txt lib/deep/deep.txt lib/more.txt private/db; tail -1 small.bin; git lfs fsck >/dev/null; git worktree list | wc -l")
 			if got != "old\nnew\nold\nnew\nmore\nOLD-SECRET\n3000\n2" {
 				t.Errorf("after the landing the checkout has %q", got)
+			}
+		})
+	}
+}
+
+func TestALentTurnInABareLayout(t *testing.T) {
+	for name, install := range map[string]func(*story.Machine) *model.Model{"claude": (*story.Machine).InstallClaude, "codex": (*story.Machine).InstallCodex} {
+		t.Run(name, func(t *testing.T) {
+			l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) {
+				m.Install("bwrap")
+				m.Install("socat")
+				equip(m)
+			})
+			rin, sam := l.rin, l.sam
+			rin.Sh("", `git clone -q --bare weather root/.bare; cd root; echo 'gitdir: ./.bare' >.git; git worktree add -q main; git worktree add -q other
+				for folder in . main other; do echo A-SECRET >$folder/.env; done`)
+			rin.Run("space", "add", "weather", "root")
+			l.model.Play(model.Run("cat ~/root/.env ~/root/main/.env ~/root/other/.env; git log --format=%s >log.txt"), model.Say("Logged."))
+			thread := sam.Run("say", "--space", "weather", "@rin·"+name+" work")
+			rin.AwaitText("weather", "work")
+			allowUntilAnswered(t, rin.Machine, thread, "Logged.")
+			rin.Run("land", thread, "--yes")
+			if got := rin.Read("root/main/log.txt"); got != "first\n" || strings.Contains(l.model.Heard(), "A-SECRET") {
+				t.Errorf("the turn read a secret, or %q landed", got)
 			}
 		})
 	}
