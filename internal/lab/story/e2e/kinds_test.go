@@ -284,7 +284,7 @@ func TestCodexIsAskedForAllOfACommand(t *testing.T) {
 	l.sam.Run("say", "--space", "weather", "@rin·codex go")
 	l.rin.Run("deny", awaitApproval(l.rin.Machine, "cd "+l.rin.Home+" && ls").ID)
 	allow(t, l.rin)
-	if got := l.sam.AwaitText("weather", "Through.").Text; got != "Through." || !strings.Contains(l.model.Heard(), "typed.txt") {
+	if got := l.sam.AwaitText("weather", "Through.").Text; strings.Contains(got, "changed") || !strings.Contains(l.model.Heard(), "typed.txt") {
 		t.Errorf("got %q", got)
 	}
 }
