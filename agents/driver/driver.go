@@ -188,7 +188,9 @@ type Permission struct {
 	// Writes is the files that it would change, if it is an edit.
 	Writes []string
 	// Free says that such an edit needs nobody's yes within the worktree.
-	Free    bool
+	Free bool
+	// Host is set if it is to connect to a host: its name, with no port.
+	Host    string
 	Sandbox Sandbox
 }
 

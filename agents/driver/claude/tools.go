@@ -72,6 +72,7 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 		}
 	case network:
 		p.Tool, p.Title, p.Detail = "the network", "Let its command connect to a host", in.Host
+		p.Host = in.Host
 	case "Read":
 		p.Title, p.Detail = "Read a file", path
 	case "Write":

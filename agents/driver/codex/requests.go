@@ -70,7 +70,7 @@ func (c *conversation) explain(r request, reason string) {
 
 func (c *conversation) approveCommand(ctx context.Context, r request) *decision {
 	if host := r.NetworkApprovalContext.Host; host != "" {
-		return &decision{Decision: c.permit(ctx, r, driver.Permission{Tool: "the network", Title: "Let its command connect to a host", Detail: host})}
+		return &decision{Decision: c.permit(ctx, r, driver.Permission{Tool: "the network", Title: "Let its command connect to a host", Detail: host, Host: host})}
 	}
 	p := driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: withoutShell(cmp.Or(r.Command, r.item.Command))}
 	if r.Cwd != "" && r.Cwd != c.Dir {
