@@ -41,6 +41,8 @@ type Agents struct {
 
 	// Built, if set, returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
 	Built func(*store.Tx, room.Event) (Branch, []room.ID)
+	// InGoal, if set, reports whether a turn is a step of a team goal that is under way.
+	InGoal func(*store.Tx, Turn) bool
 	// BeforeEdit, if set, returns why a turn's edit of some files is denied this once, or nothing.
 	BeforeEdit func(in *Inside, paths []string, change string) string
 

@@ -1,24 +1,27 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
 
-// approvalLife is how long a turn waits for its owner.
-const approvalLife = time.Hour
+const (
+	// approvalLife is how long a turn waits for its owner.
+	approvalLife = time.Hour
+	// maxRequest is how many columns of the request an approval shows.
+	maxRequest = 400
+)
 
 // Approval is something that an agent waits to be allowed. It is known to the
 // owner's machines alone, and only as long as it waits.
@@ -36,7 +39,34 @@ type Approval struct {
 	Note string
 	// Cut says that it is another machine's, and too long to have come whole.
 	Cut bool
+
+	// A machine that runs v0.1.0 sends none of the fields below.
+
+	// Scope is the task that it is a step of. It is zero outside a turn.
+	Scope Scope
+	// Request is the start of what the agent was asked.
+	Request string
+	// Lent says that the turn is not the owner's own.
+	Lent bool
+	// Prefixes is what the commands of its line begin with, if those can be allowed always.
+	Prefixes []string
+	// TellsOfAccount says that its card also gives the AccountNotice.
+	TellsOfAccount bool
 }
+
+// Contained reports whether it stays inside the sandbox, so that a yes to its task, or trust, covers it.
+func (p Approval) Contained() bool {
+	switch {
+	case p.Scope.ID.IsZero() || p.Host != "":
+		return false
+	case len(p.Writes) > 0:
+		return p.InTree
+	}
+	return p.Sandbox == driver.Tight
+}
+
+// inOwnTurn reports whether the owner typed the request, and the turn has their whole agent.
+func (p Approval) inOwnTurn() bool { return !p.Scope.ID.IsZero() && !p.Lent }
 
 type approval struct {
 	Approval
@@ -46,39 +76,84 @@ type approval struct {
 
 // Permit implements driver.Host.
 func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
+	m := t.agents.machine
 	if slices.ContainsFunc(p.Writes, touchesGit) {
 		return errors.New("teamroom refuses edits to .git")
-	} else if err := t.agents.machine.Guarded(p.Writes); err != nil {
+	}
+	if err := m.Guarded(p.Writes); err != nil {
 		return err
 	}
-	a := &approval{
-		Approval{Permission: p, ID: newApprovalID(), Agent: t.request.Agent, Where: talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, Asker: t.asker, Since: time.Now()},
-		t, make(chan error, 1),
-	}
-	m := t.agents.machine
 	m.mu.Lock()
-	tree, editing, inside := t.tree, t.editing, t.inside()
+	editing, inside := t.editing, t.inside()
 	m.mu.Unlock()
 	if len(p.Writes) > 0 && t.agents.BeforeEdit != nil {
 		if news := t.agents.BeforeEdit(inside, p.Writes, p.Detail); news != "" {
 			return errors.New(news)
 		}
 	}
-	a.InTree = len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) })
-	a.Unlanded = t.unlanded
-	if a.InTree && (editing || p.Free) || t.agents.alwaysAllowed(a.Approval) {
+	asked, err := t.approvalFor(p, inside.Tree)
+	if err != nil {
+		return err
+	}
+	if asked.InTree && (editing || p.Free) || t.agents.allowedUnasked(asked) {
 		t.logf("Allowed unasked: %s", p.Title)
 		return nil
 	}
-	t.logf("Waiting to be allowed: %s\n%s", p.Title, p.Detail)
+	return t.awaitVerdict(ctx, asked)
+}
+
+// approvalFor describes a step of the turn for its owner.
+func (t *turn) approvalFor(p driver.Permission, tree string) (Approval, error) {
+	asked := Approval{
+		Permission: p, ID: newApprovalID(), Agent: t.request.Agent, Asker: t.asker, Since: time.Now(),
+		Where:    talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()},
+		InTree:   len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) }),
+		Unlanded: t.unlanded,
+		Lent:     !t.typed || t.deskNow().Kind == driver.Lent,
+	}
+	if !asked.Lent && p.Title == driver.RunCommand {
+		asked.Prefixes = commandPrefixes(p.Detail)
+	}
+	err := t.agents.store.View(func(tx *store.Tx) error {
+		asked.Scope = t.scope(tx)
+		asked.Request = text.Clip(t.requestWords(tx), maxRequest)
+		asked.TellsOfAccount = asked.Scope.forOthers(tx)
+		return nil
+	})
+	return asked, err
+}
+
+// requestWords returns what a person wrote to ask for the turn. For a hand-off it is what the other agent wrote.
+func (t *turn) requestWords(tx *store.Tx) string {
+	request, _ := talk.Get(tx, t.Origin())
+	handedOver, found := talk.Get(tx, request.Target)
+	if found && handedOver.Shown() && handedOver.Agent != "" && handedOver.Stream == request.Stream {
+		return "Handed over by " + handedOver.Author(tx.Rules()) + ": " + handedOver.Text
+	}
+	if t.Task.Title != "" {
+		return text.Clip(request.Text, maxRequest/2) + " · This step: " + t.Task.Title
+	}
+	return request.Text
+}
+
+// awaitVerdict shows an approval to the owner, and returns their answer.
+func (t *turn) awaitVerdict(ctx context.Context, asked Approval) error {
+	m := t.agents.machine
+	a := &approval{Approval: asked, turn: t, verdict: make(chan error, 1)}
+	t.logf("Waiting to be allowed: %s\n%s", asked.Title, asked.Detail)
 	m.update(func() { t.approvals = append(t.approvals, a) })
 	defer m.update(func() {
 		t.approvals = slices.DeleteFunc(t.approvals, func(b *approval) bool { return a == b })
 		t.resuming -= len(a.verdict) // one that came too late
 	})
+	// The owner may have allowed its task since it was checked.
+	t.agents.releaseAllowed()
 	select {
 	case verdict := <-a.verdict:
-		return cmp.Or(m.resume(ctx, t), verdict)
+		if err := m.resume(ctx, t); err != nil {
+			return err
+		}
+		return verdict
 	case <-time.After(approvalLife):
 		t.stop(stop(fmt.Sprintf("Stopped, as %s did not answer an approval within an hour. Ask again here to go on.", t.agents.store.Me().Handle)))
 	case <-ctx.Done():
@@ -92,20 +167,46 @@ func newApprovalID() string {
 	return hex.EncodeToString(id[:])
 }
 
-func (a *Agents) alwaysAllowed(p Approval) bool {
-	always, _ := store.Read(a.store, func(tx *store.Tx) bool { _, ok := standing.Get(tx, p.standing().key()); return ok })
-	return always && p.Title == driver.RunCommand
+// allowedUnasked reports whether an earlier answer of the owner's covers an approval.
+// It reads the store each time, so that what they take back ends at once.
+func (a *Agents) allowedUnasked(p Approval) bool {
+	allowed, err := store.Read(a.store, func(tx *store.Tx) bool {
+		if p.Contained() && (p.Scope.allowed(tx) || p.Lent && p.Scope.trusted(tx)) {
+			return true
+		}
+		return alwaysAllowed(tx, p)
+	})
+	if err != nil {
+		a.log.Warn("cannot read what is allowed, so the owner is asked", "why", err)
+		return false
+	}
+	return allowed
 }
-
-func (a Approval) standing() Standing { return Standing{a.Space, a.Asker, a.Detail, a.Sandbox} }
 
 // Approvals lists what the owner's agents wait for, on any of their machines.
 func (a *Agents) Approvals() []Approval {
-	all := a.elsewhere()
-	for _, b := range a.waiting() {
-		all = append(all, b.Approval)
-	}
+	all := append(a.elsewhere(), a.shown()...)
 	slices.SortStableFunc(all, func(a, b Approval) int { return a.Since.Compare(b.Since) })
+	return all
+}
+
+// shown lists this machine's approvals that have a card. Where several turns of one goal wait
+// for what a yes to the goal would cover, only the first has one. At most one card has the AccountNotice.
+func (a *Agents) shown() []Approval {
+	var all []Approval
+	firstOfScope, accountTold := map[room.ID]*turn{}, false
+	for _, b := range a.waiting() {
+		if b.Contained() {
+			if first := firstOfScope[b.Scope.ID]; first != nil && first != b.turn {
+				continue
+			}
+			firstOfScope[b.Scope.ID] = b.turn
+		}
+		p := b.Approval
+		p.TellsOfAccount = p.TellsOfAccount && !accountTold && !a.toldOfAccount()
+		accountTold = accountTold || p.TellsOfAccount
+		all = append(all, p)
+	}
 	return all
 }
 
@@ -119,90 +220,4 @@ func (a *Agents) waiting() (all []*approval) {
 	}
 	slices.SortFunc(all, func(a, b *approval) int { return a.Since.Compare(b.Since) })
 	return all
-}
-
-// Reach is how far a yes goes.
-type Reach int
-
-// The reaches.
-const (
-	ThisOnce Reach = iota
-	// ThisCommand is that exact command, for that asker in that space, until revoked.
-	ThisCommand
-	// AllEdits is those in the worktree, for the rest of the turn.
-	AllEdits
-)
-
-// Verdict is the owner's answer to the approval whose id begins with ID.
-type Verdict struct {
-	ID     string `cbor:"1,keyasint"`
-	Reach  Reach  `cbor:"2,keyasint,omitzero"`
-	Denied bool   `cbor:"3,keyasint,omitzero"`
-	// Reason is told to the agent, which goes on.
-	Reason string `cbor:"4,keyasint,omitempty"`
-}
-
-// Answer gives a verdict, on whichever of the owner's machines the agent is.
-func (a *Agents) Answer(v Verdict) (Approval, error) {
-	found := slices.DeleteFunc(a.Approvals(), func(b Approval) bool { return v.ID == "" || !strings.HasPrefix(b.ID, strings.ToLower(v.ID)) })
-	switch {
-	case len(found) == 0:
-		return Approval{}, fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", v.ID)
-	case len(found) > 1:
-		return Approval{}, fmt.Errorf("several approvals have an id that begins with %q; give more of it", v.ID)
-	case found[0].Cut && !v.Denied:
-		return Approval{}, errors.New("it is too long to be shown here; allow it on the agent's own machine")
-	case v.Reach == ThisCommand && found[0].Title != driver.RunCommand:
-		return Approval{}, errors.New("only a command can be allowed always")
-	case v.Reach == AllEdits && !found[0].InTree:
-		return Approval{}, errors.New("that is no edit within the worktree")
-	}
-	v.ID = found[0].ID
-	return found[0], a.store.Update(func(tx *store.Tx) (err error) {
-		if !a.obey(tx, v) {
-			_, err = tx.Write(decided.Draft(room.Header{Stream: room.OwnStream(tx.Me().ID)}, v))
-		}
-		return err
-	})
-}
-
-// obey passes a verdict to its turn, if that is on this machine.
-func (a *Agents) obey(tx *store.Tx, v Verdict) (here bool) {
-	for _, found := range a.waiting() {
-		if found.ID != v.ID {
-			continue
-		}
-		var denial error
-		if v.Denied {
-			denial = errors.New(strings.TrimSpace(tx.Me().Handle + ", whose machine this is, denied that. " + v.Reason))
-		} else if v.Reach == ThisCommand {
-			standing.Put(tx, found.standing().key(), found.standing())
-		}
-		tx.After(func() {
-			a.machine.update(func() {
-				if at := slices.Index(a.loose, found); at >= 0 {
-					a.loose = slices.Delete(a.loose, at, at+1)
-					found.verdict <- denial
-				}
-				if found.turn == nil {
-					return
-				}
-				found.turn.editing = found.turn.editing || v.Reach == AllEdits
-				found.turn.answer(func(b *approval) bool { return b == found || v.Reach == AllEdits && b.InTree }, denial)
-			})
-		})
-		return true
-	}
-	return false
-}
-
-// answer ends those of the turn's approvals that match. The caller holds mu.
-func (t *turn) answer(matches func(*approval) bool, verdict error) {
-	for _, b := range t.approvals {
-		if matches(b) {
-			t.resuming++
-			b.verdict <- verdict
-		}
-	}
-	t.approvals = slices.DeleteFunc(t.approvals, matches)
 }

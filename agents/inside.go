@@ -108,7 +108,7 @@ func Relay(tx *store.Tx, within *Inside, question room.Event, to room.Mention) e
 func (a *Agents) Consent(ctx context.Context, p Approval) error {
 	b := &approval{Approval: p, verdict: make(chan error, 1)}
 	b.ID, b.Since = newApprovalID(), time.Now()
-	if a.alwaysAllowed(b.Approval) {
+	if a.allowedUnasked(b.Approval) {
 		return nil
 	}
 	a.machine.update(func() { a.loose = append(a.loose, b) })

@@ -11,8 +11,11 @@ type Card struct {
 	Thread ID      `json:"thread"`
 
 	Title string `json:"title"`
-	// Body is shown exactly, never as Markdown, and whole before any action.
-	Body string `json:"body"`
+	// Intro is prose that comes before the body.
+	Intro string `json:"intro,omitempty"`
+	// Body is shown exactly, never as Markdown, and whole before any action unless the card is Skimmable.
+	Body      string `json:"body"`
+	Skimmable bool   `json:"skimmable,omitempty"`
 	// Diff says that its lines begin with + and -.
 	Diff bool   `json:"diff,omitempty"`
 	Note string `json:"note,omitempty"`

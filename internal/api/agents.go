@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"strings"
 
 	"teamroom/internal/text"
@@ -27,7 +28,7 @@ var (
 	}}
 	Allow = Command[AllowInput, None]{Spec{
 		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",
-		Example: "teamroom allow 7c01",
+		Example: "teamroom allow 7c01\nteamroom allow 7c01 --turn",
 	}}
 	Deny = Command[DenyInput, None]{Spec{
 		Name: "deny", Slash: "deny", Help: "Refuse what your agent asked, with a reason if you like",
@@ -60,7 +61,10 @@ type ApprovalInput struct {
 // AllowInput is a yes, and how far it goes.
 type AllowInput struct {
 	ApprovalInput
-	Always bool `flag:"always" help:"this exact command, for this asker in this space, from now on; it lets them run code"`
+	Turn   bool `flag:"turn" help:"this turn's edits and sandboxed commands, or all of its team goal's; ID may be any message of the thread"`
+	Trust  bool `flag:"trust" help:"the same for all of this asker's turns in this space, until untrust"`
+	Always bool `flag:"always" help:"this exact command, for this asker in this space, from now on; it lets them run code. Or this host, for the space"`
+	Prefix bool `flag:"prefix" help:"commands that begin as this one does, in your own turns in this space, from now on"`
 	Edits  bool `flag:"edits" help:"all edits in the worktree for the rest of this turn"`
 }
 
@@ -138,11 +142,35 @@ type Approval struct {
 	Thread room.ID `json:"thread"`
 	Tool   string  `json:"tool"`
 	Detail string  `json:"detail"`
-	// Risk says what allowing a command comes to.
+	// Risk says what allowing it comes to.
 	Risk string `json:"risk,omitempty"`
+	// Request is the start of what the agent was asked.
+	Request string `json:"request,omitempty"`
+	// Host is set if it is to connect to a host.
+	Host string `json:"host,omitempty"`
+	// Notice is something that the owner is told only once.
+	Notice  string   `json:"notice,omitempty"`
+	Choices []Choice `json:"choices,omitempty"`
+}
+
+// Choice is an answer to an approval, and the command that gives it.
+type Choice struct {
+	Label   string `json:"label"`
+	Command string `json:"command"`
 }
 
 func (a Approval) String() string {
-	return a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", asks for " + a.Tool + ":" +
-		strings.ReplaceAll("\n"+a.Detail, "\n", "\n    ") + text.When(a.Risk != "", "\n  "+a.Risk)
+	lines := []string{a.ID + "  " + a.Agent + ", asked by " + a.Asker + " in " + Label(a.Space) + ", asks for " + a.Tool + ":"}
+	for line := range strings.SplitSeq(a.Detail, "\n") {
+		lines = append(lines, "    "+line)
+	}
+	for _, sentence := range []string{text.When(a.Request != "", "Request: "+a.Request), a.Risk, a.Notice} {
+		if sentence != "" {
+			lines = append(lines, "  "+sentence)
+		}
+	}
+	for _, choice := range a.Choices {
+		lines = append(lines, fmt.Sprintf("  %-34s%s", choice.Command, choice.Label))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -42,11 +42,11 @@ var (
 		Example: "teamroom agent folder claude ~/code/weather\nteamroom agent folder claude ~/code/weather --with sam",
 	}}
 	Always = Command[None, Standing]{Spec{
-		Name: "always", Slash: "always", Help: "List the commands that you allow always",
+		Name: "always", Slash: "always", Help: "List the commands and hosts that you allow always",
 		Example: "teamroom always", Table: true,
 	}}
 	Unalways = Command[StandingInput, None]{Spec{
-		Name: "always revoke", Slash: "always revoke", Help: "Have one of those asked for again",
+		Name: "always revoke", Slash: "always revoke", Help: "Revoke a standing approval",
 		Example: "teamroom always revoke 7c01",
 	}}
 	HandOff = Command[HandOffInput, None]{Spec{
@@ -118,15 +118,29 @@ type LocalInput struct {
 	Clear bool   `flag:"clear" help:"unset it"`
 }
 
-// Standing is a command that is always allowed.
+// Standing is a command, a prefix of commands or a host that is always allowed.
 type Standing struct {
-	ID      room.ID `json:"id"`
-	Space   string  `json:"space"`
-	Asker   string  `json:"asker"`
-	Command string  `json:"command"`
+	ID    room.ID `json:"id"`
+	Space string  `json:"space"`
+	// Asker is "anyone" for a host.
+	Asker   string `json:"asker"`
+	Command string `json:"command"`
+	Prefix  string `json:"prefix,omitempty"`
+	Host    string `json:"host,omitempty"`
 }
 
-func (s Standing) String() string { return columns(s.ID.Short(), Label(s.Space), s.Asker, s.Command) }
+// What says what it allows.
+func (s Standing) What() string {
+	switch {
+	case s.Host != "":
+		return "connect to " + s.Host
+	case s.Prefix != "":
+		return s.Prefix + " …"
+	}
+	return s.Command
+}
+
+func (s Standing) String() string { return columns(s.ID.Short(), Label(s.Space), s.Asker, s.What()) }
 
 // Queued is a request that an agent has not finished.
 type Queued struct {

@@ -30,36 +30,13 @@ func (s *Server) agentCommands() {
 	})
 	stream(s, api.Ask, ask)
 	list(s, api.Approvals, func(c *call, _ api.None) ([]api.Approval, error) { return approvals(c.Team), nil })
-	do(s, api.Allow, func(c *call, in api.AllowInput) error {
-		reach := agents.ThisOnce
-		if in.Always {
-			reach = agents.ThisCommand
-		} else if in.Edits {
-			reach = agents.AllEdits
-		}
-		return c.answer("Allowed", agents.Verdict{ID: in.ID, Reach: reach})
-	})
+	list(s, api.Trust, trust)
+	do(s, api.Untrust, untrust)
+	do(s, api.Allow, allow)
 	do(s, api.Deny, func(c *call, in api.DenyInput) error {
-		return c.answer("Denied", agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)})
+		return c.answer(agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)})
 	})
 	do(s, api.Stop, stop)
-}
-
-func (c *call) answer(how string, v agents.Verdict) error {
-	// `approvals` lists hand-offs too.
-	if v.Reach == agents.ThisOnce && len(v.ID) >= 4 && !slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return strings.HasPrefix(a.ID, v.ID) }) {
-		if c.Store.Update(func(tx *store.Tx) error {
-			return agents.Pass(tx, v.ID, map[bool]agents.Passing{false: agents.Once, true: agents.NotPassed}[v.Denied])
-		}) == nil {
-			return nil
-		}
-	}
-	a, err := c.Agents.Answer(v)
-	if err == nil {
-		first, _, _ := strings.Cut(a.Detail, "\n")
-		c.hint("%s: %s", how, text.Clip(first, 70))
-	}
-	return err
 }
 
 func listAgents(c *call, _ api.None) ([]api.Agent, error) {
@@ -99,29 +76,6 @@ func ranLines(ran []agents.Ran) (lines string) {
 		lines += r.String() + "\n"
 	}
 	return lines
-}
-
-func approvals(t *team.Team) []api.Approval {
-	rows := approvalRows(t, t.Agents.Approvals())
-	handOffs, _ := store.Read(t.Store, agents.HandOffs)
-	for _, h := range handOffs {
-		rows = append(rows, api.Approval{
-			ID: h.ID.Short(), Agent: h.From, Asker: t.Store.Me().Handle, Space: spaceName(t.Store.Rules(), h.Stream.Space, t.Store.Me().ID),
-			Thread: h.Thread, Tool: "a hand-off to " + h.To, Detail: h.Answer,
-		})
-	}
-	return rows
-}
-
-func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
-	state, rows := t.Store.Rules(), []api.Approval{}
-	for _, a := range waiting {
-		rows = append(rows, api.Approval{
-			ID: a.ID, Agent: room.Speaker(t.Store.Me().Handle, a.Agent), Asker: state.Handle(a.Asker),
-			Space: spaceName(state, a.Space, t.Store.Me().ID), Thread: a.Thread, Tool: a.Tool, Detail: a.Detail, Risk: a.Risk(),
-		})
-	}
-	return rows
 }
 
 // warnIfAway tells the caller, and the thread, that a request waits for its agent's machine.
@@ -237,9 +191,9 @@ func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
 
 // doing says in a line what an agent is doing about a request.
 func (c *call) doing(agent string, request room.Event) string {
-	for _, a := range approvals(c.Team) {
+	for _, a := range approvalRows(c.Team, c.Agents.Approvals()) {
 		if a.Agent == agent && a.Thread == request.Root() {
-			return a.String() + "\nAnswer in the TUI, or with `teamroom allow " + a.ID + "` or `teamroom deny " + a.ID + "`."
+			return a.String() + "\nAnswer in the TUI, or with one of those commands."
 		}
 	}
 	rows, _ := agentRows(c.Team)

@@ -54,7 +54,7 @@ func (s *Server) lendingCommands() {
 	do(s, api.Unalways, func(c *call, in api.StandingInput) error {
 		return c.change(func(tx *store.Tx) (string, error) {
 			revoked, err := agents.Revoke(tx, in.ID)
-			return text.Count(len(revoked), "command is", "commands are") + " asked for again.", err
+			return "Revoked " + text.Count(len(revoked), "standing approval", "standing approvals") + ".", err
 		})
 	})
 	list(s, api.SpaceSetup, func(c *call, in api.LocalInput) ([]api.Text, error) {
@@ -104,7 +104,11 @@ func agentFolder(c *call, in api.FolderInput) error {
 
 func standings(tx *store.Tx) (rows []api.Standing) {
 	for _, s := range agents.Standings(tx) {
-		rows = append(rows, api.Standing{ID: s.ID(), Space: spaceName(tx.Rules(), s.Space, tx.Me().ID), Asker: tx.Rules().Handle(s.Asker), Command: s.Command})
+		row := api.Standing{ID: s.ID(), Space: spaceName(tx.Rules(), s.Space, tx.Me().ID), Asker: "anyone", Command: s.Command, Prefix: s.Prefix, Host: s.Host}
+		if s.Host == "" {
+			row.Asker = tx.Rules().Handle(s.Asker)
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -218,11 +222,12 @@ func (s *sheet) aboutAgent() error {
 		folder := agents.Folder(s.tx, own)
 		s.setter("Its folder in your conversation", cmp.Or(folder, "none"), asking(api.Do(api.AgentFolder.Name, a.Name), "Your checkout, or none", folder, api.OfFolder))
 		s.row("Its last turn's log", "", api.Do(api.Debug.Name, a.Name))
+		s.trustRows()
 	}
 	if always := standings(s.tx); mine && len(always) > 0 {
 		s.heading("Always allowed; choose one to revoke it")
 		for _, row := range always {
-			s.setter(row.Command, row.Asker+" in "+api.Label(row.Space), api.Do(api.Unalways.Name, row.ID.String()))
+			s.setter(row.What(), row.Asker+" in "+api.Label(row.Space), api.Do(api.Unalways.Name, row.ID.String()))
 		}
 	}
 	return nil

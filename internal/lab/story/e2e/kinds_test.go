@@ -251,7 +251,7 @@ func TestAnAllowedCommandIsSandboxed(t *testing.T) {
 			if heard := l.model.Heard(); len(l.leaked(0)) > 0 || strings.Contains(heard, "sk-made-up") || strings.Contains(heard, `\"pid\"`) || wrote == nil {
 				t.Errorf("it got at %v, the model's key, the daemon or .git", l.leaked(0))
 			}
-			if !strings.Contains(a.Risk, "shut out of your keys") || !strings.Contains(got, "1 file changed") || !strings.Contains(sam.Run("diff", id), "+first") {
+			if strings.Contains(a.Risk, "no sandbox") || !strings.Contains(got, "1 file changed") || !strings.Contains(sam.Run("diff", id), "+first") {
 				t.Errorf("the card said %q, and the thread %q", a.Risk, got)
 			}
 		})

@@ -1,0 +1,146 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/internal/api"
+	"teamroom/internal/team"
+	"teamroom/internal/text"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+func allow(c *call, in api.AllowInput) error {
+	reach, err := reachOf(in)
+	if err != nil {
+		return err
+	}
+	id := in.ID
+	if reach == agents.ThisTask && !c.isApproval(id) {
+		if id, err = c.taskInThread(id); err != nil {
+			return err
+		}
+	}
+	return c.answer(agents.Verdict{ID: id, Reach: reach})
+}
+
+func reachOf(in api.AllowInput) (agents.Reach, error) {
+	var given []agents.Reach
+	add := func(flag bool, reach agents.Reach) {
+		if flag {
+			given = append(given, reach)
+		}
+	}
+	add(in.Turn, agents.ThisTask)
+	add(in.Trust, agents.ThisAsker)
+	add(in.Prefix, agents.ThisPrefix)
+	add(in.Always && !in.Prefix, agents.ThisCommand)
+	add(in.Edits && !in.Always, agents.AllEdits)
+	switch len(given) {
+	case 0:
+		return agents.ThisOnce, nil
+	case 1:
+		return given[0], nil
+	}
+	return agents.ThisOnce, api.UsageError("give only one of --turn, --trust, --always, --prefix and --edits")
+}
+
+func (c *call) isApproval(id string) bool {
+	return slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return strings.HasPrefix(a.ID, strings.ToLower(id)) })
+}
+
+// taskInThread returns the id of an approval of the one task that waits in a message's thread.
+func (c *call) taskInThread(messageID string) (string, error) {
+	var message talk.Message
+	err := c.Store.View(func(tx *store.Tx) (err error) {
+		message, err = talk.Find(tx, messageID)
+		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("no approval with the id %.20q waits here, and %w", messageID, err)
+	}
+	waiting := slices.DeleteFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return a.Thread != message.Root() })
+	if len(waiting) == 0 {
+		return "", errors.New("no approval waits in that thread; `teamroom approvals` lists those that do")
+	}
+	if slices.ContainsFunc(waiting, func(a agents.Approval) bool { return a.Scope.ID != waiting[0].Scope.ID }) {
+		return "", errors.New("several tasks wait in that thread; give the id of one from `teamroom approvals`")
+	}
+	// If none is contained, the first is refused with the reason.
+	return waiting[max(0, slices.IndexFunc(waiting, agents.Approval.Contained))].ID, nil
+}
+
+func (c *call) answer(v agents.Verdict) error {
+	// `approvals` lists hand-offs too.
+	if v.Reach == agents.ThisOnce && len(v.ID) >= 4 && !c.isApproval(v.ID) {
+		how := agents.Once
+		if v.Denied {
+			how = agents.NotPassed
+		}
+		if c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, v.ID, how) }) == nil {
+			return nil
+		}
+	}
+	answered, err := c.Agents.Answer(v)
+	if err != nil {
+		return err
+	}
+	c.hint("%s", c.verdictWords(answered, v))
+	return nil
+}
+
+// verdictWords tells the owner what they have allowed or denied.
+func (c *call) verdictWords(a agents.Approval, v agents.Verdict) string {
+	state := c.Store.Rules()
+	space := state.Label(a.Space, c.Store.Me().ID)
+	firstLine, _, _ := strings.Cut(a.Detail, "\n")
+	switch {
+	case v.Denied:
+		return "Denied: " + text.Clip(firstLine, 70)
+	case v.Reach == agents.ThisTask && a.Scope.Goal:
+		return "Allowed this goal's edits and sandboxed commands."
+	case v.Reach == agents.ThisTask:
+		return "Allowed this task's edits and sandboxed commands."
+	case v.Reach == agents.ThisAsker:
+		return "You trust " + strings.Join(state.Handles(a.Scope.Askers), " and ") + " in " + space + ", until you run untrust."
+	case v.Reach == agents.ThisPrefix:
+		return "Always allowed in " + space + ": " + strings.Join(a.Prefixes, " …, ") + " …"
+	case v.Reach == agents.ThisCommand:
+		return "Always allowed in " + space + ": " + text.Clip(firstLine, 70)
+	}
+	return "Allowed: " + text.Clip(firstLine, 70)
+}
+
+func approvals(t *team.Team) []api.Approval {
+	rows := approvalRows(t, t.Agents.Approvals())
+	for _, h := range t.Agents.HandOffs() {
+		rows = append(rows, api.Approval{
+			ID: h.ID.Short(), Agent: h.From, Asker: t.Store.Me().Handle, Space: spaceName(t.Store.Rules(), h.Stream.Space, t.Store.Me().ID),
+			Thread: h.Thread, Tool: "a hand-off to " + h.To, Detail: h.Answer,
+		})
+	}
+	return rows
+}
+
+func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
+	state, me, rows := t.Store.Rules(), t.Store.Me(), []api.Approval{}
+	for _, a := range waiting {
+		row := api.Approval{
+			ID: a.ID, Agent: room.Speaker(me.Handle, a.Agent), Asker: state.Handle(a.Asker), Space: spaceName(state, a.Space, me.ID),
+			Thread: a.Thread, Tool: a.Tool, Detail: a.Detail, Risk: a.Risk(), Request: a.Request, Host: a.Host,
+			Notice: text.When(a.TellsOfAccount, agents.AccountNotice),
+		}
+		for _, action := range t.Agents.Card(a).Actions {
+			if action.Ask == "" {
+				row.Choices = append(row.Choices, api.Choice{Label: action.Label, Command: "teamroom " + action.Command + " " + strings.Join(action.Args, " ")})
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
