@@ -288,7 +288,7 @@ func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error)
 	// The owner's turns may have left secrets in the tree's ignored and decrypted files.
 	at.Tree, err = t.afresh(ctx, at)
 	if err != nil {
-		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+		return desk{}, explainToTeammate(err)
 	}
 	at.Furnished, at.Since, at.Uncommitted = "", "", nil
 	return at, nil

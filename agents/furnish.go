@@ -52,6 +52,9 @@ func (t *turn) ready(ctx context.Context, at desk) error {
 	if err != nil {
 		return err
 	}
+	if err := at.Tree.BeginTurn(ctx, t.agents.machine.git); err != nil {
+		return err
+	}
 	since := at.Tree.Tip(ctx, t.agents.machine.git)
 	t.updateDesk(func(now *desk) {
 		now.Before, now.Since = loose.Without(at.Uncommitted), since

@@ -87,7 +87,7 @@ func commitByHand(ctx context.Context, g git.Runner, at desk) (worktree.Report, 
 func (w Work) complete(ctx context.Context) error {
 	report, err := commitByHand(ctx, w.at.agents.Git(), w.desk)
 	if err != nil {
-		return err
+		return w.explainToOwner(err)
 	}
 	if len(report.Filtered) > 0 {
 		return fmt.Errorf("nothing was changed, as the changes to %s cannot be stored through your git filter. Have the agent undo them, or take the rest with `git merge %s` and copy them from %s",

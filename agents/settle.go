@@ -52,6 +52,10 @@ func (t *turn) settle(ctx context.Context) result {
 	if err == nil {
 		r, err = t.present(ctx, at.Tree)
 	}
+	unfinished, isUnfinished := errors.AsType[worktree.Unfinished](err)
+	if isUnfinished {
+		return result{summary: t.unfinishedNote(unfinished)}
+	}
 	if err != nil {
 		t.agents.log.Error("cannot commit a turn's work", "ask", t.Ask.ID.Short(), "why", err)
 		owner := t.agents.store.Me().Handle
@@ -97,6 +101,10 @@ func (t *turn) noteReport(report worktree.Report) {
 		t.footnote += "\n\nThe agent's own commits were replaced by one, so that their files go through the owner's git filters."
 	}
 	t.notePaths("Not on the branch, as the agent put them aside in the repository", report.Aside)
+	if report.EndedOn != "" {
+		t.footnote += "\n\nThe agent ended on " + report.EndedOn + ". The worktree is back on its own branch, which got only what the agent changed."
+	}
+	t.notePaths("The agent also made or committed to these branches, which stay in the owner's repository", report.Branches)
 	t.notePaths("Not committed, as git or the owner's checkout ignores them", report.Ignored)
 	t.notePaths("Not committed, as they are repositories of their own", report.Repositories)
 	t.notePaths("Not committed, as the git filter that must store them is withheld, missing or dropped by the branch", report.Filtered)

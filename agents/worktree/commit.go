@@ -35,6 +35,10 @@ type Report struct {
 	Squashed bool
 	// Restored says that the tree's folder was deleted or emptied, and its files were written again.
 	Restored bool
+	// EndedOn is the other branch or commit that the agent left checked out. Only what it changed there was taken.
+	EndedOn string
+	// Branches is the repository's other branches that the agent made or committed to.
+	Branches []string
 }
 
 // Incomplete returns the paths without which the branch is not the work that was done.
@@ -94,7 +98,7 @@ type committing struct {
 
 // Commit puts what has changed in the tree and its submodules on its branch. It
 // moves that branch alone, whichever the agent left checked out. A file that is
-// as it was at the start is no part of the work.
+// as it was at the start is no part of the work. It may fail with Unfinished.
 func (t Tree) Commit(ctx context.Context, g git.Runner, message string, start Start) (Report, error) {
 	filters, err := t.filters(ctx, g)
 	if err != nil {
@@ -112,6 +116,9 @@ func (c *committing) run(ctx context.Context) error {
 			return err
 		}
 		c.report.Restored = restored
+	}
+	if err := c.requireFinished(ctx, c.g); err != nil {
+		return err
 	}
 	tip, err := c.returnToBranch(ctx)
 	if err != nil {
@@ -147,10 +154,13 @@ func (c *committing) run(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := c.endTurn(ctx); err != nil {
+		return err
+	}
 	return setEntries(ctx, c.g, c.Repo, c.heldBack)
 }
 
-// returnToBranch checks the tree's branch out, without touching a file, and returns its commit.
+// returnToBranch checks the tree's branch out, with the agent's changes, and returns its commit.
 func (c *committing) returnToBranch(ctx context.Context) (string, error) {
 	tip, err := resolve(ctx, c.g, c.Repo, c.ref())
 	if err != nil || c.Branch == "" {
@@ -164,6 +174,10 @@ func (c *committing) returnToBranch(ctx context.Context) (string, error) {
 		if _, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), tip); err != nil {
 			return "", err
 		}
+	}
+	tip, err = c.bringWorkBack(ctx, tip)
+	if err != nil {
+		return "", err
 	}
 	_, err = c.g.Run(ctx, c.Repo, "symbolic-ref", "HEAD", c.ref())
 	return tip, err

@@ -2,7 +2,9 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"path"
 	"slices"
 
 	"teamroom/internal/git"
@@ -81,6 +83,11 @@ func (c *committing) commitSubmodule(ctx context.Context, folder string, sub Tre
 	}
 	inner, err := sub.Commit(ctx, c.g, c.message, start)
 	c.report.add(folder, inner)
+	unfinished, isUnfinished := errors.AsType[Unfinished](err)
+	if isUnfinished {
+		unfinished.Submodule = path.Join(folder, unfinished.Submodule)
+		return "", unfinished
+	}
 	if err != nil {
 		return "", err
 	}

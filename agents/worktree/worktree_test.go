@@ -69,6 +69,9 @@ func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) w
 	p.t.Helper()
 	ctx := p.t.Context()
 	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Given: given, Before: crew.Must(tree.Loose(ctx, p.g))(p.t)}
+	if err := tree.BeginTurn(ctx, p.g); err != nil {
+		p.t.Fatal(err)
+	}
 	agent := p
 	agent.env = p.env.With(crew.Must(tree.Guard(ctx, p.g, filepath.Join(p.home, "guard"), ""))(p.t)...)
 	agent.sh(tree.Dir, script)
