@@ -5,12 +5,13 @@ import (
 	"sync"
 )
 
-// keyShapes is how the providers of models, code hosts and clouds write their keys.
+// providerKeys is how the providers of models, code hosts and clouds write their keys.
+const providerKeys = `sk-(?:[\w-]*[a-z][\w-]*)?[A-Z0-9][\w-]*|(?:sk|rk)_live_\w+|(?:gsk|hf|csk|r8|npm|gh[pousr]|github_pat)_[A-Za-z0-9_]+|` +
+	`(?:xai|pplx|nvapi|glpat|tskey-[a-z]+|xox[abeprs])-[\w-]+|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}`
+
 var keyShapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\w-])(?:` +
-		`sk-(?:[\w-]*[a-z][\w-]*)?[A-Z0-9][\w-]*|(?:sk|rk)_live_\w+|(?:gsk|hf|csk|r8|npm|gh[pousr]|github_pat)_[A-Za-z0-9_]+|` +
-		`(?:xai|pplx|nvapi|glpat|tskey-[a-z]+|xox[abeprs])-[\w-]+|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}|` +
-		`-----BEGIN [A-Z ]*PRIVATE KEY-----|(?i:api[_-]?key|secret|token|bearer)["']?(?: *[=:] *["']?| +)[\w-]{32,})`)
+	return regexp.MustCompile(`(?:^|[^\w-])(?:` + providerKeys +
+		`|-----BEGIN [A-Z ]*PRIVATE KEY-----|(?i:api[_-]?key|secret|token|bearer)["']?(?: *[=:] *["']?| +)[\w-]{32,})`)
 })
 
 // minKey is shorter than any key of those shapes.
