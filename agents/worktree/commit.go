@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"teamroom/internal/git"
+	"teamroom/internal/text"
 )
 
 // Start is how a tree was before the work that is to be committed.
@@ -17,6 +19,23 @@ type Start struct {
 	Commit string
 	// Given is what was loose once the tree was set up, and Before what was loose as the work began.
 	Given, Before Loose
+	// Checked, if the branch has it, is the newest commit that is known to bring no secret.
+	Checked string
+	// Secrets finds them, and Released is the paths that are committed whatever they have.
+	Secrets  text.Secrets
+	Released []string
+}
+
+// within returns the part that is about a submodule's files, with paths from there.
+func (s Start) within(folder string) Start {
+	part := Start{Given: s.Given.within(folder), Before: s.Before.within(folder), Secrets: s.Secrets}
+	for _, path := range s.Released {
+		rest, inside := strings.CutPrefix(path, folder+"/")
+		if inside {
+			part.Released = append(part.Released, rest)
+		}
+	}
+	return part
 }
 
 // Report is what a commit left out of the work, or altered. Nothing that it names is deleted.
@@ -29,10 +48,14 @@ type Report struct {
 	Filtered []string
 	// Submodules changed, but the checkout has no copy to keep their commits in.
 	Submodules []string
+	// Held files would bring a secret into the project.
+	Held []string
 	// Aside is the stashes and commits that the agent made off the branch. They are in the repository.
 	Aside []string
 	// Squashed says that the agent's own commits were replaced by one, to store their files through the filters.
 	Squashed bool
+	// SquashedSecret says that they were replaced because they had a secret.
+	SquashedSecret bool
 	// Restored says that the tree's folder was deleted or emptied, and its files were written again.
 	Restored bool
 	// EndedOn is the other branch or commit that the agent left checked out. Only what it changed there was taken.
@@ -49,10 +72,12 @@ func (r *Report) add(folder string, inner Report) {
 	r.Repositories = append(r.Repositories, under(folder, inner.Repositories)...)
 	r.Filtered = append(r.Filtered, under(folder, inner.Filtered)...)
 	r.Submodules = append(r.Submodules, under(folder, inner.Submodules)...)
+	r.Held = append(r.Held, under(folder, inner.Held)...)
 	for _, name := range inner.Aside {
 		r.Aside = append(r.Aside, name+" in "+folder)
 	}
 	r.Squashed = r.Squashed || inner.Squashed
+	r.SquashedSecret = r.SquashedSecret || inner.SquashedSecret
 	r.Restored = r.Restored || inner.Restored
 }
 
@@ -131,6 +156,10 @@ func (c *committing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	tip, err = c.squashIfSecret(ctx, tip)
+	if err != nil {
+		return err
+	}
 	links, err := c.scanIndex(ctx, c.g)
 	if err != nil {
 		return err
@@ -144,6 +173,9 @@ func (c *committing) run(ctx context.Context) error {
 		return err
 	}
 	if err := c.stageFiles(ctx, differences); err != nil {
+		return err
+	}
+	if err := c.holdSecrets(ctx, tip); err != nil {
 		return err
 	}
 	if err := c.commitIndex(ctx, tip); err != nil {
@@ -202,14 +234,23 @@ func (c *committing) squashIfUnfiltered(ctx context.Context, tip string) (string
 	if err != nil || !suspect {
 		return tip, err
 	}
+	c.report.Squashed = true
+	return since, c.squash(ctx, tip, since)
+}
+
+// squash moves the branch from tip back to since. The index and the files stay as they are.
+func (c *committing) squash(ctx context.Context, tip, since string) error {
+	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+	if err != nil {
+		return err
+	}
 	// What the agent merged from the owner's branch stays merged.
 	shared, err := c.g.Run(ctx, c.Repo, "merge-base", tip, owners)
-	if err == nil && !Within(ctx, c.g, c.Repo, shared, since) {
+	if err == nil && !Within(ctx, c.g, c.Repo, shared, since) && !slices.Contains(c.merged, shared) {
 		c.merged = append(c.merged, shared)
 	}
-	c.report.Squashed = true
 	_, err = c.g.Run(ctx, c.Repo, "update-ref", c.ref(), since, tip)
-	return since, err
+	return err
 }
 
 func (c *committing) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, error) {

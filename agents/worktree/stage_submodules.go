@@ -66,7 +66,7 @@ func (c *committing) commitSubmodule(ctx context.Context, folder string, sub Tre
 	if err != nil {
 		return "", err
 	}
-	start := Start{Given: c.start.Given.within(folder), Before: c.start.Before.within(folder)}
+	start := c.start.within(folder)
 	if stale || sub.uncopied {
 		edited, err := sub.hasEdits(ctx, c.g, start.Given)
 		if err != nil || edited {

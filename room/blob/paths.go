@@ -29,6 +29,23 @@ var (
 	envExample = regexp.MustCompile(`(?i)/\.env\.(example|sample|template)$`)
 )
 
+// More names of key files, and of their examples, as they are found within projects.
+var (
+	projectKeyNames = regexp.MustCompile(`(?i)/(\.pgpass|[^/]*\.(p12|pfx|jks|keystore))$`)
+	projectExample  = regexp.MustCompile(`(?i)[/._-](example|sample|template|dist)(\.[^/]*)?$`)
+)
+
+// IsKeyFile reports whether a path within a project has the name of a file that is made to hold keys.
+func IsKeyFile(path string) bool {
+	path = "./" + path
+	// Most projects' .npmrc has only settings.
+	if projectExample.MatchString(path) || filepath.Base(path) == ".npmrc" {
+		return false
+	}
+	return keyNames.MatchString(path) || projectKeyNames.MatchString(path) ||
+		slices.ContainsFunc(keyPlaces, func(place string) bool { return strings.Contains(path+"/", "/"+place+"/") })
+}
+
 // Guard opens files that are to be attached.
 type Guard struct {
 	// Home is the owner's, and State teamroom's own folder.
