@@ -103,7 +103,7 @@ type Local struct {
 
 // NewLocal returns those of an environment's home.
 func NewLocal(env proc.Env, state string) *Local {
-	l := &Local{env: env, state: state, reports: map[string]Report{}}
+	l := &Local{env: env, state: state, reports: map[string]Report{}, readers: map[string]*reader{}}
 	raw, _ := os.ReadFile(l.reportsFile())
 	_ = json.Unmarshal(raw, &l.reports) // else each tells again at its next prompt
 	return l
@@ -147,18 +147,26 @@ func (l *Local) byHand(r *reader) bool {
 }
 
 // All returns the sessions of the last day, the newest first.
-func (l *Local) All() (all []Session) {
+func (l *Local) All() []Session { return l.In(func(string) bool { return true }) }
+
+// In is All for the sessions in the folders that covers accepts.
+func (l *Local) In(covers func(dir string) bool) (all []Session) {
 	l.reading.Lock()
 	defer l.reading.Unlock()
 	if time.Since(l.scanned) > scanTime {
 		l.scanned, l.paths = time.Now(), l.transcripts(time.Now().Add(-listedTime))
 	}
-	readers, running := map[string]*reader{}, l.running()
+	maps.DeleteFunc(l.readers, func(path string, _ *reader) bool { return !slices.Contains(l.paths, path) })
+	running := l.running()
+	wanted := func(r *reader) bool { return l.byHand(r) && covers(r.Dir) }
 	for _, path := range l.paths {
-		r := cmp.Or(l.readers[path], l.reader(path))
 		if len(all) == maxListed {
 			break
-		} else if readers[path] = r; r.Dir != "" && !l.byHand(r) || r.catchUp(path) != nil || !l.byHand(r) || len(r.Turns) == 0 {
+		}
+		r := cmp.Or(l.readers[path], l.reader(path))
+		l.readers[path] = r
+		// A transcript's folder is known once it has been read.
+		if r.Dir != "" && !wanted(r) || r.catchUp(path) != nil || !wanted(r) || len(r.Turns) == 0 {
 			continue
 		}
 		s := r.Session
@@ -168,7 +176,6 @@ func (l *Local) All() (all []Session) {
 		}
 		all = append(all, s)
 	}
-	l.readers = readers
 	return all
 }
 
@@ -262,12 +269,12 @@ func (l *Local) Of(lineage []proc.Process) (id string) {
 	return id
 }
 
-// Recall gives every turn of the sessions that changed after a time, until give returns false.
-func (l *Local) Recall(after time.Time, only string, give func(Card, Turn) bool) {
+// Recall gives every turn of the sessions that changed after a time, in the folders that covers accepts, until give returns false.
+func (l *Local) Recall(after time.Time, only string, covers func(dir string) bool, give func(Card, Turn) bool) {
 	for _, path := range l.transcripts(after) {
 		r, goOn := l.reader(path), true
 		r.each = func(t Turn) {
-			if r.Folder = filepath.Base(r.Dir); goOn && t.Time.After(after) && l.byHand(r) {
+			if r.Folder = filepath.Base(r.Dir); goOn && t.Time.After(after) && l.byHand(r) && covers(r.Dir) {
 				goOn = give(r.Card, t)
 			}
 		}
@@ -275,7 +282,7 @@ func (l *Local) Recall(after time.Time, only string, give func(Card, Turn) bool)
 			continue
 		}
 		if file, err := os.Open(path); err == nil {
-			if r.read(file, firstWindow); r.Dir == "" || l.byHand(r) {
+			if r.read(file, firstWindow); r.Dir == "" || l.byHand(r) && covers(r.Dir) {
 				r.read(file, 1<<62)
 			}
 			r.ask(time.Time{}, "")

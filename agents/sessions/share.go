@@ -96,6 +96,8 @@ type Sharing struct {
 	*Local
 	Store *store.Store
 	Net   Net
+	// SpacesAt returns the team's spaces whose folder holds a directory. A session is shared only with their members.
+	SpacesAt func(dir string) []room.SpaceID
 	// Consent returns once the owner has allowed someone's line, or why they have not.
 	Consent func(ctx context.Context, by room.PersonID, s Session, words string) error
 
@@ -174,7 +176,8 @@ func (s *Sharing) send(to room.DeviceID, m message) {
 
 // tell sends each machine what it is due, and reports whether anything is shared.
 func (s *Sharing) tell() bool {
-	all := sync.OnceValue(s.All)
+	spacesAt := remembering(s.SpacesAt)
+	all := sync.OnceValue(func() []Session { return s.In(func(dir string) bool { return len(spacesAt(dir)) > 0 }) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.Terms()
@@ -202,6 +205,9 @@ func (s *Sharing) tell() bool {
 		}
 		now := list{MaySteer: steer, Turns: map[string][]Turn{}}
 		for _, session := range all() {
+			if !s.readsAny(person.ID, spacesAt(session.Dir)) {
+				continue
+			}
 			if now.Cards = append(now.Cards, session.Card); slices.Contains(w.open, session.ID) && time.Since(w.asked) < resendTime {
 				now.Turns[session.ID] = session.Turns
 			}
@@ -217,6 +223,21 @@ func (s *Sharing) tell() bool {
 		}
 	}
 	return true
+}
+
+// remembering returns a SpacesAt that looks at each directory once.
+func remembering(spacesAt func(dir string) []room.SpaceID) func(dir string) []room.SpaceID {
+	known := map[string][]room.SpaceID{}
+	return func(dir string) []room.SpaceID {
+		if _, found := known[dir]; !found {
+			known[dir] = spacesAt(dir)
+		}
+		return known[dir]
+	}
+}
+
+func (s *Sharing) readsAny(person room.PersonID, spaces []room.SpaceID) bool {
+	return slices.ContainsFunc(spaces, func(space room.SpaceID) bool { return s.Store.Rules().MayRead(person, room.TalkIn(space)) })
 }
 
 // Hear takes what another machine sent.
@@ -271,10 +292,12 @@ func (s *Sharing) steer(by rules.Person, line Steer) {
 }
 
 func (s *Sharing) pass(ctx context.Context, by rules.Person, line Steer, waits func(error)) error {
-	session, err := s.Find(line.Session)
-	if err != nil {
-		return err
+	seen := s.In(func(dir string) bool { return s.readsAny(by.ID, s.SpacesAt(dir)) })
+	at := slices.IndexFunc(seen, func(session Session) bool { return session.ID == line.Session })
+	if at < 0 {
+		return ErrNoSession
 	}
+	session := seen[at]
 	asking, cancel := context.WithTimeoutCause(ctx, SteerLife, errors.New("it lapsed, unanswered"))
 	defer cancel()
 	if err := s.Consent(asking, by.ID, session, line.Text); err != nil {

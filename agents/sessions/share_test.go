@@ -59,6 +59,12 @@ func TestWhoSeesAndSteersAndForHowLong(t *testing.T) {
 			m.Take(founder)
 			w := &wire{all: &all, cut: &cut, in: make(chan func(), 99)}
 			w.Sharing = &sessions.Sharing{Local: sessions.NewLocal([]string{"HOME=" + home}, home+"/state"), Store: m.Store, Net: w}
+			w.SpacesAt = func(dir string) []room.SpaceID {
+				if dir != "/code/weather" {
+					return nil
+				}
+				return []room.SpaceID{m.Store.Rules().SpacesOf(m.Me().ID)[0].ID}
+			}
 			w.Consent = func(ctx context.Context, _ room.PersonID, _ sessions.Session, _ string) error {
 				<-ctx.Done()
 				return context.Cause(ctx)

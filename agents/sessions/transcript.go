@@ -119,8 +119,9 @@ func clip(words string, limit int) string {
 	return words
 }
 
-// short names no folder above the session's, nor the owner's home.
+// short names no folder above the session's, nor the owner's home, and masks secrets.
 func (r *reader) short(words string) string {
+	words = text.Secrets{}.Mask(words)
 	for _, folder := range [][2]string{{r.Dir, "."}, {r.home, "~"}} {
 		if len(folder[0]) > 1 && strings.Contains(words, folder[0]) {
 			words = regexp.MustCompile(regexp.QuoteMeta(folder[0])+`($|[^\w-])`).ReplaceAllString(words, folder[1]+"$1")
@@ -175,7 +176,7 @@ func fromMark(words string) string {
 }
 
 func (r *reader) claude(line row) {
-	r.Dir, r.Branch, r.Title = cmp.Or(r.Dir, line.Cwd), cmp.Or(line.GitBranch, r.Branch), cmp.Or(line.CustomTitle, line.AiTitle, r.Title)
+	r.Dir, r.Branch, r.Title = cmp.Or(r.Dir, line.Cwd), cmp.Or(line.GitBranch, r.Branch), cmp.Or(r.short(cmp.Or(line.CustomTitle, line.AiTitle)), r.Title)
 	switch words := line.Message.Content.words(); {
 	case line.IsSidechain || line.IsCompactSummary:
 	case line.Type == "user" && strings.HasPrefix(words, "[Request interrupted"):

@@ -22,7 +22,7 @@ var (
 	}}
 	Recall = Command[RecallInput, Memory]{Spec{
 		Name: "recall", Slash: "recall", Tool: "recall", Reads: true, Right: OwnAgents,
-		Help: "Search your last 14 days of room and coding sessions, or open an entry", Example: "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
+		Help: "Search your last 14 days of messages and of coding sessions in the project, or open an entry", Example: "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
 	}}
 	Sessions = Command[None, Session]{Spec{
 		Name: "sessions", Slash: "sessions", Help: "List your coding sessions of the last day, and those that are shared with you",
@@ -82,8 +82,9 @@ func (j Job) String() string {
 
 // RecallInput is words to find, or an entry.
 type RecallInput struct {
-	Query string `arg:"[WORDS...]" help:"words that an entry must all have"`
-	Open  string `flag:"open" value:"ID" help:"show all of the entry with this ID"`
+	Query      string `arg:"[WORDS...]" help:"words that an entry must all have"`
+	Open       string `flag:"open" value:"ID" help:"show all of the entry with this ID"`
+	Everywhere bool   `flag:"everywhere" help:"also the coding sessions in folders that are not this team's; not for agents"`
 }
 
 // Memory is a message, or a turn of a coding session.

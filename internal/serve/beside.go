@@ -170,17 +170,28 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 
 const recallTime, maxRecalled = 14 * 24 * time.Hour, 20
 
-// recall has, of the room, all that the caller sees, and what the owner and their agents said in open spaces.
+// recall searches the spaces that the caller sees, and the coding sessions in their folders.
 func recall(c *call, in api.RecallInput) (rows []api.Memory, err error) {
 	if c.lent() {
 		return nil, errors.New("recall is for your owner's own turns")
 	} else if (in.Query == "") == (in.Open == "") {
 		return nil, api.UsageError("give either words, or --open with an entry's id")
 	}
+	if in.Everywhere && c.agent() != "" {
+		return nil, errors.New("an agent recalls only its project; its owner can run `teamroom recall --everywhere`")
+	}
+	spaces, err := store.Read(c.Store, c.visible)
+	if err != nil {
+		return nil, err
+	}
+	sees := func(id room.SpaceID) bool {
+		return slices.ContainsFunc(spaces, func(s rules.Space) bool { return s.ID == id })
+	}
+	covers := func(dir string) bool { return in.Everywhere || slices.ContainsFunc(c.SpacesAt(dir), sees) }
 	since, wanted := time.Now().Add(-recallTime), strings.Fields(strings.ToLower(strings.ReplaceAll(in.Query, `"`, "")))
 	session, at, ofSession := strings.Cut(in.Open, "@")
 	if in.Open == "" || ofSession {
-		c.teams.Sessions.Recall(since, session, func(s sessions.Card, t sessions.Turn) bool {
+		c.teams.Sessions.Recall(since, session, covers, func(s sessions.Card, t sessions.Turn) bool {
 			id, whole := strconv.FormatInt(t.Time.UnixMilli(), 36), turnRow(t).String()
 			lower := strings.ToLower(whole)
 			if ofSession && id == at || !ofSession && !slices.ContainsFunc(wanted, func(w string) bool { return !strings.Contains(lower, w) }) {
@@ -190,19 +201,14 @@ func recall(c *call, in api.RecallInput) (rows []api.Memory, err error) {
 		})
 	}
 	err = c.Store.View(func(tx *store.Tx) (err error) {
-		visible := c.visible(tx)
-		sees := func(id room.SpaceID) bool {
-			return slices.ContainsFunc(visible, func(s rules.Space) bool { return s.ID == id })
-		}
-		spaces := slices.DeleteFunc(tx.Rules().SpacesOf(tx.Me().ID), func(s rules.Space) bool { return !sees(s.ID) && (s.Private || s.Direct != nil) })
 		var found []talk.Message
 		if m, missing := talk.Find(tx, in.Open); in.Open == "" {
 			found, err = c.searchIn(tx, spaces, in.Query, maxQuoted)
-		} else if missing == nil && m.Shown() && slices.ContainsFunc(spaces, func(s rules.Space) bool { return s.ID == m.Stream.Space }) {
+		} else if missing == nil && m.Shown() && sees(m.Stream.Space) {
 			found = append(found, m)
 		}
 		for _, m := range found {
-			if m.Said().After(since) && (sees(m.Stream.Space) || m.Person == tx.Me().ID && !m.Imported()) {
+			if m.Said().After(since) {
 				rows = append(rows, api.Memory{ID: m.ID.Short(), Time: m.Said(), Where: m.Author(tx.Rules()) + " in " + label(tx, m.Stream.Space), Text: m.Text})
 			}
 		}

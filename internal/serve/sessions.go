@@ -211,7 +211,7 @@ func share(c *call, in api.ShareInput) (api.Text, error) {
 		}
 		return cmp.Or(strings.Join(names, " and "), "nobody")
 	}
-	return api.Text{Text: fmt.Sprintf("This machine's coding sessions are seen by %s, and may be steered by %s.", name(terms.See), name(terms.Steer))}, nil
+	return api.Text{Text: fmt.Sprintf("This machine's coding sessions are seen by %s, and may be steered by %s. Each sees only those in the folders of their spaces.", name(terms.See), name(terms.Steer))}, nil
 }
 
 func (s *sheet) sessionList() error {

@@ -27,7 +27,7 @@ func (t *Team) wireSessions(s Shared) {
 		news, _ := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change)) // with an error, the edit goes ahead
 		return news
 	}
-	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
+	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, SpacesAt: t.SpacesAt, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
 		return t.Agents.Consent(ctx, agents.Approval{
 			Permission: driver.Permission{Tool: "your session " + sessions.Short(to.ID), Title: "Steer your coding session", Detail: words},
 			Agent:      to.Agent, Where: t.CardPlace(to.Dir), Asker: by,
@@ -58,6 +58,15 @@ func EditOf(root string, paths []string, change string) ledger.Edit {
 		}
 	}
 	return edit
+}
+
+// SpacesAt returns the spaces whose checkout or worktree holds a directory. If the store cannot be read, none does.
+func (t *Team) SpacesAt(dir string) []room.SpaceID {
+	spaces, err := store.Read(t.Store, func(tx *store.Tx) []room.SpaceID { return t.Agents.SpacesAt(tx, dir) })
+	if err != nil {
+		t.log.Warn("cannot read the spaces' folders", "why", err)
+	}
+	return spaces
 }
 
 // CardPlace is where a card about a folder shows: in its space, or else your first.
