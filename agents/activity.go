@@ -69,12 +69,12 @@ func (a *Agents) doing(forOwner bool) (all []Activity) {
 		case state.Restraint(me.ID, act.Agent).Paused():
 			act.Step = "Paused, and ending its turn"
 		default:
-			act.Step, act.Draft, act.Ran = t.step, t.draft, last(t.ran, shownRan)
+			act.Step, act.Draft, act.Ran = t.step, t.words.secrets.MaskEnd(t.draft, maxDraft), last(t.ran, shownRan)
 			if n > 0 && t.idle() {
 				act.Step = text.Clip("Running in the background: "+t.commands[n-1].line, maxStep)
 			}
 			if n > 0 && (forOwner || t.kind != driver.Yours) {
-				act.Output = t.commands[n-1].output
+				act.Output = t.words.secrets.MaskEnd(t.commands[n-1].output, maxOutput)
 			}
 		}
 		all = append(all, act)

@@ -7,7 +7,9 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"teamroom/agents/worktree"
 	"teamroom/room"
@@ -55,13 +57,13 @@ func (t *turn) pictures(ctx context.Context) (all [][]byte) {
 	return all
 }
 
-// DiffOf returns a branch's diff as a file. It fails if that is too large.
+// DiffOf returns a branch's diff as a file, with its secrets masked. It fails if that is too large.
 func (a *Agents) DiffOf(ctx context.Context, tree worktree.Tree) (room.File, error) {
 	diff, err := tree.Diff(ctx, a.machine.git, maxAttachedSize)
 	if err != nil {
 		return room.File{}, err
 	}
-	return a.files.Add(a.store.Device(), DiffFile, bytes.NewReader(diff))
+	return a.files.Add(a.store.Device(), DiffFile, strings.NewReader(maskDiff(a.machine.Secrets(), string(diff))))
 }
 
 // attach returns the branch's diff, the pictures and documents that the turn added,
@@ -85,7 +87,7 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) []r
 	}
 	for _, name := range added {
 		if (t.special || document.MatchString(name)) && len(files) <= maxAttached {
-			f, err := t.agents.documentOf(ctx, tree, name)
+			f, err := t.documentOf(ctx, tree, name)
 			add(name, f, err)
 		}
 	}
@@ -96,10 +98,14 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) []r
 }
 
 // documentOf returns one of a branch's files. It is read from the commit, so a link leads nowhere.
-func (a *Agents) documentOf(ctx context.Context, tree worktree.Tree, name string) (room.File, error) {
+func (t *turn) documentOf(ctx context.Context, tree worktree.Tree, name string) (room.File, error) {
+	a := t.agents
 	content, err := tree.Read(ctx, a.machine.git, name, maxAttachedSize)
 	if err != nil {
 		return room.File{}, err
+	}
+	if utf8.Valid(content) {
+		content = []byte(t.secrets().MaskFile(string(content)))
 	}
 	return a.files.Add(a.store.Device(), path.Base(name), bytes.NewReader(content))
 }

@@ -45,6 +45,9 @@ type desk struct {
 	// Uncommitted is the entries of Loose for new files that a turn made and could not commit.
 	// The next commit takes them for work, and not for the owner's own files.
 	Uncommitted []string
+	// Checked is the newest commit that is known to bring no secret, and Held the files that were kept out of it for theirs.
+	Checked string
+	Held    []string
 	// Part is the space's folder within the project, if it is not all of it.
 	Part string
 	// Used is when a turn last began, and Key where the desk is kept.
@@ -297,7 +300,7 @@ func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error)
 // afresh moves the work, with what the owner has changed of it by hand, to a new tree.
 func (t *turn) afresh(ctx context.Context, at desk) (worktree.Tree, error) {
 	g := t.agents.Git()
-	if _, err := commitByHand(ctx, g, at); err != nil {
+	if _, err := t.agents.commitByHand(ctx, at); err != nil {
 		return at.Tree, err
 	}
 	stays := at.Tree.Holds(ctx, g, at.Given)

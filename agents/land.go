@@ -69,7 +69,8 @@ func (a *Agents) Git() git.Runner {
 
 // commitByHand commits what the owner has changed by hand in a desk's tree: not a new
 // file, unless they added it or a turn made it.
-func commitByHand(ctx context.Context, g git.Runner, at desk) (worktree.Report, error) {
+func (a *Agents) commitByHand(ctx context.Context, at desk, released ...string) (worktree.Report, error) {
+	g := a.Git()
 	if _, err := os.Stat(at.Tree.GitDir); errors.Is(err, fs.ErrNotExist) {
 		return worktree.Report{}, nil
 	}
@@ -80,12 +81,33 @@ func commitByHand(ctx context.Context, g git.Runner, at desk) (worktree.Report, 
 	if err != nil {
 		return worktree.Report{}, err
 	}
-	return at.Tree.Commit(ctx, g, "Changes made by hand", worktree.Start{Given: at.Given, Before: loose.Without(at.Uncommitted)})
+	message := "Changes made by hand"
+	if len(released) > 0 {
+		message = "Release " + listPaths(released)
+	}
+	start := worktree.Start{Given: at.Given, Before: loose.Without(at.Uncommitted), Checked: at.Checked, Secrets: a.secretsOf(at), Released: released}
+	return at.Tree.Commit(ctx, g, message, start)
+}
+
+// commit is commitByHand for the work's desk, which it brings up to date. The caller holds the desk.
+func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, error) {
+	a := w.at.agents
+	report, err := a.commitByHand(ctx, w.at.deskNow(), released...)
+	if err != nil {
+		return report, err
+	}
+	tip := w.Tip(ctx, a.machine.git)
+	w.at.updateDesk(func(at *desk) {
+		at.Checked, at.Held = tip, report.Held
+		// A new file that is held is no longer staged, and must still count as work.
+		at.Uncommitted = worktree.WithUntracked(at.Uncommitted, report.Held)
+	})
+	return report, nil
 }
 
 // complete commits what is left in the work's tree, and fails if the branch is then not all of the work.
 func (w Work) complete(ctx context.Context) error {
-	report, err := commitByHand(ctx, w.at.agents.Git(), w.desk)
+	report, err := w.commit(ctx)
 	if err != nil {
 		return w.explainToOwner(err)
 	}
@@ -157,6 +179,9 @@ func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool,
 	g := a.Git()
 	if err := w.complete(ctx); err != nil {
 		return landing, false, err
+	}
+	if held := w.at.deskNow().Held; len(held) > 0 && w.Tip(ctx, g) == w.Base {
+		return landing, false, fmt.Errorf("the branch has nothing to land, as these files may have secrets and are held: %s. `teamroom files --release PATH` commits one", listPaths(held))
 	}
 	if w.Tip(ctx, g) == w.Base {
 		return landing, false, errors.New("the branch has nothing to land")

@@ -23,8 +23,8 @@ const (
 
 // report commits what the turn left, and posts its answer or why it has none.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
-	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.usage.Why, Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
-	work := t.settle(context.WithoutCancel(ctx))
+	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.mask(t.usage.Why), Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
+	work := t.settle(ctx, cause == nil)
 	end.Files, end.Branch = work.changed, work.branch
 	said := strings.TrimSpace(answer)
 	if cause == nil && said == "" {
@@ -108,7 +108,7 @@ func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err err
 func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID, error) {
 	message := room.Message{Text: said, Notice: notice, Files: work.files, Mentions: t.audience()}
 	for _, ran := range t.ran {
-		message.Log = append(message.Log, ran.String())
+		message.Log = append(message.Log, t.mask(ran.String()))
 	}
 	var under string
 	for _, note := range t.wordsNow().notes {
@@ -134,8 +134,8 @@ func (t *turn) audience() []room.Mention {
 // draftMessage returns a message of the agent's in the turn's thread, with a
 // footer under its text. A text that is too long for a message goes in a file.
 func (t *turn) draftMessage(tx *store.Tx, message room.Message, footer string) (room.Draft, error) {
-	said := strings.ToValidUTF8(message.Text, "�")
-	footer = strings.ToValidUTF8(footer, "�")
+	said := t.mask(strings.ToValidUTF8(message.Text, "�"))
+	footer = t.mask(strings.ToValidUTF8(footer, "�"))
 	message.Text = said + footer
 	if len(message.Text) > room.MaxText {
 		whole, err := t.agents.files.Add(tx.Device(), AnswerFile, strings.NewReader(said))

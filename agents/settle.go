@@ -26,7 +26,9 @@ type result struct {
 }
 
 // settle commits the tree, and says under the answer what is not in that commit.
-func (t *turn) settle(ctx context.Context) result {
+// It goes on when life ends. Then, or if the turn has not answered, it asks the owner nothing.
+func (t *turn) settle(life context.Context, answered bool) result {
+	ctx := context.WithoutCancel(life)
 	var at desk
 	var message string
 	var spawned bool
@@ -48,6 +50,12 @@ func (t *turn) settle(ctx context.Context) result {
 		return result{}
 	}
 	report, err := t.commit(ctx, &at, message)
+	t.noteReport(report)
+	if err == nil && answered && t.apart() && len(report.Held) > 0 && t.askToRelease(life, at.Tree, report.Held) {
+		at.Since = at.Tree.Tip(ctx, t.agents.machine.git)
+		report, err = t.commit(ctx, &at, message, report.Held...)
+	}
+	t.noteHeld(report.Held)
 	var r result
 	if err == nil {
 		r, err = t.present(ctx, at.Tree)
@@ -68,24 +76,28 @@ func (t *turn) settle(ctx context.Context) result {
 }
 
 // commit commits the tree, and brings its desk up to date.
-func (t *turn) commit(ctx context.Context, at *desk, message string) (worktree.Report, error) {
+func (t *turn) commit(ctx context.Context, at *desk, message string, released ...string) (worktree.Report, error) {
 	g := t.git()
 	if err := at.Tree.ClearLocks(); err != nil {
 		return worktree.Report{}, err
 	}
-	report, err := at.Tree.Commit(ctx, g, message, worktree.Start{Commit: at.Since, Given: at.Given, Before: at.Before})
-	t.noteReport(report)
+	start := worktree.Start{Commit: at.Since, Given: at.Given, Before: at.Before, Checked: at.Checked, Secrets: t.agents.secretsOf(*at), Released: released}
+	report, err := at.Tree.Commit(ctx, g, message, start)
 	if t.apart() {
 		return report, err
 	}
-	at.Uncommitted = nil
-	if err != nil || len(report.Incomplete()) > 0 {
+	at.Uncommitted, at.Checked = nil, cmp.Or(at.Checked, at.Since)
+	if err == nil {
+		at.Checked = at.Tree.Tip(ctx, g)
+	}
+	if err != nil || len(report.Incomplete())+len(report.Held) > 0 {
 		loose, looseErr := at.Tree.Loose(ctx, g)
 		at.Uncommitted, err = loose.NewSince(at.Before), errors.Join(err, looseErr)
 	}
 	at.Tree = at.Tree.Rebased(ctx, g)
 	t.updateDesk(func(now *desk) {
 		now.Tree, now.Uncommitted = at.Tree, at.Uncommitted
+		now.Checked, now.Held = at.Checked, report.Held
 		if report.Restored {
 			now.Furnished = ""
 		}
@@ -99,6 +111,9 @@ func (t *turn) noteReport(report worktree.Report) {
 	}
 	if report.Squashed {
 		t.footnote += "\n\nThe agent's own commits were replaced by one, so that their files go through the owner's git filters."
+	}
+	if report.SquashedSecret {
+		t.footnote += "\n\nThe agent's own commits were replaced by one, as they may have had a secret."
 	}
 	t.notePaths("Not on the branch, as the agent put them aside in the repository", report.Aside)
 	if report.EndedOn != "" {
@@ -156,7 +171,7 @@ func (t *turn) present(ctx context.Context, tree worktree.Tree) (result, error) 
 // endTaskTree deletes a task's tree, unless it holds work that is nowhere else.
 func (t *turn) endTaskTree(ctx context.Context, at desk, report worktree.Report) {
 	g := t.agents.machine.git
-	if len(report.Incomplete())+len(report.Repositories) > 0 || at.Tree.HasUnsavedSubmodule(ctx, g) {
+	if len(report.Incomplete())+len(report.Repositories)+len(report.Held) > 0 || at.Tree.HasUnsavedSubmodule(ctx, g) {
 		t.footnote += "\n\nIts worktree stays, as it has work that is in no commit of the branch; `git worktree list` shows it."
 		return
 	}
@@ -178,7 +193,7 @@ func Subject(words string) string {
 	if strings.HasPrefix(line, "@") {
 		_, line, _ = strings.Cut(line, " ")
 	}
-	return cmp.Or(text.Clip(line, 72), "Work from a teamroom thread")
+	return cmp.Or(text.Clip(text.Secrets{}.MaskFile(line), 72), "Work from a teamroom thread")
 }
 
 // Summary names a branch, and lists what it changes.

@@ -7,6 +7,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -116,13 +117,13 @@ func (t *turn) check(ctx context.Context, at desk) error {
 		t.footnote += "\n\nIts check was not allowed to run."
 		return context.Cause(ctx)
 	}
-	output := &proc.Ending{Most: maxOutput}
+	output := &proc.Ending{Most: maxOutput + text.LookBehind}
 	t.Began("check", command)
 	exit := t.shell(ctx, at, command, printer{t, "check", output})
 	t.Ended("check", exit)
 	t.checked = &t.ran[len(t.ran)-1]
 	if t.footnote += "\n\nCheck: " + t.checked.String(); exit != 0 {
-		t.footnote += "\n````\n" + output.String() + "\n````"
+		t.footnote += "\n````\n" + t.secrets().MaskEnd(output.String(), maxOutput) + "\n````"
 	}
 	return context.Cause(ctx)
 }

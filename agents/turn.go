@@ -128,6 +128,7 @@ func (t *turn) work(ctx context.Context) (string, error) {
 		return "", err
 	}
 	t.unlanded = at.Kind == driver.Lent && t.apart() && at.Tree.Unlanded(ctx, t.agents.machine.git)
+	t.loadSecrets()
 	var inside *Inside
 	t.agents.machine.update(func() {
 		t.tree, t.kind, t.quiet = at.Tree.Dir, at.Kind, t.job.Quiet || t.part.Job.Quiet

@@ -41,6 +41,7 @@ func (t *turn) Session(id string) {
 // Step implements driver.Host.
 func (t *turn) Step(step string) {
 	t.logf("%s", step)
+	step = t.secrets().Mask(step)
 	t.agents.machine.update(func() { t.step, t.draft = text.Clip(step, maxStep), "" })
 }
 
@@ -48,7 +49,7 @@ func (t *turn) Step(step string) {
 func (t *turn) Writing(more string) {
 	t.often(func() {
 		if !t.quiet {
-			t.draft = text.Tail(t.draft+more, maxDraft)
+			t.draft = text.Tail(t.draft+more, maxDraft+text.LookBehind)
 		}
 	})
 }
@@ -64,7 +65,7 @@ func (t *turn) often(change func()) {
 	}
 }
 
-// command is one that is running.
+// command is one that is running. Its line is masked, and its output is not yet.
 type command struct {
 	id, line, output string
 	since            time.Time
@@ -92,7 +93,8 @@ func (r Ran) String() string {
 
 // Began implements driver.Host. A command that waited to be allowed begins again.
 func (t *turn) Began(id, line string) {
-	first, _, _ := strings.Cut(strings.TrimSpace(line), "\n")
+	t.learn(line)
+	first, _, _ := strings.Cut(strings.TrimSpace(t.mask(line)), "\n")
 	t.agents.machine.update(func() {
 		first = strings.ReplaceAll(strings.ReplaceAll(first, cmp.Or(t.tree, "."), "."), cmp.Or(t.agents.machine.env.Get("HOME"), "~")+"/", "~/")
 		t.commands = append(slices.DeleteFunc(t.commands, func(c *command) bool { return c.id == id }), &command{id: id, line: first, since: time.Now()})
@@ -105,7 +107,7 @@ func (t *turn) Printed(id, output string) {
 	t.often(func() {
 		for _, c := range t.commands {
 			if c.id == id {
-				c.output = text.Tail(output, maxOutput)
+				c.output = text.Tail(output, maxOutput+text.LookBehind)
 			}
 		}
 	})
@@ -113,14 +115,16 @@ func (t *turn) Printed(id, output string) {
 
 // Ended implements driver.Host.
 func (t *turn) Ended(id string, exit int) {
-	var told string
+	var told, output string
 	t.agents.machine.update(func() {
 		if i := slices.IndexFunc(t.commands, func(c *command) bool { return c.id == id }); i >= 0 {
 			ran := Ran{text.Clip(t.commands[i].line, maxStep), exit, time.Since(t.commands[i].since)}
-			told = ran.String() + "\n" + t.commands[i].output
+			output = t.commands[i].output
+			told = ran.String() + "\n" + text.Tail(output, maxOutput)
 			t.ran, t.commands = append(last(t.ran, maxRan-1), ran), slices.Delete(t.commands, i, i+1)
 		}
 	})
+	t.learn(output)
 	if told != "" {
 		t.logf("%s", strings.TrimSpace(told))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -24,6 +25,8 @@ type words struct {
 	interim []room.ID
 	// notes is teamroom's own sentences for the end of the answer.
 	notes []string
+	// secrets is what is masked in all of them.
+	secrets text.Secrets
 }
 
 // Said implements driver.Host.
@@ -32,6 +35,8 @@ func (t *turn) Said(passage string) {
 	if passage == "" {
 		return
 	}
+	t.learn(passage)
+	passage = t.mask(passage)
 	t.agents.machine.update(func() { t.words.unposted = append(t.words.unposted, passage) })
 }
 

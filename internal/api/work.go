@@ -27,9 +27,9 @@ var (
 		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
 		Example: "teamroom review @sam.codex 3fa9",
 	}}
-	Touched = Command[StopInput, Change]{Spec{
+	Touched = Command[TouchedInput, Change]{Spec{
 		Name: "files", Slash: "files", Help: "List the files that your agent has touched in a thread",
-		Example: "teamroom files 3fa9", Table: true, Sheet: TouchedSheet,
+		Example: "teamroom files 3fa9\nteamroom files 3fa9 --release testdata/key.pem", Table: true, Sheet: TouchedSheet,
 	}}
 	// ShowFile gives one of those to be drawn.
 	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true}}
@@ -51,6 +51,12 @@ var (
 type ReviewInput struct {
 	AgentInput
 	StopInput
+}
+
+// TouchedInput is a thread, and perhaps a file of its worktree to release.
+type TouchedInput struct {
+	StopInput
+	Release string `flag:"release" value:"PATH" help:"commit and share the file PATH, which is held as it may have secrets"`
 }
 
 // ShowInput is a file of a thread's branch.
@@ -82,9 +88,16 @@ type Change struct {
 	Path    string `json:"path"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+	// Held marks a change that is not on the branch, as it may have secrets.
+	Held bool `json:"held,omitempty"`
 }
 
-func (c Change) String() string { return columns(c.Path, fmt.Sprintf("+%d −%d", c.Added, c.Removed)) }
+func (c Change) String() string {
+	if c.Held {
+		return columns(c.Path, "held, as it may have secrets")
+	}
+	return columns(c.Path, fmt.Sprintf("+%d −%d", c.Added, c.Removed))
+}
 
 // Text is some text.
 type Text struct {

@@ -119,7 +119,13 @@ func (s *Server) run(h handler, c *call) (err error) {
 	if err := c.Store.Rules().Outdated(); err != nil && !h.Always {
 		return err
 	}
-	if !h.TakesKeys && (!h.Hidden || h.Tool != "") && !c.Yes && s.teams.HoldsKey(unescaped.Replace(string(c.Input))) {
+	mayPublish := !h.TakesKeys && (!h.Hidden || h.Tool != "")
+	if mayPublish && !h.Reads && c.agent() != "" {
+		if err := c.maskInput(); err != nil {
+			return err
+		}
+	}
+	if mayPublish && !c.Yes && s.teams.HoldsKey(unescaped.Replace(string(c.Input))) {
 		return c.confirm("That looks like it holds a key, which would be kept, and had by all who read there. An endpoint's key goes in with `teamroom endpoint key`. Send it?")
 	}
 	return h.run(c)

@@ -18,14 +18,20 @@ import (
 
 // What the owner can see and open of a thread's worktree.
 
-func touched(c *call, in api.StopInput) (rows []api.Change, err error) {
-	work, _, err := c.work(in)
+func touched(c *call, in api.TouchedInput) (rows []api.Change, err error) {
+	work, where, err := c.work(in.StopInput)
 	if err != nil {
 		return nil, err
 	}
+	if in.Release != "" {
+		return nil, release(c, work, where, in.Release)
+	}
 	changes, err := work.Touched(c.ctx)
 	for _, change := range changes {
-		rows = append(rows, api.Change(change))
+		rows = append(rows, api.Change{Path: change.Path, Added: change.Added, Removed: change.Removed})
+	}
+	for _, path := range work.LastHeld() {
+		rows = append(rows, api.Change{Path: path, Held: true})
 	}
 	return rows, err
 }
@@ -36,8 +42,12 @@ func (s *sheet) touchedFiles() error {
 	if err != nil {
 		return err
 	}
-	changes, err := touched(s.call, api.StopInput{ID: s.Of})
+	changes, err := touched(s.call, api.TouchedInput{StopInput: api.StopInput{ID: s.Of}})
 	for _, c := range changes {
+		if c.Held {
+			s.row("Release "+c.Path+"…", "held", api.Do(api.Touched.Name, "--release="+c.Path, m.ID.String()))
+			continue
+		}
 		s.row(c.Path, fmt.Sprintf("+%d −%d", c.Added, c.Removed), api.Show(api.TouchedFileSheet, m.ID.String()+" "+c.Path))
 	}
 	if err != nil {

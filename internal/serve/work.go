@@ -184,8 +184,8 @@ func (c *call) work(in api.StopInput) (work agents.Work, where talk.Where, err e
 }
 
 // notice tells a thread what its owner did about its work.
-func (c *call) notice(w talk.Where, words string) error {
-	d := room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, room.Message{Text: words, Notice: true}).Keyed(c.Key)
+func (c *call) notice(w talk.Where, words string, files ...room.File) error {
+	d := room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, room.Message{Text: words, Notice: true, Files: files}).Keyed(c.Key)
 	d.Insist = true // it is done, whatever the space's rules
 	_, err := c.Store.Write(d)
 	return err
@@ -196,11 +196,20 @@ func land(c *call, in api.StopInput) error {
 		return landGoal(c, g)
 	}
 	work, where, err := c.work(in)
-	if err == nil && work.Shared {
-		err = c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", work.Branch)
-	}
 	if err != nil {
 		return err
+	}
+	warning, err := heldWarning(c, work)
+	if err != nil {
+		return err
+	}
+	if work.Shared {
+		warning += "Others asked for the work on " + work.Branch + ". Once landed, its scripts, hooks and settings are your checkout's own. "
+	}
+	if warning != "" {
+		if err := c.confirm("%sLand it?", warning); err != nil {
+			return err
+		}
 	}
 	landing, removed, err := work.Land(c.ctx)
 	if err != nil {
@@ -222,9 +231,12 @@ func landedWords(landing worktree.Landing) string {
 func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 	work, where, err := c.work(in)
 	tree, propose := work.Tree, work.Propose
+	var held string
 	if g, found := c.goalIn(in); found {
 		tree, err = c.Goals.Result(c.ctx, g)
 		work.Shared, propose = g.Ask.Person != c.Store.Me().ID, func(ctx context.Context) (string, error) { return c.Agents.Propose(ctx, tree) }
+	} else if err == nil {
+		held, err = heldWarning(c, work)
 	}
 	if err != nil {
 		return link, err
@@ -233,8 +245,8 @@ func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 	if err != nil {
 		return link, err
 	}
-	if work.Shared || n > 0 {
-		err = c.confirm("%s%sPush it as yours?", text.When(work.Shared, "Others asked for the work on "+tree.Branch+". "),
+	if work.Shared || n > 0 || held != "" {
+		err = c.confirm("%s%s%sPush it as yours?", held, text.When(work.Shared, "Others asked for the work on "+tree.Branch+". "),
 			text.When(n > 0, "With the branch go "+text.Count(n, "commit", "commits")+" that it builds on, which origin lacks. "))
 	}
 	if err == nil {
