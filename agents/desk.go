@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -198,9 +197,12 @@ func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, er
 	if err := a.Bring(ctx, project, t.Ask.Stream, task.Bundles, task.Base, task.Work); err != nil {
 		return at, errors.Join(err, errNoCommit)
 	}
+	if err := t.refusePrivate(ctx, project, task.Base, task.Work); err != nil {
+		return at, errors.Join(err, errNoCommit)
+	}
 	ctx = context.WithoutCancel(ctx)
 	at.Kind, at.Shared = t.job.Kind, true
-	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, cmp.Or(task.Base, "HEAD"), worktree.Lent)
+	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, task.Base, worktree.Lent)
 	if start := task.Work; err == nil && start != "" {
 		if at.Kind == driver.Lent {
 			start, err = worktree.Join(ctx, t.git(), project, at.Tree.Base, start, "Merge the earlier attempt")
@@ -213,6 +215,20 @@ func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, er
 		return at, fmt.Errorf("%w: %w", errNoTree, err)
 	}
 	return at, nil
+}
+
+const errPrivateCommit driver.Failure = "the work builds on a branch of its owner's that they have not pushed"
+
+// refusePrivate fails if someone else's request would get a tree with the owner's unpushed branches.
+func (t *turn) refusePrivate(ctx context.Context, project git.Repo, commits ...string) error {
+	if t.typed {
+		return nil
+	}
+	private, err := worktree.IsPrivate(ctx, t.agents.machine.git, project, commits...)
+	if err == nil && private {
+		return errPrivateCommit
+	}
+	return err
 }
 
 // git is the runner whose commits have the agent's name and the owner's address.
@@ -242,7 +258,7 @@ func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, min
 	return at, nil
 }
 
-// newTree makes a thread's tree, at the checkout's HEAD or at what the thread's goal has built.
+// newTree makes a thread's tree, at what the thread's goal has built if it has one.
 func (t *turn) newTree(ctx context.Context, at desk, project git.Repo, branch string, mine bool) (desk, error) {
 	var from Branch
 	var bundles []room.ID
@@ -258,13 +274,16 @@ func (t *turn) newTree(ctx context.Context, at desk, project git.Repo, branch st
 	if err := t.agents.Bring(ctx, project, t.Ask.Stream, bundles, from.Base, from.Commit); err != nil {
 		return desk{}, err
 	}
+	if err := t.refusePrivate(ctx, project, from.Base, from.Commit); err != nil {
+		return desk{}, err
+	}
 	at.Shared, at.Since, at.Uncommitted = from.Commit != "", "", nil
 	access := worktree.Lent
 	if mine && !at.Shared {
 		access = worktree.Own
 	}
 	g := t.agents.machine.git
-	tree, err := worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, cmp.Or(from.Base, "HEAD"), access)
+	tree, err := worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, from.Base, access)
 	if err == nil && at.Shared {
 		err = tree.Advance(ctx, g, from.Commit)
 	}
@@ -290,6 +309,9 @@ func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error)
 	}
 	// The owner's turns may have left secrets in the tree's ignored and decrypted files.
 	at.Tree, err = t.afresh(ctx, at)
+	if errors.Is(err, worktree.ErrNeedsOwnersBranch) {
+		return desk{}, refusal("Not taken, as this thread's work depends on a branch of its owner's, and a teammate's request gets only the default branch. Ask in a new thread, or here once that branch is merged.")
+	}
 	if err != nil {
 		return desk{}, explainToTeammate(err)
 	}
@@ -298,16 +320,41 @@ func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error)
 }
 
 // afresh moves the work, with what the owner has changed of it by hand, to a new tree.
+// Work that began on another branch than the default one moves to a new branch too.
 func (t *turn) afresh(ctx context.Context, at desk) (worktree.Tree, error) {
 	g := t.agents.Git()
 	if _, err := t.agents.commitByHand(ctx, at); err != nil {
+		return at.Tree, err
+	}
+	base, tip, err := at.Tree.OntoDefault(ctx, t.git())
+	if err != nil {
 		return at.Tree, err
 	}
 	stays := at.Tree.Holds(ctx, g, at.Given)
 	if stays {
 		t.footnote += "\n\nThis is a fresh worktree. The earlier one stays, with its owner's files that are in no commit; `git worktree list` shows it."
 	}
-	return at.Tree.Afresh(ctx, g, stays)
+	if base == at.Tree.Base {
+		return at.Tree.Afresh(ctx, g, stays)
+	}
+	return t.leaveOwnersBranch(ctx, at.Tree, base, tip, stays)
+}
+
+// leaveOwnersBranch replaces a tree with a lent one at tip. The old branch stays if it has work.
+func (t *turn) leaveOwnersBranch(ctx context.Context, old worktree.Tree, base, tip string, keepTree bool) (worktree.Tree, error) {
+	g := t.agents.Git()
+	hasWork := tip != base
+	if hasWork {
+		t.footnote += fmt.Sprintf("\n\nThe earlier work was copied onto the default branch, as a teammate's request gets no other. It also stays on `%s`.", old.Branch)
+	}
+	if !keepTree {
+		if err := old.Discard(ctx, g, hasWork); err != nil {
+			return old, err
+		}
+	}
+	tree, err := worktree.Create(ctx, g, old.Project, filepath.Dir(old.Dir), old.Branch, tip, worktree.Lent)
+	tree.Base = base
+	return tree, err
 }
 
 var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)

@@ -116,12 +116,14 @@ func Within(ctx context.Context, g git.Runner, project git.Repo, part, whole str
 	return err == nil
 }
 
-// Rebased returns the tree with its base moved up to what the project's checkout
-// now shares with it, as after a landing or a merge from there.
+// Rebased returns the tree with its base moved up to what the project's checkout or
+// default branch now shares with it, as after a landing or a merge from there.
 func (t Tree) Rebased(ctx context.Context, g git.Runner) Tree {
-	shared, err := g.Run(ctx, t.Project, "merge-base", "HEAD", t.ref())
-	if err == nil && shared != t.Base && Within(ctx, g, t.Project, t.Base, shared) {
-		t.Base = shared
+	for _, upstream := range t.upstreams(ctx, g) {
+		shared, err := g.Run(ctx, t.Project, "merge-base", upstream, t.ref())
+		if err == nil && shared != t.Base && Within(ctx, g, t.Project, t.Base, shared) {
+			t.Base = shared
+		}
 	}
 	return t
 }
@@ -135,9 +137,9 @@ func (t Tree) Unpushed(ctx context.Context, g git.Runner) (int, error) {
 	return strconv.Atoi(out)
 }
 
-// Unlanded reports whether the branch has commits that the project's checkout has not.
+// Unlanded reports whether the branch has commits that neither the project's checkout nor its default branch has.
 func (t Tree) Unlanded(ctx context.Context, g git.Runner) bool {
-	return !Within(ctx, g, t.Project, t.ref(), "HEAD")
+	return !slices.ContainsFunc(t.upstreams(ctx, g), func(upstream string) bool { return Within(ctx, g, t.Project, t.ref(), upstream) })
 }
 
 // DefaultBranch is the one that origin names, else main or master, else that which is checked out.

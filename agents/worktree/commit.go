@@ -222,7 +222,7 @@ func (c *committing) squashIfUnfiltered(ctx context.Context, tip string) (string
 	if since == "" || since == tip {
 		return tip, nil
 	}
-	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+	owners, err := c.mergeSource(ctx, c.g)
 	if err != nil {
 		return "", err
 	}

@@ -59,6 +59,9 @@ func (t Tree) Merge(ctx context.Context, g git.Runner) (Landing, error) {
 	if onto == "" {
 		return Landing{}, errors.New("your checkout is on no branch; switch to the one to land on")
 	}
+	if err := t.requireBaseIn(ctx, g, onto); err != nil {
+		return Landing{}, err
+	}
 	return t.MergeInto(ctx, g, onto)
 }
 

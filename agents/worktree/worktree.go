@@ -55,9 +55,17 @@ func (t Tree) ref() string {
 // Common is the git directory that the tree shares with the project.
 func (t Tree) Common() string { return filepath.Dir(filepath.Dir(t.GitDir)) }
 
-// Create makes a branch at a commit, such as HEAD, and a worktree for it in a new
-// folder under parent. The branch gets another name if its own is not free.
+// Create makes a branch at a commit, and a worktree for it in a new folder under parent.
+// With no commit, the owner's own begins at the checkout's HEAD and a lent one at the
+// default branch. The branch gets another name if its own is not free.
 func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch, at string, access Access) (Tree, error) {
+	if at == "" {
+		var err error
+		at, err = startingPoint(ctx, g, project, access)
+		if err != nil {
+			return Tree{}, err
+		}
+	}
 	base, err := g.Run(ctx, project, "rev-parse", "--verify", at+"^{commit}")
 	if err != nil {
 		return Tree{}, err
@@ -129,8 +137,8 @@ func (t Tree) writeFiles(ctx context.Context, g git.Runner, args ...string) erro
 }
 
 // Reopen returns the tree ready for another turn. If it was deleted or emptied
-// it is made again, from its branch or, if that is gone too, from the project's
-// HEAD. restored says that its files had to be written again.
+// it is made again, from its branch or, if that is gone too, as a new one
+// is. restored says that its files had to be written again.
 func (t Tree) Reopen(ctx context.Context, g git.Runner) (reopened Tree, restored bool, err error) {
 	branched := t.hasBranch(ctx, g)
 	if branched && exists(t.GitDir) {
@@ -149,7 +157,7 @@ func (t Tree) Reopen(ctx context.Context, g git.Runner) (reopened Tree, restored
 			return Tree{}, false, err
 		}
 	}
-	reopened, err = Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "HEAD", t.Access)
+	reopened, err = Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "", t.Access)
 	return reopened, true, err
 }
 
