@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"teamroom/internal/git"
 )
 
 // noteWorkPutAside reports what the agent left in a stash, or in commits that it switched away from.
@@ -11,22 +13,38 @@ func (c *committing) noteWorkPutAside(ctx context.Context) error {
 	if err := c.noteStashes(ctx); err != nil {
 		return err
 	}
-	log, err := c.g.Run(ctx, c.Repo, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	commits, err := switchedFrom(ctx, c.g, c.Repo)
 	if err != nil {
 		return err
 	}
+	for _, commit := range commits {
+		if Within(ctx, c.g, c.Repo, commit, c.ref()) {
+			continue
+		}
+		if err := c.saveStray(ctx, commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// switchedFrom returns the commits that were made in a work tree just before it switched to another.
+func switchedFrom(ctx context.Context, g git.Runner, repo git.Repo) ([]string, error) {
+	log, err := g.Run(ctx, repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%H %gs", "HEAD", "--")
+	if err != nil {
+		return nil, err
+	}
 	// The log is newest first, so the entry after a switch is where HEAD was until then.
+	var commits []string
 	switched := false
 	for line := range strings.Lines(log) {
 		commit, action, _ := strings.Cut(line, " ")
-		if switched && strings.HasPrefix(action, "commit") && !Within(ctx, c.g, c.Repo, commit, c.ref()) {
-			if err := c.saveStray(ctx, commit); err != nil {
-				return err
-			}
+		if switched && strings.HasPrefix(action, "commit") {
+			commits = append(commits, commit)
 		}
 		switched = strings.HasPrefix(action, "checkout: moving")
 	}
-	return nil
+	return commits, nil
 }
 
 // saveStray keeps a commit that may be known only to the tree's reflog, and reports it the first time.

@@ -142,6 +142,9 @@ func (c *committing) run(ctx context.Context) error {
 		}
 		c.report.Restored = restored
 	}
+	if err := c.requireViewFinished(); err != nil {
+		return err
+	}
 	if err := c.requireFinished(ctx, c.g); err != nil {
 		return err
 	}

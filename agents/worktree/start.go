@@ -84,12 +84,7 @@ func (t Tree) OntoDefault(ctx context.Context, g git.Runner) (base, tip string, 
 	if err != nil || tip == t.Base {
 		return base, base, err
 	}
-	// Merging the work with a commit that undoes the owner's branch leaves the work alone.
-	undone, err := g.Run(ctx, t.Project, "commit-tree", base+"^{tree}", "-p", t.Base, "-m", "Undo the owner's branch")
-	if err != nil {
-		return "", "", err
-	}
-	merged, err := Join(ctx, g, t.Project, undone, tip, "Keep the work")
+	merged, err := replay(ctx, g, t.Project, base, t.Base, tip)
 	if _, conflicts := errors.AsType[Conflict](err); conflicts {
 		// The marks of a conflict would quote the owner's branch.
 		return "", "", ErrNeedsOwnersBranch

@@ -222,7 +222,7 @@ func (t Tree) Afresh(ctx context.Context, g git.Runner, keepOld bool) (Tree, err
 // Remove deletes the tree and its branch if the project has all that is in them,
 // but for what the tree was given.
 func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bool) {
-	if t.Unlanded(ctx, g) || t.Holds(ctx, g, given) {
+	if exists(t.viewManifest()) || t.Unlanded(ctx, g) || t.Holds(ctx, g, given) {
 		return false
 	}
 	return t.Discard(ctx, g, false) == nil
@@ -231,7 +231,7 @@ func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bo
 // Discard deletes the tree, whatever is in it. Its branch goes too, unless it is to be kept.
 func (t Tree) Discard(ctx context.Context, g git.Runner, keepBranch bool) error {
 	// Git would refuse a tree whose .git file was edited.
-	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir))
+	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir), os.RemoveAll(t.viewDir()))
 	if err != nil || keepBranch {
 		return err
 	}

@@ -1,0 +1,321 @@
+package worktree
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"teamroom/internal/git"
+)
+
+// A view is the git that a lent turn has in place of the owner's. While it is open,
+// the .git files of the tree and its submodules lead to repositories that hold only
+// the default branch's history and the tree's own. The daemon names the real git
+// directory in each of its commands, so it is not affected.
+//
+// A view is a folder beside the tree:
+//
+//	view.json  what each repository held as it was opened
+//	given/N    the objects of repository N, which the agent may read
+//	agent/N    its git directory, which the agent may write, and the daemon never runs git in
+//	copy/N     the plain data of agent/N, made as the view closes
+
+// viewRepo is one repository of a view: that of the tree, or of a submodule.
+type viewRepo struct {
+	// Tree is the real repository, and Folder where that is within the outermost tree.
+	Tree   Tree
+	Folder string
+	// Head, Index and Default are the commit, the index's tree and the default branch's commit that it began with.
+	// The first two move on as its work is taken.
+	Head, Index, Default string
+	// Taken is the other commits, and the cloned submodules, that the real repository has been given.
+	Taken []string
+	// Unfinished is set while the agent's git is stopped partway through something. Its work is not taken until then.
+	Unfinished *Unfinished
+
+	Given, Agent, Copy string
+}
+
+func (t Tree) viewDir() string {
+	return filepath.Join(filepath.Dir(t.Dir), ".views", filepath.Base(t.Dir))
+}
+
+func (t Tree) viewManifest() string { return filepath.Join(t.viewDir(), "view.json") }
+
+// readView returns the repositories of the tree's view, or none if it is not open.
+func (t Tree) readView() ([]viewRepo, error) {
+	if t.Branch == "" || t.isBare() {
+		return nil, nil
+	}
+	data, err := os.ReadFile(t.viewManifest())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var repos []viewRepo
+	err = json.Unmarshal(data, &repos)
+	return repos, err
+}
+
+func (t Tree) writeView(repos []viewRepo) error {
+	manifest, err := json.Marshal(repos)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(t.viewManifest(), manifest, 0o600)
+}
+
+// OpenView gives the tree a view, in which commits have an author's name. SyncView or CloseView must
+// follow, before the tree is committed. A view outlasts the daemon, so a later one can close it.
+// One that is still open is used again. It fails with Unfinished if the owner has left the tree so.
+func (t Tree) OpenView(ctx context.Context, g git.Runner, author string) error {
+	if exists(t.viewManifest()) {
+		return nil
+	}
+	if err := t.requireOnBranch(ctx, g); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(t.viewDir()); err != nil {
+		return err
+	}
+	name, main, err := defaultBranch(ctx, g, t.Project)
+	if err != nil {
+		return err
+	}
+	repos, err := t.listViewRepos(ctx, g, "", main)
+	if err != nil {
+		return err
+	}
+	for i := range repos {
+		r := &repos[i]
+		r.Given = filepath.Join(t.viewDir(), "given", strconv.Itoa(i))
+		r.Agent = filepath.Join(t.viewDir(), "agent", strconv.Itoa(i))
+		r.Copy = filepath.Join(t.viewDir(), "copy", strconv.Itoa(i))
+		if err := r.build(ctx, g, filepath.Join(filepath.Dir(t.Dir), ".history"), name, author); err != nil {
+			return err
+		}
+	}
+	if err := t.writeView(repos); err != nil {
+		return err
+	}
+	for _, r := range repos {
+		if err := pointGitFile(r.Tree.Dir, r.Agent); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requireOnBranch fails if the tree has the files of another branch, which a view must not be made of.
+func (t Tree) requireOnBranch(ctx context.Context, g git.Runner) error {
+	if err := t.requireFinished(ctx, g); err != nil {
+		return err
+	}
+	branch, err := currentBranch(ctx, g, t.Repo)
+	if err != nil || branch == t.Branch {
+		return err
+	}
+	return Unfinished{State: "is not on its branch", Remedy: "run `git switch " + t.Branch + "`"}
+}
+
+// requireViewFinished returns Unfinished if the agent's git was stopped in the tree's view when that was last synced.
+func (t Tree) requireViewFinished() error {
+	repos, err := t.readView()
+	for _, r := range repos {
+		if r.Unfinished != nil {
+			return *r.Unfinished
+		}
+	}
+	return err
+}
+
+// listViewRepos returns the tree's repository, and then those of its submodules.
+// main is the commit that the default branch has for the tree, or "".
+func (t Tree) listViewRepos(ctx context.Context, g git.Runner, folder, main string) ([]viewRepo, error) {
+	head, err := g.Run(ctx, t.Repo, "rev-parse", "--verify", t.ref())
+	if err != nil {
+		return nil, err
+	}
+	repos := []viewRepo{{Tree: t, Folder: folder, Head: head, Default: main}}
+	submodules, err := t.filledSubmodules(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(submodules)) {
+		sub, link := submodules[path], ""
+		if main != "" {
+			link, err = resolve(ctx, g, t.Project, main+":"+path)
+			if err != nil {
+				return nil, err
+			}
+		}
+		if sub.uncopied || !Has(ctx, g, sub.Project, link) {
+			link = ""
+		}
+		inner, err := sub.listViewRepos(ctx, g, filepath.Join(folder, path), link)
+		if err != nil {
+			return nil, err
+		}
+		repos = append(repos, inner...)
+	}
+	return repos, nil
+}
+
+// pointGitFile makes a folder's .git file lead to a git directory. It does nothing
+// if there is no such file, or if a link would lead the write elsewhere.
+func pointGitFile(dir, gitDir string) error {
+	path := filepath.Join(dir, ".git")
+	if git.Real(dir) != dir || !isRegular(path) {
+		return nil
+	}
+	return renameio.WriteFile(path, []byte("gitdir: "+gitDir+"\n"), 0o644, renameio.WithTempDir(dir))
+}
+
+// ViewAccess is what a sandbox must allow for a view's git to work.
+type ViewAccess struct {
+	Read, Write []string
+	// ReadOnly is within Write or the tree. It is what tells git which programs to run.
+	ReadOnly []string
+}
+
+// ViewAccess returns that of the tree's view. It is empty if none is open.
+func (t Tree) ViewAccess() (ViewAccess, error) {
+	repos, err := t.readView()
+	if err != nil || len(repos) == 0 {
+		return ViewAccess{}, err
+	}
+	access := ViewAccess{Read: []string{filepath.Join(t.viewDir(), "given")}, ReadOnly: []string{t.path(".git")}}
+	for _, r := range repos {
+		access.Write = append(access.Write, r.Agent)
+		for _, name := range []string{"config", "hooks", "commondir"} {
+			access.ReadOnly = append(access.ReadOnly, filepath.Join(r.Agent, name))
+		}
+	}
+	return access, nil
+}
+
+// ViewReport is what closing a view did not put on the branch.
+type ViewReport struct {
+	// Aside is the stashes and commits that the agent made off the branch. They are now in the owner's repository.
+	Aside []string
+	// EndedOn is as in Report.
+	EndedOn string
+	// Unreadable is why some of the agent's git could not be taken, and Kept the folder that still has it.
+	Unreadable error
+	Kept       string
+}
+
+// SyncView takes the agent's commits and index into the real repositories. The view stays
+// open for a command that still runs, and does not see what is then committed there.
+func (t Tree) SyncView(ctx context.Context, g git.Runner) (ViewReport, error) {
+	repos, err := t.readView()
+	if err != nil || len(repos) == 0 {
+		return ViewReport{}, err
+	}
+	var report ViewReport
+	for i := range repos {
+		r := &repos[i]
+		r.Unfinished = nil
+		err := r.takeWork(ctx, g, &report)
+		if unfinished, isUnfinished := errors.AsType[Unfinished](err); isUnfinished {
+			unfinished.Submodule = r.Folder
+			r.Unfinished = &unfinished
+			continue
+		}
+		report.Unreadable = errors.Join(report.Unreadable, err)
+	}
+	if report.Unreadable != nil {
+		report.Kept = t.viewDir()
+	}
+	return report, errors.Join(t.writeView(repos), ctx.Err())
+}
+
+// CloseView is SyncView, and then leads the .git files back to the real repositories. It does nothing if no
+// view is open. One in which git is stopped stays open, to be resumed, and Commit then fails with Unfinished.
+func (t Tree) CloseView(ctx context.Context, g git.Runner) (ViewReport, error) {
+	report, err := t.SyncView(ctx, g)
+	if err != nil {
+		return report, err
+	}
+	repos, err := t.readView()
+	if err != nil || len(repos) == 0 || slices.ContainsFunc(repos, func(r viewRepo) bool { return r.Unfinished != nil }) {
+		return report, err
+	}
+	for _, r := range repos {
+		if err := pointGitFile(r.Tree.Dir, r.Tree.GitDir); err != nil {
+			return report, err
+		}
+	}
+	if err := t.reconnectSubmodules(ctx, g); err != nil {
+		report.Unreadable = errors.Join(report.Unreadable, err)
+	}
+	// One rename closes the view, however its removal then goes.
+	closed, err := os.MkdirTemp(filepath.Dir(t.viewDir()), filepath.Base(t.Dir)+".closed")
+	if err != nil {
+		return report, err
+	}
+	if err := os.Rename(t.viewDir(), filepath.Join(closed, "view")); err != nil {
+		return report, err
+	}
+	if report.Unreadable != nil {
+		report.Kept = closed
+		return report, nil
+	}
+	return report, os.RemoveAll(closed)
+}
+
+// reconnectSubmodules leads the .git file of each submodule that the agent moved or cloned to its real git directory.
+func (t Tree) reconnectSubmodules(ctx context.Context, g git.Runner) error {
+	if !exists(t.Dir) || !exists(t.GitDir) {
+		return nil
+	}
+	submodules, err := t.filledSubmodules(ctx, g)
+	if err != nil {
+		return err
+	}
+	for _, sub := range submodules {
+		if err := pointGitFile(sub.Dir, sub.GitDir); err != nil {
+			return err
+		}
+		if err := sub.reconnectSubmodules(ctx, g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeFilesIn writes some files, by their paths within a folder. A path that ends in a slash is a folder.
+func writeFilesIn(dir string, files map[string]string) error {
+	for name, content := range files {
+		folder, file := filepath.Split(name)
+		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {
+			return err
+		}
+		if file == "" {
+			continue
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joinLines joins some items, each with a line break after it.
+func joinLines(items ...string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return strings.Join(items, "\n") + "\n"
+}
