@@ -94,7 +94,7 @@ func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, 
 	a := w.at.agents
 	report, err := a.commitByHand(ctx, w.at.deskNow(), released...)
 	if err != nil {
-		return report, err
+		return report, w.explainToOwner(err)
 	}
 	tip := w.Tip(ctx, a.machine.git)
 	w.at.updateDesk(func(at *desk) {
@@ -109,7 +109,7 @@ func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, 
 func (w Work) complete(ctx context.Context) error {
 	report, err := w.commit(ctx)
 	if err != nil {
-		return w.explainToOwner(err)
+		return err
 	}
 	if len(report.Filtered) > 0 {
 		return fmt.Errorf("nothing was changed, as the changes to %s cannot be stored through your git filter. Have the agent undo them, or take the rest with `git merge %s` and copy them from %s",
