@@ -39,7 +39,7 @@ func (t *turn) secrets() text.Secrets { return t.wordsNow().secrets }
 
 // learn has the turn mask the secrets that a text has, wherever they come again.
 func (t *turn) learn(seen string) {
-	found := text.Secrets{}.InFile(seen)
+	found := text.Distinctive(seen)
 	if len(found) > 0 {
 		t.agents.machine.update(func() { t.words.secrets = t.words.secrets.With(found...) })
 	}
@@ -85,8 +85,8 @@ func maskDiff(secrets text.Secrets, diff string) string {
 	var masked strings.Builder
 	inKeyFile := false
 	for line := range strings.Lines(secrets.MaskFile(diff)) {
-		if start := diffStart.FindStringSubmatch(line); start != nil {
-			inKeyFile = blob.IsKeyFile(start[1])
+		if strings.HasPrefix(line, "diff --git ") {
+			inKeyFile = blob.IsKeyFile(diffStart.ReplaceAllString(line, "$1"))
 		}
 		// An .envrc is a script, which a reviewer must be able to read.
 		if inKeyFile && !strings.ContainsAny(line, "$`;|") {

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -79,5 +80,15 @@ func TestADiffHasNoneOfTheProjectsSecrets(t *testing.T) {
 		"diff --git a/a.go b/a.go\n@@ -1 +1 @@\n-key = \"%s\"\n+key = getKey()\n"
 	if got := maskDiff(text.Secrets{}, fmt.Sprintf(diff, "words", madeUpKey)); got != fmt.Sprintf(diff, text.Masked, text.Masked) {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func BenchmarkMaskDiff(b *testing.B) {
+	code := string(crew.Must(os.ReadFile("settle.go"))(b))
+	file := "diff --git a/a.go b/a.go\n+" + strings.ReplaceAll(code, "\n", "\n+") + "\n"
+	diff := strings.Repeat(file, maxAttachedSize/len(file))
+	b.SetBytes(int64(len(diff)))
+	for b.Loop() {
+		maskDiff(text.Secrets{}.With(madeUpKey, madeUpPassword), diff)
 	}
 }

@@ -35,8 +35,13 @@ func (t *turn) Said(passage string) {
 	if passage == "" {
 		return
 	}
-	t.learn(passage)
-	passage = t.mask(passage)
+	if t.answersInForm() {
+		// A plan's check must still run, with the weak password of a test's database.
+		passage = t.secrets().MaskFile(passage)
+	} else {
+		t.learn(passage)
+		passage = t.mask(passage)
+	}
 	t.agents.machine.update(func() { t.words.unposted = append(t.words.unposted, passage) })
 }
 

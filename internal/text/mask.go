@@ -31,7 +31,21 @@ func (k Secrets) With(values ...string) Secrets {
 }
 
 // Learn returns Secrets that also know those which a text has.
-func (k Secrets) Learn(s string) Secrets { return k.With(k.InFile(s)...) }
+func (k Secrets) Learn(s string) Secrets { return k.With(Distinctive(s)...) }
+
+// Distinctive returns those secrets of a text that would not be taken for an ordinary word or path elsewhere.
+func Distinctive(s string) []string {
+	const longerThanAWord = 12
+	var values []string
+	for _, found := range (Secrets{}).find(s) {
+		value := s[found.start:found.end]
+		unusual := isMixed(value) || len(value) >= longerThanAWord
+		if found.strong || unusual && !isMadeUp(value) && !strings.ContainsAny(value, "/. ") {
+			values = append(values, value)
+		}
+	}
+	return values
+}
 
 // InFile returns the secrets in a file's content. It passes over weak and made-up
 // passwords, as tests and examples are full of them.

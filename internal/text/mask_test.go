@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"teamroom/internal/text"
+	"teamroom/room/blob"
 )
 
 // These are made up, and in parts so that no scanner takes this file for a leak.
@@ -43,6 +44,7 @@ var secretForms = map[string]string{
 	"export DB_PASS='§'":                           password,
 	`{"password": "§"}`:                            password,
 	`"{\"password\":\"§\"}"`:                       password,
+	"WEATHER_KEY=§":                                jumble,
 	"password = §\n":                               password,
 	"  password: §\n":                              password,
 	"psql postgres://app:§@db.internal/app":        password,
@@ -88,7 +90,7 @@ func TestWeakPasswordsAreMaskedButHoldNoFile(t *testing.T) {
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	for _, plain := range []string{
-		"password = getPassword()", "password := cfg.Database2.Password", `password = os.environ["DB_PASSWORD_2"]`, "Password: password,", "connect(password=password)", "PASSWORD=read()", "if password == other1 {",
+		"password = getPassword()", "password := cfg.Database2.Password", `password = os.environ["DB_PASSWORD_2"]`, "Password: password,", "connect(password=password)", "PASSWORD=read()", "SORT_KEY=name", "if password == other1 {",
 		"password = base64Prefix + encoded", "Password: sha256Digest,\n", "sha256Digest = digest(typed)\npassword = sha256Digest\n", `publicKeyToken="6595b64144ccf1df"`,
 		"PGPASSWORD=$DB_PASSWORD psql", `PGPASSWORD="$(cat file)" psql`, "password: ${{ secrets.DB }}", "API_KEY=", "TOKEN=<your token>", "USE_TOKEN=true",
 		"postgres://app:${PASSWORD}@db/app", "http://localhost:8080/a@b", "git@github.com:org/repo.git", "mkdir -p build; ssh -p 2222 host", "mysql -p app",
@@ -142,8 +144,8 @@ func TestNoPartOfASecretShowsAsItStreams(t *testing.T) {
 }
 
 func TestALearntSecretIsMaskedAnywhere(t *testing.T) {
-	secrets := text.Secrets{}.Learn("PGPASSWORD=" + password + " POSTGRES_PASSWORD=postgres")
-	if got := secrets.Mask("postgres took " + password); got != "postgres took "+text.Masked {
+	secrets := text.Secrets{}.Learn("PGPASSWORD=" + password + " POSTGRES_PASSWORD=postgres DB_PASS=secret123")
+	if got := secrets.Mask("postgres took secret123 and " + password); got != "postgres took [masked] and [masked]" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -168,20 +170,25 @@ func TestFewRealFilesAreHeld(t *testing.T) {
 	if *corpus == "" {
 		t.Skip("give -corpus")
 	}
-	var files, held, size int
+	var files, held, size, lines, masked int
 	err := filepath.WalkDir(*corpus, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || !d.Type().IsRegular() || strings.Contains(path, "/cache/download/") {
 			return err
 		}
 		content, err := os.ReadFile(path)
 		files, size = files+1, size+len(content)
-		if found := (text.Secrets{}).InFile(string(content)); len(found) > 0 {
+		lines += strings.Count(string(content), "\n")
+		masked += strings.Count(text.Secrets{}.Mask(string(content)), text.Masked)
+		if blob.IsKeyFile(path) {
+			held++
+			t.Logf("%s: by its name", strings.TrimPrefix(path, *corpus))
+		} else if found := (text.Secrets{}).InFile(string(content)); len(found) > 0 {
 			held++
 			t.Logf("%s: private key %t, %.50q", strings.TrimPrefix(path, *corpus), strings.Contains(string(content), "PRIVATE KEY"), found[0])
 		}
 		return err
 	})
-	t.Logf("%d of %d files, %d MB", held, files, size>>20)
+	t.Logf("%d of %d files are held; as text, %d places are masked in %d lines, %d MB", held, files, masked, lines, size>>20)
 	if err != nil || held*200 > files {
 		t.Errorf("over one file in 200 is held, or %v", err)
 	}

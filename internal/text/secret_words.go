@@ -108,7 +108,7 @@ func secretAt(s string, start, end int) (span, bool) {
 	if !strings.HasPrefix(rest, " ") {
 		return namedAt(s, start, end)
 	}
-	if flag, ok := passwordFlags[word]; ok {
+	if flag, ok := passwordFlags[strings.TrimPrefix(word, "-")]; ok {
 		return passwordAfter(s, end, flag())
 	}
 	if word == "Bearer" || word == "bearer" || word == "Basic" {
@@ -194,6 +194,8 @@ const (
 	passwordName
 	// tokenName is for what a machine made up. Programs have many other tokens and secrets.
 	tokenName
+	// keyName is for a key of any sort, which may as well be a map's.
+	keyName
 )
 
 var (
@@ -221,6 +223,8 @@ func kindOfName(word string) nameKind {
 		return tokenName
 	case strings.EqualFold(word[len(word)-3:], "key") && endsIn(strings.TrimRight(word[:len(word)-3], "_-"), keyKinds):
 		return tokenName
+	case strings.HasSuffix(word, "_KEY") && !strings.Contains(word, "PUB"):
+		return keyName
 	}
 	return plainName
 }
@@ -233,7 +237,7 @@ func namedAt(s string, start, end int) (span, bool) {
 		return span{}, false
 	}
 	isFlag := strings.HasPrefix(name, "--")
-	isSetting := s[end] == '=' && (isFlag || name == strings.ToUpper(name) || start > 0 && strings.IndexByte("?&;", s[start-1]) >= 0)
+	isSetting := kind != keyName && s[end] == '=' && (isFlag || name == strings.ToUpper(name) || start > 0 && strings.IndexByte("?&;", s[start-1]) >= 0)
 	secret, ok := valueAfter(s, end, assignment())
 	inSentence := !ok
 	if inSentence {
