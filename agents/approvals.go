@@ -20,7 +20,7 @@ const (
 	// approvalLife is how long a turn waits for its owner.
 	approvalLife = time.Hour
 	// maxRequest is how many columns of the request an approval shows.
-	maxRequest = 400
+	maxRequest = 300
 )
 
 // Approval is something that an agent waits to be allowed. It is known to the
@@ -87,7 +87,7 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 	editing, inside := t.editing, t.inside()
 	m.mu.Unlock()
 	if len(p.Writes) > 0 && t.agents.BeforeEdit != nil {
-		if news := t.agents.BeforeEdit(inside, p.Writes, p.Detail); news != "" {
+		if news := t.agents.BeforeEdit(inside, p.Writes, driver.ChangedLines(p.Detail)); news != "" {
 			return errors.New(news)
 		}
 	}

@@ -192,7 +192,7 @@ func appTool(c *call, in api.AgentCall) (string, error) {
 	if err != nil || part.Kind != apps.Tool || c.lent() {
 		return "", cmp.Or(err, errors.New("that is no tool for this turn"))
 	} else if !part.ReadOnly {
-		if err := c.permit(driver.Permission{Tool: app.ID + "'s " + part.Name, Title: "Use the app " + app.ID + "'s tool " + part.Name, Detail: string(in.Arguments)}); err != nil {
+		if err := c.permit(driver.Permission{Tool: app.ID + "'s " + part.Name, Title: "Use the app " + app.ID + "'s tool " + part.Name, Detail: driver.Arguments([]byte(in.Arguments))}); err != nil {
 			return "", err
 		}
 	}

@@ -125,11 +125,11 @@ func (c *conversation) permissionOf(k *call, raw json.RawMessage) driver.Permiss
 			before = *change.OldText
 		}
 		path := c.absolute(change.Path)
-		details = append(details, strings.TrimPrefix(path, c.Dir+"/")+driver.Changed(before, change.NewText))
+		details = append(details, strings.TrimPrefix(path, c.Dir+"/")+driver.Replaced(path, before, change.NewText))
 		writes = append(writes, path)
 	}
 	if len(writes) == 0 {
-		return driver.Permission{Tool: "a tool", Title: "Use a tool", Detail: string(raw)}
+		return c.toolPermission(k, raw)
 	}
 	for _, at := range k.Locations {
 		path := c.absolute(at.Path)
@@ -139,6 +139,36 @@ func (c *conversation) permissionOf(k *call, raw json.RawMessage) driver.Permiss
 		}
 	}
 	return driver.Permission{Tool: "Edit", Title: "Edit files", Detail: strings.Join(details, "\n"), Writes: writes}
+}
+
+// kindTitles words the kinds of call that are neither a command nor an edit with a diff.
+var kindTitles = map[sdk.ToolKind]string{
+	sdk.ToolKindRead:       "Read a file",
+	sdk.ToolKindSearch:     "Search",
+	sdk.ToolKindFetch:      "Fetch from the web",
+	sdk.ToolKindEdit:       "Edit a file",
+	sdk.ToolKindDelete:     "Delete a file",
+	sdk.ToolKindMove:       "Move a file",
+	sdk.ToolKindSwitchMode: "Change its mode",
+}
+
+// toolPermission shows such a call by its title, its files, its own words and its arguments.
+func (c *conversation) toolPermission(k *call, raw json.RawMessage) driver.Permission {
+	lines := []string{k.Title}
+	for _, at := range k.Locations {
+		lines = append(lines, c.absolute(at.Path))
+	}
+	for _, content := range k.Content {
+		if content.Content != nil && content.Content.Content.Text != nil {
+			lines = append(lines, content.Content.Content.Text.Text)
+		}
+	}
+	var given struct{ RawInput json.RawMessage }
+	if err := json.Unmarshal(raw, &given); err == nil && len(given.RawInput) > 0 {
+		lines = append(lines, driver.Arguments(given.RawInput))
+	}
+	detail := strings.TrimSpace(strings.Join(slices.Compact(lines), "\n"))
+	return driver.Permission{Tool: "a tool", Title: cmp.Or(kindTitles[k.Kind], "Use a tool"), Detail: detail}
 }
 
 // readsInside reports whether a call reads only in the worktree. OpenCode may ask

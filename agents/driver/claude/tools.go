@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -22,6 +21,10 @@ type toolInput struct {
 	Host        string `json:"host"`
 	Plan        string `json:"plan"`
 	Description string `json:"description"`
+	Cell        string `json:"cell_id"`
+	CellType    string `json:"cell_type"`
+	EditMode    string `json:"edit_mode"`
+	Source      string `json:"new_source"`
 }
 
 // showPlan posts a plan that the model asks to go ahead with. It wrote that to a file outside the worktree.
@@ -57,10 +60,33 @@ func (c *conversation) started(id, tool string, raw json.RawMessage) {
 // network is the tool by which a command in the sandbox asks for a host.
 const network = "SandboxNetworkAccess"
 
+// toolTitles words the tools whose arguments read well as they are.
+var toolTitles = map[string]string{
+	"Agent":         "Start a subagent",
+	"EnterPlanMode": "Make a plan first",
+	"Glob":          "Look for files",
+	"Grep":          "Search in files",
+	"Skill":         "Use a skill",
+	"WebFetch":      "Fetch a web address",
+	"WebSearch":     "Search the web",
+	"Workflow":      "Run a workflow of subagents",
+}
+
+func titleOf(tool string) string {
+	if title, known := toolTitles[tool]; known {
+		return title
+	}
+	if ofServer, isMCP := strings.CutPrefix(tool, "mcp__"); isMCP {
+		server, name, _ := strings.Cut(ofServer, "__")
+		return "Use " + server + "'s tool " + name
+	}
+	return "Use " + tool
+}
+
 // permissionOf shows the owner all that a tool call would do.
 func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Permission {
 	var in toolInput
-	p := driver.Permission{Tool: tool, Title: "Use " + tool, Detail: string(raw)}
+	p := driver.Permission{Tool: tool, Title: titleOf(tool), Detail: driver.Arguments(raw)}
 	if json.Unmarshal(raw, &in) != nil {
 		return p
 	}
@@ -78,14 +104,15 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 	case "Write":
 		p.Title, p.Detail, p.Writes = "Write a file", path+driver.Written(in.Path, in.Content), []string{in.Path}
 	case "Edit":
-		p.Title, p.Detail, p.Writes = "Edit a file", path+driver.Changed(in.Old+"\n", in.New+"\n"), []string{in.Path}
+		p.Title, p.Detail, p.Writes = "Edit a file", path+driver.Replaced(in.Path, in.Old, in.New), []string{in.Path}
 		if in.ReplaceAll {
 			p.Title = "Edit a file, wherever this occurs"
 		}
 	case "ExitPlanMode":
 		p.Title, p.Detail = "Go ahead with its plan", in.Plan
 	case "NotebookEdit":
-		p.Writes = []string{cmp.Or(in.Notebook, in.Path)}
+		p.Title, p.Writes = "Edit a notebook", []string{in.Notebook}
+		p.Detail = strings.TrimPrefix(in.Notebook, c.turn.Dir+"/") + cellChange(in)
 	}
 	return p
 }

@@ -122,7 +122,7 @@ func (c *conversation) approvePermissions(ctx context.Context, r request) *decis
 		c.host.Note("Codex asked for more than its sandbox allows, so that was refused.")
 		return nothing
 	}
-	p := driver.Permission{Tool: "more access", Title: "Widen its sandbox for this turn", Detail: strings.TrimSpace(r.Reason + "\n" + string(r.Permissions))}
+	p := driver.Permission{Tool: "more access", Title: "Widen its sandbox for this turn", Detail: strings.TrimSpace(r.Reason + "\n" + driver.Arguments(r.Permissions))}
 	if c.permit(ctx, r, p) != "accept" {
 		return nothing
 	}
@@ -137,7 +137,7 @@ func (c *conversation) answerServer(ctx context.Context, r request) *decision {
 	}
 	p := driver.Permission{Tool: r.ServerName, Title: "Answer yes to the MCP server " + r.ServerName, Detail: r.Message}
 	if tool := r.Meta.ToolName; tool != "" {
-		p = driver.Permission{Tool: r.ServerName + "'s " + tool, Title: "Use " + r.ServerName + "'s tool " + tool, Detail: cmp.Or(string(r.Meta.ToolParams), "{}")}
+		p = driver.Permission{Tool: r.ServerName + "'s " + tool, Title: "Use " + r.ServerName + "'s tool " + tool, Detail: driver.Arguments(r.Meta.ToolParams)}
 	}
 	if c.permit(ctx, r, p) != "accept" {
 		return &decision{Action: "decline"}

@@ -151,7 +151,7 @@ func (f files) write(ctx context.Context, in map[string]string) (string, error) 
 
 func (f files) edit(ctx context.Context, in map[string]string) (string, error) {
 	from, to := in["old"], in["new"]
-	return f.change(ctx, in["path"], "Edit a file", func(place) string { return driver.Changed(from+"\n", to+"\n") }, func(p place) (string, error) {
+	return f.change(ctx, in["path"], "Edit a file", func(p place) string { return driver.Replaced(p.path(), from, to) }, func(p place) (string, error) {
 		raw, err := p.ReadFile(p.name)
 		content := string(raw)
 		// It was read with plain line ends, and keeps its own.

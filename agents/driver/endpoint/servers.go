@@ -240,7 +240,7 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 		unasked := name == driver.ServerName || t.Annotations != nil && t.Annotations.ReadOnlyHint
 		r.offer(text.Head(notInName.ReplaceAllString(name+"_"+t.Name, "_"), 64), t.Description, schema, func(ctx context.Context, arguments []byte) (string, error) {
 			if !unasked {
-				if err := r.host.Permit(ctx, driver.Permission{Tool: name + "'s " + t.Name, Title: "Use " + name + "'s tool " + t.Name, Detail: string(arguments)}); err != nil {
+				if err := r.host.Permit(ctx, driver.Permission{Tool: name + "'s " + t.Name, Title: "Use " + name + "'s tool " + t.Name, Detail: driver.Arguments(arguments)}); err != nil {
 					return "", err
 				}
 			}

@@ -213,7 +213,7 @@ func TestAnAppIsHeldToItsHashAndItsLimits(t *testing.T) {
 	}
 	scripted.Play(model.Tool("wayward_burn", `{"what":"all"}`))
 	wait := rin.Begin(rin.Command("ask", "--space", "weather", "scribe", "use it"))
-	rin.Run("allow", approval(rin, `"what":"all"`).ID)
+	rin.Run("allow", approval(rin, "what: all").ID)
 	if wait(); !strings.Contains(scripted.Newest(), `"content":"fine"`) {
 		t.Errorf("the agent got %s", scripted.Newest())
 	}
