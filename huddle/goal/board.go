@@ -63,7 +63,7 @@ func (p Progress) Doing(state *rules.State) string {
 	case Waiting:
 		return strings.TrimPrefix(after(p.Needs), ", ")
 	case Ready:
-		return "waits for an agent that is free and not paused"
+		return "waits for an agent that is free and not paused, and whose owner is here or trusts the asker"
 	case Building:
 		return builder + " builds" + map[bool]string{true: fmt.Sprintf(", try %d", len(p.Attempts))}[len(p.Attempts) > 1]
 	case Built:

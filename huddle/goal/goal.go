@@ -27,13 +27,15 @@ const (
 	// Of agents', each for a task.
 	planned room.KindOf[planning] = "goal.plan"
 	judged  room.KindOf[verdict]  = "goal.verdict"
+	// Of a machine that has bid: whether it would now build steps with no card for its owner.
+	cleared room.KindOf[bool] = "goal.cleared"
 	// Of a person's.
 	retried room.KindOf[int] = "goal.retry"
 )
 
 // Kinds lists those that huddles' view must keep.
 func Kinds() []room.Kind {
-	return []room.Kind{based.Kind(), merged.Kind(), finished.Kind(), landed.Kind(), planned.Kind(), judged.Kind(), retried.Kind()}
+	return []room.Kind{based.Kind(), merged.Kind(), finished.Kind(), landed.Kind(), planned.Kind(), judged.Kind(), retried.Kind(), cleared.Kind()}
 }
 
 const (

@@ -119,6 +119,7 @@ func TestNoStepMergesTwiceOrUnreviewed(t *testing.T) {
 				lost = room.Mention{}
 			}
 			w := world{able: slices.DeleteFunc(slices.Clone(p.agents), func(m room.Mention) bool { return m == lost }), gone: func(d room.DeviceID) bool { return d == lost.Device }}
+			w.builders = w.able
 			m, ok := Fold(p.Huddle).next(w)
 			attempt := m.step.Attempt()
 			switch {

@@ -13,6 +13,8 @@ import (
 type world struct {
 	// able is the agents that are in reach and may be asked, the best first.
 	able []room.Mention
+	// builders is those of them whose owner would answer a card, or need not.
+	builders []room.Mention
 	// gone reports whether a machine has been out of reach for long, and
 	// unsettled that one is out of reach and not yet that.
 	gone      func(room.DeviceID) bool
@@ -72,7 +74,7 @@ func (g Goal) load(device room.DeviceID) int {
 
 // builder picks an agent that holds no step. It waits for one rather than try again one that has just failed at this.
 func (g Goal) builder(p Progress, w world) (room.Mention, bool) {
-	able := slices.Clone(w.able)
+	able := slices.Clone(w.builders)
 	if failed := p.Attempt(); failed.Outcome == agents.Failed && len(able) > 1 {
 		able = slices.DeleteFunc(able, func(m room.Mention) bool { return m == failed.Agent })
 	}

@@ -23,6 +23,8 @@ type Settings struct {
 type Goals struct {
 	*huddle.Huddles
 	Settings func() Settings
+	// Away reports whether a person is away from all of their machines.
+	Away func(room.PersonID) bool
 	// Say writes a message of the owner's, once for a key.
 	Say func(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error)
 }
@@ -33,6 +35,7 @@ func (gs *Goals) Add() {
 	gs.Agents.Teach(stepJob, builder)
 	gs.Agents.Teach(judgeJob, reviewer)
 	gs.Agents.Move, gs.Agents.Built, gs.UnderWay = gs.move, built, underWay
+	gs.Agents.InGoal = inGoal
 	gs.Huddles.Add(huddle.Goal, huddle.Sort{Advance: gs.advance, Cards: cards})
 }
 
@@ -45,6 +48,9 @@ type keeping struct {
 
 func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err error) {
 	k := keeping{Fold(s.Huddle), gs, s}
+	if err := k.tellClearance(); err != nil {
+		return false, err
+	}
 	switch {
 	case k.Over && k.Ask.Device == gs.Store.Device() && k.Round > 0:
 		return gs.carryOn(s, k.Goal)
@@ -89,6 +95,7 @@ func (k keeping) world() world {
 		}
 		return nil
 	})
+	w.builders = k.builders(w.able, k.Away)
 	return w
 }
 

@@ -131,6 +131,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.Goals = &goal.Goals{Huddles: huddle.New(t.Store, t.Agents, s.Git, t.Mesh, log), Say: t.say, Settings: func() goal.Settings {
 		return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
 	}}
+	t.Goals.Away = func(p room.PersonID) bool { return t.Presence.States()[p] == presence.Away }
 	t.Goals.Add()
 	decide.Add(t.Goals.Huddles)
 	t.log = log

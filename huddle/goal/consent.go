@@ -1,0 +1,73 @@
+package goal
+
+import (
+	"slices"
+
+	"teamroom/agents"
+	"teamroom/huddle"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// A step that waits for the card of an owner who is away holds up the goal. Trust stays on the
+// owner's machine, so that machine tells the keeper only whether this goal would need a card.
+
+// inGoal reports whether a turn is a step that the keeper of an unfinished goal gave out.
+func inGoal(tx *store.Tx, t agents.Turn) bool {
+	if t.Task.Job != stepJob {
+		return false
+	}
+	h, found := huddle.Fold(tx, t.Origin())
+	return found && h.Sort == huddle.Goal && !h.Over && h.Keeper == t.Ask.Device && !Fold(h).Ready
+}
+
+// clearance returns what a machine last said of needing no card, and how often it has said anything.
+func (g Goal) clearance(device room.DeviceID) (needsNoCard bool, said int) {
+	for _, e := range g.Events {
+		if now, ok := cleared.Read(e); ok && e.Device == device {
+			needsNoCard = now
+			said++
+		}
+	}
+	return needsNoCard, said
+}
+
+// tellClearance tells the keeper when this machine comes to need no card for the goal, or needs one again.
+func (k keeping) tellClearance() error {
+	device := k.Store.Device()
+	offered := slices.ContainsFunc(k.Bids, func(b huddle.Bid) bool { return b.Agent.Device == device })
+	if k.Over || k.Ready || !offered {
+		return nil
+	}
+	keeper, _ := k.Store.Rules().Device(k.Keeper)
+	needsNoCard, err := store.Read(k.Store, func(tx *store.Tx) bool { return agents.GoalNeedsNoCard(tx, k.Ask.Event, keeper.Person) })
+	if err != nil {
+		return err
+	}
+	told, said := k.clearance(device)
+	if told == needsNoCard {
+		return nil
+	}
+	draft := cleared.Draft(k.Header(), needsNoCard).Keyed(k.Key("cleared", said))
+	draft.Insist = true
+	_, err = k.Store.Write(draft)
+	return err
+}
+
+// builders returns those of some agents that a step may go to. If there are none, it is
+// the asker's own, since the asker is the one who waits for the goal.
+func (g Goal) builders(able []room.Mention, away func(room.PersonID) bool) []room.Mention {
+	var attended, askers []room.Mention
+	for _, agent := range able {
+		needsNoCard, _ := g.clearance(agent.Device)
+		if needsNoCard || !away(agent.Person) {
+			attended = append(attended, agent)
+		} else if agent.Person == g.Ask.Person {
+			askers = append(askers, agent)
+		}
+	}
+	if len(attended) == 0 {
+		return askers
+	}
+	return attended
+}
