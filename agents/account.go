@@ -3,7 +3,7 @@ package agents
 import "teamroom/room/store"
 
 // AccountNotice is said to an owner once, before their agent first works for someone else.
-const AccountNotice = "Your account pays for lent turns, and providers' personal subscriptions commonly forbid use by other people. " +
+const AccountNotice = "Your account pays. Providers' personal subscriptions commonly forbid use by other people. " +
 	"You can name an API key for lent turns with `teamroom config lent_keys`."
 
 // noticesGiven holds the names of the notices that are given only once.

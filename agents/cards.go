@@ -71,13 +71,25 @@ func (a *Agents) Card(p Approval) room.Card {
 	}
 	intro := room.Speaker(me.Handle, p.Agent) + " waits for you in " + names.space + "."
 	if p.Request != "" {
-		intro = "To " + room.Speaker(me.Handle, p.Agent) + " in " + names.space + ": “" + p.Request + "”"
+		intro = "To " + room.Speaker(me.Handle, p.Agent) + " in " + names.space + ": “" + withoutAddress(p.Request) + "”"
+	}
+	if p.TellsOfAccount {
+		intro = AccountNotice + "\n\n" + intro
 	}
 	return room.Card{
 		ID: p.ID, Space: p.Space, Thread: p.Thread, Waiting: true,
 		Title: title, Intro: intro, Body: p.Detail, Diff: len(p.Writes) > 0, Note: p.cardNote(names),
 		Skimmable: p.InTree || p.Contained(), Actions: p.actions(names),
 	}
+}
+
+// withoutAddress drops the mention that a request begins with.
+func withoutAddress(request string) string {
+	first, rest, found := strings.Cut(request, " ")
+	if found && strings.HasPrefix(first, "@") {
+		return rest
+	}
+	return request
 }
 
 // cardNames is how a card names people and its space. trusted is empty if the owner asked.
@@ -94,11 +106,7 @@ func (p Approval) cardNote(names cardNames) string {
 	if p.Cut {
 		sentences = append(sentences, "This is only its start, so this step alone can be allowed only on the agent's own machine.")
 	}
-	note := strings.TrimSpace(strings.Join(sentences, " "))
-	if p.TellsOfAccount {
-		note = strings.TrimSpace(note + "\n" + AccountNotice)
-	}
-	return note
+	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
 func (s Scope) noun() string {

@@ -217,7 +217,7 @@ func TestTheFirstLentCard(t *testing.T) {
 			labels = append(labels, action.Label)
 		}
 		want := []string{"Allow this task", "Allow only this step", "Trust sam in #general", "Deny", "Deny, and say why"}
-		if !slices.Equal(labels, want) || !strings.Contains(card.Intro, "“play”") || !strings.Contains(card.Note, "lent_keys") {
+		if !slices.Equal(labels, want) || !strings.Contains(card.Intro, "“play”") || !strings.Contains(card.Intro, "lent_keys") {
 			t.Errorf("the card is %+v", card)
 		}
 		second := turn.expectCard("beside it", sandboxed)

@@ -155,6 +155,8 @@ func (m *model) runSlash(line string) {
 		m.giveBack(api.Draft{Place: m.here(), Text: line})
 		return
 	case m.space == nil || looksLikeID.MatchString(rest):
+	case spec.Name == api.Allow.Name && rest == "--turn" && m.thread != nil:
+		rest += " " + m.here().Thread.String()
 	case first == api.OfApproval:
 		// No short word may stand for an id, or a sentence could approve something.
 		m.answerCard()

@@ -244,36 +244,3 @@ func (m *model) showKeys() {
 	}
 	m.pick("Keys", "", func(query string) []picker.Row { return picker.Filter(rows, query, false) })
 }
-
-// answerCard opens the oldest card that holds up work, or else one in sight.
-func (m *model) answerCard() {
-	cards := slices.DeleteFunc(slices.Clone(m.overview.Cards), func(c room.Card) bool { return !c.Waiting })
-	// In an open thread, its own card comes first: it says that this key answers it.
-	if here := m.active().Cards(); len(cards) == 0 || len(here) > 0 && here[0].Waiting {
-		cards = here
-	}
-	if at := slices.IndexFunc(m.overview.Cards, func(c room.Card) bool { return c.Rings }); at >= 0 {
-		cards = m.overview.Cards[at:]
-	}
-	m.openCard(cards)
-}
-
-func (m *model) openCard(cards []room.Card) {
-	if len(cards) == 0 {
-		m.tell("Nothing waits for you.")
-		return
-	}
-	m.open(api.Place{Space: cards[0].Space, Thread: cards[0].Thread}, room.ID{})
-	m.showCard(cards[0])
-}
-
-func (m *model) showCard(card room.Card) {
-	s := sheet.Sheet{Card: card.ID, Title: card.Title, Body: card.Body, Note: card.Note, Diff: card.Diff}
-	for _, action := range card.Actions {
-		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Declines: action.Declines, Do: func() {
-			m.toField()
-			m.do(action)
-		}})
-	}
-	m.question(s)
-}

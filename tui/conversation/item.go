@@ -277,6 +277,8 @@ func (m *Model) card(card room.Card, width int) []string {
 	lines := render.Exact(card.Body, inner)
 	if card.Prose {
 		lines = render.Wrap(card.Body, inner)
+	} else if card.Diff {
+		lines = render.NumberedDiff(m.kit.Theme, card.Body, inner)
 	}
 	if over := len(lines) - cardLines; over > 1 && !card.Whole {
 		lines = append(lines[:cardLines], m.kit.Theme.Dim.Paint(fmt.Sprintf("… %d more lines", over)))

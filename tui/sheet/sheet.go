@@ -23,11 +23,13 @@ type Choice struct {
 	Do       func()
 }
 
-// Sheet is what is shown. Body keeps its spacing, and Note is prose.
+// Sheet is what is shown. Body keeps its spacing. Intro, above it, and Note, below it, are prose.
 type Sheet struct {
 	// Card is the card that the sheet shows, so that it can close with it.
-	Card              string
-	Title, Body, Note string
+	Card                     string
+	Title, Intro, Body, Note string
+	// Skimmable lets a card be agreed to once the start of its body has been in sight.
+	Skimmable bool
 	// Diff colours the lines of Body by their first character.
 	Diff bool
 	// Prose lets a line of Body that is too long break between words.
@@ -53,8 +55,8 @@ type Model struct {
 	typing                   bool
 	last                     string
 	top, end, visible, below int
-	// read says that the end of its text has been in sight.
-	read bool
+	// seen counts the lines that have been in sight, and needed those that must be before a card is agreed to.
+	seen, needed int
 	// lines is Body as it was last drawn, at a width.
 	lines []string
 	width int
@@ -83,8 +85,8 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 	switch {
 	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" && m.below <= 0 || name == "q"):
 		return true, nil
-	case name == "enter" && m.Card != "" && m.picked > 0 && !m.Choices[m.picked-1].Declines && m.below > 0 && !m.read:
-		m.top += max(1, m.visible-1) // a yes agrees to all of it
+	case name == "enter" && m.mustReadOn():
+		m.top += max(1, m.visible-1)
 	case name == "enter" && m.picked > 0:
 		return true, m.Choices[m.picked-1].Do
 	case name == "enter" && m.last == "q":
@@ -111,6 +113,14 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.picked, m.typing = 0, true
 	}
 	return false, nil
+}
+
+// mustReadOn reports whether the picked choice agrees to a card of which too little has been seen.
+func (m *Model) mustReadOn() bool {
+	if m.Card == "" || m.picked == 0 || m.Choices[m.picked-1].Declines {
+		return false
+	}
+	return m.below > 0 && m.seen < m.needed
 }
 
 // toFile scrolls a diff to the next file or the one before.
@@ -170,15 +180,43 @@ func (m *Model) body(width int) []string {
 	return slices.Clip(m.lines)
 }
 
+// minBody is how many lines of a skimmable card's body are left in sight above its pinned note.
+const minBody = 5
+
+// content returns the lines that scroll, those that stay in sight below them, and how many of the
+// former a yes needs seen. The note of a skimmable card stays in sight, if there is room.
+func (m *Model) content(width, height int) (scrolled, pinned []string, needed int) {
+	intro, body, note := render.Wrap(m.Intro, width), m.body(width), render.Wrap(m.Note, width)
+	if len(intro) > 0 {
+		intro = append(intro, "")
+	}
+	scrolled = slices.Concat(intro, body)
+	start := len(intro) + 1
+	overflows := len(scrolled)+1+len(note) > height
+	if m.Skimmable && overflows && len(intro)+min(len(body), minBody)+len(note) <= height {
+		return scrolled, note, start
+	}
+	if len(scrolled) > 0 && len(note) > 0 {
+		scrolled = append(scrolled, "")
+	}
+	scrolled = append(scrolled, note...)
+	if m.Skimmable {
+		return scrolled, nil, start
+	}
+	return scrolled, nil, len(scrolled)
+}
+
+// pagingKey names the key that shows the next page now.
+func (m *Model) pagingKey() string {
+	if m.picked > 0 && !m.mustReadOn() {
+		return "space"
+	}
+	return "enter"
+}
+
 // View draws the sheet, no higher than height. A long text scrolls, and says so.
 func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	th, inner := m.theme, width-render.BoxMargin
-	lines := m.body(inner)
-	if len(lines) > 0 && m.Note != "" {
-		lines = append(lines, "")
-	}
-	lines = append(lines, render.Wrap(m.Note, inner)...)
-
 	var foot []string
 	for i, c := range m.Choices {
 		line := th.Accent.Paint(fmt.Sprint(" ", i+1)) + " " + text.Line(c.Label)
@@ -198,7 +236,8 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 		foot = append(foot, th.Dim.Paint("number, then enter · esc closes"))
 	}
 
-	m.visible = max(1, height-len(foot)-3)
+	lines, pinned, needed := m.content(inner, height-len(foot)-3)
+	m.visible = max(1, height-len(foot)-3-len(pinned))
 	if m.Follows && m.top >= m.end {
 		m.top = len(lines)
 	}
@@ -206,11 +245,12 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	m.top = max(0, min(m.top, m.end))
 	gap := ""
 	if m.below = len(lines) - m.top - m.visible; m.below > 0 {
-		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": enter")
+		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": " + m.pagingKey())
 	} else if m.top > 0 {
 		gap = th.Dim.Paint("↑ " + text.Count(m.top, "line", "lines") + " above: pgup")
 	}
-	m.read, m.first = m.read || m.below <= 0, min(len(lines)-m.top, m.visible)+2
-	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, foot)
+	m.seen, m.needed = max(m.seen, m.top+m.visible), needed
+	m.first = min(len(lines)-m.top, m.visible)+len(pinned)+2
+	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, pinned, foot)
 	return render.Box(th.Accent, th.Strong.Paint(text.Line(m.Title)), lines, width), nil
 }

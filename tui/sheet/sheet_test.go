@@ -44,3 +44,17 @@ func TestANarrowTableBreaksBetweenWords(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestOnlyASkimmableCardIsAllowedUnread(t *testing.T) {
+	for _, skimmable := range []bool{true, false} {
+		m := sheet.New(theme.Named("mono"), sheet.Sheet{
+			Card: "7c01", Body: strings.Repeat("a line\n", 100), Note: "The risk.", Skimmable: skimmable, Choices: []sheet.Choice{{Label: "Allow"}},
+		})
+		lines, _ := m.View(45, 20)
+		m.Update(tea.KeyPressMsg{Code: '1', Text: "1"})
+		closed, _ := m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+		if closed != skimmable || strings.Contains(strings.Join(lines, "\n"), "The risk.") != skimmable || len(lines) > 20 {
+			t.Errorf("skimmable is %v, closed is %v, and it showed\n%s", skimmable, closed, strings.Join(lines, "\n"))
+		}
+	}
+}

@@ -73,7 +73,7 @@ func TestTheMainJob(t *testing.T) {
 			}
 			rins.Type(term.CtrlX, "y")
 			rins.See("sam asks · Run a command", "1 Allow", "runs as you")
-			rins.Type("1", term.Enter)
+			rins.Type("1", term.Enter, term.Tab, "t")
 			rins.See("Running echo")
 			sams.See("Running echo")
 			rin.Write("go-on", "")

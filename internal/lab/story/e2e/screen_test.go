@@ -105,7 +105,7 @@ func TestScreenshot(t *testing.T) {
 	screen := rin.Open(124, 22)
 	screen.Type(term.Bytes("ctrl+x y"))
 	screen.See("1 Allow")
-	screen.Type(term.Esc)
+	screen.Type(term.Bytes("up"), term.Enter) // the last choice opens its conversation
 	screen.Gone("1 Allow")
 	screen.Gone("# weather          2")
 	screen.See("sam asks", "return card", "██")
