@@ -115,6 +115,10 @@ func (w Work) complete(ctx context.Context) error {
 		return fmt.Errorf("nothing was changed, as the changes to %s cannot be stored through your git filter. Have the agent undo them, or take the rest with `git merge %s` and copy them from %s",
 			listPaths(report.Filtered), w.Branch, w.Dir)
 	}
+	if len(report.Decrypted) > 0 {
+		return fmt.Errorf("nothing was changed, as %s would be committed in the clear with the content of an encrypted file. Have the agent cover it in .gitattributes or undo it. If you mean it to be readable, commit it yourself in %s",
+			listPaths(report.Decrypted), w.Dir)
+	}
 	if len(report.Submodules) > 0 {
 		return fmt.Errorf("nothing was changed, as the work in the submodule %s is not on the branch. If your checkout lacks it, run `git submodule update --init --recursive` there and try again. The work is in %s",
 			listPaths(report.Submodules), w.Dir)

@@ -119,6 +119,11 @@ func (t *turn) noteReport(report worktree.Report) {
 	if report.EndedOn != "" {
 		t.footnote += "\n\nThe agent ended on " + report.EndedOn + ". The worktree is back on its own branch, which got only what the agent changed."
 	}
+	if report.StashRestored {
+		t.footnote += "\n\nAn entry of the owner's was popped or dropped from `git stash` during the turn, and is back there. " +
+			"Its changes were taken out of the worktree, and any commits that the agent made were replaced by one."
+	}
+	t.notePaths("Not committed, as they have the content of an encrypted file and would not be encrypted", report.Decrypted)
 	t.notePaths("The agent also made or committed to these branches, which stay in the owner's repository", report.Branches)
 	t.notePaths("Not committed, as git or the owner's checkout ignores them", report.Ignored)
 	t.notePaths("Not committed, as they are repositories of their own", report.Repositories)

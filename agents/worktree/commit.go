@@ -38,7 +38,7 @@ func (s Start) within(folder string) Start {
 	return part
 }
 
-// Report is what a commit left out of the work, or altered. Nothing that it names is deleted.
+// Report is what a commit left out of the work, or altered. Nothing that it names is deleted, but for Removed.
 type Report struct {
 	// Ignored is new or changed, and ignored by the tree or the owner's checkout.
 	Ignored []string
@@ -62,14 +62,22 @@ type Report struct {
 	EndedOn string
 	// Branches is the repository's other branches that the agent made or committed to.
 	Branches []string
+	// Decrypted files have the content of an encrypted one, at a path that is not encrypted.
+	Decrypted []string
+	// StashRestored says that entries of the owner's left the stash and were put back. Their changes are not work.
+	StashRestored bool
+	// Removed is the empty files that were deleted, as a sandbox leaves such files.
+	Removed []string
 }
 
 // Incomplete returns the paths without which the branch is not the work that was done.
-func (r Report) Incomplete() []string { return slices.Concat(r.Filtered, r.Submodules) }
+func (r Report) Incomplete() []string { return slices.Concat(r.Filtered, r.Decrypted, r.Submodules) }
 
 func (r *Report) add(folder string, inner Report) {
 	r.Ignored = append(r.Ignored, under(folder, inner.Ignored)...)
 	r.Repositories = append(r.Repositories, under(folder, inner.Repositories)...)
+	r.Removed = append(r.Removed, under(folder, inner.Removed)...)
+	r.Decrypted = append(r.Decrypted, under(folder, inner.Decrypted)...)
 	r.Filtered = append(r.Filtered, under(folder, inner.Filtered)...)
 	r.Submodules = append(r.Submodules, under(folder, inner.Submodules)...)
 	r.Held = append(r.Held, under(folder, inner.Held)...)
@@ -142,6 +150,9 @@ func (c *committing) run(ctx context.Context) error {
 		}
 		c.report.Restored = restored
 	}
+	if err := c.restoreStashes(ctx); err != nil {
+		return err
+	}
 	if err := c.requireViewFinished(); err != nil {
 		return err
 	}
@@ -176,6 +187,14 @@ func (c *committing) run(ctx context.Context) error {
 		return err
 	}
 	if err := c.stageFiles(ctx, differences); err != nil {
+		return err
+	}
+	tip, err = c.withdrawStashes(ctx, tip)
+	if err != nil {
+		return err
+	}
+	tip, err = c.holdDecrypted(ctx, tip)
+	if err != nil {
 		return err
 	}
 	if err := c.holdSecrets(ctx, tip); err != nil {

@@ -21,6 +21,9 @@ import (
 type sharedRefs struct {
 	// Branches is the commit of each, by name.
 	Branches map[string]string
+	// Stashes is the owner's entries, and Taken the commits of those that had to be put back.
+	Stashes []stash
+	Taken   []string
 }
 
 func (t Tree) sharedRefsFile() string { return filepath.Join(t.GitDir, "teamroom-refs.json") }
@@ -38,6 +41,16 @@ func (t Tree) BeginTurn(ctx context.Context, g git.Runner) error {
 			return err
 		}
 	}
+	if t.Access == Own && refs.Stashes == nil {
+		refs.Stashes, err = t.ownersStashes(ctx, g)
+		if err != nil {
+			return err
+		}
+	}
+	return t.writeSharedRefs(refs)
+}
+
+func (t Tree) writeSharedRefs(refs sharedRefs) error {
 	data, err := json.Marshal(refs)
 	if err != nil {
 		return err

@@ -1,0 +1,85 @@
+package worktree_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"teamroom/agents/worktree"
+	"teamroom/internal/lab/crew"
+)
+
+func TestACopyOfADecryptedFileIsHeldBack(t *testing.T) {
+	for name, c := range map[string]struct{ turn, held string }{
+		"moved":                 {"mv private open", "open/db"},
+		"moved by git":          {"git mv private open", "open/db"},
+		"moved and committed":   {"mv private open; git add -A; git commit -qm mine", "open/db"},
+		"copied and edited":     {"sed 's/^host.*/host=elsewhere/' private/db >copy; echo more >>copy", "copy"},
+		"added to another file": {"cat private/db >>a.txt", "a.txt"},
+		"in an undone commit":   {"cp private/db copy; git add .; git commit -qm mine; git rm -q copy; git commit -qm undone", ""},
+		"moved with its filter": {"git mv private open; echo 'open/** filter=seal' >.gitattributes", ""},
+		"an example of it":      {"printf 'host=localhost\nuser=\n' >example", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withFilter(t)
+			p.sh(p.Dir, `git rm -q private/old; mkdir -p private; printf 'host=localhost\nuser=admin\npassword=hunter2\n' >private/db; git add .; git commit -qm db`)
+			tree := p.tree()
+			if got := p.turn(tree, nil, c.turn+"; echo new >new").Incomplete(); strings.Join(got, " ") != c.held {
+				t.Errorf("held back %q", got)
+			}
+			// A landing commits again, when the encrypted file may be gone from the branch.
+			if got := crew.Must(tree.Commit(t.Context(), p.g, "by hand", worktree.Start{}))(t).Decrypted; strings.Join(got, " ") != c.held {
+				t.Errorf("then held back %q", got)
+			}
+			p.expectSealed(tree)
+			p.expect(p.Dir, "git show teamroom/x:new", "new")
+		})
+	}
+}
+
+const stashList = "git stash list --format='%H %gs'"
+
+func withStashes(t *testing.T) project {
+	p := newProject(t)
+	p.sh(p.Dir, `seq 9 >a.txt; git commit -qam lines; echo older >a.txt; git stash -q
+		echo PRIVATE >>a.txt; echo PRIVATE >notes; git stash -qu`)
+	return p
+}
+
+func TestTheOwnersStashIsNotTheAgentsWork(t *testing.T) {
+	const pop = "git stash -q; git stash pop -q; "
+	for name, c := range map[string]struct {
+		turn, want string
+		aside      int
+	}{
+		"popped":               {turn: pop + "echo new >new", want: "new"},
+		"popped and committed": {turn: pop + "echo new >new; git add .; git commit -qm mine", want: "new"},
+		"in an edited file":    {turn: pop + "sed -i s/1/one/ a.txt", want: "a.txt"},
+		"edited in turn":       {turn: pop + "sed -i s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
+		"dropped":              {turn: "git stash drop -q; echo new >new", want: "new"},
+		"cleared":              {turn: "git stash clear"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withStashes(t)
+			before := p.sh(p.Dir, stashList)
+			tree := p.tree()
+			if report := p.turn(tree, nil, c.turn); !report.StashRestored || len(report.Aside) != c.aside {
+				t.Errorf("got %+v", report)
+			}
+			p.expect(p.Dir, stashList, before)
+			p.turn(tree, nil, `test -z "$(git status --short)"`)
+			if got := p.changed(tree); got != c.want || strings.Contains(p.sh(p.Dir, "git log -p teamroom/x"), "PRIVATE") {
+				t.Errorf("the branch changes %q, or has the stash", got)
+			}
+		})
+	}
+}
+
+func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
+	p := withStashes(t)
+	tree := p.tree()
+	report := p.turn(tree, nil, `echo new >new; env -u GIT_CONFIG_COUNT git -C "$HOME/my project" stash pop -q`)
+	if left := slices.Collect(strings.Lines(p.sh(p.Dir, stashList))); report.StashRestored || len(left) != 1 {
+		t.Errorf("the stash has %q", left)
+	}
+}
