@@ -26,6 +26,19 @@ func (g Goal) Branch() string {
 	return agents.BranchName("goal", m.Text, g.Ask.ID)
 }
 
+// LocalBranch is the name that the goal's branch has or would have on this machine, where another branch may block its own.
+func (gs *Goals) LocalBranch(ctx context.Context, g Goal) string {
+	project, err := gs.project(ctx, g)
+	if err != nil {
+		return g.Branch()
+	}
+	branch, err := worktree.Named(ctx, gs.Git, project, g.Branch(), g.Base)
+	if err != nil {
+		return g.Branch()
+	}
+	return branch.Branch
+}
+
 func (gs *Goals) project(ctx context.Context, g Goal) (git.Repo, error) {
 	folder, err := store.Read(gs.Store, func(tx *store.Tx) string { return agents.Folder(tx, g.Ask.Stream.Space) })
 	if folder == "" {

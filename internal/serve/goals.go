@@ -27,12 +27,22 @@ const maxGoals = 50
 func (s *Server) goalCommands() {
 	list(s, api.Goals, func(c *call, _ api.None) ([]api.TeamGoal, error) {
 		online := c.Mesh.Online()
-		return store.Read(c.Store, func(tx *store.Tx) (rows []api.TeamGoal) {
-			for _, g := range slices.Backward(goals(tx)) {
+		var listed []goal.Goal
+		var rows []api.TeamGoal
+		err := c.Store.View(func(tx *store.Tx) error {
+			listed = goals(tx)
+			slices.Reverse(listed)
+			for _, g := range listed {
 				rows = append(rows, goalRow(tx, g, online))
 			}
-			return rows
+			return nil
 		})
+		for i, g := range listed {
+			if g.Base != "" {
+				rows[i].Branch = c.Goals.LocalBranch(c.ctx, g)
+			}
+		}
+		return rows, err
 	})
 	do(s, api.Retry, retry)
 	do(s, api.Pick, func(c *call, in api.PickInput) error {
@@ -77,7 +87,7 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 	state := tx.Rules()
 	row := api.TeamGoal{
 		ID: g.Ask.ID, Space: spaceName(state, g.Ask.Stream.Space, tx.Me().ID), Asker: state.Handle(g.Ask.Person), Title: g.Title(),
-		State: g.Stage(), Note: g.Holds(state, online), Branch: text.When(g.Base != "", g.Branch()), Steps: []api.GoalStep{},
+		State: g.Stage(), Note: g.Holds(state, online), Steps: []api.GoalStep{},
 	}
 	for _, p := range g.Steps {
 		row.Steps = append(row.Steps, api.GoalStep{
@@ -124,7 +134,7 @@ func retry(c *call, in api.StepInput) error {
 
 func landGoal(c *call, g goal.Goal) error {
 	if g.Ready && g.Ask.Person != c.Store.Me().ID {
-		if err := c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", g.Branch()); err != nil {
+		if err := c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", c.Goals.LocalBranch(c.ctx, g)); err != nil {
 			return err
 		}
 	}
