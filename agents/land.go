@@ -120,8 +120,7 @@ func (w Work) complete(ctx context.Context) error {
 			listPaths(report.Decrypted), w.Dir)
 	}
 	if len(report.Submodules) > 0 {
-		return fmt.Errorf("nothing was changed, as the work in the submodule %s is not on the branch. If your checkout lacks it, run `git submodule update --init --recursive` there and try again. The work is in %s",
-			listPaths(report.Submodules), w.Dir)
+		return w.submoduleRefusal(ctx, report.Submodules)
 	}
 	return nil
 }
@@ -210,6 +209,7 @@ func LandingNotes(landing worktree.Landing) string {
 	if len(landing.Submodules) > 0 {
 		notes += " These submodules have new commits, which must be pushed before the branch is: " + listPaths(landing.Submodules) + "."
 	}
+	notes += submoduleFolderNotes(landing)
 	if landing.Unfinished != nil {
 		notes += " Some files of the checkout could not be brought up to date; `git status` there shows them."
 	}

@@ -124,11 +124,12 @@ func (t *turn) noteReport(report worktree.Report) {
 			"Its changes were taken out of the worktree, and any commits that the agent made were replaced by one."
 	}
 	t.notePaths("Not committed, as they have the content of an encrypted file and would not be encrypted", report.Decrypted)
+	t.notePaths("Deleted, as they are empty and read-only, like the files that a sandbox leaves behind", report.Removed)
 	t.notePaths("The agent also made or committed to these branches, which stay in the owner's repository", report.Branches)
 	t.notePaths("Not committed, as git or the owner's checkout ignores them", report.Ignored)
 	t.notePaths("Not committed, as they are repositories of their own", report.Repositories)
-	t.notePaths("Not committed, as the git filter that must store them is withheld, missing or dropped by the branch", report.Filtered)
-	t.notePaths("Not committed, as these submodules are not filled from a copy in the owner's checkout, or are behind the branch", report.Submodules)
+	t.notePaths("Not committed, as git must store them through a filter, such as git-crypt or LFS, that this turn cannot use or that the branch turns off", report.Filtered)
+	t.notePaths("Not committed, as the owner's checkout has no up-to-date copy of these submodules to keep the changes in", report.Submodules)
 }
 
 // notePaths names some paths under the answer, if there are any.

@@ -56,6 +56,11 @@ func (t Tree) Guard(ctx context.Context, g git.Runner, folder, cache string) (pr
 	if err != nil {
 		return nil, err
 	}
+	urls, err := t.submoduleURLs(ctx, g, filters.config)
+	if err != nil {
+		return nil, err
+	}
+	settings = append(settings, urls...)
 	for name := range filters.byName {
 		// Without its key, such a filter would fail the agent's `git status`.
 		if filters.withholds(name) {

@@ -44,6 +44,8 @@ type Landing struct {
 	Onto string
 	// Submodules were moved to commits that their remotes are not known to have.
 	Submodules []string
+	// Empty is the folders of new or moved submodules, and LeftOver those that moved or removed ones had.
+	Empty, LeftOver []string
 	// Unfinished is why some of the checkout's files do not yet match Onto. Nothing is lost by that.
 	Unfinished error
 }
@@ -115,6 +117,7 @@ func (t Tree) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, 
 		return Landing{}, err
 	}
 	landing.Unfinished = update.finish(context.WithoutCancel(ctx), g)
+	landing.Empty, landing.LeftOver = update.submoduleFolders()
 	return landing, nil
 }
 

@@ -101,8 +101,15 @@ func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
 	if err != nil {
 		return nil, err
 	}
+	intact, err := t.intactFiles(ctx, g, differences)
+	if err != nil {
+		return nil, err
+	}
 	loose := Loose{}
 	for _, d := range differences {
+		if intact[d.path] {
+			continue
+		}
 		if !strings.HasSuffix(d.path, "/") {
 			loose[looseKey(d.mark, d.path)] = changeTime(t.path(d.path))
 		} else if hasFiles(t.path(d.path)) {
@@ -138,17 +145,8 @@ func (t Tree) Holds(ctx context.Context, g git.Runner, given Loose) bool {
 	if err != nil || hidden {
 		return true
 	}
-	loose, err := t.Loose(ctx, g)
-	if err != nil {
-		return true
-	}
-	for key := range loose {
-		mark, path := splitLooseKey(key)
-		if !t.unchangedSince(given, mark, path) {
-			return true
-		}
-	}
-	return false
+	leftovers, err := t.Leftovers(ctx, g, given)
+	return err != nil || len(leftovers) > 0
 }
 
 // hidesFiles reports whether the tree has files that git's status never lists:

@@ -70,7 +70,7 @@ func (c *committing) stageBatch(ctx context.Context, differences []difference) e
 			added = append(added, d.path)
 		}
 	}
-	ignoredByOwner, err := ignoredIn(ctx, c.g, c.Project, added)
+	ignoredByOwner, err := c.ignoredByOwner(ctx, added)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (c *committing) stageBatch(ctx context.Context, differences []difference) e
 
 // sortOut returns the differences that are the work's own files, and deals with the others.
 func (c *committing) sortOut(ctx context.Context, differences []difference, s *staging) ([]difference, error) {
-	intact, err := c.intactFiles(ctx, differences)
+	intact, err := c.intactFiles(ctx, c.g, differences)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,9 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 	for _, d := range differences {
 		switch {
 		case d.mark == ignored:
-			c.noteIgnored(d.path)
+			if err := c.noteIgnored(d.path); err != nil {
+				return nil, err
+			}
 		case d.index.isSubmodule() && d.diskMode == modeSubmodule:
 			// stageSubmodules has dealt with it.
 		case d.head.isAbsent() && c.unchangedSince(c.start.Before, untracked, d.path):
@@ -121,7 +123,8 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 		case strings.HasSuffix(d.path, "/") || d.diskMode == modeSubmodule:
 			c.report.Repositories = append(c.report.Repositories, d.path)
 			s.leave(d)
-		case d.mark == untracked && isMountPoint(c.path(d.path)):
+		case d.mark == untracked && c.isMountPoint(d.path):
+			c.report.Removed = append(c.report.Removed, d.path)
 			if err := os.Remove(c.path(d.path)); err != nil {
 				return nil, err
 			}
@@ -135,25 +138,8 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 	return work, nil
 }
 
-// noteIgnored reports an ignored file that the work made or changed, or a folder that it made.
-func (c *committing) noteIgnored(path string) {
-	_, wasThere := c.start.Before[looseKey(ignored, path)]
-	if wasThere && (strings.HasSuffix(path, "/") || c.unchangedSince(c.start.Before, ignored, path)) {
-		return
-	}
-	if hasFiles(c.path(path)) && !isMountPoint(c.path(path)) {
-		c.report.Ignored = append(c.report.Ignored, path)
-	}
-}
-
-// isMountPoint reports whether a file is one that a killed sandbox left: empty, and not writable.
-func isMountPoint(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode() == 0o444 && info.Size() == 0
-}
-
 // intactFiles returns the files that git calls modified, though they have the very bytes that are committed.
-func (c *committing) intactFiles(ctx context.Context, differences []difference) (map[string]bool, error) {
+func (t Tree) intactFiles(ctx context.Context, g git.Runner, differences []difference) (map[string]bool, error) {
 	modified := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool {
 		return d.mark != " M" || !d.head.isFile() || d.diskMode != d.head.mode
 	})
@@ -163,7 +149,7 @@ func (c *committing) intactFiles(ctx context.Context, differences []difference) 
 		for _, d := range batch {
 			args = append(args, d.path)
 		}
-		out, err := c.g.Run(ctx, c.Repo, args...)
+		out, err := g.Run(ctx, t.Repo, args...)
 		if err != nil {
 			return nil, err
 		}

@@ -36,6 +36,9 @@ func planUpdate(ctx context.Context, g git.Runner, repo git.Repo, from, to, scra
 	if err != nil {
 		return update{}, err
 	}
+	if err := u.requireRoomForFiles(); err != nil {
+		return update{}, err
+	}
 	if err := u.refreshIndex(ctx, g); err != nil {
 		return update{}, err
 	}

@@ -215,7 +215,11 @@ func land(c *call, in api.StopInput) error {
 	if err != nil {
 		return err
 	}
-	c.hint("%s%s", landedWords(landing), text.When(!removed, " The worktree stays, as it has files or commits that did not land: "+work.Dir))
+	words := landedWords(landing)
+	if !removed {
+		words += " " + work.WhyKept(c.ctx, landing)
+	}
+	c.hint("%s", words)
 	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Branch, landing.Onto, agents.LandingNotes(landing)))
 }
 

@@ -74,7 +74,7 @@ var shapes = map[string]shape{
 	},
 	"git-crypt, dropped by the branch": {
 		prepare: addCrypt, ask: "rm .gitattributes", followUp: "echo NEW-SECRET >>private/db", secret: "-SECRET",
-		note: "dropped by the branch: private/db", refusal: "private/db cannot be stored", kept: [2]string{"private/db", "NEW-SECRET"},
+		note: "the branch turns off: private/db", refusal: "private/db cannot be stored", kept: [2]string{"private/db", "NEW-SECRET"},
 	},
 	"lfs in a submodule": {
 		prepare: addSubmodules + "cd lib; " + addLFS + "git push -q origin HEAD:refs/heads/large; cd ..; git commit -qam large",
@@ -92,6 +92,18 @@ var shapes = map[string]shape{
 	"a filter that fails at first": {
 		prepare: `git config filter.flaky.clean 'test -e ../mended && cat'; echo '*.log filter=flaky' >.gitattributes; git add .; git commit -qm flaky`,
 		ask:     "echo new >new.log; echo new >new.txt", followUp: `touch "$ROOT/mended"`, note: notCommitted,
+	},
+	"a look at an older commit": {
+		prepare: "echo newer >newer.txt; git add .; git commit -qm newer", ask: "echo new >new.txt",
+		followUp: `case $PWD in *by-hand*) ;; *) git checkout -q HEAD~2; esac`, note: "The agent ended on the commit",
+	},
+	"an unfinished rebase": {
+		prepare: "git switch -qc other; echo other >a.txt; git commit -qam other; git switch -q main", ask: "echo mine >a.txt", followUp: "git rebase other",
+		note: "an unfinished `git rebase`", refusal: "git rebase --abort", kept: [2]string{"a.txt", "mine"},
+	},
+	"git-crypt, moved away from": {
+		prepare: addCrypt, ask: "git mv private open", followUp: "echo new >new.txt", secret: "-SECRET",
+		note: "would not be encrypted: open/db", refusal: "open/db would be committed in the clear", kept: [2]string{"open/db", "OLD-SECRET"},
 	},
 	"sparse": {
 		prepare: "mkdir web api; echo page >web/page; echo route >api/route; git add .; git commit -qm folders; git sparse-checkout set web",
