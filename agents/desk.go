@@ -250,7 +250,7 @@ func (t *turn) openTree(ctx context.Context, at desk, folder, branch string, min
 	if err != nil {
 		return desk{}, err
 	}
-	at.Tree = t.catchUp(ctx, at.Tree)
+	at = t.catchUp(ctx, at)
 	t.since = at.Tree.Tip(ctx, t.agents.machine.git)
 	at.Shared, at.Kind = at.Shared || !mine, driver.Yours
 	if at.Shared {

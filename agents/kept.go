@@ -27,11 +27,14 @@ func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
 }
 
 // catchUp brings a tree that was kept after its landing up to date, or says that it is not.
-func (t *turn) catchUp(ctx context.Context, tree worktree.Tree) worktree.Tree {
-	tree, err := tree.CatchUp(ctx, t.agents.machine.git)
+func (t *turn) catchUp(ctx context.Context, at desk) desk {
+	tree, err := at.Tree.CatchUp(ctx, t.agents.machine.git)
 	if err != nil {
 		t.logf("Its tree was not brought up to date: %v", err)
 		t.footnote += "\n\nThe worktree lacks what was committed since this thread's work landed, as its uncommitted files are in the way. A new thread gets the newest code."
 	}
-	return tree
+	if tree.Base != at.Tree.Base {
+		at.Tree, at.Checked = tree, tree.Base
+	}
+	return at
 }

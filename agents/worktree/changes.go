@@ -145,6 +145,13 @@ func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]
 	if err != nil {
 		return nil, err
 	}
+	if filterOf[path] == "" {
+		// The branch may give a filter to a path that has none in the checkout.
+		filterOf, err = filters.ofCommit(ctx, g, in.to, []string{path})
+		if err != nil {
+			return nil, err
+		}
+	}
 	filter := filters.byName[filterOf[path]]
 	if filter.IsLFS() {
 		return g.Filtering(in.repo, filter).Read(ctx, in.repo, most, "cat-file", "--filters", in.to+":"+path)

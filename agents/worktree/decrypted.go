@@ -54,7 +54,7 @@ func (c *committing) holdDecrypted(ctx context.Context, tip string) (string, err
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.filters.byName)), c.filters.decrypts) {
 		return tip, nil
 	}
-	since := c.since(tip)
+	since := c.since(ctx, tip)
 	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
 	if err != nil {
 		return "", err
@@ -195,10 +195,14 @@ func (c *committing) blobOf(ctx context.Context, e entry) (string, error) {
 	return string(content), err
 }
 
-// since returns where the branch was as the work began, or else tip.
-func (c *committing) since(tip string) string {
+// since returns where the agent's own commits begin, with those of an earlier turn that could not be committed.
+// Outside a turn it is tip, as commits that the owner makes by hand stay as they are.
+func (c *committing) since(ctx context.Context, tip string) string {
 	if c.start.Commit == "" {
 		return tip
+	}
+	if c.start.Checked != "" && Within(ctx, c.g, c.Repo, c.start.Checked, tip) {
+		return c.start.Checked
 	}
 	return c.start.Commit
 }

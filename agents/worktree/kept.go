@@ -27,9 +27,9 @@ func (t Tree) Leftovers(ctx context.Context, g git.Runner, given Loose) ([]strin
 // CatchUp moves a tree whose work has all landed to where a new tree would begin.
 // Its loose files stay. If one is in the way, it fails and changes nothing.
 func (t Tree) CatchUp(ctx context.Context, g git.Runner) (Tree, error) {
-	upstream := "HEAD"
-	if t.Access == Lent {
-		upstream = "refs/heads/" + DefaultBranch(ctx, g, t.Project)
+	upstream, err := startingPoint(ctx, g, t.Project, t.Access)
+	if err != nil {
+		return t, err
 	}
 	newest, err := resolve(ctx, g, t.Project, upstream)
 	if err != nil {

@@ -1,6 +1,7 @@
 package worktree_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,15 @@ func TestACopyOfADecryptedFileIsHeldBack(t *testing.T) {
 			p.expectSealed(tree)
 			p.expect(p.Dir, "git show teamroom/x:new", "new")
 		})
+	}
+}
+
+func TestADocumentThatMovesWithItsFilterIsNotRead(t *testing.T) {
+	p := withFilter(t)
+	tree := p.tree()
+	p.turn(tree, nil, "git mv private open; echo 'open/** filter=seal' >.gitattributes")
+	if _, err := tree.Read(t.Context(), p.g, "open/old", 100); !errors.Is(err, worktree.ErrWithheld) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -107,7 +107,7 @@ func (c *committing) withdrawStashes(ctx context.Context, tip string) (string, e
 	if err != nil || len(refs.Taken) == 0 {
 		return tip, err
 	}
-	since := c.since(tip)
+	since := c.since(ctx, tip)
 	if since != tip {
 		if err := c.squash(ctx, tip, since); err != nil {
 			return "", err
