@@ -250,7 +250,7 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 		gap = th.Dim.Paint("↑ " + text.Count(m.top, "line", "lines") + " above: pgup")
 	}
 	m.seen, m.needed = max(m.seen, m.top+m.visible), needed
-	m.first = min(len(lines)-m.top, m.visible)+len(pinned)+2
+	m.first = min(len(lines)-m.top, m.visible) + len(pinned) + 2
 	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, pinned, foot)
 	return render.Box(th.Accent, th.Strong.Paint(text.Line(m.Title)), lines, width), nil
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -147,6 +148,34 @@ func TestCardsOfYourOwnTurn(t *testing.T) {
 	if got := rin.Git("weather", "tag"); got != "one\ntwo" {
 		t.Errorf("the tags are %q", got)
 	}
+}
+
+func TestEachAgentsEditHasItsLineNumbers(t *testing.T) {
+	edits := map[string]model.Step{
+		"claude":   model.Use("Edit", map[string]string{"file_path": "wind.txt", "old_string": "wind 42.", "new_string": "gust."}),
+		"codex":    model.Freeform("apply_patch", "*** Begin Patch\n*** Update File: wind.txt\n@@\n-wind 42.\n+gust.\n*** End Patch"),
+		"opencode": model.Raw("edit", `{"filePath":"tree/wind.txt","oldString":"wind 42.","newString":"gust."}`),
+		"gemini":   model.Raw("replace", `{"file_path":"wind.txt","instruction":"Say gust","old_string":"wind 42.","new_string":"gust."}`),
+	}
+	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
+		l := lendWith(t, tailnet.TUN, install, func(rin *story.Machine) {
+			withSandbox(rin)
+			rin.Write("weather/wind.txt", numberedLines("wind", 60))
+		})
+		l.model.Play(read("wind.txt"), edits[name])
+		l.sam.Run("say", "--space", "weather", "@rin·"+name+" go")
+		asked := story.Await(l.rin.Machine, func(a api.Approval) bool {
+			if strings.HasPrefix(a.Detail, "cat ") { // Codex reads by a command
+				l.rin.Run("allow", a.ID)
+			}
+			return strings.Contains(a.Detail, "+gust.")
+		}, "approvals")
+		if !regexp.MustCompile(`^wind.txt\n@@ -(39,7|41,3) (?s:.*) wind 41.\n-wind 42.\n\+gust.\n wind 43.`).MatchString(asked.Detail) {
+			t.Errorf("the card shows\n%s", asked.Detail)
+		}
+		l.rin.Run("allow", asked.ID, "--turn")
+		l.sam.AwaitText("weather", "1 file changed")
+	})
 }
 
 // threeSteps is the model of a goal whose steps each write a file.
