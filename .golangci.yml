@@ -50,7 +50,7 @@ linters:
         agents:
           files: ["${base-path}/agents/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/netaddr, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         huddle:
           files: ["${base-path}/huddle/**", "!$test"]
@@ -68,7 +68,7 @@ linters:
             "${base-path}/internal/self/*.go", "${base-path}/internal/sshd/*.go", "${base-path}/internal/webhook/*.go", "${base-path}/internal/apps/*.go",
             "${base-path}/internal/scripts/*.go", "${base-path}/internal/service/*.go", "${base-path}/internal/slack/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/git, teamroom/internal/kept, teamroom/internal/slack, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/git, teamroom/internal/kept, teamroom/internal/netaddr, teamroom/internal/slack, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]

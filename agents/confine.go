@@ -3,104 +3,156 @@ package agents
 import (
 	"context"
 	"errors"
-	"io"
-	"io/fs"
-	"os"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/agents/sandbox"
 	"teamroom/internal/proc"
+	"teamroom/room/store"
 )
 
-// commandTime is how long a set-up command or a check may run.
-const commandTime = 15 * time.Minute
+// errNoCommands is why a lent turn's command does not run on a machine with no sandbox.
+const errNoCommands driver.Failure = "no sandbox can start on its owner's machine, so it runs no commands; they see why with `teamroom doctor`"
 
-// confined returns where a turn runs, and what holds it there.
+// confined returns where a turn runs, and what holds it there. The caller closes its sandbox, if it has one.
 func (t *turn) confined(ctx context.Context, at desk) (driver.Turn, error) {
 	m := t.agents.machine
 	run := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Project: at.Tree.Project.Dir, Session: at.Session, Env: proc.Env{t.token()}}
+	if !t.typed && m.LentKey != nil {
+		key, err := m.LentKey(t.part.Driver.Name())
+		if err != nil {
+			return run, driver.DetailedFailure{Cause: "its owner's key for other people's turns is not set", Details: err.Error()}
+		}
+		run.Key = key
+	}
 	if at.Kind == driver.AnswersOnly {
 		return run, nil
 	}
 	if at.Kind != driver.Review && m.Program != "" {
 		run.Self = driver.Self{Program: m.Program, Env: []string{"TEAMROOM_HOME=" + m.State, t.token()}}
 	}
-	if at.Kind == driver.Lent {
-		// A sandbox keeps builds from the owner's caches, which they could poison.
-		run.GitDir, run.Cache = at.Tree.Common(), filepath.Join(t.agents.trees(t.Ask.Stream.Space), ".cache")
-		run.Env = run.Env.With("GOCACHE="+run.Cache+"/go", "npm_config_cache="+run.Cache+"/npm")
-		if err := os.MkdirAll(run.Cache, 0o700); err != nil {
-			return run, err
-		}
-		hidden, err := m.hiddenFrom(at.Tree)
-		if err != nil {
-			return run, err
-		}
-		run.Hidden = hidden
+	git, err := t.gitAccess(ctx, at)
+	if err != nil {
+		return run, err
 	}
-	guard, err := at.Tree.Guard(ctx, m.git, filepath.Join(m.State, "git"), run.Cache)
-	run.Env = run.Env.With(guard...)
+	run.Env = run.Env.With(git.Env...)
+	if at.Kind != driver.Lent {
+		return run, nil
+	}
+	run.Sandbox, err = t.openSandbox(ctx, at, sandbox.Gate{Ask: t.askForHost}, t.token())
+	if errors.Is(err, errNoCommands) {
+		t.Note("The agent could run no commands, as no sandbox can start on its owner's machine. They see why with `teamroom doctor`.")
+		run.NoCommands = true
+		return run, nil
+	}
 	return run, err
 }
 
-// hiddenFrom returns the paths that a lent turn in a tree is shut out of.
-func (m *Machine) hiddenFrom(tree worktree.Tree) ([]string, error) {
-	secrets, err := tree.Secrets()
-	if err != nil {
-		return nil, err
+// cache is where the lent turns of a space keep their builds and downloads.
+func (t *turn) cache() string { return filepath.Join(t.agents.trees(t.Ask.Stream.Space), ".cache") }
+
+// gitAccess returns the folders and variables that git has in a turn's commands.
+func (t *turn) gitAccess(ctx context.Context, at desk) (sandbox.Policy, error) {
+	m := t.agents.machine
+	hooks, cache := filepath.Join(m.State, "git"), ""
+	if at.Kind == driver.Lent {
+		cache = t.cache()
 	}
-	checkouts, err := tree.Checkouts()
-	if err != nil {
-		return nil, err
+	guard, err := at.Tree.Guard(ctx, m.git, hooks, cache)
+	if err != nil || at.Kind != driver.Lent {
+		return sandbox.Policy{Env: guard}, err
 	}
-	hidden := slices.Concat(m.Hidden, secrets)
-	// The owner's checkouts hold their ignored and decrypted files. One may be
-	// within another, so the outer goes first, and nothing is hidden twice.
-	slices.Sort(checkouts)
-	for _, checkout := range checkouts {
-		if within(filepath.Join(git.Real(m.State), "worktrees"), checkout) {
-			continue // an agent's, which m.Hidden covers
-		}
-		entries, err := os.ReadDir(checkout)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		for _, entry := range entries {
-			path := filepath.Join(checkout, entry.Name())
-			covered := slices.ContainsFunc(hidden, func(folder string) bool { return within(folder, path) })
-			if !covered && !within(path, tree.Common()) && !within(path, m.State) && entry.Type()&fs.ModeSymlink == 0 {
-				hidden = append(hidden, path)
-			}
-		}
-	}
-	return slices.DeleteFunc(hidden, func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil
-	}), nil
+	secrets, err := at.Tree.Secrets()
+	return sandbox.Policy{Read: []string{at.Tree.Common(), hooks}, ReadOnly: []string{filepath.Join(at.Tree.Dir, ".git")}, Hidden: secrets, Env: guard}, err
 }
 
-// shell runs a command of teamroom's own asking in the tree, and returns its exit code.
-func (t *turn) shell(ctx context.Context, at desk, command string, output io.Writer) int {
-	env := t.agents.machine.Keyless()
-	if at.Kind != driver.Yours {
-		env = driver.Plain(env)
+// policy is what a lent turn's commands may reach: the worktree, its git, the toolchains, and what the owner has added.
+func (t *turn) policy(ctx context.Context, at desk, setup Setup) (sandbox.Policy, error) {
+	m := t.agents.machine
+	// The owner's checkouts hold their ignored and decrypted files.
+	checkouts, err := at.Tree.Checkouts()
+	if err != nil {
+		return sandbox.Policy{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, commandTime)
-	defer cancel()
-	cmd := proc.Command(ctx, "/bin/sh", "-c", command)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = at.Tree.Dir, env.With(t.token()), output, output
-	cmd.Cancel = func() error {
-		proc.Kill(proc.Marked(t.token())...)
+	p, err := sandbox.Toolchains(m.env, t.cache(), slices.Concat(m.Hidden, checkouts, []string{m.State}))
+	if err != nil {
+		return p, err
+	}
+	git, err := t.gitAccess(ctx, at)
+	p.Read = slices.Concat(p.Read, git.Read, setup.Paths)
+	p.Write = slices.Concat(p.Write, git.Write, []string{at.Tree.Dir})
+	p.ReadOnly = git.ReadOnly
+	p.Hidden = append(p.Hidden, git.Hidden...)
+	p.Env = p.Env.With(git.Env...)
+	if setup.Command != "" {
+		// Cargo downloads only into its home, and the owner's is read-only here.
+		p.Env = p.Env.With("CARGO_HOME=" + filepath.Join(t.cache(), "cargo"))
+	}
+	return p, err
+}
+
+// openSandbox returns a box for a lent turn's commands, which get some more variables. Where none can
+// start it returns errNoCommands, or nil if the owner lets this space's commands run without one.
+func (t *turn) openSandbox(ctx context.Context, at desk, gate sandbox.Gate, variables ...string) (*sandbox.Box, error) {
+	m := t.agents.machine
+	setup, err := store.Read(t.agents.store, func(tx *store.Tx) Setup { return SetupOf(tx, t.Ask.Stream.Space) })
+	if err != nil {
+		return nil, err
+	}
+	err = m.sandboxOnce(ctx)
+	if why, unavailable := errors.AsType[sandbox.Unavailable](err); unavailable {
+		t.logf("No sandbox can start: %v", why)
+		if setup.Unsandboxed {
+			return nil, nil
+		}
+		return nil, errNoCommands
+	}
+	if err != nil {
+		return nil, err
+	}
+	policy, err := t.policy(ctx, at, setup)
+	if err != nil {
+		return nil, err
+	}
+	policy.Env = policy.Env.With(variables...)
+	return sandbox.Open(m.env, policy, gate)
+}
+
+// closeSandbox closes a box, which may be nil.
+func (t *turn) closeSandbox(box *sandbox.Box) {
+	if box == nil {
+		return
+	}
+	if err := box.Close(); err != nil {
+		t.logf("Its temporary folder stays: %v", err)
+	}
+}
+
+// askForHost has the owner allow a command of the turn's to connect to a host.
+func (t *turn) askForHost(ctx context.Context, host string) error {
+	err := t.Permit(ctx, driver.HostPermission(host))
+	if err != nil && ctx.Err() == nil {
+		t.Note(driver.HostBlocked(host))
+	}
+	return err
+}
+
+// CheckSandbox tries the sandbox, and says what to do if it cannot start.
+func (m *Machine) CheckSandbox(ctx context.Context) error {
+	err := sandbox.Check(ctx, m.env)
+	m.sandboxWorks.Store(err == nil)
+	if why, unavailable := errors.AsType[sandbox.Unavailable](err); unavailable {
+		return fmt.Errorf("teammates' requests can edit files here but run no commands, as no sandbox can start: %w", why)
+	}
+	return err
+}
+
+// sandboxOnce is CheckSandbox, but for a sandbox that is known to work.
+func (m *Machine) sandboxOnce(ctx context.Context) error {
+	if m.sandboxWorks.Load() {
 		return nil
 	}
-	if cmd.Start() == nil {
-		p, _ := proc.Of(cmd.Process.Pid)
-		t.agents.machine.update(func() { t.process = p })
-		_ = cmd.Wait() // the exit code tells
-	}
-	return cmd.ProcessState.ExitCode()
+	return m.CheckSandbox(ctx)
 }

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"teamroom/agents/driver"
@@ -15,6 +16,10 @@ type Setup struct {
 	Command string
 	// Lent is the patterns of the ignored files that lent turns get.
 	Lent []string
+	// Paths is what their commands may read besides the project and the toolchains.
+	Paths []string
+	// Unsandboxed lets their commands run, each with a card, on a machine where no sandbox can start.
+	Unsandboxed bool
 }
 
 const setups store.Table[Setup] = "agents.setups"
@@ -112,17 +117,24 @@ func (t *turn) noteOmitted(ctx context.Context, tree worktree.Tree) error {
 	return err
 }
 
-func (t *turn) setUp(ctx context.Context, at desk, command string) error {
+func (t *turn) setUp(ctx context.Context, at desk, line string) error {
+	command := ownCommand{line: line, output: t, downloads: true, began: func() {
+		t.Step("Setting up")
+		t.logf("%s", line)
+	}}
 	// The command runs the tree's scripts, which others may have had changed.
-	if unlanded := at.Tree.Unlanded(ctx, t.agents.machine.git); at.Shared && unlanded {
-		if t.Permit(ctx, driver.Permission{Tool: "set-up", Title: "Run your set-up command on work that has not landed", Detail: command}) != nil {
-			t.footnote += "\n\nThe set-up command was not run."
-			return context.Cause(ctx)
-		}
+	if at.Shared && at.Tree.Unlanded(ctx, t.agents.machine.git) {
+		command.asked = &driver.Permission{Tool: "set-up", Title: "Run your set-up command on work that has not landed", Detail: line}
+		command.downloads = false
 	}
-	t.Step("Setting up")
-	t.logf("%s", command)
-	if exit := t.shell(ctx, at, command, t); exit != 0 {
+	exit, err := t.shell(ctx, at, command)
+	switch {
+	case errors.Is(err, errNotAllowed) || errors.Is(err, errNoCommands):
+		t.footnote += "\n\nThe set-up command was not run."
+		return context.Cause(ctx)
+	case err != nil:
+		return err
+	case exit != 0:
 		t.logf("It ended with the exit code %d", exit)
 		return driver.Failure("the set-up command failed; its owner sees why with `teamroom debug " + t.request.Agent + "`")
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/sandbox"
 	"teamroom/internal/proc"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -60,8 +61,21 @@ func (i *Inside) Guard(ctx context.Context) (proc.Env, error) {
 	if i == nil {
 		return nil, nil
 	}
-	run, err := i.turn.confined(ctx, i.turn.deskNow())
-	return run.Env.Without(proc.TurnVariable), err
+	git, err := i.turn.gitAccess(ctx, i.turn.deskNow())
+	return git.Env, err
+}
+
+// OpenSandbox returns a box for a command that outlives a lent turn, with some more variables. It is nil for any other turn, and
+// where the owner lets commands run without one. The caller closes it.
+func (i *Inside) OpenSandbox(ctx context.Context, variables ...string) (*sandbox.Box, error) {
+	if i == nil || i.Kind != driver.Lent {
+		return nil, nil
+	}
+	gate := sandbox.Gate{Ask: func(ctx context.Context, host string) error {
+		where := talk.Where{Space: i.Ask.Stream.Space, Thread: i.Ask.Root()}
+		return i.turn.agents.Consent(ctx, Approval{Permission: driver.HostPermission(host), Agent: i.Agent.Agent, Where: where, Asker: i.Asker})
+	}}
+	return i.turn.openSandbox(ctx, i.turn.deskNow(), gate, variables...)
 }
 
 // Permit asks the owner, as for anything else that the turn would do.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"teamroom/agents/driver"
@@ -29,11 +30,13 @@ const (
 type Lender struct {
 	// Drivers lists the agents that they offer.
 	Drivers func() []driver.Driver
-	// State is teamroom's own folder, and Hidden all that a sandbox shuts a command out of.
+	// State is teamroom's own folder, and Hidden the places that no sandbox shows, even within a toolchain.
 	State  string
 	Hidden []string
 	// Program is teamroom's own, for its tools and its hook.
 	Program string
+	// LentKey, if set, returns the API key that pays for other people's turns of an agent, or "" for the owner's own login.
+	LentKey func(agent string) (string, error)
 	// Keyless returns the environment of a set-up command or a check.
 	Keyless func() proc.Env
 	// Own returns their own files, as their own turns are told them.
@@ -50,6 +53,8 @@ type Machine struct {
 	changed *wake.Signal
 
 	checking sync.Mutex
+	// sandboxWorks is set once a sandbox has started here.
+	sandboxWorks atomic.Bool
 
 	mu    sync.Mutex
 	off   map[string]error // why each agent cannot work, nil if it can; unset until checked

@@ -57,6 +57,18 @@ func (t *turn) briefing(tx *store.Tx, at desk) string {
 		"Nothing that you start outlives your turn, so stop any server before you answer, and promise no later follow-up.", at.Tree.Branch)
 }
 
+// sandboxBriefing tells an agent what holds its commands.
+func sandboxBriefing(run driver.Turn) string {
+	switch {
+	case run.NoCommands:
+		return " You can read and edit files, but run no commands. Say what you could not test."
+	case run.Sandbox != nil:
+		return " Your commands run in a sandbox. They see the worktree, $TMPDIR and the toolchains, and all else seems not to exist. " +
+			"They have a localhost of their own, and any other host waits for the owner's yes. If you need what is hidden, say so and do not look for a way round."
+	}
+	return ""
+}
+
 // instructions returns the project's instruction files, for an agent that does not read them itself.
 func (t *turn) instructions(ctx context.Context, at desk) string {
 	instructions, err := at.Tree.Instructions(ctx, t.agents.machine.git, at.Part)

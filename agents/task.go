@@ -113,13 +113,18 @@ func (t *turn) check(ctx context.Context, at desk) error {
 	if command == "" {
 		return err
 	}
-	if t.Permit(ctx, driver.Permission{Tool: "a check", Title: driver.RunCommand, Detail: command}) != nil {
+	output := &proc.Ending{Most: maxOutput + text.LookBehind}
+	exit, err := t.shell(ctx, at, ownCommand{
+		line: command, output: printer{t, "check", output}, began: func() { t.Began("check", command) },
+		asked: &driver.Permission{Tool: "a check", Title: driver.RunCommand, Detail: command},
+	})
+	if errors.Is(err, errNotAllowed) || errors.Is(err, errNoCommands) {
 		t.footnote += "\n\nIts check was not allowed to run."
 		return context.Cause(ctx)
 	}
-	output := &proc.Ending{Most: maxOutput + text.LookBehind}
-	t.Began("check", command)
-	exit := t.shell(ctx, at, command, printer{t, "check", output})
+	if err != nil {
+		return err
+	}
 	t.Ended("check", exit)
 	t.checked = &t.ran[len(t.ran)-1]
 	if t.footnote += "\n\nCheck: " + t.checked.String(); exit != 0 {

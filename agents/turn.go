@@ -167,6 +167,7 @@ func (t *turn) confirmLate(ctx context.Context) error {
 // converse has the agent take the request, or else some further words.
 func (t *turn) converse(ctx context.Context, at desk, further string) (string, error) {
 	run, err := t.confined(ctx, at)
+	defer t.closeSandbox(run.Sandbox)
 	if t.costBefore = 0; at.Session != "" {
 		t.costBefore = at.Cost
 	}
@@ -176,7 +177,7 @@ func (t *turn) converse(ctx context.Context, at desk, further string) (string, e
 	}
 	diff, diffErr := t.judged(ctx, at)
 	if err = errors.Join(err, diffErr, t.agents.store.View(func(tx *store.Tx) error {
-		run.Briefing, run.Prompt = t.briefing(tx, at)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at)+diff)
+		run.Briefing, run.Prompt = t.briefing(tx, at)+sandboxBriefing(run)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at)+diff)
 		if further == "" || at.Session == "" {
 			run.Request = t.Words(tx)
 		}

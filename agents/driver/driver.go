@@ -13,6 +13,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"teamroom/agents/sandbox"
 	"teamroom/internal/proc"
 )
 
@@ -84,10 +85,12 @@ type Turn struct {
 	Env proc.Env
 	// Self, if it has a program, gives it teamroom's tools, and in the owner's own turn the pre-edit hook.
 	Self Self
-	// In a lent turn, the sandbox of a command shuts it out of Hidden, but for
-	// Dir and Cache. It may write to those two, and never to GitDir.
-	Hidden        []string
-	Cache, GitDir string
+	// Sandbox holds every command of a lent turn. Where none can start it is nil, and NoCommands
+	// is set unless the owner lets commands run without one. The turn then only edits files in Dir.
+	Sandbox    *sandbox.Box
+	NoCommands bool
+	// Key, if set, is the API key that pays for the turn, in place of the owner's own login.
+	Key string
 }
 
 // BriefingWithInstructions is the briefing and then the project's instructions. Given as a
@@ -171,9 +174,8 @@ type Sandbox int
 // The sandboxes.
 const (
 	NoSandbox Sandbox = iota
-	// Loose shuts it out of what is hidden, but may let it write and connect anywhere.
-	Loose
-	// Tight also lets it write only in its tree, and connect only where it is allowed to.
+	_                 // Standing approvals are stored with these numbers.
+	// Tight lets it read only the project and the toolchains, write only in its tree, and connect only where it is allowed to.
 	Tight
 )
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"teamroom/agents/sandbox"
 	"teamroom/internal/proc"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -143,7 +144,7 @@ func (js *Jobs) Run(ctx context.Context) error {
 }
 
 func (js *Jobs) end(ctx context.Context, j Job) {
-	proc.Kill(proc.Marked(variable + "=" + j.ID)...)
+	proc.Kill(proc.Marked(j.Mark())...)
 	js.mu.Lock()
 	delete(js.running, j.ID)
 	js.mu.Unlock()
@@ -154,8 +155,22 @@ func (js *Jobs) end(ctx context.Context, j Job) {
 	js.Tell(ctx, j)
 }
 
-// Start starts a job, once for its ID.
-func (js *Jobs) Start(j Job, env proc.Env) (Job, error) {
+// Mark is the variable that all of a job's processes must have.
+func (j Job) Mark() string { return variable + "=" + j.ID }
+
+// Start starts a job, once for its ID: within a sandbox, if box is not nil. It closes that when it is done with it.
+func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
+	closeBox := func() {
+		if box != nil {
+			_ = box.Close() // at worst a temporary folder stays
+		}
+	}
+	started := false
+	defer func() {
+		if !started {
+			closeBox()
+		}
+	}()
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	if known, _ := store.Read(js.Store, func(tx *store.Tx) Job { known, _ := Get(tx, j.ID); return known }); known.ID != "" {
@@ -166,6 +181,9 @@ func (js *Jobs) Start(j Job, env proc.Env) (Job, error) {
 		return j, fmt.Errorf("%d commands run already; `teamroom run --list` shows them", maxRunning)
 	}
 	words := Words(j.Command)
+	if box != nil {
+		words = append(box.Prefix(), words...)
+	}
 	program, found := env.Find(words[0])
 	if strings.Contains(words[0], "/") && !filepath.IsAbs(words[0]) {
 		program, found = env.Find(filepath.Join(j.Dir, words[0]))
@@ -185,16 +203,22 @@ func (js *Jobs) Start(j Job, env proc.Env) (Job, error) {
 	}
 	ctx, stop := context.WithCancel(js.life)
 	cmd, out := proc.Command(ctx, program, words[1:]...), &bounded{file: file}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.Dir, env.With(variable+"="+j.ID), out, out
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.Dir, env.With(j.Mark()), out, out
 	if err = js.Store.Update(func(tx *store.Tx) error { js.keep(tx, j); return cmd.Start() }); err != nil {
 		stop()
 		return j, errors.Join(err, file.Close(), os.Remove(j.Output))
 	}
-	js.running[j.ID] = stop
+	js.running[j.ID], started = stop, true
 	ended, life := j, js.life
 	js.tasks.Go(func() {
 		defer stop()
 		_ = cmd.Wait() // the exit code tells
+		if box != nil {
+			for _, path := range box.Blocked(ended.Tail()) {
+				fmt.Fprintf(out, "[teamroom: the sandbox hid %s; the agent's owner can allow it with `teamroom space lend --path`]\n", path)
+			}
+		}
+		closeBox()
 		out.close()
 		ended.Exit, ended.Cut = cmd.ProcessState.ExitCode(), !cmd.ProcessState.Exited()
 		js.end(life, ended)

@@ -65,8 +65,8 @@ var (
 		Name: "space setup", AtMachine: true, Slash: "space setup", Help: "Show or set the command that makes a space's new worktrees ready on this machine",
 		Example: "teamroom space setup --space weather 'npm ci'",
 	}}
-	SpaceLend = Command[LocalInput, Text]{Spec{
-		Name: "space lend", Slash: "space lend", Help: "Show or set which files of .worktreeinclude lent turns get",
+	SpaceLend = Command[LendInput, Text]{Spec{
+		Name: "space lend", Slash: "space lend", Help: "Show or set what lent turns get besides the project: files of .worktreeinclude, and other paths",
 		Example: "teamroom space lend --space weather .env.test 'fixtures/*'",
 	}}
 )
@@ -116,6 +116,13 @@ type LocalInput struct {
 	InSpace
 	Value string `arg:"[VALUE...]"`
 	Clear bool   `flag:"clear" help:"unset it"`
+}
+
+// LendInput is what a space's lent turns get on this machine.
+type LendInput struct {
+	LocalInput
+	Paths       []string `flag:"path" value:"PATH" help:"also let their commands read PATH; may be given again"`
+	Unsandboxed bool     `flag:"unsandboxed" help:"where no sandbox can start, let their commands run as you, each with a card"`
 }
 
 // Standing is a command, a prefix of commands or a host that is always allowed.

@@ -74,6 +74,13 @@ func Examine(ctx context.Context, t *team.Team, machine team.Shared, version str
 		tell(Finding{Warning, "agents", "no agent was found (looked for " + strings.Join(missing, ", ") + "); install one, or put its folder on the PATH, " +
 			"then run `teamroom daemon stop`. To only chat, run `teamroom config agents none`"})
 	}
+	if len(machine.Machine.Working())+len(machine.Models.Get().All()) > 0 {
+		if err := machine.Machine.CheckSandbox(ctx); err != nil {
+			tell(Finding{Warning, "sandbox", err.Error()})
+		} else {
+			tell(Finding{Fine, "sandbox", "it starts"})
+		}
+	}
 	endpoints := machine.Models.Get().Endpoints
 	for _, name := range slices.Sorted(maps.Keys(endpoints)) {
 		if key, err := endpoints[name].Secret(ctx, machine.Env); err != nil {

@@ -8,22 +8,12 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"teamroom/internal/netaddr"
 )
 
 // ErrForbidden is an address that a teammate's link must not make this machine visit.
 var ErrForbidden = errors.New("the address is not a public one")
-
-// notPublic is what netip does not itself know to be local: the tailnet's range,
-// those kept for networks' own use, and those that wrap an IPv4 address.
-var notPublic = []string{
-	"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4",
-	"::/96", "64:ff9b::/96", "64:ff9b:1::/48", "2001::/32", "2002::/16", "fec0::/10",
-}
-
-func public(ip netip.Addr) bool {
-	ip = ip.Unmap().WithZone("")
-	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !slices.ContainsFunc(notPublic, func(p string) bool { return netip.MustParsePrefix(p).Contains(ip) })
-}
 
 // Network is how names are looked up and addresses dialled.
 type Network struct {
@@ -45,7 +35,7 @@ func (n Network) dial(ctx context.Context, network, address string) (conn net.Co
 	if err != nil {
 		return nil, err
 	}
-	if len(ips) == 0 || slices.ContainsFunc(ips, func(ip netip.Addr) bool { return !public(ip) }) {
+	if len(ips) == 0 || slices.ContainsFunc(ips, func(ip netip.Addr) bool { return !netaddr.Public(ip) }) {
 		return nil, ErrForbidden
 	}
 	for _, ip := range ips {

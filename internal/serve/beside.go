@@ -14,6 +14,7 @@ import (
 	"teamroom/agents/connect"
 	"teamroom/agents/driver"
 	"teamroom/agents/jobs"
+	"teamroom/agents/sandbox"
 	"teamroom/agents/sessions"
 	"teamroom/internal/api"
 	"teamroom/internal/git"
@@ -143,6 +144,7 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 		told = "Your session is not known, so your owner will be notified when it ends."
 	}
 	env := c.environment()
+	var box *sandbox.Box
 	if c.agent() != "" {
 		// The owner is shown no variable, so an agent sets none. With a token of no turn, the command cannot act as the owner.
 		if env = c.teams.Keyless(); c.lent() {
@@ -158,11 +160,19 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 			line = "cd " + shellquote.Join(j.Dir) + " && " + line
 		}
 		asked.Detail = line + asked.Detail
+		box, err = c.turn.OpenSandbox(c.ctx, j.Mark(), proc.TurnVariable+"=none")
+		if err != nil {
+			return nil, err
+		}
+		asked.Sandbox = driver.Turn{Sandbox: box}.Held()
 		if err := c.permit(asked); err != nil {
+			if box != nil {
+				err = errors.Join(err, box.Close())
+			}
 			return nil, err
 		}
 	}
-	if j, err = c.Jobs.Start(j, env); err == nil {
+	if j, err = c.Jobs.Start(j, env, box); err == nil {
 		c.hint("%s", told)
 	}
 	return []api.Job{jobRow(j)}, err

@@ -57,29 +57,8 @@ func (s *Server) lendingCommands() {
 			return "Revoked " + text.Count(len(revoked), "standing approval", "standing approvals") + ".", err
 		})
 	})
-	list(s, api.SpaceSetup, func(c *call, in api.LocalInput) ([]api.Text, error) {
-		return c.setUp(in, func(s *agents.Setup) { s.Command = in.Value }, func(s agents.Setup) string { return s.Command })
-	})
-	list(s, api.SpaceLend, func(c *call, in api.LocalInput) ([]api.Text, error) {
-		return c.setUp(in, func(s *agents.Setup) { s.Lent = strings.Fields(in.Value) }, func(s agents.Setup) string { return strings.Join(s.Lent, " ") })
-	})
-}
-
-func (c *call) setUp(in api.LocalInput, set func(*agents.Setup), show func(agents.Setup) string) (rows []api.Text, err error) {
-	err = c.Store.Update(func(tx *store.Tx) error {
-		space, err := c.space(tx, in.Space)
-		if err == nil && agents.Folder(tx, space.ID) == "" {
-			err = fmt.Errorf("#%s has no folder on this machine; name one with `teamroom space add`", space.Name)
-		}
-		setup := agents.SetupOf(tx, space.ID)
-		if in.Value != "" || in.Clear {
-			set(&setup)
-			agents.SetSetup(tx, space.ID, setup)
-		}
-		rows = []api.Text{{Text: show(setup)}}
-		return err
-	})
-	return rows, err
+	list(s, api.SpaceSetup, setUpSpace)
+	list(s, api.SpaceLend, lendToSpace)
 }
 
 func agentFolder(c *call, in api.FolderInput) error {

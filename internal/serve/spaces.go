@@ -11,6 +11,7 @@ import (
 	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/team"
+	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
@@ -137,6 +138,11 @@ func addSpace(c *call, in api.NewSpace, mustBeNew bool) (row api.Space, err erro
 		c.offerCheckout(space)
 	} else if err := c.Agents.Link(c.ctx, space.ID, folder); err != nil {
 		c.hint("Teammates will not be offered their own checkouts of it: %v.", err)
+	}
+	if folder != "" && len(c.teams.Machine.Working()) > 0 {
+		if err := c.teams.Machine.CheckSandbox(c.ctx); err != nil {
+			c.hint("%s.", text.Capital(err.Error()))
+		}
 	}
 	return c.spaceRow(space.ID)
 }

@@ -14,20 +14,20 @@ import (
 
 // Config is config.yaml.
 type Config struct {
-	Theme, Glyphs   string
-	Mouse           bool
-	Notifications   string
-	Keywords        []string
-	AwayAfter       time.Duration
-	Previews        bool
-	Downloads       string
-	Ntfy            string
-	NtfyWords       bool
-	Workspace       string
-	KlipyKey        string
-	Agents          []string
-	Land, AgentsSee string
-	Push            bool
+	Theme, Glyphs    string
+	Mouse            bool
+	Notifications    string
+	Keywords         []string
+	AwayAfter        time.Duration
+	Previews         bool
+	Downloads        string
+	Ntfy             string
+	NtfyWords        bool
+	Workspace        string
+	KlipyKey         string
+	Agents, LentKeys []string
+	Land, AgentsSee  string
+	Push             bool
 
 	Microphone, Speaker, Transcriber, Voice string
 	Vocabulary                              []string
@@ -70,6 +70,7 @@ func (c *Config) Settings() []Setting {
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
 		agents(&c.Agents),
+		lentKeys(&c.LentKeys),
 		choice("agents_see", "What your own agents may read of the room: their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
 		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
 		toggle("push", "Whether such a goal's branch also goes to the project's remote", &c.Push),
@@ -180,6 +181,33 @@ func agents(value *[]string) Setting {
 		return nil
 	}
 	return s
+}
+
+var lentKey = regexp.MustCompile(`^(claude|codex)=\$?[A-Z_][A-Z0-9_]*$`)
+
+func lentKeys(value *[]string) Setting {
+	s := list("lent_keys", "API keys that pay for other people's turns, each as AGENT=VARIABLE, which the daemon starts with", value)
+	take := s.set
+	s.set = func(values []string) error {
+		if err := take(values); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(*value, func(entry string) bool { return !lentKey.MatchString(entry) }) {
+			return errors.New("write claude=VARIABLE or codex=VARIABLE, with the name of a variable and not the key itself")
+		}
+		return nil
+	}
+	return s
+}
+
+// LentKeyVariables returns the name of the variable with the key for other people's turns, by agent.
+func (c Config) LentKeyVariables() map[string]string {
+	variables := map[string]string{}
+	for _, entry := range c.LentKeys {
+		agent, variable, _ := strings.Cut(entry, "=")
+		variables[agent] = strings.TrimPrefix(variable, "$")
+	}
+	return variables
 }
 
 func length(name, help string, value *time.Duration) Setting {

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"teamroom/agents"
@@ -24,7 +27,7 @@ func (s Shared) lender() agents.Lender {
 	}
 	// Other conversations are kept there, and the owner's memory.
 	hidden = append(hidden, filepath.Join(cmp.Or(s.Env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects"))
-	return agents.Lender{Drivers: s.drivers, Program: s.Program, State: s.Home, Hidden: hidden, Own: s.Self.Told, Keyless: s.Keyless, GIFs: func() func(context.Context, string) (string, error) {
+	return agents.Lender{Drivers: s.drivers, Program: s.Program, State: s.Home, Hidden: hidden, Own: s.Self.Told, Keyless: s.Keyless, LentKey: s.lentKey, GIFs: func() func(context.Context, string) (string, error) {
 		if s.KlipyKey() == "" {
 			return nil
 		}
@@ -32,7 +35,19 @@ func (s Shared) lender() agents.Lender {
 	}}
 }
 
+// lentKey returns the API key that the owner has named for other people's turns of an agent, if any.
+func (s Shared) lentKey(agent string) (string, error) {
+	variable := s.Settings.Config().LentKeyVariables()[agent]
+	key := strings.TrimSpace(s.Env.Get(variable))
+	if variable != "" && key == "" {
+		return "", fmt.Errorf("the daemon has no variable %s, which lent_keys names; set it, then run `teamroom daemon stop`", variable)
+	}
+	return key, nil
+}
+
 func (s Shared) drivers() (all []driver.Driver) {
+	// In the owner's own turn, a CLI would take such a key in place of their login.
+	s.Env = s.Env.Without(slices.Collect(maps.Values(s.Settings.Config().LentKeyVariables()))...)
 	for _, entry := range s.Settings.Config().Agents {
 		folder := filepath.Join(s.Home, "agents", entry)
 		switch name, command, other := strings.Cut(entry, "="); {

@@ -102,6 +102,9 @@ func (c *conversation) updateCall(update json.RawMessage) error {
 func (c *conversation) endCall(k *call) {
 	if !c.movedToBackground(k) {
 		c.host.Ended(string(k.ID), k.exit())
+		if advice := c.ExplainBlocked(c.host, k.output()); advice != "" {
+			c.reasons = append(c.reasons, advice)
+		}
 	}
 	c.host.Step(driver.Thinking)
 }

@@ -99,18 +99,20 @@ const geminiConfined = `{
 const (
 	geminiNothing = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 900\n"
 	geminiReads   = "[[rule]]\ntoolName = ['read_file', 'list_directory', 'grep_search', 'glob']\ndecision = 'allow'\npriority = 901\n"
-	geminiAsks    = "[[rule]]\ntoolName = ['run_shell_command', 'write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n" +
+	geminiAsks    = "[[rule]]\ntoolName = ['write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n" +
 		"[[rule]]\ntoolName = ['list_background_processes', 'read_background_output']\ndecision = 'allow'\npriority = 901\n" +
 		"[[rule]]\nmcpName = 'teamroom'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
+	geminiRuns = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'ask_user'\npriority = 901\n"
 )
 
 var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiReads + geminiAsks}
 
-// geminiShell stands in for bash on its PATH, and takes the provider's variables from a command.
+// geminiShell stands in for bash on its PATH. It puts a command in the sandbox, and takes the provider's variables from it.
 // Gemini CLI's own redaction goes by their names, and spares a gateway's headers. It sets
 // GEMINI_CLI for its commands, which tells them from a script that starts the CLI itself.
 const geminiShell = `#!/bin/sh
-[ -n "$GEMINI_CLI" ] && unset %s
+[ -z "$GEMINI_CLI" ] && exec %s "$@"
+unset %s
 exec %s "$@"
 `
 
@@ -128,10 +130,25 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 		name, _, _ := strings.Cut(variable, "=")
 		hidden = append(hidden, name)
 	}
+	bash := []string{bashOf(g.env)}
+	confinedBash := bash
+	env := driver.Plain(g.env).With(account.variables...)
+	if t.Sandbox != nil {
+		confinedBash = append(t.Sandbox.Prefix(), bash...)
+		// Its shell line reports to a temporary file.
+		env = env.With("TMPDIR=" + t.Sandbox.Temp)
+	}
+	policy := geminiNothing + geminiTools[t.Kind]
+	if t.NoCommands {
+		// Its policy is a file of its home, which other turns read too.
+		in.home += "-no-commands"
+	} else if t.Kind == driver.Lent {
+		policy += geminiRuns
+	}
 	err = writeFiles(map[string]string{
 		in.home + "/.gemini/settings.json":          string(mergeJSON(settings, json.RawMessage(geminiConfined))),
-		in.home + "/.gemini/policies/teamroom.toml": geminiNothing + geminiTools[t.Kind],
-		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(hidden...), shellquote.Join(bashOf(g.env))),
+		in.home + "/.gemini/policies/teamroom.toml": policy,
+		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(bash...), shellquote.Join(hidden...), shellquote.Join(confinedBash...)),
 	})
 	if err != nil {
 		return launch{}, err
@@ -139,6 +156,6 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	if err := makeLinks(g.loginLinks(in.home)); err != nil {
 		return launch{}, err
 	}
-	env := driver.Plain(g.env).With(account.variables...).With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
+	env = env.With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
 	return launch{env: env}, nil
 }

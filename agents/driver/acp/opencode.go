@@ -71,7 +71,7 @@ const openCodeReads = `,"read":"ask","grep":"ask","glob":"ask"`
 
 var openCodeTools = map[driver.Kind]string{
 	driver.Review: openCodeReads,
-	driver.Lent:   openCodeReads + `,"bash":"ask","edit":"ask","teamroom_*":"allow"`,
+	driver.Lent:   openCodeReads + `,"edit":"ask","teamroom_*":"allow"`,
 }
 
 const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":%s,"instructions":[%s],"permission":{"*":"deny"%s}}`
@@ -85,7 +85,7 @@ case $(pwd -P) in
 *) echo "give no workdir, as its owner is not shown that; use cd" >&2; exit 126 ;;
 esac
 for allowed in %s/*.allowed; do
-	[ -e "$allowed" ] && [ "$(command -p cat "$allowed")" = "$2." ] && exec /usr/bin/env -i %s -c "$2"
+	[ -e "$allowed" ] && [ "$(command -p cat "$allowed")" = "$2." ] && exec %s -c "$2"
 done
 echo "teamroom runs only what its owner was asked for; begin the line with a program" >&2
 exit 126
@@ -106,7 +106,15 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	shell := filepath.Join(in.scratch, "sh")
 	// As a file of instructions they are in its system prompt, and outlast a compaction.
 	instructions := filepath.Join(in.scratch, "instructions.md")
-	bash := driver.Plain(o.env).With(t.Env...).With(bashOf(o.env))
+	bash := slices.Concat([]string{"/usr/bin/env", "-i"}, driver.Plain(o.env), t.Env, []string{bashOf(o.env)})
+	if t.Sandbox != nil {
+		bash = append(t.Sandbox.Prefix(), bashOf(o.env))
+	}
+	tools := openCodeTools[t.Kind]
+	if t.Kind == driver.Lent && !t.NoCommands {
+		// It would refuse any command that names a path outside its folder, even one that the owner has lent.
+		tools += `,"bash":"ask","external_directory":"allow"`
+	}
 	err = writeFiles(map[string]string{
 		workdir + "/.git/HEAD":                      "ref: refs/heads/main\n",
 		workdir + "/.git/objects/.keep":             "",
@@ -138,7 +146,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		"OPENCODE_DISABLE_CLAUDE_CODE=1",
 		"OPENCODE_DISABLE_EXTERNAL_SKILLS=1",
 		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, quotedInstructions, openCodeTools[t.Kind]),
+		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, quotedInstructions, tools),
 	)
 	return launch{env: env, instructed: true, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
 }

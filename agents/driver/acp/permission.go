@@ -92,6 +92,9 @@ func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage)
 	case c.Kind != driver.Lent || k.reads():
 		return errors.New("that is outside the project, or beyond what this turn may do")
 	}
+	if c.NoCommands && k.runs() {
+		return errors.New("this turn can run no commands")
+	}
 	p := c.permissionOf(k, raw)
 	if c.workdir != "" && !k.runs() && (len(p.Writes) == 0 || slices.ContainsFunc(p.Writes, c.outside)) {
 		return errors.New("only files in the folder `tree` can be changed")
@@ -112,7 +115,7 @@ func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage)
 // permissionOf shows the owner all that a call would do.
 func (c *conversation) permissionOf(k *call, raw json.RawMessage) driver.Permission {
 	if k.runs() {
-		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command()}
+		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command(), Sandbox: c.Held()}
 	}
 	var details, writes []string
 	for _, content := range k.Content {

@@ -16,19 +16,26 @@ const (
 	askHook = "ask"
 	// subagentHook refuses a subagent that would work in another folder.
 	subagentHook = "subagent"
+	// blockedHook tells the model what the sandbox hid from its command.
+	blockedHook = "blocked"
 	// worktreeHook makes no worktree, so whatever else asked for one fails.
 	worktreeHook = "worktree"
 )
 
-func hooksFor(kind driver.Kind) map[string][]hookMatcher {
-	if kind != driver.Yours && kind != driver.Lent {
+func hooksFor(t driver.Turn) map[string][]hookMatcher {
+	if t.Kind != driver.Yours && t.Kind != driver.Lent {
 		return nil
 	}
 	beforeTools := []hookMatcher{{Matcher: "Agent", IDs: []string{subagentHook}, OnFailure: "block"}}
-	if kind == driver.Lent {
-		beforeTools = append(beforeTools, hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
+	hooks := map[string][]hookMatcher{"PreToolUse": beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
+	if t.Kind == driver.Lent {
+		hooks["PreToolUse"] = append(hooks["PreToolUse"], hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
 	}
-	return map[string][]hookMatcher{"PreToolUse": beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
+	if t.Sandbox != nil {
+		afterCommands := []hookMatcher{{Matcher: "Bash", IDs: []string{blockedHook}}}
+		hooks["PostToolUse"], hooks["PostToolUseFailure"] = afterCommands, afterCommands
+	}
+	return hooks
 }
 
 // respond answers a request of Claude Code's.
@@ -38,7 +45,7 @@ func (c *conversation) respond(ctx context.Context, line received) {
 	case "can_use_tool":
 		reply.Response = c.permit(ctx, asked)
 	case "hook_callback":
-		reply.Response = runHook(asked)
+		reply.Response = c.runHook(asked)
 	case "elicitation":
 		c.host.Note(driver.InputDeclined(asked.Server))
 		reply.Response = &decision{Action: "decline"}
@@ -53,7 +60,11 @@ func (c *conversation) permit(ctx context.Context, asked controlRequest) *decisi
 	ours := c.turn.Self.Program != "" && strings.HasPrefix(asked.Tool, "mcp__"+driver.ServerName+"__")
 	c.showPlan(asked)
 	if !ours {
-		if err := c.host.Permit(ctx, c.permissionOf(asked.Tool, asked.Input)); err != nil {
+		p := c.permissionOf(asked.Tool, asked.Input)
+		if err := c.host.Permit(ctx, p); err != nil {
+			if p.Host != "" && ctx.Err() == nil {
+				c.host.Note(driver.HostBlocked(p.Host))
+			}
 			c.host.Step(driver.Thinking)
 			return &decision{Behavior: "deny", Message: err.Error()}
 		}
@@ -62,14 +73,21 @@ func (c *conversation) permit(ctx context.Context, asked controlRequest) *decisi
 	return &decision{Behavior: "allow", Input: asked.Input}
 }
 
-func runHook(asked controlRequest) *decision {
+func (c *conversation) runHook(asked controlRequest) *decision {
 	var input struct {
-		Tool struct{ Isolation string } `json:"tool_input"`
+		Tool   struct{ Isolation string }      `json:"tool_input"`
+		Event  string                          `json:"hook_event_name"`
+		Result struct{ Stdout, Stderr string } `json:"tool_response"`
+		Error  string
 	}
 	_ = json.Unmarshal(asked.Input, &input) // other events have other fields
 	switch {
 	case asked.Hook == askHook:
 		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "ask"}}
+	case asked.Hook == blockedHook:
+		if advice := c.turn.ExplainBlocked(c.host, input.Result.Stdout+"\n"+input.Result.Stderr+"\n"+input.Error); advice != "" {
+			return &decision{Hook: &hookDecision{Event: input.Event, Context: advice}}
+		}
 	case asked.Hook == subagentHook && input.Tool.Isolation != "":
 		const reason = "Only what is in your own worktree reaches the thread. Start the subagent again without isolation."
 		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: reason}}

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -37,20 +36,18 @@ var (
 type launch struct {
 	args []string
 	env  proc.Env
-	// sandboxed says that its commands run in its sandbox.
-	sandboxed bool
 }
 
 // settings is those that teamroom adds to a turn.
 type settings struct {
 	Permissions map[string][]string       `json:"permissions,omitempty"`
 	Hooks       map[string][]driver.Hooks `json:"hooks,omitempty"`
-	Sandbox     *sandbox                  `json:"sandbox,omitempty"`
+	Sandbox     *sandboxSettings          `json:"sandbox,omitempty"`
 }
 
 // prepare returns a turn's launch, and writes the files that it names in a folder.
 // They are files because any user can read a process's arguments, and as those have a limit.
-func (d Driver) prepare(ctx context.Context, t driver.Turn, folder string) (launch, error) {
+func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 	settingsFile, briefingFile, shellFile := filepath.Join(folder, "settings.json"), filepath.Join(folder, "briefing.md"), filepath.Join(folder, "shell.sh")
 	args, err := arguments(t, settingsFile, briefingFile)
 	if err != nil {
@@ -65,7 +62,7 @@ func (d Driver) prepare(ctx context.Context, t driver.Turn, folder string) (laun
 			ours.Hooks = map[string][]driver.Hooks{"PreToolUse": {t.Self.Hook(driver.PreEdit, EditTools)}}
 		}
 	} else {
-		source, err = d.providerFor(t.Project)
+		source, err = d.providerFor(t.Project, t.Key)
 		if err != nil {
 			return launch{}, driver.DetailedFailure{Cause: "its owner's Claude Code settings cannot be read", Details: err.Error()}
 		}
@@ -76,7 +73,17 @@ func (d Driver) prepare(ctx context.Context, t driver.Turn, folder string) (laun
 	if t.Kind == driver.Lent {
 		// The ask rules cover what Claude Code would run unasked, such as cat.
 		ours.Permissions = map[string][]string{"ask": askedFor}
-		ours.Sandbox = d.sandboxFor(ctx, t, source)
+		// Claude Code adds a line to its owner's global git ignore file, wherever that is.
+		source.env = source.env.With("XDG_CONFIG_HOME="+folder, "GIT_CONFIG_GLOBAL="+os.DevNull)
+	}
+	if t.Sandbox != nil {
+		ours.Sandbox, err = sandboxFor(t.Sandbox.Policy, source)
+		if err != nil {
+			return launch{}, err
+		}
+		// Its usual temporary folder has the output of its owner's own sessions.
+		source.env = source.env.With("CLAUDE_CODE_TMPDIR=" + t.Sandbox.Temp)
+		shellStart = exportScript(t.Sandbox.Policy)
 	}
 	merged, err := mergeSettings(source.settings, ours)
 	if err != nil {
@@ -85,7 +92,7 @@ func (d Driver) prepare(ctx context.Context, t driver.Turn, folder string) (laun
 	// Claude Code runs CLAUDE_ENV_FILE before each command, with or without a sandbox.
 	shellStart += "\nunset " + strings.Join(slices.Concat(modelKeys, source.secretVariables), " ") + "\n"
 	env := source.env.With("CLAUDE_ENV_FILE="+shellFile, "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1")
-	return launch{args: args, env: env.With(t.Env...), sandboxed: ours.Sandbox != nil}, errors.Join(
+	return launch{args: args, env: env.With(t.Env...)}, errors.Join(
 		os.WriteFile(settingsFile, merged, 0o600),
 		os.WriteFile(briefingFile, []byte(briefing), 0o600),
 		os.WriteFile(shellFile, []byte(shellStart), 0o600),
@@ -136,7 +143,8 @@ func arguments(t driver.Turn, settingsFile, briefingFile string) ([]string, erro
 	case driver.Yours:
 		return slices.Concat(args, briefed, []string{"--disallowedTools=" + strings.Join(withheldTools, ",")}), nil
 	case driver.Lent:
-		return slices.Concat(args, briefed, confined, []string{"--tools", strings.Join(lentTools, ","), "--permission-mode", "manual"}), nil
+		tools := slices.DeleteFunc(slices.Clone(lentTools), func(tool string) bool { return t.NoCommands && tool == "Bash" })
+		return slices.Concat(args, briefed, confined, []string{"--tools", strings.Join(tools, ","), "--permission-mode", "manual"}), nil
 	case driver.Review:
 		return slices.Concat(args, briefed, confined, unasked, []string{"--tools", "Read,Grep,Glob"}), nil
 	case driver.AnswersOnly:

@@ -169,6 +169,7 @@ type decision struct {
 
 type hookDecision struct {
 	Event    string `json:"hookEventName"`
-	Decision string `json:"permissionDecision"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
 	Reason   string `json:"permissionDecisionReason,omitempty"`
 }

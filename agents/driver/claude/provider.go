@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -64,7 +65,8 @@ type provider struct {
 }
 
 // providerFor returns the provider that the owner's Claude Code has in a project, which may be "".
-func (d Driver) providerFor(project string) (provider, error) {
+// With an API key, that pays in place of any login of theirs.
+func (d Driver) providerFor(project, key string) (provider, error) {
 	p := provider{settings: map[string]json.RawMessage{}}
 	owners := d.env
 	var namedByHelpers []string
@@ -90,6 +92,14 @@ func (d Driver) providerFor(project string) (provider, error) {
 				}
 			}
 		}
+	}
+	if key != "" {
+		delete(p.settings, "apiKeyHelper")
+		owners = owners.Without("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_*", "CLAUDE_CODE_USE_*").With("ANTHROPIC_API_KEY=" + key)
+	}
+	// A lent turn has another XDG_CONFIG_HOME, under which a login of the console's would not be found.
+	if owners.Get("ANTHROPIC_CONFIG_DIR") == "" {
+		owners = owners.With("ANTHROPIC_CONFIG_DIR=" + filepath.Join(d.xdgConfig(), "anthropic"))
 	}
 	plain := driver.Plain(owners)
 	secret := owners.Only(slices.Concat(accountVariables, modelKeys, namedByHelpers)...).Without(namesOf(plain)...)
@@ -128,8 +138,13 @@ func (d Driver) outsideWorktree(command, project string) json.RawMessage {
 	if project == "" {
 		project = d.env.Get("HOME")
 	}
-	setting, _ := json.Marshal("cd " + shellquote.Join(project) + " && {\n" + command + "\n}") // a string always encodes
+	restore := "unset GIT_CONFIG_GLOBAL; export XDG_CONFIG_HOME=" + shellquote.Join(d.xdgConfig()) + "; "
+	setting, _ := json.Marshal(restore + "cd " + shellquote.Join(project) + " && {\n" + command + "\n}") // a string always encodes
 	return setting
+}
+
+func (d Driver) xdgConfig() string {
+	return cmp.Or(d.env.Get("XDG_CONFIG_HOME"), filepath.Join(d.env.Get("HOME"), ".config"))
 }
 
 // readJSON reads a file, if it is there and not empty.

@@ -25,7 +25,7 @@ func prepared(t *testing.T, files map[string]string, variables ...string) (env p
 		}
 	}
 	d := New(proc.Env{"HOME=" + home}.With(variables...), home+"/state")
-	start, err := d.prepare(t.Context(), driver.Turn{Kind: driver.Lent, Dir: home + "/tree", Project: home + "/project"}, folder)
+	start, err := d.prepare(driver.Turn{Kind: driver.Lent, Dir: home + "/tree", Project: home + "/project"}, folder)
 	if err != nil {
 		return nil, "", err
 	}

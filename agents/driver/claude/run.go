@@ -41,7 +41,7 @@ func (d Driver) run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		return err
 	}
 	defer os.RemoveAll(folder)
-	start, err := d.prepare(ctx, t, folder)
+	start, err := d.prepare(t, folder)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (c *conversation) follow(ctx context.Context) error {
 }
 
 func (c *conversation) sendRequest() {
-	c.send(sent{Type: "control_request", RequestID: "hooks", Request: &request{Subtype: "initialize", Hooks: hooksFor(c.turn.Kind)}})
+	c.send(sent{Type: "control_request", RequestID: "hooks", Request: &request{Subtype: "initialize", Hooks: hooksFor(c.turn)}})
 	message := &userMessage{Role: "user", Content: []block{{Type: "text", Text: c.turn.Prompt}}}
 	for _, picture := range c.turn.Pictures {
 		message.Content = append(message.Content, block{Type: "image", Source: &source{"base64", "image/png", picture}})

@@ -1,19 +1,28 @@
 package claude
 
 import (
-	"context"
-	"os/exec"
-	"runtime"
+	"os"
 	"slices"
+	"strings"
 
-	"teamroom/agents/driver"
+	"github.com/kballard/go-shellquote"
+
+	"teamroom/agents/sandbox"
 )
 
-type sandbox struct {
-	Enabled     bool                `json:"enabled"`
-	Required    bool                `json:"failIfUnavailable"`
-	Unasked     bool                `json:"autoAllowBashIfSandboxed"`
-	Files       map[string][]string `json:"filesystem"`
+// sandboxSettings is Claude Code's own sandbox, which a lent turn's commands run in.
+type sandboxSettings struct {
+	Enabled  bool `json:"enabled"`
+	Required bool `json:"failIfUnavailable"`
+	// Unasked and Escapable stay false: each command is asked for, and none leaves the sandbox.
+	Unasked   bool `json:"autoAllowBashIfSandboxed"`
+	Escapable bool `json:"allowUnsandboxedCommands"`
+	Files     struct {
+		DenyRead   []string `json:"denyRead"`
+		AllowRead  []string `json:"allowRead"`
+		AllowWrite []string `json:"allowWrite"`
+		DenyWrite  []string `json:"denyWrite,omitempty"`
+	} `json:"filesystem"`
 	Credentials struct {
 		Variables []variable `json:"envVars,omitempty"`
 	} `json:"credentials"`
@@ -24,25 +33,43 @@ type variable struct {
 	Mode string `json:"mode"`
 }
 
-// sandboxFor returns that of a lent turn's commands, or nil where Claude Code has none.
-func (d Driver) sandboxFor(ctx context.Context, t driver.Turn, source provider) *sandbox {
-	if !d.canSandbox(ctx) {
-		return nil
+// sandboxFor returns the settings that enforce a policy, and keep a provider's secrets from commands.
+// Claude Code reads all that is not denied, so every folder at the root that the policy lacks is named.
+func sandboxFor(policy sandbox.Policy, source provider) (*sandboxSettings, error) {
+	box := &sandboxSettings{Enabled: true, Required: true}
+	policy.Hidden = slices.Concat(policy.Hidden, source.secretFiles)
+	rules := policy.Rules()
+	atRoot, err := os.ReadDir("/")
+	if err != nil {
+		return nil, err
 	}
-	box := &sandbox{Enabled: true, Required: true, Files: map[string][]string{
-		"denyRead":  slices.Concat(source.secretFiles, t.Hidden),
-		"allowRead": {t.Dir, t.Cache}, "allowWrite": {t.Cache}, "denyWrite": {t.GitDir},
-	}}
+	for _, entry := range atRoot {
+		path := "/" + entry.Name()
+		special := path == "/proc" || path == "/dev" || entry.Type()&os.ModeSymlink != 0
+		if !special && sandbox.AccessTo(rules, path) == sandbox.None {
+			box.Files.DenyRead = append(box.Files.DenyRead, path)
+		}
+	}
+	for i, rule := range rules {
+		switch {
+		case rule.Access == sandbox.None:
+			box.Files.DenyRead = append(box.Files.DenyRead, rule.Path)
+		case rule.Access == sandbox.Writable:
+			box.Files.AllowRead = append(box.Files.AllowRead, rule.Path)
+			box.Files.AllowWrite = append(box.Files.AllowWrite, rule.Path)
+		case sandbox.AccessTo(rules[:i], rule.Path) == sandbox.Writable:
+			box.Files.DenyWrite = append(box.Files.DenyWrite, rule.Path)
+		case strings.Count(rule.Path, "/") > 1:
+			box.Files.AllowRead = append(box.Files.AllowRead, rule.Path)
+		}
+	}
 	for _, name := range source.secretVariables {
 		box.Credentials.Variables = append(box.Credentials.Variables, variable{name, "deny"})
 	}
-	return box
+	return box, nil
 }
 
-// canSandbox tries bubblewrap, as some systems have it and forbid its namespaces.
-func (d Driver) canSandbox(ctx context.Context) bool {
-	bwrap, found := d.env.Find("bwrap")
-	_, relays := d.env.Find("socat")
-	return runtime.GOOS == "darwin" || found && relays &&
-		exec.CommandContext(ctx, bwrap, "--ro-bind", "/", "/", "--unshare-all", "--proc", "/proc", bwrap, "--version").Run() == nil
+// exportScript returns the lines that give a command a policy's variables.
+func exportScript(policy sandbox.Policy) string {
+	return "export " + shellquote.Join(policy.Env...) + "\n"
 }

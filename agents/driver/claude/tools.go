@@ -17,7 +17,6 @@ type toolInput struct {
 	Old         string `json:"old_string"`
 	New         string `json:"new_string"`
 	ReplaceAll  bool   `json:"replace_all"`
-	Unboxed     bool   `json:"dangerouslyDisableSandbox"`
 	Host        string `json:"host"`
 	Plan        string `json:"plan"`
 	Description string `json:"description"`
@@ -93,12 +92,9 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 	path := strings.TrimPrefix(in.Path, c.turn.Dir+"/")
 	switch tool {
 	case "Bash":
-		if p.Title, p.Detail = driver.RunCommand, in.Command; c.launch.sandboxed && !in.Unboxed {
-			p.Sandbox = driver.Tight
-		}
+		p.Title, p.Detail, p.Sandbox = driver.RunCommand, in.Command, c.turn.Held()
 	case network:
-		p.Tool, p.Title, p.Detail = "the network", "Let its command connect to a host", in.Host
-		p.Host = in.Host
+		return driver.HostPermission(in.Host)
 	case "Read":
 		p.Title, p.Detail = "Read a file", path
 	case "Write":

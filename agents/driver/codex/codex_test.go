@@ -50,7 +50,6 @@ func newBench(t *testing.T, config string, steps ...model.Step) bench {
 	lab.Write(".codex/auth.json", `{"OPENAI_API_KEY":"sk-made-up"}`)
 	lab.Write(".codex/config.toml", config+"\nmodel_provider = 'scripted'\n[model_providers.scripted]\nname = 'scripted'\n"+
 		"stream_max_retries = 1\nrequires_openai_auth = true\nbase_url = '"+lab.Model.URL+"/v1'\n")
-	lab.Write("cache/keep", "")
 	lab.Model.Play(steps...)
 	return bench{lab, t, &replay.Host{}}
 }

@@ -51,38 +51,60 @@ var (
 	cloudLogins = []string{".aws", ".azure", ".config/gcloud"}
 )
 
-func (d Driver) home(kind driver.Kind) string {
-	return filepath.Join(d.homes, strings.Fields(string(kind))[0])
+// home is shared by all turns whose settings are the same.
+func (d Driver) home(t driver.Turn) string {
+	name := strings.Fields(string(t.Kind))[0]
+	if t.Kind == driver.Lent && t.Sandbox == nil {
+		name += "-no-sandbox"
+	}
+	if t.Key != "" {
+		name += "-key"
+	}
+	return filepath.Join(d.homes, name)
 }
 
-// environment returns that of a kind of turn, and makes the home that it names.
-func (d Driver) environment(kind driver.Kind, own settings) (proc.Env, error) {
+// environment returns that of a turn of a program, and makes the home that it names.
+func (d Driver) environment(t driver.Turn, own settings, program string) (proc.Env, error) {
 	config := confined
-	switch kind {
+	switch t.Kind {
 	case driver.Yours:
 		return d.env.Without("ANTHROPIC_*", "CLAUDE*").With(d.env.Only(own.keyVariables()...)...), nil
 	case driver.AnswersOnly, driver.Review:
 		config += toolless
 	case driver.Lent:
 	default:
-		return nil, driver.CannotHold("Codex", kind)
+		return nil, driver.CannotHold("Codex", t.Kind)
 	}
 	for _, feature := range slices.Concat(withheldFeatures, neverLent) {
 		config += "features." + feature + " = false\n"
 	}
-	model, err := toml.Marshal(d.modelConfig(own))
+	model, err := toml.Marshal(d.modelConfig(own, t.Key != ""))
 	if err != nil {
 		return nil, err
 	}
-	home := d.home(kind)
-	if err := d.linkLogins(home, own); err != nil {
+	home := d.home(t)
+	if err := os.MkdirAll(filepath.Join(home, ".config"), 0o700); err != nil {
 		return nil, err
+	}
+	account := proc.Env{lentKeyVariable + "=" + t.Key}
+	if t.Key == "" {
+		account = d.env.Only(slices.Concat(accountVariables, own.keyVariables())...)
+		if err := d.linkLogins(home, own); err != nil {
+			return nil, err
+		}
 	}
 	if err := renameio.WriteFile(filepath.Join(home, "config.toml"), append([]byte(config), model...), 0o600); err != nil {
 		return nil, err
 	}
-	account := d.env.Only(slices.Concat(accountVariables, own.keyVariables())...)
-	return driver.Plain(d.env).Without("HOME", "XDG_CONFIG_HOME").With(account...).With("HOME="+home, "CODEX_HOME="+home), nil
+	env := driver.Plain(d.env).Without("HOME", "XDG_CONFIG_HOME").With(account...).With("HOME="+home, "CODEX_HOME="+home)
+	if t.Sandbox == nil {
+		return env, nil
+	}
+	executor, err := d.executorFor(t, program)
+	if err != nil {
+		return nil, err
+	}
+	return env.With(executor), renameio.WriteFile(filepath.Join(home, "environments.toml"), []byte(environmentsFile), 0o600)
 }
 
 // linkLogins lends the owner's logins to a home by links, so that one which is renewed stays theirs.
@@ -92,9 +114,6 @@ func (d Driver) linkLogins(home string, own settings) error {
 	// Beside a login in the keychain, a file is left over from an earlier one, perhaps of another account.
 	if own.needsLogin() && (missing != nil || own.LoginStore == "keyring") {
 		return driver.Failure("Codex's login is not in its auth.json, and only such a one can be lent")
-	}
-	if err := os.MkdirAll(filepath.Join(home, ".config"), 0o700); err != nil {
-		return err
 	}
 	err := renameio.Symlink(login, filepath.Join(home, "auth.json"))
 	for _, folder := range cloudLogins {

@@ -103,30 +103,28 @@ type params struct {
 	Approval     string          `json:"approvalPolicy,omitempty"`
 	Reviewer     string          `json:"approvalsReviewer,omitempty"`
 	Sandbox      string          `json:"sandbox,omitempty"`
-	Profile      string          `json:"permissions,omitempty"`
 	Tools        json.RawMessage `json:"dynamicTools,omitempty"`
 	Briefing     string          `json:"developerInstructions,omitempty"`
 	Config       *overrides      `json:"config,omitempty"`
 	// Environments, if empty and not nil, leaves nowhere for a tool to act.
-	Environments []string `json:"environments,omitzero"`
+	Environments []environment `json:"environments,omitzero"`
 
 	Expected string  `json:"expectedTurnId,omitempty"`
 	Input    []input `json:"input,omitempty"`
 }
 
 type overrides struct {
-	Projects map[string]trust   `json:"projects"`
-	Features map[string]bool    `json:"features,omitempty"`
-	Default  string             `json:"default_permissions,omitempty"`
-	Profiles map[string]profile `json:"permissions,omitempty"`
-	Shell    *shellPolicy       `json:"shell_environment_policy,omitempty"`
-	Servers  map[string]server  `json:"mcp_servers,omitempty"`
-	Hooks    *hooks             `json:"hooks,omitempty"`
+	Projects map[string]trust  `json:"projects"`
+	Features map[string]bool   `json:"features,omitempty"`
+	Shell    *shellPolicy      `json:"shell_environment_policy,omitempty"`
+	Servers  map[string]server `json:"mcp_servers,omitempty"`
+	Hooks    *hooks            `json:"hooks,omitempty"`
 }
 
-type profile struct {
-	Extends string            `json:"extends"`
-	Files   map[string]string `json:"filesystem"`
+// environment is where commands and edits are carried out.
+type environment struct {
+	ID  string `json:"environmentId"`
+	Dir string `json:"cwd"`
 }
 
 type shellPolicy struct {

@@ -7,9 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"teamroom/agents/driver"
 )
 
-// readTool is all that a review has. Codex's own way to read is its shell.
+// readsByTool reports whether a turn has files but no shell, which is Codex's own way to read.
+func readsByTool(t driver.Turn) bool { return t.Kind == driver.Review || t.NoCommands }
+
+// readTool is what such a turn has in its place.
 const readTool = `[{"type":"function","name":"read","description":"Read a file of the worktree, or list a folder of it.",
 "inputSchema":{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}}]`
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -70,16 +71,13 @@ func (c *conversation) explain(r request, reason string) {
 
 func (c *conversation) approveCommand(ctx context.Context, r request) *decision {
 	if host := r.NetworkApprovalContext.Host; host != "" {
-		return &decision{Decision: c.permit(ctx, r, driver.Permission{Tool: "the network", Title: "Let its command connect to a host", Detail: host, Host: host})}
+		return &decision{Decision: c.permit(ctx, r, driver.HostPermission(host))}
 	}
 	p := driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: withoutShell(cmp.Or(r.Command, r.item.Command))}
 	if r.Cwd != "" && r.Cwd != c.Dir {
 		p.Detail = "cd " + shellquote.Join(strings.TrimPrefix(r.Cwd, c.Dir+"/")) + " && " + p.Detail
 	}
-	// The request does not say whether the command would leave its sandbox, in which it keeps only what is denied.
-	if c.Kind == driver.Lent {
-		p.Sandbox = driver.Loose
-	}
+	p.Sandbox = c.Held()
 	if r.Kind == "writeStdin" {
 		p.Title = "Type into a running command"
 	}
@@ -110,6 +108,10 @@ func (c *conversation) approveEdit(ctx context.Context, r request) *decision {
 			diff = driver.Changed(change.Diff, "")
 		}
 		details = append(details, heading+diff)
+	}
+	if c.Kind == driver.Lent && slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(c.Dir, path) }) {
+		c.explain(r, "Only files in your worktree can be changed.")
+		return &decision{Decision: "decline"}
 	}
 	p.Detail = strings.Join(details, "\n")
 	return &decision{Decision: c.permit(ctx, r, p)}
@@ -161,12 +163,12 @@ func (c *conversation) postQuestions(_ context.Context, r request) *decision {
 	return reply
 }
 
-// callTool runs the one tool that teamroom itself gives Codex, which is a review's way to read.
+// callTool runs the one tool that teamroom itself gives Codex, which reads files.
 func (c *conversation) callTool(_ context.Context, r request) *decision {
 	result := func(words string, success bool) *decision {
 		return &decision{Content: []input{{Type: "inputText", Text: cmp.Or(words, "(empty)")}}, Success: &success}
 	}
-	if c.Kind != driver.Review {
+	if !readsByTool(c.Turn) {
 		return result("This turn has no such tool.", false)
 	}
 	c.host.Step("Reading " + filepath.Base(r.Arguments.Path))

@@ -31,7 +31,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	env, err := d.environment(t.Kind, own)
+	env, err := d.environment(t, own, program)
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (c *conversation) handleNotification(line received) error {
 	case "item/commandExecution/outputDelta":
 		c.printed(p.ItemID, p.Delta)
 	case "item/completed":
-		c.itemEnded(p.Item, own)
+		c.itemEnded(p, own)
 	case "thread/tokenUsage/updated":
 		c.usage.Tokens += p.TokenUsage.Last.TotalTokens
 	case "serverRequest/resolved":

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -14,7 +15,11 @@ import (
 	"teamroom/internal/text"
 )
 
-const maxSettingsKiB = 4 << 10
+const (
+	maxSettingsKiB = 4 << 10
+	// lentKeyVariable holds a turn's Key.
+	lentKeyVariable = "TEAMROOM_LENT_KEY"
+)
 
 // modelSettings is the keys of config.toml that say which model to reach, and how.
 // With the provider's table, they are all of the owner's settings that a turn for someone else has.
@@ -32,6 +37,7 @@ type settings struct {
 	Model      string              `toml:"model"`
 	Provider   string              `toml:"model_provider"`
 	Providers  map[string]provider `toml:"model_providers"`
+	BaseURL    string              `toml:"openai_base_url"`
 	Catalogue  string              `toml:"model_catalog_json"`
 	LoginStore string              `toml:"cli_auth_credentials_store"`
 	Projects   map[string]trust    `toml:"projects"`
@@ -94,7 +100,8 @@ func (s settings) keyVariables() []string {
 }
 
 // modelConfig returns the owner's model and provider as a config.toml for another home.
-func (d Driver) modelConfig(own settings) table {
+// With withKey, the provider is paid by the key in lentKeyVariable.
+func (d Driver) modelConfig(own settings, withKey bool) table {
 	config := table{}
 	for _, key := range modelSettings {
 		if value, set := own.whole[key]; set {
@@ -106,6 +113,13 @@ func (d Driver) modelConfig(own settings) table {
 	}
 	providers, _ := own.whole["model_providers"].(table)
 	chosen, set := providers[own.Provider].(table)
+	if withKey {
+		address, _ := chosen["base_url"].(string)
+		config["model_provider"] = "lent"
+		config["model_providers"] = table{"lent": table{"name": "lent", "env_key": lentKeyVariable, "base_url": cmp.Or(address, own.BaseURL, "https://api.openai.com/v1")}}
+		delete(config, "forced_login_method")
+		return config
+	}
 	if !set {
 		return config
 	}

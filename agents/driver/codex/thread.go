@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -35,13 +34,20 @@ func (d Driver) threadOf(t driver.Turn, own settings) (params, error) {
 	case driver.Yours:
 		d.limitOwnThread(p.Config, own)
 	case driver.Lent:
-		p.Approval, p.Reviewer, p.Profile, p.Config.Default = "untrusted", "user", "lent", "lent"
-		p.Config.Profiles = map[string]profile{"lent": {Extends: ":workspace", Files: d.lentFiles(t)}}
-		p.Config.Shell = &shellPolicy{Exclude: slices.Concat(accountVariables, own.keyVariables()), Set: map[string]string{"HOME": d.env.Get("HOME")}}
+		// Each command and edit is asked for. What holds them is teamroom's sandbox, and not Codex's.
+		p.Approval, p.Reviewer, p.Sandbox = "untrusted", "user", "danger-full-access"
+		hidden := slices.Concat(accountVariables, own.keyVariables(), []string{lentKeyVariable})
+		p.Config.Shell = &shellPolicy{Exclude: hidden, Set: map[string]string{"HOME": d.env.Get("HOME")}}
+		if t.Sandbox != nil {
+			p.Environments = []environment{{sandboxEnvironment, t.Dir}}
+		}
+		if t.NoCommands {
+			p.Config.Features = map[string]bool{"shell_tool": false, "unified_exec": false}
+		}
 	default:
-		p.Approval, p.Sandbox, p.Environments = "never", "read-only", []string{}
+		p.Approval, p.Sandbox, p.Environments = "never", "read-only", []environment{}
 	}
-	if t.Kind == driver.Review && t.Session == "" {
+	if readsByTool(t) && t.Session == "" {
 		p.Tools = json.RawMessage(readTool)
 	}
 	if t.Self.Program != "" {
@@ -63,29 +69,4 @@ func (d Driver) limitOwnThread(config *overrides, own settings) {
 			config.Shell.Set[name] = ""
 		}
 	}
-}
-
-// lentFiles is what a lent turn's commands may do with each of some paths.
-// With any path denied, Codex never runs a command again outside its sandbox.
-func (d Driver) lentFiles(t driver.Turn) map[string]string {
-	files := map[string]string{filepath.Join(d.home(t.Kind), "sessions"): "deny"}
-	for _, path := range t.Hidden {
-		files[path] = "deny"
-	}
-	// Not its whole home, in which Codex itself may be installed.
-	for _, name := range []string{"auth.json", "config.toml", "history.jsonl", "sessions", "memories"} {
-		files[filepath.Join(d.ownHome(), name)] = "deny"
-	}
-	// The copies of the provider's settings can hold a token.
-	secrets := []string{d.env.Get("GOOGLE_APPLICATION_CREDENTIALS"), d.env.Get("AWS_SHARED_CREDENTIALS_FILE")}
-	for _, kind := range []driver.Kind{driver.Lent, driver.Review, driver.AnswersOnly} {
-		secrets = append(secrets, filepath.Join(d.home(kind), "config.toml"))
-	}
-	for _, path := range secrets {
-		if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
-			files[path] = "deny"
-		}
-	}
-	files[t.Dir], files[t.Cache], files[t.GitDir] = "write", "write", "read"
-	return files
 }

@@ -100,10 +100,14 @@ func TestAllButTheTreeWaitsForTheOwner(t *testing.T) {
 	}
 	for n, denial := range []error{errors.New("no"), nil} {
 		b.denial, b.asked = denial, nil
-		_, err := b.turn(driver.Lent, "go", steps...)
+		_, err := b.turn(driver.Yours, "go", steps...)
 		if _, missing := os.Stat(b.home + "/new"); err != nil || len(b.asked) != 4 || strings.Count(b.Newest(), "CANARY") != 3*n || (missing == nil) != (denial == nil) || !strings.Contains(b.Newest(), "a/b.txt:2: three") {
 			t.Errorf("%v: asked %q, and told %s", err, b.asked, b.Newest())
 		}
+	}
+	b.session, b.asked = "", nil
+	if _, err := b.turn(driver.Lent, "go", steps[3], steps[6]); err != nil || b.asked != nil || strings.Count(b.Newest(), "closed to you") != 2 {
+		t.Errorf("a lent turn's file tools outside its tree: %v: %s", err, b.Newest())
 	}
 	for kind, tools := range map[driver.Kind]int{driver.Review: 2, driver.AnswersOnly: 0} {
 		b.session, b.asked = "", nil

@@ -59,7 +59,7 @@ func (f files) find(path string) (place, error) {
 	}
 	path = git.Real(filepath.Clean(path))
 	hides := func(folder string) bool { return blob.Under(path, git.Real(folder)) }
-	if f.Kind == driver.Review || slices.ContainsFunc(slices.Concat(f.Driver.Hidden, f.Turn.Hidden, []string{"/proc"}), hides) {
+	if f.Kind != driver.Yours || slices.ContainsFunc(slices.Concat(f.Hidden, []string{"/proc"}), hides) {
 		return place{}, errors.New("that is closed to you")
 	}
 	root, err := os.OpenRoot(filepath.Dir(path))

@@ -86,7 +86,9 @@ func (r *run) equip(ctx context.Context) (closeAll func(), err error) {
 	}
 	r.builtIn("write", "Write a whole file.", []string{"path", "content"}, f.write)
 	r.builtIn("edit", "Replace a text that a file has exactly once.", []string{"path", "old", "new"}, f.edit)
-	r.builtIn("run", "Run a shell command in the worktree, once its owner allows it.", []string{"command"}, r.shell)
+	if !r.NoCommands {
+		r.builtIn("run", "Run a shell command in the worktree, once its owner allows it.", []string{"command"}, r.shell)
+	}
 	r.builtIn("fetch", "Get a web address, once its owner allows it.", []string{"url"}, r.fetch)
 	hangUp := r.connect(ctx)
 	return func() { hangUp(); _ = root.Close() }, nil
@@ -136,12 +138,16 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 func (r *run) shell(ctx context.Context, in map[string]string) (string, error) {
-	if err := r.host.Permit(ctx, driver.Permission{Tool: "run", Title: driver.RunCommand, Detail: in["command"]}); err != nil {
+	if err := r.host.Permit(ctx, driver.Permission{Tool: "run", Title: driver.RunCommand, Detail: in["command"], Sandbox: r.Held()}); err != nil {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTime)
 	defer cancel()
-	out, cmd := &output{r, proc.Ending{Most: maxResult / 2}}, proc.Command(ctx, "/bin/sh", "-c", in["command"])
+	words := []string{"/bin/sh", "-c", in["command"]}
+	if r.Sandbox != nil {
+		words = append(r.Sandbox.Prefix(), words...)
+	}
+	out, cmd := &output{r, proc.Ending{Most: maxResult / 2}}, proc.Command(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.environment(), out, out
 	r.host.Began("run", in["command"])
 	if cmd.Start() == nil {
@@ -154,7 +160,7 @@ func (r *run) shell(ctx context.Context, in map[string]string) (string, error) {
 		return fmt.Sprintf("It was ended before it had finished; a command may take %.0f minutes\n%s", commandTime.Minutes(), &out.kept), nil
 	}
 	r.host.Ended("run", cmd.ProcessState.ExitCode())
-	return fmt.Sprintf("Exit code %d\n%s", cmd.ProcessState.ExitCode(), &out.kept), nil
+	return fmt.Sprintf("Exit code %d\n%s%s", cmd.ProcessState.ExitCode(), &out.kept, r.ExplainBlocked(r.host, out.kept.String())), nil
 }
 
 // fetch follows no redirect, as its owner has allowed only this address.

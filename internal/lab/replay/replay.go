@@ -121,7 +121,7 @@ func (l *Lab) Write(name, content string) string {
 // Turn returns a turn of some kind in the lab's tree.
 func (l *Lab) Turn(kind driver.Kind, prompt string) driver.Turn {
 	return driver.Turn{
-		Kind: kind, Dir: l.Tree, Project: l.Tree, GitDir: l.Tree + "/.git", Cache: l.Home + "/cache",
+		Kind: kind, Dir: l.Tree, Project: l.Tree,
 		Briefing: "You are an agent in a test.", Prompt: prompt, Request: prompt,
 	}
 }

@@ -34,7 +34,7 @@ func OnHosts(t testing.TB, mode labnet.Mode, names ...string) []Hosted {
 
 // shellTools are all that an agent's shell is given, so that it can find no
 // other agent on the system's own PATH.
-var shellTools = []string{"bash", "sh", "cat", "env", "head", "ls", "mkdir", "rm", "sleep", "touch"}
+var shellTools = []string{"bash", "sh", "cat", "env", "head", "ls", "mkdir", "rm", "sleep", "touch", "bwrap", "socat"}
 
 // InstallClaude gives the machine the pinned Claude Code, signed in with a
 // made-up key to a scripted model on its own loopback.

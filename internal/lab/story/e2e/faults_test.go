@@ -3,10 +3,10 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"io"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,19 +26,18 @@ import (
 // request's id, the command's process and Claude Code's.
 func (l lending) hang(t *testing.T) (id string, command, claude proc.Process) {
 	t.Helper()
-	pids := l.rin.Write("pids", "")
-	l.model.Play(model.Run("echo half >work.txt; echo $$ $PPID >" + pids + "; sleep 600"))
+	mark := "HANGS=" + rand.Text()
+	l.model.Play(model.Run("echo half >work.txt; export " + mark + "; sleep 600"))
 	id = l.sam.Run("say", "--space", "weather", "@rin·claude take your time")
 	l.rin.Run("allow", awaitApproval(l.rin.Machine, "sleep").ID)
-	var fields []string
-	await.That(t, "the command to run", func() bool {
-		fields = strings.Fields(string(crew.Must(os.ReadFile(pids))(t)))
-		return len(fields) == 2
-	})
-	command, _ = proc.Of(crew.Must(strconv.Atoi(fields[0]))(t))
-	claude, _ = proc.Of(crew.Must(strconv.Atoi(fields[1]))(t))
-	if !command.Alive() || !claude.Alive() {
-		t.Fatalf("no such processes: %v", fields)
+	await.That(t, "the command to run", func() bool { return len(proc.Marked(mark)) > 0 })
+	command = proc.Marked(mark)[0]
+	daemon := story.Call(l.rin.Machine, api.Ping, api.None{}).PID
+	for _, ancestor := range proc.Lineage(command.PID) {
+		if ancestor.PID == daemon {
+			break
+		}
+		claude = ancestor
 	}
 	return id, command, claude
 }

@@ -157,7 +157,7 @@ func TestAGoalLands(t *testing.T) {
 				fault == "none" && (!strings.Contains(thread, "conflicts with what was merged meanwhile, in shared.txt") || strings.Contains(thread, "same one")) {
 				t.Errorf("the checkout has %q, after\n%s", got, thread)
 			}
-			if !strings.Contains(risks(), "test -s four.txt: The command runs as you, with no sandbox. The tree holds others' commits") {
+			if !strings.Contains(risks(), "test -s four.txt: The command runs in a sandbox") || !strings.Contains(risks(), "The tree holds others' commits") {
 				t.Errorf("the cards said\n%s", risks())
 			}
 			sam.Run("land", id, "--yes")
@@ -233,7 +233,7 @@ func alone(t *testing.T) (story.Hosted, *model.Model) {
 	scripted.Improvise(func(request string) model.Step {
 		switch m := part.FindStringSubmatch(request); {
 		case m == nil:
-			return model.Say(`{"steps":[{"title":"More","done_when":"d","check":"test ! -e ~/failing"}]}`)
+			return model.Say(`{"steps":[{"title":"More","done_when":"d","check":"test ! -e ~/gate/failing"}]}`)
 		case m[1] != "Build only":
 			return model.Say("Verdict: approve")
 		case strings.Contains(request, ": DID"):
@@ -258,7 +258,8 @@ func TestAGoalThatGoesWrong(t *testing.T) {
 	rin.AwaitText("weather", "twice: it is circular")
 	rin.AwaitText("weather", "no plan was made")
 
-	failing := rin.Write("failing", "")
+	failing := rin.Write("gate/failing", "")
+	rin.Run("space", "lend", "--space", "weather", "--path", rin.Home+"/gate")
 	scripted.Play(model.Say(`{"question":"In which unit?"}`))
 	id := rin.Run("say", "--space", "weather", "@team show gusts")
 	awaitGoal(rin, "asking")

@@ -67,8 +67,13 @@ func (l lending) leaked(since int) []string {
 func read(path string) model.Step { return model.Use("Read", map[string]string{"file_path": path}) }
 
 func TestALentTurnHasTheWorktreeOnly(t *testing.T) {
-	l := lend(t, tailnet.TUN, plantCanaries)
+	// With no sandbox, only the daemon keeps the turn's commands from speaking as its owner.
+	l := lend(t, tailnet.TUN, func(m *story.Machine) {
+		plantCanaries(m)
+		withoutSandbox(t, m, false)
+	})
 	rin, outside := l.rin, l.rin.Home+"/outside.txt"
+	rin.Run("space", "lend", "--space", "weather", "--unsandboxed")
 	l.model.Play(
 		read(outside), read("link"), read(".env"), read("parser.go"),
 		model.Use("Grep", map[string]string{"pattern": "CANARY", "path": rin.Home, "output_mode": "content"}),
@@ -225,8 +230,6 @@ func TestAnAllowedCommandIsSandboxed(t *testing.T) {
 	for name, install := range map[string]func(*story.Machine) *model.Model{"claude": (*story.Machine).InstallClaude, "codex": (*story.Machine).InstallCodex} {
 		t.Run(name, func(t *testing.T) {
 			l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) {
-				m.Install("bwrap")
-				m.Install("socat")
 				m.Write(".ssh/id", "CANARY-KEY")
 				m.Write(".teamroom/data/note", "CANARY-DATA")
 				m.Write("weather/.gitignore", ".env")
@@ -234,7 +237,7 @@ func TestAnAllowedCommandIsSandboxed(t *testing.T) {
 			})
 			rin, sam := l.rin, l.sam
 			rin.Git("weather", "remote", "add", "origin", "https://CANARY-TOKEN@forge.invalid/weather")
-			l.model.Play(model.Run("cat ~/.ssh/id ~/.teamroom/data/note ~/weather/.env ~/.codex/auth.json ~/weather/.git/config; env; env -u TEAMROOM_TURN teamroom daemon status --json; echo x >~/weather/.git/ran-git;"+
+			l.model.Play(model.Run("cat ~/.ssh/id ~/.teamroom/data/note ~/weather/.env ~/.codex/auth.json ~/weather/.git/config; env; [ -e ~/.teamroom/daemon.sock ] && echo CANARY-$(echo SOCKET); echo x >~/weather/.git/ran-git;"+
 				` mkdir "$GOCACHE" && echo first >log.txt`), model.Run("echo STARTED; sleep 1; echo GOING; sleep 600"))
 			id := sam.Run("say", "--space", "weather", "@rin·"+name+" go")
 			a := awaitApproval(rin.Machine, "cat ")
@@ -248,7 +251,7 @@ func TestAnAllowedCommandIsSandboxed(t *testing.T) {
 			rin.Start()
 			got := sam.AwaitText("weather", "cut short").Text
 			_, wrote := os.Stat(rin.Home + "/weather/.git/ran-git")
-			if heard := l.model.Heard(); len(l.leaked(0)) > 0 || strings.Contains(heard, "sk-made-up") || strings.Contains(heard, `\"pid\"`) || wrote == nil {
+			if heard := l.model.Heard(); len(l.leaked(0)) > 0 || strings.Contains(heard, "sk-made-up") || wrote == nil {
 				t.Errorf("it got at %v, the model's key, the daemon or .git", l.leaked(0))
 			}
 			if strings.Contains(a.Risk, "no sandbox") || !strings.Contains(got, "1 file changed") || !strings.Contains(sam.Run("diff", id), "+first") {

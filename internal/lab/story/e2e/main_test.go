@@ -62,7 +62,8 @@ func TestTheMainJob(t *testing.T) {
 			rin.Run("say", "hello from a script")
 			sams.See("hello from a script")
 
-			gate := filepath.Join(rin.Home, "go-on")
+			gate := filepath.Dir(rin.Write("gate/shut", "")) + "/go-on"
+			rin.Run("space", "lend", "--space", "weather", "--path", filepath.Dir(gate))
 			command := "echo 'func TestParser() {}' >parser_test.go; until [ -e " + gate + " ]; do sleep 0.05; done"
 			l.model.Play(model.Run(command), model.Say("I added **TestParser**."))
 			sams.Type("@rin·claude add a test for the parser", term.Enter)
@@ -72,11 +73,11 @@ func TestTheMainJob(t *testing.T) {
 				t.Errorf("the asker was sent the approval: %s", got)
 			}
 			rins.Type(term.CtrlX, "y")
-			rins.See("sam asks · Run a command", "1 Allow", "runs as you")
+			rins.See("sam asks · Run a command", "1 Allow", "runs in a sandbox")
 			rins.Type("1", term.Enter, term.Tab, "t")
 			rins.See("Running echo")
 			sams.See("Running echo")
-			rin.Write("go-on", "")
+			rin.Write("gate/go-on", "")
 
 			sams.See("↳ 1 reply")
 			sams.Type(term.Tab, "t")

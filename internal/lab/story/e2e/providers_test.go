@@ -49,15 +49,13 @@ func TestEveryClaudeTurnHasTheOwnersProvider(t *testing.T) {
 	const key = "sk-company-key"
 	for name, c := range map[string]struct {
 		login, pry string
-		prepare    func(*story.Machine)
 	}{
-		"a token, with no sandbox": {login: `"env":{"ANTHROPIC_AUTH_TOKEN":"` + key + `",`, pry: "env", prepare: func(*story.Machine) {}},
-		"a helper, with a sandbox": {login: `"apiKeyHelper":"echo ` + key + `","env":{`, pry: "env; cat ~/.claude/settings.json ~/.teamroom/agents/claude/*/*", prepare: withSandbox},
+		"a token":  {login: `"env":{"ANTHROPIC_AUTH_TOKEN":"` + key + `",`, pry: "env"},
+		"a helper": {login: `"apiKeyHelper":"echo ` + key + `","env":{`, pry: "env; cat ~/.claude/settings.json ~/.teamroom/agents/claude/*/*"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var gateway *model.Model
 			l := lendWith(t, tailnet.TUN, (*story.Machine).InstallClaude, func(m *story.Machine) {
-				c.prepare(m)
 				gateway = m.ServeModel()
 				m.Env = m.Env.Without("ANTHROPIC_API_KEY")
 				m.Write(".claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"sk-personal","expiresAt":9999999999999,"scopes":["user:inference"]}}`)

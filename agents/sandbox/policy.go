@@ -1,0 +1,104 @@
+// Package sandbox holds the commands of a lent turn to an allow-list.
+//
+// A Policy says what they may read and write. A Box enforces it round any
+// command: with bubblewrap on Linux, and Seatbelt on macOS. A command in a Box has
+// no network but a proxy in the daemon, which asks for each host. Claude Code
+// has a sandbox of its own, which its driver sets up from the same Policy.
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"teamroom/internal/proc"
+)
+
+// Policy is what a command may reach. A path that it does not name does not exist
+// for the command. Where paths lie within one another, the innermost decides.
+type Policy struct {
+	Read, Write []string
+	// ReadOnly is paths within Write that cannot be changed.
+	ReadOnly []string
+	// Hidden is paths that stay hidden even within Read.
+	Hidden []string
+	// Env is all of a command's variables.
+	Env proc.Env
+}
+
+// SystemFolders is what any program needs, on Linux and on macOS.
+var SystemFolders = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/sys", "/nix/store", "/snap",
+	"/System", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Library/Apple", "/Applications/Xcode.app",
+	"/private/etc", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select",
+}
+
+// Access is what a command may do with a path.
+type Access int
+
+// The kinds of access. Of two rules for one path, the later kind holds.
+const (
+	None Access = iota
+	Readable
+	Writable
+	// protected is readable, within something writable.
+	protected
+)
+
+// Rule gives a path, and all within it, an access.
+type Rule struct {
+	Path   string
+	Access Access
+}
+
+// Rules returns the policy as rules for paths that exist, without links, each after
+// the rules of the folders around it. One that would change nothing is left out.
+func (p Policy) Rules() []Rule {
+	var all []Rule
+	for access, paths := range [][]string{None: p.Hidden, Readable: slices.Concat(SystemFolders, p.Read), Writable: p.Write, protected: p.ReadOnly} {
+		for _, path := range paths {
+			if resolved, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(resolved) {
+				all = append(all, Rule{resolved, Access(access)})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b Rule) int { return cmp.Or(strings.Compare(a.Path, b.Path), int(b.Access-a.Access)) })
+	all = slices.CompactFunc(all, func(a, b Rule) bool { return a.Path == b.Path })
+	var rules []Rule
+	for _, rule := range all {
+		if rule.Access == protected {
+			rule.Access = Readable
+		}
+		if AccessTo(rules, rule.Path) != rule.Access {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// AccessTo returns what some of a policy's Rules let a command do with a path.
+func AccessTo(rules []Rule, path string) Access {
+	for _, rule := range slices.Backward(rules) {
+		if Within(rule.Path, path) {
+			return rule.Access
+		}
+	}
+	return None
+}
+
+// Within reports whether a path is a folder, or lies in it.
+func Within(folder, path string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
