@@ -292,6 +292,8 @@ func TestAGoalThatGoesWrong(t *testing.T) {
 
 func TestWorkGoesOnFromAGoal(t *testing.T) {
 	rin, scripted := alone(t)
+	// This blocks teamroom/goal/…, so `goals` must show the name that the branch has instead.
+	rin.Git("weather", "branch", "teamroom")
 	rin.Refused("say what for", "say", "--space", "weather", "@team decide")
 	rin.Run("say", "--space", "weather", "thanks @team, great work")
 	id := rin.Run("say", "--space", "weather", "@team more")
