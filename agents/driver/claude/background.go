@@ -47,6 +47,8 @@ const (
 // background is the tasks that run, and the wait for them.
 type background struct {
 	tasks []task
+	// commands has the id of each command's task, by that of its tool's call.
+	commands map[string]string
 	// unreported says that a task has ended since Claude Code last began a reply.
 	unreported bool
 
@@ -60,6 +62,11 @@ func (b *background) replace(tasks []task) {
 	tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.Ambient })
 	b.unreported = b.unreported || len(tasks) < len(b.tasks)
 	b.tasks = tasks
+}
+
+// runs reports whether the command of a tool's call goes on in the background.
+func (b *background) runs(call string) bool {
+	return slices.ContainsFunc(b.tasks, func(t task) bool { return t.ID == b.commands[call] })
 }
 
 func (b *background) has(types ...string) bool {

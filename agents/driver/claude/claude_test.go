@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,27 @@ func TestASubagentInTheBackground(t *testing.T) {
 	)
 	b.ask(driver.Lent, "REQUEST", "said: I will report when it is done.", "posted",
 		"asked: Run a command", "began: touch found", "exit 0: touch found", "said: It is in the parser.")
+}
+
+func TestASubagentsSlowCommandAndServer(t *testing.T) {
+	const slow = "echo testing; sleep 3; exit 4"
+	b := newBench(t,
+		model.Raw("Agent", `{"description":"Test","prompt":"SUBTASK"}`),
+		model.Say("I will report.").If("REQUEST"),
+		model.Raw("Bash", `{"command":"`+slow+`","timeout":1000}`).Unless("REQUEST").Delayed(time.Second),
+		model.Run("sleep 2").Unless("REQUEST"),
+		model.Raw("Bash", `{"command":"sleep 600","run_in_background":true}`).Unless("REQUEST"),
+		model.Say("The subagent's report.").Unless("REQUEST"),
+	)
+	b.host.Impatient = true
+	if err := b.try(driver.Yours, "REQUEST"); err != nil {
+		t.Fatal(err)
+	}
+	events := b.host.TakeEvents()
+	ended := slices.DeleteFunc(slices.Clone(events), func(event string) bool { return !strings.HasPrefix(event, "exit") })
+	if !slices.Equal(ended, []string{"exit 4: " + slow, "exit 0: sleep 2"}) || !slices.Contains(events, "began: sleep 600") {
+		t.Errorf("the host was told %q", events)
+	}
 }
 
 func TestTheRequestAfterAServerReachesTheModel(t *testing.T) {

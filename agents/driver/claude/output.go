@@ -26,7 +26,8 @@ var exitLine = regexp.MustCompile(`^Exit code (\d+)\n?`)
 
 // toolEnded tells of a tool's result, in case the tool was the shell.
 func (c *conversation) toolEnded(result content, details toolResult) {
-	if details.BackgroundTask != "" {
+	// A subagent's result lacks the details.
+	if details.BackgroundTask != "" || c.background.runs(result.Call) {
 		return // taskEnded tells how it ends
 	}
 	var output string

@@ -49,7 +49,10 @@ func (d Driver) run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	c := &conversation{turn: t, launch: start, host: host, child: child, requestID: uuid.NewString(), cancels: map[string]context.CancelFunc{}}
+	c := &conversation{
+		turn: t, launch: start, host: host, child: child, requestID: uuid.NewString(),
+		background: background{commands: map[string]string{}}, cancels: map[string]context.CancelFunc{},
+	}
 	return child.Converse(ctx, "Claude Code", func() error { return c.follow(ctx) }, func() {
 		// An interrupt ends the running command, and keeps the conversation resumable.
 		c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
@@ -176,6 +179,7 @@ func (c *conversation) handleSystem(ctx context.Context, line received) error {
 		c.background.replace(line.Tasks)
 	case "task_started":
 		if line.TaskType == shellTask {
+			c.background.commands[line.Call] = line.Task
 			ctx, c.cancels[line.Call] = context.WithCancel(ctx)
 			c.goroutines.Go(func() { c.tail(ctx, line) })
 		}
