@@ -182,7 +182,7 @@ func TestEachAgentsEditHasItsLineNumbers(t *testing.T) {
 func threeSteps(request string) model.Step {
 	switch step := part.FindStringSubmatch(request); {
 	case step == nil:
-		return model.Say(`{"steps":[{"title":"One","done_when":"d"},{"title":"Two","done_when":"d","needs":[1]},{"title":"Three","done_when":"d","needs":[2]}]}`)
+		return model.Say(`{"steps":[{"title":"One","done_when":"d"},{"title":"Two","done_when":"d","needs":[1],"check":"test -s 1.txt"},{"title":"Three","done_when":"d","needs":[2]}]}`)
 	case step[1] != "Build only":
 		return model.Say("Verdict: approve")
 	case strings.Contains(request, ": DID"):
