@@ -10,14 +10,21 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
 	"teamroom/internal/text"
+	"teamroom/internal/wake"
+	"teamroom/room"
+	"teamroom/room/store"
 )
 
 // An agent can leave commands running behind it. A slow test will end, and the
 // agent then gives its real answer. A server never ends. Nothing tells the two
 // apart, so the turn waits, but holds up nobody while it does.
 
-// backgroundTime is the longest that a turn waits for its background commands.
-const backgroundTime = 30 * time.Minute
+const (
+	// backgroundTime is the longest that a turn waits for its background commands.
+	backgroundTime = 30 * time.Minute
+	// explainAfter is how long it waits for them before the thread is told how to end that.
+	explainAfter = 5 * time.Second
+)
 
 // Why a turn stops waiting for its background commands. Each ends a sentence in the thread.
 var (
@@ -34,6 +41,9 @@ func (t *turn) AwaitCommands(ctx context.Context) {
 
 	m := t.agents.machine
 	m.update(func() { t.stopWaiting = stopWaiting })
+	if wake.Sleep(waiting, explainAfter) {
+		t.explainWaiting()
+	}
 	<-waiting.Done()
 	m.update(func() {
 		t.stopWaiting = nil
@@ -41,6 +51,32 @@ func (t *turn) AwaitCommands(ctx context.Context) {
 			t.whyNotWaiting = context.Cause(waiting)
 		}
 	})
+}
+
+// explainWaiting tells the thread, once in a turn, why it has not ended and what will end it.
+func (t *turn) explainWaiting() {
+	var lines []string
+	t.agents.machine.update(func() {
+		for _, c := range t.commands {
+			lines = append(lines, codeSpan(c.line))
+		}
+	})
+	if len(lines) == 0 || t.answersInForm() {
+		return
+	}
+	words := "Still running: " + strings.Join(lines, ", ") + ". The agent reports when that ends, and its changes are shown then. " +
+		"A reply here, or /stop, ends it now."
+	err := t.agents.store.Update(func(tx *store.Tx) error {
+		draft, err := t.draftMessage(tx, room.Message{Text: words, Notice: true}, "")
+		if err != nil {
+			return err
+		}
+		_, err = tx.Write(draft.Keyed(t.key("waiting")))
+		return err
+	})
+	if err != nil {
+		t.logf("The thread was not told what it waits for: %v", err)
+	}
 }
 
 // idle reports whether the turn only waits for background commands. The caller holds the machine's mu.

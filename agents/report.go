@@ -31,7 +31,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		interim := t.wordsNow().interim
 		switch {
 		case len(interim) > 0:
-			said, end.LastWords = "The turn has ended, with no more to say.", interim[len(interim)-1]
+			said, end.LastWords = "The turn has ended.", interim[len(interim)-1]
 		case work.branch != Branch{}:
 			said = "The agent changed these files, and wrote no answer."
 		default:

@@ -190,8 +190,12 @@ func (t *turn) converse(ctx context.Context, at desk, further string) (string, e
 	}
 	earlier := len(t.wordsNow().unposted)
 	if err := t.part.Driver.Run(ctx, run, t); err != nil {
+		if ctx.Err() != nil {
+			t.keepUnfinished()
+		}
 		return "", err
 	}
+	t.noteSilence()
 	return t.takeAnswer(earlier), nil
 }
 

@@ -42,12 +42,16 @@ func (t *turn) Session(id string) {
 func (t *turn) Step(step string) {
 	t.logf("%s", step)
 	step = t.secrets().Mask(step)
-	t.agents.machine.update(func() { t.step, t.draft = text.Clip(step, maxStep), "" })
+	t.agents.machine.update(func() {
+		t.step, t.draft = text.Clip(step, maxStep), ""
+		t.words.unfinished, t.words.silent = nil, true
+	})
 }
 
 // Writing implements driver.Host.
 func (t *turn) Writing(more string) {
 	t.often(func() {
+		t.words.unfinished = append(t.words.unfinished, more...)
 		if !t.quiet {
 			t.draft = text.Tail(t.draft+more, maxDraft+text.LookBehind)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"teamroom/internal/text"
@@ -21,6 +22,10 @@ const maxRemark = 200
 type words struct {
 	// unposted is the passages that no message has yet, oldest first.
 	unposted []string
+	// unfinished is the passage that it is in the middle of.
+	unfinished []byte
+	// silent says that it has taken a step since its last passage.
+	silent bool
 	// interim is the messages that were posted while the turn went on.
 	interim []room.ID
 	// notes is teamroom's own sentences for the end of the answer.
@@ -42,7 +47,10 @@ func (t *turn) Said(passage string) {
 		t.learn(passage)
 		passage = t.mask(passage)
 	}
-	t.agents.machine.update(func() { t.words.unposted = append(t.words.unposted, passage) })
+	t.agents.machine.update(func() {
+		t.words.unposted = append(t.words.unposted, passage)
+		t.words.unfinished, t.words.silent = nil, false
+	})
 }
 
 // Note implements driver.Host.
@@ -88,6 +96,30 @@ func (t *turn) wordsNow() words {
 	t.agents.machine.mu.Lock()
 	defer t.agents.machine.mu.Unlock()
 	return t.words
+}
+
+// keepUnfinished keeps the words that a stop has cut short.
+func (t *turn) keepUnfinished() {
+	// A key that was cut short is not known for one, so the last word goes.
+	words := string(t.wordsNow().unfinished)
+	if end := strings.LastIndexFunc(words, unicode.IsSpace); end > 0 {
+		t.Said(words[:end] + " …")
+	}
+}
+
+// noteSilence keeps words such as "I will run the tests" from passing for the result, if the agent said no more.
+func (t *turn) noteSilence() {
+	said := t.wordsNow()
+	if !said.silent || len(said.unposted)+len(said.interim) == 0 || t.answersInForm() {
+		return
+	}
+	sentence := "The agent wrote nothing after its last step."
+	var ran []Ran
+	t.agents.machine.update(func() { ran = last(t.ran, 1) })
+	if len(ran) > 0 && ran[0].Exit > 0 {
+		sentence += fmt.Sprintf(" Its last command, %s, failed with exit code %d.", codeSpan(ran[0].Command), ran[0].Exit)
+	}
+	t.Note(sentence)
 }
 
 // answersInForm reports whether code reads the turn's answer, as it does a vote or a plan.

@@ -75,6 +75,35 @@ func TestAllOfAnAgentsWordsReachTheThread(t *testing.T) {
 	}
 }
 
+func TestARemarkDoesNotPassForAResult(t *testing.T) {
+	onBench(t, func(b bench) {
+		b.driver.play = func(_ context.Context, host driver.Host) error {
+			host.Said("I will run the tests.")
+			host.Began("1", "go test")
+			host.Ended("1", 2)
+			return nil
+		}
+		b.expectReply(b.ask("play", room.ID{}), "wrote nothing after its last step. Its last command, `go test`, failed with exit code 2.")
+	})
+}
+
+func TestAStopKeepsTheWordsSoFar(t *testing.T) {
+	onBench(t, func(b bench) {
+		b.driver.play = func(ctx context.Context, host driver.Host) error {
+			host.Writing("The cause is ")
+			host.Writing("the cache, wh")
+			<-ctx.Done()
+			return context.Cause(ctx)
+		}
+		ask := b.ask("play", room.ID{})
+		b.running()[0].stop(stop("Stopped by sam."))
+		synctest.Wait()
+		if got := b.agentMessages(ask); !slices.Equal(got, []string{"The cause is the cache, …", "Stopped by sam."}) {
+			t.Errorf("the thread has %q", got)
+		}
+	})
+}
+
 // serveForEver plays an agent that starts a server and says so.
 func serveForEver(ctx context.Context, host driver.Host) error {
 	host.Began("1", "npm start")
@@ -104,6 +133,10 @@ func TestAServerHoldsUpNoRequest(t *testing.T) {
 		if len(got) != 3 || !strings.HasSuffix(got[1], "Ended `npm start`, which was still running, as the agent has another request.") || got[2] != "answer" {
 			t.Errorf("after the next request, the thread has %q", got)
 		}
+
+		time.Sleep(explainAfter)
+		synctest.Wait()
+		b.expectReply(asks[1], "Still running: `npm start`. The agent reports when that ends")
 
 		time.Sleep(backgroundTime)
 		synctest.Wait()

@@ -132,10 +132,12 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 	c.hint("Asked %s in %s, in thread %s.", name, api.Label(c.sent(request).Space), request.Root().Short())
 	c.warnIfAway(request, agent)
 	var told string
+	shown := map[room.ID]bool{}
 	return c.watch(func() (done bool, err error) {
 		var turn agents.Turn
 		var said talk.Message
 		var row api.Message
+		var interim []talk.Message
 		err = c.Store.View(func(tx *store.Tx) error {
 			turns := agents.Turns(tx, request)
 			i := slices.IndexFunc(turns, func(t agents.Turn) bool { return t.Ask.ID == request.ID && t.Agent == agent })
@@ -144,6 +146,9 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 			}
 			turn = turns[i]
 			done = turn.Outcome != "" && tx.Has(turn.Said)
+			if turn.Started && turn.Outcome == "" {
+				interim = wordsSince(tx, request, agent)
+			}
 			if m, ok := talk.Get(tx, turn.Said); ok {
 				said, row = m, messageRow(tx, m)
 			}
@@ -152,6 +157,12 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 			}
 			return nil
 		})
+		for _, m := range interim {
+			if !shown[m.ID] {
+				shown[m.ID] = true
+				c.hint("%s", m.Text)
+			}
+		}
 		if err != nil || !done {
 			if now := c.doing(name, request); now != told && now != "" {
 				told = now
@@ -169,6 +180,15 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 		}
 		give(api.Answer{Message: row})
 		return true, err
+	})
+}
+
+// wordsSince returns the newest of what an agent has posted in a request's thread after it.
+func wordsSince(tx *store.Tx, request room.Event, agent room.Mention) []talk.Message {
+	const newest = 10
+	page, _ := talk.Page(tx, talk.Where{Space: request.Stream.Space, Thread: request.Root()}, nil, newest)
+	return slices.DeleteFunc(page, func(m talk.Message) bool {
+		return !m.Shown() || m.Person != agent.Person || m.Agent != agent.Agent || m.Clock <= request.Clock
 	})
 }
 

@@ -152,18 +152,30 @@ func diff(c *call, in api.StopInput) (api.Text, error) {
 	if err != nil {
 		return api.Text{}, err
 	}
-	page, err := store.Read(c.Store, func(tx *store.Tx) []talk.Message {
-		page, _ := talk.Page(tx, talk.Where{Space: m.Stream.Space, Thread: m.Root()}, nil, readBatch)
-		return page
+	var page []talk.Message
+	var atWork bool
+	err = c.Store.View(func(tx *store.Tx) error {
+		page, _ = talk.Page(tx, talk.Where{Space: m.Stream.Space, Thread: m.Root()}, nil, readBatch)
+		atWork = len(agents.Unfinished(tx, m.Event)) > 0
+		return nil
 	})
+	if err != nil {
+		return api.Text{}, err
+	}
 	// The answer that is named, or else the newest that has a diff.
 	for _, answer := range slices.Backward(append(page, m)) {
 		if i := slices.IndexFunc(answer.Files, func(f room.File) bool { return f.Name == agents.DiffFile }); i >= 0 && (answer.Agent != "" || answer.Notice) {
+			if atWork {
+				c.hint("An agent is at work in that thread. This lacks what it has changed since this answer.")
+			}
 			diff, err := c.fileText(answer, i)
 			return api.Text{Text: diff}, err
 		}
 	}
-	return api.Text{}, cmp.Or(err, errors.New("no agent has changed a file in that thread"))
+	if atWork {
+		return api.Text{}, errors.New("an agent is still at work in that thread; its changes are shown once its turn ends, or you stop it")
+	}
+	return api.Text{}, errors.New("no agent has changed a file in that thread")
 }
 
 func (c *call) fileText(m talk.Message, index int) (string, error) {

@@ -55,7 +55,7 @@ func TestBackgroundWorkIsAwaited(t *testing.T) {
 	thread := sam.AwaitText("weather", "I will report").Thread.String()
 	awaitStep(sam.Machine, "Running in the background: echo made")
 	rin.Write(strings.TrimPrefix(rin.Run("shell", "--yes", thread), rin.Home)+"/../.cache/go-on", "")
-	if got := asking(); got.Code != 0 || !strings.HasPrefix(got.Out, "The test fails.") || !strings.Contains(got.Out, "made.txt") {
+	if got := asking(); got.Code != 0 || !strings.HasPrefix(got.Out, "The test fails.") || !strings.Contains(got.Out, "made.txt") || !strings.Contains(got.Err, "I will report") {
 		t.Fatalf("ask gave %+v", got)
 	}
 	if log := sam.AwaitText("weather", "The test fails.").Log; len(log) != 1 || !strings.HasPrefix(log[0], "✗") || !strings.Contains(log[0], "exit 3 ·") {
@@ -82,6 +82,10 @@ func TestBackgroundWorkIsAwaited(t *testing.T) {
 	sam.Run("say", "--thread", thread, "serve it again")
 	sam.AwaitText("weather", "Up again.")
 	awaitStep(rin.Machine, "Running in the background")
+	sam.AwaitText("weather", "Still running: `export SERVES=1")
+	if got := sam.Try("diff", thread); !strings.Contains(got.Err, "An agent is at work in that thread") {
+		t.Errorf("diff gave %+v", got)
+	}
 	sam.Run("stop", thread)
 	if got := sam.AwaitText("weather", "Stopped by sam").Text; !strings.Contains(got, "sleep 600`, which was still running.") {
 		t.Errorf("the thread says %q", got)
