@@ -44,8 +44,10 @@ func (t *turn) confined(ctx context.Context, at desk) (driver.Turn, error) {
 	run.Sandbox, err = t.openSandbox(ctx, at, sandbox.Gate{Ask: t.askForHost}, t.token())
 	if errors.Is(err, errNoCommands) {
 		t.Note("The agent could run no commands, as no sandbox can start on its owner's machine. They see why with `teamroom doctor`.")
-		run.NoCommands = true
-		return run, nil
+		run.NoCommands, err = true, nil
+	}
+	if run.Sandbox != nil || run.NoCommands {
+		run.Env = run.Env.With(gitDisabled...)
 	}
 	return run, err
 }
@@ -53,19 +55,20 @@ func (t *turn) confined(ctx context.Context, at desk) (driver.Turn, error) {
 // cache is where the lent turns of a space keep their builds and downloads.
 func (t *turn) cache() string { return filepath.Join(t.agents.trees(t.Ask.Stream.Space), ".cache") }
 
-// gitAccess returns the folders and variables that git has in a turn's commands.
+// gitAccess returns the folders and variables that git has in a turn's commands. A lent turn has only its view.
 func (t *turn) gitAccess(ctx context.Context, at desk) (sandbox.Policy, error) {
 	m := t.agents.machine
-	hooks, cache := filepath.Join(m.State, "git"), ""
-	if at.Kind == driver.Lent {
-		cache = t.cache()
-	}
-	guard, err := at.Tree.Guard(ctx, m.git, hooks, cache)
-	if err != nil || at.Kind != driver.Lent {
+	if at.Kind != driver.Lent {
+		guard, err := at.Tree.Guard(ctx, m.git, filepath.Join(m.State, "git"))
 		return sandbox.Policy{Env: guard}, err
 	}
-	secrets, err := at.Tree.Secrets()
-	return sandbox.Policy{Read: []string{at.Tree.Common(), hooks}, ReadOnly: []string{filepath.Join(at.Tree.Dir, ".git")}, Hidden: secrets, Env: guard}, err
+	view, err := at.Tree.ViewAccess()
+	return sandbox.Policy{
+		Read: view.Read, Write: view.Write, ReadOnly: view.ReadOnly,
+		// The owner's git directory may lie within a folder that commands can read.
+		Hidden: []string{at.Tree.Common()},
+		Env:    viewVariables(filepath.Join(t.cache(), "lfs")),
+	}, err
 }
 
 // policy is what a lent turn's commands may reach: the worktree, its git, the toolchains, and what the owner has added.

@@ -296,6 +296,9 @@ func (t *turn) newTree(ctx context.Context, at desk, project git.Repo, branch st
 }
 
 func (t *turn) reopenTree(ctx context.Context, at desk, mine bool) (desk, error) {
+	if err := t.closeView(ctx, at.Tree); err != nil {
+		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
+	}
 	tree, restored, err := at.Tree.Reopen(ctx, t.agents.machine.git)
 	if err != nil {
 		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)

@@ -105,7 +105,14 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 	if setup.Command == "" {
 		return nil
 	}
-	return t.setUp(ctx, at, setup.Command)
+	if err := t.openView(ctx, at); err != nil {
+		return err
+	}
+	if err := t.setUp(ctx, at, setup.Command); err != nil {
+		return err
+	}
+	// The turn gets a new view, which knows of the ignored files that the command made.
+	return t.closeView(ctx, at.Tree)
 }
 
 // noteOmitted says under the answer what a new tree lacks of the project.

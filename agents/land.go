@@ -92,6 +92,9 @@ func (a *Agents) commitByHand(ctx context.Context, at desk, released ...string) 
 // commit is commitByHand for the work's desk, which it brings up to date. The caller holds the desk.
 func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, error) {
 	a := w.at.agents
+	if err := w.closeView(ctx); err != nil {
+		return worktree.Report{}, err
+	}
 	report, err := a.commitByHand(ctx, w.at.deskNow(), released...)
 	if err != nil {
 		return report, w.explainToOwner(err)

@@ -124,6 +124,9 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	if err == nil {
 		err = t.ready(ctx, at)
 	}
+	if err == nil {
+		err = t.openView(ctx, at)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -41,7 +41,7 @@ func BenchmarkATurn(b *testing.B) {
 					b.Fatal(err)
 				}
 				start := worktree.Start{Commit: tree.Tip(ctx, g), Given: given, Before: crew.Must(tree.Loose(ctx, g))(b)}
-				crew.Must(tree.Guard(ctx, g, home+"/guard", ""))(b)
+				crew.Must(tree.Guard(ctx, g, home+"/guard"))(b)
 				starting += time.Since(began)
 				for _, name := range []string{"d0/f1", fmt.Sprint("new", n)} {
 					if err := os.WriteFile(filepath.Join(tree.Dir, name), fmt.Append(nil, n), 0o644); err != nil {
@@ -65,4 +65,33 @@ func BenchmarkATurn(b *testing.B) {
 			b.ReportMetric(ending.Seconds()*1000/float64(b.N), "ms-end")
 		})
 	}
+}
+
+// BenchmarkAView times opening and closing a view, with a default branch of 50,000 commits and 2,000 files.
+func BenchmarkAView(b *testing.B) {
+	home, ctx := b.TempDir(), b.Context()
+	env := proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+	g := git.New(env).As("rin", "rin@example.com")
+	cmd := exec.Command("sh", "-ec", `git init -qb main project; cd project; seq 50000 | awk '{
+		printf "commit refs/heads/main\ncommitter rin <rin@example.com> %d +0000\ndata 0\n", $1
+		printf "M 100644 inline d%d/f%d\ndata <<END\n%d\nEND\n", $1 % 40, $1 % 2000, $1 }' | git fast-import --quiet`)
+	cmd.Dir, cmd.Env = home, env
+	crew.Must(cmd.Output())(b)
+	project := crew.Must(g.Discover(ctx, filepath.Join(home, "project")))(b)
+	tree := crew.Must(worktree.Create(ctx, g, project, home, "teamroom/x", "", worktree.Lent))(b)
+	turn := func() {
+		if err := tree.OpenView(ctx, g, "rin·claude"); err != nil {
+			b.Fatal(err)
+		}
+		crew.Must(tree.CloseView(ctx, g))(b)
+	}
+	began := time.Now()
+	turn()
+	first := time.Since(began)
+	for b.Loop() {
+		next := crew.Must(g.Run(ctx, project, "commit-tree", "main^{tree}", "-p", "main", "-m", "next"))(b)
+		crew.Must(g.Run(ctx, project, "update-ref", "refs/heads/main", next))(b)
+		turn()
+	}
+	b.ReportMetric(first.Seconds()*1000, "ms-first")
 }

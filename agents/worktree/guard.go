@@ -35,8 +35,7 @@ done
 var globMark = regexp.MustCompile(`[*?[\\]`)
 
 // Guard returns the variables that hold an agent's git. Its files go in a folder.
-// cache, if set, is a folder that a sandbox lets the agent write to.
-func (t Tree) Guard(ctx context.Context, g git.Runner, folder, cache string) (proc.Env, error) {
+func (t Tree) Guard(ctx context.Context, g git.Runner, folder string) (proc.Env, error) {
 	// The branches of the tree's own submodules are the agent's to move.
 	inSubmodules := filepath.Join(folder, "submodules")
 	if err := writeGuard(inSubmodules, map[string]string{"pre-push": noPush}); err != nil {
@@ -67,10 +66,6 @@ func (t Tree) Guard(ctx context.Context, g git.Runner, folder, cache string) (pr
 			key := "filter." + name + "."
 			settings = append(settings, [2]string{key + "process", ""}, [2]string{key + "required", "false"})
 		}
-	}
-	if cache != "" {
-		// Git LFS writes to its store even to compare a file.
-		settings = append(settings, [2]string{"lfs.storage", filepath.Join(cache, "lfs")})
 	}
 	env := proc.Env{fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))}
 	for i, s := range settings {

@@ -24,53 +24,6 @@ func (t Tree) gitDirs() ([]string, error) {
 	return dirs, err
 }
 
-// Secrets returns what a lent turn must not read within the project's git
-// directory: git-crypt's keys, settings that hold a password, and a landing's files.
-func (t Tree) Secrets() ([]string, error) {
-	scratch := filepath.Join(t.Common(), scratchFolder)
-	if err := os.MkdirAll(scratch, 0o700); err != nil {
-		return nil, err
-	}
-	dirs, err := t.gitDirs()
-	if err != nil {
-		return nil, err
-	}
-	for _, dir := range dirs {
-		modules, err := moduleDirs(dir)
-		if err != nil {
-			return nil, err
-		}
-		dirs = append(dirs, modules...)
-	}
-	secrets := []string{scratch}
-	for _, dir := range dirs {
-		if holdsCryptKey(dir) {
-			secrets = append(secrets, filepath.Join(dir, cryptFolder))
-		}
-		for _, name := range []string{"config", "config.worktree"} {
-			config, err := os.ReadFile(filepath.Join(dir, name))
-			if err == nil && password.Match(config) {
-				secrets = append(secrets, filepath.Join(dir, name))
-			}
-		}
-	}
-	return secrets, nil
-}
-
-// holdsCryptKey reports whether a git directory has a key of git-crypt's, and not just links to another's.
-func holdsCryptKey(gitDir string) bool {
-	keys, err := os.ReadDir(filepath.Join(gitDir, cryptFolder, "keys"))
-	if err != nil {
-		return exists(filepath.Join(gitDir, cryptFolder))
-	}
-	for _, key := range keys {
-		if key.Type().IsRegular() {
-			return true
-		}
-	}
-	return false
-}
-
 // Checkouts returns the folders of the project's other worktrees, the owner's checkout first.
 func (t Tree) Checkouts() ([]string, error) {
 	dirs, err := t.gitDirs()

@@ -268,11 +268,11 @@ func (t Tree) CloseView(ctx context.Context, g git.Runner) (ViewReport, error) {
 	if err := os.Rename(t.viewDir(), filepath.Join(closed, "view")); err != nil {
 		return report, err
 	}
-	if report.Unreadable != nil {
-		report.Kept = closed
-		return report, nil
+	if report.Unreadable == nil {
+		return report, os.RemoveAll(closed)
 	}
-	return report, os.RemoveAll(closed)
+	report.Kept = closed
+	return report, nil
 }
 
 // reconnectSubmodules leads the .git file of each submodule that the agent moved or cloned to its real git directory.

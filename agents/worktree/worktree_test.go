@@ -73,7 +73,7 @@ func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) w
 		p.t.Fatal(err)
 	}
 	agent := p
-	agent.env = p.env.With(crew.Must(tree.Guard(ctx, p.g, filepath.Join(p.home, "guard"), ""))(p.t)...)
+	agent.env = p.env.With(crew.Must(tree.Guard(ctx, p.g, filepath.Join(p.home, "guard")))(p.t)...)
 	agent.sh(tree.Dir, script)
 	return crew.Must(tree.Commit(ctx, p.g.Named("rin·claude"), "work", start))(p.t)
 }

@@ -138,7 +138,7 @@ func (d Driver) outsideWorktree(command, project string) json.RawMessage {
 	if project == "" {
 		project = d.env.Get("HOME")
 	}
-	restore := "unset GIT_CONFIG_GLOBAL; export XDG_CONFIG_HOME=" + shellquote.Join(d.xdgConfig()) + "; "
+	restore := "unset GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM GIT_CONFIG_COUNT; export XDG_CONFIG_HOME=" + shellquote.Join(d.xdgConfig()) + "; "
 	setting, _ := json.Marshal(restore + "cd " + shellquote.Join(project) + " && {\n" + command + "\n}") // a string always encodes
 	return setting
 }
