@@ -65,12 +65,22 @@ func expectHeld(t *testing.T, owner *story.Machine, listener *model.Model, print
 	}
 }
 
+// restartAsUser has a machine's daemon, and so its agents, run under another user id, with none of root's powers.
+func restartAsUser(m *story.Machine) {
+	program := m.Program
+	m.Stop()
+	m.Program = m.Write("bin/as-user", fmt.Sprintf("#!/bin/sh\nexec %s --map-user=1000 --map-group=1000 %s \"$@\"\n", m.Install("unshare"), program))
+	m.Start()
+	m.Program = program
+}
+
 func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
 		var pry string
 		var listener *model.Model
 		l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) { pry, listener = hideCanaries(t, m) })
-		allow(t, l.rin)
+		restartAsUser(l.rin.Machine)
+		l.rin.Run("trust", "sam", "--space", "weather")
 		// Claude Code and Codex each have a way to ask for no sandbox.
 		switch name {
 		case "claude":
@@ -89,6 +99,7 @@ func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 		}
 
 		// The owner adds a path, and allows a host.
+		allow(t, l.rin)
 		notes := l.rin.Write("notes/wind.txt", "LENT-NOTES")
 		l.rin.Run("space", "lend", "--space", "weather", "--path", filepath.Dir(notes))
 		l.model.Play(model.Run("cat " + notes + "; curl -sS --noproxy '' -d x " + listener.URL + "/v1/messages"))
@@ -104,7 +115,8 @@ func TestTheCommandsThatWeStartAreHeldToTheProject(t *testing.T) {
 	var listener *model.Model
 	l := lend(t, tailnet.TUN, func(m *story.Machine) { pry, listener = hideCanaries(t, m) })
 	rin, sam := l.rin, l.sam
-	allow(t, rin)
+	restartAsUser(rin.Machine)
+	rin.Run("trust", "sam", "--space", "weather")
 
 	rin.Run("space", "setup", "--space", "weather", pry)
 	sam.Run("ask", "--space", "weather", "@rin·claude", "set up")
@@ -116,6 +128,20 @@ func TestTheCommandsThatWeStartAreHeldToTheProject(t *testing.T) {
 	job := story.Await(rin.Machine, func(j api.Job) bool { return j.State == "ended" }, "run", "--list")
 	expectHeld(t, rin.Machine, listener, rin.Read(strings.TrimPrefix(job.Output, rin.Home)))
 	sam.AwaitText("weather", "It has run.")
+
+	// A check's output is shown if it fails.
+	l.model.Improvise(func(request string) model.Step {
+		switch step := part.FindStringSubmatch(request); {
+		case step == nil:
+			return model.Say(fmt.Sprintf(`{"steps":[{"title":"One","done_when":"d","check":%q}]}`, "("+pry+") 2>&1 | grep -av 'No such'; exit 1"))
+		case strings.Contains(request, ": DID"):
+			return model.Say("Built.")
+		}
+		return model.Run("echo built >built.txt; : DID")
+	})
+	goal := sam.Run("say", "--space", "weather", "@team build it")
+	expectHeld(t, rin.Machine, listener, sam.AwaitText("weather", "Check: ✗").Text)
+	sam.Run("stop", goal)
 
 	endpoint := rin.AddEndpoint()
 	rin.Write("weather/.teammates/helper/SOUL.md", "Duties: Help.\nBoundaries: None.\nEngine: endpoint\n")
