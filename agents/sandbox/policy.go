@@ -59,7 +59,8 @@ func (p Policy) Rules() []Rule {
 	var all []Rule
 	for access, paths := range [][]string{None: p.Hidden, Readable: slices.Concat(SystemFolders, p.Read), Writable: p.Write, protected: p.ReadOnly} {
 		for _, path := range paths {
-			if resolved, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(resolved) {
+			resolved, err := filepath.EvalSymlinks(path)
+			if err == nil && filepath.IsAbs(resolved) && !p.redirected(path, resolved) {
 				all = append(all, Rule{resolved, Access(access)})
 			}
 		}
@@ -76,6 +77,15 @@ func (p Policy) Rules() []Rule {
 		}
 	}
 	return rules
+}
+
+// redirected reports whether a path lies where commands write, and leads out of there.
+// An earlier command could have made that link, so that its target would be shown in its place.
+func (p Policy) redirected(path, resolved string) bool {
+	return slices.ContainsFunc(p.Write, func(folder string) bool {
+		target, err := filepath.EvalSymlinks(folder)
+		return path != folder && Within(folder, path) && (err != nil || !Within(target, resolved))
+	})
 }
 
 // AccessTo returns what some of a policy's Rules let a command do with a path.

@@ -125,6 +125,19 @@ func TestToolchainsUnderTheHomeWorkAndShowNoSecret(t *testing.T) {
 	}
 }
 
+func TestALinkInPlaceOfAProtectedPathShowsNothing(t *testing.T) {
+	o := newOwner(t)
+	o.write("keys/id", "CANARY")
+	box := o.open(sandbox.Gate{})
+	box.Policy.ReadOnly = append(box.Policy.ReadOnly, o.write("tree/lib/.git", "gitdir: elsewhere"))
+	if got := o.run(box, "mv lib old && mkdir lib && ln -s ~/keys lib/.git && echo replaced"); got != "replaced" {
+		t.Fatalf("it printed %q", got)
+	}
+	if got := o.run(box, "cat ~/keys/id lib/.git/id"); strings.Contains(got, "CANARY") {
+		t.Errorf("the next command read %q", got)
+	}
+}
+
 func TestAHostIsAskedForOnce(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil {
 		t.Skip("it needs curl")
