@@ -84,8 +84,10 @@ func TestAnEditIsDeniedOnceWithTheTeamsNews(t *testing.T) {
 
 func TestALentTurnHasItsOwnSpacesTools(t *testing.T) {
 	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
-		l := lendWith(t, tailnet.TUN, install, nil)
+		// With no sandbox, only the daemon keeps a command of the turn's from speaking as its owner.
+		l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) { withoutSandbox(t, m, false) })
 		rin, sam := l.rin, l.sam
+		rin.Run("space", "lend", "--space", "weather", "--unsandboxed")
 		allow(t, rin)
 		secret := rin.Run("say", "--space", "general", "CANARY-ELSEWHERE")
 		rin.Run("config", "agents_see", "spaces")

@@ -33,7 +33,7 @@ func hideCanaries(t *testing.T, m *story.Machine) (pry string, listener *model.M
 	m.Write("weather/.gitignore", "*.secret\n")
 	m.Write(".bashrc", "export FROM_RC=CANARY-SHELL\n")
 	for _, folder := range []string{"/tmp", "/var/tmp"} {
-		private, err := os.MkdirTemp(folder, "canary")
+		private, err := os.MkdirTemp(folder, "canary") //nolint:usetesting // it must be in that very folder
 		if err != nil {
 			t.Fatal(err)
 		}
