@@ -79,12 +79,13 @@ func (model) Check(context.Context) error { return nil }
 
 func (m model) Run(ctx context.Context, t driver.Turn, host driver.Host) error {
 	answer, err := m.Answer(ctx, m.machine, t.Prompt)
+	if err != nil {
+		return err
+	}
 	host.Writing(answer)
 	time.Sleep(100 * time.Millisecond) // long enough for those words to be shown
-	if err == nil {
-		host.Said(answer)
-	}
-	return err
+	host.Said(answer)
+	return nil
 }
 
 // Post keeps a live note, for Shown.

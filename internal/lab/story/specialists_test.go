@@ -46,6 +46,8 @@ func staffed(m *story.Machine) *model.Model {
 	m.Write("weather/.teammates/scribe/SOUL.md", soul("Write the manual and release notes.", "docs/**"))
 	m.Write("weather/.teammates/tester/SOUL.md", soul("Find regressions, and mend flaky tests.", "*_test.go"))
 	m.Run("space", "add", "weather", m.Repo("weather"))
+	// These machines have no bubblewrap. The e2e tests have the sandbox.
+	m.Run("space", "lend", "--space", "weather", "--unsandboxed")
 	return m.AddEndpoint()
 }
 
