@@ -95,7 +95,7 @@ func TestAnAgentThatCrashesOrFailsSaysSo(t *testing.T) {
 	l := lend(t, tailnet.TUN, nil)
 	id, command, claude := l.hang(t)
 	_ = syscall.Kill(claude.PID, syscall.SIGKILL)
-	l.sam.AwaitText("weather", "ended without an answer (signal: killed). Ask again")
+	l.sam.AwaitText("weather", "ended without an answer (signal: killed); its owner sees more with `teamroom debug claude`. Ask again")
 	awaitEnd(t, command)
 
 	// With its saved conversations gone too, it starts anew from the thread.
