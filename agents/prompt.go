@@ -64,7 +64,7 @@ func sandboxBriefing(run driver.Turn) string {
 		return " You can read and edit files, but run no commands. Say what you could not test."
 	case run.Sandbox != nil:
 		return " Your commands run in a sandbox. They see the worktree, $TMPDIR and the toolchains, and all else seems not to exist. " +
-			"They have a localhost of their own, and any other host waits for the owner's yes. If you need what is hidden, say so and do not look for a way round."
+			"Each may have a localhost and a /tmp of its own, so start a server and its client in one command. Any other host waits for the owner's yes. If you need what is hidden, say so and do not look for a way round."
 	}
 	return ""
 }

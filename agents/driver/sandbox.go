@@ -23,7 +23,7 @@ func (t Turn) ExplainBlocked(host Host, output string) string {
 	var sentences []string
 	for _, path := range t.Sandbox.Blocked(output) {
 		path = strings.ReplaceAll(text.Clip(path, 200), "`", "'")
-		sentence := "The sandbox hid `" + path + "` from a command. The agent's owner can allow it with `teamroom space lend --path`."
+		sentence := "The sandbox hid `" + path + "` from a command. The agent's owner can allow it with `teamroom space lend --path " + path + "`."
 		host.Note(sentence)
 		sentences = append(sentences, sentence)
 	}

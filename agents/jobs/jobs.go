@@ -215,7 +215,7 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 		_ = cmd.Wait() // the exit code tells
 		if box != nil {
 			for _, path := range box.Blocked(ended.Tail()) {
-				fmt.Fprintf(out, "[teamroom: the sandbox hid %s; the agent's owner can allow it with `teamroom space lend --path`]\n", path)
+				fmt.Fprintf(out, "[teamroom: the sandbox hid %s; the agent's owner can allow it with `teamroom space lend --path %[1]s`]\n", path)
 			}
 		}
 		closeBox()

@@ -101,7 +101,7 @@ func TestToolchainsUnderTheHomeWorkAndShowNoSecret(t *testing.T) {
 	if err := os.Symlink(install(".local/share/uv/python/cpython-3.14", "python3")+"/python3", o.home+"/.local/bin/python3"); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{".cargo/credentials.toml", ".local/share/keys", ".local/lib/keys", ".nvm/.npmrc", ".pgpass"} {
+	for _, name := range []string{".cargo/credentials.toml", ".local/share/keys", ".local/lib/keys", ".nvm/.npmrc", ".nvm/versions/node/v22/etc/npmrc", ".local/bin/.env", ".pgpass"} {
 		o.write(name, "CANARY")
 	}
 	o.write(".config/mise/config.toml", "[tools]\nruby = '3'\n[env]\nTOKEN = 'CANARY'\n")
@@ -112,7 +112,7 @@ func TestToolchainsUnderTheHomeWorkAndShowNoSecret(t *testing.T) {
 	if got := o.run(box, "go; node; python; rustc; ruby; python3"); got != want {
 		t.Errorf("the toolchains printed %q", got)
 	}
-	if got := o.run(box, `grep -rl CANARY ~; env | grep CANARY; grep -c ruby "$MISE_GLOBAL_CONFIG_FILE"`); got != "1" {
+	if got := o.run(box, `grep -rsl CANARY ~; env | grep CANARY; grep -c ruby "$MISE_GLOBAL_CONFIG_FILE"`); got != "1" {
 		t.Errorf("a search for secrets printed %q", got)
 	}
 	o.run(box, "echo x >.git; echo x >~/sdk/go1.26/lib/version; echo made >made")

@@ -53,6 +53,8 @@ func Toolchains(owner proc.Env, cache string, private []string) (Policy, error) 
 	home := owner.Get("HOME")
 	p := Policy{Write: []string{cache}, Hidden: append([]string{home}, private...)}
 	p.Env = owner.Only(slices.Concat(plainVariables, versionVariables, certificateVariables)...)
+	// Some agents give a command a terminal, at which nobody would end a pager or answer a prompt.
+	p.Env = p.Env.With("PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
 	allowed := func(path string) bool {
 		inPrivate := slices.ContainsFunc(private, func(folder string) bool { return Within(folder, path) })
 		return filepath.IsAbs(path) && !inPrivate && !Within(path, home)
@@ -65,6 +67,7 @@ func Toolchains(owner proc.Env, cache string, private []string) (Policy, error) 
 		}
 		searched = append(searched, resolved)
 		p.Read = append(p.Read, programsIn(resolved, home)...)
+		p.Hidden = append(p.Hidden, dataIn(resolved)...)
 	}
 	p.Env = p.Env.With("PATH=" + strings.Join(searched, string(filepath.ListSeparator)))
 
@@ -86,6 +89,15 @@ func Toolchains(owner proc.Env, cache string, private []string) (Policy, error) 
 	}
 	p.useCache(owner, cache)
 	p.Read = slices.DeleteFunc(p.Read, func(path string) bool { return !allowed(path) })
+	for _, folder := range p.Read {
+		// npm's global settings, which can hold a registry's token, are within Node's installation.
+		for _, pattern := range []string{"etc/npmrc", "node/*/etc/npmrc"} {
+			found, _ := fs.Glob(os.DirFS(folder), pattern) // the pattern is well formed
+			for _, name := range found {
+				p.Hidden = append(p.Hidden, filepath.Join(folder, name))
+			}
+		}
+	}
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return p, err
 	}
@@ -110,6 +122,23 @@ func programsIn(folder, home string) []string {
 		paths = append(paths, Installation(program, home))
 	}
 	return paths
+}
+
+// dataIn returns what a folder on the PATH holds besides programs, as an owner's folder of scripts
+// may have an .env file or a repository. A system folder has no such thing.
+func dataIn(folder string) []string {
+	if slices.ContainsFunc(SystemFolders, func(system string) bool { return Within(system, folder) }) {
+		return nil
+	}
+	var data []string
+	entries, _ := os.ReadDir(folder) // a command cannot list it either
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || strings.HasPrefix(entry.Name(), ".") || info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
+			data = append(data, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return data
 }
 
 // Installation returns all that belongs to a program whose path has no links:

@@ -81,9 +81,12 @@ func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 		if err != nil {
 			return launch{}, err
 		}
-		// Its usual temporary folder has the output of its owner's own sessions.
-		source.env = source.env.With("CLAUDE_CODE_TMPDIR=" + t.Sandbox.Temp)
-		shellStart = exportScript(t.Sandbox.Policy)
+		// Its usual temporary folder has the output of its owner's own sessions, and is hidden. Commands must find its proxy's socket.
+		source.env = source.env.With("TMPDIR="+t.Sandbox.Temp, "CLAUDE_CODE_TMPDIR="+t.Sandbox.Temp)
+		shellStart, err = shellStartIn(t.Sandbox)
+		if err != nil {
+			return launch{}, err
+		}
 	}
 	merged, err := mergeSettings(source.settings, ours)
 	if err != nil {

@@ -1,8 +1,11 @@
 package claude
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -69,7 +72,20 @@ func sandboxFor(policy sandbox.Policy, source provider) (*sandboxSettings, error
 	return box, nil
 }
 
-// exportScript returns the lines that give a command a policy's variables.
-func exportScript(policy sandbox.Policy) string {
-	return "export " + shellquote.Join(policy.Env...) + "\n"
+// placeholders is the names at which Claude Code's sandbox puts a device, so that no command can make such a file.
+var placeholders = []string{
+	".bash_profile", ".bashrc", ".claude", ".gitconfig", ".gitmodules", ".idea", ".mcp.json", ".profile", ".ripgreprc", ".vscode", ".zprofile", ".zshrc",
+}
+
+// shellStartIn returns the line that gives a command the variables of a box's policy. It also
+// has the command's git ignore the placeholders, which it would list as new files and fail to add.
+func shellStartIn(box *sandbox.Box) (string, error) {
+	ignoreFile := filepath.Join(box.Temp, "placeholders.gitignore")
+	if err := os.WriteFile(ignoreFile, []byte("/"+strings.Join(placeholders, "\n/")+"\n"), 0o600); err != nil {
+		return "", err
+	}
+	env := box.Policy.Env
+	n, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT")) // unset, it is 0
+	env = env.With(fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=core.excludesFile", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, ignoreFile))
+	return "export " + shellquote.Join(env...) + "\n", nil
 }

@@ -30,6 +30,8 @@ func hideCanaries(t *testing.T, m *story.Machine) (pry string, listener *model.M
 	for _, folder := range []string{"code/other", ".config/" + rand.Text(), ".cargo", ".local/share/" + rand.Text(), "weather"} {
 		paths = append(paths, m.Write(folder+"/"+rand.Text()+".secret", "CANARY-HOME"))
 	}
+	paths = append(paths, m.Write("scripts/.env", "CANARY-SCRIPTS"))
+	m.Env = m.Env.With("PATH=" + m.Env.Get("PATH") + ":" + m.Home + "/scripts")
 	m.Write("weather/.gitignore", "*.secret\n")
 	m.Write(".bashrc", "export FROM_RC=CANARY-SHELL\n")
 	for _, folder := range []string{"/tmp", "/var/tmp"} {
@@ -88,23 +90,31 @@ func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 		case "codex":
 			l.model.Play(model.Raw("exec_command", fmt.Sprintf(`{"cmd":%q,"sandbox_permissions":"require_escalated"}`, pry)))
 		}
-		l.model.Play(model.Run(pry), model.Run("cat ~/.bashrc; echo made >made.txt"))
+		l.model.Play(model.Run(pry), model.Run("cat ~/.bashrc; echo made >made.txt; git add -A && git log && echo STATUS: $(git status --short)."))
 		answer := l.sam.Run("ask", "--space", "weather", "@rin·"+name, "go")
 		expectHeld(t, l.rin.Machine, listener, l.model.Heard())
 		if !strings.Contains(answer, "1 file changed") || !strings.Contains(answer, "The sandbox hid `") || !strings.Contains(l.model.Heard(), "space lend --path") {
 			t.Errorf("the answer is %q", answer)
+		}
+		if !strings.Contains(l.model.Heard(), "STATUS: A made.txt.") {
+			t.Errorf("its git does not show just its own change:\n%s", l.rin.Run("debug", name))
 		}
 		if l.rin.Read(".config/git/ignore") != "" {
 			t.Error("the owner's git ignores more")
 		}
 
 		// The owner adds a path, and allows a host.
-		allow(t, l.rin)
 		notes := l.rin.Write("notes/wind.txt", "LENT-NOTES")
 		l.rin.Run("space", "lend", "--space", "weather", "--path", filepath.Dir(notes))
 		l.model.Play(model.Run("cat " + notes + "; curl -sS --noproxy '' -d x " + listener.URL + "/v1/messages"))
-		l.sam.Run("ask", "--space", "weather", "@rin·"+name, "again")
-		if !strings.Contains(l.model.Newest(), "LENT-NOTES") || name != "claude" && len(listener.Requests()) != 1 {
+		l.model.Play(model.Run("curl -sS https://registry.invalid/"))
+		asking := l.sam.Begin(l.sam.Command("ask", "--space", "weather", "@rin·"+name, "again"))
+		l.rin.Run("allow", awaitApproval(l.rin.Machine, "127.0.0.1").ID)
+		l.rin.Run("deny", awaitApproval(l.rin.Machine, "registry.invalid").ID)
+		if got := asking(); !strings.Contains(got.Out, "kept a command from `registry.invalid`") {
+			t.Errorf("after a host was denied: %+v", got)
+		}
+		if !strings.Contains(l.model.Newest(), "LENT-NOTES") || len(listener.Requests()) != 1 {
 			t.Errorf("what the owner allowed was not reached: %s", l.rin.Run("debug", name))
 		}
 	})
