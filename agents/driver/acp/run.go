@@ -75,6 +75,10 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 
 	// OpenCode also listens on loopback, where any local user could drive it.
 	env := how.env.With(t.Env...).With("OPENCODE_SERVER_PASSWORD=" + rand.Text())
+	if how.workdir != "" {
+		// Its git must work there, or it would not see where its repository ends, and run the plugins of the folders above.
+		env = env.Without("GIT_CONFIG_*")
+	}
 	child, err := driver.Spawn(path, slices.Concat(d.command[1:], how.args), c.cwd(), env, host)
 	if err != nil {
 		return c.didNotStart(err)
