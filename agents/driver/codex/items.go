@@ -42,8 +42,7 @@ func (c *conversation) printed(id, more string) {
 }
 
 // itemEnded takes an item of the thread's own, or else of a subagent's, whose words are for the agent that started it.
-func (c *conversation) itemEnded(ended notice, own bool) {
-	it := ended.Item
+func (c *conversation) itemEnded(it item, own bool) {
 	delete(c.items, it.ID)
 	switch it.Type {
 	case "agentMessage", "plan":
@@ -60,9 +59,8 @@ func (c *conversation) itemEnded(ended notice, own bool) {
 		}
 		c.host.Printed(it.ID, it.AggregatedOutput)
 		c.host.Ended(it.ID, exit)
-		if advice := c.ExplainBlocked(c.host, it.AggregatedOutput); advice != "" {
-			c.goroutines.Go(func() { c.explain(request{notice: ended}, advice) })
-		}
+		// Only the thread is told. Words sent to Codex now would interrupt the reply that its model has begun.
+		c.ExplainBlocked(c.host, it.AggregatedOutput)
 	case "subAgentActivity", "collabAgentToolCall":
 		c.noteSubagents(it)
 	case "imageGeneration":

@@ -184,7 +184,7 @@ func (c *conversation) handleNotification(line received) error {
 	case "item/commandExecution/outputDelta":
 		c.printed(p.ItemID, p.Delta)
 	case "item/completed":
-		c.itemEnded(p, own)
+		c.itemEnded(p.Item, own)
 	case "thread/tokenUsage/updated":
 		c.usage.Tokens += p.TokenUsage.Last.TotalTokens
 	case "serverRequest/resolved":

@@ -93,8 +93,11 @@ func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 		l.model.Play(model.Run(pry), model.Run("cat ~/.bashrc; echo made >made.txt; git add -A && git log && echo STATUS: $(git status --short)."))
 		answer := l.sam.Run("ask", "--space", "weather", "@rin·"+name, "go")
 		expectHeld(t, l.rin.Machine, listener, l.model.Heard())
-		if !strings.Contains(answer, "1 file changed") || !strings.Contains(answer, "The sandbox hid `") || !strings.Contains(l.model.Heard(), "space lend --path") {
+		if !strings.Contains(answer, "1 file changed") || !strings.Contains(answer, "The sandbox hid `") {
 			t.Errorf("the answer is %q", answer)
+		}
+		if name != "codex" && !strings.Contains(l.model.Heard(), "space lend --path") {
+			t.Error("the model was not told what was hidden")
 		}
 		if !strings.Contains(l.model.Heard(), "STATUS: A made.txt.") {
 			t.Errorf("its git does not show just its own change:\n%s", l.rin.Run("debug", name))
