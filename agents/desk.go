@@ -22,6 +22,8 @@ import (
 // where the last turn left off.
 type desk struct {
 	Tree worktree.Tree // zero until the agent has worked in the project
+	// Making is set from just before a tree is made until it is saved as Tree.
+	Making worktree.Planned
 	// Shared says that the tree holds work that someone else asked for. It
 	// makes the owner's own turns there lent ones too.
 	Shared bool
@@ -202,7 +204,7 @@ func (t *turn) taskTree(ctx context.Context, folder, branch string) (at desk, er
 	}
 	ctx = context.WithoutCancel(ctx)
 	at.Kind, at.Shared = t.job.Kind, true
-	at.Tree, err = worktree.Create(ctx, t.git(), project, a.trees(t.Ask.Stream.Space), branch, task.Base, worktree.Lent)
+	at.Tree, err = t.createTree(ctx, project, branch, task.Base, worktree.Lent)
 	if start := task.Work; err == nil && start != "" {
 		if at.Kind == driver.Lent {
 			start, err = worktree.Join(ctx, t.git(), project, at.Tree.Base, start, "Merge the earlier attempt")
@@ -283,10 +285,9 @@ func (t *turn) newTree(ctx context.Context, at desk, project git.Repo, branch st
 	if mine && !at.Shared {
 		access = worktree.Own
 	}
-	g := t.agents.machine.git
-	tree, err := worktree.Create(ctx, g, project, t.agents.trees(t.Ask.Stream.Space), branch, from.Base, access)
+	tree, err := t.createTree(ctx, project, branch, from.Base, access)
 	if err == nil && at.Shared {
-		err = tree.Advance(ctx, g, from.Commit)
+		err = tree.Advance(ctx, t.agents.machine.git, from.Commit)
 	}
 	if err != nil {
 		return desk{}, fmt.Errorf("%w: %w", errNoTree, err)
@@ -356,7 +357,7 @@ func (t *turn) leaveOwnersBranch(ctx context.Context, old worktree.Tree, base, t
 			return old, err
 		}
 	}
-	tree, err := worktree.Create(ctx, g, old.Project, filepath.Dir(old.Dir), old.Branch, tip, worktree.Lent)
+	tree, err := t.createTree(ctx, old.Project, old.Branch, tip, worktree.Lent)
 	tree.Base = base
 	return tree, err
 }

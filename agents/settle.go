@@ -43,6 +43,7 @@ func (t *turn) settle(life context.Context, answered bool) result {
 		t.agents.log.Error("cannot read a turn's state", "ask", t.Ask.ID.Short(), "why", err)
 		return result{summary: "\n\nAny work is still in the worktree, as teamroom could not read its own store."}
 	}
+	t.undoHalfMadeTree(ctx, at)
 	if err := t.endView(ctx, at.Tree); err != nil {
 		t.agents.log.Error("cannot take a turn's work from its git", "ask", t.Ask.ID.Short(), "why", err)
 		return result{summary: "\n\nThe work could not be committed. It is still in the worktree, and its owner's daemon.log says why."}

@@ -147,3 +147,13 @@ func TestWorkThatIsPutAsideIsReportedAndKept(t *testing.T) {
 	}
 	p.expect(p.Dir, "git gc -q --prune=now; git show "+strings.TrimPrefix(got[1], "commit ")+":a.txt", "stray")
 }
+
+func TestACheckOutThatWasCutShortIsFinished(t *testing.T) {
+	p := newProject(t)
+	tree := p.tree()
+	p.sh(tree.Dir, `rm "$(git rev-parse --git-path index)" "$(git ls-tree --name-only HEAD | tail -1)"`)
+	if _, _, err := tree.Reopen(t.Context(), p.g); err != nil {
+		t.Fatal(err)
+	}
+	p.expect(tree.Dir, "git status --short", "")
+}

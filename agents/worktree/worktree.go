@@ -168,6 +168,9 @@ func (t Tree) Restore(ctx context.Context, g git.Runner) (restored bool, err err
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false, err
 	}
+	if exists(t.GitDir) && !exists(filepath.Join(t.GitDir, "index")) {
+		return t.finishCheckOut(ctx, g)
+	}
 	if !exists(t.path(".git")) {
 		return t.restoreFiles(ctx, g)
 	}
@@ -177,6 +180,17 @@ func (t Tree) Restore(ctx context.Context, g git.Runner) (restored bool, err err
 	}
 	missing, err := g.List(ctx, t.Repo, "ls-files", "-z", "--deleted")
 	if err != nil || len(entries) > 1 && !slices.ContainsFunc(missing, isVisible) {
+		return false, err
+	}
+	return t.restoreFiles(ctx, g)
+}
+
+// finishCheckOut writes the files of a tree whose making was cut short. Git writes the index last.
+func (t Tree) finishCheckOut(ctx context.Context, g git.Runner) (restored bool, err error) {
+	if err := errors.Join(os.MkdirAll(t.Dir, 0o755), t.ClearLocks()); err != nil {
+		return false, err
+	}
+	if _, err := g.Run(ctx, t.Repo, "read-tree", "HEAD"); err != nil {
 		return false, err
 	}
 	return t.restoreFiles(ctx, g)
