@@ -18,7 +18,8 @@ const (
 	// TCP tries again after one second and then after two, so a longer dial would leave a healed link unused.
 	dialTime = 2 * time.Second
 	// A lost peer is dialled briskly at first, and for as long as Tailscale shows it online but it is silent,
-	// as behind a cut link. Otherwise the wait grows to a share of its absence: it will dial when it starts,
+	// as behind a cut link, or Tailscale itself does not answer.
+	// Otherwise the wait grows to a share of its absence: it will dial when it starts,
 	// and Tailscale tells of its return.
 	firstRetry, briskRetry, slowRetry = 100 * time.Millisecond, time.Second, 20 * time.Second
 	absenceShare                      = 4
@@ -138,7 +139,7 @@ func (m *Mesh) keepDialling(ctx context.Context, device room.DeviceID) {
 				m.log.Info("cannot connect", "device", device.Short(), "why", err)
 			}
 			failed, wait, pause = err, pause, min(2*pause, briskRetry)
-			if errors.Is(err, tailnet.ErrSilent) {
+			if errors.Is(err, tailnet.ErrSilent) || errors.Is(err, tailnet.ErrNoAnswer) {
 				wait -= time.Since(began)
 			} else {
 				wait = min(max(wait, time.Since(lost)/absenceShare), slowRetry)

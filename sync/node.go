@@ -33,6 +33,8 @@ import (
 const (
 	// lookEvery is how often a missing tailscaled is tried again.
 	lookEvery = 2 * time.Second
+	// askAgainAfter is the pause before a tailscaled that was slow or failed is asked again.
+	askAgainAfter = time.Second
 	// sleepTime is how much later than due a look must come to show a sleep.
 	sleepTime = 5 * time.Second
 	// These bound what strangers can make the daemon hold, and keep one of them
@@ -71,6 +73,8 @@ type Node struct {
 	looking  sync.Mutex
 	listener net.Listener
 	closed   bool
+	// unanswered gets a value when a look finds tailscaled slow or failing.
+	unanswered chan struct{}
 
 	mu         sync.Mutex
 	reach      Reach
@@ -83,7 +87,7 @@ type Node struct {
 func NewNode(net *tailnet.Tailnet, version string, changed *wake.Signal, log *slog.Logger) *Node {
 	n := &Node{
 		net: net, version: version, log: log, changed: changed, reach: Reach{Down: ErrOffline},
-		meshes: map[*Mesh]bool{}, handshakes: map[string]int{},
+		meshes: map[*Mesh]bool{}, handshakes: map[string]int{}, unanswered: make(chan struct{}, 1),
 	}
 	n.server = &http.Server{
 		Handler: http.HandlerFunc(n.serve), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
@@ -99,6 +103,7 @@ func (n *Node) Run(ctx context.Context) {
 		return
 	}
 	var wg sync.WaitGroup
+	wg.Go(func() { n.retryUnanswered(ctx) })
 	wg.Go(func() {
 		// By the wall, as the monotonic clock stands still in a sleep.
 		for last := time.Now().Round(0); wake.Sleep(ctx, wake.OnBeat(beatEvery)); last = time.Now().Round(0) {
@@ -123,6 +128,20 @@ func (n *Node) Run(ctx context.Context) {
 	_ = n.server.Close()
 }
 
+// retryUnanswered looks again after each look that got no answer, until ctx ends.
+func (n *Node) retryUnanswered(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-n.unanswered:
+		}
+		if wake.Sleep(ctx, askAgainAfter) {
+			n.Look(ctx)
+		}
+	}
+}
+
 func (r *Reach) broke() { r.breaks, r.brokeAt = r.breaks+1, time.Now() }
 
 func (n *Node) update(change func(*Reach)) {
@@ -139,7 +158,8 @@ func (n *Node) Reach() Reach {
 	return n.reach
 }
 
-// Look asks tailscaled how things stand, and moves the listener to match.
+// Look asks tailscaled how things stand, and moves the listener to match. If
+// there is no answer, the listener and the peers stay, and Run asks again.
 func (n *Node) Look(ctx context.Context) Reach {
 	n.looking.Lock()
 	defer n.looking.Unlock()
@@ -150,6 +170,15 @@ func (n *Node) Look(ctx context.Context) Reach {
 	var now Reach
 	if now.Self, now.Down = n.net.Self(ctx); ctx.Err() != nil {
 		return was
+	}
+	if errors.Is(now.Down, tailnet.ErrNoAnswer) {
+		select {
+		case n.unanswered <- struct{}{}:
+		default: // a retry is due already
+		}
+		if was.Down == nil {
+			return was
+		}
 	}
 	if n.listener != nil && now.Self != was.Self {
 		_ = n.listener.Close()

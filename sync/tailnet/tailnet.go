@@ -34,7 +34,9 @@ const askTimeout = 2 * time.Second
 
 // Why this machine is not on a tailnet. Each says what to do.
 var (
-	ErrAbsent    = errors.New("no Tailscale is running here; to reach other people, install it (tailscale.com/download) and run `tailscale up`")
+	ErrAbsent = errors.New("no Tailscale is running here; to reach other people, install it (tailscale.com/download) and run `tailscale up`")
+	// ErrNoAnswer says only that tailscaled was slow or failed. The machine may well be on the tailnet.
+	ErrNoAnswer  = errors.New("Tailscale does not answer; teamroom keeps asking, and `tailscale status` may say why") //nolint:staticcheck // a name
 	ErrLoggedOut = errors.New("this machine is logged out of Tailscale; run `tailscale login`")
 	ErrStopped   = errors.New("this machine is disconnected from Tailscale; run `tailscale up`")
 	ErrTagged    = errors.New("this Tailscale machine is tagged, so it has no person's login; log it in as yourself with `tailscale login`")
@@ -85,10 +87,10 @@ type Self struct {
 func (t *Tailnet) Self(ctx context.Context) (Self, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	st, err := t.Client.Status(ctx)
+	st, err := t.status(ctx)
 	switch {
 	case err != nil:
-		return Self{}, ErrAbsent
+		return Self{}, err
 	case st.BackendState == ipn.NeedsLogin.String():
 		return Self{}, ErrLoggedOut
 	case st.BackendState == ipn.NeedsMachineAuth.String():
@@ -99,6 +101,19 @@ func (t *Tailnet) Self(ctx context.Context) (Self, error) {
 		return Self{}, ErrTagged
 	}
 	return Self{Login: st.User[st.Self.UserID].LoginName, Name: nameOf(st.Self), Address: addressOf(st.Self), TUN: st.TUN}, nil
+}
+
+// status fails with ErrAbsent if nothing listens where tailscaled should, and otherwise with ErrNoAnswer.
+func (t *Tailnet) status(ctx context.Context) (*ipnstate.Status, error) {
+	st, err := t.Client.Status(ctx)
+	if err == nil {
+		return st, nil
+	}
+	failure, ok := errors.AsType[*net.OpError](err)
+	if ok && failure.Op == "dial" && !failure.Timeout() && !errors.Is(err, syscall.EAGAIN) { // EAGAIN is a full backlog
+		return nil, ErrAbsent
+	}
+	return nil, ErrNoAnswer
 }
 
 // nameOf is the machine's name in the tailnet, which no other there has.
@@ -168,8 +183,10 @@ type Visitor struct {
 func (t *Tailnet) Visitor(ctx context.Context, remote string) (Visitor, error) {
 	who, err := t.Client.WhoIsProto(ctx, "tcp", remote)
 	switch {
-	case err != nil:
+	case errors.Is(err, local.ErrPeerNotFound):
 		return Visitor{}, errors.New("the connection is not from the tailnet")
+	case err != nil:
+		return Visitor{}, ErrNoAnswer
 	case who.Node.IsTagged():
 		return Visitor{}, errors.New("a tagged Tailscale machine has no person's login")
 	}
@@ -186,9 +203,9 @@ func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
 // Find returns a peer as Tailscale lists it. Any other address would be dialled
 // outside the tailnet.
 func (t *Tailnet) Find(ctx context.Context, to room.Address) (ip netip.Addr, online bool, err error) {
-	st, err := t.Client.Status(ctx)
+	st, err := t.status(ctx)
 	if err != nil {
-		return ip, false, ErrAbsent
+		return ip, false, err
 	}
 	for _, p := range st.Peer {
 		if a := addressOf(p); a.Node == to.Node || a.IP == to.IP && !ip.IsValid() {

@@ -166,6 +166,18 @@ func (h *Host) StopTailscale() {
 	}
 }
 
+// PauseTailscale freezes the host's tailscaled, as a machine that is short of memory does.
+func (h *Host) PauseTailscale() { h.signalTailscale(syscall.SIGSTOP) }
+
+// ResumeTailscale lets it go on.
+func (h *Host) ResumeTailscale() { h.signalTailscale(syscall.SIGCONT) }
+
+func (h *Host) signalTailscale(signal syscall.Signal) {
+	if err := h.tailscaled.Process.Signal(signal); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
 func (h *Host) logIn() {
 	h.t.Helper()
 	await.That(h.t, h.name+"'s tailscaled to start", func() bool {
