@@ -36,7 +36,7 @@ func TestReconnectingCostsWhatIsNew(t *testing.T) {
 	}
 	// Both begin with the same file, which spares the test 100,000 verifications.
 	var file bytes.Buffer
-	if err := errors.Join(sam.Close(), rin.Snapshot(&file), os.WriteFile(sam.Path, file.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(sam.Close(), rin.Snapshot(&file, t.TempDir()), os.WriteFile(sam.Path, file.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	sam.Reopen()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -153,7 +154,7 @@ func (w *world) step(h *host) {
 		w.partition(h)
 	case n < 97:
 		var file bytes.Buffer
-		w.must(h.Snapshot(&file))
+		w.must(h.Snapshot(&file, filepath.Dir(h.Path)))
 		h.backup = file.Bytes()
 	default:
 		w.partition(h)

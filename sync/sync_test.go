@@ -186,7 +186,7 @@ func TestAMachineRestoredFromABackupWritesBeforeItSyncs(t *testing.T) {
 	rin := start(t, nets[0], crew.Found(t, "rin"))
 	sam := rin.Admit("sam")
 	var backup bytes.Buffer
-	if err := sam.Snapshot(&backup); err != nil {
+	if err := sam.Snapshot(&backup, t.TempDir()); err != nil {
 		t.Fatal(err)
 	}
 	lost := sam.Say("after the backup", room.ID{})

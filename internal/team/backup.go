@@ -59,7 +59,7 @@ func (s *Set) Backup(path string) error {
 	for i, t := range append(others, s.Current()) {
 		folder := fmt.Sprintf("data/%03d/", i)
 		key := func(w io.Writer) error { _, err := w.Write(t.key.Seed()); return err }
-		if err := cmp.Or(pack(archive, folder+keyFile, key), pack(archive, folder+storeFile, t.Store.Snapshot),
+		if err := cmp.Or(pack(archive, folder+keyFile, key), pack(archive, folder+storeFile, func(w io.Writer) error { return t.Store.Snapshot(w, filepath.Dir(path)) }),
 			packFolder(archive, folder+filesFolder, t.path(filesFolder)), packFolder(archive, folder+memoryFolder, t.path(memoryFolder))); err != nil {
 			return err
 		}

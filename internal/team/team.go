@@ -103,7 +103,7 @@ func Views(index *search.Index, keywords func() []string) []store.View {
 
 func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.Index) store.Options {
 	keywords := func() []string { return s.Settings.Config().Keywords }
-	return store.Options{Key: key, Team: team, Changed: s.Changed, Views: Views(cmp.Or(index, &search.Index{}), keywords)}
+	return store.Options{Key: key, Team: team, Changed: s.Changed, Log: s.Log, Views: Views(cmp.Or(index, &search.Index{}), keywords)}
 }
 
 // open starts the team in a folder. A damaged store is refilled first.
@@ -148,6 +148,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.upkeep, t.company = newGroup(s.life), newGroup(s.life)
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "verdicts", t.Store.KeepJudging)
+	t.upkeep.persist(log, "the check for damage", t.Store.KeepChecking)
 	t.upkeep.persist(log, "the copy of the rules", t.keepRules)
 	t.upkeep.persist(log, "read marks", func(ctx context.Context) error { return t.Store.Follow(ctx, personal.Follower(t.Store.Device())) })
 	t.upkeep.persist(log, "deleted files", func(ctx context.Context) error { return t.Store.Follow(ctx, t.Files.Follower()) })

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"iter"
 	"os"
@@ -10,7 +11,6 @@ import (
 	"syscall"
 
 	"github.com/fxamacker/cbor/v2"
-	bolt "go.etcd.io/bbolt"
 
 	"teamroom/room"
 )
@@ -22,51 +22,95 @@ const absorbBatch = 1000
 // tables that have none here. Nothing here is lost, and what was deleted stays
 // so. It returns how many events were new.
 func (s *Store) Absorb(path string) (added int, err error) {
-	if db, err := openFile(path, bolt.Options{ReadOnly: true}); err == nil {
-		source := &Store{path: path, db: db}
-		if err := errors.Join(s.Update(func(tx *Tx) error {
-			_ = source.View(func(from *Tx) error { copyTables(tx, from); return nil }) // as far as they can be read
-			return nil
-		}), db.Close()); err != nil {
-			return 0, err
+	err = mapFile(path, func(file []byte) error {
+		if err := s.Update(func(tx *Tx) error { tx.absorbTables(file); return nil }); err != nil {
+			return err
 		}
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return 0, err
-	}
-	raw, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = syscall.Munmap(raw) }()
-	var events []room.Event
-	flush := func() {
-		if err == nil {
-			err = s.Update(func(tx *Tx) error { added += tx.absorb(events); return nil })
-		}
-		events = nil
-	}
-	// Rules go first, as they say whose events are kept.
-	for _, ofRules := range []bool{true, false} {
-		for e := range carve(raw, ofRules) {
-			if events = append(events, e); !ofRules && len(events) == absorbBatch {
-				flush()
-			}
-		}
-		flush()
-	}
+		added, err = s.absorbEvents(file)
+		return err
+	})
 	return added, err
 }
 
-// carve yields a file's sound rules, or its other events. It finds records by
+// mapFile calls use with the bytes of a file.
+func mapFile(path string, use func([]byte) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() == 0 {
+		return use(nil)
+	}
+	raw, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_SHARED)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(raw), syscall.Munmap(raw))
+}
+
+func (s *Store) absorbEvents(file []byte) (added int, err error) {
+	// Rules go first and all at once, as they say whose events are kept.
+	batch := slices.Collect(carve(file, room.Event.IsRule))
+	flush := func() error {
+		return s.Update(func(tx *Tx) error {
+			added += tx.absorb(batch)
+			batch = nil
+			return nil
+		})
+	}
+	if err := flush(); err != nil {
+		return added, err
+	}
+	for e := range carve(file, func(e room.Event) bool { return !e.IsRule() }) {
+		batch = append(batch, e)
+		if len(batch) < absorbBatch {
+			continue
+		}
+		if err := flush(); err != nil {
+			return added, err
+		}
+	}
+	err = flush()
+	return added, err
+}
+
+// TeamOf returns the team that a store is of, however damaged, if any rule can be read in it. Otherwise it is zero.
+func TeamOf(path string) (team room.ID, err error) {
+	err = mapFile(path, func(file []byte) error {
+		for e := range carve(file, room.Event.IsRule) {
+			team = cmp.Or(e.Team, e.ID) // the first event names no team
+			break
+		}
+		return nil
+	})
+	return team, err
+}
+
+// Lacks counts the events of this team that another store has and this one has not.
+// The other is size bytes of a file, from an offset.
+func (s *Store) Lacks(path string, offset, size int64) (int, error) {
+	lacking := map[room.ID]bool{}
+	err := mapFile(path, func(file []byte) error {
+		file = file[min(offset, int64(len(file))):]
+		file = file[:min(size, int64(len(file)))]
+		return s.View(func(tx *Tx) error {
+			for e := range carve(file, func(e room.Event) bool { return e.Team == tx.rules.Team && !tx.Has(e.ID) }) {
+				lacking[e.ID] = true
+			}
+			return nil
+		})
+	})
+	return len(lacking), err
+}
+
+// carve yields those of a file's sound events that are wanted. It finds records by
 // how they begin, and so needs none of the pages that lead to them.
-func carve(file []byte, ofRules bool) iter.Seq[room.Event] {
+func carve(file []byte, wanted func(room.Event) bool) iter.Seq[room.Event] {
 	return func(yield func(room.Event) bool) {
 		for rest, found := file, true; found; {
 			var sealed room.Sealed
@@ -77,7 +121,7 @@ func carve(file []byte, ofRules bool) iter.Seq[room.Event] {
 			if _, err := cbor.UnmarshalFirst(rest, &sealed); err != nil {
 				continue
 			}
-			if e, err := room.Parse(sealed); err == nil && e.IsRule() == ofRules && !e.Live {
+			if e, err := room.Parse(sealed); err == nil && !e.Live && wanted(e) {
 				if _, err := room.Verify(sealed); err == nil && !yield(e) {
 					return
 				}
@@ -101,18 +145,20 @@ func (tx *Tx) absorb(events []room.Event) int {
 	return len(events)
 }
 
-func copyTables(to, from *Tx) {
-	from.fail(from.bolt.ForEach(func(name []byte, b *bolt.Bucket) error {
-		if table, ok := strings.CutPrefix(string(name), tablePrefix); !ok || strings.HasPrefix(table, Bound) {
-			return nil
+// absorbTables takes in another file's rows. It leaves out a table that does not
+// match its sum, as there is no telling which of its rows is wrong.
+func (tx *Tx) absorbTables(file []byte) {
+	sums := readSums(newPageReader(bytes.NewReader(file)))
+	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
+		table, isTable := strings.CutPrefix(e.bucket, tablePrefix)
+		if !isTable || strings.HasPrefix(table, Bound) || sums.wrong(e.bucket) {
+			return
 		}
-		return b.ForEach(func(k, v []byte) error {
-			if into := to.index(string(name)); into.Get(k) == nil && cbor.Wellformed(v) == nil {
-				into.Put(bytes.Clone(k), bytes.Clone(v))
-			}
-			return nil
-		})
-	}))
+		into := tx.index(e.bucket)
+		if len(e.key) > 0 && into.Get(e.key) == nil && cbor.Wellformed(e.value) == nil {
+			into.Put(e.key, e.value)
+		}
+	})
 }
 
 // MarkRestored records that the store may lack some of what this machine did

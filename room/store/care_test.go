@@ -51,7 +51,7 @@ func TestDeletedTextLeavesTheFileByItself(t *testing.T) {
 		kept := rin.Say("kept", room.ID{})
 		rin.Do(room.Deleted.Draft(crew.On(secret), struct{}{}))
 		var snapshot bytes.Buffer
-		if err := rin.Snapshot(&snapshot); err != nil || !holds(t, rin.Path, "hunter") || strings.Contains(snapshot.String(), "hunter") {
+		if err := rin.Snapshot(&snapshot, t.TempDir()); err != nil || !holds(t, rin.Path, "hunter") || strings.Contains(snapshot.String(), "hunter") {
 			t.Fatalf("a freed page should hold the text, and a snapshot not (%v)", err)
 		}
 		time.Sleep(time.Minute)

@@ -66,6 +66,8 @@ func (x Index) Put(key, value []byte) {
 		default:
 			b.FillPercent = 0.95
 		}
+		x.removeFromSum(b, key)
+		x.addToSum(key, value)
 		err = b.Put(key, value)
 	}
 	x.tx.fail(err)
@@ -74,6 +76,7 @@ func (x Index) Put(key, value []byte) {
 // Delete removes a key, if it is there.
 func (x Index) Delete(key []byte) {
 	if b := x.bucket(); b != nil {
+		x.removeFromSum(b, key)
 		x.tx.fail(b.Delete(key))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -45,6 +46,7 @@ const (
 	followBucket   = "follow"   // follower → position
 	unjudgedBucket = "unjudged" // stream → the place from which a late rule may have changed verdicts
 	versionBucket  = "views"    // view → version
+	sumBucket      = "sums"     // bucket → the sum of its entries' checksums
 )
 
 // Options say who uses a store and what for.
@@ -57,6 +59,8 @@ type Options struct {
 	Changed *wake.Signal
 	// Damaged, if set, is called when a transaction fails with ErrDamaged.
 	Damaged func()
+	// Log, if set, gets the failures that no caller is told of in full.
+	Log *slog.Logger
 	// Now is the wall time, by default the system's.
 	Now func() time.Time
 	// NoSync is for a store that need not outlast a crash.
@@ -67,12 +71,17 @@ type Options struct {
 var (
 	ErrDamaged = errors.New("the store is damaged")
 	ErrFull    = errors.New("the disk is full, so nothing was saved; make room and try again")
+	ErrClosed  = errors.New("the store is closed, as it is being repaired or its team is gone; try again in a moment")
+	// ErrBug is a panic that says nothing about the file.
+	ErrBug = errors.New("teamroom ran into a bug")
 )
 
 // Store is one team's events on this machine.
 type Store struct {
 	path    string
 	options Options
+	// checkedAtOpen says that Open has checked all of the file.
+	checkedAtOpen bool
 
 	writing sync.Mutex
 	// swap is held across a commit that changes the rules, so that a reader
@@ -87,41 +96,71 @@ type Store struct {
 	recent [2048]atomic.Pointer[decoded]
 }
 
-func openFile(path string, o bolt.Options) (db *bolt.DB, err error) {
-	defer survive(&err, debug.SetPanicOnFault(true))
-	o.Timeout, o.FreelistType = time.Second, bolt.FreelistMapType
+// openBolt opens the database in a file, which it then owns.
+func openBolt(file *os.File, o Options) (db *bolt.DB, err error) {
+	defer recoverPanic(o.Log, &err, debug.SetPanicOnFault(true))
 	// A panic leaves the file open and locked, unless it is closed here.
-	var file *os.File
-	o.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
-		file, err = os.OpenFile(name, flag, mode)
-		return file, err
-	}
 	defer func() {
-		if db == nil && file != nil {
+		if db == nil {
 			_ = file.Close()
 		}
 	}()
-	db, err = bolt.Open(path, 0o600, &o)
-	if _, ofSystem := errors.AsType[syscall.Errno](err); err != nil && !ofSystem && !errors.Is(err, bolterrors.ErrTimeout) {
-		err = fmt.Errorf("%w (%w)", ErrDamaged, err)
+	db, err = bolt.Open(file.Name(), 0o600, &bolt.Options{
+		Timeout:      time.Second,
+		FreelistType: bolt.FreelistMapType,
+		NoSync:       o.NoSync,
+		NoGrowSync:   o.NoSync,
+		OpenFile: func(name string, flag int, mode os.FileMode) (*os.File, error) {
+			if db == nil {
+				return file, nil
+			}
+			return os.OpenFile(name, flag, mode) // bbolt opens its copies this way too
+		},
+	})
+	if err == nil {
+		return db, nil
 	}
-	return db, err
+	_, ofSystem := errors.AsType[syscall.Errno](err)
+	if ofSystem || full(err) || errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
 }
 
-// Open opens or creates the store at path, and rebuilds views that are new or
-// have a new version. Otherwise it writes nothing.
+// Open checks and opens the store at path, or creates it. It rebuilds views that
+// are new or have a new version, and adds checksums to a file that has none.
+// Otherwise it writes nothing.
 func Open(path string, o Options) (*Store, error) {
-	if o.Now == nil {
-		o.Now = time.Now
-	}
-	db, err := openFile(path, bolt.Options{NoSync: o.NoSync, NoGrowSync: o.NoSync})
+	s, err := open(path, o)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	s := &Store{path: path, options: o, db: db}
+	return s, nil
+}
+
+func open(path string, o Options) (*Store, error) {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Log == nil {
+		o.Log = slog.New(slog.DiscardHandler)
+	}
+	checked, err := checkBeforeOpening(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	db, err := openBolt(file, o)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{path: path, options: o, db: db, checkedAtOpen: checked}
 	s.options.Damaged = nil
 	if err := s.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	s.options.Damaged = o.Damaged
 	return s, os.RemoveAll(s.scratch())
@@ -167,6 +206,9 @@ func (s *Store) load() error {
 		})
 	}
 	if err != nil {
+		return err
+	}
+	if err := s.ensureSums(); err != nil {
 		return err
 	}
 	return s.rebuildViews(false)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -23,6 +24,8 @@ type Tx struct {
 	err     error
 	after   []func()
 	buckets map[string]*bolt.Bucket
+	// sums holds the new sum of each bucket that was written to. It is nil if the file has none.
+	sums map[string]uint64
 	// judged is the work that it has given to judging again, and unfinished says that more is left.
 	judged     int
 	unfinished bool
@@ -53,17 +56,21 @@ func (tx *Tx) fail(err error) {
 // transaction, as a writer may be waiting for it.
 func (s *Store) View(f func(*Tx) error) (err error) {
 	defer s.explain(&err)
-	defer survive(&err, debug.SetPanicOnFault(true))
-	s.swap.RLock()
-	btx, err := s.db.Begin(false)
-	tx := &Tx{store: s, bolt: btx, rules: s.rules, buckets: map[string]*bolt.Bucket{}}
-	s.swap.RUnlock()
+	defer recoverPanic(s.options.Log, &err, debug.SetPanicOnFault(true))
+	tx, err := s.beginRead()
 	if err != nil {
 		return err
 	}
-	defer btx.Rollback()
+	defer tx.bolt.Rollback()
 	tx.fail(f(tx))
 	return tx.err
+}
+
+func (s *Store) beginRead() (*Tx, error) {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	btx, err := s.db.Begin(false)
+	return &Tx{store: s, bolt: btx, rules: s.rules, buckets: map[string]*bolt.Bucket{}}, err
 }
 
 // Read is View for a function that only fetches a value.
@@ -90,7 +97,7 @@ func (s *Store) Update(f func(*Tx) error) error {
 
 func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	defer s.explain(&err)
-	defer survive(&err, debug.SetPanicOnFault(true))
+	defer recoverPanic(s.options.Log, &err, debug.SetPanicOnFault(true))
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if tx.bolt, err = s.db.Begin(true); err != nil {
@@ -99,7 +106,12 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	defer tx.bolt.Rollback()
 	before := s.Rules()
 	tx.rules = before
-	if tx.fail(f(tx)); tx.err != nil {
+	if tx.hasSums() {
+		tx.sums = map[string]uint64{}
+	}
+	tx.fail(f(tx))
+	tx.saveSums()
+	if tx.err != nil {
 		return tx.err
 	}
 	if tx.rules != before {
@@ -115,20 +127,14 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	return nil
 }
 
-// survive turns bbolt's panic at a damaged page into an error.
-func survive(err *error, faultsPanicked bool) {
-	debug.SetPanicOnFault(faultsPanicked)
-	if r := recover(); r != nil {
-		*err = fmt.Errorf("%w (%v)", ErrDamaged, r)
-	}
-}
-
 // explain words a transaction's failure, and reports damage.
 func (s *Store) explain(err *error) {
 	switch {
 	case *err == nil:
 	case full(*err):
 		*err = ErrFull
+	case errors.Is(*err, bolterrors.ErrDatabaseNotOpen):
+		*err = ErrClosed
 	case errors.Is(*err, ErrDamaged) && s.options.Damaged != nil:
 		s.options.Damaged()
 		*err = fmt.Errorf("%w; it is being set aside and refilled, so try again in a moment", *err)

@@ -44,6 +44,10 @@ func (s *Store) KeepClean(ctx context.Context) error {
 func (s *Store) Vacuum() (err error) {
 	s.copying.Lock()
 	defer s.copying.Unlock()
+	if _, err := s.check(); err != nil {
+		s.explain(&err)
+		return err
+	}
 	defer os.Remove(s.scratch())
 	for try, done := 0, false; !done && err == nil; try++ {
 		done, err = s.vacuum(try == gentleTries)
@@ -61,7 +65,11 @@ func (s *Store) vacuum(exclusive bool) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	fresh, err := s.compact()
+	file, err := os.OpenFile(s.scratch(), os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return false, err
+	}
+	fresh, err := s.compact(file)
 	if err != nil {
 		return false, err
 	}
@@ -90,22 +98,34 @@ func syncFolder(path string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// compact makes a copy at the scratch path. The caller holds copying.
-func (s *Store) compact() (fresh *bolt.DB, err error) {
-	if err := os.RemoveAll(s.scratch()); err != nil {
+// compact makes a copy in an empty file, which the result then owns. The caller holds copying.
+func (s *Store) compact(file *os.File) (*bolt.DB, error) {
+	fresh, err := openBolt(file, s.options)
+	if err != nil {
 		return nil, err
 	}
-	if fresh, err = openFile(s.scratch(), bolt.Options{NoSync: s.options.NoSync}); err != nil {
-		return nil, err
-	}
-	err = s.View(func(tx *Tx) error { return copyAll(fresh, tx.bolt) })
-	if err == nil {
-		err = fresh.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte(metaBucket)).Delete([]byte("erased")) })
-	}
+	err = s.View(func(from *Tx) error {
+		if err := copyAll(fresh, from.bolt); err != nil {
+			return err
+		}
+		return fresh.Update(func(to *bolt.Tx) error { return finishCopy(&Tx{bolt: to}, from.hasSums()) })
+	})
 	if err != nil {
 		return nil, errors.Join(err, fresh.Close())
 	}
 	return fresh, nil
+}
+
+// finishCopy marks a copy as free of erased text, and carries over its sums if they were up to date.
+func finishCopy(tx *Tx, hasSums bool) error {
+	if hasSums {
+		tx.sums = map[string]uint64{}
+	} else {
+		tx.deleteBucket(sumBucket)
+	}
+	tx.index(metaBucket).Delete([]byte("erased"))
+	tx.saveSums()
+	return tx.err
 }
 
 // copyAll stands in for bolt.Compact, which commits after it has let go of the
@@ -149,22 +169,29 @@ func copyAll(to *bolt.DB, from *bolt.Tx) error {
 }
 
 // Snapshot writes the store as it is at one moment, with no deleted text in it.
-func (s *Store) Snapshot(w io.Writer) error {
+// It fails if the store is damaged. Meanwhile it needs room for a copy in tempDir.
+func (s *Store) Snapshot(w io.Writer, tempDir string) error {
 	s.copying.Lock()
 	defer s.copying.Unlock()
-	defer os.Remove(s.scratch())
-	fresh, err := s.compact()
+	if _, err := s.check(); err != nil {
+		s.explain(&err)
+		return err
+	}
+	file, err := os.CreateTemp(tempDir, "teamroom-snapshot-")
+	if err != nil {
+		return err
+	}
+	// With no name, the copy cannot outlast a daemon that is killed.
+	if err := os.Remove(file.Name()); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	fresh, err := s.compact(file)
 	if err != nil {
 		return err
 	}
 	defer fresh.Close()
 	return fresh.View(func(tx *bolt.Tx) error {
-		file, err := os.Open(s.scratch())
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.CopyN(w, file, tx.Size())
+		_, err := io.Copy(w, io.NewSectionReader(file, 0, tx.Size()))
 		return err
 	})
 }

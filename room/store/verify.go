@@ -14,24 +14,27 @@ import (
 	"teamroom/room"
 )
 
-// Verify checks the file's pages, every event's signature and verdict, the
+// Verify checks the file's pages and checksums, every event's signature and verdict, the
 // indexes, and that each view is what its events come to. It works on a copy,
 // so the room goes on meanwhile. What it finds is an ErrDamaged.
 func (s *Store) Verify() (events int, err error) {
 	s.copying.Lock()
 	defer s.copying.Unlock()
+	if _, err := s.check(); err != nil {
+		return 0, err
+	}
 	defer os.Remove(s.scratch())
 	if err := s.db.View(func(tx *bolt.Tx) error { return tx.CopyFile(s.scratch(), 0o600) }); err != nil {
 		if full(err) {
 			return 0, errors.New("the disk has no room for the copy that is checked; make room and try again")
 		}
-		return 0, fmt.Errorf("%w (%w)", ErrDamaged, err)
+		return 0, fmt.Errorf("cannot make the copy that is checked: %w", err)
 	}
 	o := s.options
 	o.Changed, o.Damaged, o.NoSync = &wake.Signal{}, nil, true
-	twin, err := Open(s.scratch(), o)
+	twin, err := open(s.scratch(), o)
 	if err != nil {
-		return 0, errors.Unwrap(err)
+		return 0, err
 	}
 	defer twin.Close()
 	if err := twin.finishJudging(context.Background()); err != nil {
@@ -40,9 +43,6 @@ func (s *Store) Verify() (events int, err error) {
 	var before, after map[string]string
 	err = twin.View(func(tx *Tx) error {
 		before, events = tx.contents(), int(tx.Last())
-		for problem := range tx.bolt.Check() {
-			tx.fail(fmt.Errorf("%w (%w)", ErrDamaged, problem))
-		}
 		return tx.verifyEvents()
 	})
 	if err == nil {

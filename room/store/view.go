@@ -55,8 +55,8 @@ func (s *Store) rebuildViews(all bool) error {
 		err = s.Update(func(tx *Tx) error {
 			whole = done+rebuildBatch >= tx.Last()
 			for _, v := range stale {
-				if done == 0 && tx.View(v.Name).bucket() != nil {
-					tx.fail(tx.bolt.DeleteBucket([]byte(tx.View(v.Name).name)))
+				if done == 0 {
+					tx.deleteBucket(tx.View(v.Name).name)
 				}
 				tx.index(versionBucket).Delete([]byte(v.Name))
 				if whole {

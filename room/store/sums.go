@@ -1,0 +1,111 @@
+package store
+
+import (
+	"bytes"
+	"hash/crc32"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Each bucket has a sum of its entries' checksums, which every commit keeps up
+// to date. That finds a changed byte in an index, a view or a table, none of
+// which is signed.
+//
+// Version 0.1.0 writes without keeping the sums, so they count only if the
+// newest commit left its number beside them.
+
+// sumsCommitKey holds that number. No bucket has this name.
+const sumsCommitKey = "\x00commit"
+
+func entryChecksum(sub, key, value []byte) uint64 {
+	sum := uint32(len(sub)<<16 + len(key))
+	sum = crc32.Update(sum, crc32.IEEETable, sub)
+	sum = crc32.Update(sum, crc32.IEEETable, key)
+	return uint64(crc32.Update(sum, crc32.IEEETable, value))
+}
+
+// hasSums reports whether the sums are up to date as the transaction begins.
+func (tx *Tx) hasSums() bool {
+	newest := uint64(tx.bolt.ID())
+	if tx.bolt.Writable() {
+		newest--
+	}
+	return tx.index(sumBucket).Number([]byte(sumsCommitKey)) == newest
+}
+
+// keepsSum reports whether writes to the index must update its sum.
+func (x Index) keepsSum() bool { return x.tx.sums != nil && x.name != sumBucket }
+
+func (x Index) sum() uint64 {
+	if sum, changed := x.tx.sums[x.name]; changed {
+		return sum
+	}
+	return x.tx.index(sumBucket).Number([]byte(x.name))
+}
+
+func (x Index) addToSum(key, value []byte) {
+	if x.keepsSum() {
+		x.tx.sums[x.name] = x.sum() + entryChecksum(x.sub, key, value)
+	}
+}
+
+// removeFromSum takes out the entry of a key that is about to be replaced or deleted, if there is one.
+func (x Index) removeFromSum(b *bolt.Bucket, key []byte) {
+	if !x.keepsSum() {
+		return
+	}
+	// Get cannot tell an empty value from a missing key.
+	if found, value := b.Cursor().Seek(key); bytes.Equal(found, key) {
+		x.tx.sums[x.name] = x.sum() - entryChecksum(x.sub, key, value)
+	}
+}
+
+// deleteBucket removes a bucket with all in it, if it is there.
+func (tx *Tx) deleteBucket(name string) {
+	if tx.top(name) == nil {
+		return
+	}
+	tx.fail(tx.bolt.DeleteBucket([]byte(name)))
+	if tx.index(name).keepsSum() {
+		tx.sums[name] = 0
+	}
+}
+
+// saveSums is the last write of a transaction.
+func (tx *Tx) saveSums() {
+	if tx.sums == nil {
+		return
+	}
+	for name, sum := range tx.sums {
+		tx.index(sumBucket).PutNumber([]byte(name), sum)
+	}
+	tx.index(sumBucket).PutNumber([]byte(sumsCommitKey), uint64(tx.bolt.ID()))
+}
+
+// fileSums is what a file's buckets add up to, and what it says that they should.
+type fileSums struct {
+	actual, recorded map[string]uint64
+	// upToDate is false for a file that a version without sums wrote last.
+	upToDate bool
+}
+
+// readSums walks the whole file.
+func readSums(r *pageReader) fileSums {
+	sums := fileSums{actual: map[string]uint64{}, recorded: map[string]uint64{}}
+	r.walk(func(e entry) {
+		switch {
+		case e.bucket != sumBucket:
+			sums.actual[e.bucket] += entryChecksum(e.sub, e.key, e.value)
+		case string(e.key) == sumsCommitKey:
+			sums.upToDate = uint64(ReadSeq(e.value)) == r.meta.transaction
+		default:
+			sums.recorded[string(e.key)] = uint64(ReadSeq(e.value))
+		}
+	})
+	return sums
+}
+
+// wrong reports whether a bucket is known not to hold what was written to it.
+func (s fileSums) wrong(bucket string) bool {
+	return s.upToDate && s.actual[bucket] != s.recorded[bucket]
+}
