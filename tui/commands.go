@@ -178,15 +178,28 @@ func (m *model) runSlash(line string) {
 // doExtra does what an app or a script adds, with what was typed after it or a message's id.
 func (m *model) doExtra(extra api.Extra, given string) {
 	action := extra.Do
-	action.Args = slices.Clone(action.Args)
-	for i, arg := range action.Args {
-		action.Args[i] = strings.Replace(arg, api.Asked, given, 1)
-	}
+	action.Args = withAnswer(action.Args, given)
 	if d := api.Find(action.Command); d != nil && !extra.OnMessage {
 		m.run(m.client(), d, action.Args, strings.TrimSpace("/"+extra.Name+" "+given))
 	} else {
 		m.do(action)
 	}
+}
+
+// withAnswer puts a text in the place of api.Asked. An empty one is left out, with the flag that it would be the value of.
+func withAnswer(args []string, answer string) []string {
+	args = slices.Clone(args)
+	at := slices.Index(args, api.Asked)
+	switch {
+	case at < 0:
+		return args
+	case answer != "":
+		args[at] = answer
+		return args
+	case at > 0 && !slices.Contains(args[:at], "--") && strings.HasPrefix(args[at-1], "--"):
+		return slices.Delete(args, at-1, at+1)
+	}
+	return slices.Delete(args, at, at+1)
 }
 
 // runAction runs the command of a row or a card, once any question of it is answered.

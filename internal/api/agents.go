@@ -71,7 +71,7 @@ type AllowInput struct {
 // DenyInput is a refusal.
 type DenyInput struct {
 	ApprovalInput
-	Reason string `arg:"[REASON...]"`
+	Reason string `arg:"[REASON...]" empty:"ok"`
 }
 
 // StopInput names any message of a thread. In the TUI it may be left out.

@@ -86,7 +86,7 @@ type AppRunInput struct {
 	Where
 	Message string `flag:"message" value:"ID" help:"for an action, the message with this ID"`
 	NameInput
-	Text string `arg:"[TEXT...]"`
+	Text string `arg:"[TEXT...]" empty:"ok"`
 }
 
 // Output is what an app or a script says to you alone.
@@ -124,7 +124,7 @@ func (s Script) String() string { return columns(s.Name, s.Usage, s.Title, s.Mod
 // ScriptRunInput is a script, and its arguments.
 type ScriptRunInput struct {
 	NameInput
-	Arguments []string `arg:"[ARGUMENT...]"`
+	Arguments []string `arg:"[ARGUMENT...]" empty:"ok"`
 	Line      string   `flag:"line" value:"TEXT" help:"take the arguments from TEXT, as they are typed in the field"`
 }
 

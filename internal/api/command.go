@@ -77,7 +77,8 @@ type Spec struct {
 // In's fields are the arguments, by their tags: `arg:"NAME"` for a positional
 // one, as "[NAME]" if optional and "NAME..." if it takes all that is left;
 // `flag:"name"` with `short`, `value` and `help` for a flag; and `of` for what
-// completes it. A row's plain form is its String method, if it has one.
+// completes it. An empty flag or argument is refused, unless the argument has
+// `empty:"ok"`. A row's plain form is its String method, if it has one.
 type Command[In, Out any] struct {
 	Spec
 }
@@ -131,6 +132,8 @@ type Arg struct {
 	// It has a text, or else words that are kept apart.
 	value *string
 	words *[]string
+	// mayBeEmpty marks one that picks no default when it is empty, such as a caption.
+	mayBeEmpty bool
 }
 
 // Optional reports whether the argument may be left out.
@@ -151,13 +154,14 @@ type Row struct {
 type Binding struct {
 	Args   []Arg
 	FlagOf map[string]Subject
+	flags  *pflag.FlagSet
 	run    func(context.Context, Client, func(Row) error) error
 }
 
 // Bind implements Definition.
 func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 	in := new(In)
-	b := &Binding{FlagOf: map[string]Subject{}}
+	b := &Binding{FlagOf: map[string]Subject{}, flags: flags}
 	b.run = func(ctx context.Context, client Client, each func(Row) error) error {
 		if input, ok := reflect.TypeAssert[checked](reflect.ValueOf(in)); ok && input.check() != nil {
 			return input.check()
@@ -192,7 +196,7 @@ func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflec
 	if usage := tag.Get("arg"); usage != "" {
 		value, _ := reflect.TypeAssert[*string](field)
 		words, _ := reflect.TypeAssert[*[]string](field)
-		b.Args = append(b.Args, Arg{Usage: usage, Of: of, Help: help, value: cmp.Or(value, new(string)), words: words})
+		b.Args = append(b.Args, Arg{Usage: usage, Of: of, Help: help, value: cmp.Or(value, new(string)), words: words, mayBeEmpty: tag.Get("empty") == "ok"})
 	}
 	if name == "" {
 		return
@@ -320,18 +324,25 @@ func (b *Binding) Run(ctx context.Context, client Client, words []string, each f
 }
 
 func (b *Binding) fill(words []string) error {
+	if err := RefuseEmptyFlags(b.flags); err != nil {
+		return err
+	}
 	for _, a := range b.Args {
-		switch {
-		case len(words) == 0 && !a.Optional():
+		if len(words) == 0 && !a.Optional() {
 			return UsageError("missing " + strings.TrimSuffix(a.Usage, "..."))
-		case a.Rest():
-			if a.words != nil {
-				*a.words = words
-			}
-			*a.value, words = strings.Join(words, " "), nil
-		case len(words) > 0:
-			*a.value, words = words[0], words[1:]
 		}
+		given := words[:min(1, len(words))]
+		if a.Rest() {
+			given = words
+		}
+		words = words[len(given):]
+		if err := a.refuseEmpty(given); err != nil {
+			return err
+		}
+		if a.words != nil {
+			*a.words = given
+		}
+		*a.value = strings.Join(given, " ")
 		// JSON would change such bytes without a word.
 		if !utf8.ValidString(*a.value) {
 			return room.ErrNotUTF8

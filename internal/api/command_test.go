@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
@@ -27,5 +28,23 @@ func TestALineInTheFieldIsSplitAsInAShell(t *testing.T) {
 		if got := c.command.Bind(flags).Split(flags, c.line); !slices.Equal(got, c.want) {
 			t.Errorf("%s is %q", c.line, got)
 		}
+	}
+}
+
+func TestEveryCommandRefusesEachEmptyFlag(t *testing.T) {
+	for _, d := range api.All() {
+		all := pflag.NewFlagSet("", pflag.ContinueOnError)
+		d.Bind(all)
+		all.VisitAll(func(flag *pflag.Flag) {
+			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+			binding := d.Bind(flags)
+			if flags.Parse([]string{"--" + flag.Name + "="}) != nil {
+				return
+			}
+			err := binding.Run(t.Context(), api.Client{}, nil, nil)
+			if err == nil || !strings.Contains(err.Error(), "--"+flag.Name+" is empty") {
+				t.Errorf("%s --%s= gave %v", d.Describe().Name, flag.Name, err)
+			}
+		})
 	}
 }

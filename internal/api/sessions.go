@@ -82,7 +82,7 @@ func (j Job) String() string {
 
 // RecallInput is words to find, or an entry.
 type RecallInput struct {
-	Query      string `arg:"[WORDS...]" help:"words that an entry must all have"`
+	Query      string `arg:"[WORDS...]" empty:"ok" help:"words that an entry must all have"`
 	Open       string `flag:"open" value:"ID" help:"show all of the entry with this ID"`
 	Everywhere bool   `flag:"everywhere" help:"also the coding sessions in folders that are not this team's; not for agents"`
 }

@@ -86,7 +86,7 @@ type MarkReadInput struct {
 type SayInput struct {
 	Where
 	Files []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH; may be given again"`
-	Text  string   `arg:"[TEXT...]"`
+	Text  string   `arg:"[TEXT...]" empty:"ok"`
 	// Long is a text too long for a message, to go as a file.
 	Long string
 }
@@ -134,7 +134,7 @@ type MarkInput struct {
 type ForwardInput struct {
 	MessageInput
 	To   string `arg:"#SPACE|@PERSON" of:"space"`
-	Text string `arg:"[TEXT...]"`
+	Text string `arg:"[TEXT...]" empty:"ok"`
 }
 
 // PollInput is a question and its answers, parted by |.

@@ -87,8 +87,11 @@ func (a *app) root(first string) *cobra.Command {
 		Example:       "  teamroom\n  teamroom invite sam\n  teamroom say --space weather '@rin.claude add a test for the parser'",
 		Version:       Version,
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
-		RunE:             func(cmd *cobra.Command, _ []string) error { return a.openRoom(cmd.Context()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.parsed = true
+			return api.RefuseEmptyFlags(cmd.Flags())
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.openRoom(cmd.Context()) },
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

@@ -114,10 +114,15 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 	binding := d.Bind(flags)
 	var words []string
 	for _, a := range binding.Args {
-		if given[nameOf(a)] == nil && !a.Optional() {
+		values := texts(given[nameOf(a)])
+		// With more or fewer words, the next argument would take this one's place.
+		if len(values) == 0 && !a.Optional() {
 			return "", fmt.Errorf("missing %s", nameOf(a))
 		}
-		words = append(words, texts(given[nameOf(a)])...)
+		if len(values) > 1 && !a.Rest() {
+			return "", fmt.Errorf("%s takes one value", nameOf(a))
+		}
+		words = append(words, values...)
 		delete(given, nameOf(a))
 	}
 	for name, value := range given {
