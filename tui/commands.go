@@ -259,9 +259,9 @@ func (m *model) run(client api.Client, d api.Definition, args []string, typed st
 		return func() {
 			release()
 			if question, asks := errors.AsType[api.Question](err); asks {
-				client.Yes = true
+				client.Answers = question.Agreeing
 				m.tell("")
-				m.question(sheet.Sheet{Title: "Go ahead?", Body: strings.Join(hints, "\n"), Diff: d.Describe().Name == api.Connect.Name, Prose: d.Describe().Name == api.SendSession.Name, Note: string(question), Choices: []sheet.Choice{
+				m.question(sheet.Sheet{Title: "Go ahead?", Body: strings.Join(hints, "\n"), Diff: d.Describe().Name == api.Connect.Name, Prose: d.Describe().Name == api.SendSession.Name, Note: question.Text, Choices: []sheet.Choice{
 					{Label: "Yes", Do: func() { m.run(client, d, args, typed) }}, {Label: "No"},
 				}})
 				return

@@ -243,11 +243,12 @@ func deliverBy[In, Out any](m *model, client api.Client, d api.Draft, cmd api.Co
 				m.giveBack(d)
 				release()
 				question, asks := errors.AsType[api.Question](err)
-				if client.Yes = true; !asks {
+				if !asks {
 					m.complain(err)
 					return
 				}
-				m.question(sheet.Sheet{Title: "Send it?", Note: string(question), Choices: []sheet.Choice{{Label: "Keep it in the field"}, {Label: "Send it", Do: func() {
+				client.Answers = question.Agreeing
+				m.question(sheet.Sheet{Title: "Send it?", Note: question.Text, Choices: []sheet.Choice{{Label: "Keep it in the field"}, {Label: "Send it", Do: func() {
 					if rest, given := strings.CutPrefix(m.field.Text(), d.Text); given && m.here() == d.Place {
 						m.write(func() { m.field.SetText(strings.TrimPrefix(rest, "\n")) })
 						m.attached = m.attached[min(len(d.Files), len(m.attached)):]

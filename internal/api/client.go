@@ -90,7 +90,7 @@ func (x *exchange) once(ctx context.Context) error {
 		case Misused:
 			return UsageError(r.Error)
 		case Asking:
-			return Question(r.Error)
+			return Question{ID: r.Question, Text: r.Error, Agreeing: x.withYesTo(r.Question)}
 		case Stopping:
 			return ErrStopped
 		case Yielding:

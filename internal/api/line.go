@@ -18,7 +18,7 @@ import (
 type Line struct {
 	binding *Binding
 	words   []string
-	yes     bool
+	answers *Answers
 }
 
 // ParseLine reads one. No shell does.
@@ -56,7 +56,8 @@ func parseAs(d Definition, rest string, slashed bool) (l Line, err error) {
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.BoolVar(&l.yes, "yes", false, "")
+	l.answers = &Answers{}
+	l.answers.BindYes(flags)
 	l.binding = d.Bind(flags)
 	args := l.binding.Split(flags, rest)
 	if !slashed {
@@ -73,6 +74,6 @@ func parseAs(d Definition, rest string, slashed bool) (l Line, err error) {
 
 // Run runs it.
 func (l Line) Run(ctx context.Context, client Client, each func(Row) error) error {
-	client.Yes = l.yes
+	client.Answers = *l.answers
 	return l.binding.Run(ctx, client, l.words, each)
 }

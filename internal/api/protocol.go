@@ -45,7 +45,7 @@ type Caller struct {
 	Dir   string `json:"dir,omitempty"`
 	Here  Place  `json:"here,omitzero"`  // the open conversation, in the TUI
 	Turn  string `json:"turn,omitempty"` // the token of the turn that the process is in
-	Yes   bool   `json:"yes,omitempty"`  // to any question that the command would ask
+	Answers
 	// Agent and Session say which agent, started by hand, the process is of.
 	Agent   string   `json:"agent,omitempty"`
 	Session string   `json:"session,omitempty"`
@@ -75,6 +75,8 @@ type Reply struct {
 	Resume uint64          `json:"resume,omitempty"`
 	End    End             `json:"end,omitempty"`
 	Error  string          `json:"error,omitempty"`
+	// Question is the id of what Error asks, if the End is Asking.
+	Question QuestionID `json:"question,omitempty"`
 }
 
 // End is how a request ended.
@@ -96,8 +98,3 @@ const (
 type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
-
-// Question is a command's wish to be confirmed. Sent again with Yes, it goes ahead.
-type Question string
-
-func (q Question) Error() string { return string(q) + " To go ahead, run it again with --yes." }

@@ -43,7 +43,8 @@ type app struct {
 	program        string
 
 	team, link string
-	json, yes  bool
+	json       bool
+	answers    api.Answers
 	// parsed is set once cobra has accepted the words, so that any error
 	// before it is one of usage.
 	parsed bool
@@ -98,7 +99,7 @@ func (a *app) root(first string) *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.team, "team", "", "the team with this `NAME`, if you are in several")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
-	flags.BoolVar(&a.yes, "yes", false, "answer yes where a terminal would ask")
+	a.answers.BindYes(flags)
 	_ = root.RegisterFlagCompletionFunc("team", a.completer(api.OfTeam))
 	own := append(a.agentCommands(), a.versionCommand())
 	begins := func(d api.Definition) bool {
@@ -136,7 +137,7 @@ func (a *app) client() api.Client {
 	dir, _ = filepath.EvalSymlinks(dir)
 	turn := a.env.Get(proc.TurnVariable)
 	return api.Client{
-		Caller: api.Caller{Build: a.build(), Team: a.team, Dir: dir, Turn: turn, Yes: a.yes},
+		Caller: api.Caller{Build: a.build(), Team: a.team, Dir: dir, Turn: turn, Answers: a.answers},
 		// A daemon started from within a turn would belong to that turn.
 		NoStart: turn != "",
 		Hint:    func(hint string) { fmt.Fprintln(a.stderr, text.Clean(hint)) },

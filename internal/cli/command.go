@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -107,13 +106,7 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 			return err
 		}
 	}
-	err := binding.Run(ctx, client, words, each)
-	if question, asks := errors.AsType[api.Question](err); asks && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) {
-		if err = a.confirm(ctx, question); err == nil {
-			client.Yes = true
-			err = binding.Run(ctx, client, words, each)
-		}
-	}
+	err := a.runAsking(ctx, client, func(client api.Client) error { return binding.Run(ctx, client, words, each) })
 	if len(table) > 0 {
 		fmt.Fprintln(a.stdout, text.Table(table))
 	}

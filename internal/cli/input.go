@@ -18,9 +18,25 @@ import (
 	"teamroom/room"
 )
 
+// runAsking runs a command. On a terminal it asks each of the command's
+// questions in turn, and runs it again after each yes.
+func (a *app) runAsking(ctx context.Context, client api.Client, run func(api.Client) error) error {
+	for {
+		err := run(client)
+		question, asks := errors.AsType[api.Question](err)
+		if !asks || !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stderr.Fd()) {
+			return err
+		}
+		if err := a.confirm(ctx, question); err != nil {
+			return err
+		}
+		client.Answers = question.Agreeing
+	}
+}
+
 // confirm asks a command's question.
 func (a *app) confirm(ctx context.Context, question api.Question) error {
-	fmt.Fprint(a.stderr, text.Clean(string(question)), " [y/N] ")
+	fmt.Fprint(a.stderr, text.Clean(question.Text), " [y/N] ")
 	line, err := patiently(ctx, func() ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
 	answer := strings.ToLower(strings.TrimSpace(string(line)))
 	if err != nil || answer != "y" && answer != "yes" {

@@ -30,7 +30,7 @@ func (s *Server) appCommands() {
 		return c.told(apps.Make(c.path(in.Folder)), "Made. It needs python3, and its AGENTS.md tells an agent how to fill it in. Next: teamroom app install "+shellquote.Join(c.path(in.Folder)))
 	})
 	one(s, api.AppInstall, func(c *call, in api.FolderOfInput) (api.App, error) {
-		return s.approveApp(c, git.Real(c.path(in.Folder)), "")
+		return approveApp(c, git.Real(c.path(in.Folder)), "")
 	})
 	for _, cmd := range []api.Command[api.NameInput, api.App]{api.AppEnable, api.AppReload} {
 		one(s, cmd, func(c *call, in api.NameInput) (api.App, error) {
@@ -38,7 +38,7 @@ func (s *Server) appCommands() {
 			if err != nil {
 				return api.App{}, err
 			}
-			return s.approveApp(c, app.Folder, app.ID)
+			return approveApp(c, app.Folder, app.ID)
 		})
 	}
 	for cmd, keeps := range map[*api.Command[api.NameInput, api.None]]bool{&api.AppDisable: true, &api.AppRemove: false} {
@@ -92,7 +92,7 @@ func (c *call) appRow(app apps.App) api.App {
 }
 
 // approveApp starts the app in a folder, once the owner has said yes to its hash. With an id, it must still have that.
-func (s *Server) approveApp(c *call, folder, id string) (row api.App, err error) {
+func approveApp(c *call, folder, id string) (row api.App, err error) {
 	app, err := apps.Inspect(folder)
 	if err != nil {
 		return row, err
@@ -108,13 +108,7 @@ func (s *Server) approveApp(c *call, folder, id string) (row api.App, err error)
 		return row, err
 	}
 	was, _ := c.teams.Apps.Named(app.ID)
-	s.mu.Lock()
-	shown := s.shown
-	s.shown = shownApp{c.pid, folder, app.Sum}
-	s.mu.Unlock()
-	if c.Yes && shown.pid == c.pid && shown.folder == folder && shown.sum != app.Sum {
-		return row, errors.New("its files changed while you were asked; run this again")
-	} else if was.Sum != app.Sum || was.Folder != folder {
+	if was.Sum != app.Sum || was.Folder != folder {
 		err = c.confirm("%s %s (%s) runs `%s` as you, with no sandbox, and can post as %s. Its %s in %s have the hash %.16s.%s Approve it?", app.ID, text.Clip(string(app.Version), 20), text.Clip(app.Description, 100),
 			app.Command, room.Speaker(c.Store.Me().Handle, app.ID), text.Count(app.Files, "file", "files"), folder, app.Sum, text.When(was.ID != "", " That takes the place of what you approved before."))
 	}
@@ -122,12 +116,6 @@ func (s *Server) approveApp(c *call, folder, id string) (row api.App, err error)
 		app, err = c.teams.Apps.Approve(c.ctx, app)
 	}
 	return c.appRow(app), err
-}
-
-// shownApp is the hash that a process was last asked about.
-type shownApp struct {
-	pid         int
-	folder, sum string
 }
 
 // appInput is what a command, a list or an action is given.

@@ -65,11 +65,13 @@ func connectAgents(c *call, in api.ConnectInput) error {
 	case changes == nil:
 		c.hint("Nothing needs to change.")
 		return nil
-	case !c.Yes:
-		for _, change := range changes {
-			c.hint("%s%s\n", change.Path, driver.Changed(change.Old, change.New))
-		}
-		return c.confirm("Change %s so?", text.Count(len(changes), "file", "files"))
+	}
+	var diffs []string
+	for _, change := range changes {
+		diffs = append(diffs, change.Path+driver.Changed(change.Old, change.New))
+	}
+	if err := c.confirmShown("Change "+text.Count(len(changes), "file", "files")+" so?", diffs...); err != nil {
+		return err
 	}
 	for _, change := range changes {
 		if err := change.Apply(); err != nil {

@@ -115,8 +115,10 @@ func (c *call) joinCall(space room.SpaceID, start bool) (api.Call, error) {
 	if c.Remote && (before == nil || asked != "") {
 		asked = "The sound is the machine's own: its microphone opens and its speaker plays, not those of the device that you are on. " + cmp.Or(asked, "Join?")
 	}
-	if asked != "" && !c.Yes {
-		return api.Call{}, api.Question(asked)
+	if asked != "" {
+		if err := c.confirm("%s", asked); err != nil {
+			return api.Call{}, err
+		}
 	}
 	if _, err := c.Calls.Join(space, start); err != nil {
 		return api.Call{}, err

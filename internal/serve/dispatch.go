@@ -85,7 +85,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn net.Conn) api.Repl
 	case life.Err() != nil:
 		return api.Reply{End: api.Stopping}
 	case asks:
-		return api.Reply{End: api.Asking, Error: string(question)}
+		return api.Reply{End: api.Asking, Error: question.Text, Question: question.ID}
 	case misused:
 		return api.Reply{End: api.Misused, Error: err.Error()}
 	}
@@ -125,8 +125,10 @@ func (s *Server) run(h handler, c *call) (err error) {
 			return err
 		}
 	}
-	if mayPublish && !c.Yes && s.teams.HoldsKey(unescaped.Replace(string(c.Input))) {
-		return c.confirm("That looks like it holds a key, which would be kept, and had by all who read there. An endpoint's key goes in with `teamroom endpoint key`. Send it?")
+	if mayPublish && s.teams.HoldsKey(unescaped.Replace(string(c.Input))) {
+		if err := c.confirm("That looks like it holds a key, which would be kept, and had by all who read there. An endpoint's key goes in with `teamroom endpoint key`. Send it?"); err != nil {
+			return err
+		}
 	}
 	return h.run(c)
 }

@@ -95,19 +95,26 @@ func (c *call) recast(typed string, role rules.Role, as string) error {
 
 // guestSpaces finds a guest's spaces, and the question to ask if any is private.
 func (c *call) guestSpaces(state *rules.State, typed string, guest rules.Person) (ids []room.SpaceID, question, err error) {
+	var private []string
 	for _, name := range words(typed) {
 		space, err := spaceNamed(state, name)
 		if err != nil {
 			return nil, nil, err
 		}
-		if ids = append(ids, space.ID); space.Private && !state.MayRead(guest.ID, room.TalkIn(space.ID)) {
-			question = c.confirm("Add %s to #%s? It is private, and they will get its whole history.", guest.Handle, space.Name)
+		ids = append(ids, space.ID)
+		if space.Private && !state.MayRead(guest.ID, room.TalkIn(space.ID)) {
+			private = append(private, "#"+space.Name)
 		}
 	}
-	if len(ids) == 0 {
-		err = api.UsageError("missing SPACE")
+	switch {
+	case len(ids) == 0:
+		return nil, nil, api.UsageError("missing SPACE")
+	case len(private) == 1:
+		question = c.confirm("Add %s to %s? It is private, and they will get its whole history.", guest.Handle, private[0])
+	case len(private) > 1:
+		question = c.confirm("Add %s to %s? These are private, and they will get the whole history of each.", guest.Handle, strings.Join(private, ", "))
 	}
-	return ids, question, err
+	return ids, question, nil
 }
 
 func makeGuest(c *call, in api.GuestInput) error {

@@ -144,11 +144,19 @@ func ratify(c *call, in api.RatifyInput) (err error) {
 		if before == contract {
 			return "That is the contract for " + name + " already.", nil
 		}
-		if err = ledger.Ratify(tx, here, level, name, contract, c.Key); err == nil && in.Level == "team" && space.Private {
-			err = c.confirm("Ratify this for the whole team? All in it, guests too, can then read it.")
-		} else if err == nil && before != "" {
-			err = c.confirm("Replace the contract that was ratified for %s?", name)
+		if err := ledger.Ratify(tx, here, level, name, contract, c.Key); err != nil {
+			return "", err
 		}
-		return "Ratified for " + name + ".", err
+		if in.Level == "team" && space.Private {
+			if err := c.confirm("Ratify this for the whole team? All in it, guests too, can then read it."); err != nil {
+				return "", err
+			}
+		}
+		if before != "" {
+			if err := c.confirm("Replace the contract that was ratified for %s?", name); err != nil {
+				return "", err
+			}
+		}
+		return "Ratified for " + name + ".", nil
 	})
 }

@@ -44,8 +44,11 @@ func (s *Server) scriptCommands() {
 		args, err := script.Fill(append(in.Arguments, script.Split(in.Line)...))
 		if err != nil {
 			return err
-		} else if script.Confirm && !c.Yes {
-			return c.confirm("Run %q?", script.Title)
+		}
+		if script.Confirm {
+			if err := c.confirm("Run %q?", script.Title); err != nil {
+				return err
+			}
 		}
 		shown, err := script.Run(c.ctx, c.environment(), args)
 		if shown != "" {

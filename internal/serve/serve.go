@@ -36,7 +36,6 @@ type Server struct {
 	mu sync.Mutex
 	// screens takes links for each TUI, the newest last.
 	screens []chan string
-	shown   shownApp
 }
 
 type handler struct {
@@ -119,15 +118,6 @@ func (c *call) progress(format string, args ...any) {
 		c.hint(format, args...)
 		_ = c.out.Flush()
 	}
-}
-
-// confirm fails with a question, unless the caller has said yes. Within a
-// transaction it comes after the writes, so that only what would work is asked.
-func (c *call) confirm(format string, args ...any) error {
-	if c.Yes {
-		return nil
-	}
-	return api.Question(fmt.Sprintf(format, args...))
 }
 
 // change runs f in a transaction, once however often the request is sent, and

@@ -1,13 +1,10 @@
 package serve
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"mime"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +13,6 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/text"
 	"teamroom/room"
-	"teamroom/room/store"
 )
 
 const (
@@ -117,59 +113,6 @@ func steer(c *call, in api.SteerInput, give func(api.Steered)) error {
 		return errors.New("the line did not go in")
 	}
 	return err
-}
-
-func sendSession(c *call, in api.SendSessionInput) (api.Sent, error) {
-	session, err := c.teams.Sessions.Find(in.ID)
-	if err != nil {
-		return api.Sent{}, fmt.Errorf("%w, and you can send only your own", err)
-	}
-	turns, err := c.teams.Sessions.Illustrated(session)
-	if err != nil {
-		return api.Sent{}, err
-	}
-	turns = turns[max(0, len(turns)-sentTurns):]
-	row := c.sessionRows([]sessions.Shared{{Card: session.Card, Owner: c.Store.Me().ID}})[0]
-	messages, pictures := []room.Message{{Text: "**Coding session:** " + row.Title + "\n" + row.About(), Notice: true}}, 0
-	var files []room.File
-	for _, t := range turns {
-		m := room.Message{Text: strings.TrimSpace(turnRow(t).String())}
-		for _, picture := range t.Pictures {
-			endings, _ := mime.ExtensionsByType(http.DetectContentType(picture))
-			if pictures++; c.Yes && err == nil {
-				var f room.File
-				f, err = c.Files.Add(c.Store.Device(), fmt.Sprint("picture-", pictures, strings.Join(endings[max(0, len(endings)-1):], "")), bytes.NewReader(picture))
-				m.Files, files = append(m.Files, f), append(files, f)
-			}
-		}
-		messages = append(messages, m)
-	}
-	var root room.Event
-	err = cmp.Or(err, c.Store.Update(func(tx *store.Tx) error {
-		w, err := c.destination(tx, in.Where)
-		var again bool
-		if root, again = tx.Written(c.Key); again {
-			return nil
-		}
-		// They name nobody, so they wake no agent.
-		for i, m := range messages {
-			if d := room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space), Thread: w.Thread}, m); err == nil && i == 0 {
-				root, err = tx.Write(d.Keyed(c.Key))
-				w.Thread = root.Root()
-			} else if err == nil {
-				_, err = tx.Write(d)
-			}
-			if err == nil && !c.Yes {
-				c.hint("%s\n", m.Text)
-			}
-		}
-		return cmp.Or(err, c.confirm("Send this to %s, with %s?", label(tx, w.Space), text.Count(pictures, "picture", "pictures")))
-	}))
-	if err != nil {
-		c.Files.Remove(c.Store.Device(), files...)
-		return api.Sent{}, err
-	}
-	return c.sent(root), nil
 }
 
 func share(c *call, in api.ShareInput) (api.Text, error) {
