@@ -13,10 +13,12 @@ var (
 	Agents = Command[None, Agent]{Spec{
 		Name: "agents", Slash: "agents", Help: "List the team's agents and what they are doing",
 		Example: "teamroom agents --json", Table: true,
+		Repeatable: true,
 	}}
 	Ask = Command[AskInput, Answer]{Spec{
 		Name: "ask", Slash: "ask", Help: "Ask an agent, wait, and print its answer",
-		Example: "teamroom ask --space weather @rin.claude 'add a test for the parser'",
+		Example:    "teamroom ask --space weather @rin.claude 'add a test for the parser'",
+		Repeatable: true, Slow: true,
 	}}
 	AgentMove = Command[MoveInput, None]{Spec{
 		Name: "agent move", Slash: "agent move", Help: "Have another of your machines, by default this one, answer for your agent",
@@ -24,7 +26,8 @@ var (
 	}}
 	Approvals = Command[None, Approval]{Spec{
 		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
-		Example: "teamroom approvals --json",
+		Example:    "teamroom approvals --json",
+		Repeatable: true,
 	}}
 	Allow = Command[AllowInput, None]{Spec{
 		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",

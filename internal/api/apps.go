@@ -16,14 +16,17 @@ var (
 	AppInstall = Command[FolderOfInput, App]{Spec{
 		Name: "app install", Slash: "app install", Help: "Approve the app in a folder by the hash of its files, and start it", AtMachine: true, Table: true,
 		Example: "teamroom app install ~/apps/hello",
+		Slow:    true,
 	}}
 	AppList = Command[None, App]{Spec{
 		Name: "app list", Slash: "apps", Help: "List your apps, and what each adds", Table: true, Sheet: AppsSheet,
-		Example: "teamroom app list",
+		Example:    "teamroom app list",
+		Repeatable: true,
 	}}
 	AppEnable = Command[NameInput, App]{Spec{
 		Name: "app enable", Slash: "app enable", Help: "Turn one on", AtMachine: true, Table: true,
 		Example: "teamroom app enable hello",
+		Slow:    true,
 	}}
 	AppDisable = Command[NameInput, None]{Spec{
 		Name: "app disable", Slash: "app disable", Help: "Turn one off",
@@ -32,6 +35,7 @@ var (
 	AppReload = Command[NameInput, App]{Spec{
 		Name: "app reload", Slash: "app reload", Help: "Start one again, once you have approved any change to it", AtMachine: true, Table: true,
 		Example: "teamroom app reload hello",
+		Slow:    true,
 	}}
 	AppRemove = Command[NameInput, None]{Spec{
 		Name: "app remove", Slash: "app remove", Help: "Forget one; its folder and its data stay",
@@ -40,10 +44,11 @@ var (
 	AppRun = Command[AppRunInput, Output]{Spec{
 		Name: "app run", Help: "Run an app's command, list or action",
 		Example: "teamroom app run standup-form --space weather\nteamroom app run standup-collect --message 3fa9",
+		Slow:    true,
 	}}
 	// AppTools lists those for agents, and AppTool calls one.
-	AppTools = Command[None, AgentTool]{Spec{Name: "app tools", Hidden: true, Right: OwnAgents}}
-	AppTool  = Command[AgentCall, string]{Spec{Name: "app tool", Hidden: true, Right: OwnAgents}}
+	AppTools = Command[None, AgentTool]{Spec{Name: "app tools", Hidden: true, Right: OwnAgents, Repeatable: true}}
+	AppTool  = Command[AgentCall, string]{Spec{Name: "app tool", Hidden: true, Right: OwnAgents, Slow: true}}
 
 	ScriptAdd = Command[FolderOfInput, Script]{Spec{
 		Name: "script add", Slash: "script add", Help: "Make a command of each script in a folder that has Raycast's header", AtMachine: true, Table: true,
@@ -51,7 +56,8 @@ var (
 	}}
 	ScriptList = Command[None, Script]{Spec{
 		Name: "script list", Slash: "script list", Aliases: []string{"scripts"}, Help: "List them, and say why any file is left out", Table: true, Sheet: ScriptsSheet,
-		Example: "teamroom script list --json",
+		Example:    "teamroom script list --json",
+		Repeatable: true,
 	}}
 	ScriptRemove = Command[FolderOfInput, None]{Spec{
 		Name: "script remove", Slash: "script remove", Help: "Forget such a folder",
@@ -60,6 +66,7 @@ var (
 	ScriptRun = Command[ScriptRunInput, Output]{Spec{
 		Name: "script run", Help: "Run one, by its title or its file's name", Environ: true, TakesKeys: true,
 		Example: "teamroom script run greet sam",
+		Slow:    true,
 	}}
 )
 

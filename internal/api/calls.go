@@ -22,6 +22,7 @@ var (
 	}}
 	CallMenu = Command[None, Call]{Spec{
 		Name: "call show", Slash: "call menu", Help: "Show the call that you are in", Example: "teamroom call show", Sheet: CallSheet, Always: true,
+		Repeatable: true,
 	}}
 	DeclineCall = Command[Where, None]{Spec{
 		Name: "call decline", Slash: "call decline", Help: "Stop a call's ringing",
@@ -50,6 +51,7 @@ var (
 	Devices = Command[None, Device]{Spec{
 		Name: "call devices", Slash: "call devices", Help: "List the microphones and speakers",
 		Example: "teamroom call devices\nteamroom config microphone headset", Table: true, Sheet: DevicesSheet,
+		Repeatable: true,
 	}}
 	TestDevices = Command[None, Text]{Spec{
 		Name: "call test", Slash: "call test", Help: "Record three seconds and play them back",
@@ -57,11 +59,13 @@ var (
 	}}
 	Transcript = Command[Where, Spoke]{Spec{
 		Name: "call transcript", Slash: "call transcript", Help: "Show what this machine has of the latest call's words",
-		Example: "teamroom call transcript",
+		Example:    "teamroom call transcript",
+		Repeatable: true,
 	}}
 	CallNotes = Command[NotesInput, Notes]{Spec{
 		Name: "call notes", Slash: "call notes", Help: "Show the latest call's notes, which your agent writes first if they are due",
 		Example: "teamroom call notes --json", Then: NotesSheet,
+		Slow: true,
 	}}
 	RunItems = Command[RunInput, None]{Spec{
 		Name: "call run", Slash: "call run", Help: "Hand out the notes' items: those ticked, or all that are open",
@@ -75,6 +79,7 @@ var (
 	EndMeetings = Command[MeetingsInput, None]{Spec{
 		Name: "meeting end", Slash: "meeting end", Help: "End meetings and their calls; they can still be read",
 		Example: "teamroom meeting end release-review, retro",
+		Slow:    true,
 	}}
 	DeleteMeetings = Command[MeetingsInput, None]{Spec{
 		Name: "meeting delete", Slash: "meeting delete", Help: "Leave meetings, and erase them from this machine",

@@ -11,22 +11,27 @@ var (
 	Doctor = Command[None, Finding]{Spec{
 		Name: "doctor", Slash: "doctor", Help: "Check this machine and its way to the others, and name each fix",
 		Example: "teamroom doctor", Always: true,
+		Slow: true,
 	}}
 	Verify = Command[VerifyInput, Verified]{Spec{
 		Name: "verify", Slash: "verify", Help: "Check the store, its signatures and its views",
 		Example: "teamroom verify", Always: true,
+		Slow: true,
 	}}
 	Vacuum = Command[None, None]{Spec{
 		Name: "vacuum", Slash: "vacuum", Help: "Compact the store now, which takes deleted text off the disk",
 		Example: "teamroom vacuum",
+		Slow:    true,
 	}}
 	Backup = Command[FileInput, None]{Spec{
 		Name: "backup", AtMachine: true, Slash: "backup", Help: "Write every team's history and this machine's keys to a file",
 		Example: "teamroom backup ~/teamroom.zip", Always: true,
+		Slow: true,
 	}}
 	Restore = Command[FileInput, Restored]{Spec{
 		Name: "restore", AtMachine: true, Slash: "restore", Help: "Bring in what a backup has and this machine lacks",
 		Example: "teamroom restore ~/teamroom.zip", Always: true,
+		Slow: true,
 	}}
 )
 

@@ -1,13 +1,13 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
@@ -18,7 +18,12 @@ import (
 // was not to be started.
 var ErrStopped = errors.New("the daemon is stopped; any other teamroom command starts it")
 
-var errLost = errors.New("the daemon ended before it had answered; see daemon.log and crash.log in teamroom's folder")
+var (
+	// errNotSent is a daemon that ended, or left for a newer one, before it was given the request.
+	errNotSent = errors.New("the daemon keeps ending, and nothing was done; see daemon.log and crash.log in teamroom's folder")
+	// errLost is a daemon that ended with the request in hand.
+	errLost = errors.New("the daemon ended before it had answered, so the command may or may not have been carried out; check before you run it again, and see daemon.log and crash.log in teamroom's folder")
+)
 
 // maxTries bounds how often a request is sent to a daemon that keeps ending.
 const maxTries = 4
@@ -34,44 +39,102 @@ type Client struct {
 	Hint func(string)
 }
 
-// do sends a request, and again if the daemon dies or yields. The request's key
-// and resume point see to it that nothing is written or given twice.
-func (c Client) do(ctx context.Context, command string, input json.RawMessage, row func(json.RawMessage) error) (err error) {
+// do sends a request. It sends it again if no daemon had begun on it, or if the
+// daemon died and the command is Repeatable. The request's key and resume point
+// then see to it that nothing is written or given twice.
+func (c Client) do(ctx context.Context, spec Spec, input json.RawMessage, row func(json.RawMessage) error) (err error) {
 	// Keys that rise with time are cheap to store.
 	key := strconv.FormatInt(time.Now().UnixMilli(), 36) + rand.Text()[:12]
-	x := exchange{Client: c, request: Request{Caller: c.Caller, Command: command, Input: input, Key: key}, row: row}
+	x := exchange{Client: c, spec: spec, request: Request{Caller: c.Caller, Command: spec.Name, Input: input, Key: key}, row: row}
+	var lost bool
 	for tries := 0; tries < maxTries; tries++ {
 		before, began := x.rows, time.Now()
-		if err = x.once(ctx); !errors.Is(err, errLost) || x.rows > 0 && x.request.Resume == 0 {
+		err = x.attempt(ctx)
+		if !x.maySendAgain(err) {
 			return err
 		}
+		lost = lost || errors.Is(err, errLost)
 		if x.rows > before || time.Since(began) > time.Minute {
 			tries = 0
 		}
 		time.Sleep(time.Duration(tries+1) * 10 * time.Millisecond) // for the old daemon's socket to close
 	}
+	if lost {
+		return errLost
+	}
 	return err
 }
 
+// ping fails unless a daemon answers. Even a refusal shows that it does.
+func (c Client) ping(ctx context.Context) error {
+	x := exchange{
+		Client:  Client{Dial: c.Dial, NoStart: c.NoStart},
+		spec:    Ping.Spec,
+		request: Request{Command: Ping.Name, Input: json.RawMessage("{}")},
+		row:     func(json.RawMessage) error { return nil },
+	}
+	err := x.send(ctx)
+	if _, refused := errors.AsType[refusal](err); refused {
+		return nil
+	}
+	if errors.Is(err, errLost) {
+		return errNotSent
+	}
+	return err
+}
+
+// exchange is one request, over all the times that it is sent.
 type exchange struct {
 	Client
+	spec    Spec
 	request Request
 	row     func(json.RawMessage) error
 	rows    int
 }
 
-func (x *exchange) once(ctx context.Context) error {
+func (x *exchange) maySendAgain(err error) bool {
+	if errors.Is(err, errLost) {
+		return x.spec.Repeatable && (x.rows == 0 || x.request.Resume > 0)
+	}
+	return errors.Is(err, errNotSent)
+}
+
+// attempt sends the request to a daemon that has just answered a ping. Without that, a
+// suspended daemon would carry it out on waking, long after this client had given up,
+// and one that was already dying would leave it unknown whether the command had run.
+func (x *exchange) attempt(ctx context.Context) error {
+	if x.spec.Name == Ping.Name {
+		return x.send(ctx)
+	}
+	if err := x.ping(ctx); err != nil {
+		return err
+	}
+	err := x.send(ctx)
+	if errors.Is(err, ErrNoAnswer) {
+		return fmt.Errorf("%w. The command may or may not have been carried out", err)
+	}
+	return err
+}
+
+func (x *exchange) send(ctx context.Context) error {
 	conn, err := x.Dial(ctx, !x.NoStart)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_ = json.NewEncoder(conn).Encode(x.request) // a failure shows as a missing reply
-	for replies := json.NewDecoder(conn); ; {
+	if err := conn.SetWriteDeadline(time.Now().Add(pingTime)); err != nil {
+		return broken(ctx, err)
+	}
+	if err := json.NewEncoder(conn).Encode(x.request); errors.Is(err, os.ErrDeadlineExceeded) {
+		return ErrNoAnswer
+	}
+	// After any other failure to write, the daemon's reply may still be there to read.
+	replies := json.NewDecoder(checkedReader{conn, func(silent time.Duration) error { return x.checkSilence(ctx, silent) }})
+	for {
 		var r Reply
-		if replies.Decode(&r) != nil {
-			return cmp.Or(context.Cause(ctx), errLost)
+		if err := replies.Decode(&r); err != nil {
+			return broken(ctx, err)
 		}
 		if r.Hint != "" && x.Hint != nil {
 			x.Hint(r.Hint)
@@ -83,21 +146,61 @@ func (x *exchange) once(ctx context.Context) error {
 			}
 		}
 		x.request.Resume = max(x.request.Resume, r.Resume)
-		switch r.End {
-		case "":
-		case Done:
-			return nil
-		case Misused:
-			return UsageError(r.Error)
-		case Asking:
-			return Question{ID: r.Question, Text: r.Error, Agreeing: x.withYesTo(r.Question)}
-		case Stopping:
-			return ErrStopped
-		case Yielding:
-			return errLost
-		default:
-			return errors.New(r.Error)
+		if r.End != "" {
+			return x.outcome(r)
 		}
+	}
+}
+
+// checkSilence fails if the daemon has been silent for longer than the command
+// can take, or no longer answers a ping.
+func (x *exchange) checkSilence(ctx context.Context, silent time.Duration) error {
+	switch {
+	case x.spec.Name == Ping.Name && silent >= pingTime:
+		return ErrNoAnswer
+	case x.spec.Name == Ping.Name:
+		return nil
+	case !x.spec.Slow && silent >= silenceTime:
+		return ErrNoAnswer
+	}
+	// If the daemon has ended, the request's own connection says how.
+	if err := (Client{Dial: x.Dial, NoStart: true}).ping(ctx); errors.Is(err, ErrNoAnswer) {
+		return err
+	}
+	return nil
+}
+
+// broken says why a connection failed.
+func broken(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if errors.Is(err, ErrNoAnswer) {
+		return err
+	}
+	return errLost
+}
+
+// refusal is the daemon's reason for a command that failed.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// outcome turns the last reply into an error.
+func (x *exchange) outcome(r Reply) error {
+	switch r.End {
+	case Done:
+		return nil
+	case Misused:
+		return UsageError(r.Error)
+	case Asking:
+		return Question{ID: r.Question, Text: r.Error, Agreeing: x.withYesTo(r.Question)}
+	case Stopping:
+		return ErrStopped
+	case Yielding:
+		return errNotSent
+	default:
+		return refusal(r.Error)
 	}
 }
 
@@ -114,7 +217,7 @@ func (c Command[In, Out]) stream(ctx context.Context, client Client, in In, each
 	if len(input) > MaxRequest/2 {
 		return room.ErrTooLong
 	}
-	return client.do(ctx, c.Name, input, func(raw json.RawMessage) error {
+	return client.do(ctx, c.Spec, input, func(raw json.RawMessage) error {
 		var out Out
 		if err := json.Unmarshal(raw, &out); err != nil {
 			return fmt.Errorf("cannot read the daemon's answer (%w); run `teamroom daemon stop` and try again", err)

@@ -40,6 +40,13 @@ type Spec struct {
 	// Tool, if set, is its name as a tool of the MCP server, and Reads says that it changes nothing there.
 	Tool  string
 	Reads bool
+	// Repeatable says that a client may send it again if the daemon dies before it
+	// has answered: it only reads, or writes once for the request's key, and does
+	// nothing outside the store.
+	Repeatable bool
+	// Slow says that it may rightly be silent for minutes, as it waits for a person,
+	// a program or the network. A client then waits for as long as the daemon answers pings.
+	Slow bool
 	// Environ sends the caller's environment with it.
 	Environ bool
 	// AtMachine refuses it on the daemon's own SSH port, which offers no way to run a program.

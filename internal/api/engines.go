@@ -16,18 +16,22 @@ var (
 	EndpointKey = Command[NameInput, None]{Spec{
 		Name: "endpoint key", TakesKeys: true, Slash: "endpoint key", Help: "Put an endpoint's key in the system's keychain, from a masked prompt or standard input",
 		Example: "teamroom endpoint key openai", Secret: "Its key",
+		Slow: true,
 	}}
 	EndpointOffers = Command[NameInput, Text]{Spec{
 		Name: "endpoint offers", Slash: "endpoint offers", Help: "Ask an endpoint which models it has",
 		Example: "teamroom endpoint offers local",
+		Slow:    true,
 	}}
 	EndpointRemove = Command[NameInput, None]{Spec{
 		Name: "endpoint remove", Slash: "endpoint remove", Help: "Remove an endpoint, its models and its key",
 		Example: "teamroom endpoint remove local",
+		Slow:    true,
 	}}
 	Models = Command[None, Model]{Spec{
 		Name: "models", Slash: "models", Help: "List the models that you have enabled, the default first",
 		Example: "teamroom models", Table: true,
+		Repeatable: true,
 	}}
 	ModelAdd = Command[ModelInput, None]{Spec{
 		Name: "model add", TakesKeys: true, Slash: "model add", Help: "Enable a model, or change your notes on one",
@@ -40,6 +44,7 @@ var (
 	Servers = Command[None, Server]{Spec{
 		Name: "mcp-server list", Slash: "mcp-server list", Help: "List the MCP servers that your endpoints' agents may call",
 		Example: "teamroom mcp-server list", Table: true,
+		Repeatable: true,
 	}}
 	ServerAdd = Command[ServerInput, None]{Spec{
 		Name: "mcp-server add", AtMachine: true, TakesKeys: true, Slash: "mcp-server add", Help: "Add one, by its command or its address",

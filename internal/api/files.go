@@ -15,6 +15,7 @@ var (
 	Get = Command[GetInput, SavedFile]{Spec{
 		Name: "get", Slash: "get", Help: "Save a message's files",
 		Example: "teamroom get 3fa9 --out ~/Downloads",
+		Slow:    true,
 	}}
 	GIF = Command[GIFInput, Sent]{Spec{
 		Name: "gif", Sheet: GIFSheet, Slash: "gif", Help: "Search Klipy and send a GIF",
@@ -27,13 +28,15 @@ var (
 	ImportSlack = Command[ImportInput, Imported]{Spec{
 		Name: "import slack", Slash: "import slack", Help: "Bring in a Slack export, zipped or unpacked",
 		Example: "teamroom import slack ~/Downloads/export.zip",
+		Slow:    true,
 	}}
 	Export = Command[ExportInput, None]{Spec{
 		Name: "export", AtMachine: true, Slash: "export", Help: "Write all that you may read as JSON lines and Markdown, with files",
 		Example: "teamroom export ~/acme-history",
+		Slow:    true,
 	}}
 	// Picture gives a picture as a PNG that fits in some pixels.
-	Picture = Command[PictureInput, []byte]{Spec{Name: "picture", Hidden: true}}
+	Picture = Command[PictureInput, []byte]{Spec{Name: "picture", Hidden: true, Slow: true}}
 	// Pictures lists a space's pictures, newest first.
 	Pictures = Command[Place, PictureRef]{Spec{Name: "pictures", Hidden: true}}
 	// Attachable copies the file that a typed or dragged path means, if it may be attached.

@@ -12,7 +12,8 @@ import (
 var (
 	Goals = Command[None, TeamGoal]{Spec{
 		Name: "goals", Slash: "goals", Help: "List the team's newest goals, and how their steps stand",
-		Example: "teamroom goals --json",
+		Example:    "teamroom goals --json",
+		Repeatable: true,
 	}}
 	Retry = Command[StepInput, None]{Spec{
 		Name: "retry", Slash: "retry", Help: "Start a step of a goal again, by its id, or its number if that is plain",

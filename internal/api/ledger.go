@@ -30,11 +30,13 @@ var (
 	}}
 	Assignment = Command[InSpace, Text]{Spec{
 		Name: "tool assignment", Hidden: true, Tool: "my_assignment", Reads: true, Right: OwnAgents, Help: "Show your own units and files in the open work",
+		Repeatable: true,
 	}}
 	Announce = Command[AnnounceInput, Entry]{Spec{
 		Name: "announce", Slash: "announce", Tool: "announce", Right: OwnAgents,
-		Help:    "Record a decision, an intent or a finished unit, for teammates' agents to hear before they edit",
-		Example: "teamroom announce 'Dates are UTC' --key dates --path 'src/**'\nteamroom announce --done home 'It is on main'",
+		Help:       "Record a decision, an intent or a finished unit, for teammates' agents to hear before they edit",
+		Example:    "teamroom announce 'Dates are UTC' --key dates --path 'src/**'\nteamroom announce --done home 'It is on main'",
+		Repeatable: true,
 	}}
 	CatchUp = Command[InSpace, Entry]{Spec{
 		Name: "catch-up", Slash: "catch-up", Tool: "changes_since", Reads: true, Right: OwnAgents,

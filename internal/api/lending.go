@@ -44,6 +44,7 @@ var (
 	Always = Command[None, Standing]{Spec{
 		Name: "always", Slash: "always", Help: "List the commands and hosts that you allow always",
 		Example: "teamroom always", Table: true,
+		Repeatable: true,
 	}}
 	Unalways = Command[StandingInput, None]{Spec{
 		Name: "always revoke", Slash: "always revoke", Help: "Revoke a standing approval",
@@ -56,6 +57,7 @@ var (
 	Queue = Command[None, Queued]{Spec{
 		Name: "queue", Help: "List the requests that agents have not finished",
 		Example: "teamroom queue", Table: true,
+		Repeatable: true,
 	}}
 	Cancel = Command[CancelInput, None]{Spec{
 		Name: "cancel", Slash: "cancel", Help: "Stop one request, by its number in the queue",

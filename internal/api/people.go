@@ -13,6 +13,7 @@ var (
 	Members = Command[None, Member]{Spec{
 		Name: "members", Sheet: MembersSheet, Slash: "members", Help: "List the team's people",
 		Example: "teamroom members --json", Table: true,
+		Repeatable: true,
 	}}
 	Kick = Command[PersonInput, None]{Spec{
 		Name: "kick", Slash: "kick", Help: "Remove someone from the team; a new invite brings them back",
@@ -41,10 +42,12 @@ var (
 	ListGroups = Command[None, Group]{Spec{
 		Name: "groups", Slash: "groups", Help: "List the groups",
 		Example: "teamroom groups", Table: true,
+		Repeatable: true,
 	}}
 	Switches = Command[None, Switch]{Spec{
 		Name: "switches", Sheet: SwitchesSheet, Slash: "switches", Help: "List what members and guests may do",
 		Example: "teamroom switches", Table: true,
+		Repeatable: true,
 	}}
 	SetSwitch = Command[SwitchInput, None]{Spec{
 		Name: "switch", Slash: "switch", Help: "Allow members or guests something, or stop that (admins)",
@@ -53,6 +56,7 @@ var (
 	Audit = Command[None, AuditEntry]{Spec{
 		Name: "audit", Sheet: AuditSheet, Slash: "audit", Help: "Show who changed what, and when (admins)",
 		Example: "teamroom audit --json", Table: true,
+		Repeatable: true,
 	}}
 	Leave = Command[None, None]{Spec{
 		Name: "leave", Slash: "team leave", Help: "Leave the team. What you said stays, and you keep the history",
@@ -61,6 +65,7 @@ var (
 	Machines = Command[None, Machine]{Spec{
 		Name: "machine list", Slash: "machines", Help: "List your machines",
 		Example: "teamroom machine list", Table: true,
+		Repeatable: true,
 	}}
 	Revoke = Command[MachineInput, None]{Spec{
 		Name: "machine revoke", Slash: "machine revoke", Help: "Take one of your other machines out of the team",

@@ -22,6 +22,7 @@ var (
 	SSHList = Command[None, PairedDevice]{Spec{
 		Name: "ssh list", Slash: "ssh list", Help: "List the devices that are paired, or wait to be",
 		Example: "teamroom ssh list", Table: true,
+		Repeatable: true,
 	}}
 	SSHApprove = Command[JoinInput, None]{Spec{
 		Name: "ssh approve", Slash: "ssh approve", Help: "Pair the device that shows a code", AtMachine: true,
@@ -38,6 +39,7 @@ var (
 	HookList = Command[None, Hook]{Spec{
 		Name: "hook list", Slash: "hook list", Help: "List your webhooks",
 		Example: "teamroom hook list", Table: true,
+		Repeatable: true,
 	}}
 	HookRotate = Command[NameInput, Hook]{Spec{
 		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old", Copies: true,
@@ -53,13 +55,14 @@ var (
 	}}
 	MakeLink = Command[LinkInput, Text]{Spec{
 		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet", Copies: true,
-		Example: "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
+		Example:    "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
+		Repeatable: true,
 	}}
 	// OpenLink says where a link leads, and PassLink has a running TUI go there if one does.
-	OpenLink = Command[NameInput, Target]{Spec{Name: "open link", Hidden: true}}
+	OpenLink = Command[NameInput, Target]{Spec{Name: "open link", Hidden: true, Repeatable: true}}
 	PassLink = Command[NameInput, bool]{Spec{Name: "pass link", Hidden: true}}
 	// WatchLinks sends the links that are passed.
-	WatchLinks = Command[None, string]{Spec{Name: "watch links", Hidden: true}}
+	WatchLinks = Command[None, string]{Spec{Name: "watch links", Hidden: true, Repeatable: true, Slow: true}}
 	TellSelf   = Command[TextInput, None]{Spec{
 		Name: "notice", Slash: "notice", Help: "Notify yourself, and keep that in your inbox",
 		Example: "make; teamroom notice 'the build has ended'",

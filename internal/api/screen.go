@@ -8,24 +8,24 @@ import (
 // The commands that serve the TUI, completion and the daemon's own life.
 var (
 	// WatchOverview sends an Overview now and whenever it changes.
-	WatchOverview = Command[None, Overview]{Spec{Name: "watch overview", Hidden: true}}
+	WatchOverview = Command[None, Overview]{Spec{Name: "watch overview", Hidden: true, Repeatable: true, Slow: true}}
 	// WatchConversation sends a window of messages, and then what changes in it.
-	WatchConversation = Command[Window, Update]{Spec{Name: "watch conversation", Hidden: true}}
+	WatchConversation = Command[Window, Update]{Spec{Name: "watch conversation", Hidden: true, Repeatable: true, Slow: true}}
 	// WatchSheet sends a Sheet now and whenever it changes.
-	WatchSheet = Command[SheetInput, Sheet]{Spec{Name: "watch sheet", Hidden: true}}
+	WatchSheet = Command[SheetInput, Sheet]{Spec{Name: "watch sheet", Hidden: true, Repeatable: true, Slow: true}}
 	// WatchAlerts sends the notifications that are for a terminal.
-	WatchAlerts = Command[None, Alert]{Spec{Name: "watch alerts", Hidden: true}}
+	WatchAlerts = Command[None, Alert]{Spec{Name: "watch alerts", Hidden: true, Repeatable: true, Slow: true}}
 	// Attend says that the owner is there, and where they are typing if they are.
-	Attend = Command[Place, None]{Spec{Name: "attend", Hidden: true, Attends: true}}
+	Attend = Command[Place, None]{Spec{Name: "attend", Hidden: true, Attends: true, Repeatable: true}}
 	// Seen marks a conversation read, up to an arrival.
-	Seen      = Command[SeenInput, None]{Spec{Name: "seen", Hidden: true}}
-	Drafts    = Command[None, Draft]{Spec{Name: "drafts", Hidden: true}}
-	KeepDraft = Command[Draft, None]{Spec{Name: "keep draft", Hidden: true}}
+	Seen      = Command[SeenInput, None]{Spec{Name: "seen", Hidden: true, Repeatable: true}}
+	Drafts    = Command[None, Draft]{Spec{Name: "drafts", Hidden: true, Repeatable: true}}
+	KeepDraft = Command[Draft, None]{Spec{Name: "keep draft", Hidden: true, Repeatable: true}}
 	// Dismiss puts a card of advice away for good.
 	Dismiss  = Command[DismissInput, None]{Spec{Name: "dismiss", Hidden: true}}
-	Complete = Command[CompleteInput, string]{Spec{Name: "complete", Hidden: true}}
-	Ping     = Command[None, Daemon]{Spec{Name: "ping", Hidden: true, Always: true, Right: Anyone}}
-	Shutdown = Command[None, None]{Spec{Name: "shutdown", Hidden: true, Always: true}}
+	Complete = Command[CompleteInput, string]{Spec{Name: "complete", Hidden: true, Repeatable: true}}
+	Ping     = Command[None, Daemon]{Spec{Name: "ping", Hidden: true, Always: true, Right: Anyone, Repeatable: true}}
+	Shutdown = Command[None, None]{Spec{Name: "shutdown", Hidden: true, Always: true, Repeatable: true}}
 )
 
 // Overview is all on the screen but the messages.

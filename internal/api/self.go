@@ -12,14 +12,17 @@ var (
 	Self = Command[None, OwnFile]{Spec{
 		Name: "self", Slash: "self", Help: "List your own files: those that your agents are told, and your lists",
 		Example: "teamroom self", Table: true, Sheet: SelfSheet,
+		Repeatable: true,
 	}}
 	SelfShow = Command[OwnFileInput, Text]{Spec{
 		Name: "self show", Slash: "self show", Help: "Print one of the owner's own files", Tool: "notes", Reads: true, Right: OwnAgents,
-		Example: "teamroom self show MEMORY.md",
+		Example:    "teamroom self show MEMORY.md",
+		Repeatable: true,
 	}}
 	SelfSet = Command[OwnTextInput, None]{Spec{
 		Name: "self set", TakesKeys: true, Slash: "self set", Help: "Replace one of the owner's own files, or add to its end", Tool: "note", Right: OwnAgents,
 		Example: "teamroom self set USER.md --append 'I write Go, and think in UTC.'",
+		Slow:    true,
 	}}
 	SelfEdit = Command[OwnFileInput, Launch]{Spec{
 		Name: "self edit", AtMachine: true, Slash: "self edit", Help: "Open one in your editor", Launches: true,
@@ -28,6 +31,7 @@ var (
 	Snippets = Command[None, Snippet]{Spec{
 		Name: "snippets", Slash: "snippets", Help: "List your snippets and quick links; in the field, ;NAME and Tab puts one in",
 		Example: "teamroom snippets", Table: true, Sheet: SnippetsSheet,
+		Repeatable: true,
 	}}
 	SetSnippet = Command[SnippetInput, None]{Spec{
 		Name: "snippet", TakesKeys: true, Slash: "snippet", Help: "Keep a text for the field",
@@ -40,10 +44,12 @@ var (
 	Routines = Command[None, Routine]{Spec{
 		Name: "routines", Slash: "routines", Help: "List your routines, and when each runs next",
 		Example: "teamroom routines", Table: true,
+		Repeatable: true,
 	}}
 	RunRoutine = Command[RoutineInput, Text]{Spec{
 		Name: "routine", Slash: "routine", Help: "Run a routine's commands, up to any that fails",
 		Example: "teamroom routine morning",
+		Slow:    true,
 	}}
 )
 

@@ -19,22 +19,27 @@ var (
 		Name: "run", AtMachine: true, TakesKeys: true, Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
 		Help:    "Have the daemon run a long command, and tell the agent that asked when it ends",
 		Example: "teamroom run --wake 'fix any failures' -- npm test\nteamroom run --list",
+		Slow:    true,
 	}}
 	Recall = Command[RecallInput, Memory]{Spec{
 		Name: "recall", Slash: "recall", Tool: "recall", Reads: true, Right: OwnAgents,
 		Help: "Search your last 14 days of messages and of coding sessions in the project, or open an entry", Example: "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
+		Repeatable: true,
 	}}
 	Sessions = Command[None, Session]{Spec{
 		Name: "sessions", Slash: "sessions", Help: "List your coding sessions of the last day, and those that are shared with you",
 		Example: "teamroom sessions --json", Table: true, Sheet: SessionsSheet,
+		Repeatable: true,
 	}}
 	ShowSession = Command[SessionInput, SessionTurn]{Spec{
 		Name: "session show", Slash: "session show", Help: "Show a coding session's last twenty turns",
 		Example: "teamroom session show 9c3f1fcd", Sheet: SessionSheet,
+		Repeatable: true,
 	}}
 	SteerSession = Command[SteerInput, Steered]{Spec{
 		Name: "session steer", Slash: "session steer", Help: "Offer a line to a teammate's coding session, for them to allow",
 		Example: "teamroom session steer 9c3f1fcd try the other parser",
+		Slow:    true,
 	}}
 	SendSession = Command[SendSessionInput, Sent]{Spec{
 		Name: "session send", Slash: "session send", Help: "Send one of your coding sessions into a conversation, with its last ten turns",

@@ -22,10 +22,12 @@ var (
 	SpaceList = Command[None, Space]{Spec{
 		Name: "space list", Slash: "space list", Help: "List the spaces",
 		Example: "teamroom space list --json", Table: true,
+		Repeatable: true,
 	}}
 	SpaceBrowse = Command[None, Listing]{Spec{
 		Name: "space browse", Sheet: SpacesSheet, Slash: "browse", Help: "List the spaces with their purposes and people",
 		Example: "teamroom space browse", Table: true,
+		Repeatable: true,
 	}}
 	SpaceJoin = Command[SpaceName, Space]{Spec{
 		Name: "space join", Opens: true, Slash: "join", Help: "Join a space, or come back to it",
@@ -94,6 +96,7 @@ var (
 	Directs = Command[None, Space]{Spec{
 		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, the newest first",
 		Example: "teamroom dms", Table: true,
+		Repeatable: true,
 	}}
 )
 

@@ -13,10 +13,12 @@ var (
 	Setup = Command[TextInput, Answer]{Spec{
 		Name: "setup", Slash: "setup", Help: "Have the coordinator make specialists and spaces, or add endpoints and MCP servers",
 		Example: "teamroom setup 'a researcher and a writer, in a space for our launch'",
+		Slow:    true,
 	}}
 	Specialists = Command[None, Specialist]{Spec{
 		Name: "specialists", Slash: "specialists", Help: "List the team's specialists, with their duties and what they own",
 		Example: "teamroom specialists --json", Table: true,
+		Repeatable: true,
 	}}
 	SpecialistAdd = Command[SpecialistInput, Space]{Spec{
 		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project", Opens: true,
@@ -48,7 +50,8 @@ var (
 	}}
 	Changes = Command[None, SoulChange]{Spec{
 		Name: "changes", Slash: "changes", Help: "List the changes to souls that wait for you",
-		Example: "teamroom changes",
+		Example:    "teamroom changes",
+		Repeatable: true,
 	}}
 	Accept = Command[ApprovalInput, None]{Spec{
 		Name: "accept", Slash: "accept", Help: "Make such a change",

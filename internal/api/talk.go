@@ -9,38 +9,47 @@ var (
 	Say = Command[SayInput, Sent]{Spec{
 		Name: "say", Help: "Send a message, and print its id",
 		Example: "teamroom say --space weather 'deploy is done'\ngit log -3 | teamroom say -\nteamroom say --to sam --file report.pdf", Attends: true,
+		Repeatable: true,
 	}}
 	Read = Command[ReadInput, Message]{Spec{
 		Name: "read", Help: "Print a conversation, oldest first",
-		Example: "teamroom read --space weather -n 20\nteamroom read --all --follow --json",
+		Example:    "teamroom read --space weather -n 20\nteamroom read --all --follow --json",
+		Repeatable: true, Slow: true,
 	}}
 	Edit = Command[EditInput, None]{Spec{
 		Name: "edit", Slash: "edit", Help: "Replace the text of a message of yours",
-		Example: "teamroom edit 3fa9 'deploy is done, really'",
+		Example:    "teamroom edit 3fa9 'deploy is done, really'",
+		Repeatable: true,
 	}}
 	Delete = Command[MessageInput, None]{Spec{
 		Name: "delete", Slash: "delete", Help: "Erase a message of yours on every machine",
-		Example: "teamroom delete 3fa9",
+		Example:    "teamroom delete 3fa9",
+		Repeatable: true,
 	}}
 	React = Command[ReactInput, None]{Spec{
 		Name: "react", Slash: "react", Help: "React to a message with an emoji or its name",
-		Example: "teamroom react 3fa9 :tada:",
+		Example:    "teamroom react 3fa9 :tada:",
+		Repeatable: true,
 	}}
 	Forward = Command[ForwardInput, Sent]{Spec{
 		Name: "forward", Slash: "forward", Help: "Quote a message in another conversation",
-		Example: "teamroom forward 3fa9 '#ship' have a look",
+		Example:    "teamroom forward 3fa9 '#ship' have a look",
+		Repeatable: true, Slow: true,
 	}}
 	NewPoll = Command[PollInput, Sent]{Spec{
 		Name: "poll", Slash: "poll", Help: "Ask a question with answers to vote on; end with \"| multi\" to allow several",
-		Example: "teamroom poll 'Ship Friday? | yes | no'",
+		Example:    "teamroom poll 'Ship Friday? | yes | no'",
+		Repeatable: true,
 	}}
 	Vote = Command[VoteInput, None]{Spec{
 		Name: "vote", Slash: "vote", Help: "Vote in a poll by number or answer; again takes the vote back",
-		Example: "teamroom vote 3fa9 yes",
+		Example:    "teamroom vote 3fa9 yes",
+		Repeatable: true,
 	}}
 	Search = Command[SearchInput, Hit]{Spec{
 		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
-		Example: "teamroom search deploy from:rin in:ship after:2031-01-31",
+		Example:    "teamroom search deploy from:rin in:ship after:2031-01-31",
+		Repeatable: true,
 	}}
 	Pin = Command[MarkInput, None]{Spec{
 		Name: "pin", Slash: "pin", Help: "Pin a message in its conversation",
@@ -48,7 +57,8 @@ var (
 	}}
 	Pins = Command[Where, Message]{Spec{
 		Name: "pins", Slash: "pins", Help: "Print a conversation's pinned messages",
-		Example: "teamroom pins --space weather",
+		Example:    "teamroom pins --space weather",
+		Repeatable: true,
 	}}
 	Save = Command[MarkInput, None]{Spec{
 		Name: "save", Slash: "save", Help: "Save a message for later, on all your machines",
@@ -56,7 +66,8 @@ var (
 	}}
 	Saved = Command[None, Message]{Spec{
 		Name: "saved", Sheet: LaterSheet, Slash: "saved", Help: "Print the messages that you have saved",
-		Example: "teamroom saved",
+		Example:    "teamroom saved",
+		Repeatable: true,
 	}}
 	MarkUnread = Command[MessageInput, None]{Spec{
 		Name: "mark-unread", Slash: "mark-unread", Help: "Mark a conversation unread, from a message on",

@@ -17,10 +17,12 @@ var (
 	Status = Command[StatusInput, Report]{Spec{
 		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
 		Example: "teamroom status --json\nteamroom status --short", Table: true,
+		Repeatable: true,
 	}}
 	Teams = Command[None, Team]{Spec{
 		Name: "teams", Slash: "teams", Help: "List the teams on this machine",
 		Example: "teamroom teams", Table: true, Always: true,
+		Repeatable: true,
 	}}
 	Invite = Command[InviteInput, Invitation]{Spec{
 		Name: "invite", Copies: true, Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
@@ -29,6 +31,7 @@ var (
 	Join = Command[JoinInput, Identity]{Spec{
 		Name: "join", OpensTeam: true, Slash: "team join", Help: "Join a team with an invite code",
 		Example: "teamroom join tr1k3v9…", Always: true,
+		Slow: true,
 	}}
 	TeamCreate = Command[NewTeam, Identity]{Spec{
 		Name: "team create", OpensTeam: true, Slash: "team create", Help: "Start another team",

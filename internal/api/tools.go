@@ -8,22 +8,28 @@ import (
 var (
 	ToolRead = Command[ToolReadInput, Quote]{Spec{
 		Name: "tool read", Hidden: true, Tool: "read", Reads: true, Right: OwnAgents, Help: "Read the newest messages of the project's space, or of a thread",
+		Repeatable: true,
 	}}
 	ToolSearch = Command[ToolSearchInput, Quote]{Spec{
 		Name: "tool search", Hidden: true, Tool: "search", Reads: true, Right: OwnAgents, Help: "Search the messages that you may see, newest first",
+		Repeatable: true,
 	}}
 	ToolPost = Command[ToolPostInput, Quote]{Spec{
 		Name: "tool post", Hidden: true, Tool: "post", Right: OwnAgents, Help: "Post in the project's space. For any other, your owner is asked first",
+		Slow: true,
 	}}
 	ToolAsk = Command[ToolAskInput, Task]{Spec{
 		Name: "tool ask", Hidden: true, Tool: "ask", Right: OwnAgents,
-		Help: "Ask a person or an agent in the project's space, and wait for the answer. An agent starts only once a person has agreed",
+		Help:       "Ask a person or an agent in the project's space, and wait for the answer. An agent starts only once a person has agreed",
+		Repeatable: true, Slow: true,
 	}}
 	ToolTask = Command[ToolTaskInput, Task]{Spec{
 		Name: "tool task", Hidden: true, Tool: "task", Reads: true, Right: OwnAgents, Help: "See how something that you asked stands, or wait for it further",
+		Repeatable: true, Slow: true,
 	}}
 	ToolList = Command[None, Available]{Spec{
 		Name: "tool list", Hidden: true, Tool: "list", Reads: true, Right: OwnAgents, Help: "List the spaces that you may see, and the people and agents that you can ask",
+		Repeatable: true,
 	}}
 	// PreEdit gives why an edit is denied, if it is.
 	PreEdit = Command[EditHook, string]{Spec{Name: "hook edit", Hidden: true, Right: OwnAgents}}

@@ -14,25 +14,30 @@ var (
 	Trace = Command[StopInput, Traced]{Spec{
 		Name: "trace", Slash: "trace", Help: "Show who woke whom in a thread, with each turn's model, files and cost",
 		Example: "teamroom trace 3fa9", Sheet: TraceSheet,
+		Repeatable: true,
 	}}
 	Debug = Command[AgentInput, Text]{Spec{
 		Name: "debug", Slash: "debug", Help: "Show the log of your agent's last turn",
-		Example: "teamroom debug claude",
+		Example:    "teamroom debug claude",
+		Repeatable: true,
 	}}
 	Diff = Command[StopInput, Text]{Spec{
 		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
-		Example: "teamroom diff 3fa9",
+		Example:    "teamroom diff 3fa9",
+		Repeatable: true, Slow: true,
 	}}
 	Review = Command[ReviewInput, Sent]{Spec{
 		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
 		Example: "teamroom review @sam.codex 3fa9",
+		Slow:    true,
 	}}
 	Touched = Command[TouchedInput, Change]{Spec{
 		Name: "files", Slash: "files", Help: "List the files that your agent has touched in a thread",
 		Example: "teamroom files 3fa9\nteamroom files 3fa9 --release testdata/key.pem", Table: true, Sheet: TouchedSheet,
+		Slow: true,
 	}}
 	// ShowFile gives one of those to be drawn.
-	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true}}
+	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true, Slow: true}}
 	Shell    = Command[ShellInput, Launch]{Spec{
 		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"", Launches: true,
@@ -40,10 +45,12 @@ var (
 	Land = Command[StopInput, None]{Spec{
 		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
 		Example: "teamroom land 3fa9",
+		Slow:    true,
 	}}
 	PullRequest = Command[StopInput, Text]{Spec{
 		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open a pull request with gh",
 		Example: "teamroom pr 3fa9",
+		Slow:    true,
 	}}
 )
 

@@ -13,7 +13,8 @@ import (
 var (
 	Inbox = Command[None, InboxItem]{Spec{
 		Name: "inbox", Sheet: ActivitySheet, Slash: "inbox", Help: "List what was aimed at you in the past 14 days, waiting approvals first",
-		Example: "teamroom inbox --json",
+		Example:    "teamroom inbox --json",
+		Repeatable: true,
 	}}
 	SetStatus = Command[TextInput, None]{Spec{
 		Name: "status set", Slash: "status", Help: "Set your status, for a time if you like",
@@ -61,11 +62,13 @@ var (
 	}}
 	Remind = Command[RemindInput, Timer]{Spec{
 		Name: "remind", Slash: "remind", Help: "Remind yourself at a time",
-		Example: "teamroom remind me in 20m to check the deploy",
+		Example:    "teamroom remind me in 20m to check the deploy",
+		Repeatable: true,
 	}}
 	Reminders = Command[None, Timer]{Spec{
 		Name: "remind list", Slash: "remind list", Help: "List your reminders and scheduled messages",
 		Example: "teamroom remind list", Table: true,
+		Repeatable: true,
 	}}
 	Unremind = Command[TimerInput, None]{Spec{
 		Name: "remind cancel", Slash: "remind cancel", Help: "Cancel a reminder",
@@ -78,6 +81,7 @@ var (
 	Laters = Command[None, Timer]{Spec{
 		Name: "later list", Slash: "later list", Help: "List your scheduled messages and reminders",
 		Example: "teamroom later list", Table: true,
+		Repeatable: true,
 	}}
 	Unlater = Command[TimerInput, None]{Spec{
 		Name: "later cancel", Slash: "later cancel", Help: "Cancel a scheduled message",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -54,6 +55,9 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 	parent.AddCommand(cmd)
 }
 
+// completionTime is how long a Tab may hold up the shell.
+const completionTime = 5 * time.Second
+
 // completer asks a running daemon for names. A Tab never starts one.
 func (a *app) completer(of api.Subject) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -67,7 +71,12 @@ func (a *app) completer(of api.Subject) cobra.CompletionFunc {
 		}
 		client := a.client()
 		client.NoStart, client.Hint, client.Build = true, nil, api.Build{}
-		names, _ := api.Complete.List(cmd.Context(), client, api.CompleteInput{Of: of, Typed: typed})
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
+		defer cancel()
+		names, err := api.Complete.List(ctx, client, api.CompleteInput{Of: of, Typed: typed})
+		if err != nil {
+			cobra.CompDebugln(err.Error(), false)
+		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -79,21 +78,6 @@ func (a *app) bystander() api.Client {
 	client := a.client()
 	client.NoStart, client.Team = true, ""
 	return client
-}
-
-func (a *app) stopDaemon(ctx context.Context) error {
-	running, err := api.Ping.Call(ctx, a.bystander(), api.None{})
-	if errors.Is(err, api.ErrStopped) {
-		fmt.Fprintln(a.stderr, "The daemon was not running.")
-		return nil
-	}
-	if err == nil {
-		_, err = api.Shutdown.Call(ctx, a.bystander(), api.None{})
-	}
-	if err != nil && !errors.Is(err, api.ErrStopped) {
-		return err
-	}
-	return daemon.AwaitEnd(ctx, running.PID)
 }
 
 func (a *app) daemonStatus(ctx context.Context) error {
