@@ -40,7 +40,7 @@ linters:
         room:
           files: ["${base-path}/room/*/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/internal/wake]
+          allow: [teamroom/room, teamroom/internal/atomicfile, teamroom/internal/wake]
           deny: [{pkg: teamroom, desc: room knows no feature}]
         sync:
           files: ["${base-path}/sync/**", "!$test"]

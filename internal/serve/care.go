@@ -3,10 +3,13 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/internal/doctor"
 	"teamroom/internal/text"
+	"teamroom/room/blob"
 	"teamroom/room/store"
 )
 
@@ -36,19 +39,81 @@ func (s *Server) careCommands() {
 	})
 }
 
+// refilledNotice goes with every command of a team whose store may have lost something to damage.
+const refilledNotice = "This team's store was damaged and has been repaired, so something may be missing until a teammate sends it. " +
+	"To end this notice, run `teamroom restore` with a backup, or `teamroom verify --repair`."
+
 func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 	events, err := c.Store.Verify()
 	switch {
-	case !errors.Is(err, store.ErrDamaged):
-		return []api.Verified{{Team: c.Store.Rules().Name, Events: events}}, err
-	case !in.Repair:
+	case errors.Is(err, store.ErrDamaged) && in.Repair:
+		return nil, c.repairStore(err)
+	case errors.Is(err, store.ErrDamaged):
 		return nil, fmt.Errorf("%w; `teamroom verify --repair` sets it aside, keeps what is sound, and gets the rest from teammates", err)
+	case err != nil:
+		return nil, err
 	}
-	c.hint("%s", sentence(err.Error()))
-	if err = c.teams.Repair(c.Team); err == nil {
-		c.hint("It was set aside. What was sound is kept, and the rest comes from teammates.")
+	if in.Repair && c.Refilled() {
+		c.hint("The store was damaged earlier, and has been repaired. Commands will no longer say so.")
+		if err := c.AcceptRefill(); err != nil {
+			return nil, err
+		}
 	}
-	return nil, err
+	if err := c.verifyAttachments(in.Repair); err != nil {
+		return nil, err
+	}
+	return []api.Verified{{Team: c.Store.Rules().Name, Events: events}}, nil
+}
+
+func (c *call) repairStore(damage error) (err error) {
+	c.hint("%s", sentence(damage.Error()))
+	if err := c.teams.Repair(c.Team); err != nil {
+		return err
+	}
+	c.hint("It was set aside. What was sound is kept, and the rest comes from teammates.")
+	c.Team, err = c.teams.Named(c.ID().String())
+	if err != nil {
+		return err
+	}
+	if err := c.AcceptRefill(); err != nil {
+		return err
+	}
+	return c.verifyAttachments(true)
+}
+
+// verifyAttachments checks the size and hash of each file that is here. To repair one is to fetch it again.
+func (c *call) verifyAttachments(repair bool) error {
+	attached, err := store.Read(c.Store, blob.Attached)
+	if err != nil {
+		return err
+	}
+	var damaged []string
+	for _, a := range attached {
+		err := c.Files.Check(a)
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if !errors.Is(err, blob.ErrDamaged) {
+			return err
+		}
+		name := fmt.Sprintf("%s of message %s", blob.SafeName(a.File().Name), a.Message.ID.Short())
+		if repair {
+			_, err = c.fetch(a.Message, a.Index)
+		}
+		if err != nil {
+			damaged = append(damaged, name)
+			continue
+		}
+		c.hint("%s was damaged, and has been fetched again.", name)
+	}
+	if len(damaged) == 0 {
+		return nil
+	}
+	advice := "`teamroom verify --repair` fetches good copies from teammates, and `teamroom restore` from a backup"
+	if repair {
+		advice = "no good copy could be fetched, so try `teamroom get` when a teammate is online, or `teamroom restore` with a backup"
+	}
+	return fmt.Errorf("%s damaged (%s); %s", text.Count(len(damaged), "attached file is", "attached files are"), strings.Join(damaged, ", "), advice)
 }
 
 func (s *Server) doctor(c *call, _ api.None, give func(api.Finding)) error {

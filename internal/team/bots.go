@@ -41,7 +41,30 @@ func (s *Set) findHook(id string) (webhook.Hook, func(string) error) {
 
 // KeepHooks has the hooks' port open if any team has one, and else shut.
 func (s *Set) KeepHooks() error {
-	return s.Hooks.Want(slices.ContainsFunc(s.All(), func(t *Team) bool { all, _ := store.Read(t.Store, webhook.Hooks.All); return all != nil }))
+	wanted, err := s.hasHooks()
+	if err != nil {
+		return err
+	}
+	return s.Hooks.Want(wanted)
+}
+
+// openHooks opens the hooks' port if any team has one. A backup has the hooks, but not their port.
+func (s *Set) openHooks() error {
+	wanted, err := s.hasHooks()
+	if err != nil || !wanted {
+		return err
+	}
+	return s.Hooks.Want(true)
+}
+
+func (s *Set) hasHooks() (bool, error) {
+	for _, t := range s.All() {
+		hooks, err := store.Read(t.Store, webhook.Hooks.All)
+		if err != nil || len(hooks) > 0 {
+			return len(hooks) > 0, err
+		}
+	}
+	return false, nil
 }
 
 func (t *Team) postBy(tx *store.Tx, hook webhook.Hook, text string) error {

@@ -34,5 +34,9 @@ func ensureKey(dir string) (ed25519.PrivateKey, error) {
 	}
 	seed := make([]byte, ed25519.SeedSize)
 	rand.Read(seed)
+	return writeKey(dir, seed)
+}
+
+func writeKey(dir string, seed []byte) (ed25519.PrivateKey, error) {
 	return ed25519.NewKeyFromSeed(seed), renameio.WriteFile(filepath.Join(dir, keyFile), seed, 0o600)
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,43 +41,93 @@ func (t *Team) keepRules(ctx context.Context) error {
 	})
 }
 
+var errBeyondRepair = errors.New("too little of it can be read to repair it")
+
 // refill sets a closed, damaged store aside, and begins a new one from the
 // team's rules and all that can still be read. Teammates have the rest.
 func (s *Set) refill(t *Team, cause error) error {
-	var sealed []room.Sealed
-	raw, _ := os.ReadFile(t.path(rulesFile))
-	if cbor.Unmarshal(raw, &sealed) != nil || len(sealed) == 0 {
+	fresh, err := s.salvage(t.dir, t.key)
+	if errors.Is(err, errBeyondRepair) {
 		return fmt.Errorf("%w; move its folder aside, then restore a backup or join the team again", cause)
 	}
-	some, err := room.Verify(sealed[0])
 	if err != nil {
-		return errors.Join(cause, err)
+		return fmt.Errorf("%w, and its repair failed: %w", cause, err)
 	}
-	damaged, fresh := t.path(storeFile), t.path(storeFile+".new")
-	if err := os.RemoveAll(fresh); err != nil {
-		return err
-	}
-	st, err := store.Open(fresh, s.storeOptions(t.key, cmp.Or(some.Team, some.ID), nil))
-	if err != nil {
-		return err
-	}
-	salvaged := 0
-	if err = errors.Join(st.Seed(sealed), st.MarkRestored()); err == nil {
-		if salvaged, err = st.Absorb(damaged); !errors.Is(err, store.ErrFull) {
-			err = st.MarkRestored()
-		}
-	}
-	if err = errors.Join(err, st.Close()); err != nil {
-		return err
-	}
+	damaged := t.path(storeFile)
 	aside := damaged + asideMark + time.Now().Format("20060102-150405.000")
-	s.Log.Error("a damaged store was set aside", "why", cause, "as", aside, "salvaged", salvaged)
+	s.Log.Error("a damaged store was set aside", "why", cause, "as", aside)
 	// Linked and then replaced, so that a crash leaves the old store or the new.
 	if err := os.Link(damaged, aside); err != nil {
 		return err
 	}
 	return os.Rename(fresh, damaged)
 }
+
+// salvage makes a new store beside the damaged one in a team's folder, and returns its path.
+func (s *Set) salvage(dir string, key ed25519.PrivateKey) (string, error) {
+	damaged, fresh := filepath.Join(dir, storeFile), filepath.Join(dir, storeFile+".new")
+	id, err := store.TeamOf(damaged)
+	if err != nil {
+		return "", err
+	}
+	sealed, keptID := readRulesCopy(dir)
+	id = cmp.Or(keptID, id)
+	if id.IsZero() {
+		return "", errBeyondRepair
+	}
+	if err := os.RemoveAll(fresh); err != nil {
+		return "", err
+	}
+	st, err := store.Open(fresh, s.storeOptions(key, id, nil))
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(fillFromDamaged(st, sealed, damaged), st.Close()); err != nil {
+		return "", err
+	}
+	return fresh, os.WriteFile(filepath.Join(dir, refilledFile), nil, 0o600)
+}
+
+// readRulesCopy returns the rules that keepRules kept and their team, or nothing if they are missing or damaged too.
+func readRulesCopy(dir string) ([]room.Sealed, room.ID) {
+	var sealed []room.Sealed
+	raw, err := os.ReadFile(filepath.Join(dir, rulesFile))
+	if err != nil || cbor.Unmarshal(raw, &sealed) != nil {
+		return nil, room.ID{}
+	}
+	events, err := room.VerifyAll(sealed)
+	if err != nil || len(events) == 0 {
+		return nil, room.ID{}
+	}
+	return sealed, cmp.Or(events[0].Team, events[0].ID) // the first event names no team
+}
+
+func fillFromDamaged(st *store.Store, teamRules []room.Sealed, damaged string) error {
+	if err := st.Seed(teamRules); err != nil {
+		return err
+	}
+	// Marked before, so that what was read does not become unread, and after, to cover all that came in.
+	if err := st.MarkRestored(); err != nil {
+		return err
+	}
+	if _, err := st.Absorb(damaged); err != nil {
+		return err
+	}
+	if _, known := st.Rules().Device(st.Device()); !known {
+		return errBeyondRepair
+	}
+	return st.MarkRestored()
+}
+
+// Refilled reports whether the store was made of a damaged one, and so may lack
+// something, and its owner has yet to restore a backup or accept that.
+func (t *Team) Refilled() bool {
+	_, err := os.Stat(t.path(refilledFile))
+	return err == nil
+}
+
+// AcceptRefill ends what Refilled reports.
+func (t *Team) AcceptRefill() error { return os.RemoveAll(t.path(refilledFile)) }
 
 // SetAside lists the team's damaged stores.
 func (t *Team) SetAside() (paths []string) {
@@ -112,17 +164,27 @@ func (s *Set) Repair(t *Team) error {
 	if !errors.Is(cause, store.ErrDamaged) {
 		return cause
 	}
-	_ = t.close() // it is damaged
-	err := s.refill(t, cause)
-	fresh, openErr := s.open(t.dir)
-	if openErr == nil {
-		s.mu.Lock()
-		s.teams[slices.Index(s.teams, t)] = fresh
-		if s.current == t {
-			s.current = fresh
-		}
-		s.mu.Unlock()
-		s.Changed.Fire()
+	s.reopening.Store(true)
+	defer s.Changed.Fire()
+	defer s.reopening.Store(false)
+	if err := t.close(); err != nil {
+		s.Log.Warn("a damaged store did not close cleanly", "why", err)
 	}
-	return errors.Join(err, openErr)
+	refillErr := s.refill(t, cause)
+	fresh, err := s.open(t.dir)
+	if err != nil {
+		return errors.Join(refillErr, err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.teams[slices.Index(s.teams, t)] = fresh
+	if s.current == t {
+		s.current = fresh
+	}
+	return refillErr
+}
+
+// AwaitRepair returns once no store is closed for a repair.
+func (s *Set) AwaitRepair(ctx context.Context) error {
+	return s.Changed.Until(ctx, func() (bool, error) { return !s.reopening.Load(), nil })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -24,6 +25,8 @@ type Set struct {
 	life context.Context
 	// changing is held while teams are added, removed, repaired or switched.
 	changing sync.Mutex
+	// reopening is set while a repair has a team's store closed.
+	reopening atomic.Bool
 
 	mu      sync.Mutex
 	teams   []*Team
@@ -215,6 +218,9 @@ const lookEvery = 5 * time.Second
 
 // Attend does what is the machine's own and no team's, until ctx ends.
 func (s *Set) Attend(ctx context.Context) {
+	if err := s.openHooks(); err != nil {
+		s.Log.Warn("the webhooks do not listen", "why", err)
+	}
 	j := newGroup(ctx)
 	keep := func() { _, _ = s.SSH.Keep(), s.Hooks.Keep() } // status tells
 	j.wg.Go(func() { s.Push.Run(ctx) })

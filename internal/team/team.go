@@ -47,6 +47,7 @@ const (
 	// What specialists have learned in private, and endpoints' conversations.
 	memoryFolder, conversationsFolder = "memory", "conversations"
 	offFile                           = "off"
+	refilledFile                      = "refilled" // see Team.Refilled
 )
 
 // selfFolder holds what the owner may edit by hand.

@@ -62,10 +62,9 @@ func (fs *Files) Path(writer room.DeviceID, f room.File) string {
 	return filepath.Join(fs.dir, nameOf(writer, f))
 }
 
-// Has reports whether a file is here, whole.
+// Has reports whether there is a copy of a file here. Check says whether it is right.
 func (fs *Files) Has(writer room.DeviceID, f room.File) bool {
-	_, err := os.Stat(fs.Path(writer, f))
-	return err == nil
+	return exists(fs.Path(writer, f))
 }
 
 // ErrTooLarge is a file past the limit.
@@ -105,6 +104,7 @@ func (fs *Files) Remove(writer room.DeviceID, files ...room.File) {
 func (fs *Files) remove(name string) {
 	_ = os.Remove(filepath.Join(fs.dir, name))
 	_ = os.Remove(filepath.Join(fs.dir, name+".part"))
+	_ = os.Remove(filepath.Join(fs.dir, name+damagedSuffix))
 }
 
 // Read gives a peer some of a file, if it is here.
@@ -144,8 +144,8 @@ func (fs *Files) claim(ctx context.Context, path string) (release func(), err er
 	}
 }
 
-// Fetch returns the path of a message's file once it is here. It goes on from
-// where an earlier try ended, and tells how many bytes it has.
+// Fetch returns the path of a message's file once it is here, with the right size
+// and hash. It goes on from where an earlier try ended, and tells how many bytes it has.
 func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
 	f := m.Files[index]
 	path := fs.Path(m.Device, f)
@@ -157,10 +157,19 @@ func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress 
 	if f.Size < 0 || f.Size > room.MaxFileSize {
 		return "", ErrTooLarge
 	}
+	here, err := fs.hasSoundCopy(Attachment{Message: m, Index: index})
+	if err != nil {
+		return "", err
+	}
+	if here {
+		return path, nil
+	}
 	var shunned []room.DeviceID
-	for !fs.Has(m.Device, f) {
+	for {
 		givers, err := fs.download(ctx, m, index, shunned, progress)
 		switch {
+		case err == nil:
+			return path, os.RemoveAll(path + damagedSuffix)
 		case errors.Is(err, errWrong) && len(shunned) < 50:
 			// The zero device stands for an earlier try, whose givers are unknown.
 			if givers[0].IsZero() {
@@ -169,15 +178,22 @@ func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress 
 			shunned = append(shunned, givers...)
 		case errors.Is(err, errNobody) && slices.ContainsFunc(shunned, func(d room.DeviceID) bool { return !d.IsZero() }):
 			return "", fmt.Errorf("%s: %w, and was thrown away; ask its sender to send it again", SafeName(f.Name), errWrong)
-		case err != nil:
+		case errors.Is(err, errNobody) && exists(path+damagedSuffix):
+			return "", fmt.Errorf("%s: %w, and no other can be reached; try again when a teammate who has it is online, or run `teamroom restore` with a backup",
+				SafeName(f.Name), ErrDamaged)
+		default:
 			return "", fmt.Errorf("%s: %w", SafeName(f.Name), err)
 		}
 	}
-	return path, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 var (
-	errWrong  = errors.New("what arrived is not the file that was sent")
+	errWrong  = errors.New("what arrived is damaged, or is not the file that was sent")
 	errNobody = errors.New("no machine that has it can be reached; try again when its sender is online, and it goes on from where it is")
 )
 
@@ -248,15 +264,4 @@ func (fs *Files) Follower() store.Follower {
 			return nil
 		},
 	}
-}
-
-// Attached returns the names of the copies whose messages are not deleted.
-func Attached(tx *store.Tx) map[string]bool {
-	names := map[string]bool{}
-	for key := range tx.View(viewName).Up(nil, nil) {
-		if !tx.At(store.ReadSeq(key)).Erased() {
-			names[string(key[8:])] = true
-		}
-	}
-	return names
 }

@@ -14,6 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"teamroom/internal/atomicfile"
 	"teamroom/room"
 )
 
@@ -149,21 +150,21 @@ func Save(from, folder, name string) (string, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
 	}
+	file, err := atomicfile.Create(folder, 0o644)
+	if err != nil {
+		return "", err
+	}
+	defer file.Discard()
+	if _, err := io.Copy(file, source); err != nil {
+		return "", err
+	}
 	name = SafeName(name)
 	stem, path := strings.TrimSuffix(name, filepath.Ext(name)), filepath.Join(folder, name)
 	for n := 2; ; n++ {
-		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
-		if errors.Is(err, fs.ErrExist) {
-			path = filepath.Join(folder, fmt.Sprintf("%s (%d)%s", stem, n, filepath.Ext(name)))
-			continue
+		err := file.CommitNew(path)
+		if !errors.Is(err, fs.ErrExist) {
+			return path, err
 		}
-		if err != nil {
-			return "", err
-		}
-		_, err = io.Copy(file, source)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return "", errors.Join(err, os.Remove(path))
-		}
-		return path, nil
+		path = filepath.Join(folder, fmt.Sprintf("%s (%d)%s", stem, n, filepath.Ext(name)))
 	}
 }
