@@ -76,7 +76,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn net.Conn) api.Repl
 	case c.Served && h.AtMachine:
 		err = errAtMachine
 	default:
-		err = s.run(h, c)
+		err = s.runGuarded(h, c)
 	}
 	question, asks := errors.AsType[api.Question](err)
 	switch _, misused := errors.AsType[api.UsageError](err); {
@@ -112,6 +112,9 @@ func (s *Server) run(h handler, c *call) (err error) {
 	}
 	if _, lost := s.teams.Broken(); lost != nil && c.Caller.Team == "" && !h.Always {
 		return fmt.Errorf("%w; or pick another team with `teamroom team use`", lost)
+	}
+	if !h.Hidden && c.turn == nil && c.Refilled() {
+		c.hint("%s", refilledNotice)
 	}
 	if h.Attends {
 		s.teams.Activity.Touch()
