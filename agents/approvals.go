@@ -104,17 +104,21 @@ func (t *turn) Permit(ctx context.Context, p driver.Permission) error {
 
 // approvalFor describes a step of the turn for its owner.
 func (t *turn) approvalFor(p driver.Permission, tree string) (Approval, error) {
+	at, err := t.deskNow()
+	if err != nil {
+		return Approval{}, err
+	}
 	asked := Approval{
 		Permission: p, ID: newApprovalID(), Agent: t.request.Agent, Asker: t.asker, Since: time.Now(),
 		Where:    talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()},
 		InTree:   len(p.Writes) > 0 && !slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(tree, path) }),
 		Unlanded: t.unlanded,
-		Lent:     !t.typed || t.deskNow().Kind == driver.Lent,
+		Lent:     !t.typed || at.Kind == driver.Lent,
 	}
 	if !asked.Lent && p.Title == driver.RunCommand {
 		asked.Prefixes = commandPrefixes(p.Detail)
 	}
-	err := t.agents.store.View(func(tx *store.Tx) error {
+	err = t.agents.store.View(func(tx *store.Tx) error {
 		asked.Scope = t.scope(tx)
 		asked.Request = text.Clip(t.requestWords(tx), maxRequest)
 		asked.TellsOfAccount = asked.Scope.forOthers(tx)

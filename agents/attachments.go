@@ -32,10 +32,14 @@ var document = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|svg|pdf|docx|xlsx|p
 
 // pictures returns the request's pictures as PNGs. The prompt names all its
 // files, so the agent can say that one did not come.
-func (t *turn) pictures(ctx context.Context) (all [][]byte) {
+func (t *turn) pictures(ctx context.Context) ([][]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	m, _ := store.Read(t.agents.store, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, t.Origin()); return m })
+	m, err := store.Read(t.agents.store, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, t.Origin()); return m })
+	if err != nil {
+		return nil, err
+	}
+	var all [][]byte
 	for i, f := range m.Files {
 		if f.Width == 0 || f.Size > maxAttachedSize || len(all) == maxAttached {
 			continue
@@ -54,7 +58,7 @@ func (t *turn) pictures(ctx context.Context) (all [][]byte) {
 		}
 		all = append(all, picture)
 	}
-	return all
+	return all, nil
 }
 
 // DiffOf returns a branch's diff as a file, with its secrets masked. It fails if that is too large.

@@ -61,7 +61,11 @@ func (i *Inside) Guard(ctx context.Context) (proc.Env, error) {
 	if i == nil {
 		return nil, nil
 	}
-	git, err := i.turn.gitAccess(ctx, i.turn.deskNow())
+	at, err := i.turn.deskNow()
+	if err != nil {
+		return nil, err
+	}
+	git, err := i.turn.gitAccess(ctx, at)
 	return git.Env, err
 }
 
@@ -75,7 +79,11 @@ func (i *Inside) OpenSandbox(ctx context.Context, variables ...string) (*sandbox
 		where := talk.Where{Space: i.Ask.Stream.Space, Thread: i.Ask.Root()}
 		return i.turn.agents.Consent(ctx, Approval{Permission: driver.HostPermission(host), Agent: i.Agent.Agent, Where: where, Asker: i.Asker})
 	}}
-	return i.turn.openSandbox(ctx, i.turn.deskNow(), gate, variables...)
+	at, err := i.turn.deskNow()
+	if err != nil {
+		return nil, err
+	}
+	return i.turn.openSandbox(ctx, at, gate, variables...)
 }
 
 // Permit asks the owner, as for anything else that the turn would do.

@@ -95,7 +95,11 @@ func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, 
 	if err := w.closeView(ctx); err != nil {
 		return worktree.Report{}, err
 	}
-	report, err := a.commitByHand(ctx, w.at.deskNow(), released...)
+	at, err := w.at.deskNow()
+	if err != nil {
+		return worktree.Report{}, err
+	}
+	report, err := a.commitByHand(ctx, at, released...)
 	if err != nil {
 		return report, w.explainToOwner(err)
 	}
@@ -134,14 +138,15 @@ const idleFor = 7 * 24 * time.Hour
 // sweep removes the trees that have been idle for a week, now and once a day.
 func (a *Agents) sweep(ctx context.Context) {
 	for ok := true; ok; ok = wake.Sleep(ctx, 24*time.Hour) {
-		all, _ := store.Read(a.store, desks.All)
-		for _, at := range all {
+		for _, at := range store.ReadOr(a.store, nil, desks.All) {
 			if at.Tree.Dir == "" || at.Key == "" || a.store.Now().Sub(at.Used) < idleFor {
 				continue
 			}
 			if release, err := a.machine.hold(at.Key); err == nil {
 				if at.Tree.Remove(ctx, a.machine.git, at.Given) {
-					_ = a.store.Update(func(tx *store.Tx) error { desks.Delete(tx, []byte(at.Key)); return nil }) // else the next turn finds it gone
+					if err := a.store.Update(func(tx *store.Tx) error { desks.Delete(tx, []byte(at.Key)); return nil }); err != nil {
+						a.log.Warn("cannot forget a removed worktree; the next turn finds it gone", "why", err)
+					}
 				}
 				release()
 			}
@@ -186,8 +191,12 @@ func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool,
 	if err := w.complete(ctx); err != nil {
 		return landing, false, err
 	}
-	if held := w.at.deskNow().Held; len(held) > 0 && w.Tip(ctx, g) == w.Base {
-		return landing, false, fmt.Errorf("the branch has nothing to land, as these files may have secrets and are held: %s. `teamroom files --release PATH` commits one", listPaths(held))
+	at, err := w.at.deskNow()
+	if err != nil {
+		return landing, false, err
+	}
+	if len(at.Held) > 0 && w.Tip(ctx, g) == w.Base {
+		return landing, false, fmt.Errorf("the branch has nothing to land, as these files may have secrets and are held: %s. `teamroom files --release PATH` commits one", listPaths(at.Held))
 	}
 	if w.Tip(ctx, g) == w.Base {
 		return landing, false, errors.New("the branch has nothing to land")

@@ -94,7 +94,10 @@ func candidates(near, home string) []string {
 // LostFolders says which of the folders named for spaces are no longer of use.
 func (a *Agents) LostFolders(ctx context.Context) (problems []error) {
 	for _, space := range a.store.Rules().SpacesOf(a.store.Me().ID) {
-		folder, _ := store.Read(a.store, func(tx *store.Tx) string { return Folder(tx, space.ID) })
+		folder, err := store.Read(a.store, func(tx *store.Tx) string { return Folder(tx, space.ID) })
+		if err != nil {
+			return append(problems, err)
+		}
 		if folder == "" || space.Archived {
 			continue
 		}

@@ -59,9 +59,14 @@ func (a *Agents) secretsOf(at desk) text.Secrets {
 }
 
 // loadSecrets gives the turn those of its desk, before its agent starts.
-func (t *turn) loadSecrets() {
-	secrets := t.agents.secretsOf(t.deskNow())
+func (t *turn) loadSecrets() error {
+	at, err := t.deskNow()
+	if err != nil {
+		return err
+	}
+	secrets := t.agents.secretsOf(at)
 	t.agents.machine.update(func() { t.words.secrets = secrets })
+	return nil
 }
 
 // mask returns words that are fit for the room. The owner's log gets any that were not.

@@ -198,7 +198,10 @@ func (i *Inside) Special() bool { return i.turn.special }
 // Exchange has the turn's engine answer some words in a fresh conversation, or with none
 // the request. An answer that vet refuses is asked for once more.
 func (i *Inside) Exchange(ctx context.Context, words string, vet func(answer string) error) (string, error) {
-	at := i.turn.deskNow()
+	at, err := i.turn.deskNow()
+	if err != nil {
+		return "", err
+	}
 	if words != "" {
 		at.Session = ""
 	}

@@ -92,7 +92,11 @@ func (t *turn) exchange(ctx context.Context, at desk, words string, vet func(str
 		} else if t.refused = again; again {
 			return "", refusal(fmt.Sprintf("Its answer could not be used, twice: %v.", wrong))
 		}
-		answer, err = t.converse(ctx, t.deskNow(), fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong))
+		at, err = t.deskNow()
+		if err != nil {
+			return "", err
+		}
+		answer, err = t.converse(ctx, at, fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong))
 	}
 	return answer, err
 }

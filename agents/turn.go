@@ -131,7 +131,9 @@ func (t *turn) work(ctx context.Context) (string, error) {
 		return "", err
 	}
 	t.unlanded = at.Kind == driver.Lent && t.apart() && at.Tree.Unlanded(ctx, t.agents.machine.git)
-	t.loadSecrets()
+	if err := t.loadSecrets(); err != nil {
+		return "", err
+	}
 	var inside *Inside
 	t.agents.machine.update(func() {
 		t.tree, t.kind, t.quiet = at.Tree.Dir, at.Kind, t.job.Quiet || t.part.Job.Quiet
@@ -160,7 +162,10 @@ func (t *turn) confirmLate(ctx context.Context) error {
 	if t.agents.store.Now().Sub(t.Ask.Said()) < 24*time.Hour {
 		return nil
 	}
-	words, _ := store.Read(t.agents.store, t.Words)
+	words, err := store.Read(t.agents.store, t.Words)
+	if err != nil {
+		return err
+	}
 	if t.Permit(ctx, driver.Permission{Tool: "an old request", Title: "Take a request of " + t.Ask.Said().Format("2 Jan"), Detail: words}) != nil {
 		return refusal("Not taken, as the request is over a day old. Ask again here if it is still wanted.")
 	}
@@ -189,7 +194,11 @@ func (t *turn) converse(ctx context.Context, at desk, further string) (string, e
 		return "", err
 	}
 	if further == "" {
-		run.Pictures = t.pictures(ctx)
+		pictures, err := t.pictures(ctx)
+		if err != nil {
+			return "", err
+		}
+		run.Pictures = pictures
 	}
 	earlier := len(t.wordsNow().unposted)
 	if err := t.part.Driver.Run(ctx, run, t); err != nil {
@@ -228,7 +237,6 @@ func (t *turn) updateDesk(change func(*desk)) {
 	})
 }
 
-func (t *turn) deskNow() desk {
-	at, _ := store.Read(t.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(t.desk())); return at })
-	return at
+func (t *turn) deskNow() (desk, error) {
+	return store.Read(t.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(t.desk())); return at })
 }

@@ -123,7 +123,7 @@ func (c *Calls) live() map[room.SpaceID]map[room.DeviceID]presence {
 // Going returns the calls that someone can be found in.
 func (c *Calls) Going() (going []Call) {
 	for space, live := range c.live() {
-		call, _ := store.Read(c.Store, func(tx *store.Tx) Call { return Latest(tx, space) })
+		call := store.ReadOr(c.Store, Call{}, func(tx *store.Tx) Call { return Latest(tx, space) })
 		if slices.ContainsFunc(call.Seats, func(s Seat) bool { _, here := live[s.Device]; return here }) {
 			going = append(going, call)
 		}
@@ -158,7 +158,11 @@ func (c *Calls) Run(ctx context.Context) error {
 		}
 		c.writing.Wait()
 	}()
-	if was, _ := store.Read(c.Store, func(tx *store.Tx) seat { s, _ := taken.Get(tx, only); return s }); !was.Space.IsZero() {
+	was, err := store.Read(c.Store, func(tx *store.Tx) seat { s, _ := taken.Get(tx, only); return s })
+	if err != nil {
+		return err
+	}
+	if !was.Space.IsZero() {
 		c.dialling.Lock()
 		if time.Since(was.Seen) < seatTime && !c.Busy() {
 			c.begin(was.Space, true)

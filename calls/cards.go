@@ -22,7 +22,7 @@ func (c *Calls) Cards() (cards []room.Card) {
 	if s != nil {
 		scene = s.scene(s.Settings())
 	}
-	_ = c.Store.View(func(tx *store.Tx) error {
+	return store.ReadOr(c.Store, nil, func(tx *store.Tx) []room.Card {
 		for _, call := range going {
 			if s != nil && s.space == call.Space {
 				cards = append(cards, c.card(tx, call, scene))
@@ -30,9 +30,8 @@ func (c *Calls) Cards() (cards []room.Card) {
 				cards = append(cards, invitation(tx, call))
 			}
 		}
-		return nil
+		return cards
 	})
-	return cards
 }
 
 // Names lists those who have a seat.

@@ -88,7 +88,7 @@ func (c *Calls) Raise(agent, answer string) {
 
 // overhear takes note of a line of anyone's. On "go ahead" the hand that is named speaks, or else the oldest.
 func (s *session) overhear(l Line) {
-	roster, _ := store.Read(s.Store, s.Crew.Roster)
+	roster := store.ReadOr(s.Store, nil, s.Crew.Roster)
 	w, to, _ := understand(l.Text, s.Store.Rules(), l.Person, roster)
 	me := s.Store.Me().ID
 	s.mu.Lock()

@@ -91,7 +91,7 @@ func (c *Calls) begin(space room.SpaceID, muted bool) {
 		arrivals: make(chan arrival, 64), said: make(chan []float32, 16), readings: make(chan reading, 8),
 		peers: map[room.DeviceID]*peer{}, devices: map[device.Kind]device.State{}, problems: map[string]error{},
 	}
-	s.call, _ = store.Read(c.Store, func(tx *store.Tx) Call { return Latest(tx, space) })
+	s.call = store.ReadOr(c.Store, Call{}, func(tx *store.Tx) Call { return Latest(tx, space) })
 	s.admitted.Store(&map[room.DeviceID]netip.Addr{})
 	s.mixer = audio.NewMixer(func(v audio.Voice) bool { _, hushed := s.hushed.Load(v); return hushed || s.unread.Load() })
 	s.mesh = mesh.New(mesh.Team{

@@ -94,7 +94,10 @@ func understandStart(words string, state *rules.State, me room.PersonID, roster 
 // obey does what the owner's words ask.
 func (s *session) obey(words string) error {
 	call, key := s.now(), rand.Text()
-	roster, _ := store.Read(s.Store, s.Crew.Roster)
+	roster, err := store.Read(s.Store, s.Crew.Roster)
+	if err != nil {
+		return err
+	}
 	w, to, rest := understand(words, s.Store.Rules(), s.Store.Me().ID, roster)
 	if w == nothing || w == goAhead {
 		return nil

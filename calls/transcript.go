@@ -134,7 +134,7 @@ func (s *session) say(l Line) {
 // retell sends a machine this one's lines since it took its seat.
 func (s *session) retell(to Seat) {
 	call, me := s.now(), s.Store.Me().ID
-	lines, _ := store.Read(s.Store, func(tx *store.Tx) []Line { return Transcript(tx, call) })
+	lines := store.ReadOr(s.Store, nil, func(tx *store.Tx) []Line { return Transcript(tx, call) })
 	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Person != me || l.Time < to.Since.UnixMilli() })
 	for i, l := range lines {
 		lines[i].Age = time.Since(time.UnixMilli(l.Time))

@@ -33,10 +33,14 @@ func voiceOf(owner room.PersonID) audio.Voice {
 
 // followThread has each answer to the owner in the call's thread read out, and lets their agent raise its hand.
 func (s *session) followThread(ctx context.Context) {
-	at, _ := store.Read(s.Store, (*store.Tx).Position)
+	at, err := store.Read(s.Store, (*store.Tx).Position)
+	if err != nil {
+		s.Log.Warn("agents' answers will not be read out in this call", "why", err)
+		return
+	}
 	for wake.Sleep(ctx, tick) {
 		thread := s.now().Thread
-		_ = s.Store.View(func(tx *store.Tx) error {
+		err := s.Store.View(func(tx *store.Tx) error {
 			for c := range tx.Changes(at) {
 				m, said := room.Said.Read(c.Event)
 				if at = c.Position; said && c.Op == store.Shown && c.Thread == thread && c.Agent != "" && !m.Notice && slices.Contains(m.Mentions, room.Mention{Person: tx.Me().ID}) {
@@ -46,6 +50,9 @@ func (s *session) followThread(ctx context.Context) {
 			}
 			return nil
 		})
+		if err != nil {
+			s.Log.Warn("cannot look for answers to read out", "why", err)
+		}
 		s.poll()
 	}
 }
@@ -84,7 +91,10 @@ func (s *session) readOut(ctx context.Context) {
 
 // read waits for quiet, and speaks until it is through or talked over.
 func (s *session) read(ctx context.Context, r reading) error {
-	roster, _ := store.Read(s.Store, s.Crew.Roster)
+	roster, err := store.Read(s.Store, s.Crew.Roster)
+	if err != nil {
+		return err
+	}
 	voice := slices.IndexFunc(roster, func(m room.Mention) bool { return m.Person == r.agent.Person && m.Agent == r.agent.Agent })
 	sound, failed := s.Settings().Speak(ctx, max(0, voice), r.words)
 	encoder, err := audio.NewEncoder()

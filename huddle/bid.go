@@ -81,7 +81,11 @@ func (s *Seat) bid(ctx context.Context) error {
 	if len(mine) == 0 || s.Bidden[s.Store.Device()] || s.Sort == Decision && len(s.closes) > 0 {
 		return nil
 	}
-	b, folder := bid{Free: s.Agents.Free()}, s.folder()
+	folder, err := s.folder()
+	if err != nil {
+		return err
+	}
+	b := bid{Free: s.Agents.Free()}
 	if s.Sort == Goal && folder != "" {
 		project, err := s.Agents.Project(ctx, folder)
 		if err != nil {
@@ -104,9 +108,8 @@ func (s *Seat) bid(ctx context.Context) error {
 	})
 }
 
-func (s *Seat) folder() string {
-	folder, _ := store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, s.Ask.Stream.Space) })
-	return folder
+func (s *Seat) folder() (string, error) {
+	return store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, s.Ask.Stream.Space) })
 }
 
 // MayAsk reports whether an agent's rules let it be asked in the huddle now.

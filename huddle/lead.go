@@ -65,12 +65,15 @@ func follow(_ context.Context, s *Seat) (done bool, err error) {
 	led := leads[len(leads)-1]
 	// Those that have not had their turn at it, and can be reached.
 	var others []Bid
-	_ = s.Store.View(func(tx *store.Tx) error {
+	err = s.Store.View(func(tx *store.Tx) error {
 		others = slices.DeleteFunc(slices.Clone(s.Bids), func(b Bid) bool {
 			return !s.Online[b.Agent.Device] || !s.MayAsk(tx, b.Agent) || slices.ContainsFunc(leads, func(t agents.Turn) bool { return t.Agent == b.Agent })
 		})
 		return nil
 	})
+	if err != nil {
+		return false, err
+	}
 	switch vanished := led.Open() && s.Gone(led.Agent.Device); {
 	case (vanished || led.Outcome == agents.Failed) && len(others) > 0:
 		return false, s.Store.Update(func(tx *store.Tx) error { return s.choose(tx, others) })

@@ -114,15 +114,14 @@ func (hs *Huddles) Cards() (cards []room.Card) {
 	}
 	slices.SortFunc(open, func(a, b Huddle) int { return a.Ask.Compare(b.Ask.Event) })
 	online := hs.live.Online()
-	_ = hs.Store.View(func(tx *store.Tx) error {
+	return store.ReadOr(hs.Store, nil, func(tx *store.Tx) []room.Card {
 		for _, h := range open {
 			if of := hs.sorts[h.Sort].Cards; of != nil && tx.Rules().MayRead(tx.Me().ID, h.Ask.Stream) {
 				cards = append(cards, of(tx, h, online)...)
 			}
 		}
-		return nil
+		return cards
 	})
-	return cards
 }
 
 // Seat is this machine at one huddle.
@@ -154,15 +153,15 @@ func (s *Seat) Since(e room.Event) time.Duration {
 }
 
 // Told reports whether this machine has written the notice of a key.
-func (s *Seat) Told(key string) bool {
-	told, _ := store.Read(s.Store, func(tx *store.Tx) bool { _, ok := tx.Written(s.Key("notice " + key)); return ok })
-	return told
+func (s *Seat) Told(key string) (bool, error) {
+	return store.Read(s.Store, func(tx *store.Tx) bool { _, ok := tx.Written(s.Key("notice " + key)); return ok })
 }
 
 // Tell is Notice in a transaction of its own, which costs nothing the second time.
 func (s *Seat) Tell(key, words string) error {
-	if s.Told(key) {
-		return nil
+	told, err := s.Told(key)
+	if err != nil || told {
+		return err
 	}
 	return s.Store.Update(func(tx *store.Tx) error { _, err := s.Notice(tx, key, words, false); return err })
 }

@@ -98,8 +98,7 @@ func (m *Mesh) wants(device room.DeviceID) bool {
 	state := m.store.Rules()
 	switch {
 	case !state.Active(m.store.Device()):
-		leaving, _ := store.Read(m.store, Leaving)
-		return leaving && state.Active(device)
+		return store.ReadOr(m.store, false, Leaving) && state.Active(device)
 	case state.Active(device):
 		return true
 	}

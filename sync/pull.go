@@ -67,7 +67,10 @@ func (s *session) compare(ctx context.Context) (*reconcile.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	had, _ := store.Read(s.mesh.store, func(tx *store.Tx) int { return count(tx, theirs.Streams) }) // it is only for show
+	had, err := store.Read(s.mesh.store, func(tx *store.Tx) int { return count(tx, theirs.Streams) })
+	if err != nil {
+		return nil, err
+	}
 	s.mesh.mu.Lock()
 	s.lacked, s.lackedAt = theirs.Count-had, mine.last
 	s.mesh.mu.Unlock()
@@ -186,7 +189,7 @@ const longPull = 2000
 
 // Progress is how much of a long history has arrived, in per cent, or nil if none is on its way.
 func (m *Mesh) Progress() (percent *int) {
-	last, _ := store.Read(m.store, (*store.Tx).Last)
+	last := store.ReadOr(m.store, 0, (*store.Tx).Last)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	most := longPull

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,6 +107,7 @@ func Get(tx *store.Tx, id string) (Job, bool) { return table.Get(tx, []byte(id))
 
 // Jobs is one team's on this machine.
 type Jobs struct {
+	Log    *slog.Logger
 	Store  *store.Store
 	Folder string
 	// Tell is given each job that has ended. It may wait, until ctx ends.
@@ -151,7 +153,9 @@ func (js *Jobs) end(ctx context.Context, j Job) {
 	if j.Ended = time.Now(); ctx.Err() != nil {
 		return // the next daemon tells
 	}
-	_ = js.Store.Update(func(tx *store.Tx) error { table.Put(tx, []byte(j.ID), j); return nil }) // else the next daemon tells again
+	if err := js.Store.Update(func(tx *store.Tx) error { table.Put(tx, []byte(j.ID), j); return nil }); err != nil {
+		js.Log.Warn("cannot record that a command has ended, so the next daemon tells of it again", "why", err)
+	}
 	js.Tell(ctx, j)
 }
 
@@ -173,7 +177,11 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 	}()
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	if known, _ := store.Read(js.Store, func(tx *store.Tx) Job { known, _ := Get(tx, j.ID); return known }); known.ID != "" {
+	known, err := store.Read(js.Store, func(tx *store.Tx) Job { known, _ := Get(tx, j.ID); return known })
+	if err != nil {
+		return j, err
+	}
+	if known.ID != "" {
 		return known, nil
 	} else if js.life == nil {
 		return j, errors.New("the team is turned off here")

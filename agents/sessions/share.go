@@ -118,8 +118,8 @@ type watcher struct {
 
 // Terms returns them as they stand.
 func (s *Sharing) Terms() Terms {
-	t, _ := store.Read(s.Store, func(tx *store.Tx) Terms { t, _ := terms.Get(tx, only); return t })
-	return t
+	// The zero terms share nothing.
+	return store.ReadOr(s.Store, Terms{}, func(tx *store.Tx) Terms { t, _ := terms.Get(tx, only); return t })
 }
 
 // Set changes the terms. Whoever loses by that has been told so when it returns.

@@ -45,7 +45,7 @@ type Staff struct {
 	// Engine returns the driver that a soul names.
 	Engine func(name, experience string) (driver.Driver, error)
 	// Coordinator is how that agent takes a request.
-	Coordinator func() agents.Part
+	Coordinator func() (agents.Part, error)
 	// Wrote is told that a file of the owner's own may have changed, and by whom.
 	Wrote func(by string)
 
@@ -80,9 +80,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (s *Staff) folderOf(space room.SpaceID) string {
-	folder, _ := store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, space) })
-	return folder
+func (s *Staff) folderOf(space room.SpaceID) (string, error) {
+	return store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, space) })
 }
 
 // All finds them now, the owner's own first, and says why any are left out.
@@ -203,7 +202,11 @@ func (s *Staff) write(seat Seat, change func(book) error) error {
 // Part implements agents.Staff.
 func (s *Staff) Part(t agents.Turn) (part agents.Part, err error) {
 	if t.Agent.Agent == agents.Coordinator {
-		part = s.Coordinator()
+		coordinating, err := s.Coordinator()
+		if err != nil {
+			return part, err
+		}
+		part = coordinating
 		part.Driver, err = s.Engine("", "")
 		return part, err
 	}
@@ -238,10 +241,14 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 	soul.Name = strings.ToLower(room.Bare(soul.Name))
 	f := Folder{s.Self, soul.Name, project.IsZero()}
 	if !f.Own {
-		if f.Base = s.folderOf(project); f.Base == "" {
+		folder, err := s.folderOf(project)
+		if err != nil {
+			return f, err
+		}
+		if folder == "" {
 			return f, errors.New("that space has no folder on this machine; name one with `teamroom space add`")
 		}
-		f.Base = base(f.Base)
+		f.Base = base(folder)
 	}
 	_, isPerson := s.Store.Rules().PersonNamed(soul.Name)
 	_, noEngine := s.Engine(soul.Engine, "")
@@ -271,7 +278,11 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 
 // KeepStandup adds one to the day's file, once for a key, and says where that is to the others.
 func (s *Staff) KeepStandup(space room.SpaceID, day time.Time, key, words string) (where string, err error) {
-	f, name := Folder{s.folderOf(space), "_standups", false}, day.Format(time.DateOnly)+".md"
+	folder, err := s.folderOf(space)
+	if err != nil {
+		return "", err
+	}
+	f, name := Folder{folder, "_standups", false}, day.Format(time.DateOnly)+".md"
 	switch where = "`" + Shelf + "/_standups/" + name + "`"; {
 	case s.IsPrivate(space):
 		f.Base, f.Own, where = filepath.Join(s.Private, space.String()), true, where+", apart from any project, as this conversation is private"

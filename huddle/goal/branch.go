@@ -297,9 +297,11 @@ func underWay(tx *store.Tx, t agents.Turn) []agents.Turn {
 // landUnasked is tried once.
 func (k keeping) landUnasked(ctx context.Context) error {
 	const key = "not landed"
-	if k.seat.Told(key) {
-		return nil
-	} else if _, err := k.Land(ctx, k.Goal); err == nil || ctx.Err() != nil {
+	told, err := k.seat.Told(key)
+	if err != nil || told {
+		return err
+	}
+	if _, err := k.Land(ctx, k.Goal); err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return k.seat.Tell(key, "It could not be landed by itself, and nothing was changed. `/land` tries again, and says why.")

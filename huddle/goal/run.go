@@ -67,7 +67,11 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	case !slices.ContainsFunc(k.Steps, func(p Progress) bool { return p.State != Merged }):
 		return false, k.finish(ctx)
 	}
-	switch m, ok := k.next(k.world()); {
+	w, err := k.world()
+	if err != nil {
+		return false, err
+	}
+	switch m, ok := k.next(w); {
 	case !ok:
 		return false, k.tellStuck()
 	case m.merge:
@@ -83,9 +87,9 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	}
 }
 
-func (k keeping) world() world {
+func (k keeping) world() (world, error) {
 	w := world{gone: k.seat.Gone}
-	_ = k.Store.View(func(tx *store.Tx) error {
+	err := k.Store.View(func(tx *store.Tx) error {
 		for _, b := range k.Bids {
 			if online := k.seat.Online[b.Agent.Device]; online && k.MayAsk(tx, b.Agent) {
 				w.able = append(w.able, b.Agent)
@@ -96,7 +100,7 @@ func (k keeping) world() world {
 		return nil
 	})
 	w.builders = k.builders(w.able, k.Away)
-	return w
+	return w, err
 }
 
 // grant gives a task, in place of those that are open for the same part.
@@ -117,14 +121,21 @@ const maxPlanners = 2
 
 // plan has the plan made. It is made again only if its planner is lost, or asked something.
 func (k keeping) plan() error {
-	tasks, w := k.Tasks(planJob), k.world()
+	w, err := k.world()
+	if err != nil {
+		return err
+	}
+	tasks := k.Tasks(planJob)
 	t, task := last(tasks), agents.Task{Job: planJob, Title: "Plan", Base: k.Base, Bundles: k.Bundles}
 	others := slices.DeleteFunc(slices.Clone(w.able), func(m room.Mention) bool { return k.failures(m) > 0 })
 	switch {
 	case k.Plan.Met != "":
 		return k.end("There is nothing to do, as the goal is met.")
 	case k.Plan.Question != "":
-		task.After, _ = store.Read(k.Store, func(tx *store.Tx) room.ID { return k.reply(tx, t.Ended) })
+		task.After, err = store.Read(k.Store, func(tx *store.Tx) room.ID { return k.reply(tx, t.Ended) })
+		if err != nil {
+			return err
+		}
 		if t.Ended == 0 || task.After.IsZero() {
 			return nil
 		}

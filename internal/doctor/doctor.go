@@ -110,7 +110,10 @@ func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Find
 	for _, problem := range machine.Self.Load() {
 		found = append(found, Finding{Fault, "your files", problem.Error()})
 	}
-	problems, _ := store.Read(t.Store, t.Staff.Problems)
+	problems, err := store.Read(t.Store, t.Staff.Problems)
+	if err != nil {
+		found = append(found, Finding{Fault, "store", err.Error()})
+	}
 	for _, problem := range problems {
 		found = append(found, Finding{Fault, "specialists", problem.Error()})
 	}

@@ -176,7 +176,7 @@ func (p *Presence) States() map[room.PersonID]State {
 	for _, note := range p.live.Notes(attending.Kind()) {
 		byDevice[note.Device], _ = attending.Read(note)
 	}
-	byDevice[p.store.Device()], _ = store.Read(p.store, p.own)
+	byDevice[p.store.Device()] = store.ReadOr(p.store, Here, p.own)
 	state, all := p.store.Rules(), map[room.PersonID]State{}
 	for id := range p.live.Online() {
 		d, _ := state.Device(id)

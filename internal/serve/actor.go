@@ -20,18 +20,18 @@ import (
 // A command that agents may run has one of three callers: the owner, an agent
 // that the owner started by hand, or a turn. This file says what each may see.
 
-// owning returns the team and the space whose folder holds a directory, if any does.
-func (s *Server) owning(dir string) (*team.Team, room.SpaceID) {
-	current, _ := s.teams.Named("")
-	for _, t := range slices.Insert(s.teams.All(), 0, current) {
-		if t == nil {
-			continue
+// owning returns the team in which a space's folder holds a directory, or nil.
+func (s *Server) owning(dir string) (*team.Team, error) {
+	for _, t := range slices.Insert(s.teams.All(), 0, s.teams.Current()) {
+		space, err := store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Agents.SpaceAt(tx, dir) })
+		if err != nil {
+			return nil, err
 		}
-		if space, _ := store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Agents.SpaceAt(tx, dir) }); !space.IsZero() {
-			return t, space
+		if !space.IsZero() {
+			return t, nil
 		}
 	}
-	return nil, room.SpaceID{}
+	return nil, nil
 }
 
 // agent is the name that the caller speaks under, or none for the owner.
@@ -113,7 +113,11 @@ func (c *call) permit(p driver.Permission) error {
 	case c.agent() == "":
 		return nil
 	}
+	where, err := c.CardPlace(c.Dir)
+	if err != nil {
+		return err
+	}
 	c.hint("Waiting for %s's approval in teamroom.", c.Store.Me().Handle)
 	_ = c.out.Flush()
-	return c.Agents.Consent(c.ctx, agents.Approval{Permission: p, Agent: c.agent(), Where: c.CardPlace(c.Dir), Asker: c.Store.Me().ID})
+	return c.Agents.Consent(c.ctx, agents.Approval{Permission: p, Agent: c.agent(), Where: where, Asker: c.Store.Me().ID})
 }

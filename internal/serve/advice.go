@@ -36,7 +36,7 @@ type offers struct {
 }
 
 func (o *offers) checkouts(c *call) map[room.SpaceID]string {
-	spaces, _ := store.Read(c.Store, unfoldered)
+	spaces := store.ReadOr(c.Store, nil, unfoldered)
 	same := func(a, b rules.Space) bool { return a.ID == b.ID && reflect.DeepEqual(a.Project, b.Project) }
 	if !slices.EqualFunc(spaces, o.sought, same) {
 		o.sought = spaces

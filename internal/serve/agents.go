@@ -48,8 +48,14 @@ func listAgents(c *call, _ api.None) ([]api.Agent, error) {
 
 func agentRows(t *team.Team) ([]api.Agent, error) {
 	statuses, err := t.Agents.Statuses()
+	if err != nil {
+		return nil, err
+	}
 	state, rows := t.Store.Rules(), []api.Agent{}
-	specialists, _ := store.Read(t.Store, agents.Specialists)
+	specialists, err := store.Read(t.Store, agents.Specialists)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range statuses {
 		row := api.Agent{
 			Name: agents.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
@@ -58,7 +64,10 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 		if slices.ContainsFunc(specialists, func(o agents.Specialist) bool { return o.Is(s.Agent) }) {
 			row.Badge = api.BadgeOf(s.Agent.Agent)
 		}
-		today, _ := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
+		today, err := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
+		if err != nil {
+			return nil, err
+		}
 		row.Messages, row.Tokens = today.Messages, today.Tokens
 		for _, act := range s.Doing {
 			row.Turns = append(row.Turns, api.Turn{
@@ -68,7 +77,7 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 		}
 		rows = append(rows, row)
 	}
-	return rows, err
+	return rows, nil
 }
 
 func ranLines(ran []agents.Ran) (lines string) {
@@ -85,10 +94,13 @@ func (c *call) warnIfAway(request room.Event, agent room.Mention) {
 	}
 	words := agents.NameOf(c.Store.Rules(), agent) + " is offline, and will start when its machine is back."
 	c.hint("%s", words)
-	_ = c.Store.Update(func(tx *store.Tx) error { // the request stands without it
+	err := c.Store.Update(func(tx *store.Tx) error {
 		_, err := agents.Notice(tx, request, "waits "+request.ID.String(), room.Message{Text: words})
 		return err
 	})
+	if err != nil {
+		c.teams.Log.Warn("a request stands without the notice that its agent is offline", "why", err)
+	}
 }
 
 func stop(c *call, in api.StopInput) error {

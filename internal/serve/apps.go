@@ -184,8 +184,12 @@ func appTool(c *call, in api.AgentCall) (string, error) {
 			return "", err
 		}
 	}
-	var w talk.Where
-	if w.Space, _ = store.Read(c.Store, c.ownSpace); c.turn != nil {
+	space, err := store.Read(c.Store, c.ownSpace)
+	if err != nil {
+		return "", err
+	}
+	w := talk.Where{Space: space}
+	if c.turn != nil {
 		w.Thread = c.turn.Ask.Root()
 	}
 	answer, err := c.callApp(app, part, in.Arguments, w)

@@ -80,7 +80,10 @@ func connectAgents(c *call, in api.ConnectInput) error {
 		c.hint("Changed %s.", change.Path)
 	}
 	if !in.Undo {
-		here, _ := store.Read(c.Store, c.ownSpace)
+		here, err := store.Read(c.Store, c.ownSpace)
+		if err != nil {
+			return err
+		}
 		c.hint("Connected %s. Restart any that is running.%s", strings.Join(installed, ", "),
 			text.When(here.IsZero(), " An agent sees the space of its folder; `teamroom space add NAME .` in a project makes one."))
 	}

@@ -29,7 +29,10 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 			names = append(names, s.Name)
 		}
 	case api.OfTimer:
-		rows, _ := store.Read(c.Store, timerRows)
+		rows, err := store.Read(c.Store, timerRows)
+		if err != nil {
+			return nil, err
+		}
 		for _, t := range rows {
 			names = append(names, t.ID.Short())
 		}

@@ -103,7 +103,11 @@ func (s *Server) run(h handler, c *call) (err error) {
 			c.Dir = c.turn.Tree
 		}
 	} else if h.Right == api.OwnAgents && c.Caller.Team == "" {
-		if t, _ := s.owning(c.Dir); t != nil {
+		t, err := s.owning(c.Dir)
+		if err != nil {
+			return err
+		}
+		if t != nil {
 			c.Caller.Team = t.ID().String()
 		}
 	}

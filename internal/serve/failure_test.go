@@ -46,3 +46,18 @@ func TestAPanicEndsOnlyItsOwnRequest(t *testing.T) {
 	}
 	crew.Must(api.Ping.Call(t.Context(), client, api.None{}))(t)
 }
+
+func TestAFailedReadIsNoEmptyAnswer(t *testing.T) {
+	s, _ := serverWithLog(t)
+	if err := s.teams.Current().Store.Close(); err != nil {
+		t.Fatal(err)
+	}
+	client := s.Client(t.Context())
+	_, membersErr := api.Members.List(t.Context(), client, api.None{})
+	_, statusErr := api.Status.Call(t.Context(), client, api.StatusInput{Short: true})
+	for _, err := range []error{membersErr, statusErr} {
+		if err == nil || !strings.Contains(err.Error(), "the store is closed") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -98,11 +98,15 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 }
 
 // goalIn returns the goal that is the newest work in a message's thread, or whose result that message is, as `diff` has it.
-func (c *call) goalIn(in api.StopInput) (g goal.Goal, found bool) {
-	_ = c.Store.View(func(tx *store.Tx) error {
+func (c *call) goalIn(in api.StopInput) (g goal.Goal, found bool, err error) {
+	err = c.Store.View(func(tx *store.Tx) error {
 		m, err := c.inThreadOf(tx, in.ID)
-		if g, found = goal.In(tx, m.Event); err != nil || !found || m.ID == g.Result || !g.Ready && !g.Over {
+		if err != nil {
 			return err
+		}
+		g, found = goal.In(tx, m.Event)
+		if !found || m.ID == g.Result || !g.Ready && !g.Over {
+			return nil
 		}
 		result, _ := tx.Event(g.Result)
 		found = !slices.ContainsFunc(agents.Turns(tx, m.Event), func(t agents.Turn) bool {
@@ -110,7 +114,7 @@ func (c *call) goalIn(in api.StopInput) (g goal.Goal, found bool) {
 		})
 		return nil
 	})
-	return g, found
+	return g, found, err
 }
 
 func retry(c *call, in api.StepInput) error {

@@ -98,15 +98,21 @@ func (s *Server) newsOf(session string, edit api.EditHook) string {
 	asked := map[room.SpaceID]bool{}
 	for _, t := range s.teams.All() {
 		for _, path := range edit.Paths[:min(len(edit.Paths), maxQuoted)] {
-			spaces, _ := store.Read(t.Store, func(tx *store.Tx) []room.SpaceID { return t.Agents.SpacesAt(tx, path) })
+			// One team that cannot be read must not hide the news of the others.
+			spaces := store.ReadOr(t.Store, nil, func(tx *store.Tx) []room.SpaceID { return t.Agents.SpacesAt(tx, path) })
 			for _, space := range spaces {
 				if asked[space] {
 					continue
 				}
 				asked[space] = true
 				root, _ := git.Checkout(path)
-				if more, _ := (ledger.Reader{Space: space, Person: t.Store.Me().ID, Session: session}).Before(t.Store, team.EditOf(root, edit.Paths, edit.Text)); more != "" {
-					news = append(news, more) // with an error, the edit goes ahead
+				reader := ledger.Reader{Space: space, Person: t.Store.Me().ID, Session: session}
+				more, err := reader.Before(t.Store, team.EditOf(root, edit.Paths, edit.Text))
+				if err != nil {
+					s.teams.Log.Warn("an edit goes ahead without the ledger's news", "why", err)
+				}
+				if more != "" {
+					news = append(news, more)
 				}
 			}
 		}

@@ -113,10 +113,7 @@ func only(c *call, in api.OnlyInput) error {
 // restrict writes a rule, and tells how the agent then stands, as the other
 // party's limits may still hold.
 func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Limits) error {
-	agent, err := c.agentNamed(in.Agent)
-	if bot, found := c.botNamed(in.Agent); found && err != nil {
-		agent, err = bot, nil
-	}
+	agent, err := c.agentOrBotNamed(in.Agent)
 	if err != nil {
 		return err
 	}
@@ -127,8 +124,8 @@ func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Lim
 }
 
 // botNamed finds a webhook or an app: one of yours, or anyone's that has posted.
-func (c *call) botNamed(typed string) (bot room.Mention, found bool) {
-	_ = c.Store.View(func(tx *store.Tx) error { // then it is not found
+func (c *call) botNamed(typed string) (bot room.Mention, found bool, err error) {
+	err = c.Store.View(func(tx *store.Tx) error {
 		for _, name := range talk.Names("@" + strings.ToLower(room.Bare(typed))) {
 			owner, _ := tx.Rules().PersonNamed(cmp.Or(text.When(name.Second != "", name.First), tx.Me().Handle))
 			bot = room.Mention{Person: owner.ID, Agent: cmp.Or(name.Second, name.First)}
@@ -138,7 +135,19 @@ func (c *call) botNamed(typed string) (bot room.Mention, found bool) {
 		}
 		return nil
 	})
-	return bot, found
+	return bot, found, err
+}
+
+func (c *call) agentOrBotNamed(typed string) (room.Mention, error) {
+	agent, noAgent := c.agentNamed(typed)
+	if noAgent == nil {
+		return agent, nil
+	}
+	bot, found, err := c.botNamed(typed)
+	if err != nil || found {
+		return bot, err
+	}
+	return agent, noAgent
 }
 
 // terms says how an agent may be asked.

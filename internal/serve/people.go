@@ -23,7 +23,7 @@ import (
 const farewellWait = 5 * time.Second
 
 func (s *Server) peopleCommands() {
-	list(s, api.Members, func(c *call, _ api.None) ([]api.Member, error) { return members(c.Team), nil })
+	list(s, api.Members, func(c *call, _ api.None) ([]api.Member, error) { return members(c.Team) })
 	do(s, api.Kick, kick)
 	do(s, api.MakeAdmin, func(c *call, in api.PersonInput) error { return c.recast(in.Person, rules.Admin, "an admin") })
 	do(s, api.MakeMember, func(c *call, in api.PersonInput) error { return c.recast(in.Person, rules.Member, "a member") })
@@ -42,10 +42,10 @@ func (s *Server) peopleCommands() {
 	do(s, api.Leave, leave)
 }
 
-func members(t *team.Team) []api.Member {
+func members(t *team.Team) ([]api.Member, error) {
 	states := t.Presence.States()
 	rows := []api.Member{}
-	_ = t.Store.View(func(tx *store.Tx) error { // a store that fails says so in every other command
+	err := t.Store.View(func(tx *store.Tx) error {
 		for _, p := range tx.Rules().People() {
 			row := api.Member{Name: p.Handle, Login: p.Login, Role: string(p.Role), Presence: api.Presence(cmp.Or(states[p.ID], presence.Offline))}
 			if row.Status = presence.StatusOf(tx, p.ID).Text; p.TimedOut(tx.Now()) {
@@ -55,7 +55,7 @@ func members(t *team.Team) []api.Member {
 		}
 		return nil
 	})
-	return rows
+	return rows, err
 }
 
 // govern changes how a person stands with f, which says what it did.

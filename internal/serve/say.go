@@ -19,7 +19,11 @@ func say(c *call, in api.SayInput) (api.Sent, error) {
 		return api.Sent{}, fmt.Errorf("a message may have at most %d files", room.MaxFiles)
 	}
 	// A request that is sent again may find its copies gone.
-	if e, _ := store.Read(c.Store, func(tx *store.Tx) room.Event { e, _ := tx.Written(c.Key); return e }); !e.ID.IsZero() {
+	again, err := store.Read(c.Store, func(tx *store.Tx) bool { _, written := tx.Written(c.Key); return written })
+	if err != nil {
+		return api.Sent{}, err
+	}
+	if again {
 		return c.post(in.Where, room.Message{Text: cmp.Or(in.Text, ".")}, nil)
 	}
 	m := room.Message{Text: in.Text}

@@ -124,7 +124,11 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	if problem := c.Problem(); problem != nil {
 		o.Problem = problem.Error()
 	}
-	o.People, o.Cards, o.History = members(c.Team), c.Cards(), c.Mesh.Progress()
+	o.People, err = members(c.Team)
+	if err != nil {
+		return o, err
+	}
+	o.Cards, o.History = c.Cards(), c.Mesh.Progress()
 	o.Snippets, o.Newest = c.snippets(), *cmp.Or(c.Newest.Load(), &room.SpaceID{})
 	if o.Extras = c.extras(); !c.Served {
 		o.Cards = append(o.Cards, c.teams.SSH.Cards()...)

@@ -66,7 +66,10 @@ func watchSheet(c *call, in api.SheetInput, give func(api.Sheet)) error {
 			if last != nil {
 				wake.Sleep(c.ctx, sheetGap)
 			}
-			s.members = members(c.Team)
+			s.members, err = members(c.Team)
+			if err != nil {
+				return false, err
+			}
 			s.scene, _ = c.teams.Phone.Scene()
 			if s.agents, err = agentRows(c.Team); err == nil {
 				err = c.Store.View(func(tx *store.Tx) error { s.tx = tx; return stored(s) })

@@ -170,7 +170,7 @@ func (c *call) checkouts(spaces []rules.Space) map[room.SpaceID]string {
 }
 
 func (c *call) offerCheckout(space rules.Space) {
-	spaces, _ := store.Read(c.Store, unfoldered)
+	spaces := store.ReadOr(c.Store, nil, unfoldered)
 	for _, folder := range c.checkouts(slices.DeleteFunc(spaces, func(s rules.Space) bool { return s.ID != space.ID })) {
 		c.hint("%s is a checkout of this space's project. To let your agents work on it: teamroom space add %s %[1]q", folder, space.Name)
 	}

@@ -94,11 +94,11 @@ func rename(tx *store.Tx, typed string) error {
 }
 
 // glance leaves out what is muted.
-func (c *call) glance() (g api.Glance) {
+func (c *call) glance() (g api.Glance, err error) {
 	g.Approvals, g.History = len(c.teams.SSH.Waiting()), c.Mesh.Progress()
 	for _, t := range c.teams.All() {
 		g.Approvals += len(approvals(t))
-		_ = t.Store.View(func(tx *store.Tx) error { // one that is being repaired has nothing to count
+		err := t.Store.View(func(tx *store.Tx) error {
 			for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
 				if !tx.Rules().Left(tx.Me().ID, space.ID) && !personal.Muted.Holds(tx, space.ID) {
 					g.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
@@ -114,31 +114,48 @@ func (c *call) glance() (g api.Glance) {
 			}
 			return nil
 		})
+		if err != nil {
+			return g, err
+		}
 	}
 	if now := c.current(); now != nil && !now.NoMicrophone {
 		g.Microphone = cmp.Or(text.When(now.Muted, "muted"), "on")
 	}
-	return g
+	return g, nil
 }
 
 func status(c *call, in api.StatusInput) (api.Report, error) {
 	r := api.Report{PID: os.Getpid(), Problems: []string{}}
 	if in.Short {
-		r.Identity, r.Short = identity(c.Team), new(c.glance())
-		return r, nil
+		glance, err := c.glance()
+		r.Identity, r.Short = identity(c.Team), &glance
+		return r, err
 	}
 	_ = c.Mesh.Check(c.ctx) // Problem tells of it
 	var err error
 	r.Agents, err = listAgents(c, api.None{})
-	r.Identity, r.People, r.Approvals = identity(c.Team), members(c.Team), approvals(c.Team)
+	if err != nil {
+		return r, err
+	}
+	r.People, err = members(c.Team)
+	if err != nil {
+		return r, err
+	}
+	r.Identity, r.Approvals = identity(c.Team), approvals(c.Team)
 	r.Call, r.Calls, r.History = c.current(), []string{}, c.Mesh.Progress()
 	for _, going := range c.Calls.Going() {
 		if state := c.Store.Rules(); r.Call == nil || r.Call.Space != going.Space {
 			r.Calls = append(r.Calls, state.Label(going.Space, c.Store.Me().ID)+", with "+strings.Join(going.Names(state), ", "))
 		}
 	}
-	r.Decisions, _ = store.Read(c.Store, c.decisionRows)
-	r.Queue, _ = store.Read(c.Store, queueRows)
+	r.Decisions, err = store.Read(c.Store, c.decisionRows)
+	if err != nil {
+		return r, err
+	}
+	r.Queue, err = store.Read(c.Store, queueRows)
+	if err != nil {
+		return r, err
+	}
 	for _, f := range doctor.Local(c.ctx, c.Team, c.teams.Shared) {
 		r.Problems = append(r.Problems, f.Text)
 	}

@@ -218,7 +218,13 @@ func (c *call) taskOf(tx *store.Tx, question talk.Message) api.Task {
 
 func available(c *call, _ api.None) (rows []api.Available, err error) {
 	crew, err := agentRows(c.Team)
-	people := members(c.Team)
+	if err != nil {
+		return nil, err
+	}
+	people, err := members(c.Team)
+	if err != nil {
+		return nil, err
+	}
 	var own room.SpaceID
 	err = cmp.Or(err, c.Store.View(func(tx *store.Tx) error {
 		own = c.ownSpace(tx)

@@ -204,7 +204,11 @@ func (c *call) notice(w talk.Where, words string, files ...room.File) error {
 }
 
 func land(c *call, in api.StopInput) error {
-	if g, found := c.goalIn(in); found {
+	g, found, err := c.goalIn(in)
+	if err != nil {
+		return err
+	}
+	if found {
 		return landGoal(c, g)
 	}
 	work, where, err := c.work(in)
@@ -245,10 +249,14 @@ func landedWords(landing worktree.Landing) string {
 }
 
 func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
+	g, isGoal, err := c.goalIn(in)
+	if err != nil {
+		return link, err
+	}
 	work, where, err := c.work(in)
 	tree, propose := work.Tree, work.Propose
 	var held string
-	if g, found := c.goalIn(in); found {
+	if isGoal {
 		tree, err = c.Goals.Result(c.ctx, g)
 		work.Shared, propose = g.Ask.Person != c.Store.Me().ID, func(ctx context.Context) (string, error) { return c.Agents.Propose(ctx, tree) }
 	} else if err == nil {

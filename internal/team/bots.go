@@ -27,16 +27,18 @@ func (t *Team) BotName(tx *store.Tx, typed string) (string, error) {
 }
 
 // findHook implements webhook.Server's Find.
-func (s *Set) findHook(id string) (webhook.Hook, func(string) error) {
+func (s *Set) findHook(id string) (webhook.Hook, func(string) error, error) {
+	var failure error
 	for _, t := range s.All() {
-		all, _ := store.Read(t.Store, webhook.Hooks.All)
+		all, err := store.Read(t.Store, webhook.Hooks.All)
+		failure = errors.Join(failure, err)
 		if i := slices.IndexFunc(all, func(h webhook.Hook) bool { return h.ID == id }); i >= 0 {
 			return all[i], func(text string) error {
 				return t.Store.Update(func(tx *store.Tx) error { return t.postBy(tx, all[i], text) })
-			}
+			}, nil
 		}
 	}
-	return webhook.Hook{}, nil
+	return webhook.Hook{}, nil, failure
 }
 
 // KeepHooks has the hooks' port open if any team has one, and else shut.

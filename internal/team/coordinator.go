@@ -84,12 +84,12 @@ func (p plan) Sound() (err error) {
 	return err
 }
 
-func (c coordinator) part() agents.Part {
+func (c coordinator) part() (agents.Part, error) {
 	have := map[string][]string{"engines": c.machine.Machine.Working(), "servers": slices.Sorted(maps.Keys(c.machine.Servers.Get()))}
 	for _, m := range c.machine.Models.Get().All() {
 		have["engines"] = append(have["engines"], m.Name)
 	}
-	_ = c.Store.View(func(tx *store.Tx) error {
+	err := c.Store.View(func(tx *store.Tx) error {
 		for _, s := range agents.Specialists(tx) {
 			if s.In == room.TeamStream() {
 				have["specialists"] = append(have["specialists"], agents.NameOf(tx.Rules(), s.Agent))
@@ -101,11 +101,14 @@ func (c coordinator) part() agents.Part {
 		}
 		return nil
 	})
+	if err != nil {
+		return agents.Part{}, err
+	}
 	list, _ := json.Marshal(have) // it has only texts
 	return agents.Part{
 		Briefing: coordinating, Memory: "What there is already: " + string(list) + "\n\n",
 		Job: agents.Job{Kind: driver.AnswersOnly, Own: true, Quiet: true, Conduct: c.conduct},
-	}
+	}, nil
 }
 
 func (c coordinator) conduct(ctx context.Context, in *agents.Inside) (string, error) {

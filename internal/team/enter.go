@@ -147,7 +147,8 @@ func (s *Set) reenter(ctx context.Context, code invite.Code, t *Team) error {
 // dropUnused removes the teams of one in which nothing was said, but for some.
 func (s *Set) dropUnused(kept ...*Team) (err error) {
 	for _, t := range s.All() {
-		if unused, _ := store.Read(t.Store, unused); unused && len(kept) > 0 && !slices.Contains(kept, t) {
+		// A team that cannot be read is kept.
+		if len(kept) > 0 && !slices.Contains(kept, t) && store.ReadOr(t.Store, false, unused) {
 			if t == s.Current() {
 				err = errors.Join(err, s.Use(kept[0]))
 			}

@@ -24,17 +24,24 @@ const wokenJob = "run.ended"
 func (t *Team) wireSessions(s Shared) {
 	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: agents.Folder}
 	t.Agents.BeforeEdit = func(in *agents.Inside, paths []string, change string) string {
-		news, _ := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change)) // with an error, the edit goes ahead
+		news, err := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change))
+		if err != nil {
+			t.log.Warn("an edit goes ahead without the ledger's news", "why", err)
+		}
 		return news
 	}
 	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, SpacesAt: t.SpacesAt, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
+		where, err := t.CardPlace(to.Dir)
+		if err != nil {
+			return err
+		}
 		return t.Agents.Consent(ctx, agents.Approval{
 			Permission: driver.Permission{Tool: "your session " + sessions.Short(to.ID), Title: "Steer your coding session", Detail: words},
-			Agent:      to.Agent, Where: t.CardPlace(to.Dir), Asker: by,
+			Agent:      to.Agent, Where: where, Asker: by,
 			Note: fmt.Sprintf("It goes into %q, in %s, marked as theirs. That agent has all your rights. This lapses after 15 minutes.", text.Clip(to.Title, 40), to.Folder),
 		})
 	}}
-	t.Jobs = &jobs.Jobs{Store: t.Store, Folder: filepath.Join(s.Home, "runs"), Tell: func(ctx context.Context, j jobs.Job) { t.tellEnded(ctx, s, j) }}
+	t.Jobs = &jobs.Jobs{Log: t.log, Store: t.Store, Folder: filepath.Join(s.Home, "runs"), Tell: func(ctx context.Context, j jobs.Job) { t.tellEnded(ctx, s, j) }}
 	t.Agents.Teach(wokenJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: func(tx *store.Tx, turn agents.Turn) string {
 		j, _ := jobs.Get(tx, turn.Task.Why)
 		if j.Turn.Message != turn.Origin() || turn.Ask.Device != tx.Device() {
@@ -70,9 +77,8 @@ func (t *Team) SpacesAt(dir string) []room.SpaceID {
 }
 
 // CardPlace is where a card about a folder shows: in its space, or else your first.
-func (t *Team) CardPlace(dir string) (w talk.Where) {
-	w.Space, _ = store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Home(tx, dir) })
-	return w
+func (t *Team) CardPlace(dir string) (talk.Where, error) {
+	return store.Read(t.Store, func(tx *store.Tx) talk.Where { return talk.Where{Space: t.Home(tx, dir)} })
 }
 
 // Home is the space of a folder, else the team's first: general.

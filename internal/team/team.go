@@ -194,8 +194,8 @@ func (t *Team) start(life context.Context) {
 
 // Cards returns those of every feature.
 func (t *Team) Cards() []room.Card {
-	unmoved, _ := store.Read(t.Store, goal.Unmoved)
-	changes, _ := store.Read(t.Store, specialist.Cards)
+	unmoved := store.ReadOr(t.Store, nil, goal.Unmoved)
+	changes := store.ReadOr(t.Store, nil, specialist.Cards)
 	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Goals.Cards(), changes)
 }
 

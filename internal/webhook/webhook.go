@@ -77,7 +77,7 @@ var (
 // Server is this machine's, for all its teams.
 type Server struct {
 	// Find returns the hook with an id, and how to post by it, or nil.
-	Find func(id string) (Hook, func(text string) error)
+	Find func(id string) (Hook, func(text string) error, error)
 
 	door tailnet.Door
 	self func() tailnet.Self
@@ -143,7 +143,10 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) post(r *http.Request) error {
-	hook, post := s.Find(r.PathValue("id"))
+	hook, post, err := s.Find(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
 	if sum := sha256.Sum256([]byte(r.PathValue("secret"))); post == nil {
 		return errNoHook
 	} else if subtle.ConstantTimeCompare(sum[:], hook.Sum[:]) != 1 {

@@ -185,3 +185,12 @@ func TestAPanicInATransactionIsABugWithAStack(t *testing.T) {
 	}
 	rin.Say("the store still works", room.ID{})
 }
+
+func TestReadOrGivesItsFallbackAndLogsWhy(t *testing.T) {
+	var log bytes.Buffer
+	rin := crew.FoundWith(t, "rin", store.Options{Now: time.Now, Log: slog.New(slog.NewTextHandler(&log, nil))})
+	readMissingEvent := func(tx *store.Tx) string { return string(tx.At(999).Kind) }
+	if got := store.ReadOr(rin.Store, "fallback", readMissingEvent); got != "fallback" || !strings.Contains(log.String(), "event 999 is unreadable") {
+		t.Errorf("got %q, and the log %s", got, &log)
+	}
+}

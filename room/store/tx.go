@@ -82,6 +82,19 @@ func Read[T any](s *Store, f func(*Tx) T) (value T, err error) {
 	return value, err
 }
 
+// ReadOr is Read for a caller that has nobody to tell of a failure. It logs one,
+// and returns fallback, which must be safe to act on: nothing to show, or no permission.
+func ReadOr[T any](s *Store, fallback T, f func(*Tx) T) T {
+	value, err := Read(s, f)
+	if err == nil {
+		return value
+	}
+	if !errors.Is(err, ErrClosed) {
+		s.options.Log.Error("a read of the store failed", "why", err)
+	}
+	return fallback
+}
+
 // Update runs f and commits. When it returns nil, all that f wrote is on disk.
 func (s *Store) Update(f func(*Tx) error) error {
 	tx := &Tx{store: s}
