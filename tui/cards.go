@@ -38,10 +38,7 @@ func (m *model) showCard(card room.Card) {
 		s.Draw = diffDrawer(m.kit.Theme, card.Body)
 	}
 	for _, action := range card.Actions {
-		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Declines: action.Declines, Do: func() {
-			m.toField()
-			m.do(action)
-		}})
+		s.Choices = append(s.Choices, sheet.Choice{Label: action.Label, Declines: action.Declines, Do: func() { m.do(action) }})
 	}
 	if place := (api.Place{Space: card.Space, Thread: card.Thread}); place != m.here() {
 		s.Choices = append(s.Choices, sheet.Choice{Label: "Open its conversation", Declines: true, Do: func() { m.open(place, room.ID{}) }})

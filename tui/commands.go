@@ -37,6 +37,7 @@ type slash struct {
 const themes api.Subject = "terminal|night|paper|forest|mono"
 
 func (m *model) slashes() []slash {
+	quit := func(m *model, _ string) { m.act(keymap.Quit) }
 	all := []slash{
 		{name: "help", help: "List the keys", own: func(m *model, _ string) { m.act(keymap.Keys) }},
 		{name: "attach", help: "Attach a file", own: func(m *model, path string) {
@@ -60,7 +61,8 @@ func (m *model) slashes() []slash {
 				m.active().Clear()
 			}
 		}},
-		{name: "exit", help: "Leave the TUI; sync and agents go on", own: func(m *model, _ string) { m.act(keymap.Quit) }},
+		{name: "quit", help: "Quit; sync and agents go on", own: quit},
+		{name: "exit", own: quit, unlisted: true},
 	}
 	var second []slash
 	for _, d := range api.All() {
@@ -165,9 +167,15 @@ func (m *model) runSlash(line string) {
 		m.act(keymap.Action(spec.Slash))
 		return
 	case first == api.OfMessage:
-		message, _ := m.active().Last(spec.Name == api.Edit.Name || spec.Name == api.Delete.Name)
 		if spec.Name == api.Delete.Name {
 			m.act(keymap.Delete)
+			return
+		}
+		// With no id before it, the first word would be taken for the start of one.
+		message, found := m.active().Last(spec.Name == api.Edit.Name)
+		if !found {
+			m.complain(errors.New("there is no message here to do that to"))
+			m.giveBack(api.Draft{Place: m.here(), Text: line})
 			return
 		}
 		rest = message.ID.String() + " " + rest
@@ -317,7 +325,9 @@ func (m *model) showResult(spec api.Spec, rows []api.Row, hints []string) {
 		m.tell("There are none.")
 	case len(rows) == 0:
 	case json.Unmarshal(rows[0].JSON, &sent) == nil && out == sent.ID.String() && out != "":
-		m.toNewest()
+		if m.focus == onField {
+			m.toNewest()
+		}
 	case len(rows) == 1 && !strings.Contains(out, "\n") && len(out) < 2*m.width && !spec.Copies:
 		m.tell(cmp.Or(out, "It is not set."))
 	default:

@@ -93,9 +93,12 @@ func (m *model) state() string {
 // hints lists keys and what they do, the most needed first.
 func (m *model) hints() []string {
 	hint := func(a keymap.Action, what string) string { return m.kit.Keys.Hint(a) + "\t" + what }
+	_, onPoll := m.pollInHand()
 	switch {
 	case m.chord != "" || m.top() != nil:
 		return []string{"esc\tback"}
+	case onPoll:
+		return []string{"esc\tfield", hint(keymap.OpenLink, "vote"), hint(keymap.Menu, "menu"), hint(keymap.Thread, "thread"), hint(keymap.React, "react"), "j k\tmove"}
 	case m.focus == onMessages:
 		return []string{"esc\tfield", hint(keymap.Menu, "menu"), hint(keymap.Thread, "thread"), hint(keymap.React, "react"), "j k\tmove", hint(keymap.OpenLink, "open"), hint(keymap.Edit, "edit")}
 	case m.focus == onList:

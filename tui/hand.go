@@ -73,6 +73,15 @@ func (m *model) onHand(action keymap.Action, do func(api.Message)) {
 	}
 }
 
+// pollInHand returns the selected message, if that is a poll.
+func (m *model) pollInHand() (api.Message, bool) {
+	if m.focus != onMessages {
+		return api.Message{}, false
+	}
+	message, ok := m.active().Message()
+	return message, ok && message.Poll != nil
+}
+
 func (m *model) showMenu(message api.Message) {
 	var rows []picker.Row
 	actions := m.messageActions()
@@ -121,10 +130,7 @@ func (m *model) confirmDelete(message api.Message) {
 	m.question(sheet.Sheet{
 		Title: "Delete this message?", Body: text.Clip(message.Text, 200), Note: "It is erased on every machine, and cannot be brought back.",
 		Choices: []sheet.Choice{
-			{Label: "Delete", Do: func() {
-				m.toField()
-				deliver(m, api.Draft{}, api.Delete, api.MessageInput{ID: message.ID.String()})
-			}},
+			{Label: "Delete", Do: func() { deliver(m, api.Draft{}, api.Delete, api.MessageInput{ID: message.ID.String()}) }},
 			{Label: "Keep it"},
 		},
 	})
@@ -149,10 +155,7 @@ func (m *model) showEmoji(message api.Message) {
 			if in.Remove = slices.Contains(message.Reactions[emoji], m.overview.Team.You); in.Remove {
 				row.Detail = "take yours back"
 			}
-			row.Do = func() {
-				m.toField()
-				deliver(m, api.Draft{}, api.React, in)
-			}
+			row.Do = func() { deliver(m, api.Draft{}, api.React, in) }
 			rows = append(rows, row)
 		}
 		return rows

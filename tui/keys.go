@@ -46,7 +46,10 @@ func (m *model) press(key tea.KeyPressMsg) {
 		name = chord + " " + name
 	}
 	action, bound := m.kit.Keys.Find(name, m.scopes()...)
+	poll, onPoll := m.pollInHand()
 	switch {
+	case action == keymap.Thread && name == "enter" && onPoll:
+		m.showSheet(api.OpenSheet, poll.ID.String())
 	case action == keymap.Clear && leaving:
 		m.act(keymap.Quit)
 	case action == keymap.Row:

@@ -37,7 +37,7 @@ type link struct {
 
 func newLink(ctx context.Context, client api.Client, post func(tea.Msg)) *link {
 	l := &link{client: client, post: post, last: make(chan struct{}), unsent: map[int]string{}}
-	l.client.Hint = nil
+	l.client.Hint, l.client.Previews = nil, true
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	close(l.last)
 	return l

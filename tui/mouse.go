@@ -104,7 +104,9 @@ func (m *model) clickIn(p *pane, at tea.Mouse) {
 		m.showCard(card)
 	case isMessage && at.Mod.Contains(tea.ModAlt):
 		m.messageActions()[keymap.MarkUnread](message)
-		m.toField()
+		if m.focus != onMessages || p != m.active() {
+			p.PutDown()
+		}
 	case opens && p == m.space:
 		m.messageActions()[keymap.Thread](message)
 	case p == m.active():

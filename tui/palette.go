@@ -38,7 +38,13 @@ func (m *model) palette(query string, begin func(line string)) []picker.Row {
 	if query == "" {
 		return append([]picker.Row{search}, rows...)
 	}
-	return append(picker.Filter(rows, query, false), search)
+	rows = picker.Filter(rows, query, false)
+	// A word of its description, as "undone" in that of /mute, is no reason to run a command.
+	for i, row := range rows {
+		rows[i].NeedsPick = !picker.Begins(row, query)
+	}
+	search.NeedsPick = true
+	return append(rows, search)
 }
 
 // begin runs a command, or has its arguments typed first if it needs any.

@@ -46,6 +46,8 @@ type pane struct {
 	moving bool
 	// marking says that it is being marked read, and kept that it is not to be.
 	marking, kept bool
+	// pointed says that it was opened at a message, which stays marked in it until you type.
+	pointed bool
 	// passed is when it was last found to be in a pane that nobody looks at.
 	passed time.Time
 }
@@ -144,7 +146,7 @@ func (m *model) spaceAt(place api.Place) api.Space {
 	return api.Space{}
 }
 
-// open shows a conversation, with a message of it in hand if one is given.
+// open shows a conversation and goes to its field. A message that is given is brought into view and marked.
 func (m *model) open(place api.Place, message room.ID) {
 	if from := m.here(); from != place && !from.Space.IsZero() {
 		m.history, m.ahead = append(m.history[max(0, len(m.history)-maxHistory):], from), nil
@@ -192,7 +194,7 @@ func (m *model) enter(place api.Place, message room.ID) {
 		m.thread = m.newPane(place, message)
 	}
 	if !message.IsZero() {
-		m.focus = onMessages
+		m.active().pointed = true
 	}
 	m.list.Set(m.kit.Theme, m.overview, place)
 }
@@ -226,7 +228,7 @@ func (m *model) feed(p *pane) {
 		if p.moving = false; !p.Apply(u, !m.blurred) {
 			m.feed(p)
 		}
-		if p != m.active() || m.focus != onMessages {
+		if p != m.active() || m.focus != onMessages && !p.pointed {
 			p.PutDown()
 		}
 	}, func(error) {})
@@ -235,6 +237,7 @@ func (m *model) feed(p *pane) {
 func (m *model) toField() {
 	m.focus = onField
 	for _, p := range m.panes() {
+		p.pointed = false
 		p.PutDown()
 	}
 }

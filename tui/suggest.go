@@ -179,7 +179,7 @@ func (m *model) fetchNames(in api.CompleteInput, again func()) {
 
 // toSuggestions gives a key to the suggestions, and reports whether they took it.
 // Enter sends what was typed, unless an arrow has chosen a row or what was typed
-// is only the start of a command.
+// is only the start of a command's name or an action's title.
 func (m *model) toSuggestions(key string) bool {
 	o := &m.offered
 	if len(o.rows) == 0 || o.dismissed {
@@ -187,18 +187,16 @@ func (m *model) toSuggestions(key string) bool {
 	}
 	row := o.rows[o.at]
 	action, _ := m.kit.Keys.Find(key, keymap.Filtering)
-	_, _, whole := m.findSlash(o.typed)
-	if whole = whole && !m.namesAction(o.typed); row.Do != nil && action == keymap.Choose && !o.moved && o.onlySearch() && !whole {
-		return false
-	}
 	switch {
 	case key == "esc":
 		o.dismissed = true
+	case action == keymap.NextChoice && o.unpicked():
+		o.moved = true
 	case action == keymap.NextChoice:
 		o.at, o.moved = (o.at+1)%len(o.rows), true
 	case action == keymap.PreviousChoice:
 		o.at, o.moved = (o.at+len(o.rows)-1)%len(o.rows), true
-	case action == keymap.Choose && row.Do != nil && (o.moved || !whole || row.Label == o.typed):
+	case action == keymap.Choose && m.enterRuns(row):
 		m.write(func() { m.field.SetText("") })
 		row.Do()
 	case row.Fill != "" && (key == "tab" || action == keymap.Choose && o.moved):
@@ -209,11 +207,18 @@ func (m *model) toSuggestions(key string) bool {
 	return true
 }
 
-// onlySearch reports whether nothing else is left for what may be a path or a
-// mistyped command. Enter then does not search, unless an arrow has chosen it.
-func (o suggestions) onlySearch() bool {
-	return len(o.rows) == 1 && o.rows[0].Do != nil && strings.ContainsAny(o.typed[1:], "/ ")
+// enterRuns reports whether Enter runs the row under the cursor, and not the text as it was typed.
+func (m *model) enterRuns(row picker.Row) bool {
+	o := m.offered
+	if row.Do == nil || o.unpicked() {
+		return false
+	}
+	_, _, isCommand := m.findSlash(o.typed)
+	return o.moved || !isCommand || m.namesAction(o.typed) || row.Label == o.typed
 }
+
+// unpicked reports whether the row under the cursor waits for an arrow.
+func (o suggestions) unpicked() bool { return o.rows[o.at].NeedsPick && !o.moved }
 
 // suggested draws the rows over the field.
 func (m *model) suggested(width int) (lines []string) {
@@ -223,7 +228,7 @@ func (m *model) suggested(width int) (lines []string) {
 	}
 	shown := min(maxSuggested, m.height/2-1)
 	for i := max(0, o.at+1-shown); i < len(o.rows) && len(lines) < shown; i++ {
-		lines = append(lines, picker.Draw(th, o.rows[i], i == o.at && (o.moved || !o.onlySearch()), width)...)
+		lines = append(lines, picker.Draw(th, o.rows[i], i == o.at && !o.unpicked(), width)...)
 	}
 	if o.note != "" {
 		lines = append(lines, th.Dim.Paint("  "+o.note))

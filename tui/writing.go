@@ -80,6 +80,11 @@ func (m *model) paste(msg tea.PasteMsg) {
 // attach adds the files of the first reading that are all there. If none is,
 // what was pasted goes into the field as text.
 func (m *model) attach(readings [][]string, pasted string) {
+	m.findFiles(readings, func(files []api.SavedFile, err error) { m.takeFiles(files, err, pasted) })
+}
+
+// findFiles looks for the first reading whose files are all there. Input waits for it.
+func (m *model) findFiles(readings [][]string, then func([]api.SavedFile, error)) {
 	client, release := m.client(), m.hold()
 	m.link.aside(func(ctx context.Context) later {
 		var files []api.SavedFile
@@ -97,17 +102,46 @@ func (m *model) attach(readings [][]string, pasted string) {
 		}
 		return func() {
 			release()
-			m.write(func() {
-				if err == nil {
-					m.attached = append(m.attached, files...)
-					m.tell("Attached. Backspace in the empty field takes it off.")
-					return
-				}
-				m.notFile = pasted
-				if m.field.Insert(pasted); pasted == "" || !strings.HasPrefix(err.Error(), "there is no file") && !strings.Contains(err.Error(), "no ordinary file") {
-					m.complain(err)
-				}
-			})
+			then(files, err)
+		}
+	})
+}
+
+// takeFiles attaches the files that were found, or else puts the text that named them in the field.
+func (m *model) takeFiles(files []api.SavedFile, err error, named string) {
+	m.write(func() {
+		if err == nil {
+			m.attached = append(m.attached, files...)
+			m.tell("Attached. Backspace in the empty field takes it off.")
+			return
+		}
+		m.notFile = named
+		m.field.Insert(named)
+		if named == "" || !isNoFile(err) {
+			m.complain(err)
+		}
+	})
+}
+
+// isNoFile reports whether a path was refused for naming nothing, or a folder.
+func isNoFile(err error) bool {
+	return err != nil && (strings.HasPrefix(err.Error(), "there is no file") || strings.Contains(err.Error(), "no ordinary file"))
+}
+
+// sendOrAttach takes a line that looks like a path, as some terminals type a dragged
+// file's and do not paste it. If it names no file, it is sent like any other.
+func (m *model) sendOrAttach(d api.Draft) {
+	m.field.SetText("")
+	m.findFiles(field.Paths(d.Text), func(files []api.SavedFile, err error) {
+		switch {
+		case m.here() != d.Place:
+			m.giveBack(api.Draft{Place: d.Place, Text: d.Text})
+		case isNoFile(err):
+			typedSince := m.field.Text()
+			m.say(d, api.SayInput{Text: text.Emojize(d.Text)})
+			m.field.SetText(typedSince)
+		default:
+			m.takeFiles(files, err, d.Text)
 		}
 	})
 }
@@ -188,9 +222,7 @@ func (m *model) send() {
 	case m.space == nil:
 		m.tell("You are in no space yet.")
 	case d.Text[:min(1, len(d.Text))] != " " && d.Text != m.notFile && field.Paths(d.Text) != nil:
-		// Some terminals type a dragged file's path, and do not paste it.
-		m.field.SetText("")
-		m.attach(field.Paths(d.Text), d.Text)
+		m.sendOrAttach(d)
 	case len(d.Text) > room.MaxText:
 		m.question(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
 			{Label: "Send it as a file", Do: func() { m.say(d, api.SayInput{Long: d.Text}) }}, {Label: "Keep it in the field"},

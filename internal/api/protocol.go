@@ -53,6 +53,8 @@ type Caller struct {
 	// Remote says that its TUI is at the far end of SSH, and Served that this is the daemon's own port.
 	Remote bool `json:"remote,omitempty"`
 	Served bool `json:"served,omitempty"`
+	// Previews has `land` show what it will merge, and ask first. A TUI sets it, where a slip of a key runs a command.
+	Previews bool `json:"previews,omitempty"`
 	// Secret is what a command's masked prompt was given.
 	Secret string `json:"secret,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/worktree"
 	"teamroom/huddle"
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
@@ -137,10 +138,16 @@ func retry(c *call, in api.StepInput) error {
 }
 
 func landGoal(c *call, g goal.Goal) error {
-	if g.Ready && g.Ask.Person != c.Store.Me().ID {
-		if err := c.confirm("Others asked for the work on %s. Once landed, its scripts, hooks and settings are your checkout's own. Land it?", c.Goals.LocalBranch(c.ctx, g)); err != nil {
-			return err
-		}
+	result, err := c.Goals.Result(c.ctx, g)
+	if err != nil {
+		return err
+	}
+	var warning string
+	if g.Ask.Person != c.Store.Me().ID {
+		warning = "Others asked for the work on " + result.Branch + ". Once landed, its scripts, hooks and settings are your checkout's own. "
+	}
+	if err := c.confirmLanding(result, worktree.DefaultBranch(c.ctx, c.teams.Git, result.Project), warning); err != nil {
+		return err
 	}
 	landing, err := c.Goals.Land(c.ctx, g)
 	if err == nil {

@@ -145,7 +145,7 @@ func (s *sheet) openable() error {
 		s.Title = "Vote: " + m.Text
 		for i, o := range m.Poll.Options {
 			mine := text.When(slices.Contains(o.Votes, s.tx.Me().Handle), "✓ ")
-			s.setter(mine+o.Text, strings.Join(o.Votes, ", "), api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)))
+			s.setter(fmt.Sprint(mine, i+1, ". ", o.Text), strings.Join(o.Votes, ", "), api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)))
 		}
 	}
 	for _, words := range m.Suggestions() {

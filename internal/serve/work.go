@@ -222,10 +222,8 @@ func land(c *call, in api.StopInput) error {
 	if work.Shared {
 		warning += "Others asked for the work on " + work.Branch + ". Once landed, its scripts, hooks and settings are your checkout's own. "
 	}
-	if warning != "" {
-		if err := c.confirm("%sLand it?", warning); err != nil {
-			return err
-		}
+	if err := c.confirmLanding(work.Tree, "", warning); err != nil {
+		return err
 	}
 	landing, removed, err := work.Land(c.ctx)
 	if err != nil {

@@ -99,7 +99,9 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 			}
 		}
 	}
+	held := m.index(m.hand)
 	m.messages = slices.DeleteFunc(m.messages, func(x api.Message) bool { return slices.Contains(u.Gone, x.ID) })
+	m.keepHand(held)
 	if m.anchor != "" && m.index(m.anchor) < 0 && !u.Reset && m.count() > 0 {
 		m.anchor, m.cut = m.key(max(0, min(foot, m.count())-1)), 0 // it was deleted
 	}
@@ -138,7 +140,9 @@ func (m *Model) Surround(o api.Overview) {
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
 	if m.you != o.Team.You || !slices.Equal(steps, m.steps) || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
+		held := m.index(m.hand)
 		m.you, m.steps, m.cards, m.badges = o.Team.You, steps, cards, badges
+		m.keepHand(held)
 		m.Redraw()
 	}
 }

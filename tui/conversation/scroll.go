@@ -110,12 +110,19 @@ func (m *Model) AtEdge() bool {
 	return m.newer && (m.anchor == "" || foot > len(m.messages)-margin) || m.older && m.anchor != "" && foot < margin+min(m.height, 60)
 }
 
-// PickUp takes the item at the foot of the view in hand.
+// PickUp takes the item at the foot of the view in hand, unless one is already.
 func (m *Model) PickUp() bool {
-	if i, _ := m.foot(); i >= 0 {
+	if i, _ := m.foot(); i >= 0 && m.index(m.hand) < 0 {
 		m.hand = m.key(i)
 	}
 	return m.count() > 0
+}
+
+// keepHand takes the next item in hand if the one that was in hand, at an index, has gone.
+func (m *Model) keepHand(was int) {
+	if was >= 0 && m.index(m.hand) < 0 && m.count() > 0 {
+		m.hand = m.key(min(was, m.count()-1))
+	}
 }
 
 // Take takes a message of the window in hand.

@@ -5,6 +5,7 @@ package picker
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type Row struct {
 	Stay bool
 	// Fill, if set, is what Tab puts in the filter.
 	Fill string
+	// NeedsPick keeps Enter from taking the row until an arrow has gone to it.
+	NeedsPick bool
 }
 
 // Model is an open picker.
@@ -49,6 +52,8 @@ type Model struct {
 	rows    []Row
 	at, top int
 	entered bool
+	// moved says that the cursor has been moved since the filter last changed.
+	moved bool
 	// onLine is the row on each line of the last view, or -1.
 	onLine []int
 }
@@ -78,11 +83,11 @@ func Filter(rows []Row, query string, loose bool) []Row {
 	var labels []string
 	for _, row := range rows {
 		label := typable(row.Label)
-		switch bare, wanted := strings.TrimLeft(label, "#@/↳⊘✓ "), strings.TrimLeft(query, "#@/ "); {
+		switch name, wanted := bareLabel(row), bareQuery(query); {
 		case row.Heading:
-		case bare == wanted:
+		case name == wanted || numbering.ReplaceAllString(name, "") == wanted:
 			equal = append(equal, row)
-		case strings.HasPrefix(bare, wanted):
+		case Begins(row, query):
 			begins = append(begins, row)
 		case strings.Contains(label+" "+typable(row.Detail+" "+row.Text), query):
 			holds = append(holds, row)
@@ -94,6 +99,18 @@ func Filter(rows []Row, query string, loose bool) []Row {
 		holds = append(holds, rest[match.Index])
 	}
 	return slices.Concat(equal, begins, holds)
+}
+
+// Begins reports whether a row's label begins with a query.
+func Begins(row Row, query string) bool { return strings.HasPrefix(bareLabel(row), bareQuery(query)) }
+
+// numbering begins the label of a row that can also be chosen by its number.
+var numbering = regexp.MustCompile(`^\d+\. `)
+
+func bareLabel(row Row) string { return strings.TrimLeft(typable(row.Label), "#@/↳⊘✓ ") }
+
+func bareQuery(query string) string {
+	return strings.TrimLeft(typable(strings.TrimSpace(query)), "#@/ ")
 }
 
 func typable(s string) string { return strings.ReplaceAll(strings.ToLower(s), room.AgentMark, ".") }
@@ -132,9 +149,24 @@ func (m *Model) move(by int) {
 	}
 }
 
+// PickHint is shown while Enter would take no row.
+const PickHint = "Pick a row with ↓, or type a command's name."
+
+// unpicked reports whether the row under the cursor still waits to be picked.
+func (m *Model) unpicked() bool { return len(m.rows) > 0 && m.rows[m.at].NeedsPick && !m.moved }
+
+// pick moves the cursor for an arrow. The first step down goes to a row that waits to be picked.
+func (m *Model) pick(by int) {
+	if !m.unpicked() || by != 1 {
+		m.move(by)
+	}
+	m.moved = true
+}
+
 // Choose takes the row under the cursor. One with nothing to do closes the picker.
 func (m *Model) Choose() (closed bool, chosen func()) {
-	if m.entered = m.Waiting; m.Waiting {
+	m.entered = m.Waiting
+	if m.Waiting || m.unpicked() {
 		return false, nil
 	}
 	return !m.rows[m.at].Stay, m.rows[m.at].Do
@@ -154,18 +186,18 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.input.SetValue(m.rows[m.at].Fill)
 		m.input.CursorEnd()
 	case action == keymap.NextChoice || key.String() == "tab" || wheel.Button == tea.MouseWheelDown && m.at < len(m.rows)-1:
-		m.move(1)
+		m.pick(1)
 	case action == keymap.PreviousChoice || key.String() == "shift+tab" || wheel.Button == tea.MouseWheelUp && m.at > 0:
-		m.move(-1)
+		m.pick(-1)
 	case key.Code == tea.KeyPgDown:
-		m.move(min(10, len(m.rows)-1-m.at))
+		m.pick(min(10, len(m.rows)-1-m.at))
 	case key.Code == tea.KeyPgUp:
-		m.move(-min(10, m.at))
+		m.pick(-min(10, m.at))
 	default:
 		m.input, _ = m.input.Update(msg)
 	}
 	if m.input.Value() != before {
-		m.at = 0
+		m.at, m.moved = 0, false
 		m.Refresh()
 	}
 	return false, nil
@@ -176,7 +208,7 @@ func (m *Model) Click(y int) (closed bool, chosen func()) {
 	if y--; y < 0 || y >= len(m.onLine) || m.onLine[y] < 0 || m.onLine[y] >= len(m.rows) || m.rows[m.onLine[y]].Do == nil {
 		return false, nil
 	}
-	m.at = m.onLine[y]
+	m.at, m.moved = m.onLine[y], true
 	return m.Choose()
 }
 
@@ -230,7 +262,7 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	th, inner := m.theme, width-render.BoxMargin
 	m.input.SetWidth(inner - ansi.StringWidth(m.input.Prompt) - 1)
 	m.input.SetCursor(m.input.Position()) // scrolls to the new width
-	note := render.Painted(th.Dim, render.Wrap(m.Note, inner))
+	note := render.Painted(th.Dim, render.Wrap(cmp.Or(m.Note, text.When(m.unpicked(), PickHint)), inner))
 	lines := append([]string{render.Inert(m.input.View())}, note[:min(len(note), height/3)]...)
 	if m.input.Value()+m.input.Prompt == "" {
 		lines[0] = th.Dim.Paint("type here")
@@ -245,7 +277,7 @@ func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	}
 	end := m.top
 	for ; end < len(m.rows) && len(lines) < height-2; end++ {
-		for _, line := range Draw(th, m.rows[end], end == m.at, inner) {
+		for _, line := range Draw(th, m.rows[end], end == m.at && !m.unpicked(), inner) {
 			lines, m.onLine = append(lines, line), append(m.onLine, end)
 		}
 	}

@@ -259,8 +259,8 @@ func TestLinks(t *testing.T) {
 	rin.Run("teamroom://team/other")
 	screen.See("other ▾")
 	rin.Run(reply)
-	screen.See("the reply", "MESSAGES")
-	screen.Type(".", "Copy link", term.Enter)
+	screen.See("▌the reply")
+	screen.Type(term.Tab, ".", "Copy link", term.Enter)
 	screen.See("Copied " + reply)
 	screen.Wrote("\x1b]52;")
 	for _, block := range story.Blocks(t, "links.md", "sh", 1) {
