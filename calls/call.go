@@ -9,6 +9,7 @@ package calls
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -31,7 +32,7 @@ const (
 	// seatTime is how long someone who drops out keeps their seat, and aloneTime how long one waits alone.
 	seatTime, aloneTime = 10 * time.Minute, 2 * time.Minute
 	ringTime            = time.Minute
-	// maxFolded is how many of a conversation's newest call events are folded.
+	// maxFolded is about how many of a conversation's newest call events make its latest calls.
 	maxFolded = 300
 )
 
@@ -135,10 +136,19 @@ func (c *Call) close(e room.Event, hungUp bool, there []Seat) {
 }
 
 // In returns a conversation's latest calls, the newest last.
-func In(tx *store.Tx, space room.SpaceID) (all []Call) {
+func In(tx *store.Tx, space room.SpaceID) []Call { return fold(tx, space, maxFolded) }
+
+// starts reports whether an event began a call, whose thread is then that of its own message.
+func starts(e room.Event) bool { return e.Kind == joined.Kind() && e.Target == e.Root() }
+
+// fold makes calls of at least some of a conversation's newest call events. It
+// goes on back to the start of a call, as a part of one would be taken for another.
+func fold(tx *store.Tx, space room.SpaceID, least int) (all []Call) {
 	var events []room.Event
 	for _, seq := range tx.View(viewName).Down(space[:], store.Past(space[:])) {
-		if events = append(events, tx.At(store.ReadSeq(seq)).Event); len(events) == maxFolded {
+		e := tx.At(store.ReadSeq(seq)).Event
+		events = append(events, e)
+		if len(events) >= least && starts(e) {
 			break
 		}
 	}
@@ -181,9 +191,14 @@ func Latest(tx *store.Tx, space room.SpaceID) Call {
 	return all[len(all)-1]
 }
 
-// At returns the call whose thread a message is in.
+// At returns the call whose thread a message is in, however long ago that was.
 func At(tx *store.Tx, message room.Event) (Call, bool) {
-	for _, c := range slices.Backward(In(tx, message.Stream.Space)) {
+	// Most threads are under a person's message, and a call's is under a notice.
+	root, _ := tx.Event(message.Root())
+	if said, ok := room.Said.Read(root.Event); ok && !said.Notice {
+		return Call{}, false
+	}
+	for _, c := range slices.Backward(fold(tx, message.Stream.Space, math.MaxInt)) {
 		if slices.ContainsFunc(c.Ever, func(s Seat) bool { return s.Message == message.Root() }) || c.Thread == message.Root() {
 			return c, true
 		}

@@ -139,7 +139,18 @@ func (c *call) joinCall(space room.SpaceID, start bool) (api.Call, error) {
 func (c *call) going(in api.Where) (calls.Call, error) {
 	all, now := c.Calls.Going(), c.current()
 	var space room.SpaceID
-	if err := c.Store.View(func(tx *store.Tx) error { w, err := c.where(tx, in); space = w.Space; return err }); err != nil {
+	err := c.Store.View(func(tx *store.Tx) error {
+		w, err := c.where(tx, in)
+		if err != nil {
+			return err
+		}
+		space = w.Space
+		if named, found := callOfThread(tx, w.Thread); in.Thread != "" && found && !named.Open() {
+			return errors.New("the call of that thread has ended")
+		}
+		return nil
+	})
+	if err != nil {
 		return calls.Call{}, err
 	}
 	here := slices.IndexFunc(all, func(call calls.Call) bool { return call.Space == space })

@@ -73,18 +73,35 @@ func (s *Server) notesCommands() {
 // held finds the call that a command means: that of its thread, else its conversation's latest, else yours.
 func (c *call) held(tx *store.Tx, in api.Where) (calls.Call, error) {
 	w, err := c.where(tx, in)
-	root, _ := tx.Event(w.Thread)
-	held, found := calls.At(tx, root.Event)
-	if named := in != (api.Where{}); !found && (named || !c.Here.Space.IsZero()) {
+	if err != nil {
+		return calls.Call{}, err
+	}
+	held, found := callOfThread(tx, w.Thread)
+	if found {
+		return held, nil
+	}
+	if in.Thread != "" {
+		return held, errors.New("that thread is no call's; --space or --to means the latest call there")
+	}
+	named := in != api.Where{}
+	if named || !c.Here.Space.IsZero() {
 		held = calls.Latest(tx, w.Space)
 	}
-	if held.ID.IsZero() && in == (api.Where{}) {
+	if held.ID.IsZero() && !named {
 		held = calls.Attended(tx)
 	}
-	if err == nil && held.ID.IsZero() {
-		err = errors.New("there has been no call; `teamroom call` starts one")
+	if held.ID.IsZero() {
+		return held, errors.New("there has been no call; `teamroom call` starts one")
 	}
-	return held, err
+	return held, nil
+}
+
+func callOfThread(tx *store.Tx, thread room.ID) (calls.Call, bool) {
+	root, found := tx.Event(thread)
+	if !found {
+		return calls.Call{}, false
+	}
+	return calls.At(tx, root.Event)
 }
 
 // items finds some of a call's by number, or all.
