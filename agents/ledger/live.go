@@ -149,7 +149,12 @@ func (l *Ledger) KeepMirrors(ctx context.Context) error {
 			}
 			touched := map[room.SpaceID]bool{}
 			for c := range tx.Changes(from) {
+				from = c.Position
 				touched[c.Stream.Space] = touched[c.Stream.Space] || c.Kind == announced.Kind() || c.Op != store.Shown || opens(c.Event)
+			}
+			// Changes gives only one batch, and the rest could touch any space.
+			if from < at {
+				return mirrored
 			}
 			return slices.DeleteFunc(mirrored, func(space room.SpaceID) bool { return !touched[space] })
 		})
