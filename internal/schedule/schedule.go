@@ -99,7 +99,7 @@ func (c Clock) Run(ctx context.Context) error {
 			left := time.Unix(all[i].At, 0).Sub(c.Store.Now())
 			// Another of your machines may have cancelled it while this one was off.
 			if left <= 0 && c.Settled(own) {
-				if err := c.Store.Update(func(tx *store.Tx) error { return c.fire(tx, all[i]) }); err != nil {
+				if err := c.fire(all[i]); err != nil {
 					return err
 				}
 				continue
@@ -118,21 +118,40 @@ func (c Clock) Run(ctx context.Context) error {
 	}
 }
 
-func (c Clock) fire(tx *store.Tx, t Timer) error {
-	if e, _ := tx.Event(t.Event.ID); e.Erased() {
-		return nil
+// fire sends a timer's message, or reminds of its text.
+func (c Clock) fire(t Timer) error {
+	if t.Send.Space.IsZero() {
+		return c.finish(t, func(tx *store.Tx) error { return remind(tx, t.About, t.Text) })
 	}
-	if err := End(tx, t); err != nil {
+	var refused error
+	err := c.finish(t, func(tx *store.Tx) error {
+		refused = c.Send(tx, t.Send, t.Text)
+		return refused
+	})
+	if refused == nil {
 		return err
 	}
-	if !t.Send.Space.IsZero() {
-		err := c.Send(tx, t.Send, t.Text)
-		if err == nil {
+	// Send may have written the message before it failed. That transaction is rolled back, and this is another.
+	return c.finish(t, func(tx *store.Tx) error {
+		return remind(tx, t.About, fmt.Sprintf("This was not sent to %s (%v):\n%s", tx.Rules().Label(t.Send.Space, tx.Me().ID), refused, t.Text))
+	})
+}
+
+// finish deletes a timer and acts on it in one transaction, unless it has been cancelled.
+func (c Clock) finish(t Timer, act func(*store.Tx) error) error {
+	return c.Store.Update(func(tx *store.Tx) error {
+		if e, _ := tx.Event(t.Event.ID); e.Erased() {
 			return nil
 		}
-		t.Text = fmt.Sprintf("This was not sent to %s (%v):\n%s", tx.Rules().Label(t.Send.Space, tx.Me().ID), err, t.Text)
-	}
-	reminder := personal.Reminded.Draft(own(tx, t.About), t.Text)
+		if err := End(tx, t); err != nil {
+			return err
+		}
+		return act(tx)
+	})
+}
+
+func remind(tx *store.Tx, about room.ID, text string) error {
+	reminder := personal.Reminded.Draft(own(tx, about), text)
 	reminder.Insist = true
 	_, err := tx.Write(reminder)
 	return err

@@ -74,6 +74,9 @@ func (c *clocked) start(t *testing.T) {
 			return errors.New("the space is archived")
 		}
 		_, err := tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(w.Space)}, room.Message{Text: text}))
+		if err == nil && text == "pick nobody" {
+			return errors.New("nobody is no option")
+		}
 		return err
 	}}
 	go func() { done <- clock.Run(ctx) }()
@@ -144,5 +147,13 @@ func TestNineStaysNineWhenTheClocksChange(t *testing.T) {
 		c.set(t, "9:00", schedule.Timer{Text: "refused", Send: talk.Where{Space: c.General().Space}})
 		c.after(t, 20*time.Hour-time.Second) // the night is an hour short
 		c.after(t, time.Second, "This was not sent to #general (the space is archived):\nrefused")
+	})
+}
+
+func TestAMessageThatFailsPartWayIsNotSent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newClocked(t)
+		c.set(t, "1h", schedule.Timer{Text: "pick nobody", Send: talk.Where{Space: c.General().Space}})
+		c.after(t, time.Hour, "This was not sent to #general (nobody is no option):\npick nobody")
 	})
 }
