@@ -73,16 +73,13 @@ func alwaysAllowed(tx *store.Tx, p Approval) bool {
 // Standings lists what is always allowed.
 func Standings(tx *store.Tx) []Standing { return standing.All(tx) }
 
-// Revoke ends the standings whose id begins with prefix.
-func Revoke(tx *store.Tx, prefix string) (revoked []Standing, err error) {
-	for _, s := range Standings(tx) {
-		if prefix != "" && strings.HasPrefix(s.ID().String(), strings.ToLower(prefix)) {
-			standing.Delete(tx, s.key())
-			revoked = append(revoked, s)
-		}
+// Revoke ends the one standing whose id begins with prefix.
+func Revoke(tx *store.Tx, prefix string) (Standing, error) {
+	missing := fmt.Errorf("nothing with the id %.20q is always allowed; `teamroom always` lists what is", prefix)
+	revoked, err := room.FindByID(Standings(tx), prefix, func(s Standing) string { return s.ID().String() }, missing)
+	if err != nil {
+		return Standing{}, err
 	}
-	if len(revoked) == 0 {
-		return nil, fmt.Errorf("nothing with the id %.20q is always allowed; `teamroom always` lists what is", prefix)
-	}
+	standing.Delete(tx, revoked.key())
 	return revoked, nil
 }

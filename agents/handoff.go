@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"teamroom/room"
 	"teamroom/room/store"
@@ -126,22 +125,23 @@ const (
 
 // Pass answers the hand-off whose id begins with prefix.
 func Pass(tx *store.Tx, prefix string, how Passing) error {
-	for _, seq := range offersToPass.All(tx) {
-		e := tx.At(seq)
-		if prefix == "" || !strings.HasPrefix(e.ID.String(), strings.ToLower(prefix)) {
-			continue
-		}
-		offersToPass.Delete(tx, seq.Key())
-		if leaves.Delete(tx, e.Thread[:]); how == Always {
-			leaves.Put(tx, e.Thread[:], leave{Hops: 1})
-		}
-		if p, _ := passed.Read(e.Event); how == NotPassed {
-			declined.Put(tx, p.Answer[:], true)
-			return nil
-		}
-		return handOver(tx, e.Event)
+	missing := fmt.Errorf("no hand-off with the id %.20q waits here; `teamroom approvals` lists those that do", prefix)
+	seq, err := room.FindByID(offersToPass.All(tx), prefix, func(seq store.Seq) string { return tx.At(seq).ID.String() }, missing)
+	if err != nil {
+		return err
 	}
-	return fmt.Errorf("no hand-off with the id %.20q waits here; `teamroom approvals` lists those that do", prefix)
+	e := tx.At(seq)
+	offersToPass.Delete(tx, seq.Key())
+	leaves.Delete(tx, e.Thread[:])
+	if how == Always {
+		leaves.Put(tx, e.Thread[:], leave{Hops: 1})
+	}
+	if how == NotPassed {
+		p, _ := passed.Read(e.Event)
+		declined.Put(tx, p.Answer[:], true)
+		return nil
+	}
+	return handOver(tx, e.Event)
 }
 
 // HandOff is an agent's wish to pass a request of yours on.

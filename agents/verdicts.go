@@ -83,14 +83,11 @@ func (p Approval) checkContained(reach Reach) error {
 
 // Answer gives a verdict, on whichever of the owner's machines the agent is.
 func (a *Agents) Answer(v Verdict) (Approval, error) {
-	found := slices.DeleteFunc(a.Approvals(), func(b Approval) bool { return v.ID == "" || !strings.HasPrefix(b.ID, strings.ToLower(v.ID)) })
-	if len(found) == 0 {
-		return Approval{}, fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", v.ID)
+	missing := fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", v.ID)
+	asked, err := room.FindByID(a.Approvals(), v.ID, func(p Approval) string { return p.ID }, missing)
+	if err != nil {
+		return Approval{}, err
 	}
-	if len(found) > 1 {
-		return Approval{}, fmt.Errorf("several approvals have an id that begins with %q; give more of it", v.ID)
-	}
-	asked := found[0]
 	if err := asked.CheckReach(v.Reach); err != nil && !v.Denied {
 		return Approval{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ import (
 
 	"teamroom/internal/proc"
 	"teamroom/internal/text"
+	"teamroom/room"
 )
 
 // The agents whose conversations are known.
@@ -227,21 +227,15 @@ func (l *Local) report(id string) (Report, bool) {
 // ErrNoSession is for an id that is no session's.
 var ErrNoSession = errors.New("no coding session has that id; `teamroom sessions` lists them")
 
-// Names reports whether some letters are an id's start or its end.
+// Names reports whether four or more letters are an id's start, or its end, which is what Short shows.
 func Names(typed, id string) bool {
-	typed = strings.ToLower(typed)
-	return len(typed) >= 4 && (strings.HasPrefix(id, typed) || strings.HasSuffix(id, typed))
+	return len(typed) >= 4 && (room.IDBegins(id, typed) || strings.HasSuffix(id, strings.ToLower(typed)))
 }
 
 // Find returns the session that some letters name.
 func (l *Local) Find(typed string) (Session, error) {
-	switch found := slices.DeleteFunc(l.All(), func(s Session) bool { return !Names(typed, s.ID) }); len(found) {
-	case 0:
-		return Session{}, ErrNoSession
-	case 1:
-		return found[0], nil
-	}
-	return Session{}, fmt.Errorf("several sessions have an id with %q; give more of it", typed)
+	found := slices.DeleteFunc(l.All(), func(s Session) bool { return !Names(typed, s.ID) })
+	return room.OnlyMatch(found, typed, ErrNoSession)
 }
 
 // Illustrated returns a session's last turns with their pictures.

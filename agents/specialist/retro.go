@@ -143,11 +143,11 @@ func Cards(tx *store.Tx) (cards []room.Card) {
 
 // Settle accepts or rejects the proposal whose id begins with prefix.
 func (s *Staff) Settle(tx *store.Tx, prefix string, accepted bool) (Proposal, error) {
-	found := slices.DeleteFunc(Proposals(tx), func(p Proposal) bool { return prefix == "" || !strings.HasPrefix(p.ID, strings.ToLower(prefix)) })
-	if len(found) != 1 {
-		return Proposal{}, fmt.Errorf("%.20q is not the id of one change that waits; `teamroom changes` lists them", prefix)
+	missing := fmt.Errorf("%.20q is not the id of one change that waits; `teamroom changes` lists them", prefix)
+	p, err := room.FindByID(Proposals(tx), prefix, func(p Proposal) string { return p.ID }, missing)
+	if err != nil {
+		return Proposal{}, err
 	}
-	p := found[0]
 	if proposals.Delete(tx, []byte(p.ID)); !accepted {
 		return p, nil
 	}

@@ -51,7 +51,7 @@ func reachOf(in api.AllowInput) (agents.Reach, error) {
 }
 
 func (c *call) isApproval(id string) bool {
-	return slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return strings.HasPrefix(a.ID, strings.ToLower(id)) })
+	return slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return room.IDBegins(a.ID, id) })
 }
 
 // taskInThread returns the id of an approval of the one task that waits in a message's thread.
@@ -76,15 +76,25 @@ func (c *call) taskInThread(messageID string) (string, error) {
 }
 
 func (c *call) answer(v agents.Verdict) error {
-	// `approvals` lists hand-offs too.
-	if v.Reach == agents.ThisOnce && len(v.ID) >= 4 && !c.isApproval(v.ID) {
+	// `approvals` lists hand-offs too, so the id must fit only one of either sort.
+	var ids []string
+	for _, approval := range c.Agents.Approvals() {
+		ids = append(ids, approval.ID)
+	}
+	for _, handOff := range c.Agents.HandOffs() {
+		ids = append(ids, handOff.ID.String())
+	}
+	missing := fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", v.ID)
+	id, err := room.FindByID(ids, v.ID, func(id string) string { return id }, missing)
+	if err != nil {
+		return err
+	}
+	if v.Reach == agents.ThisOnce && !c.isApproval(id) {
 		how := agents.Once
 		if v.Denied {
 			how = agents.NotPassed
 		}
-		if c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, v.ID, how) }) == nil {
-			return nil
-		}
+		return c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, id, how) })
 	}
 	answered, err := c.Agents.Answer(v)
 	if err != nil {

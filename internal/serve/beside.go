@@ -110,20 +110,17 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 	}
 	if in.List || in.Stop != "" {
 		all, err := store.Read(c.Store, jobs.All)
-		for _, known := range all {
-			if j.By != "" && known.By != j.By {
-				continue
-			} else if rows = append(rows, jobRow(known)); known.ID == in.Stop {
-				if err = c.Jobs.Stop(in.Stop); err == nil {
-					c.hint("Stopped it.")
-				}
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
+		all = slices.DeleteFunc(all, func(known jobs.Job) bool { return j.By != "" && known.By != j.By })
 		if in.Stop != "" {
-			return nil, fmt.Errorf("no command has the id %.20q; `teamroom run --list` shows them", in.Stop)
+			return nil, c.stopJob(all, in.Stop)
 		}
-		return rows, err
+		for _, known := range all {
+			rows = append(rows, jobRow(known))
+		}
+		return rows, nil
 	} else if len(in.Command) == 0 {
 		return nil, api.UsageError("give a command to run, or --list")
 	}
@@ -181,6 +178,15 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 		c.hint("%s", told)
 	}
 	return []api.Job{jobRow(j)}, err
+}
+
+func (c *call) stopJob(all []jobs.Job, typed string) error {
+	missing := fmt.Errorf("no command has the id %.20q; `teamroom run --list` shows them", typed)
+	job, err := room.FindByID(all, typed, func(j jobs.Job) string { return j.ID }, missing)
+	if err != nil {
+		return err
+	}
+	return c.told(c.Jobs.Stop(job.ID), "Stopped it.")
 }
 
 const recallTime, maxRecalled = 14 * 24 * time.Hour, 20

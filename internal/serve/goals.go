@@ -126,7 +126,13 @@ func retry(c *call, in api.StepInput) error {
 	n, _ := strconv.Atoi(number)
 	return c.change(func(tx *store.Tx) (string, error) {
 		found := slices.DeleteFunc(goals(tx), func(g goal.Goal) bool {
-			return n < 1 || n > len(g.Steps) || !strings.HasPrefix(g.Ask.ID.String(), id) || id == "" && (g.Over || !c.Here.Thread.IsZero() && g.Ask.Root() != c.Here.Thread)
+			switch {
+			case n < 1 || n > len(g.Steps):
+				return true
+			case dotted:
+				return !room.IDBegins(g.Ask.ID.String(), id)
+			}
+			return g.Over || !c.Here.Thread.IsZero() && g.Ask.Root() != c.Here.Thread
 		})
 		if len(found) == 0 {
 			return "", fmt.Errorf("no goal under way has a step %.20q; `teamroom goals` lists them", in.Step)

@@ -54,7 +54,7 @@ func (s *Server) lendingCommands() {
 	do(s, api.Unalways, func(c *call, in api.StandingInput) error {
 		return c.change(func(tx *store.Tx) (string, error) {
 			revoked, err := agents.Revoke(tx, in.ID)
-			return "Revoked " + text.Count(len(revoked), "standing approval", "standing approvals") + ".", err
+			return "Revoked: " + text.Clip(cmp.Or(revoked.Host, revoked.Prefix, revoked.Command), 70), err
 		})
 	})
 	list(s, api.SpaceSetup, setUpSpace)

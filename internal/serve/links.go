@@ -117,13 +117,10 @@ func (c *call) target(link string) (to api.Target, err error) {
 
 func actionOf(tx *store.Tx, l room.Link) (room.Action, error) {
 	spaceOf := func(name string) (room.SpaceID, error) {
-		all := tx.Rules().SpacesOf(tx.Me().ID)
-		if i := slices.IndexFunc(all, func(s rules.Space) bool {
-			return room.SameName(name, s.Name) || len(name) >= 8 && strings.HasPrefix(s.ID.String(), name)
-		}); i >= 0 {
-			return all[i].ID, nil
-		}
-		return room.SpaceID{}, errors.New("that link is to a space that you are not in, or that is not there")
+		nameOf := func(s rules.Space) string { return s.Name }
+		idOf := func(s rules.Space) string { return s.ID.String() }
+		space, err := room.FindByNameOrID(tx.Rules().SpacesOf(tx.Me().ID), name, nameOf, idOf, errors.New("that link is to a space that you are not in, or that is not there"))
+		return space.ID, err
 	}
 	switch sheet := api.SheetName(strings.ToLower(l.Name)); {
 	case l.Kind == room.TeamLink:

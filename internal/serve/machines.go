@@ -3,8 +3,6 @@ package serve
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"teamroom/agents"
 	"teamroom/internal/api"
@@ -41,16 +39,13 @@ func machineRows(tx *store.Tx, online map[room.DeviceID]bool) (rows []api.Machin
 // machine finds one of yours by its name or the start of its id, or else this one.
 func machine(tx *store.Tx, typed string) (rules.Device, error) {
 	typed = cmp.Or(typed, tx.Device().String())
-	found := slices.DeleteFunc(tx.Rules().DevicesOf(tx.Me().ID), func(d rules.Device) bool {
-		return !room.SameName(typed, d.Name) && (len(typed) < 4 || !strings.HasPrefix(d.ID.String(), strings.ToLower(typed)))
-	})
-	switch len(found) {
-	case 0:
-		return rules.Device{}, cmp.Or(tx.Rules().Departure(tx.Device()), fmt.Errorf("you have no machine %.40q; `teamroom machine list` shows yours", typed))
-	case 1:
-		return found[0], nil
+	missing := tx.Rules().Departure(tx.Device())
+	if missing == nil {
+		missing = fmt.Errorf("you have no machine %.40q; `teamroom machine list` shows yours", typed)
 	}
-	return rules.Device{}, fmt.Errorf("several of your machines are called %s; give the id that `teamroom machine list` shows", typed)
+	nameOf := func(d rules.Device) string { return d.Name }
+	idOf := func(d rules.Device) string { return d.ID.String() }
+	return room.FindByNameOrID(tx.Rules().DevicesOf(tx.Me().ID), typed, nameOf, idOf, missing)
 }
 
 func revoke(c *call, in api.MachineInput) error {

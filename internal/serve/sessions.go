@@ -50,13 +50,8 @@ func (c *call) allSessions() (all []sessions.Shared) {
 }
 
 func (c *call) sessionNamed(typed string) (sessions.Shared, error) {
-	switch found := slices.DeleteFunc(c.allSessions(), func(s sessions.Shared) bool { return !sessions.Names(typed, s.ID) }); len(found) {
-	case 0:
-		return sessions.Shared{}, sessions.ErrNoSession
-	case 1:
-		return found[0], nil
-	}
-	return sessions.Shared{}, fmt.Errorf("several sessions have an id with %q; give more of it", typed)
+	found := slices.DeleteFunc(c.allSessions(), func(s sessions.Shared) bool { return !sessions.Names(typed, s.ID) })
+	return room.OnlyMatch(found, typed, sessions.ErrNoSession)
 }
 
 // awaitSession waits until a session is as wanted.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -105,10 +104,11 @@ func later(c *call, in api.LaterInput) ([]api.Timer, error) {
 
 func cancelTimer(c *call, in api.TimerInput) error {
 	return c.change(func(tx *store.Tx) (string, error) {
-		found := slices.DeleteFunc(schedule.Pending(tx), func(t schedule.Timer) bool { return !strings.HasPrefix(t.Event.ID.String(), strings.ToLower(in.ID)) })
-		if len(found) != 1 {
-			return "", fmt.Errorf("%.20q is not the id of one reminder or scheduled message; `teamroom later list` shows them", in.ID)
+		missing := fmt.Errorf("%.20q is not the id of one reminder or scheduled message; `teamroom later list` shows them", in.ID)
+		timer, err := room.FindByID(schedule.Pending(tx), in.ID, func(t schedule.Timer) string { return t.Event.ID.String() }, missing)
+		if err != nil {
+			return "", err
 		}
-		return "Cancelled: " + text.Clip(timerRow(tx, found[0]).Text, 60), schedule.End(tx, found[0])
+		return "Cancelled: " + text.Clip(timerRow(tx, timer).Text, 60), schedule.End(tx, timer)
 	})
 }

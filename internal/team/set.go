@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -120,16 +119,9 @@ func (s *Set) Named(name string) (*Team, error) {
 	if name == "" {
 		return s.Current(), nil
 	}
-	found := slices.DeleteFunc(s.All(), func(t *Team) bool {
-		return !room.SameName(name, t.Store.Rules().Name) && (len(name) < 8 || !strings.HasPrefix(t.ID().String(), name))
-	})
-	switch len(found) {
-	case 0:
-		return nil, fmt.Errorf("there is no team %.40q here; `teamroom teams` lists them", name)
-	case 1:
-		return found[0], nil
-	}
-	return nil, fmt.Errorf("several teams are called %s; give the id that `teamroom teams` shows", name)
+	nameOf := func(t *Team) string { return t.Store.Rules().Name }
+	idOf := func(t *Team) string { return t.ID().String() }
+	return room.FindByNameOrID(s.All(), name, nameOf, idOf, fmt.Errorf("there is no team %.40q here; `teamroom teams` lists them", name))
 }
 
 // install starts a team whose folder is complete, as the current one.

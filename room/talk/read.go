@@ -116,15 +116,13 @@ func Find(tx *store.Tx, prefix string) (Message, error) {
 	var found []Message
 	for e := range tx.Matching(strings.TrimSpace(prefix)) {
 		if m, ok := Read(tx, e); ok {
-			if found = append(found, m); len(found) > 1 {
-				return Message{}, fmt.Errorf("several messages have an id that begins with %q; give more of it", prefix)
-			}
+			found = append(found, m)
+		}
+		if len(found) > 1 {
+			break
 		}
 	}
-	if len(found) == 0 {
-		return Message{}, fmt.Errorf("no message has the id %.70q; `teamroom read` shows ids", prefix)
-	}
-	return found[0], nil
+	return room.OnlyMatch(found, prefix, fmt.Errorf("no message has the id %.70q; `teamroom read` shows ids", prefix))
 }
 
 // Page returns up to limit messages of a conversation, oldest first: the
