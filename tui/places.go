@@ -231,6 +231,9 @@ func (m *model) feed(p *pane) {
 		if p != m.active() || m.focus != onMessages && !p.pointed {
 			p.PutDown()
 		}
+		if p == m.active() && m.focus == onMessages && p.Empty() {
+			m.toField()
+		}
 	}, func(error) {})
 }
 

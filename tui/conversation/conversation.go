@@ -150,6 +150,9 @@ func (m *Model) Surround(o api.Overview) {
 // Loaded reports whether its messages have arrived.
 func (m *Model) Loaded() bool { return m.loaded }
 
+// Empty reports whether it has no message and no card.
+func (m *Model) Empty() bool { return m.count() == 0 }
+
 // Unread reports whether there is anything to mark read.
 func (m *Model) Unread() bool { return m.unread }
 

@@ -71,10 +71,12 @@ func TestEditingReactingAndDeleting(t *testing.T) {
 	screen.See("four! (edited)")
 	screen.Type(term.Tab, "r", "tada", term.Enter)
 	screen.See("🎉 1")
-	screen.Type(term.Tab, "d", term.Enter)
+	screen.Type("d", term.Enter)
 	screen.See("Delete this message?")
 	screen.Type("1", term.Enter)
 	screen.See("Nothing has been said")
+	screen.Type("the field has the keys again", term.Enter)
+	rin.AwaitText("ship", "the field has the keys again")
 }
 
 func TestNothingTypedIsLost(t *testing.T) {
