@@ -29,7 +29,12 @@ func (m *model) follow(link string) {
 				return
 			}
 			m.arrived = func() {
-				if m.arrived = nil; m.space == nil {
+				// The team that was open before may finish loading first.
+				if m.overview.Team.ID != to.Team {
+					return
+				}
+				m.arrived = nil
+				if m.space == nil {
 					return
 				}
 				m.closeOverlays()
