@@ -9,6 +9,19 @@ import (
 	"teamroom/internal/lab/story"
 )
 
+func TestAThreadNeverStandsForAnotherCall(t *testing.T) {
+	t.Parallel()
+	rin := story.Networked(t, "rin")[0]
+	talk := rin.Run("say", "no call here")
+	ended := story.Rows[api.Call](rin, "call")[0].Thread.String()
+	rin.Run("call", "end", "--yes")
+	rin.AwaitRefusal("in no call", "call", "show")
+	rin.Run("call")
+	rin.Refused("that thread is no call's", "call", "run", "--thread", talk, "--by", "huddle")
+	rin.Refused("has ended", "call", "end", "--yes", "--thread", ended)
+	rin.Run("call", "show")
+}
+
 func TestMeetingsAreEndedAndDeleted(t *testing.T) {
 	all := story.Networked(t, "rin", "sam")
 	rin, sam := all[0], all[1]
