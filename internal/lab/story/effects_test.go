@@ -27,11 +27,17 @@ func addDeployScript(m *story.Machine) {
 	m.Run("script", "add", "scripts")
 }
 
-// finishedWork has an agent change a file of a project, and returns the thread.
-func finishedWork(m *story.Machine) string {
+// addScout gives the machine a project, and a specialist on a scripted model.
+func addScout(m *story.Machine) *model.Model {
 	scripted := m.AddEndpoint()
 	m.Run("space", "add", "weather", m.Repo("weather"))
 	m.Run("specialist", "add", "scout", "--duties", "Look", "--boundaries", "Only look")
+	return scripted
+}
+
+// finishedWork has an agent change a file of a project, and returns the thread.
+func finishedWork(m *story.Machine) string {
+	scripted := addScout(m)
 	scripted.Play(model.Raw("write", `{"path":"notes.txt","content":"knots"}`), model.Say("Noted."))
 	return story.Rows[api.Message](m, "ask", "--space", "weather", "scout", "look")[0].ID.String()
 }
@@ -86,5 +92,19 @@ func TestKillingTheDaemonRepeatsNoOutsideEffect(t *testing.T) {
 				t.Errorf("it gave %+v, with the effects %q", r, rin.Read("effects"))
 			}
 		})
+	}
+}
+
+func TestKillingTheDaemonAsksAnAgentOnlyOnce(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	scripted := addScout(rin)
+	scripted.Play(model.Say("Too late.").Until(t.Context().Done()))
+	wait := rin.Begin(rin.Command("ask", "--space", "weather", "scout", "deploy it"))
+	await.That(t, "the model to be asked", func() bool { return len(scripted.Requests()) > 0 })
+	rin.Kill()
+	r := wait()
+	if said := story.Rows[api.Message](rin, "read", "--space", "weather"); r.Code != 1 || len(said) != 1 || len(scripted.Requests()) != 1 {
+		t.Errorf("ask gave %+v after %d calls of the model, and the space has %q", r, len(scripted.Requests()), texts(said))
 	}
 }
