@@ -90,6 +90,9 @@ func (a *app) root(first string) *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.parsed = true
+			if err := unshield(cmd.Flags()); err != nil {
+				return err
+			}
 			return api.RefuseEmptyFlags(cmd.Flags())
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.openRoom(cmd.Context()) },
@@ -149,20 +152,4 @@ func (a *app) client() api.Client {
 			return daemon.Launcher{Home: home, Program: a.program, Env: a.env}.Dial(ctx, start)
 		},
 	}
-}
-
-// shieldMark cannot be in an argument, so it can mark one.
-const shieldMark = "\x00"
-
-// shield keeps text such as "- first item" or "-1 from me" from being read as
-// a flag. No flag has a space in its name, or is a digit.
-func shield(args []string) []string {
-	out := make([]string, len(args))
-	for i, arg := range args {
-		name, _, _ := strings.Cut(arg, "=")
-		if out[i] = arg; strings.HasPrefix(arg, "-") && (strings.ContainsAny(name, " \t\n") || strings.IndexAny(name, "0123456789") == 1) {
-			out[i] = shieldMark + arg
-		}
-	}
-	return out
 }
