@@ -97,13 +97,19 @@ func (s *sheet) found() error {
 func (s *sheet) activity() error {
 	s.Title = "For you"
 	items, err := s.inbox(2 * maxListed)
+	if err != nil {
+		return err
+	}
 	for _, item := range items {
 		s.Rows = append(s.Rows, api.SheetRow{
 			Label: cmp.Or(item.Author, "Reminder"), Text: snippet(item.Text), Fresh: item.Unread, Do: item.Open,
 			Value: text.When(item.Author != "", item.Reason+" · ") + text.When(item.Space != "", api.Label(item.Space)+" · ") + ago(item.Time),
 		})
 	}
-	return cmp.Or(err, s.Store.Update(personal.SeeInbox), s.orElse("Mentions, direct messages, replies, reactions and reminders of the past 14 days are listed here."))
+	if err := s.Store.Update(personal.SeeInbox); err != nil {
+		return err
+	}
+	return s.orElse("Mentions, direct messages, replies, reactions and reminders of the past 14 days are listed here.")
 }
 
 func (s *sheet) putOff() error {
