@@ -127,3 +127,13 @@ func TestEnterOnAPollVotes(t *testing.T) {
 	screen.Type(term.Esc, "t")
 	screen.See("Reply…")
 }
+
+func TestASecondClickOnAPollVotes(t *testing.T) {
+	rin, _ := withShip(t)
+	rin.Run("poll", "--space", "ship", "Lunch? | pizza | soup")
+	screen := inShip(rin, 100, 30)
+	screen.Click("Lunch?", 0)
+	screen.See("MESSAGES")
+	screen.Click("Lunch?", 0)
+	screen.See("╭ Vote: Lunch?")
+}

@@ -82,7 +82,7 @@ func (m *model) click(at tea.Mouse) {
 }
 
 // clickIn takes a message in hand. A click on its replies, or a second click,
-// opens its thread; with Alt it marks it unread.
+// opens its thread, or a poll's answers; with Alt it marks it unread.
 func (m *model) clickIn(p *pane, at tea.Mouse) {
 	switch {
 	case at.Y == 0 && p == m.thread:
@@ -94,7 +94,9 @@ func (m *model) clickIn(p *pane, at tea.Mouse) {
 		m.act(keymap.Details)
 		return
 	}
-	taken, opens := p.TakeAt(at.Y - 1)
+	taken, again, onReplies := p.TakeAt(at.Y - 1)
+	again = again && !p.pointed
+	p.pointed = false
 	message, isMessage := p.Message()
 	card, isCard := p.Card()
 	switch {
@@ -107,7 +109,9 @@ func (m *model) clickIn(p *pane, at tea.Mouse) {
 		if m.focus != onMessages || p != m.active() {
 			p.PutDown()
 		}
-	case opens && p == m.space:
+	case again && !onReplies && message.Poll != nil:
+		m.showSheet(api.OpenSheet, message.ID.String())
+	case (again || onReplies) && p == m.space:
 		m.messageActions()[keymap.Thread](message)
 	case p == m.active():
 		m.focus = onMessages

@@ -132,18 +132,18 @@ func (m *Model) Take(id room.ID) {
 }
 
 // TakeAt takes the item on a line of the view in hand. It reports whether there
-// is one, and whether that line leads to its thread.
-func (m *Model) TakeAt(y int) (taken, opens bool) {
+// is one, whether that was in hand already, and whether the line is that of its replies.
+func (m *Model) TakeAt(y int) (taken, again, onReplies bool) {
 	i, cut := m.foot()
 	for end := m.height + cut; i >= 0 && y < m.height; i-- {
 		d := m.drawing(i)
 		if end -= len(d.lines); y >= end {
-			again := m.hand == m.key(i)
+			again = m.hand == m.key(i)
 			m.hand = m.key(i)
-			return true, again || y-end >= d.replies
+			return true, again, y-end >= d.replies
 		}
 	}
-	return false, false
+	return false, false, false
 }
 
 // PutDown leaves nothing in hand.
