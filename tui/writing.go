@@ -172,7 +172,10 @@ func (m *model) keep(d api.Draft) {
 	client := m.client()
 	client.NoStart = d.Open
 	m.link.queue(func(ctx context.Context) later {
-		_, _ = api.KeepDraft.Call(ctx, client, d) // the field still has it
+		// The field still has the draft. But a daemon that hangs holds up all that is queued behind this.
+		if _, err := api.KeepDraft.Call(ctx, client, d); errors.Is(err, api.ErrNoAnswer) {
+			return func() { m.complain(err) }
+		}
 		return nil
 	})
 }
