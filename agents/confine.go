@@ -120,6 +120,7 @@ func (t *turn) openSandbox(ctx context.Context, at desk, gate sandbox.Gate, vari
 		return nil, err
 	}
 	policy.Env = policy.Env.With(variables...)
+	policy.Space = t.agents.store.Rules().Space(t.Ask.Stream.Space).Name
 	return sandbox.Open(m.env, policy, gate)
 }
 

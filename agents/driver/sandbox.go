@@ -3,6 +3,7 @@ package driver
 import (
 	"strings"
 
+	"teamroom/agents/sandbox"
 	"teamroom/internal/text"
 )
 
@@ -14,18 +15,20 @@ func (t Turn) Held() Sandbox {
 	return Tight
 }
 
-// ExplainBlocked looks in a command's output for paths that the turn's sandbox hid from it. It
-// tells the thread of them, and returns the same words for the agent, or "" if there are none.
+// ExplainBlocked is ExplainHidden for the paths that a command's output says it could not reach.
 func (t Turn) ExplainBlocked(host Host, output string) string {
+	return t.ExplainHidden(host, sandbox.FailedPaths(output)...)
+}
+
+// ExplainHidden tells the thread which of some paths the turn's sandbox hides, and how
+// to allow them. It returns the same words for the agent, or "" if there are none.
+func (t Turn) ExplainHidden(host Host, paths ...string) string {
 	if t.Sandbox == nil {
 		return ""
 	}
-	var sentences []string
-	for _, path := range t.Sandbox.Blocked(output) {
-		path = strings.ReplaceAll(text.Clip(path, 200), "`", "'")
-		sentence := "The sandbox hid `" + path + "` from a command. The agent's owner can allow it with `teamroom space lend --path " + path + "`."
+	sentences := t.Sandbox.Explain(paths...)
+	for _, sentence := range sentences {
 		host.Note(sentence)
-		sentences = append(sentences, sentence)
 	}
 	return strings.Join(sentences, "\n")
 }

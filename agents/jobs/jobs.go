@@ -222,8 +222,8 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 		defer stop()
 		_ = cmd.Wait() // the exit code tells
 		if box != nil {
-			for _, path := range box.Blocked(ended.Tail()) {
-				fmt.Fprintf(out, "[teamroom: the sandbox hid %s; the agent's owner can allow it with `teamroom space lend --path %[1]s`]\n", path)
+			for _, sentence := range box.Explain(sandbox.FailedPaths(ended.Tail())...) {
+				fmt.Fprintf(out, "[teamroom: %s]\n", sentence)
 			}
 		}
 		closeBox()

@@ -5,6 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"teamroom/internal/text"
 )
 
 // To a command, a hidden path simply does not exist. Its error would send the agent, and
@@ -18,9 +22,8 @@ var (
 	absolutePath = regexp.MustCompile(`(?:^|[\s'"‘“(=])(/[^\s'"’”:,()\\]+)`)
 )
 
-// Blocked returns the paths that a command's output says it could not reach, and that the box hides.
-// It returns each only once, with ~ for the home folder.
-func (b *Box) Blocked(output string) []string {
+// FailedPaths returns the paths that a command's output says it could not reach.
+func FailedPaths(output string) []string {
 	var named []string
 	for line := range strings.Lines(output) {
 		if !failedAccess.MatchString(line) {
@@ -30,6 +33,12 @@ func (b *Box) Blocked(output string) []string {
 			named = append(named, filepath.Clean(match[1]))
 		}
 	}
+	return named
+}
+
+// Explain returns a sentence for each of some absolute paths that exists, and that the box hides.
+// It explains each only once in its life.
+func (b *Box) Explain(named ...string) []string {
 	if len(named) == 0 {
 		return nil
 	}
@@ -42,13 +51,31 @@ func (b *Box) Blocked(output string) []string {
 		if err != nil || AccessTo(rules, resolved) != None || Within("/proc", resolved) || Within("/dev", resolved) {
 			continue
 		}
-		if rest, inHome := strings.CutPrefix(path, b.Policy.Env.Get("HOME")+"/"); inHome {
-			path = "~/" + rest
-		}
 		if len(b.reported) < maxReported && !slices.Contains(b.reported, path) {
 			b.reported = append(b.reported, path)
-			blocked = append(blocked, path)
+			blocked = append(blocked, b.advice(path))
 		}
 	}
 	return blocked
+}
+
+// holdsKeys matches the paths at which programs commonly keep logins.
+var holdsKeys = regexp.MustCompile(`(?i)/\.(ssh|aws|azure|gnupg|kube|docker|claude|codex|gemini|teamroom|config/(gh|gcloud))(/|$)|` +
+	`/\.(env|netrc|npmrc|pypirc|pgpass|gitconfig|\w+_history)[^/]*$|(auth|credentials?|secrets?|tokens?)(\.\w+)?$|\.(pem|key)$`)
+
+// advice says that a path was hidden, and how to allow it. Whoever asked may have picked the
+// path, so the owner gets no command to paste for a likely key, or for all of their home.
+func (b *Box) advice(path string) string {
+	home := b.Policy.Env.Get("HOME")
+	rest, inHome := strings.CutPrefix(path, home+"/")
+	shown := shellquote.Join(strings.ReplaceAll(text.Clip(rest, 200), "`", "'"))
+	if inHome {
+		shown = "~/" + shown
+	} else if path == home {
+		shown = "~"
+	}
+	if holdsKeys.MatchString(path) || Within(path, home) {
+		return "The sandbox hid `" + shown + "` from the agent. It may hold keys, so its owner should not lend it."
+	}
+	return "The sandbox hid `" + shown + "` from the agent. Its owner can allow it with `teamroom space lend --space " + b.Policy.Space + " --path " + shown + "`."
 }

@@ -26,6 +26,8 @@ type Policy struct {
 	Hidden []string
 	// Env is all of a command's variables.
 	Env proc.Env
+	// Space names the space whose commands these are, for advice on how to allow more.
+	Space string
 }
 
 // SystemFolders is what any program needs, on Linux and on macOS.
@@ -89,13 +91,16 @@ func (p Policy) redirected(path, resolved string) bool {
 }
 
 // AccessTo returns what some of a policy's Rules let a command do with a path.
-func AccessTo(rules []Rule, path string) Access {
+func AccessTo(rules []Rule, path string) Access { return RuleFor(rules, path).Access }
+
+// RuleFor returns the one of some Rules that decides for a path. If there is none, its access is None.
+func RuleFor(rules []Rule, path string) Rule {
 	for _, rule := range slices.Backward(rules) {
 		if Within(rule.Path, path) {
-			return rule.Access
+			return rule
 		}
 	}
-	return None
+	return Rule{}
 }
 
 // Within reports whether a path is a folder, or lies in it.

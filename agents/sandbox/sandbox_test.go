@@ -119,8 +119,8 @@ func TestToolchainsUnderTheHomeWorkAndShowNoSecret(t *testing.T) {
 	if got := o.run(box, "cat .git; go; cat made"); got != "gitdir: elsewherego-of-the-owner made" {
 		t.Errorf("after some writes it has %q", got)
 	}
-	blocked := box.Blocked(o.run(box, "cat ~/.pgpass ~/not-there made; cat ~/.pgpass"))
-	if len(blocked) != 1 || blocked[0] != "~/.pgpass" {
+	blocked := box.Explain(sandbox.FailedPaths(o.run(box, "cat ~/.pgpass ~/not-there made; cat ~/.pgpass"))...)
+	if len(blocked) != 1 || blocked[0] != "The sandbox hid `~/.pgpass` from the agent. It may hold keys, so its owner should not lend it." {
 		t.Errorf("it is said to have been kept from %q", blocked)
 	}
 }
