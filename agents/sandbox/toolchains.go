@@ -181,7 +181,7 @@ func (p *Policy) useCache(owner proc.Env, cache string) {
 	p.Env = p.Env.With(
 		"XDG_CACHE_HOME="+cache, "npm_config_cache="+cache+"/npm", "npm_config_update_notifier=false", "UV_CACHE_DIR="+cache+"/uv", "PIP_CACHE_DIR="+cache+"/pip",
 		"GOCACHE="+cache+"/go", "GOPATH="+cache+"/gopath", "GOFLAGS=-modcacherw", "GOPROXY=file://"+downloads+","+proxies,
-		"MISE_CACHE_DIR="+cache+"/mise", "MISE_STATE_DIR="+cache+"/mise-state",
+		"UV_LINK_MODE=copy", "MISE_CACHE_DIR="+cache+"/mise", "MISE_STATE_DIR="+cache+"/mise-state",
 	)
 }
 
