@@ -238,7 +238,8 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 		schema, _ := json.Marshal(t.InputSchema) // it was read from JSON
 		// The daemon itself asks the owner where one of teamroom's needs that.
 		unasked := name == driver.ServerName || t.Annotations != nil && t.Annotations.ReadOnlyHint
-		r.offer(text.Head(notInName.ReplaceAllString(name+"_"+t.Name, "_"), 64), t.Description, schema, func(ctx context.Context, arguments []byte) (string, error) {
+		offered := driver.Tool{Name: text.Head(notInName.ReplaceAllString(name+"_"+t.Name, "_"), 64), Description: t.Description, Schema: schema}
+		offered.Run = func(ctx context.Context, arguments []byte) (string, error) {
 			if !unasked {
 				if err := r.host.Permit(ctx, driver.Permission{Tool: name + "'s " + t.Name, Title: "Use " + name + "'s tool " + t.Name, Detail: driver.Arguments(arguments)}); err != nil {
 					return "", err
@@ -252,7 +253,8 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 				return "", err
 			}
 			return r.resultText(result)
-		})
+		}
+		r.offer(offered)
 	}
 	return session, nil
 }

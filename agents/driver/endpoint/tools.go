@@ -8,19 +8,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/driver/files"
 	"teamroom/internal/proc"
 	"teamroom/internal/text"
 )
 
 const (
-	// maxResult is the most of a tool's result that the model is given.
-	maxResult   = 48 << 10
 	commandTime = 15 * time.Minute
 	fetchTime   = time.Minute
 )
@@ -32,66 +30,33 @@ type tool struct {
 		Description string          `json:"description"`
 		Parameters  json.RawMessage `json:"parameters"`
 	} `json:"function"`
-	run func(ctx context.Context, arguments []byte) (string, error)
+	call func(ctx context.Context, arguments []byte) (string, error)
 }
 
-func (r *run) offer(name, description string, schema []byte, run func(context.Context, []byte) (string, error)) {
-	t := tool{Type: "function", run: run}
-	t.Function.Name, t.Function.Description, t.Function.Parameters = name, description, schema
-	r.tools = append(r.tools, t)
-}
-
-// builtIn offers a tool whose arguments are texts. The name of one that may be left out ends in a question mark.
-func (r *run) builtIn(name, description string, arguments []string, run func(context.Context, map[string]string) (string, error)) {
-	var properties []string
-	required := []string{}
-	for _, a := range arguments {
-		a, optional := strings.CutSuffix(a, "?")
-		if properties = append(properties, fmt.Sprintf(`%q:{"type":"string"}`, a)); !optional {
-			required = append(required, a)
-		}
+func (r *run) offer(offered ...driver.Tool) {
+	for _, one := range offered {
+		t := tool{Type: "function", call: one.Call}
+		t.Function.Name, t.Function.Description, t.Function.Parameters = one.Name, one.Description, one.Schema
+		r.tools = append(r.tools, t)
 	}
-	list, _ := json.Marshal(required) // it has only texts
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s}`, strings.Join(properties, ","), list)
-	r.offer(name, description, schema, func(ctx context.Context, raw []byte) (string, error) {
-		var given map[string]json.RawMessage
-		_ = json.Unmarshal(raw, &given) // then all are missing
-		in := map[string]string{}
-		for a, value := range given {
-			s := string(value) // which stays so if it is a number
-			if _ = json.Unmarshal(value, &s); string(value) != "null" {
-				in[a] = s
-			}
-		}
-		for _, a := range required {
-			if _, there := in[a]; !there {
-				return "", fmt.Errorf("the argument %s is missing; this tool takes %s", a, schema)
-			}
-		}
-		return run(ctx, in)
-	})
 }
 
 // equip gives the turn the tools of its kind.
 func (r *run) equip(ctx context.Context) (closeAll func(), err error) {
-	root, err := os.OpenRoot(r.Dir)
+	worktree, err := files.Open(r.Turn, r.host, files.Options{FreeEdits: true, Hidden: r.Hidden})
 	if err != nil {
 		return nil, err
 	}
-	f := files{r, root}
-	r.builtIn("read", "Read a file, from a line on if you give one, or list a folder. Paths are relative to your worktree.", []string{"path", "line?"}, f.read)
-	r.builtIn("search", "Find the lines of the worktree that match a regular expression, in the files that match a glob if you give one.", []string{"pattern", "glob?"}, f.search)
+	r.offer(worktree.Tools()...)
 	if r.Kind == driver.Review {
-		return func() { _ = root.Close() }, nil
+		return worktree.Close, nil
 	}
-	r.builtIn("write", "Write a whole file.", []string{"path", "content"}, f.write)
-	r.builtIn("edit", "Replace a text that a file has exactly once.", []string{"path", "old", "new"}, f.edit)
 	if !r.NoCommands {
-		r.builtIn("run", "Run a shell command in the worktree, once its owner allows it.", []string{"command"}, r.shell)
+		r.offer(driver.TextTool("run", "Run a shell command in the worktree, once its owner allows it.", []string{"command"}, r.shell))
 	}
-	r.builtIn("fetch", "Get a web address, once its owner allows it.", []string{"url"}, r.fetch)
+	r.offer(driver.TextTool("fetch", "Get a web address, once its owner allows it.", []string{"url"}, r.fetch))
 	hangUp := r.connect(ctx)
-	return func() { hangUp(); _ = root.Close() }, nil
+	return func() { hangUp(); worktree.Close() }, nil
 }
 
 // call returns what the model is told of a call, which for a bad one is how to mend it.
@@ -106,14 +71,11 @@ func (r *run) call(ctx context.Context, c toolCall) string {
 	case !json.Valid(arguments):
 		return "Error: the arguments are not JSON, or were cut off. Make the call again, with less in it if it was long."
 	}
-	result, err := r.tools[i].run(ctx, arguments)
+	result, err := r.tools[i].call(ctx, arguments)
 	if err != nil {
-		result = "Error: " + err.Error()
+		return text.Head("Error: "+err.Error(), driver.MaxResult)
 	}
-	if len(result) > maxResult {
-		return text.Head(result, maxResult) + "\n(There is more.)"
-	}
-	return cmp.Or(result, "(Nothing.)")
+	return result
 }
 
 // environment is that of a command, which no key is in.
@@ -147,7 +109,7 @@ func (r *run) shell(ctx context.Context, in map[string]string) (string, error) {
 	if r.Sandbox != nil {
 		words = append(r.Sandbox.Prefix(), words...)
 	}
-	out, cmd := &output{r, proc.Ending{Most: maxResult / 2}}, proc.Command(ctx, words[0], words[1:]...)
+	out, cmd := &output{r, proc.Ending{Most: driver.MaxResult / 2}}, proc.Command(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.environment(), out, out
 	r.host.Began("run", in["command"])
 	if cmd.Start() == nil {
@@ -182,6 +144,6 @@ func (r *run) fetch(ctx context.Context, in map[string]string) (string, error) {
 		return "", err
 	}
 	defer answer.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(answer.Body, maxResult))
+	body, err := io.ReadAll(io.LimitReader(answer.Body, driver.MaxResult))
 	return strings.TrimSpace(answer.Status+" "+answer.Header.Get("Location")) + "\n" + strings.ToValidUTF8(string(body), "�"), err
 }
