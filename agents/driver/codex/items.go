@@ -59,8 +59,9 @@ func (c *conversation) itemEnded(it item, own bool) {
 		}
 		c.host.Printed(it.ID, it.AggregatedOutput)
 		c.host.Ended(it.ID, exit)
-		// Only the thread is told. Words sent to Codex now would interrupt the reply that its model has begun.
-		c.ExplainBlocked(c.host, it.AggregatedOutput)
+		if advice := c.ExplainBlocked(c.host, it.AggregatedOutput); advice != "" {
+			c.advice = append(c.advice, advice)
+		}
 	case "subAgentActivity", "collabAgentToolCall":
 		c.noteSubagents(it)
 	case "imageGeneration":

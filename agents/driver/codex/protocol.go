@@ -109,8 +109,9 @@ type params struct {
 	// Environments, if empty and not nil, leaves nowhere for a tool to act.
 	Environments []environment `json:"environments,omitzero"`
 
-	Expected string  `json:"expectedTurnId,omitempty"`
-	Input    []input `json:"input,omitempty"`
+	Expected string        `json:"expectedTurnId,omitempty"`
+	Input    []input       `json:"input,omitempty"`
+	Items    []historyItem `json:"items,omitempty"`
 }
 
 type overrides struct {

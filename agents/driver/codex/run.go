@@ -70,6 +70,9 @@ type conversation struct {
 	usage  driver.Usage
 	// items is the commands and edits under way, by id.
 	items map[string]item
+	// advice is what the model has yet to hear, and heldRequest waits while that is added to the thread.
+	advice      []string
+	heldRequest *received
 
 	// cancels ends the wait for an answer to a request of Codex's, by its id.
 	cancels       map[string]context.CancelFunc
@@ -99,10 +102,12 @@ func (c *conversation) follow(ctx context.Context) error {
 		_ = json.Unmarshal(raw, &line) // other messages use these names otherwise
 		var err error
 		switch {
+		case line.Method == "" && string(line.ID) == strconv.Quote(injectItems) && c.heldRequest != nil:
+			c.advised(ctx)
 		case line.Method == "":
 			err = c.handleResponse(line)
 		case line.ID != nil:
-			c.handleRequest(ctx, line)
+			c.adviseThenHandle(ctx, line)
 		default:
 			err = c.handleNotification(line)
 		}
@@ -215,6 +220,10 @@ func (c *conversation) turnEnded(turn turnEnd) error {
 	c.endAnswer()
 	if turn.Status != "completed" {
 		return turnFailure(turn)
+	}
+	if len(c.advice) > 0 {
+		c.ask(c.takeAdvice() + afterAdvice)
+		return nil
 	}
 	c.replied = true
 	if c.subagentsAtWork() {

@@ -96,7 +96,7 @@ func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 		if !strings.Contains(answer, "1 file changed") || !strings.Contains(answer, "The sandbox hid `") {
 			t.Errorf("the answer is %q", answer)
 		}
-		if name != "codex" && !strings.Contains(l.model.Heard(), "space lend --path") {
+		if !strings.Contains(l.model.Heard(), "The sandbox hid `") {
 			t.Error("the model was not told what was hidden")
 		}
 		if !strings.Contains(l.model.Heard(), "STATUS: A made.txt.") {
