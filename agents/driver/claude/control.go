@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -18,6 +19,8 @@ const (
 	subagentHook = "subagent"
 	// blockedHook tells the model what the sandbox hid from its command.
 	blockedHook = "blocked"
+	// outsideHook tells the model what to do about a path that its file tools cannot read.
+	outsideHook = "outside"
 	// worktreeHook makes no worktree, so whatever else asked for one fails.
 	worktreeHook = "worktree"
 )
@@ -32,6 +35,7 @@ func hooksFor(t driver.Turn) map[string][]hookMatcher {
 		hooks["PreToolUse"] = append(hooks["PreToolUse"], hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
 	}
 	if t.Sandbox != nil {
+		hooks["PreToolUse"] = append(hooks["PreToolUse"], hookMatcher{Matcher: "Read|Grep|Glob", IDs: []string{outsideHook}})
 		afterCommands := []hookMatcher{{Matcher: "Bash", IDs: []string{blockedHook}}}
 		hooks["PostToolUse"], hooks["PostToolUseFailure"] = afterCommands, afterCommands
 	}
@@ -75,10 +79,14 @@ func (c *conversation) permit(ctx context.Context, asked controlRequest) *decisi
 
 func (c *conversation) runHook(asked controlRequest) *decision {
 	var input struct {
-		Tool   struct{ Isolation string }      `json:"tool_input"`
-		Event  string                          `json:"hook_event_name"`
-		Result struct{ Stdout, Stderr string } `json:"tool_response"`
-		Error  string
+		Tool struct {
+			Isolation, Path string
+			File            string `json:"file_path"`
+		} `json:"tool_input"`
+		Event      string                          `json:"hook_event_name"`
+		Result     struct{ Stdout, Stderr string } `json:"tool_response"`
+		Error      string
+		Transcript string `json:"transcript_path"`
 	}
 	_ = json.Unmarshal(asked.Input, &input) // other events have other fields
 	switch {
@@ -87,6 +95,10 @@ func (c *conversation) runHook(asked controlRequest) *decision {
 	case asked.Hook == blockedHook:
 		if advice := c.turn.ExplainBlocked(c.host, input.Result.Stdout+"\n"+input.Result.Stderr+"\n"+input.Error); advice != "" {
 			return &decision{Hook: &hookDecision{Event: input.Event, Context: advice}}
+		}
+	case asked.Hook == outsideHook:
+		if reason := c.explainOutside(cmp.Or(input.Tool.File, input.Tool.Path), input.Transcript); reason != "" {
+			return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: reason}}
 		}
 	case asked.Hook == subagentHook && input.Tool.Isolation != "":
 		const reason = "Only what is in your own worktree reaches the thread. Start the subagent again without isolation."

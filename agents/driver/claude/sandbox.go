@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/sandbox"
+	"teamroom/internal/git"
 )
 
 // sandboxSettings is Claude Code's own sandbox, which a lent turn's commands run in.
@@ -88,4 +89,26 @@ func shellStartIn(box *sandbox.Box) (string, error) {
 	n, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT")) // unset, it is 0
 	env = env.With(fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=core.excludesFile", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, ignoreFile))
 	return "export " + shellquote.Join(env...) + "\n", nil
+}
+
+// explainOutside returns why a file tool cannot read a path, or "" to leave it to Claude Code,
+// which holds those tools to the worktree and to its own temporary files.
+func (c *conversation) explainOutside(path, transcript string) string {
+	box := c.turn.Sandbox
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		path = filepath.Join(box.Policy.Env.Get("HOME"), rest)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.turn.Dir, path)
+	}
+	resolved := git.Real(path)
+	// A long result is saved beside the transcript.
+	own := []string{c.turn.Dir, box.Temp, filepath.Dir(transcript)}
+	if slices.ContainsFunc(own, func(folder string) bool { return sandbox.Within(git.Real(folder), resolved) }) {
+		return ""
+	}
+	if sandbox.AccessTo(box.Policy.Rules(), resolved) != sandbox.None {
+		return "This tool reads only the worktree. Your commands may read that path, so use Bash."
+	}
+	return c.turn.ExplainHidden(c.host, path)
 }
