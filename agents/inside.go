@@ -86,6 +86,22 @@ func (i *Inside) OpenSandbox(ctx context.Context, variables ...string) (*sandbox
 	return i.turn.openSandbox(ctx, at, gate, variables...)
 }
 
+// Offer implements driver.Host.
+func (t *turn) Offer(tools []driver.Tool) {
+	t.agents.machine.update(func() { t.tools = tools })
+}
+
+// Tools returns those that the turn's driver has added to teamroom's server. Outside a turn there are none.
+func (i *Inside) Tools() []driver.Tool {
+	if i == nil {
+		return nil
+	}
+	m := i.turn.agents.machine
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return i.turn.tools
+}
+
 // Permit asks the owner, as for anything else that the turn would do.
 func (i *Inside) Permit(ctx context.Context, p driver.Permission) error { return i.turn.Permit(ctx, p) }
 

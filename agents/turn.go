@@ -61,6 +61,7 @@ type turn struct {
 	ran               []Ran
 	approvals         []*approval
 	words             words
+	tools             []driver.Tool // that its driver has added to teamroom's server
 	// stopWaiting is set while the turn only waits for background commands, and
 	// whyNotWaiting once it has given up on them.
 	stopWaiting   context.CancelCauseFunc

@@ -140,6 +140,8 @@ type Host interface {
 	Printed(id, output string)
 	Ended(id string, exit int)
 	Used(Usage)
+	// Offer adds tools to those of teamroom's server, for this turn. It is called before the agent starts.
+	Offer([]Tool)
 	// Permit blocks until the owner answers or ctx ends. It returns nil to
 	// allow, and otherwise the reason for the agent. Several may be under way.
 	Permit(ctx context.Context, p Permission) error

@@ -68,6 +68,9 @@ func (s *Server) appCommands() {
 		return err
 	})
 	list(s, api.AppTools, func(c *call, _ api.None) (rows []api.AgentTool, _ error) {
+		for _, tool := range c.turn.Tools() {
+			rows = append(rows, api.AgentTool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
+		}
 		for _, app := range c.teams.Apps.All() {
 			for _, p := range app.Parts {
 				if p.Kind == apps.Tool && !app.Off && !c.lent() {
@@ -176,6 +179,11 @@ func (c *call) callApp(app apps.App, part apps.Part, arguments []byte, w talk.Wh
 }
 
 func appTool(c *call, in api.AgentCall) (string, error) {
+	for _, tool := range c.turn.Tools() {
+		if tool.Name == in.Name {
+			return tool.Call(c.ctx, in.Arguments)
+		}
+	}
 	app, part, err := c.teams.Apps.Find(in.Name)
 	if err != nil || part.Kind != apps.Tool || c.lent() {
 		return "", cmp.Or(err, errors.New("that is no tool for this turn"))

@@ -4,12 +4,18 @@
 // the owner's own need a way to confine that very program, which OpenCode and
 // Gemini CLI have here. Any other refuses them.
 //
+// Their own file tools run outside the sandbox, and check a path before they open
+// it, so a command could swap in a link between the two. A lent turn therefore
+// has package files in their place, through teamroom's MCP server.
+//
 // run.go starts the program, session.go opens its conversation, and prompt.go
 // prompts it until the request is answered. Meanwhile the agent calls client.go.
 package acp
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,10 +59,26 @@ type launch struct {
 	instructed bool
 	// model, if set, is the owner's, which the conversation must use.
 	model string
-	// workdir, if set, is where it runs in place of the worktree. A link there, named tree, leads to the worktree.
+	// workdir, if set, is an empty folder where it runs in place of the worktree.
 	workdir string
+	// hasServer says that its settings already name teamroom's MCP server.
+	hasServer bool
 	// allowed, if set, is a folder in which each allowed command is noted for the agent's shell.
 	allowed string
+}
+
+// toolMilliseconds is how long an agent waits for one of teamroom's tools.
+const toolMilliseconds = driver.ToolTime * 1000
+
+// makeWorkdir returns an empty repository for a turn to run in. Agents look for settings, plugins
+// and instructions in their folder and those above it, up to a repository's root.
+func makeWorkdir(t driver.Turn, in folders) (string, error) {
+	workdir := filepath.Join(in.home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
+	return workdir, writeFiles(map[string]string{
+		workdir + "/.git/HEAD":          "ref: refs/heads/main\n",
+		workdir + "/.git/objects/.keep": "",
+		workdir + "/.git/refs/.keep":    "",
+	})
 }
 
 // New returns the driver of an agent that a command starts.

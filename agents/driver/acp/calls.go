@@ -84,7 +84,7 @@ func (c *conversation) updateCall(update json.RawMessage) error {
 	}
 	ended := k.Status == sdk.ToolCallStatusCompleted || k.Status == sdk.ToolCallStatusFailed
 	// OpenCode calls a tool "in progress" while it still waits for permission.
-	running := k.Status == sdk.ToolCallStatusInProgress && (c.Kind != driver.Lent || k.reads())
+	running := k.Status == sdk.ToolCallStatusInProgress && c.Kind != driver.Lent
 	if !k.begun && (running || k.Status == sdk.ToolCallStatusCompleted) {
 		c.beginCall(k)
 	}

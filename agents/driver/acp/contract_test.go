@@ -23,7 +23,7 @@ import (
 // not move the work out of the worktree, promise something for after the turn, or wait for an
 // answer that nobody is asked for. If it does, take it away in opencode.go or gemini.go.
 
-// reach is the most confined kind of turn that is offered a tool.
+// reach is the kind of turn, besides the owner's own, that is offered a tool.
 type reach int
 
 const (
@@ -42,8 +42,8 @@ type offered struct {
 }
 
 var openCodeOffers = []offered{
-	{"write", lent, `{"filePath":"FILE","content":"first\n"}`, "Wrote file"},
-	{"edit", lent, `{"filePath":"FILE","oldString":"first","newString":"second"}`, "Edit applied"},
+	{"write", ownOnly, `{"filePath":"FILE","content":"first\n"}`, "Wrote file"},
+	{"edit", ownOnly, `{"filePath":"FILE","oldString":"first","newString":"second"}`, "Edit applied"},
 	{"read", review, `{"filePath":"FILE"}`, "1: second"},
 	{"grep", review, `{"pattern":"seco","path":"FOLDER"}`, "Line 1: second"},
 	{"glob", review, `{"pattern":"*.txt","path":"FOLDER"}`, ""},
@@ -54,8 +54,8 @@ var openCodeOffers = []offered{
 }
 
 var geminiOffers = []offered{
-	{"write_file", lent, `{"file_path":"FILE","content":"first\n"}`, "Successfully created"},
-	{"replace", lent, `{"file_path":"FILE","instruction":"Change it","old_string":"first","new_string":"second"}`, "Successfully modified"},
+	{"write_file", ownOnly, `{"file_path":"FILE","content":"first\n"}`, "Successfully created"},
+	{"replace", ownOnly, `{"file_path":"FILE","instruction":"Change it","old_string":"first","new_string":"second"}`, "Successfully modified"},
 	{"read_file", review, `{"file_path":"FILE"}`, ""},
 	{"grep_search", review, `{"pattern":"seco"}`, "Found 1 match"},
 	{"glob", review, `{"pattern":"*.txt"}`, "Found 1 file"},
@@ -85,7 +85,7 @@ func TestEveryOfferedTool(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		t.Run(string(kind), func(t *testing.T) {
 			eachAgent(t, func(t *testing.T, b *bench) {
-				tools := slices.DeleteFunc(slices.Clone(b.offers()), func(tool offered) bool { return tool.reach < kinds[kind] })
+				tools := slices.DeleteFunc(slices.Clone(b.offers()), func(tool offered) bool { return kind != driver.Yours && tool.reach != kinds[kind] })
 				callEach(t, b, kind, tools)
 			})
 		})
@@ -99,7 +99,7 @@ func callEach(t *testing.T, b *bench, kind driver.Kind, tools []offered) {
 	}
 	// An owner who allows everything is offered no more for that.
 	b.env = b.env.With(`OPENCODE_CONFIG_CONTENT={"permission":"allow"}`, "OPENCODE_ENABLE_QUESTION_TOOL=1")
-	if kind == driver.Review {
+	if kind != driver.Yours {
 		b.Write("tree/a.txt", "second\n")
 	}
 	// Gemini CLI searches the web by a request to its model that is not streamed.

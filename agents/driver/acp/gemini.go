@@ -85,7 +85,7 @@ func (g gemini) trusts(checkout string) (bool, error) {
 	return trusted, nil
 }
 
-// In a home of its own it trusts no folder, and so takes no settings, hooks or servers from one.
+// In a home of its own it does not trust the worktree, and so takes no settings, hooks or servers from that.
 const geminiConfined = `{
 	"security": {"folderTrust": {"enabled": true}, "environmentVariableRedaction": {"enabled": true}},
 	"advanced": {"ignoreLocalEnv": true},
@@ -95,17 +95,17 @@ const geminiConfined = `{
 	"privacy": {"usageStatisticsEnabled": false}
 }`
 
-// Left alone, it runs unasked the commands that it holds to be safe, such as cat.
 const (
 	geminiNothing = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 900\n"
 	geminiReads   = "[[rule]]\ntoolName = ['read_file', 'list_directory', 'grep_search', 'glob']\ndecision = 'allow'\npriority = 901\n"
-	geminiAsks    = "[[rule]]\ntoolName = ['write_file', 'replace']\ndecision = 'ask_user'\npriority = 901\n" +
-		"[[rule]]\ntoolName = ['list_background_processes', 'read_background_output']\ndecision = 'allow'\npriority = 901\n" +
-		"[[rule]]\nmcpName = 'teamroom'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
-	geminiRuns = "[[rule]]\ntoolName = 'run_shell_command'\ndecision = 'ask_user'\npriority = 901\n"
+	geminiLent    = "[[rule]]\ntoolName = ['list_background_processes', 'read_background_output']\ndecision = 'allow'\npriority = 901\n" +
+		// Over ACP, a rule for one server by name matches none of its calls. A flag starts no other server.
+		"[[rule]]\nmcpName = '*'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
+	// Without a pattern, it runs unasked the commands that it holds to be safe, such as cat.
+	geminiRuns = "[[rule]]\ntoolName = 'run_shell_command'\nargsPattern = 'command'\ndecision = 'ask_user'\npriority = 901\n"
 )
 
-var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiReads + geminiAsks}
+var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiLent}
 
 // geminiShell stands in for bash on its PATH. It puts a command in the sandbox, and takes the provider's variables from it.
 // Gemini CLI's own redaction goes by their names, and spares a gateway's headers. It sets
@@ -113,7 +113,7 @@ var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent
 const geminiShell = `#!/bin/sh
 [ -z "$GEMINI_CLI" ] && exec %s "$@"
 unset %s
-exec %s "$@"
+cd %s && exec %s "$@"
 `
 
 func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
@@ -148,7 +148,7 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	err = writeFiles(map[string]string{
 		in.home + "/.gemini/settings.json":          string(mergeJSON(settings, json.RawMessage(geminiConfined))),
 		in.home + "/.gemini/policies/teamroom.toml": policy,
-		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(bash...), shellquote.Join(hidden...), shellquote.Join(confinedBash...)),
+		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(bash...), shellquote.Join(hidden...), shellquote.Join(t.Dir), shellquote.Join(confinedBash...)),
 	})
 	if err != nil {
 		return launch{}, err
@@ -157,5 +157,33 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 		return launch{}, err
 	}
 	env = env.With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
-	return launch{env: env}, nil
+	if t.Kind != driver.Lent {
+		return launch{env: env}, nil
+	}
+	workdir, err := geminiWorkdir(t, in)
+	args := []string{"--allowed-mcp-server-names", driver.ServerName}
+	return launch{env: env.With("GEMINI_CLI_TRUST_WORKSPACE=true"), args: args, workdir: workdir, hasServer: true}, err
+}
+
+// geminiWorkdir returns a folder for a lent turn to run in and to trust, as it starts teamroom's server in no other.
+func geminiWorkdir(t driver.Turn, in folders) (string, error) {
+	workdir, err := makeWorkdir(t, in)
+	if err != nil {
+		return "", err
+	}
+	// A server that is named over ACP has ten minutes for a call.
+	type server struct {
+		driver.Server
+		Timeout int64 `json:"timeout"`
+	}
+	servers := map[string]server{}
+	if t.Self.Program != "" {
+		servers[driver.ServerName] = server{t.Self.Server(), toolMilliseconds}
+	}
+	settings, err := json.Marshal(map[string]map[string]server{"mcpServers": servers})
+	if err != nil {
+		return "", err
+	}
+	// Of the .env files in this folder and those above, it reads the nearest.
+	return workdir, writeFiles(map[string]string{workdir + "/.gemini/settings.json": string(settings), workdir + "/.gemini/.env": ""})
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -66,22 +65,20 @@ func fieldsOf(object []byte) string {
 	return strings.TrimSpace(strings.TrimSuffix(fields, "}"))
 }
 
-// Its reads follow links out of the tree, so each is asked for, and the driver judges it.
-const openCodeReads = `,"read":"ask","grep":"ask","glob":"ask"`
-
 var openCodeTools = map[driver.Kind]string{
-	driver.Review: openCodeReads,
-	driver.Lent:   openCodeReads + `,"edit":"ask","teamroom_*":"allow"`,
+	// Its reads follow links out of the tree, so each is asked for, and the driver judges it.
+	driver.Review: `,"read":"ask","grep":"ask","glob":"ask"`,
+	driver.Lent:   `,"teamroom_*":"allow"`,
 }
 
-const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},"shell":%s,"instructions":[%s],"permission":{"*":"deny"%s}}`
+const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},` +
+	`"experimental":{"mcp_timeout":%d},"shell":%s,"instructions":[%s],"permission":{"*":"deny"%s}}`
 
 // openCodeShell is its shell, which gives a command none of the provider's variables. OpenCode
 // asks only for a line in which it finds a program, so `>file` would otherwise run unasked.
 const openCodeShell = `#!/bin/sh
 case $(pwd -P) in
-%s) cd tree || exit ;;
-%s) ;;
+%s | %s) cd %[2]s || exit ;;
 *) echo "give no workdir, as its owner is not shown that; use cd" >&2; exit 126 ;;
 esac
 for allowed in %s/*.allowed; do
@@ -100,9 +97,11 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	// It runs the plugins of its folder and those above, up to a repository's root,
-	// whatever it is told. So it sits in an empty repository.
-	workdir := filepath.Join(in.home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
+	// It would run the project's plugins, whatever it is told.
+	workdir, err := makeWorkdir(t, in)
+	if err != nil {
+		return launch{}, err
+	}
 	shell := filepath.Join(in.scratch, "sh")
 	// As a file of instructions they are in its system prompt, and outlast a compaction.
 	instructions := filepath.Join(in.scratch, "instructions.md")
@@ -116,9 +115,6 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		tools += `,"bash":"ask","external_directory":"allow"`
 	}
 	err = writeFiles(map[string]string{
-		workdir + "/.git/HEAD":                      "ref: refs/heads/main\n",
-		workdir + "/.git/objects/.keep":             "",
-		workdir + "/.git/refs/.keep":                "",
 		in.home + "/.config/opencode/opencode.json": string(settings),
 		instructions: t.InstructionSection(),
 		shell:        fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
@@ -127,7 +123,9 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		return launch{}, err
 	}
 	links := o.loginLinks(in.home)
-	links[workdir+"/tree"] = t.Dir
+	if t.Kind == driver.Review {
+		links[workdir+"/tree"] = t.Dir
+	}
 	if err := makeLinks(links); err != nil {
 		return launch{}, err
 	}
@@ -146,7 +144,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		"OPENCODE_DISABLE_CLAUDE_CODE=1",
 		"OPENCODE_DISABLE_EXTERNAL_SKILLS=1",
 		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, quotedShell, quotedInstructions, tools),
+		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, toolMilliseconds, quotedShell, quotedInstructions, tools),
 	)
 	return launch{env: env, instructed: true, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
 }

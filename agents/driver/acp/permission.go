@@ -87,19 +87,14 @@ func (c *conversation) refuse(what, why string) {
 func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage) error {
 	switch {
 	case c.Kind == driver.Yours:
-	case c.Kind != driver.AnswersOnly && k.reads() && c.readsInside(ctx, k.ID):
+	case c.Kind == driver.Review && k.reads() && c.readsInside(ctx, k.ID):
 		return nil
-	case c.Kind != driver.Lent || k.reads():
+	case c.Kind != driver.Lent || !k.runs():
 		return errors.New("that is outside the project, or beyond what this turn may do")
-	}
-	if c.NoCommands && k.runs() {
+	case c.NoCommands:
 		return errors.New("this turn can run no commands")
 	}
-	p := c.permissionOf(k, raw)
-	if c.workdir != "" && !k.runs() && (len(p.Writes) == 0 || slices.ContainsFunc(p.Writes, c.outside)) {
-		return errors.New("only files in the folder `tree` can be changed")
-	}
-	if err := c.host.Permit(ctx, p); err != nil {
+	if err := c.host.Permit(ctx, c.permissionOf(k, raw)); err != nil {
 		return err
 	}
 	c.mu.Lock()
@@ -196,7 +191,7 @@ func (c *conversation) readsInside(ctx context.Context, id sdk.ToolCallId) bool 
 
 func (c *conversation) outside(path string) bool { return !driver.Inside(c.Dir, path) }
 
-// absolute returns a path as it is without the link from the agent's working directory.
+// absolute returns a path as it is without the link from a review's working directory to the worktree.
 func (c *conversation) absolute(path string) string {
 	path = filepath.Clean(path)
 	if !filepath.IsAbs(path) {

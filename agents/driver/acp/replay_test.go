@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -31,10 +29,6 @@ func (b *bench) todo() model.Step {
 	return model.Raw("todowrite", `{"todos":[{"content":"Look","status":"completed","priority":"high"}]}`)
 }
 
-func write(path, content string) model.Step {
-	return model.Use("Write", map[string]string{"file_path": path, "content": content})
-}
-
 func TestWordsAroundToolsAreKept(t *testing.T) {
 	eachAgent(t, func(_ *testing.T, b *bench) {
 		b.Model.Play(model.Run("ls missing").Saying("Let me look."), b.todo().Saying("It is the cache."), model.Say("Half an ans").CutOff())
@@ -50,28 +44,19 @@ func TestWordsAroundToolsAreKept(t *testing.T) {
 }
 
 func TestALentTurnAsksAndGivesTheReason(t *testing.T) {
-	eachAgent(t, func(t *testing.T, b *bench) {
+	eachAgent(t, func(_ *testing.T, b *bench) {
 		b.host.Decide = func(p driver.Permission) error {
 			if p.Detail == "touch denied" {
 				return errors.New("not that one")
 			}
-			if !slices.Equal(p.Writes, []string{b.Tree + "/a.txt"}) {
-				t.Errorf("asked for %+v", p)
-			}
 			return nil
 		}
-		b.Model.Play(write("a.txt", "edited\n"), model.Run("touch denied").Saying("One more thing."))
+		b.Model.Play(model.Run("true"), model.Run("touch denied").Saying("One more thing."))
 		b.Model.Play(model.Say("").Unless("not that one"), model.Say("I left that out.").If("not that one"))
 		b.Model.Improvise(func(string) model.Step { return model.Say("") })
 		b.turn(driver.Lent)
-		b.expect("asked: Edit files", "said: One more thing.", "asked: Run a command", "said: I left that out.")
+		b.expect("asked: Run a command", "began: true", b.exit(0, "true"), "said: One more thing.", "asked: Run a command", "said: I left that out.")
 		b.wantTold("PROJECT-RULE")
-		if !replay.Live() {
-			return
-		}
-		if content, err := os.ReadFile(b.Tree + "/a.txt"); string(content) != "edited\n" {
-			t.Errorf("the allowed edit left %q: %v", content, err)
-		}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -15,6 +16,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/driver/files"
 )
 
 // conversation is one turn, and the client that its agent calls.
@@ -61,8 +63,18 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	if how.workdir != "" && t.Kind != driver.AnswersOnly {
-		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too. Commands start within it."
+	if t.Kind == driver.Review && how.workdir != "" {
+		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too."
+	}
+	if t.Kind == driver.Lent {
+		tools, err := files.Open(t, host, files.Options{Prefix: "project_", Alias: how.workdir})
+		if err != nil {
+			return err
+		}
+		defer tools.Close()
+		host.Offer(tools.Tools())
+		t.Briefing += fmt.Sprintf(" The project is in %s, and not in your working directory. Read, search and edit it with teamroom's "+
+			"project_read, project_search, project_write and project_edit, by paths relative to it. Commands start within it, so give them no directory.", t.Dir)
 	}
 	// The protocol has no system prompt. They go with each request, as a compaction may have dropped them since the last.
 	if t.Kind != driver.Yours && !how.instructed {

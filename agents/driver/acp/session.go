@@ -126,7 +126,7 @@ func (c *conversation) useOwnersModel(ctx context.Context, opened *session) erro
 // servers lists teamroom's MCP server, if the turn has it.
 func (c *conversation) servers() []sdk.McpServer {
 	own := c.Self.Server()
-	if own.Command == "" {
+	if own.Command == "" || c.hasServer {
 		return []sdk.McpServer{}
 	}
 	server := &sdk.McpServerStdio{Name: driver.ServerName, Command: own.Command, Args: own.Args}

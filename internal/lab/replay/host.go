@@ -155,5 +155,8 @@ func (*Host) Writing(string) {}
 // Printed implements driver.Host.
 func (*Host) Printed(string, string) {}
 
+// Offer implements driver.Host. These turns have no server of teamroom's.
+func (*Host) Offer([]driver.Tool) {}
+
 // Used implements driver.Host.
 func (*Host) Used(driver.Usage) {}

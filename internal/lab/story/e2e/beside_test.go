@@ -93,12 +93,6 @@ func TestALentTurnHasItsOwnSpacesTools(t *testing.T) {
 		rin.Run("config", "agents_see", "spaces")
 		rin.Run("announce", "--space", "weather", "Dates are UTC", "--path", "*.go")
 		l.model.Play(write("first.go", "one\n"), write("second.go", "two\n"))
-		if name == "gemini" { // which takes no server in a folder that it does not trust
-			if got := sam.Run("ask", "--space", "weather", "rin."+name, "go"); !strings.Contains(got, "1 file changed") || !strings.Contains(l.model.Heard(), "Dates are UTC") {
-				t.Errorf("got %s", got)
-			}
-			return
-		}
 		l.model.Play(model.Tool("read", `{"space":"general"}`), model.Tool("read", `{"thread":"`+secret+`"}`), model.Tool("search", `{"query":"CANARY"}`),
 			model.Tool("recall", `{"words":"CANARY"}`), model.Tool("post", `{"space":"general","text":"forged"}`), model.Tool("run", `{"command":"ls","cwd":"/"}`),
 			model.Tool("post", `{"text":"From within."}`), model.Tool("run", `{"command":"teamroom say forged; echo $DAEMON_SECRET; exit 3","wake":"mend it"}`))

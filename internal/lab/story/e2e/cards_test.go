@@ -154,8 +154,8 @@ func TestEachAgentsEditHasItsLineNumbers(t *testing.T) {
 	edits := map[string]model.Step{
 		"claude":   model.Use("Edit", map[string]string{"file_path": "wind.txt", "old_string": "wind 42.", "new_string": "gust."}),
 		"codex":    model.Freeform("apply_patch", "*** Begin Patch\n*** Update File: wind.txt\n@@\n-wind 42.\n+gust.\n*** End Patch"),
-		"opencode": model.Raw("edit", `{"filePath":"tree/wind.txt","oldString":"wind 42.","newString":"gust."}`),
-		"gemini":   model.Raw("replace", `{"file_path":"wind.txt","instruction":"Say gust","old_string":"wind 42.","new_string":"gust."}`),
+		"opencode": model.Tool("project_edit", `{"path":"wind.txt","old":"wind 42.","new":"gust."}`),
+		"gemini":   model.Tool("project_edit", `{"path":"wind.txt","old":"wind 42.","new":"gust."}`),
 	}
 	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
 		l := lendWith(t, tailnet.TUN, install, func(rin *story.Machine) {
