@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 
@@ -17,6 +18,15 @@ func (s *Server) runGuarded(h handler, c *call) (err error) {
 		s.teams.Log.Error("a command panicked", "command", h.Name, "panic", value, "stack", string(debug.Stack()))
 		err = fmt.Errorf("%w (%v); please report it, with the stack from daemon.log", store.ErrBug, value)
 	}()
+	err = s.runAfterRepair(h, c)
+	// A repair may close the store under a request that has just begun.
+	if errors.Is(err, store.ErrClosed) && h.Repeatable && !c.gaveRow {
+		return s.runAfterRepair(h, c)
+	}
+	return err
+}
+
+func (s *Server) runAfterRepair(h handler, c *call) error {
 	if err := s.teams.AwaitRepair(c.ctx); err != nil {
 		return err
 	}

@@ -90,6 +90,8 @@ type call struct {
 	teams *team.Set
 	out   *bufio.Writer
 	shown time.Time // of the last progress
+	// gaveRow says that the caller has some of the answer already.
+	gaveRow bool
 	// pid is the caller's, and turn the one that it is of, if any.
 	pid  int
 	turn *agents.Inside
@@ -168,6 +170,7 @@ func stream[In, Out any](s *Server, cmd api.Command[In, Out], run func(*call, In
 		err := run(c, in, func(out Out) {
 			row, err := json.Marshal(out)
 			unsendable = errors.Join(unsendable, err)
+			c.gaveRow = true
 			c.reply(api.Reply{Row: row})
 		})
 		return errors.Join(err, unsendable)

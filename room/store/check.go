@@ -80,11 +80,12 @@ func (s *Store) pinPages(file *os.File) (r *pageReader, release func(), err erro
 	if r.err != nil {
 		return nil, nil, r.err
 	}
-	tx, err := s.db.Begin(false)
+	tx, err := s.beginRead()
 	if err != nil {
+		s.explain(&err)
 		return nil, nil, err
 	}
-	return r, func() { tx.Rollback() }, nil
+	return r, func() { tx.bolt.Rollback() }, nil
 }
 
 // KeepChecking looks for damage once a day until ctx ends, and at once in a file that was too large for Open to check.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	bolt "go.etcd.io/bbolt"
+
 	"teamroom/internal/api"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/story"
@@ -233,4 +235,26 @@ func TestWebhooksListenAfterARestore(t *testing.T) {
 	response := crew.Must(http.Post("http://127.0.0.1:"+port+"/hooks/"+secret, "application/json", strings.NewReader(`{"text":"built"}`)))(t)
 	defer response.Body.Close()
 	fresh.AwaitText("general", "built")
+}
+
+func TestCommandsWorkDuringASelfRepair(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	rin.Run("say", "before")
+	// Only verify finds this, so no other repair begins first.
+	alter(t, rin, func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte("view:talk")) })
+	rin.Start()
+
+	repaired := make(chan story.Result, 1)
+	go func() { repaired <- rin.Try("verify", "--repair") }()
+	sent := 0
+	for ; len(repaired) == 0; sent++ {
+		story.Call(rin, api.Say, api.SayInput{Text: fmt.Sprint("meanwhile ", sent)})
+	}
+	if result := <-repaired; result.Code != 0 {
+		t.Fatalf("got %+v", result)
+	}
+	if got := story.Rows[api.Message](rin, "read", "-n", fmt.Sprint(sent+2)); len(got) != sent+1 {
+		t.Errorf("%d messages of %d are there", len(got), sent+1)
+	}
 }
