@@ -114,28 +114,28 @@ func (b *backupReader) copy(to io.Writer, name string) error {
 	return nil
 }
 
-// readSeed returns the seed of a team's key. The key is short enough for its checksum to correct one byte.
-// If that does not match, the checksum may be what is damaged, so the caller checks the key against the team.
-func (b *backupReader) readSeed(folder string) ([]byte, error) {
+// readSeed returns the seed of a team's key, which is short enough for its checksum to correct one byte.
+// If it still does not match, either of the two may be what is damaged.
+func (b *backupReader) readSeed(folder string) (seed []byte, matches bool, err error) {
 	name := path.Join(folder, keyFile)
 	content, err := b.open(name)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	seed := make([]byte, ed25519.SeedSize)
+	seed = make([]byte, ed25519.SeedSize)
 	if _, err := io.ReadFull(content, seed); err != nil {
-		return nil, errDamagedEntry
+		return nil, false, errDamagedEntry
 	}
 	for i := range seed {
 		candidate := bytes.Clone(seed)
 		for value := range 256 {
 			candidate[i] = byte(value)
 			if crc32.ChecksumIEEE(candidate) == b.entries[name].CRC32 {
-				return candidate, nil
+				return candidate, true, nil
 			}
 		}
 	}
-	return seed, nil
+	return seed, false, nil
 }
 
 // restoreAttachment brings in a file, if it is the right one. It fails with fs.ErrNotExist if the backup has no copy.

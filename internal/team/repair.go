@@ -113,7 +113,9 @@ func fillFromDamaged(st *store.Store, teamRules []room.Sealed, damaged string) e
 	if _, err := st.Absorb(damaged); err != nil {
 		return err
 	}
-	if _, known := st.Rules().Device(st.Device()); !known {
+	// With no copy of the rules, the damage may have taken one that this machine's place rests on.
+	_, known := st.Rules().Device(st.Device())
+	if !known && len(teamRules) == 0 {
 		return errBeyondRepair
 	}
 	return st.MarkRestored()

@@ -112,7 +112,11 @@ func (r *restorer) restoreTeam(folder string) (t *Team, added int, err error) {
 	s := r.set
 	draft := s.data("restoring.new")
 	defer os.RemoveAll(draft)
-	st, damaged, err := r.unpackStore(folder, draft)
+	seed, seedMatches, err := r.backup.readSeed(folder)
+	if err != nil {
+		return nil, 0, err
+	}
+	st, damaged, err := r.unpackStore(folder, draft, seed)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -121,7 +125,8 @@ func (r *restorer) restoreTeam(folder string) (t *Team, added int, err error) {
 	if err := errors.Join(err, st.MarkRestored(), st.Close()); err != nil {
 		return nil, 0, err
 	}
-	if _, known := state.Device(st.Device()); !known {
+	_, known := state.Device(st.Device())
+	if !known && !seedMatches {
 		return nil, 0, errDamagedEntry
 	}
 	if damaged {
@@ -147,15 +152,11 @@ func (r *restorer) restoreTeam(folder string) (t *Team, added int, err error) {
 }
 
 // unpackStore makes a team's folder at draft, and opens its store. A damaged one is refilled as a live one would be.
-func (r *restorer) unpackStore(folder, draft string) (st *store.Store, damaged bool, err error) {
+func (r *restorer) unpackStore(folder, draft string, seed []byte) (st *store.Store, damaged bool, err error) {
 	if err := os.RemoveAll(draft); err != nil {
 		return nil, false, err
 	}
 	if err := os.Mkdir(draft, 0o700); err != nil {
-		return nil, false, err
-	}
-	seed, err := r.backup.readSeed(folder)
-	if err != nil {
 		return nil, false, err
 	}
 	key, err := writeKey(draft, seed)
