@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -192,5 +194,27 @@ func TestReadOrGivesItsFallbackAndLogsWhy(t *testing.T) {
 	readMissingEvent := func(tx *store.Tx) string { return string(tx.At(999).Kind) }
 	if got := store.ReadOr(rin.Store, "fallback", readMissingEvent); got != "fallback" || !strings.Contains(log.String(), "event 999 is unreadable") {
 		t.Errorf("got %q, and the log %s", got, &log)
+	}
+}
+
+func TestALargeStoreIsCheckedOnceItIsOpen(t *testing.T) {
+	damaged := make(chan struct{}, 1)
+	rin := crew.FoundWith(t, "rin", store.Options{Now: time.Now, Damaged: func() { damaged <- struct{}{} }})
+	putNote(t, rin.Store, "a note")
+	if err := rin.Close(); err != nil {
+		t.Fatal(err)
+	}
+	writeFile(t, rin.Path, bytes.ReplaceAll(crew.Must(os.ReadFile(rin.Path))(t), []byte("a note"), []byte("a vote")))
+	if err := os.Truncate(rin.Path, 64<<20); err != nil {
+		t.Fatal(err)
+	}
+	rin.Reopen()
+	ctx, stop := context.WithCancel(t.Context())
+	checking := make(chan error)
+	go func() { checking <- rin.KeepChecking(ctx) }()
+	await.That(t, "the damage to be found", func() bool { return len(damaged) > 0 })
+	stop()
+	if err := <-checking; err != nil {
+		t.Error(err)
 	}
 }
