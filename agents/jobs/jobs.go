@@ -183,9 +183,11 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 	}
 	if known.ID != "" {
 		return known, nil
-	} else if js.life == nil {
+	}
+	if js.life == nil {
 		return j, errors.New("the team is turned off here")
-	} else if len(js.running) >= maxRunning {
+	}
+	if len(js.running) >= maxRunning {
 		return j, fmt.Errorf("%d commands run already; `teamroom run --list` shows them", maxRunning)
 	}
 	words := Words(j.Command)

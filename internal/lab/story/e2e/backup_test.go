@@ -50,7 +50,7 @@ func killWhileWriting(t *testing.T, m *story.Machine, folder string, command api
 		return len(done) > 0
 	})
 	m.Kill()
-	<-done
+	t.Logf("%s ended with: %v", command.Name, <-done)
 }
 
 func TestAKilledBackupOrRestoreLeavesNoPart(t *testing.T) {
