@@ -43,7 +43,7 @@ func TestLandingShowsWhatItWillDoFirst(t *testing.T) {
 	screen := rin.Terminal(rin.Command(rin.Run("link", "--thread", answer.ID.String())), 160, 40)
 	screen.See("Noted.")
 	screen.Type("/land", term.Enter)
-	screen.See("notes.txt  +1 −0", "into main", "Land it?")
+	screen.See("notes.txt  +1 −0", "into main", "1 Yes")
 	if rin.Read("ship/notes.txt") != "" {
 		t.Fatal("it was landed before the answer")
 	}

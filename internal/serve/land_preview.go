@@ -35,7 +35,7 @@ func (c *call) confirmLanding(tree worktree.Tree, onto, warning string) error {
 	if err != nil {
 		return err
 	}
-	question := fmt.Sprintf("This merges %s into %s, in %s. %sLand it?", tree.Branch, onto, tree.Project.Dir, warning)
+	question := fmt.Sprintf("%sMerge %s into %s, in %s?", warning, tree.Branch, onto, tree.Project.Dir)
 	return c.confirmShown(question, changeTable(changes))
 }
 
