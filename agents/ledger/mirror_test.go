@@ -2,6 +2,7 @@ package ledger_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,7 +31,12 @@ func TestTheMirrorHasAnEntryThatCameBehindManyMessages(t *testing.T) {
 		mirrors := &ledger.Ledger{Store: rin.Store, Folder: func(*store.Tx, room.SpaceID) string { return folder }}
 		ended := make(chan error)
 		go func() { ended <- mirrors.KeepMirrors(ctx) }()
-		defer func() { stop(); <-ended }()
+		defer func() {
+			stop()
+			if err := <-ended; err != nil && !errors.Is(err, context.Canceled) {
+				t.Error(err)
+			}
+		}()
 
 		update(func(tx *store.Tx) error { ledger.Mirrored.Put(tx, space[:], space); return nil })
 		update(func(tx *store.Tx) error {
