@@ -1,6 +1,9 @@
 package agents
 
-import "teamroom/room/store"
+import (
+	"teamroom/agents/driver"
+	"teamroom/room/store"
+)
 
 // AccountNotice is said to an owner once, before their agent first works for someone else.
 const AccountNotice = "Your account pays. Providers' personal subscriptions commonly forbid use by other people. " +
@@ -23,6 +26,24 @@ func TakeAccountNotice(tx *store.Tx) bool {
 	due := !accountNoticeGiven(tx)
 	noteToldOfAccount(tx)
 	return due
+}
+
+// lentKey returns the API key that pays for the turn, or "" if the owner's own login does.
+func (t *turn) lentKey() (string, error) {
+	lookUp := t.agents.machine.LentKey
+	if t.typed || lookUp == nil {
+		return "", nil
+	}
+	key, err := lookUp(t.part.Driver.Name())
+	if err != nil {
+		return "", driver.DetailedFailure{Cause: "its owner's key for other people's turns is not set", Details: err.Error()}
+	}
+	return key, nil
+}
+
+func (t *turn) hasLentKey() bool {
+	key, err := t.lentKey()
+	return err == nil && key != ""
 }
 
 // toldOfAccount reports whether the owner has had the notice. If the store cannot tell, they have not.

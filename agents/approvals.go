@@ -121,7 +121,7 @@ func (t *turn) approvalFor(p driver.Permission, tree string) (Approval, error) {
 	err = t.agents.store.View(func(tx *store.Tx) error {
 		asked.Scope = t.scope(tx)
 		asked.Request = text.Clip(t.requestWords(tx), maxRequest)
-		asked.TellsOfAccount = asked.Scope.forOthers(tx)
+		asked.TellsOfAccount = asked.Scope.forOthers(tx) && !t.hasLentKey()
 		return nil
 	})
 	return asked, err

@@ -19,14 +19,11 @@ const errNoCommands driver.Failure = "no sandbox can start on its owner's machin
 // confined returns where a turn runs, and what holds it there. The caller closes its sandbox, if it has one.
 func (t *turn) confined(ctx context.Context, at desk) (driver.Turn, error) {
 	m := t.agents.machine
-	run := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Project: at.Tree.Project.Dir, Session: at.Session, Env: proc.Env{t.token()}}
-	if !t.typed && m.LentKey != nil {
-		key, err := m.LentKey(t.part.Driver.Name())
-		if err != nil {
-			return run, driver.DetailedFailure{Cause: "its owner's key for other people's turns is not set", Details: err.Error()}
-		}
-		run.Key = key
+	key, err := t.lentKey()
+	if err != nil {
+		return driver.Turn{}, err
 	}
+	run := driver.Turn{Kind: at.Kind, Dir: t.dir(at), Project: at.Tree.Project.Dir, Session: at.Session, Env: proc.Env{t.token()}, Key: key}
 	if at.Kind == driver.AnswersOnly {
 		return run, nil
 	}

@@ -183,7 +183,7 @@ func agents(value *[]string) Setting {
 	return s
 }
 
-var lentKey = regexp.MustCompile(`^(claude|codex)=\$?[A-Z_][A-Z0-9_]*$`)
+var lentKey = regexp.MustCompile(`^(claude|codex|opencode|gemini)=\$?[A-Z_][A-Z0-9_]*$`)
 
 func lentKeys(value *[]string) Setting {
 	s := list("lent_keys", "API keys that pay for other people's turns, each as AGENT=VARIABLE, which the daemon starts with", value)
@@ -193,7 +193,7 @@ func lentKeys(value *[]string) Setting {
 			return err
 		}
 		if slices.ContainsFunc(*value, func(entry string) bool { return !lentKey.MatchString(entry) }) {
-			return errors.New("write claude=VARIABLE or codex=VARIABLE, with the name of a variable and not the key itself")
+			return errors.New("write AGENT=VARIABLE for claude, codex, opencode or gemini, with the name of a variable and not the key itself")
 		}
 		return nil
 	}

@@ -126,6 +126,10 @@ func (d Driver) prepare(t driver.Turn) (how launch, scratch string, err error) {
 		return launch{env: d.env}, "", nil
 	}
 	home := filepath.Join(d.folder, strings.Fields(string(t.Kind))[0])
+	if t.Key != "" {
+		// It must have no link to the owner's login, which the agent would prefer.
+		home += "-key"
+	}
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return launch{}, "", err
 	}

@@ -121,6 +121,9 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
+	if t.Key != "" {
+		account = account.paidBy(t.Key)
+	}
 	settings, err := json.Marshal(account.settings)
 	if err != nil {
 		return launch{}, err
@@ -153,8 +156,10 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	if err := makeLinks(g.loginLinks(in.home)); err != nil {
-		return launch{}, err
+	if t.Key == "" {
+		if err := makeLinks(g.loginLinks(in.home)); err != nil {
+			return launch{}, err
+		}
 	}
 	env = env.With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
 	if t.Kind != driver.Lent {

@@ -83,6 +83,13 @@ func (g gemini) account() (geminiAccount, error) {
 	return geminiAccount{settings, variables}, nil
 }
 
+// paidBy returns the account with an API key in place of the owner's login. The model and any gateway stay.
+func (a geminiAccount) paidBy(key string) geminiAccount {
+	a.variables = a.variables.Only("GEMINI_MODEL", "GEMINI_CLI_SYSTEM_*", "GOOGLE_GEMINI_BASE_URL").With("GEMINI_API_KEY=" + key)
+	a.settings.Security.Auth.SelectedType = "gemini-api-key"
+	return a
+}
+
 // dotenv returns the variables of the owner's own .env. As in Gemini CLI, only the first that is there counts.
 func (g gemini) dotenv() (proc.Env, error) {
 	for _, folder := range []string{g.folder(), g.home()} {

@@ -93,6 +93,12 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
+	if t.Key != "" {
+		account, err = account.paidByLentKey()
+		if err != nil {
+			return launch{}, err
+		}
+	}
 	settings, err := json.Marshal(account)
 	if err != nil {
 		return launch{}, err
@@ -122,7 +128,11 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	links := o.loginLinks(in.home)
+	links, variables := o.loginLinks(in.home), o.providerVariables(settings)
+	if t.Key != "" {
+		links = map[string]string{}
+		variables = o.env.Only(append(variablesIn(settings, envReference), "OPENCODE_MODELS_*", "OPENCODE_DISABLE_*")...).With(lentKeyVariable + "=" + t.Key)
+	}
 	if t.Kind == driver.Review {
 		links[workdir+"/tree"] = t.Dir
 	}
@@ -137,7 +147,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	env := driver.Plain(o.env).With(o.providerVariables(settings)...).Without("HOME", "XDG_CONFIG_HOME").With(
+	env := driver.Plain(o.env).With(variables...).Without("HOME", "XDG_CONFIG_HOME").With(
 		"HOME="+in.home,
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1",
 		"OPENCODE_PURE=1",

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/agents/driver"
 	"teamroom/internal/proc"
 )
 
@@ -105,6 +106,20 @@ func (o openCode) account(project string) (openCodeAccount, error) {
 		account.Disabled = append(account.Disabled, openCodeZen)
 	}
 	return account, nil
+}
+
+// lentKeyVariable holds the API key that pays for someone else's turn.
+const lentKeyVariable = "TEAMROOM_LENT_KEY"
+
+// paidByLentKey returns the account with that key for its model's provider, and no other provider.
+func (a openCodeAccount) paidByLentKey() (openCodeAccount, error) {
+	provider, _, named := strings.Cut(a.Model, "/")
+	if !named {
+		return a, driver.Failure("its owner has picked no model in OpenCode, so it is not known which provider their key for other people's turns is for")
+	}
+	key, err := json.Marshal(map[string]json.RawMessage{provider: json.RawMessage(`{"options":{"apiKey":"{env:` + lentKeyVariable + `}"}}`)})
+	a.Provider, a.Enabled = mergeJSON(a.Provider, key), []string{provider}
+	return a, err
 }
 
 // lastPick returns the model that the owner last picked on OpenCode's own screen, if any.

@@ -100,7 +100,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat, "/v1beta/models/gemini-2.5-pro:streamGenerateContent": gemini,
 	}[r.URL.Path]
 	m.mu.Lock()
-	m.key = cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.Header.Get("X-Api-Key"))
+	m.key = cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"))
 	m.mu.Unlock()
 	if play == nil {
 		http.NotFound(w, r)

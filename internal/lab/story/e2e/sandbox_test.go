@@ -219,25 +219,31 @@ func TestNoSandboxNoCommands(t *testing.T) {
 }
 
 func TestOtherPeoplesTurnsHaveTheLentKey(t *testing.T) {
-	for name, install := range map[string]func(*story.Machine) *model.Model{"claude": (*story.Machine).InstallClaude, "codex": (*story.Machine).InstallCodex} {
-		t.Run(name, func(t *testing.T) {
-			l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) { m.Env = m.Env.With("TEAM_KEY=sk-for-the-team") })
-			allow(t, l.rin)
-			l.rin.Run("config", "lent_keys", name+"=TEAM_KEY")
-			for _, turn := range []struct {
-				asker      story.Hosted
-				space, key string
-			}{{l.sam, "weather", "sk-for-the-team"}, {l.sam, "general", "sk-for-the-team"}, {l.rin, "weather", "sk-made-up"}, {l.rin, "general", "sk-made-up"}} {
-				l.model.Play(model.Run("env"))
-				turn.asker.Run("ask", "--space", turn.space, "@rin·"+name, "go")
-				if l.model.Key() != turn.key || strings.Contains(l.model.Heard(), "sk-for-the-team") {
-					t.Errorf("%s's turn in #%s had the key %s, or its command saw the team's", turn.asker.Name, turn.space, l.model.Key())
-				}
+	eachDriver(t, func(t *testing.T, name string, install func(*story.Machine) *model.Model) {
+		l := lendWith(t, tailnet.TUN, install, func(m *story.Machine) { m.Env = m.Env.With("TEAM_KEY=sk-for-the-team") })
+		l.rin.Run("config", "lent_keys", name+"=TEAM_KEY")
+		l.model.Play(model.Run("env"))
+		asking := l.sam.Begin(l.sam.Command("ask", "--space", "weather", "@rin·"+name, "go"))
+		card := awaitApproval(l.rin.Machine, "env")
+		l.rin.Run("allow", card.ID)
+		if got := asking(); got.Code != 0 || card.Notice != "" {
+			t.Errorf("ask gave %+v, after a card with the notice %q", got, card.Notice)
+		}
+		if l.model.Key() != "sk-for-the-team" || strings.Contains(l.model.Heard(), "sk-for-the-team") {
+			t.Errorf("the lent turn had the key %s, or its command saw the team's", l.model.Key())
+		}
+		for _, turn := range []struct {
+			asker      story.Hosted
+			space, key string
+		}{{l.rin, "general", "sk-made-up"}, {l.sam, "general", "sk-for-the-team"}, {l.rin, "weather", "sk-made-up"}} {
+			turn.asker.Run("ask", "--space", turn.space, "@rin·"+name, "go")
+			if l.model.Key() != turn.key {
+				t.Errorf("%s's turn in #%s had the key %s", turn.asker.Name, turn.space, l.model.Key())
 			}
-			l.rin.Run("config", "lent_keys", name+"=UNSET_KEY")
-			if got := l.sam.Try("ask", "@rin·"+name, "go"); !strings.Contains(got.Err, "key for other people's turns is not set") {
-				t.Errorf("with no such variable: %+v", got)
-			}
-		})
-	}
+		}
+		l.rin.Run("config", "lent_keys", name+"=UNSET_KEY")
+		if got := l.sam.Try("ask", "@rin·"+name, "go"); !strings.Contains(got.Err, "key for other people's turns is not set") {
+			t.Errorf("with no such variable: %+v", got)
+		}
+	})
 }
