@@ -169,6 +169,27 @@ func TestWritesOfAVersionWithoutChecksumsAreNoDamage(t *testing.T) {
 	}
 }
 
+func TestACompactionByAVersionWithoutChecksumsIsNoDamage(t *testing.T) {
+	rin := crew.Found(t, "rin", talk.View())
+	putNote(t, rin.Store, "a note")
+	if err := errors.Join(rin.Vacuum(), rin.Close()); err != nil {
+		t.Fatal(err)
+	}
+	// Like that version's, this copy has keys and values alone, and takes as many commits as ours.
+	path := filepath.Join(t.TempDir(), "room.db")
+	from, to := crew.Must(bolt.Open(rin.Path, 0o600, nil))(t), crew.Must(bolt.Open(path, 0o600, nil))(t)
+	copyErr := bolt.Compact(to, from, 0)
+	err := to.Update(func(tx *bolt.Tx) error {
+		return errors.Join(tx.Bucket([]byte("sums")).SetSequence(0), tx.DeleteBucket([]byte("table:notes")))
+	})
+	if err := errors.Join(copyErr, err, from.Close(), to.Close()); err != nil {
+		t.Fatal(err)
+	}
+	s := crew.Must(store.Open(path, rin.Options))(t)
+	defer s.Close()
+	crew.Must(s.Verify())(t)
+}
+
 func TestAPanicInATransactionIsABugWithAStack(t *testing.T) {
 	var log bytes.Buffer
 	rin := crew.FoundWith(t, "rin", store.Options{

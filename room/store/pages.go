@@ -60,6 +60,8 @@ func readMeta(file io.ReaderAt, offset uint64) (metaPage, bool) {
 type entry struct {
 	bucket          string
 	sub, key, value []byte
+	// sequence is the number that bbolt keeps for the bucket that it is in.
+	sequence uint64
 }
 
 // pageReader walks the newest commit of a file. It goes on past damage, and keeps the first in err.
@@ -115,13 +117,14 @@ func (r *pageReader) walkBucket(in entry, holder element, visit func(entry)) {
 		r.fail("the bucket %q is unreadable", in.bucket)
 		return
 	}
+	sequence := native.Uint64(holder.value[8:])
 	page := holder.value[bucketHeaderSize:] // a small bucket has its page inline
 	if root := native.Uint64(holder.value); root != 0 {
 		page = r.readPage(root)
 	}
 	r.readBucket(page, func(e element) {
 		if e.flags == 0 {
-			visit(entry{bucket: in.bucket, sub: in.sub, key: e.key, value: e.value})
+			visit(entry{bucket: in.bucket, sub: in.sub, key: e.key, value: e.value, sequence: sequence})
 			return
 		}
 		r.walkBucket(entry{bucket: in.bucket, sub: e.key}, e, visit)

@@ -12,10 +12,8 @@ import (
 // which is signed.
 //
 // Version 0.1.0 writes without keeping the sums, so they count only if the
-// newest commit left its number beside them.
-
-// sumsCommitKey holds that number. No bucket has this name.
-const sumsCommitKey = "\x00commit"
+// newest commit left its number as their bucket's sequence. A key would not do:
+// that version's compaction copies keys, and starts the commits' numbers anew.
 
 func entryChecksum(sub, key, value []byte) uint64 {
 	sum := uint32(len(sub)<<16 + len(key))
@@ -30,7 +28,8 @@ func (tx *Tx) hasSums() bool {
 	if tx.bolt.Writable() {
 		newest--
 	}
-	return tx.index(sumBucket).Number([]byte(sumsCommitKey)) == newest
+	sums := tx.top(sumBucket)
+	return sums != nil && sums.Sequence() == newest
 }
 
 // keepsSum reports whether writes to the index must update its sum.
@@ -79,7 +78,9 @@ func (tx *Tx) saveSums() {
 	for name, sum := range tx.sums {
 		tx.index(sumBucket).PutNumber([]byte(name), sum)
 	}
-	tx.index(sumBucket).PutNumber([]byte(sumsCommitKey), uint64(tx.bolt.ID()))
+	if sums := tx.top(sumBucket); sums != nil {
+		tx.fail(sums.SetSequence(uint64(tx.bolt.ID())))
+	}
 }
 
 // fileSums is what a file's buckets add up to, and what it says that they should.
@@ -93,14 +94,12 @@ type fileSums struct {
 func readSums(r *pageReader) fileSums {
 	sums := fileSums{actual: map[string]uint64{}, recorded: map[string]uint64{}}
 	r.walk(func(e entry) {
-		switch {
-		case e.bucket != sumBucket:
+		if e.bucket != sumBucket {
 			sums.actual[e.bucket] += entryChecksum(e.sub, e.key, e.value)
-		case string(e.key) == sumsCommitKey:
-			sums.upToDate = uint64(ReadSeq(e.value)) == r.meta.transaction
-		default:
-			sums.recorded[string(e.key)] = uint64(ReadSeq(e.value))
+			return
 		}
+		sums.recorded[string(e.key)] = uint64(ReadSeq(e.value))
+		sums.upToDate = e.sequence == r.meta.transaction
 	})
 	return sums
 }
