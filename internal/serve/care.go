@@ -43,6 +43,14 @@ func (s *Server) careCommands() {
 const refilledNotice = "This team's store was damaged and has been repaired, so something may be missing until a teammate sends it. " +
 	"To end this notice, run `teamroom restore` with a backup, or `teamroom verify --repair`."
 
+// warnIfRefilled gives that notice, but not with the commands that it points to.
+func (c *call) warnIfRefilled(h handler) {
+	dealsWithIt := h.Name == api.Verify.Name || h.Name == api.Restore.Name
+	if !dealsWithIt && !h.Hidden && c.turn == nil && c.Refilled() {
+		c.hint("%s", refilledNotice)
+	}
+}
+
 func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 	events, err := c.Store.Verify()
 	switch {
@@ -53,7 +61,11 @@ func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 	case err != nil:
 		return nil, err
 	}
-	if in.Repair && c.Refilled() {
+	if c.Refilled() && !in.Repair {
+		return nil, errors.New("the store was damaged and has been repaired, so something may be missing; " +
+			"`teamroom restore` adds what a backup has, and `teamroom verify --repair` accepts it as it is")
+	}
+	if c.Refilled() {
 		c.hint("The store was damaged earlier, and has been repaired. Commands will no longer say so.")
 		if err := c.AcceptRefill(); err != nil {
 			return nil, err

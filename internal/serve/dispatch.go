@@ -117,9 +117,7 @@ func (s *Server) run(h handler, c *call) (err error) {
 	if _, lost := s.teams.Broken(); lost != nil && c.Caller.Team == "" && !h.Always {
 		return fmt.Errorf("%w; or pick another team with `teamroom team use`", lost)
 	}
-	if !h.Hidden && c.turn == nil && c.Refilled() {
-		c.hint("%s", refilledNotice)
-	}
+	c.warnIfRefilled(h)
 	if h.Attends {
 		s.teams.Activity.Touch()
 	}

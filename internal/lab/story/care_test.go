@@ -80,6 +80,8 @@ func TestADamagedStoreIsSetAsideAndRefilled(t *testing.T) {
 			sam.AwaitOutput("from rin", "read")
 			sam.AwaitOutput("from sam", "read", "--to", "rin")
 			sam.AwaitOutput("a damaged store was set aside", "status")
+			sam.Refused("was damaged and has been repaired", "verify")
+			sam.Run("verify", "--repair")
 			sam.Run("verify")
 			aside := crew.Must(filepath.Glob(sam.Store() + ".damaged-*"))(t)
 			if name == "one letter" {
