@@ -305,3 +305,11 @@ func TestExactlyOneMachineAnswersForAnAgent(t *testing.T) {
 	offers(server)
 	expect("signed out there", desk)
 }
+
+func TestAPanicEndsOnlyItsTurn(t *testing.T) {
+	onBench(t, func(b bench) {
+		b.driver.play = func(context.Context, driver.Host) error { panic("a bug") }
+		b.expectReply(b.ask("play", room.ID{}), "daemon.log says what")
+		b.expectReply(b.ask("go", room.ID{}), "answer")
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"teamroom/agents/driver"
@@ -101,7 +102,7 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 		}
 		if t.begun = cause == nil; t.begun {
 			a.log.Info("turn started", "ask", t.Ask.ID.Short(), "agent", t.request.Agent)
-			if answer, cause = t.work(turnCtx); cause != nil && ctx.Err() != nil {
+			if answer, cause = t.workGuarded(turnCtx); cause != nil && ctx.Err() != nil {
 				cause = errCutShort
 			} else if cause != nil && turnCtx.Err() != nil {
 				cause = context.Cause(turnCtx)
@@ -112,6 +113,16 @@ func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
 		t.report(ctx, answer, cause)
 	})
 	return true
+}
+
+// workGuarded is work, but a panic ends only this turn.
+func (t *turn) workGuarded(ctx context.Context) (answer string, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+		}
+	}()
+	return t.work(ctx)
 }
 
 // work takes the turn.
