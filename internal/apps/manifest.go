@@ -66,11 +66,11 @@ func (c command) String() string { return shellquote.Join(c...) }
 
 func manifestOf(folder string) (m Manifest, err error) {
 	path := filepath.Join(folder, manifestFile)
-	words, err := text.ReadFile(os.OpenFile, path, 64)
+	words, err := text.ReadFile(os.OpenFile, path, text.MaxYAMLKiB)
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, fmt.Errorf("%s has no %s; `teamroom app new` makes an app that has", folder, manifestFile)
 	} else if err == nil {
-		err = text.Located(yaml.UnmarshalWithOptions([]byte(words), &m, yaml.Strict()))
+		err = text.DecodeYAML(words, &m)
 	}
 	switch id, noID := room.ParseName(m.ID); {
 	case err != nil:

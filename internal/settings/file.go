@@ -42,7 +42,7 @@ func Add[T Content](s *Settings, name string) *File[T] {
 func (f *File[T]) read(comments yaml.CommentMap) (value T, err error) {
 	words, err := f.settings.text(f.name)
 	if err == nil {
-		err = text.Located(yaml.UnmarshalWithOptions([]byte(words), &value, yaml.Strict(), yaml.CommentToMap(comments)))
+		err = text.DecodeYAML(words, &value, yaml.CommentToMap(comments))
 	}
 	if err = cmp.Or(err, value.Sound()); err != nil {
 		err = fmt.Errorf("%s, %w", f.settings.Path(f.name), err)

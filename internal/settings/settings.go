@@ -34,8 +34,6 @@ const (
 	KeysFile   = "keys.yaml"
 )
 
-const maxFile = 1024 // KiB
-
 // Settings is the files as they were when last good.
 type Settings struct {
 	// Touched is fired whenever anything in the folder may have changed.
@@ -151,12 +149,15 @@ type entry struct {
 }
 
 func (s *Settings) text(name string) (string, error) {
-	words, err := text.ReadOptional(os.OpenFile, s.Path(name), maxFile)
+	words, err := text.ReadOptional(os.OpenFile, s.Path(name), text.MaxYAMLKiB)
 	return strings.ReplaceAll(words, "\u00a0", " "), err
 }
 
 // write replaces a file, or that which it is a link to.
 func (s *Settings) write(name string, content []byte) error {
+	if err := text.CheckYAML(string(content)); err != nil {
+		return fmt.Errorf("%s could not be read after that change: %w", s.Path(name), err)
+	}
 	target, _ := filepath.EvalSymlinks(s.Path(name))
 	defer s.Reload()
 	return renameio.WriteFile(cmp.Or(target, s.Path(name)), content, 0o600)
@@ -174,6 +175,9 @@ func (s *Settings) read(name string, each func(entry) error) error {
 }
 
 func parse(words string, each func(entry) error) error {
+	if err := text.CheckYAML(words); err != nil {
+		return err
+	}
 	file, err := parser.ParseBytes([]byte(words), 0)
 	if err != nil {
 		return text.Located(err)

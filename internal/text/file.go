@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -48,12 +47,4 @@ func ReadOptional(open Opener, name string, kib int) (string, error) {
 		err = nil
 	}
 	return words, err
-}
-
-// Located gives a fault in YAML by its line, without the text around it.
-func Located(err error) error {
-	if fault, ok := errors.AsType[yaml.Error](err); ok {
-		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, fault.GetMessage())
-	}
-	return err
 }
