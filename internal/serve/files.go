@@ -155,9 +155,6 @@ func (s *Server) picture(c *call, in api.PictureInput) ([]byte, error) {
 		return nil, err
 	}
 	defer source.Close()
-	// One at a time, as the largest takes 200 MB to decode.
-	s.decoding.Lock()
-	defer s.decoding.Unlock()
 	return blob.Scale(source, image.Pt(min(in.Width, maxSide), min(in.Height, maxSide)))
 }
 

@@ -30,7 +30,6 @@ type Server struct {
 	build    api.Build
 	stop     func()
 	handlers map[string]handler
-	decoding sync.Mutex
 	joins    atomic.Int32
 
 	mu sync.Mutex

@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"image"
 	"io"
 	"os"
 	"path/filepath"
@@ -85,7 +84,7 @@ func (fs *Files) Add(writer room.DeviceID, name string, r io.Reader) (f room.Fil
 		err = ErrTooLarge
 	}
 	sum.Sum(f.Sum[:0])
-	if size, _, err := image.DecodeConfig(io.NewSectionReader(file, 0, f.Size)); err == nil && Drawable(size.Width, size.Height) {
+	if size, err := readHeader(io.NewSectionReader(file, 0, f.Size)); err == nil {
 		f.Width, f.Height = size.Width, size.Height
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {

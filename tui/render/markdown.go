@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -29,9 +28,6 @@ import (
 const (
 	shielded  = "&\\_*]+-# "
 	firstMask = '\uf8f0'
-	// maxMarkdown is where a text is shown as typed, to keep the screen quick.
-	maxMarkdown = 16 << 10
-	maxNesting  = 16
 )
 
 var (
@@ -47,7 +43,6 @@ var (
 	}, "|"))
 	// A text with such a line is a diff, and has no bullets.
 	added, removed = regexp.MustCompile(`(?m)^\+ `), regexp.MustCompile(`(?m)^-`)
-	tooDeep        = regexp.MustCompile(`(?m)^( *([-+*>]|\d+[.)])){` + strconv.Itoa(maxNesting) + `}`)
 	tableRule      = regexp.MustCompile(`-:? *\|`)
 	link           = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
 	sgr            = regexp.MustCompile("\x1b\\[[0-9;]*m")
@@ -56,7 +51,7 @@ var (
 
 // Markdown returns a message's text as styled lines.
 func Markdown(th theme.Theme, message string, width int) []string {
-	if len(message) <= maxMarkdown && markup.MatchString(message) && !tooDeep.MatchString(message) {
+	if len(message) <= maxMarkdown && markup.MatchString(message) {
 		if out, ok := convert(strings.Trim(spaced(message), "\n"), snug(message, max(width, 8))); ok {
 			return named(th, out)
 		}
@@ -85,15 +80,20 @@ func snug(message string, width int) int {
 }
 
 func convert(message string, width int) (string, bool) {
+	if tableCells(message) > maxCells {
+		return "", false
+	}
 	md := goldmark.New(
 		goldmark.WithParser(chatParser()),
 		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList),
 	)
 	md.SetRenderer(renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(glamour.Options{
-		WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: styles(), ChromaFormatter: "terminal16",
+		WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: styles(), ChromaFormatter: codeFormatter,
 	}), 1))))
+	src := mask(md.Parser(), message)
+	document := md.Parser().Parse(source.NewReader(src))
 	var out bytes.Buffer
-	if md.Convert(mask(md.Parser(), message), &out) != nil {
+	if tooHeavy(document) || md.Renderer().Render(&out, src, document) != nil {
 		return "", false
 	}
 	// Only colours pass. A link's target is shown as text instead.
