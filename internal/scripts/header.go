@@ -37,6 +37,9 @@ type Script struct {
 	Mode                                Mode
 	Confirm                             bool
 	Arguments                           []Argument
+	// Group tells it from other scripts of its title, if there are any.
+	Group       string
+	packageName string
 }
 
 // Argument is one of a script's, as its header has it.
@@ -61,8 +64,8 @@ func read(path string) (s Script, err error) {
 		given[strings.ToLower(m[1])] = cmp.Or(given[strings.ToLower(m[1])], strings.ToValidUTF8(m[2], "�"))
 	}
 	s = Script{
-		Name: strings.ToLower(room.Slug(given["title"])), Title: given["title"], Description: given["description"], Path: path,
-		Dir: given["currentdirectorypath"], Confirm: strings.EqualFold(given["needsconfirmation"], "true"),
+		Name: nameOf(given["title"]), Title: given["title"], Description: given["description"], Path: path,
+		Dir: given["currentdirectorypath"], packageName: given["packagename"], Confirm: strings.EqualFold(given["needsconfirmation"], "true"),
 	}
 	for _, mode := range []Mode{FullOutput, Inline, Compact, Silent} {
 		if strings.EqualFold(given["mode"], string(mode)) {

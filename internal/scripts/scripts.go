@@ -73,9 +73,6 @@ func (all *Scripts) Look() (found []Script, problems []error) {
 				continue
 			}
 			s, err := read(path)
-			if i := slices.IndexFunc(found, func(other Script) bool { return other.Name == s.Name }); err == nil && i >= 0 {
-				err = fmt.Errorf("its title makes the name %s, as that of %s does", s.Name, found[i].Path)
-			}
 			if err != nil {
 				problems = append(problems, fmt.Errorf("%s: %w", path, err))
 			} else {
@@ -83,6 +80,7 @@ func (all *Scripts) Look() (found []Script, problems []error) {
 			}
 		}
 	}
+	tellApart(found)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if !reflect.DeepEqual(found, all.found) {
@@ -90,19 +88,6 @@ func (all *Scripts) Look() (found []Script, problems []error) {
 		all.changed.Fire()
 	}
 	return found, problems
-}
-
-// Named finds one by its title or its file's name.
-func (all *Scripts) Named(name string) (Script, error) {
-	found, _ := all.Look()
-	i := slices.IndexFunc(found, func(s Script) bool { return room.SameName(room.Slug(name), s.Name) })
-	if i < 0 {
-		i = slices.IndexFunc(found, func(s Script) bool { return strings.HasPrefix(filepath.Base(s.Path)+".", name+".") })
-	}
-	if i < 0 {
-		return Script{}, fmt.Errorf("there is no script %.40q; `teamroom script list` shows them, and why any file is left out", name)
-	}
-	return found[i], nil
 }
 
 // Fill returns what it is given for some words: one for each argument.

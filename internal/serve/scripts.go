@@ -46,15 +46,15 @@ func (s *Server) scriptCommands() {
 			return err
 		}
 		if script.Confirm {
-			if err := c.confirm("Run %q?", script.Title); err != nil {
+			if err := c.confirm("Run %q?", script.Label()); err != nil {
 				return err
 			}
 		}
 		shown, err := script.Run(c.ctx, c.environment(), args)
 		if shown != "" {
-			give(api.Output{Title: script.Title, Text: shown})
+			give(api.Output{Title: script.Label(), Text: shown})
 		} else if err == nil {
-			c.hint("%s has run.", script.Title)
+			c.hint("%s has run.", script.Label())
 		}
 		return err
 	})
@@ -69,13 +69,13 @@ func (c *call) scriptRows() (rows []api.Script) {
 		if typed := c.typedAs(s.Name); typed != "/"+s.Name {
 			c.hint("In the field %s is %s, as its name is taken.", s.Name, typed)
 		}
-		rows = append(rows, api.Script{Name: s.Name, Usage: s.Usage(), Title: s.Title, Mode: string(s.Mode), Path: s.Path})
+		rows = append(rows, api.Script{Name: s.Name, Usage: s.Usage(), Title: s.Label(), Mode: string(s.Mode), Path: s.Path})
 	}
 	return rows
 }
 
 func scriptExtra(s scripts.Script) api.Extra {
-	return api.Extra{Name: s.Name, Usage: s.Usage(), Help: cmp.Or(s.Description, s.Title), Do: api.Do(api.ScriptRun.Name, "--line", api.Asked, "--", s.Name)}
+	return api.Extra{Name: s.Name, Usage: s.Usage(), Help: cmp.Or(s.Description, s.Label()), Do: api.Do(api.ScriptRun.Name, "--line", api.Asked, "--", s.Name)}
 }
 
 func (s *sheet) scriptSheet() error {
@@ -83,7 +83,7 @@ func (s *sheet) scriptSheet() error {
 	found, problems := s.teams.Scripts.Look()
 	for _, script := range found {
 		typed := s.typedAs(script.Name) + " "
-		s.row(typed+script.Usage(), script.Title, api.Do(api.TypeCommand, typed))
+		s.row(typed+script.Usage(), script.Label(), api.Do(api.TypeCommand, typed))
 	}
 	for i, problem := range problems {
 		if i == 0 {
