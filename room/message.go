@@ -75,6 +75,8 @@ type Source struct {
 	Person    PersonID            `cbor:"2,keyasint,omitzero"`
 	Edited    bool                `cbor:"3,keyasint,omitzero"`
 	Reactions map[string][]string `cbor:"4,keyasint,omitempty"`
+	// Conversion is the version of the importer's rules that made the text.
+	Conversion int `cbor:"5,keyasint,omitzero"`
 }
 
 var linkPattern = regexp.MustCompile(`https?://[^\s<>"` + "`" + `]+`)
@@ -122,6 +124,8 @@ type Mention struct {
 // Edit replaces a message's text. The writer's last edit counts.
 type Edit struct {
 	Text string `cbor:"1,keyasint"`
+	// Source is set where a later import completes an imported message, which then does not count as edited.
+	Source *Source `cbor:"2,keyasint,omitempty"`
 }
 
 // Reaction adds or takes back one person's emoji. Their last word counts.

@@ -108,7 +108,11 @@ type Imported struct {
 	Replies   int `json:"replies"`
 	Reactions int `json:"reactions"`
 	Files     int `json:"files"`
+	Pins      int `json:"pins"`
+	Archived  int `json:"archived"`
+	// Present counts the messages of an earlier run, and Completed those that have got what it missed.
 	Present   int `json:"present"`
+	Completed int `json:"completed"`
 	// Skipped counts the other messages, by why, and Broken names unreadable files.
 	Skipped map[string]int `json:"skipped"`
 	Broken  []string       `json:"broken"`
@@ -117,8 +121,17 @@ type Imported struct {
 func (i Imported) String() string {
 	lines := []string{fmt.Sprintf("Imported %s (%s), with %s and %s. %s.", text.Count(i.Messages, "message", "messages"), text.Count(i.Replies, "reply", "replies"),
 		text.Count(i.Reactions, "reaction", "reactions"), text.Count(i.Files, "file link", "file links"), text.Count(i.Spaces, "new space", "new spaces"))}
+	if i.Pins > 0 {
+		lines = append(lines, "Pinned "+text.Count(i.Pins, "message", "messages")+".")
+	}
+	if i.Archived > 0 {
+		lines = append(lines, "Archived "+text.Count(i.Archived, "space", "spaces")+".")
+	}
 	if i.Present > 0 {
 		lines = append(lines, fmt.Sprint("Here already: ", i.Present))
+	}
+	if i.Completed > 0 {
+		lines = append(lines, fmt.Sprint("Completed with what an earlier version missed: ", i.Completed))
 	}
 	for _, why := range slices.Sorted(maps.Keys(i.Skipped)) {
 		lines = append(lines, fmt.Sprintf("Skipped %d: %s", i.Skipped[why], why))

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/archive"
 	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -22,19 +21,7 @@ import (
 )
 
 func (s *Server) historyCommands() {
-	stream(s, api.ImportSlack, func(c *call, in api.ImportInput, give func(api.Imported)) error {
-		n, err := archive.ImportSlack(c.ctx, c.Store, c.path(in.Path), func(name string, done, of int) {
-			c.hint("Importing %s (%d of %d)", name, done+1, of)
-			_ = c.out.Flush()
-		})
-		if err == nil || n.Messages > 0 {
-			give(api.Imported{
-				Spaces: n.Spaces, Messages: n.Messages, Replies: n.Replies, Reactions: n.Reactions, Files: n.Files,
-				Present: n.Present, Skipped: n.Skipped, Broken: append([]string{}, n.Broken...),
-			})
-		}
-		return err
-	})
+	stream(s, api.ImportSlack, importSlack)
 	do(s, api.Export, export)
 }
 

@@ -104,7 +104,7 @@ func termsOf(e store.Stored) []string {
 	all := []string{spaceTerm(e.Stream.Space), personTerm(e.Person)}
 	if edited {
 		// Its message may have traits, such as a file, that the edit does not show.
-		m = room.Message{Text: edit.Text}
+		m = room.Message{Text: edit.Text, Source: edit.Source}
 		all = append(all, marker+"edit")
 	}
 	if m.Source != nil {

@@ -80,7 +80,12 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 
 func (m *Message) mark(e room.Event) {
 	if edit, ok := room.Edited.Read(e); ok && e.Person == m.Person && e.Agent == m.Agent {
-		m.Text, m.Edited = edit.Text, true
+		m.Text = edit.Text
+		if m.Imported() && edit.Source != nil {
+			m.Source = edit.Source
+		} else {
+			m.Edited = true
+		}
 	}
 	if vote, ok := room.Voted.Read(e); ok && m.Poll != nil && (m.Poll.Multi || len(vote.Options) < 2) {
 		m.Votes[e.Person] = vote.Options

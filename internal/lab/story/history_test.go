@@ -44,9 +44,12 @@ func TestImportingSlackAndExporting(t *testing.T) {
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	imported := func(path string) api.Imported { return story.Rows[api.Imported](rin, "import", "slack", path)[0] }
+	imported := func(path string) api.Imported {
+		counts, _ := importPath(t, rin, path) // it fails while a day cannot be read
+		return counts
+	}
 	if got := imported(rin.Write("export.zip", packed.String())); got.Messages != 5 || got.Replies != 1 || got.Skipped["joins, leaves and other notices"] != 1 ||
-		len(got.Broken) != 1 || !strings.Contains(got.Broken[0], "general/2020-02-05.json: line 2") {
+		len(got.Broken) != 2 || !strings.Contains(got.Broken[1], "general/2020-02-05.json: line 2") {
 		t.Errorf("imported %+v", got)
 	}
 	if got := imported("unpacked/export"); got.Messages+got.Spaces != 0 || got.Present != 5 {

@@ -48,7 +48,7 @@ func TestAHookTakesWhatSlackTakes(t *testing.T) {
 		{asForm, `payload={"text":"93%; a & b"}`, "93%; a & b"}, {asForm, "\x1b[31mFAIL\x1b[0m", "FAIL"},
 		{asJSON, `{"text":"Vec<std::string::String> <error: none>"}`, "Vec<std::string::String> <error: none>"},
 		{asJSON, `{"attachments":[{"author_name":"ci","actions":[{"text":"Open","url":"https://example.com"}]}]}`, "ci\n[Open](https://example.com)"},
-		{asJSON, `{"blocks":[{"type":"table","rows":[[{"text":"a"},{"text":"b"}]]},{"type":"rich_text_preformatted","elements":[{"text":"c"},{"text":"d"}]}]}`, "a · b\n```\ncd\n```"},
+		{asJSON, `{"blocks":[{"type":"table","rows":[[{"text":"a"},{"text":"b"}]]},{"type":"rich_text_preformatted","elements":[{"text":"c"},{"text":"d"}]}]}`, "| a | b |\n|---|---|\n\n```\ncd\n```"},
 		{asJSON, `{"attachments":[{"fallback":"no","fields":[{"title":"Build","value":12}]}]}`, "**Build**: 12"},
 	} {
 		if got := post(t, hook, c[0], c[1]); got != "200 ok" || newest().Text != c[2] || newest().Author != "rin·deploy" {
