@@ -41,8 +41,11 @@ func (c *call) extras() (all []api.Extra) {
 }
 
 // typedAs is the name in the field of an app's part or of a script.
-func (c *call) typedAs(name string) string {
-	for _, e := range c.extras() {
+func (c *call) typedAs(name string) string { return typedAmong(c.extras(), name) }
+
+// typedAmong is typedAs for a caller that asks for many names.
+func typedAmong(extras []api.Extra, name string) string {
+	for _, e := range extras {
 		if slices.Contains(e.Do.Args, name) || slices.Contains(e.Do.Args, name+" "+api.Asked) {
 			return "/" + e.Name
 		}

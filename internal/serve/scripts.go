@@ -65,8 +65,10 @@ func (c *call) scriptRows() (rows []api.Script) {
 	for _, problem := range problems {
 		c.hint("Left out: %v.", problem)
 	}
+	extras := c.extras()
 	for _, s := range found {
-		if typed := c.typedAs(s.Name); typed != "/"+s.Name {
+		typed := typedAmong(extras, s.Name)
+		if typed != "/"+s.Name {
 			c.hint("In the field %s is %s, as its name is taken.", s.Name, typed)
 		}
 		rows = append(rows, api.Script{Name: s.Name, Usage: s.Usage(), Title: s.Label(), Mode: string(s.Mode), Path: s.Path})
@@ -81,8 +83,9 @@ func scriptExtra(s scripts.Script) api.Extra {
 func (s *sheet) scriptSheet() error {
 	s.Title = "Scripts"
 	found, problems := s.teams.Scripts.Look()
+	extras := s.extras()
 	for _, script := range found {
-		typed := s.typedAs(script.Name) + " "
+		typed := typedAmong(extras, script.Name) + " "
 		s.row(typed+script.Usage(), script.Label(), api.Do(api.TypeCommand, typed))
 	}
 	for i, problem := range problems {
