@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"teamroom/internal/text"
 )
 
 // document is JSON with its spacing and comments. A path into it is names, and numbers for the items of lists.
@@ -28,6 +30,9 @@ var indented = regexp.MustCompile(`(?m)^([ \t]+)"`)
 // editJSON changes a file of it. If it is to be strict, its program would take no comments.
 func (p *Plan) editJSON(path string, strict bool, change func(*document)) {
 	p.edit(path, func(old string) (string, error) {
+		if err := text.CheckJSON([]byte(old), text.MaxSettingsValues); err != nil {
+			return "", err
+		}
 		d := &document{indent: append(indented.FindStringSubmatch(old), "", "  ")[1]}
 		if d.root, d.err = hujson.Parse([]byte(old)); strings.TrimSpace(old) == "" {
 			d.root, d.err = hujson.Parse([]byte("{}\n"))

@@ -13,6 +13,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/codex"
+	"teamroom/internal/text"
 )
 
 // No library keeps a TOML file's comments, so teamroom's tables are added and taken out as whole lines.
@@ -42,6 +43,9 @@ func quoted(s string) string {
 
 func (p *Plan) codexSettings(settings, hooksFile string, hooks []placed) (string, error) {
 	var before, after codexOwn
+	if err := text.CheckTOML(settings); err != nil {
+		return "", err
+	}
 	if _, err := toml.Decode(settings, &before); err != nil {
 		return "", errors.New(strings.TrimPrefix(err.Error(), "toml: "))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"teamroom/internal/proc"
+	"teamroom/internal/text"
 )
 
 // runtimes is programs by which one knows that the folder above a bin folder is a whole toolchain.
@@ -187,12 +188,14 @@ func (p *Policy) useCache(owner proc.Env, cache string) {
 
 // lendMiseVersions gives mise the owner's versions without the rest of their settings, which can hold secrets.
 func (p *Policy) lendMiseVersions(owner proc.Env, cache string) error {
+	const maxMiseKiB = 1024
 	var settings struct {
 		// Tools has a version, a list of them or a table for each.
 		Tools map[string]any `toml:"tools"`
 	}
 	folder := cmp.Or(owner.Get("MISE_CONFIG_DIR"), filepath.Join(cmp.Or(owner.Get("XDG_CONFIG_HOME"), filepath.Join(owner.Get("HOME"), ".config")), "mise"))
-	if _, err := toml.DecodeFile(filepath.Join(folder, "config.toml"), &settings); err != nil {
+	content, err := text.ReadFile(os.OpenFile, filepath.Join(folder, "config.toml"), maxMiseKiB)
+	if err != nil || text.CheckTOML(content) != nil || toml.Unmarshal([]byte(content), &settings) != nil {
 		return nil //nolint:nilerr // mise has no versions from such a file for the owner either
 	}
 	versions, err := toml.Marshal(settings)

@@ -8,6 +8,9 @@ import (
 // maxJSONDepth is how deeply the lists and objects of a JSON document may nest.
 const maxJSONDepth = 64
 
+// MaxSettingsValues is the limit for another program's JSON settings, some of which keep their history there.
+const MaxSettingsValues = 500_000
+
 // CheckJSON refuses a document that is nested too deeply or has over maxValues values.
 // A value can take a hundred times its size once decoded, so a limit on bytes is not enough.
 // Comments are allowed, and the syntax is left for the decoder to check.

@@ -49,6 +49,27 @@ func TestAYAMLAliasCannotMultiply(t *testing.T) {
 	}
 }
 
+func TestTOMLLimits(t *testing.T) {
+	repeat := strings.Repeat
+	for document, want := range map[string]string{
+		"a = " + repeat("{a = ", 20):                "nested",
+		"# \"\n" + repeat(`"a".`, 20) + "a = 1":     "nested",
+		`a = """x""""` + "\nb = " + repeat("[", 20): "nested",
+		`a = 'x\'` + "\nb = " + repeat("[", 20):     "nested",
+		"a = 1\n[" + repeat("k", 2000) + "]":        "1024 bytes",
+		"a = [" + repeat("1,", 30_000) + "]":        "20000 values",
+	} {
+		if err := text.CheckTOML(document); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.30q gave %v", document, err)
+		}
+	}
+	odd := repeat("[.{", 500)
+	usual := repeat("# "+odd+"\n[projects.\"/a.b.c.d.e.f.g.h.i.j\"]\na = ['"+odd+"']\nb = \"\"\"\n\""+odd+"\"\"\"\nc = ["+repeat("1.5, ", 20)+"]\nd = ''\n", 20)
+	if err := text.CheckTOML(usual); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestJSONLimitsPassOverStringsAndComments(t *testing.T) {
 	deep := strings.Repeat("[", 100)
 	for _, document := range []string{`["\"` + deep + `"]`, "// " + deep + "\n[]", "/* " + deep + " */ []"} {

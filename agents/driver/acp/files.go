@@ -15,6 +15,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
+	"teamroom/internal/text"
 )
 
 // folderFrom returns the folder that a variable names, or else the usual one under the home.
@@ -46,6 +47,9 @@ func readSettings[T any](path string, into *T) error {
 func parseSettings[T any](source string, content []byte, into *T) error {
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil
+	}
+	if err := text.CheckJSON(content, text.MaxSettingsValues); err != nil {
+		return badSettings(source, err)
 	}
 	plain, err := hujson.Standardize(content)
 	if err != nil {

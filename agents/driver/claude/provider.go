@@ -156,6 +156,9 @@ func readJSON[T any](path string, into *T) error {
 	if strings.TrimSpace(content) == "" {
 		return nil
 	}
+	if err := text.CheckJSON([]byte(content), text.MaxSettingsValues); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	standard, err := hujson.Standardize([]byte(content))
 	if err == nil {
 		err = json.Unmarshal(standard, into)

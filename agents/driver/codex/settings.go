@@ -75,6 +75,9 @@ func readSettings(folder string) (settings, error) {
 	path := filepath.Join(folder, "config.toml")
 	content, err := text.ReadOptional(os.OpenFile, path, maxSettingsKiB)
 	if err == nil {
+		err = text.CheckTOML(content)
+	}
+	if err == nil {
 		err = errors.Join(toml.Unmarshal([]byte(content), &s), toml.Unmarshal([]byte(content), &s.whole))
 	}
 	if err != nil {

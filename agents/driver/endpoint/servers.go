@@ -107,6 +107,9 @@ func ServersOf(env proc.Env, agent string) (Servers, error) {
 	}
 	content, err := text.ReadFile(os.OpenFile, path, 64<<10)
 	if err == nil && agent == "codex" {
+		err = text.CheckTOML(content)
+	}
+	if err == nil && agent == "codex" {
 		_, err = toml.Decode(content, &own)
 	} else if err == nil {
 		err = json.Unmarshal([]byte(content), &own)
