@@ -46,12 +46,15 @@ func (im *importer) keep(texts ...string) error {
 	return nil
 }
 
-// readOptional is readList for a list that an export may lack.
+// readOptional is readList for a list that may be absent or empty.
 func (im *importer) readOptional(name string, each func(entry) error) error {
 	if _, err := fs.Stat(im.export, name); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return im.export.readList(name, each)
+	if err := im.export.readList(name, each); !errors.Is(err, errEmpty) {
+		return err
+	}
+	return nil
 }
 
 func (im *importer) readUsers() error {

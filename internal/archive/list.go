@@ -31,6 +31,7 @@ const (
 var (
 	errTooMuch    = errors.New("the export unpacks to more than 8 GiB; import it in parts")
 	errLongLists  = errors.New("the export's people and conversations take more than 64 MiB; import it in parts")
+	errEmpty      = errors.New("it is empty")
 	errLargeEntry = errors.New("an entry is larger than 4 MiB")
 )
 
@@ -47,6 +48,8 @@ func (e *fileError) Error() string {
 	}
 	return fmt.Sprintf("%s: line %d: %.200s", e.name, e.line, e.err)
 }
+
+func (e *fileError) Unwrap() error { return e.err }
 
 // entry is one item of a file's list. Its JSON is well-formed.
 type entry struct {
@@ -66,7 +69,7 @@ func (e entry) fault(err error) *fileError {
 }
 
 // readList calls each for the entries of a file that is a JSON list, and stops at its first error.
-// An empty file has none. A fault in the file is a *fileError.
+// A fault in the file is a *fileError.
 func (x *export) readList(name string, each func(entry) error) error {
 	info, err := fs.Stat(x, name)
 	if err != nil {
@@ -122,9 +125,11 @@ func (l *listReader) read(each func(entry) error) error {
 	opening, err := l.decoder.Token()
 	switch {
 	case errors.Is(err, io.EOF):
-		return nil
+		return &fileError{l.name, 0, errEmpty}
 	case err != nil:
 		return l.fault(err)
+	case opening == nil:
+		return nil // null, as some exporters write a list with nothing in it
 	case opening != json.Delim('['):
 		return l.fault(errors.New("it is no JSON list"))
 	}

@@ -16,8 +16,8 @@ const (
 
 	controlPattern = `<([^<>|]*)(?:\|([^<>]*))?>`
 	// Emphasis begins after one of these characters, and ends before one of those.
-	beforeEmphasis = `\s(\["'“‘«>—_\x00`
-	afterEmphasis  = `\s)\]"'”’»—.,;:!?…。、_\x00`
+	beforeEmphasis = `\s\p{Zs}(\["'“‘«>—_\x00`
+	afterEmphasis  = `\s\p{Zs})\]"'”’»—.,;:!?…。、_\x00`
 )
 
 var (

@@ -17,6 +17,7 @@ func TestMarkupWithinMarkup(t *testing.T) {
 		"https://example.com <https://example.com/_~a~_>": "https://example.com https://example.com/_~a~_",
 		`"*all*" [*done*] *<@U1>*`:                        `"**all**" [**done**] **@ann**`,
 		"_*a*_ *~b~* *c* *d*":                             "_**a**_ **~~b~~** **c** **d**",
+		"a\u00a0*b*\u3000c":                               "a\u00a0**b**\u3000c",
 		"&gt; said\nanswered":                             "> said\n\nanswered",
 		":+1::skin-tone-2: `:+1: *x*`":                    "👍 `:+1: *x*`",
 		"</#/alerts|Host is down>":                        "Host is down",

@@ -105,6 +105,9 @@ func TestAnImportFailsOverWhatItCannotRead(t *testing.T) {
 		"ops/4.json":       `[{"ts":"4.0","blocks":[` + strings.Repeat("{},", 30_000) + "{}]}]",
 		"ops/5.json":       `[{"ts":"5.0","text":"` + strings.Repeat("x", 5<<20) + `"}]`,
 		"ops/6.json":       `[] []`,
+		"ops/7.json":       "",
+		"dms.json":         "null",
+		"groups.json":      "",
 		"stray/1.json":     `[]`,
 		"teams/x/a/1.json": `[]`,
 	})
@@ -114,7 +117,7 @@ func TestAnImportFailsOverWhatItCannotRead(t *testing.T) {
 	for _, want := range []string{
 		"ops/1.json: line 3: its files cannot be a JSON number", "ops/2.json: line 3: invalid character", "ops/3.json: line 1: a message has no time",
 		"ops/4.json: line 1: it has more than 50000 values", "ops/5.json: line 1: an entry is larger than 4 MiB", "ops/6.json: line 1: there is more",
-		"stray: no list", "teams/x: it has no channels.json",
+		"ops/7.json: it is empty", "stray: no list", "teams/x: it has no channels.json",
 	} {
 		if !strings.Contains(strings.Join(counts.Broken, "\n"), want) {
 			t.Errorf("%q is not in %q", want, counts.Broken)
