@@ -27,6 +27,8 @@ const (
 	maxKept = 1000
 	maxHead = 512 << 10
 	maxGIF  = 10 << 20
+	// Limits on the answer to a search for GIFs.
+	maxAnswer, maxAnswerValues = 4 << 20, 50_000
 )
 
 // Page is what a page's head says. It is empty for one that says nothing.
@@ -167,7 +169,14 @@ func (w *Web) GIFs(ctx context.Context, key, query string) (gifs []GIF, err erro
 			}
 		}
 	}
-	if err := json.NewDecoder(io.LimitReader(res.Body, 4<<20)).Decode(&answer); err != nil {
+	raw, err := io.ReadAll(io.LimitReader(res.Body, maxAnswer))
+	if err == nil {
+		err = text.CheckJSON(raw, maxAnswerValues)
+	}
+	if err == nil {
+		err = json.Unmarshal(raw, &answer)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read Klipy's answer: %w", err)
 	}
 	for _, item := range answer.Data.Data {

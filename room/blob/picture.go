@@ -149,7 +149,7 @@ func shrink(source image.Image, within image.Point) image.Image {
 	factor := min(1, float64(within.X)/float64(size.X), float64(within.Y)/float64(size.Y))
 	wanted := image.Pt(max(1, int(float64(size.X)*factor)), max(1, int(float64(size.Y)*factor)))
 	if wanted == size {
-		return source
+		return resample(draw.NearestNeighbor, source, size) // or a JPEG would be encoded with 16 bits
 	}
 	if factor < 0.5/oversample {
 		source = resample(draw.ApproxBiLinear, source, wanted.Mul(oversample))

@@ -82,7 +82,7 @@ func TestScalingTakesLittleMoreThanThePicture(t *testing.T) {
 	if err := png.Encode(&file, source); err != nil {
 		t.Fatal(err)
 	}
-	for _, side := range []int{20, 800} {
+	for _, side := range []int{20, 800, 1000} {
 		var scaled []byte
 		used := allocatedBy(func() { scaled = crew.Must(blob.Scale(bytes.NewReader(file.Bytes()), image.Pt(side, side)))(t) })
 		if used > 24<<20 {
