@@ -162,8 +162,8 @@ func codeBlock(code string) string {
 	return marks + "\n" + strings.Trim(code, "\n") + "\n" + marks
 }
 
-// emphasize puts a mark such as ** around each line of a text, within its outer spaces.
-func emphasize(words, mark string) string {
+// emphasise puts a mark such as ** around each line of a text, within its outer spaces.
+func emphasise(words, mark string) string {
 	lines := strings.Split(words, "\n")
 	for i, line := range lines {
 		core := strings.TrimSpace(line)
@@ -176,7 +176,7 @@ func emphasize(words, mark string) string {
 
 // heading makes a title bold as a whole, even if parts of it were.
 func heading(title string) string {
-	return emphasize(strings.ReplaceAll(strings.TrimSpace(title), "**", ""), "**")
+	return emphasise(strings.ReplaceAll(strings.TrimSpace(title), "**", ""), "**")
 }
 
 func quote(words string) string {

@@ -42,16 +42,16 @@ func (s *style) UnmarshalJSON(raw []byte) error {
 
 func (s style) apply(words string) string {
 	if s.Code {
-		words = emphasize(words, "`")
+		words = emphasise(words, "`")
 	}
 	if s.Strike {
-		words = emphasize(words, "~~")
+		words = emphasise(words, "~~")
 	}
 	if s.Italic {
-		words = emphasize(words, "_")
+		words = emphasise(words, "_")
 	}
 	if s.Bold {
-		words = emphasize(words, "**")
+		words = emphasise(words, "**")
 	}
 	return words
 }

@@ -37,13 +37,14 @@ func progressiveJPEG(t *testing.T, side uint16) []byte {
 	if err := jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil); err != nil {
 		t.Fatal(err)
 	}
-	frame := file.Bytes()[bytes.Index(file.Bytes(), []byte{0xff, 0xc0}):]
-	frame[1] = 0xc2
-	binary.BigEndian.PutUint16(frame[5:], side)
-	binary.BigEndian.PutUint16(frame[7:], side)
-	scan := frame[bytes.Index(frame, []byte{0xff, 0xda}):]
-	scan[12] = 0 // its last coefficient
-	return file.Bytes()
+	raw := file.Bytes()
+	frame := bytes.Index(raw, []byte{0xff, 0xc0})
+	scan := bytes.Index(raw, []byte{0xff, 0xda})
+	raw[frame+1] = 0xc2
+	binary.BigEndian.PutUint16(raw[frame+5:], side)
+	binary.BigEndian.PutUint16(raw[frame+7:], side)
+	raw[scan+12] = 0 // its last coefficient
+	return raw
 }
 
 // understatedWebP has a canvas of one pixel, and in it a lossless frame with a side of 4,096.
