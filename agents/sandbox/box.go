@@ -116,12 +116,15 @@ func (b *Box) Prefix(alsoRead ...string) []string {
 	return slices.Concat(withOnly(policy.Env, relayAddress), b.bubblewrap(policy))
 }
 
+// OnlyLocalhostDirect has a command use its proxy for every host but its own.
+var OnlyLocalhostDirect = proc.Env{"NO_PROXY=localhost,127.0.0.1,::1", "no_proxy=localhost,127.0.0.1,::1"}
+
 // withOnly returns the words that run a program with just some variables, and a proxy.
 func withOnly(env proc.Env, proxy string) []string {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		env = env.With(name + "=http://" + proxy)
 	}
-	return slices.Concat([]string{"/usr/bin/env", "-i"}, env.With("NO_PROXY=localhost,127.0.0.1,::1", "no_proxy=localhost,127.0.0.1,::1"))
+	return slices.Concat([]string{"/usr/bin/env", "-i"}, env.With(OnlyLocalhostDirect...))
 }
 
 // Check runs a command in a box. It returns Unavailable if this machine cannot.

@@ -85,7 +85,8 @@ func shellStartIn(box *sandbox.Box) (string, error) {
 	if err := os.WriteFile(ignoreFile, []byte("/"+strings.Join(placeholders, "\n/")+"\n"), 0o600); err != nil {
 		return "", err
 	}
-	env := box.Policy.Env
+	// Claude Code has commands go round its proxy for private addresses, which then fail with no card.
+	env := box.Policy.Env.With(sandbox.OnlyLocalhostDirect...)
 	n, _ := strconv.Atoi(env.Get("GIT_CONFIG_COUNT")) // unset, it is 0
 	env = env.With(fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=core.excludesFile", n), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, ignoreFile))
 	return "export " + shellquote.Join(env...) + "\n", nil

@@ -110,10 +110,11 @@ func TestEveryAgentsCommandsAreHeldToTheProject(t *testing.T) {
 		notes := l.rin.Write("notes/wind.txt", "LENT-NOTES")
 		l.rin.Run("space", "lend", "--space", "weather", "--path", filepath.Dir(notes))
 		l.model.Play(model.Run("cat " + notes + "; curl -sS --noproxy '' -d x " + listener.URL + "/v1/messages"))
-		l.model.Play(model.Run("curl -sS https://registry.invalid/"))
+		l.model.Play(model.Run("curl -sS https://registry.invalid/; curl -sS http://192.168.0.1/"))
 		asking := l.sam.Begin(l.sam.Command("ask", "--space", "weather", "@rin·"+name, "again"))
 		l.rin.Run("allow", awaitApproval(l.rin.Machine, "127.0.0.1").ID)
 		l.rin.Run("deny", awaitApproval(l.rin.Machine, "registry.invalid").ID)
+		l.rin.Run("deny", awaitApproval(l.rin.Machine, "192.168.0.1").ID)
 		if got := asking(); !strings.Contains(got.Out, "kept a command from `registry.invalid`") {
 			t.Errorf("after a host was denied: %+v", got)
 		}
