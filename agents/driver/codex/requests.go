@@ -96,15 +96,17 @@ func (c *conversation) approveEdit(ctx context.Context, r request) *decision {
 	for _, change := range r.item.Changes {
 		heading := strings.TrimPrefix(change.Path, c.Dir+"/")
 		p.Writes = append(p.Writes, change.Path)
+		diff := strings.TrimSuffix("\n"+change.Diff, "\n")
 		if moved := change.Kind.MovePath; moved != "" {
-			heading += ", moved to " + moved
+			heading += ", moved to " + strings.TrimPrefix(moved, c.Dir+"/")
+			diff = strings.TrimRight(strings.TrimSuffix(diff, "Moved to: "+moved), "\n")
 			p.Writes = append(p.Writes, moved)
 		}
-		diff := "\n" + strings.TrimSuffix(change.Diff, "\n")
 		switch change.Kind.Type {
 		case "add":
 			diff = driver.Written(change.Path, change.Diff)
 		case "delete":
+			heading += ", deleted"
 			diff = driver.Changed(change.Diff, "")
 		}
 		details = append(details, heading+diff)
