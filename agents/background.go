@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,7 +87,8 @@ func (t *turn) idle() bool { return t.stopWaiting != nil }
 // answer. earlier is the agent's process from before a restart of the daemon.
 func (t *turn) endCommands(earlier proc.Process) {
 	detached := proc.Marked(t.token())
-	programs := proc.Names(detached)
+	// A sandbox's own programs may take a moment to end after its command.
+	programs := slices.DeleteFunc(proc.Names(detached), func(name string) bool { return name == "bwrap" || name == "socat" })
 	proc.Kill(append(detached, earlier)...)
 
 	var running []*command
