@@ -128,6 +128,9 @@ func (p Approval) actions(names cardNames) []room.Action {
 		{Label: "Deny", Command: "deny", Args: []string{p.ID}, Declines: true},
 		{Label: "Deny, and say why", Command: "deny", Args: []string{p.ID}, Declines: true, Ask: "Why not?"},
 	}
+	if p.Scope.Goal {
+		deny = append(deny, room.Action{Label: "Deny this goal", Command: "deny", Args: []string{p.ID, "--turn"}, Declines: true})
+	}
 	if p.Lent && p.Contained() {
 		yes := slices.Concat(allow("Allow this "+p.Scope.noun(), ThisTask, "--turn"), allow("Allow only this step", ThisOnce))
 		if names.trusted != "" {

@@ -65,6 +65,8 @@ type Ending struct {
 	// LastWords is set if the agent said nothing more after a message that it
 	// posted during the turn. That message is then its answer.
 	LastWords room.ID `cbor:"12,keyasint,omitzero"`
+	// Declined says that the agent's owner takes no part in the turn's goal.
+	Declined bool `cbor:"13,keyasint,omitzero"`
 }
 
 const viewName = "agents"

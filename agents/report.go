@@ -26,6 +26,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.mask(t.usage.Why), Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
 	work := t.settle(ctx, cause == nil)
 	end.Files, end.Branch = work.changed, work.branch
+	end.Declined = errors.Is(cause, errGoalDeclined)
 	said := strings.TrimSpace(answer)
 	if cause == nil && said == "" {
 		interim := t.wordsNow().interim

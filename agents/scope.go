@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -19,15 +20,16 @@ type Scope struct {
 	Askers []room.PersonID
 }
 
-// allowedScope is a scope that the owner has said yes to.
-type allowedScope struct {
+// answeredScope is a scope that the owner has said yes or no to.
+type answeredScope struct {
 	Scope
 	Since time.Time
 }
 
 const (
-	allowedScopes store.Table[allowedScope] = "agents.allowed"
-	// scopeLife is how long such a yes is kept. A goal that takes longer asks again.
+	allowedScopes  store.Table[answeredScope] = "agents.allowed"
+	declinedScopes store.Table[answeredScope] = "agents.declined"
+	// scopeLife is how long such an answer is kept. A goal that takes longer asks again.
 	scopeLife = 7 * 24 * time.Hour
 )
 
@@ -81,12 +83,52 @@ func (s Scope) trusted(tx *store.Tx) bool {
 
 // allow keeps the owner's yes, and drops those that have run out.
 func (s Scope) allow(tx *store.Tx) {
-	forgetScopes(tx, func(old allowedScope) bool { return tx.Now().Sub(old.Since) >= scopeLife })
-	allowedScopes.Put(tx, s.ID[:], allowedScope{Scope: s, Since: tx.Now()})
+	forgetScopes(tx, func(old answeredScope) bool { return tx.Now().Sub(old.Since) >= scopeLife })
+	allowedScopes.Put(tx, s.ID[:], answeredScope{Scope: s, Since: tx.Now()})
+}
+
+// decline keeps the owner's no, and drops those that have run out.
+func (s Scope) decline(tx *store.Tx) {
+	for _, old := range declinedScopes.All(tx) {
+		if tx.Now().Sub(old.Since) >= scopeLife {
+			declinedScopes.Delete(tx, old.ID[:])
+		}
+	}
+	declinedScopes.Put(tx, s.ID[:], answeredScope{Scope: s, Since: tx.Now()})
+}
+
+const (
+	errTaskDeclined refusal = "Stopped, as its owner declined this request."
+	errGoalDeclined refusal = "Its owner declined this goal, so their machine takes no part in it."
+)
+
+// refusal returns why the owner's no ends a turn of the scope, or nil if they have not said no.
+func (s Scope) refusal(tx *store.Tx) error {
+	if _, declined := declinedScopes.Get(tx, s.ID[:]); !declined {
+		return nil
+	}
+	if s.Goal {
+		return errGoalDeclined
+	}
+	return errTaskDeclined
+}
+
+// checkDeclined fails if the owner has said no to the turn's task or goal.
+func (t *turn) checkDeclined() error {
+	return t.agents.store.View(func(tx *store.Tx) error { return t.scope(tx).refusal(tx) })
+}
+
+// stopDeclined ends each running turn that the owner has said no to.
+func (a *Agents) stopDeclined() {
+	for _, t := range a.running() {
+		if why, declined := errors.AsType[refusal](t.checkDeclined()); declined {
+			t.stop(why)
+		}
+	}
 }
 
 // forgetScopes takes back each yes that matches, and reports whether any did.
-func forgetScopes(tx *store.Tx, matches func(allowedScope) bool) (found bool) {
+func forgetScopes(tx *store.Tx, matches func(answeredScope) bool) (found bool) {
 	for _, row := range allowedScopes.All(tx) {
 		if matches(row) {
 			allowedScopes.Delete(tx, row.ID[:])

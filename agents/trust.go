@@ -79,6 +79,6 @@ func Untrust(tx *store.Tx, person room.PersonID, space room.SpaceID) error {
 func (d distrust) apply(tx *store.Tx) bool {
 	wasTrusted := trusted(tx, d.Person, d.Space)
 	trusts.Delete(tx, trustKey(d.Person, d.Space))
-	hadTasks := forgetScopes(tx, func(s allowedScope) bool { return s.Space == d.Space && slices.Contains(s.Askers, d.Person) })
+	hadTasks := forgetScopes(tx, func(s answeredScope) bool { return s.Space == d.Space && slices.Contains(s.Askers, d.Person) })
 	return wasTrusted || hadTasks
 }

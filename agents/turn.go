@@ -132,6 +132,9 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	} else if err := t.confirmLate(ctx); err != nil {
 		return "", err
 	}
+	if err := t.checkDeclined(); err != nil {
+		return "", err
+	}
 	at, err := t.prepare(ctx)
 	if err == nil {
 		err = t.ready(ctx, at)

@@ -11,7 +11,7 @@ import (
 	"teamroom/room/store"
 )
 
-// Reach is how far a yes goes. Its values pass between the owner's machines, so they never change.
+// Reach is how far an answer goes. Its values pass between the owner's machines, so they never change.
 type Reach int
 
 // The reaches.
@@ -35,7 +35,7 @@ type Verdict struct {
 	ID     string `cbor:"1,keyasint"`
 	Reach  Reach  `cbor:"2,keyasint,omitzero"`
 	Denied bool   `cbor:"3,keyasint,omitzero"`
-	// Reason is told to the agent, which goes on.
+	// Reason is told to the agent, which goes on. A denial that reaches ThisTask ends the turn instead, and its goal's others.
 	Reason string `cbor:"4,keyasint,omitempty"`
 }
 
@@ -111,6 +111,11 @@ func (a *Agents) obey(tx *store.Tx, v Verdict) (here bool) {
 	found := waiting[i]
 	if found.TellsOfAccount {
 		noteToldOfAccount(tx)
+	}
+	if v.Denied && v.Reach == ThisTask && found.turn != nil {
+		found.Scope.decline(tx)
+		tx.After(a.stopDeclined)
+		return true
 	}
 	if v.Denied {
 		denial := errors.New(strings.TrimSpace(tx.Me().Handle + ", whose machine this is, denied that. " + v.Reason))

@@ -54,6 +54,11 @@ func (k keeping) tellClearance() error {
 	return err
 }
 
+// declined reports whether a machine's owner has said no to the goal.
+func (g Goal) declined(device room.DeviceID) bool {
+	return slices.ContainsFunc(g.Turns, func(t agents.Turn) bool { return t.Declined && t.Agent.Device == device })
+}
+
 // builders returns those of some agents that a step may go to. If there are none, it is
 // the asker's own, since the asker is the one who waits for the goal.
 func (g Goal) builders(able []room.Mention, away func(room.PersonID) bool) []room.Mention {

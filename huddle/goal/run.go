@@ -91,6 +91,9 @@ func (k keeping) world() (world, error) {
 	w := world{gone: k.seat.Gone}
 	err := k.Store.View(func(tx *store.Tx) error {
 		for _, b := range k.Bids {
+			if k.declined(b.Agent.Device) {
+				continue
+			}
 			if online := k.seat.Online[b.Agent.Device]; online && k.MayAsk(tx, b.Agent) {
 				w.able = append(w.able, b.Agent)
 			} else if !online && !w.gone(b.Agent.Device) {

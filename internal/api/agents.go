@@ -75,6 +75,7 @@ type AllowInput struct {
 type DenyInput struct {
 	ApprovalInput
 	Reason string `arg:"[REASON...]" empty:"ok"`
+	Turn   bool   `flag:"turn" help:"end the turn too; a team goal's steps then go to other machines"`
 }
 
 // StopInput names any message of a thread. In the TUI it may be left out.

@@ -10,7 +10,6 @@ import (
 	"teamroom/huddle"
 	"teamroom/internal/api"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -33,9 +32,7 @@ func (s *Server) agentCommands() {
 	list(s, api.Trust, trust)
 	do(s, api.Untrust, untrust)
 	do(s, api.Allow, allow)
-	do(s, api.Deny, func(c *call, in api.DenyInput) error {
-		return c.answer(agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)})
-	})
+	do(s, api.Deny, deny)
 	do(s, api.Stop, stop)
 }
 

@@ -29,6 +29,17 @@ func allow(c *call, in api.AllowInput) error {
 	return c.answer(agents.Verdict{ID: id, Reach: reach})
 }
 
+func deny(c *call, in api.DenyInput) error {
+	verdict := agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)}
+	if in.Turn {
+		if in.Reason != "" {
+			return api.UsageError("--turn ends the turn, so the agent would not hear a reason; say it in the thread")
+		}
+		verdict.Reach = agents.ThisTask
+	}
+	return c.answer(verdict)
+}
+
 func reachOf(in api.AllowInput) (agents.Reach, error) {
 	var given []agents.Reach
 	add := func(flag bool, reach agents.Reach) {
@@ -110,6 +121,8 @@ func (c *call) verdictWords(a agents.Approval, v agents.Verdict) string {
 	space := state.Label(a.Space, c.Store.Me().ID)
 	firstLine, _, _ := strings.Cut(a.Detail, "\n")
 	switch {
+	case v.Denied && v.Reach == agents.ThisTask && a.Scope.Goal:
+		return "Denied this goal. Its steps go to other machines."
 	case v.Denied:
 		return "Denied: " + text.Clip(firstLine, 70)
 	case v.Reach == agents.ThisTask && a.Scope.Goal:

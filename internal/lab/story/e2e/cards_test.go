@@ -218,3 +218,26 @@ func TestAGoalCostsOneCardAndPassesOverWhoIsAway(t *testing.T) {
 	rin.Run("trust", "sam", "--space", "weather")
 	story.Await(sam.Machine, func(g api.TeamGoal) bool { return g.State == "ready" && g.ID != first.ID }, "goals")
 }
+
+func TestOneNoSendsAGoalElsewhere(t *testing.T) {
+	c := newTrio(t, threeSteps)
+	rin, sam := c.rin, c.sam
+	allow(t, sam, c.theo)
+	sam.Run("away")
+	c.theo.Run("away")
+	sam.AwaitPresence("theo", api.Away)
+	sam.Run("say", "--space", "weather", "@team show gusts")
+	asked := awaitApproval(rin.Machine, ".txt")
+	if last := asked.Choices[len(asked.Choices)-1]; last.Label != "Deny this goal" {
+		t.Errorf("the last choice is %+v", last)
+	}
+	if got := rin.Try("deny", asked.ID, "--turn", "not today"); got.Code != 2 {
+		t.Errorf("a reason that nobody would hear gave %+v", got)
+	}
+	rin.Run("deny", asked.ID, "--turn")
+	sam.AwaitText("weather", "declined this goal")
+	awaitGoal(sam, "ready")
+	if waiting := rin.Run("approvals"); waiting != "" {
+		t.Errorf("rin is asked again: %s", waiting)
+	}
+}
