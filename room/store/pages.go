@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"os"
 	"slices"
+	"sort"
 )
 
 // bbolt trusts its pages: a wrong page number can make it loop for ever, and a
@@ -28,6 +30,8 @@ const (
 	bucketFlag   = 0x01
 	// longFreelist, as a freelist's count, says that its first entry holds the real one.
 	longFreelist = 0xffff
+	// A page is as large as the system's.
+	minPageSize, maxPageSize = 1 << 10, 64 << 10
 )
 
 var native = binary.NativeEndian
@@ -47,8 +51,12 @@ func readMeta(file io.ReaderAt, offset uint64) (metaPage, bool) {
 	if sum.Sum64() != native.Uint64(raw[metaSize-8:]) {
 		return metaPage{}, false
 	}
+	pageSize := uint64(native.Uint32(raw[8:]))
+	if pageSize < minPageSize || pageSize > maxPageSize {
+		return metaPage{}, false
+	}
 	return metaPage{
-		pageSize:    uint64(native.Uint32(raw[8:])),
+		pageSize:    pageSize,
 		root:        native.Uint64(raw[16:]),
 		freelist:    native.Uint64(raw[32:]),
 		pages:       native.Uint64(raw[40:]),
@@ -87,7 +95,21 @@ func newPageReader(file io.ReaderAt) *pageReader {
 	if second.transaction > first.transaction {
 		r.meta = second
 	}
+	r.limitToFile()
 	return r
+}
+
+// limitToFile believes in no more pages than the file has, so that a small file cannot claim much memory.
+func (r *pageReader) limitToFile() {
+	claimed := int(min(r.meta.pages, math.MaxInt32))
+	present := sort.Search(claimed, func(id int) bool {
+		_, err := r.file.ReadAt(make([]byte, 1), int64(id)*int64(r.meta.pageSize))
+		return err != nil
+	})
+	if uint64(present) < r.meta.pages {
+		r.fail("it is cut short")
+		r.meta.pages = uint64(present)
+	}
 }
 
 func (r *pageReader) fail(format string, args ...any) {
@@ -155,9 +177,12 @@ func (r *pageReader) readTree(page, firstKey []byte, visit func(element)) {
 		r.fail("a page has a wrong header")
 		return
 	}
+	// Entries that overlap could make one page stand for any amount of data.
+	spare := len(page)
 	for i := range count {
 		e, ok := readElement(page, kind, i)
-		if !ok {
+		spare -= elementSize + len(e.key) + len(e.value)
+		if !ok || spare < 0 {
 			r.fail("an entry lies outside its page")
 			return
 		}
