@@ -14,6 +14,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/mcp"
+	"teamroom/internal/text"
 )
 
 const (
@@ -21,6 +22,9 @@ const (
 	hookTime = time.Second
 	// maxChange is how much of an edit's text is looked through for tokens.
 	maxChange = 64 << 10
+	// An input with more bytes or JSON values than these is passed over.
+	maxHookInput  = 16 << 20
+	maxHookValues = 100_000
 )
 
 // agentCommands are what `connect` has agents run.
@@ -76,7 +80,10 @@ func (a *app) hook(ctx context.Context, ask func(context.Context, api.Client, ho
 	ctx, cancel := context.WithTimeout(ctx, hookTime)
 	defer cancel()
 	var in hookInput
-	raw, _ := patiently(ctx, func() ([]byte, error) { return io.ReadAll(a.stdin) })
+	raw, err := patiently(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.stdin, maxHookInput+1)) })
+	if err != nil || len(raw) > maxHookInput || text.CheckJSON(raw, maxHookValues) != nil {
+		return nil
+	}
 	_ = json.Unmarshal(raw, &in) // each tool's input has fields of its own
 	client := a.bystander()
 	client.Build, client.Hint, client.Session = api.Build{}, nil, in.Session
@@ -103,6 +110,9 @@ var patched = regexp.MustCompile(`(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) Fil
 func preEdit(ctx context.Context, client api.Client, in hookInput) (string, error) {
 	change := in.Tool.Content + in.Tool.Command + in.Tool.Cell
 	for _, r := range append(in.Tool.Edits, in.Tool.replacement) {
+		if len(change) >= maxChange {
+			break
+		}
 		change += "\n" + r.Old + "\n" + r.New
 	}
 	edit := api.EditHook{Text: change[:min(len(change), maxChange)]}
