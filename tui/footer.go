@@ -21,7 +21,7 @@ func (m *model) footer() []string {
 	if notice == "" && m.offline != nil {
 		notice = m.offline.Error()
 	}
-	if m.noticeIsError || m.notice == "" {
+	if m.noticeError != nil || m.notice == "" {
 		style = m.kit.Theme.Bad
 	}
 	var lines []string

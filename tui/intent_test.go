@@ -1,7 +1,9 @@
 package tui_test
 
 import (
+	"context"
 	"strings"
+	"syscall"
 	"testing"
 
 	"teamroom/internal/api"
@@ -122,10 +124,42 @@ func TestEnterOnAPollVotes(t *testing.T) {
 	screen := inShip(rin, 100, 30)
 	screen.Type(term.Tab, term.Enter, "3", term.Enter)
 	rin.AwaitOutput("soup: 1 vote", "read", "--space", "ship")
-	screen.Type("no", term.Enter)
+	screen.Gone("Vote: Lunch?")
+	screen.Type(term.Enter, "no", term.Enter)
 	rin.AwaitOutput("2. no: 1 vote", "read", "--space", "ship")
-	screen.Type(term.Esc, "t")
+	screen.Type("t")
 	screen.See("Reply…")
+}
+
+func TestAPollOfSeveralVotesStaysOpen(t *testing.T) {
+	rin, _ := withShip(t)
+	rin.Run("poll", "--space", "ship", "Lunch? | pizza | soup | multi")
+	screen := inShip(rin, 100, 30)
+	screen.See("to vote: tab, ↑ to it, then o")
+	screen.Type(term.Tab, "o", "soup", term.Enter)
+	screen.See("╭ Vote: Lunch?", "✓ 2. soup")
+}
+
+func TestWordOfASilentDaemonGoesOnceOneAnswers(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	screen := rin.Open(160, 30)
+	screen.See("# general")
+	daemon := story.Call(rin, api.Ping, api.None{}).PID
+	if err := syscall.Kill(daemon, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	resume := func() { _ = syscall.Kill(daemon, syscall.SIGCONT) } // it may have ended
+	context.AfterFunc(t.Context(), resume)
+	screen.Type("a careful message")
+	screen.See("a careful message")
+	screen.Type(term.Enter)
+	screen.Gone("a careful message")
+	screen.See("a careful message", "does not answer")
+	resume()
+	rin.Run("space", "create", "afterwards")
+	screen.See("afterwards")
+	screen.Gone("does not answer")
 }
 
 func TestASecondClickOnAPollVotes(t *testing.T) {

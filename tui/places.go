@@ -107,6 +107,7 @@ func (m *model) show(o api.Overview) {
 		defer m.open(api.Place{Space: o.Newest}, room.ID{})
 	}
 	m.overview, m.offline = o, nil
+	m.daemonAnswered()
 	m.dress(o.Look)
 	for _, p := range m.panes() {
 		p.Surround(o)

@@ -6,6 +6,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -114,14 +115,14 @@ type model struct {
 	overlays []overlay
 	actions  map[keymap.Action]func()
 
-	focus         focus
-	listHidden    bool
-	chord         string // the keys of a binding that is not yet whole
-	leaving       bool   // the last key was Ctrl+C
-	ticking       bool   // the call's bar is due to be drawn again
-	notice        string
-	noticeIsError bool
-	offline       error // why the daemon cannot be reached
+	focus       focus
+	listHidden  bool
+	chord       string // the keys of a binding that is not yet whole
+	leaving     bool   // the last key was Ctrl+C
+	ticking     bool   // the call's bar is due to be drawn again
+	notice      string
+	noticeError error // what the notice tells of, if that is a failure
+	offline     error // why the daemon cannot be reached
 
 	// first is the link to open, and arrived what is to be done once a team's first conversation is.
 	first   string
@@ -231,10 +232,21 @@ func (m *model) after(d time.Duration, f func()) {
 	time.AfterFunc(d, func() { m.link.post(later(f)) })
 }
 
-func (m *model) tell(notice string) { m.notice, m.noticeIsError = notice, false }
+func (m *model) tell(notice string) { m.notice, m.noticeError = notice, nil }
 
 func (m *model) complain(err error) {
 	if err != nil {
-		m.notice, m.noticeIsError = err.Error(), true
+		m.notice, m.noticeError = err.Error(), err
+	}
+}
+
+// daemonAnswered takes back a notice that says that the daemon does not.
+func (m *model) daemonAnswered() {
+	switch {
+	case m.notice == "":
+	case errors.Is(m.noticeError, api.ErrOutcomeUnknown):
+		m.complain(api.ErrOutcomeUnknown)
+	case errors.Is(m.noticeError, api.ErrNoAnswer) || errors.Is(m.noticeError, api.ErrStopped):
+		m.tell("")
 	}
 }

@@ -18,6 +18,9 @@ import (
 // was not to be started.
 var ErrStopped = errors.New("the daemon is stopped; any other teamroom command starts it")
 
+// ErrOutcomeUnknown goes with ErrNoAnswer if the daemon had been given the request.
+var ErrOutcomeUnknown = errors.New("the command may or may not have been carried out")
+
 var (
 	// errNotSent is a daemon that ended, or left for a newer one, before it was given the request.
 	errNotSent = errors.New("the daemon keeps ending, and nothing was done; see daemon.log and crash.log in teamroom's folder")
@@ -111,7 +114,7 @@ func (x *exchange) attempt(ctx context.Context) error {
 	}
 	err := x.send(ctx)
 	if errors.Is(err, ErrNoAnswer) {
-		return fmt.Errorf("%w. The command may or may not have been carried out", err)
+		return fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
 	}
 	return err
 }

@@ -151,7 +151,10 @@ func (s *sheet) openable() error {
 		s.Title = "Vote: " + m.Text
 		for i, o := range m.Poll.Options {
 			mine := text.When(slices.Contains(o.Votes, s.tx.Me().Handle), "✓ ")
-			s.setter(fmt.Sprint(mine, i+1, ". ", o.Text), strings.Join(o.Votes, ", "), api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)))
+			s.Rows = append(s.Rows, api.SheetRow{
+				Label: fmt.Sprint(mine, i+1, ". ", o.Text), Value: strings.Join(o.Votes, ", "),
+				Do: api.Do(api.Vote.Name, s.Of, fmt.Sprint("#", i+1)), Stay: m.Poll.Multi,
+			})
 		}
 	}
 	for _, words := range m.Suggestions() {

@@ -176,7 +176,12 @@ func (m *Model) body(message api.Message, width int) (lines []string) {
 	if len(lines) <= foldOver || m.unfolded[message.ID] {
 		return lines
 	}
-	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: tab, then %s", len(lines)-foldTo, m.kit.Keys.Hint(keymap.Unfold))))
+	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: %s", len(lines)-foldTo, m.keysTo(keymap.Unfold))))
+}
+
+// keysTo says how to do an action to a message. Tab alone takes the last thing shown, which may be a card or a later message.
+func (m *Model) keysTo(action keymap.Action) string {
+	return "tab, ↑ to it, then " + m.kit.Keys.Hint(action)
 }
 
 func (m *Model) poll(message api.Message, width int) (lines []string) {
@@ -199,7 +204,7 @@ func (m *Model) poll(message api.Message, width int) (lines []string) {
 	if message.Poll.Multi {
 		how = "choose any"
 	}
-	return append(lines, th.Dim.Paint("  "+how+" · to vote: tab, then "+m.kit.Keys.Hint(keymap.OpenLink)))
+	return append(lines, th.Dim.Paint("  "+how+" · to vote: "+m.keysTo(keymap.OpenLink)))
 }
 
 // attached draws a message's pictures, files and links' previews.
@@ -212,7 +217,7 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 		lines = append(lines, "📎 "+text.Clip(f.Name, width-13)+"  "+th.Dim.Paint(text.Size(f.Size)))
 	}
 	if len(message.Suggestions()) > 0 {
-		lines = append(lines, th.Dim.Paint("to take a suggestion: tab, then "+m.kit.Keys.Hint(keymap.OpenLink)))
+		lines = append(lines, th.Dim.Paint("to take a suggestion: "+m.keysTo(keymap.OpenLink)))
 	}
 	if !strings.Contains(message.Text, "://") || message.ImportedBy != "" {
 		return lines
