@@ -84,8 +84,8 @@ type Spec struct {
 // In's fields are the arguments, by their tags: `arg:"NAME"` for a positional
 // one, as "[NAME]" if optional and "NAME..." if it takes all that is left;
 // `flag:"name"` with `short`, `value` and `help` for a flag; and `of` for what
-// completes it. An empty flag or argument is refused, unless the argument has
-// `empty:"ok"`. A row's plain form is its String method, if it has one.
+// completes it. An empty flag or argument is refused, which an `empty` tag
+// changes as emptyRule says. A row's plain form is its String method, if it has one.
 type Command[In, Out any] struct {
 	Spec
 }
@@ -139,8 +139,7 @@ type Arg struct {
 	// It has a text, or else words that are kept apart.
 	value *string
 	words *[]string
-	// mayBeEmpty marks one that picks no default when it is empty, such as a caption.
-	mayBeEmpty bool
+	empty emptyRule
 }
 
 // Optional reports whether the argument may be left out.
@@ -186,10 +185,14 @@ func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		client.NoStart, client.Build = true, Build{}
-		if err := c.stream(ctx, client, *in, take); !errors.Is(err, ErrStopped) {
-			return err
+		err := c.stream(ctx, client, *in, take)
+		switch {
+		case errors.Is(err, ErrStopped):
+			return nil
+		case errors.Is(err, context.DeadlineExceeded):
+			return ErrNoAnswer
 		}
-		return nil
+		return err
 	}
 	fields := reflect.ValueOf(in).Elem()
 	for _, f := range reflect.VisibleFields(fields.Type()) {
@@ -203,7 +206,7 @@ func (b *Binding) bind(flags *pflag.FlagSet, tag reflect.StructTag, field reflec
 	if usage := tag.Get("arg"); usage != "" {
 		value, _ := reflect.TypeAssert[*string](field)
 		words, _ := reflect.TypeAssert[*[]string](field)
-		b.Args = append(b.Args, Arg{Usage: usage, Of: of, Help: help, value: cmp.Or(value, new(string)), words: words, mayBeEmpty: tag.Get("empty") == "ok"})
+		b.Args = append(b.Args, Arg{Usage: usage, Of: of, Help: help, value: cmp.Or(value, new(string)), words: words, empty: emptyRule(tag.Get("empty"))})
 	}
 	if name == "" {
 		return
@@ -343,7 +346,7 @@ func (b *Binding) fill(words []string) error {
 			given = words
 		}
 		words = words[len(given):]
-		if err := a.refuseEmpty(given); err != nil {
+		if err := a.refuseEmpty(given, b.flags); err != nil {
 			return err
 		}
 		if a.words != nil {

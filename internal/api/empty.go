@@ -33,22 +33,48 @@ func textsOf(flag *pflag.Flag) []string {
 	return nil
 }
 
-// refuseEmpty fails if any word that was given for the argument is empty.
-func (a Arg) refuseEmpty(given []string) error {
-	if a.words != nil && len(given) > 1 {
-		given = given[:1] // the rest are a program's own arguments
-	}
-	if a.mayBeEmpty || !slices.ContainsFunc(given, blank) {
+// emptyRule is an argument's `empty` tag.
+type emptyRule string
+
+const (
+	// emptyOK marks one that picks no default when it is empty, such as a caption.
+	emptyOK emptyRule = "ok"
+	// emptyNoWord marks one that looks like free text, and of which any word may pick a default.
+	emptyNoWord emptyRule = "no word"
+)
+
+// refuseEmpty fails if the argument was given empty, or a word of it that names something was.
+func (a Arg) refuseEmpty(given []string, flags *pflag.FlagSet) error {
+	if a.empty == emptyOK || len(given) == 0 {
 		return nil
 	}
 	name := strings.Trim(a.Usage, "[].")
-	if len(given) > 1 {
-		name = "a word of " + name
+	if !blank(strings.Join(given, "")) {
+		if slices.ContainsFunc(a.namingWords(given), blank) {
+			return UsageError("a word of " + name + " is empty")
+		}
+		return nil
 	}
-	if a.Optional() {
+	switch {
+	case a.Rest() && flags.Lookup("clear") != nil:
+		return UsageError(name + " is empty; give it a value, or use --clear")
+	case a.Optional():
 		return UsageError(name + " is empty; give it a value, or leave it out")
 	}
 	return UsageError(name + " is empty")
+}
+
+// namingWords returns those of an argument's words that are not free text.
+func (a Arg) namingWords(given []string) []string {
+	switch {
+	case a.words != nil:
+		return given[:1] // the rest are a program's own arguments
+	case a.Of != "" || a.empty == emptyNoWord:
+		return given
+	case strings.Contains(a.Usage, " "):
+		return given[:1] // as in "WHEN TEXT..."
+	}
+	return nil
 }
 
 func blank(value string) bool { return strings.TrimSpace(value) == "" }

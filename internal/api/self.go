@@ -61,8 +61,19 @@ type OwnFileInput struct {
 // OwnTextInput is its new text.
 type OwnTextInput struct {
 	OwnFileInput
-	Text   string `arg:"TEXT..." help:"Markdown"`
+	Text   string `arg:"[TEXT...]" help:"Markdown"`
 	Append bool   `flag:"append" help:"add the text at its end"`
+	Clear  bool   `flag:"clear" help:"empty the file, in place of giving a text"`
+}
+
+func (in OwnTextInput) check() error {
+	if in.Clear == (in.Text != "") {
+		return UsageError("give either TEXT or --clear")
+	}
+	if in.Clear && in.Append {
+		return UsageError("give either --append or --clear")
+	}
+	return nil
 }
 
 // OwnFile is one of your own.

@@ -170,5 +170,5 @@ type SendSessionInput struct {
 
 // ShareInput is what to share with whom, in words.
 type ShareInput struct {
-	Words string `arg:"[sessions|steer WITH...]"`
+	Words string `arg:"[sessions|steer WITH...]" empty:"no word"`
 }

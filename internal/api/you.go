@@ -113,7 +113,7 @@ type NotifyInput struct {
 // MuteInput is a space or a person, by default the conversation, and a time.
 type MuteInput struct {
 	InSpace
-	Text string `arg:"[#SPACE|@PERSON WHEN...]"`
+	Text string `arg:"[#SPACE|@PERSON WHEN...]" empty:"no word"`
 }
 
 // RemindInput is a time and a text, in either order.

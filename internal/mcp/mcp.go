@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -105,6 +106,20 @@ func texts(raw json.RawMessage) (all []string) {
 	return []string{one}
 }
 
+// isBlank reports whether an optional argument counts as left out. Models often fill in
+// every argument, and a tool's default is always the agent's own place.
+func isBlank(value string) bool { return strings.TrimSpace(value) == "" }
+
+// inToolsWords names arguments as the tool's schema does, and not as the command line does.
+func inToolsWords(usage api.UsageError, binding *api.Binding, flags *pflag.FlagSet) error {
+	var pairs []string
+	for _, a := range binding.Args {
+		pairs = append(pairs, strings.ToUpper(nameOf(a))+" ", nameOf(a)+" ")
+	}
+	flags.VisitAll(func(f *pflag.Flag) { pairs = append(pairs, "--"+f.Name, f.Name) })
+	return errors.New(strings.NewReplacer(pairs...).Replace(string(usage)))
+}
+
 func call(ctx context.Context, client api.Client, d api.Definition, raw json.RawMessage) (string, error) {
 	var given map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &given); err != nil && len(raw) > 0 {
@@ -115,6 +130,9 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 	var words []string
 	for _, a := range binding.Args {
 		values := texts(given[nameOf(a)])
+		if a.Optional() && isBlank(strings.Join(values, "")) {
+			values = nil
+		}
 		// With more or fewer words, the next argument would take this one's place.
 		if len(values) == 0 && !a.Optional() {
 			return "", fmt.Errorf("missing %s", nameOf(a))
@@ -130,8 +148,11 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 			return "", fmt.Errorf("this tool takes no %.40q", name)
 		}
 		for _, one := range texts(value) {
-			if err := flags.Set(name, one); err != nil {
-				return "", err
+			if isBlank(one) {
+				continue
+			}
+			if err := flags.Lookup(name).Value.Set(one); err != nil {
+				return "", fmt.Errorf("%s: %w", name, err)
 			}
 		}
 	}
@@ -141,6 +162,9 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 		rows += string(row.JSON) + "\n"
 		return nil
 	})
+	if usage, misused := errors.AsType[api.UsageError](err); misused {
+		err = inToolsWords(usage, binding, flags)
+	}
 	if rows != "" {
 		return hints + heading + rows, err
 	}

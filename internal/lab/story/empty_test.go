@@ -26,6 +26,9 @@ func TestAnUnsetVariableDoesNotPickADefault(t *testing.T) {
 		{"space", "close", "--yes", ""},
 		{"mute", "", "for 1h"},
 		{"later", ""},
+		{"later", "", "tomorrow is the day"},
+		{"notice", "", " "},
+		{"share", "sessions", ""},
 		{"team", "off", ""},
 	} {
 		if r := rin.Try(args...); r.Code != 2 || !strings.Contains(r.Err, "is empty") {
@@ -37,7 +40,33 @@ func TestAnUnsetVariableDoesNotPickADefault(t *testing.T) {
 	}
 }
 
-func TestAToolRefusesAnEmptyInput(t *testing.T) {
+func TestFreeTextMayHaveAnEmptyWord(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	id := rin.Run("say", "first")
+	rin.Run("notice", "build ended", "")
+	rin.Run("edit", id, "", "second")
+	rin.Run("search", "second", "")
+	rin.Run("status", "set", "busy", "")
+	rin.Run("remind", "in", "1h", "check", "")
+}
+
+func TestClearingTakesAFlagAndNotAnEmptyText(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	rin.Run("self", "set", "USER.md", "I write Go.")
+	for _, command := range [][]string{{"config", "keywords"}, {"topic"}, {"self", "set", "USER.md"}} {
+		if r := rin.Try(append(command, "")...); r.Code != 2 || !strings.Contains(r.Err, "--clear") {
+			t.Errorf("teamroom %q gave %+v", command, r)
+		}
+		rin.Run(append(command, "--clear")...)
+	}
+	if left := rin.Run("self", "show", "USER.md"); left != "" {
+		t.Errorf("USER.md has %q", left)
+	}
+}
+
+func TestAToolTakesAnEmptyOptionalInputAsLeftOut(t *testing.T) {
 	t.Parallel()
 	rin := story.Alone(t, "rin")
 	rin.Dir = rin.Repo("weather")
@@ -50,8 +79,9 @@ func TestAToolRefusesAnEmptyInput(t *testing.T) {
 		arguments map[string]any
 		want      string
 	}{
-		{"post", map[string]any{"text": "salary numbers", "space": ""}, "space is empty"},
-		{"post", map[string]any{"text": "salary numbers", "thread": ""}, "thread is empty"},
+		{"post", map[string]any{"text": " "}, "text is empty"},
+		{"read", map[string]any{"last": "many"}, "last: give a number"},
+		{"note", map[string]any{"file": "USER.md", "text": ""}, "text or clear"},
 		{"ask", map[string]any{"whom": nil, "text": []string{"rin", "salary numbers"}, "wait": 0}, "missing whom"},
 	} {
 		result := crew.Must(session.CallTool(t.Context(), &sdk.CallToolParams{Name: c.tool, Arguments: c.arguments}))(t)
@@ -59,7 +89,15 @@ func TestAToolRefusesAnEmptyInput(t *testing.T) {
 			t.Errorf("%s with %v gave %+v", c.tool, c.arguments, result.Content[0])
 		}
 	}
-	if said := rin.Run("read"); said != "" {
+	for tool, arguments := range map[string]map[string]any{
+		"post": {"text": "it builds", "space": "", "thread": ""},
+		"read": {"space": "", "thread": "", "last": ""},
+	} {
+		if result := crew.Must(session.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments}))(t); result.IsError {
+			t.Errorf("%s gave %+v", tool, result.Content[0])
+		}
+	}
+	if said := texts(story.Rows[api.Message](rin, "read", "--space", "weather")); len(said) != 1 || said[0] != "it builds" {
 		t.Errorf("#weather has %q", said)
 	}
 }

@@ -56,3 +56,11 @@ func TestDaemonStopEndsASuspendedDaemon(t *testing.T) {
 		t.Errorf("daemon stop gave %+v", r)
 	}
 }
+
+func TestAStatusBarSaysThatTheDaemonDoesNotAnswer(t *testing.T) {
+	t.Parallel()
+	rin, _ := suspended(t)
+	if r := finish(t, rin, "status", "--short"); r.Code != 1 || !strings.Contains(r.Err, "does not answer") {
+		t.Errorf("status gave %+v", r)
+	}
+}
