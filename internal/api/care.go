@@ -42,7 +42,8 @@ type FileInput struct {
 
 // VerifyInput says what to do about damage.
 type VerifyInput struct {
-	Repair bool `flag:"repair" help:"if it is damaged, set it aside and refill it"`
+	Repair     bool `flag:"repair" help:"if it is damaged, set it aside and refill it"`
+	AcceptLoss bool `flag:"accept-loss" help:"repair, and stop reporting damaged files of which no good copy can be fetched"`
 }
 
 // Verified is a sound store.

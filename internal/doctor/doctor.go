@@ -110,6 +110,9 @@ func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Find
 	for _, problem := range machine.Self.Load() {
 		found = append(found, Finding{Fault, "your files", problem.Error()})
 	}
+	if err := t.CheckKeyFile(); err != nil {
+		found = append(found, Finding{Fault, "key", err.Error()})
+	}
 	problems, err := store.Read(t.Store, t.Staff.Problems)
 	if err != nil {
 		found = append(found, Finding{Fault, "store", err.Error()})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"teamroom/internal/api"
@@ -41,7 +42,7 @@ func (s *Server) careCommands() {
 
 // refilledNotice goes with every command of a team whose store may have lost something to damage.
 const refilledNotice = "This team's store was damaged and has been repaired, so something may be missing until a teammate sends it. " +
-	"To end this notice, run `teamroom restore` with a backup, or `teamroom verify --repair`."
+	"To end this notice, run `teamroom restore` with a backup from before that, or `teamroom verify --repair`."
 
 // warnIfRefilled gives that notice, but not with the commands that it points to.
 func (c *call) warnIfRefilled(h handler) {
@@ -51,11 +52,23 @@ func (c *call) warnIfRefilled(h handler) {
 	}
 }
 
+// worksWithoutKey reports whether a command may run in a team whose key is damaged.
+func worksWithoutKey(h handler) bool {
+	return slices.Contains([]string{api.Ping.Name, api.Shutdown.Name, api.Restore.Name, api.Backup.Name, api.Teams.Name, api.TeamUse.Name}, h.Name)
+}
+
 func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
+	in.Repair = in.Repair || in.AcceptLoss
+	if _, lost := c.teams.Broken(); lost != nil && c.Caller.Team == "" {
+		return nil, lost
+	}
+	if err := c.verifyKey(in.Repair); err != nil {
+		return nil, err
+	}
 	events, err := c.Store.Verify()
 	switch {
 	case errors.Is(err, store.ErrDamaged) && in.Repair:
-		return nil, c.repairStore(err)
+		return nil, c.repairStore(err, in)
 	case errors.Is(err, store.ErrDamaged):
 		return nil, fmt.Errorf("%w; `teamroom verify --repair` sets it aside, keeps what is sound, and gets the rest from teammates", err)
 	case err != nil:
@@ -63,7 +76,7 @@ func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 	}
 	if c.Refilled() && !in.Repair {
 		return nil, errors.New("the store was damaged and has been repaired, so something may be missing; " +
-			"`teamroom restore` adds what a backup has, and `teamroom verify --repair` accepts it as it is")
+			"`teamroom restore` adds what a backup from before that has, and `teamroom verify --repair` accepts it as it is")
 	}
 	if c.Refilled() {
 		c.hint("The store was damaged earlier, and has been repaired. Commands will no longer say so.")
@@ -71,13 +84,25 @@ func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 			return nil, err
 		}
 	}
-	if err := c.verifyAttachments(in.Repair); err != nil {
+	if err := c.verifyAttachments(in); err != nil {
 		return nil, err
 	}
 	return []api.Verified{{Team: c.Store.Rules().Name, Events: events}}, nil
 }
 
-func (c *call) repairStore(damage error) (err error) {
+func (c *call) verifyKey(repair bool) error {
+	damage := c.CheckKeyFile()
+	if damage == nil || !repair {
+		return damage
+	}
+	if err := c.MendKeyFile(); err != nil {
+		return err
+	}
+	c.hint("This machine's key was damaged on disk, and has been written again.")
+	return nil
+}
+
+func (c *call) repairStore(damage error, in api.VerifyInput) (err error) {
 	c.hint("%s", sentence(damage.Error()))
 	if err := c.teams.Repair(c.Team); err != nil {
 		return err
@@ -90,11 +115,11 @@ func (c *call) repairStore(damage error) (err error) {
 	if err := c.AcceptRefill(); err != nil {
 		return err
 	}
-	return c.verifyAttachments(true)
+	return c.verifyAttachments(in)
 }
 
 // verifyAttachments checks the size and hash of each file that is here. To repair one is to fetch it again.
-func (c *call) verifyAttachments(repair bool) error {
+func (c *call) verifyAttachments(in api.VerifyInput) error {
 	attached, err := store.Read(c.Store, blob.Attached)
 	if err != nil {
 		return err
@@ -109,8 +134,15 @@ func (c *call) verifyAttachments(repair bool) error {
 			return err
 		}
 		name := fmt.Sprintf("%s of message %s", blob.SafeName(a.File().Name), a.Message.ID.Short())
-		if repair {
+		if in.Repair {
 			_, err = c.fetch(a.Message, a.Index)
+		}
+		if err != nil && in.AcceptLoss && c.ctx.Err() == nil {
+			if err := c.Files.AcceptLoss(a); err != nil {
+				return err
+			}
+			c.hint("%s is lost, and will no longer be reported.", name)
+			continue
 		}
 		if err != nil {
 			damaged = append(damaged, name)
@@ -122,8 +154,9 @@ func (c *call) verifyAttachments(repair bool) error {
 		return nil
 	}
 	advice := "`teamroom verify --repair` fetches good copies from teammates, and `teamroom restore` from a backup"
-	if repair {
-		advice = "no good copy could be fetched, so try `teamroom get` when a teammate is online, or `teamroom restore` with a backup"
+	if in.Repair {
+		advice = "no good copy could be fetched, so try again when a teammate is online, or run `teamroom restore` with a backup; " +
+			"`teamroom verify --accept-loss` gives up on them"
 	}
 	return fmt.Errorf("%s damaged (%s); %s", text.Count(len(damaged), "attached file is", "attached files are"), strings.Join(damaged, ", "), advice)
 }

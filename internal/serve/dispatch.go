@@ -117,6 +117,9 @@ func (s *Server) run(h handler, c *call) (err error) {
 	if _, lost := s.teams.Broken(); lost != nil && c.Caller.Team == "" && !h.Always {
 		return fmt.Errorf("%w; or pick another team with `teamroom team use`", lost)
 	}
+	if err := c.KeyDamage(); err != nil && !worksWithoutKey(h) {
+		return err
+	}
 	c.warnIfRefilled(h)
 	if h.Attends {
 		s.teams.Activity.Touch()

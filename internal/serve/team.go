@@ -27,6 +27,11 @@ func (s *Server) teamCommands() {
 		for _, why := range broken {
 			c.hint("A team did not open: %v.", why)
 		}
+		for _, t := range c.teams.All() {
+			if err := t.KeyDamage(); err != nil {
+				c.hint("%s does not run: %v.", t.Store.Rules().Name, err)
+			}
+		}
 		return teamRows(c.teams)
 	})
 	one(s, api.Invite, makeInvite)

@@ -32,7 +32,10 @@ func (s *Set) Backup(path string) error {
 	if err != nil {
 		return err
 	}
-	broken, _ := s.Broken()
+	teams, broken := s.toBackUp()
+	if earlier == nil && len(teams) == 0 {
+		return fmt.Errorf("no backup was written: %w", broken[0])
+	}
 	if earlier != nil {
 		defer earlier.close()
 		if len(broken) > 0 {
@@ -47,7 +50,7 @@ func (s *Set) Backup(path string) error {
 	}
 	defer file.Discard()
 	w := &backupWriter{zip: zip.NewWriter(file), tempDir: filepath.Dir(path), earlier: earlier}
-	if err := w.writeAll(s); err != nil {
+	if err := w.writeAll(teams, s.Home); err != nil {
 		return fmt.Errorf("no backup was written: %w", explainFullDisk(err, path))
 	}
 	if err := file.Commit(path); err != nil {
@@ -60,6 +63,22 @@ func (s *Set) Backup(path string) error {
 		return fmt.Errorf("%s was written without damaged files (%s); run `teamroom verify --repair`, then back up again", path, strings.Join(w.damagedFiles, ", "))
 	}
 	return nil
+}
+
+// toBackUp returns the teams that have their key, the current one last, and why any other is left out.
+func (s *Set) toBackUp() (teams []*Team, broken []error) {
+	unopened, _ := s.Broken()
+	broken = slices.Clone(unopened)
+	current := s.Current()
+	others := slices.DeleteFunc(s.All(), func(t *Team) bool { return t == current })
+	for _, t := range append(others, current) {
+		if t.keyDamage != nil {
+			broken = append(broken, t.keyDamage)
+			continue
+		}
+		teams = append(teams, t)
+	}
+	return teams, broken
 }
 
 // explainFullDisk says which disk is full, as that need not be the store's.
@@ -93,16 +112,16 @@ type backupWriter struct {
 	damagedFiles []string
 }
 
-func (w *backupWriter) writeAll(s *Set) error {
-	current := s.Current()
-	teams := slices.DeleteFunc(s.All(), func(t *Team) bool { return t == current })
-	teams = append(teams, current)
+func (w *backupWriter) writeAll(teams []*Team, home string) error {
+	if err := w.checkNothingIsLost(teams); err != nil {
+		return err
+	}
 	for i, t := range teams {
 		if err := w.writeTeam(teamFolder(i), t); err != nil {
 			return err
 		}
 	}
-	if err := w.writeFolder(selfFolder, filepath.Join(s.Home, selfFolder)); err != nil {
+	if err := w.writeFolder(selfFolder, filepath.Join(home, selfFolder)); err != nil {
 		return err
 	}
 	// The keys go last, so that a part which a kill leaves behind has none.
@@ -118,8 +137,10 @@ func (w *backupWriter) writeAll(s *Set) error {
 }
 
 func (w *backupWriter) writeTeam(folder string, t *Team) error {
-	if err := w.checkNothingIsLost(t); err != nil {
-		return err
+	if t.Refilled() {
+		if err := w.writeBytes(path.Join(folder, refilledFile), nil); err != nil {
+			return err
+		}
 	}
 	entry, err := w.create(path.Join(folder, storeFile))
 	if err != nil {
@@ -145,30 +166,6 @@ func (w *backupWriter) writeTeam(folder string, t *Team) error {
 		}
 	}
 	return w.writeFolder(path.Join(folder, memoryFolder), t.path(memoryFolder))
-}
-
-// checkNothingIsLost fails if a store that was once refilled lacks events that the earlier backup has.
-func (w *backupWriter) checkNothingIsLost(t *Team) error {
-	refilled, err := store.Read(t.Store, (*store.Tx).Restored)
-	if err != nil || refilled == 0 || w.earlier == nil {
-		return err
-	}
-	for _, folder := range w.earlier.teamFolders() {
-		entry := w.earlier.entries[path.Join(folder, storeFile)]
-		offset, err := entry.DataOffset()
-		if err != nil {
-			continue // a restore could not read it either
-		}
-		lacking, err := t.Store.Lacks(w.earlier.file.Name(), offset, int64(entry.CompressedSize64))
-		if err != nil {
-			return err
-		}
-		if lacking > 0 {
-			return fmt.Errorf("%s has history of %s that was lost here, as to damage; run `teamroom restore %[1]s` first, or name a new file",
-				w.earlier.file.Name(), t.Store.Rules().Name)
-		}
-	}
-	return nil
 }
 
 // writeAttachment adds this machine's copy. One that is damaged or gone is first brought back from the earlier backup.
@@ -207,7 +204,7 @@ func (w *backupWriter) writeFolder(name, dir string) error {
 		case info.IsDir() && entry.Name() != ".git" && strings.Count(name, "/") < maxDepth:
 			err = w.writeFolder(inBackup, onDisk)
 		case info.Mode().IsRegular() && !atomicfile.IsPart(entry.Name()):
-			err = w.writeFile(inBackup, onDisk)
+			err = w.writeFile(inBackup, onDisk, info.Size())
 		}
 		// A file may be deleted meanwhile, and a link may lead nowhere.
 		if ignoreNotExist(err) != nil && !errors.Is(err, syscall.ELOOP) {
@@ -224,7 +221,10 @@ func ignoreNotExist(err error) error {
 	return err
 }
 
-func (w *backupWriter) writeFile(name, onDisk string) error {
+func (w *backupWriter) writeFile(name, onDisk string, size int64) error {
+	if err := w.checkStillText(name, onDisk, size); err != nil {
+		return err
+	}
 	file, err := os.Open(onDisk)
 	if err != nil {
 		return err

@@ -19,8 +19,8 @@ import (
 
 // A backup is a zip file with this comment. It has self/, and each team's key,
 // store, rules, attached files and private memories in a folder of its own under
-// data/, the current team last. Nothing is compressed, so that a damaged byte
-// spoils no other.
+// data/, the current team last. A team that is Refilled has that mark there too.
+// Nothing is compressed, so that a damaged byte spoils no other.
 const backupMark = "teamroom backup 1"
 
 func teamFolder(index int) string { return fmt.Sprintf("data/%03d", index) }

@@ -85,7 +85,11 @@ func (s *Set) salvage(dir string, key ed25519.PrivateKey) (string, error) {
 	if err := errors.Join(fillFromDamaged(st, sealed, damaged), st.Close()); err != nil {
 		return "", err
 	}
-	return fresh, os.WriteFile(filepath.Join(dir, refilledFile), nil, 0o600)
+	return fresh, markRefilled(dir)
+}
+
+func markRefilled(dir string) error {
+	return os.WriteFile(filepath.Join(dir, refilledFile), nil, 0o600)
 }
 
 // readRulesCopy returns the rules that keepRules kept and their team, or nothing if they are missing or damaged too.
@@ -111,6 +115,9 @@ func fillFromDamaged(st *store.Store, teamRules []room.Sealed, damaged string) e
 		return err
 	}
 	if _, err := st.Absorb(damaged); err != nil {
+		return err
+	}
+	if err := st.RecordLoss(damaged); err != nil {
 		return err
 	}
 	// With no copy of the rules, the damage may have taken one that this machine's place rests on.
@@ -166,16 +173,22 @@ func (s *Set) Repair(t *Team) error {
 	if !errors.Is(cause, store.ErrDamaged) {
 		return cause
 	}
+	_, err := s.reopen(t, func() error { return s.refill(t, cause) })
+	return err
+}
+
+// reopen closes a team, calls mend, and starts the team again even if that failed. The caller holds changing.
+func (s *Set) reopen(t *Team, mend func() error) (*Team, error) {
 	s.reopening.Store(true)
 	defer s.Changed.Fire()
 	defer s.reopening.Store(false)
 	if err := t.close(); err != nil {
 		s.Log.Warn("a damaged store did not close cleanly", "why", err)
 	}
-	refillErr := s.refill(t, cause)
+	mendErr := mend()
 	fresh, err := s.open(t.dir)
 	if err != nil {
-		return errors.Join(refillErr, err)
+		return nil, errors.Join(mendErr, err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -183,7 +196,7 @@ func (s *Set) Repair(t *Team) error {
 	if s.current == t {
 		s.current = fresh
 	}
-	return refillErr
+	return fresh, mendErr
 }
 
 // AwaitRepair returns once no store is closed for a repair.

@@ -89,9 +89,9 @@ func (r *restorer) restoreAll() ([]Restored, error) {
 	if len(teams) == 0 {
 		return nil, errors.New("it is too damaged to read any team; try another backup, or join the team again")
 	}
-	// A machine that was in use goes on with the team that it had.
+	// A machine that was in use goes on with the team that it had, which may have been reopened.
 	if !wasUnused {
-		if err := s.Use(current); err != nil {
+		if err := s.Use(s.withID(current.ID())); err != nil {
 			return restored, err
 		}
 	}
@@ -132,10 +132,21 @@ func (r *restorer) restoreTeam(folder string) (t *Team, added int, err error) {
 	if damaged {
 		r.damaged = append(r.damaged, "the history of "+state.Name)
 	}
+	// A backup of a refilled store lacks whatever that store had lost.
+	incomplete := damaged || r.backup.entries[path.Join(folder, refilledFile)] != nil
+	if incomplete {
+		if err := markRefilled(draft); err != nil {
+			return nil, 0, err
+		}
+	}
 	t = s.withID(state.Team)
 	if t == nil {
 		t, err = s.install(draft, state.Team)
 		return t, int(last), err
+	}
+	t, err = s.restoreKey(t, seed)
+	if err != nil {
+		return nil, 0, err
 	}
 	if t.Store.Me().ID != me.ID {
 		return nil, 0, fmt.Errorf("it is %s's, and here you are %s in %s", me.Handle, t.Store.Me().Handle, state.Name)
@@ -145,7 +156,7 @@ func (r *restorer) restoreTeam(folder string) (t *Team, added int, err error) {
 		return nil, 0, err
 	}
 	added, err = t.Store.Absorb(filepath.Join(draft, storeFile))
-	if err != nil || damaged {
+	if err != nil || incomplete {
 		return t, added, err
 	}
 	return t, added, t.AcceptRefill()

@@ -162,6 +162,9 @@ func (s *Set) Turn(t *Team, on bool) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	defer s.Changed.Fire()
+	if t.keyDamage != nil {
+		return t.keyDamage
+	}
 	if t.Off() != on {
 		return nil
 	}

@@ -75,6 +75,8 @@ type Team struct {
 	log *slog.Logger
 	dir string
 	key ed25519.PrivateKey
+	// keyDamage is set if key is not this machine's.
+	keyDamage error
 	// upkeep runs while the store is open, and company while the team is on.
 	upkeep, company *group
 	off, repairing  atomic.Bool
@@ -88,6 +90,9 @@ func (t *Team) Off() bool { return t.off.Load() }
 
 // Problem says what keeps this machine from the team, if anything does.
 func (t *Team) Problem() error {
+	if t.keyDamage != nil {
+		return t.keyDamage
+	}
 	state := t.Store.Rules()
 	if t.Off() {
 		return fmt.Errorf("%s is turned off here, so nothing is sent or received; run `teamroom team on %[1]s`", state.Name)
@@ -110,7 +115,7 @@ func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.I
 // open starts the team in a folder. A damaged store is refilled first.
 func (s *Set) open(dir string) (t *Team, err error) {
 	t = &Team{dir: dir, Search: &search.Index{}}
-	if t.key, err = readKey(dir); err != nil {
+	if err := t.loadKey(); err != nil {
 		return nil, err
 	}
 	options := s.storeOptions(t.key, room.ID{}, t.Search)
@@ -123,6 +128,9 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if err := t.checkKey(); err != nil {
+		return nil, errors.Join(err, t.Store.Close())
 	}
 	log := s.Log.With("team", t.ID().Short())
 	t.Mesh = s.Node.NewMesh(t.Store, t.key)
@@ -147,6 +155,9 @@ func (s *Set) open(dir string) (t *Team, err error) {
 		}
 	}
 	t.upkeep, t.company = newGroup(s.life), newGroup(s.life)
+	if t.keyDamage != nil {
+		return t, nil //nolint:nilerr // it stays open and idle, for a restore
+	}
 	t.upkeep.persist(log, "compaction", t.Store.KeepClean)
 	t.upkeep.persist(log, "verdicts", t.Store.KeepJudging)
 	t.upkeep.persist(log, "the check for damage", t.Store.KeepChecking)

@@ -103,7 +103,7 @@ func (fs *Files) Remove(writer room.DeviceID, files ...room.File) {
 func (fs *Files) remove(name string) {
 	_ = os.Remove(filepath.Join(fs.dir, name))
 	_ = os.Remove(filepath.Join(fs.dir, name+".part"))
-	_ = os.Remove(filepath.Join(fs.dir, name+damagedSuffix))
+	_ = removeBadCopies(filepath.Join(fs.dir, name))
 }
 
 // Read gives a peer some of a file, if it is here.
@@ -168,7 +168,7 @@ func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress 
 		givers, err := fs.download(ctx, m, index, shunned, progress)
 		switch {
 		case err == nil:
-			return path, os.RemoveAll(path + damagedSuffix)
+			return path, removeBadCopies(path)
 		case errors.Is(err, errWrong) && len(shunned) < 50:
 			// The zero device stands for an earlier try, whose givers are unknown.
 			if givers[0].IsZero() {

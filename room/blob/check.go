@@ -15,8 +15,9 @@ import (
 // ErrDamaged is a copy whose size or hash is not what its message says.
 var ErrDamaged = errors.New("the copy on this machine is damaged")
 
-// damagedSuffix ends the name of a bad copy. It is kept until there is a good one, as it may be the only one.
-const damagedSuffix = ".damaged"
+// A bad copy is kept until there is a good one, as it may be the only one. Its name
+// ends in damagedSuffix, or in lostSuffix once its owner has accepted the loss.
+const damagedSuffix, lostSuffix = ".damaged", ".lost"
 
 // Attachment is one file of a message.
 type Attachment struct {
@@ -61,12 +62,16 @@ func CopyChecked(to io.Writer, from io.Reader, f room.File) error {
 	return nil
 }
 
-// Check fails with fs.ErrNotExist if there is no copy here, and with ErrDamaged if it is wrong.
+// Check fails with fs.ErrNotExist if there is no copy here, and with ErrDamaged if it is wrong or was set aside.
 func (fs *Files) Check(a Attachment) error { return fs.CopyTo(io.Discard, a) }
 
 // CopyTo writes out this machine's copy, and fails as Check does.
 func (fs *Files) CopyTo(w io.Writer, a Attachment) error {
-	file, err := os.Open(fs.Path(a.Message.Device, a.File()))
+	path := fs.Path(a.Message.Device, a.File())
+	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) && exists(path+damagedSuffix) {
+		return ErrDamaged
+	}
 	if err != nil {
 		return err
 	}
@@ -91,17 +96,27 @@ func (fs *Files) Put(a Attachment, r io.Reader) error {
 	if err := file.Commit(path); err != nil {
 		return err
 	}
-	return os.RemoveAll(path + damagedSuffix)
+	return removeBadCopies(path)
+}
+
+func removeBadCopies(path string) error {
+	return errors.Join(os.RemoveAll(path+damagedSuffix), os.RemoveAll(path+lostSuffix))
+}
+
+// AcceptLoss makes a copy that Fetch has set aside count as one that was never here.
+func (fs *Files) AcceptLoss(a Attachment) error {
+	path := fs.Path(a.Message.Device, a.File())
+	return os.Rename(path+damagedSuffix, path+lostSuffix)
 }
 
 // hasSoundCopy reports whether the right file is here. It sets a wrong one aside.
 func (fs *Files) hasSoundCopy(a Attachment) (bool, error) {
-	err := fs.Check(a)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
+	path := fs.Path(a.Message.Device, a.File())
+	if !exists(path) {
 		return false, nil
-	case errors.Is(err, ErrDamaged):
-		path := fs.Path(a.Message.Device, a.File())
+	}
+	err := fs.Check(a)
+	if errors.Is(err, ErrDamaged) {
 		return false, os.Rename(path, path+damagedSuffix)
 	}
 	return err == nil, err

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/fxamacker/cbor/v2"
@@ -82,30 +81,17 @@ func (s *Store) absorbEvents(file []byte) (added int, err error) {
 // TeamOf returns the team that a store is of, however damaged, if any rule can be read in it. Otherwise it is zero.
 func TeamOf(path string) (team room.ID, err error) {
 	err = mapFile(path, func(file []byte) error {
-		for e := range carve(file, room.Event.IsRule) {
-			team = cmp.Or(e.Team, e.ID) // the first event names no team
-			break
-		}
+		team = teamIn(file)
 		return nil
 	})
 	return team, err
 }
 
-// Lacks counts the events of this team that another store has and this one has not.
-// The other is size bytes of a file, from an offset.
-func (s *Store) Lacks(path string, offset, size int64) (int, error) {
-	lacking := map[room.ID]bool{}
-	err := mapFile(path, func(file []byte) error {
-		file = file[min(offset, int64(len(file))):]
-		file = file[:min(size, int64(len(file)))]
-		return s.View(func(tx *Tx) error {
-			for e := range carve(file, func(e room.Event) bool { return e.Team == tx.rules.Team && !tx.Has(e.ID) }) {
-				lacking[e.ID] = true
-			}
-			return nil
-		})
-	})
-	return len(lacking), err
+func teamIn(file []byte) room.ID {
+	for e := range carve(file, room.Event.IsRule) {
+		return cmp.Or(e.Team, e.ID) // the first event names no team
+	}
+	return room.ID{}
 }
 
 // carve yields those of a file's sound events that are wanted. It finds records by
@@ -150,8 +136,7 @@ func (tx *Tx) absorb(events []room.Event) int {
 func (tx *Tx) absorbTables(file []byte) {
 	sums := readSums(newPageReader(bytes.NewReader(file)))
 	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
-		table, isTable := strings.CutPrefix(e.bucket, tablePrefix)
-		if !isTable || strings.HasPrefix(table, Bound) || sums.wrong(e.bucket) {
+		if !isPortable(e.bucket) || sums.wrong(e.bucket) {
 			return
 		}
 		into := tx.index(e.bucket)

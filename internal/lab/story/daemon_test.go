@@ -142,10 +142,13 @@ func TestADaemonThatCannotStartSaysWhy(t *testing.T) {
 	rin.Start()
 	rin.Stop()
 	key := crew.Must(filepath.Glob(rin.State("data", "*", "device.key")))(t)[0]
-	if err := os.Truncate(key, 3); err != nil {
+	if err := os.Remove(key); err != nil {
 		t.Fatal(err)
 	}
-	rin.Refused(key+" is damaged", "status")
+	if err := os.Mkdir(key, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	rin.Refused(key+": is a directory", "status")
 }
 
 func TestTextStaysText(t *testing.T) {
