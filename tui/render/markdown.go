@@ -10,7 +10,6 @@ import (
 	glamour "charm.land/glamour/v2/ansi"
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
@@ -36,7 +35,8 @@ var (
 	// literal is what Markdown would misread.
 	literal = regexp.MustCompile(`(?m)` + strings.Join([]string{
 		`[&\\]`, `__+`, `\._`, // __init__, self._a_
-		`[\pL\pN/\\)](\*+[\pL\pN/(]+)+`, `[/\\]\*+`, `\*+(/|\.[\pL])`, // a*b*c, src/**/*.go
+		`[\p{Latin}\p{Greek}\p{Cyrillic}\pN/\\)](\*+[\p{Latin}\p{Greek}\p{Cyrillic}\pN/(]+)+`, // a**b, but not bold within Japanese
+		`[\pL\pN/\\)](\*[\pL\pN/(]+)+`, `[/\\]\*+`, `\*+(/|\.[\pL])`, // a*b*c, src/**/*.go
 		`\]\([^():\n]*[()]`,                         // a[i](x), as a link has a scheme
 		`^ *\+`, `^ *#([^#\n]|$)`, `^[ :]*-[-: ]*$`, // a diff, a comment, an underline
 		`^ +[^-*>\d\s|~#` + "`]", // indentation
@@ -52,7 +52,7 @@ var (
 // Markdown returns a message's text as styled lines.
 func Markdown(th theme.Theme, message string, width int) []string {
 	if len(message) <= maxMarkdown && markup.MatchString(message) {
-		if out, ok := convert(strings.Trim(spaced(message), "\n"), snug(message, max(width, 8))); ok {
+		if out, ok := convert(strings.Trim(spaced(message), "\n"), max(width, 8)); ok {
 			return named(th, out)
 		}
 	}
@@ -80,20 +80,24 @@ func snug(message string, width int) int {
 }
 
 func convert(message string, width int) (string, bool) {
-	if tableCells(message) > maxCells {
+	src := mask(chatParser(), message)
+	var finder tableFinder
+	withTables := chatParser()
+	withTables.AddOptions(parser.WithParagraphTransformers(util.Prioritized(&finder, 200)))
+	document := withTables.Parse(source.NewReader(src))
+	if finder.overLimit || tooHeavy(document) || !coloursInTime(document, src) {
 		return "", false
 	}
-	md := goldmark.New(
-		goldmark.WithParser(chatParser()),
-		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList),
-	)
-	md.SetRenderer(renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(glamour.Options{
-		WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: styles(), ChromaFormatter: codeFormatter,
-	}), 1))))
-	src := mask(md.Parser(), message)
-	document := md.Parser().Parse(source.NewReader(src))
+	src, widestTable, ok := arrangeTables(document, src, width)
+	if !ok {
+		return "", false
+	}
+	width = max(snug(message, width), widestTable)
+	drawer := renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(glamour.Options{
+		WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: styles(), ChromaFormatter: "terminal16",
+	}), 1)))
 	var out bytes.Buffer
-	if tooHeavy(document) || md.Renderer().Render(&out, src, document) != nil {
+	if drawer.Render(&out, src, document) != nil {
 		return "", false
 	}
 	// Only colours pass. A link's target is shown as text instead.
@@ -123,7 +127,8 @@ func chatParser() parser.Parser {
 		),
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(parser.NewEmphasisParser(), 500),
+			util.Prioritized(parser.NewEmphasisParser(), 500), util.Prioritized(twoTildes{extension.NewStrikethroughParser()}, 500),
+			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
 		),
 	)
 }
@@ -134,6 +139,19 @@ type anyIndent struct {
 }
 
 func (anyIndent) CanAcceptIndentedLine() bool { return true }
+
+// twoTildes leaves a single tilde alone, as in ~/src or 5~10.
+type twoTildes struct {
+	parser.InlineParser
+}
+
+func (p twoTildes) Parse(parent ast.Node, block source.Reader, pc parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	if !bytes.HasPrefix(line, []byte("~~")) {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, block, pc)
+}
 
 // mask shields the text outside fenced code, which Glamour passes as it is.
 func mask(p parser.Parser, message string) []byte {
