@@ -12,9 +12,10 @@ const MaxValues = 50_000
 
 // Content is the parts of a message that have words.
 type Content struct {
-	Text        Scalar
-	Blocks      []block
-	Attachments []attachment
+	Text Scalar
+	// Mrkdwn is false for a text that has no markup.
+	Mrkdwn              Scalar
+	Blocks, Attachments node
 }
 
 // Scalar is a text, for which scripts also send a number.
@@ -39,13 +40,18 @@ type converter struct {
 // Markdown returns all that a message says.
 func (n Names) Markdown(content Content) string {
 	c := converter{Names: n, labels: map[string]string{}}
-	if len(content.Blocks) > 0 && strings.Contains(string(content.Text), "|") {
+	blocks := content.Blocks.unquoted().items()
+	if len(blocks) > 0 && strings.Contains(string(content.Text), "|") {
 		for _, match := range control.FindAllStringSubmatch(string(content.Text), MaxValues) {
 			c.labels[match[1]] = match[2]
 		}
 	}
-	parts := merge(n.Convert(string(content.Text)), c.blocks(content.Blocks))
-	for _, a := range content.Attachments {
+	convert := n.Convert
+	if content.Mrkdwn == "false" {
+		convert = n.convertUnformatted
+	}
+	parts := merge(convert(string(content.Text)), c.blocks(blocks))
+	for _, a := range content.Attachments.unquoted().items() {
 		parts = append(parts, c.attachment(a))
 	}
 	return strings.Trim(joinLines(parts...), "\n")
@@ -56,6 +62,8 @@ var (
 	filler     = regexp.MustCompile(`^This content can't be displayed\.$|,? with interactive elements$`)
 	listMarker = regexp.MustCompile(`(?m)^[ >]*(?:\d+\.|[a-z]{1,4}\.|[•◦▪]\x{fe0e}?) `)
 	word       = regexp.MustCompile(`[\pL\pN]+|\p{So}`)
+	// styleMarks may stand within a word.
+	styleMarks = strings.NewReplacer("*", "", "_", "", "~", "", "`", "")
 )
 
 // merge returns a message's text and blocks with nothing said twice. The text is most
@@ -82,7 +90,7 @@ func merge(plain string, blocks []string) []string {
 
 // wordsOf returns the words and emoji of a text, without its markup.
 func wordsOf(markdown string) []string {
-	return word.FindAllString(strings.ToLower(listMarker.ReplaceAllString(markdown, "")), -1)
+	return word.FindAllString(strings.ToLower(styleMarks.Replace(listMarker.ReplaceAllString(markdown, ""))), -1)
 }
 
 func isSubsequence(part, whole []string) bool {
@@ -94,65 +102,48 @@ func isSubsequence(part, whole []string) bool {
 	return len(part) == 0
 }
 
-// attachment is a bot's card, a forwarded message or the preview of a link.
-type attachment struct {
-	Pretext, Title, Text, Fallback, Footer Scalar
-	TitleLink                              Scalar `json:"title_link"`
-	Author                                 Scalar `json:"author_name"`
-	Image                                  Scalar `json:"image_url"`
-	Fields                                 []struct{ Title, Value Scalar }
-	Blocks, Actions                        []block
-
-	FromURL       string `json:"from_url"`
-	IsShare       bool   `json:"is_share"`
-	IsMessage     bool   `json:"is_msg_unfurl"`
-	AuthorID      string `json:"author_id"`
-	AuthorSubname string `json:"author_subname"`
-	Files         []File
-	MessageBlocks []struct {
-		Message struct{ Blocks []block }
-	} `json:"message_blocks"`
-}
-
-func (c converter) attachment(a attachment) string {
-	if a.IsShare || a.IsMessage {
+// attachment converts a bot's card, a forwarded message or the preview of a link.
+func (c converter) attachment(a node) string {
+	switch {
+	case a.kind != objectNode:
+		return c.block(a)
+	case a.flag("is_share") || a.flag("is_msg_unfurl"):
 		return c.forwarded(a)
-	}
-	if a.FromURL != "" {
+	case a.text("from_url") != "":
 		return "" // only Slack's preview of a link that the text has
 	}
-	card := joinLines(c.Convert(string(a.Pretext)), c.Convert(string(a.Author)), c.attachmentBody(a), c.Convert(string(a.Footer)))
-	return cmp.Or(card, c.Convert(string(a.Fallback)))
+	card := joinLines(c.block(a.field("pretext")), c.block(a.field("author_name")), c.attachmentBody(a), c.block(a.field("footer")))
+	return cmp.Or(card, c.block(a.field("fallback")))
 }
 
 // forwarded quotes another message under its writer's name.
-func (c converter) forwarded(a attachment) string {
-	author := cmp.Or(c.People[a.AuthorID], string(a.Author), a.AuthorSubname)
-	body := cmp.Or(c.attachmentBody(a), c.Convert(string(a.Fallback)), a.FromURL)
+func (c converter) forwarded(a node) string {
+	author := cmp.Or(c.People[a.text("author_id")], a.text("author_name"), a.text("author_subname"))
+	body := cmp.Or(c.attachmentBody(a), c.block(a.field("fallback")), a.text("from_url"))
 	return quote(joinLines(heading(author), body))
 }
 
-func (c converter) attachmentBody(a attachment) string {
-	blocks := c.blocks(a.Blocks)
-	for _, original := range a.MessageBlocks {
-		blocks = append(blocks, c.blocks(original.Message.Blocks)...)
+func (c converter) attachmentBody(a node) string {
+	blocks := c.blocks(a.list("blocks"))
+	for _, original := range a.list("message_blocks") {
+		blocks = append(blocks, c.blocks(original.field("message").list("blocks"))...)
 	}
-	parts := []string{c.title(string(a.Title), string(a.TitleLink))}
-	parts = append(parts, merge(c.Convert(string(a.Text)), blocks)...)
-	for _, field := range a.Fields {
-		parts = append(parts, labelled(c.Convert(string(field.Title)), c.Convert(string(field.Value))))
+	parts := []string{c.title(c.block(a.field("title")), a.text("title_link"))}
+	parts = append(parts, merge(c.block(a.field("text")), blocks)...)
+	for _, field := range a.list("fields") {
+		parts = append(parts, cmp.Or(labelled(c.block(field.field("title")), c.block(field.field("value"))), c.Convert(field.scalar)))
 	}
-	parts = append(parts, link(entities.Replace(string(a.Image)), ""))
-	parts = append(parts, c.blocks(a.Actions)...)
-	for _, f := range a.Files {
-		parts = append(parts, f.Markdown())
+	parts = append(parts, link(entities.Replace(a.text("image_url")), ""))
+	parts = append(parts, c.blocks(a.list("actions"))...)
+	for _, f := range a.list("files") {
+		file := File{Name: Scalar(f.text("name")), Title: Scalar(f.text("title")), Permalink: f.text("permalink"), Mode: f.text("mode")}
+		parts = append(parts, file.Markdown())
 	}
 	return joinLines(parts...)
 }
 
 // title links a title to its target, unless it has links of its own.
-func (c converter) title(markup, target string) string {
-	title := c.Convert(markup)
+func (c converter) title(title, target string) string {
 	target = entities.Replace(target)
 	if strings.Contains(title, "](") {
 		return joinLines(title, link(target, ""))

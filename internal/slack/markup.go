@@ -17,7 +17,7 @@ const (
 	controlPattern = `<([^<>|]*)(?:\|([^<>]*))?>`
 	// Emphasis begins after one of these characters, and ends before one of those.
 	beforeEmphasis = `\s\p{Zs}(\["'“‘«>—_\x00`
-	afterEmphasis  = `\s\p{Zs})\]"'”’»—.,;:!?…。、_\x00`
+	afterEmphasis  = `\s\p{Zs})\]"'”’»—.,;:!?…。、_\x00\p{So}=-`
 )
 
 var (
@@ -25,8 +25,15 @@ var (
 	control       = regexp.MustCompile(controlPattern)
 	codeOrControl = regexp.MustCompile("```(?s:.*?)```|`[^`\n]+`|" + controlPattern)
 
-	bold     = regexp.MustCompile(`(^|[~` + beforeEmphasis + `])\*([^*\s](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
-	struck   = regexp.MustCompile(`(^|[*` + beforeEmphasis + `])~([^~\s](?:[^~\n]*[^~\s])?)~($|[*` + afterEmphasis + `])`)
+	bold   = regexp.MustCompile(`(^|[~` + beforeEmphasis + `])\*([^*\s](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
+	struck = regexp.MustCompile(`(^|[*` + beforeEmphasis + `])~([^~\s](?:[^~\n]*[^~\s])?)~($|[*` + afterEmphasis + `])`)
+	// After a sign, only a word begins emphasis: key=*value*, but not --include=*.go,*.md.
+	boldAfterSign = regexp.MustCompile(`([=:\p{So}\x{fe0f}-])\*([\pL\pN\x00](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
+	// longQuote quotes all that follows it.
+	longQuote = regexp.MustCompile(`(?m)^(?:>>>|&gt;&gt;&gt;) ?`)
+	// markdownMark is what Markdown could take for a style.
+	markdownMark = regexp.MustCompile("[*`]|~~|\\b_|(?m)^(>|##)")
+
 	quoteEnd = regexp.MustCompile(`(?m)^(>.*\n)([^>\n])`)
 	skinTone = regexp.MustCompile(`:skin-tone-\d:`)
 	address  = regexp.MustCompile(`(?i)^([a-z][a-z0-9+.-]*://|(mailto|tel|sms):[^:\s])`)
@@ -44,6 +51,40 @@ type Names struct {
 
 // Convert turns Slack's markup into Markdown.
 func (n Names) Convert(markup string) string {
+	before, quoted, found := cutLongQuote(markup)
+	if !found {
+		return n.convertLines(markup)
+	}
+	return n.convertLines(before) + quote(n.convertLines(quoted))
+}
+
+// cutLongQuote cuts markup around the first >>> that begins a line outside a block of code.
+func cutLongQuote(markup string) (before, quoted string, found bool) {
+	if !strings.Contains(markup, ">>>") && !strings.Contains(markup, "&gt;&gt;&gt;") {
+		return "", "", false
+	}
+	fences, counted := 0, 0
+	for _, at := range longQuote.FindAllStringIndex(markup, MaxValues) {
+		fences += strings.Count(markup[counted:at[0]], fence)
+		counted = at[0]
+		if fences%2 == 0 {
+			return markup[:at[0]], markup[at[1]:], true
+		}
+	}
+	return "", "", false
+}
+
+// convertUnformatted converts a text whose marks are meant as they are. Only in code would those be shown so.
+func (n Names) convertUnformatted(words string) string {
+	words = control.ReplaceAllStringFunc(words, func(span string) string { return n.convertControl(span, link) })
+	words = entities.Replace(words)
+	if markdownMark.MatchString(words) {
+		return codeBlock(words)
+	}
+	return words
+}
+
+func (n Names) convertLines(markup string) string {
 	markup = strings.ReplaceAll(markup, placeholder, "")
 	if !strings.ContainsAny(markup, "`<") {
 		return convertProse(markup)
@@ -84,6 +125,7 @@ func convertEmphasis(prose string) string {
 	}
 	for range 2 { // neighbours share the space between them
 		prose = bold.ReplaceAllString(prose, "$1**$2**$3")
+		prose = boldAfterSign.ReplaceAllString(prose, "$1**$2**$3")
 		prose = struck.ReplaceAllString(prose, "$1~~$2~~$3")
 	}
 	return prose

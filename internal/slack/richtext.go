@@ -2,7 +2,6 @@ package slack
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,57 +11,13 @@ import (
 // maxIndent is the deepest level of a list in Slack.
 const maxIndent = 8
 
-// richText is the fields that only the elements of rich text have.
-type richText struct {
-	Style          style
-	Indent, Offset int
-	Name, Range    string
-	Value          Scalar
-	Fallback       Scalar
-	Timestamp      Scalar
-	User           string `json:"user_id"`
-	Channel        string `json:"channel_id"`
-	Group          string `json:"usergroup_id"`
-}
-
-// style is an object for a piece of text, and a word for a list or a button.
-type style struct {
-	Bold, Italic, Strike, Code bool
-	ordered                    bool
-}
-
-func (s *style) UnmarshalJSON(raw []byte) error {
-	if raw[0] != '{' {
-		s.ordered = string(raw) == `"ordered"`
-		return nil
-	}
-	type fields style
-	return json.Unmarshal(raw, (*fields)(s))
-}
-
-func (s style) apply(words string) string {
-	if s.Code {
-		words = emphasise(words, "`")
-	}
-	if s.Strike {
-		words = emphasise(words, "~~")
-	}
-	if s.Italic {
-		words = emphasise(words, "_")
-	}
-	if s.Bold {
-		words = emphasise(words, "**")
-	}
-	return words
-}
-
 // paragraphs joins the sections, lists, quotes and code of a rich text block.
-func (c converter) paragraphs(elements []block) string {
+func (c converter) paragraphs(elements []node) string {
 	var parts []string
 	for i, e := range elements {
 		part := c.block(e)
 		// Markdown would take the line after a list into its last item.
-		if i > 0 && elements[i-1].Type == "rich_text_list" && e.Type == "rich_text_section" {
+		if i > 0 && elements[i-1].text("type") == "rich_text_list" && e.text("type") == "rich_text_section" {
 			part = "\n" + strings.TrimPrefix(part, "\n")
 		}
 		parts = append(parts, part)
@@ -71,23 +26,26 @@ func (c converter) paragraphs(elements []block) string {
 }
 
 // inline joins the elements of a paragraph. Neighbours of one style share its marks.
-func (c converter) inline(elements []block) string {
-	var out, run strings.Builder
+func (c converter) inline(elements []node) string {
+	var runs []run
+	var words strings.Builder
 	for i, e := range elements {
-		if e.Style.Code {
-			run.WriteString(c.element(e, linkAsTyped))
+		style := styleOf(e)
+		if style.code {
+			words.WriteString(c.element(e, linkAsTyped))
 		} else {
-			run.WriteString(c.element(e, link))
+			words.WriteString(c.element(e, link))
 		}
-		if i+1 == len(elements) || elements[i+1].Style != e.Style {
-			out.WriteString(e.Style.apply(run.String()))
-			run.Reset()
+		endsRun := i+1 == len(elements) || styleOf(elements[i+1]) != style
+		if endsRun && words.Len() > 0 {
+			runs = append(runs, run{style, words.String()})
+			words.Reset()
 		}
 	}
-	return out.String()
+	return joinRuns(runs)
 }
 
-func (c converter) preformatted(elements []block) string {
+func (c converter) preformatted(elements []node) string {
 	var out strings.Builder
 	for _, e := range elements {
 		out.WriteString(c.element(e, linkAsTyped))
@@ -96,27 +54,31 @@ func (c converter) preformatted(elements []block) string {
 }
 
 // element returns a piece of rich text without its style. Its text is literal, and has no markup.
-func (c converter) element(e block, formatLink func(target, label string) string) string {
-	switch e.Type {
+func (c converter) element(e node, formatLink func(target, label string) string) string {
+	switch e.text("type") {
 	case "user":
-		return c.mention("@" + e.User)
+		return c.mention("@" + e.text("user_id"))
 	case "channel":
-		return c.mention("#" + e.Channel)
+		return c.mention("#" + e.text("channel_id"))
 	case "usergroup":
-		return c.mention("!subteam^" + e.Group)
+		return c.mention("!subteam^" + e.text("usergroup_id"))
 	case "broadcast":
-		return "@" + e.Range
+		return "@" + e.text("range")
 	case "emoji":
-		return emojize(":" + e.Name + ":")
+		return emojize(":" + e.text("name") + ":")
 	case "color":
-		return string(e.Value)
+		return e.text("value")
 	case "date":
-		return cmp.Or(string(e.Fallback), formatDate(string(e.Timestamp)))
+		return cmp.Or(e.text("fallback"), formatDate(e.text("timestamp")))
 	}
-	if e.URL != "" {
-		return cmp.Or(formatLink(e.URL, string(e.Text.Text)), e.URL)
+	target, words := e.text("url"), e.text("text")
+	switch {
+	case target != "":
+		return cmp.Or(formatLink(target, words), target)
+	case words != "":
+		return words
 	}
-	return string(e.Text.Text)
+	return c.block(e)
 }
 
 // maxLabel is the most bytes of a mention's label that are repeated for each use of its id.
@@ -139,15 +101,16 @@ func formatDate(timestamp string) string {
 }
 
 // list returns one level of a list. Slack sends a nested list as several in a row.
-func (c converter) list(b block) string {
-	indent := strings.Repeat("    ", min(max(b.Indent, 0), maxIndent))
+func (c converter) list(b node) string {
+	indent := strings.Repeat("    ", min(max(b.number("indent"), 0), maxIndent))
+	ordered, offset := b.text("style") == "ordered", b.number("offset")
 	var items []string
-	for i, item := range b.Elements {
+	for i, item := range b.list("elements") {
 		marker := "- "
-		if b.Style.ordered {
-			marker = fmt.Sprintf("%d. ", b.Offset+i+1)
+		if ordered {
+			marker = fmt.Sprintf("%d. ", offset+i+1)
 		}
-		items = append(items, indent+marker+c.inline(item.Elements))
+		items = append(items, indent+marker+c.inline(item.list("elements")))
 	}
 	return strings.Join(items, "\n")
 }
