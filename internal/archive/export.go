@@ -82,8 +82,27 @@ func (x *export) open(name string) error {
 	if slices.ContainsFunc(zipped.File, func(f *zip.File) bool { return strings.Count(f.Name, "/") > maxFolderDepth }) {
 		return errors.Join(fmt.Errorf("%s is no Slack export, as its folders are over %d deep", name, maxFolderDepth), zipped.Close())
 	}
+	if unpacksBeyond(zipped.File, max(smallExportBytes, maxUnpackRatio*uint64(info.Size()))) {
+		err := fmt.Errorf("%s unpacks to over %d times its size, far more than Slack's exports do; if you trust it, unpack it and import the folder", name, maxUnpackRatio)
+		return errors.Join(err, zipped.Close())
+	}
 	x.FS, x.Closer = zipped, zipped
 	return nil
+}
+
+// unpacksBeyond reports whether the JSON in a zip file has more bytes than a limit. A file
+// that understates its size fails when it is read.
+func unpacksBeyond(files []*zip.File, limit uint64) bool {
+	for _, f := range files {
+		if !strings.Contains(strings.ToLower(f.Name), ".json") {
+			continue
+		}
+		if f.UncompressedSize64 > limit {
+			return true
+		}
+		limit -= f.UncompressedSize64
+	}
+	return false
 }
 
 // findWorkspaces looks in a folder and its teams/, or one level down if the export was packed within a folder.

@@ -15,7 +15,7 @@ const maxBroken = 1000
 type Counts struct {
 	Spaces, Messages, Replies, Reactions, Files, Pins, Archived int
 	// Present counts the messages that an earlier run had brought, and
-	// Completed those of them that have now got words or a writer that it missed.
+	// Completed those of them that have now got words or names that it missed.
 	Present, Completed int
 	// Skipped counts the rest, by why, and Broken names what could not be read.
 	Skipped map[string]int

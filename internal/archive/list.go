@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,6 +19,10 @@ import (
 const (
 	maxTotalBytes  = 8 << 30
 	maxFolderDepth = 16
+	// A zip file's JSON may unpack to maxUnpackRatio times the file's size, or to smallExportBytes if that is more.
+	// Public exports unpack to 3 to 6 times their size, and their most repetitive file to 16.
+	maxUnpackRatio   = 100
+	smallExportBytes = 8 << 20
 	// An entry is one message, person or conversation.
 	maxEntryBytes      = 4 << 20
 	maxFileEntries     = 200_000
@@ -61,11 +66,16 @@ type entry struct {
 // fault places an error at the entry.
 func (e entry) fault(err error) *fileError {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		err = fmt.Errorf("its %s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		err = fmt.Errorf("its %s cannot be a JSON %s", fieldName(mismatch), mismatch.Value)
 	} else if ok {
 		err = fmt.Errorf("an entry cannot be a JSON %s", mismatch.Value)
 	}
 	return &fileError{e.file, e.line, err}
+}
+
+// fieldName returns a field's path as the export spells it. The decoder gives the names of our embedded structs too.
+func fieldName(mismatch *json.UnmarshalTypeError) string {
+	return strings.ToLower(strings.TrimPrefix(mismatch.Field, "envelope."))
 }
 
 // readList calls each for the entries of a file that is a JSON list, and stops at its first error.

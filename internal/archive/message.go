@@ -16,7 +16,7 @@ import (
 
 // conversion is the version of how messages are converted. Raise it when that comes to
 // keep more, and a second run will complete the messages of earlier ones.
-const conversion = 1
+const conversion = 2
 
 // envelope is what says which message an entry is, and who wrote it.
 type envelope struct {

@@ -3,6 +3,7 @@ package archive
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -156,14 +157,14 @@ func (ci *channelImport) writePart(tx *store.Tx, p post, origin room.Origin) (ro
 	return e.ID, nil
 }
 
-// complete gives a message of an earlier conversion the words and the writer that it missed.
+// complete gives a message of an earlier conversion the words, the writer and the reactions that it missed.
 // A message that was deleted here stays so, and an export from before an edit does not undo that.
 func (ci *channelImport) complete(tx *store.Tx, id room.ID, p post) error {
 	m, shown := talk.Get(tx, id)
 	if !shown || m.Source == nil || m.Source.Conversion >= conversion || m.Source.Edited && !p.source.Edited {
 		return nil
 	}
-	if m.Text == p.text && m.Source.Author == p.source.Author {
+	if m.Text == p.text && m.Source.Author == p.source.Author && maps.EqualFunc(m.Source.Reactions, p.source.Reactions, slices.Equal) {
 		return nil
 	}
 	if m.Person != tx.Me().ID {
