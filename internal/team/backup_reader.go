@@ -45,7 +45,7 @@ func openBackup(name string) (*backupReader, error) {
 	}
 	b := &backupReader{file: file, entries: map[string]*zip.File{}}
 	archive, err := zip.NewReader(file, info.Size())
-	if err == nil {
+	if err == nil && !overlaps(archive.File, uint64(info.Size())) {
 		for _, entry := range archive.File {
 			b.entries[entry.Name] = entry
 		}
@@ -56,6 +56,17 @@ func openBackup(name string) (*backupReader, error) {
 	}
 	b.close()
 	return nil, fmt.Errorf("%s is no teamroom backup, or is cut short, or its list of files is damaged", name)
+}
+
+// overlaps reports whether a zip file's entries claim its bytes many times over, so that a restore could fill the disk.
+// A damaged size can claim all of the file, and a few of those must not make the rest unreadable.
+func overlaps(entries []*zip.File, fileSize uint64) bool {
+	const mostTimes = 4
+	var claimed uint64
+	for _, entry := range entries {
+		claimed += min(entry.CompressedSize64, fileSize)
+	}
+	return claimed > mostTimes*fileSize
 }
 
 func (b *backupReader) close() { _ = b.file.Close() } // it was only read
