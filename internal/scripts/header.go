@@ -8,11 +8,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/tailscale/hujson"
+
+	"teamroom/internal/text"
 	"teamroom/room"
 )
 
@@ -53,6 +57,9 @@ type Argument struct {
 var parameter = regexp.MustCompile(`(?m)^[ \t]*(?:#+|//+)[ \t]*@raycast\.(\w+)[ \t]*(.*?)[ \t]*$`)
 
 func read(path string) (s Script, err error) {
+	if strings.Contains(strings.ToLower(filepath.Base(path)), ".template.") {
+		return s, errors.New("it is a template; fill it in, and take .template out of its name")
+	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return s, errors.Unwrap(err)
@@ -97,12 +104,24 @@ func read(path string) (s Script, err error) {
 			continue
 		} else if n > 3 || n != len(s.Arguments)+1 {
 			return s, errors.New("its arguments must be numbered from 1, and up to 3")
-		} else if err := json.Unmarshal([]byte(value), &a); err != nil {
+		} else if err := a.decode([]byte(value)); err != nil {
 			return s, fmt.Errorf("its @raycast.argument%d is no JSON object (%w)", n, err)
 		}
 		s.Arguments = append(s.Arguments, a)
 	}
 	return s, nil
+}
+
+// decode reads an argument's JSON, which may have trailing commas.
+func (a *Argument) decode(document []byte) error {
+	if err := text.CheckJSON(document, maxHeader); err != nil {
+		return err
+	}
+	standard, err := hujson.Standardize(document)
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return json.Unmarshal(standard, a)
 }
 
 // Usage lists its arguments.

@@ -54,8 +54,8 @@ func (all *Scripts) Known() []Script {
 	return all.found
 }
 
-// notScript is a hidden file, a template or an icon.
-var notScript = regexp.MustCompile(`(?i)^\.|\.template\.|\.(png|jpe?g|svg|icns)$`)
+// notScript is a hidden file or an icon.
+var notScript = regexp.MustCompile(`(?i)^\.|\.(png|jpe?g|svg|icns)$`)
 
 // Look reads the folders, and says why each other file is no command.
 func (all *Scripts) Look() (found []Script, problems []error) {
