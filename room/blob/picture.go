@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
+	"golang.org/x/image/riff"
 	_ "golang.org/x/image/webp" // the same
 )
 
@@ -37,13 +38,20 @@ type header struct {
 	image.Config
 	format string
 	raw    []byte
+	// lossyWebP says that it is a WebP which is neither lossless nor transparent.
+	lossyWebP bool
 }
 
 // readHeader reads the start of a picture, and refuses one that is over the limits.
 func readHeader(r io.Reader) (header, error) {
 	var raw bytes.Buffer
-	config, format, err := image.DecodeConfig(io.TeeReader(io.LimitReader(r, maxHeader), &raw))
-	h := header{config, format, raw.Bytes()}
+	start := io.TeeReader(io.LimitReader(r, maxHeader), &raw)
+	config, format, err := image.DecodeConfig(start)
+	h := header{Config: config, format: format}
+	if format == "webp" {
+		h.lossyWebP = isLossyWebP(io.MultiReader(bytes.NewReader(raw.Bytes()), start))
+	}
+	h.raw = raw.Bytes()
 	if err != nil || !Drawable(h.Width, h.Height) || h.decodedSize() > maxDecoded {
 		return header{}, errNoPicture
 	}
@@ -61,7 +69,30 @@ func (h header) decodedSize() float64 {
 	case "gif":
 		return pixels * 2 // an interlaced one is copied
 	}
+	if h.lossyWebP {
+		return pixels * 2
+	}
 	return pixels * 8 // a lossless WebP is copied
+}
+
+// isLossyWebP goes by the first chunk with pixels, as the decoder does.
+func isLossyWebP(r io.Reader) bool {
+	_, chunks, err := riff.NewReader(r)
+	if err != nil {
+		return false
+	}
+	for {
+		id, _, _, err := chunks.Next()
+		if err != nil {
+			return false
+		}
+		switch string(id[:]) {
+		case "VP8 ":
+			return true
+		case "VP8L", "ALPH":
+			return false
+		}
+	}
 }
 
 func (h header) pngBytesPerPixel() float64 {
