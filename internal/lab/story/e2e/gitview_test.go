@@ -52,12 +52,13 @@ func TestALentTurnsGitShowsOnlyTheProject(t *testing.T) {
 				model.Run(searchGit+`cat found.txt; git config core.fsmonitor x || echo SETTINGS-$((1+1))
 					rm large.bin; git checkout -q large.bin; git mv small.bin moved.bin && git -C lib mv lib.txt moved.txt && git -C lib commit -qm inner &&
 					echo aside >>lib/moved.txt && git -C lib stash -q && git status --short && git diff --cached --stat && echo GIT-WORKS-$(tail -1 large.bin)`),
-				model.Say("First."), model.Run("git -C lib log -2 --format=LOG-%s"), model.Say("Second."))
+				model.Say("First."))
 			thread := l.sam.Run("say", "--space", "weather", "a thread")
 			first := l.askAndAllow(t, thread, "@rin·"+name+" work", "First.")
 			if !strings.Contains(first, "put them aside in the repository: stash ") || !strings.Contains(first, "lib/moved.txt") {
 				t.Errorf("the answer is %s", first)
 			}
+			l.model.Play(model.Run("git -C lib log -2 --format=LOG-%s"), model.Say("Second."))
 			l.askAndAllow(t, thread, "@rin·"+name+" more", "Second.")
 			heard := l.model.Heard()
 			for _, want := range []string{"SET-UP-lib", "SETTINGS-2", "GIT-WORKS-5000", "LOG-inner"} {
