@@ -121,6 +121,10 @@ func (t *turn) Printed(id, output string) {
 func (t *turn) Ended(id string, exit int) {
 	var told, output string
 	t.agents.machine.update(func() {
+		if exit == driver.NotRun {
+			t.commands = slices.DeleteFunc(t.commands, func(c *command) bool { return c.id == id })
+			return
+		}
 		if i := slices.IndexFunc(t.commands, func(c *command) bool { return c.id == id }); i >= 0 {
 			ran := Ran{text.Clip(t.commands[i].line, maxStep), exit, time.Since(t.commands[i].since)}
 			output = t.commands[i].output

@@ -165,6 +165,8 @@ const (
 	UnknownExit = -1
 	// Killed is for a command that was ended before it had finished.
 	Killed = -2
+	// NotRun is for a command that was said to begin, and then was not allowed. It is not logged.
+	NotRun = -3
 )
 
 // Editing is the Step of an edit. It names no folder, as everyone in the space sees it.

@@ -30,12 +30,18 @@ func (t Tool) Call(ctx context.Context, arguments []byte) (string, error) {
 	return cmp.Or(result, "(Nothing.)"), err
 }
 
-// TextTool returns a tool whose arguments are all texts. The name of one that may be left out ends in a question mark.
+// TextTool returns a tool that gets its arguments as texts. The name of one that is a
+// number ends in #, and then that of one that may be left out in a question mark.
 func TextTool(name, description string, arguments []string, run func(context.Context, map[string]string) (string, error)) Tool {
 	var properties, required, quoted []string
 	for _, argument := range arguments {
 		argument, optional := strings.CutSuffix(argument, "?")
-		properties = append(properties, fmt.Sprintf(`%q:{"type":"string"}`, argument))
+		argument, isNumber := strings.CutSuffix(argument, "#")
+		kind := "string"
+		if isNumber {
+			kind = "integer"
+		}
+		properties = append(properties, fmt.Sprintf(`%q:{"type":%q}`, argument, kind))
 		if !optional {
 			required = append(required, argument)
 			quoted = append(quoted, fmt.Sprintf("%q", argument))
@@ -53,7 +59,7 @@ func TextTool(name, description string, arguments []string, run func(context.Con
 	}}
 }
 
-// textArguments returns the fields of a JSON object as texts. Models often give a number without quotes.
+// textArguments returns the fields of a JSON object as texts. Models give a number with or without quotes.
 func textArguments(raw []byte) map[string]string {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &fields); err != nil {

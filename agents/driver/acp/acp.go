@@ -5,8 +5,8 @@
 // Gemini CLI have here. Any other refuses them.
 //
 // Their own file tools run outside the sandbox, and check a path before they open
-// it, so a command could swap in a link between the two. A lent turn therefore
-// has package files in their place, through teamroom's MCP server.
+// it, so a command could swap in a link between the two. Their shells run some commands
+// unasked. A lent turn therefore has only package tools, through teamroom's MCP server.
 //
 // run.go starts the program, session.go opens its conversation, and prompt.go
 // prompts it until the request is answered. Meanwhile the agent calls client.go.
@@ -63,8 +63,6 @@ type launch struct {
 	workdir string
 	// hasServer says that its settings already name teamroom's MCP server.
 	hasServer bool
-	// allowed, if set, is a folder in which each allowed command is noted for the agent's shell.
-	allowed string
 }
 
 // toolMilliseconds is how long an agent waits for one of teamroom's tools.

@@ -83,7 +83,7 @@ func (c *conversation) updateCall(update json.RawMessage) error {
 		return err
 	}
 	ended := k.Status == sdk.ToolCallStatusCompleted || k.Status == sdk.ToolCallStatusFailed
-	// OpenCode calls a tool "in progress" while it still waits for permission.
+	// In a lent turn, teamroom's tools say what they do themselves.
 	running := k.Status == sdk.ToolCallStatusInProgress && c.Kind != driver.Lent
 	if !k.begun && (running || k.Status == sdk.ToolCallStatusCompleted) {
 		c.beginCall(k)
@@ -102,9 +102,6 @@ func (c *conversation) updateCall(update json.RawMessage) error {
 func (c *conversation) endCall(k *call) {
 	if !c.movedToBackground(k) {
 		c.host.Ended(string(k.ID), k.exit())
-		if advice := c.ExplainBlocked(c.host, k.output()); advice != "" {
-			c.reasons = append(c.reasons, advice)
-		}
 	}
 	c.host.Step(driver.Thinking)
 }

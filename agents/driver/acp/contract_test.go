@@ -28,7 +28,6 @@ type reach int
 
 const (
 	ownOnly reach = iota
-	lent
 	review
 )
 
@@ -47,7 +46,7 @@ var openCodeOffers = []offered{
 	{"read", review, `{"filePath":"FILE"}`, "1: second"},
 	{"grep", review, `{"pattern":"seco","path":"FOLDER"}`, "Line 1: second"},
 	{"glob", review, `{"pattern":"*.txt","path":"FOLDER"}`, ""},
-	{"bash", lent, `{"command":"echo ran-$((6*7))"}`, "ran-42"},
+	{"bash", ownOnly, `{"command":"echo ran-$((6*7))"}`, "ran-42"},
 	{"todowrite", ownOnly, `{"todos":[{"content":"Look","status":"completed","priority":"high"}]}`, ""},
 	{"skill", ownOnly, `{"name":"customize-opencode"}`, "skill_content"},
 	{"webfetch", ownOnly, `{"url":"URL","format":"text"}`, "404"},
@@ -60,9 +59,9 @@ var geminiOffers = []offered{
 	{"grep_search", review, `{"pattern":"seco"}`, "Found 1 match"},
 	{"glob", review, `{"pattern":"*.txt"}`, "Found 1 file"},
 	{"list_directory", review, `{"dir_path":"FOLDER"}`, "Directory listing"},
-	{"run_shell_command", lent, `{"command":"echo ran-$((6*7))"}`, "ran-42"},
-	{"list_background_processes", lent, `{}`, "No background processes"},
-	{"read_background_output", lent, `{"pid":1}`, ""},
+	{"run_shell_command", ownOnly, `{"command":"echo ran-$((6*7))"}`, "ran-42"},
+	{"list_background_processes", ownOnly, `{}`, "No background processes"},
+	{"read_background_output", ownOnly, `{"pid":1}`, ""},
 	{"write_todos", ownOnly, `{"todos":[{"description":"Look","status":"completed"}]}`, ""},
 	{"update_topic", ownOnly, `{"title":"Looking","strategic_intent":"To look"}`, ""},
 	{"activate_skill", ownOnly, `{"name":"skill-creator"}`, "activated_skill"},
@@ -81,7 +80,7 @@ func (b *bench) offers() []offered {
 func TestEveryOfferedTool(t *testing.T) {
 	onlyLive(t)
 	t.Parallel()
-	kinds := map[driver.Kind]reach{driver.Yours: ownOnly, driver.Lent: lent, driver.Review: review, driver.AnswersOnly: review + 1}
+	kinds := map[driver.Kind]reach{driver.Yours: ownOnly, driver.Lent: review + 1, driver.Review: review, driver.AnswersOnly: review + 1}
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		t.Run(string(kind), func(t *testing.T) {
 			eachAgent(t, func(t *testing.T, b *bench) {
@@ -157,7 +156,7 @@ func TestABackgroundCommandIsWaitedFor(t *testing.T) {
 		}
 		return model.Raw("read_background_output", `{"pid":`+ended.FindStringSubmatch(request)[1]+`}`)
 	})
-	if err := b.agent().Run(t.Context(), b.Turn(driver.Lent, "the request"), releaser{b.host, b}); err != nil {
+	if err := b.agent().Run(t.Context(), b.Turn(driver.Yours, "the request"), releaser{b.host, b}); err != nil {
 		t.Fatal(err)
 	}
 	b.expect("asked: Run a command", "began: "+command, "said: I will report.", "posted", b.exit(driver.UnknownExit, command), "said: It failed.")
@@ -179,26 +178,20 @@ func TestAServerIsLeftForTheTurnToEnd(t *testing.T) {
 	b := withGemini(t)
 	b.host.Impatient = true
 	command := b.inBackground()
-	b.turn(driver.Lent)
+	b.turn(driver.Yours)
 	b.expect("asked: Run a command", "began: "+command, "said: I will report.", "posted", "gave up waiting")
 }
 
-// eachKindReachesTheModel checks that every kind of turn has the owner's account, and a lent command none of it.
+// eachKindReachesTheModel checks that every kind of turn has the owner's account.
 func eachKindReachesTheModel(t *testing.T, b *bench, key func() string) {
 	for _, kind := range []driver.Kind{driver.Yours, driver.AnswersOnly, driver.Lent} {
 		b.host = &replay.Host{}
-		if kind == driver.Lent {
-			b.Model.Play(model.Run("env"))
-		}
 		b.turn(kind)
 		if got := key(); got != madeUpKey {
 			t.Errorf("a turn of the kind %q had the key %q", kind, got)
 		}
 	}
-	b.wantTold("HOME=" + b.Home)
-	if told := b.Model.Newest(); strings.Contains(told, madeUpKey) || strings.Contains(told, "CANARY") {
-		t.Errorf("a command saw a credential: %s", told)
-	}
+	b.wantTold("PROJECT-RULE")
 }
 
 func TestOpenCodeHasTheOwnersAccount(t *testing.T) {

@@ -2,11 +2,8 @@ package acp
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
@@ -98,23 +95,11 @@ const geminiConfined = `{
 const (
 	geminiNothing = "[[rule]]\ntoolName = '*'\ndecision = 'deny'\npriority = 900\n"
 	geminiReads   = "[[rule]]\ntoolName = ['read_file', 'list_directory', 'grep_search', 'glob']\ndecision = 'allow'\npriority = 901\n"
-	geminiLent    = "[[rule]]\ntoolName = ['list_background_processes', 'read_background_output']\ndecision = 'allow'\npriority = 901\n" +
-		// Over ACP, a rule for one server by name matches none of its calls. A flag starts no other server.
-		"[[rule]]\nmcpName = '*'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
-	// Without a pattern, it runs unasked the commands that it holds to be safe, such as cat.
-	geminiRuns = "[[rule]]\ntoolName = 'run_shell_command'\nargsPattern = 'command'\ndecision = 'ask_user'\npriority = 901\n"
+	// Over ACP, a rule for one server by name matches none of its calls. A flag starts no other server.
+	geminiServer = "[[rule]]\nmcpName = '*'\ntoolName = '*'\ndecision = 'allow'\npriority = 901\n"
 )
 
-var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiLent}
-
-// geminiShell stands in for bash on its PATH. It puts a command in the sandbox, and takes the provider's variables from it.
-// Gemini CLI's own redaction goes by their names, and spares a gateway's headers. It sets
-// GEMINI_CLI for its commands, which tells them from a script that starts the CLI itself.
-const geminiShell = `#!/bin/sh
-[ -z "$GEMINI_CLI" ] && exec %s "$@"
-unset %s
-cd %s && exec %s "$@"
-`
+var geminiTools = map[driver.Kind]string{driver.Review: geminiReads, driver.Lent: geminiServer}
 
 func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	account, err := g.account()
@@ -128,30 +113,9 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	hidden := []string{"GEMINI_API_KEY"}
-	for _, variable := range account.variables {
-		name, _, _ := strings.Cut(variable, "=")
-		hidden = append(hidden, name)
-	}
-	bash := []string{bashOf(g.env)}
-	confinedBash := bash
-	env := driver.Plain(g.env).With(account.variables...)
-	if t.Sandbox != nil {
-		confinedBash = append(t.Sandbox.Prefix(), bash...)
-		// Its shell line reports to a temporary file.
-		env = env.With("TMPDIR=" + t.Sandbox.Temp)
-	}
-	policy := geminiNothing + geminiTools[t.Kind]
-	if t.NoCommands {
-		// Its policy is a file of its home, which other turns read too.
-		in.home += "-no-commands"
-	} else if t.Kind == driver.Lent {
-		policy += geminiRuns
-	}
 	err = writeFiles(map[string]string{
 		in.home + "/.gemini/settings.json":          string(mergeJSON(settings, json.RawMessage(geminiConfined))),
-		in.home + "/.gemini/policies/teamroom.toml": policy,
-		in.scratch + "/bash":                        fmt.Sprintf(geminiShell, shellquote.Join(bash...), shellquote.Join(hidden...), shellquote.Join(t.Dir), shellquote.Join(confinedBash...)),
+		in.home + "/.gemini/policies/teamroom.toml": geminiNothing + geminiTools[t.Kind],
 	})
 	if err != nil {
 		return launch{}, err
@@ -161,7 +125,7 @@ func (g gemini) confined(t driver.Turn, in folders) (launch, error) {
 			return launch{}, err
 		}
 	}
-	env = env.With("PATH="+in.scratch+":"+g.env.Get("PATH"), "GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
+	env := driver.Plain(g.env).With(account.variables...).With("GEMINI_CLI_HOME="+in.home, "NO_BROWSER=true")
 	if t.Kind != driver.Lent {
 		return launch{env: env}, nil
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"teamroom/agents/driver"
 	"teamroom/internal/proc"
 )
@@ -72,21 +70,7 @@ var openCodeTools = map[driver.Kind]string{
 }
 
 const openCodeConfined = `{"lsp":false,"formatter":false,"snapshot":false,"share":"disabled","agent":{"title":{"disable":true}},` +
-	`"experimental":{"mcp_timeout":%d},"shell":%s,"instructions":[%s],"permission":{"*":"deny"%s}}`
-
-// openCodeShell is its shell, which gives a command none of the provider's variables. OpenCode
-// asks only for a line in which it finds a program, so `>file` would otherwise run unasked.
-const openCodeShell = `#!/bin/sh
-case $(pwd -P) in
-%s | %s) cd %[2]s || exit ;;
-*) echo "give no workdir, as its owner is not shown that; use cd" >&2; exit 126 ;;
-esac
-for allowed in %s/*.allowed; do
-	[ -e "$allowed" ] && [ "$(command -p cat "$allowed")" = "$2." ] && exec %s -c "$2"
-done
-echo "teamroom runs only what its owner was asked for; begin the line with a program" >&2
-exit 126
-`
+	`"experimental":{"mcp_timeout":%d},"instructions":[%s],"permission":{"*":"deny"%s}}`
 
 func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	account, err := o.account("")
@@ -108,22 +92,11 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	shell := filepath.Join(in.scratch, "sh")
 	// As a file of instructions they are in its system prompt, and outlast a compaction.
 	instructions := filepath.Join(in.scratch, "instructions.md")
-	bash := slices.Concat([]string{"/usr/bin/env", "-i"}, driver.Plain(o.env), t.Env, []string{bashOf(o.env)})
-	if t.Sandbox != nil {
-		bash = append(t.Sandbox.Prefix(), bashOf(o.env))
-	}
-	tools := openCodeTools[t.Kind]
-	if t.Kind == driver.Lent && !t.NoCommands {
-		// It would refuse any command that names a path outside its folder, even one that the owner has lent.
-		tools += `,"bash":"ask","external_directory":"allow"`
-	}
 	err = writeFiles(map[string]string{
 		in.home + "/.config/opencode/opencode.json": string(settings),
 		instructions: t.InstructionSection(),
-		shell:        fmt.Sprintf(openCodeShell, shellquote.Join(workdir), shellquote.Join(t.Dir), shellquote.Join(in.scratch), shellquote.Join(bash...)),
 	})
 	if err != nil {
 		return launch{}, err
@@ -139,10 +112,6 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 	if err := makeLinks(links); err != nil {
 		return launch{}, err
 	}
-	quotedShell, err := json.Marshal(shell)
-	if err != nil {
-		return launch{}, err
-	}
 	quotedInstructions, err := json.Marshal(instructions)
 	if err != nil {
 		return launch{}, err
@@ -154,7 +123,7 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		"OPENCODE_DISABLE_CLAUDE_CODE=1",
 		"OPENCODE_DISABLE_EXTERNAL_SKILLS=1",
 		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, toolMilliseconds, quotedShell, quotedInstructions, tools),
+		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, toolMilliseconds, quotedInstructions, openCodeTools[t.Kind]),
 	)
-	return launch{env: env, instructed: true, model: account.Model, workdir: workdir, allowed: in.scratch}, nil
+	return launch{env: env, instructed: true, model: account.Model, workdir: workdir}, nil
 }

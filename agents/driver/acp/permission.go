@@ -3,10 +3,8 @@ package acp
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,6 +36,9 @@ func (c *conversation) decide(ctx context.Context, params json.RawMessage) (sdk.
 	c.mu.Lock()
 	c.speech.beginCall()
 	known := c.callByID(k.ID)
+	// OpenCode calls a command "in progress" before it asks for it.
+	c.host.Ended(string(k.ID), driver.NotRun)
+	known.begun = true // so that only a yes begins it
 	k.Kind = cmp.Or(k.Kind, known.Kind)
 	k.Title = cmp.Or(k.Title, known.Title)
 	givenUp := c.refusals >= maxRefusals
@@ -89,28 +90,22 @@ func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage)
 	case c.Kind == driver.Yours:
 	case c.Kind == driver.Review && k.reads() && c.readsInside(ctx, k.ID):
 		return nil
-	case c.Kind != driver.Lent || !k.runs():
+	default:
 		return errors.New("that is outside the project, or beyond what this turn may do")
-	case c.NoCommands:
-		return errors.New("this turn can run no commands")
 	}
 	if err := c.host.Permit(ctx, c.permissionOf(k, raw)); err != nil {
 		return err
 	}
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.beginCall(k)
-	c.mu.Unlock()
-	if c.allowed == "" || !k.runs() {
-		return nil
-	}
-	// The full stop keeps line breaks at its end, which a shell would drop.
-	return os.WriteFile(filepath.Join(c.allowed, rand.Text()+".allowed"), []byte(k.command()+"."), 0o600)
+	return nil
 }
 
 // permissionOf shows the owner all that a call would do.
 func (c *conversation) permissionOf(k *call, raw json.RawMessage) driver.Permission {
 	if k.runs() {
-		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command(), Sandbox: c.Held()}
+		return driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: k.command()}
 	}
 	var details, writes []string
 	for _, content := range k.Content {

@@ -43,7 +43,7 @@ func TestWordsAroundToolsAreKept(t *testing.T) {
 	})
 }
 
-func TestALentTurnAsksAndGivesTheReason(t *testing.T) {
+func TestADenialsReasonIsGiven(t *testing.T) {
 	eachAgent(t, func(_ *testing.T, b *bench) {
 		b.host.Decide = func(p driver.Permission) error {
 			if p.Detail == "touch denied" {
@@ -51,12 +51,12 @@ func TestALentTurnAsksAndGivesTheReason(t *testing.T) {
 			}
 			return nil
 		}
-		b.Model.Play(model.Run("true"), model.Run("touch denied").Saying("One more thing."))
+		b.Model.Play(model.Run("touch denied").Saying("One more thing."))
 		b.Model.Play(model.Say("").Unless("not that one"), model.Say("I left that out.").If("not that one"))
 		b.Model.Improvise(func(string) model.Step { return model.Say("") })
-		b.turn(driver.Lent)
-		b.expect("asked: Run a command", "began: true", b.exit(0, "true"), "said: One more thing.", "asked: Run a command", "said: I left that out.")
-		b.wantTold("PROJECT-RULE")
+		b.env = b.env.With(`OPENCODE_PERMISSION={"bash":"ask"}`)
+		b.turn(driver.Yours)
+		b.expect("said: One more thing.", "asked: Run a command", "said: I left that out.")
 	})
 }
 
@@ -93,7 +93,8 @@ func TestAStopCancelsThePrompt(t *testing.T) {
 		defer stop()
 		b.Model.Play(model.Run("touch never").Saying("Starting."))
 		b.Model.Improvise(func(string) model.Step { return model.Say("").Until(t.Context().Done()) })
-		err := b.agent().Run(ctx, b.Turn(driver.Lent, "the request"), stopper{b.host, stop})
+		b.env = b.env.With(`OPENCODE_PERMISSION={"bash":"ask"}`)
+		err := b.agent().Run(ctx, b.Turn(driver.Yours, "the request"), stopper{b.host, stop})
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}

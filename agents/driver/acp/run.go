@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -16,7 +15,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
-	"teamroom/agents/driver/files"
+	"teamroom/agents/driver/tools"
 )
 
 // conversation is one turn, and the client that its agent calls.
@@ -67,14 +66,15 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		t.Briefing += " The project is the folder `tree` of your working directory: begin every path with that, in searches too."
 	}
 	if t.Kind == driver.Lent {
-		tools, err := files.Open(t, host, files.Options{Prefix: "project_", Alias: how.workdir})
+		options := tools.Options{Prefix: "project_", Alias: how.workdir, Shell: bashOf(d.env), Env: driver.Plain(d.env).With(t.Env...)}
+		ours, err := tools.Open(ctx, t, host, options)
 		if err != nil {
 			return err
 		}
-		defer tools.Close()
-		host.Offer(tools.Tools())
-		t.Briefing += fmt.Sprintf(" The project is in %s, and not in your working directory. Read, search and edit it with teamroom's "+
-			"project_read, project_search, project_write and project_edit, by paths relative to it. Commands start within it, so give them no directory.", t.Dir)
+		defer ours.Close()
+		host.Offer(ours.All())
+		t.Briefing += " The project is in " + t.Dir + ", and not in your working directory. " +
+			"Work on it with teamroom's tools whose names have project_, by paths relative to it."
 	}
 	// The protocol has no system prompt. They go with each request, as a compaction may have dropped them since the last.
 	if t.Kind != driver.Yours && !how.instructed {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -13,15 +12,12 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/agents/driver/files"
+	"teamroom/agents/driver/tools"
 	"teamroom/internal/proc"
 	"teamroom/internal/text"
 )
 
-const (
-	commandTime = 15 * time.Minute
-	fetchTime   = time.Minute
-)
+const fetchTime = time.Minute
 
 type tool struct {
 	Type     string `json:"type"`
@@ -43,16 +39,14 @@ func (r *run) offer(offered ...driver.Tool) {
 
 // equip gives the turn the tools of its kind.
 func (r *run) equip(ctx context.Context) (closeAll func(), err error) {
-	worktree, err := files.Open(r.Turn, r.host, files.Options{FreeEdits: true, Hidden: r.Hidden})
+	mask := func(output string) string { return hide(output, r.keys...) }
+	worktree, err := tools.Open(ctx, r.Turn, r.host, tools.Options{FreeEdits: true, Hidden: r.Hidden, Shell: "/bin/sh", Env: r.environment(), Mask: mask})
 	if err != nil {
 		return nil, err
 	}
-	r.offer(worktree.Tools()...)
+	r.offer(worktree.All()...)
 	if r.Kind == driver.Review {
 		return worktree.Close, nil
-	}
-	if !r.NoCommands {
-		r.offer(driver.TextTool("run", "Run a shell command in the worktree, once its owner allows it.", []string{"command"}, r.shell))
 	}
 	r.offer(driver.TextTool("fetch", "Get a web address, once its owner allows it.", []string{"url"}, r.fetch))
 	hangUp := r.connect(ctx)
@@ -85,44 +79,6 @@ func (r *run) environment() proc.Env {
 		env = driver.Plain(env)
 	}
 	return env.With(r.Turn.Env...)
-}
-
-// output keeps the end of what a command prints, and shows it as it comes.
-type output struct {
-	*run
-	kept proc.Ending
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	_, _ = o.kept.Write(p)
-	o.host.Printed("run", hide(o.kept.String(), o.keys...))
-	return len(p), nil
-}
-
-func (r *run) shell(ctx context.Context, in map[string]string) (string, error) {
-	if err := r.host.Permit(ctx, driver.Permission{Tool: "run", Title: driver.RunCommand, Detail: in["command"], Sandbox: r.Held()}); err != nil {
-		return "", err
-	}
-	ctx, cancel := context.WithTimeout(ctx, commandTime)
-	defer cancel()
-	words := []string{"/bin/sh", "-c", in["command"]}
-	if r.Sandbox != nil {
-		words = append(r.Sandbox.Prefix(), words...)
-	}
-	out, cmd := &output{r, proc.Ending{Most: driver.MaxResult / 2}}, proc.Command(ctx, words[0], words[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.environment(), out, out
-	r.host.Began("run", in["command"])
-	if cmd.Start() == nil {
-		p, _ := proc.Of(cmd.Process.Pid)
-		r.host.Spawned(p)
-		_ = cmd.Wait() // the exit code tells
-	}
-	if ctx.Err() != nil && cmd.ProcessState.ExitCode() < 0 {
-		r.host.Ended("run", driver.Killed)
-		return fmt.Sprintf("It was ended before it had finished; a command may take %.0f minutes\n%s", commandTime.Minutes(), &out.kept), nil
-	}
-	r.host.Ended("run", cmd.ProcessState.ExitCode())
-	return fmt.Sprintf("Exit code %d\n%s%s", cmd.ProcessState.ExitCode(), &out.kept, r.ExplainBlocked(r.host, out.kept.String())), nil
 }
 
 // fetch follows no redirect, as its owner has allowed only this address.

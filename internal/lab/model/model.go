@@ -127,7 +127,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if slices.ContainsFunc(OfferedTools(string(body)), func(name string) bool { return strings.HasSuffix(name, "teamroom_project_write") }) {
-		step = step.byTeamroomsFileTools()
+		step = step.byTeamroomsTools()
 	}
 	if step.status != 0 {
 		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, cmp.Or(step.text, http.StatusText(step.status))), step.status)

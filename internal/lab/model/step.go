@@ -119,14 +119,16 @@ func (s Step) answers(request string) bool {
 // speaks reports whether the step has a message, which may be empty if it calls no tool.
 func (s Step) speaks() bool { return s.text != "" || s.tool == "" }
 
-// byTeamroomsFileTools returns the step for a model that is offered those in place of its agent's own.
-func (s Step) byTeamroomsFileTools() Step {
+// byTeamroomsTools returns the step for a model that is offered those in place of its agent's own.
+func (s Step) byTeamroomsTools() Step {
 	path := quoted(s.input["file_path"])
 	switch s.tool {
 	case "Read":
 		s.tool, s.raw = toolPrefix+"project_read", `{"path":`+path+`}`
 	case "Write":
 		s.tool, s.raw = toolPrefix+"project_write", `{"path":`+path+`,"content":`+quoted(s.input["content"])+`}`
+	case "Bash":
+		s.tool, s.raw = toolPrefix+"project_run", `{"command":`+quoted(s.input["command"])+`}`
 	case "Grep":
 		s.tool, s.raw = toolPrefix+"project_search", `{"pattern":`+quoted(s.input["pattern"])+`}`
 	}

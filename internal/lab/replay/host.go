@@ -129,8 +129,12 @@ func (h *Host) Ended(id string, exit int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if command, running := h.commands[id]; running {
-		h.events = append(h.events, fmt.Sprintf("exit %d: %s", exit, command))
 		delete(h.commands, id)
+		if exit == driver.NotRun {
+			h.events = slices.DeleteFunc(h.events, func(event string) bool { return event == "began: "+command })
+			return
+		}
+		h.events = append(h.events, fmt.Sprintf("exit %d: %s", exit, command))
 	}
 }
 

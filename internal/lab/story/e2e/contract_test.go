@@ -4,8 +4,12 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/png"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +17,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/lab/await"
+	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
@@ -72,13 +77,7 @@ func TestTheDriversContract(t *testing.T) {
 			rin.Run("allow", awaitApproval(rin.Machine, sleep).ID)
 			await.That(t, "the command", func() bool { return len(proc.Marked("HANGS="+strconv.Itoa(seconds))) > 0 })
 			command = proc.Marked("HANGS=" + strconv.Itoa(seconds))[0]
-			for _, p := range proc.Lineage(command.PID) {
-				if p.PID == story.Call(rin.Machine, api.Ping, api.None{}).PID {
-					break
-				}
-				cli = p
-			}
-			return command, cli
+			return command, agentOf(t, rin.Machine, name)
 		}
 		command, cli := hang(601)
 		sam.Run("stop", id)
@@ -103,4 +102,23 @@ func TestTheDriversContract(t *testing.T) {
 		rin.Run("config", "agents", "none")
 		await.That(t, "it to be left off", func() bool { return rin.Run("agents") == "" })
 	})
+}
+
+// agentOf returns the process that a machine's daemon has started for an agent.
+func agentOf(t *testing.T, m *story.Machine, name string) proc.Process {
+	t.Helper()
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", story.Call(m, api.Ping, api.None{}).PID)) // the pattern is well formed
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // its thread may have ended
+		for pid := range strings.FieldsSeq(string(children)) {
+			line, _ := os.ReadFile("/proc/" + pid + "/cmdline") // and so may this
+			words := strings.Split(string(line), "\x00")
+			if slices.ContainsFunc(words[:min(len(words), 3)], func(word string) bool { return filepath.Base(word) == name }) {
+				process, _ := proc.Of(crew.Must(strconv.Atoi(pid))(t))
+				return process
+			}
+		}
+	}
+	t.Fatalf("%s does not run", name)
+	return proc.Process{}
 }

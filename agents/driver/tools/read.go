@@ -1,7 +1,8 @@
-package files
+package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -18,18 +19,18 @@ import (
 // maxFound is how many lines a search returns.
 const maxFound = 200
 
-func (f *Files) read(ctx context.Context, in map[string]string) (string, error) {
-	file, err := f.find(in["path"])
+func (s *Set) read(ctx context.Context, in map[string]string) (string, error) {
+	file, err := s.find(in["path"])
 	if err != nil {
 		return "", err
 	}
 	defer file.close()
-	if file.outside && f.turn.Kind == driver.Yours {
-		if err := f.host.Permit(ctx, driver.Permission{Tool: "read", Title: "Read outside its worktree", Detail: file.shown()}); err != nil {
+	if file.outside && s.turn.Kind == driver.Yours {
+		if err := s.host.Permit(ctx, driver.Permission{Tool: "read", Title: "Read outside its worktree", Detail: file.shown()}); err != nil {
 			return "", err
 		}
 	}
-	f.host.Step("Reading " + filepath.Base(file.name))
+	s.host.Step("Reading " + filepath.Base(file.name))
 	if info, err := file.Stat(file.name); err == nil && info.IsDir() {
 		return list(file)
 	}
@@ -48,28 +49,34 @@ func list(folder place) (string, error) {
 	return strings.Join(lines, "\n"), err
 }
 
-func (f *Files) search(ctx context.Context, in map[string]string) (string, error) {
+func (s *Set) search(ctx context.Context, in map[string]string) (string, error) {
 	pattern, err := regexp.Compile(in["pattern"])
 	if err != nil {
 		return "", err
 	}
-	glob := in["glob"]
+	glob, inTree := s.nameInTree(in["glob"])
+	if !inTree {
+		return "", errors.New("only your worktree can be searched")
+	}
+	if glob == "." {
+		glob = "**"
+	}
 	if !doublestar.ValidatePattern(glob) {
 		return "", fmt.Errorf("%q is not a glob", glob)
 	}
 	wanted := func(name string) bool {
-		return glob == "" || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, filepath.Base(name))
+		return strings.HasPrefix(name, glob+"/") || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, filepath.Base(name))
 	}
-	f.host.Step("Searching")
+	s.host.Step("Searching")
 	var found []string
-	err = fs.WalkDir(f.tree.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(s.tree.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.IsDir() && entry.Name() == "node_modules":
 			return fs.SkipDir
 		case len(found) > maxFound:
 			return fs.SkipAll
 		case entry.Type().IsRegular() && name != ".git" && wanted(name):
-			found = append(found, f.matchingLines(name, pattern)...)
+			found = append(found, s.matchingLines(name, pattern)...)
 		}
 		return ctx.Err()
 	})
@@ -80,8 +87,8 @@ func (f *Files) search(ctx context.Context, in map[string]string) (string, error
 }
 
 // matchingLines returns a file's lines that match, each after its name and number. What is no text has none.
-func (f *Files) matchingLines(name string, pattern *regexp.Regexp) []string {
-	content, err := text.ReadFile(f.tree.OpenFile, name, maxFile)
+func (s *Set) matchingLines(name string, pattern *regexp.Regexp) []string {
+	content, err := text.ReadFile(s.tree.OpenFile, name, maxFile)
 	if err != nil || content == "" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package files
+package tools
 
 import (
 	"context"
@@ -10,26 +10,26 @@ import (
 	"teamroom/agents/driver"
 )
 
-func (f *Files) write(ctx context.Context, in map[string]string) (string, error) {
-	file, err := f.findToChange(in["path"])
+func (s *Set) write(ctx context.Context, in map[string]string) (string, error) {
+	file, err := s.findToChange(in["path"])
 	if err != nil {
 		return "", err
 	}
 	defer file.close()
-	if err := f.permit(ctx, file, "Write a file", driver.Written(file.path(), in["content"])); err != nil {
+	if err := s.permit(ctx, file, "Write a file", driver.Written(file.path(), in["content"])); err != nil {
 		return "", err
 	}
 	return save(file, in["content"])
 }
 
-func (f *Files) edit(ctx context.Context, in map[string]string) (string, error) {
-	file, err := f.findToChange(in["path"])
+func (s *Set) edit(ctx context.Context, in map[string]string) (string, error) {
+	file, err := s.findToChange(in["path"])
 	if err != nil {
 		return "", err
 	}
 	defer file.close()
 	from, to := in["old"], in["new"]
-	if err := f.permit(ctx, file, "Edit a file", driver.Replaced(file.path(), from, to)); err != nil {
+	if err := s.permit(ctx, file, "Edit a file", driver.Replaced(file.path(), from, to)); err != nil {
 		return "", err
 	}
 	raw, err := file.ReadFile(file.name)
@@ -50,27 +50,27 @@ func (f *Files) edit(ctx context.Context, in map[string]string) (string, error) 
 }
 
 // findToChange is find for an edit. Only the owner's own turn may edit outside the worktree.
-func (f *Files) findToChange(path string) (place, error) {
-	_, inTree := f.nameInTree(path)
-	if !inTree && f.turn.Kind != driver.Yours {
+func (s *Set) findToChange(path string) (place, error) {
+	_, inTree := s.nameInTree(s.withHome(path))
+	if !inTree && s.turn.Kind != driver.Yours {
 		return place{}, errClosed
 	}
-	return f.find(path)
+	return s.find(path)
 }
 
 // permit asks for an edit, and shows it as the turn's step.
-func (f *Files) permit(ctx context.Context, file place, title, diff string) error {
+func (s *Set) permit(ctx context.Context, file place, title, diff string) error {
 	if file.outside {
 		title += " outside its worktree"
 	}
-	asked := driver.Permission{Tool: "edit", Title: title, Detail: file.shown() + diff, Writes: []string{file.path()}, Free: f.options.FreeEdits}
-	if err := f.host.Permit(ctx, asked); err != nil {
+	asked := driver.Permission{Tool: "edit", Title: title, Detail: file.shown() + diff, Writes: []string{file.path()}, Free: s.options.FreeEdits}
+	if err := s.host.Permit(ctx, asked); err != nil {
 		return err
 	}
 	if info, err := file.Stat(file.name); err == nil && !info.Mode().IsRegular() {
 		return errors.New("that is no ordinary file")
 	}
-	f.host.Step(driver.Editing(file.name))
+	s.host.Step(driver.Editing(file.name))
 	return nil
 }
 
