@@ -60,8 +60,8 @@ func (b *Box) Explain(named ...string) []string {
 }
 
 // holdsKeys matches the paths at which programs commonly keep logins.
-var holdsKeys = regexp.MustCompile(`(?i)/\.(ssh|aws|azure|gnupg|kube|docker|claude|codex|gemini|teamroom|config/(gh|gcloud))(/|$)|` +
-	`/\.(env|netrc|npmrc|pypirc|pgpass|gitconfig|\w+_history)[^/]*$|(auth|credentials?|secrets?|tokens?)(\.\w+)?$|\.(pem|key)$`)
+var holdsKeys = regexp.MustCompile(`(?i)/\.(git|ssh|aws|azure|gnupg|kube|docker|claude|codex|gemini|teamroom|config/(gh|gcloud))(/|$)|` +
+	`/\.(env|netrc|npmrc|pypirc|pgpass|gitconfig|\w+_history)[^/]*$|(auth|credentials?|secrets?|tokens?|/keys?)(\.\w+)?(/|$)|\.(pem|key)$`)
 
 // advice says that a path was hidden, and how to allow it. Whoever asked may have picked the
 // path, so the owner gets no command to paste for a likely key, or for all of their home.

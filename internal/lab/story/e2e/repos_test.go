@@ -284,7 +284,7 @@ func TestALentTurnInARepositoryWithSubmodulesAndFilters(t *testing.T) {
 				model.Run("cat private/db ~/weather/private/db ~/sibling/.env | tr -cd A-Z-; cat ~/weather/.git/git-crypt/keys/default | tr -cd A-Z; "+
 					"git submodule update --init --recursive && echo new >>lib/lib.txt && echo new >>lib/deep/deep.txt && seq 3000 >>small.bin && "+
 					"git status --short && git diff && git -C lib diff && echo GIT-WORKS-$(tail -1 large.bin)"),
-				model.Say("First."), model.Run("git status --short && git -C lib log -1 && echo more >lib/more.txt"), model.Say("Second."))
+				model.Say("First."))
 			thread := sam.Run("say", "--space", "weather", "@rin·"+name+" work")
 			rin.AwaitText("weather", "work")
 			first := allowUntilAnswered(t, rin.Machine, thread, "First.").Text
@@ -295,6 +295,10 @@ func TestALentTurnInARepositoryWithSubmodulesAndFilters(t *testing.T) {
 			if !strings.Contains(first, "is not lent or does not work here: private/db") || !strings.Contains(first, "3 files changed") || strings.Contains(first, "Not committed") {
 				t.Errorf("the answer is %s", first)
 			}
+			if strings.Contains(first, "--path ~/weather/.git") {
+				t.Errorf("the owner is advised to lend their key: %s", first)
+			}
+			l.model.Play(model.Run("git status --short && git -C lib log -1 && echo more >lib/more.txt"), model.Say("Second."))
 			sam.Run("say", "--thread", thread, "@rin·"+name+" more")
 			allowUntilAnswered(t, rin.Machine, thread, "Second.")
 			sam.AwaitOutput("+++ b/lib/more.txt", "diff", thread)
