@@ -52,7 +52,7 @@ func Compaction(of room.Mention) agents.Task {
 func (s *Staff) compact(ctx context.Context, in *agents.Inside) (string, error) {
 	seat, err := s.seat(in.Ask.Stream.Space, in.Agent.Agent)
 	var made, unread []string
-	defer s.Wrote(in.Agent.Agent)
+	defer s.Writing(in.Agent.Agent)()
 	for _, f := range seat.reads {
 		failed := f.use(false, func(b book) error {
 			more, left, err := b.compact(ctx, s.Store.Now(), func(words string) (d digest, err error) {

@@ -80,7 +80,7 @@ func (s *Staff) Forgetting() store.Follower {
 			for _, entry := range all {
 				entries.Delete(tx, c.ID[:])
 				tx.After(func() {
-					defer s.Wrote("you")
+					defer s.Writing("you")()
 					if err := entry.Folder.use(false, entry.forget); err != nil && !errors.Is(err, fs.ErrNotExist) {
 						s.Log.Error("cannot take a deleted message out of a specialist's log", "why", err)
 					}

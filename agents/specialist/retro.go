@@ -151,7 +151,7 @@ func (s *Staff) Settle(tx *store.Tx, prefix string, accepted bool) (Proposal, er
 	if proposals.Delete(tx, []byte(p.ID)); !accepted {
 		return p, nil
 	}
-	tx.After(func() { s.Wrote("you") })
+	tx.After(func() { s.Writing("you")() })
 	return p, p.Folder.use(false, func(b book) error {
 		return b.change(soulFile, func(soul string) (string, error) { return p.Change.apply(p.Name, soul) })
 	})

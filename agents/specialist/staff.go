@@ -46,8 +46,8 @@ type Staff struct {
 	Engine func(name, experience string) (driver.Driver, error)
 	// Coordinator is how that agent takes a request.
 	Coordinator func() (agents.Part, error)
-	// Wrote is told that a file of the owner's own may have changed, and by whom.
-	Wrote func(by string)
+	// Writing is told that someone is about to change the owner's own files, and done that they have.
+	Writing func(by string) (done func())
 
 	Log *slog.Logger
 
@@ -188,7 +188,7 @@ func (s *Staff) owns(f Folder) bool {
 
 // write changes what a specialist has learned in a conversation.
 func (s *Staff) write(seat Seat, change func(book) error) error {
-	defer s.Wrote(seat.Name)
+	defer s.Writing(seat.Name)()
 	return seat.writes().use(true, func(b book) error {
 		if seat.writes() == seat.Folder && seat.Folder.Own {
 			if err := b.change(teamFile, func(string) (string, error) { return s.Store.Rules().Team.String() + "\n", nil }); err != nil {
@@ -265,7 +265,7 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 	}
 	f.Name = filepath.Base(spelled(os.DirFS(f.Base), Shelf+"/"+f.Name))
 	defer s.Look(false)
-	defer s.Wrote(by)
+	defer s.Writing(by)()
 	return f, f.use(true, func(b book) error {
 		return b.change(soulFile, func(old string) (string, error) {
 			if old != "" {
@@ -291,7 +291,7 @@ func (s *Staff) KeepStandup(space room.SpaceID, day time.Time, key, words string
 	default:
 		f.Base = base(f.Base)
 	}
-	defer s.Wrote(agents.Speaker)
+	defer s.Writing(agents.Speaker)()
 	return where, f.use(true, func(b book) error {
 		if old, err := b.read(name); err != nil || strings.Contains(old, key) {
 			return err
@@ -308,7 +308,7 @@ func (s *Staff) Restore(space room.SpaceID, name, of string) (n int, err error) 
 	if of = strings.ToUpper(of); !period.MatchString(of) {
 		return 0, errors.New("give a week, such as 2031-W07, or a month, such as 2031-02")
 	}
-	defer s.Wrote("you")
+	defer s.Writing("you")()
 	for _, f := range seat.reads {
 		if failed := f.use(false, func(b book) error { more, err := b.restore(of); n += more; return err }); !errors.Is(failed, fs.ErrNotExist) {
 			err = errors.Join(err, failed)

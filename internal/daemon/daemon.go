@@ -93,7 +93,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 		}
 	})
 	tasks.Go(func() {
-		_ = shared.Settings.Touched.Until(ctx, func() (bool, error) { shared.Self.Commit(ctx, "you"); return false, nil })
+		_ = shared.Settings.Touched.Until(ctx, func() (bool, error) { shared.Self.CommitByHand(ctx); return false, nil })
 	})
 	tasks.Go(func() { shared.Machine.Run(ctx) })
 	teams, err := team.Open(ctx, shared)

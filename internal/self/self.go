@@ -71,6 +71,7 @@ type Files struct {
 
 	keeping sync.Mutex
 	kept    string // how the folder looked when it was last committed
+	writers int    // how many are between Writing and its done
 }
 
 // Path is where a file is, in whichever letter case it was saved.
@@ -104,12 +105,9 @@ func (s *Files) Write(ctx context.Context, f File, words, by string) error {
 	case len(after) > len(before):
 		return errors.Join(after...)
 	}
-	s.Commit(ctx, "you")
-	if err := renameio.WriteFile(git.Real(s.Path(f)), []byte(strings.TrimRight(words, "\n")+"\n"), 0o600); err != nil {
-		return err
-	}
-	s.Commit(ctx, by)
-	return nil
+	s.CommitByHand(ctx)
+	defer s.Writing(ctx, by)()
+	return renameio.WriteFile(git.Real(s.Path(f)), []byte(strings.TrimRight(words, "\n")+"\n"), 0o600)
 }
 
 // Told is what an agent gets on its owner's own turn.
@@ -160,10 +158,32 @@ func (s *Files) look() (state string) {
 	return state
 }
 
-// Commit loads and records what has changed. Without git the files work all the same.
-func (s *Files) Commit(ctx context.Context, by string) {
+// CommitByHand loads what has changed, and records it as the owner's unless someone else is writing.
+func (s *Files) CommitByHand(ctx context.Context) {
 	s.keeping.Lock()
 	defer s.keeping.Unlock()
+	if s.writers > 0 {
+		s.Load()
+		return
+	}
+	s.commit(ctx, "you")
+}
+
+// Writing tells that someone is about to change files. done loads and records the changes in their name.
+func (s *Files) Writing(ctx context.Context, by string) (done func()) {
+	s.keeping.Lock()
+	defer s.keeping.Unlock()
+	s.writers++
+	return func() {
+		s.keeping.Lock()
+		defer s.keeping.Unlock()
+		s.writers--
+		s.commit(ctx, by)
+	}
+}
+
+// commit loads and records what has changed. Without git the files work all the same. The caller holds keeping.
+func (s *Files) commit(ctx context.Context, by string) {
 	s.Load()
 	now := s.look()
 	if now == s.kept {

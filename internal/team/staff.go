@@ -22,7 +22,7 @@ func (t *Team) wireStaff(s Shared) {
 	t.Staff = &specialist.Staff{
 		Log: t.log, Store: t.Store, Agents: t.Agents, Self: s.Self.Dir, Private: t.path(memoryFolder),
 		Coordinator: coordinator{t, s}.part,
-		Wrote:       func(by string) { s.Self.Commit(context.Background(), by) },
+		Writing:     func(by string) func() { return s.Self.Writing(context.Background(), by) },
 		Engine: func(name, experience string) (driver.Driver, error) {
 			d := endpoint.Driver{Env: s.Env, Models: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Hidden, Experience: experience}
 			name = strings.ToLower(name)
