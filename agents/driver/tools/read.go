@@ -54,9 +54,9 @@ func (s *Set) search(ctx context.Context, in map[string]string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	glob, inTree := s.nameInTree(in["glob"])
+	glob, inTree := s.nameInTree(s.withHome(in["glob"]))
 	if !inTree {
-		return "", errors.New("only your worktree can be searched")
+		return "", errors.New("only your worktree can be searched; for another folder, run grep")
 	}
 	if glob == "." {
 		glob = "**"
