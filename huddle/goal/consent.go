@@ -59,6 +59,11 @@ func (g Goal) declined(device room.DeviceID) bool {
 	return slices.ContainsFunc(g.Turns, func(t agents.Turn) bool { return t.Declined && t.Agent.Device == device })
 }
 
+// declinedByAll reports whether that is so of every machine that offered an agent.
+func (g Goal) declinedByAll() bool {
+	return len(g.Bids) > 0 && !slices.ContainsFunc(g.Bids, func(b huddle.Bid) bool { return !g.declined(b.Agent.Device) })
+}
+
 // builders returns those of some agents that a step may go to. If there are none, it is
 // the asker's own, since the asker is the one who waits for the goal.
 func (g Goal) builders(able []room.Mention, away func(room.PersonID) bool) []room.Mention {

@@ -66,6 +66,8 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 		return false, nil
 	case !slices.ContainsFunc(k.Steps, func(p Progress) bool { return p.State != Merged }):
 		return false, k.finish(ctx)
+	case k.declinedByAll():
+		return false, k.end("The goal has ended, as everyone whose agent could build it has declined. Ask again to try anew.")
 	}
 	w, err := k.world()
 	if err != nil {

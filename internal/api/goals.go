@@ -135,7 +135,8 @@ type GoalStep struct {
 func (g TeamGoal) String() string {
 	lines := []string{fmt.Sprintf("%s  %s  %s  %s: %s%s", g.ID.Short(), g.State, Label(g.Space), g.Asker, g.Title, text.When(g.Note != "", "\n  "+g.Note))}
 	for _, s := range g.Steps {
-		lines = append(lines, fmt.Sprintf("  %s  %-9s  %s (%s)", s.ID, s.State, text.Clip(s.Title, 60), s.Doing))
+		doing := text.When(s.Doing != "", " ("+s.Doing+")")
+		lines = append(lines, fmt.Sprintf("  %s  %-9s  %s%s", s.ID, s.State, text.Clip(s.Title, 60), doing))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -20,13 +20,7 @@ func allow(c *call, in api.AllowInput) error {
 	if err != nil {
 		return err
 	}
-	id := in.ID
-	if reach == agents.ThisTask && !c.isApproval(id) {
-		if id, err = c.taskInThread(id); err != nil {
-			return err
-		}
-	}
-	return c.answer(agents.Verdict{ID: id, Reach: reach})
+	return c.answer(agents.Verdict{ID: in.ID, Reach: reach})
 }
 
 func deny(c *call, in api.DenyInput) error {
@@ -87,6 +81,13 @@ func (c *call) taskInThread(messageID string) (string, error) {
 }
 
 func (c *call) answer(v agents.Verdict) error {
+	if v.Reach == agents.ThisTask && !c.isApproval(v.ID) {
+		id, err := c.taskInThread(v.ID)
+		if err != nil {
+			return err
+		}
+		v.ID = id
+	}
 	// `approvals` lists hand-offs too, so the id must fit only one of either sort.
 	var ids []string
 	for _, approval := range c.Agents.Approvals() {
@@ -123,6 +124,8 @@ func (c *call) verdictWords(a agents.Approval, v agents.Verdict) string {
 	switch {
 	case v.Denied && v.Reach == agents.ThisTask && a.Scope.Goal:
 		return "Denied this goal. Its steps go to other machines."
+	case v.Denied && v.Reach == agents.ThisTask && !a.Scope.ID.IsZero():
+		return "Denied this task, and ended its turn."
 	case v.Denied:
 		return "Denied: " + text.Clip(firstLine, 70)
 	case v.Reach == agents.ThisTask && a.Scope.Goal:

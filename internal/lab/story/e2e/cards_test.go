@@ -241,3 +241,19 @@ func TestOneNoSendsAGoalElsewhere(t *testing.T) {
 		t.Errorf("rin is asked again: %s", waiting)
 	}
 }
+
+func TestAGoalOrATaskThatIsDeclinedEnds(t *testing.T) {
+	l := lend(t, tailnet.TUN, nil)
+	rin, sam := l.rin, l.sam
+	story.Await(sam.Machine, func(a api.Agent) bool { return a.Owner == "rin" }, "agents")
+	l.model.Play(model.Run("touch never"))
+	task := sam.Run("say", "--space", "weather", "@rin·claude go")
+	awaitApproval(rin.Machine, "touch never")
+	rin.Run("deny", task, "--turn")
+	sam.AwaitText("weather", "declined this request")
+
+	l.model.Improvise(threeSteps)
+	sam.Run("say", "--space", "weather", "@team show gusts")
+	rin.Run("deny", awaitApproval(rin.Machine, "1.txt").ID, "--turn")
+	sam.AwaitText("weather", "everyone whose agent could build it has declined")
+}
