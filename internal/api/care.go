@@ -60,6 +60,8 @@ func (v Verified) String() string {
 type Restored struct {
 	Team  string `json:"team"`
 	Added int    `json:"added"`
+	// Access names the kinds of access that came back, such as webhooks.
+	Access []string `json:"access,omitempty"`
 }
 
 func (r Restored) String() string {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/internal/doctor"
+	"teamroom/internal/team"
 	"teamroom/internal/text"
 	"teamroom/room/blob"
 	"teamroom/room/store"
@@ -31,13 +33,36 @@ func (s *Server) careCommands() {
 		}
 		return err
 	})
-	stream(s, api.Restore, func(c *call, in api.FileInput, give func(api.Restored)) error {
-		restored, err := c.teams.Restore(c.path(in.File))
-		for _, r := range restored {
-			give(api.Restored{Team: r.Name, Added: r.Added})
+	stream(s, api.Restore, restore)
+}
+
+func restore(c *call, in api.FileInput, give func(api.Restored)) error {
+	report, err := c.teams.Restore(c.path(in.File))
+	for _, r := range report.Teams {
+		row := api.Restored{Team: r.Name, Added: r.Added}
+		var described []string
+		for _, g := range r.Grants {
+			row.Access = append(row.Access, g.Name)
+			described = append(described, describeGrant(g))
 		}
-		return err
-	})
+		give(row)
+		if len(described) > 0 {
+			c.hint("In %s these came back as the backup has them, so review them for anything that you ended since: %s.", r.Name, strings.Join(described, ", "))
+		}
+	}
+	if len(report.LeftOut) > 0 {
+		const mostNamed = 10
+		c.hint("Left out %s that you seem to have deleted: %s. The backup is a zip file, so `unzip` can get any of them.",
+			text.Count(len(report.LeftOut), "file", "files"), strings.Join(report.LeftOut[:min(len(report.LeftOut), mostNamed)], ", "))
+	}
+	return err
+}
+
+func describeGrant(g team.Grant) string {
+	if g.Review == "" {
+		return g.Name
+	}
+	return fmt.Sprintf("%s (`teamroom %s`)", g.Name, g.Review)
 }
 
 // refilledNotice goes with every command of a team whose store may have lost something to damage.
@@ -118,22 +143,26 @@ func (c *call) repairStore(damage error, in api.VerifyInput) (err error) {
 	return c.verifyAttachments(in)
 }
 
-// verifyAttachments checks the size and hash of each file that is here. To repair one is to fetch it again.
+// verifyAttachments checks the size and hash of each file that is here, and that none is gone. To repair one is to fetch it again.
 func (c *call) verifyAttachments(in api.VerifyInput) error {
 	attached, err := store.Read(c.Store, blob.Attached)
 	if err != nil {
 		return err
 	}
-	var damaged []string
+	faulty := map[string][]string{} // names, by what is wrong
 	for _, a := range attached {
-		err := c.Files.Check(a)
+		err := c.Files.CheckListed(c.Store, a)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if !errors.Is(err, blob.ErrDamaged) {
+		if !errors.Is(err, blob.ErrDamaged) && !errors.Is(err, blob.ErrGone) {
 			return err
 		}
 		name := fmt.Sprintf("%s of message %s", blob.SafeName(a.File().Name), a.Message.ID.Short())
+		state := "damaged"
+		if errors.Is(err, blob.ErrGone) {
+			state = "gone"
+		}
 		if in.Repair {
 			_, err = c.fetch(a.Message, a.Index)
 		}
@@ -145,12 +174,12 @@ func (c *call) verifyAttachments(in api.VerifyInput) error {
 			continue
 		}
 		if err != nil {
-			damaged = append(damaged, name)
+			faulty[state] = append(faulty[state], name)
 			continue
 		}
-		c.hint("%s was damaged, and has been fetched again.", name)
+		c.hint("%s was %s, and has been fetched again.", name, state)
 	}
-	if len(damaged) == 0 {
+	if len(faulty) == 0 {
 		return nil
 	}
 	advice := "`teamroom verify --repair` fetches good copies from teammates, and `teamroom restore` from a backup"
@@ -158,7 +187,12 @@ func (c *call) verifyAttachments(in api.VerifyInput) error {
 		advice = "no good copy could be fetched, so try again when a teammate is online, or run `teamroom restore` with a backup; " +
 			"`teamroom verify --accept-loss` gives up on them"
 	}
-	return fmt.Errorf("%s damaged (%s); %s", text.Count(len(damaged), "attached file is", "attached files are"), strings.Join(damaged, ", "), advice)
+	var findings []string
+	for _, state := range slices.Sorted(maps.Keys(faulty)) {
+		count := text.Count(len(faulty[state]), "attached file is", "attached files are")
+		findings = append(findings, fmt.Sprintf("%s %s (%s)", count, state, strings.Join(faulty[state], ", ")))
+	}
+	return fmt.Errorf("%s; %s", strings.Join(findings, ", and "), advice)
 }
 
 func (s *Server) doctor(c *call, _ api.None, give func(api.Finding)) error {

@@ -161,7 +161,7 @@ func (w *backupWriter) writeTeam(folder string, t *Team) error {
 		return err
 	}
 	for _, a := range attached {
-		if err := w.writeAttachment(folder, t.Files, a); err != nil {
+		if err := w.writeAttachment(folder, t, a); err != nil {
 			return err
 		}
 	}
@@ -169,15 +169,15 @@ func (w *backupWriter) writeTeam(folder string, t *Team) error {
 }
 
 // writeAttachment adds this machine's copy. One that is damaged or gone is first brought back from the earlier backup.
-func (w *backupWriter) writeAttachment(folder string, files *blob.Files, a blob.Attachment) error {
-	err := files.Check(a)
-	if err != nil && w.earlier != nil && w.earlier.restoreAttachment(files, a) == nil {
+func (w *backupWriter) writeAttachment(folder string, t *Team, a blob.Attachment) error {
+	err := t.Files.CheckListed(t.Store, a)
+	if err != nil && w.earlier != nil && w.earlier.restoreAttachment(t.Files, a) == nil {
 		err = nil
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil // it was never opened on this machine
-	case errors.Is(err, blob.ErrDamaged):
+	case errors.Is(err, blob.ErrDamaged), errors.Is(err, blob.ErrGone):
 		w.damagedFiles = append(w.damagedFiles, blob.SafeName(a.File().Name))
 		return nil
 	case err != nil:
@@ -187,7 +187,7 @@ func (w *backupWriter) writeAttachment(folder string, files *blob.Files, a blob.
 	if err != nil {
 		return err
 	}
-	return files.CopyTo(entry, a)
+	return t.Files.CopyTo(entry, a)
 }
 
 // writeFolder adds the files of a folder, if there is one.

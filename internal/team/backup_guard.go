@@ -60,20 +60,29 @@ func (t *Team) checkHasAllOf(backup string, offset, size int64) error {
 		backup, t.Store.Rules().Name)
 }
 
-// checkStillText fails if a file is text in the earlier backup, and no longer is. The
-// owner's files and memories are edited by hand, so no other damage can be told from an edit.
+// checkStillText fails if one of the owner's files or memories is damaged, and the earlier backup has it whole.
 func (w *backupWriter) checkStillText(name, onDisk string, size int64) error {
-	if w.earlier == nil || size > maxCheckedText || !slices.Contains([]string{".md", ".yaml", ".yml"}, filepath.Ext(name)) {
+	if w.earlier == nil {
 		return nil
+	}
+	damaged, err := w.earlier.isNoLongerText(name, onDisk, size)
+	if err != nil || !damaged {
+		return err
+	}
+	return fmt.Errorf("%s is damaged, as it is no longer text; mend it, or run `teamroom restore %s`", onDisk, w.earlier.file.Name())
+}
+
+// isNoLongerText reports whether a file is text in the backup, and is not on disk. The
+// owner's files and memories are edited by hand, so no other damage can be told from an edit.
+func (b *backupReader) isNoLongerText(name, onDisk string, size int64) (bool, error) {
+	if size > maxCheckedText || !slices.Contains([]string{".md", ".yaml", ".yml"}, filepath.Ext(name)) {
+		return false, nil
 	}
 	now, err := os.ReadFile(onDisk)
 	if err != nil || isText(now) {
-		return err
+		return false, err
 	}
-	if !w.earlier.hasText(name) {
-		return nil
-	}
-	return fmt.Errorf("%s is damaged, as it is no longer text; mend it, or delete it and run `teamroom restore %s`", onDisk, w.earlier.file.Name())
+	return b.hasText(name), nil
 }
 
 // hasText reports whether the backup has a file that can be read and is text.

@@ -22,7 +22,8 @@ import (
 	"teamroom/room/store"
 )
 
-const asideMark = ".damaged-"
+// The name of a file that was set aside ends in asideMark, and a time in the layout asideTime.
+const asideMark, asideTime = ".damaged-", "20060102-150405.000"
 
 // keepRules keeps a copy of the team's rules outside the store.
 func (t *Team) keepRules(ctx context.Context) error {
@@ -54,7 +55,7 @@ func (s *Set) refill(t *Team, cause error) error {
 		return fmt.Errorf("%w, and its repair failed: %w", cause, err)
 	}
 	damaged := t.path(storeFile)
-	aside := damaged + asideMark + time.Now().Format("20060102-150405.000")
+	aside := damaged + asideMark + time.Now().Format(asideTime)
 	s.Log.Error("a damaged store was set aside", "why", cause, "as", aside)
 	// Linked and then replaced, so that a crash leaves the old store or the new.
 	if err := os.Link(damaged, aside); err != nil {

@@ -48,6 +48,8 @@ const (
 	memoryFolder, conversationsFolder = "memory", "conversations"
 	offFile                           = "off"
 	refilledFile                      = "refilled" // see Team.Refilled
+	// arrivingFile marks a team that came from a backup, until a restore has brought in all its files.
+	arrivingFile = "arriving"
 )
 
 // selfFolder holds what the owner may edit by hand.
@@ -135,6 +137,7 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	log := s.Log.With("team", t.ID().Short())
 	t.Mesh = s.Node.NewMesh(t.Store, t.key)
 	t.Presence, t.Files = presence.New(t.Store, t.Mesh, s.Activity), blob.New(t.path(filesFolder), t.Mesh)
+	t.Files.Device = t.Store.Device()
 	t.Mesh.Files = t.Files
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
 	t.Goals = &goal.Goals{Huddles: huddle.New(t.Store, t.Agents, s.Git, t.Mesh, log), Say: t.say, Settings: func() goal.Settings {

@@ -38,6 +38,9 @@ type Peers interface {
 
 // Files is one team's attachments on this machine.
 type Files struct {
+	// Device is this machine. The files that it sent must be here.
+	Device room.DeviceID
+
 	dir   string
 	peers Peers
 
@@ -180,6 +183,9 @@ func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress 
 		case errors.Is(err, errNobody) && exists(path+damagedSuffix):
 			return "", fmt.Errorf("%s: %w, and no other can be reached; try again when a teammate who has it is online, or run `teamroom restore` with a backup",
 				SafeName(f.Name), ErrDamaged)
+		case errors.Is(err, errNobody) && m.Device == fs.Device:
+			return "", fmt.Errorf("%s: %w, and no other can be reached; run `teamroom restore` with a backup, or try again when a teammate who has it is online",
+				SafeName(f.Name), ErrGone)
 		default:
 			return "", fmt.Errorf("%s: %w", SafeName(f.Name), err)
 		}

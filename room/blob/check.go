@@ -62,7 +62,8 @@ func CopyChecked(to io.Writer, from io.Reader, f room.File) error {
 	return nil
 }
 
-// Check fails with fs.ErrNotExist if there is no copy here, and with ErrDamaged if it is wrong or was set aside.
+// Check fails with ErrDamaged if the copy here is wrong or was set aside, with ErrGone if
+// there is none though there should be, and with fs.ErrNotExist if there need be none.
 func (fs *Files) Check(a Attachment) error { return fs.CopyTo(io.Discard, a) }
 
 // CopyTo writes out this machine's copy, and fails as Check does.
@@ -71,6 +72,9 @@ func (fs *Files) CopyTo(w io.Writer, a Attachment) error {
 	file, err := os.Open(path)
 	if errors.Is(err, os.ErrNotExist) && exists(path+damagedSuffix) {
 		return ErrDamaged
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return fs.explainAbsence(a)
 	}
 	if err != nil {
 		return err
@@ -103,10 +107,16 @@ func removeBadCopies(path string) error {
 	return errors.Join(os.RemoveAll(path+damagedSuffix), os.RemoveAll(path+lostSuffix))
 }
 
-// AcceptLoss makes a copy that Fetch has set aside count as one that was never here.
+// AcceptLoss makes a copy that is gone, or that Fetch has set aside, count as one that was never here.
 func (fs *Files) AcceptLoss(a Attachment) error {
 	path := fs.Path(a.Message.Device, a.File())
-	return os.Rename(path+damagedSuffix, path+lostSuffix)
+	if exists(path + damagedSuffix) {
+		return os.Rename(path+damagedSuffix, path+lostSuffix)
+	}
+	if err := os.MkdirAll(fs.dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path+lostSuffix, nil, 0o600)
 }
 
 // hasSoundCopy reports whether the right file is here. It sets a wrong one aside.

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/fxamacker/cbor/v2"
@@ -16,10 +17,8 @@ import (
 
 const absorbBatch = 1000
 
-// Absorb takes in all that can be read of another file of this machine's in
-// this team, be it a backup or a damaged store: its events, and the rows of
-// tables that have none here. Nothing here is lost, and what was deleted stays
-// so. It returns how many events were new.
+// Absorb fills a new store with all that can be read of a damaged one: its events,
+// and the rows of its tables. It returns how many events were new.
 func (s *Store) Absorb(path string) (added int, err error) {
 	err = mapFile(path, func(file []byte) error {
 		if err := s.Update(func(tx *Tx) error { tx.absorbTables(file); return nil }); err != nil {
@@ -29,6 +28,35 @@ func (s *Store) Absorb(path string) (added int, err error) {
 		return err
 	})
 	return added, err
+}
+
+// Merged is what a store gained from a backup.
+type Merged struct {
+	// Events counts the events that were new.
+	Events int
+	// Tables names the tables that got rows back.
+	Tables []string
+}
+
+// Merge takes in a backup's events, and those of its rows that were lost here.
+// Nothing here is changed, and what was deleted stays so.
+func (s *Store) Merge(path string) (merged Merged, err error) {
+	err = mapFile(path, func(file []byte) error {
+		err := s.Update(func(tx *Tx) error {
+			for _, row := range tx.lostRows(file) {
+				tx.index(row.bucket).Put(row.key, row.value)
+				merged.Tables = append(merged.Tables, strings.TrimPrefix(row.bucket, tablePrefix))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		merged.Tables = slices.Compact(merged.Tables)
+		merged.Events, err = s.absorbEvents(file)
+		return err
+	})
+	return merged, err
 }
 
 // mapFile calls use with the bytes of a file.
@@ -131,19 +159,27 @@ func (tx *Tx) absorb(events []room.Event) int {
 	return len(events)
 }
 
-// absorbTables takes in another file's rows. It leaves out a table that does not
-// match its sum, as there is no telling which of its rows is wrong.
+// absorbTables takes in another file's rows.
 func (tx *Tx) absorbTables(file []byte) {
+	for _, row := range tx.missingRows(file) {
+		tx.index(row.bucket).Put(row.key, row.value)
+	}
+}
+
+// missingRows returns the rows of another file that are not here. It leaves out a table
+// that does not match its sum, as there is no telling which of its rows is wrong.
+func (tx *Tx) missingRows(file []byte) []entry {
+	var rows []entry
 	sums := readSums(newPageReader(bytes.NewReader(file)))
 	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
 		if !isPortable(e.bucket) || sums.wrong(e.bucket) {
 			return
 		}
-		into := tx.index(e.bucket)
-		if len(e.key) > 0 && into.Get(e.key) == nil && cbor.Wellformed(e.value) == nil {
-			into.Put(e.key, e.value)
+		if len(e.key) > 0 && tx.index(e.bucket).Get(e.key) == nil && cbor.Wellformed(e.value) == nil {
+			rows = append(rows, entry{bucket: e.bucket, key: bytes.Clone(e.key), value: bytes.Clone(e.value)})
 		}
 	})
+	return rows
 }
 
 // MarkRestored records that the store may lack some of what this machine did

@@ -11,16 +11,37 @@ import (
 	"teamroom/room"
 )
 
-// loss is what one repair could not take over from the tables of a damaged store.
+// loss is what one repair, or one move to a new machine, could not take over from the tables of the store before.
 type loss struct {
 	// Buckets names the tables that were left out.
 	Buckets []string
-	// Unknown says that the store had no sums, so that any table may lack rows.
+	// Unknown says that any table may lack rows, as the store had no sums, or only a backup of it was left.
 	Unknown bool
 }
 
-// losses has a row for each repair, by its time. A backup that lacks a row is from before that repair.
+// losses has a row for each loss, by its time. A backup that lacks a row is from before that loss.
 const losses Table[loss] = "store.losses"
+
+// deletions has a row for each row that was deleted from a portable table, under its deletionKey.
+const deletions Table[bool] = "store.deletions"
+
+// deletionKey is a hash, so that nothing of a deleted row can be read from it.
+func deletionKey(bucket string, key []byte) []byte {
+	sum := room.Hash("deleted row", []byte(bucket), key)
+	return sum[:16]
+}
+
+func (tx *Tx) recordDeletion(bucket string, key []byte) {
+	if isPortable(bucket) {
+		deletions.Put(tx, deletionKey(bucket, key), true)
+	}
+}
+
+func (tx *Tx) forgetDeletion(bucket string, key []byte) {
+	if isPortable(bucket) {
+		deletions.in(tx).Delete(deletionKey(bucket, key))
+	}
+}
 
 // isPortable reports whether a bucket is a table whose rows mean the same in another file.
 func isPortable(bucket string) bool {
@@ -28,7 +49,7 @@ func isPortable(bucket string) bool {
 	return isTable && !strings.HasPrefix(table, Bound)
 }
 
-// RecordLoss notes which tables Absorb leaves out of a damaged file, so that Lacks can look for them.
+// RecordLoss notes which tables Absorb leaves out of a damaged file, so that Merge and Lacks can look for them.
 func (s *Store) RecordLoss(damaged string) error {
 	return mapFile(damaged, func(file []byte) error {
 		sums := readSums(newPageReader(bytes.NewReader(file)))
@@ -38,10 +59,17 @@ func (s *Store) RecordLoss(damaged string) error {
 				lost.Buckets = append(lost.Buckets, bucket)
 			}
 		}
-		return s.Update(func(tx *Tx) error {
-			losses.Put(tx, Seq(tx.Now().UnixMicro()).Key(), lost)
-			return nil
-		})
+		return s.recordLoss(lost)
+	})
+}
+
+// RecordMove notes that the store is a backup's, and so lacks the rows that were written after that.
+func (s *Store) RecordMove() error { return s.recordLoss(loss{Unknown: true}) }
+
+func (s *Store) recordLoss(lost loss) error {
+	return s.Update(func(tx *Tx) error {
+		losses.Put(tx, Seq(tx.Now().UnixMicro()).Key(), lost)
+		return nil
 	})
 }
 
@@ -50,7 +78,7 @@ func (s *Store) RecordLoss(damaged string) error {
 func (s *Store) Lacks(path string, offset, size int64) (lacks bool, err error) {
 	err = mapPart(path, offset, size, func(file []byte) error {
 		return s.View(func(tx *Tx) error {
-			lacks = tx.lacksEvent(file) || teamIn(file) == tx.rules.Team && tx.lacksLostRow(file)
+			lacks = tx.lacksEvent(file) || teamIn(file) == tx.rules.Team && slices.ContainsFunc(tx.lostRows(file), isSetting)
 			return nil
 		})
 	})
@@ -64,29 +92,40 @@ func (tx *Tx) lacksEvent(file []byte) bool {
 	return false
 }
 
-// lacksLostRow looks only at tables that were lost, as a row of any other was deleted on purpose.
-func (tx *Tx) lacksLostRow(file []byte) bool {
-	knownLosses, incomplete := map[string]bool{}, map[string]bool{}
+// isSetting reports whether a row is anything but the record of a deletion.
+func isSetting(row entry) bool { return row.bucket != tablePrefix+string(deletions) }
+
+// lostRows returns the rows of a backup that were lost here: they are of a table that was
+// lost after the backup was made, and are not known to have been deleted.
+func (tx *Tx) lostRows(file []byte) []entry {
+	lost := tx.lossSince(file)
+	return slices.DeleteFunc(tx.missingRows(file), func(row entry) bool {
+		_, deleted := deletions.Get(tx, deletionKey(row.bucket, row.key))
+		tableLost := lost.Unknown || slices.Contains(lost.Buckets, row.bucket)
+		// A backup's own losses say nothing about this store.
+		return deleted || !tableLost || row.bucket == tablePrefix+string(losses)
+	})
+}
+
+// lossSince adds up the losses that a backup does not know of.
+func (tx *Tx) lossSince(file []byte) loss {
+	known := map[string]bool{}
 	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
 		if e.bucket == tablePrefix+string(losses) {
-			knownLosses[string(e.key)] = true
-		} else if isPortable(e.bucket) && len(e.key) > 0 && tx.index(e.bucket).Get(e.key) == nil {
-			incomplete[e.bucket] = true
+			known[string(e.key)] = true
 		}
 	})
+	var all loss
 	for key, raw := range losses.in(tx).Up(nil, nil) {
-		if knownLosses[string(key)] {
+		if known[string(key)] {
 			continue
 		}
 		var lost loss
 		tx.fail(cbor.Unmarshal(raw, &lost))
-		for bucket := range incomplete {
-			if lost.Unknown || slices.Contains(lost.Buckets, bucket) {
-				return true
-			}
-		}
+		all.Buckets = append(all.Buckets, lost.Buckets...)
+		all.Unknown = all.Unknown || lost.Unknown
 	}
-	return false
+	return all
 }
 
 // TeamWithTalk returns the team of a store, or zero if nothing was said in it.

@@ -31,10 +31,18 @@ func (t Table[Row]) Put(tx *Tx, key []byte, row Row) {
 	raw, err := cbor.Marshal(row)
 	tx.fail(err)
 	t.in(tx).Put(key, raw)
+	tx.forgetDeletion(t.in(tx).name, key)
 }
 
-// Delete removes a row, if it is there.
-func (t Table[Row]) Delete(tx *Tx, key []byte) { t.in(tx).Delete(key) }
+// Delete removes a row, if it is there. No backup brings it back.
+func (t Table[Row]) Delete(tx *Tx, key []byte) {
+	rows := t.in(tx)
+	if rows.Get(key) == nil {
+		return
+	}
+	tx.recordDeletion(rows.name, key)
+	rows.Delete(key)
+}
 
 // All returns the rows in the order of their keys.
 func (t Table[Row]) All(tx *Tx) []Row {
@@ -45,4 +53,12 @@ func (t Table[Row]) All(tx *Tx) []Row {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// HasRows reports whether the table of a name has any row.
+func (tx *Tx) HasRows(table string) bool {
+	for range tx.index(tablePrefix+table).Up(nil, nil) {
+		return true
+	}
+	return false
 }
