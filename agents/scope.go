@@ -28,7 +28,7 @@ type answeredScope struct {
 
 const (
 	allowedScopes  store.Table[answeredScope] = "agents.allowed"
-	declinedScopes store.Table[answeredScope] = "agents.declined"
+	declinedScopes store.Table[answeredScope] = "agents.declined_scopes"
 	// scopeLife is how long such an answer is kept. A goal that takes longer asks again.
 	scopeLife = 7 * 24 * time.Hour
 )
