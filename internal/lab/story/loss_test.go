@@ -76,6 +76,8 @@ func TestAnotherMachinesKeyDoesNotReplaceADamagedOne(t *testing.T) {
 	all[1].Run("backup", backup)
 	rin.Stop()
 	rewrite(t, rin.keyFile(), flipFirstBit)
+	// From here its commands start a daemon of its own, which the test must stop.
+	rin.Net = nil
 	rin.Refused("another machine", "restore", backup)
 	rin.Refused("device.key is damaged", "status")
 }
