@@ -164,11 +164,23 @@ func rest(hosts ...story.Hosted) {
 	}
 }
 
+// forgetOwner takes from rin's store the record of whose it is. With that, a peer would call its own key damaged.
+func (w *world) forgetOwner() {
+	const owner store.Table[room.DeviceID] = store.Bound + "team.device"
+	st := w.open(&search.Index{})
+	err := st.Update(func(tx *store.Tx) error {
+		owner.Delete(tx, []byte("device.key"))
+		return nil
+	})
+	check(w.b, errors.Join(err, st.Close()))
+}
+
 // spread gives each peer a copy of rin's store, which spares the run their catching up, and starts them all.
 func (w *world) spread() {
 	w.rin.Start()
 	rest(w.rin)
 	w.rin.Stop()
+	w.forgetOwner()
 	for _, peer := range w.peers {
 		from, to := crew.Must(os.Open(w.rin.Store()))(w.b), crew.Must(os.Create(peer.Store()))(w.b)
 		_, err := io.Copy(to, from)
