@@ -28,6 +28,11 @@ linters:
           files: ["${base-path}/room/*.go", "${base-path}/keymap/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: teamroom, desc: imports nothing of teamroom's}]
+        base:
+          files: ["${base-path}/internal/base/**", "!$test"]
+          list-mode: lax
+          allow: [teamroom/internal/base, teamroom/room$, teamroom/keymap]
+          deny: [{pkg: teamroom, desc: base imports only itself and plain values}]
         pure:
           files: ["${base-path}/room/rules/*.go", "${base-path}/sync/reconcile/*.go", "!$test"]
           list-mode: strict
@@ -35,50 +40,50 @@ linters:
         store:
           files: ["${base-path}/room/store/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room$, teamroom/room/rules, teamroom/internal/wake]
+          allow: [teamroom/room$, teamroom/room/rules, teamroom/internal/base/wake]
           deny: [{pkg: teamroom, desc: the store knows no feature}]
         room:
           files: ["${base-path}/room/*/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/internal/atomicfile, teamroom/internal/wake]
+          allow: [teamroom/room, teamroom/internal/base/atomicfile, teamroom/internal/base/wake]
           deny: [{pkg: teamroom, desc: room knows no feature}]
         sync:
           files: ["${base-path}/sync/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/sync, teamroom/room, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/sync, teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         agents:
           files: ["${base-path}/agents/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/netaddr, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/agents, teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         huddle:
           files: ["${base-path}/huddle/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/huddle, teamroom/agents, teamroom/room, teamroom/internal/git, teamroom/internal/text]
+          allow: [teamroom/huddle, teamroom/agents, teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         calls:
           files: ["${base-path}/calls/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/calls, teamroom/room, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/calls, teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         features:
           files: ["${base-path}/internal/notify/*.go", "${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go",
-            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go", "${base-path}/internal/settings/*.go",
+            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go",
             "${base-path}/internal/self/*.go", "${base-path}/internal/sshd/*.go", "${base-path}/internal/webhook/*.go", "${base-path}/internal/apps/*.go",
             "${base-path}/internal/scripts/*.go", "${base-path}/internal/service/*.go", "${base-path}/internal/slack/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/git, teamroom/internal/kept, teamroom/internal/netaddr, teamroom/internal/slack, teamroom/internal/proc, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/slack, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/text]
+          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/base/text]
           deny: [{pkg: teamroom, desc: clients import api}]
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/text, teamroom/internal/wake]
+          allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/base/text, teamroom/internal/base/wake]
           deny:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}
@@ -95,7 +100,7 @@ linters:
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/proc, teamroom/internal/text]
+          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/base/proc, teamroom/internal/base/text]
           deny: [{pkg: teamroom, desc: a client never opens the store}]
         daemon:
           files: ["$all", "!**/internal/cli/**", "!**/internal/lab/story/**"]

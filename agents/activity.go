@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/store"

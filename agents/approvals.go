@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

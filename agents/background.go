@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

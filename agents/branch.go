@@ -10,7 +10,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

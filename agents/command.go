@@ -8,7 +8,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/sandbox"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // commandTime is how long a set-up command or a check may run.

@@ -9,7 +9,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/sandbox"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/room/store"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // The files that no agent edits, whoever would allow it.

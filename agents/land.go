@@ -13,9 +13,9 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/git"
-	"teamroom/internal/proc"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 )
 

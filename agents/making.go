@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room/store"
 )
 

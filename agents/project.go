@@ -9,7 +9,7 @@ import (
 	"slices"
 	"unicode"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

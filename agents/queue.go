@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

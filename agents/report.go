@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

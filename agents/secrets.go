@@ -9,7 +9,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/blob"
 )

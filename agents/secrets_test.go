@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/text"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

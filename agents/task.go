@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -10,7 +10,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/store"
 )

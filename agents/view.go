@@ -9,7 +9,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/jobs"
 	"teamroom/agents/worktree"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/store"
 )

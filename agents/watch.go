@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/room/store"
 )
 

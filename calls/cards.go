@@ -3,7 +3,7 @@ package calls
 import (
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -11,7 +11,7 @@ import (
 	"teamroom/calls/audio"
 	"teamroom/calls/device"
 	"teamroom/calls/mesh"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

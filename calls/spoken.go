@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"teamroom/calls/notes"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"teamroom/calls/audio"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

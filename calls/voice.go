@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"teamroom/calls/audio"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"teamroom/agents"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

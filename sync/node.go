@@ -25,7 +25,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/net/netutil"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/sync/tailnet"
 )

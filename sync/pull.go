@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/sync/reconcile"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/field"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/picker"

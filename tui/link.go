@@ -11,7 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"teamroom/internal/api"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/picker"

@@ -19,8 +19,8 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/claude"
 	"teamroom/agents/driver/codex"
-	"teamroom/internal/git"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
 )
 
 // Change is a file before and after. One that ends up empty is removed.

@@ -10,7 +10,7 @@ import (
 
 	"teamroom/agents/connect"
 	"teamroom/agents/driver"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 func machine(t *testing.T, files map[string]string) (connect.Plan, func(string) string) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // document is JSON with its spacing and comments. A path into it is names, and numbers for the items of lists.

@@ -13,7 +13,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/codex"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // No library keeps a TOML file's comments, so teamroom's tables are added and taken out as whole lines.

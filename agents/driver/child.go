@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"teamroom/agents/sandbox"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Kind is how much of the owner's machine a turn may have. A driver that

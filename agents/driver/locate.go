@@ -3,7 +3,7 @@ package driver
 import (
 	"path/filepath"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // installFolders is where installers put a program under the home folder. A shell's

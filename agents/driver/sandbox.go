@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"teamroom/agents/sandbox"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // Held is what holds the turn's commands once they are allowed.

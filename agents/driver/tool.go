@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // MaxResult is the most of a tool's result that a model is given.

@@ -16,7 +16,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/sandbox"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const wild = `*?[{\`

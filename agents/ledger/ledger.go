@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

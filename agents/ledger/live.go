@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // To a command, a hidden path simply does not exist. Its error would send the agent, and

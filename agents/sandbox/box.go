@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Unavailable says why no sandbox can start on this machine, and what to do about it.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Policy is what a command may reach. A path that it does not name does not exist

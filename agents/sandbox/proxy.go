@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"teamroom/internal/netaddr"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/netaddr"
+	"teamroom/internal/base/proc"
 )
 
 // Gate decides which hosts a box's commands may connect to. Its zero value allows none.

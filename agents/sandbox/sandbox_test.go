@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"teamroom/agents/sandbox"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // owner is a fresh home, with a worktree in it.

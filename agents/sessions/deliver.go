@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 )
 
 // A busy agent is given a line by its Stop hook, as its turn ends. An idle Codex is

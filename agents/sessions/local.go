@@ -17,8 +17,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // The CLIs keep each conversation as lines of JSON, of which only a few sorts matter here.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const (

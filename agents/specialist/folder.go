@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

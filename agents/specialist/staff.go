@@ -22,9 +22,9 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
-	"teamroom/internal/git"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // noteWorkPutAside reports what the agent left in a stash, or in commits that it switched away from.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/proc"
 )
 
 // BenchmarkATurn times git's part of turns that each change one file and add another.

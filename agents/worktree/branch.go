@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Bare returns a branch that has no tree of its own.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // span is two commits of a project, or of one of its submodules.

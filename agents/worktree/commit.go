@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/git"
-	"teamroom/internal/text"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
 )
 
 // Start is how a tree was before the work that is to be committed.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // An agent may end its turn with another branch or commit checked out. What differs

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // filters is the git filters of the owner's checkout, as a tree may use them.

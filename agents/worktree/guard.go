@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/git"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
 )
 
 // These hold an agent's own git, in the project's repository alone, from pushing

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // edit is a path that one commit has otherwise than another.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // noteIgnored reports an ignored file that the work made or changed, or a folder that it made.

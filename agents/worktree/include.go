@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // NotIncluded is what .worktreeinclude lists and a tree did not get.

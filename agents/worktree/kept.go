@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Leftovers returns the paths that are in no commit, besides what the tree was given.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Conflict is the files in which two commits cannot both be had.

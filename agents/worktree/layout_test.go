@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/internal/lab/crew"
 )
 

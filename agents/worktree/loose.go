@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Loose is what a tree and its submodules have that their commits have not, each

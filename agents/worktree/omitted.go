@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Omitted is what a tree lacks of the project.

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // password is one in a repository's settings: in a remote's address, a header, or a filter's.

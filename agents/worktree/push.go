@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Push sends the branch, and no other, to origin under its own name, after its

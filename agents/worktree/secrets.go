@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room/blob"
 )
 

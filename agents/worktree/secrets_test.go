@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/text"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/text"
 )
 
 // madeUpKey is in parts so that no scanner takes this file for a leak.

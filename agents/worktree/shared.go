@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // sharedRefs is what the git of an own turn shares with the owner's, as the turn began.

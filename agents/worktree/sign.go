@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // A turn's commits are not signed as they are made, since the owner's key may

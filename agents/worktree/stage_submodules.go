@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // stageSubmodules commits the work in each submodule that the index has, and puts

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // defaultBranch returns the name and commit of the branch that lent work starts from.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // All worktrees of a repository share one stash. On a clean tree `git stash` saves

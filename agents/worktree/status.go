@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // The modes that git gives to an entry.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // A tree's submodule is a repository of its own, where git itself would put it:

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // A merge does not add, move or remove the folders of a checkout's submodules.

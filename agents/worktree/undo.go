@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Planned is a tree that is about to be made. Its maker saves this first, so

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Unfinished says that git stopped partway through something in a tree. Commit then

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // update is the move of the owner's checkout, or of a submodule of it, to another commit.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // How the stored forms of Git LFS and git-crypt begin.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // A view is the git that a lent turn has in place of the owner's. While it is open,

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // viewWork is what an agent left in one repository of a view. Each is a commit, or "".

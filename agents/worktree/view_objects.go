@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // bareRepo is a git directory that has no work tree.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // build makes the repository's given objects and the agent's git directory.

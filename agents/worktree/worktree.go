@@ -16,7 +16,7 @@ import (
 	"strings"
 	"sync"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // Access says how much of the owner's a tree is given.

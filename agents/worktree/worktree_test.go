@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/proc"
 )
 
 type project struct {

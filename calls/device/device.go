@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 // Kind is a microphone or a speaker.

@@ -22,8 +22,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/calls/audio"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 )
 
 const (

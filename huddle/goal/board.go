@@ -8,7 +8,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/huddle"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

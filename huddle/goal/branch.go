@@ -10,8 +10,8 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
-	"teamroom/internal/git"
-	"teamroom/internal/text"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

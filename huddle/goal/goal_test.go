@@ -9,8 +9,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/huddle"
+	"teamroom/internal/base/text"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -13,7 +13,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/specialist"
 	"teamroom/huddle"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -14,7 +14,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/specialist"
 	"teamroom/huddle"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

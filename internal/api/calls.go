@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

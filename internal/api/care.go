@@ -3,7 +3,7 @@ package api
 import (
 	"fmt"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // The commands that look after this machine.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // The commands about model endpoints, and the MCP servers that their agents call.

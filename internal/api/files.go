@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // Line is a routine's command, read from how it would be typed in the field, after a slash, or in a shell.

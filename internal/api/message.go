@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

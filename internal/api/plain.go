@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // columns joins cells with tabs. None can break out of its column or line.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // The commands about your own files.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // The commands about the agents that you start by hand.

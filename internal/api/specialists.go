@@ -4,7 +4,7 @@ import (
 	"hash/fnv"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

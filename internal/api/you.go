@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

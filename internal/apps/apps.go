@@ -17,10 +17,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"teamroom/internal/kept"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/kept"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 )
 

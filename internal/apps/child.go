@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 )
 
 const (

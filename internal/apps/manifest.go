@@ -17,7 +17,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/kballard/go-shellquote"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"teamroom/internal/base/text"
 	"teamroom/internal/slack"
-	"teamroom/internal/text"
 	"teamroom/room"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/text"
 	"teamroom/internal/slack"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -19,9 +19,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/internal/daemon"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
 	"teamroom/room"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // group is a command that only holds others.

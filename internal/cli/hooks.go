@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/mcp"
-	"teamroom/internal/text"
 )
 
 const (

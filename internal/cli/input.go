@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/daemon"
-	"teamroom/internal/proc"
 )
 
 // terminateTime is how long a daemon that does not answer is given to end by itself.

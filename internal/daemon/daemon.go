@@ -16,11 +16,11 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"teamroom/internal/api"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/serve"
 	"teamroom/internal/sshd"
 	"teamroom/internal/team"
-	"teamroom/internal/wake"
 	"teamroom/sync/tailnet"
 	"teamroom/tui"
 )

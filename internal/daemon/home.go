@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 const (

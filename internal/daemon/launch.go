@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"teamroom/internal/api"
-	"teamroom/internal/proc"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/wake"
 )
 
 const (

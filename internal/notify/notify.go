@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Outlets is the ways to reach this machine's owner.

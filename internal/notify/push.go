@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 func TestAPushIsDueOnlyForWhatYouCannotHaveSeen(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"

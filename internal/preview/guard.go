@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/internal/netaddr"
+	"teamroom/internal/base/netaddr"
 )
 
 // ErrForbidden is an address that a teammate's link must not make this machine visit.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"teamroom/internal/base/wake"
 	"teamroom/internal/scripts"
-	"teamroom/internal/wake"
 )
 
 // look finds the scripts in a folder with one, whose argument ends in a comma.

@@ -20,10 +20,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"teamroom/internal/kept"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/kept"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/git"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 )
 
 // File is one of the owner's.

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/proc"
-	"teamroom/internal/wake"
 )
 
 func TestAnAgentsChangeIsNotRecordedAsTheOwners(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/ledger"
 	"teamroom/internal/api"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/rules"

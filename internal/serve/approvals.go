@@ -8,8 +8,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -12,9 +12,9 @@ import (
 	"teamroom/calls"
 	"teamroom/calls/device"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 )

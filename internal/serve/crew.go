@@ -9,7 +9,7 @@ import (
 	"teamroom/huddle"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -15,7 +15,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/internal/api"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/team"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/sshd"
-	"teamroom/internal/text"
 	"teamroom/internal/webhook"
 	"teamroom/room"
 	"teamroom/room/store"

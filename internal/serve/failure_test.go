@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/proc"
 	"teamroom/internal/team"
 )
 

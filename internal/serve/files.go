@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/preview"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/personal"

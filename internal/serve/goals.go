@@ -14,7 +14,7 @@ import (
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/rules"

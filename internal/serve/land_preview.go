@@ -6,7 +6,7 @@ import (
 
 	"teamroom/agents/worktree"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // maxPreviewed is the most files that a landing's preview names.

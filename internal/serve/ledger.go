@@ -13,9 +13,9 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/ledger"
 	"teamroom/internal/api"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -10,8 +10,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
-	"teamroom/internal/git"
-	"teamroom/internal/text"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

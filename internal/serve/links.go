@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -7,7 +7,7 @@ import (
 	"teamroom/calls"
 	"teamroom/huddle"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -14,7 +14,7 @@ import (
 	"teamroom/calls/notes"
 	"teamroom/huddle"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

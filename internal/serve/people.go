@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/presence"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

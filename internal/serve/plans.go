@@ -11,7 +11,7 @@ import (
 
 	"teamroom/agents/ledger"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )

@@ -10,10 +10,10 @@ import (
 
 	"teamroom/huddle"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/notify"
 	"teamroom/internal/schedule"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

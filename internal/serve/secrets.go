@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room/talk"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/self"
-	"teamroom/internal/text"
 )
 
 // selfCommands keep the owner's own files, and run their routines.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/internal/service"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"teamroom/agents/sessions"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -11,7 +11,7 @@ import (
 
 	"teamroom/agents/sessions"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"teamroom/calls"
 	"teamroom/internal/api"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -14,7 +14,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/personal"

@@ -8,7 +8,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

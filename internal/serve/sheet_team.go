@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/settings"
+	"teamroom/internal/base/text"
 	"teamroom/internal/schedule"
-	"teamroom/internal/settings"
-	"teamroom/internal/text"
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/room/personal"

@@ -10,8 +10,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

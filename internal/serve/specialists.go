@@ -12,7 +12,7 @@ import (
 	"teamroom/huddle"
 	"teamroom/huddle/rituals"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/search"

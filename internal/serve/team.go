@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/doctor"
 	"teamroom/internal/team"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

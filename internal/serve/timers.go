@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/schedule"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"

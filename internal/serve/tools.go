@@ -11,7 +11,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/search"

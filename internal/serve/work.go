@@ -13,7 +13,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/worktree"
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/settings"
+	"teamroom/internal/base/text"
 	"teamroom/internal/presence"
 	"teamroom/internal/schedule"
-	"teamroom/internal/settings"
-	"teamroom/internal/text"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

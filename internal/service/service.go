@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/service"
 )
 

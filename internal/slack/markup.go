@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // node is a JSON value whose fields keep their order. Blocks and attachments are read as nodes, since

@@ -23,8 +23,8 @@ import (
 	"charm.land/wish/v2"
 	gossh "golang.org/x/crypto/ssh"
 
-	"teamroom/internal/kept"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/kept"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/sync/tailnet"
 )

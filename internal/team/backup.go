@@ -16,7 +16,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"teamroom/internal/atomicfile"
+	"teamroom/internal/base/atomicfile"
 	"teamroom/room/blob"
 	"teamroom/room/store"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 // group is goroutines that are stopped together.

@@ -16,7 +16,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"teamroom/internal/atomicfile"
+	"teamroom/internal/base/atomicfile"
 	"teamroom/room/blob"
 	"teamroom/room/store"
 )

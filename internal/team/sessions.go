@@ -11,7 +11,7 @@ import (
 	"teamroom/agents/jobs"
 	"teamroom/agents/ledger"
 	"teamroom/agents/sessions"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"teamroom/internal/base/wake"
 	"teamroom/internal/presence"
-	"teamroom/internal/wake"
 	"teamroom/room"
 )
 

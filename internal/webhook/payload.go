@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"teamroom/internal/base/text"
 	"teamroom/internal/slack"
-	"teamroom/internal/text"
 )
 
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)

@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"teamroom/internal/kept"
+	"teamroom/internal/base/kept"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/sync/tailnet"

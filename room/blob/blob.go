@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

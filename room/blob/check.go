@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"teamroom/internal/atomicfile"
+	"teamroom/internal/base/atomicfile"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"

@@ -14,7 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"teamroom/internal/atomicfile"
+	"teamroom/internal/base/atomicfile"
 	"teamroom/room"
 )
 

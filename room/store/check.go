@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/theme"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/sahilm/fuzzy"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/render"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/tui/theme"
 )
 

@@ -17,7 +17,7 @@ import (
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/tui/theme"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )

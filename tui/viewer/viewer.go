@@ -16,7 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi/sixel"
 
 	"teamroom/internal/api"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )

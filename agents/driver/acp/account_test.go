@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // homeWith returns the environment of an owner who has some files, by their paths in the home.

@@ -21,7 +21,7 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Driver is one agent as an environment finds it.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/wake"
 )
 
 // Gemini CLI can leave a command running behind its turn, and never tells of

@@ -14,8 +14,8 @@ import (
 	"github.com/tailscale/hujson"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 )
 
 // folderFrom returns the folder that a variable names, or else the usual one under the home.

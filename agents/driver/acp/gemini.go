@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Gemini returns Gemini CLI's driver, which keeps its files in a folder.

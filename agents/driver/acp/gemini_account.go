@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // geminiVariables is those by which Gemini CLI finds its provider, account and model.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/replay"
-	"teamroom/internal/proc"
 )
 
 func TestMain(m *testing.M) { replay.Main(m) }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // OpenCode returns its driver, which keeps its files in a folder.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // openCodeZen is OpenCode's own provider. It has free models that need no login,

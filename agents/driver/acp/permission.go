@@ -13,7 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 // locationTime is how long a request to read waits for the update that says what would be read.

@@ -12,8 +12,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/replay"
-	"teamroom/internal/proc"
 )
 
 // These tests are of what the protocol allows and the pinned CLIs do not do.

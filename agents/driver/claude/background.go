@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 )
 
 // Claude Code runs subagents in the background, and moves a slow command there. Its

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Driver is Claude Code as an environment finds it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // EditTools matches those by which it edits.

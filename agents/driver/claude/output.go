@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 )
 
 const (

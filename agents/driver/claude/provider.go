@@ -15,8 +15,8 @@ import (
 	"github.com/tailscale/hujson"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 )
 
 // A turn that is not the owner's own reads none of their settings files. Left at

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // prepared returns the environment and the settings of a lent turn, for an owner with some files and variables.

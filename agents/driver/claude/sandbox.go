@@ -11,7 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/sandbox"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 )
 
 // sandboxSettings is Claude Code's own sandbox, which a lent turn's commands run in.

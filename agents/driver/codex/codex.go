@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Driver is Codex as an environment finds it.

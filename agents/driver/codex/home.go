@@ -11,7 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Overrides do not keep the owner's instructions, skills and allow rules out of a

@@ -11,7 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const methodNotFound = -32601

@@ -12,7 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 )
 
 const (

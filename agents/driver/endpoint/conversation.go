@@ -11,7 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/endpoint"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/replay"
-	"teamroom/internal/proc"
 )
 
 // owner is a Host who allows all or nothing, and notes what they were asked.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/zalando/go-keyring"
 
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 type choice struct{ Model, Thinking, Why string }

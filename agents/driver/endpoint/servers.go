@@ -21,8 +21,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 

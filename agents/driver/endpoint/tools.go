@@ -13,8 +13,8 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/tools"
-	"teamroom/internal/proc"
-	"teamroom/internal/text"
+	"teamroom/internal/base/proc"
+	"teamroom/internal/base/text"
 )
 
 const fetchTime = time.Minute

@@ -9,7 +9,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/sandbox"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/room/blob"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // maxFound is how many lines a search returns.

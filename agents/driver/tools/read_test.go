@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/replay"
-	"teamroom/internal/proc"
 )
 
 func TestASearchIsNarrowedOnlyWithinTheWorktree(t *testing.T) {

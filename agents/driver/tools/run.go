@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 const (

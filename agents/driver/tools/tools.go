@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // Options is what differs between the drivers that use these tools.

@@ -17,7 +17,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/huddle"
-	"teamroom/internal/git"
+	"teamroom/internal/base/git"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/blob"

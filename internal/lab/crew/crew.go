@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"teamroom/internal/wake"
+	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"

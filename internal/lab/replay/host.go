@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // patience only turns a hang into a failure.

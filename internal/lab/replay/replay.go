@@ -23,9 +23,9 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/pinned"
-	"teamroom/internal/proc"
 )
 
 var (

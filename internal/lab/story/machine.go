@@ -15,12 +15,12 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/daemon"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/model"
 	labnet "teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
-	"teamroom/internal/proc"
 	"teamroom/sync/tailnet"
 )
 

@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 	"teamroom/internal/team"
-	"teamroom/internal/wake"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/rules"

@@ -16,12 +16,12 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
-	"teamroom/internal/proc"
 )
 
 func sketch(t *testing.T) string {

@@ -14,12 +14,12 @@ import (
 	"tailscale.com/ipn"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
-	"teamroom/internal/proc"
 )
 
 // hang has sam start a turn whose allowed command never ends. It returns the

@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
-	"teamroom/internal/wake"
 )
 
 // trio is rin and theo with Claude Code and sam with Codex, each with a clone of one project and no remote.

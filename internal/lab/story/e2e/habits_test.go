@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
-	"teamroom/internal/proc"
 )
 
 // installDefaultCodex is InstallCodex with Codex's default model, which calls most tools from JavaScript.

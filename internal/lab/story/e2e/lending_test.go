@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
-	"teamroom/internal/proc"
 )
 
 func write(path, content string) model.Step {

@@ -21,12 +21,12 @@ import (
 	"tailscale.com/tailcfg"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
-	"teamroom/internal/wake"
 )
 
 func team(t testing.TB, mode tailnet.Mode, names ...string) []story.Hosted {

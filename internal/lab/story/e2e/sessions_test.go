@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
 	"teamroom/internal/lab/term"
-	"teamroom/internal/proc"
 )
 
 func TestSharingSessions(t *testing.T) {

@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
-	"teamroom/internal/wake"
 )
 
 var (

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/proc"
+	"teamroom/internal/base/proc"
 )
 
 // ErrMissing says that git is not installed.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 // Content is what a feature keeps in a file of its own.

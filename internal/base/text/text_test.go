@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 func TestCleanShowsWhatATerminalWouldActOn(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 )
 
 func TestYAMLLimits(t *testing.T) {

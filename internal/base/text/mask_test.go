@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"teamroom/internal/text"
+	"teamroom/internal/base/text"
 	"teamroom/room/blob"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"teamroom/internal/base/settings"
+	"teamroom/internal/base/wake"
 	"teamroom/internal/lab/crew"
-	"teamroom/internal/settings"
-	"teamroom/internal/wake"
 	"teamroom/keymap"
 )
 

@@ -23,8 +23,8 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/text"
-	"teamroom/internal/wake"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
 	"teamroom/keymap"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"teamroom/internal/atomicfile"
+	"teamroom/internal/base/atomicfile"
 	"teamroom/internal/lab/crew"
 )
 
