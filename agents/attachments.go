@@ -63,7 +63,7 @@ func (t *turn) pictures(ctx context.Context) ([][]byte, error) {
 
 // DiffOf returns a branch's diff as a file, with its secrets masked. It fails if that is too large.
 func (a *Agents) DiffOf(ctx context.Context, tree worktree.Tree) (room.File, error) {
-	diff, err := tree.Diff(ctx, a.machine.git, maxAttachedSize)
+	diff, err := tree.History().Diff(ctx, a.machine.git, maxAttachedSize)
 	if err != nil {
 		return room.File{}, err
 	}
@@ -85,7 +85,7 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) []r
 	}
 	diff, err := t.agents.DiffOf(ctx, tree)
 	add(DiffFile, diff, err)
-	added, err := tree.Added(ctx, t.agents.machine.git, since)
+	added, err := tree.History().Added(ctx, t.agents.machine.git, since)
 	if err != nil {
 		add("the new documents", room.File{}, err)
 	}
@@ -104,7 +104,7 @@ func (t *turn) attach(ctx context.Context, tree worktree.Tree, since string) []r
 // documentOf returns one of a branch's files. It is read from the commit, so a link leads nowhere.
 func (t *turn) documentOf(ctx context.Context, tree worktree.Tree, name string) (room.File, error) {
 	a := t.agents
-	content, err := tree.Read(ctx, a.machine.git, name, maxAttachedSize)
+	content, err := tree.History().Read(ctx, a.machine.git, name, maxAttachedSize)
 	if err != nil {
 		return room.File{}, err
 	}

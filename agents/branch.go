@@ -31,7 +31,7 @@ type Branch struct {
 
 // Pack returns a branch as a file, less the history of some commits.
 func (a *Agents) Pack(ctx context.Context, tree worktree.Tree, less ...string) (room.File, error) {
-	bundle, err := tree.Bundle(ctx, a.machine.git, less...)
+	bundle, err := tree.History().Bundle(ctx, a.machine.git, less...)
 	if err != nil {
 		return room.File{}, err
 	}

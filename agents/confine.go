@@ -59,7 +59,7 @@ func (t *turn) gitAccess(ctx context.Context, at desk) (sandbox.Policy, error) {
 		guard, err := at.Tree.Guard(ctx, m.git, filepath.Join(m.State, "git"))
 		return sandbox.Policy{Env: guard}, err
 	}
-	view, err := at.Tree.ViewAccess()
+	view, err := at.Tree.View().Access()
 	return sandbox.Policy{
 		Read: view.Read, Write: view.Write, ReadOnly: view.ReadOnly,
 		// The owner's git directory may lie within a folder that commands can read.

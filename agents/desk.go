@@ -335,7 +335,7 @@ func (t *turn) afresh(ctx context.Context, at desk) (worktree.Tree, error) {
 	if err != nil {
 		return at.Tree, err
 	}
-	stays := at.Tree.Holds(ctx, g, at.Given)
+	stays := at.Tree.Files().Holds(ctx, g, at.Given)
 	if stays {
 		t.footnote += "\n\nThis is a fresh worktree. The earlier one stays, with its owner's files that are in no commit; `git worktree list` shows it."
 	}

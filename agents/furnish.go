@@ -53,7 +53,7 @@ func (t *turn) ready(ctx context.Context, at desk) error {
 			return err
 		}
 	}
-	loose, err := at.Tree.Loose(ctx, t.agents.machine.git)
+	loose, err := at.Tree.Files().Loose(ctx, t.agents.machine.git)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (t *turn) workBeforeSetUp(ctx context.Context, at desk) ([]string, error) {
 	if at.Since == "" {
 		return nil, nil
 	}
-	loose, err := at.Tree.Loose(ctx, t.agents.machine.git)
+	loose, err := at.Tree.Files().Loose(ctx, t.agents.machine.git)
 	var work []string
 	for key := range loose {
 		if _, given := at.Given[key]; !given {
@@ -93,7 +93,7 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 	if err != nil {
 		return err
 	}
-	left, err := at.Tree.Include(ctx, m.git, at.Kind == driver.Yours, setup.Lent)
+	left, err := at.Tree.Files().Include(ctx, m.git, at.Kind == driver.Yours, setup.Lent)
 	if err != nil {
 		return fmt.Errorf("%w: %w", driver.Failure("the files of .worktreeinclude could not be copied; its owner's daemon.log says why"), err)
 	}
@@ -117,7 +117,7 @@ func (t *turn) furnish(ctx context.Context, at desk) error {
 
 // noteOmitted says under the answer what a new tree lacks of the project.
 func (t *turn) noteOmitted(ctx context.Context, tree worktree.Tree) error {
-	omitted, err := tree.Omitted(ctx, t.agents.machine.git)
+	omitted, err := tree.Files().Omitted(ctx, t.agents.machine.git)
 	t.notePaths("Not decrypted, as their git filter is not lent or does not work here", omitted.Withheld)
 	t.notePaths("Left as LFS pointers, as their content could not be had", omitted.Pointers)
 	t.notePaths("Submodules left empty or out of date, as the owner's checkout lacks them or their commit", omitted.Submodules)

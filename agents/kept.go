@@ -10,7 +10,7 @@ import (
 // WhyKept says why the work's tree is still there after a landing.
 func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
 	a := w.at.agents
-	paths, err := w.Leftovers(ctx, a.machine.git, w.desk.Given)
+	paths, err := w.Files().Leftovers(ctx, a.machine.git, w.desk.Given)
 	if err != nil {
 		a.log.Warn("cannot list a worktree's files", "dir", w.Dir, "why", err)
 	}
@@ -20,7 +20,7 @@ func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
 		why = "it has files that are in no commit (" + listPaths(paths) + ")"
 	case landing.Unfinished != nil:
 		why = "your checkout is not up to date"
-	case w.Holds(ctx, a.machine.git, w.desk.Given) && err == nil:
+	case w.Files().Holds(ctx, a.machine.git, w.desk.Given) && err == nil:
 		why = "a submodule there has files, commits or a stash that your copy lacks"
 	}
 	return fmt.Sprintf("The worktree stays, as %s: %s", why, w.Dir)

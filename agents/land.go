@@ -74,10 +74,10 @@ func (a *Agents) commitByHand(ctx context.Context, at desk, released ...string) 
 	if _, err := os.Stat(at.Tree.GitDir); errors.Is(err, fs.ErrNotExist) {
 		return worktree.Report{}, nil
 	}
-	if _, err := at.Tree.Restore(ctx, g); err != nil {
+	if _, err := at.Tree.Files().Restore(ctx, g); err != nil {
 		return worktree.Report{}, err
 	}
-	loose, err := at.Tree.Loose(ctx, g)
+	loose, err := at.Tree.Files().Loose(ctx, g)
 	if err != nil {
 		return worktree.Report{}, err
 	}
@@ -156,7 +156,7 @@ func (a *Agents) sweep(ctx context.Context) {
 
 // Touched lists the files that the work changes.
 func (w Work) Touched(ctx context.Context) ([]worktree.Change, error) {
-	return w.Changes(ctx, w.at.agents.machine.git)
+	return w.History().Changes(ctx, w.at.agents.machine.git)
 }
 
 // Interactive is the command that opens the agent's own screen. Only a

@@ -56,7 +56,7 @@ func (t *turn) judged(ctx context.Context, at desk) (string, error) {
 	var diff []byte
 	var err error
 	if at.Kind == driver.Review {
-		diff, err = at.Tree.Diff(ctx, t.agents.machine.git, maxAttachedSize)
+		diff, err = at.Tree.History().Diff(ctx, t.agents.machine.git, maxAttachedSize)
 	} else if n := len(t.Task.Bundles); n > 0 {
 		var path string
 		if _, path, err = t.agents.fetch(ctx, t.Ask.Stream, t.Task.Bundles[n-1], DiffFile); err == nil {

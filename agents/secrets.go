@@ -52,7 +52,7 @@ func (a *Agents) secretsOf(at desk) text.Secrets {
 	if at.Kind == driver.Yours {
 		secrets = a.machine.Secrets()
 	}
-	for _, content := range at.Tree.KeyFiles(at.Given, at.Before) {
+	for _, content := range at.Tree.Files().KeyFiles(at.Given, at.Before) {
 		secrets = secrets.Learn(content)
 	}
 	return secrets

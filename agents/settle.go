@@ -83,7 +83,7 @@ func (t *turn) settle(life context.Context, answered bool) result {
 // commit commits the tree, and brings its desk up to date.
 func (t *turn) commit(ctx context.Context, at *desk, message string, released ...string) (worktree.Report, error) {
 	g := t.git()
-	if err := at.Tree.ClearLocks(); err != nil {
+	if err := at.Tree.Files().ClearLocks(); err != nil {
 		return worktree.Report{}, err
 	}
 	start := worktree.Start{Commit: at.Since, Given: at.Given, Before: at.Before, Checked: at.Checked, Secrets: t.agents.secretsOf(*at), Released: released}
@@ -96,7 +96,7 @@ func (t *turn) commit(ctx context.Context, at *desk, message string, released ..
 		at.Checked = at.Tree.Tip(ctx, g)
 	}
 	if err != nil || len(report.Incomplete())+len(report.Held) > 0 {
-		loose, looseErr := at.Tree.Loose(ctx, g)
+		loose, looseErr := at.Tree.Files().Loose(ctx, g)
 		at.Uncommitted, err = loose.NewSince(at.Before), errors.Join(err, looseErr)
 	}
 	at.Tree = at.Tree.Rebased(ctx, g)
@@ -156,7 +156,7 @@ func listPaths(paths []string) string {
 // present returns what the thread is shown of a tree's branch.
 func (t *turn) present(ctx context.Context, tree worktree.Tree) (result, error) {
 	g := t.agents.machine.git
-	changes, err := tree.Changes(ctx, g)
+	changes, err := tree.History().Changes(ctx, g)
 	if err != nil {
 		return result{}, err
 	}
@@ -182,7 +182,7 @@ func (t *turn) present(ctx context.Context, tree worktree.Tree) (result, error) 
 // endTaskTree deletes a task's tree, unless it holds work that is nowhere else.
 func (t *turn) endTaskTree(ctx context.Context, at desk, report worktree.Report) {
 	g := t.agents.machine.git
-	if len(report.Incomplete())+len(report.Repositories)+len(report.Held) > 0 || at.Tree.HasUnsavedSubmodule(ctx, g) {
+	if len(report.Incomplete())+len(report.Repositories)+len(report.Held) > 0 || at.Tree.Files().HasUnsavedSubmodule(ctx, g) {
 		t.footnote += "\n\nIts worktree stays, as it has work that is in no commit of the branch; `git worktree list` shows it."
 		return
 	}

@@ -9,7 +9,7 @@ import (
 
 // submoduleRefusal says why work in some submodules keeps land and pr from going on, and what to do about it.
 func (w Work) submoduleRefusal(ctx context.Context, folders []string) error {
-	isNew, err := w.IsNewSubmodule(ctx, w.at.agents.machine.git, folders[0])
+	isNew, err := w.History().IsNewSubmodule(ctx, w.at.agents.machine.git, folders[0])
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"teamroom/room/store"
 )
 
-// A lent turn's commands have a view of the project in place of its git directory. See worktree.Tree.OpenView.
+// A lent turn's commands have a view of the project in place of its git directory. See worktree.View.
 
 // viewVariables keep the owner's git settings from a lent turn's commands. Git LFS keeps what it stores in a folder.
 func viewVariables(lfsStorage string) proc.Env {
@@ -35,7 +35,7 @@ func (t *turn) openView(ctx context.Context, at desk) error {
 		return nil
 	}
 	author := room.Speaker(t.agents.store.Me().Handle, t.request.Agent)
-	if err := at.Tree.OpenView(ctx, t.agents.Git(), author); err != nil {
+	if err := at.Tree.View().Open(ctx, t.agents.Git(), author); err != nil {
 		return explainToTeammate(err)
 	}
 	return nil
@@ -43,7 +43,7 @@ func (t *turn) openView(ctx context.Context, at desk) error {
 
 // closeView takes the work from a tree's view, if one is open, and says under the answer what is not on the branch.
 func (t *turn) closeView(ctx context.Context, tree worktree.Tree) error {
-	report, err := tree.CloseView(context.WithoutCancel(ctx), t.agents.Git())
+	report, err := tree.View().Close(context.WithoutCancel(ctx), t.agents.Git())
 	t.noteView(report)
 	return err
 }
@@ -60,7 +60,7 @@ func (t *turn) endView(ctx context.Context, tree worktree.Tree) error {
 	if !needed || t.apart() {
 		return t.closeView(ctx, tree)
 	}
-	report, err := tree.SyncView(ctx, t.agents.Git())
+	report, err := tree.View().Sync(ctx, t.agents.Git())
 	t.noteView(report)
 	return err
 }

@@ -9,16 +9,16 @@ import (
 )
 
 // noteWorkPutAside reports what the agent left in a stash, or in commits that it switched away from.
-func (c *committing) noteWorkPutAside(ctx context.Context) error {
+func (c *committer) noteWorkPutAside(ctx context.Context) error {
 	if err := c.noteStashes(ctx); err != nil {
 		return err
 	}
-	commits, err := switchedFrom(ctx, c.g, c.Repo)
+	commits, err := switchedFrom(ctx, c.g, c.files.Repo)
 	if err != nil {
 		return err
 	}
 	for _, commit := range commits {
-		if Within(ctx, c.g, c.Repo, commit, c.ref()) {
+		if Within(ctx, c.g, c.files.Repo, commit, refOf(c.branch)) {
 			continue
 		}
 		if err := c.saveStray(ctx, commit); err != nil {
@@ -48,24 +48,24 @@ func switchedFrom(ctx context.Context, g git.Runner, repo git.Repo) ([]string, e
 }
 
 // saveStray keeps a commit that may be known only to the tree's reflog, and reports it the first time.
-func (c *committing) saveStray(ctx context.Context, commit string) error {
-	saved, err := resolve(ctx, c.g, c.Project, savedRefs+commit)
+func (c *committer) saveStray(ctx context.Context, commit string) error {
+	saved, err := resolve(ctx, c.g, c.files.Project, savedRefs+commit)
 	if err != nil || saved != "" {
 		return err
 	}
 	c.report.Aside = append(c.report.Aside, fmt.Sprintf("commit %.12s", commit))
-	return save(ctx, c.g, c.Repo, c.Project, commit)
+	return save(ctx, c.g, c.files.Repo, c.files.Project, commit)
 }
 
-func (c *committing) noteStashes(ctx context.Context) error {
-	list, err := c.g.Run(ctx, c.Repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gd %gs", "refs/stash", "--")
+func (c *committer) noteStashes(ctx context.Context) error {
+	list, err := c.g.Run(ctx, c.files.Repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gd %gs", "refs/stash", "--")
 	if err != nil {
 		return err
 	}
 	for line := range strings.Lines(list) {
 		name, subject, _ := strings.Cut(line, " ")
 		// A submodule's stash is its own. The project's is shared with the owner.
-		if c.Branch == "" || strings.HasPrefix(subject, "WIP on "+c.Branch+":") || strings.HasPrefix(subject, "On "+c.Branch+":") {
+		if c.branch == "" || strings.HasPrefix(subject, "WIP on "+c.branch+":") || strings.HasPrefix(subject, "On "+c.branch+":") {
 			c.report.Aside = append(c.report.Aside, name)
 		}
 	}

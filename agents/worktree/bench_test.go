@@ -30,8 +30,8 @@ func BenchmarkATurn(b *testing.B) {
 
 			began := time.Now()
 			tree := crew.Must(worktree.Create(ctx, g, project, home, "teamroom/x", "HEAD", worktree.Lent))(b)
-			crew.Must(tree.Omitted(ctx, g))(b)
-			given := crew.Must(tree.Loose(ctx, g))(b)
+			crew.Must(tree.Files().Omitted(ctx, g))(b)
+			given := crew.Must(tree.Files().Loose(ctx, g))(b)
 			created := time.Since(began)
 
 			var starting, ending time.Duration
@@ -40,7 +40,7 @@ func BenchmarkATurn(b *testing.B) {
 				if _, _, err := tree.Reopen(ctx, g); err != nil {
 					b.Fatal(err)
 				}
-				start := worktree.Start{Commit: tree.Tip(ctx, g), Given: given, Before: crew.Must(tree.Loose(ctx, g))(b)}
+				start := worktree.Start{Commit: tree.Tip(ctx, g), Given: given, Before: crew.Must(tree.Files().Loose(ctx, g))(b)}
 				crew.Must(tree.Guard(ctx, g, home+"/guard"))(b)
 				starting += time.Since(began)
 				for _, name := range []string{"d0/f1", fmt.Sprint("new", n)} {
@@ -51,13 +51,13 @@ func BenchmarkATurn(b *testing.B) {
 				began = time.Now()
 				crew.Must(tree.Commit(ctx, g, "work", start))(b)
 				tree = tree.Rebased(ctx, g)
-				crew.Must(tree.Changes(ctx, g))(b)
+				crew.Must(tree.History().Changes(ctx, g))(b)
 				if err := worktree.Verify(ctx, g, project, tree.Base, tree.Tip(ctx, g)); err != nil {
 					b.Fatal(err)
 				}
-				crew.Must(tree.Diff(ctx, g, 1<<20))(b)
-				crew.Must(tree.Added(ctx, g, start.Commit))(b)
-				crew.Must(tree.Bundle(ctx, g, tree.Base))(b).Close()
+				crew.Must(tree.History().Diff(ctx, g, 1<<20))(b)
+				crew.Must(tree.History().Added(ctx, g, start.Commit))(b)
+				crew.Must(tree.History().Bundle(ctx, g, tree.Base))(b).Close()
 				ending += time.Since(began)
 			}
 			b.ReportMetric(created.Seconds()*1000, "ms-new-tree")
@@ -80,10 +80,10 @@ func BenchmarkAView(b *testing.B) {
 	project := crew.Must(g.Discover(ctx, filepath.Join(home, "project")))(b)
 	tree := crew.Must(worktree.Create(ctx, g, project, home, "teamroom/x", "", worktree.Lent))(b)
 	turn := func() {
-		if err := tree.OpenView(ctx, g, "rin·claude"); err != nil {
+		if err := tree.View().Open(ctx, g, "rin·claude"); err != nil {
 			b.Fatal(err)
 		}
-		crew.Must(tree.CloseView(ctx, g))(b)
+		crew.Must(tree.View().Close(ctx, g))(b)
 	}
 	began := time.Now()
 	turn()

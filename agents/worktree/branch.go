@@ -15,8 +15,6 @@ func Bare(project git.Repo, branch, base string) Tree {
 	return Tree{Repo: project, Project: project, Branch: branch, Base: base}
 }
 
-func (t Tree) isBare() bool { return t.Repo == t.Project }
-
 // branchNames is the names of a project's branches, and of those that origin is known to have.
 // They are in lower case, as a file system may not tell cases apart.
 type branchNames []string
@@ -129,8 +127,8 @@ func (t Tree) Rebased(ctx context.Context, g git.Runner) Tree {
 }
 
 // Unpushed counts the commits under the branch's base that origin is not known to have.
-func (t Tree) Unpushed(ctx context.Context, g git.Runner) (int, error) {
-	out, err := g.Run(ctx, t.Project, "rev-list", "--count", t.Base, "--not", "--remotes=origin")
+func (h History) Unpushed(ctx context.Context, g git.Runner) (int, error) {
+	out, err := g.Run(ctx, h.project, "rev-list", "--count", h.base, "--not", "--remotes=origin")
 	if err != nil {
 		return 0, err
 	}

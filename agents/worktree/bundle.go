@@ -40,21 +40,22 @@ func Has(ctx context.Context, g git.Runner, project git.Repo, commit string) boo
 }
 
 // Bundle returns the branch's history, less that of some commits. The caller must Verify it first.
-func (t Tree) Bundle(ctx context.Context, g git.Runner, less ...string) (io.ReadCloser, error) {
+func (h History) Bundle(ctx context.Context, g git.Runner, less ...string) (io.ReadCloser, error) {
 	dir, err := os.MkdirTemp("", "teamroom-bundle")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "bundle")
-	if _, err := g.Run(ctx, t.Project, append([]string{"bundle", "create", "--quiet", path, t.ref(), "--not"}, less...)...); err != nil {
+	create := []string{"bundle", "create", "--quiet", path, refOf(h.branch), "--not"}
+	if _, err := g.Run(ctx, h.project, append(create, less...)...); err != nil {
 		return nil, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	renamed, err := t.underOwnName(file)
+	renamed, err := h.underOwnName(file)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -66,8 +67,8 @@ func (t Tree) Bundle(ctx context.Context, g git.Runner, less ...string) (io.Read
 
 // underOwnName returns a bundle in which the branch is under teamroom/, as Unbundle
 // takes no other. It is elsewhere if one of the project's branches blocked that name.
-func (t Tree) underOwnName(bundle io.Reader) (io.Reader, error) {
-	if ownBranch.MatchString(t.ref()) {
+func (h History) underOwnName(bundle io.Reader) (io.Reader, error) {
+	if ownBranch.MatchString(refOf(h.branch)) {
 		return bundle, nil
 	}
 	rest := bufio.NewReader(bundle)
@@ -77,7 +78,7 @@ func (t Tree) underOwnName(bundle io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		header.WriteString(strings.Replace(line, " "+t.ref()+"\n", " refs/heads/teamroom/"+t.Branch+"\n", 1))
+		header.WriteString(strings.Replace(line, " "+refOf(h.branch)+"\n", " refs/heads/teamroom/"+h.branch+"\n", 1))
 		if line == "\n" {
 			return io.MultiReader(strings.NewReader(header.String()), rest), nil
 		}

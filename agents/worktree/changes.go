@@ -10,6 +10,15 @@ import (
 	"teamroom/internal/base/git"
 )
 
+// History is what a branch has changed since its base. It reads only the project, so the branch needs no tree.
+type History struct {
+	project      git.Repo
+	branch, base string
+}
+
+// History returns that of the tree's branch.
+func (t Tree) History() History { return History{project: t.Project, branch: t.Branch, base: t.Base} }
+
 // span is two commits of a project, or of one of its submodules.
 type span struct {
 	repo     git.Repo
@@ -19,8 +28,8 @@ type span struct {
 
 // spans returns the span from a commit to the branch's, and then that of each
 // submodule which moves within it, if the checkout's copy has both commits.
-func (t Tree) spans(ctx context.Context, g git.Runner, since string) ([]span, error) {
-	spans := []span{{repo: t.Project, from: since, to: t.ref()}}
+func (h History) spans(ctx context.Context, g git.Runner, since string) ([]span, error) {
+	spans := []span{{repo: h.project, from: since, to: refOf(h.branch)}}
 	for i := 0; i < len(spans); i++ {
 		s := spans[i]
 		copies, err := copiesAt(ctx, g, s.repo, s.to)
@@ -51,8 +60,8 @@ type Change struct {
 }
 
 // Changes lists what the branch has changed since its base. A submodule is listed by its files.
-func (t Tree) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
-	spans, err := t.spans(ctx, g, t.Base)
+func (h History) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
+	spans, err := h.spans(ctx, g, h.base)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +92,8 @@ func lineCount(field string) int {
 }
 
 // Diff returns all that the branch has changed since its base, as git stores it, if that fits in some bytes.
-func (t Tree) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) {
-	spans, err := t.spans(ctx, g, t.Base)
+func (h History) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) {
+	spans, err := h.spans(ctx, g, h.base)
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +110,8 @@ func (t Tree) Diff(ctx context.Context, g git.Runner, most int) ([]byte, error) 
 }
 
 // Added names the files that the branch has gained since a commit.
-func (t Tree) Added(ctx context.Context, g git.Runner, since string) ([]string, error) {
-	spans, err := t.spans(ctx, g, since)
+func (h History) Added(ctx context.Context, g git.Runner, since string) ([]string, error) {
+	spans, err := h.spans(ctx, g, since)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +134,8 @@ func (t Tree) Added(ctx context.Context, g git.Runner, since string) ([]string, 
 var ErrWithheld = errors.New("it is stored through a git filter that may encrypt it")
 
 // Read returns a file as the branch has it, if it fits in some bytes. An LFS file is read as its content.
-func (t Tree) Read(ctx context.Context, g git.Runner, name string, most int) ([]byte, error) {
-	spans, err := t.spans(ctx, g, t.Base)
+func (h History) Read(ctx context.Context, g git.Runner, name string, most int) ([]byte, error) {
+	spans, err := h.spans(ctx, g, h.base)
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,8 @@ package worktree
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
@@ -89,40 +85,19 @@ func (r *Report) add(folder string, inner Report) {
 	r.Restored = r.Restored || inner.Restored
 }
 
-// ClearLocks removes the locks on the tree's indexes that an agent's git left as it was killed.
-// It first gives a git that is still running, such as an editor's, a moment to finish.
-func (t Tree) ClearLocks() error {
-	dirs, err := moduleDirs(t.GitDir)
-	if err != nil {
-		return err
-	}
-	for _, dir := range append(dirs, t.GitDir) {
-		lock := filepath.Join(dir, "index.lock")
-		taken := changeTime(lock)
-		if taken == 0 {
-			continue
-		}
-		time.Sleep(min(time.Until(time.Unix(0, taken).Add(lockGrace)), lockGrace))
-		if changeTime(lock) != taken {
-			continue
-		}
-		if err := os.Remove(lock); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-const lockGrace = 2 * time.Second
-
-// committing is one call of Commit.
-type committing struct {
-	Tree
-	g       git.Runner
-	filters filters
-	message string
-	start   Start
-	report  Report
+// committer makes one commit of a tree or a submodule. It runs each check in turn, and alone moves the branch back.
+type committer struct {
+	g     git.Runner
+	files Files
+	// branch and base are empty for a submodule.
+	branch, base string
+	stager       stager
+	scanner      secretScanner
+	stashes      stashGuard
+	filters      filters
+	message      string
+	start        Start
+	report       Report
 	// merged is further parents for the commit.
 	merged []string
 	// heldBack is submodules' entries that are not committed, but go back in the index for the next commit to try.
@@ -133,52 +108,68 @@ type committing struct {
 // moves that branch alone, whichever the agent left checked out. A file that is
 // as it was at the start is no part of the work. It may fail with Unfinished.
 func (t Tree) Commit(ctx context.Context, g git.Runner, message string, start Start) (Report, error) {
-	filters, err := t.filters(ctx, g)
+	return commitFiles(ctx, g, t.Files(), t.Branch, t.Base, message, start)
+}
+
+// commitFiles is Commit for a tree or a submodule.
+func commitFiles(ctx context.Context, g git.Runner, files Files, branch, base, message string, start Start) (Report, error) {
+	filters, err := files.filters(ctx, g)
 	if err != nil {
 		return Report{}, err
 	}
-	c := &committing{Tree: t, g: g, filters: filters, message: message, start: start, heldBack: map[string]entry{}}
+	c := &committer{g: g, files: files, branch: branch, base: base, filters: filters, message: message, start: start}
+	c.heldBack = map[string]entry{}
+	c.stager = stager{g: g, files: files, filters: filters, given: start.Given, before: start.Before, report: &c.report}
+	c.scanner = secretScanner{g: g, files: files, filters: filters, secrets: start.Secrets}
+	c.stashes = stashGuard{g: g, files: files, filters: filters, report: &c.report}
 	err = c.run(ctx)
 	return c.report, err
 }
 
-func (c *committing) run(ctx context.Context) error {
-	if !exists(c.path(".git")) {
-		restored, err := c.restoreFiles(ctx, c.g)
+// prepare leaves the tree on its branch, with no commit there that must not be published, and returns the branch's commit.
+func (c *committer) prepare(ctx context.Context) (string, error) {
+	if !exists(c.files.path(".git")) {
+		restored, err := c.files.restoreFiles(ctx, c.g)
 		if err != nil {
-			return err
+			return "", err
 		}
 		c.report.Restored = restored
 	}
-	if err := c.restoreStashes(ctx); err != nil {
-		return err
+	if err := c.stashes.restore(ctx); err != nil {
+		return "", err
 	}
-	if err := c.requireViewFinished(); err != nil {
-		return err
+	if err := (View{c.files, c.branch}).requireFinished(); err != nil {
+		return "", err
 	}
-	if err := c.requireFinished(ctx, c.g); err != nil {
-		return err
+	if err := (conflictCheck{c.g, c.files}).requireFinished(ctx); err != nil {
+		return "", err
 	}
-	tip, err := c.returnToBranch(ctx)
+	back := &branchReturn{g: c.g, files: c.files, branch: c.branch}
+	tip, err := back.run(ctx, c.start.Commit)
+	c.report.EndedOn = back.endedOn
 	if err != nil {
-		return err
+		return "", err
 	}
 	if err := c.noteWorkPutAside(ctx); err != nil {
-		return err
+		return "", err
 	}
 	tip, err = c.squashIfUnfiltered(ctx, tip)
 	if err != nil {
-		return err
+		return "", err
 	}
-	tip, err = c.squashIfSecret(ctx, tip)
+	return c.squashIfSecret(ctx, tip)
+}
+
+func (c *committer) run(ctx context.Context) error {
+	tip, err := c.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	links, err := c.scanIndex(ctx, c.g)
+	links, err := c.files.scanIndex(ctx, c.g)
 	if err != nil {
 		return err
 	}
-	differences, err := c.status(ctx, c.g, c.filters)
+	differences, err := c.files.status(ctx, c.g, c.filters)
 	if err != nil {
 		return err
 	}
@@ -186,7 +177,7 @@ func (c *committing) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.stageFiles(ctx, differences); err != nil {
+	if err := c.stager.stageFiles(ctx, differences); err != nil {
 		return err
 	}
 	tip, err = c.withdrawStashes(ctx, tip)
@@ -211,44 +202,21 @@ func (c *committing) run(ctx context.Context) error {
 	if err := c.endTurn(ctx); err != nil {
 		return err
 	}
-	return setEntries(ctx, c.g, c.Repo, c.heldBack)
-}
-
-// returnToBranch checks the tree's branch out, with the agent's changes, and returns its commit.
-func (c *committing) returnToBranch(ctx context.Context) (string, error) {
-	tip, err := resolve(ctx, c.g, c.Repo, c.ref())
-	if err != nil || c.Branch == "" {
-		return tip, err
-	}
-	if tip == "" && c.start.Commit == "" {
-		return "", fmt.Errorf("the branch %s is gone", c.Branch)
-	}
-	if tip == "" {
-		tip = c.start.Commit
-		if _, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), tip); err != nil {
-			return "", err
-		}
-	}
-	tip, err = c.bringWorkBack(ctx, tip)
-	if err != nil {
-		return "", err
-	}
-	_, err = c.g.Run(ctx, c.Repo, "symbolic-ref", "HEAD", c.ref())
-	return tip, err
+	return setEntries(ctx, c.g, c.files.Repo, c.heldBack)
 }
 
 // squashIfUnfiltered takes the agent's own commits off the branch if they got
 // round a filter, so that their files are stored again. It returns the branch's commit.
-func (c *committing) squashIfUnfiltered(ctx context.Context, tip string) (string, error) {
+func (c *committer) squashIfUnfiltered(ctx context.Context, tip string) (string, error) {
 	since := c.start.Commit
 	if since == "" || since == tip {
 		return tip, nil
 	}
-	owners, err := c.mergeSource(ctx, c.g)
+	owners, err := c.mergeSource(ctx)
 	if err != nil {
 		return "", err
 	}
-	edits, err := editsIn(ctx, c.g, c.Repo, tip, since, owners, "--remotes")
+	edits, err := editsIn(ctx, c.g, c.files.Repo, tip, since, owners, "--remotes")
 	if err != nil {
 		return "", err
 	}
@@ -260,35 +228,43 @@ func (c *committing) squashIfUnfiltered(ctx context.Context, tip string) (string
 	return since, c.squash(ctx, tip, since)
 }
 
+// mergeSource returns the owner's commit that an agent in the tree would merge. A lent one sees only the default branch.
+func (c *committer) mergeSource(ctx context.Context) (string, error) {
+	if c.files.Access == Own || c.branch == "" {
+		return resolve(ctx, c.g, c.files.Project, "HEAD")
+	}
+	return startingPoint(ctx, c.g, c.files.Project, Lent)
+}
+
 // squash moves the branch from tip back to since. The index and the files stay as they are.
-func (c *committing) squash(ctx context.Context, tip, since string) error {
-	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+func (c *committer) squash(ctx context.Context, tip, since string) error {
+	owners, err := resolve(ctx, c.g, c.files.Project, "HEAD")
 	if err != nil {
 		return err
 	}
 	// What the agent merged from the owner's branch stays merged.
-	shared, err := c.g.Run(ctx, c.Repo, "merge-base", tip, owners)
-	if err == nil && !Within(ctx, c.g, c.Repo, shared, since) && !slices.Contains(c.merged, shared) {
+	shared, err := c.g.Run(ctx, c.files.Repo, "merge-base", tip, owners)
+	if err == nil && !Within(ctx, c.g, c.files.Repo, shared, since) && !slices.Contains(c.merged, shared) {
 		c.merged = append(c.merged, shared)
 	}
-	_, err = c.g.Run(ctx, c.Repo, "update-ref", c.ref(), since, tip)
+	_, err = c.g.Run(ctx, c.files.Repo, "update-ref", refOf(c.branch), since, tip)
 	return err
 }
 
-func (c *committing) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, error) {
-	paths, err := unfiltered(ctx, c.g, c.Project, c.Repo, edits)
+func (c *committer) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, error) {
+	paths, err := unfiltered(ctx, c.g, c.files.Project, c.files.Repo, edits)
 	if err != nil || len(paths) > 0 {
 		return true, err
 	}
-	ours, err := c.filters.ofPaths(ctx, c.g, c.Repo, pathsOf(edits))
+	ours, err := c.filters.ofPaths(ctx, c.g, c.files.Repo, pathsOf(edits))
 	if err != nil {
 		return false, err
 	}
 	// A lent turn's git has not all of the filters, and keeps LFS content where the owner's does not look.
-	if c.Access == Lent && len(ours) > 0 {
+	if c.files.Access == Lent && len(ours) > 0 {
 		return true, nil
 	}
-	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(edits))
+	owners, err := c.filters.ofPaths(ctx, c.g, c.files.Project, pathsOf(edits))
 	for _, name := range owners {
 		// What an unknown filter stores cannot always be told from what it restores.
 		if mayDecrypt(c.filters.byName[name]) && !isGitCrypt(name) {
@@ -299,19 +275,19 @@ func (c *committing) mayBeUnfiltered(ctx context.Context, edits []edit) (bool, e
 }
 
 // commitIndex commits the index on top of tip, if it differs or a merge is under way.
-func (c *committing) commitIndex(ctx context.Context, tip string) error {
-	merging, err := resolve(ctx, c.g, c.Repo, "MERGE_HEAD")
+func (c *committer) commitIndex(ctx context.Context, tip string) error {
+	merging, err := resolve(ctx, c.g, c.files.Repo, "MERGE_HEAD")
 	if err != nil {
 		return err
 	}
 	if merging != "" {
 		c.merged = append(c.merged, merging)
 	}
-	files, err := c.filters.runner(c.g).Run(ctx, c.Repo, "write-tree")
+	files, err := c.filters.runner(c.g).Run(ctx, c.files.Repo, "write-tree")
 	if err != nil {
 		return err
 	}
-	before, err := resolve(ctx, c.g, c.Repo, tip+"^{tree}")
+	before, err := resolve(ctx, c.g, c.files.Repo, tip+"^{tree}")
 	if err != nil || files == before && len(c.merged) == 0 {
 		return err
 	}
@@ -319,13 +295,13 @@ func (c *committing) commitIndex(ctx context.Context, tip string) error {
 	for _, parent := range c.merged {
 		args = append(args, "-p", parent)
 	}
-	commit, err := c.g.WithUserOf(c.filters.config).Run(ctx, c.Repo, args...)
+	commit, err := c.g.WithUserOf(c.filters.config).Run(ctx, c.files.Repo, args...)
 	if err != nil {
 		return err
 	}
-	if _, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), commit, tip); err != nil || merging == "" {
+	if _, err := c.g.Run(ctx, c.files.Repo, "update-ref", refOf(c.branch), commit, tip); err != nil || merging == "" {
 		return err
 	}
-	_, err = c.g.Run(ctx, c.Repo, "merge", "--quit")
+	_, err = c.g.Run(ctx, c.files.Repo, "merge", "--quit")
 	return err
 }

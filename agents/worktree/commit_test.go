@@ -58,7 +58,7 @@ func TestACommitHasAllThatChangedAndNothingElse(t *testing.T) {
 			p.sh(p.Dir, c.project)
 			tree := p.tree()
 			p.sh(tree.Dir, c.setUp)
-			given := crew.Must(tree.Loose(t.Context(), p.g))(t)
+			given := crew.Must(tree.Files().Loose(t.Context(), p.g))(t)
 			p.turn(tree, given, c.turn)
 			p.turn(tree, given, "true")
 			p.expect(p.Dir, "git diff --no-renames --name-status main "+tree.Branch, c.want)
@@ -86,7 +86,7 @@ func TestALockThatAKilledGitLeftIsCleared(t *testing.T) {
 	p := newProject(t)
 	tree := p.tree()
 	p.sh(tree.Dir, `echo two >a.txt; touch "$(git rev-parse --git-path index.lock)"`)
-	if err := tree.ClearLocks(); err != nil || len(p.commit(tree)) != 1 {
+	if err := tree.Files().ClearLocks(); err != nil || len(p.commit(tree)) != 1 {
 		t.Fatalf("the work was not committed: %v", err)
 	}
 }
@@ -107,11 +107,11 @@ func TestIgnoredWorkIsReportedAndKept(t *testing.T) {
 	p.sh(p.Dir, "echo modules/ >>.git/info/exclude")
 	tree := p.tree()
 	p.sh(tree.Dir, "mkdir modules; echo given >modules/given")
-	given := crew.Must(tree.Loose(ctx, p.g))(t)
+	given := crew.Must(tree.Files().Loose(ctx, p.g))(t)
 	if got := p.turn(tree, given, "echo KEY >.env").Ignored; !slices.Equal(got, []string{".env"}) {
 		t.Errorf("the turn is said to have made %q", got)
 	}
-	if got := p.turn(tree, given, "rm .env").Ignored; len(got) > 0 || tree.Holds(ctx, p.g, given) {
+	if got := p.turn(tree, given, "rm .env").Ignored; len(got) > 0 || tree.Files().Holds(ctx, p.g, given) {
 		t.Errorf("what the tree was given passes for work: %q", got)
 	}
 	p.turn(tree, given, "echo patched >modules/given")

@@ -50,24 +50,24 @@ func (p plaintext) isGained(old, content string) bool {
 
 // holdDecrypted takes the copies of decrypted files out of the index, and out of the agent's
 // own commits, and reports them. It returns the branch's commit.
-func (c *committing) holdDecrypted(ctx context.Context, tip string) (string, error) {
+func (c *committer) holdDecrypted(ctx context.Context, tip string) (string, error) {
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.filters.byName)), c.filters.decrypts) {
 		return tip, nil
 	}
 	since := c.since(ctx, tip)
-	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+	owners, err := resolve(ctx, c.g, c.files.Project, "HEAD")
 	if err != nil {
 		return "", err
 	}
-	committed, err := editsIn(ctx, c.g, c.Repo, tip, since, owners, "--remotes")
+	committed, err := editsIn(ctx, c.g, c.files.Repo, tip, since, owners, "--remotes")
 	if err != nil {
 		return "", err
 	}
-	files, err := c.filters.runner(c.g).Run(ctx, c.Repo, "write-tree")
+	files, err := c.filters.runner(c.g).Run(ctx, c.files.Repo, "write-tree")
 	if err != nil {
 		return "", err
 	}
-	staged, err := diffTree(ctx, c.g, c.Repo, tip, files)
+	staged, err := diffTree(ctx, c.g, c.files.Repo, tip, files)
 	if err != nil || len(committed)+len(staged) == 0 {
 		return tip, err
 	}
@@ -84,7 +84,7 @@ func (c *committing) holdDecrypted(ctx context.Context, tip string) (string, err
 			return "", err
 		}
 		tip, c.report.Squashed = since, true
-		staged, err = diffTree(ctx, c.g, c.Repo, tip, files)
+		staged, err = diffTree(ctx, c.g, c.files.Repo, tip, files)
 		if err != nil {
 			return "", err
 		}
@@ -98,32 +98,32 @@ func (c *committing) holdDecrypted(ctx context.Context, tip string) (string, err
 		entries[e.path] = e.old
 	}
 	c.report.Decrypted = append(c.report.Decrypted, pathsOf(copies)...)
-	return tip, setEntries(ctx, c.g, c.Repo, entries)
+	return tip, setEntries(ctx, c.g, c.files.Repo, entries)
 }
 
 // decrypts reports whether a filter may encrypt, and the tree has its files in the clear.
 func (f filters) decrypts(name string) bool { return mayDecrypt(f.byName[name]) && !f.withholds(name) }
 
 // plaintexts returns those of the tree's encrypted files, and of those that the branch has changed or deleted.
-func (c *committing) plaintexts(ctx context.Context, tip string, staged []edit) ([]plaintext, error) {
-	paths, err := c.g.List(ctx, c.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+func (c *committer) plaintexts(ctx context.Context, tip string, staged []edit) ([]plaintext, error) {
+	paths, err := c.g.List(ctx, c.files.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
 	if err != nil {
 		return nil, err
 	}
-	base := c.Base
+	base := c.base
 	if base == "" {
 		base = "--remotes"
 	}
-	earlier, err := editsIn(ctx, c.g, c.Repo, tip, base)
+	earlier, err := editsIn(ctx, c.g, c.files.Repo, tip, base)
 	if err != nil {
 		return nil, err
 	}
 	earlier = append(earlier, staged...)
-	filterOf, err := c.filters.ofPaths(ctx, c.g, c.Repo, slices.Concat(paths, pathsOf(earlier)))
+	filterOf, err := c.filters.ofPaths(ctx, c.g, c.files.Repo, slices.Concat(paths, pathsOf(earlier)))
 	if err != nil {
 		return nil, err
 	}
-	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(earlier))
+	owners, err := c.filters.ofPaths(ctx, c.g, c.files.Project, pathsOf(earlier))
 	if err != nil {
 		return nil, err
 	}
@@ -132,13 +132,13 @@ func (c *committing) plaintexts(ctx context.Context, tip string, staged []edit) 
 		if !c.filters.decrypts(filterOf[path]) {
 			continue
 		}
-		all = append(all, newPlaintext(c.readSmallFile(path, maxScanned)))
+		all = append(all, newPlaintext(c.files.readSmallFile(path, maxScanned)))
 	}
 	for _, e := range earlier {
 		// The filter is chosen by the attributes of the repository that git runs in.
-		repo, name := c.Repo, filterOf[e.path]
+		repo, name := c.files.Repo, filterOf[e.path]
 		if name == "" {
-			repo, name = c.Project, owners[e.path]
+			repo, name = c.files.Project, owners[e.path]
 		}
 		if !e.old.isFile() || !c.filters.decrypts(name) {
 			continue
@@ -153,8 +153,8 @@ func (c *committing) plaintexts(ctx context.Context, tip string, staged []edit) 
 }
 
 // copiesAmong returns the edits that bring one of some plaintexts to a path that is not encrypted.
-func (c *committing) copiesAmong(ctx context.Context, edits []edit, secrets []plaintext) ([]edit, error) {
-	filterOf, err := c.filters.ofPaths(ctx, c.g, c.Repo, pathsOf(edits))
+func (c *committer) copiesAmong(ctx context.Context, edits []edit, secrets []plaintext) ([]edit, error) {
+	filterOf, err := c.filters.ofPaths(ctx, c.g, c.files.Repo, pathsOf(edits))
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (c *committing) copiesAmong(ctx context.Context, edits []edit, secrets []pl
 			continue
 		}
 		// After `git mv`, or under LFS, only the file on disk is in the clear.
-		onDisk := c.readSmallFile(e.path, maxScanned)
+		onDisk := c.files.readSmallFile(e.path, maxScanned)
 		stored, err := c.blobOf(ctx, e.new)
 		if err != nil {
 			return nil, err
@@ -187,21 +187,21 @@ func (c *committing) copiesAmong(ctx context.Context, edits []edit, secrets []pl
 }
 
 // blobOf returns an entry's content as git stores it, or "" if it is no file.
-func (c *committing) blobOf(ctx context.Context, e entry) (string, error) {
+func (c *committer) blobOf(ctx context.Context, e entry) (string, error) {
 	if !e.isFile() {
 		return "", nil
 	}
-	content, err := c.g.Read(ctx, c.Repo, math.MaxInt, "cat-file", "blob", e.id)
+	content, err := c.g.Read(ctx, c.files.Repo, math.MaxInt, "cat-file", "blob", e.id)
 	return string(content), err
 }
 
 // since returns where the agent's own commits begin, with those of an earlier turn that could not be committed.
 // Outside a turn it is tip, as commits that the owner makes by hand stay as they are.
-func (c *committing) since(ctx context.Context, tip string) string {
+func (c *committer) since(ctx context.Context, tip string) string {
 	if c.start.Commit == "" {
 		return tip
 	}
-	if c.start.Checked != "" && Within(ctx, c.g, c.Repo, c.start.Checked, tip) {
+	if c.start.Checked != "" && Within(ctx, c.g, c.files.Repo, c.start.Checked, tip) {
 		return c.start.Checked
 	}
 	return c.start.Commit

@@ -13,14 +13,47 @@ import (
 // An agent may end its turn with another branch or commit checked out. What differs
 // between that and the tree's branch is not its work. Only what it changed there is.
 
-// bringWorkBack gives the tree the files of its branch, with what was changed wherever
-// HEAD now is. It returns the branch's commit. The caller then points HEAD at the branch.
-func (c *committing) bringWorkBack(ctx context.Context, tip string) (string, error) {
-	branch, err := currentBranch(ctx, c.g, c.Repo)
-	if err != nil || branch == c.Branch {
+// branchReturn puts a tree back on its branch.
+type branchReturn struct {
+	g      git.Runner
+	files  Files
+	branch string
+	// endedOn names the other branch or commit, once changes have been brought back from there.
+	endedOn string
+}
+
+// run checks the branch out, with the agent's changes, and returns its commit.
+// A branch that was deleted is made again at the commit where the work began, if that is known.
+func (b *branchReturn) run(ctx context.Context, began string) (string, error) {
+	tip, err := resolve(ctx, b.g, b.files.Repo, refOf(b.branch))
+	if err != nil || b.branch == "" {
 		return tip, err
 	}
-	head, err := resolve(ctx, c.g, c.Repo, "HEAD")
+	if tip == "" && began == "" {
+		return "", fmt.Errorf("the branch %s is gone", b.branch)
+	}
+	if tip == "" {
+		tip = began
+		if _, err := b.g.Run(ctx, b.files.Repo, "update-ref", refOf(b.branch), tip); err != nil {
+			return "", err
+		}
+	}
+	tip, err = b.bringWorkBack(ctx, tip)
+	if err != nil {
+		return "", err
+	}
+	_, err = b.g.Run(ctx, b.files.Repo, "symbolic-ref", "HEAD", refOf(b.branch))
+	return tip, err
+}
+
+// bringWorkBack gives the tree the files of its branch, with what was changed wherever
+// HEAD now is. It returns the branch's commit. The caller then points HEAD at the branch.
+func (b *branchReturn) bringWorkBack(ctx context.Context, tip string) (string, error) {
+	branch, err := currentBranch(ctx, b.g, b.files.Repo)
+	if err != nil || branch == b.branch {
+		return tip, err
+	}
+	head, err := resolve(ctx, b.g, b.files.Repo, "HEAD")
 	if err != nil || head == tip {
 		return tip, err
 	}
@@ -29,25 +62,25 @@ func (c *committing) bringWorkBack(ctx context.Context, tip string) (string, err
 		place = "the branch `" + branch + "`"
 	}
 	stuck := Unfinished{
-		State:  fmt.Sprintf("is on %s, with changes that do not apply to `%s`", place, c.Branch),
-		Remedy: fmt.Sprintf("commit or undo them, and run `git switch %s`", c.Branch),
+		State:  fmt.Sprintf("is on %s, with changes that do not apply to `%s`", place, b.branch),
+		Remedy: fmt.Sprintf("commit or undo them, and run `git switch %s`", b.branch),
 	}
 	if head == "" {
 		return "", stuck
 	}
-	fork, err := c.beforeOwnCommits(ctx, head, tip)
+	fork, err := b.beforeOwnCommits(ctx, head, tip)
 	if err != nil {
 		return "", err
 	}
 	if fork == tip {
-		_, err := c.g.Run(ctx, c.Repo, "update-ref", c.ref(), head, tip)
+		_, err := b.g.Run(ctx, b.files.Repo, "update-ref", refOf(b.branch), head, tip)
 		return head, err
 	}
-	merging, err := resolve(ctx, c.g, c.Repo, "MERGE_HEAD")
+	merging, err := resolve(ctx, b.g, b.files.Repo, "MERGE_HEAD")
 	if err != nil {
 		return "", err
 	}
-	work, err := replay(ctx, c.g, c.Repo, tip, fork, head)
+	work, err := replay(ctx, b.g, b.files.Repo, tip, fork, head)
 	_, conflicts := errors.AsType[Conflict](err)
 	if conflicts || merging != "" {
 		return "", stuck
@@ -56,24 +89,24 @@ func (c *committing) bringWorkBack(ctx context.Context, tip string) (string, err
 		return "", err
 	}
 	// Git takes uncommitted changes along, or refuses and changes nothing.
-	if err := c.writeFiles(ctx, c.g, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", work); err != nil {
+	if err := b.files.writeFiles(ctx, b.g, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", work); err != nil {
 		return "", errors.Join(stuck, ctx.Err())
 	}
-	c.report.EndedOn = place
+	b.endedOn = place
 	if fork == head {
 		return tip, nil
 	}
-	return tip, pin(ctx, c.g, c.Repo, head)
+	return tip, pin(ctx, b.g, b.files.Repo, head)
 }
 
 // beforeOwnCommits returns the commit on which the tree's new commits up to head were made. That is head, if there are none.
-func (c *committing) beforeOwnCommits(ctx context.Context, head, tip string) (string, error) {
-	log, err := c.readHeadLog(ctx, c.g)
+func (b *branchReturn) beforeOwnCommits(ctx context.Context, head, tip string) (string, error) {
+	log, err := readHeadLog(ctx, b.g, b.files.Repo)
 	if err != nil {
 		return "", err
 	}
 	// A commit that is saved was put aside in an earlier turn.
-	out, err := c.g.Run(ctx, c.Repo, "rev-list", "--first-parent", "--parents", head, "--not", tip, "--glob="+savedRefs+"*", "--")
+	out, err := b.g.Run(ctx, b.files.Repo, "rev-list", "--first-parent", "--parents", head, "--not", tip, "--glob="+savedRefs+"*", "--")
 	if err != nil {
 		return "", err
 	}
@@ -99,8 +132,8 @@ var (
 	checkedOut = regexp.MustCompile(`^checkout: moving from \S+ to (\S+)`)
 )
 
-func (t Tree) readHeadLog(ctx context.Context, g git.Runner) (headLog, error) {
-	out, err := g.Run(ctx, t.Repo, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+func readHeadLog(ctx context.Context, g git.Runner, repo git.Repo) (headLog, error) {
+	out, err := g.Run(ctx, repo, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
 	if err != nil {
 		return headLog{}, err
 	}

@@ -94,7 +94,7 @@ func TestAnUnfinishedMergeInASubmoduleIsNamed(t *testing.T) {
 	if err == nil || !strings.HasPrefix(err.Error(), "the submodule lib/deep has an unfinished `git merge`") {
 		t.Errorf("got %v", err)
 	}
-	if len(crew.Must(tree.Changes(t.Context(), p.g))(t)) > 0 {
+	if len(crew.Must(tree.History().Changes(t.Context(), p.g))(t)) > 0 {
 		t.Error("the conflict was committed")
 	}
 }

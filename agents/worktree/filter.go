@@ -26,8 +26,8 @@ func filtersOf(ctx context.Context, g git.Runner, checkout git.Repo, access Acce
 	return filters{checkout: checkout, config: config, byName: g.Filters(config), access: access}, err
 }
 
-func (t Tree) filters(ctx context.Context, g git.Runner) (filters, error) {
-	return filtersOf(ctx, g, t.Project, t.Access)
+func (w Files) filters(ctx context.Context, g git.Runner) (filters, error) {
+	return filtersOf(ctx, g, w.Project, w.Access)
 }
 
 // withholds reports whether the tree has a filter's files as git stores them, and so cannot change them.
@@ -114,11 +114,11 @@ const cryptFolder = "git-crypt"
 // linkCryptKeys lets the agent's and the owner's git use git-crypt in the owner's
 // own tree, as it looks for keys in each worktree's git directory. Each key is
 // linked by itself, so that `git-crypt lock` there removes only the link.
-func (t Tree) linkCryptKeys() error {
-	if t.Access != Own {
+func (w Files) linkCryptKeys() error {
+	if w.Access != Own {
 		return nil
 	}
-	from, to := filepath.Join(t.Project.GitDir, cryptFolder, "keys"), filepath.Join(t.GitDir, cryptFolder, "keys")
+	from, to := filepath.Join(w.Project.GitDir, cryptFolder, "keys"), filepath.Join(w.GitDir, cryptFolder, "keys")
 	keys, err := os.ReadDir(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

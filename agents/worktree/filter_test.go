@@ -45,7 +45,7 @@ func TestTheOwnersFilterStoresAndRestores(t *testing.T) {
 				t.Errorf("got %+v", report)
 			}
 			p.expectSealed(tree)
-			if _, err := tree.Read(ctx, p.g, "private/new.md", 100); !errors.Is(err, worktree.ErrWithheld) {
+			if _, err := tree.History().Read(ctx, p.g, "private/new.md", 100); !errors.Is(err, worktree.ErrWithheld) {
 				t.Errorf("a sealed document was read: %v", err)
 			}
 			if err := tree.Push(ctx, p.g); err != nil {
@@ -71,7 +71,7 @@ func TestABranchCannotDropAFilter(t *testing.T) {
 			p := withFilter(t)
 			tree := p.tree()
 			report := p.turn(tree, nil, "echo password >>private/old; "+script)
-			if !slices.Contains(report.Incomplete(), "private/old") || !tree.Holds(t.Context(), p.g, nil) {
+			if !slices.Contains(report.Incomplete(), "private/old") || !tree.Files().Holds(t.Context(), p.g, nil) {
 				t.Errorf("got %+v", report)
 			}
 			p.expectSealed(tree)
@@ -94,7 +94,7 @@ func TestACommitThatGotRoundAFilterDoesNotLeave(t *testing.T) {
 func TestALentTreeIsNotDecrypted(t *testing.T) {
 	p, ctx := withFilter(t), t.Context()
 	tree := p.treeFor(worktree.Lent)
-	if got := crew.Must(tree.Omitted(ctx, p.g))(t).Withheld; !slices.Equal(got, []string{"private/old"}) {
+	if got := crew.Must(tree.Files().Omitted(ctx, p.g))(t).Withheld; !slices.Equal(got, []string{"private/old"}) {
 		t.Errorf("these are said to be withheld: %q", got)
 	}
 	report := p.turn(tree, nil, `test -z "$(git status --short)"; git checkout -q HEAD -- private; ! grep secret private/old

@@ -51,11 +51,11 @@ func (t Tree) Guard(ctx context.Context, g git.Runner, folder string) (proc.Env,
 		include(t.Common(), folder), include(t.Common()+"/", folder), include(t.GitDir+"/modules/", inSubmodules),
 		{"teamroom.checkout", t.Project.GitDir},
 	}
-	filters, err := t.filters(ctx, g)
+	filters, err := t.Files().filters(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	urls, err := t.submoduleURLs(ctx, g, filters.config)
+	urls, err := submoduleURLs(ctx, g, t.Project, filters.config)
 	if err != nil {
 		return nil, err
 	}

@@ -13,26 +13,26 @@ import (
 )
 
 // noteIgnored reports an ignored file that the work made or changed, or a folder that it made.
-func (c *committing) noteIgnored(name string) error {
-	seen, wasThere := c.start.Before[looseKey(ignored, name)]
-	if wasThere && c.unchangedSince(c.start.Before, ignored, name) {
+func (s stager) noteIgnored(name string) error {
+	seen, wasThere := s.before[looseKey(ignored, name)]
+	if wasThere && s.files.unchangedSince(s.before, ignored, name) {
 		return nil
 	}
 	if wasThere && strings.HasSuffix(name, "/") {
-		return c.noteChangedWithin(name, seen)
+		return s.noteChangedWithin(name, seen)
 	}
-	if hasFiles(c.path(name)) && !c.isMountPoint(name) {
-		c.report.Ignored = append(c.report.Ignored, name)
+	if hasFiles(s.files.path(name)) && !s.files.isMountPoint(name) {
+		s.report.Ignored = append(s.report.Ignored, name)
 	}
 	return nil
 }
 
 // noteChangedWithin reports the files of an ignored folder that changed after a time.
-func (c *committing) noteChangedWithin(folder string, when int64) error {
-	return filepath.WalkDir(c.path(folder), func(file string, d fs.DirEntry, unreadable error) error {
-		name, err := filepath.Rel(c.Dir, file)
+func (s stager) noteChangedWithin(folder string, when int64) error {
+	return filepath.WalkDir(s.files.path(folder), func(file string, d fs.DirEntry, unreadable error) error {
+		name, err := filepath.Rel(s.files.Dir, file)
 		if unreadable != nil || !d.IsDir() && changeTime(file) > when {
-			c.report.Ignored = append(c.report.Ignored, name)
+			s.report.Ignored = append(s.report.Ignored, name)
 		}
 		return err
 	})
@@ -40,18 +40,18 @@ func (c *committing) noteChangedWithin(folder string, when int64) error {
 
 // isMountPoint reports whether a file looks like one that a lent turn's sandbox left as it was killed.
 // It mounts empty, read-only files over the names of settings, at the top of the tree and in hidden folders.
-func (t Tree) isMountPoint(name string) bool {
-	if t.Access != Lent || strings.Contains(name, "/") && !strings.Contains("/"+name, "/.") {
+func (w Files) isMountPoint(name string) bool {
+	if w.Access != Lent || strings.Contains(name, "/") && !strings.Contains("/"+name, "/.") {
 		return false
 	}
-	info, err := os.Lstat(t.path(name))
+	info, err := os.Lstat(w.path(name))
 	return err == nil && info.Mode() == 0o444 && info.Size() == 0
 }
 
 // ignoredByOwner returns those of some new files that the owner's checkout ignores. It leaves out one
 // for which the tree's rules make an exception with `!`, unless the tree was given that file.
-func (c *committing) ignoredByOwner(ctx context.Context, added []string) (map[string]bool, error) {
-	found, err := ignoredIn(ctx, c.g, c.Project, added)
+func (s stager) ignoredByOwner(ctx context.Context, added []string) (map[string]bool, error) {
+	found, err := ignoredIn(ctx, s.g, s.files.Project, added)
 	if err != nil || len(found) == 0 {
 		return found, err
 	}
@@ -60,18 +60,18 @@ func (c *committing) ignoredByOwner(ctx context.Context, added []string) (map[st
 		files = append(files, name)
 		asked = append(asked, withParents(name)...)
 	}
-	stillIgnored, err := ignoredIn(ctx, c.g, c.Repo, files)
+	stillIgnored, err := ignoredIn(ctx, s.g, s.files.Repo, files)
 	if err != nil {
 		return nil, err
 	}
-	excepted, err := exceptionsIn(ctx, c.g, c.Repo, asked)
+	excepted, err := exceptionsIn(ctx, s.g, s.files.Repo, asked)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range files {
 		names := withParents(name)
 		isExcepted := slices.ContainsFunc(names, func(name string) bool { return excepted[name] })
-		if isExcepted && !stillIgnored[name] && !slices.ContainsFunc(names, c.start.Given.hasIgnored) {
+		if isExcepted && !stillIgnored[name] && !slices.ContainsFunc(names, s.given.hasIgnored) {
 			delete(found, name)
 		}
 	}

@@ -23,14 +23,14 @@ type NotIncluded struct {
 
 // Include copies in the project's ignored files and links that its
 // .worktreeinclude lists: all of them, or those that match some patterns.
-func (t Tree) Include(ctx context.Context, g git.Runner, all bool, patterns []string) (NotIncluded, error) {
+func (w Files) Include(ctx context.Context, g git.Runner, all bool, patterns []string) (NotIncluded, error) {
 	var left NotIncluded
-	list := filepath.Join(t.Project.Dir, ".worktreeinclude")
+	list := filepath.Join(w.Project.Dir, ".worktreeinclude")
 	if !exists(list) {
 		return left, nil
 	}
 	listOthers := []string{"ls-files", "-z", "--others", "--ignored"}
-	listed, err := g.List(ctx, t.Project, append(listOthers, "--exclude-from="+list)...)
+	listed, err := g.List(ctx, w.Project, append(listOthers, "--exclude-from="+list)...)
 	if err != nil {
 		return left, err
 	}
@@ -40,13 +40,13 @@ func (t Tree) Include(ctx context.Context, g git.Runner, all bool, patterns []st
 		for _, p := range patterns {
 			flags = append(flags, "--exclude="+p)
 		}
-		wanted, err = g.List(ctx, t.Project, append(listOthers, flags...)...)
+		wanted, err = g.List(ctx, w.Project, append(listOthers, flags...)...)
 		if err != nil {
 			return left, err
 		}
 	}
 	// One that the tree does not ignore would be committed, and shown in its diff.
-	isIgnored, err := ignoredIn(ctx, g, t.Repo, listed)
+	isIgnored, err := ignoredIn(ctx, g, w.Repo, listed)
 	if err != nil {
 		return left, err
 	}
@@ -63,17 +63,17 @@ func (t Tree) Include(ctx context.Context, g git.Runner, all bool, patterns []st
 			names = append(names, name)
 		}
 	}
-	return left, t.copyIn(names)
+	return left, w.copyIn(names)
 }
 
 // copyIn copies files and links from the checkout, but for those that the tree has already.
-func (t Tree) copyIn(names []string) error {
-	from, err := os.OpenRoot(t.Project.Dir)
+func (w Files) copyIn(names []string) error {
+	from, err := os.OpenRoot(w.Project.Dir)
 	if err != nil {
 		return err
 	}
 	defer from.Close()
-	to, err := os.OpenRoot(t.Dir)
+	to, err := os.OpenRoot(w.Dir)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (t Tree) copyIn(names []string) error {
 		if info.Mode().IsRegular() {
 			err = copyFile(from, to, name, info.Mode().Perm())
 		} else {
-			err = t.copyLink(from, to, name)
+			err = w.copyLink(from, to, name)
 		}
 		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
@@ -114,7 +114,7 @@ func copyFile(from, to *os.Root, name string, mode fs.FileMode) error {
 
 // copyLink makes a link again. One that leads within the checkout leads to the
 // same place within the tree, and any other to where it did.
-func (t Tree) copyLink(from, to *os.Root, name string) error {
+func (w Files) copyLink(from, to *os.Root, name string) error {
 	target, err := from.Readlink(name)
 	if err != nil {
 		return err
@@ -123,12 +123,12 @@ func (t Tree) copyLink(from, to *os.Root, name string) error {
 		if filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
 			return to.Symlink(target, name)
 		}
-		target = filepath.Join(t.Project.Dir, filepath.Dir(name), target)
+		target = filepath.Join(w.Project.Dir, filepath.Dir(name), target)
 	}
 	resolved := filepath.Join(git.Real(filepath.Dir(target)), filepath.Base(target))
-	inside, err := filepath.Rel(t.Project.Dir, resolved)
+	inside, err := filepath.Rel(w.Project.Dir, resolved)
 	if err == nil && filepath.IsLocal(inside) {
-		target = t.path(inside)
+		target = w.path(inside)
 	}
 	return to.Symlink(target, name)
 }

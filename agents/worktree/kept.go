@@ -8,15 +8,15 @@ import (
 )
 
 // Leftovers returns the paths that are in no commit, besides what the tree was given.
-func (t Tree) Leftovers(ctx context.Context, g git.Runner, given Loose) ([]string, error) {
-	loose, err := t.Loose(ctx, g)
+func (w Files) Leftovers(ctx context.Context, g git.Runner, given Loose) ([]string, error) {
+	loose, err := w.Loose(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	var paths []string
 	for key := range loose {
 		mark, path := splitLooseKey(key)
-		if !t.unchangedSince(given, mark, path) {
+		if !w.unchangedSince(given, mark, path) {
 			paths = append(paths, path)
 		}
 	}
@@ -43,9 +43,9 @@ func (t Tree) CatchUp(ctx context.Context, g git.Runner) (Tree, error) {
 	if err != nil || branch != t.Branch {
 		return t, err
 	}
-	if err := t.writeFiles(ctx, g, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", newest); err != nil {
+	if err := t.Files().writeFiles(ctx, g, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", newest); err != nil {
 		return t, err
 	}
 	t.Base = newest
-	return t, t.fillSubmodules(ctx, g)
+	return t, t.Files().fillSubmodules(ctx, g)
 }

@@ -18,7 +18,7 @@ func TestATreeThatIsKeptCatchesUp(t *testing.T) {
 		t.Error("work that has not landed was moved")
 	}
 	p.land(tree)
-	if got := crew.Must(tree.Leftovers(ctx, p.g, nil))(t); !slices.Equal(got, []string{".env"}) {
+	if got := crew.Must(tree.Files().Leftovers(ctx, p.g, nil))(t); !slices.Equal(got, []string{".env"}) {
 		t.Errorf("it is said to be kept for %q", got)
 	}
 	p.sh(p.Dir, "echo three >a.txt; git commit -qam owner")
@@ -73,7 +73,7 @@ func TestIgnoredFilesAreNamedOrCommitted(t *testing.T) {
 			p.sh(p.Dir, `printf '*.log\nmodules/\ndist/\n' >>.gitignore; git commit -qam ignored`)
 			tree := p.tree()
 			p.sh(tree.Dir, "mkdir modules; echo given | tee .env modules/one >modules/two")
-			ignored := p.turn(tree, crew.Must(tree.Loose(t.Context(), p.g))(t), c.turn).Ignored
+			ignored := p.turn(tree, crew.Must(tree.Files().Loose(t.Context(), p.g))(t), c.turn).Ignored
 			slices.Sort(ignored)
 			if got := p.changed(tree); got != c.want || strings.Join(ignored, " ") != c.ignored {
 				t.Errorf("the branch changes %q, and %q is said to be ignored", got, ignored)

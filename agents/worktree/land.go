@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
@@ -69,7 +68,7 @@ func (t Tree) Merge(ctx context.Context, g git.Runner) (Landing, error) {
 
 // MergeInto is Merge for a branch that need not be the one checked out.
 func (t Tree) MergeInto(ctx context.Context, g git.Runner, onto string) (Landing, error) {
-	landing, err := t.mergeInto(ctx, g, Bare(t.Project, onto, ""))
+	landing, err := t.release().mergeInto(ctx, g, Bare(t.Project, onto, ""))
 	files, conflicts := errors.AsType[Conflict](err)
 	if conflicts {
 		return Landing{}, fmt.Errorf("%s conflicts with %s in %s; nothing was changed. Settle it with `git merge %[1]s`", t.Branch, onto, strings.Join(files, ", "))
@@ -80,40 +79,48 @@ func (t Tree) MergeInto(ctx context.Context, g git.Runner, onto string) (Landing
 	return landing, nil
 }
 
-func (t Tree) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, error) {
-	head, err := g.Run(ctx, t.Project, "rev-parse", "--verify", onto.ref())
+// release makes a branch the owner's: it verifies and signs the branch, and then merges or pushes it.
+type release struct {
+	files        Files
+	branch, base string
+}
+
+func (t Tree) release() release { return release{files: t.Files(), branch: t.Branch, base: t.Base} }
+
+func (r release) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, error) {
+	head, err := g.Run(ctx, r.files.Project, "rev-parse", "--verify", onto.ref())
 	if err != nil {
 		return Landing{}, err
 	}
-	merged, err := t.mergeCommit(ctx, g, head)
+	merged, err := r.mergeCommit(ctx, g, head)
 	if err != nil {
 		return Landing{}, err
 	}
-	unpublished, err := t.keepSubmoduleCommits(ctx, g, head, merged)
+	unpublished, err := submoduleKeeper{r.files}.keepCommits(ctx, g, head, merged)
 	if err != nil {
 		return Landing{}, err
 	}
 	landing := Landing{Onto: onto.Branch, Submodules: unpublished}
-	current, err := currentBranch(ctx, g, t.Project)
+	current, err := currentBranch(ctx, g, r.files.Project)
 	if err != nil {
 		return Landing{}, err
 	}
-	scratch, err := newScratch(t.Project)
+	scratch, err := newScratch(r.files.Project)
 	if err != nil {
 		return Landing{}, err
 	}
 	defer os.RemoveAll(scratch)
 	if current != onto.Branch {
-		if _, err := checkUpdate(ctx, g, t.Project, head, merged, scratch); err != nil {
+		if _, err := checkUpdate(ctx, g, r.files.Project, head, merged, scratch); err != nil {
 			return Landing{}, err
 		}
 		return landing, onto.Point(ctx, g, merged)
 	}
-	update, err := planUpdate(ctx, g, t.Project, head, merged, scratch)
+	update, err := planUpdate(ctx, g, r.files.Project, head, merged, scratch)
 	if err != nil {
 		return Landing{}, err
 	}
-	if _, err := g.Run(ctx, t.Project, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); err != nil {
+	if _, err := g.Run(ctx, r.files.Project, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", merged); err != nil {
 		return Landing{}, err
 	}
 	landing.Unfinished = update.finish(context.WithoutCancel(ctx), g)
@@ -138,113 +145,37 @@ func newScratch(project git.Repo) (string, error) {
 }
 
 // releasable returns the branch's commit once it is fit to become the owner's: verified, and signed if they sign.
-func (t Tree) releasable(ctx context.Context, g git.Runner) (string, error) {
-	tip, err := resolve(ctx, g, t.Project, t.ref())
+func (r release) releasable(ctx context.Context, g git.Runner) (string, error) {
+	tip, err := resolve(ctx, g, r.files.Project, refOf(r.branch))
 	if err != nil {
 		return "", err
 	}
 	if tip == "" {
 		return "", errors.New("the branch is gone")
 	}
-	if err := Verify(ctx, g, t.Project, t.Base, tip); err != nil {
+	if err := Verify(ctx, g, r.files.Project, r.base, tip); err != nil {
 		return "", err
 	}
-	return t.signBranch(ctx, g, tip)
+	return r.signBranch(ctx, g, tip)
 }
 
 // mergeCommit returns a commit that has the branch's work and that of head.
-func (t Tree) mergeCommit(ctx context.Context, g git.Runner, head string) (string, error) {
-	tip, err := t.releasable(ctx, g)
+func (r release) mergeCommit(ctx context.Context, g git.Runner, head string) (string, error) {
+	tip, err := r.releasable(ctx, g)
 	if err != nil {
 		return "", err
 	}
-	merged, err := Join(ctx, g, t.Project, head, tip, "Merge branch '"+t.Branch+"'")
+	merged, err := Join(ctx, g, r.files.Project, head, tip, "Merge branch '"+r.branch+"'")
 	if err != nil || merged == head || merged == tip {
 		return merged, err
 	}
-	config, err := g.Config(ctx, t.Project)
+	config, err := g.Config(ctx, r.files.Project)
 	if err != nil || !config.Bool("commit.gpgsign") {
 		return merged, err
 	}
-	c, err := readCommit(ctx, g, t.Project, merged)
+	c, err := readCommit(ctx, g, r.files.Project, merged)
 	if err != nil {
 		return "", err
 	}
-	return (&signer{g: g, repo: t.Project, wanted: true}).write(ctx, c)
-}
-
-// keepSubmoduleCommits makes sure that every submodule commit which the history
-// from base to tip points at will outlast the tree. It returns the submodules whose
-// remotes are not known to have theirs.
-func (t Tree) keepSubmoduleCommits(ctx context.Context, g git.Runner, base, tip string) (unpublished []string, err error) {
-	edits, err := editsIn(ctx, g, t.Project, tip, base, "--remotes")
-	if err != nil {
-		return nil, err
-	}
-	moves, err := submoduleMoves(ctx, g, t.Project, tip, edits)
-	if err != nil || len(moves) == 0 {
-		return nil, err
-	}
-	for _, move := range moves {
-		sub, err := t.submoduleFor(ctx, g, move)
-		if err != nil {
-			return nil, err
-		}
-		inner, err := sub.keepCommit(ctx, g, move)
-		if err != nil {
-			return nil, err
-		}
-		unpublished = append(unpublished, inner...)
-	}
-	slices.Sort(unpublished)
-	return slices.Compact(unpublished), nil
-}
-
-// submoduleFor returns the tree's submodule that a move is about. Where the tree has none, it is a bare one.
-func (t Tree) submoduleFor(ctx context.Context, g git.Runner, move submoduleMove) (Tree, error) {
-	bare := Bare(move.checkout, "", "")
-	if t.isBare() {
-		return bare, nil
-	}
-	submodules, err := t.filledSubmodules(ctx, g)
-	sub, filled := submodules[move.path]
-	if !filled {
-		return bare, err
-	}
-	return sub, nil
-}
-
-// keepCommit is keepSubmoduleCommits for one move of the submodule t.
-func (t Tree) keepCommit(ctx context.Context, g git.Runner, move submoduleMove) (unpublished []string, err error) {
-	commit := move.new.id
-	if !move.hasCopy() {
-		return nil, t.requireFetched(ctx, g, move)
-	}
-	if !move.isKnown && !Has(ctx, g, t.Repo, commit) {
-		return nil, fmt.Errorf("it points the submodule %s at the commit %.12s, which your copy of that lacks; fetch it there from whoever made it, and try again", move.path, commit)
-	}
-	if err := save(ctx, g, t.Repo, move.checkout, commit); err != nil {
-		return nil, err
-	}
-	inner, err := t.keepSubmoduleCommits(ctx, g, move.old.id, commit)
-	if err != nil {
-		return nil, err
-	}
-	unpublished = under(move.path, inner)
-	published, err := onRemoteBranch(ctx, g, move.checkout, commit)
-	if !published {
-		unpublished = append(unpublished, move.path)
-	}
-	return unpublished, err
-}
-
-// requireFetched fails unless the submodule t, of which the checkout has no copy, got a move's commit from its remote.
-func (t Tree) requireFetched(ctx context.Context, g git.Runner, move submoduleMove) error {
-	if !t.isBare() {
-		fetched, err := onRemoteBranch(ctx, g, t.Repo, move.new.id)
-		if err != nil || fetched {
-			return err
-		}
-	}
-	return fmt.Errorf("it points the submodule %s at the commit %.12s, which your checkout has nowhere to keep; run `git submodule update --init --recursive` there, and try again", move.path, move.new.id)
+	return (&signer{g: g, repo: r.files.Project, wanted: true}).write(ctx, c)
 }

@@ -59,7 +59,7 @@ func TestABranchWhoseNameIsBlocked(t *testing.T) {
 			if named := crew.Must(worktree.Named(ctx, p.g, p.Repo, "teamroom/x", ""))(t); named.Branch != "teamroom-x" || tree.Branch != named.Branch {
 				t.Errorf("the branch is %s, and is found as %s", tree.Branch, named.Branch)
 			}
-			bundle := crew.Must(tree.Bundle(ctx, p.g, tree.Base))(t)
+			bundle := crew.Must(tree.History().Bundle(ctx, p.g, tree.Base))(t)
 			defer bundle.Close()
 			clone := crew.Must(p.g.Discover(ctx, filepath.Join(p.home, "clone")))(t)
 			if err := errors.Join(worktree.Unbundle(ctx, p.g, clone, bundle, "rin"), tree.Push(ctx, p.g)); err != nil {
@@ -76,7 +76,7 @@ func TestIncludedLinksLeadWhereTheyShould(t *testing.T) {
 		mkdir -p modules/.bin; echo tool >modules/tool; echo shared >../shared; git init -q modules/repo; cd modules/.bin
 		ln -s ../tool near; ln -s "$PWD/../tool" absolute; ln -s ../../../shared outside; ln -s nowhere broken`)
 	tree := p.tree()
-	left := crew.Must(tree.Include(t.Context(), p.g, true, nil))(t)
+	left := crew.Must(tree.Files().Include(t.Context(), p.g, true, nil))(t)
 	p.expect(tree.Dir, "echo ours >modules/tool; cd modules/.bin; cat near absolute outside; readlink broken", "ours\nours\nshared\nnowhere")
 	if got := strings.Join(left.Uncopyable, " "); got != "modules/repo/" {
 		t.Errorf("left out %q", got)

@@ -79,29 +79,29 @@ func changedAfter(folder string, when int64) bool {
 func hasFiles(folder string) bool { return exists(folder) && changedAfter(folder, 0) }
 
 // unchangedSince reports whether a path was loose under a mark at an earlier time, and is as it was then.
-func (t Tree) unchangedSince(earlier Loose, mark, path string) bool {
+func (w Files) unchangedSince(earlier Loose, mark, path string) bool {
 	was, found := earlier[looseKey(mark, path)]
 	if !found {
 		return false
 	}
 	if strings.HasSuffix(path, "/") {
 		// An older teamroom noted no time for a folder.
-		return was == 0 || !changedAfter(t.path(path), was)
+		return was == 0 || !changedAfter(w.path(path), was)
 	}
-	return was == changeTime(t.path(path))
+	return was == changeTime(w.path(path))
 }
 
 // Loose returns that of the tree now, its ignored files included.
-func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
-	filters, err := t.filters(ctx, g)
+func (w Files) Loose(ctx context.Context, g git.Runner) (Loose, error) {
+	filters, err := w.filters(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	differences, err := t.status(ctx, g, filters)
+	differences, err := w.status(ctx, g, filters)
 	if err != nil {
 		return nil, err
 	}
-	intact, err := t.intactFiles(ctx, g, differences)
+	intact, err := w.intactFiles(ctx, g, differences)
 	if err != nil {
 		return nil, err
 	}
@@ -111,12 +111,12 @@ func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
 			continue
 		}
 		if !strings.HasSuffix(d.path, "/") {
-			loose[looseKey(d.mark, d.path)] = changeTime(t.path(d.path))
-		} else if hasFiles(t.path(d.path)) {
+			loose[looseKey(d.mark, d.path)] = changeTime(w.path(d.path))
+		} else if hasFiles(w.path(d.path)) {
 			loose[looseKey(d.mark, d.path)] = time.Now().UnixNano()
 		}
 	}
-	submodules, err := t.filledSubmodules(ctx, g)
+	submodules, err := w.filledSubmodules(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -134,35 +134,35 @@ func (t Tree) Loose(ctx context.Context, g git.Runner) (Loose, error) {
 }
 
 // Holds reports whether deleting the tree could lose anything besides what it was given.
-func (t Tree) Holds(ctx context.Context, g git.Runner, given Loose) bool {
-	if t.HasUnsavedSubmodule(ctx, g) {
+func (w Files) Holds(ctx context.Context, g git.Runner, given Loose) bool {
+	if w.HasUnsavedSubmodule(ctx, g) {
 		return true
 	}
-	if !hasFiles(t.Dir) {
+	if !hasFiles(w.Dir) {
 		return false
 	}
-	hidden, err := t.hidesFiles(ctx, g)
+	hidden, err := w.hidesFiles(ctx, g)
 	if err != nil || hidden {
 		return true
 	}
-	leftovers, err := t.Leftovers(ctx, g, given)
+	leftovers, err := w.Leftovers(ctx, g, given)
 	return err != nil || len(leftovers) > 0
 }
 
 // hidesFiles reports whether the tree has files that git's status never lists:
 // those in the folder of a submodule that is not filled. It makes git list all others.
-func (t Tree) hidesFiles(ctx context.Context, g git.Runner) (bool, error) {
-	links, err := t.scanIndex(ctx, g)
+func (w Files) hidesFiles(ctx context.Context, g git.Runner) (bool, error) {
+	links, err := w.scanIndex(ctx, g)
 	if err != nil {
 		return false, err
 	}
-	submodules, err := t.filledSubmodules(ctx, g)
+	submodules, err := w.filledSubmodules(ctx, g)
 	if err != nil {
 		return false, err
 	}
 	for folder := range links {
 		sub, filled := submodules[folder]
-		if !filled && hasFiles(t.path(folder)) {
+		if !filled && hasFiles(w.path(folder)) {
 			return true, nil
 		}
 		if !filled {

@@ -21,12 +21,12 @@ type Omitted struct {
 }
 
 // Omitted says what the tree lacks.
-func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
-	omitted, err := t.omittedFiles(ctx, g)
+func (w Files) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
+	omitted, err := w.omittedFiles(ctx, g)
 	if err != nil {
 		return Omitted{}, err
 	}
-	submodules, err := t.submodules(ctx, g)
+	submodules, err := w.submodules(ctx, g)
 	if err != nil {
 		return Omitted{}, err
 	}
@@ -36,7 +36,7 @@ func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
 			omitted.Submodules = append(omitted.Submodules, folder)
 			continue
 		}
-		behind, err := t.isBehind(ctx, g, folder, sub)
+		behind, err := w.isBehind(ctx, g, folder, sub)
 		if err != nil {
 			return Omitted{}, err
 		}
@@ -55,21 +55,21 @@ func (t Tree) Omitted(ctx context.Context, g git.Runner) (Omitted, error) {
 }
 
 // isBehind reports whether a submodule lacks the commit that the tree records for it.
-func (t Tree) isBehind(ctx context.Context, g git.Runner, folder string, sub Tree) (bool, error) {
-	link, err := t.indexLink(ctx, g, folder)
+func (w Files) isBehind(ctx context.Context, g git.Runner, folder string, sub submodule) (bool, error) {
+	link, err := w.indexLink(ctx, g, folder)
 	return link != "" && !Has(ctx, g, sub.Repo, link), err
 }
 
-func (t Tree) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) {
-	filters, err := t.filters(ctx, g)
+func (w Files) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) {
+	filters, err := w.filters(ctx, g)
 	if err != nil {
 		return Omitted{}, err
 	}
-	paths, err := g.List(ctx, t.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+	paths, err := g.List(ctx, w.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
 	if err != nil {
 		return Omitted{}, err
 	}
-	filterOf, err := filters.ofPaths(ctx, g, t.Repo, paths)
+	filterOf, err := filters.ofPaths(ctx, g, w.Repo, paths)
 	if err != nil {
 		return Omitted{}, err
 	}
@@ -77,8 +77,8 @@ func (t Tree) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) {
 	for _, path := range paths {
 		name, filtered := filterOf[path]
 		switch {
-		case !filtered || !exists(t.path(path)):
-		case name == "lfs" && isPointerFile(t.path(path)):
+		case !filtered || !exists(w.path(path)):
+		case name == "lfs" && isPointerFile(w.path(path)):
 			omitted.Pointers = append(omitted.Pointers, path)
 		case filters.withholds(name):
 			omitted.Withheld = append(omitted.Withheld, path)

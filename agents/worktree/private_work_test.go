@@ -42,7 +42,7 @@ func TestADocumentThatMovesWithItsFilterIsNotRead(t *testing.T) {
 	p := withFilter(t)
 	tree := p.tree()
 	p.turn(tree, nil, "git mv private open; echo 'open/** filter=seal' >.gitattributes")
-	if _, err := tree.Read(t.Context(), p.g, "open/old", 100); !errors.Is(err, worktree.ErrWithheld) {
+	if _, err := tree.History().Read(t.Context(), p.g, "open/old", 100); !errors.Is(err, worktree.ErrWithheld) {
 		t.Errorf("got %v", err)
 	}
 }

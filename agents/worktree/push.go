@@ -12,39 +12,39 @@ import (
 // LFS files. It refuses commits that the owner's git would not have written, and
 // those that point at a submodule's commit which nobody else can fetch.
 func (t Tree) Push(ctx context.Context, g git.Runner) error {
-	if err := t.push(ctx, g); err != nil {
+	if err := t.release().push(ctx, g); err != nil {
 		return fmt.Errorf("%s was not pushed: %w", t.Branch, err)
 	}
 	return nil
 }
 
-func (t Tree) push(ctx context.Context, g git.Runner) error {
-	tip, err := t.releasable(ctx, g)
+func (r release) push(ctx context.Context, g git.Runner) error {
+	tip, err := r.releasable(ctx, g)
 	if err != nil {
 		return err
 	}
-	edits, err := editsIn(ctx, g, t.Project, tip, "--remotes=origin")
+	edits, err := editsIn(ctx, g, r.files.Project, tip, "--remotes=origin")
 	if err != nil {
 		return err
 	}
-	if err := t.requirePublishedSubmodules(ctx, g, tip, edits); err != nil {
+	if err := r.requirePublishedSubmodules(ctx, g, tip, edits); err != nil {
 		return err
 	}
-	if err := t.pushLFS(ctx, g, tip, edits); err != nil {
+	if err := r.pushLFS(ctx, g, tip, edits); err != nil {
 		return err
 	}
-	_, err = g.Run(ctx, t.Project, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "origin", tip+":"+t.ref())
+	_, err = g.Run(ctx, r.files.Project, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "origin", tip+":"+refOf(r.branch))
 	return err
 }
 
 // pushLFS does the work of the pre-push hook of Git LFS, as hooks are off. It
 // runs in the checkout, so a .lfsconfig in the branch cannot send the files elsewhere.
-func (t Tree) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edit) error {
-	filters, err := filtersOf(ctx, g, t.Project, Own)
+func (r release) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edit) error {
+	filters, err := filtersOf(ctx, g, r.files.Project, Own)
 	if err != nil {
 		return err
 	}
-	owners, err := filters.ofPaths(ctx, g, t.Project, pathsOf(edits))
+	owners, err := filters.ofPaths(ctx, g, r.files.Project, pathsOf(edits))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (t Tree) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edi
 	}
 	for _, e := range edits {
 		if e.new.isFile() && (owners[e.path] == "lfs" || ours[e.path] == "lfs") {
-			if _, err := g.Run(ctx, t.Project, "lfs", "push", "origin", tip); err != nil {
+			if _, err := g.Run(ctx, r.files.Project, "lfs", "push", "origin", tip); err != nil {
 				return fmt.Errorf("its LFS files could not be sent: %w", err)
 			}
 			return nil
@@ -64,33 +64,33 @@ func (t Tree) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edi
 }
 
 // requirePublishedSubmodules fails if tip points a submodule, by one of some edits, at a commit that its remote lacks.
-func (t Tree) requirePublishedSubmodules(ctx context.Context, g git.Runner, tip string, edits []edit) error {
-	moves, err := submoduleMoves(ctx, g, t.Project, tip, edits)
+func (r release) requirePublishedSubmodules(ctx context.Context, g git.Runner, tip string, edits []edit) error {
+	moves, err := submoduleMoves(ctx, g, r.files.Project, tip, edits)
 	if err != nil {
 		return err
 	}
 	for _, move := range moves {
-		current, err := resolve(ctx, g, t.Project, tip+":"+move.path)
+		current, err := resolve(ctx, g, r.files.Project, tip+":"+move.path)
 		if err != nil {
 			return err
 		}
 		if current != move.new.id {
 			continue
 		}
-		if err := t.requirePublished(ctx, g, move); err != nil {
+		if err := r.requirePublished(ctx, g, move); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t Tree) requirePublished(ctx context.Context, g git.Runner, move submoduleMove) error {
+func (r release) requirePublished(ctx context.Context, g git.Runner, move submoduleMove) error {
 	if !move.hasCopy() {
-		owners, err := resolve(ctx, g, t.Project, t.Base+":"+move.path)
+		owners, err := resolve(ctx, g, r.files.Project, r.base+":"+move.path)
 		if err != nil || owners == move.new.id {
 			return err
 		}
-		sub, err := t.submoduleFor(ctx, g, move)
+		sub, err := submoduleKeeper{r.files}.submoduleFor(ctx, g, move)
 		if err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func (t Tree) requirePublished(ctx context.Context, g git.Runner, move submodule
 	}
 	if !published {
 		return fmt.Errorf("nobody else can fetch its commit of the submodule %s; push that first, with `git -C %q push --recurse-submodules=check origin %s:%s`",
-			move.path, move.checkout.Dir, move.new.id, t.ref())
+			move.path, move.checkout.Dir, move.new.id, refOf(r.branch))
 	}
 	return nil
 }

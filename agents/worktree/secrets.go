@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
 	"teamroom/room/blob"
 )
 
@@ -28,9 +29,9 @@ const (
 
 // squashIfSecret takes commits off the branch if one of them has a secret, even one
 // that a later commit removed. Their files stay staged. It returns the branch's commit.
-func (c *committing) squashIfSecret(ctx context.Context, tip string) (string, error) {
+func (c *committer) squashIfSecret(ctx context.Context, tip string) (string, error) {
 	since := c.start.Commit
-	if c.start.Checked != "" && Within(ctx, c.g, c.Repo, c.start.Checked, tip) {
+	if c.start.Checked != "" && Within(ctx, c.g, c.files.Repo, c.start.Checked, tip) {
 		since = c.start.Checked
 	}
 	if err := c.forgetSecretMerge(ctx, tip); err != nil {
@@ -39,7 +40,7 @@ func (c *committing) squashIfSecret(ctx context.Context, tip string) (string, er
 	if since == "" || since == tip {
 		return tip, nil
 	}
-	found, err := c.historyHasSecret(ctx, tip, since)
+	found, err := c.scanner.historyHasSecret(ctx, tip, since)
 	if err != nil || !found {
 		return tip, err
 	}
@@ -48,54 +49,32 @@ func (c *committing) squashIfSecret(ctx context.Context, tip string) (string, er
 }
 
 // forgetSecretMerge makes a merge that is under way a plain change, if the commits that it brings have a secret.
-func (c *committing) forgetSecretMerge(ctx context.Context, tip string) error {
-	merging, err := resolve(ctx, c.g, c.Repo, "MERGE_HEAD")
+func (c *committer) forgetSecretMerge(ctx context.Context, tip string) error {
+	merging, err := resolve(ctx, c.g, c.files.Repo, "MERGE_HEAD")
 	if err != nil || merging == "" {
 		return err
 	}
-	found, err := c.historyHasSecret(ctx, merging, tip)
+	found, err := c.scanner.historyHasSecret(ctx, merging, tip)
 	if err != nil || !found {
 		return err
 	}
 	c.report.SquashedSecret = true
-	_, err = c.g.Run(ctx, c.Repo, "merge", "--quit")
+	_, err = c.g.Run(ctx, c.files.Repo, "merge", "--quit")
 	return err
 }
 
-// historyHasSecret reports whether the commits from since to tip bring a secret, in a file or in a message.
-func (c *committing) historyHasSecret(ctx context.Context, tip, since string) (bool, error) {
-	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
-	if err != nil {
-		return false, err
-	}
-	g := c.g.WithEnv("GIT_NO_REPLACE_OBJECTS=1")
-	messages, err := g.Run(ctx, c.Repo, "rev-list", "--format=%B", "--ignore-missing", tip, "--not", since, owners, "--remotes", "--")
-	if err != nil {
-		return false, err
-	}
-	if len(c.start.Secrets.InFile(messages)) > 0 {
-		return true, nil
-	}
-	edits, err := editsIn(ctx, g, c.Repo, tip, since, owners, "--remotes")
-	if err != nil {
-		return false, err
-	}
-	paths, err := c.secretPaths(ctx, edits, since)
-	return len(paths) > 0, err
-}
-
 // holdSecrets takes the files that bring a secret out of the index, and reports them.
-func (c *committing) holdSecrets(ctx context.Context, tip string) error {
-	staged, err := c.filters.runner(c.g).Run(ctx, c.Repo, "write-tree")
+func (c *committer) holdSecrets(ctx context.Context, tip string) error {
+	staged, err := c.filters.runner(c.g).Run(ctx, c.files.Repo, "write-tree")
 	if err != nil {
 		return err
 	}
-	edits, err := diffTree(ctx, c.g, c.Repo, tip, staged)
+	edits, err := diffTree(ctx, c.g, c.files.Repo, tip, staged)
 	if err != nil {
 		return err
 	}
 	edits = slices.DeleteFunc(edits, func(e edit) bool { return slices.Contains(c.start.Released, e.path) })
-	held, err := c.secretPaths(ctx, edits, tip)
+	held, err := c.scanner.secretPaths(ctx, edits, tip)
 	if err != nil {
 		return err
 	}
@@ -106,37 +85,67 @@ func (c *committing) holdSecrets(ctx context.Context, tip string) error {
 			c.report.Held = append(c.report.Held, e.path)
 		}
 	}
-	return setEntries(ctx, c.g, c.Repo, entries)
+	return setEntries(ctx, c.g, c.files.Repo, entries)
+}
+
+// secretScanner finds the secrets that commits and edits would bring into the project. It changes nothing.
+type secretScanner struct {
+	g       git.Runner
+	files   Files
+	filters filters
+	secrets text.Secrets
+}
+
+// historyHasSecret reports whether the commits from since to tip bring a secret, in a file or in a message.
+func (s secretScanner) historyHasSecret(ctx context.Context, tip, since string) (bool, error) {
+	owners, err := resolve(ctx, s.g, s.files.Project, "HEAD")
+	if err != nil {
+		return false, err
+	}
+	g := s.g.WithEnv("GIT_NO_REPLACE_OBJECTS=1")
+	messages, err := g.Run(ctx, s.files.Repo, "rev-list", "--format=%B", "--ignore-missing", tip, "--not", since, owners, "--remotes", "--")
+	if err != nil {
+		return false, err
+	}
+	if len(s.secrets.InFile(messages)) > 0 {
+		return true, nil
+	}
+	edits, err := editsIn(ctx, g, s.files.Repo, tip, since, owners, "--remotes")
+	if err != nil {
+		return false, err
+	}
+	paths, err := s.secretPaths(ctx, edits, since)
+	return len(paths) > 0, err
 }
 
 // secretPaths returns the paths at which some edits bring a secret that is neither in a commit nor in the owner's HEAD.
-func (c *committing) secretPaths(ctx context.Context, edits []edit, commit string) (map[string]bool, error) {
+func (s secretScanner) secretPaths(ctx context.Context, edits []edit, commit string) (map[string]bool, error) {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return !e.new.isFile() || e.new.id == e.old.id })
 	if len(edits) == 0 {
 		return nil, nil
 	}
 	project := []string{commit}
-	owners, err := resolve(ctx, c.g, c.Project, "HEAD")
+	owners, err := resolve(ctx, s.g, s.files.Project, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	if owners != commit && Has(ctx, c.g, c.Repo, owners) {
+	if owners != commit && Has(ctx, s.g, s.files.Repo, owners) {
 		project = append(project, owners)
 	}
-	held, err := c.newKeyFiles(ctx, edits, project)
+	held, err := s.newKeyFiles(ctx, edits, project)
 	if err != nil {
 		return nil, err
 	}
 	pathsOfSecret := map[string][]string{}
-	err = c.eachContent(ctx, edits, func(e edit, content string) {
-		for _, secret := range c.start.Secrets.InFile(content) {
+	err = s.eachContent(ctx, edits, func(e edit, content string) {
+		for _, secret := range s.secrets.InFile(content) {
 			pathsOfSecret[secret] = append(pathsOfSecret[secret], e.path)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	old, err := c.alreadyIn(ctx, project, slices.Sorted(maps.Keys(pathsOfSecret)))
+	old, err := s.alreadyIn(ctx, project, slices.Sorted(maps.Keys(pathsOfSecret)))
 	if err != nil {
 		return nil, err
 	}
@@ -153,19 +162,19 @@ func (c *committing) secretPaths(ctx context.Context, edits []edit, commit strin
 
 // newKeyFiles returns the added files that have a key file's name, such as .env.local. It passes
 // over one that is stored encrypted, and one that some commits have at that path or with that content.
-func (c *committing) newKeyFiles(ctx context.Context, edits []edit, commits []string) (map[string]bool, error) {
+func (s secretScanner) newKeyFiles(ctx context.Context, edits []edit, commits []string) (map[string]bool, error) {
 	found := map[string]bool{}
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.old.isFile() || !blob.IsKeyFile(e.path) })
 	if len(edits) == 0 {
 		return found, nil
 	}
-	filterOf, err := c.filters.ofPaths(ctx, c.g, c.Project, pathsOf(edits))
+	filterOf, err := s.filters.ofPaths(ctx, s.g, s.files.Project, pathsOf(edits))
 	if err != nil {
 		return nil, err
 	}
 	paths, ids := map[string]bool{}, map[string]bool{}
 	for _, commit := range commits {
-		lines, err := c.g.List(ctx, c.Repo, "ls-tree", "-r", "-z", commit)
+		lines, err := s.g.List(ctx, s.files.Repo, "ls-tree", "-r", "-z", commit)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +184,7 @@ func (c *committing) newKeyFiles(ctx context.Context, edits []edit, commits []st
 		}
 	}
 	for _, e := range edits {
-		encrypted := filterOf[e.path] != "" && mayDecrypt(c.filters.byName[filterOf[e.path]])
+		encrypted := filterOf[e.path] != "" && mayDecrypt(s.filters.byName[filterOf[e.path]])
 		if !encrypted && !paths[e.path] && !ids[e.new.id] {
 			found[e.path] = true
 		}
@@ -184,13 +193,13 @@ func (c *committing) newKeyFiles(ctx context.Context, edits []edit, commits []st
 }
 
 // alreadyIn returns those of some secrets that the files of some commits have, as lines.
-func (c *committing) alreadyIn(ctx context.Context, commits, secrets []string) (string, error) {
+func (s secretScanner) alreadyIn(ctx context.Context, commits, secrets []string) (string, error) {
 	if len(secrets) == 0 {
 		return "", nil
 	}
 	patterns := strings.NewReader(strings.Join(secrets[:min(len(secrets), maxLookedUp)], "\n") + "\n")
 	args := []string{"grep", "--fixed-strings", "--text", "--only-matching", "-h", "--no-color", "--no-line-number", "--no-column", "-f", "-"}
-	found, err := c.g.Fed(patterns).Run(ctx, c.Repo, slices.Concat(args, commits, []string{"--"})...)
+	found, err := s.g.Fed(patterns).Run(ctx, s.files.Repo, slices.Concat(args, commits, []string{"--"})...)
 	if git.FoundNothing(err) {
 		return "", nil
 	}
@@ -198,8 +207,8 @@ func (c *committing) alreadyIn(ctx context.Context, commits, secrets []string) (
 }
 
 // eachContent gives what each of some edits leaves in its file, as it would be published.
-func (c *committing) eachContent(ctx context.Context, edits []edit, give func(edit, string)) error {
-	sizes, err := c.g.Fed(idsOf(edits)).Run(ctx, c.Repo, "cat-file", "--batch-check=%(objectsize)")
+func (s secretScanner) eachContent(ctx context.Context, edits []edit, give func(edit, string)) error {
+	sizes, err := s.g.Fed(idsOf(edits)).Run(ctx, s.files.Repo, "cat-file", "--batch-check=%(objectsize)")
 	if err != nil {
 		return err
 	}
@@ -214,14 +223,14 @@ func (c *committing) eachContent(ctx context.Context, edits []edit, give func(ed
 			continue
 		}
 		if batchSize+size > maxScanned {
-			if err := c.readBatch(ctx, batch, give); err != nil {
+			if err := s.readBatch(ctx, batch, give); err != nil {
 				return err
 			}
 			batch, batchSize = nil, 0
 		}
 		batch, batchSize = append(batch, edits[i]), batchSize+size
 	}
-	return c.readBatch(ctx, batch, give)
+	return s.readBatch(ctx, batch, give)
 }
 
 func idsOf(edits []edit) io.Reader {
@@ -232,8 +241,8 @@ func idsOf(edits []edit) io.Reader {
 	return strings.NewReader(ids.String())
 }
 
-func (c *committing) readBatch(ctx context.Context, edits []edit, give func(edit, string)) error {
-	out, err := c.g.Fed(idsOf(edits)).Read(ctx, c.Repo, math.MaxInt, "cat-file", "--batch=%(objectsize)")
+func (s secretScanner) readBatch(ctx context.Context, edits []edit, give func(edit, string)) error {
+	out, err := s.g.Fed(idsOf(edits)).Read(ctx, s.files.Repo, math.MaxInt, "cat-file", "--batch=%(objectsize)")
 	if err != nil {
 		return err
 	}
@@ -250,15 +259,15 @@ func (c *committing) readBatch(ctx context.Context, edits []edit, give func(edit
 		give(e, content)
 		if strings.HasPrefix(content, pointerStart) {
 			// A push sends what an LFS pointer stands for.
-			give(e, c.readSmallFile(e.path, maxScanned))
+			give(e, s.files.readSmallFile(e.path, maxScanned))
 		}
 	}
 	return nil
 }
 
 // readSmallFile returns an ordinary file of the tree that has at most some bytes, or else "".
-func (t Tree) readSmallFile(name string, most int64) string {
-	root, err := os.OpenRoot(t.Dir)
+func (w Files) readSmallFile(name string, most int64) string {
+	root, err := os.OpenRoot(w.Dir)
 	if err != nil {
 		return ""
 	}
@@ -293,13 +302,13 @@ func WithUntracked(keys, paths []string) []string {
 const maxKeyFile = 64 << 10
 
 // KeyFiles returns the contents of those loose files that have a key file's name, such as the .env that the tree was given.
-func (t Tree) KeyFiles(loose ...Loose) []string {
+func (w Files) KeyFiles(loose ...Loose) []string {
 	var contents []string
 	for _, files := range loose {
 		for key := range files {
 			_, path := splitLooseKey(key)
 			if blob.IsKeyFile(path) {
-				contents = append(contents, t.readSmallFile(path, maxKeyFile))
+				contents = append(contents, w.readSmallFile(path, maxKeyFile))
 			}
 		}
 	}

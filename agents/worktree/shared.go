@@ -26,41 +26,41 @@ type sharedRefs struct {
 	Taken   []string
 }
 
-func (t Tree) sharedRefsFile() string { return filepath.Join(t.GitDir, "teamroom-refs.json") }
+func sharedRefsFile(repo git.Repo) string { return filepath.Join(repo.GitDir, "teamroom-refs.json") }
 
 // BeginTurn notes the owner's refs, so that Commit can tell what the agent did to them.
 func (t Tree) BeginTurn(ctx context.Context, g git.Runner) error {
-	refs, err := t.readSharedRefs()
+	refs, err := readSharedRefs(t.Repo)
 	if err != nil {
 		return err
 	}
 	// An earlier turn's note stands while its work is not committed.
 	if refs.Branches == nil {
-		refs.Branches, err = t.branchTips(ctx, g)
+		refs.Branches, err = branchTips(ctx, g, t.Repo)
 		if err != nil {
 			return err
 		}
 	}
 	if t.Access == Own && refs.Stashes == nil {
-		refs.Stashes, err = t.ownersStashes(ctx, g)
+		refs.Stashes, err = ownersStashes(ctx, g, t.Repo)
 		if err != nil {
 			return err
 		}
 	}
-	return t.writeSharedRefs(refs)
+	return writeSharedRefs(t.Repo, refs)
 }
 
-func (t Tree) writeSharedRefs(refs sharedRefs) error {
+func writeSharedRefs(repo git.Repo, refs sharedRefs) error {
 	data, err := json.Marshal(refs)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(t.sharedRefsFile(), data, 0o600)
+	return renameio.WriteFile(sharedRefsFile(repo), data, 0o600)
 }
 
-func (t Tree) readSharedRefs() (sharedRefs, error) {
+func readSharedRefs(repo git.Repo) (sharedRefs, error) {
 	var refs sharedRefs
-	data, err := os.ReadFile(t.sharedRefsFile())
+	data, err := os.ReadFile(sharedRefsFile(repo))
 	if errors.Is(err, fs.ErrNotExist) {
 		return refs, nil
 	}
@@ -71,8 +71,8 @@ func (t Tree) readSharedRefs() (sharedRefs, error) {
 	return refs, err
 }
 
-func (t Tree) branchTips(ctx context.Context, g git.Runner) (map[string]string, error) {
-	out, err := g.Run(ctx, t.Repo, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
+func branchTips(ctx context.Context, g git.Runner, repo git.Repo) (map[string]string, error) {
+	out, err := g.Run(ctx, repo, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
 	tips := map[string]string{}
 	for pair := range slices.Chunk(strings.Fields(out), 2) {
 		tips[pair[0]] = pair[1]
@@ -81,16 +81,16 @@ func (t Tree) branchTips(ctx context.Context, g git.Runner) (map[string]string, 
 }
 
 // endTurn reports the other branches that the agent made or committed to, and drops the note of BeginTurn.
-func (c *committing) endTurn(ctx context.Context) error {
-	before, err := c.readSharedRefs()
+func (c *committer) endTurn(ctx context.Context) error {
+	before, err := readSharedRefs(c.files.Repo)
 	if err != nil || before.Branches == nil {
 		return err
 	}
-	tips, err := c.branchTips(ctx, c.g)
+	tips, err := branchTips(ctx, c.g, c.files.Repo)
 	if err != nil {
 		return err
 	}
-	log, err := c.readHeadLog(ctx, c.g)
+	log, err := readHeadLog(ctx, c.g, c.files.Repo)
 	if err != nil {
 		return err
 	}
@@ -98,9 +98,9 @@ func (c *committing) endTurn(ctx context.Context) error {
 		was, existed := before.Branches[name]
 		// The owner and other agents make and move branches meanwhile.
 		byAgent := log.made[tips[name]] || !existed && log.visited[name]
-		if name != c.Branch && tips[name] != was && byAgent {
+		if name != c.branch && tips[name] != was && byAgent {
 			c.report.Branches = append(c.report.Branches, name)
 		}
 	}
-	return os.Remove(c.sharedRefsFile())
+	return os.Remove(sharedRefsFile(c.files.Repo))
 }

@@ -233,34 +233,34 @@ func readCommit(ctx context.Context, g git.Runner, repo git.Repo, id string) (co
 
 // signBranch signs the branch's commits as the owner's settings ask, and returns the result.
 // A branch with a tree is moved there. One without keeps its ids, which other machines know it by.
-func (t Tree) signBranch(ctx context.Context, g git.Runner, tip string) (string, error) {
-	s, err := newSigner(ctx, g, t.Project, t.Base, tip)
+func (r release) signBranch(ctx context.Context, g git.Runner, tip string) (string, error) {
+	s, err := newSigner(ctx, g, r.files.Project, r.base, tip)
 	if err != nil || s == nil {
 		return tip, err
 	}
-	if t.isBare() {
+	if r.files.isBare() {
 		return s.signAndKeep(ctx, tip)
 	}
 	signed, err := s.sign(ctx, tip)
 	if err != nil || signed == tip {
 		return signed, err
 	}
-	if _, err := g.Run(ctx, t.Project, "update-ref", t.ref(), signed, tip); err != nil {
+	if _, err := g.Run(ctx, r.files.Project, "update-ref", refOf(r.branch), signed, tip); err != nil {
 		return "", err
 	}
-	if !exists(t.GitDir) {
+	if !exists(r.files.GitDir) {
 		return signed, nil
 	}
-	return signed, t.adoptSigned(ctx, g, tip, signed)
+	return signed, adoptSigned(ctx, g, r.files, tip, signed)
 }
 
 // adoptSigned points the tree's index and submodules at the signed copies of their commits. No file changes.
-func (t Tree) adoptSigned(ctx context.Context, g git.Runner, unsigned, signed string) error {
-	edits, err := diffTree(ctx, g, t.Project, unsigned, signed)
+func adoptSigned(ctx context.Context, g git.Runner, files Files, unsigned, signed string) error {
+	edits, err := diffTree(ctx, g, files.Project, unsigned, signed)
 	if err != nil || len(edits) == 0 {
 		return err
 	}
-	submodules, err := t.filledSubmodules(ctx, g)
+	submodules, err := files.filledSubmodules(ctx, g)
 	if err != nil {
 		return err
 	}
@@ -280,9 +280,9 @@ func (t Tree) adoptSigned(ctx context.Context, g git.Runner, unsigned, signed st
 		if err := sub.markRecorded(ctx, g); err != nil {
 			return err
 		}
-		if err := sub.adoptSigned(ctx, g, e.old.id, e.new.id); err != nil {
+		if err := adoptSigned(ctx, g, sub.Files, e.old.id, e.new.id); err != nil {
 			return err
 		}
 	}
-	return setEntries(ctx, g, t.Repo, entries)
+	return setEntries(ctx, g, files.Repo, entries)
 }

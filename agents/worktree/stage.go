@@ -40,8 +40,19 @@ func (s *staging) leave(d difference) {
 	}
 }
 
+// stager decides which of a tree's files are the work, and puts those in the index.
+type stager struct {
+	g       git.Runner
+	files   Files
+	filters filters
+	// given and before are those of Start.
+	given, before Loose
+	// report gets the files that are left out.
+	report *Report
+}
+
 // stageFiles puts the work's files in the index, takes out all others, and reports what it leaves out.
-func (c *committing) stageFiles(ctx context.Context, differences []difference) error {
+func (s stager) stageFiles(ctx context.Context, differences []difference) error {
 	// Attributes go first, as git still obeys a deleted .gitattributes while the index has it.
 	var attributes, others []difference
 	for _, d := range differences {
@@ -51,15 +62,15 @@ func (c *committing) stageFiles(ctx context.Context, differences []difference) e
 			others = append(others, d)
 		}
 	}
-	if err := c.stageBatch(ctx, attributes); err != nil {
+	if err := s.stageBatch(ctx, attributes); err != nil {
 		return err
 	}
-	return c.stageBatch(ctx, others)
+	return s.stageBatch(ctx, others)
 }
 
-func (c *committing) stageBatch(ctx context.Context, differences []difference) error {
-	s := staging{entries: map[string]entry{}}
-	work, err := c.sortOut(ctx, differences, &s)
+func (s stager) stageBatch(ctx context.Context, differences []difference) error {
+	plan := staging{entries: map[string]entry{}}
+	work, err := s.sortOut(ctx, differences, &plan)
 	if err != nil {
 		return err
 	}
@@ -70,42 +81,42 @@ func (c *committing) stageBatch(ctx context.Context, differences []difference) e
 			added = append(added, d.path)
 		}
 	}
-	ignoredByOwner, err := c.ignoredByOwner(ctx, added)
+	ignoredByOwner, err := s.ignoredByOwner(ctx, added)
 	if err != nil {
 		return err
 	}
-	ours, err := c.filters.ofPaths(ctx, c.g, c.Repo, paths)
+	ours, err := s.filters.ofPaths(ctx, s.g, s.files.Repo, paths)
 	if err != nil {
 		return err
 	}
-	owners, err := c.filters.ofPaths(ctx, c.g, c.Project, paths)
+	owners, err := s.filters.ofPaths(ctx, s.g, s.files.Project, paths)
 	if err != nil {
 		return err
 	}
 	for _, d := range work {
 		filter := ours[d.path]
-		dropsFilter := owners[d.path] != "" && owners[d.path] != filter && exists(c.path(d.path))
+		dropsFilter := owners[d.path] != "" && owners[d.path] != filter && exists(s.files.path(d.path))
 		switch {
 		case ignoredByOwner[d.path]:
-			c.report.Ignored = append(c.report.Ignored, d.path)
-			s.leave(d)
-		case dropsFilter || c.filters.withholds(filter):
-			c.report.Filtered = append(c.report.Filtered, d.path)
-			s.leave(d)
+			s.report.Ignored = append(s.report.Ignored, d.path)
+			plan.leave(d)
+		case dropsFilter || s.filters.withholds(filter):
+			s.report.Filtered = append(s.report.Filtered, d.path)
+			plan.leave(d)
 		default:
-			s.take(d, filter != "" && exists(c.path(d.path)))
+			plan.take(d, filter != "" && exists(s.files.path(d.path)))
 		}
 	}
-	if err := setEntries(ctx, c.g, c.Repo, s.entries); err != nil {
+	if err := setEntries(ctx, s.g, s.files.Repo, plan.entries); err != nil {
 		return err
 	}
 	// Git would store a file as it is if a filter that is not required fails.
-	return updateIndex(ctx, c.filters.requiring(owners).runner(c.g), c.Repo, s.fromDisk, "--add", "--replace", "--stdin")
+	return updateIndex(ctx, s.filters.requiring(owners).runner(s.g), s.files.Repo, plan.fromDisk, "--add", "--replace", "--stdin")
 }
 
 // sortOut returns the differences that are the work's own files, and deals with the others.
-func (c *committing) sortOut(ctx context.Context, differences []difference, s *staging) ([]difference, error) {
-	intact, err := c.intactFiles(ctx, c.g, differences)
+func (s stager) sortOut(ctx context.Context, differences []difference, plan *staging) ([]difference, error) {
+	intact, err := s.files.intactFiles(ctx, s.g, differences)
 	if err != nil {
 		return nil, err
 	}
@@ -113,24 +124,24 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 	for _, d := range differences {
 		switch {
 		case d.mark == ignored:
-			if err := c.noteIgnored(d.path); err != nil {
+			if err := s.noteIgnored(d.path); err != nil {
 				return nil, err
 			}
 		case d.index.isSubmodule() && d.diskMode == modeSubmodule:
 			// stageSubmodules has dealt with it.
-		case d.head.isAbsent() && c.unchangedSince(c.start.Before, untracked, d.path):
-			s.leave(d)
+		case d.head.isAbsent() && s.files.unchangedSince(s.before, untracked, d.path):
+			plan.leave(d)
 		case strings.HasSuffix(d.path, "/") || d.diskMode == modeSubmodule:
-			c.report.Repositories = append(c.report.Repositories, d.path)
-			s.leave(d)
-		case d.mark == untracked && c.isMountPoint(d.path):
-			c.report.Removed = append(c.report.Removed, d.path)
-			if err := os.Remove(c.path(d.path)); err != nil {
+			s.report.Repositories = append(s.report.Repositories, d.path)
+			plan.leave(d)
+		case d.mark == untracked && s.files.isMountPoint(d.path):
+			s.report.Removed = append(s.report.Removed, d.path)
+			if err := os.Remove(s.files.path(d.path)); err != nil {
 				return nil, err
 			}
-		case intact[d.path] || !d.head.isAbsent() && c.unchangedSince(c.start.Given, d.mark, d.path):
+		case intact[d.path] || !d.head.isAbsent() && s.files.unchangedSince(s.given, d.mark, d.path):
 			// A line-end rule or the set-up command makes it differ.
-			s.leave(d)
+			plan.leave(d)
 		default:
 			work = append(work, d)
 		}
@@ -139,7 +150,7 @@ func (c *committing) sortOut(ctx context.Context, differences []difference, s *s
 }
 
 // intactFiles returns the files that git calls modified, though they have the very bytes that are committed.
-func (t Tree) intactFiles(ctx context.Context, g git.Runner, differences []difference) (map[string]bool, error) {
+func (w Files) intactFiles(ctx context.Context, g git.Runner, differences []difference) (map[string]bool, error) {
 	modified := slices.DeleteFunc(slices.Clone(differences), func(d difference) bool {
 		return d.mark != " M" || !d.head.isFile() || d.diskMode != d.head.mode
 	})
@@ -149,7 +160,7 @@ func (t Tree) intactFiles(ctx context.Context, g git.Runner, differences []diffe
 		for _, d := range batch {
 			args = append(args, d.path)
 		}
-		out, err := g.Run(ctx, t.Repo, args...)
+		out, err := g.Run(ctx, w.Repo, args...)
 		if err != nil {
 			return nil, err
 		}

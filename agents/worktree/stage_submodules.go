@@ -12,11 +12,11 @@ import (
 
 // stageSubmodules commits the work in each submodule that the index has, and puts
 // those commits in the index. It returns the submodules that are recorded so.
-func (c *committing) stageSubmodules(ctx context.Context, links map[string]string, differences []difference) ([]Tree, error) {
+func (c *committer) stageSubmodules(ctx context.Context, links map[string]string, differences []difference) ([]submodule, error) {
 	if len(links) == 0 {
 		return nil, nil
 	}
-	submodules, err := c.submodules(ctx, c.g)
+	submodules, err := c.files.submodules(ctx, c.g)
 	if err != nil {
 		return nil, err
 	}
@@ -25,10 +25,10 @@ func (c *committing) stageSubmodules(ctx context.Context, links map[string]strin
 		byPath[d.path] = d
 	}
 	entries := map[string]entry{}
-	var staged []Tree
+	var staged []submodule
 	for _, folder := range slices.Sorted(maps.Keys(links)) {
 		d, differs := byPath[folder]
-		if differs && d.diskMode != modeSubmodule || !hasFiles(c.path(folder)) {
+		if differs && d.diskMode != modeSubmodule || !hasFiles(c.files.path(folder)) {
 			continue // it was removed or replaced, or is empty
 		}
 		sub, isDeclared := submodules[folder]
@@ -56,12 +56,12 @@ func (c *committing) stageSubmodules(ctx context.Context, links map[string]strin
 			c.heldBack[folder] = d.index
 		}
 	}
-	return staged, setEntries(ctx, c.g, c.Repo, entries)
+	return staged, setEntries(ctx, c.g, c.files.Repo, entries)
 }
 
 // commitSubmodule commits a submodule's work, and saves it in the checkout's copy.
 // It returns the commit to record for it, or "" if its work has nowhere to be kept.
-func (c *committing) commitSubmodule(ctx context.Context, folder string, sub Tree, link string) (string, error) {
+func (c *committer) commitSubmodule(ctx context.Context, folder string, sub submodule, link string) (string, error) {
 	stale, err := sub.follow(ctx, c.g, link)
 	if err != nil {
 		return "", err
@@ -81,7 +81,7 @@ func (c *committing) commitSubmodule(ctx context.Context, folder string, sub Tre
 	if err != nil {
 		return "", err
 	}
-	inner, err := sub.Commit(ctx, c.g, c.message, start)
+	inner, err := commitFiles(ctx, c.g, sub.Files, "", "", c.message, start)
 	c.report.add(folder, inner)
 	unfinished, isUnfinished := errors.AsType[Unfinished](err)
 	if isUnfinished {
@@ -101,12 +101,12 @@ func (c *committing) commitSubmodule(ctx context.Context, folder string, sub Tre
 	return head, pin(ctx, c.g, sub.Repo, head)
 }
 
-// hasEdits reports whether a tree has changes, in files that it does not ignore, besides what it was given.
-func (t Tree) hasEdits(ctx context.Context, g git.Runner, given Loose) (bool, error) {
-	loose, err := t.Loose(ctx, g)
+// hasEdits reports whether a submodule has changes, in files that it does not ignore, besides what it was given.
+func (s submodule) hasEdits(ctx context.Context, g git.Runner, given Loose) (bool, error) {
+	loose, err := s.Loose(ctx, g)
 	for key := range loose {
 		mark, path := splitLooseKey(key)
-		if mark != ignored && !t.unchangedSince(given, mark, path) {
+		if mark != ignored && !s.unchangedSince(given, mark, path) {
 			return true, nil
 		}
 	}
@@ -114,12 +114,12 @@ func (t Tree) hasEdits(ctx context.Context, g git.Runner, given Loose) (bool, er
 }
 
 // fetchedHead returns a submodule's commit if that came from its remote, and else "".
-func (t Tree) fetchedHead(ctx context.Context, g git.Runner, link string) (string, error) {
-	head, err := resolve(ctx, g, t.Repo, "HEAD")
+func (s submodule) fetchedHead(ctx context.Context, g git.Runner, link string) (string, error) {
+	head, err := resolve(ctx, g, s.Repo, "HEAD")
 	if err != nil {
 		return "", err
 	}
-	fetched, err := onRemoteBranch(ctx, g, t.Repo, head)
+	fetched, err := onRemoteBranch(ctx, g, s.Repo, head)
 	if err != nil || !fetched && head != link {
 		return "", err
 	}

@@ -45,14 +45,6 @@ func startingPoint(ctx context.Context, g git.Runner, project git.Repo, access A
 	return commit, err
 }
 
-// mergeSource returns the owner's commit that an agent in the tree would merge. A lent one sees only the default branch.
-func (t Tree) mergeSource(ctx context.Context, g git.Runner) (string, error) {
-	if t.Access == Own || t.Branch == "" {
-		return resolve(ctx, g, t.Project, "HEAD")
-	}
-	return startingPoint(ctx, g, t.Project, Lent)
-}
-
 // upstreams returns the commits that a branch may have come from or landed on: the checkout's HEAD and the default branch.
 func (t Tree) upstreams(ctx context.Context, g git.Runner) []string {
 	_, commit, err := defaultBranch(ctx, g, t.Project)

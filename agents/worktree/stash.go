@@ -22,8 +22,8 @@ type stash struct{ Commit, Subject string }
 var stashedByAgent = regexp.MustCompile(`^(WIP on|On) teamroom[/-]`)
 
 // ownersStashes returns the entries that no agent made, newest first.
-func (t Tree) ownersStashes(ctx context.Context, g git.Runner) ([]stash, error) {
-	list, err := g.Run(ctx, t.Repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%H %gs", "refs/stash", "--")
+func ownersStashes(ctx context.Context, g git.Runner, repo git.Repo) ([]stash, error) {
+	list, err := g.Run(ctx, repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%H %gs", "refs/stash", "--")
 	var stashes []stash
 	for line := range strings.Lines(list) {
 		commit, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -34,35 +34,44 @@ func (t Tree) ownersStashes(ctx context.Context, g git.Runner) ([]stash, error) 
 	return stashes, err
 }
 
-// restoreStashes puts back the owner's entries that left the stash during the turn, unless they went to the owner's checkout.
-func (c *committing) restoreStashes(ctx context.Context) error {
-	refs, err := c.readSharedRefs()
+// stashGuard keeps the owner's stash entries in the stash, and their changes out of the work.
+type stashGuard struct {
+	g       git.Runner
+	files   Files
+	filters filters
+	// report gets the entries that were put back, and the edits that were put aside.
+	report *Report
+}
+
+// restore puts back the owner's entries that left the stash during the turn, unless they went to the owner's checkout.
+func (s stashGuard) restore(ctx context.Context) error {
+	refs, err := readSharedRefs(s.files.Repo)
 	if err != nil || len(refs.Stashes) == 0 {
 		return err
 	}
-	now, err := c.ownersStashes(ctx, c.g)
+	now, err := ownersStashes(ctx, s.g, s.files.Repo)
 	if err != nil {
 		return err
 	}
-	for _, s := range slices.Backward(refs.Stashes) {
-		if slices.Contains(now, s) {
+	for _, stashed := range slices.Backward(refs.Stashes) {
+		if slices.Contains(now, stashed) {
 			continue
 		}
-		owners, err := c.wentToOwner(ctx, s)
+		owners, err := s.wentToOwner(ctx, stashed)
 		if err != nil {
 			return err
 		}
 		if owners {
 			continue
 		}
-		if _, err := c.g.Run(ctx, c.Repo, "stash", "store", "--quiet", "--message="+s.Subject, s.Commit); err != nil {
+		if _, err := s.g.Run(ctx, s.files.Repo, "stash", "store", "--quiet", "--message="+stashed.Subject, stashed.Commit); err != nil {
 			return err
 		}
-		refs.Taken = append(refs.Taken, s.Commit)
-		c.report.StashRestored = true
+		refs.Taken = append(refs.Taken, stashed.Commit)
+		s.report.StashRestored = true
 	}
 	refs.Stashes = nil
-	return c.writeSharedRefs(refs)
+	return writeSharedRefs(s.files.Repo, refs)
 }
 
 // stashedEdits returns the changes that a stash entry holds, its untracked files included.
@@ -80,30 +89,30 @@ func stashedEdits(ctx context.Context, g git.Runner, repo git.Repo, commit strin
 }
 
 // wentToOwner reports whether the owner's checkout has all that an entry holds.
-func (c *committing) wentToOwner(ctx context.Context, s stash) (bool, error) {
-	tracked, others, err := stashedEdits(ctx, c.g, c.Repo, s.Commit)
+func (s stashGuard) wentToOwner(ctx context.Context, stashed stash) (bool, error) {
+	tracked, others, err := stashedEdits(ctx, s.g, s.files.Repo, stashed.Commit)
 	if err != nil {
 		return false, err
 	}
-	checkout := Bare(c.Project, "", "")
+	checkout := checkoutFiles(s.files.Project)
 	if slices.ContainsFunc(others, func(e edit) bool { return !exists(checkout.path(e.path)) }) {
 		return false, nil
 	}
 	if len(tracked) == 0 {
 		return true, nil
 	}
-	patch, err := c.g.Read(ctx, c.Repo, math.MaxInt, "diff-tree", "--patch", "--binary", s.Commit+"^1", s.Commit)
+	patch, err := s.g.Read(ctx, s.files.Repo, math.MaxInt, "diff-tree", "--patch", "--binary", stashed.Commit+"^1", stashed.Commit)
 	if err != nil {
 		return false, err
 	}
-	_, err = c.filters.runner(c.g).Fed(bytes.NewReader(patch)).Run(ctx, c.Project, "apply", "--check", "--reverse")
+	_, err = s.filters.runner(s.g).Fed(bytes.NewReader(patch)).Run(ctx, s.files.Project, "apply", "--check", "--reverse")
 	return err == nil, ctx.Err()
 }
 
 // withdrawStashes takes the changes of the owner's entries that the agent took out of the
 // index, the files and the agent's own commits. It returns the branch's commit.
-func (c *committing) withdrawStashes(ctx context.Context, tip string) (string, error) {
-	refs, err := c.readSharedRefs()
+func (c *committer) withdrawStashes(ctx context.Context, tip string) (string, error) {
+	refs, err := readSharedRefs(c.files.Repo)
 	if err != nil || len(refs.Taken) == 0 {
 		return tip, err
 	}
@@ -115,66 +124,66 @@ func (c *committing) withdrawStashes(ctx context.Context, tip string) (string, e
 		tip = since
 	}
 	for _, commit := range refs.Taken {
-		if err := c.withdrawStash(ctx, tip, commit); err != nil {
+		if err := c.stashes.withdraw(ctx, tip, commit); err != nil {
 			return "", err
 		}
 	}
 	return tip, nil
 }
 
-func (c *committing) withdrawStash(ctx context.Context, tip, stash string) error {
-	files, err := c.filters.runner(c.g).Run(ctx, c.Repo, "write-tree")
+func (s stashGuard) withdraw(ctx context.Context, tip, stash string) error {
+	files, err := s.filters.runner(s.g).Run(ctx, s.files.Repo, "write-tree")
 	if err != nil {
 		return err
 	}
-	work, err := c.g.Run(ctx, c.Repo, "commit-tree", files, "-p", tip, "-m", "The agent's work, with the owner's stash")
+	work, err := s.g.Run(ctx, s.files.Repo, "commit-tree", files, "-p", tip, "-m", "The agent's work, with the owner'stashed stash")
 	if err != nil {
 		return err
 	}
-	entries, mixed, err := c.entriesWithout(ctx, tip, work, stash)
+	entries, mixed, err := s.entriesWithout(ctx, tip, work, stash)
 	if err != nil || len(entries) == 0 {
 		return err
 	}
 	if len(mixed) > 0 {
-		if err := pin(ctx, c.g, c.Repo, work); err != nil {
+		if err := pin(ctx, s.g, s.files.Repo, work); err != nil {
 			return err
 		}
-		c.report.Aside = append(c.report.Aside, fmt.Sprintf("commit %.12s (its edits to %s, made on top of the owner's stash)", work, nameSome(mixed)))
+		s.report.Aside = append(s.report.Aside, fmt.Sprintf("commit %.12s (its edits to %s, made on top of the owner'stashed stash)", work, nameSome(mixed)))
 	}
 	var wanted string
-	err = withIndexOf(ctx, c.g, c.Repo, work, func(g git.Runner) error {
-		if err := setEntries(ctx, g, c.Repo, entries); err != nil {
+	err = withIndexOf(ctx, s.g, s.files.Repo, work, func(g git.Runner) error {
+		if err := setEntries(ctx, g, s.files.Repo, entries); err != nil {
 			return err
 		}
-		wanted, err = g.Run(ctx, c.Repo, "write-tree")
+		wanted, err = g.Run(ctx, s.files.Repo, "write-tree")
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := c.writeFiles(ctx, c.g, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
+	if err := s.files.writeFiles(ctx, s.g, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
 		return err
 	}
-	return c.writeFiles(ctx, c.g, "read-tree", "-m", "-u", work, wanted)
+	return s.files.writeFiles(ctx, s.g, "read-tree", "-m", "-u", work, wanted)
 }
 
 // entriesWithout returns what the files that changed from tip to work are without a stash
 // entry's changes. mixed is those whose other changes cannot be told apart, and so go too.
-func (c *committing) entriesWithout(ctx context.Context, tip, work, stash string) (entries map[string]entry, mixed []string, err error) {
-	undone, err := replay(ctx, c.g, c.Repo, work, stash, stash+"^1")
+func (s stashGuard) entriesWithout(ctx context.Context, tip, work, stash string) (entries map[string]entry, mixed []string, err error) {
+	undone, err := replay(ctx, s.g, s.files.Repo, work, stash, stash+"^1")
 	conflicts, conflicted := errors.AsType[Conflict](err)
 	if err != nil && !conflicted {
 		return nil, nil, err
 	}
-	undoing, err := diffTree(ctx, c.g, c.Repo, work, undone)
+	undoing, err := diffTree(ctx, s.g, s.files.Repo, work, undone)
 	if err != nil {
 		return nil, nil, err
 	}
-	_, others, err := stashedEdits(ctx, c.g, c.Repo, stash)
+	_, others, err := stashedEdits(ctx, s.g, s.files.Repo, stash)
 	if err != nil {
 		return nil, nil, err
 	}
-	changed, err := diffTree(ctx, c.g, c.Repo, tip, work)
+	changed, err := diffTree(ctx, s.g, s.files.Repo, tip, work)
 	if err != nil {
 		return nil, nil, err
 	}

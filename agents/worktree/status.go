@@ -65,10 +65,10 @@ func status(ctx context.Context, g git.Runner, repo git.Repo) ([]difference, err
 }
 
 // status lists the tree's differences. If a filter fails, the files that it keeps may be among them.
-func (t Tree) status(ctx context.Context, g git.Runner, filters filters) ([]difference, error) {
-	all, err := status(ctx, filters.runner(g), t.Repo)
+func (w Files) status(ctx context.Context, g git.Runner, filters filters) ([]difference, error) {
+	all, err := status(ctx, filters.runner(g), w.Repo)
 	if err != nil {
-		return status(ctx, g, t.Repo)
+		return status(ctx, g, w.Repo)
 	}
 	return all, nil
 }
@@ -76,8 +76,8 @@ func (t Tree) status(ctx context.Context, g git.Runner, filters filters) ([]diff
 // scanIndex clears the marks that make git overlook a file, but for those of a
 // sparse checkout, which git clears itself for a file that is there. It returns
 // the commit that the index has for each submodule's path.
-func (t Tree) scanIndex(ctx context.Context, g git.Runner) (map[string]string, error) {
-	lines, err := g.List(ctx, t.Repo, "ls-files", "-z", "--stage", "-v")
+func (w Files) scanIndex(ctx context.Context, g git.Runner) (map[string]string, error) {
+	lines, err := g.List(ctx, w.Repo, "ls-files", "-z", "--stage", "-v")
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +96,14 @@ func (t Tree) scanIndex(ctx context.Context, g git.Runner) (map[string]string, e
 			links[path] = strings.Fields(fields)[2]
 		}
 	}
-	if err := updateIndex(ctx, g, t.Repo, assumed, "--no-assume-unchanged", "--stdin"); err != nil || len(skipped) == 0 {
+	if err := updateIndex(ctx, g, w.Repo, assumed, "--no-assume-unchanged", "--stdin"); err != nil || len(skipped) == 0 {
 		return links, err
 	}
-	config, err := g.Config(ctx, t.Repo)
+	config, err := g.Config(ctx, w.Repo)
 	if err != nil || config.Bool("core.sparsecheckout") {
 		return links, err
 	}
-	return links, updateIndex(ctx, g, t.Repo, skipped, "--no-skip-worktree", "--stdin")
+	return links, updateIndex(ctx, g, w.Repo, skipped, "--no-skip-worktree", "--stdin")
 }
 
 // updateIndex gives some lines to `git update-index`, if there are any.

@@ -74,39 +74,43 @@ func copiesIn(ctx context.Context, g git.Runner, checkout git.Repo) (map[string]
 }
 
 // submodules returns those that the tree declares and has a folder for, by that folder.
-func (t Tree) submodules(ctx context.Context, g git.Runner) (map[string]Tree, error) {
-	folders, err := declaredOnDisk(ctx, g, t.Repo)
+func (w Files) submodules(ctx context.Context, g git.Runner) (map[string]submodule, error) {
+	folders, err := declaredOnDisk(ctx, g, w.Repo)
 	if err != nil || len(folders) == 0 {
 		return nil, err
 	}
-	copies, err := copiesIn(ctx, g, t.Project)
+	copies, err := copiesIn(ctx, g, w.Project)
 	if err != nil {
 		return nil, err
 	}
-	submodules := map[string]Tree{}
+	submodules := map[string]submodule{}
 	for name, folder := range folders {
-		dir := t.path(folder)
+		dir := w.path(folder)
 		info, err := os.Lstat(dir)
 		// A link would lead the commit to files outside the tree.
 		if err != nil || !info.IsDir() || git.Real(dir) != dir {
 			continue
 		}
-		sub := Tree{Repo: git.Repo{Dir: dir, GitDir: filepath.Join(t.GitDir, "modules", name)}, Project: copies[name], Access: t.Access}
-		if t.uncopied || sub.Project == (git.Repo{}) {
-			sub.Project, sub.uncopied = t.Project, true
+		repo := git.Repo{Dir: dir, GitDir: filepath.Join(w.GitDir, "modules", name)}
+		sub := submodule{Files{Repo: repo, Project: copies[name], Access: w.Access}}
+		if w.uncopied || sub.Project == (git.Repo{}) {
+			sub.Project, sub.uncopied = w.Project, true
 		}
 		submodules[folder] = sub
 	}
 	return submodules, nil
 }
 
-func (t Tree) hasRepository() bool { return exists(filepath.Join(t.GitDir, "HEAD")) }
+// submodule is the files of a tree's submodule. It has no branch, and its Project is the checkout's copy of it.
+type submodule struct{ Files }
+
+func (s submodule) hasRepository() bool { return exists(filepath.Join(s.GitDir, "HEAD")) }
 
 // isFilled reports whether a submodule's folder is the work tree of its repository. One with a .git folder is another's.
-func (t Tree) isFilled() bool { return t.hasRepository() && isRegular(t.path(".git")) }
+func (s submodule) isFilled() bool { return s.hasRepository() && isRegular(s.path(".git")) }
 
-func (t Tree) filledSubmodules(ctx context.Context, g git.Runner) (map[string]Tree, error) {
-	submodules, err := t.submodules(ctx, g)
+func (w Files) filledSubmodules(ctx context.Context, g git.Runner) (map[string]submodule, error) {
+	submodules, err := w.submodules(ctx, g)
 	for folder, sub := range submodules {
 		if !sub.isFilled() {
 			delete(submodules, folder)
@@ -116,8 +120,8 @@ func (t Tree) filledSubmodules(ctx context.Context, g git.Runner) (map[string]Tr
 }
 
 // indexLink returns the commit that the index has for a submodule's folder, or "".
-func (t Tree) indexLink(ctx context.Context, g git.Runner, folder string) (string, error) {
-	lines, err := g.List(ctx, t.Repo, "ls-files", "-z", "--stage", "--", ":(literal)"+folder)
+func (w Files) indexLink(ctx context.Context, g git.Runner, folder string) (string, error) {
+	lines, err := g.List(ctx, w.Repo, "ls-files", "-z", "--stage", "--", ":(literal)"+folder)
 	if err != nil || len(lines) != 1 || !strings.HasPrefix(lines[0], modeSubmodule) || !strings.HasSuffix(lines[0], "\t"+folder) {
 		return "", err
 	}
@@ -126,13 +130,13 @@ func (t Tree) indexLink(ctx context.Context, g git.Runner, folder string) (strin
 
 // fillSubmodules brings each submodule to the commit that the tree records, from
 // the checkout's copy and without the network. One that has been worked on stays as it is.
-func (t Tree) fillSubmodules(ctx context.Context, g git.Runner) error {
-	submodules, err := t.submodules(ctx, g)
+func (w Files) fillSubmodules(ctx context.Context, g git.Runner) error {
+	submodules, err := w.submodules(ctx, g)
 	if err != nil {
 		return err
 	}
 	for folder, sub := range submodules {
-		link, err := t.indexLink(ctx, g, folder)
+		link, err := w.indexLink(ctx, g, folder)
 		if err != nil {
 			return err
 		}
@@ -146,25 +150,25 @@ func (t Tree) fillSubmodules(ctx context.Context, g git.Runner) error {
 	return nil
 }
 
-func (t Tree) fill(ctx context.Context, g git.Runner, link string) error {
-	if !t.hasRepository() {
-		if hasFiles(t.Dir) || !Has(ctx, g, t.Project, link) {
+func (s submodule) fill(ctx context.Context, g git.Runner, link string) error {
+	if !s.hasRepository() {
+		if hasFiles(s.Dir) || !Has(ctx, g, s.Project, link) {
 			return nil
 		}
-		cloned := t.clone(ctx, g, link) == nil
+		cloned := s.clone(ctx, g, link) == nil
 		if cloned {
 			return nil
 		}
 		// The copy may lack files, as a partial clone does. Omitted reports an empty submodule, and the agent can fill it.
-		return errors.Join(os.RemoveAll(t.GitDir), emptyFolder(t.Dir))
+		return errors.Join(os.RemoveAll(s.GitDir), emptyFolder(s.Dir))
 	}
-	if _, err := t.Restore(ctx, g); err != nil || !t.isFilled() {
+	if _, err := s.Restore(ctx, g); err != nil || !s.isFilled() {
 		return err
 	}
-	if _, err := t.follow(ctx, g, link); err != nil {
+	if _, err := s.follow(ctx, g, link); err != nil {
 		return err
 	}
-	return t.fillSubmodules(ctx, g)
+	return s.fillSubmodules(ctx, g)
 }
 
 func emptyFolder(dir string) error {
@@ -175,43 +179,43 @@ func emptyFolder(dir string) error {
 }
 
 // clone makes a submodule's repository, and checks a commit out.
-func (t Tree) clone(ctx context.Context, g git.Runner, commit string) error {
-	if err := emptyFolder(t.Dir); err != nil {
+func (s submodule) clone(ctx context.Context, g git.Runner, commit string) error {
+	if err := emptyFolder(s.Dir); err != nil {
 		return err
 	}
-	if err := g.Clone(ctx, t.Project, t.Repo); err != nil {
+	if err := g.Clone(ctx, s.Project, s.Repo); err != nil {
 		return err
 	}
-	if err := save(ctx, g, t.Project, t.Repo, commit); err != nil {
+	if err := save(ctx, g, s.Project, s.Repo, commit); err != nil {
 		return err
 	}
-	if _, err := g.Run(ctx, t.Repo, "update-ref", "--no-deref", "HEAD", commit); err != nil {
+	if _, err := g.Run(ctx, s.Repo, "update-ref", "--no-deref", "HEAD", commit); err != nil {
 		return err
 	}
-	if t.Access == Own {
-		if err := t.adoptSettings(ctx, g); err != nil {
+	if s.Access == Own {
+		if err := s.adoptSettings(ctx, g); err != nil {
 			return err
 		}
 	}
-	if err := t.Advance(ctx, g, commit); err != nil {
+	if err := s.reset(ctx, g, commit); err != nil {
 		return err
 	}
-	if err := t.registerNested(ctx, g); err != nil {
+	if err := s.registerNested(ctx, g); err != nil {
 		return err
 	}
-	return t.markRecorded(ctx, g)
+	return s.markRecorded(ctx, g)
 }
 
 // registerNested does `git submodule init` for those within a submodule that the checkout
 // has copies of. A sandbox would keep the agent's git from writing those settings.
-func (t Tree) registerNested(ctx context.Context, g git.Runner) error {
-	copies, err := copiesIn(ctx, g, t.Project)
+func (s submodule) registerNested(ctx context.Context, g git.Runner) error {
+	copies, err := copiesIn(ctx, g, s.Project)
 	if err != nil {
 		return err
 	}
 	for name, repo := range copies {
 		for key, value := range map[string]string{"url": repo.GitDir, "active": "true"} {
-			if _, err := g.Run(ctx, t.Repo, "config", "--local", "--", "submodule."+name+"."+key, value); err != nil {
+			if _, err := g.Run(ctx, s.Repo, "config", "--local", "--", "submodule."+name+"."+key, value); err != nil {
 				return err
 			}
 		}
@@ -221,8 +225,8 @@ func (t Tree) registerNested(ctx context.Context, g git.Runner) error {
 
 // adoptSettings gives a submodule of the owner's own tree the remote, user, filters
 // and keys of the checkout's copy. A lent tree gets none.
-func (t Tree) adoptSettings(ctx context.Context, g git.Runner) error {
-	out, err := g.Run(ctx, t.Project, "config", "-z", "--local", "--get-regexp", `^(remote\.origin\.url$|user\.|filter\.)`)
+func (s submodule) adoptSettings(ctx context.Context, g git.Runner) error {
+	out, err := g.Run(ctx, s.Project, "config", "-z", "--local", "--get-regexp", `^(remote\.origin\.url$|user\.|filter\.)`)
 	if err != nil && !git.FoundNothing(err) {
 		return err
 	}
@@ -231,40 +235,40 @@ func (t Tree) adoptSettings(ctx context.Context, g git.Runner) error {
 		if password.MatchString(key + "=" + value) {
 			continue
 		}
-		if _, err := g.Run(ctx, t.Repo, "config", "--local", "--", key, value); err != nil {
+		if _, err := g.Run(ctx, s.Repo, "config", "--local", "--", key, value); err != nil {
 			return err
 		}
 	}
-	return t.linkCryptKeys()
+	return s.linkCryptKeys()
 }
 
-func (t Tree) markRecorded(ctx context.Context, g git.Runner) error {
-	_, err := g.Run(ctx, t.Repo, "update-ref", recordedRef, "HEAD")
+func (s submodule) markRecorded(ctx context.Context, g git.Runner) error {
+	_, err := g.Run(ctx, s.Repo, "update-ref", recordedRef, "HEAD")
 	return err
 }
 
 // follow moves a submodule to the commit that its parent now records, as after a
 // merge there, unless the agent has moved the submodule itself. stale says that it
 // could not be moved: the commit cannot be had, or edits are in the way.
-func (t Tree) follow(ctx context.Context, g git.Runner, link string) (stale bool, err error) {
-	head, err := resolve(ctx, g, t.Repo, "HEAD")
+func (s submodule) follow(ctx context.Context, g git.Runner, link string) (stale bool, err error) {
+	head, err := resolve(ctx, g, s.Repo, "HEAD")
 	if err != nil || head == link {
 		return false, err
 	}
-	recorded, err := resolve(ctx, g, t.Repo, recordedRef)
+	recorded, err := resolve(ctx, g, s.Repo, recordedRef)
 	if err != nil || head != recorded {
 		return false, err
 	}
-	if !t.uncopied && Has(ctx, g, t.Project, link) {
-		if err := save(ctx, g, t.Project, t.Repo, link); err != nil {
+	if !s.uncopied && Has(ctx, g, s.Project, link) {
+		if err := save(ctx, g, s.Project, s.Repo, link); err != nil {
 			return false, err
 		}
 	}
-	moved := t.writeFiles(ctx, g, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", link) == nil
+	moved := s.writeFiles(ctx, g, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", link) == nil
 	if !moved {
 		return true, nil
 	}
-	return false, t.markRecorded(ctx, g)
+	return false, s.markRecorded(ctx, g)
 }
 
 // save copies a commit from one repository of this machine to another, and keeps it there under a ref.
@@ -312,8 +316,8 @@ func moduleDirs(gitDir string) ([]string, error) {
 
 // HasUnsavedSubmodule reports whether a submodule's repository may have the only
 // copy of a commit, on any branch or in its stash. Its folder need not be there.
-func (t Tree) HasUnsavedSubmodule(ctx context.Context, g git.Runner) bool {
-	dirs, err := moduleDirs(t.GitDir)
+func (w Files) HasUnsavedSubmodule(ctx context.Context, g git.Runner) bool {
+	dirs, err := moduleDirs(w.GitDir)
 	if err != nil {
 		return true
 	}

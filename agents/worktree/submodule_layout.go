@@ -50,12 +50,12 @@ func (u update) submoduleFolders() (empty, leftOver []string) {
 
 // submoduleURLs returns, as settings, the address of each submodule that is relative to the owner's checkout, as it
 // is in a repository with no remote. The agent's git would take it as relative to the tree, and write that to the owner's settings.
-func (t Tree) submoduleURLs(ctx context.Context, g git.Runner, config git.Config) ([][2]string, error) {
-	file := filepath.Join(t.Project.Dir, ".gitmodules")
+func submoduleURLs(ctx context.Context, g git.Runner, checkout git.Repo, config git.Config) ([][2]string, error) {
+	file := filepath.Join(checkout.Dir, ".gitmodules")
 	if config["remote.origin.url"] != "" || !isRegular(file) {
 		return nil, nil
 	}
-	out, err := g.Run(ctx, t.Project, "config", "-z", "--list", "--no-includes", "--file="+file)
+	out, err := g.Run(ctx, checkout, "config", "-z", "--list", "--no-includes", "--file="+file)
 	if err != nil {
 		return nil, err
 	}
@@ -65,15 +65,15 @@ func (t Tree) submoduleURLs(ctx context.Context, g git.Runner, config git.Config
 		key := "submodule." + name + ".url"
 		url := declared[key]
 		if config[key] == "" && (strings.HasPrefix(url, "../") || strings.HasPrefix(url, "./")) {
-			settings = append(settings, [2]string{key, filepath.Join(t.Project.Dir, url)})
+			settings = append(settings, [2]string{key, filepath.Join(checkout.Dir, url)})
 		}
 	}
 	return settings, nil
 }
 
 // IsNewSubmodule reports whether a folder is neither a submodule of the commit that the branch began at, nor within one.
-func (t Tree) IsNewSubmodule(ctx context.Context, g git.Runner, folder string) (bool, error) {
-	folders, err := declaredIn(ctx, g, t.Project, t.Base)
+func (h History) IsNewSubmodule(ctx context.Context, g git.Runner, folder string) (bool, error) {
+	folders, err := declaredIn(ctx, g, h.project, h.base)
 	if err != nil {
 		return false, err
 	}

@@ -37,12 +37,12 @@ func TestWorkInSubmodulesLands(t *testing.T) {
 			p.turn(tree, nil, "git submodule update --init --recursive; "+script)
 			p.turn(tree, nil, "echo '# More' >lib/more.md")
 			p.expect(p.Dir, submoduleState, before)
-			diff := string(crew.Must(tree.Diff(ctx, p.g, 1<<20))(t))
+			diff := string(crew.Must(tree.History().Diff(ctx, p.g, 1<<20))(t))
 			if got := p.changed(tree); got != "lib/lib.txt lib/more.md lib/deep/deep.txt" || !strings.Contains(diff, "+++ b/lib/deep/deep.txt") {
 				t.Errorf("the branch changes %q:\n%s", got, diff)
 			}
-			added := crew.Must(tree.Added(ctx, p.g, tree.Base))(t)
-			if len(added) != 1 || string(crew.Must(tree.Read(ctx, p.g, added[0], 100))(t)) != "# More\n" {
+			added := crew.Must(tree.History().Added(ctx, p.g, tree.Base))(t)
+			if len(added) != 1 || string(crew.Must(tree.History().Read(ctx, p.g, added[0], 100))(t)) != "# More\n" {
 				t.Errorf("the branch adds %q", added)
 			}
 			if got := p.land(tree).Submodules; !slices.Equal(got, []string{"lib", "lib/deep"}) || !tree.Remove(ctx, p.g, nil) {
@@ -84,7 +84,7 @@ func TestASubmoduleThatTheCheckoutLacks(t *testing.T) {
 	p, ctx := withSubmodules(t), t.Context()
 	p.sh(p.Dir, "git submodule -q deinit lib")
 	tree := p.tree()
-	if got := crew.Must(tree.Omitted(ctx, p.g))(t).Submodules; !slices.Equal(got, []string{"lib"}) {
+	if got := crew.Must(tree.Files().Omitted(ctx, p.g))(t).Submodules; !slices.Equal(got, []string{"lib"}) {
 		t.Errorf("these are said to be empty: %q", got)
 	}
 	for _, script := range []string{
@@ -121,7 +121,7 @@ func TestACommitThatIsGoneDoesNotLand(t *testing.T) {
 	if err := tree.Advance(ctx, p.g, "goal"); err != nil {
 		t.Fatal(err)
 	}
-	if got := crew.Must(tree.Omitted(ctx, p.g))(t).Submodules; !slices.Equal(got, []string{"lib"}) {
+	if got := crew.Must(tree.Files().Omitted(ctx, p.g))(t).Submodules; !slices.Equal(got, []string{"lib"}) {
 		t.Errorf("these are said to be out of date: %q", got)
 	}
 	// Work elsewhere in that tree does not move the submodule back.
@@ -146,7 +146,7 @@ func TestATreeWithTheOnlyCopyOfSubmoduleWorkStays(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := withSubmodules(t)
 			tree := p.tree()
-			if tree.Holds(t.Context(), p.g, nil) {
+			if tree.Files().Holds(t.Context(), p.g, nil) {
 				t.Fatal("a new tree holds work")
 			}
 			p.sh(tree.Dir, script)
@@ -219,7 +219,7 @@ func TestASubmoduleThatIsAPartialClone(t *testing.T) {
 
 	// The checkout has never had the files of the first commit.
 	p.sh(p.Dir, "git update-index --cacheinfo 160000,$(git -C partial rev-parse HEAD~2),partial; git commit -qm back")
-	if got := crew.Must(p.tree().Omitted(t.Context(), p.g))(t).Submodules; !slices.Equal(got, []string{"partial"}) {
+	if got := crew.Must(p.tree().Files().Omitted(t.Context(), p.g))(t).Submodules; !slices.Equal(got, []string{"partial"}) {
 		t.Errorf("these are said to be empty: %q", got)
 	}
 }

@@ -66,17 +66,23 @@ func nameSome(paths []string) string {
 	return strings.Join(paths, ", ")
 }
 
+// conflictCheck finds what git has left unresolved in some files.
+type conflictCheck struct {
+	g     git.Runner
+	files Files
+}
+
 // requireFinished returns Unfinished if git is stopped in the tree. A merge whose conflicts are all resolved counts as finished.
-func (t Tree) requireFinished(ctx context.Context, g git.Runner) error {
-	merging, err := resolve(ctx, g, t.Repo, "MERGE_HEAD")
+func (c conflictCheck) requireFinished(ctx context.Context) error {
+	merging, err := resolve(ctx, c.g, c.files.Repo, "MERGE_HEAD")
 	if err != nil {
 		return err
 	}
-	conflicts, err := t.conflicts(ctx, g, merging)
+	conflicts, err := c.conflicts(ctx, merging)
 	if err != nil {
 		return err
 	}
-	command := stoppedCommand(t.GitDir)
+	command := stoppedCommand(c.files.GitDir)
 	switch {
 	case command != "":
 		return unfinishedCommand(command, conflicts)
@@ -90,13 +96,13 @@ func (t Tree) requireFinished(ctx context.Context, g git.Runner) error {
 }
 
 // conflicts returns the files whose conflicts are not resolved. merging is the commit that is being merged, or "".
-func (t Tree) conflicts(ctx context.Context, g git.Runner, merging string) ([]string, error) {
-	lines, err := g.List(ctx, t.Repo, "ls-files", "-z", "--unmerged")
+func (c conflictCheck) conflicts(ctx context.Context, merging string) ([]string, error) {
+	lines, err := c.g.List(ctx, c.files.Repo, "ls-files", "-z", "--unmerged")
 	if err != nil || len(lines) == 0 && merging == "" {
 		return nil, err
 	}
 	// Staging a file does not take the markers out of it.
-	conflicts, err := t.newlyMarked(ctx, g, merging)
+	conflicts, err := c.newlyMarked(ctx, merging)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +112,7 @@ func (t Tree) conflicts(ctx context.Context, g git.Runner, merging string) ([]st
 		sides[path] = append(sides[path], strings.Fields(fields)[1])
 	}
 	for path, ids := range sides {
-		edited, err := t.differsFromAll(ctx, g, path, ids)
+		edited, err := c.differsFromAll(ctx, path, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -120,21 +126,21 @@ func (t Tree) conflicts(ctx context.Context, g git.Runner, merging string) ([]st
 }
 
 // differsFromAll reports whether a path was deleted, or is a file with other content than some blobs.
-func (t Tree) differsFromAll(ctx context.Context, g git.Runner, path string, ids []string) (bool, error) {
-	if !isRegular(t.path(path)) {
-		return !exists(t.path(path)), nil
+func (c conflictCheck) differsFromAll(ctx context.Context, path string, ids []string) (bool, error) {
+	if !isRegular(c.files.path(path)) {
+		return !exists(c.files.path(path)), nil
 	}
-	filters, err := t.filters(ctx, g)
+	filters, err := c.files.filters(ctx, c.g)
 	if err != nil {
 		return false, err
 	}
-	id, err := filters.runner(g).Run(ctx, t.Repo, "hash-object", "--", path)
+	id, err := filters.runner(c.g).Run(ctx, c.files.Repo, "hash-object", "--", path)
 	return !slices.Contains(ids, id), err
 }
 
 // newlyMarked returns the files that have conflict markers, and had none on either side of a merge.
-func (t Tree) newlyMarked(ctx context.Context, g git.Runner, merging string) ([]string, error) {
-	marked, err := t.markedIn(ctx, g)
+func (c conflictCheck) newlyMarked(ctx context.Context, merging string) ([]string, error) {
+	marked, err := c.markedIn(ctx)
 	if err != nil || len(marked) == 0 {
 		return nil, err
 	}
@@ -142,7 +148,7 @@ func (t Tree) newlyMarked(ctx context.Context, g git.Runner, merging string) ([]
 		if side == "" {
 			continue
 		}
-		old, err := t.markedIn(ctx, g, side)
+		old, err := c.markedIn(ctx, side)
 		if err != nil {
 			return nil, err
 		}
@@ -152,9 +158,9 @@ func (t Tree) newlyMarked(ctx context.Context, g git.Runner, merging string) ([]
 }
 
 // markedIn returns the files that have a conflict marker, in a commit or else on disk.
-func (t Tree) markedIn(ctx context.Context, g git.Runner, commit ...string) ([]string, error) {
+func (c conflictCheck) markedIn(ctx context.Context, commit ...string) ([]string, error) {
 	args := []string{"grep", "-z", "-l", "-I", "--no-color", "--extended-regexp", "-e", "^(<{7,}|>{7,}) "}
-	paths, err := g.List(ctx, t.Repo, slices.Concat(args, commit, []string{"--"})...)
+	paths, err := c.g.List(ctx, c.files.Repo, slices.Concat(args, commit, []string{"--"})...)
 	if git.FoundNothing(err) {
 		return nil, nil
 	}

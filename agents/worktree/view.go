@@ -29,6 +29,15 @@ import (
 //	agent/N    its git directory, which the agent may write, and the daemon never runs git in
 //	copy/N     the plain data of agent/N, made as the view closes
 
+// View opens, syncs and closes the view of one tree.
+type View struct {
+	files  Files
+	branch string
+}
+
+// View returns the tree's view, which need not be open.
+func (t Tree) View() View { return View{files: t.Files(), branch: t.Branch} }
+
 // viewRepo is one repository of a view: that of the tree, or of a submodule.
 type viewRepo struct {
 	// Tree is the real repository, and Folder where that is within the outermost tree.
@@ -45,18 +54,20 @@ type viewRepo struct {
 	Given, Agent, Copy string
 }
 
-func (t Tree) viewDir() string {
-	return filepath.Join(filepath.Dir(t.Dir), ".views", filepath.Base(t.Dir))
+func (v View) dir() string {
+	return filepath.Join(filepath.Dir(v.files.Dir), ".views", filepath.Base(v.files.Dir))
 }
 
-func (t Tree) viewManifest() string { return filepath.Join(t.viewDir(), "view.json") }
+func (v View) manifest() string { return filepath.Join(v.dir(), "view.json") }
 
-// readView returns the repositories of the tree's view, or none if it is not open.
-func (t Tree) readView() ([]viewRepo, error) {
-	if t.Branch == "" || t.isBare() {
+func (v View) isOpen() bool { return exists(v.manifest()) }
+
+// read returns the repositories of the tree's view, or none if it is not open.
+func (v View) read() ([]viewRepo, error) {
+	if v.branch == "" || v.files.isBare() {
 		return nil, nil
 	}
-	data, err := os.ReadFile(t.viewManifest())
+	data, err := os.ReadFile(v.manifest())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -68,45 +79,45 @@ func (t Tree) readView() ([]viewRepo, error) {
 	return repos, err
 }
 
-func (t Tree) writeView(repos []viewRepo) error {
+func (v View) write(repos []viewRepo) error {
 	manifest, err := json.Marshal(repos)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(t.viewManifest(), manifest, 0o600)
+	return renameio.WriteFile(v.manifest(), manifest, 0o600)
 }
 
-// OpenView gives the tree a view, in which commits have an author's name. SyncView or CloseView must
+// Open gives the tree a view, in which commits have an author's name. Sync or Close must
 // follow, before the tree is committed. A view outlasts the daemon, so a later one can close it.
 // One that is still open is used again. It fails with Unfinished if the owner has left the tree so.
-func (t Tree) OpenView(ctx context.Context, g git.Runner, author string) error {
-	if exists(t.viewManifest()) {
+func (v View) Open(ctx context.Context, g git.Runner, author string) error {
+	if v.isOpen() {
 		return nil
 	}
-	if err := t.requireOnBranch(ctx, g); err != nil {
+	if err := v.requireOnBranch(ctx, g); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(t.viewDir()); err != nil {
+	if err := os.RemoveAll(v.dir()); err != nil {
 		return err
 	}
-	name, main, err := defaultBranch(ctx, g, t.Project)
+	name, main, err := defaultBranch(ctx, g, v.files.Project)
 	if err != nil {
 		return err
 	}
-	repos, err := t.listViewRepos(ctx, g, "", main)
+	repos, err := listViewRepos(ctx, g, v.files, v.branch, "", main)
 	if err != nil {
 		return err
 	}
 	for i := range repos {
 		r := &repos[i]
-		r.Given = filepath.Join(t.viewDir(), "given", strconv.Itoa(i))
-		r.Agent = filepath.Join(t.viewDir(), "agent", strconv.Itoa(i))
-		r.Copy = filepath.Join(t.viewDir(), "copy", strconv.Itoa(i))
-		if err := r.build(ctx, g, filepath.Join(filepath.Dir(t.Dir), ".history"), name, author); err != nil {
+		r.Given = filepath.Join(v.dir(), "given", strconv.Itoa(i))
+		r.Agent = filepath.Join(v.dir(), "agent", strconv.Itoa(i))
+		r.Copy = filepath.Join(v.dir(), "copy", strconv.Itoa(i))
+		if err := r.build(ctx, g, filepath.Join(filepath.Dir(v.files.Dir), ".history"), name, author); err != nil {
 			return err
 		}
 	}
-	if err := t.writeView(repos); err != nil {
+	if err := v.write(repos); err != nil {
 		return err
 	}
 	for _, r := range repos {
@@ -118,20 +129,20 @@ func (t Tree) OpenView(ctx context.Context, g git.Runner, author string) error {
 }
 
 // requireOnBranch fails if the tree has the files of another branch, which a view must not be made of.
-func (t Tree) requireOnBranch(ctx context.Context, g git.Runner) error {
-	if err := t.requireFinished(ctx, g); err != nil {
+func (v View) requireOnBranch(ctx context.Context, g git.Runner) error {
+	if err := (conflictCheck{g, v.files}).requireFinished(ctx); err != nil {
 		return err
 	}
-	branch, err := currentBranch(ctx, g, t.Repo)
-	if err != nil || branch == t.Branch {
+	branch, err := currentBranch(ctx, g, v.files.Repo)
+	if err != nil || branch == v.branch {
 		return err
 	}
-	return Unfinished{State: "is not on its branch", Remedy: "run `git switch " + t.Branch + "`"}
+	return Unfinished{State: "is not on its branch", Remedy: "run `git switch " + v.branch + "`"}
 }
 
-// requireViewFinished returns Unfinished if the agent's git was stopped in the tree's view when that was last synced.
-func (t Tree) requireViewFinished() error {
-	repos, err := t.readView()
+// requireFinished returns Unfinished if the agent's git was stopped in the tree's view when that was last synced.
+func (v View) requireFinished() error {
+	repos, err := v.read()
 	for _, r := range repos {
 		if r.Unfinished != nil {
 			return *r.Unfinished
@@ -140,22 +151,23 @@ func (t Tree) requireViewFinished() error {
 	return err
 }
 
-// listViewRepos returns the tree's repository, and then those of its submodules.
+// listViewRepos returns the repository of some files, and then those of their submodules.
 // main is the commit that the default branch has for the tree, or "".
-func (t Tree) listViewRepos(ctx context.Context, g git.Runner, folder, main string) ([]viewRepo, error) {
-	head, err := g.Run(ctx, t.Repo, "rev-parse", "--verify", t.ref())
+func listViewRepos(ctx context.Context, g git.Runner, files Files, branch, folder, main string) ([]viewRepo, error) {
+	head, err := g.Run(ctx, files.Repo, "rev-parse", "--verify", refOf(branch))
 	if err != nil {
 		return nil, err
 	}
-	repos := []viewRepo{{Tree: t, Folder: folder, Head: head, Default: main}}
-	submodules, err := t.filledSubmodules(ctx, g)
+	tree := Tree{Repo: files.Repo, Project: files.Project, Branch: branch, Access: files.Access}
+	repos := []viewRepo{{Tree: tree, Folder: folder, Head: head, Default: main}}
+	submodules, err := files.filledSubmodules(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(submodules)) {
 		sub, link := submodules[path], ""
 		if main != "" {
-			link, err = resolve(ctx, g, t.Project, main+":"+path)
+			link, err = resolve(ctx, g, files.Project, main+":"+path)
 			if err != nil {
 				return nil, err
 			}
@@ -163,7 +175,7 @@ func (t Tree) listViewRepos(ctx context.Context, g git.Runner, folder, main stri
 		if sub.uncopied || !Has(ctx, g, sub.Project, link) {
 			link = ""
 		}
-		inner, err := sub.listViewRepos(ctx, g, filepath.Join(folder, path), link)
+		inner, err := listViewRepos(ctx, g, sub.Files, "", filepath.Join(folder, path), link)
 		if err != nil {
 			return nil, err
 		}
@@ -189,13 +201,13 @@ type ViewAccess struct {
 	ReadOnly []string
 }
 
-// ViewAccess returns that of the tree's view. It is empty if none is open.
-func (t Tree) ViewAccess() (ViewAccess, error) {
-	repos, err := t.readView()
+// Access returns what a sandbox must allow for the view. It is empty if none is open.
+func (v View) Access() (ViewAccess, error) {
+	repos, err := v.read()
 	if err != nil || len(repos) == 0 {
 		return ViewAccess{}, err
 	}
-	access := ViewAccess{Read: []string{filepath.Join(t.viewDir(), "given")}, ReadOnly: []string{t.path(".git")}}
+	access := ViewAccess{Read: []string{filepath.Join(v.dir(), "given")}, ReadOnly: []string{v.files.path(".git")}}
 	for _, r := range repos {
 		access.Write = append(access.Write, r.Agent)
 		for _, name := range []string{"config", "hooks", "commondir"} {
@@ -216,10 +228,10 @@ type ViewReport struct {
 	Kept       string
 }
 
-// SyncView takes the agent's commits and index into the real repositories. The view stays
+// Sync takes the agent's commits and index into the real repositories. The view stays
 // open for a command that still runs, and does not see what is then committed there.
-func (t Tree) SyncView(ctx context.Context, g git.Runner) (ViewReport, error) {
-	repos, err := t.readView()
+func (v View) Sync(ctx context.Context, g git.Runner) (ViewReport, error) {
+	repos, err := v.read()
 	if err != nil || len(repos) == 0 {
 		return ViewReport{}, err
 	}
@@ -236,19 +248,19 @@ func (t Tree) SyncView(ctx context.Context, g git.Runner) (ViewReport, error) {
 		report.Unreadable = errors.Join(report.Unreadable, err)
 	}
 	if report.Unreadable != nil {
-		report.Kept = t.viewDir()
+		report.Kept = v.dir()
 	}
-	return report, errors.Join(t.writeView(repos), ctx.Err())
+	return report, errors.Join(v.write(repos), ctx.Err())
 }
 
-// CloseView is SyncView, and then leads the .git files back to the real repositories. It does nothing if no
+// Close is Sync, and then leads the .git files back to the real repositories. It does nothing if no
 // view is open. One in which git is stopped stays open, to be resumed, and Commit then fails with Unfinished.
-func (t Tree) CloseView(ctx context.Context, g git.Runner) (ViewReport, error) {
-	report, err := t.SyncView(ctx, g)
+func (v View) Close(ctx context.Context, g git.Runner) (ViewReport, error) {
+	report, err := v.Sync(ctx, g)
 	if err != nil {
 		return report, err
 	}
-	repos, err := t.readView()
+	repos, err := v.read()
 	if err != nil || len(repos) == 0 || slices.ContainsFunc(repos, func(r viewRepo) bool { return r.Unfinished != nil }) {
 		return report, err
 	}
@@ -257,15 +269,15 @@ func (t Tree) CloseView(ctx context.Context, g git.Runner) (ViewReport, error) {
 			return report, err
 		}
 	}
-	if err := t.reconnectSubmodules(ctx, g); err != nil {
+	if err := v.files.reconnectSubmodules(ctx, g); err != nil {
 		report.Unreadable = errors.Join(report.Unreadable, err)
 	}
 	// One rename closes the view, however its removal then goes.
-	closed, err := os.MkdirTemp(filepath.Dir(t.viewDir()), filepath.Base(t.Dir)+".closed")
+	closed, err := os.MkdirTemp(filepath.Dir(v.dir()), filepath.Base(v.files.Dir)+".closed")
 	if err != nil {
 		return report, err
 	}
-	if err := os.Rename(t.viewDir(), filepath.Join(closed, "view")); err != nil {
+	if err := os.Rename(v.dir(), filepath.Join(closed, "view")); err != nil {
 		return report, err
 	}
 	if report.Unreadable == nil {
@@ -276,11 +288,11 @@ func (t Tree) CloseView(ctx context.Context, g git.Runner) (ViewReport, error) {
 }
 
 // reconnectSubmodules leads the .git file of each submodule that the agent moved or cloned to its real git directory.
-func (t Tree) reconnectSubmodules(ctx context.Context, g git.Runner) error {
-	if !exists(t.Dir) || !exists(t.GitDir) {
+func (w Files) reconnectSubmodules(ctx context.Context, g git.Runner) error {
+	if !exists(w.Dir) || !exists(w.GitDir) {
 		return nil
 	}
-	submodules, err := t.filledSubmodules(ctx, g)
+	submodules, err := w.filledSubmodules(ctx, g)
 	if err != nil {
 		return err
 	}

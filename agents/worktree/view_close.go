@@ -73,28 +73,29 @@ func (r *viewRepo) takeWork(ctx context.Context, g git.Runner, report *ViewRepor
 // returnToBranch does in the copy what Commit first does in a real tree: it refuses work
 // that git has not finished, and brings back what was changed on another branch or commit.
 func (r viewRepo) returnToBranch(ctx context.Context, g git.Runner, report *ViewReport) error {
-	c := &committing{Tree: r.Tree, g: g}
-	c.GitDir = r.Copy
-	if git.Real(c.Dir) != c.Dir || !exists(c.path(".git")) {
+	files := r.Tree.Files()
+	files.GitDir = r.Copy
+	if git.Real(files.Dir) != files.Dir || !exists(files.path(".git")) {
 		return nil // its files are gone
 	}
+	check := conflictCheck{g, files}
 	command := stoppedCommand(r.Agent)
 	if command != "" {
-		conflicts, err := c.conflicts(ctx, g, "")
+		conflicts, err := check.conflicts(ctx, "")
 		if err != nil {
 			return err
 		}
 		return unfinishedCommand(command, conflicts)
 	}
-	if err := c.requireFinished(ctx, g); err != nil {
+	if err := check.requireFinished(ctx); err != nil {
 		return err
 	}
-	c.start.Commit = r.Head
-	_, err := c.returnToBranch(ctx)
-	if err != nil || c.report.EndedOn == "" {
+	back := &branchReturn{g: g, files: files, branch: r.Tree.Branch}
+	_, err := back.run(ctx, r.Head)
+	if err != nil || back.endedOn == "" {
 		return err
 	}
-	report.EndedOn = c.report.EndedOn
+	report.EndedOn = back.endedOn
 	// The files have changed, so a view that stays open must follow.
 	return r.copyBack("HEAD", "index")
 }

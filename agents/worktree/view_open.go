@@ -18,7 +18,7 @@ func (r *viewRepo) build(ctx context.Context, g git.Runner, stores, defaultName,
 	if err != nil {
 		return err
 	}
-	filters, err := r.Tree.filters(ctx, g)
+	filters, err := r.Tree.Files().filters(ctx, g)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (r viewRepo) settings(ctx context.Context, g git.Runner, filters filters, a
 
 // submoduleSettings returns what `git submodule init` would write, as the agent's settings are read-only.
 func (r viewRepo) submoduleSettings(ctx context.Context, g git.Runner) (string, error) {
-	path := r.Tree.path(".gitmodules")
+	path := r.Tree.Files().path(".gitmodules")
 	if !isRegular(path) {
 		return "", nil
 	}

@@ -19,14 +19,14 @@ func (p project) lentTree() worktree.Tree {
 func (p project) inView(tree worktree.Tree, script string) (string, worktree.ViewReport) {
 	p.t.Helper()
 	ctx := p.t.Context()
-	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Before: crew.Must(tree.Loose(ctx, p.g))(p.t)}
-	if err := tree.OpenView(ctx, p.g, "rin·claude"); err != nil {
+	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Before: crew.Must(tree.Files().Loose(ctx, p.g))(p.t)}
+	if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
 		p.t.Fatal(err)
 	}
 	agent := p
 	agent.env = p.env.With("GIT_CONFIG_GLOBAL=/dev/null")
 	out := agent.sh(tree.Dir, script)
-	report := crew.Must(tree.CloseView(ctx, p.g))(p.t)
+	report := crew.Must(tree.View().Close(ctx, p.g))(p.t)
 	crew.Must(tree.Commit(ctx, p.g, "work", start))(p.t)
 	return out, report
 }
@@ -122,14 +122,14 @@ func TestWorkPutAsideInAViewIsKept(t *testing.T) {
 func TestAViewThatOutlastsItsTurn(t *testing.T) {
 	p, ctx := newProject(t), t.Context()
 	tree := p.lentTree()
-	if err := tree.OpenView(ctx, p.g, "rin·claude"); err != nil {
+	if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
 		t.Fatal(err)
 	}
 	p.sh(tree.Dir, "echo two >a.txt; git stash -q; git mv a.txt b.txt; git commit -qm moved; echo new >c.txt")
-	first := crew.Must(tree.SyncView(ctx, p.g))(t)
+	first := crew.Must(tree.View().Sync(ctx, p.g))(t)
 	p.commit(tree)
 	p.sh(tree.Dir, "echo late >b.txt; git commit -qam late")
-	second := crew.Must(tree.CloseView(ctx, p.g))(t)
+	second := crew.Must(tree.View().Close(ctx, p.g))(t)
 	if len(first.Aside) != 1 || len(second.Aside) != 1 || !strings.HasPrefix(second.Aside[0], "commit") || second.Unreadable != nil {
 		t.Errorf("the stash and the late commit are reported as %+v and %+v", first, second)
 	}
@@ -150,7 +150,7 @@ func TestAViewThatEndsOnAnotherBranch(t *testing.T) {
 		t.Errorf("the branch changes %q", got)
 	}
 	p.sh(tree.Dir, "git switch -qc mine")
-	if err := tree.OpenView(t.Context(), p.g, "rin·claude"); err == nil {
+	if err := tree.View().Open(t.Context(), p.g, "rin·claude"); err == nil {
 		t.Error("a view was made of a branch that the owner had switched to")
 	}
 }
@@ -161,11 +161,11 @@ func TestWhatGitLeftUnfinishedInAViewCanBeResumed(t *testing.T) {
 			p, ctx := newProject(t), t.Context()
 			tree := p.lentTree()
 			p.sh(p.Dir, "echo theirs >a.txt; git commit -qam theirs")
-			if err := tree.OpenView(ctx, p.g, "rin·claude"); err != nil {
+			if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
 				t.Fatal(err)
 			}
 			p.sh(tree.Dir, "echo mine >a.txt; git commit -qam mine; ! git "+command+" main")
-			crew.Must(tree.CloseView(ctx, p.g))(t)
+			crew.Must(tree.View().Close(ctx, p.g))(t)
 			_, err := tree.Commit(ctx, p.g, "work", worktree.Start{})
 			if err == nil || !strings.Contains(err.Error(), "`git "+command+"`, with conflicts in a.txt") {
 				t.Fatalf("got %v", err)

@@ -4,6 +4,12 @@
 // Nothing that a tree holds is ever run. The owner's filters run in the owner's
 // checkout. Whatever a commit leaves out is reported, and a tree is removed only
 // if it holds nothing else. Only Merge and MergeInto write to the owner's files.
+//
+// A Tree is the record of one worktree. It makes, commits, lands and removes that, and has three parts:
+//
+//   - Files is its folder and index: what is loose there, and its submodules.
+//   - History is what its branch has changed, which is read from the project alone.
+//   - View is the git that a lent turn has in place of the owner's.
 package worktree
 
 import (
@@ -12,8 +18,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"teamroom/internal/base/git"
@@ -31,25 +35,22 @@ const (
 
 // Tree is an agent's worktree. All its paths were recorded before the agent
 // first ran, and nothing is read from the tree to find them again.
-//
-// A submodule within it is a Tree too. That has no Branch, and its Project is
-// the checkout's copy of the submodule.
 type Tree struct {
 	git.Repo
 	Project git.Repo
 	Branch  string
 	Base    string // the commit that the branch began at
 	Access  Access
-
-	// uncopied marks a submodule of which the checkout has no copy. Its Project is that of its parent.
-	uncopied bool
 }
 
-func (t Tree) ref() string {
-	if t.Branch == "" {
+func (t Tree) ref() string { return refOf(t.Branch) }
+
+// refOf returns a branch's ref. A submodule has no branch, and its work is at HEAD.
+func refOf(branch string) string {
+	if branch == "" {
 		return "HEAD"
 	}
-	return "refs/heads/" + t.Branch
+	return "refs/heads/" + branch
 }
 
 // Common is the git directory that the tree shares with the project.
@@ -106,7 +107,7 @@ func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, 
 	if err != nil {
 		return Tree{}, err
 	}
-	if err := t.linkCryptKeys(); err != nil {
+	if err := t.Files().linkCryptKeys(); err != nil {
 		return Tree{}, err
 	}
 	err = t.Advance(ctx, g, "HEAD")
@@ -120,20 +121,7 @@ func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, 
 
 // Advance moves the branch, its files and its submodules to a commit.
 func (t Tree) Advance(ctx context.Context, g git.Runner, commit string) error {
-	if err := t.writeFiles(ctx, g, "reset", "--quiet", "--hard", commit); err != nil {
-		return err
-	}
-	return t.fillSubmodules(ctx, g)
-}
-
-// writeFiles runs a git command that checks files out. An LFS file that cannot be had stays a pointer.
-func (t Tree) writeFiles(ctx context.Context, g git.Runner, args ...string) error {
-	filters, err := t.filters(ctx, g)
-	if err != nil {
-		return err
-	}
-	_, err = filters.runner(g).WithSetting("lfs.skipDownloadErrors", "true").Run(ctx, t.Repo, args...)
-	return err
+	return t.Files().reset(ctx, g, commit)
 }
 
 // Reopen returns the tree ready for another turn. If it was deleted or emptied
@@ -142,79 +130,23 @@ func (t Tree) writeFiles(ctx context.Context, g git.Runner, args ...string) erro
 func (t Tree) Reopen(ctx context.Context, g git.Runner) (reopened Tree, restored bool, err error) {
 	branched := t.hasBranch(ctx, g)
 	if branched && exists(t.GitDir) {
-		restored, err = t.Restore(ctx, g)
+		restored, err = t.Files().Restore(ctx, g)
 		if err != nil {
 			return Tree{}, false, err
 		}
-		return t, restored, t.fillSubmodules(ctx, g)
+		return t, restored, t.Files().fillSubmodules(ctx, g)
 	}
 	if branched {
 		reopened, err = t.checkOut(ctx, g, filepath.Dir(t.Dir))
 		return reopened, true, err
 	}
-	if !exists(t.Dir) && exists(t.GitDir) && !t.HasUnsavedSubmodule(ctx, g) {
+	if !exists(t.Dir) && exists(t.GitDir) && !t.Files().HasUnsavedSubmodule(ctx, g) {
 		if err := os.RemoveAll(t.GitDir); err != nil {
 			return Tree{}, false, err
 		}
 	}
 	reopened, err = Create(ctx, g, t.Project, filepath.Dir(t.Dir), t.Branch, "", t.Access)
 	return reopened, true, err
-}
-
-// Restore writes the tree's files again if its folder was deleted or emptied,
-// so that their absence is not taken for work. It overwrites none.
-func (t Tree) Restore(ctx context.Context, g git.Runner) (restored bool, err error) {
-	entries, err := os.ReadDir(t.Dir)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return false, err
-	}
-	if exists(t.GitDir) && !exists(filepath.Join(t.GitDir, "index")) {
-		return t.finishCheckOut(ctx, g)
-	}
-	if !exists(t.path(".git")) {
-		return t.restoreFiles(ctx, g)
-	}
-	// `rm -r *` leaves the files whose names begin with a dot.
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return isVisible(e.Name()) }) {
-		return false, nil
-	}
-	missing, err := g.List(ctx, t.Repo, "ls-files", "-z", "--deleted")
-	if err != nil || len(entries) > 1 && !slices.ContainsFunc(missing, isVisible) {
-		return false, err
-	}
-	return t.restoreFiles(ctx, g)
-}
-
-// finishCheckOut writes the files of a tree whose making was cut short. Git writes the index last.
-func (t Tree) finishCheckOut(ctx context.Context, g git.Runner) (restored bool, err error) {
-	if err := errors.Join(os.MkdirAll(t.Dir, 0o755), t.ClearLocks()); err != nil {
-		return false, err
-	}
-	if _, err := g.Run(ctx, t.Repo, "read-tree", "HEAD"); err != nil {
-		return false, err
-	}
-	return t.restoreFiles(ctx, g)
-}
-
-func isVisible(path string) bool { return !strings.HasPrefix(path, ".") }
-
-func (t Tree) restoreFiles(ctx context.Context, g git.Runner) (restored bool, err error) {
-	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
-		return false, err
-	}
-	if !exists(t.path(".git")) {
-		if err := os.WriteFile(t.path(".git"), []byte("gitdir: "+t.GitDir+"\n"), 0o644); err != nil {
-			return false, err
-		}
-	}
-	missing, err := g.List(ctx, t.Repo, "ls-files", "-z", "--deleted")
-	if err != nil || len(missing) == 0 {
-		return false, err
-	}
-	if err := t.writeFiles(ctx, g.FedList(missing), "checkout-index", "--index", "-z", "--stdin"); err != nil {
-		return false, err
-	}
-	return true, t.fillSubmodules(ctx, g)
 }
 
 // Afresh moves the branch to a new tree for lent turns, which holds its commit
@@ -236,7 +168,7 @@ func (t Tree) Afresh(ctx context.Context, g git.Runner, keepOld bool) (Tree, err
 // Remove deletes the tree and its branch if the project has all that is in them,
 // but for what the tree was given.
 func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bool) {
-	if exists(t.viewManifest()) || t.Unlanded(ctx, g) || t.Holds(ctx, g, given) {
+	if t.View().isOpen() || t.Unlanded(ctx, g) || t.Files().Holds(ctx, g, given) {
 		return false
 	}
 	return t.Discard(ctx, g, false) == nil
@@ -245,16 +177,13 @@ func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bo
 // Discard deletes the tree, whatever is in it. Its branch goes too, unless it is to be kept.
 func (t Tree) Discard(ctx context.Context, g git.Runner, keepBranch bool) error {
 	// Git would refuse a tree whose .git file was edited.
-	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir), os.RemoveAll(t.viewDir()))
+	err := errors.Join(os.RemoveAll(t.Dir), os.RemoveAll(t.GitDir), os.RemoveAll(t.View().dir()))
 	if err != nil || keepBranch {
 		return err
 	}
 	_, err = g.Run(ctx, t.Project, "branch", "-D", "--", t.Branch)
 	return err
 }
-
-// path returns where one of the tree's files is.
-func (t Tree) path(name string) string { return filepath.Join(t.Dir, name) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -68,7 +68,7 @@ func (p project) expect(dir, script, want string) {
 func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) worktree.Report {
 	p.t.Helper()
 	ctx := p.t.Context()
-	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Given: given, Before: crew.Must(tree.Loose(ctx, p.g))(p.t)}
+	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Given: given, Before: crew.Must(tree.Files().Loose(ctx, p.g))(p.t)}
 	if err := tree.BeginTurn(ctx, p.g); err != nil {
 		p.t.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) w
 func (p project) changed(tree worktree.Tree) string {
 	p.t.Helper()
 	var paths []string
-	for _, c := range crew.Must(tree.Changes(p.t.Context(), p.g))(p.t) {
+	for _, c := range crew.Must(tree.History().Changes(p.t.Context(), p.g))(p.t) {
 		paths = append(paths, c.Path)
 	}
 	return strings.Join(paths, " ")
@@ -119,7 +119,7 @@ func (p project) commit(tree worktree.Tree) []worktree.Change {
 	if _, err := tree.Commit(p.t.Context(), p.g, "--work", worktree.Start{}); err != nil {
 		p.t.Fatal(err)
 	}
-	return crew.Must(tree.Changes(p.t.Context(), p.g))(p.t)
+	return crew.Must(tree.History().Changes(p.t.Context(), p.g))(p.t)
 }
 
 func TestTheOwnersCheckoutIsUntouched(t *testing.T) {
@@ -210,7 +210,7 @@ func TestABundleIsTakenOnlyWholeAndUnderItsWritersName(t *testing.T) {
 	tree := p.tree()
 	p.sh(tree.Dir, "echo new >b.txt")
 	p.commit(tree)
-	sound := string(crew.Must(io.ReadAll(crew.Must(tree.Bundle(ctx, p.g, tree.Base))(t)))(t))
+	sound := string(crew.Must(io.ReadAll(crew.Must(tree.History().Bundle(ctx, p.g, tree.Base))(t)))(t))
 	tip := tree.Tip(ctx, p.g)
 	line := tip + " refs/heads/teamroom/x\n"
 	for _, c := range []struct {
@@ -243,7 +243,7 @@ func TestOnlyATurnsOwnWorkIsCommitted(t *testing.T) {
 	p, ctx := newProject(t), t.Context()
 	tree := p.tree()
 	p.sh(tree.Dir, "echo KEY >.env; echo TOKEN >scratch; echo old >touched")
-	before := crew.Must(tree.Loose(ctx, p.g))(t)
+	before := crew.Must(tree.Files().Loose(ctx, p.g))(t)
 	p.sh(tree.Dir, "echo build >.gitignore; echo new >':(odd) name'; touch -d tomorrow touched; git add -A; git init -q tool; echo x >tool/x")
 	report := crew.Must(tree.Commit(ctx, p.g, "work", worktree.Start{Before: before}))(t)
 	left := slices.Concat(report.Ignored, report.Repositories)
@@ -256,7 +256,7 @@ func TestLanding(t *testing.T) {
 	p, ctx := newProject(t), t.Context()
 	tree := p.tree()
 	p.sh(tree.Dir, "echo KEY >.env")
-	given := crew.Must(tree.Loose(ctx, p.g))(t)
+	given := crew.Must(tree.Files().Loose(ctx, p.g))(t)
 	p.sh(tree.Dir, "echo plain >b.sec; echo mine >>.env; touch -d tomorrow .env")
 	p.commit(tree)
 	p.sh(p.Dir, "echo '*.sec filter=crypt' >.git/info/attributes")
@@ -269,7 +269,7 @@ func TestLanding(t *testing.T) {
 	if tree.Remove(ctx, p.g, given) || len(p.commit(tree.Rebased(ctx, p.g))) > 0 {
 		t.Fatal("a file that was changed by hand was removed, or landed work counts as changed")
 	}
-	given = crew.Must(tree.Loose(ctx, p.g))(t)
+	given = crew.Must(tree.Files().Loose(ctx, p.g))(t)
 	p.sh(p.Dir, "echo cache/ >>.git/info/exclude")
 	if p.sh(tree.Dir, "mkdir -p cache/deep; echo mine >cache/deep/notes"); tree.Remove(ctx, p.g, given) {
 		t.Fatal("a file in an ignored folder was removed")

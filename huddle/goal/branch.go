@@ -195,7 +195,7 @@ func (k keeping) finish(ctx context.Context) error {
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	changes, err := branch.Changes(ctx, k.Git)
+	changes, err := branch.History().Changes(ctx, k.Git)
 	if err != nil {
 		return k.held(ctx, err)
 	}

@@ -31,7 +31,7 @@ func (c *call) confirmLanding(tree worktree.Tree, onto, warning string) error {
 		}
 		onto = current
 	}
-	changes, err := tree.Changes(c.ctx, c.teams.Git)
+	changes, err := tree.History().Changes(c.ctx, c.teams.Git)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func showFile(c *call, in api.ShowInput) (api.Text, error) {
 	if err != nil {
 		return api.Text{}, err
 	}
-	raw, err := work.Read(c.ctx, c.teams.Git, in.Path, maxShown)
+	raw, err := work.History().Read(c.ctx, c.teams.Git, in.Path, maxShown)
 	shown := api.Text{Title: in.Path, Text: string(raw), Markdown: len(raw) < room.MaxText}
 	switch {
 	case errors.Is(err, worktree.ErrWithheld):

@@ -263,7 +263,7 @@ func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 	if err != nil {
 		return link, err
 	}
-	n, err := tree.Unpushed(c.ctx, c.teams.Git)
+	n, err := tree.History().Unpushed(c.ctx, c.teams.Git)
 	if err != nil {
 		return link, err
 	}
