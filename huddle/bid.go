@@ -20,7 +20,7 @@ const bidTime = 3 * time.Second
 type bid struct {
 	Offers []offer `cbor:"1,keyasint,omitempty"`
 	Free   int     `cbor:"2,keyasint,omitzero"`
-	// Has is a sample of its checkout's commits, for a goal.
+	// Has is a sample of its checkout's commits, if the sort needs the project.
 	Has []string `cbor:"3,keyasint,omitempty"`
 }
 
@@ -41,7 +41,7 @@ type Bid struct {
 
 // bids ranks the agents that were named and have bid: the space's lead, then who
 // has the folder, most free slots and fewest open tasks, then who bid first.
-func (h Huddle) bids() (all []Bid, bidden map[room.DeviceID]bool) {
+func (h Huddle) bids(sort Sort) (all []Bid, bidden map[room.DeviceID]bool) {
 	named, bidden := agents.Named(h.Ask.Event), map[room.DeviceID]bool{}
 	for _, e := range h.Events {
 		b, ok := bade.Read(e)
@@ -51,7 +51,7 @@ func (h Huddle) bids() (all []Bid, bidden map[room.DeviceID]bool) {
 		bidden[e.Device] = true
 		for _, agent := range named {
 			i := slices.IndexFunc(b.Offers, func(o offer) bool { return agent == room.Mention{Person: e.Person, Agent: o.Agent, Device: e.Device} })
-			if i >= 0 && (b.Offers[i].Folder || h.Sort != Goal) {
+			if i >= 0 && (b.Offers[i].Folder || !sort.NeedsProject) {
 				all = append(all, Bid{agent, b.Offers[i].Folder, b.Free, b.Offers[i].Open, b.Has, e.ID})
 			}
 		}
@@ -75,10 +75,10 @@ func (h Huddle) counted(c closing) []Bid {
 }
 
 // bid answers for this machine's agents, if they were named and it has not.
-// A goal takes bids for as long as it goes on.
+// Unless its sort has NoLateBids, a huddle takes bids for as long as it goes on.
 func (s *Seat) bid(ctx context.Context) error {
 	mine := slices.DeleteFunc(agents.Named(s.Ask.Event), func(m room.Mention) bool { return m.Device != s.Store.Device() })
-	if len(mine) == 0 || s.Bidden[s.Store.Device()] || s.Sort == Decision && len(s.closes) > 0 {
+	if len(mine) == 0 || s.Bidden[s.Store.Device()] || s.sort.NoLateBids && len(s.closes) > 0 {
 		return nil
 	}
 	folder, err := s.folder()
@@ -86,7 +86,7 @@ func (s *Seat) bid(ctx context.Context) error {
 		return err
 	}
 	b := bid{Free: s.Agents.Free()}
-	if s.Sort == Goal && folder != "" {
+	if s.sort.NeedsProject && folder != "" {
 		project, err := s.Agents.Project(ctx, folder)
 		if err != nil {
 			folder = ""
@@ -128,10 +128,7 @@ func (s *Seat) close() error {
 	if awaited && s.Since(s.Ask.Event) < bidTime {
 		return nil
 	}
-	none := "None of those agents can take this now: they are paused, closed to you or out of turns for today."
-	if s.Sort == Goal {
-		none = "No machine whose agent can take this has the project's folder. Its owner names it with `teamroom space add`."
-	}
+	none := cmp.Or(s.sort.NoBids, "None of those agents can take this now: they are paused, closed to you or out of turns for today.")
 	switch {
 	case len(s.Bids) > 0:
 		return s.Store.Update(func(tx *store.Tx) error { return s.choose(tx, s.Bids) })
@@ -156,7 +153,7 @@ func (s *Seat) choose(tx *store.Tx, bids []Bid) error {
 	if _, err := tx.Write(closed.Draft(s.Header(), c).Keyed(s.Key("close", len(s.closes)))); err != nil {
 		return err
 	}
-	now, _ := Fold(tx, s.Ask.ID)
+	now, _ := s.Fold(tx, s.Ask.ID)
 	if begin := s.sort.Begin; begin != nil {
 		return begin(tx, now)
 	}

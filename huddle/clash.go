@@ -65,9 +65,9 @@ func (hs *Huddles) compare(ctx context.Context, end store.Seq) error {
 		folder, caughtUp = agents.Folder(tx, e.Stream.Space), ok || tx.Now().Sub(e.Said()) > time.Minute
 		var others []agents.Turn
 		for _, newest := range agents.UnderWay(tx, e.Stream.Space, tx.Now().Add(-underWayFor)) {
-			others = append(others, hs.UnderWay(tx, newest)...)
+			others = append(others, hs.underWay(tx, newest)...)
 		}
-		ok = ok && len(hs.UnderWay(tx, fresh)) > 0
+		ok = ok && len(hs.underWay(tx, fresh)) > 0
 		for _, other := range others {
 			pair := [2]agents.Turn{fresh, other}
 			if other.Ended > fresh.Ended {
@@ -83,7 +83,7 @@ func (hs *Huddles) compare(ctx context.Context, end store.Seq) error {
 	}
 	for _, pair := range pairs {
 		if files := hs.conflict(ctx, folder, pair); len(files) > 0 {
-			if err := hs.Store.Update(func(tx *store.Tx) error { return tell(tx, pair, files) }); err != nil {
+			if err := hs.Store.Update(func(tx *store.Tx) error { return hs.reportClash(tx, pair, files) }); err != nil {
 				return err
 			}
 		}
@@ -94,6 +94,15 @@ func (hs *Huddles) compare(ctx context.Context, end store.Seq) error {
 		}
 		return nil
 	}))
+}
+
+// underWay returns the branches that a thread has under way, given its newest.
+func (hs *Huddles) underWay(tx *store.Tx, newest agents.Turn) []agents.Turn {
+	branches, special := hs.branches[newest.Task.Job]
+	if !special {
+		return []agents.Turn{newest}
+	}
+	return branches.UnderWay(tx, newest)
 }
 
 // conflict returns the files in which two branches do. One that cannot be had, or has landed, does in none.
@@ -117,14 +126,12 @@ func told(tx *store.Tx, pair [2]agents.Turn) bool {
 	})
 }
 
-func tell(tx *store.Tx, pair [2]agents.Turn, files []string) (err error) {
+// reportClash tells both threads that their branches conflict in some files.
+func (hs *Huddles) reportClash(tx *store.Tx, pair [2]agents.Turn, files []string) (err error) {
 	for i, here := range pair {
 		other := pair[1-i]
 		key := fmt.Sprint("clash ", here.Ask.Root(), other.Ask.Root())
-		whose := agents.NameOf(tx.Rules(), other.Agent)
-		if other.Task.Part > 0 {
-			whose = "a goal"
-		}
+		whose := cmp.Or(hs.branches[other.Task.Job].Owner, agents.NameOf(tx.Rules(), other.Agent))
 		words := fmt.Sprintf("This branch would conflict with %s's in %s. That one is at %s",
 			whose, text.Clip(strings.Join(files, ", "), 500), room.LinkToThread(other.Ask.Root()))
 		_, said := agents.Notice(tx, here.Ask.Event, key+" notice", room.Message{Text: words, Mentions: []room.Mention{{Person: here.Ask.Person}}})

@@ -129,6 +129,19 @@ func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []agents.Specia
 	return all
 }
 
+// The names of the sorts that a message can ask for: what the agents that a message names are to do together.
+// With none it is All.
+const (
+	All      room.Crowd = "agents"
+	Decision room.Crowd = "decide"
+	Goal     room.Crowd = "team"
+	// These are for a space's specialists.
+	Everyone   room.Crowd = "everyone"
+	Floor      room.Crowd = "floor"
+	Standup    room.Crowd = "standup"
+	Brainstorm room.Crowd = "brainstorm"
+)
+
 // forTeam must begin a message, or thanks to the @team would start a goal.
 var forTeam = regexp.MustCompile(`(?is)^\s*@team\b[\s,:]*(decide\b)?[\s,:.!?]*(.*)`)
 

@@ -3,19 +3,18 @@
 // A message that names several agents starts none. Each of their machines bids,
 // and the asking machine closes the bidding with an event that lists the bids
 // that counted. Who leads follows from those (bid.go). What comes next depends on
-// the sort of huddle: a lead and a reviewer (lead.go), a decision (package decide),
-// a goal (package goal) or what specialists do (package rituals). All work is asked for as tasks of package agents, so it
-// obeys each agent's rules, budget and approvals.
+// the sort of huddle. The plain sort has a lead and a reviewer (lead.go). A package that
+// has another defines a Sort, and gives that to Huddles.Add with its Handlers (sort.go).
+// All work is asked for as tasks of package agents, so it obeys each agent's rules,
+// budget and approvals.
 //
 // Nothing is kept in memory that the room's events do not say. A machine folds
-// them, does the next thing that is its to do, and folds again (run.go).
+// them (fold.go), does the next thing that is its to do, and folds again (run.go).
 package huddle
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"teamroom/agents"
@@ -23,18 +22,6 @@ import (
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
-)
-
-// What the agents that a message names are to do together. With none it is All.
-const (
-	All      room.Crowd = "agents"
-	Decision room.Crowd = "decide"
-	Goal     room.Crowd = "team"
-	// These are for a space's specialists.
-	Everyone   room.Crowd = "everyone"
-	Floor      room.Crowd = "floor"
-	Standup    room.Crowd = "standup"
-	Brainstorm room.Crowd = "brainstorm"
 )
 
 // The events of a huddle name its message as their target.
@@ -50,7 +37,7 @@ const (
 type Terms struct {
 	// Lead leads if it bids.
 	Lead room.Mention `cbor:"1,keyasint,omitzero"`
-	// Round counts the goals that were planned in a row for the space's own.
+	// Round numbers the huddle in a series, where its sort asks for one after another.
 	Round int `cbor:"2,keyasint,omitzero"`
 }
 
@@ -61,7 +48,7 @@ type closing struct {
 	Less []room.Mention `cbor:"2,keyasint,omitempty"`
 	// Lead is that of its terms, which may reach another machine later than this.
 	Lead room.Mention `cbor:"4,keyasint,omitzero"`
-	// Keeps says that the asking machine has the project, and so keeps a goal's branch.
+	// Keeps says that the asking machine has the project, and so keeps a huddle that needs that.
 	Keeps bool `cbor:"3,keyasint,omitzero"`
 }
 
@@ -110,83 +97,6 @@ type Huddle struct {
 	StoppedBy room.PersonID
 }
 
-// Fold returns the huddle of a message, if it has one.
-func Fold(tx *store.Tx, message room.ID) (h Huddle, ok bool) {
-	if h.Ask, ok = talk.Get(tx, message); !ok || !h.Ask.Shown() || !agents.Together(h.Ask.Event) {
-		return h, false
-	}
-	h.Sort, h.Events, h.Keeper = cmp.Or(h.Ask.Wakes, All), about(tx, h.Ask.Stream.Space, message), h.Ask.Device
-	h.Turns = slices.DeleteFunc(agents.Turns(tx, h.Ask.Event), func(t agents.Turn) bool { return t.Origin() != message })
-	for _, e := range h.Events {
-		if terms, ok := agreed.Read(e); ok && e.Device == h.Ask.Device {
-			h.Terms = terms
-		} else if c, ok := closed.Read(e); ok && e.Device == h.Ask.Device {
-			h.closes = append(h.closes, c)
-		}
-	}
-	if len(h.closes) > 0 {
-		h.Lead = h.closes[0].Lead
-	}
-	h.Bids, h.Bidden = h.bids()
-	if n := len(h.closes); n > 0 {
-		if h.Chosen = h.counted(h.closes[n-1]); h.Sort == Goal && !h.closes[n-1].Keeps && len(h.Chosen) > 0 {
-			h.Keeper = h.Chosen[0].Agent.Device
-		}
-	}
-	h.Turns = slices.DeleteFunc(h.Turns, func(t agents.Turn) bool { return t.Ask.Device != h.Keeper })
-	for _, e := range h.Events {
-		if e.Kind == stopped.Kind() && h.MayStop(tx, e.Person) {
-			h.Over, h.StoppedBy = true, e.Person
-		} else if e.Kind == ended.Kind() && e.Device == h.Keeper {
-			h.Over = true
-		}
-	}
-	return h, true
-}
-
-// In returns the huddles of a message's thread, the newest first.
-func In(tx *store.Tx, message room.Event) (all []Huddle) {
-	root := message.Root()
-	for _, id := range asked(tx).Down(root[:], store.Past(root[:])) {
-		if h, ok := Fold(tx, room.ID(id)); ok {
-			all = append(all, h)
-		}
-	}
-	return all
-}
-
-// Newest yields the huddles of a sort that you may read, the newest first.
-func Newest(tx *store.Tx, sort room.Crowd) iter.Seq[Huddle] {
-	return func(yield func(Huddle) bool) {
-		for _, id := range sorted(tx, sort).Down(nil, nil) {
-			if h, ok := Fold(tx, room.ID(id)); ok && tx.Rules().MayRead(tx.Me().ID, h.Ask.Stream) && !yield(h) {
-				return
-			}
-		}
-	}
-}
-
-const asksView = "huddles.asks"
-
-func asked(tx *store.Tx) store.Index { return tx.View(asksView).Sub([]byte("threads")) }
-
-func sorted(tx *store.Tx, sort room.Crowd) store.Index {
-	return tx.View(asksView).Sub([]byte("sort " + sort))
-}
-
-// AsksView indexes the messages that begin huddles, by thread, and those of goals by time.
-func AsksView() store.View {
-	return store.View{Name: asksView, Version: 1, Kinds: []room.Kind{room.Said.Kind()}, Apply: func(tx *store.Tx, e store.Stored) {
-		if agents.Together(e.Event) {
-			place, root := e.Place(), e.Root()
-			asked(tx).Put(slices.Concat(root[:], place[:]), e.ID[:])
-			if m, _ := room.Said.Read(e.Event); m.Wakes == Goal {
-				sorted(tx, Goal).Put(place[:], e.ID[:])
-			}
-		}
-	}}
-}
-
 // Header begins an event of the huddle's.
 func (h Huddle) Header() room.Header {
 	return room.Header{Stream: h.Ask.Stream, Thread: h.Ask.Root(), Target: h.Ask.ID}
@@ -206,17 +116,6 @@ func (h Huddle) Tasks(job string) []agents.Turn {
 func (h Huddle) MayStop(tx *store.Tx, p room.PersonID) bool {
 	keeper, _ := tx.Rules().Device(h.Keeper)
 	return p == h.Ask.Person || p == keeper.Person || tx.Rules().May(p, rules.Restrict, tx.Now()) == rules.Counts
-}
-
-// Stop ends those of a thread's huddles that are under way and that you may stop, and counts them.
-func Stop(tx *store.Tx, message room.Event) (n int, err error) {
-	for _, h := range In(tx, message) {
-		if !h.Over && h.MayStop(tx, tx.Me().ID) {
-			_, failed := tx.Write(stopped.Draft(h.Header(), struct{}{}))
-			n, err = n+1, errors.Join(err, failed)
-		}
-	}
-	return n, err
 }
 
 // Notice tells the huddle's thread something, once for a key. With aimed, it is for the asker.

@@ -19,7 +19,7 @@ import (
 )
 
 func fold(m *crew.Member, ask room.Event) huddle.Huddle {
-	return crew.Look(m, func(tx *store.Tx) huddle.Huddle { h, _ := huddle.Fold(tx, ask.ID); return h })
+	return crew.Look(m, func(tx *store.Tx) huddle.Huddle { h, _ := huddle.Plain.Fold(tx, ask.ID); return h })
 }
 
 func TestEveryMachineNamesTheSameLead(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 	"teamroom/room/talk"
 )
 
-// In a plain huddle the lead takes the request, and the next best reviews.
+// Plain is the sort in which the lead takes the request, and the next best reviews.
+var Plain = Sort{Name: All}
 
 const (
 	leadJob, secondJob = "lead", "second"

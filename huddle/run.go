@@ -30,30 +30,17 @@ type Live interface {
 	Met() bool
 }
 
-// Sort is what follows the bidding in one sort of huddle.
-type Sort struct {
-	// Begin, if set, writes with the close.
-	Begin func(*store.Tx, Huddle) error
-	// Advance does the next thing that is this machine's to do. It reports
-	// whether there will be no more.
-	Advance func(context.Context, *Seat) (done bool, err error)
-	// Quiet ends one that nobody bids for without a word.
-	Quiet bool
-	// Cards, if set, returns those of a huddle that is not done.
-	Cards func(*store.Tx, Huddle, map[room.DeviceID]bool) []room.Card
-}
-
 // Huddles carries on one team's huddles on this machine.
 type Huddles struct {
-	// UnderWay returns the branches that a thread has under way, given its newest. Goals set it.
-	UnderWay func(*store.Tx, agents.Turn) []agents.Turn
-	Store    *store.Store
-	Agents   *agents.Agents
-	Git      git.Runner
+	Store  *store.Store
+	Agents *agents.Agents
+	Git    git.Runner
 
 	live  Live
 	log   *slog.Logger
-	sorts map[room.Crowd]Sort
+	sorts map[room.Crowd]registered
+	// branches is those of every sort's Handlers.
+	branches map[string]Branches
 
 	mu   sync.Mutex
 	open map[room.ID]Huddle
@@ -63,11 +50,13 @@ type Huddles struct {
 func New(st *store.Store, a *agents.Agents, g git.Runner, live Live, log *slog.Logger) *Huddles {
 	a.Teach(leadJob, leading)
 	a.Teach(secondJob, seconding)
-	return &Huddles{Store: st, Agents: a, Git: g, live: live, log: log, sorts: map[room.Crowd]Sort{All: {Begin: lead, Advance: follow}}, open: map[room.ID]Huddle{}}
+	hs := &Huddles{
+		Store: st, Agents: a, Git: g, live: live, log: log,
+		sorts: map[room.Crowd]registered{}, branches: map[string]Branches{}, open: map[room.ID]Huddle{},
+	}
+	hs.Add(Plain, Handlers{Begin: lead, Advance: follow})
+	return hs
 }
-
-// Add adds a sort, before they run.
-func (hs *Huddles) Add(name room.Crowd, sort Sort) { hs.sorts[name] = sort }
 
 // attended holds the messages whose huddles this machine is not done with.
 const attended store.Table[room.ID] = store.Bound + "huddles.open"
@@ -130,7 +119,7 @@ type Seat struct {
 	*Huddles
 	Online map[room.DeviceID]bool
 
-	sort Sort
+	sort registered
 	// at is the store's position when the huddle was last known to be as it is.
 	at store.Seq
 	// seen is when each machine was last in reach, as far as this one has been there to see.
@@ -209,7 +198,7 @@ func (s *Seat) turn(ctx context.Context, id room.ID) (done bool, err error) {
 	there, refolded, doubtful := true, false, false
 	if err := s.Store.View(func(tx *store.Tx) error {
 		if refolded = s.stale(tx); refolded {
-			s.Huddle, there = Fold(tx, id)
+			s.Huddle, there = s.Fold(tx, id)
 		}
 		there = there && tx.Rules().Serves(tx.Device(), s.Ask.Stream)
 		doubtful = s.Ask.Clock <= tx.Restored()

@@ -15,7 +15,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"teamroom/huddle"
 	"teamroom/internal/lab/band"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
@@ -54,7 +53,7 @@ func vote(t *testing.T, seed uint64, n int) *voting {
 }
 
 func at(m *crew.Member, ask room.Event) Decision {
-	return crew.Look(m, func(tx *store.Tx) Decision { h, _ := huddle.Fold(tx, ask.ID); return Fold(tx, h) })
+	return crew.Look(m, func(tx *store.Tx) Decision { h, _ := Sort.Fold(tx, ask.ID); return Fold(tx, h) })
 }
 
 func winners(m *crew.Member, ask room.Event) (names []string) {

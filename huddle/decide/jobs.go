@@ -9,7 +9,6 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
-	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -31,7 +30,7 @@ type secret struct {
 const secrets store.Table[secret] = "decide.secrets"
 
 func of(tx *store.Tx, t agents.Turn) Decision {
-	h, _ := huddle.Fold(tx, t.Origin())
+	h, _ := Sort.Fold(tx, t.Origin())
 	return Fold(tx, h)
 }
 

@@ -19,11 +19,14 @@ import (
 // How long each phase waits for the slowest.
 var phaseTime = [...]time.Duration{Proposing: 5 * time.Minute, Revealing: 30 * time.Second, Ranking: 5 * time.Minute}
 
+// Sort is the huddles that are decisions.
+var Sort = huddle.Sort{Name: huddle.Decision, NoLateBids: true}
+
 // Add has a team's huddles take decisions.
 func Add(hs *huddle.Huddles) {
 	hs.Agents.Teach(proposeJob, proposing)
 	hs.Agents.Teach(rankJob, ranking)
-	hs.Add(huddle.Decision, huddle.Sort{Begin: begin, Advance: advance, Cards: cards})
+	hs.Add(Sort, huddle.Handlers{Begin: begin, Advance: advance, Cards: cards})
 }
 
 func names(tx *store.Tx, all []room.Mention) string {
@@ -111,7 +114,7 @@ func (d Decision) close(tx *store.Tx) error {
 	if _, err := tx.Write(closed.Draft(d.Header(), c).Keyed(d.Key("phase", int(d.Phase)))); err != nil {
 		return err
 	}
-	h, _ := huddle.Fold(tx, d.Ask.ID)
+	h, _ := Sort.Fold(tx, d.Ask.ID)
 	err, now := huddle.Cancel(tx, h.Turns...), Fold(tx, h)
 	var proposers []room.Mention
 	for _, p := range now.Proposals {
@@ -169,22 +172,19 @@ func cards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) []room.Card 
 	return []room.Card{card}
 }
 
-func isDecision(h huddle.Huddle) bool { return h.Sort == huddle.Decision }
-
 // In reports whether a decision was asked for in a message's thread.
 func In(tx *store.Tx, message room.Event) bool {
-	return slices.ContainsFunc(huddle.In(tx, message), isDecision)
+	return len(Sort.In(tx, message)) > 0
 }
 
 // Pick settles or overrules the newest decision of a message's thread. A name is
 // a proposer's, or its owner's.
 func Pick(tx *store.Tx, message room.Event, typed, key string) error {
-	all := huddle.In(tx, message)
-	i := slices.IndexFunc(all, isDecision)
-	if i < 0 {
+	all := Sort.In(tx, message)
+	if len(all) == 0 {
 		return errors.New("no decision was asked for in that thread")
 	}
-	d, state := Fold(tx, all[i]), tx.Rules()
+	d, state := Fold(tx, all[0]), tx.Rules()
 	if d.Ask.Person != tx.Me().ID {
 		return fmt.Errorf("only %s, who asked, can pick", state.Handle(d.Ask.Person))
 	}

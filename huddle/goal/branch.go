@@ -32,7 +32,7 @@ func (gs *Goals) LocalBranch(ctx context.Context, g Goal) string {
 	if err != nil {
 		return g.Branch()
 	}
-	branch, err := worktree.Named(ctx, gs.Git, project, g.Branch(), g.Base)
+	branch, err := worktree.Named(ctx, gs.git, project, g.Branch(), g.Base)
 	if err != nil {
 		return g.Branch()
 	}
@@ -40,11 +40,11 @@ func (gs *Goals) LocalBranch(ctx context.Context, g Goal) string {
 }
 
 func (gs *Goals) project(ctx context.Context, g Goal) (git.Repo, error) {
-	folder, err := store.Read(gs.Store, func(tx *store.Tx) string { return agents.Folder(tx, g.Ask.Stream.Space) })
+	folder, err := store.Read(gs.store, func(tx *store.Tx) string { return agents.Folder(tx, g.Ask.Stream.Space) })
 	if folder == "" {
 		return git.Repo{}, cmp.Or[error](err, driver.Failure("this machine has no folder for the space; name one with `teamroom space add`"))
 	}
-	return gs.Agents.Project(ctx, folder)
+	return gs.agents.Project(ctx, folder)
 }
 
 // held tells the thread, once, why the goal cannot go on for now. It is tried again.
@@ -61,58 +61,58 @@ func (k keeping) held(ctx context.Context, err error) error {
 
 // begin fixes the goal's base, and sends it to the machines that lack it.
 func (k keeping) begin(ctx context.Context) error {
-	project, err := k.project(ctx, k.Goal)
+	project, err := k.project(ctx, k.goal)
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	onto := worktree.DefaultBranch(ctx, k.Git, project)
-	b := base{Commit: worktree.Bare(project, onto, "").Tip(ctx, k.Git)}
-	branch, err := worktree.Named(ctx, k.Git, project, k.Branch(), b.Commit)
+	onto := worktree.DefaultBranch(ctx, k.git, project)
+	b := base{Commit: worktree.Bare(project, onto, "").Tip(ctx, k.git)}
+	branch, err := worktree.Named(ctx, k.git, project, k.goal.Branch(), b.Commit)
 	if err != nil {
 		return k.held(ctx, err)
 	}
 	var samples [][]string
-	for _, bid := range k.Bids {
+	for _, bid := range k.goal.Bids {
 		samples = append(samples, bid.Has)
 	}
 	var files []room.File
-	if err = branch.Point(ctx, k.Git, b.Commit); err == nil {
-		if shared := worktree.Shared(ctx, k.Git, project, b.Commit, samples); shared != b.Commit {
+	if err = branch.Point(ctx, k.git, b.Commit); err == nil {
+		if shared := worktree.Shared(ctx, k.git, project, b.Commit, samples); shared != b.Commit {
 			files = make([]room.File, 1)
-			files[0], err = k.Agents.Pack(ctx, branch, shared)
+			files[0], err = k.agents.Pack(ctx, branch, shared)
 		}
 	}
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	return k.Store.Update(func(tx *store.Tx) error {
-		said, err := k.Notice(tx, "base", fmt.Sprintf("%s plans this. It is built on `%s` as %s's machine has it, and merged there.",
-			agents.NameOf(tx.Rules(), k.Chosen[0].Agent), onto, tx.Me().Handle), false, files...)
+	return k.store.Update(func(tx *store.Tx) error {
+		said, err := k.goal.Notice(tx, "base", fmt.Sprintf("%s plans this. It is built on `%s` as %s's machine has it, and merged there.",
+			agents.NameOf(tx.Rules(), k.goal.Chosen[0].Agent), onto, tx.Me().Handle), false, files...)
 		if len(files) > 0 {
 			b.Bundle = said
 		}
-		_, failed := tx.Write(based.Draft(k.Header(), b).Keyed(k.Key("base")))
+		_, failed := tx.Write(based.Draft(k.goal.Header(), b).Keyed(k.goal.Key("base")))
 		return errors.Join(err, failed)
 	})
 }
 
 // merge takes a step's approved commit into the goal's branch, or sends it back.
 func (k keeping) merge(ctx context.Context, p Progress) error {
-	project, err := k.project(ctx, k.Goal)
+	project, err := k.project(ctx, k.goal)
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	branch, err := worktree.Named(ctx, k.Git, project, k.Branch(), k.Base)
+	branch, err := worktree.Named(ctx, k.git, project, k.goal.Branch(), k.goal.Base)
 	if err != nil {
 		return k.held(ctx, err)
 	}
 	attempt := p.Attempt()
 	m := merge{Attempt: attempt.Ask.ID, Work: Work(attempt)}
 	var files []room.File
-	err = k.Agents.Bring(ctx, project, k.Ask.Stream, last(p.Reviews).Task.Bundles, k.Tip, m.Work)
+	err = k.agents.Bring(ctx, project, k.goal.Ask.Stream, last(p.Reviews).Task.Bundles, k.goal.Tip, m.Work)
 	if why, fit := errors.AsType[driver.Failure](err); fit && ctx.Err() == nil {
 		m.Refusal, m.Unusable, err = string(why), true, nil
-	} else if err == nil && !worktree.Within(ctx, k.Git, project, attempt.Task.Base, m.Work) {
+	} else if err == nil && !worktree.Within(ctx, k.git, project, attempt.Task.Base, m.Work) {
 		m.Refusal, m.Unusable, err = "it was not built on the commit that it was given", true, ctx.Err()
 	} else if err == nil {
 		files, err = k.join(ctx, branch, p, &m)
@@ -120,27 +120,27 @@ func (k keeping) merge(ctx context.Context, p Progress) error {
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	return k.Store.Update(func(tx *store.Tx) (err error) {
+	return k.store.Update(func(tx *store.Tx) (err error) {
 		words := fmt.Sprintf("Step %d is merged: %s", p.Number, text.Clip(p.Title, 100))
 		if m.Refusal != "" {
 			words = fmt.Sprintf("Step %d goes back, as %s.", p.Number, m.Refusal)
 		}
-		said, err := k.Notice(tx, "merge "+m.Attempt.String(), words, false, files...)
+		said, err := k.goal.Notice(tx, "merge "+m.Attempt.String(), words, false, files...)
 		if len(files) > 0 {
 			m.Bundle = said
 		}
-		_, failed := tx.Write(merged.Draft(k.Header(), m).Keyed(k.Key("merge " + m.Attempt.String())))
+		_, failed := tx.Write(merged.Draft(k.goal.Header(), m).Keyed(k.goal.Key("merge " + m.Attempt.String())))
 		return errors.Join(err, failed)
 	})
 }
 
 func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *merge) ([]room.File, error) {
 	// The branch is ahead after a crash, or if its owner has added to it.
-	tip := k.Tip
-	if now := branch.Tip(ctx, k.Git); now != "" && worktree.Within(ctx, k.Git, branch.Project, tip, now) {
+	tip := k.goal.Tip
+	if now := branch.Tip(ctx, k.git); now != "" && worktree.Within(ctx, k.git, branch.Project, tip, now) {
 		tip = now
 	}
-	err := worktree.Verify(ctx, k.Git, branch.Project, tip, m.Work)
+	err := worktree.Verify(ctx, k.git, branch.Project, tip, m.Work)
 	unfiltered, isUnfiltered := errors.AsType[worktree.Unfiltered](err)
 	if isUnfiltered {
 		m.Refusal, m.Unusable = text.Clip(unfiltered.Error(), 400), true
@@ -149,22 +149,22 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 	if err != nil {
 		return nil, err
 	}
-	commit, err := worktree.Join(ctx, k.Agents.Git(), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
+	commit, err := worktree.Join(ctx, k.agents.Git(), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
 	if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
 		m.Refusal = "it conflicts with what was merged meanwhile, in " + text.Clip(strings.Join(files, ", "), 300)
 		return nil, nil
 	}
-	if m.Commit = commit; err != nil || commit == k.Tip {
+	if m.Commit = commit; err != nil || commit == k.goal.Tip {
 		return nil, err
 	}
 	// Its owner may have added commits of their own.
-	if err := worktree.Verify(ctx, k.Git, branch.Project, k.Tip, tip); err != nil {
+	if err := worktree.Verify(ctx, k.git, branch.Project, k.goal.Tip, tip); err != nil {
 		return nil, errors.Join(driver.Failure("a commit that was added to its branch got round a git filter"), err)
 	}
-	if err := branch.Point(ctx, k.Git, commit); err != nil {
+	if err := branch.Point(ctx, k.git, commit); err != nil {
 		return nil, errors.Join(driver.Failure("its branch cannot be moved while it is checked out"), err)
 	}
-	bundle, err := k.Agents.Pack(ctx, branch, k.Base)
+	bundle, err := k.agents.Pack(ctx, branch, k.goal.Base)
 	return []room.File{bundle}, err
 }
 
@@ -172,15 +172,15 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 func (gs *Goals) branch(ctx context.Context, g Goal) (worktree.Tree, error) {
 	project, err := gs.project(ctx, g)
 	if err == nil {
-		err = gs.Agents.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
+		err = gs.agents.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
 	}
 	var branch worktree.Tree
 	if err == nil {
-		branch, err = worktree.Named(ctx, gs.Git, project, g.Branch(), g.Base)
+		branch, err = worktree.Named(ctx, gs.git, project, g.Branch(), g.Base)
 	}
-	if err == nil && branch.Tip(ctx, gs.Git) == "" {
-		err = branch.Point(ctx, gs.Git, g.Tip)
-	} else if err == nil && !worktree.Within(ctx, gs.Git, project, g.Tip, branch.Tip(ctx, gs.Git)) {
+	if err == nil && branch.Tip(ctx, gs.git) == "" {
+		err = branch.Point(ctx, gs.git, g.Tip)
+	} else if err == nil && !worktree.Within(ctx, gs.git, project, g.Tip, branch.Tip(ctx, gs.git)) {
 		err = driver.Failure(branch.Branch + " was moved away from what the goal built; delete that branch, and it is made again")
 	}
 	if why, fit := errors.AsType[driver.Failure](err); fit {
@@ -191,20 +191,20 @@ func (gs *Goals) branch(ctx context.Context, g Goal) (worktree.Tree, error) {
 
 // finish says that all steps are merged.
 func (k keeping) finish(ctx context.Context) error {
-	branch, err := k.branch(ctx, k.Goal)
+	branch, err := k.branch(ctx, k.goal)
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	changes, err := branch.History().Changes(ctx, k.Git)
+	changes, err := branch.History().Changes(ctx, k.git)
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	words := "Every step is merged. `/land` by " + k.Store.Me().Handle + " brings it to the default branch, and an agent that is asked here goes on from it." +
+	words := "Every step is merged. `/land` by " + k.store.Me().Handle + " brings it to the default branch, and an agent that is asked here goes on from it." +
 		agents.Summary(branch.Branch, changes)
-	if k.Tip == k.Base {
+	if k.goal.Tip == k.goal.Base {
 		words = "Every step has ended, but none changed a file, so there is nothing to land."
 	}
-	if k.Settings().Push {
+	if k.options.Settings().Push {
 		words += k.push(ctx, branch)
 	}
 	var files []room.File
@@ -214,26 +214,26 @@ func (k keeping) finish(ctx context.Context) error {
 	} else {
 		files = append(files, diff)
 	}
-	return k.Store.Update(func(tx *store.Tx) error {
-		said, err := k.Notice(tx, "ready", words, true, files...)
-		_, failed := tx.Write(finished.Draft(k.Header(), said).Keyed(k.Key("ready")))
+	return k.store.Update(func(tx *store.Tx) error {
+		said, err := k.goal.Notice(tx, "ready", words, true, files...)
+		_, failed := tx.Write(finished.Draft(k.goal.Header(), said).Keyed(k.goal.Key("ready")))
 		return errors.Join(err, failed, ctx.Err())
 	})
 }
 
 // push sends the goal's branch to origin, and returns a paragraph that says how that went.
 func (k keeping) push(ctx context.Context, branch worktree.Tree) string {
-	if err := branch.Push(ctx, k.Agents.Git()); err != nil {
+	if err := branch.Push(ctx, k.agents.Git()); err != nil {
 		return "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."
 	}
 	return "\n\nIt is pushed to `origin`."
 }
 
 func (k keeping) diffOf(ctx context.Context, branch worktree.Tree) (room.File, error) {
-	if err := worktree.Verify(ctx, k.Git, branch.Project, branch.Base, branch.Tip(ctx, k.Git)); err != nil {
+	if err := worktree.Verify(ctx, k.git, branch.Project, branch.Base, branch.Tip(ctx, k.git)); err != nil {
 		return room.File{}, err
 	}
-	return k.Agents.DiffOf(ctx, branch)
+	return k.agents.DiffOf(ctx, branch)
 }
 
 // Result returns the branch of a goal that is ready.
@@ -251,11 +251,11 @@ func (gs *Goals) Land(ctx context.Context, g Goal) (worktree.Landing, error) {
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	landing, err := branch.MergeInto(ctx, gs.Agents.Git(), worktree.DefaultBranch(ctx, gs.Git, branch.Project))
+	landing, err := branch.MergeInto(ctx, gs.agents.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project))
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	return landing, gs.Store.Update(func(tx *store.Tx) error {
+	return landing, gs.store.Update(func(tx *store.Tx) error {
 		words := fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, landing.Onto)
 		_, err := g.Notice(tx, "landed", words+agents.LandingNotes(landing)+elsewhere(tx, g), false)
 		if g.Keeper == tx.Device() {
@@ -284,9 +284,7 @@ func built(tx *store.Tx, message room.Event) (agents.Branch, []room.ID) {
 // underWay adds to a step's branch that of its goal. Those of one that has ended are under way no more.
 func underWay(tx *store.Tx, t agents.Turn) []agents.Turn {
 	g, _ := In(tx, t.Ask.Event)
-	if t.Task.Job != stepJob {
-		return []agents.Turn{t}
-	} else if g.Over {
+	if g.Over {
 		return nil
 	}
 	whole := t
@@ -301,7 +299,7 @@ func (k keeping) landUnasked(ctx context.Context) error {
 	if err != nil || told {
 		return err
 	}
-	if _, err := k.Land(ctx, k.Goal); err == nil || ctx.Err() != nil {
+	if _, err := k.Land(ctx, k.goal); err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return k.seat.Tell(key, "It could not be landed by itself, and nothing was changed. `/land` tries again, and says why.")

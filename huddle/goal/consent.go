@@ -17,8 +17,8 @@ func inGoal(tx *store.Tx, t agents.Turn) bool {
 	if t.Task.Job != stepJob {
 		return false
 	}
-	h, found := huddle.Fold(tx, t.Origin())
-	return found && h.Sort == huddle.Goal && !h.Over && h.Keeper == t.Ask.Device && !Fold(h).Ready
+	h, found := Sort.Fold(tx, t.Origin())
+	return found && !h.Over && h.Keeper == t.Ask.Device && !Fold(h).Ready
 }
 
 // clearance returns what a machine last said of needing no card, and how often it has said anything.
@@ -34,23 +34,23 @@ func (g Goal) clearance(device room.DeviceID) (needsNoCard bool, said int) {
 
 // tellClearance tells the keeper when this machine comes to need no card for the goal, or needs one again.
 func (k keeping) tellClearance() error {
-	device := k.Store.Device()
-	offered := slices.ContainsFunc(k.Bids, func(b huddle.Bid) bool { return b.Agent.Device == device })
-	if k.Over || k.Ready || !offered {
+	device := k.store.Device()
+	offered := slices.ContainsFunc(k.goal.Bids, func(b huddle.Bid) bool { return b.Agent.Device == device })
+	if k.goal.Over || k.goal.Ready || !offered {
 		return nil
 	}
-	keeper, _ := k.Store.Rules().Device(k.Keeper)
-	needsNoCard, err := store.Read(k.Store, func(tx *store.Tx) bool { return agents.GoalNeedsNoCard(tx, k.Ask.Event, keeper.Person) })
+	keeper, _ := k.store.Rules().Device(k.goal.Keeper)
+	needsNoCard, err := store.Read(k.store, func(tx *store.Tx) bool { return agents.GoalNeedsNoCard(tx, k.goal.Ask.Event, keeper.Person) })
 	if err != nil {
 		return err
 	}
-	told, said := k.clearance(device)
+	told, said := k.goal.clearance(device)
 	if told == needsNoCard {
 		return nil
 	}
-	draft := cleared.Draft(k.Header(), needsNoCard).Keyed(k.Key("cleared", said))
+	draft := cleared.Draft(k.goal.Header(), needsNoCard).Keyed(k.goal.Key("cleared", said))
 	draft.Insist = true
-	_, err = k.Store.Write(draft)
+	_, err = k.store.Write(draft)
 	return err
 }
 

@@ -33,6 +33,13 @@ const (
 	retried room.KindOf[int] = "goal.retry"
 )
 
+// Sort is the huddles that are goals.
+var Sort = huddle.Sort{
+	Name:         huddle.Goal,
+	NeedsProject: true,
+	NoBids:       "No machine whose agent can take this has the project's folder. Its owner names it with `teamroom space add`.",
+}
+
 // Kinds lists those that huddles' view must keep.
 func Kinds() []room.Kind {
 	return []room.Kind{based.Kind(), merged.Kind(), finished.Kind(), landed.Kind(), planned.Kind(), judged.Kind(), retried.Kind(), cleared.Kind()}
@@ -133,12 +140,11 @@ type Goal struct {
 
 // In returns the newest goal of a message's thread.
 func In(tx *store.Tx, message room.Event) (Goal, bool) {
-	for _, h := range huddle.In(tx, message) {
-		if h.Sort == huddle.Goal {
-			return Fold(h), true
-		}
+	all := Sort.In(tx, message)
+	if len(all) == 0 {
+		return Goal{}, false
 	}
-	return Goal{}, false
+	return Fold(all[0]), true
 }
 
 // Fold returns a huddle's goal.

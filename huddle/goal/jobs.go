@@ -9,7 +9,6 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
-	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -18,7 +17,7 @@ import (
 
 // of returns the goal of a task, and its step if it has one.
 func of(tx *store.Tx, t agents.Turn) (g Goal, step Step) {
-	h, _ := huddle.Fold(tx, t.Origin())
+	h, _ := Sort.Fold(tx, t.Origin())
 	if g = Fold(h); t.Task.Part >= 1 && t.Task.Part <= len(g.Steps) {
 		step = g.Steps[t.Task.Part-1].Step
 	}

@@ -8,6 +8,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/huddle"
+	"teamroom/internal/base/git"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -19,9 +20,8 @@ type Settings struct {
 	Land, Push bool
 }
 
-// Goals is one team's.
-type Goals struct {
-	*huddle.Huddles
+// Options is what goals need of their team besides its huddles.
+type Options struct {
 	Settings func() Settings
 	// Away reports whether a person is away from all of their machines.
 	Away func(room.PersonID) bool
@@ -29,59 +29,75 @@ type Goals struct {
 	Say func(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error)
 }
 
+// Goals asks for, carries on and lands one team's goals.
+type Goals struct {
+	huddles *huddle.Huddles
+	store   *store.Store
+	agents  *agents.Agents
+	git     git.Runner
+	options Options
+}
+
 // Add has a team's huddles take goals.
-func (gs *Goals) Add() {
-	gs.Agents.Teach(planJob, planner)
-	gs.Agents.Teach(stepJob, builder)
-	gs.Agents.Teach(judgeJob, reviewer)
-	gs.Agents.Move, gs.Agents.Built, gs.UnderWay = gs.move, built, underWay
-	gs.Agents.InGoal = inGoal
-	gs.Huddles.Add(huddle.Goal, huddle.Sort{Advance: gs.advance, Cards: cards})
+func Add(hs *huddle.Huddles, options Options) *Goals {
+	gs := &Goals{huddles: hs, store: hs.Store, agents: hs.Agents, git: hs.Git, options: options}
+	hs.Agents.Teach(planJob, planner)
+	hs.Agents.Teach(stepJob, builder)
+	hs.Agents.Teach(judgeJob, reviewer)
+	hs.Agents.Move = gs.move
+	hs.Agents.Built = built
+	hs.Agents.InGoal = inGoal
+	hs.Add(Sort, huddle.Handlers{
+		Advance:  gs.advance,
+		Cards:    cards,
+		Branches: map[string]huddle.Branches{stepJob: {Owner: "a goal", UnderWay: underWay}},
+	})
+	return gs
 }
 
 // keeping is a goal on the machine that keeps it.
 type keeping struct {
-	Goal
 	*Goals
+	goal Goal
 	seat *huddle.Seat
 }
 
 func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err error) {
-	k := keeping{Fold(s.Huddle), gs, s}
+	k := keeping{Goals: gs, goal: Fold(s.Huddle), seat: s}
 	if err := k.tellClearance(); err != nil {
 		return false, err
 	}
 	switch {
-	case k.Over && k.Ask.Device == gs.Store.Device() && k.Round > 0:
-		return gs.carryOn(s, k.Goal)
-	case k.Over || !s.Keeps():
-		return k.Over, nil
-	case k.Base == "":
+	case k.goal.Over && k.goal.Ask.Device == gs.store.Device() && k.goal.Round > 0:
+		return gs.carryOn(s, k.goal)
+	case k.goal.Over || !s.Keeps():
+		return k.goal.Over, nil
+	case k.goal.Base == "":
 		return false, k.begin(ctx)
-	case len(k.Steps) == 0:
+	case len(k.goal.Steps) == 0:
 		return false, k.plan()
-	case k.Ready && gs.Settings().Land:
+	case k.goal.Ready && gs.options.Settings().Land:
 		return false, k.landUnasked(ctx)
-	case k.Ready:
+	case k.goal.Ready:
 		return false, nil
-	case !slices.ContainsFunc(k.Steps, func(p Progress) bool { return p.State != Merged }):
+	case !slices.ContainsFunc(k.goal.Steps, func(p Progress) bool { return p.State != Merged }):
 		return false, k.finish(ctx)
-	case k.declinedByAll():
+	case k.goal.declinedByAll():
 		return false, k.end("The goal has ended, as everyone whose agent could build it has declined. Ask again to try anew.")
 	}
 	w, err := k.world()
 	if err != nil {
 		return false, err
 	}
-	switch m, ok := k.next(w); {
+	switch m, ok := k.goal.next(w); {
 	case !ok:
 		return false, k.tellStuck()
 	case m.merge:
 		return false, k.merge(ctx, m.step)
 	case m.task.Job == judgeJob:
 		// With the work here too, it outlives its builder's going to sleep.
-		if project, err := k.project(ctx, k.Goal); err == nil {
-			_ = gs.Agents.Bring(ctx, project, k.Ask.Stream, m.task.Bundles, m.task.Work)
+		if project, err := k.project(ctx, k.goal); err == nil {
+			_ = gs.agents.Bring(ctx, project, k.goal.Ask.Stream, m.task.Bundles, m.task.Work)
 		}
 		return false, k.grant(m.task)
 	default:
@@ -91,12 +107,12 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 
 func (k keeping) world() (world, error) {
 	w := world{gone: k.seat.Gone}
-	err := k.Store.View(func(tx *store.Tx) error {
-		for _, b := range k.Bids {
-			if k.declined(b.Agent.Device) {
+	err := k.store.View(func(tx *store.Tx) error {
+		for _, b := range k.goal.Bids {
+			if k.goal.declined(b.Agent.Device) {
 				continue
 			}
-			if online := k.seat.Online[b.Agent.Device]; online && k.MayAsk(tx, b.Agent) {
+			if online := k.seat.Online[b.Agent.Device]; online && k.goal.MayAsk(tx, b.Agent) {
 				w.able = append(w.able, b.Agent)
 			} else if !online && !w.gone(b.Agent.Device) {
 				w.unsettled = true
@@ -104,21 +120,21 @@ func (k keeping) world() (world, error) {
 		}
 		return nil
 	})
-	w.builders = k.builders(w.able, k.Away)
+	w.builders = k.goal.builders(w.able, k.options.Away)
 	return w, err
 }
 
 // grant gives a task, in place of those that are open for the same part.
 func (k keeping) grant(task agents.Task) error {
-	return k.Store.Update(func(tx *store.Tx) error {
-		older := slices.DeleteFunc(slices.Clone(k.Turns), func(t agents.Turn) bool { return t.Task.Part != task.Part })
-		_, err := agents.Assign(tx, k.Ask.Event, task, k.Key("task", len(k.Turns)))
+	return k.store.Update(func(tx *store.Tx) error {
+		older := slices.DeleteFunc(slices.Clone(k.goal.Turns), func(t agents.Turn) bool { return t.Task.Part != task.Part })
+		_, err := agents.Assign(tx, k.goal.Ask.Event, task, k.goal.Key("task", len(k.goal.Turns)))
 		return errors.Join(err, huddle.Cancel(tx, older...))
 	})
 }
 
 func (k keeping) end(words string) error {
-	return k.Store.Update(func(tx *store.Tx) error { return k.End(tx, words) })
+	return k.store.Update(func(tx *store.Tx) error { return k.goal.End(tx, words) })
 }
 
 // maxPlanners is how many turns may fail to plan.
@@ -130,14 +146,14 @@ func (k keeping) plan() error {
 	if err != nil {
 		return err
 	}
-	tasks := k.Tasks(planJob)
-	t, task := last(tasks), agents.Task{Job: planJob, Title: "Plan", Base: k.Base, Bundles: k.Bundles}
-	others := slices.DeleteFunc(slices.Clone(w.able), func(m room.Mention) bool { return k.failures(m) > 0 })
+	tasks := k.goal.Tasks(planJob)
+	t, task := last(tasks), agents.Task{Job: planJob, Title: "Plan", Base: k.goal.Base, Bundles: k.goal.Bundles}
+	others := slices.DeleteFunc(slices.Clone(w.able), func(m room.Mention) bool { return k.goal.failures(m) > 0 })
 	switch {
-	case k.Plan.Met != "":
+	case k.goal.Plan.Met != "":
 		return k.end("There is nothing to do, as the goal is met.")
-	case k.Plan.Question != "":
-		task.After, err = store.Read(k.Store, func(tx *store.Tx) room.ID { return k.reply(tx, t.Ended) })
+	case k.goal.Plan.Question != "":
+		task.After, err = store.Read(k.store, func(tx *store.Tx) room.ID { return k.goal.reply(tx, t.Ended) })
 		if err != nil {
 			return err
 		}
@@ -169,7 +185,7 @@ func (g Goal) reply(tx *store.Tx, after room.Clock) (id room.ID) {
 }
 
 func (k keeping) tellStuck() (err error) {
-	for _, p := range k.Steps {
+	for _, p := range k.goal.Steps {
 		if p.State == Stuck {
 			err = errors.Join(err, k.seat.Tell(fmt.Sprint("stuck ", p.Number, p.retries),
 				fmt.Sprintf("Step %d is stuck, as %s. What needs it waits. `/retry %[1]d` starts it again.", p.Number, p.Why)))

@@ -43,7 +43,7 @@ func (gs *Goals) AskRound(tx *store.Tx, space room.SpaceID, terms huddle.Terms, 
 	if err != nil {
 		return room.Event{}, err
 	}
-	e, err := gs.Say(tx, talk.Where{Space: space}, room.Message{Text: fmt.Sprintf("@team round %d: %s", terms.Round, words)}, key)
+	e, err := gs.options.Say(tx, talk.Where{Space: space}, room.Message{Text: fmt.Sprintf("@team round %d: %s", terms.Round, words)}, key)
 	if err != nil {
 		return e, err
 	}
@@ -64,7 +64,7 @@ func MarkMet(tx *store.Tx, space room.SpaceID, key string) error {
 // carryOn does what follows a round that has ended, on the machine that asked for it.
 func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 	space := g.Ask.Stream.Space
-	going, err := store.Read(gs.Store, func(tx *store.Tx) bool {
+	going, err := store.Read(gs.store, func(tx *store.Tx) bool {
 		now := tx.Rules().Space(space).Goal
 		return huddle.CrewOf(tx, space).KeepGoing && now.Text != "" && !now.Met
 	})
@@ -74,7 +74,7 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 		return false, s.Tell("holds", "Keep going holds the next round while something in this space waits for a person's answer.")
 	}
 	var refused error
-	if err := gs.Store.Update(func(tx *store.Tx) error {
+	if err := gs.store.Update(func(tx *store.Tx) error {
 		switch {
 		case g.Plan.Met != "":
 			refused = MarkMet(tx, space, g.Key("met"))
@@ -88,7 +88,7 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 	}); refused == nil {
 		return true, err
 	}
-	return true, gs.Store.Update(func(tx *store.Tx) error {
+	return true, gs.store.Update(func(tx *store.Tx) error {
 		_, err := g.Notice(tx, "last round", "Keep going stops here: "+refused.Error()+".", true)
 		return err
 	})
@@ -96,10 +96,10 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 
 // answerDue reports whether anything in a space waits for a person.
 func (gs *Goals) answerDue(space room.SpaceID) bool {
-	statuses, _ := gs.Agents.Statuses()
+	statuses, _ := gs.agents.Statuses()
 	return slices.ContainsFunc(statuses, func(s agents.Status) bool {
 		return slices.ContainsFunc(s.Doing, func(a agents.Activity) bool { return a.Space == space && a.State == agents.Waiting })
-	}) || slices.ContainsFunc(append(gs.Agents.Cards(), gs.Cards()...), func(c room.Card) bool { return c.Space == space && c.Waiting })
+	}) || slices.ContainsFunc(append(gs.agents.Cards(), gs.huddles.Cards()...), func(c room.Card) bool { return c.Space == space && c.Waiting })
 }
 
 const codeStart = "goal1-"

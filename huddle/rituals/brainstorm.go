@@ -71,15 +71,17 @@ func stormOf(tx *store.Tx, h huddle.Huddle) Storm {
 	return b
 }
 
+var stormSort = huddle.Sort{Name: huddle.Brainstorm}
+
 func stormFor(tx *store.Tx, t agents.Turn) Storm {
-	h, _ := huddle.Fold(tx, t.Origin())
+	h, _ := stormSort.Fold(tx, t.Origin())
 	return stormOf(tx, h)
 }
 
 // StormIn returns the brainstorm of a message's thread that takes points.
 func StormIn(tx *store.Tx, message room.Event) (Storm, error) {
-	for _, h := range huddle.In(tx, message) {
-		if b := stormOf(tx, h); h.Sort == huddle.Brainstorm && b.open() {
+	for _, h := range stormSort.In(tx, message) {
+		if b := stormOf(tx, h); b.open() {
 			return b, nil
 		}
 	}
@@ -232,14 +234,15 @@ func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
 		return cmp.Or(err, b.fits(len(stormFor(tx, t).rows)))
 	}
 	hs.Agents.Teach(pointsJob, points)
-	hs.Add(huddle.Brainstorm, huddle.Sort{Begin: begin(ideasJob, "Ideas"), Cards: stormCards, Advance: func(_ context.Context, s *huddle.Seat) (bool, error) {
+	advance := func(_ context.Context, s *huddle.Seat) (bool, error) {
 		var next func(*store.Tx) error
 		err := s.Store.View(func(tx *store.Tx) error { next = stormOf(tx, s.Huddle).next(tx, s, staff); return nil })
 		if next != nil {
 			err = s.Store.Update(next)
 		}
 		return s.Over, err
-	}})
+	}
+	hs.Add(stormSort, huddle.Handlers{Begin: begin(ideasJob, "Ideas"), Advance: advance, Cards: stormCards})
 }
 
 // next returns what this machine is to write now, if anything.

@@ -38,13 +38,16 @@ func Add(hs *huddle.Huddles, staff *specialist.Staff) {
 	hs.Agents.Teach(eachJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("Each specialist is asked this separately. Answer for yourself.")})
 	hs.Agents.Teach(joinJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("This named nobody, and you have chosen to take it.")})
 	hs.Agents.Teach(floorJob, flooring)
-	hs.Add(huddle.Everyone, huddle.Sort{
+	hs.Add(huddle.Sort{Name: huddle.Everyone}, huddle.Handlers{
 		Begin: func(tx *store.Tx, h huddle.Huddle) error {
 			return errors.Join(begin(eachJob, "")(tx, h), h.End(tx, ""))
 		},
 		Advance: func(_ context.Context, s *huddle.Seat) (bool, error) { return s.Over, nil },
 	})
-	hs.Add(huddle.Floor, huddle.Sort{Quiet: true, Advance: floor, Begin: func(tx *store.Tx, h huddle.Huddle) error { return assign(tx, h, floorJob, "", h.Chosen) }})
+	hs.Add(huddle.Sort{Name: huddle.Floor, Quiet: true}, huddle.Handlers{
+		Begin:   func(tx *store.Tx, h huddle.Huddle) error { return assign(tx, h, floorJob, "", h.Chosen) },
+		Advance: floor,
+	})
 	addStandup(hs, staff)
 	addBrainstorm(hs, staff)
 }

@@ -42,14 +42,15 @@ func addStandup(hs *huddle.Huddles, staff *specialist.Staff) {
 		func(_ *store.Tx, _ agents.Turn, u update) (string, error) {
 			return "**Done**" + cmp.Or(bullets(u.Done, 10), "\n- Nothing") + "\n\n**Next**" + cmp.Or(bullets(u.Next, 10), "\n- Nothing"), nil
 		}))
-	hs.Add(huddle.Standup, huddle.Sort{Begin: begin(standupJob, "Standup"), Advance: func(_ context.Context, s *huddle.Seat) (bool, error) {
+	advance := func(_ context.Context, s *huddle.Seat) (bool, error) {
 		if !s.Over && s.Keeps() && !awaits(s, standupJob) {
 			return false, s.Store.Update(func(tx *store.Tx) error { return s.End(tx, "") })
 		} else if !s.Over || !s.StoppedBy.IsZero() || scribe(s.Huddle) != s.Store.Device() {
 			return s.Over, nil
 		}
 		return true, writeUp(s, staff)
-	}})
+	}
+	hs.Add(huddle.Sort{Name: huddle.Standup}, huddle.Handlers{Begin: begin(standupJob, "Standup"), Advance: advance})
 }
 
 // scribe is the one machine that writes the file: the asker's if it has the project, else the first that has.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"teamroom/agents"
-	"teamroom/huddle"
 	"teamroom/internal/api"
 	"teamroom/internal/team"
 	"teamroom/room"
@@ -106,7 +105,7 @@ func stop(c *call, in api.StopInput) error {
 		return err
 	}
 	return c.Store.Update(func(tx *store.Tx) error {
-		huddles, err := huddle.Stop(tx, m.Event)
+		huddles, err := c.Huddles.Stop(tx, m.Event)
 		turns := agents.Unfinished(tx, m.Event)
 		switch {
 		case err != nil:

@@ -10,7 +10,6 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/worktree"
-	"teamroom/huddle"
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
@@ -76,7 +75,7 @@ func (s *Server) goalCommands() {
 
 // goals returns the newest, the newest first.
 func goals(tx *store.Tx) (all []goal.Goal) {
-	for h := range huddle.Newest(tx, huddle.Goal) {
+	for h := range goal.Sort.Newest(tx) {
 		if all = append(all, goal.Fold(h)); len(all) == maxGoals {
 			break
 		}

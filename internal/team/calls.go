@@ -48,7 +48,7 @@ func (crew) Assign(tx *store.Tx, message room.Event, agent room.Mention, job cal
 // wireCalls gives a team its calls, and its agents their part in them.
 func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 	t.Calls = &calls.Calls{Phone: phone, Store: t.Store, Net: t.Mesh, Crew: crew{}, Log: log}
-	t.Notes = notes.Desk{Store: t.Store, State: requestState, Notice: agents.Notice, Say: func(tx *store.Tx, w talk.Where, words string, about room.ID, key string) (room.Event, error) {
+	t.Notes = notes.Desk{Store: t.Store, State: t.requestState, Notice: agents.Notice, Say: func(tx *store.Tx, w talk.Where, words string, about room.ID, key string) (room.Event, error) {
 		e, err := t.sayAbout(tx, w, room.Message{Text: words}, about, key)
 		if err != nil {
 			return e, err
@@ -89,12 +89,12 @@ func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 }
 
 // requestState says how a request to an agent, a huddle, a goal or a decision stands.
-func requestState(tx *store.Tx, request room.ID) notes.State {
+func (t *Team) requestState(tx *store.Tx, request room.ID) notes.State {
 	e, here := tx.Event(request)
 	turns := slices.DeleteFunc(agents.Turns(tx, e.Event), func(t agents.Turn) bool { return t.Task.Job == agents.ReviewJob })
 	over := len(turns) > 0 && !slices.ContainsFunc(turns, agents.Turn.Open)
 	done := slices.ContainsFunc(turns, func(t agents.Turn) bool { return t.Outcome == agents.Answered })
-	if h, together := huddle.Fold(tx, request); together {
+	if h, together := t.Huddles.Fold(tx, request); together {
 		switch over = h.Over; h.Sort {
 		case huddle.Goal:
 			g := goal.Fold(h)

@@ -37,7 +37,7 @@ func (t *Team) wireStaff(s Shared) {
 		},
 	}
 	t.Staff.Teach()
-	rituals.Add(t.Goals.Huddles, t.Staff)
+	rituals.Add(t.Huddles, t.Staff)
 }
 
 // Introduce opens your conversation with a new specialist of yours.

@@ -60,7 +60,8 @@ type Team struct {
 	Store    *store.Store
 	Mesh     *peers.Mesh
 	Agents   *agents.Agents
-	Goals    *goal.Goals // and all other huddles
+	Huddles  *huddle.Huddles
+	Goals    *goal.Goals
 	Staff    *specialist.Staff
 	Calls    *calls.Calls
 	Notes    notes.Desk
@@ -106,7 +107,7 @@ func (t *Team) Problem() error {
 func Views(index *search.Index, keywords func() []string) []store.View {
 	return slices.Concat(
 		[]store.View{talk.View(), agents.View(), presence.View(), schedule.View(), blob.View(), index.View()},
-		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}, personal.Views(keywords))
+		[]store.View{calls.View(), notes.View(), ledger.View(), huddle.AsksView(goal.Sort), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}, personal.Views(keywords))
 }
 
 func (s *Set) storeOptions(key ed25519.PrivateKey, team room.ID, index *search.Index) store.Options {
@@ -140,12 +141,15 @@ func (s *Set) open(dir string) (t *Team, err error) {
 	t.Files.Device = t.Store.Device()
 	t.Mesh.Files = t.Files
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), log)
-	t.Goals = &goal.Goals{Huddles: huddle.New(t.Store, t.Agents, s.Git, t.Mesh, log), Say: t.say, Settings: func() goal.Settings {
-		return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
-	}}
-	t.Goals.Away = func(p room.PersonID) bool { return t.Presence.States()[p] == presence.Away }
-	t.Goals.Add()
-	decide.Add(t.Goals.Huddles)
+	t.Huddles = huddle.New(t.Store, t.Agents, s.Git, t.Mesh, log)
+	t.Goals = goal.Add(t.Huddles, goal.Options{
+		Say:  t.say,
+		Away: func(p room.PersonID) bool { return t.Presence.States()[p] == presence.Away },
+		Settings: func() goal.Settings {
+			return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
+		},
+	})
+	decide.Add(t.Huddles)
 	t.log = log
 	t.wireCalls(s.Phone, log)
 	t.wireSessions(s.Shared)
@@ -198,8 +202,8 @@ func (t *Team) start(life context.Context) {
 	j.persist(t.log, "shared sessions", t.Sharing.Run)
 	j.persist(t.log, "commands", t.Jobs.Run)
 	j.persist(t.log, "the ledger's mirrors", t.Ledger.KeepMirrors)
-	j.persist(t.log, "huddles", t.Goals.Run)
-	j.persist(t.log, "conflicts", t.Goals.WatchBranches)
+	j.persist(t.log, "huddles", t.Huddles.Run)
+	j.persist(t.log, "conflicts", t.Huddles.WatchBranches)
 	for _, f := range []store.Follower{huddle.Follower(), huddle.BranchFollower(), ledger.Follower(agents.Speaker)} {
 		j.persist(t.log, f.Name, func(ctx context.Context) error { return t.Store.Follow(ctx, f) })
 	}
@@ -210,7 +214,7 @@ func (t *Team) start(life context.Context) {
 func (t *Team) Cards() []room.Card {
 	unmoved := store.ReadOr(t.Store, nil, goal.Unmoved)
 	changes := store.ReadOr(t.Store, nil, specialist.Cards)
-	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Goals.Cards(), changes)
+	return slices.Concat(t.Calls.Cards(), t.Agents.Cards(), unmoved, t.Huddles.Cards(), changes)
 }
 
 func (t *Team) close() error {

@@ -1,0 +1,62 @@
+package huddle
+
+import (
+	"context"
+	"maps"
+
+	"teamroom/agents"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// Sort is one sort of huddle, and the rules of its bidding. Every machine must have
+// the same, as they decide how a huddle's events are folded.
+type Sort struct {
+	// Name is what the messages that ask for it have in Wakes.
+	Name room.Crowd
+	// NeedsProject counts only the agents that have the project's folder, and has each bid say
+	// which commits its checkout has. The lead's machine keeps the huddle if the asker's lacks the project.
+	NeedsProject bool
+	// NoLateBids keeps a machine from bidding once the bidding is closed.
+	NoLateBids bool
+	// NoBids is the last words of one that nobody can take, if the usual ones do not fit.
+	NoBids string
+	// Quiet ends one that nobody bids for without a word.
+	Quiet bool
+}
+
+// Handlers is what a machine does after the bidding, in one sort of huddle.
+type Handlers struct {
+	// Begin, if set, writes with the close.
+	Begin func(*store.Tx, Huddle) error
+	// Advance does the next thing that is this machine's to do. It reports
+	// whether there will be no more.
+	Advance func(context.Context, *Seat) (done bool, err error)
+	// Cards, if set, returns those of a huddle that is not done.
+	Cards func(*store.Tx, Huddle, map[room.DeviceID]bool) []room.Card
+	// Branches has, by job, those of its jobs whose branches are part of a larger piece of work.
+	Branches map[string]Branches
+}
+
+// Branches is how the check for conflicts treats the branches that one job's turns leave.
+type Branches struct {
+	// Owner names whose they are in a notice, in place of the turn's agent.
+	Owner string
+	// UnderWay returns the branches that a thread has under way, given its newest.
+	UnderWay func(*store.Tx, agents.Turn) []agents.Turn
+}
+
+// registered is a sort as it was added. It is zero for a sort of a later version.
+type registered struct {
+	Sort
+	Handlers
+}
+
+// Add adds a sort, before the huddles run. It panics if the sort's name is taken.
+func (hs *Huddles) Add(sort Sort, handlers Handlers) {
+	if _, taken := hs.sorts[sort.Name]; taken {
+		panic("two sorts of huddle are named " + sort.Name)
+	}
+	hs.sorts[sort.Name] = registered{sort, handlers}
+	maps.Copy(hs.branches, handlers.Branches)
+}
