@@ -10,7 +10,7 @@ const AccountNotice = "Your account pays. Providers' personal subscriptions comm
 	"You can name an API key for lent turns with `teamroom config lent_keys`."
 
 // noticesGiven holds the names of the notices that are given only once.
-const noticesGiven store.Table[bool] = "agents.notices"
+var noticesGiven = store.NewTable[bool]("agents.notices")
 
 const accountNoticeName = "account"
 

@@ -24,7 +24,7 @@ type Standing struct {
 	Host string
 }
 
-const standing store.Table[Standing] = "agents.always"
+var standing = store.NewTable[Standing]("agents.always")
 
 // ID is the same for the same thing, asker and space.
 func (s Standing) ID() room.ID {

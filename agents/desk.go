@@ -56,10 +56,10 @@ type desk struct {
 	Key  string
 }
 
-const (
-	desks store.Table[desk] = store.Bound + "agents.desks"
+var (
+	desks = store.NewTable[desk](store.Bound + "agents.desks")
 	// folders holds this machine's checkout for each space. Paths are never sent.
-	folders store.Table[string] = "agents.folders"
+	folders = store.NewTable[string]("agents.folders")
 )
 
 // Folder returns this machine's checkout for a space, or "".

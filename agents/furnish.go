@@ -22,7 +22,7 @@ type Setup struct {
 	Unsandboxed bool
 }
 
-const setups store.Table[Setup] = "agents.setups"
+var setups = store.NewTable[Setup]("agents.setups")
 
 // SetupOf returns a space's set-up.
 func SetupOf(tx *store.Tx, space room.SpaceID) Setup {

@@ -31,11 +31,11 @@ type leave struct {
 	Hops int
 }
 
-const (
+var (
 	// offersToPass holds the arrival of each turn.pass that waits for an answer.
-	offersToPass store.Table[store.Seq] = store.Bound + "agents.passes"
-	leaves       store.Table[leave]     = "agents.leaves"
-	declined     store.Table[bool]      = "agents.declined"
+	offersToPass = store.NewTable[store.Seq](store.Bound + "agents.passes")
+	leaves       = store.NewTable[leave]("agents.leaves")
+	declined     = store.NewTable[bool]("agents.declined")
 )
 
 // Declined reports whether you have refused the hand-off of a message.

@@ -29,12 +29,12 @@ type request struct {
 
 func (r request) key() []byte { return append(r.Seq.Key(), r.Agent...) }
 
-const (
-	queue store.Table[request] = store.Bound + "agents.queue"
+var (
+	queue = store.NewTable[request](store.Bound + "agents.queue")
 	// lent counts other people's turns, by day.
-	lent store.Table[int] = "agents.lent"
+	lent = store.NewTable[int]("agents.lent")
 	// recent holds when each agent's turns of the last minute began, in milliseconds.
-	recent store.Table[[]int64] = "agents.recent"
+	recent = store.NewTable[[]int64]("agents.recent")
 )
 
 func follower() store.Follower {

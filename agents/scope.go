@@ -26,12 +26,13 @@ type answeredScope struct {
 	Since time.Time
 }
 
-const (
-	allowedScopes  store.Table[answeredScope] = "agents.allowed"
-	declinedScopes store.Table[answeredScope] = "agents.declined_scopes"
-	// scopeLife is how long such an answer is kept. A goal that takes longer asks again.
-	scopeLife = 7 * 24 * time.Hour
+var (
+	allowedScopes  = store.NewTable[answeredScope]("agents.allowed")
+	declinedScopes = store.NewTable[answeredScope]("agents.declined_scopes")
 )
+
+// scopeLife is how long such an answer is kept. A goal that takes longer asks again.
+const scopeLife = 7 * 24 * time.Hour
 
 func (t *turn) scope(tx *store.Tx) Scope {
 	request, _ := tx.Event(t.Origin())

@@ -24,10 +24,9 @@ type distrust struct {
 	Space  room.SpaceID  `cbor:"2,keyasint"`
 }
 
-const (
-	trusts     store.Table[Trust]    = "agents.trust"
-	distrusted room.KindOf[distrust] = "agent.untrust"
-)
+var trusts = store.NewTable[Trust]("agents.trust")
+
+const distrusted room.KindOf[distrust] = "agent.untrust"
 
 // ErrNotTrusted is the refusal to end a trust that was not given.
 var ErrNotTrusted = errors.New("not trusted")

@@ -138,7 +138,7 @@ type seat struct {
 	Seen  time.Time
 }
 
-const taken store.Table[seat] = store.Bound + "calls.seat"
+var taken = store.NewTable[seat](store.Bound + "calls.seat")
 
 var only = []byte{0}
 

@@ -49,7 +49,7 @@ func (l Line) Speaker(tx *store.Tx) string {
 }
 
 // transcripts holds what was heard from each of this machine's seats, by the event that took it.
-const transcripts store.Table[[]Line] = "calls.transcripts"
+var transcripts = store.NewTable[[]Line]("calls.transcripts")
 
 // Transcript returns what this machine has of a call's.
 func Transcript(tx *store.Tx, call Call) (lines []Line) {

@@ -19,7 +19,7 @@ import (
 const settleTime = 2 * time.Second
 
 // attended holds the conversations in whose calls this machine may yet have to post notes.
-const attended store.Table[room.SpaceID] = store.Bound + "calls.attended"
+var attended = store.NewTable[room.SpaceID](store.Bound + "calls.attended")
 
 // wrapUp posts the end of each call whose scribe this machine is, and wakes the screens while any rings.
 func (c *Calls) wrapUp(ctx context.Context) error {

@@ -26,7 +26,7 @@ const clashed room.KindOf[room.ID] = "huddle.clash"
 const underWayFor = 14 * 24 * time.Hour
 
 // unchecked holds the ends of turns whose branches have not been compared with the rest.
-const unchecked store.Table[store.Seq] = store.Bound + "huddles.unchecked"
+var unchecked = store.NewTable[store.Seq](store.Bound + "huddles.unchecked")
 
 // BranchFollower notes each new branch.
 func BranchFollower() store.Follower {

@@ -59,7 +59,7 @@ func New(st *store.Store, a *agents.Agents, g git.Runner, live Live, log *slog.L
 }
 
 // attended holds the messages whose huddles this machine is not done with.
-const attended store.Table[room.ID] = store.Bound + "huddles.open"
+var attended = store.NewTable[room.ID](store.Bound + "huddles.open")
 
 // Follower notes each new huddle.
 func Follower() store.Follower {

@@ -27,7 +27,7 @@ type invitation struct {
 	Expires int64 // Unix seconds
 }
 
-const invitations store.Table[invitation] = "invites"
+var invitations = store.NewTable[invitation]("invites")
 
 // mayInvite says why this machine may not make an invite, if it may not.
 func (m *Mesh) mayInvite(whom Invitee) error {

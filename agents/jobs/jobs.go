@@ -95,7 +95,7 @@ func (j Job) Tail() string {
 	return strings.ToValidUTF8(string(tail[:n]), "")
 }
 
-const table store.Table[Job] = store.Bound + "jobs"
+var table = store.NewTable[Job](store.Bound + "jobs")
 
 // All returns the jobs, oldest first.
 func All(tx *store.Tx) []Job {

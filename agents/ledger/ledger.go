@@ -303,7 +303,7 @@ func opens(e room.Event) bool {
 }
 
 // contested holds this machine's beaten writes that wait for the winner's words to arrive.
-const contested store.Table[room.ID] = store.Bound + "ledger.contested"
+var contested = store.NewTable[room.ID](store.Bound + "ledger.contested")
 
 func tellIfBeaten(tx *store.Tx, e Entry, speaker string) error {
 	once := "lost " + e.ID.String()

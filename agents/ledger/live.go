@@ -81,7 +81,7 @@ func (l *Ledger) Beats(space room.SpaceID) (all []Beat) {
 const MirrorFile = ".teamroom/ledger.jsonl"
 
 // Mirrored holds the spaces whose ledger this machine mirrors.
-const Mirrored store.Table[room.SpaceID] = "ledger.mirrored"
+var Mirrored = store.NewTable[room.SpaceID]("ledger.mirrored")
 
 // Row is an entry as JSON. It is the same on every machine.
 type Row struct {

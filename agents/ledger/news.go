@@ -69,7 +69,7 @@ type marks struct {
 	Files map[string]store.Seq
 }
 
-const readers store.Table[marks] = store.Bound + "ledger.readers"
+var readers = store.NewTable[marks](store.Bound + "ledger.readers")
 
 func (r Reader) marks(tx *store.Tx) marks {
 	key := room.Hash("reader", r.Space[:], []byte(r.Session))

@@ -87,7 +87,7 @@ func (a Audience) Has(p rules.Person) bool {
 // Terms is who sees this machine's sessions, and who of those may steer.
 type Terms struct{ See, Steer Audience }
 
-const terms store.Table[Terms] = "sessions.terms"
+var terms = store.NewTable[Terms]("sessions.terms")
 
 var only = []byte{0}
 

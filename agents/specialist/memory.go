@@ -41,7 +41,7 @@ type logged struct {
 	Day, Mark string
 }
 
-const entries store.Table[[]logged] = "specialists.logged"
+var entries = store.NewTable[[]logged]("specialists.logged")
 
 func (s *Staff) log(tx *store.Tx, seat Seat, t agents.Turn, asker, said string) {
 	origin, _ := tx.Event(t.Origin())

@@ -108,7 +108,7 @@ type Proposal struct {
 	Place room.Clock
 }
 
-const proposals store.Table[Proposal] = "specialists.proposals"
+var proposals = store.NewTable[Proposal]("specialists.proposals")
 
 // Propose offers the owner a change, the nth that follows from an event. It reports whether this machine has that specialist.
 func (s *Staff) Propose(tx *store.Tx, from room.Event, name string, n int, c Change) bool {

@@ -46,10 +46,10 @@ func (d Desk) StateOf(tx *store.Tx, item Item) State {
 }
 
 // Unticked holds the items that the owner leaves out when all are handed out.
-const Unticked store.Table[bool] = "notes.unticked"
+var Unticked = store.NewTable[bool]("notes.unticked")
 
 // unsent holds the handings of this machine's that wait.
-const unsent store.Table[room.ID] = store.Bound + "notes.unsent"
+var unsent = store.NewTable[room.ID](store.Bound + "notes.unsent")
 
 // Hand hands an item out: to what its request is to begin with, such as @team.
 func Hand(tx *store.Tx, in room.Header, item Item, to string) error {

@@ -27,7 +27,7 @@ type secret struct {
 }
 
 // secrets holds this machine's, by question.
-const secrets store.Table[secret] = "decide.secrets"
+var secrets = store.NewTable[secret]("decide.secrets")
 
 func of(tx *store.Tx, t agents.Turn) Decision {
 	h, _ := Sort.Fold(tx, t.Origin())

@@ -15,7 +15,7 @@ import (
 // A request for code, to your own agent where it has no folder, becomes a goal where it has.
 
 // unmoved holds those that wait for your word on where.
-const unmoved store.Table[room.ID] = "goals.unmoved"
+var unmoved = store.NewTable[room.ID]("goals.unmoved")
 
 // move does that, or leaves it to a card if there is a choice or the request is in a private place.
 func (gs *Goals) move(tx *store.Tx, request talk.Message) string {

@@ -16,7 +16,7 @@ import (
 )
 
 // destinations holds, by a channel's id, the space that an import made for it.
-const destinations store.Table[room.SpaceID] = "slack.spaces"
+var destinations = store.NewTable[room.SpaceID]("slack.spaces")
 
 // write stores some of a conversation's messages in one transaction.
 func (ci *channelImport) write(batch []post) error {

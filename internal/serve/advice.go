@@ -17,7 +17,7 @@ import (
 )
 
 // dismissed holds the cards of advice that were put away.
-const dismissed store.Table[bool] = "dismissed"
+var dismissed = store.NewTable[bool]("dismissed")
 
 func dismiss(c *call, in api.DismissInput) error {
 	return c.Store.Update(func(tx *store.Tx) error {

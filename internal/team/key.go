@@ -15,8 +15,8 @@ import (
 	"teamroom/room/store"
 )
 
-// ownDevice holds the id that the key had when it was sound, under the key file's name.
-const ownDevice store.Table[room.DeviceID] = store.Bound + "team.device"
+// OwnDevice holds the id that the key had when it was sound, under the key file's name.
+var OwnDevice = store.NewTable[room.DeviceID](store.Bound + "team.device")
 
 // keyDamage is a key file that is gone, or is not the key that its store belongs to.
 type keyDamage struct{ dir string }
@@ -91,7 +91,7 @@ func (t *Team) checkKey() error {
 		return err
 	}
 	err = t.Store.Update(func(tx *store.Tx) error {
-		ownDevice.Put(tx, []byte(keyFile), device)
+		OwnDevice.Put(tx, []byte(keyFile), device)
 		return nil
 	})
 	if errors.Is(err, store.ErrFull) {
@@ -102,7 +102,7 @@ func (t *Team) checkKey() error {
 
 // recordedDevice is zero for a store that checkKey has yet to see.
 func recordedDevice(tx *store.Tx) room.DeviceID {
-	device, _ := ownDevice.Get(tx, []byte(keyFile))
+	device, _ := OwnDevice.Get(tx, []byte(keyFile))
 	return device
 }
 

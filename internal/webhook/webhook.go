@@ -41,7 +41,7 @@ type Hook struct {
 }
 
 // Hooks holds a team's, by name.
-const Hooks store.Table[Hook] = "hooks"
+var Hooks = store.NewTable[Hook]("hooks")
 
 // Renew gives it a new secret, and returns the path that has it.
 func (h *Hook) Renew(now time.Time) (path string) {

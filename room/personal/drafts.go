@@ -12,7 +12,7 @@ type Draft struct {
 	Files []string
 }
 
-const drafts store.Table[Draft] = "drafts"
+var drafts = store.NewTable[Draft]("drafts")
 
 // Drafts returns all drafts.
 func Drafts(tx *store.Tx) []Draft { return drafts.All(tx) }
@@ -26,7 +26,7 @@ func KeepDraft(tx *store.Tx, d Draft) {
 	}
 }
 
-const open store.Table[talk.Where] = "open"
+var open = store.NewTable[talk.Where]("open")
 
 // LastOpen returns the conversation that a TUI last had open.
 func LastOpen(tx *store.Tx) talk.Where {

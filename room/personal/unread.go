@@ -63,10 +63,10 @@ type reading struct {
 	Told, Rewound room.Clock
 }
 
-const (
-	readings store.Table[reading] = "read"
+var (
+	readings = store.NewTable[reading]("read")
 	// lastSaid is the wall time of your newest message in each space.
-	lastSaid store.Table[int64] = "said"
+	lastSaid = store.NewTable[int64]("said")
 )
 
 func readingOf(tx *store.Tx, w talk.Where) reading {

@@ -26,7 +26,7 @@ import (
 
 var damages = flag.Int("damages", 400, "how many bytes TestOneDamagedByte changes, one at a time")
 
-const notes store.Table[string] = "notes"
+var notes = store.NewTable[string]("notes")
 
 // shown is all that a store shows: its messages in order, and its notes.
 func shown(s *store.Store, space room.SpaceID) ([]string, error) {

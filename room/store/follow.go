@@ -76,7 +76,12 @@ type Follower struct {
 }
 
 // Follow runs a follower from its place until ctx ends or it fails.
+// It fails at once with ErrNameTaken if another of that name runs.
 func (s *Store) Follow(ctx context.Context, f Follower) error {
+	if err := s.following.claim("follower", f.Name); err != nil {
+		return err
+	}
+	defer s.following.release(f.Name)
 	name := []byte(f.Name)
 	saved, err := Read(s, func(tx *Tx) Seq { return ReadSeq(tx.index(followBucket).Get(name)) })
 	if err != nil {

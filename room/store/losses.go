@@ -20,10 +20,10 @@ type loss struct {
 }
 
 // losses has a row for each loss, by its time. A backup that lacks a row is from before that loss.
-const losses Table[loss] = "store.losses"
+var losses = NewTable[loss]("store.losses")
 
 // deletions has a row for each row that was deleted from a portable table, under its deletionKey.
-const deletions Table[bool] = "store.deletions"
+var deletions = NewTable[bool]("store.deletions")
 
 // deletionKey is a hash, so that nothing of a deleted row can be read from it.
 func deletionKey(bucket string, key []byte) []byte {
@@ -93,7 +93,7 @@ func (tx *Tx) lacksEvent(file []byte) bool {
 }
 
 // isSetting reports whether a row is anything but the record of a deletion.
-func isSetting(row entry) bool { return row.bucket != tablePrefix+string(deletions) }
+func isSetting(row entry) bool { return row.bucket != deletions.bucket }
 
 // lostRows returns the rows of a backup that were lost here: they are of a table that was
 // lost after the backup was made, and are not known to have been deleted.
@@ -103,7 +103,7 @@ func (tx *Tx) lostRows(file []byte) []entry {
 		_, deleted := deletions.Get(tx, deletionKey(row.bucket, row.key))
 		tableLost := lost.Unknown || slices.Contains(lost.Buckets, row.bucket)
 		// A backup's own losses say nothing about this store.
-		return deleted || !tableLost || row.bucket == tablePrefix+string(losses)
+		return deleted || !tableLost || row.bucket == losses.bucket
 	})
 }
 
@@ -111,7 +111,7 @@ func (tx *Tx) lostRows(file []byte) []entry {
 func (tx *Tx) lossSince(file []byte) loss {
 	known := map[string]bool{}
 	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
-		if e.bucket == tablePrefix+string(losses) {
+		if e.bucket == losses.bucket {
 			known[string(e.key)] = true
 		}
 	})

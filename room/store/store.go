@@ -92,6 +92,8 @@ type Store struct {
 	rules *rules.State
 	// copying lets one copy of the file be made at a time.
 	copying sync.Mutex
+	// following holds the names of the followers that run.
+	following nameSet
 	// recent spares the many readers of the change log each decoding an event anew.
 	recent [2048]atomic.Pointer[decoded]
 }
@@ -129,7 +131,7 @@ func openBolt(file *os.File, o Options) (db *bolt.DB, err error) {
 
 // Open checks and opens the store at path, or creates it. It rebuilds views that
 // are new or have a new version, and adds checksums to a file that has none.
-// Otherwise it writes nothing.
+// Otherwise it writes nothing. It fails with ErrNameTaken if two views have one name.
 func Open(path string, o Options) (*Store, error) {
 	s, err := open(path, o)
 	if err != nil {
@@ -139,6 +141,9 @@ func Open(path string, o Options) (*Store, error) {
 }
 
 func open(path string, o Options) (*Store, error) {
+	if err := requireDistinct(o.Views); err != nil {
+		return nil, err
+	}
 	if o.Now == nil {
 		o.Now = time.Now
 	}

@@ -6,7 +6,19 @@ import (
 
 // Table names state that belongs to this machine alone, such as folders and
 // drafts. Unlike a view it cannot be rebuilt, and it is never sent.
-type Table[Row any] string
+type Table[Row any] struct{ bucket string }
+
+// tableNames holds the name of every table in the program.
+var tableNames nameSet
+
+// NewTable declares a table, as the value of a package's variable. It panics if the name is
+// taken, so a program in which two features would share their rows does not start.
+func NewTable[Row any](name string) Table[Row] {
+	if err := tableNames.claim("table", name); err != nil {
+		panic(err)
+	}
+	return Table[Row]{bucket: tablePrefix + name}
+}
 
 const (
 	tablePrefix = "table:"
@@ -15,7 +27,7 @@ const (
 	Bound = "bound:"
 )
 
-func (t Table[Row]) in(tx *Tx) Index { return tx.index(tablePrefix + string(t)) }
+func (t Table[Row]) in(tx *Tx) Index { return tx.index(t.bucket) }
 
 // Get returns a row, if it is there.
 func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {

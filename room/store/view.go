@@ -34,6 +34,17 @@ func (tx *Tx) record(e Stored) {
 	}
 }
 
+// requireDistinct fails if two of some views have one name.
+func requireDistinct(views []View) error {
+	var names nameSet
+	for _, v := range views {
+		if err := names.claim("view", v.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (v View) offer(tx *Tx, e Stored) {
 	if slices.Contains(v.Kinds, e.Kind) {
 		v.Apply(tx, e)

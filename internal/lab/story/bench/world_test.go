@@ -166,10 +166,9 @@ func rest(hosts ...story.Hosted) {
 
 // forgetOwner takes from rin's store the record of whose it is. With that, a peer would call its own key damaged.
 func (w *world) forgetOwner() {
-	const owner store.Table[room.DeviceID] = store.Bound + "team.device"
 	st := w.open(&search.Index{})
 	err := st.Update(func(tx *store.Tx) error {
-		owner.Delete(tx, []byte("device.key"))
+		team.OwnDevice.Delete(tx, []byte("device.key"))
 		return nil
 	})
 	check(w.b, errors.Join(err, st.Close()))
