@@ -43,3 +43,9 @@ type Action struct {
 	Of    string `json:"of,omitempty"`
 	Given string `json:"given,omitempty"`
 }
+
+// Labelled returns the action with a label.
+func (a Action) Labelled(label string) Action {
+	a.Label = label
+	return a
+}

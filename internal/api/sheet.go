@@ -1,9 +1,6 @@
 package api
 
-import (
-	"teamroom/keymap"
-	"teamroom/room"
-)
+import "teamroom/room"
 
 // Sheet is a list of things to see and do. The daemon makes it, and a TUI draws
 // all sheets alike, so a feature adds a row without the TUI's knowing it.
@@ -78,32 +75,3 @@ type SheetInput struct {
 	Name      SheetName
 	Of, Query string
 }
-
-// Besides a command, an action may be one of these, which the TUI itself does.
-const (
-	GoCommand     = "tui go"     // space, thread, message
-	ShowCommand   = "tui sheet"  // name, of
-	KeyCommand    = "tui key"    // action
-	TypeCommand   = "tui type"   // text for the field
-	LinkCommand   = "tui link"   // a web address or one of teamroom's links, to open
-	ViewCommand   = "tui view"   // message, and which of its pictures
-	CardCommand   = "tui card"   // id
-	AttachCommand = "tui attach" // path
-)
-
-// Asked stands among an action's arguments for what it asks, if that is not the last.
-const Asked = "{}"
-
-// Do is the action of a command with its arguments.
-func Do(command string, args ...string) room.Action { return room.Action{Command: command, Args: args} }
-
-// Go is the action that opens a conversation, at a message if one is given.
-func Go(place Place, message room.ID) room.Action {
-	return Do(GoCommand, place.Space.String(), place.Thread.String(), message.String())
-}
-
-// Show is the action that opens a sheet.
-func Show(name SheetName, of string) room.Action { return Do(ShowCommand, string(name), of) }
-
-// Press is the action of a key.
-func Press(action keymap.Action) room.Action { return Do(KeyCommand, string(action)) }
