@@ -97,6 +97,4 @@ const (
 )
 
 // UsageError is a command that was put wrongly, as against one that failed.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
+type UsageError = room.UsageError
