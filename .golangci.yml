@@ -45,7 +45,7 @@ linters:
         room:
           files: ["${base-path}/room/*/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room, teamroom/internal/base/atomicfile, teamroom/internal/base/wake]
+          allow: [teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: room knows no feature}]
         sync:
           files: ["${base-path}/sync/**", "!$test"]
