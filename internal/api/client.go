@@ -77,7 +77,7 @@ func (c Client) ping(ctx context.Context) error {
 		row:     func(json.RawMessage) error { return nil },
 	}
 	err := x.send(ctx)
-	if _, refused := errors.AsType[refusal](err); refused {
+	if _, refused := errors.AsType[Error](err); refused {
 		return nil
 	}
 	if errors.Is(err, errLost) {
@@ -184,11 +184,6 @@ func broken(ctx context.Context, err error) error {
 	return errLost
 }
 
-// refusal is the daemon's reason for a command that failed.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 // outcome turns the last reply into an error.
 func (x *exchange) outcome(r Reply) error {
 	switch r.End {
@@ -203,7 +198,7 @@ func (x *exchange) outcome(r Reply) error {
 	case Yielding:
 		return errNotSent
 	default:
-		return refusal(r.Error)
+		return Error{Code: r.Code, Err: errors.New(r.Error)}
 	}
 }
 

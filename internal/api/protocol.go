@@ -77,6 +77,8 @@ type Reply struct {
 	Resume uint64          `json:"resume,omitempty"`
 	End    End             `json:"end,omitempty"`
 	Error  string          `json:"error,omitempty"`
+	// Code may say why, if the End is Refused.
+	Code Code `json:"code,omitempty"`
 	// Question is the id of what Error asks, if the End is Asking.
 	Question QuestionID `json:"question,omitempty"`
 }
