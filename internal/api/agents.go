@@ -28,10 +28,12 @@ var (
 		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
 		Example:    "teamroom approvals --json",
 		Repeatable: true,
+		Lists:      true,
 	}}
 	Allow = Command[AllowInput, None]{Spec{
 		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",
 		Example: "teamroom allow 7c01\nteamroom allow 7c01 --turn",
+		InField: InField{ThreadFlag: "--turn"},
 	}}
 	Deny = Command[DenyInput, None]{Spec{
 		Name: "deny", Slash: "deny", Help: "Refuse what your agent asked, with a reason if you like",

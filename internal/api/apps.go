@@ -53,7 +53,7 @@ var (
 	ScriptAdd = Command[FolderOfInput, Script]{Spec{
 		Name: "script add", Slash: "script add", Help: "Make a command of each script in a folder that has Raycast's header", AtMachine: true, Table: true,
 		Example: "teamroom script add ~/scripts",
-	}}
+	}}.WithEffect(func(script Script) Effect { return OutputEffect{Title: script.Title, KeepsHints: true} })
 	ScriptList = Command[None, Script]{Spec{
 		Name: "script list", Slash: "script list", Aliases: []string{"scripts"}, Help: "List them, and say why any file is left out", Table: true, Sheet: ScriptsSheet,
 		Example:    "teamroom script list --json",

@@ -86,7 +86,8 @@ func TestNoCommandWithAnOutsideEffectIsRepeatable(t *testing.T) {
 		api.HookMake, api.HookRotate, api.ImportSlack, api.EndpointKey, api.MuteCall, api.TestDevices, api.PassLink,
 	}
 	for _, d := range api.All() {
-		if spec := d.Describe(); spec.AtMachine || spec.Environ || spec.Launches {
+		spec := d.Describe()
+		if spec.AtMachine || spec.Environ || d.Bind(pflag.NewFlagSet("", pflag.ContinueOnError)).Launches {
 			outside = append(outside, d)
 		}
 	}

@@ -61,6 +61,12 @@ type Spec struct {
 	Hidden bool
 	// Table says that the rows' tabs are columns to be aligned.
 	Table bool
+	// Lists says that it gives a row for each of some things, though not as a Table, so that no row means that there are none.
+	Lists bool
+	// QuestionFormat is how a TUI draws the hints that come before a question of the command's.
+	QuestionFormat Format
+	// InField is what is particular about typing it in a TUI.
+	InField InField
 	// Aliases is other names for it in the field.
 	Aliases []string
 	// Sheet, if set, is shown in a TUI in place of running the command. It is of
@@ -77,6 +83,9 @@ type Spec struct {
 	Attends bool
 	// Always marks a command that works even in a team that needs a newer version.
 	Always bool
+
+	// rowEffect is the func(Out) Effect that WithEffect was given, if any. A Spec cannot name the type Out.
+	rowEffect any
 }
 
 // Command is a Spec with its input and the rows that it gives.
@@ -86,6 +95,7 @@ type Spec struct {
 // `flag:"name"` with `short`, `value` and `help` for a flag; and `of` for what
 // completes it. An empty flag or argument is refused, which an `empty` tag
 // changes as emptyRule says. A row's plain form is its String method, if it has one.
+// WithEffect says what else a client does with a row.
 type Command[In, Out any] struct {
 	Spec
 }
@@ -150,30 +160,34 @@ func (a Arg) Rest() bool {
 	return strings.Contains(a.Usage, "...") && !strings.Contains(a.Usage, ",...")
 }
 
-// Row is one row of a command's result, in both its forms.
+// Row is one row of a command's result: in both its forms, and with what a client does with it.
 type Row struct {
-	JSON  json.RawMessage
-	Plain string
+	JSON   json.RawMessage
+	Plain  string
+	Effect Effect
 }
 
 // Binding is a command's input, to be filled in from words.
 type Binding struct {
 	Args   []Arg
 	FlagOf map[string]Subject
-	flags  *pflag.FlagSet
-	run    func(context.Context, Client, func(Row) error) error
+	// Launches says that the command's row is a program for the client to run.
+	Launches bool
+	flags    *pflag.FlagSet
+	run      func(context.Context, Client, func(Row) error) error
 }
 
 // Bind implements Definition.
 func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 	in := new(In)
 	b := &Binding{FlagOf: map[string]Subject{}, flags: flags}
+	_, b.Launches = any(new(Out)).(*Launch)
 	b.run = func(ctx context.Context, client Client, each func(Row) error) error {
 		if input, ok := reflect.TypeAssert[checked](reflect.ValueOf(in)); ok && input.check() != nil {
 			return input.check()
 		}
 		take := func(out Out, raw json.RawMessage) error {
-			row := Row{JSON: raw}
+			row := Row{JSON: raw, Effect: c.effectOfRow(out)}
 			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
 				row.Plain = s.String()
 			}

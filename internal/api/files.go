@@ -20,6 +20,7 @@ var (
 	GIF = Command[GIFInput, Sent]{Spec{
 		Name: "gif", Sheet: GIFSheet, Slash: "gif", Help: "Search Klipy and send a GIF",
 		Example: "teamroom gif high five",
+		InField: InField{SheetNeedsText: true},
 	}}
 	Preview = Command[PreviewInput, LinkPreview]{Spec{
 		Name: "preview", Slash: "preview", Help: "Print the title and description of a link's page",

@@ -14,6 +14,7 @@ var (
 		Name: "goals", Slash: "goals", Help: "List the team's newest goals, and how their steps stand",
 		Example:    "teamroom goals --json",
 		Repeatable: true,
+		Lists:      true,
 	}}
 	Retry = Command[StepInput, None]{Spec{
 		Name: "retry", Slash: "retry", Help: "Start a step of a goal again, by its id, or its number if that is plain",
@@ -54,7 +55,7 @@ var (
 	SpaceShare = Command[InSpace, Text]{Spec{
 		Name: "space share", Copies: true, Slash: "space share", Help: "Give a code with the text of the space's goal, for another team",
 		Example: "teamroom space share --space weather",
-	}}
+	}}.WithEffect(offerToCopy)
 	SpaceAdopt = Command[AdoptInput, None]{Spec{
 		Name: "space adopt", Slash: "space adopt", Help: "Take the goal of such a code as a space's",
 		Example: "teamroom space adopt --space weather CODE",

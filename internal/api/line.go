@@ -51,14 +51,15 @@ func ParseLine(typed string) (l Line, err error) {
 }
 
 func parseAs(d Definition, rest string, slashed bool) (l Line, err error) {
-	if spec := d.Describe(); spec.Name == RunRoutine.Name || spec.Launches || spec.Secret != "" {
-		return l, errors.New("a routine cannot run " + spec.Name)
-	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	l.answers = &Answers{}
 	l.answers.BindYes(flags)
 	l.binding = d.Bind(flags)
+	spec := d.Describe()
+	if spec.Name == RunRoutine.Name || l.binding.Launches || spec.Secret != "" {
+		return Line{}, errors.New("a routine cannot run " + spec.Name)
+	}
 	args := l.binding.Split(flags, rest)
 	if !slashed {
 		args, err = shellquote.Split(rest)

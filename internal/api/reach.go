@@ -35,7 +35,7 @@ var (
 	HookMake = Command[HookInput, Hook]{Spec{
 		Name: "hook make", Slash: "hook make", Help: "Make an address that posts in a space, and print it, this once", Copies: true,
 		Example: "teamroom hook make deploy --space ship",
-	}}
+	}}.WithEffect(offerToCopy)
 	HookList = Command[None, Hook]{Spec{
 		Name: "hook list", Slash: "hook list", Help: "List your webhooks",
 		Example: "teamroom hook list", Table: true,
@@ -44,7 +44,7 @@ var (
 	HookRotate = Command[NameInput, Hook]{Spec{
 		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old", Copies: true,
 		Example: "teamroom hook rotate deploy",
-	}}
+	}}.WithEffect(offerToCopy)
 	HookRevoke = Command[NameInput, None]{Spec{
 		Name: "hook revoke", Slash: "hook revoke", Help: "End one",
 		Example: "teamroom hook revoke deploy",
@@ -57,7 +57,7 @@ var (
 		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet", Copies: true,
 		Example:    "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
 		Repeatable: true,
-	}}
+	}}.WithEffect(func(link Text) Effect { return CopyEffect{Text: link.String()} })
 	// OpenLink says where a link leads, and PassLink has a running TUI go there if one does.
 	OpenLink = Command[NameInput, Target]{Spec{Name: "open link", Hidden: true, Repeatable: true}}
 	PassLink = Command[NameInput, bool]{Spec{Name: "pass link", Hidden: true}}

@@ -13,7 +13,8 @@ import (
 var (
 	Connect = Command[ConnectInput, None]{Spec{
 		Name: "connect", AtMachine: true, Slash: "connect", Environ: true, Help: "Give the agents that you start by hand teamroom's tools and its pre-edit hook",
-		Example: "teamroom connect\nteamroom connect --undo",
+		Example:        "teamroom connect\nteamroom connect --undo",
+		QuestionFormat: AsDiff,
 	}}
 	RunJob = Command[JobInput, Job]{Spec{
 		Name: "run", AtMachine: true, TakesKeys: true, Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
@@ -43,7 +44,8 @@ var (
 	}}
 	SendSession = Command[SendSessionInput, Sent]{Spec{
 		Name: "session send", Slash: "session send", Help: "Send one of your coding sessions into a conversation, with its last ten turns",
-		Example: "teamroom session send 9c3f1fcd --space weather",
+		Example:        "teamroom session send 9c3f1fcd --space weather",
+		QuestionFormat: AsProse,
 	}}
 	Share = Command[ShareInput, Text]{Spec{
 		Name: "share", Slash: "share", Help: "Say who sees this machine's coding sessions, and who may steer them",

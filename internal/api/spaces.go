@@ -14,11 +14,11 @@ var (
 	SpaceCreate = Command[NewSpace, Space]{Spec{
 		Name: "space create", Opens: true, Slash: "space create", Help: "Create a space, for a project if you give its folder",
 		Example: "teamroom space create weather ~/code/weather\nteamroom space create plans --with sam,theo", Table: true,
-	}}
+	}}.WithEffect(openSpace)
 	SpaceAdd = Command[NewSpace, Space]{Spec{
 		Name: "space add", Opens: true, Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
 		Example: "teamroom space add weather .", Table: true,
-	}}
+	}}.WithEffect(openSpace)
 	SpaceList = Command[None, Space]{Spec{
 		Name: "space list", Slash: "space list", Help: "List the spaces",
 		Example: "teamroom space list --json", Table: true,
@@ -32,7 +32,7 @@ var (
 	SpaceJoin = Command[SpaceName, Space]{Spec{
 		Name: "space join", Opens: true, Slash: "join", Help: "Join a space, or come back to it",
 		Example: "teamroom space join weather", Table: true,
-	}}
+	}}.WithEffect(openSpace)
 	SpaceLeave = Command[SomeSpace, None]{Spec{
 		Name: "space leave", Slash: "leave", Help: "Leave a space",
 		Example: "teamroom space leave weather",
@@ -84,7 +84,7 @@ var (
 	Direct = Command[DirectInput, Space]{Spec{
 		Name: "dm", Opens: true, Slash: "dm", Aliases: []string{"msg"}, Help: "Open a direct conversation with one person or several, and say something if you like",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
-	}}
+	}}.WithEffect(openSpace)
 	CloseDirect = Command[PersonInput, None]{Spec{
 		Name: "dms close", Slash: "dms close", Help: "Take a direct conversation out of your list, until more is said there",
 		Example: "teamroom dms close sam",
@@ -92,7 +92,7 @@ var (
 	Meet = Command[MeetInput, Space]{Spec{
 		Name: "meeting", Opens: true, Slash: "meeting", Help: "Make a private conversation for some people and their agents",
 		Example: "teamroom meeting release-review sam, theo.claude --call", Table: true,
-	}}
+	}}.WithEffect(openSpace)
 	Directs = Command[None, Space]{Spec{
 		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, the newest first",
 		Example: "teamroom dms", Table: true,

@@ -23,7 +23,7 @@ var (
 	SpecialistAdd = Command[SpecialistInput, Space]{Spec{
 		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project", Opens: true,
 		Example: "teamroom specialist add scribe --duties 'Keep the docs true' --boundaries 'Change no code' --owns 'docs/**'",
-	}}
+	}}.WithEffect(openSpace)
 	SpaceAnswering = Command[AnsweringInput, Setting]{Spec{
 		Name: "space answering", Slash: "space answering", Help: "Show or choose who answers a message that names nobody",
 		Example: "teamroom space answering --space weather route",

@@ -20,11 +20,13 @@ var (
 		Name: "edit", Slash: "edit", Help: "Replace the text of a message of yours",
 		Example:    "teamroom edit 3fa9 'deploy is done, really'",
 		Repeatable: true,
+		InField:    InField{OwnMessage: true},
 	}}
 	Delete = Command[MessageInput, None]{Spec{
 		Name: "delete", Slash: "delete", Help: "Erase a message of yours on every machine",
 		Example:    "teamroom delete 3fa9",
 		Repeatable: true,
+		InField:    InField{AsKey: true},
 	}}
 	React = Command[ReactInput, None]{Spec{
 		Name: "react", Slash: "react", Help: "React to a message with an emoji or its name",
@@ -50,6 +52,7 @@ var (
 		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
 		Example:    "teamroom search deploy from:rin in:ship after:2031-01-31",
 		Repeatable: true,
+		InField:    InField{Start: StartAtOnce},
 	}}
 	Pin = Command[MarkInput, None]{Spec{
 		Name: "pin", Slash: "pin", Help: "Pin a message in its conversation",
@@ -59,6 +62,7 @@ var (
 		Name: "pins", Slash: "pins", Help: "Print a conversation's pinned messages",
 		Example:    "teamroom pins --space weather",
 		Repeatable: true,
+		Lists:      true,
 	}}
 	Save = Command[MarkInput, None]{Spec{
 		Name: "save", Slash: "save", Help: "Save a message for later, on all your machines",

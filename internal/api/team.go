@@ -13,6 +13,7 @@ var (
 	Init = Command[InitInput, Identity]{Spec{
 		Name: "init", Slash: "init", Help: "Set your handle and your team's name",
 		Example: "teamroom init --name rin --team-name acme",
+		InField: InField{Start: StartTyping},
 	}}
 	Status = Command[StatusInput, Report]{Spec{
 		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
@@ -27,20 +28,21 @@ var (
 	Invite = Command[InviteInput, Invitation]{Spec{
 		Name: "invite", Copies: true, Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
-	}}
+		InField: InField{Start: StartTyping},
+	}}.WithEffect(offerToCopy)
 	Join = Command[JoinInput, Identity]{Spec{
 		Name: "join", OpensTeam: true, Slash: "team join", Help: "Join a team with an invite code",
 		Example: "teamroom join tr1k3v9…", Always: true,
 		Slow: true,
-	}}
+	}}.WithEffect(openCurrentTeam)
 	TeamCreate = Command[NewTeam, Identity]{Spec{
 		Name: "team create", OpensTeam: true, Slash: "team create", Help: "Start another team",
 		Example: "teamroom team create side-project", Always: true,
-	}}
+	}}.WithEffect(openCurrentTeam)
 	TeamUse = Command[TeamName, Identity]{Spec{
 		Name: "team use", OpensTeam: true, Slash: "team use", Help: "Make a team the current one",
 		Example: "teamroom team use acme", Always: true,
-	}}
+	}}.WithEffect(openCurrentTeam)
 	TeamOff = Command[SomeTeam, None]{Spec{
 		Name: "team off", Slash: "team off", Help: "Stop syncing with a team and running its agents, without leaving it",
 		Example: "teamroom team off acme", Always: true,

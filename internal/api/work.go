@@ -25,7 +25,7 @@ var (
 		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
 		Example:    "teamroom diff 3fa9",
 		Repeatable: true, Slow: true,
-	}}
+	}}.WithEffect(func(Text) Effect { return DiffEffect{} })
 	Review = Command[ReviewInput, Sent]{Spec{
 		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
 		Example: "teamroom review @sam.codex 3fa9",
@@ -37,8 +37,10 @@ var (
 		Slow: true,
 	}}
 	// ShowFile gives one of those to be drawn.
-	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true, Slow: true}}
-	Shell    = Command[ShellInput, Launch]{Spec{
+	ShowFile = Command[ShowInput, Text]{Spec{Name: "show file", Hidden: true, Slow: true}}.WithEffect(func(file Text) Effect {
+		return FileEffect{Title: file.Title, Text: file.Text, Markdown: file.Markdown}
+	})
+	Shell = Command[ShellInput, Launch]{Spec{
 		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"", Launches: true,
 	}}

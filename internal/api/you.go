@@ -77,6 +77,7 @@ var (
 	Later = Command[LaterInput, Timer]{Spec{
 		Name: "later", Slash: "later", Help: "Send a message at a time; alone, save the newest message",
 		Example: "teamroom later --space ship at 9:00 'good morning'",
+		InField: InField{NoFiles: "a scheduled message cannot have files"},
 	}}
 	Laters = Command[None, Timer]{Spec{
 		Name: "later list", Slash: "later list", Help: "List your scheduled messages and reminders",

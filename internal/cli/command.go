@@ -93,11 +93,12 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 	}
 	var table []string
 	each := func(row api.Row) (err error) {
+		program, launches := row.Effect.(api.LaunchEffect)
 		switch {
 		case a.json:
 			_, err = fmt.Fprintln(a.stdout, inert(string(row.JSON)))
-		case spec.Launches && term.IsTerminal(os.Stdout.Fd()):
-			err = a.become(row)
+		case launches && term.IsTerminal(os.Stdout.Fd()):
+			err = a.become(program.Launch)
 		case spec.Table:
 			table = append(table, row.Plain)
 		default:

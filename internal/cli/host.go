@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -93,10 +92,9 @@ func (a *app) browse(link string) error {
 	return errors.New("there is no browser")
 }
 
-// become has a row's program take this process's place.
-func (a *app) become(row api.Row) error {
-	var launch api.Launch
-	if err := cmp.Or(json.Unmarshal(row.JSON, &launch), os.Chdir(launch.Dir)); err != nil {
+// become has a program take this process's place.
+func (a *app) become(launch api.Launch) error {
+	if err := os.Chdir(launch.Dir); err != nil {
 		return err
 	}
 	cmd := a.launched(launch)
