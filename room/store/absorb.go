@@ -21,7 +21,12 @@ const absorbBatch = 1000
 // and the rows of its tables. It returns how many events were new.
 func (s *Store) Absorb(path string) (added int, err error) {
 	err = mapFile(path, func(file []byte) error {
-		if err := s.Update(func(tx *Tx) error { tx.absorbTables(file); return nil }); err != nil {
+		err := s.Update(func(tx *Tx) error {
+			recovery := rowRecovery{&tx.buckets, file}
+			recovery.restore(recovery.missingRows())
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		added, err = s.absorbEvents(file)
@@ -43,8 +48,10 @@ type Merged struct {
 func (s *Store) Merge(path string) (merged Merged, err error) {
 	err = mapFile(path, func(file []byte) error {
 		err := s.Update(func(tx *Tx) error {
-			for _, row := range tx.lostRows(file) {
-				tx.index(row.bucket).Put(row.key, row.value)
+			recovery := rowRecovery{&tx.buckets, file}
+			rows := recovery.lostRows()
+			recovery.restore(rows)
+			for _, row := range rows {
 				merged.Tables = append(merged.Tables, strings.TrimPrefix(row.bucket, tablePrefix))
 			}
 			return nil
@@ -85,7 +92,7 @@ func (s *Store) absorbEvents(file []byte) (added int, err error) {
 	batch := slices.Collect(carve(file, room.Event.IsRule))
 	flush := func() error {
 		return s.Update(func(tx *Tx) error {
-			added += tx.absorb(batch)
+			added += absorb(tx, batch)
 			batch = nil
 			return nil
 		})
@@ -144,56 +151,18 @@ func carve(file []byte, wanted func(room.Event) bool) iter.Seq[room.Event] {
 	}
 }
 
-func (tx *Tx) absorb(events []room.Event) int {
-	team := tx.rules.Team
-	events = slices.DeleteFunc(tx.unknown(events), func(e room.Event) bool { return e.Team != team && e.ID != team })
-	next := tx.rules.With(events...)
-	events = slices.DeleteFunc(events, func(e room.Event) bool { return !next.Keeps(e.Header) })
-	before := tx.Last()
-	tx.take(events, tx.rules.With(events...))
-	for i, e := range events {
-		if e.Device == tx.Device() {
-			tx.outbox(e.Stream).Put((before + Seq(i) + 1).Key(), nil)
-		}
-	}
-	return len(events)
-}
-
-// absorbTables takes in another file's rows.
-func (tx *Tx) absorbTables(file []byte) {
-	for _, row := range tx.missingRows(file) {
-		tx.index(row.bucket).Put(row.key, row.value)
-	}
-}
-
-// missingRows returns the rows of another file that are not here. It leaves out a table
-// that does not match its sum, as there is no telling which of its rows is wrong.
-func (tx *Tx) missingRows(file []byte) []entry {
-	var rows []entry
-	sums := readSums(newPageReader(bytes.NewReader(file)))
-	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
-		if !isPortable(e.bucket) || sums.wrong(e.bucket) {
-			return
-		}
-		if len(e.key) > 0 && tx.index(e.bucket).Get(e.key) == nil && cbor.Wellformed(e.value) == nil {
-			rows = append(rows, entry{bucket: e.bucket, key: bytes.Clone(e.key), value: bytes.Clone(e.value)})
-		}
-	})
-	return rows
-}
-
 // MarkRestored records that the store may lack some of what this machine did
 // up to now, as it came from a backup or was refilled.
 func (s *Store) MarkRestored() error {
 	return s.Update(func(tx *Tx) error {
-		tx.index(metaBucket).PutNumber([]byte("restored"), uint64(max(tx.Clock(), room.Clock(tx.Now().UnixMicro()))))
+		tx.buckets.index(metaBucket).PutNumber([]byte("restored"), uint64(max(tx.Clock(), room.Clock(tx.Now().UnixMicro()))))
 		return nil
 	})
 }
 
 // Restored is the clock of the last MarkRestored, or zero.
 func (tx *Tx) Restored() room.Clock {
-	return room.Clock(tx.index(metaBucket).Number([]byte("restored")))
+	return room.Clock(tx.buckets.index(metaBucket).Number([]byte("restored")))
 }
 
 // Seed stores events that this machine had before, from a record of its own.
@@ -203,7 +172,7 @@ func (s *Store) Seed(sealed []room.Sealed) error {
 		return err
 	}
 	return s.Update(func(tx *Tx) error {
-		tx.absorb(events)
+		absorb(tx, events)
 		return nil
 	})
 }

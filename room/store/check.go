@@ -85,7 +85,7 @@ func (s *Store) pinPages(file *os.File) (r *pageReader, release func(), err erro
 		s.explain(&err)
 		return nil, nil, err
 	}
-	return r, func() { tx.bolt.Rollback() }, nil
+	return r, func() { tx.buckets.bolt.Rollback() }, nil
 }
 
 // KeepChecking looks for damage once a day until ctx ends, and at once in a file that was too large for Open to check.
@@ -109,7 +109,7 @@ func (s *Store) KeepChecking(ctx context.Context) error {
 
 // ensureSums adds the sums to a file that is being opened, if it lacks them.
 func (s *Store) ensureSums() error {
-	has, err := Read(s, (*Tx).hasSums)
+	has, err := Read(s, func(tx *Tx) bool { return tx.buckets.hasSums() })
 	if err != nil || has {
 		return err
 	}
@@ -118,8 +118,8 @@ func (s *Store) ensureSums() error {
 		return err
 	}
 	err = s.Update(func(tx *Tx) error {
-		tx.deleteBucket(sumBucket)
-		tx.sums = sums.actual
+		tx.buckets.deleteBucket(sumBucket)
+		tx.buckets.sums = sums.actual
 		return nil
 	})
 	if errors.Is(err, ErrFull) {

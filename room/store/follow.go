@@ -39,7 +39,7 @@ type Change struct {
 }
 
 // Position is the number of the newest change.
-func (tx *Tx) Position() Seq { return tx.index(changeBucket).last() }
+func (tx *Tx) Position() Seq { return tx.buckets.index(changeBucket).last() }
 
 // changeBatch bounds how long one reader of the log holds a transaction.
 const changeBatch = 1000
@@ -48,10 +48,10 @@ const changeBatch = 1000
 func (tx *Tx) Changes(after Seq) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		var events *bolt.Cursor
-		for key, v := range tx.index(changeBucket).Up((after + 1).Key(), (after + 1 + changeBatch).Key()) {
+		for key, v := range tx.buckets.index(changeBucket).Up((after + 1).Key(), (after + 1 + changeBatch).Key()) {
 			var seq, raw []byte
 			if events == nil {
-				events = tx.index(eventBucket).bucket().Cursor()
+				events = tx.buckets.index(eventBucket).bucket().Cursor()
 			} else {
 				seq, raw = events.Next() // most changes are arrivals, which lie in a row
 			}
@@ -83,7 +83,7 @@ func (s *Store) Follow(ctx context.Context, f Follower) error {
 	}
 	defer s.following.release(f.Name)
 	name := []byte(f.Name)
-	saved, err := Read(s, func(tx *Tx) Seq { return ReadSeq(tx.index(followBucket).Get(name)) })
+	saved, err := Read(s, func(tx *Tx) Seq { return ReadSeq(tx.buckets.index(followBucket).Get(name)) })
 	if err != nil {
 		return err
 	}
@@ -105,9 +105,9 @@ func (s *Store) Follow(ctx context.Context, f Follower) error {
 				err = s.Update(func(tx *Tx) error {
 					for _, c := range wanted {
 						c.Stored = tx.At(c.Seq)
-						tx.fail(f.Act(tx, c))
+						tx.buckets.fail(f.Act(tx, c))
 					}
-					tx.index(followBucket).Put(name, at.Key())
+					tx.buckets.index(followBucket).Put(name, at.Key())
 					return nil
 				})
 			}

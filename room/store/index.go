@@ -11,12 +11,10 @@ import (
 // Index is a sorted map of bytes, which comes to exist at its first Put. What
 // it returns is valid only within the transaction.
 type Index struct {
-	tx   *Tx
-	name string
-	sub  []byte
+	buckets *bucketSet
+	name    string
+	sub     []byte
 }
-
-func (tx *Tx) index(name string) Index { return Index{tx: tx, name: name} }
 
 // Sub returns an index within this one, which spares its keys a common prefix.
 func (x Index) Sub(name ...[]byte) Index {
@@ -24,19 +22,8 @@ func (x Index) Sub(name ...[]byte) Index {
 	return x
 }
 
-// top opens a bucket once for a transaction that reads, as bbolt does for one that writes.
-func (tx *Tx) top(name string) *bolt.Bucket {
-	b, opened := tx.buckets[name]
-	if !opened {
-		if b = tx.bolt.Bucket([]byte(name)); tx.buckets != nil {
-			tx.buckets[name] = b
-		}
-	}
-	return b
-}
-
 func (x Index) bucket() *bolt.Bucket {
-	b := x.tx.top(x.name)
+	b := x.buckets.top(x.name)
 	if b == nil || x.sub == nil {
 		return b
 	}
@@ -53,7 +40,7 @@ func (x Index) Get(key []byte) []byte {
 
 // Put sets a key's value.
 func (x Index) Put(key, value []byte) {
-	b, err := x.tx.bolt.CreateBucketIfNotExists([]byte(x.name))
+	b, err := x.buckets.bolt.CreateBucketIfNotExists([]byte(x.name))
 	if err == nil && x.sub != nil {
 		b, err = b.CreateBucketIfNotExists(x.sub)
 	}
@@ -70,14 +57,14 @@ func (x Index) Put(key, value []byte) {
 		x.addToSum(key, value)
 		err = b.Put(key, value)
 	}
-	x.tx.fail(err)
+	x.buckets.fail(err)
 }
 
 // Delete removes a key, if it is there.
 func (x Index) Delete(key []byte) {
 	if b := x.bucket(); b != nil {
 		x.removeFromSum(b, key)
-		x.tx.fail(b.Delete(key))
+		x.buckets.fail(b.Delete(key))
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fxamacker/cbor/v2"
-
 	"teamroom/room"
 )
 
@@ -29,18 +27,6 @@ var deletions = NewTable[bool]("store.deletions")
 func deletionKey(bucket string, key []byte) []byte {
 	sum := room.Hash("deleted row", []byte(bucket), key)
 	return sum[:16]
-}
-
-func (tx *Tx) recordDeletion(bucket string, key []byte) {
-	if isPortable(bucket) {
-		deletions.Put(tx, deletionKey(bucket, key), true)
-	}
-}
-
-func (tx *Tx) forgetDeletion(bucket string, key []byte) {
-	if isPortable(bucket) {
-		deletions.in(tx).Delete(deletionKey(bucket, key))
-	}
 }
 
 // isPortable reports whether a bucket is a table whose rows mean the same in another file.
@@ -78,7 +64,8 @@ func (s *Store) recordLoss(lost loss) error {
 func (s *Store) Lacks(path string, offset, size int64) (lacks bool, err error) {
 	err = mapPart(path, offset, size, func(file []byte) error {
 		return s.View(func(tx *Tx) error {
-			lacks = tx.lacksEvent(file) || teamIn(file) == tx.rules.Team && slices.ContainsFunc(tx.lostRows(file), isSetting)
+			recovery := rowRecovery{&tx.buckets, file}
+			lacks = tx.lacksEvent(file) || teamIn(file) == tx.rules.Team && slices.ContainsFunc(recovery.lostRows(), isSetting)
 			return nil
 		})
 	})
@@ -94,39 +81,6 @@ func (tx *Tx) lacksEvent(file []byte) bool {
 
 // isSetting reports whether a row is anything but the record of a deletion.
 func isSetting(row entry) bool { return row.bucket != deletions.bucket }
-
-// lostRows returns the rows of a backup that were lost here: they are of a table that was
-// lost after the backup was made, and are not known to have been deleted.
-func (tx *Tx) lostRows(file []byte) []entry {
-	lost := tx.lossSince(file)
-	return slices.DeleteFunc(tx.missingRows(file), func(row entry) bool {
-		_, deleted := deletions.Get(tx, deletionKey(row.bucket, row.key))
-		tableLost := lost.Unknown || slices.Contains(lost.Buckets, row.bucket)
-		// A backup's own losses say nothing about this store.
-		return deleted || !tableLost || row.bucket == losses.bucket
-	})
-}
-
-// lossSince adds up the losses that a backup does not know of.
-func (tx *Tx) lossSince(file []byte) loss {
-	known := map[string]bool{}
-	newPageReader(bytes.NewReader(file)).walk(func(e entry) {
-		if e.bucket == losses.bucket {
-			known[string(e.key)] = true
-		}
-	})
-	var all loss
-	for key, raw := range losses.in(tx).Up(nil, nil) {
-		if known[string(key)] {
-			continue
-		}
-		var lost loss
-		tx.fail(cbor.Unmarshal(raw, &lost))
-		all.Buckets = append(all.Buckets, lost.Buckets...)
-		all.Unknown = all.Unknown || lost.Unknown
-	}
-	return all
-}
 
 // TeamWithTalk returns the team of a store, or zero if nothing was said in it.
 // The store is size bytes of a file, from an offset.

@@ -7,7 +7,9 @@ import (
 )
 
 // outbox holds this machine's events that no other is known to have.
-func (tx *Tx) outbox(stream room.Stream) Index { return tx.index(outboxBucket).Sub(streamKey(stream)) }
+func (tx *Tx) outbox(stream room.Stream) Index {
+	return tx.buckets.index(outboxBucket).Sub(streamKey(stream))
+}
 
 // Undelivered reports whether no other machine is known to have an event.
 func (tx *Tx) Undelivered(e Stored) bool {

@@ -32,13 +32,13 @@ func streamOf(key []byte) room.Stream {
 // Set returns a stream's places.
 func (tx *Tx) Set(stream room.Stream) Set {
 	key := streamKey(stream)
-	return Set{key, tx.index(orderBucket).Sub(key), tx.index(spanBucket).Sub(key), tx.index(digestBucket)}
+	return Set{key, tx.buckets.index(orderBucket).Sub(key), tx.buckets.index(spanBucket).Sub(key), tx.buckets.index(digestBucket)}
 }
 
 // Streams lists the streams that hold an event, rules first.
 func (tx *Tx) Streams() []room.Stream {
 	var streams []room.Stream
-	for key := range tx.index(digestBucket).Up(nil, nil) {
+	for key := range tx.buckets.index(digestBucket).Up(nil, nil) {
 		streams = append(streams, streamOf(key))
 	}
 	return streams

@@ -15,7 +15,6 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -95,7 +94,7 @@ type Store struct {
 	// following holds the names of the followers that run.
 	following nameSet
 	// recent spares the many readers of the change log each decoding an event anew.
-	recent [2048]atomic.Pointer[decoded]
+	recent recordCache
 }
 
 // openBolt opens the database in a file, which it then owns.
@@ -175,8 +174,8 @@ func open(path string, o Options) (*Store, error) {
 func (s *Store) scratch() string { return s.path + ".copy" }
 
 // format returns the version of the file's layout, or zero for an empty file.
-func (tx *Tx) format() (uint64, error) {
-	format := tx.index(metaBucket).Number([]byte("format"))
+func (set *bucketSet) format() (uint64, error) {
+	format := set.index(metaBucket).Number([]byte("format"))
 	if format > Format {
 		return 0, fmt.Errorf("a newer teamroom wrote it (format %d); upgrade to open it", format)
 	}
@@ -185,14 +184,14 @@ func (tx *Tx) format() (uint64, error) {
 
 func (s *Store) load() error {
 	err := s.View(func(tx *Tx) error {
-		if format, err := tx.format(); format == 0 {
+		if format, err := tx.buckets.format(); format == 0 {
 			return err
 		}
 		var known []room.Event
-		for key := range tx.index(ruleBucket).Up(nil, nil) {
+		for key := range tx.buckets.index(ruleBucket).Up(nil, nil) {
 			known = append(known, tx.At(ReadSeq(key)).Event)
 		}
-		s.rules = rules.New(room.ID(tx.index(metaBucket).Get([]byte("team")))).With(known...)
+		s.rules = rules.New(room.ID(tx.buckets.index(metaBucket).Get([]byte("team")))).With(known...)
 		return nil
 	})
 	switch team := s.options.Team; {
@@ -202,10 +201,10 @@ func (s *Store) load() error {
 	default:
 		s.rules = rules.New(team)
 		err = s.Update(func(tx *Tx) error {
-			tx.index(metaBucket).PutNumber([]byte("format"), Format)
-			tx.index(metaBucket).Put([]byte("team"), team[:])
+			tx.buckets.index(metaBucket).PutNumber([]byte("format"), Format)
+			tx.buckets.index(metaBucket).Put([]byte("team"), team[:])
 			for _, v := range s.options.Views {
-				tx.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
+				tx.buckets.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
 			}
 			return nil
 		})

@@ -23,28 +23,28 @@ func entryChecksum(sub, key, value []byte) uint64 {
 }
 
 // hasSums reports whether the sums are up to date as the transaction begins.
-func (tx *Tx) hasSums() bool {
-	newest := uint64(tx.bolt.ID())
-	if tx.bolt.Writable() {
+func (set *bucketSet) hasSums() bool {
+	newest := uint64(set.bolt.ID())
+	if set.bolt.Writable() {
 		newest--
 	}
-	sums := tx.top(sumBucket)
+	sums := set.top(sumBucket)
 	return sums != nil && sums.Sequence() == newest
 }
 
 // keepsSum reports whether writes to the index must update its sum.
-func (x Index) keepsSum() bool { return x.tx.sums != nil && x.name != sumBucket }
+func (x Index) keepsSum() bool { return x.buckets.sums != nil && x.name != sumBucket }
 
 func (x Index) sum() uint64 {
-	if sum, changed := x.tx.sums[x.name]; changed {
+	if sum, changed := x.buckets.sums[x.name]; changed {
 		return sum
 	}
-	return x.tx.index(sumBucket).Number([]byte(x.name))
+	return x.buckets.index(sumBucket).Number([]byte(x.name))
 }
 
 func (x Index) addToSum(key, value []byte) {
 	if x.keepsSum() {
-		x.tx.sums[x.name] = x.sum() + entryChecksum(x.sub, key, value)
+		x.buckets.sums[x.name] = x.sum() + entryChecksum(x.sub, key, value)
 	}
 }
 
@@ -55,31 +55,31 @@ func (x Index) removeFromSum(b *bolt.Bucket, key []byte) {
 	}
 	// Get cannot tell an empty value from a missing key.
 	if found, value := b.Cursor().Seek(key); bytes.Equal(found, key) {
-		x.tx.sums[x.name] = x.sum() - entryChecksum(x.sub, key, value)
+		x.buckets.sums[x.name] = x.sum() - entryChecksum(x.sub, key, value)
 	}
 }
 
 // deleteBucket removes a bucket with all in it, if it is there.
-func (tx *Tx) deleteBucket(name string) {
-	if tx.top(name) == nil {
+func (set *bucketSet) deleteBucket(name string) {
+	if set.top(name) == nil {
 		return
 	}
-	tx.fail(tx.bolt.DeleteBucket([]byte(name)))
-	if tx.index(name).keepsSum() {
-		tx.sums[name] = 0
+	set.fail(set.bolt.DeleteBucket([]byte(name)))
+	if set.index(name).keepsSum() {
+		set.sums[name] = 0
 	}
 }
 
 // saveSums is the last write of a transaction.
-func (tx *Tx) saveSums() {
-	if tx.sums == nil {
+func (set *bucketSet) saveSums() {
+	if set.sums == nil {
 		return
 	}
-	for name, sum := range tx.sums {
-		tx.index(sumBucket).PutNumber([]byte(name), sum)
+	for name, sum := range set.sums {
+		set.index(sumBucket).PutNumber([]byte(name), sum)
 	}
-	if sums := tx.top(sumBucket); sums != nil {
-		tx.fail(sums.SetSequence(uint64(tx.bolt.ID())))
+	if sums := set.top(sumBucket); sums != nil {
+		set.fail(sums.SetSequence(uint64(set.bolt.ID())))
 	}
 }
 

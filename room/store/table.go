@@ -27,13 +27,15 @@ const (
 	Bound = "bound:"
 )
 
-func (t Table[Row]) in(tx *Tx) Index { return tx.index(t.bucket) }
+func (t Table[Row]) in(buckets *bucketSet) Index { return buckets.index(t.bucket) }
 
 // Get returns a row, if it is there.
-func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {
-	raw := t.in(tx).Get(key)
+func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) { return t.get(&tx.buckets, key) }
+
+func (t Table[Row]) get(buckets *bucketSet, key []byte) (row Row, ok bool) {
+	raw := t.in(buckets).Get(key)
 	if raw != nil {
-		tx.fail(cbor.Unmarshal(raw, &row))
+		buckets.fail(cbor.Unmarshal(raw, &row))
 	}
 	return row, raw != nil
 }
@@ -41,27 +43,31 @@ func (t Table[Row]) Get(tx *Tx, key []byte) (row Row, ok bool) {
 // Put sets a row.
 func (t Table[Row]) Put(tx *Tx, key []byte, row Row) {
 	raw, err := cbor.Marshal(row)
-	tx.fail(err)
-	t.in(tx).Put(key, raw)
-	tx.forgetDeletion(t.in(tx).name, key)
+	tx.buckets.fail(err)
+	t.in(&tx.buckets).Put(key, raw)
+	if isPortable(t.bucket) {
+		deletions.in(&tx.buckets).Delete(deletionKey(t.bucket, key))
+	}
 }
 
 // Delete removes a row, if it is there. No backup brings it back.
 func (t Table[Row]) Delete(tx *Tx, key []byte) {
-	rows := t.in(tx)
+	rows := t.in(&tx.buckets)
 	if rows.Get(key) == nil {
 		return
 	}
-	tx.recordDeletion(rows.name, key)
+	if isPortable(t.bucket) {
+		deletions.Put(tx, deletionKey(t.bucket, key), true)
+	}
 	rows.Delete(key)
 }
 
 // All returns the rows in the order of their keys.
 func (t Table[Row]) All(tx *Tx) []Row {
 	var rows []Row
-	for _, raw := range t.in(tx).Up(nil, nil) {
+	for _, raw := range t.in(&tx.buckets).Up(nil, nil) {
 		var row Row
-		tx.fail(cbor.Unmarshal(raw, &row))
+		tx.buckets.fail(cbor.Unmarshal(raw, &row))
 		rows = append(rows, row)
 	}
 	return rows
@@ -69,7 +75,7 @@ func (t Table[Row]) All(tx *Tx) []Row {
 
 // HasRows reports whether the table of a name has any row.
 func (tx *Tx) HasRows(table string) bool {
-	for range tx.index(tablePrefix+table).Up(nil, nil) {
+	for range tx.buckets.index(tablePrefix+table).Up(nil, nil) {
 		return true
 	}
 	return false

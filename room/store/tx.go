@@ -19,16 +19,10 @@ import (
 // failure is kept, and fails the whole transaction.
 type Tx struct {
 	store   *Store
-	bolt    *bolt.Tx
+	buckets bucketSet
 	rules   *rules.State
-	err     error
+	judge   judge
 	after   []func()
-	buckets map[string]*bolt.Bucket
-	// sums holds the new sum of each bucket that was written to. It is nil if the file has none.
-	sums map[string]uint64
-	// judged is the work that it has given to judging again, and unfinished says that more is left.
-	judged     int
-	unfinished bool
 }
 
 // Rules returns the rules as this transaction sees them.
@@ -46,12 +40,6 @@ func (tx *Tx) Now() time.Time { return tx.store.Now() }
 // After runs f once the transaction has been committed, and not otherwise.
 func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
 
-func (tx *Tx) fail(err error) {
-	if tx.err == nil {
-		tx.err = err
-	}
-}
-
 // View runs f on a snapshot. It must not wait for anything or begin another
 // transaction, as a writer may be waiting for it.
 func (s *Store) View(f func(*Tx) error) (err error) {
@@ -61,16 +49,16 @@ func (s *Store) View(f func(*Tx) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer tx.bolt.Rollback()
-	tx.fail(f(tx))
-	return tx.err
+	defer tx.buckets.bolt.Rollback()
+	tx.buckets.fail(f(tx))
+	return tx.buckets.err
 }
 
 func (s *Store) beginRead() (*Tx, error) {
 	s.swap.RLock()
 	defer s.swap.RUnlock()
 	btx, err := s.db.Begin(false)
-	return &Tx{store: s, bolt: btx, rules: s.rules, buckets: map[string]*bolt.Bucket{}}, err
+	return &Tx{store: s, rules: s.rules, buckets: bucketSet{bolt: btx, opened: map[string]*bolt.Bucket{}}}, err
 }
 
 // Read is View for a function that only fetches a value.
@@ -113,25 +101,25 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	defer recoverPanic(s.options.Log, &err, debug.SetPanicOnFault(true))
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if tx.bolt, err = s.db.Begin(true); err != nil {
+	if tx.buckets.bolt, err = s.db.Begin(true); err != nil {
 		return err
 	}
-	defer tx.bolt.Rollback()
+	defer tx.buckets.bolt.Rollback()
 	before := s.Rules()
 	tx.rules = before
-	if tx.hasSums() {
-		tx.sums = map[string]uint64{}
+	if tx.buckets.hasSums() {
+		tx.buckets.sums = map[string]uint64{}
 	}
-	tx.fail(f(tx))
-	tx.saveSums()
-	if tx.err != nil {
-		return tx.err
+	tx.buckets.fail(f(tx))
+	tx.buckets.saveSums()
+	if tx.buckets.err != nil {
+		return tx.buckets.err
 	}
 	if tx.rules != before {
 		s.swap.Lock()
 		defer s.swap.Unlock()
 	}
-	if err := tx.bolt.Commit(); err != nil {
+	if err := tx.buckets.bolt.Commit(); err != nil {
 		return fmt.Errorf("nothing was saved: %w", err)
 	}
 	if tx.rules != before {

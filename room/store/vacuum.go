@@ -30,8 +30,8 @@ func (s *Store) KeepClean(ctx context.Context) error {
 	return s.Changed().Until(ctx, func() (bool, error) {
 		var size int64
 		due, err := Read(s, func(tx *Tx) bool {
-			size = tx.bolt.Size()
-			return tx.index(metaBucket).Number([]byte("erased")) != 0
+			size = tx.buckets.bolt.Size()
+			return tx.buckets.index(metaBucket).Number([]byte("erased")) != 0
 		})
 		if !due || !wake.Sleep(ctx, vacuumDelay*time.Duration(1+size/vacuumUnit)) {
 			return false, err
@@ -60,7 +60,7 @@ func (s *Store) vacuum(exclusive bool) (done bool, err error) {
 		s.writing.Lock()
 		defer s.writing.Unlock()
 	}
-	version := func() (int, error) { return Read(s, func(tx *Tx) int { return tx.bolt.ID() }) }
+	version := func() (int, error) { return Read(s, func(tx *Tx) int { return tx.buckets.bolt.ID() }) }
 	before, err := version()
 	if err != nil {
 		return false, err
@@ -105,10 +105,10 @@ func (s *Store) compact(file *os.File) (*bolt.DB, error) {
 		return nil, err
 	}
 	err = s.View(func(from *Tx) error {
-		if err := copyAll(fresh, from.bolt); err != nil {
+		if err := copyAll(fresh, from.buckets.bolt); err != nil {
 			return err
 		}
-		return fresh.Update(func(to *bolt.Tx) error { return finishCopy(&Tx{bolt: to}, from.hasSums()) })
+		return fresh.Update(func(to *bolt.Tx) error { return finishCopy(&bucketSet{bolt: to}, from.buckets.hasSums()) })
 	})
 	if err != nil {
 		return nil, errors.Join(err, fresh.Close())
@@ -117,15 +117,15 @@ func (s *Store) compact(file *os.File) (*bolt.DB, error) {
 }
 
 // finishCopy marks a copy as free of erased text, and carries over its sums if they were up to date.
-func finishCopy(tx *Tx, hasSums bool) error {
+func finishCopy(buckets *bucketSet, hasSums bool) error {
 	if hasSums {
-		tx.sums = map[string]uint64{}
+		buckets.sums = map[string]uint64{}
 	} else {
-		tx.deleteBucket(sumBucket)
+		buckets.deleteBucket(sumBucket)
 	}
-	tx.index(metaBucket).Delete([]byte("erased"))
-	tx.saveSums()
-	return tx.err
+	buckets.index(metaBucket).Delete([]byte("erased"))
+	buckets.saveSums()
+	return buckets.err
 }
 
 // copyAll stands in for bolt.Compact, which commits after it has let go of the
@@ -145,8 +145,8 @@ func copyAll(to *bolt.DB, from *bolt.Tx) error {
 				return err
 			}
 		}
-		into := &Tx{bolt: tx}
-		Index{tx: into, name: string(name), sub: sub}.Put(key, value)
+		into := &bucketSet{bolt: tx}
+		Index{buckets: into, name: string(name), sub: sub}.Put(key, value)
 		return into.err
 	}
 	defer func() {

@@ -42,14 +42,14 @@ func (s *Store) Verify() (events int, err error) {
 	}
 	var before, after map[string]string
 	err = twin.View(func(tx *Tx) error {
-		before, events = tx.contents(), int(tx.Last())
+		before, events = tx.buckets.contents(), int(tx.Last())
 		return tx.verifyEvents()
 	})
 	if err == nil {
 		err = twin.rebuildViews(true)
 	}
 	if err == nil {
-		after, err = Read(twin, (*Tx).contents)
+		after, err = Read(twin, func(tx *Tx) map[string]string { return tx.buckets.contents() })
 	}
 	for _, v := range o.Views {
 		if name := "view:" + v.Name; err == nil && before[name] != after[name] {
@@ -61,11 +61,11 @@ func (s *Store) Verify() (events int, err error) {
 
 // contents reads every page in use, and returns a hash of each bucket that
 // holds anything.
-func (tx *Tx) contents() map[string]string {
+func (set *bucketSet) contents() map[string]string {
 	sums := map[string]string{}
 	var walk func(h hash.Hash, path string, b *bolt.Bucket) (n int)
 	walk = func(h hash.Hash, path string, b *bolt.Bucket) (n int) {
-		tx.fail(b.ForEach(func(k, v []byte) error {
+		set.fail(b.ForEach(func(k, v []byte) error {
 			if v == nil {
 				n += walk(h, path+string(k), b.Bucket(k))
 			} else {
@@ -76,7 +76,7 @@ func (tx *Tx) contents() map[string]string {
 		}))
 		return n
 	}
-	tx.fail(tx.bolt.ForEach(func(name []byte, b *bolt.Bucket) error {
+	set.fail(set.bolt.ForEach(func(name []byte, b *bolt.Bucket) error {
 		if h := sha256.New(); walk(h, "", b) > 0 {
 			sums[string(name)] = string(h.Sum(nil))
 		}
@@ -93,15 +93,15 @@ func (tx *Tx) verifyEvents() error {
 		_, unsound := room.Verify(e.Sealed)
 		var problem string
 		switch {
-		case tx.err != nil:
-			return tx.err
+		case tx.buckets.err != nil:
+			return tx.buckets.err
 		case e.Seq != next:
 			problem = "is missing"
 		case unsound != nil:
 			problem = "is not what was signed"
 		case e.Held != tx.rules.Judge(e.Event):
 			problem = "has the wrong verdict"
-		case ReadSeq(tx.index(idBucket).Get(e.ID[:])) != e.Seq || ReadSeq(tx.Set(e.Stream).order.Get(place[:])) != e.Seq:
+		case ReadSeq(tx.buckets.index(idBucket).Get(e.ID[:])) != e.Seq || ReadSeq(tx.Set(e.Stream).order.Get(place[:])) != e.Seq:
 			problem = "is not indexed"
 		}
 		if problem != "" {

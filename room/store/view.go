@@ -22,12 +22,14 @@ type View struct {
 }
 
 // View returns the index that belongs to the view of that name.
-func (tx *Tx) View(name string) Index { return tx.index("view:" + name) }
+func (tx *Tx) View(name string) Index { return tx.buckets.index("view:" + name) }
 
 // record saves an event as it now is, and tells views and followers.
 func (tx *Tx) record(e Stored) {
-	tx.save(e)
-	changes := tx.index(changeBucket)
+	raw, err := tx.store.recent.encode(e)
+	tx.buckets.fail(err)
+	tx.buckets.index(eventBucket).Put(e.Seq.Key(), raw)
+	changes := tx.buckets.index(changeBucket)
 	changes.Put((changes.last() + 1).Key(), append(e.Seq.Key(), byte(opOf(e))))
 	for _, v := range tx.store.options.Views {
 		v.offer(tx, e)
@@ -59,7 +61,7 @@ const rebuildBatch = 10000
 func (s *Store) rebuildViews(all bool) error {
 	stale, err := Read(s, func(tx *Tx) []View {
 		return slices.DeleteFunc(slices.Clone(s.options.Views), func(v View) bool {
-			return v.Tally || !all && tx.index(versionBucket).Number([]byte(v.Name)) == v.Version
+			return v.Tally || !all && tx.buckets.index(versionBucket).Number([]byte(v.Name)) == v.Version
 		})
 	})
 	for done, whole := Seq(0), len(stale) == 0; !whole && err == nil; done += rebuildBatch {
@@ -67,11 +69,11 @@ func (s *Store) rebuildViews(all bool) error {
 			whole = done+rebuildBatch >= tx.Last()
 			for _, v := range stale {
 				if done == 0 {
-					tx.deleteBucket(tx.View(v.Name).name)
+					tx.buckets.deleteBucket(tx.View(v.Name).name)
 				}
-				tx.index(versionBucket).Delete([]byte(v.Name))
+				tx.buckets.index(versionBucket).Delete([]byte(v.Name))
 				if whole {
-					tx.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
+					tx.buckets.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
 				}
 			}
 			for e := range tx.Arrivals(done) {
