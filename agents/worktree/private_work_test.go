@@ -73,8 +73,12 @@ func TestTheOwnersStashIsNotTheAgentsWork(t *testing.T) {
 			p := withStashes(t)
 			before := p.sh(p.Dir, stashList)
 			tree := p.tree()
-			if report := p.turn(tree, nil, c.turn); !report.StashRestored || len(report.Aside) != c.aside {
-				t.Errorf("got %+v", report)
+			report := p.turn(tree, nil, c.turn)
+			if !report.StashRestored || len(report.Aside) != c.aside {
+				t.Fatalf("got %+v", report)
+			}
+			if c.aside > 0 && !strings.HasSuffix(report.Aside[0], "(its edits to a.txt, notes, made on top of the owner's stash)") {
+				t.Errorf("what was put aside is named %q", report.Aside[0])
 			}
 			p.expect(p.Dir, stashList, before)
 			p.turn(tree, nil, `test -z "$(git status --short)"`)

@@ -136,7 +136,7 @@ func (s stashGuard) withdraw(ctx context.Context, tip, stash string) error {
 	if err != nil {
 		return err
 	}
-	work, err := s.g.Run(ctx, s.files.Repo, "commit-tree", files, "-p", tip, "-m", "The agent's work, with the owner'stashed stash")
+	work, err := s.g.Run(ctx, s.files.Repo, "commit-tree", files, "-p", tip, "-m", "The agent's work, with the owner's stash")
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,8 @@ func (s stashGuard) withdraw(ctx context.Context, tip, stash string) error {
 		if err := pin(ctx, s.g, s.files.Repo, work); err != nil {
 			return err
 		}
-		s.report.Aside = append(s.report.Aside, fmt.Sprintf("commit %.12s (its edits to %s, made on top of the owner'stashed stash)", work, nameSome(mixed)))
+		aside := fmt.Sprintf("commit %.12s (its edits to %s, made on top of the owner's stash)", work, nameSome(mixed))
+		s.report.Aside = append(s.report.Aside, aside)
 	}
 	var wanted string
 	err = withIndexOf(ctx, s.g, s.files.Repo, work, func(g git.Runner) error {
