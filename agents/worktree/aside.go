@@ -58,7 +58,8 @@ func (c *committer) saveStray(ctx context.Context, commit string) error {
 }
 
 func (c *committer) noteStashes(ctx context.Context) error {
-	list, err := c.g.Run(ctx, c.files.Repo, "log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gd %gs", "refs/stash", "--")
+	list, err := c.g.Run(ctx, c.files.Repo,
+		"log", "--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%gd %gs", "refs/stash", "--")
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (c *committer) stageSubmodules(ctx context.Context, links map[string]string
 		}
 		sub, isDeclared := submodules[folder]
 		commit := ""
-		if isDeclared && sub.hasRepository() && (sub.isFilled() || !exists(sub.path(".git"))) {
+		if isDeclared && sub.canCommit() {
 			commit, err = c.commitSubmodule(ctx, folder, sub, links[folder])
 			if err != nil {
 				return nil, err
@@ -57,6 +57,11 @@ func (c *committer) stageSubmodules(ctx context.Context, links map[string]string
 		}
 	}
 	return staged, setEntries(ctx, c.g, c.files.Repo, entries)
+}
+
+// canCommit reports whether a submodule has a repository, and its folder is no other repository's.
+func (s submodule) canCommit() bool {
+	return s.hasRepository() && (s.isFilled() || !exists(s.path(".git")))
 }
 
 // commitSubmodule commits a submodule's work, and saves it in the checkout's copy.

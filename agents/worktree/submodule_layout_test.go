@@ -41,7 +41,8 @@ func TestWorkInANewSubmoduleLandsOnceItIsPushed(t *testing.T) {
 	p, ctx := withSubmodules(t), t.Context()
 	tree := p.tree()
 	held := p.turn(tree, nil, `git submodule -q add "$HOME/deep" added; echo new >added/deep.txt`).Submodules
-	if !slices.Equal(held, []string{"added"}) || !crew.Must(tree.History().IsNewSubmodule(ctx, p.g, "added"))(t) || crew.Must(tree.History().IsNewSubmodule(ctx, p.g, "lib/deep"))(t) {
+	isNew := func(folder string) bool { return crew.Must(tree.History().IsNewSubmodule(ctx, p.g, folder))(t) }
+	if !slices.Equal(held, []string{"added"}) || !isNew("added") || isNew("lib/deep") {
 		t.Fatalf("held back %q, or the wrong submodule counts as new", held)
 	}
 	p.sh(tree.Dir, "cd added; git commit -qam new; git push -q origin HEAD:refs/heads/new")

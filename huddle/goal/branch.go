@@ -149,7 +149,8 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 	if err != nil {
 		return nil, err
 	}
-	commit, err := worktree.Join(ctx, k.agents.Git(), branch.Project, tip, m.Work, fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60)))
+	message := fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60))
+	commit, err := worktree.Join(ctx, k.agents.Git(), branch.Project, tip, m.Work, message)
 	if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
 		m.Refusal = "it conflicts with what was merged meanwhile, in " + text.Clip(strings.Join(files, ", "), 300)
 		return nil, nil
@@ -199,8 +200,8 @@ func (k keeping) finish(ctx context.Context) error {
 	if err != nil {
 		return k.held(ctx, err)
 	}
-	words := "Every step is merged. `/land` by " + k.store.Me().Handle + " brings it to the default branch, and an agent that is asked here goes on from it." +
-		agents.Summary(branch.Branch, changes)
+	words := "Every step is merged. `/land` by " + k.store.Me().Handle +
+		" brings it to the default branch, and an agent that is asked here goes on from it." + agents.Summary(branch.Branch, changes)
 	if k.goal.Tip == k.goal.Base {
 		words = "Every step has ended, but none changed a file, so there is nothing to land."
 	}

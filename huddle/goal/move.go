@@ -38,7 +38,8 @@ func (gs *Goals) Move(tx *store.Tx, request talk.Message, to room.SpaceID) (stri
 	if unmoved.Delete(tx, request.ID[:]); to.IsZero() {
 		return "", nil
 	}
-	e, err := gs.options.Say(tx, talk.Where{Space: to}, room.Message{Text: "@team goal: " + strings.TrimSpace(addressed.ReplaceAllString(request.Text, ""))}, "move "+request.ID.String())
+	words := strings.TrimSpace(addressed.ReplaceAllString(request.Text, ""))
+	e, err := gs.options.Say(tx, talk.Where{Space: to}, room.Message{Text: "@team goal: " + words}, "move "+request.ID.String())
 	return "That needs the project, so it is now a goal in " + tx.Rules().Label(to, tx.Me().ID) + ": " + room.LinkToThread(e.ID), err
 }
 

@@ -97,9 +97,14 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 // answerDue reports whether anything in a space waits for a person.
 func (gs *Goals) answerDue(space room.SpaceID) bool {
 	statuses, _ := gs.agents.Statuses()
-	return slices.ContainsFunc(statuses, func(s agents.Status) bool {
+	agentWaits := slices.ContainsFunc(statuses, func(s agents.Status) bool {
 		return slices.ContainsFunc(s.Doing, func(a agents.Activity) bool { return a.Space == space && a.State == agents.Waiting })
-	}) || slices.ContainsFunc(append(gs.agents.Cards(), gs.huddles.Cards()...), func(c room.Card) bool { return c.Space == space && c.Waiting })
+	})
+	if agentWaits {
+		return true
+	}
+	cards := slices.Concat(gs.agents.Cards(), gs.huddles.Cards())
+	return slices.ContainsFunc(cards, func(c room.Card) bool { return c.Space == space && c.Waiting })
 }
 
 const codeStart = "goal1-"
