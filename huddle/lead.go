@@ -46,10 +46,11 @@ var seconding = agents.Job{
 
 func lead(tx *store.Tx, h Huddle) error {
 	state, n := tx.Rules(), len(h.closes)
-	words := agents.NameOf(state, h.Chosen[0].Agent) + " leads."
+	words := agents.NameOf(state, h.Chosen[0].Agent) + " leads"
 	if len(h.Chosen) > 1 {
-		words = strings.TrimSuffix(words, ".") + ", and " + agents.NameOf(state, h.Chosen[1].Agent) + " reviews."
+		words += ", and " + agents.NameOf(state, h.Chosen[1].Agent) + " reviews"
 	}
+	words += "."
 	if before := h.Tasks(leadJob); len(before) > 0 {
 		words = agents.NameOf(state, before[len(before)-1].Agent) + " has dropped out. Now " + words
 	}

@@ -20,27 +20,43 @@ func (g Goal) Title() string { return agents.Subject(g.Ask.Text) }
 // StepID names a step among those of all goals.
 func (g Goal) StepID(n int) string { return fmt.Sprintf("%s.%d", g.Ask.ID.Short(), n) }
 
-// Stage says in a word how the goal stands.
-func (g Goal) Stage() string {
+// Stage says in a word how a goal stands.
+type Stage string
+
+// The stages.
+const (
+	StagePlanning Stage = "planning"
+	StageAsking   Stage = "asking"
+	StageBuilding Stage = "building"
+	StageStuck    Stage = "stuck"
+	StageReady    Stage = "ready"
+	StageLanded   Stage = "landed"
+	StageMet      Stage = "met"
+	StageStopped  Stage = "stopped"
+	StageFailed   Stage = "failed"
+)
+
+// Stage returns that of the goal.
+func (g Goal) Stage() Stage {
 	switch {
 	case g.Landed:
-		return "landed"
+		return StageLanded
 	case !g.StoppedBy.IsZero():
-		return "stopped"
+		return StageStopped
 	case g.Plan.Met != "":
-		return "met"
+		return StageMet
 	case g.Over:
-		return "failed"
+		return StageFailed
 	case g.Ready:
-		return "ready"
+		return StageReady
 	case g.Plan.Question != "":
-		return "asking"
+		return StageAsking
 	case len(g.Steps) == 0:
-		return "planning"
+		return StagePlanning
 	case slices.ContainsFunc(g.Steps, func(p Progress) bool { return p.State == Stuck }):
-		return "stuck"
+		return StageStuck
 	}
-	return "building"
+	return StageBuilding
 }
 
 // Holds says what a goal waits for besides its agents, if anything.
@@ -81,13 +97,28 @@ func (s State) Mark() string {
 	return cmp.Or(map[State]string{Waiting: "○", Ready: "○", Merged: "✓", Stuck: "✗"}[s], "◐")
 }
 
+// waitsForYou reports whether the goal waits for you to land it, to retry a step or to answer its planner.
+func (g Goal) waitsForYou(tx *store.Tx) bool {
+	switch g.Stage() {
+	case StageStuck:
+		return g.mayRetry(tx.Me().ID)
+	case StageAsking:
+		return g.Ask.Person == tx.Me().ID
+	default:
+		return g.Ready && g.Keeper == tx.Device()
+	}
+}
+
 // cards returns the goal's board.
 func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.Card {
 	if h.Over {
 		return nil
 	}
 	g, state, id := Fold(h), tx.Rules(), h.Ask.ID.String()
-	card := room.Card{ID: "goal " + id, Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Title: "Goal · " + g.Stage(), Note: g.Holds(state, online), Whole: true, Prose: true}
+	card := room.Card{
+		ID: "goal " + id, Space: h.Ask.Stream.Space, Thread: h.Ask.Root(),
+		Title: "Goal · " + string(g.Stage()), Note: g.Holds(state, online), Whole: true, Prose: true,
+	}
 	mine := g.mayRetry(tx.Me().ID)
 	for _, p := range g.Steps {
 		card.Body += fmt.Sprintf("%s %d %s\n    %s\n", p.State.Mark(), p.Number, text.Clip(p.Title, 60), p.Doing(state))
@@ -106,6 +137,6 @@ func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.
 	if h.MayStop(tx, tx.Me().ID) {
 		card.Actions = append(card.Actions, room.Action{Label: map[bool]string{true: "Put it away", false: "Stop it"}[g.Ready], Command: "stop", Args: []string{id}})
 	}
-	card.Waiting = g.Ready && g.Keeper == tx.Device() || g.Stage() == "stuck" && mine || g.Stage() == "asking" && h.Ask.Person == tx.Me().ID
+	card.Waiting = g.waitsForYou(tx)
 	return []room.Card{card}
 }

@@ -87,7 +87,7 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 	state := tx.Rules()
 	row := api.TeamGoal{
 		ID: g.Ask.ID, Space: spaceName(state, g.Ask.Stream.Space, tx.Me().ID), Asker: state.Handle(g.Ask.Person), Title: g.Title(),
-		State: g.Stage(), Note: g.Holds(state, online), Steps: []api.GoalStep{},
+		State: string(g.Stage()), Note: g.Holds(state, online), Steps: []api.GoalStep{},
 	}
 	for _, p := range g.Steps {
 		row.Steps = append(row.Steps, api.GoalStep{
