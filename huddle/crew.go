@@ -129,8 +129,7 @@ func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []agents.Specia
 	return all
 }
 
-// The names of the sorts that a message can ask for: what the agents that a message names are to do together.
-// With none it is All.
+// The names of the sorts that a message can ask for. One that has none asks for All.
 const (
 	All      room.Crowd = "agents"
 	Decision room.Crowd = "decide"

@@ -52,7 +52,7 @@ func (k submoduleKeeper) submoduleFor(ctx context.Context, g git.Runner, move su
 	return submoduleKeeper{sub.Files}, nil
 }
 
-// keepCommit is keepCommits for one move of the submodule k.
+// keepCommit is keepCommits for one move of the keeper's own submodule.
 func (k submoduleKeeper) keepCommit(ctx context.Context, g git.Runner, move submoduleMove) (unpublished []string, err error) {
 	commit := move.new.id
 	if !move.hasCopy() {

@@ -77,7 +77,7 @@ func (p Progress) Doing(state *rules.State) string {
 	builder, reviewer := agents.NameOf(state, p.Attempt().Agent), agents.NameOf(state, last(p.Reviews).Agent)
 	switch p.State {
 	case Waiting:
-		return strings.TrimPrefix(after(p.Needs), ", ")
+		return after(p.Needs)
 	case Ready:
 		return "waits for an agent that is free and not paused, and whose owner is here or trusts the asker"
 	case Building:

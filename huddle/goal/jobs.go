@@ -77,17 +77,19 @@ var planner = agents.Job{
 			said, plan.Question, plan.Met = "The plan:", "", ""
 		}
 		for i, s := range plan.Steps {
-			said += fmt.Sprintf("\n%d. **%s**%s. Done when: %s", i+1, text.Clip(s.Title, 100), after(s.Needs), text.Clip(s.DoneWhen, 300))
+			needs := text.When(len(s.Needs) > 0, ", "+after(s.Needs))
+			said += fmt.Sprintf("\n%d. **%s**%s. Done when: %s", i+1, text.Clip(s.Title, 100), needs, text.Clip(s.DoneWhen, 300))
 		}
 		return said, write(tx, g, t, planned, planning{t.Ask.ID, plan})
 	},
 }
 
+// after names the steps that a step needs, or is "" for none.
 func after(needs []int) string {
 	if len(needs) == 0 {
 		return ""
 	}
-	return ", after " + strings.ReplaceAll(strings.Trim(fmt.Sprint(needs), "[]"), " ", ", ")
+	return "after " + strings.ReplaceAll(strings.Trim(fmt.Sprint(needs), "[]"), " ", ", ")
 }
 
 func (s Step) quoted(n int) string {
