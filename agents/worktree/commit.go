@@ -62,6 +62,8 @@ type Report struct {
 	Decrypted []string
 	// StashRestored says that entries of the owner's left the stash and were put back. Their changes are not work.
 	StashRestored bool
+	// StashApplied says that the agent applied entries of the owner's stash, or tried to. Their changes are not work.
+	StashApplied bool
 	// Removed is the empty files that were deleted, as a sandbox leaves such files.
 	Removed []string
 }

@@ -41,7 +41,8 @@ func (t Tree) Guard(ctx context.Context, g git.Runner, folder string) (proc.Env,
 	if err := writeGuard(inSubmodules, map[string]string{"pre-push": noPush}); err != nil {
 		return nil, err
 	}
-	if err := writeGuard(folder, map[string]string{"pre-push": noPush, "reference-transaction": noMove}); err != nil {
+	hooks := map[string]string{"pre-push": noPush, "reference-transaction": noMove, "post-index-change": noteApplied}
+	if err := writeGuard(folder, hooks); err != nil {
 		return nil, err
 	}
 	include := func(gitDir, guard string) [2]string {

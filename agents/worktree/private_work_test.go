@@ -97,3 +97,78 @@ func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
 		t.Errorf("the stash has %q", left)
 	}
 }
+
+func TestAnAppliedStashOfTheOwnersIsNotTheAgentsWork(t *testing.T) {
+	const conflict = "echo mine >>a.txt; git commit -qam mine; git stash pop -q || true; "
+	for name, c := range map[string]struct {
+		turn, want string
+		aside      int
+	}{
+		"applied":               {turn: "git stash apply -q; echo new >new", want: "new"},
+		"applied and committed": {turn: "git stash apply -q; echo new >new; git add .; git commit -qm mine", want: "new"},
+		"in an edited file":     {turn: "git stash apply -q; sed -i s/1/one/ a.txt", want: "a.txt"},
+		"edited in turn":        {turn: "git stash apply -q; sed -i s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
+		"an older one":          {turn: "git stash apply --index -q 'stash@{1}'; echo new >new", want: "new"},
+		"by its number":         {turn: "git stash apply 1 -q; echo new >new", want: "new"},
+		"from elsewhere":        {turn: `tree=$PWD; cd /; git -c alias.take='stash apply' -C "$tree" take -q`},
+		"applied and dropped":   {turn: "git stash apply -q; git stash drop -q; echo new >new", want: "new"},
+		"a conflict resolved":   {turn: conflict + "sed -i '/^[<=>]/d' a.txt; git add a.txt; echo new >new", want: "new", aside: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withStashes(t)
+			before := p.sh(p.Dir, stashList)
+			tree := p.tree()
+			report := p.turn(tree, nil, c.turn)
+			history := p.sh(p.Dir, "git log -p teamroom/x")
+			if got := p.changed(tree); got != c.want || strings.Contains(history, "PRIVATE") || strings.Contains(history, "older") {
+				t.Fatalf("the branch changes %q, or has the stash", got)
+			}
+			if !report.StashApplied || len(report.Aside) != c.aside {
+				t.Errorf("got %+v", report)
+			}
+			p.expect(p.Dir, stashList, before)
+			if next := p.turn(tree, nil, `test -z "$(git status --short)"`); next.StashApplied {
+				t.Error("the next turn reports it again")
+			}
+		})
+	}
+}
+
+func TestAConflictWithTheOwnersStashThatALaterTurnResolves(t *testing.T) {
+	p := withStashes(t)
+	p.sh(p.Dir, "sed -i s/9/nine/ a.txt; git commit -qam nine")
+	tree := p.tree()
+	if err := tree.BeginTurn(t.Context(), p.g); err != nil {
+		t.Fatal(err)
+	}
+	p.asAgent(tree).sh(tree.Dir, "! git stash pop -q")
+	_, err := tree.Commit(t.Context(), p.g, "work", worktree.Start{Commit: tree.Base})
+	if _, unfinished := errors.AsType[worktree.Unfinished](err); !unfinished {
+		t.Fatalf("got %v", err)
+	}
+	// Without the stash's changes, its side of the file is that of the commit it was made on.
+	report := p.turn(tree, nil, "git checkout -q --theirs a.txt; echo new >new; git add .")
+	if got := p.changed(tree); got != "new" || !report.StashApplied || len(report.Aside) != 1 {
+		t.Fatalf("the branch changes %q, and the report is %+v", got, report)
+	}
+	p.expect(p.Dir, "git show "+strings.Fields(report.Aside[0])[1]+":a.txt | tail -1", "PRIVATE")
+}
+
+func TestWorkThatIsNotFromTheOwnersStashIsCommitted(t *testing.T) {
+	for name, turn := range map[string]string{
+		"the same change, made anew":  "echo PRIVATE >>a.txt",
+		"its own stash, popped":       "echo mine >a.txt; git stash -q; git stash pop -q",
+		"its own stash, off a branch": "git switch -qd; echo mine >a.txt; git stash -q; git switch -q -; git stash apply -q",
+		"a message about the stash":   "echo mine >a.txt; git commit -qam 'Explain git stash pop'",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withStashes(t)
+			tree := p.tree()
+			report := p.turn(tree, nil, turn)
+			p.turn(tree, nil, "true")
+			if got := p.changed(tree); got != "a.txt" || report.StashApplied {
+				t.Errorf("the branch changes %q, and the report is %+v", got, report)
+			}
+		})
+	}
+}

@@ -21,12 +21,24 @@ import (
 type sharedRefs struct {
 	// Branches is the commit of each, by name.
 	Branches map[string]string
-	// Stashes is the owner's entries, and Taken the commits of those that had to be put back.
+	// Stashes is the owner's entries, and Taken the commits of those that the agent popped, dropped or applied.
 	Stashes []stash
 	Taken   []string
+	// Applied says that the agent's git was seen to apply one.
+	Applied bool
 }
 
-func sharedRefsFile(repo git.Repo) string { return filepath.Join(repo.GitDir, "teamroom-refs.json") }
+// take notes that an entry's changes must be kept out of the work.
+func (refs *sharedRefs) take(stashed stash) {
+	if !slices.Contains(refs.Taken, stashed.Commit) {
+		refs.Taken = append(refs.Taken, stashed.Commit)
+	}
+}
+
+// sharedRefsName is that of the file which holds them.
+const sharedRefsName = "teamroom-refs.json"
+
+func sharedRefsFile(repo git.Repo) string { return filepath.Join(repo.GitDir, sharedRefsName) }
 
 // BeginTurn notes the owner's refs, so that Commit can tell what the agent did to them.
 func (t Tree) BeginTurn(ctx context.Context, g git.Runner) error {

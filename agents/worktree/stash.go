@@ -44,7 +44,11 @@ type stashGuard struct {
 }
 
 // restore puts back the owner's entries that left the stash during the turn, unless they went to the owner's checkout.
+// It notes those and the ones that were applied, so that their changes are withdrawn even if a later turn makes the commit.
 func (s stashGuard) restore(ctx context.Context) error {
+	if err := takeApplied(s.files.Repo); err != nil {
+		return err
+	}
 	refs, err := readSharedRefs(s.files.Repo)
 	if err != nil || len(refs.Stashes) == 0 {
 		return err
@@ -67,7 +71,7 @@ func (s stashGuard) restore(ctx context.Context) error {
 		if _, err := s.g.Run(ctx, s.files.Repo, "stash", "store", "--quiet", "--message="+stashed.Subject, stashed.Commit); err != nil {
 			return err
 		}
-		refs.Taken = append(refs.Taken, stashed.Commit)
+		refs.take(stashed)
 		s.report.StashRestored = true
 	}
 	refs.Stashes = nil
@@ -116,6 +120,7 @@ func (c *committer) withdrawStashes(ctx context.Context, tip string) (string, er
 	if err != nil || len(refs.Taken) == 0 {
 		return tip, err
 	}
+	c.report.StashApplied = refs.Applied
 	since := c.since(ctx, tip)
 	if since != tip {
 		if err := c.squash(ctx, tip, since); err != nil {
@@ -176,6 +181,13 @@ func (s stashGuard) entriesWithout(ctx context.Context, tip, work, stash string)
 	if err != nil && !conflicted {
 		return nil, nil, err
 	}
+	// Where the entry conflicts with the branch, undoing it would leave the lines of the commit that it was made on.
+	_, err = replay(ctx, s.g, s.files.Repo, tip, stash+"^1", stash)
+	withBranch, conflicted := errors.AsType[Conflict](err)
+	if err != nil && !conflicted {
+		return nil, nil, err
+	}
+	conflicts = append(conflicts, withBranch...)
 	undoing, err := diffTree(ctx, s.g, s.files.Repo, work, undone)
 	if err != nil {
 		return nil, nil, err

@@ -64,6 +64,13 @@ func (p project) expect(dir, script, want string) {
 	}
 }
 
+// asAgent returns the project with the guard on for its scripts, as an agent in a tree has it.
+func (p project) asAgent(tree worktree.Tree) project {
+	p.t.Helper()
+	p.env = p.env.With(crew.Must(tree.Guard(p.t.Context(), p.g, filepath.Join(p.home, "guard")))(p.t)...)
+	return p
+}
+
 // turn runs a script in a tree, with the guard on as an agent has it, and commits the tree.
 func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) worktree.Report {
 	p.t.Helper()
@@ -72,9 +79,7 @@ func (p project) turn(tree worktree.Tree, given worktree.Loose, script string) w
 	if err := tree.BeginTurn(ctx, p.g); err != nil {
 		p.t.Fatal(err)
 	}
-	agent := p
-	agent.env = p.env.With(crew.Must(tree.Guard(ctx, p.g, filepath.Join(p.home, "guard")))(p.t)...)
-	agent.sh(tree.Dir, script)
+	p.asAgent(tree).sh(tree.Dir, script)
 	return crew.Must(tree.Commit(ctx, p.g.Named("rin·claude"), "work", start))(p.t)
 }
 

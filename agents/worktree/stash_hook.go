@@ -1,0 +1,73 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"teamroom/internal/base/git"
+)
+
+// `git stash apply`, and a `git stash pop` that conflicts, leave the stash as it was, and the files
+// cannot tell an entry's changes from the same ones made anew. But both commands write the index before
+// all else. So a hook of the guard's sees which command its git is running, and notes the entry.
+
+// appliedFile, in a tree's git directory, has the commit of each stash entry that the turn's git applied, a line each.
+const appliedFile = "teamroom-applied-stashes"
+
+// noteApplied is the post-index-change hook that writes appliedFile, in a tree where a turn is under way.
+const noteApplied = `#!/bin/sh
+exec 2>/dev/null
+set -f
+IFS='
+'
+set -- $(tr '\0' '\n' </proc/$PPID/cmdline || ps -ww -o args= -p $PPID | tr ' ' '\n')
+shift
+while :; do
+	case $1 in
+	-C | -c | --git-dir | --work-tree) shift 2 ;;
+	-*) shift ;;
+	*) break ;;
+	esac
+done
+case "$1 $2" in "stash apply" | "stash pop") shift 2 ;; *) exit 0 ;; esac
+entry=0
+for word; do
+	case $word in -*) ;; *) entry=$word ;; esac
+done
+case $entry in *[!0-9]*) ;; *) entry="refs/stash@{$entry}" ;; esac
+dir=$(git rev-parse --absolute-git-dir)
+if [ -f "$dir/` + sharedRefsName + `" ]; then
+	git rev-parse --quiet --verify "$entry" >>"$dir/` + appliedFile + `"
+fi
+`
+
+// takeApplied adds to the entries that were taken those of the owner's that appliedFile names, and removes that file.
+func takeApplied(repo git.Repo) error {
+	path := filepath.Join(repo.GitDir, appliedFile)
+	noted, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	refs, err := readSharedRefs(repo)
+	if err != nil {
+		return err
+	}
+	commits := strings.Fields(string(noted))
+	for _, stashed := range slices.Backward(refs.Stashes) {
+		if slices.Contains(commits, stashed.Commit) {
+			refs.take(stashed)
+			refs.Applied = true
+		}
+	}
+	if err := writeSharedRefs(repo, refs); err != nil {
+		return err
+	}
+	return os.Remove(path)
+}
