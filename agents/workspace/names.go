@@ -1,0 +1,40 @@
+package workspace
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"teamroom/internal/base/text"
+	"teamroom/room"
+)
+
+const (
+	// A branch's name has about maxBranchWords bytes of words, and branchIDDigits of an id.
+	maxBranchWords = 28
+	branchIDDigits = 6
+	maxSubject     = 72
+)
+
+var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)
+
+// BranchName returns the name of a branch under teamroom/folder, made of the first of some words and an id.
+func BranchName(folder, words string, id room.ID) string {
+	name := ""
+	for word := range strings.FieldsSeq(notWords.ReplaceAllString(strings.ToLower(words), " ")) {
+		if len(name)+len(word) > maxBranchWords {
+			break
+		}
+		name += word + "-"
+	}
+	return "teamroom/" + folder + "/" + name + id.Short()[:branchIDDigits]
+}
+
+// Subject returns the subject of a request's commit: its first line, less the name that it begins with.
+func Subject(words string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(words), "\n")
+	if strings.HasPrefix(line, "@") {
+		_, line, _ = strings.Cut(line, " ")
+	}
+	return cmp.Or(text.Clip(text.Secrets{}.MaskFile(line), maxSubject), "Work from a teamroom thread")
+}

@@ -1,0 +1,277 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// Thread is how a Work tells the room what its owner does with it.
+type Thread interface {
+	// Notice posts a notice in the thread, once for a key.
+	Notice(key, words string) error
+	// RecordLanding tells the room that the work has landed.
+	RecordLanding() error
+}
+
+// Work is a branch that one of this machine's agents made in a thread, as its owner handles it between turns.
+type Work struct {
+	Tree worktree.Tree
+	// Shared says that others asked for some of the work.
+	Shared bool
+
+	workspace *Workspace
+	thread    Thread
+	// record is the workspace's as the work was looked up.
+	record Record
+}
+
+// Work returns the work in a thread's workspace, if that has a branch.
+func (m *Manager) Work(tx *store.Tx, spec Spec, thread Thread) (Work, bool) {
+	noTurnLog := func(string, ...any) {}
+	workspace := m.Workspace(spec, noTurnLog)
+	record := workspace.read(tx)
+	if record.Tree.Branch == "" {
+		return Work{}, false
+	}
+	return Work{Tree: record.Tree, Shared: record.Shared, workspace: workspace, thread: thread, record: record}, true
+}
+
+// hold keeps turns away from the work until release is called.
+func (w Work) hold() (release func(), err error) { return w.workspace.locks.hold(w.workspace.Key()) }
+
+// Touched lists the files that the work changes.
+func (w Work) Touched(ctx context.Context) ([]worktree.Change, error) {
+	return w.Tree.History().Changes(ctx, w.workspace.git)
+}
+
+// Session names the driver that made the work, and the conversation that its own screen may take up.
+// That is none unless it is the owner's own, as the screen runs with their settings.
+func (w Work) Session() (engine, session string) {
+	if w.record.Kind != driver.Yours {
+		return w.record.Engine, ""
+	}
+	return w.record.Engine, w.record.Session
+}
+
+// Land merges the work into the branch that the owner has checked out. The
+// worktree and its branch then go, if nothing would be lost.
+func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool, err error) {
+	release, err := w.hold()
+	if err != nil {
+		return landing, false, err
+	}
+	defer release()
+	if err := w.commitAll(ctx); err != nil {
+		return landing, false, err
+	}
+	if err := w.checkHasCommits(ctx); err != nil {
+		return landing, false, err
+	}
+	ownerGit := w.workspace.projects.Git()
+	landing, err = w.Tree.Merge(ctx, ownerGit)
+	if err != nil {
+		return landing, false, err
+	}
+	if err := w.thread.RecordLanding(); err != nil {
+		w.workspace.daemonLog.Warn("cannot record a landing", "branch", w.Tree.Branch, "why", err)
+	}
+	removed = landing.Unfinished == nil && w.Tree.Remove(ctx, ownerGit, w.record.Given)
+	if removed {
+		w.workspace.tryUpdate(func(stored *Record) { *stored = Record{} })
+	}
+	return landing, removed, nil
+}
+
+// checkHasCommits says why there is nothing to land, if there is not.
+func (w Work) checkHasCommits(ctx context.Context) error {
+	record, err := w.workspace.Load()
+	if err != nil {
+		return err
+	}
+	if w.Tree.Tip(ctx, w.workspace.projects.Git()) != w.Tree.Base {
+		return nil
+	}
+	if len(record.Held) > 0 {
+		return fmt.Errorf("the branch has nothing to land, as these files may have secrets and are held: %s. "+
+			"`teamroom files --release PATH` commits one", listPaths(record.Held))
+	}
+	return errors.New("the branch has nothing to land")
+}
+
+// WhyKept says why the work's tree is still there after a landing.
+func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
+	paths, err := w.Tree.Files().Leftovers(ctx, w.workspace.git, w.record.Given)
+	if err != nil {
+		w.workspace.daemonLog.Warn("cannot list a worktree's files", "dir", w.Tree.Dir, "why", err)
+	}
+	why := "it could not be checked or removed"
+	switch {
+	case len(paths) > 0:
+		why = "it has files that are in no commit (" + listPaths(paths) + ")"
+	case landing.Unfinished != nil:
+		why = "your checkout is not up to date"
+	case err == nil && w.Tree.Files().Holds(ctx, w.workspace.git, w.record.Given):
+		why = "a submodule there has files, commits or a stash that your copy lacks"
+	}
+	return fmt.Sprintf("The worktree stays, as %s: %s", why, w.Tree.Dir)
+}
+
+// Propose commits what is left of the work, pushes it and opens a pull request. It returns the request's address.
+func (w Work) Propose(ctx context.Context) (string, error) {
+	release, err := w.hold()
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	if err := w.commitAll(ctx); err != nil {
+		return "", err
+	}
+	return w.workspace.branches.Propose(ctx, w.Tree)
+}
+
+// Held commits what the owner has changed by hand, and returns the files that are then held for their secrets.
+func (w Work) Held(ctx context.Context) ([]string, error) {
+	release, err := w.hold()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	report, err := w.commit(ctx)
+	return report.Held, err
+}
+
+// LastHeld returns the files that the newest commit held.
+func (w Work) LastHeld() []string { return w.record.Held }
+
+// Release commits a held file. It returns the branch's diff and bundle, for the thread.
+func (w Work) Release(ctx context.Context, path string) ([]room.File, error) {
+	release, err := w.hold()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if _, err := w.commit(ctx, path); err != nil {
+		return nil, err
+	}
+	tip := w.Tree.Tip(ctx, w.workspace.git)
+	if err := worktree.Verify(ctx, w.workspace.git, w.Tree.Project, w.Tree.Base, tip); err != nil {
+		return nil, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
+	}
+	diff, err := w.workspace.branches.Diff(ctx, w.Tree)
+	if err != nil {
+		return nil, fmt.Errorf("it is committed, but the diff is not posted: %w", err)
+	}
+	bundle, err := w.workspace.branches.Pack(ctx, w.Tree, w.Tree.Base)
+	if err != nil {
+		return nil, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
+	}
+	return []room.File{diff, bundle}, nil
+}
+
+// commitAll commits what is left in the tree, and fails if the branch is then not all of the work.
+func (w Work) commitAll(ctx context.Context) error {
+	report, err := w.commit(ctx)
+	switch {
+	case err != nil:
+		return err
+	case len(report.Filtered) > 0:
+		return fmt.Errorf("nothing was changed, as the changes to %s cannot be stored through your git filter. "+
+			"Have the agent undo them, or take the rest with `git merge %s` and copy them from %s",
+			listPaths(report.Filtered), w.Tree.Branch, w.Tree.Dir)
+	case len(report.Decrypted) > 0:
+		return fmt.Errorf("nothing was changed, as %s would be committed in the clear with the content of an encrypted file. "+
+			"Have the agent cover it in .gitattributes or undo it. If you mean it to be readable, commit it yourself in %s",
+			listPaths(report.Decrypted), w.Tree.Dir)
+	case len(report.Submodules) > 0:
+		return w.submoduleRefusal(ctx, report.Submodules)
+	}
+	return nil
+}
+
+// submoduleRefusal says why work in some submodules keeps land and pr from going on, and what to do about it.
+func (w Work) submoduleRefusal(ctx context.Context, folders []string) error {
+	isNew, err := w.Tree.History().IsNewSubmodule(ctx, w.workspace.git, folders[0])
+	if err != nil {
+		return err
+	}
+	if isNew {
+		return fmt.Errorf("nothing was changed, as the agent added the submodule %s and changed it, "+
+			"and your checkout has no copy to keep those changes in. "+
+			"Commit them in %s/%[1]s and push them to the submodule's remote, or have the agent undo them. Then try again", folders[0], w.Tree.Dir)
+	}
+	return fmt.Errorf("nothing was changed, as the work in the submodule %s is not on the branch. "+
+		"If your checkout lacks it, run `git submodule update --init --recursive` there and try again. The work is in %s",
+		listPaths(folders), w.Tree.Dir)
+}
+
+// commit commits what the owner has changed by hand, and brings the record up to date. The caller holds the work.
+func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, error) {
+	if err := w.closeView(ctx); err != nil {
+		return worktree.Report{}, err
+	}
+	record, err := w.workspace.Load()
+	if err != nil {
+		return worktree.Report{}, err
+	}
+	report, err := w.workspace.commitByHand(ctx, record, released...)
+	if unfinished, ok := errors.AsType[worktree.Unfinished](err); ok {
+		return report, fmt.Errorf("nothing was changed, as %w. Ask the agent to %s, or do so yourself in %s",
+			unfinished, unfinished.Remedy, w.Tree.Dir)
+	}
+	if err != nil {
+		return report, err
+	}
+	tip := w.Tree.Tip(ctx, w.workspace.git)
+	w.workspace.tryUpdate(func(stored *Record) {
+		stored.Checked = tip
+		stored.Held = report.Held
+		// A new file that is held is no longer staged, and must still count as work.
+		stored.Uncommitted = worktree.WithUntracked(stored.Uncommitted, report.Held)
+	})
+	return report, nil
+}
+
+// closeView closes a view that a turn left open, and tells the thread what is not on the branch.
+func (w Work) closeView(ctx context.Context) error {
+	if err := w.workspace.closeView(ctx, w.Tree); err != nil {
+		return err
+	}
+	notes := strings.TrimSpace(w.workspace.Notes.String())
+	if notes == "" {
+		return nil
+	}
+	return w.thread.Notice("view "+w.Tree.Tip(ctx, w.workspace.projects.Git()), notes)
+}
+
+// commitByHand commits what the owner has changed by hand in the tree: not a new
+// file, unless they added it or a turn made it.
+func (w *Workspace) commitByHand(ctx context.Context, record Record, released ...string) (worktree.Report, error) {
+	ownerGit := w.projects.Git()
+	if _, err := os.Stat(record.Tree.GitDir); errors.Is(err, fs.ErrNotExist) {
+		return worktree.Report{}, nil
+	}
+	if _, err := record.Tree.Files().Restore(ctx, ownerGit); err != nil {
+		return worktree.Report{}, err
+	}
+	loose, err := record.Tree.Files().Loose(ctx, ownerGit)
+	if err != nil {
+		return worktree.Report{}, err
+	}
+	message := "Changes made by hand"
+	if len(released) > 0 {
+		message = "Release " + listPaths(released)
+	}
+	return record.Tree.Commit(ctx, ownerGit, message, worktree.Start{
+		Given: record.Given, Before: loose.Without(record.Uncommitted), Checked: record.Checked,
+		Secrets: w.Secrets(record), Released: released,
+	})
+}

@@ -1,0 +1,205 @@
+// Package workspace keeps the place where an agent works on a thread: its worktree, its branch and its session.
+//
+// A [Manager] gives each turn a [Workspace], whose [Record] in the store lets a follow-up go on where the last turn
+// left off. A turn uses it in this order:
+//
+//	Claim      keeps landings and clean-ups away, until Release
+//	Open       decides whether the turn is the owner's own, lent, a review or without files, and makes or reopens its tree
+//	Prepare    gives a new tree its ignored files and runs the set-up command
+//	OpenView   gives a lent turn a git of its own
+//	Finish     commits what the turn left, and returns what the thread is shown
+//
+// Each step adds to the workspace's [Notes] what the thread should know of it.
+//
+// Between turns the owner handles the same tree as a [Work], to land it, propose it or release a held file.
+// [Projects] knows this machine's checkouts, and [Branches] carries branches between machines as files of messages.
+package workspace
+
+import (
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"teamroom/agents/driver"
+	"teamroom/agents/worktree"
+	"teamroom/internal/base/git"
+	"teamroom/internal/base/text"
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// Record is what is stored of a workspace. Its field names are its format.
+type Record struct {
+	// Tree is zero until the agent has worked in the project.
+	Tree worktree.Tree
+	// Making is set from just before a tree is made until it is saved as Tree.
+	Making worktree.Planned
+	// Shared says that the tree holds work that someone else asked for. It
+	// makes the owner's own turns there lent ones too.
+	Shared bool
+
+	// Session is the driver's conversation, which was begun under Kind.
+	Session string
+	Kind    driver.Kind
+	// Engine is the driver that has the session, and Own what it was told of the owner's own files.
+	Engine, Own string
+	// Told is the request up to which the session has been told the thread.
+	Told store.Seq
+	// Cost is that of the session so far, in dollars.
+	Cost float64
+
+	// Furnished is the folder of the tree that has had its ignored files and its set-up command.
+	Furnished string
+	// Given is what the set-up left in the tree, and Before what was loose there as the last turn began.
+	Given, Before worktree.Loose
+	// Since is the branch's commit as the last turn began.
+	Since string
+	// Uncommitted is the entries of Loose for new files that a turn made and could not commit.
+	// The next commit takes them for work, and not for the owner's own files.
+	Uncommitted []string
+	// Checked is the newest commit that is known to bring no secret, and Held the files that were kept out of it for theirs.
+	Checked string
+	Held    []string
+	// Part is the space's folder within the project, if it is not all of it.
+	Part string
+	// Used is when a turn last began, and Key where the record is kept.
+	Used time.Time
+	Key  string
+}
+
+// SessionCost returns what the session that a turn would resume has cost so far. It is zero if there is none.
+func (r Record) SessionCost() float64 {
+	if r.Session == "" {
+		return 0
+	}
+	return r.Cost
+}
+
+var records = store.NewTable[Record](store.Bound + "agents.desks")
+
+// Spec says whose workspace is meant.
+type Spec struct {
+	// Ask is the message or the task that asked Agent.
+	Ask   room.Event
+	Agent string
+	// Isolated gives the request a conversation and a tree for itself alone, in place of those of its thread.
+	Isolated bool
+}
+
+// key is the same for all requests that share a workspace.
+func (s Spec) key() string {
+	if s.Isolated {
+		return s.Ask.ID.String()
+	}
+	return s.Ask.Stream.Space.String() + s.Ask.Root().String() + s.Agent
+}
+
+// Workspace is one agent's place of work, as one turn or one command of the owner's uses it.
+type Workspace struct {
+	// Notes collects what the thread is told under the answer.
+	Notes Notes
+
+	spec           Spec
+	store          *store.Store
+	git            git.Runner
+	projects       *Projects
+	branches       *Branches
+	locks          *locks
+	machineSecrets func() text.Secrets
+	daemonLog      *slog.Logger
+	// logf adds a line to the turn's log, which only the owner sees.
+	logf func(format string, args ...any)
+
+	// Open sets these.
+	startCommit string
+	conflict    worktree.Conflict
+	ownerFiles  string
+}
+
+// Key is the same for all turns that share the workspace.
+func (w *Workspace) Key() string { return w.spec.key() }
+
+// Claim reserves the workspace for a turn. It reports false if it is in use.
+func (w *Workspace) Claim() bool { return w.locks.claim(w.Key()) }
+
+// Release ends a Claim.
+func (w *Workspace) Release() { w.locks.release(w.Key()) }
+
+// Load returns the workspace's record as it is stored now.
+func (w *Workspace) Load() (Record, error) { return store.Read(w.store, w.read) }
+
+func (w *Workspace) read(tx *store.Tx) Record {
+	record, _ := records.Get(tx, []byte(w.Key()))
+	return record
+}
+
+func (w *Workspace) update(change func(*Record)) error {
+	return w.store.Update(func(tx *store.Tx) error {
+		record := w.read(tx)
+		change(&record)
+		records.Put(tx, []byte(w.Key()), record)
+		return nil
+	})
+}
+
+// tryUpdate saves what a later turn needs, but this one can do without. It only logs a failure.
+func (w *Workspace) tryUpdate(change func(*Record)) {
+	if err := w.update(change); err != nil {
+		w.daemonLog.Warn("cannot save a turn's state", "why", err)
+	}
+}
+
+// Forget deletes the workspace's record.
+func (w *Workspace) Forget(tx *store.Tx) { records.Delete(tx, []byte(w.Key())) }
+
+// SaveSession records the driver's conversation, which has been told the thread up to a request.
+func (w *Workspace) SaveSession(id string, told store.Seq) {
+	w.tryUpdate(func(record *Record) {
+		record.Session = id
+		record.Told = told
+		record.Own = w.ownerFiles
+	})
+}
+
+// SaveCost records what the session has cost so far.
+func (w *Workspace) SaveCost(dollars float64) {
+	w.tryUpdate(func(record *Record) { record.Cost = dollars })
+}
+
+// OwnerFiles returns the owner's own files as this turn is told them, or "" if it is not.
+func (w *Workspace) OwnerFiles() string { return w.ownerFiles }
+
+// Conflict returns the files that the tree begins with conflicts in.
+func (w *Workspace) Conflict() worktree.Conflict { return w.conflict }
+
+// Dir returns where the agent runs: its tree, or else a folder that stays empty.
+func (w *Workspace) Dir(record Record) string {
+	if record.Kind == driver.AnswersOnly {
+		return filepath.Join(w.projects.worktrees, "empty")
+	}
+	return record.Tree.Dir
+}
+
+// CacheDir returns where the lent turns of the space keep their builds and downloads.
+func (w *Workspace) CacheDir() string { return filepath.Join(w.treesDir(), ".cache") }
+
+func (w *Workspace) treesDir() string { return w.projects.treesOf(w.spec.Ask.Stream.Space) }
+
+// agentName is the agent's name as the author of commits.
+func (w *Workspace) agentName() string { return room.Speaker(w.store.Me().Handle, w.spec.Agent) }
+
+// agentGit returns the runner whose commits have the agent's name and the owner's address.
+func (w *Workspace) agentGit() git.Runner { return w.projects.Git().Named(w.agentName()) }
+
+// Secrets knows the secrets of the files such as .env that the tree began its last turn with. Only the
+// owner's own turn knows the machine's too: others could guess one letter by letter, by seeing what is masked.
+func (w *Workspace) Secrets(record Record) text.Secrets {
+	var secrets text.Secrets
+	if record.Kind == driver.Yours {
+		secrets = w.machineSecrets()
+	}
+	for _, content := range record.Tree.Files().KeyFiles(record.Given, record.Before) {
+		secrets = secrets.Learn(content)
+	}
+	return secrets
+}
