@@ -5,7 +5,9 @@ import (
 	"reflect"
 	"slices"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -15,9 +17,10 @@ import (
 const busy room.KindOf[[]Activity] = "agent.busy"
 
 const (
-	maxStep       = 80
-	maxActivities = 32 // in one note
-	shownRan      = 4
+	// maxActivities is how many activities one note has.
+	maxActivities = 32
+	// shownRan is how many of a turn's last commands its activity has.
+	shownRan = 4
 )
 
 // State is what an agent is about.
@@ -49,64 +52,109 @@ type Activity struct {
 	Space  room.SpaceID `cbor:"-"`
 }
 
-// doing lists the turns under way. What a command prints in the owner's own turn
-// is for the owner alone, as they may not have been asked about it.
-func (a *Agents) doing(forOwner bool) (all []Activity) {
-	me, state, turns := a.store.Me(), a.store.Rules(), a.running()
-	slices.SortFunc(turns, func(a, b *turn) int { return a.Ask.Compare(b.Ask.Event) })
-	a.machine.mu.Lock()
-	defer a.machine.mu.Unlock()
-	for _, t := range slices.DeleteFunc(turns, func(t *turn) bool { return t.job.Unseen }) {
-		act := Activity{Agent: t.request.Agent, Space: t.Ask.Stream.Space, Thread: t.Ask.Root(), State: Working}
-		switch n := len(t.commands); {
-		case len(t.approvals) > 0:
-			act.State, act.Step = Waiting, "Waiting for "+me.Handle+"'s approval"
-			if len(all) < slots { // a device's notes are bounded
-				act.Ran = last(t.ran, shownRan)
-			}
-		case t.resuming > 0:
-			act.Step = "Waiting for a free slot"
-		case state.Restraint(me.ID, act.Agent).Paused():
-			act.Step = "Paused, and ending its turn"
-		default:
-			act.Step, act.Draft, act.Ran = t.step, t.words.secrets.MaskEnd(t.draft, maxDraft), last(t.ran, shownRan)
-			if n > 0 && t.idle() {
-				act.Step = text.Clip("Running in the background: "+t.commands[n-1].line, maxStep)
-			}
-			if n > 0 && (forOwner || t.kind != driver.Yours) {
-				act.Output = t.words.secrets.MaskEnd(t.commands[n-1].output, maxOutput)
-			}
+// viewer is whom an activity is for. What a command prints in the owner's own
+// turn is for the owner alone, as they may not have been asked about it.
+type viewer int
+
+const (
+	forTeam viewer = iota
+	forOwner
+)
+
+// activities lists what this machine's turns under way are doing, oldest request first.
+func (a *Agents) activities(who viewer) []Activity {
+	turns := slices.DeleteFunc(a.running(), func(t *turn) bool { return t.request.job.Unseen })
+	slices.SortFunc(turns, func(x, y *turn) int { return x.request.Ask.Compare(y.request.Ask.Event) })
+	var all []Activity
+	for i, t := range turns {
+		activity := t.activity(who)
+		// A device's notes are bounded, and any number of turns can wait.
+		if activity.State == Waiting && i >= maxWorking {
+			activity.Ran = nil
 		}
-		all = append(all, act)
+		all = append(all, activity)
 	}
 	return all
 }
 
-// publish tells each space what this machine's agents are doing there.
-func (a *Agents) publish(queued []pending) {
-	all, now := a.doing(false), map[room.SpaceID][]Activity{}
-	for _, p := range slices.DeleteFunc(queued, func(p pending) bool { return a.Unseen(p.Turn) }) {
-		all = append(all, Activity{Agent: p.request.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"})
-		if p.rest > 0 {
-			all[len(all)-1].Step = "Queued, as it has reached its rate"
+// activity returns what the turn is doing, with its secrets masked.
+func (t *turn) activity(who viewer) Activity {
+	me := t.store.Me()
+	activity := Activity{Agent: t.request.agent(), Space: t.request.space(), Thread: t.request.Ask.Root(), State: Working}
+	progress := t.progress.snapshot()
+	wait := t.permits.wait()
+	switch {
+	case wait == approval.WaitingForOwner:
+		activity.State = Waiting
+		activity.Step = "Waiting for " + me.Handle + "'s approval"
+		activity.Ran = last(progress.ran, shownRan)
+		return activity
+	case wait == approval.WaitingForSlot:
+		activity.Step = "Waiting for a free slot"
+		return activity
+	case t.store.Rules().Restraint(me.ID, activity.Agent).Paused():
+		activity.Step = "Paused, and ending its turn"
+		return activity
+	}
+	// The secrets are read after the progress, so they include all that were known as that was made.
+	secrets := t.masker.known()
+	activity.Step = progress.step
+	activity.Draft = secrets.MaskEnd(progress.draft, maxDraft)
+	activity.Ran = last(progress.ran, shownRan)
+	if len(progress.running) == 0 {
+		return activity
+	}
+	newest := progress.running[len(progress.running)-1]
+	if t.background.waiting() {
+		activity.Step = text.Clip("Running in the background: "+newest.line, maxStep)
+	}
+	if who == forOwner || t.placement.get().kind != driver.Yours {
+		activity.Output = secrets.MaskEnd(newest.output, maxOutput)
+	}
+	return activity
+}
+
+// queuedActivities returns an activity for each request that waits for its turn.
+func (a *Agents) queuedActivities(waiting []pending) []Activity {
+	var all []Activity
+	for _, p := range waiting {
+		if a.Unseen(p.Turn) {
+			continue
+		}
+		activity := Activity{Agent: p.entry.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"}
+		if p.delay > 0 {
+			activity.Step = "Queued, as it has reached its rate"
+		}
+		all = append(all, activity)
+	}
+	return all
+}
+
+// activityNotes keeps each space's live note of this machine's activities. Only the scheduler uses it.
+type activityNotes struct {
+	live      Live
+	published map[room.SpaceID][]Activity
+}
+
+// publish tells each space of its activities, if they have changed.
+func (n *activityNotes) publish(all []Activity) {
+	bySpace := map[room.SpaceID][]Activity{}
+	for _, activity := range all {
+		if len(bySpace[activity.Space]) < maxActivities {
+			bySpace[activity.Space] = append(bySpace[activity.Space], activity)
 		}
 	}
-	for _, act := range all {
-		if len(now[act.Space]) < maxActivities {
-			now[act.Space] = append(now[act.Space], act)
+	for space, list := range bySpace {
+		if !reflect.DeepEqual(list, n.published[space]) {
+			n.live.Post(busy.Draft(room.Header{Stream: room.TalkIn(space)}, list))
 		}
 	}
-	for space, list := range now {
-		if !reflect.DeepEqual(list, a.posted[space]) {
-			a.live.Post(busy.Draft(room.Header{Stream: room.TalkIn(space)}, list))
+	for space := range n.published {
+		if bySpace[space] == nil {
+			n.live.Withdraw(room.TalkIn(space), busy.Kind())
 		}
 	}
-	for space := range a.posted {
-		if now[space] == nil {
-			a.live.Withdraw(room.TalkIn(space), busy.Kind())
-		}
-	}
-	a.posted = now
+	n.published = bySpace
 }
 
 // Status is one of the team's agents as this machine sees it.
@@ -119,40 +167,64 @@ type Status struct {
 
 // Statuses lists the team's agents and what each is doing.
 func (a *Agents) Statuses() ([]Status, error) {
-	online, notes := a.live.Online(), a.live.Notes(busy.Kind())
-	roster, err := store.Read(a.store, Roster)
-	all := make([]Status, len(roster))
-	for i, agent := range roster {
-		s := Status{Agent: agent, State: Offline}
-		if online[agent.Device] {
-			s.State = Idle
+	online := a.live.Online()
+	activities := a.activitiesByDevice()
+	agents, err := store.Read(a.store, roster.List)
+	all := make([]Status, len(agents))
+	for i, agent := range agents {
+		status := statusOf(agent, online[agent.Device], activities[agent.Device])
+		if status.State != Waiting && a.store.Rules().Restraint(agent.Person, agent.Agent).Paused() {
+			status.State = Paused
 		}
-		for _, note := range notes {
-			list, _ := busy.Read(note)
-			if note.Device == a.store.Device() {
-				list = slices.DeleteFunc(list, func(act Activity) bool { return act.State != Queued })
-				list = append(slices.DeleteFunc(a.doing(true), func(act Activity) bool { return act.Space != note.Stream.Space }), list...)
-			}
-			for _, act := range list {
-				if note.Device != agent.Device || act.Agent != agent.Agent || act.State.rank() < Queued.rank() {
-					continue
-				}
-				act.Space, act.Step, act.Draft = note.Stream.Space, text.Clip(act.Step, maxStep), text.Tail(act.Draft, maxDraft)
-				act.Ran, act.Output = last(act.Ran, shownRan), text.Tail(act.Output, maxOutput)
-				s.Doing = append(s.Doing, act)
-			}
-		}
-		if len(s.Doing) > 0 {
-			top := slices.MaxFunc(s.Doing, func(a, b Activity) int { return cmp.Compare(a.State.rank(), b.State.rank()) })
-			// To a script, a queued agent is one that is not free.
-			if s.State, s.Step = top.State, top.Step; s.State == Queued {
-				s.State = Working
-			}
-		}
-		if s.State != Waiting && a.store.Rules().Restraint(agent.Person, agent.Agent).Paused() {
-			s.State = Paused
-		}
-		all[i] = s
+		all[i] = status
 	}
 	return all, err
+}
+
+// activitiesByDevice reads every machine's live notes, and cuts what they say to size.
+func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
+	byDevice := map[room.DeviceID][]Activity{}
+	for _, note := range a.live.Notes(busy.Kind()) {
+		space := note.Stream.Space
+		list, _ := busy.Read(note)
+		if note.Device == a.store.Device() {
+			// The owner sees more of their own turns than the note has.
+			running := slices.DeleteFunc(a.activities(forOwner), func(activity Activity) bool { return activity.Space != space })
+			queued := slices.DeleteFunc(list, func(activity Activity) bool { return activity.State != Queued })
+			list = slices.Concat(running, queued)
+		}
+		for _, activity := range list {
+			activity.Space = space
+			activity.Step = text.Clip(activity.Step, maxStep)
+			activity.Draft = text.Tail(activity.Draft, maxDraft)
+			activity.Ran = last(activity.Ran, shownRan)
+			activity.Output = text.Tail(activity.Output, maxOutput)
+			byDevice[note.Device] = append(byDevice[note.Device], activity)
+		}
+	}
+	return byDevice
+}
+
+// statusOf returns an agent's status by the activities of its machine.
+func statusOf(agent room.Mention, online bool, activities []Activity) Status {
+	status := Status{Agent: agent, State: Offline}
+	if online {
+		status.State = Idle
+	}
+	for _, activity := range activities {
+		if activity.Agent == agent.Agent && activity.State.rank() >= Queued.rank() {
+			status.Doing = append(status.Doing, activity)
+		}
+	}
+	if len(status.Doing) == 0 {
+		return status
+	}
+	top := slices.MaxFunc(status.Doing, func(a, b Activity) int { return cmp.Compare(a.State.rank(), b.State.rank()) })
+	status.State = top.State
+	status.Step = top.Step
+	// To a script, a queued agent is one that is not free.
+	if status.State == Queued {
+		status.State = Working
+	}
+	return status
 }

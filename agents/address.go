@@ -2,152 +2,133 @@ package agents
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
 
-// ErrNoName says that a name is neither a person's nor an agent's.
-var ErrNoName = errors.New("no agent has that name; `teamroom agents` lists them")
-
-// agentLike reports whether a word after a full stop is meant as an agent's
-// name, if perhaps mistyped, and is not just the next word.
-func agentLike(word string) bool {
-	return slices.ContainsFunc([]string{"clau", "codex", "openco", "gemin"}, func(start string) bool { return strings.HasPrefix(strings.ToLower(word), start) })
+// CheckFor brings the roster up to date for the names in a message that is about to be written: it looks
+// again for specialists, or for agents that have been signed in, if a name may mean one of this machine's.
+func (a *Agents) CheckFor(ctx context.Context, names []talk.Name) error {
+	for _, name := range names {
+		a.lookForSpecialist(name)
+	}
+	if slices.ContainsFunc(names, a.meansOwnDriver) {
+		return a.Roster.Check(ctx)
+	}
+	return nil
 }
 
-// Resolve returns whom a name means. A name that is plainly meant for an agent
-// but finds none is an error, since its writer would wait in vain.
-func (a *Agents) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
-	owner, isPerson := tx.Rules().PersonNamed(name.First)
-	agent := name.Second
-	switch {
-	case isPerson && !owner.In() && agent != "" && (!name.Dotted || agentLike(agent)):
-		return room.Mention{}, fmt.Errorf("%s is no longer in the team, and nor are their agents", owner.Handle)
-	case isPerson && agent == "":
-		return room.Mention{Person: owner.ID}, nil
-	case agent == "":
-		owner, agent = tx.Me(), name.First
-	case !isPerson && name.Dotted && !agentLike(agent):
-		return room.Mention{}, ErrNoName // such as @example.com
-	case !isPerson:
-		return room.Mention{}, fmt.Errorf("nobody in the team is called %s; `teamroom agents` lists the agents", name.First)
+func (a *Agents) lookForSpecialist(name talk.Name) {
+	agent := cmp.Or(name.Second, name.First)
+	if a.Staff == nil || a.machine.Drivers.Has(agent) {
+		return
 	}
-	for _, m := range Roster(tx) {
-		if m.Person == owner.ID && room.SameName(agent, m.Agent) {
-			return m, nil
-		}
+	owner, isPerson := a.store.Rules().PersonNamed(name.First)
+	if !isPerson || name.Second != "" && owner.ID == a.store.Me().ID {
+		a.Staff.Look(room.SameName(agent, roster.Coordinator))
 	}
-	if why := a.machine.whyOff(agent); why != nil && owner.ID == tx.Me().ID {
-		return room.Mention{}, why
+}
+
+func (a *Agents) meansOwnDriver(name talk.Name) bool {
+	if name.Second == "" {
+		return a.machine.Drivers.Has(name.First)
 	}
-	switch {
-	case name.Second == "":
-		return onlyOne(tx, agent)
-	case name.Dotted && !agentLike(agent):
-		return room.Mention{Person: owner.ID}, nil // such as "thanks @rin.Will look"
-	}
-	return room.Mention{}, fmt.Errorf("%s has no agent called %s, or it is signed out; `teamroom agents` lists those that can be asked",
-		owner.Handle, agent)
+	return a.machine.Drivers.Has(name.Second) && room.SameName(name.First, a.store.Me().Handle)
 }
 
 // Address resolves the names in a message that is about to be written. A reply
 // that names nobody asks the agent whose answer to its writer it follows.
-func (a *Agents) Address(tx *store.Tx, w talk.Where, text string) (room.Message, error) {
-	state, message := tx.Rules(), room.Message{Text: text}
+func (a *Agents) Address(tx *store.Tx, where talk.Where, text string) (room.Message, error) {
+	message := room.Message{Text: text}
 	for _, name := range talk.Names(text) {
-		named, err := a.named(tx, name)
-		if crowd := room.Crowd(strings.ToLower(name.First)); (crowd == room.Here || crowd == room.Channel) && name.Second == "" {
-			if err = state.May(tx.Me().ID, rules.Here, tx.Now()).Err(); message.Calls != room.Channel {
-				message.Calls = crowd
-			}
+		if err := a.addName(tx, &message, name); err != nil {
+			return message, err
 		}
+	}
+	space := tx.Rules().Space(where.Space)
+	if len(message.Mentions) == 0 && speaksToAgent(space, tx.Me().ID) {
+		agent, err := a.Roster.Resolve(tx, talk.Name{First: tx.Rules().Handle(space.Agent.Person), Second: space.Agent.Agent})
+		message.Mentions = []room.Mention{agent}
 		if err != nil {
 			return message, err
 		}
-		for _, m := range named {
-			if !slices.Contains(message.Mentions, m) {
-				message.Mentions = append(message.Mentions, m)
-			}
-		}
-		if len(message.Mentions) > room.MaxMentions {
-			return message, fmt.Errorf("a message may name at most %d people and agents", room.MaxMentions)
+	}
+	if len(message.Mentions) == 0 && message.Calls == "" && !where.Thread.IsZero() {
+		agent, found := a.repliedTo(tx, where)
+		if found && roster.MayAsk(tx, where.Space, agent) == nil {
+			message.Mentions = []room.Mention{agent}
 		}
 	}
-	// In an agent's own conversation all is said to it, but for its owner's words to the person there.
-	if space := state.Space(w.Space); space.Agent.Agent != "" && len(message.Mentions) == 0 && (space.Agent.Person != tx.Me().ID || len(space.Direct) == 1) {
-		agent, err := a.Resolve(tx, talk.Name{First: state.Handle(space.Agent.Person), Second: space.Agent.Agent})
-		if message.Mentions = []room.Mention{agent}; err != nil {
+	for _, named := range message.Mentions {
+		if err := roster.MayAsk(tx, where.Space, named); err != nil {
 			return message, err
 		}
-	}
-	if len(message.Mentions) == 0 && message.Calls == "" && !w.Thread.IsZero() {
-		message.Mentions = slices.DeleteFunc(a.answered(tx, w), func(m room.Mention) bool { return MayAsk(tx, w.Space, m) != nil })
-	}
-	for _, m := range message.Mentions {
-		if err := cmp.Or(MayAsk(tx, w.Space, m), reachable(tx, w.Space, m)); err != nil {
+		if err := roster.CheckReachable(tx, where.Space, named); err != nil {
 			return message, err
 		}
 	}
 	return message, nil
 }
 
-// named returns all whom a name means: a person, an agent, a group, or nobody.
-func (a *Agents) named(tx *store.Tx, name talk.Name) (named []room.Mention, err error) {
-	m, err := a.Resolve(tx, name)
-	group, isGroup := tx.Rules().GroupNamed(name.First)
-	// A specialist comes with a project's files, and must not take a group's name from it.
-	if isGroup = isGroup && name.Second == ""; !errors.Is(err, ErrNoName) && (!isGroup || err == nil && (m.Agent == "" || a.machine.Drives(m.Agent))) {
-		return []room.Mention{m}, err
-	}
-	if isGroup {
-		for _, p := range group.People {
-			if tx.Rules().Person(p).In() {
-				named = append(named, room.Mention{Person: p})
-			}
+// addName adds to a message whom one of its names means.
+func (a *Agents) addName(tx *store.Tx, message *room.Message, name talk.Name) error {
+	named, err := a.Roster.Expand(tx, name)
+	crowd := room.Crowd(strings.ToLower(name.First))
+	if name.Second == "" && (crowd == room.Here || crowd == room.Channel) {
+		err = tx.Rules().May(tx.Me().ID, rules.Here, tx.Now()).Err()
+		if message.Calls != room.Channel {
+			message.Calls = crowd
 		}
 	}
-	return named, nil
-}
-
-// MayAsk says why you may not ask an agent in a conversation, if you may not.
-func MayAsk(tx *store.Tx, space room.SpaceID, m room.Mention) error {
-	state, me := tx.Rules(), tx.Me().ID
-	switch {
-	case m.Agent != "" && state.Restraint(m.Person, m.Agent).Paused():
-		return fmt.Errorf("%s is paused; its owner or an admin can run `teamroom agent resume %[1]s`", NameOf(state, m))
-	case m.Agent == "" || m.Person == me:
-		return nil
-	case !state.MayRead(m.Person, room.TalkIn(space)):
-		return fmt.Errorf("%s is not in %s, so their agent cannot be asked there", state.Handle(m.Person), state.Label(space, me))
+	if err != nil {
+		return err
 	}
-	return cmp.Or(state.May(me, rules.Ask, tx.Now()), state.MayAsk(me, m.Person, m.Agent)).Err()
-}
-
-// answered returns the agent whose answer to you is the last word in a thread,
-// or whose words are, while it is still at work for you.
-// After a review, that is the one whose work was reviewed.
-func (a *Agents) answered(tx *store.Tx, w talk.Where) []room.Mention {
-	last, _ := talk.Page(tx, w, nil, 1)
-	if len(last) == 0 {
-		return nil
-	}
-	found := false
-	for _, t := range slices.Backward(Turns(tx, last[0].Event)) {
-		speaking := t.Started && t.Open() && t.Agent == room.Mention{Person: last[0].Person, Agent: last[0].Agent, Device: last[0].Device}
-		mine := (t.Outcome == Answered || speaking) && t.Ask.Person == tx.Me().ID
-		found = found || mine && (speaking || t.Said == last[0].ID)
-		if found && mine && a.jobs[t.Task.Job].Kind == driver.Yours {
-			// The agent may have moved to another machine since.
-			return slices.DeleteFunc(Roster(tx), func(m room.Mention) bool { return m.Person != t.Agent.Person || m.Agent != t.Agent.Agent })
+	for _, mention := range named {
+		if !slices.Contains(message.Mentions, mention) {
+			message.Mentions = append(message.Mentions, mention)
 		}
+	}
+	if len(message.Mentions) > room.MaxMentions {
+		return fmt.Errorf("a message may name at most %d people and agents", room.MaxMentions)
 	}
 	return nil
+}
+
+// speaksToAgent reports whether a space is an agent's own conversation, where all that a person writes is
+// said to the agent. Its owner's words to another person there are not.
+func speaksToAgent(space rules.Space, writer room.PersonID) bool {
+	return space.Agent.Agent != "" && (space.Agent.Person != writer || len(space.Direct) == 1)
+}
+
+// repliedTo returns the agent whose answer to you is the last word in a thread, or whose words
+// are, while it is still at work for you. After a review, that is the one whose work was reviewed.
+func (a *Agents) repliedTo(tx *store.Tx, where talk.Where) (room.Mention, bool) {
+	page, _ := talk.Page(tx, where, nil, 1)
+	if len(page) == 0 {
+		return room.Mention{}, false
+	}
+	lastWord := page[0]
+	speaker := room.Mention{Person: lastWord.Person, Agent: lastWord.Agent, Device: lastWord.Device}
+	reachedLastWord := false
+	for _, t := range slices.Backward(Turns(tx, lastWord.Event)) {
+		speaking := t.Started && t.Open() && t.Agent == speaker
+		if t.Ask.Person != tx.Me().ID || t.Outcome != Answered && !speaking {
+			continue
+		}
+		reachedLastWord = reachedLastWord || speaking || t.Said == lastWord.ID
+		if reachedLastWord && a.jobs[t.Task.Job].Kind == driver.Yours {
+			// The agent may have moved to another machine since.
+			return roster.Find(tx, t.Agent.Person, t.Agent.Agent)
+		}
+	}
+	return room.Mention{}, false
 }

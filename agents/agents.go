@@ -1,11 +1,27 @@
-// Package agents runs this machine's coding agents for the team.
+// Package agents runs this machine's coding agents for the team. It has the queue and the turn.
 //
-// A message names an agent and the one device that answers for it. There, a
-// follower puts the request in a queue (queue.go). When its stream has caught
-// up and a slot is free, a turn.start event is committed and only then is the
-// agent spawned (turn.go), so a mention starts one turn, once. The agent works
-// in a worktree of its thread's (desk.go), its owner answers its approvals
-// (approvals.go), and the daemon commits and posts the result (report.go).
+// A message or a [Task] names an agent and the one device that answers for it. There, a follower puts the request in
+// a queue (queue.go). When its stream has caught up and a slot is free (schedule.go, slots.go), a turn.start event
+// is committed and only then is the agent spawned, so a mention starts one turn, once.
+//
+// A turn (turn.go, report.go) orders the steps. Its parts each own their state:
+//
+//	request         what is asked, by whom, and which driver takes it
+//	workspace       the thread's worktree and session, from package workspace
+//	permits         which steps may be taken, with package approval
+//	confinement     the key, the git and the sandbox that the agent gets
+//	prompter        what the agent is told
+//	host            the driver's view of the turn, which feeds the next five
+//	progress        the step, the draft and the commands that others watch
+//	transcript      what the agent has said
+//	masker          the secrets that are masked in both
+//	backgroundWait  the wait for commands that the agent left running
+//	meter           the tokens and the cost
+//	shell           the set-up command and a job's check
+//	poster          the turn's messages in its thread
+//
+// Any machine reads how a turn stands from the room's events, as a [Turn]. A feature adds a sort of task with
+// [Agents.RegisterJob], and acts within a turn through a [RunningTurn]. Package roster knows which agents there are.
 package agents
 
 import (
@@ -14,8 +30,11 @@ import (
 	"sync"
 	"time"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
-	"teamroom/internal/base/wake"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
+	"teamroom/internal/base/worker"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/store"
@@ -24,97 +43,86 @@ import (
 
 // Live is what agents need of the team's connections.
 type Live interface {
-	Post(room.Draft)
-	Withdraw(room.Stream, room.Kind)
-	Notes(room.Kind) []room.Event
+	approval.Live
 	Online() map[room.DeviceID]bool
 	CaughtUp(room.Stream) bool
 	Met() bool
 }
 
-// Agents is this machine's agents in one team.
-type Agents struct {
-	// Context, if set, returns more for a turn to be told before its thread.
+// Hooks is what other features add to every turn. Each may be left out, and is set before the agents run.
+type Hooks struct {
+	// Context returns more for a turn to be told before its thread.
 	Context func(*store.Tx, Turn) string
-	// Move, if set, takes a request to a project's space, and returns what to answer.
+	// Move takes a request to a project's space, and returns what to answer.
 	Move func(*store.Tx, talk.Message) string
-
-	// Built, if set, returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
-	Built func(*store.Tx, room.Event) (Branch, []room.ID)
-	// InGoal, if set, reports whether a turn is a step of a team goal that is under way.
+	// Built returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
+	Built func(*store.Tx, room.Event) (workspace.Branch, []room.ID)
+	// InGoal reports whether a turn is a step of a team goal that is under way.
 	InGoal func(*store.Tx, Turn) bool
-	// BeforeEdit, if set, returns why a turn's edit of some files is denied this once, or nothing.
-	BeforeEdit func(in *Inside, paths []string, change string) string
-
-	// Staff, if set, has its specialists.
+	// BeforeEdit returns why a turn's edit of some files is denied this once, or nothing.
+	BeforeEdit func(in *RunningTurn, paths []string, change string) string
+	// Staff has the machine's specialists.
 	Staff Staff
-
-	machine *Machine
-	store   *store.Store
-	live    Live
-	files   *blob.Files
-	dir     string // where the team's worktrees are made
-	log     *slog.Logger
-
-	jobs map[string]Job
-
-	tasks  sync.WaitGroup
-	shared []Approval // as last told to the owner's other machines
-	alarm  *time.Timer
-	posted map[room.SpaceID][]Activity
-	// These are guarded by the machine's mu. loose is the approvals of no turn.
-	newest map[string]*turn
-	loose  []*approval
 }
 
-// New returns a team's agents. They take requests once they run.
+// canMove reports whether a request would be taken to a project's space if its agent asked for that.
+func (h Hooks) canMove(tx *store.Tx, req *request) bool { return h.Move != nil && req.movable(tx) }
+
+// Agents takes the requests to this machine's agents in one team.
+type Agents struct {
+	Hooks
+
+	Roster    *roster.Roster
+	Approvals *approval.Broker
+	Projects  *workspace.Projects
+	Branches  *workspace.Branches
+
+	machine    *Machine
+	store      *store.Store
+	live       Live
+	files      *blob.Files
+	log        *slog.Logger
+	workspaces *workspace.Manager
+	jobs       map[string]Job
+
+	logs          newestLogs
+	activityNotes activityNotes
+	tasks         sync.WaitGroup
+	// rateTimer wakes the scheduler when an agent's rate lets a request start.
+	rateTimer *time.Timer
+}
+
+// New returns a team's agents, which make their worktrees in a folder. They take requests once they run.
 func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees string, log *slog.Logger) *Agents {
-	return &Agents{
-		machine: m, store: st, live: live, files: files, dir: worktrees, log: log, newest: map[string]*turn{},
-		jobs: map[string]Job{"": {Kind: driver.Yours}, ReviewJob: reviewing},
+	workspaces := workspace.NewManager(workspace.Config{
+		Store: st, Files: files, Git: m.git, Env: m.env, Dir: worktrees, Secrets: m.Secrets, Changed: m.changed, Log: log,
+	})
+	a := &Agents{
+		Roster: roster.New(st, m.Drivers), Projects: workspaces.Projects, Branches: workspaces.Branches,
+		machine: m, store: st, live: live, files: files, log: log, workspaces: workspaces,
+		jobs:          map[string]Job{"": {Kind: driver.Yours}, ReviewJob: reviewJob},
+		logs:          newestLogs{byAgent: map[string]*turnLog{}},
+		activityNotes: activityNotes{live: live},
 	}
+	a.Approvals = approval.NewBroker(st, live, m.changed, log, a.stopDeclined)
+	return a
 }
 
 // Run takes requests until ctx ends, and then stops the turns under way.
 func (a *Agents) Run(ctx context.Context) {
-	a.alarm = time.AfterFunc(time.Hour, a.store.Changed().Fire)
-	defer a.alarm.Stop()
-	a.tasks.Go(func() { a.sweep(ctx) })
-	for _, f := range []store.Follower{follower(), passFollower(), a.verdictFollower()} {
-		a.tasks.Go(func() { a.persist(ctx, func() error { return a.store.Follow(ctx, f) }) })
+	a.rateTimer = time.AfterFunc(time.Hour, a.store.Changed().Fire)
+	defer a.rateTimer.Stop()
+	a.tasks.Go(func() { a.workspaces.Sweep(ctx) })
+	for _, follower := range []store.Follower{queueFollower(), handOffFollower(), a.Approvals.Follower()} {
+		follow := func(ctx context.Context) error { return a.store.Follow(ctx, follower) }
+		a.tasks.Go(func() { worker.Retry(ctx, a.log, follower.Name, follow) })
 	}
-	a.persist(ctx, func() error {
+	worker.Retry(ctx, a.log, "agents' queue", func(ctx context.Context) error {
 		return a.store.Changed().Until(ctx, func() (bool, error) { return false, a.schedule(ctx) })
 	})
 	a.tasks.Wait()
 }
 
-// persist runs a job again after a failure, such as a full disk.
-func (a *Agents) persist(ctx context.Context, job func() error) {
-	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
-		if err := job(); ctx.Err() == nil {
-			a.log.Error("agents are held up", "why", err)
-		}
-	}
-}
 
 // Free counts the machine's free slots.
-func (a *Agents) Free() int { return a.machine.Free() }
-
-// Check finds agents that have been signed in since the last look, and tells
-// the team before it returns.
-func (a *Agents) Check(ctx context.Context) error {
-	a.machine.Check(ctx)
-	return a.offer()
-}
-
-// CheckFor is Check if any of the names may mean an agent of this machine's.
-func (a *Agents) CheckFor(ctx context.Context, names []talk.Name) error {
-	a.lookFor(names)
-	for _, n := range names {
-		if n.Second == "" && a.machine.Drives(n.First) || a.machine.Drives(n.Second) && room.SameName(n.First, a.store.Me().Handle) {
-			return a.Check(ctx)
-		}
-	}
-	return nil
-}
+func (a *Agents) Free() int { return a.machine.slots.free() }

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
@@ -154,12 +155,12 @@ func TestSlotsAndThreads(t *testing.T) {
 		b.ask("hang", first.ID)
 		b.expectTurns("two in one thread", 1)
 		b.ask("ask", room.ID{})
-		for range slots {
+		for range maxWorking {
 			b.ask("hang", room.ID{})
 		}
-		b.expectTurns("all slots taken, and one turn waiting for a person", slots+1)
+		b.expectTurns("all slots taken, and one turn waiting for a person", maxWorking+1)
 		b.deliver(b.sam.Do(stopped.Draft(about(first), struct{}{})))
-		b.expectTurns("after a stop", slots+2)
+		b.expectTurns("after a stop", maxWorking+2)
 		b.expectReply(first, "Stopped by sam")
 	})
 }
@@ -167,11 +168,11 @@ func TestSlotsAndThreads(t *testing.T) {
 func TestAnAllowedTurnWaitsForItsSlot(t *testing.T) {
 	onBench(t, func(b bench) {
 		waiting, first := b.ask("ask", room.ID{}), b.ask("hang", room.ID{})
-		for range slots - 1 {
+		for range maxWorking - 1 {
 			b.ask("hang", room.ID{})
 		}
-		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID}))(t)
-		if b.deliver(); len(b.running()) != slots+1 {
+		crew.Must(b.Approvals.Answer(approval.Verdict{ID: b.Approvals.Waiting()[0].ID}))(t)
+		if b.deliver(); len(b.running()) != maxWorking+1 {
 			t.Fatal("it went on with no slot")
 		}
 		b.deliver(b.sam.Do(stopped.Draft(about(first), struct{}{})))
@@ -193,8 +194,8 @@ func TestOnlyTheAskerOwnerOrAnAdminStopsATurn(t *testing.T) {
 func TestAnApprovalLapses(t *testing.T) {
 	onBench(t, func(b bench) {
 		ask := b.ask("ask", room.ID{})
-		time.Sleep(approvalLife - time.Second)
-		if len(b.Approvals()) != 1 {
+		time.Sleep(approval.Timeout - time.Second)
+		if len(b.Approvals.Waiting()) != 1 {
 			b.t.Fatal("the approval went early")
 		}
 		time.Sleep(2 * time.Second)
@@ -278,32 +279,6 @@ func TestARestoredMachineAsksAnotherBeforeItTakesAnOldRequest(t *testing.T) {
 		b.ask("new", room.ID{})
 		b.expectTurns("the old one had been taken", 1)
 	})
-}
-
-func TestExactlyOneMachineAnswersForAnAgent(t *testing.T) {
-	desk := crew.Found(t, "rin", View())
-	server := desk.Pair()
-	offers := func(m *crew.Member, names ...string) {
-		m.Do(offered.Draft(room.Header{Stream: room.TeamStream()}, offer{Agents: names}))
-	}
-	expect := func(why string, want *crew.Member) {
-		t.Helper()
-		desk.Take(server)
-		server.Take(desk)
-		for _, m := range []*crew.Member{desk, server} {
-			if got := crew.Look(m, Roster); len(got) != 1 || got[0].Device != want.Device() {
-				t.Fatalf("%s: the roster is %v", why, got)
-			}
-		}
-	}
-	offers(server, "claude")
-	offers(desk, "claude")
-	expect("the oldest", desk)
-	to, _ := desk.Rules().Device(server.Device())
-	desk.Do(crew.Look(desk, func(tx *store.Tx) room.Draft { return crew.Must(Move(tx, "claude", to))(t) }))
-	expect("moved", server)
-	offers(server)
-	expect("signed out there", desk)
 }
 
 func TestAPanicEndsOnlyItsTurn(t *testing.T) {

@@ -4,21 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"teamroom/agents/driver"
-	"teamroom/internal/base/proc"
-	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
-	"teamroom/room"
-	"teamroom/room/store"
 )
-
-// An agent can leave commands running behind it. A slow test will end, and the
-// agent then gives its real answer. A server never ends. Nothing tells the two
-// apart, so the turn waits, but holds up nobody while it does.
 
 const (
 	// backgroundTime is the longest that a turn waits for its background commands.
@@ -33,81 +23,65 @@ var (
 	errWaitedEnough = fmt.Errorf("a turn waits at most %.0f minutes for one", backgroundTime.Minutes())
 )
 
-// AwaitCommands implements driver.Host.
-func (t *turn) AwaitCommands(ctx context.Context) {
-	limited, cancel := context.WithTimeoutCause(ctx, backgroundTime, errWaitedEnough)
-	defer cancel()
-	waiting, stopWaiting := context.WithCancelCause(limited)
-	defer stopWaiting(nil)
+// backgroundWait is a turn's wait for the commands that its agent has left running. A slow test will end,
+// and the agent then gives its real answer. A server never ends. Nothing tells the two apart, so the
+// turn waits, but holds up nobody while it does.
+type backgroundWait struct {
+	changed *wake.Signal
 
-	m := t.agents.machine
-	m.update(func() { t.stopWaiting = stopWaiting })
+	mu sync.Mutex
+	// cancel is set while the turn waits.
+	cancel context.CancelCauseFunc
+	// gaveUpFor is set once the turn has given up on its commands.
+	gaveUpFor error
+}
+
+// await blocks until ctx ends or the turn gives up. It calls explain if that takes a while.
+func (b *backgroundWait) await(ctx context.Context, explain func()) {
+	limited, cancelLimit := context.WithTimeoutCause(ctx, backgroundTime, errWaitedEnough)
+	defer cancelLimit()
+	waiting, cancel := context.WithCancelCause(limited)
+	defer cancel(nil)
+
+	b.update(func() { b.cancel = cancel })
 	if wake.Sleep(waiting, explainAfter) {
-		t.explainWaiting()
+		explain()
 	}
 	<-waiting.Done()
-	m.update(func() {
-		t.stopWaiting = nil
+	b.update(func() {
+		b.cancel = nil
 		if ctx.Err() == nil {
-			t.whyNotWaiting = context.Cause(waiting)
+			b.gaveUpFor = context.Cause(waiting)
 		}
 	})
 }
 
-// explainWaiting tells the thread, once in a turn, why it has not ended and what will end it.
-func (t *turn) explainWaiting() {
-	var lines []string
-	t.agents.machine.update(func() {
-		for _, c := range t.commands {
-			lines = append(lines, codeSpan(c.line))
-		}
-	})
-	if len(lines) == 0 || t.answersInForm() {
-		return
-	}
-	words := "Still running: " + strings.Join(lines, ", ") + ". The agent reports when that ends, and its changes are shown then. " +
-		"A reply here, or /stop, ends it now."
-	err := t.agents.store.Update(func(tx *store.Tx) error {
-		draft, err := t.draftMessage(tx, room.Message{Text: words, Notice: true}, "")
-		if err != nil {
-			return err
-		}
-		_, err = tx.Write(draft.Keyed(t.key("waiting")))
-		return err
-	})
-	if err != nil {
-		t.logf("The thread was not told what it waits for: %v", err)
+func (b *backgroundWait) update(change func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	change()
+	b.changed.Fire()
+}
+
+// waiting reports whether the turn does nothing but wait for background commands.
+func (b *backgroundWait) waiting() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.cancel != nil
+}
+
+// giveUp ends the wait, if the turn is waiting.
+func (b *backgroundWait) giveUp(why error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.cancel != nil {
+		b.cancel(why)
 	}
 }
 
-// idle reports whether the turn only waits for background commands. The caller holds the machine's mu.
-func (t *turn) idle() bool { return t.stopWaiting != nil }
-
-// endCommands ends all that the turn still has running, and says so under its
-// answer. earlier is the agent's process from before a restart of the daemon.
-func (t *turn) endCommands(earlier proc.Process) {
-	detached := proc.Marked(t.token())
-	// A sandbox's own programs may take a moment to end after its command.
-	programs := slices.DeleteFunc(proc.Names(detached), func(name string) bool { return name == "bwrap" || name == "socat" })
-	proc.Kill(append(detached, earlier)...)
-
-	var running []*command
-	var why error
-	t.agents.machine.update(func() { running, why = append(running, t.commands...), t.whyNotWaiting })
-	for _, c := range running {
-		t.Ended(c.id, driver.Killed)
-		sentence := "Ended " + codeSpan(c.line) + ", which was still running"
-		if why != nil {
-			sentence += ", as " + why.Error()
-		}
-		t.Note(sentence + ".")
-	}
-	if len(running) == 0 && len(programs) > 0 {
-		t.Note("Ended what the turn left running: " + codeSpan(strings.Join(programs, ", ")) + ".")
-	}
-}
-
-// codeSpan returns a line as Markdown code, whatever it holds.
-func codeSpan(line string) string {
-	return "`" + strings.ReplaceAll(text.Clip(line, maxStep), "`", "'") + "`"
+// whyGaveUp returns why the turn gave up on its commands, or nil if it has not.
+func (b *backgroundWait) whyGaveUp() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.gaveUpFor
 }

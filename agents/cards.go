@@ -1,64 +1,28 @@
 package agents
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/room"
-	"teamroom/room/store"
 )
 
 // Cards returns a card for each approval and hand-off.
 func (a *Agents) Cards() (cards []room.Card) {
-	for _, p := range a.Approvals() {
+	for _, p := range a.Approvals.Waiting() {
 		cards = append(cards, a.Card(p))
 	}
 	for _, h := range a.HandOffs() {
-		cards = append(cards, h.card())
+		cards = append(cards, handOffCard(h))
 	}
 	return cards
 }
 
-// HandOffs lists those that wait for the owner. If the store cannot be read it logs that, as approvals can still be answered.
-func (a *Agents) HandOffs() []HandOff {
-	handOffs, err := store.Read(a.store, HandOffs)
-	if err != nil {
-		a.log.Warn("cannot read the hand-offs that wait", "why", err)
-	}
-	return handOffs
-}
-
-const sandboxTerms = "it can read the project and your toolchains, write only in its worktree, and reach no host unless you allow it."
-
-// Risk says what allowing it comes to.
-func (p Approval) Risk() string {
-	switch {
-	case p.Host != "":
-		return "The command can send that host whatever it can read."
-	case len(p.Writes) > 0 && !p.InTree && !p.Scope.ID.IsZero():
-		return "It changes a file outside the worktree."
-	case p.Title != driver.RunCommand && p.Sandbox == driver.NoSandbox:
-		return p.Note
-	case p.Unlanded:
-		return p.commandRisk() + " The tree holds others' commits that have not landed."
-	}
-	return p.commandRisk()
-}
-
-func (p Approval) commandRisk() string {
-	switch {
-	case p.Sandbox == driver.NoSandbox:
-		return "The command runs as you, with no sandbox."
-	case p.Contained():
-		return "The command runs in a sandbox: " + sandboxTerms
-	}
-	// This is the sandbox of a machine that runs v0.1.0.
-	return "It is shut out of your keys and teamroom's data, but not out of the rest of its machine."
-}
-
 // Card returns the card of an approval.
-func (a *Agents) Card(p Approval) room.Card {
+func (a *Agents) Card(p approval.Approval) room.Card {
 	state, me := a.store.Rules(), a.store.Me()
 	names := cardNames{asker: state.Handle(p.Asker), space: state.Label(p.Space, me.ID)}
 	if len(p.Scope.Askers) > 0 {
@@ -74,12 +38,12 @@ func (a *Agents) Card(p Approval) room.Card {
 		intro = "To " + room.Speaker(me.Handle, p.Agent) + " in " + names.space + ": “" + withoutAddress(p.Request) + "”"
 	}
 	if p.TellsOfAccount {
-		intro = AccountNotice + "\n\n" + intro
+		intro = approval.AccountNotice + "\n\n" + intro
 	}
 	return room.Card{
 		ID: p.ID, Space: p.Space, Thread: p.Thread, Waiting: true,
-		Title: title, Intro: intro, Body: p.Detail, Diff: len(p.Writes) > 0, Note: p.cardNote(names),
-		Skimmable: p.InTree || p.Contained(), Actions: p.actions(names),
+		Title: title, Intro: intro, Body: p.Detail, Diff: len(p.Writes) > 0, Note: cardNote(p, names),
+		Skimmable: p.InTree || p.Contained(), Actions: cardActions(p, names),
 	}
 }
 
@@ -95,11 +59,11 @@ func withoutAddress(request string) string {
 // cardNames is how a card names people and its space. trusted is empty if the owner asked.
 type cardNames struct{ asker, trusted, space string }
 
-func (p Approval) cardNote(names cardNames) string {
+func cardNote(p approval.Approval, names cardNames) string {
 	sentences := []string{p.Risk()}
 	switch {
 	case p.Lent && p.Contained() && p.InTree:
-		sentences = append(sentences, "Allowing the "+p.Scope.noun()+" also lets it run commands in a sandbox: "+sandboxTerms)
+		sentences = append(sentences, "Allowing the "+scopeNoun(p.Scope)+" also lets it run commands in a sandbox: "+approval.SandboxTerms)
 	case p.Title == driver.RunCommand && !p.Contained() && !p.Cut:
 		sentences = append(sentences, "Always lets "+names.asker+" run code here unasked, as the agent can change what it runs.")
 	}
@@ -109,16 +73,16 @@ func (p Approval) cardNote(names cardNames) string {
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-func (s Scope) noun() string {
+func scopeNoun(s approval.Scope) string {
 	if s.Goal {
 		return "goal"
 	}
 	return "task"
 }
 
-// actions lists the answers that the approval can be given.
-func (p Approval) actions(names cardNames) []room.Action {
-	allow := func(label string, reach Reach, flags ...string) []room.Action {
+// cardActions lists the answers that the approval can be given.
+func cardActions(p approval.Approval, names cardNames) []room.Action {
+	allow := func(label string, reach approval.Reach, flags ...string) []room.Action {
 		if p.CheckReach(reach) != nil {
 			return nil
 		}
@@ -132,22 +96,42 @@ func (p Approval) actions(names cardNames) []room.Action {
 		deny = append(deny, room.Action{Label: "Deny this goal", Command: "deny", Args: []string{p.ID, "--turn"}, Declines: true})
 	}
 	if p.Lent && p.Contained() {
-		yes := slices.Concat(allow("Allow this "+p.Scope.noun(), ThisTask, "--turn"), allow("Allow only this step", ThisOnce))
+		yes := slices.Concat(
+			allow("Allow this "+scopeNoun(p.Scope), approval.ThisTask, "--turn"),
+			allow("Allow only this step", approval.ThisOnce),
+		)
 		if names.trusted != "" {
-			yes = append(yes, allow("Trust "+names.trusted+" in "+names.space, ThisAsker, "--trust")...)
+			yes = append(yes, allow("Trust "+names.trusted+" in "+names.space, approval.ThisAsker, "--trust")...)
 		}
 		return append(yes, deny...)
 	}
 	always := "Always, for " + names.asker + " here"
 	if p.Host != "" {
 		always = "Always allow this host in " + names.space
-	} else if p.inOwnTurn() {
+	} else if p.InOwnTurn() {
 		always = "Always allow this exact command"
 	}
 	return slices.Concat(
-		allow("Allow", ThisOnce), deny,
-		allow(always, ThisCommand, "--always"),
-		allow("Always allow "+strings.Join(p.Prefixes, " …, ")+" …", ThisPrefix, "--prefix"),
-		allow("Allow all edits in this turn", AllEdits, "--edits"),
+		allow("Allow", approval.ThisOnce), deny,
+		allow(always, approval.ThisCommand, "--always"),
+		allow("Always allow "+strings.Join(p.Prefixes, " …, ")+" …", approval.ThisPrefix, "--prefix"),
+		allow("Allow all edits in this turn", approval.AllEdits, "--edits"),
 	)
+}
+
+func handOffCard(h HandOff) room.Card {
+	id := h.ID.Short()
+	note := "It is asked in your name, as a lent turn."
+	if h.AtLimit {
+		note = fmt.Sprintf("The agents have handed over %d times in a row. %s", MaxHandOffs, note)
+	}
+	return room.Card{
+		ID: id, Space: h.Stream.Space, Thread: h.Thread, Waiting: true,
+		Title: h.From + " would hand over to " + h.To, Body: h.Answer, Note: note,
+		Actions: []room.Action{
+			{Label: "Hand over", Command: "handoff", Args: []string{id, string(HandOffOnce)}},
+			{Label: "Do not", Command: "handoff", Args: []string{id, string(HandOffNo)}, Declines: true},
+			{Label: "Always in this thread", Command: "handoff", Args: []string{id, string(HandOffAlways)}},
+		},
+	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -14,26 +16,12 @@ import (
 // The kinds that agents add to the room. Those of a turn name the message that
 // asked as their target, and its thread.
 const (
-	offered room.KindOf[offer]    = "agent.offer"
-	hosted  room.KindOf[hosting]  = "agent.host"
 	tasked  room.KindOf[Task]     = "turn.task"
 	started room.KindOf[struct{}] = "turn.start"
 	ended   room.KindOf[Ending]   = "turn.end"
 	stopped room.KindOf[struct{}] = "turn.stop"
 	landed  room.KindOf[struct{}] = "turn.land"
 )
-
-// offer lists the agents that a device answers for. Its last one counts.
-type offer struct {
-	Agents []string `cbor:"1,keyasint"`
-}
-
-// hosting names the machine that is to answer for one of its writer's agents.
-// Their last one counts.
-type hosting struct {
-	Agent  string        `cbor:"1,keyasint"`
-	Device room.DeviceID `cbor:"2,keyasint"`
-}
 
 // Outcome is whether a turn came to an answer.
 type Outcome string
@@ -54,8 +42,8 @@ type Ending struct {
 	Tokens int     `cbor:"4,keyasint,omitzero"`
 	Cost   float64 `cbor:"5,keyasint,omitzero"` // dollars
 	// Files counts those that the branch has changed.
-	Files  int    `cbor:"6,keyasint,omitzero"`
-	Branch Branch `cbor:"7,keyasint,omitzero"`
+	Files  int              `cbor:"6,keyasint,omitzero"`
+	Branch workspace.Branch `cbor:"7,keyasint,omitzero"`
 	// Check is the command that its task asked for.
 	Check *Ran `cbor:"9,keyasint,omitempty"`
 	// Refused says that its answers could not be used.
@@ -69,57 +57,49 @@ type Ending struct {
 	Declined bool `cbor:"13,keyasint,omitzero"`
 }
 
-const viewName = "agents"
-
-// View indexes offers by device, hostings by person, and all that concerns turns by thread.
+// View indexes the roster's events, and all that concerns turns by thread.
 func View() store.View {
-	return store.View{
-		Name: viewName, Version: 4, Apply: index,
-		Kinds: []room.Kind{offered.Kind(), staffed.Kind(), hosted.Kind(), room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()},
-	}
+	turnKinds := []room.Kind{room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()}
+	return store.View{Name: roster.ViewName, Version: 4, Apply: index, Kinds: append(roster.Kinds(), turnKinds...)}
 }
 
-func offers(tx *store.Tx) store.Index     { return tx.View(viewName).Sub([]byte("offers")) }
-func hostings(tx *store.Tx) store.Index   { return tx.View(viewName).Sub([]byte("hosts")) }
-func turnEvents(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("turns")) }
+func index(tx *store.Tx, e store.Stored) {
+	if roster.Index(tx, e) {
+		return
+	}
+	place := e.Place()
+	listed := e.Shown() && (e.Kind != room.Said.Kind() || len(askedAgents(e.Event)) > 0)
+	update := func(index store.Index, prefix []byte) {
+		key := slices.Concat(prefix, place[:])
+		if listed {
+			index.Put(key, e.Seq.Key())
+		} else {
+			index.Delete(key)
+		}
+	}
+	switch e.Kind {
+	case room.Said.Kind(), tasked.Kind():
+		update(asks(tx), nil)
+		if e.Agent != "" && !Spoke(tx, e.Person, e.Agent) {
+			speakers(tx).Put(agentKey(e.Person, e.Agent), []byte{1})
+		}
+	case ended.Kind():
+		update(endings(tx), agentKey(e.Person, e.Agent))
+	}
+	root := e.Root()
+	update(turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:]))
+}
 
-func asks(tx *store.Tx) store.Index    { return tx.View(viewName).Sub([]byte("asks")) }
-func endings(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("ends")) }
+func turnEvents(tx *store.Tx) store.Index { return tx.View(roster.ViewName).Sub([]byte("turns")) }
 
-func speakers(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("speakers")) }
+func asks(tx *store.Tx) store.Index    { return tx.View(roster.ViewName).Sub([]byte("asks")) }
+func endings(tx *store.Tx) store.Index { return tx.View(roster.ViewName).Sub([]byte("ends")) }
+
+func speakers(tx *store.Tx) store.Index { return tx.View(roster.ViewName).Sub([]byte("speakers")) }
 
 // Spoke reports whether anything was said under the name of a person's agent, webhook or app.
 func Spoke(tx *store.Tx, owner room.PersonID, name string) bool {
 	return speakers(tx).Get(agentKey(owner, name)) != nil
-}
-
-func index(tx *store.Tx, e store.Stored) {
-	place, root := e.Place(), e.Root()
-	note := func(into store.Index, key []byte) {
-		if e.Shown() && (e.Kind != room.Said.Kind() || len(calls(e.Event)) > 0) {
-			into.Put(slices.Concat(key, place[:]), e.Seq.Key())
-		} else {
-			into.Delete(slices.Concat(key, place[:]))
-		}
-	}
-	switch e.Kind {
-	case offered.Kind():
-		note(offers(tx), e.Device[:])
-		return
-	case staffed.Kind():
-		note(roles(tx), slices.Concat(e.Device[:], e.Stream.Space[:]))
-		return
-	case hosted.Kind():
-		note(hostings(tx), e.Person[:])
-		return
-	case room.Said.Kind(), tasked.Kind():
-		if note(asks(tx), nil); e.Agent != "" && speakers(tx).Get(agentKey(e.Person, e.Agent)) == nil {
-			speakers(tx).Put(agentKey(e.Person, e.Agent), []byte{1})
-		}
-	case ended.Kind():
-		note(endings(tx), agentKey(e.Person, e.Agent))
-	}
-	note(turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:]))
 }
 
 // Named returns the agents that a message names. Only a person's message does.
@@ -150,8 +130,8 @@ func together(e room.Event, named []room.Mention) bool {
 	return message.Wakes != ""
 }
 
-// calls returns the agent that a message or a task asks.
-func calls(e room.Event) []room.Mention {
+// askedAgents returns the agent that a message or a task asks.
+func askedAgents(e room.Event) []room.Mention {
 	if task, ok := tasked.Read(e); ok && e.Agent == "" && e.Stream.Part == room.Talk && task.To.Agent != "" {
 		return []room.Mention{task.To}
 	} else if named := Named(e); !together(e, named) {
@@ -179,7 +159,7 @@ func Turns(tx *store.Tx, message room.Event) []Turn {
 	root := message.Root()
 	for _, seq := range turnEvents(tx).Under(slices.Concat(message.Stream.Space[:], root[:])) {
 		e := tx.At(store.ReadSeq(seq))
-		for _, agent := range calls(e.Event) {
+		for _, agent := range askedAgents(e.Event) {
 			task, _ := tasked.Read(e.Event)
 			turns = append(turns, Turn{Ask: e, Task: task, Agent: agent})
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"teamroom/agents/workspace"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -70,7 +71,7 @@ func Ends(tx *store.Tx, e room.Event) (Turn, bool) {
 // LeftBranch reports whether an event is the end of a turn that made a commit.
 func LeftBranch(e room.Event) bool {
 	end, _ := ended.Read(e)
-	return end.Branch != Branch{}
+	return end.Branch != workspace.Branch{}
 }
 
 // UnderWay returns, for each of a space's threads that was worked in since a
@@ -88,7 +89,7 @@ func UnderWay(tx *store.Tx, space room.SpaceID, since time.Time) (all []Turn) {
 		for _, t := range slices.Backward(Turns(tx, ask.Event)) {
 			if t.Landed {
 				break
-			} else if t.Branch != (Branch{}) {
+			} else if t.Branch != (workspace.Branch{}) {
 				all = append(all, t)
 				break
 			}
@@ -99,5 +100,5 @@ func UnderWay(tx *store.Tx, space room.SpaceID, since time.Time) (all []Turn) {
 
 // Load counts an agent's requests on this machine that have not ended.
 func Load(tx *store.Tx, agent string) int {
-	return len(slices.DeleteFunc(queue.All(tx), func(r request) bool { return r.Agent != agent }))
+	return len(slices.DeleteFunc(queue.All(tx), func(entry queueEntry) bool { return entry.Agent != agent }))
 }

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
@@ -56,7 +57,7 @@ func TestAPauseHoldsBackTheRunningTurnsWords(t *testing.T) {
 		ask := b.ask("ask", room.ID{})
 		b.restrict(b.rin, rules.Pausing, rules.Limits{Paused: true})
 		b.ask("go", room.ID{})
-		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisOnce}))(t)
+		crew.Must(b.Approvals.Answer(approval.Verdict{ID: b.Approvals.Waiting()[0].ID, Reach: approval.ThisOnce}))(t)
 		synctest.Wait()
 		b.sam.Take(b.rin)
 		turn := crew.Look(b.sam, func(tx *store.Tx) Turn { return Turns(tx, ask)[0] })
@@ -75,15 +76,15 @@ func TestAlwaysIsForOneAskerUntilRevoked(t *testing.T) {
 	onBench(t, func(b bench) {
 		waiting := func(why string, want int) {
 			t.Helper()
-			if synctest.Wait(); len(b.Approvals()) != want {
-				t.Fatalf("%s: %d approvals wait", why, len(b.Approvals()))
+			if synctest.Wait(); len(b.Approvals.Waiting()) != want {
+				t.Fatalf("%s: %d approvals wait", why, len(b.Approvals.Waiting()))
 			}
 		}
 		b.ask("ask", room.ID{})
-		if _, err := b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: AllEdits}); err == nil {
+		if _, err := b.Approvals.Answer(approval.Verdict{ID: b.Approvals.Waiting()[0].ID, Reach: approval.AllEdits}); err == nil {
 			t.Error("a command passed for an edit")
 		}
-		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisCommand}))(t)
+		crew.Must(b.Approvals.Answer(approval.Verdict{ID: b.Approvals.Waiting()[0].ID, Reach: approval.ThisCommand}))(t)
 		b.expectReply(b.ask("ask", room.ID{}), "answer")
 		b.rin.Say("ask", room.ID{}, b.agent)
 		waiting("another asker", 1)
@@ -91,7 +92,10 @@ func TestAlwaysIsForOneAskerUntilRevoked(t *testing.T) {
 		b.sam.Take(b.rin)
 		b.deliver(b.sam.Do(room.Said.Draft(room.Header{Stream: room.TalkIn(elsewhere)}, room.Message{Text: "ask", Mentions: []room.Mention{b.agent}})))
 		waiting("another space", 2)
-		if err := b.rin.Update(func(tx *store.Tx) error { _, err := Revoke(tx, Standings(tx)[0].ID().Short()); return err }); err != nil {
+		if err := b.rin.Update(func(tx *store.Tx) error {
+			_, err := approval.Revoke(tx, approval.Standings(tx)[0].ID().Short())
+			return err
+		}); err != nil {
 			t.Fatal(err)
 		}
 		b.ask("ask", room.ID{})
@@ -105,7 +109,7 @@ func TestARequestOverADayOldNeedsAYes(t *testing.T) {
 		time.Sleep(25 * time.Hour)
 		b.deliver(old)
 		b.expectTurns("on waking", 0)
-		crew.Must(b.Answer(Verdict{ID: b.Approvals()[0].ID, Reach: ThisOnce}))(t)
+		crew.Must(b.Approvals.Answer(approval.Verdict{ID: b.Approvals.Waiting()[0].ID, Reach: approval.ThisOnce}))(t)
 		synctest.Wait()
 		b.expectReply(old, "answer")
 	})

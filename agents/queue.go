@@ -1,10 +1,8 @@
 package agents
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"teamroom/internal/base/proc"
@@ -16,10 +14,10 @@ import (
 // lentPerDay is how many turns other people may have of this machine in a day.
 const lentPerDay = 50
 
-// request is a mention of one of this machine's agents, from its arrival until
-// its turn has ended.
-type request struct {
-	Seq   store.Seq // of the message
+// queueEntry is a request to one of this machine's agents, from its arrival until its turn has ended.
+type queueEntry struct {
+	// Seq is that of the message or the task.
+	Seq   store.Seq
 	Agent string
 	// Begun is set with the turn.start event, and the others at the spawn. Found
 	// with no turn running, they tell of a crash.
@@ -27,25 +25,25 @@ type request struct {
 	Process        proc.Process
 }
 
-func (r request) key() []byte { return append(r.Seq.Key(), r.Agent...) }
+func (e queueEntry) key() []byte { return append(e.Seq.Key(), e.Agent...) }
 
 var (
-	queue = store.NewTable[request](store.Bound + "agents.queue")
-	// lent counts other people's turns, by day.
-	lent = store.NewTable[int]("agents.lent")
-	// recent holds when each agent's turns of the last minute began, in milliseconds.
-	recent = store.NewTable[[]int64]("agents.recent")
+	queue = store.NewTable[queueEntry](store.Bound + "agents.queue")
+	// lentTurns counts other people's turns, by day.
+	lentTurns = store.NewTable[int]("agents.lent")
 )
 
-func follower() store.Follower {
+// queueFollower puts each request to one of this machine's agents in the queue.
+func queueFollower() store.Follower {
 	return store.Follower{
 		Name:  "agents",
-		Wants: func(c store.Change) bool { return c.Op == store.Shown && len(calls(c.Event)) > 0 },
+		Wants: func(c store.Change) bool { return c.Op == store.Shown && len(askedAgents(c.Event)) > 0 },
 		Act: func(tx *store.Tx, c store.Change) error {
-			for _, m := range calls(c.Event) {
-				r := request{Seq: c.Seq, Agent: m.Agent}
-				if _, there := queue.Get(tx, r.key()); !there && m.Device == tx.Device() && m.Person == tx.Me().ID {
-					queue.Put(tx, r.key(), r)
+			for _, agent := range askedAgents(c.Event) {
+				entry := queueEntry{Seq: c.Seq, Agent: agent.Agent}
+				_, queued := queue.Get(tx, entry.key())
+				if !queued && agent.Device == tx.Device() && agent.Person == tx.Me().ID {
+					queue.Put(tx, entry.key(), entry)
 				}
 			}
 			return nil
@@ -53,162 +51,137 @@ func follower() store.Follower {
 	}
 }
 
-// pending is a request with what the room now says of it.
+// pending is an entry of the queue with what the room now says of it.
 type pending struct {
-	request
+	entry queueEntry
 	Turn
+	// asker is whose turn it counts as: its signer, or whom the owner's own machine acts for.
+	asker room.PersonID
 	// withdrawn says that the message was deleted or no longer counts.
 	withdrawn bool
 	// halt is why the turn must not go on, if it must not.
 	halt error
-	// doubtful says that the turn may have been taken before the store was
+	// beforeRestore says that the turn may have been taken before the store was
 	// restored, which only another machine can tell.
-	doubtful bool
-	asker    room.PersonID
+	beforeRestore bool
 	// early says that a task came before events that it needs.
 	early bool
-	// rest is how long the agent's rate keeps it waiting.
-	rest time.Duration
+	// delay is how long the agent's rate keeps the turn waiting.
+	delay time.Duration
 }
 
-func look(tx *store.Tx, r request) pending {
-	ask := tx.At(r.Seq)
-	agent := room.Mention{Person: tx.Me().ID, Agent: r.Agent, Device: tx.Device()}
+// inspect returns what the room now says of an entry of the queue.
+func inspect(tx *store.Tx, entry queueEntry) pending {
+	ask := tx.At(entry.Seq)
+	agent := room.Mention{Person: tx.Me().ID, Agent: entry.Agent, Device: tx.Device()}
 	for _, t := range Turns(tx, ask.Event) {
-		if origin, _ := tx.Event(t.Origin()); t.Ask.ID == ask.ID && t.Agent == agent && (origin.ID.IsZero() || origin.Shown() && origin.Stream == ask.Stream && origin.Kind == room.Said.Kind() && origin.Agent == "") {
-			p := pending{request: r, Turn: t, halt: forbidden(tx, t), doubtful: ask.Clock <= tx.Restored(), early: origin.ID.IsZero(), asker: ask.Person}
-			if p.asker == agent.Person {
-				p.asker = origin.Person
-			}
-			if begun, rate := lastMinute(tx, r.Agent), tx.Rules().Restraint(agent.Person, r.Agent).Rate(); len(begun) >= rate {
-				p.rest = time.UnixMilli(begun[len(begun)-rate]).Add(time.Minute).Sub(tx.Now())
-			}
-			if !t.StoppedBy.IsZero() {
-				p.halt = stop("Stopped by " + tx.Rules().Person(t.StoppedBy).Handle + ".")
-			}
-			return p
+		if t.Ask.ID != ask.ID || t.Agent != agent {
+			continue
 		}
+		origin, _ := tx.Event(t.Origin())
+		originToCome := origin.ID.IsZero()
+		originStands := origin.Shown() && origin.Stream == ask.Stream && origin.Kind == room.Said.Kind() && origin.Agent == ""
+		if !originToCome && !originStands {
+			continue
+		}
+		p := pending{
+			entry: entry, Turn: t, asker: ask.Person, halt: checkRights(tx, t),
+			beforeRestore: ask.Clock <= tx.Restored(), early: originToCome, delay: rateDelay(tx, entry.Agent),
+		}
+		if p.asker == agent.Person {
+			p.asker = origin.Person
+		}
+		if !t.StoppedBy.IsZero() {
+			p.halt = stopReason("Stopped by " + tx.Rules().Person(t.StoppedBy).Handle + ".")
+		}
+		return p
 	}
-	return pending{request: r, Turn: Turn{Ask: ask, Agent: agent}, withdrawn: true, halt: stop("Stopped, as the request was taken back.")}
+	return pending{
+		entry: entry, Turn: Turn{Ask: ask, Agent: agent}, withdrawn: true, halt: stopReason("Stopped, as the request was taken back."),
+	}
 }
 
-// forbidden says why a turn may not go on, by the rules as they stand now.
-func forbidden(tx *store.Tx, t Turn) error {
-	state, me := tx.Rules(), tx.Me()
+// checkRights says why a turn may not go on, by the rules as they stand now.
+func checkRights(tx *store.Tx, t Turn) error {
+	state := tx.Rules()
+	me := tx.Me()
 	if !state.Active(tx.Device()) {
-		return stop(fmt.Sprintf("Stopped, as %s's machine is no longer in the team.", me.Handle))
+		return stopReason(fmt.Sprintf("Stopped, as %s's machine is no longer in the team.", me.Handle))
 	}
 	answer := about(t.Ask.Event)
-	answer.Team, answer.Device, answer.Person, answer.Kind, answer.Wall = state.Team, tx.Device(), me.ID, room.Said.Kind(), tx.Now().UnixMicro()
-	if v := state.JudgeAt(answer, rules.Now); v != rules.Counts {
-		return stop(fmt.Sprintf("Stopped, as %s's agents cannot answer here: %s.", me.Handle, v))
+	answer.Team = state.Team
+	answer.Device = tx.Device()
+	answer.Person = me.ID
+	answer.Kind = room.Said.Kind()
+	answer.Wall = tx.Now().UnixMicro()
+	verdict := state.JudgeAt(answer, rules.Now)
+	if verdict != rules.Counts {
+		return stopReason(fmt.Sprintf("Stopped, as %s's agents cannot answer here: %s.", me.Handle, verdict))
 	}
 	// A task needs the rights of its signer and of whoever first asked.
+	if err := checkAsker(tx, t, t.Ask.Header); err != nil {
+		return err
+	}
 	origin, _ := tx.Event(t.Origin())
-	for _, by := range []room.Header{t.Ask.Header, origin.Header} {
-		switch asker, may := state.Handle(by.Person), state.May(by.Person, rules.Ask, tx.Now()); {
-		case by.Person.IsZero():
-		case !state.Serves(by.Device, t.Ask.Stream):
-			return stop(fmt.Sprintf("Stopped, as %s is no longer here.", asker))
-		case may != rules.Counts && by.Person != me.ID:
-			return stop(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, may))
-		case state.MayAsk(by.Person, me.ID, t.Agent.Agent) != rules.Counts:
-			return stop(fmt.Sprintf("Stopped, as %s.", state.MayAsk(by.Person, me.ID, t.Agent.Agent)))
-		}
+	return checkAsker(tx, t, origin.Header)
+}
+
+// checkAsker says why the writer of an event may no longer ask for a turn. One that has not arrived has no writer yet.
+func checkAsker(tx *store.Tx, t Turn, by room.Header) error {
+	if by.Person.IsZero() {
+		return nil
+	}
+	state := tx.Rules()
+	me := tx.Me().ID
+	asker := state.Handle(by.Person)
+	mayAskAny := state.May(by.Person, rules.Ask, tx.Now())
+	mayAskThis := state.MayAsk(by.Person, me, t.Agent.Agent)
+	switch {
+	case !state.Serves(by.Device, t.Ask.Stream):
+		return stopReason(fmt.Sprintf("Stopped, as %s is no longer here.", asker))
+	case mayAskAny != rules.Counts && by.Person != me:
+		return stopReason(fmt.Sprintf("Stopped, as %s may not ask: %s.", asker, mayAskAny))
+	case mayAskThis != rules.Counts:
+		return stopReason(fmt.Sprintf("Stopped, as %s.", mayAskThis))
 	}
 	return nil
 }
 
-// schedule brings the turns in line with the queue, after any change.
-func (a *Agents) schedule(ctx context.Context) error {
-	// The turns are listed first: one that ends leaves the queue and then the list.
-	running := a.running()
-	all, err := store.Read(a.store, func(tx *store.Tx) (all []pending) {
-		for _, r := range queue.All(tx) {
-			p := look(tx, r)
-			if ready := a.jobs[p.Task.Job].Ready; !p.early && !p.Begun {
-				p.early = ready != nil && !ready(tx, p.Turn) || slices.ContainsFunc(p.Task.Bundles, func(id room.ID) bool { return !tx.Has(id) })
-			}
-			all = append(all, p)
-		}
-		return all
-	})
-	if err = errors.Join(err, a.offer()); err != nil || ctx.Err() != nil || a.store.Rules().Outdated() != nil {
-		return err
-	}
-	var waiting []pending
-	rest := time.Hour
-	for _, p := range all {
-		i := slices.IndexFunc(running, func(t *turn) bool { return t.request.Seq == p.Seq && t.request.Agent == p.request.Agent })
-		switch {
-		case i >= 0:
-			if p.halt != nil {
-				running[i].stop(p.halt)
-			}
-		case p.doubtful && !a.live.Met():
-			waiting = append(waiting, p)
-		case p.Begun && p.Outcome == "":
-			a.start(ctx, p, errCutShort)
-		case !a.live.CaughtUp(p.Ask.Stream) || p.early && p.halt == nil:
-			waiting = append(waiting, p)
-		case p.withdrawn || p.Started || p.Outcome != "":
-			// A start that this queue does not know of came from a peer: this
-			// machine ran the turn before its store was restored.
-			err = errors.Join(err, a.store.Update(func(tx *store.Tx) error {
-				queue.Delete(tx, p.key())
-				return nil
-			}))
-		case p.rest > 0 && p.halt == nil:
-			waiting, rest = append(waiting, p), min(rest, p.rest)
-		case p.halt == nil && a.machine.special(p.request.Agent) && slices.ContainsFunc(waiting, func(w pending) bool { return w.request.Agent == p.request.Agent && !w.early }):
-			waiting = append(waiting, p) // a specialist's turns keep their order
-		case !a.start(ctx, p, p.halt):
-			waiting = append(waiting, p)
-		}
-	}
-	if rest < time.Hour {
-		a.alarm.Reset(rest)
-	}
-	a.publish(waiting)
-	a.share()
-	return err
-}
-
-func lastMinute(tx *store.Tx, agent string) []int64 {
-	begun, _ := recent.Get(tx, []byte(agent))
-	return slices.DeleteFunc(begun, func(at int64) bool { return tx.Now().Sub(time.UnixMilli(at)).Abs() >= time.Minute })
-}
+func dayKey(tx *store.Tx) []byte { return []byte(tx.Now().Format(time.DateOnly)) }
 
 // Budget is how many more turns this machine takes for other people today.
 func Budget(tx *store.Tx) int {
-	n, _ := lent.Get(tx, []byte(tx.Now().Format(time.DateOnly)))
-	return lentPerDay - n
+	taken, _ := lentTurns.Get(tx, dayKey(tx))
+	return lentPerDay - taken
 }
 
-// errResting says that another turn took the last of the agent's rate meanwhile.
-var errResting = errors.New("resting")
+// errRateReached says that another turn took the last of the agent's rate while this one got its slot.
+var errRateReached = errors.New("the agent has reached its rate")
 
 // begin commits a turn's start, or returns why it may not have one.
-func (t *turn) begin(tx *store.Tx) error {
-	p := look(tx, t.request)
-	switch others := t.asker != tx.Me().ID; {
-	case p.halt != nil:
-		return p.halt
-	case p.rest > 0:
-		return errResting
-	case tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused():
+func begin(tx *store.Tx, req *request) error {
+	entry := queueEntry{Seq: req.Ask.Seq, Agent: req.agent(), Begun: true}
+	current := inspect(tx, entry)
+	forOthers := req.asker != tx.Me().ID
+	switch {
+	case current.halt != nil:
+		return current.halt
+	case current.delay > 0:
+		return errRateReached
+	case req.paused(tx):
 		return refusal("Not taken, as the agent is paused.")
-	case t.job.Kind == "":
+	case req.job.Kind == "":
 		return refusal("Not taken, as its machine's teamroom is too old to know that task.")
-	case others && Budget(tx) <= 0:
-		return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.", tx.Me().Handle, lentPerDay))
-	case others:
-		lent.Put(tx, []byte(tx.Now().Format(time.DateOnly)), lentPerDay-Budget(tx)+1)
+	case forOthers && Budget(tx) <= 0:
+		return refusal(fmt.Sprintf("%s's agents have taken their %d turns for other people today. Ask again tomorrow.",
+			tx.Me().Handle, lentPerDay))
 	}
-	recent.Put(tx, []byte(t.request.Agent), append(lastMinute(tx, t.request.Agent), tx.Now().UnixMilli()))
-	begun := t.request
-	begun.Begun = true
-	queue.Put(tx, begun.key(), begun)
-	_, err := tx.Write(started.Draft(t.Header(), struct{}{}).Keyed(t.key("start")))
+	if forOthers {
+		taken, _ := lentTurns.Get(tx, dayKey(tx))
+		lentTurns.Put(tx, dayKey(tx), taken+1)
+	}
+	countUse(tx, req.agent())
+	queue.Put(tx, entry.key(), entry)
+	_, err := tx.Write(started.Draft(req.Header(), struct{}{}).Keyed(req.writeKey("start")))
 	return err
 }

@@ -3,11 +3,12 @@ package agents
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 	"teamroom/room"
@@ -16,196 +17,161 @@ import (
 )
 
 const (
-	// AnswerFile holds an answer that is too long for a message, which has its start.
-	AnswerFile = "answer.md"
-	maxLead    = 4 << 10
+	// maxModelName is how many columns of a model's name an Ending has.
+	maxModelName = 80
+	// retrySaveAfter is the pause before a turn's end is saved again, as on a full disk.
+	retrySaveAfter = 2 * time.Second
 )
 
-// report commits what the turn left, and posts its answer or why it has none.
+const errNoAnswer driver.Failure = "the agent ended its turn with no answer and no change"
+
+// report commits what the turn left, and posts its answer or why it has none. ctx ends only with the daemon.
 func (t *turn) report(ctx context.Context, answer string, cause error) {
-	end := Ending{Outcome: Answered, Model: text.Clip(t.usage.Model, 80), Why: t.mask(t.usage.Why), Tokens: t.usage.Tokens, Cost: t.cost, Check: t.checked, Refused: t.refused}
-	work := t.settle(ctx, cause == nil)
-	end.Files, end.Branch = work.changed, work.branch
-	end.Declined = errors.Is(cause, errGoalDeclined)
+	end := Ending{
+		Outcome: Answered, Model: text.Clip(t.meter.model, maxModelName), Why: t.masker.mask(t.meter.why),
+		Tokens: t.meter.tokens, Cost: t.meter.dollars, Check: t.check, Refused: t.answersRefused,
+		Declined: errors.Is(cause, errGoalDeclined),
+	}
+	work := t.finishWorkspace(ctx, cause)
+	end.Files = work.Changed
+	end.Branch = work.Branch
 	said := strings.TrimSpace(answer)
 	if cause == nil && said == "" {
-		interim := t.wordsNow().interim
+		interim := t.transcript.snapshot().interim
 		switch {
 		case len(interim) > 0:
-			said, end.LastWords = "The turn has ended.", interim[len(interim)-1]
-		case work.branch != Branch{}:
+			said = "The turn has ended."
+			end.LastWords = interim[len(interim)-1]
+		case work.Branch != workspace.Branch{}:
 			said = "The agent changed these files, and wrote no answer."
 		default:
-			cause = driver.Failure("the agent ended its turn with no answer and no change")
+			cause = errNoAnswer
 		}
 	}
 	if cause != nil {
-		t.logf("It ended: %v", cause)
-		// A task is asked for again by what asked for it.
-		if end.Outcome, said = t.explain(cause); t.apart() {
-			said, _, _ = strings.Cut(said, " Ask again here")
-		}
+		t.log.printf("It ended: %v", cause)
+		reason := reasonFor(cause, t.request, t.store.Me().Handle, t.daemonLog)
+		end.Outcome = reason.outcome
+		said = reason.notice(t.request)
 	}
-	// An answer that cannot be saved now, as on a full disk, is kept until it can.
-	for ok := true; ok; ok = wake.Sleep(ctx, 2*time.Second) {
-		err := t.agents.store.Update(func(tx *store.Tx) error { return t.post(tx, said, work, end) })
+	// An answer that cannot be saved now is kept until it can.
+	for {
+		err := t.store.Update(func(tx *store.Tx) error { return t.saveEnd(tx, said, work, end) })
 		if err == nil {
-			t.agents.log.Info("turn ended", "ask", t.Ask.ID.Short(), "outcome", end.Outcome)
+			t.daemonLog.Info("turn ended", "outcome", end.Outcome)
 			return
 		}
-		t.agents.log.Error("cannot save a turn's end", "ask", t.Ask.ID.Short(), "why", err)
+		t.daemonLog.Error("cannot save a turn's end", "why", err)
+		if !wake.Sleep(ctx, retrySaveAfter) {
+			return
+		}
 	}
 }
 
-func (t *turn) post(tx *store.Tx, said string, work result, end Ending) (err error) {
-	if queue.Delete(tx, t.request.key()); t.apart() {
-		desks.Delete(tx, []byte(t.desk()))
+// finishWorkspace commits the turn's tree. The owner is asked nothing if ctx has ended, or if the turn has a cause to fail.
+func (t *turn) finishWorkspace(ctx context.Context, cause error) workspace.Result {
+	req := t.request
+	end := workspace.TurnEnd{
+		Spawned: func(tx *store.Tx) bool {
+			entry, _ := queue.Get(tx, req.queueKey())
+			return entry.Spawned
+		},
+		Message: func(tx *store.Tx) string {
+			return workspace.Subject(req.Words(tx)) + "\n\nAsked by " + tx.Rules().Handle(req.asker) + " in teamroom."
+		},
+		AttachAll: req.isSpecialist,
+		Secrets:   t.masker.known(),
 	}
-	if tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused() {
-		// Its own words are held back, so its machine says why none come.
-		words := NameOf(tx.Rules(), t.Agent) + " is paused, so its answer is held back. Ask again here once it is resumed; its work is kept."
-		if !t.begun {
-			words = NameOf(tx.Rules(), t.Agent) + " is paused, and did not take this. Ask again here once it is resumed."
-		}
-		if t.apart() {
-			words, _, _ = strings.Cut(words, " Ask again here")
-		}
-		if _, err := Notice(tx, t.Ask.Event, t.key("paused"), room.Message{Text: words, Mentions: []room.Mention{{Person: t.asker}}}); err != nil {
+	if cause == nil {
+		end.AskToRelease = func(dir string, held []string) bool { return t.permits.askToRelease(ctx, dir, held) }
+	}
+	return t.workspace.Finish(ctx, end)
+}
+
+// saveEnd takes the request out of the queue, and writes the turn's last messages, its end and any hand-off.
+func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end Ending) error {
+	req := t.request
+	queue.Delete(tx, req.queueKey())
+	if req.isolated() {
+		t.workspace.Forget(tx)
+	}
+	if req.paused(tx) {
+		if err := t.poster.postPaused(tx, t.pausedReason(tx)); err != nil {
 			return err
 		}
-		if end.Outcome == Answered && t.apart() {
+		if end.Outcome == Answered && req.isolated() {
 			end.Outcome = Failed
 		}
 	}
-	if end.Outcome == Answered && t.job.Take != nil {
-		if said, err = t.job.Take(tx, t.Turn, said); err != nil {
+	var err error
+	if end.Outcome == Answered {
+		said, err = t.actOnAnswer(tx, said)
+		if err != nil {
 			return err
 		}
 	}
-	if end.Outcome == Answered && strings.Contains(said, toProject) && t.mayMove(tx) {
-		origin, _ := talk.Get(tx, t.Origin())
-		said = t.agents.Move(tx, origin)
-	}
-	if err := t.postRemarks(tx, t.wordsNow().unposted); err != nil {
+	if err := t.poster.postRemarks(tx, t.transcript.snapshot().unposted); err != nil {
 		return err
 	}
 	if said != "" {
-		if end.Said, err = t.say(tx, said, work, end.Outcome != Answered); err != nil {
+		end.Said, err = t.postLast(tx, said, work, end.Outcome)
+		if err != nil {
 			return err
 		}
-		// A specialist's log has nothing that its conversation has not.
-		ended := t.Turn
-		if ended.Said = end.Said; t.part.Log != nil && !tx.Rules().Restraint(tx.Me().ID, t.request.Agent).Paused() {
-			t.part.Log(tx, ended, tx.Rules().Handle(t.asker)+" in "+tx.Rules().Label(t.Ask.Stream.Space, tx.Me().ID), said+work.summary)
-		}
 	}
-	if _, err := tx.Write(t.insist(ended.Draft(t.Header(), end), "end")); err != nil || end.Outcome != Answered || t.apart() {
+	if _, err := tx.Write(req.final(ended.Draft(req.Header(), end), "end")); err != nil {
 		return err
 	}
-	return t.pass(tx, said, end.Said)
+	if end.Outcome != Answered || req.isolated() {
+		return nil
+	}
+	return offerHandOff(tx, t.roster, req, said, end.Said)
 }
 
-// say posts the turn's last message.
-func (t *turn) say(tx *store.Tx, said string, work result, notice bool) (room.ID, error) {
-	message := room.Message{Text: said, Notice: notice, Files: work.files, Mentions: t.audience()}
-	for _, ran := range t.ran {
-		message.Log = append(message.Log, t.mask(ran.String()))
+func (t *turn) pausedReason(tx *store.Tx) endReason {
+	name := roster.NameOf(tx.Rules(), t.request.Agent)
+	if !t.begun {
+		return refusal(name + " is paused, and did not take this.").withRetry("Ask again here once it is resumed.")
 	}
-	var under string
-	for _, note := range t.wordsNow().notes {
-		under += "\n\n" + note
+	return refusal(name + " is paused, so its answer is held back.").withRetry("Ask again here once it is resumed; its work is kept.")
+}
+
+// actOnAnswer gives the answer to the turn's job, and moves a request that needs a project. It returns what is to be said.
+func (t *turn) actOnAnswer(tx *store.Tx, answer string) (string, error) {
+	req := t.request
+	if req.job.Take != nil {
+		var err error
+		answer, err = req.job.Take(tx, req.Turn, answer)
+		if err != nil {
+			return "", err
+		}
 	}
-	draft, err := t.draftMessage(tx, message, under+t.footnote+work.summary)
+	if !strings.Contains(answer, toProject) || !t.hooks.canMove(tx, req) {
+		return answer, nil
+	}
+	origin, _ := talk.Get(tx, req.Origin())
+	return t.hooks.Move(tx, origin), nil
+}
+
+// postLast posts the turn's last message, with all notes under it, and gives it to a specialist's log.
+func (t *turn) postLast(tx *store.Tx, said string, work workspace.Result, outcome Outcome) (room.ID, error) {
+	req := t.request
+	var footer string
+	for _, note := range t.transcript.snapshot().notes {
+		footer += "\n\n" + note
+	}
+	footer += t.workspace.Notes.String() + work.Summary
+	message := room.Message{Text: said, Notice: outcome != Answered, Files: work.Files}
+	posted, err := t.poster.postLast(tx, message, footer, t.progress.snapshot().ran)
 	if err != nil {
 		return room.ID{}, err
 	}
-	e, err := tx.Write(t.insist(draft, "said"))
-	return e.ID, err
-}
-
-// audience is whom the turn's answer notifies. Of the many words of a goal or a
-// decision, only its end is for the asker.
-func (t *turn) audience() []room.Mention {
-	if t.apart() && !t.job.Aimed {
-		return nil
+	// A specialist's log has nothing that its conversation has not.
+	if req.profile.Log != nil && !req.paused(tx) {
+		logged := req.Turn
+		logged.Said = posted
+		asker := tx.Rules().Handle(req.asker) + " in " + tx.Rules().Label(req.space(), tx.Me().ID)
+		req.profile.Log(tx, logged, asker, said+work.Summary)
 	}
-	return []room.Mention{{Person: t.Ask.Person}}
-}
-
-// draftMessage returns a message of the agent's in the turn's thread, with a
-// footer under its text. A text that is too long for a message goes in a file.
-func (t *turn) draftMessage(tx *store.Tx, message room.Message, footer string) (room.Draft, error) {
-	said := t.mask(strings.ToValidUTF8(message.Text, "�"))
-	footer = t.mask(strings.ToValidUTF8(footer, "�"))
-	message.Text = said + footer
-	if len(message.Text) > room.MaxText {
-		whole, err := t.agents.files.Add(tx.Device(), AnswerFile, strings.NewReader(said))
-		if err != nil {
-			return room.Draft{}, err
-		}
-		message.Text = text.Head(said, maxLead) + "…\n\nAll of it is in " + AnswerFile + "." + text.Tail(footer, room.MaxText/2)
-		message.Files = append([]room.File{whole}, message.Files...)
-	}
-	header := t.Header()
-	header.Target = room.ID{}
-	return room.Said.Draft(header, message), nil
-}
-
-// Speaker is the agent's name under which a machine tells how work goes.
-const Speaker = "team"
-
-// Notice has this machine tell a message's thread something, once for a key.
-func Notice(tx *store.Tx, in room.Event, key string, m room.Message) (room.ID, error) {
-	m.Text, m.Notice = text.Head(m.Text, room.MaxText), true
-	d := room.Said.Draft(room.Header{Stream: in.Stream, Thread: in.Root(), Agent: Speaker}, m).Keyed(key)
-	d.Insist = true
-	e, err := tx.Write(d)
-	return e.ID, err
-}
-
-// insist has a turn's last words written once, even where they are held back:
-// their owner still sees them.
-func (t *turn) insist(d room.Draft, what string) room.Draft {
-	d.Insist = true
-	return d.Keyed(t.key(what))
-}
-
-// explain words a turn's failure for the room. Only what was marked as fit for
-// it is told there; the rest goes to the owner's log.
-func (t *turn) explain(cause error) (Outcome, string) {
-	owner := t.agents.store.Me().Handle
-	name := room.Speaker(owner, t.request.Agent)
-	if s, ok := errors.AsType[stop](cause); ok {
-		return Stopped, string(s)
-	}
-	if r, ok := errors.AsType[refusal](cause); ok {
-		return Failed, string(r)
-	}
-	switch {
-	case errors.Is(cause, driver.ErrSignedOut) && t.part.Driver != nil:
-		return Failed, fmt.Sprintf("%s is signed out. Ask again once %s has run `%s`.", name, owner, t.part.Driver.SignIn())
-	case errors.Is(cause, driver.ErrNotInstalled):
-		return Failed, fmt.Sprintf("%s is no longer installed. Ask again once %s has put it back.", name, owner)
-	}
-	told, ok := errors.AsType[driver.Failure](cause)
-	if !ok {
-		told = "something failed on its owner's machine, whose daemon.log says what"
-	}
-	if told.Error() != cause.Error() {
-		t.agents.log.Error("turn failed", "ask", t.Ask.ID.Short(), "why", cause)
-	}
-	if _, ok := errors.AsType[driver.DetailedFailure](cause); ok {
-		told += driver.Failure("; its owner sees more with `teamroom debug " + t.request.Agent + "`")
-	}
-	return Failed, fmt.Sprintf("Could not finish: %s. Ask again here to retry.", told)
-}
-
-// toProject is an agent's word that a request needs a project which it has not here.
-const toProject = "[to the project]"
-
-// mayMove reports whether the turn is the owner's own, in a space with no folder,
-// on a machine that has one for another.
-func (t *turn) mayMove(tx *store.Tx) bool {
-	return t.agents.Move != nil && !t.special && !t.apart() && t.Task.Job == "" && t.asker == tx.Me().ID && t.Ask.Target.IsZero() &&
-		Folder(tx, t.Ask.Stream.Space) == "" && len(Projects(tx)) > 0
+	return posted, nil
 }

@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestNothingThatATurnShowsHasASecret(t *testing.T) {
 				}
 			}
 		}
-		look := func() { expectNone(fmt.Sprint(b.doing(false))) }
+		look := func() { expectNone(fmt.Sprint(b.activities(forTeam))) }
 		b.driver.play = func(_ context.Context, host driver.Host) error {
 			stream := "It is " + madeUpKey + " " + strings.Repeat(".", maxDraft)
 			for _, letter := range stream {
@@ -73,22 +72,4 @@ func TestNothingThatATurnShowsHasASecret(t *testing.T) {
 			b.t.Error("the owner's log lacks what was masked")
 		}
 	})
-}
-
-func TestADiffHasNoneOfTheProjectsSecrets(t *testing.T) {
-	const diff = "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -1 +1,2 @@\n DSN=%s\n+RUN=$(date)\n" +
-		"diff --git a/a.go b/a.go\n@@ -1 +1 @@\n-key = \"%s\"\n+key = getKey()\n"
-	if got := maskDiff(text.Secrets{}, fmt.Sprintf(diff, "words", madeUpKey)); got != fmt.Sprintf(diff, text.Masked, text.Masked) {
-		t.Errorf("got\n%s", got)
-	}
-}
-
-func BenchmarkMaskDiff(b *testing.B) {
-	code := string(crew.Must(os.ReadFile("settle.go"))(b))
-	file := "diff --git a/a.go b/a.go\n+" + strings.ReplaceAll(code, "\n", "\n+") + "\n"
-	diff := strings.Repeat(file, maxAttachedSize/len(file))
-	b.SetBytes(int64(len(diff)))
-	for b.Loop() {
-		maskDiff(text.Secrets{}.With(madeUpKey, madeUpPassword), diff)
-	}
 }

@@ -2,12 +2,8 @@ package agents
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/base/proc"
-	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -53,15 +49,18 @@ type Job struct {
 	// Vet says what is wrong with an answer, which is then asked for once more.
 	Vet func(tx *store.Tx, t Turn, answer string) error
 	// Conduct, if set, takes the turn in place of a single exchange.
-	Conduct func(context.Context, *Inside) (string, error)
+	Conduct func(context.Context, *RunningTurn) (string, error)
 	// Check names a command to run in its tree afterwards, if its owner allows.
 	Check func(*store.Tx, Turn) string
 	// Take gets the answer as the turn ends, and returns what is to be said, if anything.
 	Take func(tx *store.Tx, t Turn, answer string) (string, error)
 }
 
-// Teach adds a job, before the agents run.
-func (a *Agents) Teach(name string, job Job) { a.jobs[name] = job }
+// readByCode reports whether code reads the job's answer, as it does a vote or a plan.
+func (j Job) readByCode() bool { return j.Quiet || j.Vet != nil || j.Conduct != nil }
+
+// RegisterJob adds a job, before the agents run.
+func (a *Agents) RegisterJob(name string, job Job) { a.jobs[name] = job }
 
 // Unseen reports whether a turn is to leave no trace.
 func (a *Agents) Unseen(t Turn) bool { return a.jobs[t.Task.Job].Unseen && t.Outcome != Failed }
@@ -76,76 +75,4 @@ func (t Turn) Header() room.Header {
 	h := about(t.Ask.Event)
 	h.Agent = t.Agent.Agent
 	return h
-}
-
-// exchange is converse, with an answer that vet refuses given once more.
-func (t *turn) exchange(ctx context.Context, at desk, words string, vet func(string) error) (string, error) {
-	answer, err := t.converse(ctx, at, words)
-	if errors.Is(err, driver.ErrNoSession) {
-		at.Session = ""
-		answer, err = t.converse(ctx, at, words)
-	}
-	for again := false; err == nil; again = true {
-		wrong := vet(answer)
-		if wrong == nil {
-			break
-		} else if t.refused = again; again {
-			return "", refusal(fmt.Sprintf("Its answer could not be used, twice: %v.", wrong))
-		}
-		at, err = t.deskNow()
-		if err != nil {
-			return "", err
-		}
-		answer, err = t.converse(ctx, at, fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong))
-	}
-	return answer, err
-}
-
-func (t *turn) vet(answer string) error {
-	if t.job.Vet == nil {
-		return nil
-	}
-	return t.agents.store.View(func(tx *store.Tx) error { return t.job.Vet(tx, t.Turn, answer) })
-}
-
-// check runs the job's check.
-func (t *turn) check(ctx context.Context, at desk) error {
-	if t.job.Check == nil {
-		return nil
-	}
-	command, err := store.Read(t.agents.store, func(tx *store.Tx) string { return t.job.Check(tx, t.Turn) })
-	if command == "" {
-		return err
-	}
-	output := &proc.Ending{Most: maxOutput + text.LookBehind}
-	exit, err := t.shell(ctx, at, ownCommand{
-		line: command, output: printer{t, "check", output}, began: func() { t.Began("check", command) },
-		asked: &driver.Permission{Tool: "a check", Title: driver.RunCommand, Detail: command},
-	})
-	if errors.Is(err, errNotAllowed) || errors.Is(err, errNoCommands) {
-		t.footnote += "\n\nIts check was not allowed to run."
-		return context.Cause(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	t.Ended("check", exit)
-	t.checked = &t.ran[len(t.ran)-1]
-	if t.footnote += "\n\nCheck: " + t.checked.String(); exit != 0 {
-		t.footnote += "\n````\n" + t.secrets().MaskEnd(output.String(), maxOutput) + "\n````"
-	}
-	return context.Cause(ctx)
-}
-
-// printer shows a command's output as it comes.
-type printer struct {
-	turn   *turn
-	id     string
-	output *proc.Ending
-}
-
-func (p printer) Write(more []byte) (int, error) {
-	_, _ = p.output.Write(more)
-	p.turn.Printed(p.id, p.output.String())
-	return len(more), nil
 }

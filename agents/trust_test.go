@@ -10,6 +10,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
@@ -45,8 +46,8 @@ func (b bench) begin(request func()) runningTurn {
 func (b bench) samsTurn() runningTurn { return b.begin(func() { b.ask("play", room.ID{}) }) }
 
 // step takes a step, and returns its approval if it brought a card.
-func (r runningTurn) step(p driver.Permission) (asked Approval, carded bool) {
-	before := len(r.Approvals())
+func (r runningTurn) step(p driver.Permission) (asked approval.Approval, carded bool) {
+	before := len(r.Approvals.Waiting())
 	go func() {
 		if err := r.host.Permit(r.t.Context(), p); err != nil {
 			r.t.Log(err)
@@ -54,13 +55,13 @@ func (r runningTurn) step(p driver.Permission) (asked Approval, carded bool) {
 	}()
 	time.Sleep(time.Millisecond)
 	synctest.Wait()
-	if all := r.Approvals(); len(all) > before {
+	if all := r.Approvals.Waiting(); len(all) > before {
 		return all[before], true
 	}
-	return Approval{}, false
+	return approval.Approval{}, false
 }
 
-func (r runningTurn) expectCard(why string, p driver.Permission) Approval {
+func (r runningTurn) expectCard(why string, p driver.Permission) approval.Approval {
 	r.t.Helper()
 	asked, carded := r.step(p)
 	if !carded {
@@ -76,9 +77,9 @@ func (r runningTurn) expectNoCard(why string, p driver.Permission) {
 	}
 }
 
-func (b bench) allow(p Approval, reach Reach) {
+func (b bench) allow(p approval.Approval, reach approval.Reach) {
 	b.t.Helper()
-	crew.Must(b.Answer(Verdict{ID: p.ID, Reach: reach}))(b.t)
+	crew.Must(b.Approvals.Answer(approval.Verdict{ID: p.ID, Reach: reach}))(b.t)
 	synctest.Wait()
 }
 
@@ -92,31 +93,31 @@ func (b bench) change(f func(*store.Tx) error) {
 
 func (b bench) trust(person *crew.Member, length time.Duration) {
 	b.change(func(tx *store.Tx) error {
-		b.Trust(tx, person.Me().ID, b.rin.General().Space, length)
+		b.Approvals.Trust(tx, person.Me().ID, b.rin.General().Space, length)
 		return nil
 	})
 }
 
 func TestATaskAndTrustCoverOnlyTheSandbox(t *testing.T) {
-	for _, reach := range []Reach{ThisTask, ThisAsker} {
+	for _, reach := range []approval.Reach{approval.ThisTask, approval.ThisAsker} {
 		onBench(t, func(b bench) {
 			turn := b.samsTurn()
-			b.allow(turn.expectCard("at first", sandboxed), ThisOnce)
+			b.allow(turn.expectCard("at first", sandboxed), approval.ThisOnce)
 			first := turn.expectCard("after a yes to one step", sandboxed)
 			turn.expectCard("beside it", sandboxed)
 			b.allow(first, reach)
-			if waiting := b.Approvals(); len(waiting) > 0 {
+			if waiting := b.Approvals.Waiting(); len(waiting) > 0 {
 				t.Fatalf("these still wait: %+v", waiting)
 			}
 			turn.expectNoCard("in the sandbox", sandboxed)
 			for _, p := range []driver.Permission{unsandboxed, connecting, editingOut} {
 				asked := turn.expectCard(p.Title, p)
-				if _, err := b.Answer(Verdict{ID: asked.ID, Reach: reach}); err == nil {
+				if _, err := b.Approvals.Answer(approval.Verdict{ID: asked.ID, Reach: reach}); err == nil {
 					t.Errorf("%+v was allowed with its task", p)
 				}
-				b.allow(asked, ThisOnce)
+				b.allow(asked, approval.ThisOnce)
 			}
-			if _, carded := b.samsTurn().step(sandboxed); carded != (reach == ThisTask) {
+			if _, carded := b.samsTurn().step(sandboxed); carded != (reach == approval.ThisTask) {
 				t.Errorf("after the reach %d, the next turn had a card: %v", reach, carded)
 			}
 		})
@@ -128,19 +129,19 @@ func TestTrustEndsAtOnce(t *testing.T) {
 		turn := b.samsTurn()
 		turn.expectCard("before any trust", sandboxed)
 		b.trust(b.sam, 10*time.Minute)
-		if len(b.Approvals()) > 0 {
+		if len(b.Approvals.Waiting()) > 0 {
 			t.Fatal("trust did not let the waiting step go")
 		}
 		turn.expectNoCard("within its time", sandboxed)
 		time.Sleep(11 * time.Minute)
-		b.allow(turn.expectCard("after its time", sandboxed), ThisTask)
+		b.allow(turn.expectCard("after its time", sandboxed), approval.ThisTask)
 
 		b.trust(b.sam, 0)
-		b.change(func(tx *store.Tx) error { return Untrust(tx, b.sam.Me().ID, b.rin.General().Space) })
-		b.allow(turn.expectCard("after untrust", sandboxed), ThisAsker)
+		b.change(func(tx *store.Tx) error { return approval.Untrust(tx, b.sam.Me().ID, b.rin.General().Space) })
+		b.allow(turn.expectCard("after untrust", sandboxed), approval.ThisAsker)
 
 		laptop := b.rin.Pair()
-		if err := laptop.Update(func(tx *store.Tx) error { return Untrust(tx, b.sam.Me().ID, b.rin.General().Space) }); err != nil {
+		if err := laptop.Update(func(tx *store.Tx) error { return approval.Untrust(tx, b.sam.Me().ID, b.rin.General().Space) }); err != nil {
 			t.Fatal(err)
 		}
 		b.rin.Take(laptop)
@@ -175,7 +176,7 @@ func TestATaskNeedsTrustInItsSignerAndItsAuthor(t *testing.T) {
 		theo := b.rin.Admit("theo")
 		goal := b.sam.Say("a goal", room.ID{})
 		needsNoCard := func() bool {
-			return crew.Look(b.rin, func(tx *store.Tx) bool { return GoalNeedsNoCard(tx, goal, theo.Me().ID) })
+			return crew.Look(b.rin, func(tx *store.Tx) bool { return approval.GoalNeedsNoCard(tx, goal, theo.Me().ID) })
 		}
 		for _, pair := range [][2]*crew.Member{{b.sam, theo}, {theo, b.sam}} {
 			b.trust(pair[0], time.Minute)
@@ -194,12 +195,12 @@ func TestATaskNeedsTrustInItsSignerAndItsAuthor(t *testing.T) {
 func TestAHostIsRememberedForTheSpace(t *testing.T) {
 	onBench(t, func(b bench) {
 		turn := b.samsTurn()
-		b.allow(turn.expectCard("at first", connecting), ThisCommand)
+		b.allow(turn.expectCard("at first", connecting), approval.ThisCommand)
 		theo := b.rin.Admit("theo")
 		b.begin(func() { b.rin.Get(theo, theo.Say("play", room.ID{}, b.agent)) }).expectNoCard("another asker", connecting)
 		turn.expectCard("another host", driver.Permission{Host: "other.modules.example", Detail: connecting.Detail})
 		b.change(func(tx *store.Tx) error {
-			_, err := Revoke(tx, Standings(tx)[0].ID().Short())
+			_, err := approval.Revoke(tx, approval.Standings(tx)[0].ID().Short())
 			return err
 		})
 		turn.expectCard("revoked", connecting)
@@ -221,8 +222,8 @@ func TestTheFirstLentCard(t *testing.T) {
 			t.Errorf("the card is %+v", card)
 		}
 		second := turn.expectCard("beside it", sandboxed)
-		b.allow(first, ThisOnce)
-		if own.TellsOfAccount || second.TellsOfAccount || slices.ContainsFunc(b.Approvals(), func(p Approval) bool { return p.TellsOfAccount }) {
+		b.allow(first, approval.ThisOnce)
+		if own.TellsOfAccount || second.TellsOfAccount || slices.ContainsFunc(b.Approvals.Waiting(), func(p approval.Approval) bool { return p.TellsOfAccount }) {
 			t.Error("another card told of the account")
 		}
 	})
@@ -237,16 +238,16 @@ func TestAnApprovalOfTheFirstReleaseIsAllowedStepByStep(t *testing.T) {
 		ID, Title string
 		Sandbox   int
 	}{"7c01", driver.RunCommand, 2}))(t)
-	var old Approval
+	var old approval.Approval
 	if err := cbor.Unmarshal(sent, &old); err != nil {
 		t.Fatal(err)
 	}
-	for reach, known := range map[Reach]bool{ThisOnce: true, ThisCommand: true, ThisTask: false, ThisAsker: false, ThisPrefix: false} {
+	for reach, known := range map[approval.Reach]bool{approval.ThisOnce: true, approval.ThisCommand: true, approval.ThisTask: false, approval.ThisAsker: false, approval.ThisPrefix: false} {
 		if err := old.CheckReach(reach); (err == nil) != known {
 			t.Errorf("the reach %d: %v", reach, err)
 		}
 	}
-	if strings.Contains(old.Risk(), sandboxTerms) {
+	if strings.Contains(old.Risk(), approval.SandboxTerms) {
 		t.Error("its card promises a sandbox that its machine lacks")
 	}
 }

@@ -1,122 +1,120 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"regexp"
 	"runtime/debug"
-	"time"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/internal/base/proc"
-	"teamroom/room"
 	"teamroom/room/store"
 )
 
-// A stop or a refusal ends a turn with its text as the notice in the thread.
-type (
-	stop    string
-	refusal string
-)
-
-func (s stop) Error() string    { return string(s) }
-func (r refusal) Error() string { return string(r) }
-
-const errCutShort refusal = "The turn was cut short, as teamroom stopped on its owner's machine. Ask again here to go on."
-
-// turn is a request that has a slot. It is the driver's Host.
+// turn takes one request from its slot to its answer. It orders the steps, and its parts hold the state.
 type turn struct {
-	agents  *Agents
-	request request
-	Turn
-	job  Job
-	part Part
-	// typed says that the agent's owner typed the request, and special that it is a specialist's.
-	typed, special bool
-	// asker is whose turn it counts as: its signer, or whom the owner's own machine acts for.
-	asker room.PersonID
-	stop  context.CancelCauseFunc
+	request *request
+	// stop ends the turn's context, with an endReason as its cause.
+	stop context.CancelCauseFunc
 
-	// since is the branch's commit as the turn began, and footnote goes under its answer.
-	since, footnote string
-	// own is the owner's own files, if the turn is told them.
-	own              string
-	usage            driver.Usage
-	cost, costBefore float64
-	begun, refused   bool
-	checked          *Ran
-	unlanded         bool              // its tree began with others' commits that have not landed
-	conflict         worktree.Conflict // that its tree begins with
+	store     *store.Store
+	machine   *Machine
+	roster    *roster.Roster
+	broker    *approval.Broker
+	hooks     Hooks
+	daemonLog *slog.Logger
 
-	// These are guarded by the machine's mu.
-	process           proc.Process
-	step, draft, log  string
-	announcing, quiet bool
-	resuming          int  // answered approvals that wait for a slot
-	editing           bool // all edits in the tree are allowed
-	tree              string
-	kind              driver.Kind
-	commands          []*command
-	ran               []Ran
-	approvals         []*approval
-	words             words
-	tools             []driver.Tool // that its driver has added to teamroom's server
-	// stopWaiting is set while the turn only waits for background commands, and
-	// whyNotWaiting once it has given up on them.
-	stopWaiting   context.CancelCauseFunc
-	whyNotWaiting error
+	workspace   *workspace.Workspace
+	log         *turnLog
+	masker      *masker
+	progress    *progress
+	transcript  *transcript
+	background  *backgroundWait
+	placement   *placement
+	meter       *meter
+	permits     *permits
+	poster      *poster
+	host        *host
+	confinement *confinement
+	shell       *shell
+	prompter    *prompter
+
+	// begun says that the turn's start is committed, and answersRefused that its answers could not be used.
+	begun, answersRefused bool
+	// check is the job's check, once that has run.
+	check *Ran
 }
 
-func (a *Agents) running() (turns []*turn) {
-	a.machine.mu.Lock()
-	defer a.machine.mu.Unlock()
-	for t := range a.machine.turns {
-		if t.agents == a {
-			turns = append(turns, t)
+// newTurn makes a turn of a request, and gives each of its parts what that needs.
+func (a *Agents) newTurn(p pending, stop context.CancelCauseFunc) *turn {
+	machine := a.machine
+	req := &request{Turn: p.Turn, job: a.jobs[p.Task.Job], asker: p.asker, isSpecialist: machine.Drivers.IsSpecialist(p.entry.Agent)}
+	t := &turn{
+		request: req, stop: stop, store: a.store, machine: machine, roster: a.Roster, broker: a.Approvals, hooks: a.Hooks,
+		daemonLog: a.log.With("ask", req.Ask.ID.Short()), log: &turnLog{}, progress: newProgress(machine.changed),
+		transcript: &transcript{}, background: &backgroundWait{changed: machine.changed}, placement: &placement{}, meter: &meter{},
+	}
+	t.workspace = a.workspaces.Workspace(req.workspaceSpec(), t.log.printf)
+	t.masker = &masker{log: t.log}
+	t.poster = &poster{request: req, store: a.store, files: a.files, masker: t.masker}
+	t.permits = &permits{
+		request: req, store: a.store, machine: machine, workspace: t.workspace, placement: t.placement, log: t.log, inGoal: a.InGoal,
+		approvals: a.Approvals.NewTurn(approval.Hooks{AwaitSlot: machine.slots.awaitFree, TimedOut: t.stopUnanswered}),
+	}
+	if a.BeforeEdit != nil {
+		t.permits.beforeEdit = func(paths []string, change string) string { return a.BeforeEdit(t.running(), paths, change) }
+	}
+	t.host = &host{
+		request: req, workspace: t.workspace, log: t.log, masker: t.masker, progress: t.progress, transcript: t.transcript,
+		background: t.background, placement: t.placement, permits: t.permits, poster: t.poster, meter: t.meter,
+		home: machine.env.Get("HOME"), saveSpawned: t.saveSpawned,
+	}
+	t.confinement = &confinement{request: req, store: a.store, machine: machine, workspace: t.workspace, host: t.host, log: t.log}
+	t.shell = &shell{
+		request: req, machine: machine, confinement: t.confinement, host: t.host, placement: t.placement,
+		progress: t.progress, masker: t.masker, notes: &t.workspace.Notes, log: t.log,
+	}
+	t.prompter = &prompter{
+		request: req, store: a.store, files: a.files, git: machine.git, lender: machine.Lender, hooks: a.Hooks,
+		workspace: t.workspace, branches: a.Branches, transcript: t.transcript, log: t.log,
+	}
+	return t
+}
+
+// run takes the turn and reports it, or only reports it if there is a cause for it to end. daemonCtx ends with the
+// daemon, and ctx also when the turn is stopped. earlier is the agent's process from before a restart of the daemon.
+func (t *turn) run(daemonCtx, ctx context.Context, cause error, earlier proc.Process) {
+	if cause == nil {
+		cause = t.store.Update(func(tx *store.Tx) error { return begin(tx, t.request) })
+	}
+	if errors.Is(cause, errRateReached) {
+		return
+	}
+	t.begun = cause == nil
+	var answer string
+	if t.begun {
+		t.daemonLog.Info("turn started", "agent", t.request.agent())
+		answer, cause = t.workRecovering(ctx)
+		switch {
+		case cause != nil && daemonCtx.Err() != nil:
+			cause = errCutShort
+		case cause != nil && ctx.Err() != nil:
+			cause = context.Cause(ctx)
 		}
 	}
-	return turns
+	// Nothing may write to the tree once it is committed.
+	t.host.endCommands(earlier)
+	t.report(daemonCtx, answer, cause)
 }
 
-// start runs a request, or only ends it if there is a cause to. It reports
-// false if the request must wait.
-func (a *Agents) start(ctx context.Context, p pending, cause error) bool {
-	t := &turn{agents: a, request: p.request, Turn: p.Turn, asker: p.asker, job: a.jobs[p.Task.Job], step: "Starting", special: a.machine.special(p.request.Agent)}
-	turnCtx, stop := context.WithCancelCause(ctx)
-	t.stop = stop
-	if !a.machine.seat(t, cause != nil) {
-		stop(nil)
-		return false
-	}
-	a.tasks.Go(func() {
-		defer stop(nil)
-		defer a.machine.update(func() { delete(a.machine.turns, t) })
-		var answer string
-		if cause == nil {
-			cause = a.store.Update(t.begin)
-		}
-		if errors.Is(cause, errResting) {
-			return
-		}
-		if t.begun = cause == nil; t.begun {
-			a.log.Info("turn started", "ask", t.Ask.ID.Short(), "agent", t.request.Agent)
-			if answer, cause = t.workGuarded(turnCtx); cause != nil && ctx.Err() != nil {
-				cause = errCutShort
-			} else if cause != nil && turnCtx.Err() != nil {
-				cause = context.Cause(turnCtx)
-			}
-		}
-		// Nothing may write to the tree once it is committed.
-		t.endCommands(p.Process)
-		t.report(ctx, answer, cause)
-	})
-	return true
-}
-
-// workGuarded is work, but a panic ends only this turn.
-func (t *turn) workGuarded(ctx context.Context) (answer string, err error) {
+// workRecovering is work, but a panic ends only this turn.
+func (t *turn) workRecovering(ctx context.Context) (answer string, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
@@ -125,133 +123,203 @@ func (t *turn) workGuarded(ctx context.Context) (answer string, err error) {
 	return t.work(ctx)
 }
 
-// work takes the turn.
+// work checks that the turn may be taken, gets its workspace ready, and returns the agent's answer.
 func (t *turn) work(ctx context.Context) (string, error) {
-	if err := t.cast(); err != nil {
-		return "", err
-	} else if err := t.confirmLate(ctx); err != nil {
+	if err := t.request.resolveDriver(t.store, t.machine.Drivers, t.hooks.Staff); err != nil {
 		return "", err
 	}
-	if err := t.checkDeclined(); err != nil {
+	if err := t.permits.confirmLate(ctx); err != nil {
 		return "", err
 	}
-	at, err := t.prepare(ctx)
-	if err == nil {
-		err = t.ready(ctx, at)
+	if err := t.permits.checkDeclined(); err != nil {
+		return "", err
 	}
-	if err == nil {
-		err = t.openView(ctx, at)
-	}
+	record, err := t.prepareWorkspace(ctx)
 	if err != nil {
 		return "", err
 	}
-	t.unlanded = at.Kind == driver.Lent && t.apart() && at.Tree.Unlanded(ctx, t.agents.machine.git)
-	if err := t.loadSecrets(); err != nil {
-		return "", err
-	}
-	var inside *Inside
-	t.agents.machine.update(func() {
-		t.tree, t.kind, t.quiet = at.Tree.Dir, at.Kind, t.job.Quiet || t.part.Job.Quiet
-		inside = t.inside()
-	})
-	var answer string
-	switch {
-	case t.job.Conduct != nil:
-		answer, err = t.job.Conduct(ctx, inside)
-	case t.part.Job.Conduct != nil:
-		answer, err = t.part.Job.Conduct(ctx, inside)
-	default:
-		answer, err = t.exchange(ctx, at, "", t.vet)
-	}
+	answer, err := t.answer(ctx, record)
 	if err == nil {
-		answer, err = t.withGIF(ctx, answer), t.check(ctx, at)
+		answer = t.withGIF(ctx, answer)
+		err = t.runCheck(ctx, record)
 	}
 	if errors.Is(err, driver.ErrSignedOut) || errors.Is(err, driver.ErrNotInstalled) {
-		t.agents.machine.note(map[string]error{t.part.Driver.Name(): err})
+		t.machine.Drivers.MarkFailed(t.request.engine(), err)
 	}
 	return answer, err
 }
 
-// confirmLate has the owner say yes to a request that has waited for over a day.
-func (t *turn) confirmLate(ctx context.Context) error {
-	if t.agents.store.Now().Sub(t.Ask.Said()) < 24*time.Hour {
-		return nil
-	}
-	words, err := store.Read(t.agents.store, t.Words)
+// prepareWorkspace opens the turn's tree and sets it up, and gives the turn its secrets and its place there.
+func (t *turn) prepareWorkspace(ctx context.Context) (workspace.Record, error) {
+	need, err := store.Read(t.store, t.workspaceNeed)
 	if err != nil {
-		return err
+		return workspace.Record{}, err
 	}
-	if t.Permit(ctx, driver.Permission{Tool: "an old request", Title: "Take a request of " + t.Ask.Said().Format("2 Jan"), Detail: words}) != nil {
-		return refusal("Not taken, as the request is over a day old. Ask again here if it is still wanted.")
+	record, err := t.workspace.Open(ctx, need)
+	if errors.Is(err, worktree.ErrNeedsOwnersBranch) {
+		return record, errOwnersBranch
 	}
-	return nil
+	if err != nil {
+		return record, err
+	}
+	if err := t.workspace.Prepare(ctx, record, t.shell.runSetup); err != nil {
+		return record, err
+	}
+	if err := t.workspace.OpenView(ctx, record); err != nil {
+		return record, err
+	}
+	unlanded := record.Kind == driver.Lent && t.request.isolated() && record.Tree.Unlanded(ctx, t.machine.git)
+	// Only the stored record knows which files the set-up has left.
+	prepared, err := t.workspace.Load()
+	if err != nil {
+		return record, err
+	}
+	t.masker.reset(t.workspace.Secrets(prepared))
+	t.placement.setWorkspace(record.Kind, record.Tree.Dir, unlanded)
+	return record, nil
 }
 
-// converse has the agent take the request, or else some further words.
-func (t *turn) converse(ctx context.Context, at desk, further string) (string, error) {
-	run, err := t.confined(ctx, at)
-	defer t.closeSandbox(run.Sandbox)
-	if t.costBefore = 0; at.Session != "" {
-		t.costBefore = at.Cost
-	}
-	t.logf("A turn of the kind %q, in %s", at.Kind, run.Dir)
-	if at.Kind != driver.AnswersOnly {
-		run.Instructions = func() string { return t.instructions(ctx, at) }
-	}
-	diff, diffErr := t.judged(ctx, at)
-	if err = errors.Join(err, diffErr, t.agents.store.View(func(tx *store.Tx) error {
-		run.Briefing, run.Prompt = t.briefing(tx, at)+sandboxBriefing(run)+t.part.Briefing, cmp.Or(further, t.prompt(tx, at)+diff)
-		if further == "" || at.Session == "" {
-			run.Request = t.Words(tx)
-		}
-		return nil
-	})); err != nil {
-		return "", err
-	}
-	if further == "" {
-		pictures, err := t.pictures(ctx)
-		if err != nil {
-			return "", err
-		}
-		run.Pictures = pictures
-	}
-	earlier := len(t.wordsNow().unposted)
-	if err := t.part.Driver.Run(ctx, run, t); err != nil {
-		if ctx.Err() != nil {
-			t.keepUnfinished()
-		}
-		return "", err
-	}
-	t.noteSilence()
-	return t.takeAnswer(earlier), nil
-}
-
-// token is the variable that marks the turn's processes.
-func (t *turn) token() string {
-	device := t.agents.store.Device()
-	return fmt.Sprintf("%s=%.16x", proc.TurnVariable, room.Hash("turn", device[:], t.Ask.ID[:], []byte(t.request.Agent)))
-}
-
-// key makes one of the turn's writes happen once.
-func (t *turn) key(what string) string {
-	return fmt.Sprintf("turn %s %s %s", t.Ask.ID, t.request.Agent, what)
-}
-
-// remember saves what a later turn or a restart needs, but this one can do without.
-func (t *turn) remember(save func(*store.Tx)) {
-	if err := t.agents.store.Update(func(tx *store.Tx) error { save(tx); return nil }); err != nil {
-		t.agents.log.Warn("cannot save a turn's state", "ask", t.Ask.ID.Short(), "why", err)
+func (t *turn) workspaceNeed(tx *store.Tx) workspace.Need {
+	req := t.request
+	return workspace.Need{
+		Folder: req.folder(tx), Title: req.Words(tx), Kind: req.job.Kind, Exact: req.job.Exact,
+		AskedByOwner: req.askedByOwner, Engine: req.engine(),
+		Task:        workspace.Commits{Base: req.Task.Base, Work: req.Task.Work, Bundles: req.Task.Bundles},
+		ThreadStart: t.threadStart,
+		OwnerFiles:  t.machine.Lender.Own,
 	}
 }
 
-func (t *turn) updateDesk(change func(*desk)) {
-	t.remember(func(tx *store.Tx) {
-		at, _ := desks.Get(tx, []byte(t.desk()))
-		change(&at)
-		desks.Put(tx, []byte(t.desk()), at)
+// threadStart returns what a goal has built in the turn's thread, if anything.
+func (t *turn) threadStart() (workspace.Commits, error) {
+	if t.hooks.Built == nil {
+		return workspace.Commits{}, nil
+	}
+	return store.Read(t.store, func(tx *store.Tx) workspace.Commits {
+		branch, bundles := t.hooks.Built(tx, t.request.Ask.Event)
+		return workspace.Commits{Base: branch.Base, Work: branch.Commit, Bundles: bundles}
 	})
 }
 
-func (t *turn) deskNow() (desk, error) {
-	return store.Read(t.agents.store, func(tx *store.Tx) desk { at, _ := desks.Get(tx, []byte(t.desk())); return at })
+// answer has the turn's job conduct it, or else has the agent answer the request.
+func (t *turn) answer(ctx context.Context, record workspace.Record) (string, error) {
+	for _, job := range []Job{t.request.job, t.request.profile.Job} {
+		if job.Conduct != nil {
+			return job.Conduct(ctx, t.running())
+		}
+	}
+	return t.exchange(ctx, record, "", t.vet)
+}
+
+// vet says what the turn's job finds wrong with an answer.
+func (t *turn) vet(answer string) error {
+	if t.request.job.Vet == nil {
+		return nil
+	}
+	return t.store.View(func(tx *store.Tx) error { return t.request.job.Vet(tx, t.request.Turn, answer) })
+}
+
+// exchange has the agent answer some words, or with none the request. An answer that vet refuses is asked for once more.
+func (t *turn) exchange(ctx context.Context, record workspace.Record, words string, vet func(string) error) (string, error) {
+	answer, err := t.runAgent(ctx, record, words)
+	if errors.Is(err, driver.ErrNoSession) {
+		record.Session = ""
+		answer, err = t.runAgent(ctx, record, words)
+	}
+	if err != nil {
+		return "", err
+	}
+	wrong := vet(answer)
+	if wrong == nil {
+		return answer, nil
+	}
+	t.answersRefused = false
+	record, err = t.workspace.Load()
+	if err != nil {
+		return "", err
+	}
+	again := fmt.Sprintf("That answer cannot be used: %v. Give all of it again, in the form that was asked for.", wrong)
+	answer, err = t.runAgent(ctx, record, again)
+	if err != nil {
+		return "", err
+	}
+	if wrong := vet(answer); wrong != nil {
+		t.answersRefused = true
+		return "", refusal(fmt.Sprintf("Its answer could not be used, twice: %v.", wrong))
+	}
+	return answer, nil
+}
+
+// runAgent runs the driver once, with some words or with none the request, and returns the answer among what the agent said.
+func (t *turn) runAgent(ctx context.Context, record workspace.Record, words string) (string, error) {
+	run, err := t.confinement.forAgent(ctx, record)
+	if err != nil {
+		return "", err
+	}
+	defer t.confinement.closeSandbox(run.Sandbox)
+	t.meter.beginExchange(record.SessionCost())
+	t.log.printf("A turn of the kind %q, in %s", record.Kind, run.Dir)
+	if err := t.prompter.fill(ctx, &run, record, words); err != nil {
+		return "", err
+	}
+	saidBefore := len(t.transcript.snapshot().unposted)
+	if err := t.request.profile.Driver.Run(ctx, run, t.host); err != nil {
+		if ctx.Err() != nil {
+			t.host.keepUnfinished()
+		}
+		return "", err
+	}
+	t.host.noteSilence()
+	if t.request.answersInForm() {
+		return t.transcript.takeAnswer(saidBefore, formStart), nil
+	}
+	return t.transcript.takeAnswer(saidBefore, proseStart), nil
+}
+
+var gifLine = regexp.MustCompile(`(?m)^GIF: *(.{1,100})$`)
+
+// withGIF puts a GIF's link in place of the first line of an answer that asks for one.
+func (t *turn) withGIF(ctx context.Context, answer string) string {
+	search := t.machine.Lender.GIFs()
+	match := gifLine.FindStringSubmatchIndex(answer)
+	if search == nil || match == nil {
+		return answer
+	}
+	link, err := search(ctx, answer[match[2]:match[3]])
+	if err != nil {
+		t.log.printf("No GIF: %v", err)
+		return answer
+	}
+	return answer[:match[0]] + link + answer[match[1]:]
+}
+
+// runCheck runs the command that the turn's job names, if it names one.
+func (t *turn) runCheck(ctx context.Context, record workspace.Record) error {
+	if t.request.job.Check == nil {
+		return nil
+	}
+	line, err := store.Read(t.store, func(tx *store.Tx) string { return t.request.job.Check(tx, t.request.Turn) })
+	if err != nil || line == "" {
+		return err
+	}
+	t.check, err = t.shell.runCheck(ctx, record, line)
+	return err
+}
+
+// stopUnanswered stops a turn whose owner has not answered an approval in time.
+func (t *turn) stopUnanswered() {
+	words := fmt.Sprintf("Stopped, as %s did not answer an approval within an hour.", t.store.Me().Handle)
+	t.stop(stopReason(words).withRetry(askAgainToGoOn))
+}
+
+// saveSpawned records the agent's process in the queue, so that a daemon which starts after a crash ends it and commits its work.
+func (t *turn) saveSpawned(process proc.Process) {
+	entry := queueEntry{Seq: t.request.Ask.Seq, Agent: t.request.agent(), Begun: true, Spawned: true, Process: process}
+	err := t.store.Update(func(tx *store.Tx) error {
+		queue.Put(tx, entry.key(), entry)
+		return nil
+	})
+	if err != nil {
+		t.daemonLog.Warn("cannot save a turn's state", "why", err)
+	}
 }

@@ -96,7 +96,7 @@ func TestAStopKeepsTheWordsSoFar(t *testing.T) {
 			return context.Cause(ctx)
 		}
 		ask := b.ask("play", room.ID{})
-		b.running()[0].stop(stop("Stopped by sam."))
+		b.running()[0].stop(stopReason("Stopped by sam."))
 		synctest.Wait()
 		if got := b.agentMessages(ask); !slices.Equal(got, []string{"The cause is the cache, …", "Stopped by sam."}) {
 			t.Errorf("the thread has %q", got)
@@ -117,14 +117,14 @@ func TestAServerHoldsUpNoRequest(t *testing.T) {
 	onBench(t, func(b bench) {
 		b.driver.play = serveForEver
 		var asks []room.Event
-		for range slots + 1 {
+		for range maxWorking + 1 {
 			asks = append(asks, b.ask("play", room.ID{}))
 		}
-		b.expectTurns("more servers than slots", slots+1)
+		b.expectTurns("more servers than slots", maxWorking+1)
 		if got := b.agentMessages(asks[0]); !slices.Equal(got, []string{"It is up."}) {
 			t.Fatalf("while the server runs, the thread has %q", got)
 		}
-		if step := b.doing(false)[0].Step; step != "Running in the background: npm start" {
+		if step := b.activities(forTeam)[0].Step; step != "Running in the background: npm start" {
 			t.Errorf("its step is %q", step)
 		}
 

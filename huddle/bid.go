@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -87,7 +89,7 @@ func (s *Seat) bid(ctx context.Context) error {
 	}
 	b := bid{Free: s.Agents.Free()}
 	if s.sort.NeedsProject && folder != "" {
-		project, err := s.Agents.Project(ctx, folder)
+		project, err := s.Agents.Projects.Open(ctx, folder)
 		if err != nil {
 			folder = ""
 		} else {
@@ -95,9 +97,9 @@ func (s *Seat) bid(ctx context.Context) error {
 		}
 	}
 	return s.Store.Update(func(tx *store.Tx) error {
-		me, roster := tx.Me().ID, agents.Roster(tx)
+		me, listed := tx.Me().ID, roster.List(tx)
 		for _, m := range mine {
-			if s.MayAsk(tx, m) && slices.Contains(roster, m) && (s.Ask.Person == me || agents.Budget(tx) > 0) {
+			if s.MayAsk(tx, m) && slices.Contains(listed, m) && (s.Ask.Person == me || agents.Budget(tx) > 0) {
 				b.Offers = append(b.Offers, offer{m.Agent, folder != "" && !tx.Rules().Restraint(me, m.Agent).AnswersOnly(), agents.Load(tx, m.Agent)})
 			}
 		}
@@ -109,12 +111,12 @@ func (s *Seat) bid(ctx context.Context) error {
 }
 
 func (s *Seat) folder() (string, error) {
-	return store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, s.Ask.Stream.Space) })
+	return store.Read(s.Store, func(tx *store.Tx) string { return workspace.Folder(tx, s.Ask.Stream.Space) })
 }
 
 // MayAsk reports whether an agent's rules let it be asked in the huddle now.
 func (h Huddle) MayAsk(tx *store.Tx, agent room.Mention) bool {
-	return agents.MayAsk(tx, h.Ask.Stream.Space, agent) == nil && tx.Rules().MayAsk(h.Ask.Person, agent.Person, agent.Agent) == rules.Counts
+	return roster.MayAsk(tx, h.Ask.Stream.Space, agent) == nil && tx.Rules().MayAsk(h.Ask.Person, agent.Person, agent.Agent) == rules.Counts
 }
 
 // close ends the bidding on the asking machine, once all that are up have bid or their time is.
@@ -142,7 +144,7 @@ func (s *Seat) close() error {
 
 // choose closes the bidding on some bids, and asks at once for what follows from that.
 func (s *Seat) choose(tx *store.Tx, bids []Bid) error {
-	c := closing{Lead: s.Lead, Keeps: agents.Folder(tx, s.Ask.Stream.Space) != ""}
+	c := closing{Lead: s.Lead, Keeps: workspace.Folder(tx, s.Ask.Stream.Space) != ""}
 	for _, b := range s.Bids {
 		if slices.ContainsFunc(bids, func(x Bid) bool { return x.Agent == b.Agent }) {
 			c.Bids = append(c.Bids, b.event)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -34,7 +36,7 @@ func BranchFollower() store.Follower {
 		Name:  "huddles.branches",
 		Wants: func(c store.Change) bool { return c.Op == store.Shown && agents.LeftBranch(c.Event) },
 		Act: func(tx *store.Tx, c store.Change) error {
-			if agents.Folder(tx, c.Stream.Space) != "" && tx.Now().Sub(c.Said()) < underWayFor {
+			if workspace.Folder(tx, c.Stream.Space) != "" && tx.Now().Sub(c.Said()) < underWayFor {
 				unchecked.Put(tx, c.Seq.Key(), c.Seq)
 			}
 			return nil
@@ -62,7 +64,7 @@ func (hs *Huddles) compare(ctx context.Context, end store.Seq) error {
 	if err := hs.Store.View(func(tx *store.Tx) error {
 		e := tx.At(end)
 		fresh, ok := agents.Ends(tx, e.Event)
-		folder, caughtUp = agents.Folder(tx, e.Stream.Space), ok || tx.Now().Sub(e.Said()) > time.Minute
+		folder, caughtUp = workspace.Folder(tx, e.Stream.Space), ok || tx.Now().Sub(e.Said()) > time.Minute
 		var others []agents.Turn
 		for _, newest := range agents.UnderWay(tx, e.Stream.Space, tx.Now().Add(-underWayFor)) {
 			others = append(others, hs.underWay(tx, newest)...)
@@ -107,14 +109,14 @@ func (hs *Huddles) underWay(tx *store.Tx, newest agents.Turn) []agents.Turn {
 
 // conflict returns the files in which two branches do. One that cannot be had, or has landed, does in none.
 func (hs *Huddles) conflict(ctx context.Context, folder string, pair [2]agents.Turn) worktree.Conflict {
-	project, err := hs.Agents.Project(ctx, folder)
+	project, err := hs.Agents.Projects.Open(ctx, folder)
 	if slices.ContainsFunc(pair[:], func(t agents.Turn) bool {
-		return err != nil || hs.Agents.Bring(ctx, project, t.Ask.Stream, append(slices.Clone(t.Task.Bundles), t.Said), t.Branch.Commit) != nil ||
+		return err != nil || hs.Agents.Branches.Bring(ctx, project, t.Ask.Stream, append(slices.Clone(t.Task.Bundles), t.Said), t.Branch.Commit) != nil ||
 			worktree.Within(ctx, hs.Git, project, t.Branch.Commit, "HEAD")
 	}) {
 		return nil
 	}
-	_, err = worktree.Join(ctx, hs.Agents.Git(), project, pair[0].Branch.Commit, pair[1].Branch.Commit, "A trial merge")
+	_, err = worktree.Join(ctx, hs.Agents.Projects.Git(), project, pair[0].Branch.Commit, pair[1].Branch.Commit, "A trial merge")
 	files, _ := errors.AsType[worktree.Conflict](err)
 	return files
 }
@@ -131,7 +133,7 @@ func (hs *Huddles) reportClash(tx *store.Tx, pair [2]agents.Turn, files []string
 	for i, here := range pair {
 		other := pair[1-i]
 		key := fmt.Sprint("clash ", here.Ask.Root(), other.Ask.Root())
-		whose := cmp.Or(hs.branches[other.Task.Job].Owner, agents.NameOf(tx.Rules(), other.Agent))
+		whose := cmp.Or(hs.branches[other.Task.Job].Owner, roster.NameOf(tx.Rules(), other.Agent))
 		words := fmt.Sprintf("This branch would conflict with %s's in %s. That one is at %s",
 			whose, text.Clip(strings.Join(files, ", "), 500), room.LinkToThread(other.Ask.Root()))
 		_, said := agents.Notice(tx, here.Ask.Event, key+" notice", room.Message{Text: words, Mentions: []room.Mention{{Person: here.Ask.Person}}})

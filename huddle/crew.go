@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -84,11 +85,11 @@ func Same(a, b room.Mention) bool { return a.Person == b.Person && a.Agent == b.
 // Pool is the team's agents, of which each space has some.
 type Pool struct {
 	roster      []room.Mention
-	specialists []agents.Specialist
+	specialists []roster.Specialist
 }
 
 // PoolOf returns it as it is now.
-func PoolOf(tx *store.Tx) Pool { return Pool{agents.Roster(tx), agents.Specialists(tx)} }
+func PoolOf(tx *store.Tx) Pool { return Pool{roster.List(tx), roster.Specialists(tx)} }
 
 // Members lists those that @agents would wake in a space, if you wrote it. Unless the space has chosen,
 // that is all but the specialists of other projects.
@@ -97,14 +98,14 @@ func (p Pool) Members(tx *store.Tx, space room.SpaceID) []room.Mention {
 	return slices.DeleteFunc(slices.Clone(p.roster), func(m room.Mention) bool {
 		chosen := Same(m, crew.Lead) || slices.ContainsFunc(crew.Agents, func(c room.Mention) bool { return Same(c, m) })
 		_, here := p.role(tx, space, m, chosen)
-		special := slices.ContainsFunc(p.specialists, func(s agents.Specialist) bool { return s.Is(m) })
-		return !chosen && len(crew.Agents) > 0 || special && !here || agents.MayAsk(tx, space, m) != nil
+		special := slices.ContainsFunc(p.specialists, func(s roster.Specialist) bool { return s.Is(m) })
+		return !chosen && len(crew.Agents) > 0 || special && !here || roster.MayAsk(tx, space, m) != nil
 	})
 }
 
-func (p Pool) role(tx *store.Tx, space room.SpaceID, m room.Mention, chosen bool) (found agents.Specialist, ok bool) {
+func (p Pool) role(tx *store.Tx, space room.SpaceID, m room.Mention, chosen bool) (found roster.Specialist, ok bool) {
 	for _, s := range p.specialists {
-		if s.Is(m) && (s.In == room.TalkIn(space) || !ok && (s.In == room.TeamStream() || chosen && s.In.Part == room.Talk && agents.Reaches(tx.Rules(), s.In, space))) {
+		if s.Is(m) && (s.In == room.TalkIn(space) || !ok && (s.In == room.TeamStream() || chosen && s.In.Part == room.Talk && roster.Reaches(tx.Rules(), s.In, space))) {
 			found, ok = s, true
 		}
 	}
@@ -113,13 +114,13 @@ func (p Pool) role(tx *store.Tx, space room.SpaceID, m room.Mention, chosen bool
 }
 
 // Specialists lists those among a space's members. A project's is on each machine that has the project, and counts once: yours, if you have it.
-func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []agents.Specialist) {
+func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []roster.Specialist) {
 	if len(p.specialists) == 0 {
 		return nil
 	}
 	for _, m := range p.Members(tx, space) {
 		s, ok := p.role(tx, space, m, true)
-		switch i := slices.IndexFunc(all, func(o agents.Specialist) bool { return o.Name == s.Name && o.In == s.In && s.In.Part == room.Talk }); {
+		switch i := slices.IndexFunc(all, func(o roster.Specialist) bool { return o.Name == s.Name && o.In == s.In && s.In.Part == room.Talk }); {
 		case ok && i < 0:
 			all = append(all, s)
 		case ok && m.Person == tx.Me().ID:

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/huddle"
 	"teamroom/internal/lab/band"
 	"teamroom/internal/lab/crew"
@@ -80,7 +80,7 @@ func TestWhoLeads(t *testing.T) {
 			return huddle.SetCrew(tx, general, func(c *huddle.Crew) { c.Lead = agent(0) })
 		})
 		expect("the space's lead", "m0·claude leads, and m2·claude reviews", huddle.Terms{})
-		_ = b.Machines[1].Update(func(tx *store.Tx) error { agents.SetFolder(tx, general, "/nowhere"); return nil })
+		_ = b.Machines[1].Update(func(tx *store.Tx) error { workspace.SetFolder(tx, general, "/nowhere"); return nil })
 		expect("then the folder", "m0·claude leads, and m1·claude reviews", huddle.Terms{})
 	})
 }

@@ -9,6 +9,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -46,13 +48,13 @@ var seconding = agents.Job{
 
 func lead(tx *store.Tx, h Huddle) error {
 	state, n := tx.Rules(), len(h.closes)
-	words := agents.NameOf(state, h.Chosen[0].Agent) + " leads"
+	words := roster.NameOf(state, h.Chosen[0].Agent) + " leads"
 	if len(h.Chosen) > 1 {
-		words += ", and " + agents.NameOf(state, h.Chosen[1].Agent) + " reviews"
+		words += ", and " + roster.NameOf(state, h.Chosen[1].Agent) + " reviews"
 	}
 	words += "."
 	if before := h.Tasks(leadJob); len(before) > 0 {
-		words = agents.NameOf(state, before[len(before)-1].Agent) + " has dropped out. Now " + words
+		words = roster.NameOf(state, before[len(before)-1].Agent) + " has dropped out. Now " + words
 	}
 	_, err := h.Notice(tx, fmt.Sprint("lead ", n), words, false)
 	_, failed := agents.Assign(tx, h.Ask.Event, agents.Task{To: h.Chosen[0].Agent, Job: leadJob}, h.Key(leadJob, n))
@@ -92,7 +94,7 @@ func follow(_ context.Context, s *Seat) (done bool, err error) {
 				by = others[0].Agent
 			}
 			task := agents.Task{To: by, Job: secondJob, After: led.Said}
-			if led.Branch != (agents.Branch{}) {
+			if led.Branch != (workspace.Branch{}) {
 				task = agents.ReviewOf(led, by)
 			}
 			if _, err := agents.Assign(tx, s.Ask.Event, task, s.Key("review")); err != nil {

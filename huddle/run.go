@@ -48,8 +48,8 @@ type Huddles struct {
 
 // New returns a team's huddles, and teaches its agents their jobs.
 func New(st *store.Store, a *agents.Agents, g git.Runner, live Live, log *slog.Logger) *Huddles {
-	a.Teach(leadJob, leading)
-	a.Teach(secondJob, seconding)
+	a.RegisterJob(leadJob, leading)
+	a.RegisterJob(secondJob, seconding)
 	hs := &Huddles{
 		Store: st, Agents: a, Git: g, live: live, log: log,
 		sorts: map[room.Crowd]registered{}, branches: map[string]Branches{}, open: map[room.ID]Huddle{},

@@ -11,6 +11,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -36,9 +37,9 @@ func (s *Staff) Teach() {
 		_, err := text.ReadForm[verdict](answer)
 		return err
 	}
-	s.Agents.Teach(retroJob, retro)
-	s.Agents.Teach(compactJob, compact)
-	s.Agents.Teach(faultJob, fault)
+	s.Agents.RegisterJob(retroJob, retro)
+	s.Agents.RegisterJob(compactJob, compact)
+	s.Agents.RegisterJob(faultJob, fault)
 }
 
 // Retro is the task of looking back.
@@ -49,7 +50,7 @@ func Compaction(of room.Mention) agents.Task {
 	return agents.Task{To: of, Job: compactJob, Title: "Summarise old logs"}
 }
 
-func (s *Staff) compact(ctx context.Context, in *agents.Inside) (string, error) {
+func (s *Staff) compact(ctx context.Context, in *agents.RunningTurn) (string, error) {
 	seat, err := s.seat(in.Ask.Stream.Space, in.Agent.Agent)
 	var made, unread []string
 	defer s.Writing(in.Agent.Agent)()
@@ -99,7 +100,7 @@ func corrected(tx *store.Tx, message room.Event, agent room.Mention) (agents.Tur
 // Review has the specialist of yours that a message corrects say what was at fault. It reports whether there is one.
 func Review(tx *store.Tx, message room.Event) (bool, error) {
 	for _, agent := range agents.Named(message) {
-		special := slices.ContainsFunc(agents.Specialists(tx), func(s agents.Specialist) bool { return s.Is(agent) && s.In.Part != room.Personal })
+		special := slices.ContainsFunc(roster.Specialists(tx), func(s roster.Specialist) bool { return s.Is(agent) && s.In.Part != room.Personal })
 		if _, ok := corrected(tx, message, agent); ok && special && agent.Person == tx.Me().ID {
 			_, err := agents.Assign(tx, message, agents.Task{To: agent, Job: faultJob, Title: "Review a correction"}, "fault "+message.ID.String())
 			return true, err

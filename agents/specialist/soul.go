@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -133,7 +133,7 @@ func (s Soul) Sound() error {
 	switch {
 	case err != nil:
 		return err
-	case agents.Reserved(name):
+	case roster.Reserved(name):
 		return fmt.Errorf("@%s means something else; choose another name", name)
 	case strings.TrimSpace(s.Duties) == "":
 		return errors.New("it has no duties; write them under a heading Duties")
@@ -163,6 +163,6 @@ func (s Soul) Markdown() string {
 }
 
 // Role is what the team is told of it.
-func (s Soul) Role() agents.Role {
-	return agents.Role{Name: s.Name, Duties: text.Clip(cmp.Or(bullet.ReplaceAllString(s.Duties, ""), s.Duties), 500), Owns: s.Owns}
+func (s Soul) Role() roster.Role {
+	return roster.Role{Name: s.Name, Duties: text.Clip(cmp.Or(bullet.ReplaceAllString(s.Duties, ""), s.Duties), 500), Owns: s.Owns}
 }

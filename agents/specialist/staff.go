@@ -22,6 +22,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
@@ -45,7 +47,7 @@ type Staff struct {
 	// Engine returns the driver that a soul names.
 	Engine func(name, experience string) (driver.Driver, error)
 	// Coordinator is how that agent takes a request.
-	Coordinator func() (agents.Part, error)
+	Coordinator func() (agents.Profile, error)
 	// Writing is told that someone is about to change the owner's own files, and done that they have.
 	Writing func(by string) (done func())
 
@@ -81,7 +83,7 @@ func exists(path string) bool {
 }
 
 func (s *Staff) folderOf(space room.SpaceID) (string, error) {
-	return store.Read(s.Store, func(tx *store.Tx) string { return agents.Folder(tx, space) })
+	return store.Read(s.Store, func(tx *store.Tx) string { return workspace.Folder(tx, space) })
 }
 
 // All finds them now, the owner's own first, and says why any are left out.
@@ -94,8 +96,8 @@ func (s *Staff) All(tx *store.Tx) (all []Placed, problems []error) {
 		problems = append(problems, wrong...)
 	}
 	take(s.Self, room.SpaceID{})
-	for _, space := range agents.Projects(tx) {
-		take(base(agents.Folder(tx, space.ID)), space.ID)
+	for _, space := range workspace.ProjectSpaces(tx) {
+		take(base(workspace.Folder(tx, space.ID)), space.ID)
 	}
 	return all, problems
 }
@@ -120,14 +122,14 @@ func (s *Staff) Look(coordinator bool) {
 	if err != nil {
 		return
 	}
-	roles := map[room.Stream][]agents.Role{}
+	roles := map[room.Stream][]roster.Role{}
 	for _, p := range all {
 		roles[p.stream()] = append(roles[p.stream()], p.Role())
 	}
 	if coordinator {
-		roles[room.OwnStream(s.Store.Me().ID)] = []agents.Role{{Name: agents.Coordinator, Duties: "Sets up specialists, their spaces, endpoints and MCP servers."}}
+		roles[room.OwnStream(s.Store.Me().ID)] = []roster.Role{{Name: roster.Coordinator, Duties: "Sets up specialists, their spaces, endpoints and MCP servers."}}
 	}
-	_ = s.Agents.Employ(roles) // where the rules do not let them be offered now, they are at a later look
+	_ = s.Agents.Roster.PublishSpecialists(roles) // where the rules do not let them be offered now, they are at a later look
 }
 
 // Run looks from time to time, until ctx ends.
@@ -154,7 +156,7 @@ func (s Seat) writes() Folder { return s.reads[len(s.reads)-1] }
 func (s *Staff) In(tx *store.Tx, space room.SpaceID, name string) (Seat, error) {
 	all, _ := s.All(tx)
 	state := tx.Rules()
-	all = slices.DeleteFunc(all, func(p Placed) bool { return p.Name != name || !agents.Reaches(state, p.stream(), space) })
+	all = slices.DeleteFunc(all, func(p Placed) bool { return p.Name != name || !roster.Reaches(state, p.stream(), space) })
 	if len(all) == 0 {
 		return Seat{}, driver.Failure("its owner's machine has no such specialist for this conversation; `teamroom doctor` there names any fault in its files")
 	}
@@ -199,9 +201,9 @@ func (s *Staff) write(seat Seat, change func(book) error) error {
 	})
 }
 
-// Part implements agents.Staff.
-func (s *Staff) Part(t agents.Turn) (part agents.Part, err error) {
-	if t.Agent.Agent == agents.Coordinator {
+// Profile implements agents.Staff.
+func (s *Staff) Profile(t agents.Turn) (part agents.Profile, err error) {
+	if t.Agent.Agent == roster.Coordinator {
 		coordinating, err := s.Coordinator()
 		if err != nil {
 			return part, err

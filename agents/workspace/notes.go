@@ -59,6 +59,10 @@ func (n *Notes) addReport(report worktree.Report) {
 		n.Add("An entry of the owner's was popped or dropped from `git stash` during the turn, and is back there. " +
 			"Its changes were taken out of the worktree, and any commits that the agent made were replaced by one.")
 	}
+	if report.StashApplied && !report.StashRestored {
+		n.Add("An entry of the owner's was applied from `git stash` during the turn, and is no part of the work. " +
+			"Its changes were taken out of the worktree, and any commits that the agent made were replaced by one.")
+	}
 	n.addPaths("Not committed, as they have the content of an encrypted file and would not be encrypted", report.Decrypted)
 	n.addPaths("Deleted, as they are empty and read-only, like the files that a sandbox leaves behind", report.Removed)
 	n.addPaths("The agent also made or committed to these branches, which stay in the owner's repository", report.Branches)

@@ -9,6 +9,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -117,7 +118,7 @@ var ranking = agents.Job{
 			return "", nil // the question was deleted meanwhile
 		}
 		for place, r := range b.Ranking {
-			said += fmt.Sprintf("\n%d. %s: %s", place+1, agents.NameOf(tx.Rules(), d.Proposals[r.Proposal-1].By), text.Clip(r.Why, 300))
+			said += fmt.Sprintf("\n%d. %s: %s", place+1, roster.NameOf(tx.Rules(), d.Proposals[r.Proposal-1].By), text.Clip(r.Why, 300))
 		}
 		return said, write(tx, d, t.Agent, ranked, b.order())
 	},

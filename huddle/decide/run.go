@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -24,15 +25,15 @@ var Sort = huddle.Sort{Name: huddle.Decision, NoLateBids: true}
 
 // Add has a team's huddles take decisions.
 func Add(hs *huddle.Huddles) {
-	hs.Agents.Teach(proposeJob, proposing)
-	hs.Agents.Teach(rankJob, ranking)
+	hs.Agents.RegisterJob(proposeJob, proposing)
+	hs.Agents.RegisterJob(rankJob, ranking)
 	hs.Add(Sort, huddle.Handlers{Begin: begin, Advance: advance, Cards: cards})
 }
 
 func names(tx *store.Tx, all []room.Mention) string {
 	var list []string
 	for _, m := range all {
-		list = append(list, agents.NameOf(tx.Rules(), m))
+		list = append(list, roster.NameOf(tx.Rules(), m))
 	}
 	return strings.Join(list, ", ")
 }
@@ -142,7 +143,7 @@ func (d Decision) voided(tx *store.Tx) string {
 func (d Decision) result(tx *store.Tx) string {
 	table := "| Proposal | Points | Ballots |\n|---|--:|--:|\n"
 	for _, p := range d.Standing() {
-		table += fmt.Sprintf("| %s | %d | %d |\n", agents.NameOf(tx.Rules(), p.By), p.Points, p.Ballots)
+		table += fmt.Sprintf("| %s | %d | %d |\n", roster.NameOf(tx.Rules(), p.By), p.Points, p.Ballots)
 	}
 	winners := d.Winners()
 	switch {
@@ -165,7 +166,7 @@ func cards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) []room.Card 
 	}
 	card := room.Card{ID: "tie " + h.Ask.ID.Short(), Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Waiting: true, Title: "A tie, for you to settle"}
 	for _, agent := range d.Winners() {
-		name := agents.NameOf(tx.Rules(), agent)
+		name := roster.NameOf(tx.Rules(), agent)
 		card.Body += name + ": " + text.Clip(d.Proposals[d.index(agent)].words(tx), 300) + "\n"
 		card.Actions = append(card.Actions, room.Action{Label: "Pick " + name, Command: "pick", Args: []string{name, h.Ask.ID.String()}})
 	}
@@ -196,7 +197,7 @@ func Pick(tx *store.Tx, message room.Event, typed, key string) error {
 	}
 	typed = strings.Replace(room.Bare(typed), ".", room.AgentMark, 1)
 	found := slices.DeleteFunc(slices.Clone(proposers), func(m room.Mention) bool {
-		return !room.SameName(typed, agents.NameOf(state, m)) && !room.SameName(typed, state.Handle(m.Person)) && !room.SameName(typed, m.Agent)
+		return !room.SameName(typed, roster.NameOf(state, m)) && !room.SameName(typed, state.Handle(m.Person)) && !room.SameName(typed, m.Agent)
 	})
 	if len(found) != 1 {
 		return fmt.Errorf("pick one of: %s", cmp.Or(names(tx, proposers), "nobody has been asked yet"))

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -15,7 +16,7 @@ import (
 )
 
 // Title is the goal's first words.
-func (g Goal) Title() string { return agents.Subject(g.Ask.Text) }
+func (g Goal) Title() string { return workspace.Subject(g.Ask.Text) }
 
 // StepID names a step among those of all goals.
 func (g Goal) StepID(n int) string { return fmt.Sprintf("%s.%d", g.Ask.ID.Short(), n) }
@@ -74,7 +75,7 @@ func (g Goal) Holds(state *rules.State, online map[room.DeviceID]bool) string {
 
 // Doing says who has a step, or what it waits for.
 func (p Progress) Doing(state *rules.State) string {
-	builder, reviewer := agents.NameOf(state, p.Attempt().Agent), agents.NameOf(state, last(p.Reviews).Agent)
+	builder, reviewer := roster.NameOf(state, p.Attempt().Agent), roster.NameOf(state, last(p.Reviews).Agent)
 	switch p.State {
 	case Waiting:
 		return after(p.Needs)
@@ -130,7 +131,7 @@ func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.
 	if g.Ready {
 		card.Actions = append(card.Actions, room.Action{Label: "See the diff", Command: "diff", Args: []string{g.Result.String()}, Declines: true})
 	}
-	if g.Ready && agents.Folder(tx, card.Space) != "" {
+	if g.Ready && workspace.Folder(tx, card.Space) != "" {
 		card.Actions = append(card.Actions, room.Action{Label: "Land it", Command: "land", Args: []string{g.Result.String()}},
 			room.Action{Label: "Open a pull request", Command: "pr", Args: []string{g.Result.String()}})
 	}

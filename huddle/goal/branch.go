@@ -9,6 +9,8 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
@@ -23,7 +25,7 @@ import (
 // Branch is the name of the goal's.
 func (g Goal) Branch() string {
 	m, _ := room.Said.Read(g.Ask.Event) // as it was asked, whatever its edits
-	return agents.BranchName("goal", m.Text, g.Ask.ID)
+	return workspace.BranchName("goal", m.Text, g.Ask.ID)
 }
 
 // LocalBranch is the name that the goal's branch has or would have on this machine, where another branch may block its own.
@@ -40,11 +42,11 @@ func (gs *Goals) LocalBranch(ctx context.Context, g Goal) string {
 }
 
 func (gs *Goals) project(ctx context.Context, g Goal) (git.Repo, error) {
-	folder, err := store.Read(gs.store, func(tx *store.Tx) string { return agents.Folder(tx, g.Ask.Stream.Space) })
+	folder, err := store.Read(gs.store, func(tx *store.Tx) string { return workspace.Folder(tx, g.Ask.Stream.Space) })
 	if folder == "" {
 		return git.Repo{}, cmp.Or[error](err, driver.Failure("this machine has no folder for the space; name one with `teamroom space add`"))
 	}
-	return gs.agents.Project(ctx, folder)
+	return gs.agents.Projects.Open(ctx, folder)
 }
 
 // held tells the thread, once, why the goal cannot go on for now. It is tried again.
@@ -79,7 +81,7 @@ func (k keeping) begin(ctx context.Context) error {
 	if err = branch.Point(ctx, k.git, b.Commit); err == nil {
 		if shared := worktree.Shared(ctx, k.git, project, b.Commit, samples); shared != b.Commit {
 			files = make([]room.File, 1)
-			files[0], err = k.agents.Pack(ctx, branch, shared)
+			files[0], err = k.agents.Branches.Pack(ctx, branch, shared)
 		}
 	}
 	if err != nil {
@@ -87,7 +89,7 @@ func (k keeping) begin(ctx context.Context) error {
 	}
 	return k.store.Update(func(tx *store.Tx) error {
 		said, err := k.goal.Notice(tx, "base", fmt.Sprintf("%s plans this. It is built on `%s` as %s's machine has it, and merged there.",
-			agents.NameOf(tx.Rules(), k.goal.Chosen[0].Agent), onto, tx.Me().Handle), false, files...)
+			roster.NameOf(tx.Rules(), k.goal.Chosen[0].Agent), onto, tx.Me().Handle), false, files...)
 		if len(files) > 0 {
 			b.Bundle = said
 		}
@@ -109,7 +111,7 @@ func (k keeping) merge(ctx context.Context, p Progress) error {
 	attempt := p.Attempt()
 	m := merge{Attempt: attempt.Ask.ID, Work: Work(attempt)}
 	var files []room.File
-	err = k.agents.Bring(ctx, project, k.goal.Ask.Stream, last(p.Reviews).Task.Bundles, k.goal.Tip, m.Work)
+	err = k.agents.Branches.Bring(ctx, project, k.goal.Ask.Stream, last(p.Reviews).Task.Bundles, k.goal.Tip, m.Work)
 	if why, fit := errors.AsType[driver.Failure](err); fit && ctx.Err() == nil {
 		m.Refusal, m.Unusable, err = string(why), true, nil
 	} else if err == nil && !worktree.Within(ctx, k.git, project, attempt.Task.Base, m.Work) {
@@ -150,7 +152,7 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 		return nil, err
 	}
 	message := fmt.Sprintf("Merge step %d: %s", p.Number, text.Clip(p.Title, 60))
-	commit, err := worktree.Join(ctx, k.agents.Git(), branch.Project, tip, m.Work, message)
+	commit, err := worktree.Join(ctx, k.agents.Projects.Git(), branch.Project, tip, m.Work, message)
 	if files, conflicts := errors.AsType[worktree.Conflict](err); conflicts {
 		m.Refusal = "it conflicts with what was merged meanwhile, in " + text.Clip(strings.Join(files, ", "), 300)
 		return nil, nil
@@ -165,7 +167,7 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 	if err := branch.Point(ctx, k.git, commit); err != nil {
 		return nil, errors.Join(driver.Failure("its branch cannot be moved while it is checked out"), err)
 	}
-	bundle, err := k.agents.Pack(ctx, branch, k.goal.Base)
+	bundle, err := k.agents.Branches.Pack(ctx, branch, k.goal.Base)
 	return []room.File{bundle}, err
 }
 
@@ -173,7 +175,7 @@ func (k keeping) join(ctx context.Context, branch worktree.Tree, p Progress, m *
 func (gs *Goals) branch(ctx context.Context, g Goal) (worktree.Tree, error) {
 	project, err := gs.project(ctx, g)
 	if err == nil {
-		err = gs.agents.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
+		err = gs.agents.Branches.Bring(ctx, project, g.Ask.Stream, g.Bundles, g.Base, g.Tip)
 	}
 	var branch worktree.Tree
 	if err == nil {
@@ -201,7 +203,7 @@ func (k keeping) finish(ctx context.Context) error {
 		return k.held(ctx, err)
 	}
 	words := "Every step is merged. `/land` by " + k.store.Me().Handle +
-		" brings it to the default branch, and an agent that is asked here goes on from it." + agents.Summary(branch.Branch, changes)
+		" brings it to the default branch, and an agent that is asked here goes on from it." + workspace.Summary(branch.Branch, changes)
 	if k.goal.Tip == k.goal.Base {
 		words = "Every step has ended, but none changed a file, so there is nothing to land."
 	}
@@ -224,7 +226,7 @@ func (k keeping) finish(ctx context.Context) error {
 
 // push sends the goal's branch to origin, and returns a paragraph that says how that went.
 func (k keeping) push(ctx context.Context, branch worktree.Tree) string {
-	if err := branch.Push(ctx, k.agents.Git()); err != nil {
+	if err := branch.Push(ctx, k.agents.Projects.Git()); err != nil {
 		return "\n\nIt could not be pushed to `origin`; `/pr` tries again, and says why."
 	}
 	return "\n\nIt is pushed to `origin`."
@@ -234,7 +236,7 @@ func (k keeping) diffOf(ctx context.Context, branch worktree.Tree) (room.File, e
 	if err := worktree.Verify(ctx, k.git, branch.Project, branch.Base, branch.Tip(ctx, k.git)); err != nil {
 		return room.File{}, err
 	}
-	return k.agents.DiffOf(ctx, branch)
+	return k.agents.Branches.Diff(ctx, branch)
 }
 
 // Result returns the branch of a goal that is ready.
@@ -252,13 +254,13 @@ func (gs *Goals) Land(ctx context.Context, g Goal) (worktree.Landing, error) {
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	landing, err := branch.MergeInto(ctx, gs.agents.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project))
+	landing, err := branch.MergeInto(ctx, gs.agents.Projects.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project))
 	if err != nil {
 		return worktree.Landing{}, err
 	}
 	return landing, gs.store.Update(func(tx *store.Tx) error {
 		words := fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, landing.Onto)
-		_, err := g.Notice(tx, "landed", words+agents.LandingNotes(landing)+elsewhere(tx, g), false)
+		_, err := g.Notice(tx, "landed", words+workspace.LandingNotes(landing)+elsewhere(tx, g), false)
 		if g.Keeper == tx.Device() {
 			_, failed := tx.Write(landed.Draft(g.Header(), struct{}{}).Keyed(g.Key("land")))
 			err = errors.Join(err, failed, g.End(tx, ""))
@@ -275,11 +277,11 @@ func elsewhere(tx *store.Tx, g Goal) string {
 }
 
 // built returns what a thread's goal has built and not landed, for a later request there to go on from.
-func built(tx *store.Tx, message room.Event) (agents.Branch, []room.ID) {
+func built(tx *store.Tx, message room.Event) (workspace.Branch, []room.ID) {
 	if g, _ := In(tx, message); g.Ready && !g.Landed {
-		return agents.Branch{Name: g.Branch(), Base: g.Base, Commit: g.Tip}, g.Bundles
+		return workspace.Branch{Name: g.Branch(), Base: g.Base, Commit: g.Tip}, g.Bundles
 	}
-	return agents.Branch{}, nil
+	return workspace.Branch{}, nil
 }
 
 // underWay adds to a step's branch that of its goal. Those of one that has ended are under way no more.

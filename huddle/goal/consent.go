@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"teamroom/agents"
+	"teamroom/agents/approval"
 	"teamroom/huddle"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -40,7 +41,7 @@ func (k keeping) tellClearance() error {
 		return nil
 	}
 	keeper, _ := k.store.Rules().Device(k.goal.Keeper)
-	needsNoCard, err := store.Read(k.store, func(tx *store.Tx) bool { return agents.GoalNeedsNoCard(tx, k.goal.Ask.Event, keeper.Person) })
+	needsNoCard, err := store.Read(k.store, func(tx *store.Tx) bool { return approval.GoalNeedsNoCard(tx, k.goal.Ask.Event, keeper.Person) })
 	if err != nil {
 		return err
 	}

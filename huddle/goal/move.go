@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -19,7 +19,7 @@ var unmoved = store.NewTable[room.ID]("goals.unmoved")
 
 // move does that, or leaves it to a card if there is a choice or the request is in a private place.
 func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
-	if projects := agents.Projects(tx); len(projects) == 1 && !tx.Rules().Space(request.Stream.Space).Private {
+	if projects := workspace.ProjectSpaces(tx); len(projects) == 1 && !tx.Rules().Space(request.Stream.Space).Private {
 		if said, err := gs.Move(tx, request, projects[0].ID); err == nil {
 			return said
 		}
@@ -54,7 +54,7 @@ func Unmoved(tx *store.Tx) (cards []room.Card) {
 			ID: "move " + id.Short(), Space: request.Stream.Space, Thread: request.Root(), Waiting: true,
 			Title: "Make it a goal?", Body: text.Clip(request.Text, 500), Note: "Everyone in that space will read it.",
 		}
-		projects := agents.Projects(tx)
+		projects := workspace.ProjectSpaces(tx)
 		for _, space := range projects[:min(len(projects), 8)] {
 			card.Actions = append(card.Actions, room.Action{Label: "In #" + space.Name, Command: "promote", Args: []string{id.String(), space.ID.String()}})
 		}

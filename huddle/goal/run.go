@@ -41,9 +41,9 @@ type Goals struct {
 // Add has a team's huddles take goals.
 func Add(hs *huddle.Huddles, options Options) *Goals {
 	gs := &Goals{huddles: hs, store: hs.Store, agents: hs.Agents, git: hs.Git, options: options}
-	hs.Agents.Teach(planJob, planner)
-	hs.Agents.Teach(stepJob, builder)
-	hs.Agents.Teach(judgeJob, reviewer)
+	hs.Agents.RegisterJob(planJob, planner)
+	hs.Agents.RegisterJob(stepJob, builder)
+	hs.Agents.RegisterJob(judgeJob, reviewer)
 	hs.Agents.Move = gs.move
 	hs.Agents.Built = built
 	hs.Agents.InGoal = inGoal
@@ -97,7 +97,7 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	case m.task.Job == judgeJob:
 		// With the work here too, it outlives its builder's going to sleep.
 		if project, err := k.project(ctx, k.goal); err == nil {
-			_ = gs.agents.Bring(ctx, project, k.goal.Ask.Stream, m.task.Bundles, m.task.Work)
+			_ = gs.agents.Branches.Bring(ctx, project, k.goal.Ask.Stream, m.task.Bundles, m.task.Work)
 		}
 		return false, k.grant(m.task)
 	default:

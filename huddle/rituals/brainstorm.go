@@ -208,11 +208,11 @@ func (g groups) Sound() error {
 }
 
 func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
-	hs.Agents.Teach(ideasJob, formJob(brief(fmt.Sprintf(`This is a brainstorm. Give up to %d ideas from your own field. Answer with just this JSON: {"ideas":["one line each"]}`, maxIdeas)),
+	hs.Agents.RegisterJob(ideasJob, formJob(brief(fmt.Sprintf(`This is a brainstorm. Give up to %d ideas from your own field. Answer with just this JSON: {"ideas":["one line each"]}`, maxIdeas)),
 		func(_ *store.Tx, _ agents.Turn, i ideas) (string, error) {
 			return "My ideas:" + bullets(i.Ideas, maxIdeas), nil
 		}))
-	hs.Agents.Teach(mergeJob, formJob(func(tx *store.Tx, t agents.Turn) string {
+	hs.Agents.RegisterJob(mergeJob, formJob(func(tx *store.Tx, t agents.Turn) string {
 		b, words := stormFor(tx, t), `Merge the brainstorm's ideas: list those that say the same, the best worded first. Answer with just this JSON, whose list may be empty: {"same":[[NUMBER,NUMBER]]}`+"\nThe ideas, quoted:"
 		for _, n := range slices.Sorted(maps.Keys(b.ideas)) {
 			words += fmt.Sprintf("\n%d: %q", n, b.ideas[n].words)
@@ -233,7 +233,7 @@ func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
 		b, err := text.ReadForm[Ballot](answer)
 		return cmp.Or(err, b.fits(len(stormFor(tx, t).rows)))
 	}
-	hs.Agents.Teach(pointsJob, points)
+	hs.Agents.RegisterJob(pointsJob, points)
 	advance := func(_ context.Context, s *huddle.Seat) (bool, error) {
 		var next func(*store.Tx) error
 		err := s.Store.View(func(tx *store.Tx) error { next = stormOf(tx, s.Huddle).next(tx, s, staff); return nil })

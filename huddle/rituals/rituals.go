@@ -12,6 +12,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/agents/specialist"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
@@ -35,9 +36,9 @@ func Kinds() []room.Kind {
 
 // Add has a team's huddles hold them.
 func Add(hs *huddle.Huddles, staff *specialist.Staff) {
-	hs.Agents.Teach(eachJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("Each specialist is asked this separately. Answer for yourself.")})
-	hs.Agents.Teach(joinJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("This named nobody, and you have chosen to take it.")})
-	hs.Agents.Teach(floorJob, flooring)
+	hs.Agents.RegisterJob(eachJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("Each specialist is asked this separately. Answer for yourself.")})
+	hs.Agents.RegisterJob(joinJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("This named nobody, and you have chosen to take it.")})
+	hs.Agents.RegisterJob(floorJob, flooring)
 	hs.Add(huddle.Sort{Name: huddle.Everyone}, huddle.Handlers{
 		Begin: func(tx *store.Tx, h huddle.Huddle) error {
 			return errors.Join(begin(eachJob, "")(tx, h), h.End(tx, ""))
@@ -73,7 +74,7 @@ func formJob[F text.Form](words func(*store.Tx, agents.Turn) string, take func(*
 
 func assign(tx *store.Tx, h huddle.Huddle, job, title string, to []huddle.Bid) (err error) {
 	for _, b := range to {
-		_, failed := agents.Assign(tx, h.Ask.Event, agents.Task{To: b.Agent, Job: job, Title: title}, h.Key(job+" "+agents.NameOf(tx.Rules(), b.Agent)))
+		_, failed := agents.Assign(tx, h.Ask.Event, agents.Task{To: b.Agent, Job: job, Title: title}, h.Key(job+" "+roster.NameOf(tx.Rules(), b.Agent)))
 		err = errors.Join(err, failed)
 	}
 	return err
@@ -85,7 +86,7 @@ func begin(job, title string) func(*store.Tx, huddle.Huddle) error {
 		var absent []string
 		for _, m := range agents.Named(h.Ask.Event) {
 			if !slices.ContainsFunc(h.Chosen, func(b huddle.Bid) bool { return b.Agent == m }) {
-				absent = append(absent, agents.NameOf(tx.Rules(), m))
+				absent = append(absent, roster.NameOf(tx.Rules(), m))
 			}
 		}
 		if absent != nil {

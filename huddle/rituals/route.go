@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -33,11 +33,11 @@ func Unasked(tx *store.Tx, space room.SpaceID, m *room.Message) (why string) {
 		}
 	case crew.Answering == huddle.Route:
 		// The lead takes what fits nobody.
-		lead := max(0, slices.IndexFunc(all, func(s agents.Specialist) bool { return s.Is(crew.Lead) }))
+		lead := max(0, slices.IndexFunc(all, func(s roster.Specialist) bool { return s.Is(crew.Lead) }))
 		all[0], all[lead] = all[lead], all[0]
 		best, why := Route(m.Text, all)
 		m.Mentions = []room.Mention{best.Agent}
-		return agents.NameOf(tx.Rules(), best.Agent) + " takes this, as " + why + "."
+		return roster.NameOf(tx.Rules(), best.Agent) + " takes this, as " + why + "."
 	}
 	return ""
 }
@@ -77,7 +77,7 @@ func owned(patterns []string, file string) (best string) {
 
 // Route returns the specialist that a text fits best, and why. Files that one owns count
 // first, then the words of its role, each the less the more of them have it. A tie goes to the first.
-func Route(words string, all []agents.Specialist) (best agents.Specialist, why string) {
+func Route(words string, all []roster.Specialist) (best roster.Specialist, why string) {
 	asked, sharing, roles := stems(words), map[string]int{}, make([]map[string]string, len(all))
 	for i, s := range all {
 		roles[i] = stems(s.Name + " " + s.Duties + " " + strings.Join(s.Owns, " "))

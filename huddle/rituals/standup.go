@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/agents/specialist"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
@@ -37,7 +38,7 @@ func bullets(lines []string, most int) (list string) {
 }
 
 func addStandup(hs *huddle.Huddles, staff *specialist.Staff) {
-	hs.Agents.Teach(standupJob, formJob(
+	hs.Agents.RegisterJob(standupJob, formJob(
 		brief(`Give your standup from your memory: what you have done since the last, and what is next. Invent nothing. Answer with just this JSON: {"done":["one line each"],"next":["one line each"]}`),
 		func(_ *store.Tx, _ agents.Turn, u update) (string, error) {
 			return "**Done**" + cmp.Or(bullets(u.Done, 10), "\n- Nothing") + "\n\n**Next**" + cmp.Or(bullets(u.Next, 10), "\n- Nothing"), nil
@@ -66,7 +67,7 @@ func writeUp(s *huddle.Seat, staff *specialist.Staff) error {
 	words, err := store.Read(s.Store, func(tx *store.Tx) string {
 		parts := []string{"# Standup in " + tx.Rules().Label(s.Ask.Stream.Space, tx.Me().ID) + ", " + s.Ask.Said().Format("15:04")}
 		for _, t := range s.Tasks(standupJob) {
-			parts = append(parts, "## "+agents.NameOf(tx.Rules(), t.Agent), cmp.Or(said(tx, t), "No answer came."))
+			parts = append(parts, "## "+roster.NameOf(tx.Rules(), t.Agent), cmp.Or(said(tx, t), "No answer came."))
 		}
 		return strings.Join(parts, "\n\n")
 	})

@@ -95,7 +95,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	tasks.Go(func() {
 		_ = shared.Settings.Touched.Until(ctx, func() (bool, error) { shared.Self.CommitByHand(ctx); return false, nil })
 	})
-	tasks.Go(func() { shared.Machine.Run(ctx) })
+	tasks.Go(func() { shared.Machine.Drivers.Run(ctx) })
 	teams, err := team.Open(ctx, shared)
 	// The port opens after the teams, or their peers would be turned away.
 	tasks.Go(func() { shared.Node.Run(ctx) })

@@ -65,16 +65,16 @@ func Examine(ctx context.Context, t *team.Team, machine team.Shared, version str
 	if state.Admins() == 1 && len(state.People()) > 1 {
 		tell(Finding{Warning, "team", "it has only one admin, and can never have another if their machines are lost; they can add one with `teamroom admin PERSON`"})
 	}
-	machine.Machine.Recheck(ctx)
-	_ = t.Agents.Check(ctx) // a failure to save shows in any command that writes
-	for _, name := range machine.Machine.Working() {
+	machine.Machine.Drivers.Recheck(ctx)
+	_ = t.Agents.Roster.Check(ctx) // a failure to save shows in any command that writes
+	for _, name := range machine.Machine.Drivers.Working() {
 		tell(Finding{Fine, "agents", name + " is signed in"})
 	}
-	if missing := machine.Machine.NotFound(); len(missing) > 0 {
+	if missing := machine.Machine.Drivers.NotFound(); len(missing) > 0 {
 		tell(Finding{Warning, "agents", "no agent was found (looked for " + strings.Join(missing, ", ") + "); install one, or put its folder on the PATH, " +
 			"then run `teamroom daemon stop`. To only chat, run `teamroom config agents none`"})
 	}
-	if len(machine.Machine.Working())+len(machine.Models.Get().All()) > 0 {
+	if len(machine.Machine.Drivers.Working())+len(machine.Models.Get().All()) > 0 {
 		if err := machine.Machine.CheckSandbox(ctx); err != nil {
 			tell(Finding{Warning, "sandbox", err.Error()})
 		} else {
@@ -98,10 +98,10 @@ func Examine(ctx context.Context, t *team.Team, machine team.Shared, version str
 
 // Local returns what is wrong on this machine, of what is quick to find.
 func Local(ctx context.Context, t *team.Team, machine team.Shared) (found []Finding) {
-	for _, problem := range machine.Machine.Problems() {
+	for _, problem := range machine.Machine.Drivers.Problems() {
 		found = append(found, Finding{Fault, "agents", problem.Error()})
 	}
-	for _, problem := range t.Agents.LostFolders(ctx) {
+	for _, problem := range t.Agents.Projects.LostFolders(ctx) {
 		found = append(found, Finding{Fault, "folders", problem.Error()})
 	}
 	for _, problem := range machine.Settings.Problems() {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"teamroom/agents"
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/agents/ledger"
 	"teamroom/internal/api"
@@ -23,7 +23,7 @@ import (
 // owning returns the team in which a space's folder holds a directory, or nil.
 func (s *Server) owning(dir string) (*team.Team, error) {
 	for _, t := range slices.Insert(s.teams.All(), 0, s.teams.Current()) {
-		space, err := store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Agents.SpaceAt(tx, dir) })
+		space, err := store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Agents.Projects.SpaceAt(tx, dir) })
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +58,7 @@ func (c *call) ownSpace(tx *store.Tx) room.SpaceID {
 	if c.turn != nil {
 		return c.turn.Ask.Stream.Space
 	}
-	return c.Agents.SpaceAt(tx, c.Dir)
+	return c.Agents.Projects.SpaceAt(tx, c.Dir)
 }
 
 // visible lists the spaces that the caller may read.
@@ -119,5 +119,5 @@ func (c *call) permit(p driver.Permission) error {
 	}
 	c.hint("Waiting for %s's approval in teamroom.", c.Store.Me().Handle)
 	_ = c.out.Flush()
-	return c.Agents.Consent(c.ctx, agents.Approval{Permission: p, Agent: c.agent(), Where: where, Asker: c.Store.Me().ID})
+	return c.Agents.Approvals.Ask(c.ctx, approval.Approval{Permission: p, Agent: c.agent(), Where: where, Asker: c.Store.Me().ID})
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -72,10 +72,10 @@ func (c *call) advice(tx *store.Tx, offers *offers, checkouts map[room.SpaceID]s
 	}
 	repo := offers.repo
 	name := room.Slug(filepath.Base(repo))
-	if repo != "" && name != "" && c.Agents.SpaceAt(tx, c.Dir).IsZero() && !slices.Contains(slices.Collect(maps.Values(checkouts)), repo) {
+	if repo != "" && name != "" && c.Agents.Projects.SpaceAt(tx, c.Dir).IsZero() && !slices.Contains(slices.Collect(maps.Values(checkouts)), repo) {
 		// A name alone is no reason to offer it for another project's space.
 		space, exists := tx.Rules().SpaceNamed(name)
-		if exists && agents.Folder(tx, space.ID) == "" && len(space.Project.Roots) == 0 || !exists && tx.Rules().May(tx.Me().ID, rules.Create, tx.Now()) == rules.Counts {
+		if exists && workspace.Folder(tx, space.ID) == "" && len(space.Project.Roots) == 0 || !exists && tx.Rules().May(tx.Me().ID, rules.Create, tx.Now()) == rules.Counts {
 			offer(room.SpaceID{}, name, repo)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/internal/team"
 	"teamroom/room"
@@ -18,7 +19,7 @@ func (s *Server) agentCommands() {
 	list(s, api.Agents, func(c *call, in api.None) ([]api.Agent, error) {
 		c.Staff.Look(false)
 		rows, err := listAgents(c, in)
-		for _, problem := range c.teams.Machine.Problems() {
+		for _, problem := range c.teams.Machine.Drivers.Problems() {
 			c.hint("Note: %v.", problem)
 		}
 		if len(rows) == 0 {
@@ -36,7 +37,7 @@ func (s *Server) agentCommands() {
 }
 
 func listAgents(c *call, _ api.None) ([]api.Agent, error) {
-	if err := c.Agents.Check(c.ctx); err != nil {
+	if err := c.Agents.Roster.Check(c.ctx); err != nil {
 		return nil, err
 	}
 	return agentRows(c.Team)
@@ -48,16 +49,16 @@ func agentRows(t *team.Team) ([]api.Agent, error) {
 		return nil, err
 	}
 	state, rows := t.Store.Rules(), []api.Agent{}
-	specialists, err := store.Read(t.Store, agents.Specialists)
+	specialists, err := store.Read(t.Store, roster.Specialists)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range statuses {
 		row := api.Agent{
-			Name: agents.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
+			Name: roster.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
 			Terms: terms(state, s.Agent),
 		}
-		if slices.ContainsFunc(specialists, func(o agents.Specialist) bool { return o.Is(s.Agent) }) {
+		if slices.ContainsFunc(specialists, func(o roster.Specialist) bool { return o.Is(s.Agent) }) {
 			row.Badge = api.BadgeOf(s.Agent.Agent)
 		}
 		today, err := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
@@ -88,7 +89,7 @@ func (c *call) warnIfAway(request room.Event, agent room.Mention) {
 	if agent.Device == c.Store.Device() || c.Mesh.Online()[agent.Device] {
 		return
 	}
-	words := agents.NameOf(c.Store.Rules(), agent) + " is offline, and will start when its machine is back."
+	words := roster.NameOf(c.Store.Rules(), agent) + " is offline, and will start when its machine is back."
 	c.hint("%s", words)
 	err := c.Store.Update(func(tx *store.Tx) error {
 		_, err := agents.Notice(tx, request, "waits "+request.ID.String(), room.Message{Text: words})
@@ -115,7 +116,7 @@ func stop(c *call, in api.StopInput) error {
 			err = errors.New("no agent is at work in that thread that you may stop; `teamroom agents` shows who is")
 		}
 		for _, t := range turns {
-			name := agents.NameOf(tx.Rules(), t.Agent)
+			name := roster.NameOf(tx.Rules(), t.Agent)
 			tx.After(func() { c.hint("Stopping %s.", name) })
 		}
 		return err
@@ -127,7 +128,7 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 	if err = cmp.Or(err, room.CheckText(in.Text)); err != nil {
 		return err
 	}
-	name := agents.NameOf(c.Store.Rules(), agent)
+	name := roster.NameOf(c.Store.Rules(), agent)
 	// On the name's line, a fence would not open and a table would not begin.
 	gap := " "
 	if strings.Contains(strings.TrimSpace(in.Text), "\n") {
@@ -203,14 +204,14 @@ func wordsSince(tx *store.Tx, request room.Event, agent room.Mention) []talk.Mes
 func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
 	names := talk.Names("@" + room.Bare(typed))
 	if len(names) != 1 {
-		return agent, agents.ErrNoName
+		return agent, roster.ErrNoName
 	}
 	if err := c.Agents.CheckFor(c.ctx, names); err != nil {
 		return agent, err
 	}
 	err = c.Store.View(func(tx *store.Tx) (err error) {
-		if agent, err = c.Agents.Resolve(tx, names[0]); err == nil && agent.Agent == "" {
-			return agents.ErrNoName
+		if agent, err = c.Agents.Roster.Resolve(tx, names[0]); err == nil && agent.Agent == "" {
+			return roster.ErrNoName
 		}
 		return err
 	})
@@ -219,7 +220,7 @@ func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
 
 // doing says in a line what an agent is doing about a request.
 func (c *call) doing(agent string, request room.Event) string {
-	for _, a := range approvalRows(c.Team, c.Agents.Approvals()) {
+	for _, a := range approvalRows(c.Team, c.Agents.Approvals.Waiting()) {
 		if a.Agent == agent && a.Thread == request.Root() {
 			return a.String() + "\nAnswer in the TUI, or with one of those commands."
 		}

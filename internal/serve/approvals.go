@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/approval"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/team"
@@ -20,43 +21,43 @@ func allow(c *call, in api.AllowInput) error {
 	if err != nil {
 		return err
 	}
-	return c.answer(agents.Verdict{ID: in.ID, Reach: reach})
+	return c.answer(approval.Verdict{ID: in.ID, Reach: reach})
 }
 
 func deny(c *call, in api.DenyInput) error {
-	verdict := agents.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)}
+	verdict := approval.Verdict{ID: in.ID, Denied: true, Reason: text.Clip(in.Reason, 4000)}
 	if in.Turn {
 		if in.Reason != "" {
 			return api.UsageError("--turn ends the turn, so the agent would not hear a reason; say it in the thread")
 		}
-		verdict.Reach = agents.ThisTask
+		verdict.Reach = approval.ThisTask
 	}
 	return c.answer(verdict)
 }
 
-func reachOf(in api.AllowInput) (agents.Reach, error) {
-	var given []agents.Reach
-	add := func(flag bool, reach agents.Reach) {
+func reachOf(in api.AllowInput) (approval.Reach, error) {
+	var given []approval.Reach
+	add := func(flag bool, reach approval.Reach) {
 		if flag {
 			given = append(given, reach)
 		}
 	}
-	add(in.Turn, agents.ThisTask)
-	add(in.Trust, agents.ThisAsker)
-	add(in.Prefix, agents.ThisPrefix)
-	add(in.Always && !in.Prefix, agents.ThisCommand)
-	add(in.Edits && !in.Always, agents.AllEdits)
+	add(in.Turn, approval.ThisTask)
+	add(in.Trust, approval.ThisAsker)
+	add(in.Prefix, approval.ThisPrefix)
+	add(in.Always && !in.Prefix, approval.ThisCommand)
+	add(in.Edits && !in.Always, approval.AllEdits)
 	switch len(given) {
 	case 0:
-		return agents.ThisOnce, nil
+		return approval.ThisOnce, nil
 	case 1:
 		return given[0], nil
 	}
-	return agents.ThisOnce, api.UsageError("give only one of --turn, --trust, --always, --prefix and --edits")
+	return approval.ThisOnce, api.UsageError("give only one of --turn, --trust, --always, --prefix and --edits")
 }
 
 func (c *call) isApproval(id string) bool {
-	return slices.ContainsFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return room.IDBegins(a.ID, id) })
+	return slices.ContainsFunc(c.Agents.Approvals.Waiting(), func(a approval.Approval) bool { return room.IDBegins(a.ID, id) })
 }
 
 // taskInThread returns the id of an approval of the one task that waits in a message's thread.
@@ -69,19 +70,19 @@ func (c *call) taskInThread(messageID string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("no approval with the id %.20q waits here, and %w", messageID, err)
 	}
-	waiting := slices.DeleteFunc(c.Agents.Approvals(), func(a agents.Approval) bool { return a.Thread != message.Root() })
+	waiting := slices.DeleteFunc(c.Agents.Approvals.Waiting(), func(a approval.Approval) bool { return a.Thread != message.Root() })
 	if len(waiting) == 0 {
 		return "", errors.New("no approval waits in that thread; `teamroom approvals` lists those that do")
 	}
-	if slices.ContainsFunc(waiting, func(a agents.Approval) bool { return a.Scope.ID != waiting[0].Scope.ID }) {
+	if slices.ContainsFunc(waiting, func(a approval.Approval) bool { return a.Scope.ID != waiting[0].Scope.ID }) {
 		return "", errors.New("several tasks wait in that thread; give the id of one from `teamroom approvals`")
 	}
 	// If none is contained, the first is refused with the reason.
-	return waiting[max(0, slices.IndexFunc(waiting, agents.Approval.Contained))].ID, nil
+	return waiting[max(0, slices.IndexFunc(waiting, approval.Approval.Contained))].ID, nil
 }
 
-func (c *call) answer(v agents.Verdict) error {
-	if v.Reach == agents.ThisTask && !c.isApproval(v.ID) {
+func (c *call) answer(v approval.Verdict) error {
+	if v.Reach == approval.ThisTask && !c.isApproval(v.ID) {
 		id, err := c.taskInThread(v.ID)
 		if err != nil {
 			return err
@@ -90,8 +91,8 @@ func (c *call) answer(v agents.Verdict) error {
 	}
 	// `approvals` lists hand-offs too, so the id must fit only one of either sort.
 	var ids []string
-	for _, approval := range c.Agents.Approvals() {
-		ids = append(ids, approval.ID)
+	for _, waiting := range c.Agents.Approvals.Waiting() {
+		ids = append(ids, waiting.ID)
 	}
 	for _, handOff := range c.Agents.HandOffs() {
 		ids = append(ids, handOff.ID.String())
@@ -101,14 +102,14 @@ func (c *call) answer(v agents.Verdict) error {
 	if err != nil {
 		return err
 	}
-	if v.Reach == agents.ThisOnce && !c.isApproval(id) {
-		how := agents.Once
+	if v.Reach == approval.ThisOnce && !c.isApproval(id) {
+		how := agents.HandOffOnce
 		if v.Denied {
-			how = agents.NotPassed
+			how = agents.HandOffNo
 		}
-		return c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, id, how) })
+		return c.Store.Update(func(tx *store.Tx) error { return agents.AnswerHandOff(tx, id, how) })
 	}
-	answered, err := c.Agents.Answer(v)
+	answered, err := c.Agents.Approvals.Answer(v)
 	if err != nil {
 		return err
 	}
@@ -117,33 +118,33 @@ func (c *call) answer(v agents.Verdict) error {
 }
 
 // verdictWords tells the owner what they have allowed or denied.
-func (c *call) verdictWords(a agents.Approval, v agents.Verdict) string {
+func (c *call) verdictWords(a approval.Approval, v approval.Verdict) string {
 	state := c.Store.Rules()
 	space := state.Label(a.Space, c.Store.Me().ID)
 	firstLine, _, _ := strings.Cut(a.Detail, "\n")
 	switch {
-	case v.Denied && v.Reach == agents.ThisTask && a.Scope.Goal:
+	case v.Denied && v.Reach == approval.ThisTask && a.Scope.Goal:
 		return "Denied this goal. Its steps go to other machines."
-	case v.Denied && v.Reach == agents.ThisTask && !a.Scope.ID.IsZero():
+	case v.Denied && v.Reach == approval.ThisTask && !a.Scope.ID.IsZero():
 		return "Denied this task, and ended its turn."
 	case v.Denied:
 		return "Denied: " + text.Clip(firstLine, 70)
-	case v.Reach == agents.ThisTask && a.Scope.Goal:
+	case v.Reach == approval.ThisTask && a.Scope.Goal:
 		return "Allowed this goal's edits and sandboxed commands."
-	case v.Reach == agents.ThisTask:
+	case v.Reach == approval.ThisTask:
 		return "Allowed this task's edits and sandboxed commands."
-	case v.Reach == agents.ThisAsker:
+	case v.Reach == approval.ThisAsker:
 		return "You trust " + strings.Join(state.Handles(a.Scope.Askers), " and ") + " in " + space + ", until you run untrust."
-	case v.Reach == agents.ThisPrefix:
+	case v.Reach == approval.ThisPrefix:
 		return "Always allowed in " + space + ": " + strings.Join(a.Prefixes, " …, ") + " …"
-	case v.Reach == agents.ThisCommand:
+	case v.Reach == approval.ThisCommand:
 		return "Always allowed in " + space + ": " + text.Clip(firstLine, 70)
 	}
 	return "Allowed: " + text.Clip(firstLine, 70)
 }
 
 func approvals(t *team.Team) []api.Approval {
-	rows := approvalRows(t, t.Agents.Approvals())
+	rows := approvalRows(t, t.Agents.Approvals.Waiting())
 	for _, h := range t.Agents.HandOffs() {
 		rows = append(rows, api.Approval{
 			ID: h.ID.Short(), Agent: h.From, Asker: t.Store.Me().Handle, Space: spaceName(t.Store.Rules(), h.Stream.Space, t.Store.Me().ID),
@@ -153,13 +154,13 @@ func approvals(t *team.Team) []api.Approval {
 	return rows
 }
 
-func approvalRows(t *team.Team, waiting []agents.Approval) []api.Approval {
+func approvalRows(t *team.Team, waiting []approval.Approval) []api.Approval {
 	state, me, rows := t.Store.Rules(), t.Store.Me(), []api.Approval{}
 	for _, a := range waiting {
 		row := api.Approval{
 			ID: a.ID, Agent: room.Speaker(me.Handle, a.Agent), Asker: state.Handle(a.Asker), Space: spaceName(state, a.Space, me.ID),
 			Thread: a.Thread, Tool: a.Tool, Detail: a.Detail, Risk: a.Risk(), Request: a.Request, Host: a.Host,
-			Notice: text.When(a.TellsOfAccount, agents.AccountNotice),
+			Notice: text.When(a.TellsOfAccount, approval.AccountNotice),
 		}
 		for _, action := range t.Agents.Card(a).Actions {
 			if action.Ask == "" {

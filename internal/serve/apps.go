@@ -10,8 +10,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/internal/apps"
 	"teamroom/internal/base/git"
@@ -24,7 +24,7 @@ import (
 
 func (s *Server) appCommands() {
 	do(s, api.AppNew, func(c *call, in api.FolderOfInput) error {
-		if name := strings.ToLower(filepath.Base(c.path(in.Folder))); agents.Reserved(name) {
+		if name := strings.ToLower(filepath.Base(c.path(in.Folder))); roster.Reserved(name) {
 			return fmt.Errorf("%s is an agent's name; choose another", name)
 		}
 		return c.told(apps.Make(c.path(in.Folder)), "Made. It needs python3, and its AGENTS.md tells an agent how to fill it in. Next: teamroom app install "+shellquote.Join(c.path(in.Folder)))

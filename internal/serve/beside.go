@@ -138,7 +138,7 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 		j.Turn, j.Session, told = jobs.Turn{}, session.ID, "That session will be told when it ends."
 		// Its words go in as a prompt, so they are shown, and never allowed always.
 		asked.Title, asked.Detail = "Run a command, and then prompt a coding session", fmt.Sprintf("\n\nThen %q, in %s, is told: %s", text.Clip(session.Title, 40), session.Folder, j.Wake)
-	case c.turn != nil && c.turn.Apart():
+	case c.turn != nil && c.turn.Isolated():
 		return nil, errors.New("this turn cannot be taken up again, so run the command in your own shell")
 	case c.turn != nil || c.session() != "":
 		j.Session, told = c.session(), "You will be told when it ends, so end your turn now."
@@ -152,7 +152,7 @@ func runJob(c *call, in api.JobInput) (rows []api.Job, err error) {
 		if env = c.teams.Keyless(); c.lent() {
 			env = driver.Plain(env)
 		}
-		guard, err := c.turn.Guard(c.ctx)
+		guard, err := c.turn.GitEnv(c.ctx)
 		if err != nil {
 			return nil, err
 		}

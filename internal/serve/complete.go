@@ -64,7 +64,7 @@ func complete(c *call, in api.CompleteInput) (names []string, err error) {
 			names = append(names, "@"+strings.Replace(a.Name, room.AgentMark, ".", 1))
 		}
 	case api.OfApproval:
-		for _, a := range c.Agents.Approvals() {
+		for _, a := range c.Agents.Approvals.Waiting() {
 			names = append(names, a.ID)
 		}
 	case api.OfSession:

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/huddle"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
@@ -114,13 +114,13 @@ func (c *call) crew(space, typed, none string, give func(api.Setting), set func(
 func crewOf(state *rules.State, crew huddle.Crew) string {
 	var names []string
 	for _, agent := range crew.Agents {
-		names = append(names, agents.NameOf(state, agent))
+		names = append(names, roster.NameOf(state, agent))
 	}
 	return cmp.Or(strings.Join(names, ", "), "all")
 }
 
 func leadOf(state *rules.State, crew huddle.Crew) string {
-	return cmp.Or(text.When(crew.Lead.Agent != "", agents.NameOf(state, crew.Lead)), "none")
+	return cmp.Or(text.When(crew.Lead.Agent != "", roster.NameOf(state, crew.Lead)), "none")
 }
 
 func goalText(g rules.Goal) string {

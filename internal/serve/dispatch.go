@@ -55,7 +55,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn net.Conn) api.Repl
 	if socket, ok := conn.(*net.UnixConn); ok {
 		pid, err = proc.Peer(socket)
 	}
-	c.pid, c.turn = pid, s.teams.Machine.Inside(pid, c.Turn)
+	c.pid, c.turn = pid, s.teams.Machine.TurnOf(pid, c.Turn)
 	owner := err == nil && c.Turn == "" && c.turn == nil
 	if life.Err() != nil {
 		return api.Reply{End: api.Yielding}

@@ -38,7 +38,7 @@ func makeInvite(c *call, in api.InviteInput) (api.Invitation, error) {
 		c.hint("%s comes back as themselves from a machine that they had in the team. From any other, they are a new person with a numbered handle.", p.Handle)
 	}
 	// The newcomer should find this machine's agents there at once.
-	return api.Invitation{Code: code.String()}, c.Agents.Check(c.ctx)
+	return api.Invitation{Code: code.String()}, c.Agents.Roster.Check(c.ctx)
 }
 
 func (c *call) invitee(in api.InviteInput) (whom peers.Invitee, err error) {

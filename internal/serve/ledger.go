@@ -12,6 +12,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/ledger"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
@@ -79,7 +80,7 @@ func (s *Server) ledgerCommands() {
 		if len(in.Paths) == 0 {
 			return "", nil
 		}
-		if refused := c.teams.Machine.Guarded(in.Paths); refused != nil {
+		if refused := c.teams.Machine.CheckEdit(in.Paths); refused != nil {
 			return refused.Error(), nil //nolint:nilerr // the hook's answer is why
 		}
 		for i, path := range in.Paths {
@@ -99,7 +100,7 @@ func (s *Server) newsOf(session string, edit api.EditHook) string {
 	for _, t := range s.teams.All() {
 		for _, path := range edit.Paths[:min(len(edit.Paths), maxQuoted)] {
 			// One team that cannot be read must not hide the news of the others.
-			spaces := store.ReadOr(t.Store, nil, func(tx *store.Tx) []room.SpaceID { return t.Agents.SpacesAt(tx, path) })
+			spaces := store.ReadOr(t.Store, nil, func(tx *store.Tx) []room.SpaceID { return t.Agents.Projects.SpacesAt(tx, path) })
 			for _, space := range spaces {
 				if asked[space] {
 					continue
@@ -208,7 +209,7 @@ func listLedger(c *call, in api.LedgerInput) (rows []api.Entry, err error) {
 	var folder string
 	if err := c.Store.View(func(tx *store.Tx) error {
 		s, err := c.space(tx, in.Space)
-		if space, folder = s.ID, agents.Folder(tx, s.ID); in.Mirror == "" {
+		if space, folder = s.ID, workspace.Folder(tx, s.ID); in.Mirror == "" {
 			entries, _ := ledger.Newest(tx, s.ID, 0, math.MaxInt, func(ledger.Entry) bool { return true })
 			rows = entryRows(tx, entries...)
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -22,22 +22,22 @@ func lendToSpace(c *call, in api.LendInput) ([]api.Text, error) {
 		}
 		paths = append(paths, path)
 	}
-	var setup agents.Setup
+	var setup workspace.Setup
 	err := c.Store.Update(func(tx *store.Tx) error {
 		space, err := c.spaceWithFolder(tx, in.Space)
 		if err != nil {
 			return err
 		}
-		setup = agents.SetupOf(tx, space)
+		setup = workspace.SetupOf(tx, space)
 		if in.Clear {
-			setup = agents.Setup{Command: setup.Command}
+			setup = workspace.Setup{Command: setup.Command}
 		}
 		if in.Value != "" {
 			setup.Lent = strings.Fields(in.Value)
 		}
 		setup.Paths = slices.Compact(slices.Sorted(slices.Values(append(setup.Paths, paths...))))
 		setup.Unsandboxed = setup.Unsandboxed || in.Unsandboxed
-		agents.SetSetup(tx, space, setup)
+		workspace.SetSetup(tx, space, setup)
 		return nil
 	})
 	rows := []api.Text{{Text: strings.Join(setup.Lent, " ")}}
@@ -52,16 +52,16 @@ func lendToSpace(c *call, in api.LendInput) ([]api.Text, error) {
 
 // setUpSpace shows or changes the command that makes a space's new worktrees ready.
 func setUpSpace(c *call, in api.LocalInput) ([]api.Text, error) {
-	var setup agents.Setup
+	var setup workspace.Setup
 	err := c.Store.Update(func(tx *store.Tx) error {
 		space, err := c.spaceWithFolder(tx, in.Space)
 		if err != nil {
 			return err
 		}
-		setup = agents.SetupOf(tx, space)
+		setup = workspace.SetupOf(tx, space)
 		if in.Value != "" || in.Clear {
 			setup.Command = in.Value
-			agents.SetSetup(tx, space, setup)
+			workspace.SetSetup(tx, space, setup)
 		}
 		return nil
 	})
@@ -70,7 +70,7 @@ func setUpSpace(c *call, in api.LocalInput) ([]api.Text, error) {
 
 func (c *call) spaceWithFolder(tx *store.Tx, name string) (room.SpaceID, error) {
 	space, err := c.space(tx, name)
-	if err == nil && agents.Folder(tx, space.ID) == "" {
+	if err == nil && workspace.Folder(tx, space.ID) == "" {
 		err = fmt.Errorf("#%s has no folder on this machine; name one with `teamroom space add`", space.Name)
 	}
 	return space.ID, err

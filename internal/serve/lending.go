@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/approval"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
@@ -53,7 +56,7 @@ func (s *Server) lendingCommands() {
 	list(s, api.Always, func(c *call, _ api.None) ([]api.Standing, error) { return store.Read(c.Store, standings) })
 	do(s, api.Unalways, func(c *call, in api.StandingInput) error {
 		return c.change(func(tx *store.Tx) (string, error) {
-			revoked, err := agents.Revoke(tx, in.ID)
+			revoked, err := approval.Revoke(tx, in.ID)
 			return "Revoked: " + text.Clip(cmp.Or(revoked.Host, revoked.Prefix, revoked.Command), 70), err
 		})
 	})
@@ -76,13 +79,13 @@ func agentFolder(c *call, in api.FolderInput) error {
 	}
 	return c.change(func(tx *store.Tx) (string, error) {
 		id, _ := rules.DirectWith(with.ID, agent)
-		agents.SetFolder(tx, id, repo.Dir)
-		return fmt.Sprintf("In its conversation with %s, %s %s.", with.Handle, agents.NameOf(tx.Rules(), agent), cmp.Or(text.When(repo.Dir != "", "works on "+repo.Dir), "only answers")), nil
+		workspace.SetFolder(tx, id, repo.Dir)
+		return fmt.Sprintf("In its conversation with %s, %s %s.", with.Handle, roster.NameOf(tx.Rules(), agent), cmp.Or(text.When(repo.Dir != "", "works on "+repo.Dir), "only answers")), nil
 	})
 }
 
 func standings(tx *store.Tx) (rows []api.Standing) {
-	for _, s := range agents.Standings(tx) {
+	for _, s := range approval.Standings(tx) {
 		row := api.Standing{ID: s.ID(), Space: spaceName(tx.Rules(), s.Space, tx.Me().ID), Asker: "anyone", Command: s.Command, Prefix: s.Prefix, Host: s.Host}
 		if s.Host == "" {
 			row.Asker = tx.Rules().Handle(s.Asker)
@@ -119,7 +122,7 @@ func (c *call) restrict(in api.AgentInput, aspect rules.Aspect, limits rules.Lim
 	}
 	return c.change(func(tx *store.Tx) (string, error) {
 		err := rule(c, tx, room.TeamStream(), rules.Restricted, rules.Restriction{Owner: agent.Person, Agent: agent.Agent, Aspect: aspect, Limits: limits})
-		return agents.NameOf(tx.Rules(), agent) + ": " + terms(tx.Rules(), agent) + ".", err
+		return roster.NameOf(tx.Rules(), agent) + ": " + terms(tx.Rules(), agent) + ".", err
 	})
 }
 
@@ -168,12 +171,12 @@ func terms(state *rules.State, agent room.Mention) string {
 
 func (s *sheet) aboutAgent() error {
 	i := slices.IndexFunc(s.agents, func(a api.Agent) bool { return a.Name == s.Of })
-	roster := agents.Roster(s.tx)
-	if i < 0 || len(roster) != len(s.agents) {
+	listed := roster.List(s.tx)
+	if i < 0 || len(listed) != len(s.agents) {
 		return errors.New("there is no such agent now")
 	}
 	a, state := s.agents[i], s.tx.Rules()
-	mine, r := roster[i].Person == s.tx.Me().ID, state.Restraint(roster[i].Person, roster[i].Agent)
+	mine, r := listed[i].Person == s.tx.Me().ID, state.Restraint(listed[i].Person, listed[i].Agent)
 	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
 	for _, role := range s.specialists(s.tx) {
 		if role.Name == a.Name {
@@ -206,8 +209,8 @@ func (s *sheet) aboutAgent() error {
 		s.setter("Rate", fmt.Sprint(r.Rate(), " a minute"), asking(api.Do(api.AgentRate.Name, api.Asked, a.Name), "How many messages a minute?", "", ""))
 	}
 	if mine {
-		own, _ := rules.DirectWith(roster[i].Person, roster[i])
-		folder := agents.Folder(s.tx, own)
+		own, _ := rules.DirectWith(listed[i].Person, listed[i])
+		folder := workspace.Folder(s.tx, own)
 		s.setter("Its folder in your conversation", cmp.Or(folder, "none"), asking(api.Do(api.AgentFolder.Name, a.Name), "Your checkout, or none", folder, api.OfFolder))
 		s.row("Its last turn's log", "", api.Do(api.Debug.Name, a.Name))
 		s.trustRows()

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -23,10 +23,10 @@ func (s *Server) machineCommands() {
 func machineName(d rules.Device) string { return cmp.Or(d.Name, d.ID.Short()) }
 
 func machineRows(tx *store.Tx, online map[room.DeviceID]bool) (rows []api.Machine) {
-	roster := agents.Roster(tx)
+	listed := roster.List(tx)
 	for _, d := range tx.Rules().DevicesOf(tx.Me().ID) {
 		row := api.Machine{ID: d.ID, Name: machineName(d), This: d.ID == tx.Device(), Online: online[d.ID], Agents: []string{}}
-		for _, m := range roster {
+		for _, m := range listed {
 			if m.Device == d.ID {
 				row.Agents = append(row.Agents, m.Agent)
 			}
@@ -66,7 +66,7 @@ func moveAgent(c *call, in api.MoveInput) error {
 		return err
 	}
 	return c.change(func(tx *store.Tx) (string, error) {
-		name := agents.NameOf(tx.Rules(), agent)
+		name := roster.NameOf(tx.Rules(), agent)
 		if agent.Person != tx.Me().ID {
 			return "", fmt.Errorf("only its owner can move %s", name)
 		}
@@ -74,7 +74,7 @@ func moveAgent(c *call, in api.MoveInput) error {
 		if err != nil {
 			return "", err
 		}
-		draft, err := agents.Move(tx, agent.Agent, to)
+		draft, err := roster.Move(tx, agent.Agent, to)
 		if err == nil {
 			_, err = tx.Write(draft.Keyed(c.Key))
 		}

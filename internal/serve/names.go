@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -97,7 +97,7 @@ func direct(tx *store.Tx, typed string) (room.SpaceID, rules.NewDirect, error) {
 	state, me := tx.Rules(), tx.Me()
 	others, err := people(state, typed, anyone)
 	names := words(typed)
-	for _, agent := range agents.Roster(tx) {
+	for _, agent := range roster.List(tx) {
 		if err == nil || len(names) > 2 || len(names) == 0 {
 			break
 		}
@@ -106,7 +106,7 @@ func direct(tx *store.Tx, typed string) (room.SpaceID, rules.NewDirect, error) {
 		if len(names) == 2 {
 			with, _ = anyone(state, names[0])
 		}
-		if (room.SameName(name, agents.NameOf(state, agent)) || agent.Person == me.ID && room.SameName(name, agent.Agent)) && (with.ID == me.ID || agent.Person == me.ID && with.In()) {
+		if (room.SameName(name, roster.NameOf(state, agent)) || agent.Person == me.ID && room.SameName(name, agent.Agent)) && (with.ID == me.ID || agent.Person == me.ID && with.In()) {
 			id, first := rules.DirectWith(with.ID, agent)
 			return id, first, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/calls"
 	"teamroom/calls/notes"
 	"teamroom/huddle"
@@ -151,7 +152,7 @@ func callNotes(c *call, in api.NotesInput) (row api.Notes, err error) {
 			switch row = c.notesRow(tx, held); {
 			case turn.Task.Job != "" && turn.Open() && (online[turn.Agent.Device] || turn.Agent.Device == tx.Device()):
 				if asked != turn.Ask.ID {
-					c.hint("%s is writing the notes…", agents.NameOf(tx.Rules(), turn.Agent))
+					c.hint("%s is writing the notes…", roster.NameOf(tx.Rules(), turn.Agent))
 				}
 				asked = turn.Ask.ID
 			case !asked.IsZero():
@@ -207,12 +208,12 @@ func runItems(c *call, in api.RunInput) error {
 		if err != nil {
 			return err
 		}
-		to = "@" + agents.NameOf(c.Store.Rules(), agent)
+		to = "@" + roster.NameOf(c.Store.Rules(), agent)
 	}
 	return c.change(func(tx *store.Tx) (told string, err error) {
 		held, items, err := c.items(tx, in.ItemsInput)
 		if own := c.Calls.Own(tx); to == "" && len(own) > 0 {
-			to = "@" + agents.NameOf(tx.Rules(), own[0])
+			to = "@" + roster.NameOf(tx.Rules(), own[0])
 		}
 		if err == nil && to == "" {
 			err = errors.New("you have no agent; name a teammate's with --by")

@@ -185,7 +185,7 @@ func setGroup(c *call, in api.GroupInput) ([]api.Group, error) {
 		return nil, c.change(func(tx *store.Tx) (string, error) {
 			return "Deleted @" + name + ".", rule(c, tx, room.TeamStream(), rules.Grouped, rules.Group{Name: name})
 		})
-	case isPerson || c.teams.Machine.Drives(name):
+	case isPerson || c.teams.Machine.Drivers.Has(name):
 		return nil, fmt.Errorf("@%s means someone else already; choose another name", name)
 	}
 	if group.People, err = people(state, in.People, person); err != nil {

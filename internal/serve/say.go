@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -75,7 +76,7 @@ func (c *call) post(to api.Where, m room.Message, check func(*store.Tx, talk.Whe
 	}
 	for _, m := range message.Mentions {
 		if m.Agent != "" {
-			sent.Asked = append(sent.Asked, agents.NameOf(state, m))
+			sent.Asked = append(sent.Asked, roster.NameOf(state, m))
 			if !agents.Together(e) {
 				c.warnIfAway(e, m)
 			}

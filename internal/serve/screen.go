@@ -144,7 +144,7 @@ func (c *call) overview(offers *offers) (o api.Overview, err error) {
 	for _, problem := range c.teams.Settings.Problems() {
 		o.Look.Problems = append(o.Look.Problems, problem.Error())
 	}
-	off, checkouts := c.teams.Machine.Problems(), offers.checkouts(c)
+	off, checkouts := c.teams.Machine.Drivers.Problems(), offers.checkouts(c)
 	err = c.Store.View(func(tx *store.Tx) error {
 		o.Spaces, o.Directs, o.Home = spaceRows(tx), directRows(tx), c.home(tx)
 		pool := huddle.PoolOf(tx)

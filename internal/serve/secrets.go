@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
 	"teamroom/room/talk"
 )
@@ -34,7 +34,7 @@ func (c *call) maskInput() error {
 }
 
 // release commits a file that was held for its secrets, and tells the thread.
-func release(c *call, work agents.Work, where talk.Where, path string) error {
+func release(c *call, work workspace.Work, where talk.Where, path string) error {
 	held, err := work.Held(c.ctx)
 	if err != nil {
 		return err
@@ -49,11 +49,11 @@ func release(c *call, work agents.Work, where talk.Where, path string) error {
 	if err != nil {
 		return err
 	}
-	return c.notice(where, fmt.Sprintf("Released %s. It is now on `%s`.", text.Line(path), work.Branch), files...)
+	return c.notice(where, fmt.Sprintf("Released %s. It is now on `%s`.", text.Line(path), work.Tree.Branch), files...)
 }
 
 // heldWarning begins a question about taking work of which some files are held. It is empty if none is.
-func heldWarning(c *call, work agents.Work) (string, error) {
+func heldWarning(c *call, work workspace.Work) (string, error) {
 	held, err := work.Held(c.ctx)
 	if err != nil || len(held) == 0 {
 		return "", err

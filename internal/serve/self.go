@@ -107,7 +107,7 @@ func setOwnFile(c *call, in api.OwnTextInput) error {
 		err = errAtMachine
 	case c.agent() != "" && !f.Open:
 		err = errors.New("no agent changes its owner's soul or rules")
-	case c.turn != nil && c.turn.Special() && c.Staff.IsPrivate(c.turn.Ask.Stream.Space):
+	case c.turn != nil && c.turn.IsSpecialist() && c.Staff.IsPrivate(c.turn.Ask.Stream.Space):
 		err = errors.New("this conversation is private, and those files are told elsewhere; keep it with a Remember line in your answer")
 	case f.Name == self.Routines:
 		err = c.permit(driver.Permission{Tool: "your routines", Title: "Change your routines, whose commands run as you", Detail: f.Name + driver.Changed(old, in.Text+"\n")})

@@ -93,7 +93,7 @@ type call struct {
 	gaveRow bool
 	// pid is the caller's, and turn the one that it is of, if any.
 	pid  int
-	turn *agents.Inside
+	turn *agents.RunningTurn
 }
 
 // reply queues a line. Lines are sent together at a flush or at the end, so a

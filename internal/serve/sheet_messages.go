@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -160,7 +160,7 @@ func (s *sheet) openable() error {
 	for _, words := range m.Suggestions() {
 		s.row(words, "into the field", api.Do(api.TypeCommand, words))
 	}
-	if slices.ContainsFunc(m.Files, func(f api.File) bool { return f.Name == agents.DiffFile }) && m.ByAgent() {
+	if slices.ContainsFunc(m.Files, func(f api.File) bool { return f.Name == workspace.DiffFile }) && m.ByAgent() {
 		s.row("See the diff", "", api.Do(api.Diff.Name, s.Of))
 		if found.Device == s.tx.Device() {
 			s.workRows(s.Of)
@@ -170,7 +170,7 @@ func (s *sheet) openable() error {
 		s.row("View "+ref.Name, "", api.Do(api.ViewCommand, s.Of, fmt.Sprint(i)))
 	}
 	for i, f := range m.Files {
-		if f.Width == 0 && f.Size <= maxShown && f.Name != agents.BundleFile {
+		if f.Width == 0 && f.Size <= maxShown && f.Name != workspace.BundleFile {
 			s.row("Read "+f.Name, text.Size(f.Size), api.Show(api.FileSheet, fmt.Sprint(s.Of, " ", i)))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -22,7 +22,7 @@ func (s *sheet) aboutSpace() error {
 	}
 	row, in := spaceRow(s.tx, space), "--space="+s.Of
 	if space.Agent.Agent != "" {
-		s.Of = agents.NameOf(s.tx.Rules(), space.Agent)
+		s.Of = roster.NameOf(s.tx.Rules(), space.Agent)
 		s.Rows = append(s.Rows, s.lists(space)...)
 		return s.aboutAgent()
 	}

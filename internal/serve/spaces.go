@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/team"
@@ -48,7 +48,7 @@ func (s *Server) spaceCommands() {
 func spaceRow(tx *store.Tx, s rules.Space) api.Space {
 	state, me := tx.Rules(), tx.Me().ID
 	row := api.Space{
-		ID: s.ID, Name: spaceName(state, s.ID, me), Private: s.Private, Folder: agents.Folder(tx, s.ID), Joined: !state.Left(me, s.ID),
+		ID: s.ID, Name: spaceName(state, s.ID, me), Private: s.Private, Folder: workspace.Folder(tx, s.ID), Joined: !state.Left(me, s.ID),
 		Archived: s.Archived, Purpose: s.Purpose, Topic: s.Topic, Goal: s.Goal.Text, DoneWhen: s.Goal.DoneWhen, Met: s.Goal.Met, Meeting: s.Meeting, Muted: personal.Muted.Holds(tx, s.ID),
 		Slow: slowOf(s), Posting: postingOf(s), People: state.Handles(state.PeopleIn(s.ID)),
 	}
@@ -126,7 +126,7 @@ func addSpace(c *call, in api.NewSpace, mustBeNew bool) (row api.Space, err erro
 			told, err = c.seat(tx, space, with)
 		}
 		if folder != "" {
-			agents.SetFolder(tx, space.ID, folder)
+			workspace.SetFolder(tx, space.ID, folder)
 		}
 		return told, err
 	})
@@ -136,10 +136,10 @@ func addSpace(c *call, in api.NewSpace, mustBeNew bool) (row api.Space, err erro
 	space, _ := c.Store.Rules().SpaceNamed(name)
 	if c.Staff.Look(false); folder == "" {
 		c.offerCheckout(space)
-	} else if err := c.Agents.Link(c.ctx, space.ID, folder); err != nil {
+	} else if err := c.Agents.Projects.Link(c.ctx, space.ID, folder); err != nil {
 		c.hint("Teammates will not be offered their own checkouts of it: %v.", err)
 	}
-	if folder != "" && len(c.teams.Machine.Working()) > 0 {
+	if folder != "" && len(c.teams.Machine.Drivers.Working()) > 0 {
 		if err := c.teams.Machine.CheckSandbox(c.ctx); err != nil {
 			c.hint("%s.", text.Capital(err.Error()))
 		}
@@ -161,12 +161,12 @@ func (c *call) project(folder string) (string, error) {
 // unfoldered lists the spaces of yours that have a project, but no folder here.
 func unfoldered(tx *store.Tx) []rules.Space {
 	return slices.DeleteFunc(tx.Rules().SpacesOf(tx.Me().ID), func(s rules.Space) bool {
-		return len(s.Project.Roots) == 0 || s.Archived || agents.Folder(tx, s.ID) != ""
+		return len(s.Project.Roots) == 0 || s.Archived || workspace.Folder(tx, s.ID) != ""
 	})
 }
 
 func (c *call) checkouts(spaces []rules.Space) map[room.SpaceID]string {
-	return c.Agents.Checkouts(c.ctx, spaces, c.Dir, c.teams.Env.Get("HOME"))
+	return c.Agents.Projects.Checkouts(c.ctx, spaces, c.Dir, c.teams.Env.Get("HOME"))
 }
 
 func (c *call) offerCheckout(space rules.Space) {

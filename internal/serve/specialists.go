@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/agents/specialist"
 	"teamroom/huddle"
 	"teamroom/huddle/rituals"
@@ -21,7 +22,7 @@ import (
 
 func (s *Server) specialistCommands() {
 	stream(s, api.Setup, func(c *call, in api.TextInput, give func(api.Answer)) error {
-		return ask(c, api.AskInput{Where: api.Where{To: agents.Coordinator}, Agent: agents.Coordinator, Text: in.Text}, give)
+		return ask(c, api.AskInput{Where: api.Where{To: roster.Coordinator}, Agent: roster.Coordinator, Text: in.Text}, give)
 	})
 	list(s, api.Specialists, func(c *call, _ api.None) (rows []api.Specialist, err error) {
 		c.Staff.Look(false)
@@ -82,8 +83,8 @@ func (s *Server) specialistCommands() {
 
 func (c *call) specialists(tx *store.Tx) (rows []api.Specialist) {
 	own, _ := c.Staff.All(tx)
-	for _, s := range agents.Specialists(tx) {
-		row := api.Specialist{Name: agents.NameOf(tx.Rules(), s.Agent), Badge: api.BadgeOf(s.Name), Duties: s.Duties, Owns: append([]string{}, s.Owns...)}
+	for _, s := range roster.Specialists(tx) {
+		row := api.Specialist{Name: roster.NameOf(tx.Rules(), s.Agent), Badge: api.BadgeOf(s.Name), Duties: s.Duties, Owns: append([]string{}, s.Owns...)}
 		if s.In.Part == room.Talk {
 			row.Space = spaceName(tx.Rules(), s.In.Space, tx.Me().ID)
 		}
@@ -162,15 +163,15 @@ func (c *call) inStorm(thread, told string, do func(*store.Tx, rituals.Storm) er
 
 // ownSpecialists returns the one of a name, or for everyone those of a space that are yours.
 func ownSpecialists(tx *store.Tx, space room.SpaceID, name string) (own []room.Mention, err error) {
-	all := slices.DeleteFunc(agents.Specialists(tx), func(s agents.Specialist) bool {
-		return s.In.Part == room.Personal || !room.SameName(name, s.Name) && !room.SameName(strings.Replace(name, ".", room.AgentMark, 1), agents.NameOf(tx.Rules(), s.Agent))
+	all := slices.DeleteFunc(roster.Specialists(tx), func(s roster.Specialist) bool {
+		return s.In.Part == room.Personal || !room.SameName(name, s.Name) && !room.SameName(strings.Replace(name, ".", room.AgentMark, 1), roster.NameOf(tx.Rules(), s.Agent))
 	})
 	if room.SameName(name, "everyone") {
 		all = huddle.PoolOf(tx).Specialists(tx, space)
 	}
-	for _, m := range agents.Roster(tx) {
-		if m.Person == tx.Me().ID && slices.ContainsFunc(all, func(s agents.Specialist) bool { return s.Is(m) && agents.Reaches(tx.Rules(), s.In, space) }) {
-			own, err = append(own, m), errors.Join(err, agents.MayAsk(tx, space, m))
+	for _, m := range roster.List(tx) {
+		if m.Person == tx.Me().ID && slices.ContainsFunc(all, func(s roster.Specialist) bool { return s.Is(m) && roster.Reaches(tx.Rules(), s.In, space) }) {
+			own, err = append(own, m), errors.Join(err, roster.MayAsk(tx, space, m))
 		}
 	}
 	if own == nil {

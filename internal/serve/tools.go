@@ -10,6 +10,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -135,10 +136,10 @@ func toolAsk(c *call, in api.ToolAskInput) (api.Task, error) {
 		if err = cmp.Or(err, room.CheckText(in.Text), map[bool]error{true: errNoAgent}[c.agent() == ""]); err != nil || len(names) != 1 {
 			return cmp.Or(err, errors.New("name one person or agent; the tool list has them"))
 		}
-		whom, err := c.Agents.Resolve(tx, names[0])
+		whom, err := c.Agents.Roster.Resolve(tx, names[0])
 		name := tx.Rules().Handle(whom.Person)
 		switch {
-		case errors.Is(err, agents.ErrNoName):
+		case errors.Is(err, roster.ErrNoName):
 			return errors.New("no person or agent has that name; the tool list has them")
 		case err != nil:
 			return err
@@ -192,14 +193,14 @@ func (c *call) taskOf(tx *store.Tx, question talk.Message) api.Task {
 	task := api.Task{ID: question.ID.Short(), State: "waiting", Note: "Nobody has answered yet. The tool task waits further.", Replies: quotes(tx, replies...)}
 	var whom room.Mention
 	if names := talk.Names(question.Text); len(names) > 0 {
-		whom, _ = c.Agents.Resolve(tx, names[0])
+		whom, _ = c.Agents.Roster.Resolve(tx, names[0])
 	}
 	if whom.Agent == "" && slices.ContainsFunc(replies, func(m talk.Message) bool { return m.Person == whom.Person && m.Agent == "" }) {
 		task.State, task.Note = "answered", ""
 	} else if whom.Agent != "" {
 		task.Note = "It starts once a person has agreed. The tool task waits further."
 	}
-	if agents.Declined(tx, question.ID) {
+	if agents.HandOffDeclined(tx, question.ID) {
 		task.State, task.Note = "failed", tx.Me().Handle+" did not agree to it."
 	}
 	for _, turn := range agents.Turns(tx, question.Event) {

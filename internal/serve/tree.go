@@ -79,7 +79,7 @@ func showFile(c *call, in api.ShowInput) (api.Text, error) {
 	if err != nil {
 		return api.Text{}, err
 	}
-	raw, err := work.History().Read(c.ctx, c.teams.Git, in.Path, maxShown)
+	raw, err := work.Tree.History().Read(c.ctx, c.teams.Git, in.Path, maxShown)
 	shown := api.Text{Title: in.Path, Text: string(raw), Markdown: len(raw) < room.MaxText}
 	switch {
 	case errors.Is(err, worktree.ErrWithheld):
@@ -98,18 +98,18 @@ func shell(c *call, in api.ShellInput) (launch api.Launch, err error) {
 	if err != nil {
 		return launch, err
 	}
-	if _, err := os.Stat(work.Dir); err != nil {
+	if _, err := os.Stat(work.Tree.Dir); err != nil {
 		return launch, errors.New("the worktree was deleted; the agent's next turn there makes it again")
 	}
-	if launch.Dir = work.Dir; in.Edit != "" {
+	if launch.Dir = work.Tree.Dir; in.Edit != "" {
 		// The editor starts outside the tree, whose settings for it may be anyone's.
-		if launch.Dir, launch.File = work.Project.Dir, filepath.Join(work.Dir, in.Edit); !driver.Inside(work.Dir, launch.File) {
+		if launch.Dir, launch.File = work.Tree.Project.Dir, filepath.Join(work.Tree.Dir, in.Edit); !driver.Inside(work.Tree.Dir, launch.File) {
 			return launch, errors.New("that file is not in the worktree")
 		}
 		return launch, nil
 	}
 	if in.Agent {
-		launch.Command, err = work.Interactive()
+		launch.Command, err = c.teams.Machine.Drivers.Interactive(work.Session())
 	}
 	if err == nil && work.Shared {
 		err = c.confirm("Others asked for the work there. Its hooks, settings and scripts can run as you, and they can have the agent read what you leave there. Open it?")

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"teamroom/agents"
+	"teamroom/agents/approval"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -42,17 +43,17 @@ func (c *call) giveTrust(tx *store.Tx, in api.TrustInput, length time.Duration) 
 	if !tx.Rules().MayRead(who.ID, room.TalkIn(space.ID)) {
 		return "", fmt.Errorf("%s is not in %s", who.Handle, where)
 	}
-	c.Agents.Trust(tx, who.ID, space.ID, length)
+	c.Agents.Approvals.Trust(tx, who.ID, space.ID, length)
 	term := "until you end it"
 	if length > 0 {
 		term = "for " + room.Duration(length)
 	}
 	told = fmt.Sprintf("You trust %s in %s %s. Their turns there need no card inside the sandbox.", who.Handle, where, term)
-	if agents.Folder(tx, space.ID) == "" {
+	if workspace.Folder(tx, space.ID) == "" {
 		told += " Trust holds only on this machine, which has no folder for " + where + "."
 	}
-	if who.ID != tx.Me().ID && agents.TakeAccountNotice(tx) {
-		told += "\n" + agents.AccountNotice
+	if who.ID != tx.Me().ID && approval.TakeAccountNotice(tx) {
+		told += "\n" + approval.AccountNotice
 	}
 	return told, nil
 }
@@ -68,8 +69,8 @@ func untrust(c *call, in api.UntrustInput) error {
 			return "", err
 		}
 		where := label(tx, space.ID)
-		err = agents.Untrust(tx, who.ID, space.ID)
-		if errors.Is(err, agents.ErrNotTrusted) {
+		err = approval.Untrust(tx, who.ID, space.ID)
+		if errors.Is(err, approval.ErrNotTrusted) {
 			return "", fmt.Errorf("%s is not trusted in %s; `teamroom trust` lists who is", who.Handle, where)
 		}
 		return fmt.Sprintf("%s's turns in %s need a card again, from their next step.", who.Handle, where), err
@@ -82,7 +83,7 @@ func (c *call) trustSpace(tx *store.Tx, typed string) (rules.Space, error) {
 	if typed == "" && c.Here.Space.IsZero() {
 		return rules.Space{}, api.UsageError("missing --space NAME")
 	}
-	for _, t := range agents.Trusts(tx) {
+	for _, t := range approval.Trusts(tx) {
 		if typed == t.Space.String() || typed == trustedRow(tx, t).Space {
 			return tx.Rules().Space(t.Space), nil
 		}
@@ -100,7 +101,7 @@ func listTrusted(c *call, spaceTyped string) (rows []api.Trusted, err error) {
 				return err
 			}
 		}
-		for _, t := range agents.Trusts(tx) {
+		for _, t := range approval.Trusts(tx) {
 			if spaceTyped == "" || t.Space == only.ID {
 				rows = append(rows, trustedRow(tx, t))
 			}
@@ -110,14 +111,14 @@ func listTrusted(c *call, spaceTyped string) (rows []api.Trusted, err error) {
 	return rows, err
 }
 
-func trustedRow(tx *store.Tx, t agents.Trust) api.Trusted {
+func trustedRow(tx *store.Tx, t approval.Trust) api.Trusted {
 	return api.Trusted{Person: tx.Rules().Handle(t.Person), Space: spaceName(tx.Rules(), t.Space, tx.Me().ID), Until: t.Until}
 }
 
 // trustRows adds whom the owner trusts to the sheet of an agent of theirs.
 func (s *sheet) trustRows() {
 	s.heading("Trusted in the sandbox")
-	for _, t := range agents.Trusts(s.tx) {
+	for _, t := range approval.Trusts(s.tx) {
 		row := trustedRow(s.tx, t)
 		s.setter("Untrust "+row.Person+" in "+api.Label(row.Space), row.Term(), api.Do(api.Untrust.Name, row.Person, "--space", t.Space.String()))
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
+	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -34,11 +36,11 @@ func (s *Server) workCommands() {
 		})
 	})
 	do(s, api.HandOff, func(c *call, in api.HandOffInput) error {
-		how := agents.Passing(cmp.Or(in.How, string(agents.Once)))
-		if !slices.Contains([]agents.Passing{agents.Once, agents.Always, agents.NotPassed}, how) {
+		how := agents.HandOffAnswer(cmp.Or(in.How, string(agents.HandOffOnce)))
+		if !slices.Contains([]agents.HandOffAnswer{agents.HandOffOnce, agents.HandOffAlways, agents.HandOffNo}, how) {
 			return api.UsageError("give once, always or no")
 		}
-		return c.Store.Update(func(tx *store.Tx) error { return agents.Pass(tx, in.ID, how) })
+		return c.Store.Update(func(tx *store.Tx) error { return agents.AnswerHandOff(tx, in.ID, how) })
 	})
 	list(s, api.Trace, func(c *call, in api.StopInput) ([]api.Traced, error) {
 		m, err := c.inThread(in)
@@ -90,7 +92,7 @@ func review(c *call, in api.ReviewInput) (api.Sent, error) {
 	}
 	var request room.Event
 	err = c.Store.Update(func(tx *store.Tx) (err error) {
-		words := room.Message{Text: "Review this branch, @" + agents.NameOf(tx.Rules(), agent) + "."}
+		words := room.Message{Text: "Review this branch, @" + roster.NameOf(tx.Rules(), agent) + "."}
 		if request, err = tx.Write(room.Said.Draft(room.Header{Stream: m.Stream, Thread: m.Root()}, words).Keyed(c.Key)); err != nil {
 			return err
 		}
@@ -106,7 +108,7 @@ func queueRows(tx *store.Tx) (rows []api.Queued) {
 	state, rows := tx.Rules(), []api.Queued{}
 	for i, t := range agents.Queue(tx) {
 		rows = append(rows, api.Queued{
-			Number: i + 1, ID: t.Ask.ID, Agent: agents.NameOf(state, t.Agent), Asker: state.Handle(t.Ask.Person),
+			Number: i + 1, ID: t.Ask.ID, Agent: roster.NameOf(state, t.Agent), Asker: state.Handle(t.Ask.Person),
 			Space: spaceName(state, t.Ask.Stream.Space, tx.Me().ID), Started: t.Started, Text: t.Words(tx),
 		})
 	}
@@ -117,7 +119,7 @@ func (c *call) trace(tx *store.Tx, message room.Event) (rows []api.Traced) {
 	turns := slices.DeleteFunc(agents.Turns(tx, message), c.Agents.Unseen)
 	for _, t := range turns {
 		row := api.Traced{
-			ID: t.Ask.ID, Time: t.Ask.Said(), Agent: agents.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person), Task: t.Task.Title, Answer: t.Said,
+			ID: t.Ask.ID, Time: t.Ask.Said(), Agent: roster.NameOf(tx.Rules(), t.Agent), Asker: tx.Rules().Handle(t.Ask.Person), Task: t.Task.Title, Answer: t.Said,
 			Outcome: cmp.Or(string(t.Outcome), "not ended"), Model: t.Model, Why: t.Why, Files: t.Files, Tokens: t.Tokens, Cost: t.Cost,
 		}
 		if answer, _ := talk.Get(tx, t.Said); answer.Stream == t.Ask.Stream {
@@ -164,7 +166,7 @@ func diff(c *call, in api.StopInput) (api.Text, error) {
 	}
 	// The answer that is named, or else the newest that has a diff.
 	for _, answer := range slices.Backward(append(page, m)) {
-		if i := slices.IndexFunc(answer.Files, func(f room.File) bool { return f.Name == agents.DiffFile }); i >= 0 && (answer.Agent != "" || answer.Notice) {
+		if i := slices.IndexFunc(answer.Files, func(f room.File) bool { return f.Name == workspace.DiffFile }); i >= 0 && (answer.Agent != "" || answer.Notice) {
 			if atWork {
 				c.hint("An agent is at work in that thread. This lacks what it has changed since this answer.")
 			}
@@ -187,7 +189,7 @@ func (c *call) fileText(m talk.Message, index int) (string, error) {
 	return string(raw), err
 }
 
-func (c *call) work(in api.StopInput) (work agents.Work, where talk.Where, err error) {
+func (c *call) work(in api.StopInput) (work workspace.Work, where talk.Where, err error) {
 	m, err := c.inThread(in)
 	if err == nil {
 		err = c.Store.View(func(tx *store.Tx) (err error) { work, err = c.Agents.WorkIn(tx, m.Event); return err })
@@ -220,7 +222,7 @@ func land(c *call, in api.StopInput) error {
 		return err
 	}
 	if work.Shared {
-		warning += "Others asked for the work on " + work.Branch + ". Once landed, its scripts, hooks and settings are your checkout's own. "
+		warning += "Others asked for the work on " + work.Tree.Branch + ". Once landed, its scripts, hooks and settings are your checkout's own. "
 	}
 	if err := c.confirmLanding(work.Tree, "", warning); err != nil {
 		return err
@@ -234,12 +236,12 @@ func land(c *call, in api.StopInput) error {
 		words += " " + work.WhyKept(c.ctx, landing)
 	}
 	c.hint("%s", words)
-	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Branch, landing.Onto, agents.LandingNotes(landing)))
+	return c.notice(where, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Tree.Branch, landing.Onto, workspace.LandingNotes(landing)))
 }
 
 // landedWords is what the owner is told of a landing.
 func landedWords(landing worktree.Landing) string {
-	words := "Landed on " + landing.Onto + "." + agents.LandingNotes(landing)
+	words := "Landed on " + landing.Onto + "." + workspace.LandingNotes(landing)
 	if landing.Unfinished != nil {
 		words += " " + text.Clip(landing.Unfinished.Error(), 300) + "."
 	}
@@ -256,7 +258,7 @@ func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
 	var held string
 	if isGoal {
 		tree, err = c.Goals.Result(c.ctx, g)
-		work.Shared, propose = g.Ask.Person != c.Store.Me().ID, func(ctx context.Context) (string, error) { return c.Agents.Propose(ctx, tree) }
+		work.Shared, propose = g.Ask.Person != c.Store.Me().ID, func(ctx context.Context) (string, error) { return c.Agents.Branches.Propose(ctx, tree) }
 	} else if err == nil {
 		held, err = heldWarning(c, work)
 	}

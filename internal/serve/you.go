@@ -59,7 +59,7 @@ func (s *Server) youCommands() {
 }
 
 func (c *call) inbox(limit int) (items []api.InboxItem, err error) {
-	waiting := c.Agents.Approvals()
+	waiting := c.Agents.Approvals.Waiting()
 	for i, a := range approvalRows(c.Team, waiting) {
 		items = append(items, api.InboxItem{
 			Reason: "approval", ID: a.ID, Space: a.Space, Thread: a.Thread, Author: a.Agent, Text: a.Detail, Time: waiting[i].Since, Unread: true,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/roster"
 	"teamroom/internal/webhook"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -20,7 +21,7 @@ import (
 // BotName checks a new one.
 func (t *Team) BotName(tx *store.Tx, typed string) (string, error) {
 	name, err := room.ParseName(strings.ToLower(typed))
-	if agents.Reserved(name) || slices.ContainsFunc(agents.Roster(tx), func(m room.Mention) bool { return m.Person == tx.Me().ID && m.Agent == name }) {
+	if roster.Reserved(name) || slices.ContainsFunc(roster.List(tx), func(m room.Mention) bool { return m.Person == tx.Me().ID && m.Agent == name }) {
 		err = cmp.Or(err, fmt.Errorf("%s is an agent's name; choose another", name))
 	}
 	return name, err
@@ -84,7 +85,7 @@ func (t *Team) postBy(tx *store.Tx, hook webhook.Hook, text string) error {
 	if errors.Is(err, agents.ErrRate) {
 		return webhook.ErrFlood
 	} else if err == nil && hook.Wakes {
-		t.Agents.Wake(tx, e)
+		t.Agents.AskNamedAgent(tx, e)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/roster"
 	"teamroom/calls"
 	"teamroom/calls/notes"
 	"teamroom/calls/speech"
@@ -31,14 +32,14 @@ func (s Shared) callSettings() calls.Settings {
 // crew is the team's agents, as calls need them.
 type crew struct{}
 
-func (crew) Roster(tx *store.Tx) []room.Mention { return agents.Roster(tx) }
+func (crew) Roster(tx *store.Tx) []room.Mention { return roster.List(tx) }
 
 func (crew) Notice(tx *store.Tx, in room.Event, key string, m room.Message) (room.ID, error) {
 	return agents.Notice(tx, in, key, m)
 }
 
 func (crew) Assign(tx *store.Tx, message room.Event, agent room.Mention, job calls.Job, key string) (room.Event, error) {
-	if err := agents.MayAsk(tx, message.Stream.Space, agent); err != nil {
+	if err := roster.MayAsk(tx, message.Stream.Space, agent); err != nil {
 		return room.Event{}, err
 	}
 	title := map[calls.Job]string{calls.HandJob: "Listen to the call", calls.NotesJob: "Write the call's notes"}[job]
@@ -68,8 +69,8 @@ func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 		return h
 	}
 	// What is spoken may be misheard, or another's voice, so these only read.
-	t.Agents.Teach(string(calls.AnswerJob), agents.Job{Kind: driver.Review, Aimed: true, Brief: always(calls.AnswerBrief)})
-	t.Agents.Teach(string(calls.HandJob), agents.Job{
+	t.Agents.RegisterJob(string(calls.AnswerJob), agents.Job{Kind: driver.Review, Aimed: true, Brief: always(calls.AnswerBrief)})
+	t.Agents.RegisterJob(string(calls.HandJob), agents.Job{
 		Kind: driver.Review, Quiet: true, Brief: always(calls.HandBrief),
 		Take: func(tx *store.Tx, turn agents.Turn, answer string) (string, error) {
 			if turn.Ask.Device == tx.Device() {
@@ -78,7 +79,7 @@ func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 			return "", nil
 		},
 	})
-	t.Agents.Teach(string(calls.NotesJob), agents.Job{
+	t.Agents.RegisterJob(string(calls.NotesJob), agents.Job{
 		Kind: driver.AnswersOnly, Quiet: true,
 		Brief: func(tx *store.Tx, turn agents.Turn) string { return notes.Brief(tx, thread(turn)) },
 		Vet:   func(_ *store.Tx, _ agents.Turn, answer string) error { return notes.Vet(answer) },

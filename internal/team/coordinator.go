@@ -16,7 +16,9 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/endpoint"
+	"teamroom/agents/roster"
 	"teamroom/agents/specialist"
+	"teamroom/agents/workspace"
 	"teamroom/huddle"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
@@ -84,15 +86,15 @@ func (p plan) Sound() (err error) {
 	return err
 }
 
-func (c coordinator) part() (agents.Part, error) {
-	have := map[string][]string{"engines": c.machine.Machine.Working(), "servers": slices.Sorted(maps.Keys(c.machine.Servers.Get()))}
+func (c coordinator) part() (agents.Profile, error) {
+	have := map[string][]string{"engines": c.machine.Machine.Drivers.Working(), "servers": slices.Sorted(maps.Keys(c.machine.Servers.Get()))}
 	for _, m := range c.machine.Models.Get().All() {
 		have["engines"] = append(have["engines"], m.Name)
 	}
 	err := c.Store.View(func(tx *store.Tx) error {
-		for _, s := range agents.Specialists(tx) {
+		for _, s := range roster.Specialists(tx) {
 			if s.In == room.TeamStream() {
-				have["specialists"] = append(have["specialists"], agents.NameOf(tx.Rules(), s.Agent))
+				have["specialists"] = append(have["specialists"], roster.NameOf(tx.Rules(), s.Agent))
 			}
 		}
 		// It may be asked where others read, so it is told of no private space.
@@ -102,16 +104,16 @@ func (c coordinator) part() (agents.Part, error) {
 		return nil
 	})
 	if err != nil {
-		return agents.Part{}, err
+		return agents.Profile{}, err
 	}
 	list, _ := json.Marshal(have) // it has only texts
-	return agents.Part{
+	return agents.Profile{
 		Briefing: coordinating, Memory: "What there is already: " + string(list) + "\n\n",
 		Job: agents.Job{Kind: driver.AnswersOnly, Own: true, Quiet: true, Conduct: c.conduct},
 	}, nil
 }
 
-func (c coordinator) conduct(ctx context.Context, in *agents.Inside) (string, error) {
+func (c coordinator) conduct(ctx context.Context, in *agents.RunningTurn) (string, error) {
 	var p plan
 	if _, err := in.Exchange(ctx, "", func(answer string) (err error) {
 		if p, err = text.ReadForm[plan](answer); !strings.Contains(answer, "{") {
@@ -139,7 +141,7 @@ func (c coordinator) conduct(ctx context.Context, in *agents.Inside) (string, er
 	}
 	var first room.SpaceID
 	for _, soul := range p.Specialists {
-		_, err := c.Staff.Create(soul, room.SpaceID{}, agents.Coordinator)
+		_, err := c.Staff.Create(soul, room.SpaceID{}, roster.Coordinator)
 		if err == nil {
 			err = c.Store.Update(func(tx *store.Tx) error { id, err := c.Introduce(tx, soul); first = cmp.Or(first, id); return err })
 		}
@@ -155,7 +157,7 @@ func (c coordinator) conduct(ctx context.Context, in *agents.Inside) (string, er
 	return strings.TrimSpace(p.Say + "\n\n" + strings.Join(lines, "\n")), context.Cause(ctx)
 }
 
-func (c coordinator) addEndpoint(ctx context.Context, in *agents.Inside, planned plannedEndpoint) error {
+func (c coordinator) addEndpoint(ctx context.Context, in *agents.RunningTurn, planned plannedEndpoint) error {
 	name, e := room.Slug(planned.Name), endpoint.Endpoint{URL: planned.URL, Models: map[string]endpoint.Notes{}}
 	detail := name + " at " + e.URL
 	if planned.Variable != "" {
@@ -176,7 +178,7 @@ func (c coordinator) addEndpoint(ctx context.Context, in *agents.Inside, planned
 	return c.machine.Models.Edit(func(m *endpoint.Models) error { m.Put(name, e); return nil })
 }
 
-func (c coordinator) addServer(ctx context.Context, in *agents.Inside, name string, s endpoint.Server) error {
+func (c coordinator) addServer(ctx context.Context, in *agents.RunningTurn, name string, s endpoint.Server) error {
 	if err := (endpoint.Servers{name: s}).Sound(); err != nil {
 		return err
 	} else if err := in.Permit(ctx, driver.Permission{Tool: "an MCP server", Title: "Add an MCP server, which runs as you in your own turns", Detail: name + ": " + s.String()}); err != nil {
@@ -186,7 +188,7 @@ func (c coordinator) addServer(ctx context.Context, in *agents.Inside, name stri
 }
 
 // addSpace makes a space if it is new, and gives it its specialists and a project.
-func (c coordinator) addSpace(ctx context.Context, in *agents.Inside, p plannedSpace) (how string, err error) {
+func (c coordinator) addSpace(ctx context.Context, in *agents.RunningTurn, p plannedSpace) (how string, err error) {
 	name, _ := room.ParseName(p.Name)
 	answering, _ := huddle.AnsweringNamed(p.Answering)
 	var space rules.Space
@@ -206,12 +208,12 @@ func (c coordinator) addSpace(ctx context.Context, in *agents.Inside, p plannedS
 		}
 		var members []room.Mention
 		for _, typed := range talk.Names("@" + strings.Join(p.Specialists, " @")) {
-			m, err := c.Agents.Resolve(tx, typed)
+			m, err := c.Agents.Roster.Resolve(tx, typed)
 			if members = append(members, m); err != nil || m.Agent == "" {
 				return fmt.Errorf("there is no specialist %.40s", cmp.Or(typed.Second, typed.First))
 			}
 		}
-		folder = agents.Folder(tx, space.ID)
+		folder = workspace.Folder(tx, space.ID)
 		return huddle.SetCrew(tx, space.ID, func(crew *huddle.Crew) {
 			// A space that has all agents, and is not new, has these already.
 			for _, m := range members {
@@ -234,12 +236,12 @@ func (c coordinator) addSpace(ctx context.Context, in *agents.Inside, p plannedS
 		how += ". It has a fresh repository in your workspace folder"
 	}
 	if err == nil {
-		err = c.Agents.Link(ctx, space.ID, folder)
+		err = c.Agents.Projects.Link(ctx, space.ID, folder)
 	}
 	if err != nil {
 		return "", fmt.Errorf("it is there, but has no project: %w", err)
 	}
-	return how, c.Store.Update(func(tx *store.Tx) error { agents.SetFolder(tx, space.ID, folder); return nil })
+	return how, c.Store.Update(func(tx *store.Tx) error { workspace.SetFolder(tx, space.ID, folder); return nil })
 }
 
 // freshRepository makes one in a folder that was not there, so that nothing of the owner's becomes a project unasked.
@@ -257,7 +259,7 @@ func (c coordinator) freshRepository(ctx context.Context, name string) (string, 
 	if err != nil {
 		return "", err
 	}
-	g := c.Agents.Git()
+	g := c.Agents.Projects.Git()
 	repo, err := g.Init(ctx, dir)
 	if err == nil {
 		// Its message keeps the first commits of two such repositories apart.

@@ -7,10 +7,12 @@ import (
 	"sync"
 
 	"teamroom/agents"
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/agents/jobs"
 	"teamroom/agents/ledger"
 	"teamroom/agents/sessions"
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -22,8 +24,8 @@ const wokenJob = "run.ended"
 
 // wireSessions gives a team its ledger, its shared sessions and its long commands.
 func (t *Team) wireSessions(s Shared) {
-	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: agents.Folder}
-	t.Agents.BeforeEdit = func(in *agents.Inside, paths []string, change string) string {
+	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
+	t.Agents.BeforeEdit = func(in *agents.RunningTurn, paths []string, change string) string {
 		news, err := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change))
 		if err != nil {
 			t.log.Warn("an edit goes ahead without the ledger's news", "why", err)
@@ -35,14 +37,14 @@ func (t *Team) wireSessions(s Shared) {
 		if err != nil {
 			return err
 		}
-		return t.Agents.Consent(ctx, agents.Approval{
+		return t.Agents.Approvals.Ask(ctx, approval.Approval{
 			Permission: driver.Permission{Tool: "your session " + sessions.Short(to.ID), Title: "Steer your coding session", Detail: words},
 			Agent:      to.Agent, Where: where, Asker: by,
 			Note: fmt.Sprintf("It goes into %q, in %s, marked as theirs. That agent has all your rights. This lapses after 15 minutes.", text.Clip(to.Title, 40), to.Folder),
 		})
 	}}
 	t.Jobs = &jobs.Jobs{Log: t.log, Store: t.Store, Folder: filepath.Join(s.Home, "runs"), Tell: func(ctx context.Context, j jobs.Job) { t.tellEnded(ctx, s, j) }}
-	t.Agents.Teach(wokenJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: func(tx *store.Tx, turn agents.Turn) string {
+	t.Agents.RegisterJob(wokenJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: func(tx *store.Tx, turn agents.Turn) string {
 		j, _ := jobs.Get(tx, turn.Task.Why)
 		if j.Turn.Message != turn.Origin() || turn.Ask.Device != tx.Device() {
 			return "There is nothing more to do."
@@ -52,7 +54,7 @@ func (t *Team) wireSessions(s Shared) {
 }
 
 // ReaderIn is a turn as the ledger's reader.
-func ReaderIn(in *agents.Inside) ledger.Reader {
+func ReaderIn(in *agents.RunningTurn) ledger.Reader {
 	return ledger.Reader{Space: in.Ask.Stream.Space, Person: in.Asker, Session: in.Session}
 }
 
@@ -69,7 +71,7 @@ func EditOf(root string, paths []string, change string) ledger.Edit {
 
 // SpacesAt returns the spaces whose checkout or worktree holds a directory. If the store cannot be read, none does.
 func (t *Team) SpacesAt(dir string) []room.SpaceID {
-	spaces, err := store.Read(t.Store, func(tx *store.Tx) []room.SpaceID { return t.Agents.SpacesAt(tx, dir) })
+	spaces, err := store.Read(t.Store, func(tx *store.Tx) []room.SpaceID { return t.Agents.Projects.SpacesAt(tx, dir) })
 	if err != nil {
 		t.log.Warn("cannot read the spaces' folders", "why", err)
 	}
@@ -83,7 +85,7 @@ func (t *Team) CardPlace(dir string) (talk.Where, error) {
 
 // Home is the space of a folder, else the team's first: general.
 func (t *Team) Home(tx *store.Tx, dir string) room.SpaceID {
-	if id := t.Agents.SpaceAt(tx, dir); !id.IsZero() {
+	if id := t.Agents.Projects.SpaceAt(tx, dir); !id.IsZero() {
 		return id
 	}
 	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {

@@ -24,16 +24,16 @@ func (t *Team) wireStaff(s Shared) {
 		Coordinator: coordinator{t, s}.part,
 		Writing:     func(by string) func() { return s.Self.Writing(context.Background(), by) },
 		Engine: func(name, experience string) (driver.Driver, error) {
-			d := endpoint.Driver{Env: s.Env, Models: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Hidden, Experience: experience}
+			d := endpoint.Driver{Env: s.Env, Models: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Lender.Hidden, Experience: experience}
 			name = strings.ToLower(name)
 			switch model, found := d.Models.Find(name); {
 			case name == endpoint.Name || name == "auto" || name == "" && len(d.Models.All()) > 0:
 				return d, d.Check(context.Background())
-			case found && !s.Machine.Drives(name):
+			case found && !s.Machine.Drivers.Has(name):
 				d.Only = model.Name
 				return d, nil
 			}
-			return s.Machine.Engine(strings.NewReplacer(" code", "", " cli", "").Replace(name))
+			return s.Machine.Drivers.Engine(strings.NewReplacer(" code", "", " cli", "").Replace(name))
 		},
 	}
 	t.Staff.Teach()

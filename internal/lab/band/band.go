@@ -58,7 +58,7 @@ func New(t *testing.T, seed uint64, n int, kinds []room.Kind, add func(*huddle.H
 		if add != nil {
 			add(hs)
 		}
-		machine.Check(ctx)
+		machine.Drivers.Check(ctx)
 		running.Go(func() { a.Run(ctx) })
 		running.Go(func() { _ = hs.Run(ctx) })
 		running.Go(func() { _ = m.Follow(ctx, huddle.Follower()) })

@@ -1,0 +1,188 @@
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/base/text"
+	"teamroom/internal/base/wake"
+)
+
+const (
+	// maxStep is how many columns of a step or of a command's line are shown.
+	maxStep = 80
+	// maxDraft is the most of an unfinished answer that others are shown, from its end. maxOutput is the same for a command's output.
+	maxDraft  = 1200
+	maxOutput = 1200
+	// maxRan is how many of a turn's last commands are kept.
+	maxRan = 20
+	// announceEvery is how often, at most, watchers are told of streamed words and output.
+	announceEvery = 80 * time.Millisecond
+)
+
+// Ran is a command that has ended.
+type Ran struct {
+	Command string        `cbor:"1,keyasint"`
+	Exit    int           `cbor:"2,keyasint,omitzero"`
+	Time    time.Duration `cbor:"3,keyasint,omitzero"`
+}
+
+func (r Ran) String() string {
+	mark := "✗"
+	exit := fmt.Sprint(" · exit ", r.Exit)
+	switch r.Exit {
+	case 0:
+		mark = "✓"
+	case driver.UnknownExit:
+		mark = "·"
+		exit = ""
+	case driver.Killed:
+		exit = " · ended early"
+	}
+	return fmt.Sprintf("%s %s%s · %.1fs", mark, text.Clip(r.Command, maxStep), exit, r.Time.Seconds())
+}
+
+// command is a command that is running. Its line is masked, and its output is not yet.
+type command struct {
+	id, line, output string
+	since            time.Time
+}
+
+// progressState is what a turn is doing at one moment.
+type progressState struct {
+	step string
+	// draft is the end of what the agent is saying. It is not yet masked.
+	draft   string
+	running []command
+	ran     []Ran
+}
+
+// progress tracks what a turn is doing, and tells those who watch when that changes.
+type progress struct {
+	changed *wake.Signal
+
+	mu    sync.Mutex
+	state progressState
+	// announcing is set while a timer is about to tell the watchers.
+	announcing bool
+}
+
+func newProgress(changed *wake.Signal) *progress {
+	return &progress{changed: changed, state: progressState{step: "Starting"}}
+}
+
+func (p *progress) snapshot() progressState {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	state := p.state
+	state.running = slices.Clone(state.running)
+	state.ran = slices.Clone(state.ran)
+	return state
+}
+
+// update makes a change, and tells the watchers at once.
+func (p *progress) update(change func(*progressState)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.state)
+	p.changed.Fire()
+}
+
+// updateThrottled makes a change of a sort that comes too often for each to be announced.
+func (p *progress) updateThrottled(change func(*progressState)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.state)
+	if p.announcing {
+		return
+	}
+	p.announcing = true
+	time.AfterFunc(announceEvery, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.announcing = false
+		p.changed.Fire()
+	})
+}
+
+// setStep shows a step, which is already masked, in place of the draft.
+func (p *progress) setStep(step string) {
+	p.update(func(state *progressState) {
+		state.step = text.Clip(step, maxStep)
+		state.draft = ""
+	})
+}
+
+func (p *progress) addToDraft(more string) {
+	p.updateThrottled(func(state *progressState) { state.draft = text.Tail(state.draft+more, maxDraft+text.LookBehind) })
+}
+
+func (p *progress) clearDraft() {
+	p.update(func(state *progressState) { state.draft = "" })
+}
+
+// begin lists a command as running, in place of any with its id.
+func (p *progress) begin(id, line string) {
+	p.update(func(state *progressState) {
+		state.remove(id)
+		state.running = append(state.running, command{id: id, line: line, since: time.Now()})
+	})
+}
+
+func (p *progress) setOutput(id, output string) {
+	p.updateThrottled(func(state *progressState) {
+		for i := range state.running {
+			if state.running[i].id == id {
+				state.running[i].output = text.Tail(output, maxOutput+text.LookBehind)
+			}
+		}
+	})
+}
+
+// end moves a command to those that ran, and returns it with the end of its output.
+// It reports false if no such command was listed, or if it never ran.
+func (p *progress) end(id string, exit int) (ran Ran, output string, ok bool) {
+	p.update(func(state *progressState) {
+		ended, found := state.remove(id)
+		ok = found && exit != driver.NotRun
+		if !ok {
+			return
+		}
+		ran = Ran{Command: text.Clip(ended.line, maxStep), Exit: exit, Time: time.Since(ended.since)}
+		output = ended.output
+		state.ran = append(last(state.ran, maxRan-1), ran)
+	})
+	return ran, output, ok
+}
+
+// remove takes a command from those that are running.
+func (s *progressState) remove(id string) (command, bool) {
+	index := slices.IndexFunc(s.running, func(c command) bool { return c.id == id })
+	if index < 0 {
+		return command{}, false
+	}
+	removed := s.running[index]
+	s.running = slices.Delete(s.running, index, index+1)
+	return removed, true
+}
+
+// lastRan returns the command that ended last, if any has.
+func (p *progress) lastRan() (Ran, bool) {
+	ran := p.snapshot().ran
+	if len(ran) == 0 {
+		return Ran{}, false
+	}
+	return ran[len(ran)-1], true
+}
+
+// last returns a copy of the last n items of a list.
+func last[T any](list []T, n int) []T { return slices.Clone(list[max(0, len(list)-n):]) }
+
+// codeSpan returns a line as Markdown code, whatever it holds.
+func codeSpan(line string) string {
+	return "`" + strings.ReplaceAll(text.Clip(line, maxStep), "`", "'") + "`"
+}
