@@ -123,6 +123,5 @@ func (a *Agents) Run(ctx context.Context) {
 	a.tasks.Wait()
 }
 
-
 // Free counts the machine's free slots.
 func (a *Agents) Free() int { return a.machine.slots.free() }

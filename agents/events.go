@@ -132,12 +132,15 @@ func together(e room.Event, named []room.Mention) bool {
 
 // askedAgents returns the agent that a message or a task asks.
 func askedAgents(e room.Event) []room.Mention {
-	if task, ok := tasked.Read(e); ok && e.Agent == "" && e.Stream.Part == room.Talk && task.To.Agent != "" {
+	task, isTask := tasked.Read(e)
+	if isTask && e.Agent == "" && e.Stream.Part == room.Talk && task.To.Agent != "" {
 		return []room.Mention{task.To}
-	} else if named := Named(e); !together(e, named) {
-		return named
 	}
-	return nil
+	named := Named(e)
+	if together(e, named) {
+		return nil
+	}
+	return named
 }
 
 // Turn is one request to one agent, as the room's events tell it.

@@ -72,7 +72,7 @@ func reasonFor(cause error, req *request, owner string, log *slog.Logger) endRea
 	if isFailure {
 		words = failure.Error()
 	}
-	toldWhole := isFailure && len(words) == len(cause.Error())
+	toldWhole := isFailure && words == cause.Error()
 	if !toldWhole {
 		log.Error("turn failed", "why", cause)
 	}

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -14,28 +13,39 @@ import (
 // ReviewJob judges a branch.
 const ReviewJob = "review"
 
-var reviewJob = Job{Kind: driver.Review, Aimed: true, Brief: func(tx *store.Tx, t Turn) string {
+var reviewJob = Job{Kind: driver.Review, Aimed: true, Brief: reviewBrief}
+
+func reviewBrief(tx *store.Tx, t Turn) string {
 	lead := "Another agent"
-	if n := len(t.Task.Bundles); n > 0 {
-		if work, _ := tx.Event(t.Task.Bundles[n-1]); work.Stream == t.Ask.Stream {
+	if len(t.Task.Bundles) > 0 {
+		work, _ := tx.Event(t.Task.Bundles[len(t.Task.Bundles)-1])
+		if work.Stream == t.Ask.Stream {
 			lead = tx.Rules().Speaker(work.Header)
 		}
 	}
-	return lead + " leads, and has worked on this. Review its branch: begin with whether it is fit to land, then name each fault with its file and line. Change nothing."
-}}
+	return lead + " leads, and has worked on this. Review its branch: begin with whether it is fit to land, " +
+		"then name each fault with its file and line. Change nothing."
+}
 
 // ReviewOf returns the task of judging the branch that a turn left.
 func ReviewOf(work Turn, by room.Mention) Task {
-	return Task{To: by, Job: ReviewJob, Title: "Review " + work.Branch.Name, Base: work.Branch.Base, Work: work.Branch.Commit, Bundles: []room.ID{work.Said}}
+	return Task{
+		To: by, Job: ReviewJob, Title: "Review " + work.Branch.Name,
+		Base: work.Branch.Base, Work: work.Branch.Commit, Bundles: []room.ID{work.Said},
+	}
 }
 
 // Review has an agent judge the newest branch of the thread that a message of yours is in.
 func Review(tx *store.Tx, request room.Event, by room.Mention) error {
 	for _, t := range slices.Backward(Turns(tx, request)) {
-		if t.Branch.Commit != t.Branch.Base {
-			_, err := Assign(tx, request, ReviewOf(t, by), "review "+request.ID.String())
-			return cmp.Or(roster.MayAsk(tx, request.Stream.Space, by), err)
+		if t.Branch.Commit == t.Branch.Base {
+			continue
 		}
+		if err := roster.MayAsk(tx, request.Stream.Space, by); err != nil {
+			return err
+		}
+		_, err := Assign(tx, request, ReviewOf(t, by), "review "+request.ID.String())
+		return err
 	}
 	return errors.New("no agent has changed a file in that thread")
 }

@@ -30,8 +30,9 @@ const (
 	// DiffFile is the name under which a message has all that its branch changes.
 	DiffFile = "changes.diff"
 
-	// MaxAttached is how many pictures and documents go into or out of a turn, and MaxAttachedSize the bytes of each.
-	MaxAttached     = 5
+	// MaxAttached is how many pictures and documents go into or out of a turn.
+	MaxAttached = 5
+	// MaxAttachedSize is how many bytes such a file, or a diff, may have.
 	MaxAttachedSize = 20 << 20
 
 	// maxToolError is how many columns of gh's error are shown.
