@@ -223,7 +223,8 @@ func TestTheFirstLentCard(t *testing.T) {
 		}
 		second := turn.expectCard("beside it", sandboxed)
 		b.allow(first, approval.ThisOnce)
-		if own.TellsOfAccount || second.TellsOfAccount || slices.ContainsFunc(b.Approvals.Waiting(), func(p approval.Approval) bool { return p.TellsOfAccount }) {
+		others := append(b.Approvals.Waiting(), own, second)
+		if slices.ContainsFunc(others, func(p approval.Approval) bool { return p.TellsOfAccount }) {
 			t.Error("another card told of the account")
 		}
 	})
@@ -242,7 +243,9 @@ func TestAnApprovalOfTheFirstReleaseIsAllowedStepByStep(t *testing.T) {
 	if err := cbor.Unmarshal(sent, &old); err != nil {
 		t.Fatal(err)
 	}
-	for reach, known := range map[approval.Reach]bool{approval.ThisOnce: true, approval.ThisCommand: true, approval.ThisTask: false, approval.ThisAsker: false, approval.ThisPrefix: false} {
+	for reach, known := range map[approval.Reach]bool{
+		approval.ThisOnce: true, approval.ThisCommand: true, approval.ThisTask: false, approval.ThisAsker: false, approval.ThisPrefix: false,
+	} {
 		if err := old.CheckReach(reach); (err == nil) != known {
 			t.Errorf("the reach %d: %v", reach, err)
 		}

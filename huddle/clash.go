@@ -111,7 +111,8 @@ func (hs *Huddles) underWay(tx *store.Tx, newest agents.Turn) []agents.Turn {
 func (hs *Huddles) conflict(ctx context.Context, folder string, pair [2]agents.Turn) worktree.Conflict {
 	project, err := hs.Agents.Projects.Open(ctx, folder)
 	if slices.ContainsFunc(pair[:], func(t agents.Turn) bool {
-		return err != nil || hs.Agents.Branches.Bring(ctx, project, t.Ask.Stream, append(slices.Clone(t.Task.Bundles), t.Said), t.Branch.Commit) != nil ||
+		bundles := append(slices.Clone(t.Task.Bundles), t.Said)
+		return err != nil || hs.Agents.Branches.Bring(ctx, project, t.Ask.Stream, bundles, t.Branch.Commit) != nil ||
 			worktree.Within(ctx, hs.Git, project, t.Branch.Commit, "HEAD")
 	}) {
 		return nil

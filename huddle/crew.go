@@ -105,7 +105,11 @@ func (p Pool) Members(tx *store.Tx, space room.SpaceID) []room.Mention {
 
 func (p Pool) role(tx *store.Tx, space room.SpaceID, m room.Mention, chosen bool) (found roster.Specialist, ok bool) {
 	for _, s := range p.specialists {
-		if s.Is(m) && (s.In == room.TalkIn(space) || !ok && (s.In == room.TeamStream() || chosen && s.In.Part == room.Talk && roster.Reaches(tx.Rules(), s.In, space))) {
+		if !s.Is(m) {
+			continue
+		}
+		fromElsewhere := s.In == room.TeamStream() || chosen && s.In.Part == room.Talk && roster.Reaches(tx.Rules(), s.In, space)
+		if s.In == room.TalkIn(space) || !ok && fromElsewhere {
 			found, ok = s, true
 		}
 	}

@@ -100,7 +100,9 @@ func corrected(tx *store.Tx, message room.Event, agent room.Mention) (agents.Tur
 // Review has the specialist of yours that a message corrects say what was at fault. It reports whether there is one.
 func Review(tx *store.Tx, message room.Event) (bool, error) {
 	for _, agent := range agents.Named(message) {
-		special := slices.ContainsFunc(roster.Specialists(tx), func(s roster.Specialist) bool { return s.Is(agent) && s.In.Part != room.Personal })
+		special := slices.ContainsFunc(roster.Specialists(tx), func(s roster.Specialist) bool {
+			return s.Is(agent) && s.In.Part != room.Personal
+		})
 		if _, ok := corrected(tx, message, agent); ok && special && agent.Person == tx.Me().ID {
 			_, err := agents.Assign(tx, message, agents.Task{To: agent, Job: faultJob, Title: "Review a correction"}, "fault "+message.ID.String())
 			return true, err

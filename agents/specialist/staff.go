@@ -127,7 +127,8 @@ func (s *Staff) Look(coordinator bool) {
 		roles[p.stream()] = append(roles[p.stream()], p.Role())
 	}
 	if coordinator {
-		roles[room.OwnStream(s.Store.Me().ID)] = []roster.Role{{Name: roster.Coordinator, Duties: "Sets up specialists, their spaces, endpoints and MCP servers."}}
+		role := roster.Role{Name: roster.Coordinator, Duties: "Sets up specialists, their spaces, endpoints and MCP servers."}
+		roles[room.OwnStream(s.Store.Me().ID)] = []roster.Role{role}
 	}
 	_ = s.Agents.Roster.PublishSpecialists(roles) // where the rules do not let them be offered now, they are at a later look
 }

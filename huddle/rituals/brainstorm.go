@@ -208,7 +208,8 @@ func (g groups) Sound() error {
 }
 
 func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
-	hs.Agents.RegisterJob(ideasJob, formJob(brief(fmt.Sprintf(`This is a brainstorm. Give up to %d ideas from your own field. Answer with just this JSON: {"ideas":["one line each"]}`, maxIdeas)),
+	const ideasBrief = `This is a brainstorm. Give up to %d ideas from your own field. Answer with just this JSON: {"ideas":["one line each"]}`
+	hs.Agents.RegisterJob(ideasJob, formJob(brief(fmt.Sprintf(ideasBrief, maxIdeas)),
 		func(_ *store.Tx, _ agents.Turn, i ideas) (string, error) {
 			return "My ideas:" + bullets(i.Ideas, maxIdeas), nil
 		}))

@@ -36,8 +36,12 @@ func Kinds() []room.Kind {
 
 // Add has a team's huddles hold them.
 func Add(hs *huddle.Huddles, staff *specialist.Staff) {
-	hs.Agents.RegisterJob(eachJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("Each specialist is asked this separately. Answer for yourself.")})
-	hs.Agents.RegisterJob(joinJob, agents.Job{Kind: driver.Yours, Aimed: true, Brief: brief("This named nobody, and you have chosen to take it.")})
+	hs.Agents.RegisterJob(eachJob, agents.Job{
+		Kind: driver.Yours, Aimed: true, Brief: brief("Each specialist is asked this separately. Answer for yourself."),
+	})
+	hs.Agents.RegisterJob(joinJob, agents.Job{
+		Kind: driver.Yours, Aimed: true, Brief: brief("This named nobody, and you have chosen to take it."),
+	})
 	hs.Agents.RegisterJob(floorJob, flooring)
 	hs.Add(huddle.Sort{Name: huddle.Everyone}, huddle.Handlers{
 		Begin: func(tx *store.Tx, h huddle.Huddle) error {
@@ -74,7 +78,8 @@ func formJob[F text.Form](words func(*store.Tx, agents.Turn) string, take func(*
 
 func assign(tx *store.Tx, h huddle.Huddle, job, title string, to []huddle.Bid) (err error) {
 	for _, b := range to {
-		_, failed := agents.Assign(tx, h.Ask.Event, agents.Task{To: b.Agent, Job: job, Title: title}, h.Key(job+" "+roster.NameOf(tx.Rules(), b.Agent)))
+		key := h.Key(job + " " + roster.NameOf(tx.Rules(), b.Agent))
+		_, failed := agents.Assign(tx, h.Ask.Event, agents.Task{To: b.Agent, Job: job, Title: title}, key)
 		err = errors.Join(err, failed)
 	}
 	return err
