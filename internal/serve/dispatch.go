@@ -89,7 +89,7 @@ func (s *Server) dispatch(life context.Context, c *call, conn net.Conn) api.Repl
 	case misused:
 		return api.Reply{End: api.Misused, Error: err.Error()}
 	}
-	return api.Reply{End: api.Refused, Error: err.Error()}
+	return api.Reply{End: api.Refused, Error: err.Error(), Code: api.CodeOf(err)}
 }
 
 func (s *Server) busy() bool {

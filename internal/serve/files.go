@@ -91,7 +91,14 @@ func (c *call) openAttachment(typed string) (*os.File, error) {
 	if c.Files.Staged(typed) {
 		return os.Open(typed)
 	}
-	return blob.Guard{Home: c.teams.Env.Get("HOME"), State: c.teams.Home}.Open(c.path(typed))
+	file, err := blob.Guard{Home: c.teams.Env.Get("HOME"), State: c.teams.Home}.Open(c.path(typed))
+	switch {
+	case errors.Is(err, blob.ErrNoFile):
+		return nil, api.Error{Code: api.CodeNoFile, Err: err}
+	case errors.Is(err, blob.ErrNotRegular):
+		return nil, api.Error{Code: api.CodeNotRegular, Err: err}
+	}
+	return file, err
 }
 
 // attach copies a file in, so that its path is not needed again.

@@ -67,12 +67,18 @@ func Under(path, place string) bool {
 	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(place)+"/")
 }
 
+// Why Open refuses a path that names nothing, and one that names a folder or a device.
+var (
+	ErrNoFile     = errors.New("there is no file")
+	ErrNotRegular = errors.New("no ordinary file")
+)
+
 // Open opens a file at an absolute path, unless it is where keys live, by that
 // path or by any link.
 func (g Guard) Open(path string) (*os.File, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return nil, fmt.Errorf("there is no file %s", path)
+		return nil, fmt.Errorf("%w %s", ErrNoFile, path)
 	}
 	info, err := os.Stat(resolved)
 	switch {
@@ -81,7 +87,7 @@ func (g Guard) Open(path string) (*os.File, error) {
 	case g.secret(path) || g.secret(resolved) || g.linked(resolved, info):
 		return nil, fmt.Errorf("%s is where keys live, and is never attached; if it is safe to share, copy it elsewhere under another name", path)
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is no ordinary file; to send a folder, pack it first", path)
+		return nil, fmt.Errorf("%s is %w; to send a folder, pack it first", path, ErrNotRegular)
 	case hasOtherNames(info):
 		return nil, fmt.Errorf("%s has hard links, of which one may be where keys live; attach a copy of it", path)
 	case info.Size() > room.MaxFileSize:
