@@ -8,5 +8,5 @@ import (
 
 // NewModel gives the benchmarks the model without a program around it.
 func NewModel(ctx context.Context, o Options, post func(tea.Msg)) tea.Model {
-	return newModel(ctx, o, post)
+	return assemble(ctx, o, post)
 }

@@ -3,16 +3,20 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"teamroom/internal/api"
 	"teamroom/keymap"
-	"teamroom/tui/list"
+	"teamroom/tui/panes"
 )
 
-const wheelLines = 3
+const (
+	wheelLines = 3
+	// closeButtonWidth is the columns, at the right of a thread's heading, that close it.
+	closeButtonWidth = 3
+)
 
 // column is a part of the screen.
 type column int
 
+// The columns, from the left.
 const (
 	inStrip column = iota
 	inList
@@ -21,99 +25,73 @@ const (
 )
 
 func (m *model) columnAt(x int) column {
-	at := m.layout()
-	for c, width := range []int{at.strip, at.list, at.space} {
-		if width > 0 && x <= width {
-			return column(c)
-		} else if width > 0 {
-			x -= width + 1
+	widths := m.layout()
+	for index, width := range []int{widths.strip, widths.list, widths.space} {
+		if width == 0 {
+			continue
 		}
+		if x <= width {
+			return column(index)
+		}
+		x -= width + ruleWidth
 	}
 	return inThread
 }
 
-func (m *model) paneIn(c column) *pane {
-	return map[column]*pane{inSpace: m.space, inThread: m.thread}[c]
+// paneIn returns the pane of a column, or nil.
+func (m *model) paneIn(part column) *panes.Pane {
+	switch part {
+	case inSpace:
+		return m.panes.Space()
+	case inThread:
+		return m.panes.Thread()
+	}
+	return nil
 }
 
 func (m *model) wheel(msg tea.MouseWheelMsg) {
-	lines := map[tea.MouseButton]int{tea.MouseWheelUp: wheelLines, tea.MouseWheelDown: -wheelLines}[msg.Button]
-	switch c := m.columnAt(msg.X); {
-	case m.toOverlay(msg):
-	case c == inList:
-		m.list.Scroll(-lines)
-	case m.paneIn(c) != nil:
-		m.paneIn(c).Scroll(lines)
+	if m.overlays.Update(msg) {
+		return
+	}
+	linesUp := 0
+	switch msg.Button {
+	case tea.MouseWheelUp:
+		linesUp = wheelLines
+	case tea.MouseWheelDown:
+		linesUp = -wheelLines
+	}
+	part := m.columnAt(msg.X)
+	if part == inList {
+		m.sidebar.Scroll(-linesUp)
+	} else if pane := m.paneIn(part); pane != nil {
+		pane.Conversation.Scroll(linesUp)
 	}
 }
 
 func (m *model) click(at tea.Mouse) {
-	if at.Button != tea.MouseLeft || m.width < minWidth || m.height < minHeight {
+	if at.Button != tea.MouseLeft || m.tooSmall() {
 		return
 	}
-	m.notice, m.chord = "", ""
-	if top := m.top(); top != nil {
-		x, y, lines, _ := m.overlayView()
-		if at.X < x || at.X >= m.width-x || at.Y < y || at.Y >= y+len(lines) {
-			m.settle(true, nil)
-		} else {
-			m.settle(top.Click(at.Y - y))
-		}
+	m.notice.Clear()
+	m.chord = ""
+	if m.overlays.Top() != nil {
+		m.overlays.Click(at.X, at.Y)
 		return
 	}
-	height := m.height - len(m.footer())
-	switch c := m.columnAt(at.X); {
-	case at.Y == m.height-2 && m.overview.Call != nil:
-		m.showSheet(api.CallSheet, "")
-	case at.Y >= height:
-	case c == inStrip:
-		if stop := list.Strip(m.kit.Theme, m.overview, height)[at.Y]; !stop.Team.IsZero() {
-			m.watchTeam(stop.Team.String())
-		} else {
-			m.do(stop.Do)
-		}
-	case c == inList:
-		if e, ok := m.list.At(at.Y); ok {
-			m.openEntry(e)
-		}
-	case m.paneIn(c) != nil:
-		m.clickIn(m.paneIn(c), at)
-	}
-}
-
-// clickIn takes a message in hand. A click on its replies, or a second click,
-// opens its thread, or a poll's answers; with Alt it marks it unread.
-func (m *model) clickIn(p *pane, at tea.Mouse) {
+	part := m.columnAt(at.X)
 	switch {
-	case at.Y == 0 && p == m.thread:
-		if at.X >= m.width-3 {
-			m.act(keymap.Close)
-		}
-		return
-	case at.Y == 0:
-		m.act(keymap.Details)
-		return
-	}
-	taken, again, onReplies := p.TakeAt(at.Y - 1)
-	again = again && !p.pointed
-	p.pointed = false
-	message, isMessage := p.Message()
-	card, isCard := p.Card()
-	switch {
-	case !taken:
-		m.toField()
-	case isCard:
-		m.showCard(card)
-	case isMessage && at.Mod.Contains(tea.ModAlt):
-		m.messageActions()[keymap.MarkUnread](message)
-		if m.focus != onMessages || p != m.active() {
-			p.PutDown()
-		}
-	case again && !onReplies && message.Poll != nil:
-		m.showSheet(api.OpenSheet, message.ID.String())
-	case (again || onReplies) && p == m.space:
-		m.messageActions()[keymap.Thread](message)
-	case p == m.active():
-		m.focus = onMessages
+	case at.Y >= m.bodyHeight():
+		m.footer.Click(at.Y)
+	case part == inStrip:
+		m.sidebar.ClickStrip(at.Y, m.bodyHeight())
+	case part == inList:
+		m.sidebar.ClickList(at.Y)
+	case m.paneIn(part) == nil:
+	case at.Y >= panes.HeadingLines:
+		m.selection.Click(m.paneIn(part), at.Y-panes.HeadingLines, at.Mod.Contains(tea.ModAlt))
+	case part == inSpace:
+		m.router.Press(keymap.Details)
+	case at.X >= m.state.Width-closeButtonWidth:
+		m.router.Press(keymap.Close)
 	}
 }

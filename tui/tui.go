@@ -1,31 +1,30 @@
-// Package tui is the room on the screen. This package only routes messages and
-// lays the screen out; each column, picker and sheet is a component that owns
-// its state. All that it knows comes through package api, and it is given its
-// terminal and environment, so it can be served over any connection.
+// Package tui is the room on the screen. All that it knows comes through package api,
+// and it is given its terminal and environment, so it can be served over any connection.
+//
+// This package only routes input and lays the screen out. The rest is components, each a package that
+// owns its state and is given only what it uses; assemble has the list. They are built on four small
+// packages: state has the facts that all read, route carries their messages to each other, link does
+// their I/O, and loop brings its results back to Bubble Tea's update loop.
+//
+// A feature of the daemon's needs nothing here: its commands, cards and sheets are data, and what is done
+// with a result is an api.Effect. A new component binds its keys, handles its effects and adds its slash
+// commands and its bar when it is made.
 package tui
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"sync"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
-	"teamroom/keymap"
-	"teamroom/tui/conversation"
-	"teamroom/tui/field"
-	"teamroom/tui/list"
-	"teamroom/tui/render"
-	"teamroom/tui/theme"
+	"teamroom/tui/call"
 )
+
+const framesPerSecond = 120
 
 // Options are all that the TUI takes from outside.
 type Options struct {
@@ -61,13 +60,9 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	var program *tea.Program
-	m := newModel(context.WithoutCancel(ctx), o, func(msg tea.Msg) { program.Send(msg) })
-	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output), tea.WithEnvironment(o.Env), tea.WithFPS(120), tea.WithoutSignalHandler()}
+	root := assemble(context.WithoutCancel(ctx), o, func(msg tea.Msg) { program.Send(msg) })
+	program = tea.NewProgram(root, programOptions(ctx, o)...)
 	if o.Sizes != nil {
-		size := <-o.Sizes
-		options = append(options, tea.WithWindowSize(size[0], size[1]), tea.WithColorProfile(colorprofile.Env(o.Env)))
-	}
-	if program = tea.NewProgram(m, options...); o.Sizes != nil {
 		go func() {
 			for size := range o.Sizes {
 				program.Send(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
@@ -75,178 +70,27 @@ func Run(ctx context.Context, o Options) error {
 		}()
 	}
 	_, err := program.Run()
-	m.keepDraft()
-	for _, lost := range m.link.close() {
-		fmt.Fprintf(o.Output, "This was not sent:\n%s\n", text.Clean(lost))
+	root.composer.SaveDraft()
+	for _, unsent := range root.link.Close() {
+		fmt.Fprintf(o.Output, "This was not sent:\n%s\n", text.Clean(unsent))
 	}
-	fmt.Fprint(o.Output, m.parting())
+	fmt.Fprint(o.Output, call.ExitWarning(root.state.Overview.Call))
 	return err
 }
 
-// focus is which part takes the keys.
-type focus int
-
-const (
-	onField focus = iota
-	onMessages
-	onList
-)
-
-// overlay is a picker, a sheet or the viewer.
-type overlay interface {
-	Update(tea.Msg) (closed bool, chosen func())
-	Click(y int) (closed bool, chosen func())
-	View(width, height int) ([]string, *tea.Cursor)
-	Close()
-}
-
-type model struct {
-	terminal
-	writing
-	places
-	link *link
-	kit  *conversation.Kit
-	// texts and media are what is drawn or fetched aside.
-	texts *render.Press
-	media media
-
-	overview api.Overview
-	list     *list.Model
-	overlays []overlay
-	actions  map[keymap.Action]func()
-
-	focus       focus
-	listHidden  bool
-	chord       string // the keys of a binding that is not yet whole
-	leaving     bool   // the last key was Ctrl+C
-	ticking     bool   // the call's bar is due to be drawn again
-	notice      string
-	noticeError error // what the notice tells of, if that is a failure
-	offline     error // why the daemon cannot be reached
-
-	// first is the link to open, and arrived what is to be done once a team's first conversation is.
-	first   string
-	arrived func()
-
-	early []tea.Msg // input that waits
-	holds int
-	cmds  []tea.Cmd
-}
-
-func newModel(ctx context.Context, o Options, post func(tea.Msg)) *model {
-	m := &model{link: newLink(ctx, o.Client, post), list: list.New(), terminal: terminal{env: o.Env, host: o.Host, lastKey: time.Now()}}
-	m.link.client.Remote, m.first = m.remote(), o.Link
-	m.field, m.drafts = field.New(), map[api.Place]api.Draft{}
-	m.texts = &render.Press{Done: func() { post(later(m.redraw)) }}
-	m.kit = &conversation.Kit{Theme: theme.Named(""), Keys: keymap.Default(), Text: m.text, Picture: m.picture, Preview: m.preview}
-	m.texts.SetTheme(m.kit.Theme)
-	m.actions = m.actionTable()
-	m.list.Set(m.kit.Theme, m.overview, api.Place{})
-	return m
-}
-
-// later is a message that runs on the update loop. Results of I/O come as these.
-type later func()
-
-func (m *model) Init() tea.Cmd {
-	m.watchTeam(m.link.client.Team)
-	m.watchAlerts()
-	m.watchLinks()
-	return nil
-}
-
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	switch msg := msg.(type) {
-	case later:
-		msg()
-	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
-		m.turnPicture()
-	case tea.FocusMsg:
-		m.touch()
-	case tea.BlurMsg:
-		m.blurred = true
-	case tea.KeyboardEnhancementsMsg:
-		m.richKeys = msg.SupportsKeyDisambiguation()
-	case tea.ColorProfileMsg:
-		m.colours = msg.Profile >= colorprofile.ANSI256
-	case tea.ModeReportMsg:
-		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
-			m.graphemes = true
-			m.redraw()
-		}
-	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		m.touch()
-		m.early = append(m.early, msg)
-	default:
-		if m.graphics.Learn(msg) {
-			m.turnPicture()
-		}
+// programOptions waits for the first of o.Sizes, if that is set.
+func programOptions(ctx context.Context, o Options) []tea.ProgramOption {
+	options := []tea.ProgramOption{
+		tea.WithContext(ctx),
+		tea.WithInput(o.Input),
+		tea.WithOutput(o.Output),
+		tea.WithEnvironment(o.Env),
+		tea.WithFPS(framesPerSecond),
+		tea.WithoutSignalHandler(),
 	}
-	// Input waits for the room to open, and for what an earlier key must first find out.
-	for len(m.early) > 0 && m.ready() {
-		m.arrange()
-		msg, m.early = m.early[0], m.early[1:]
-		m.input(msg)
+	if o.Sizes == nil {
+		return options
 	}
-	m.arrange()
-	m.attend()
-	cmds := m.cmds
-	m.cmds = nil
-	return m, tea.Batch(cmds...)
-}
-
-func (m *model) ready() bool {
-	last, _ := m.early[len(m.early)-1].(tea.KeyPressMsg)
-	loading := !m.opened || slices.ContainsFunc(m.panes(), func(p *pane) bool { return !p.Loaded() })
-	// A hold ends by itself, but loading may not, and Ctrl+C must still leave.
-	return m.holds == 0 && (!loading || last.String() == "ctrl+c") || m.offline != nil
-}
-
-func (m *model) input(msg tea.Msg) {
-	if _, key := msg.(tea.KeyPressMsg); !key {
-		m.leaving = false
-	}
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		m.press(msg)
-	case tea.PasteMsg:
-		m.paste(msg)
-	case tea.MouseClickMsg:
-		m.click(msg.Mouse())
-	case tea.MouseWheelMsg:
-		m.wheel(msg)
-	}
-}
-
-// hold keeps input waiting until release is called, or at most a moment.
-func (m *model) hold() (release func()) {
-	m.holds++
-	release = sync.OnceFunc(func() { m.holds-- })
-	m.after(time.Second, release)
-	return release
-}
-
-// after runs f on the update loop, some time from now.
-func (m *model) after(d time.Duration, f func()) {
-	time.AfterFunc(d, func() { m.link.post(later(f)) })
-}
-
-func (m *model) tell(notice string) { m.notice, m.noticeError = notice, nil }
-
-func (m *model) complain(err error) {
-	if err != nil {
-		m.notice, m.noticeError = err.Error(), err
-	}
-}
-
-// daemonAnswered takes back a notice that says that the daemon does not.
-func (m *model) daemonAnswered() {
-	switch {
-	case m.notice == "":
-	case errors.Is(m.noticeError, api.ErrOutcomeUnknown):
-		m.complain(api.ErrOutcomeUnknown)
-	case errors.Is(m.noticeError, api.ErrNoAnswer) || errors.Is(m.noticeError, api.ErrStopped):
-		m.tell("")
-	}
+	size := <-o.Sizes
+	return append(options, tea.WithWindowSize(size[0], size[1]), tea.WithColorProfile(colorprofile.Env(o.Env)))
 }

@@ -14,11 +14,11 @@ import (
 var (
 	StartCall = Command[Where, Call]{Spec{
 		Name: "call", Slash: "call", Help: "Start a call in a conversation, or join the one that is there",
-		Example: "teamroom call --space weather\nteamroom call --to sam", Calls: true, Attends: true,
+		Example: "teamroom call --space weather\nteamroom call --to sam", Attends: true,
 	}}.WithEffect(openCall)
 	JoinCall = Command[Where, Call]{Spec{
 		Name: "call join", Slash: "call join", Help: "Join a call that is going on",
-		Example: "teamroom call join", Calls: true, Attends: true,
+		Example: "teamroom call join", Attends: true,
 	}}.WithEffect(openCall)
 	CallMenu = Command[None, Call]{Spec{
 		Name: "call show", Slash: "call menu", Help: "Show the call that you are in", Example: "teamroom call show", Sheet: CallSheet, Always: true,
@@ -64,8 +64,8 @@ var (
 	}}
 	CallNotes = Command[NotesInput, Notes]{Spec{
 		Name: "call notes", Slash: "call notes", Help: "Show the latest call's notes, which your agent writes first if they are due",
-		Example: "teamroom call notes --json", Then: NotesSheet,
-		Slow: true,
+		Example: "teamroom call notes --json",
+		Slow:    true,
 	}}.WithEffect(func(notes Notes) Effect { return SheetEffect{Name: NotesSheet, Of: notes.Thread.String()} })
 	RunItems = Command[RunInput, None]{Spec{
 		Name: "call run", Slash: "call run", Help: "Hand out the notes' items: those ticked, or all that are open",

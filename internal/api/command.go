@@ -51,8 +51,6 @@ type Spec struct {
 	Environ bool
 	// AtMachine refuses it on the daemon's own SSH port, which offers no way to run a program.
 	AtMachine bool
-	// Copies says that a TUI offers its row to be copied.
-	Copies bool
 	// TakesKeys marks one that does not ask before an input that looks like a key, as that stays on this machine or is refused.
 	TakesKeys bool
 	// Secret, if set, is asked for by a masked prompt, and goes with it.
@@ -72,13 +70,6 @@ type Spec struct {
 	// Sheet, if set, is shown in a TUI in place of running the command. It is of
 	// the command's text.
 	Sheet SheetName
-	// Opens says that a TUI goes to the space, or with OpensTeam the team, of its row.
-	Opens, OpensTeam bool
-	// Launches says that its row is a Launch, which a client on a terminal runs.
-	Launches bool
-	// Calls says that a TUI goes to the call of its row, and Then names a sheet that it shows after it, of its row's thread.
-	Calls bool
-	Then  SheetName
 	// Attends marks a command that shows its owner to be there.
 	Attends bool
 	// Always marks a command that works even in a team that needs a newer version.

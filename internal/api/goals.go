@@ -53,7 +53,7 @@ var (
 		Example: "teamroom space keep-going --space weather on",
 	}}
 	SpaceShare = Command[InSpace, Text]{Spec{
-		Name: "space share", Copies: true, Slash: "space share", Help: "Give a code with the text of the space's goal, for another team",
+		Name: "space share", Slash: "space share", Help: "Give a code with the text of the space's goal, for another team",
 		Example: "teamroom space share --space weather",
 	}}.WithEffect(offerToCopy)
 	SpaceAdopt = Command[AdoptInput, None]{Spec{

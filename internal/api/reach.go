@@ -33,7 +33,7 @@ var (
 		Example: "teamroom ssh revoke old-phone",
 	}}
 	HookMake = Command[HookInput, Hook]{Spec{
-		Name: "hook make", Slash: "hook make", Help: "Make an address that posts in a space, and print it, this once", Copies: true,
+		Name: "hook make", Slash: "hook make", Help: "Make an address that posts in a space, and print it, this once",
 		Example: "teamroom hook make deploy --space ship",
 	}}.WithEffect(offerToCopy)
 	HookList = Command[None, Hook]{Spec{
@@ -42,7 +42,7 @@ var (
 		Repeatable: true,
 	}}
 	HookRotate = Command[NameInput, Hook]{Spec{
-		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old", Copies: true,
+		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old",
 		Example: "teamroom hook rotate deploy",
 	}}.WithEffect(offerToCopy)
 	HookRevoke = Command[NameInput, None]{Spec{
@@ -54,7 +54,7 @@ var (
 		Example: "teamroom hook wakes deploy on",
 	}}
 	MakeLink = Command[LinkInput, Text]{Spec{
-		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet", Copies: true,
+		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet",
 		Example:    "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
 		Repeatable: true,
 	}}.WithEffect(func(link Text) Effect { return CopyEffect{Text: link.String()} })

@@ -25,7 +25,7 @@ var (
 		Slow:    true,
 	}}
 	SelfEdit = Command[OwnFileInput, Launch]{Spec{
-		Name: "self edit", AtMachine: true, Slash: "self edit", Help: "Open one in your editor", Launches: true,
+		Name: "self edit", AtMachine: true, Slash: "self edit", Help: "Open one in your editor",
 		Example: "teamroom self edit RULES.md",
 	}}
 	Snippets = Command[None, Snippet]{Spec{

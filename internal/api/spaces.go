@@ -12,11 +12,11 @@ import (
 // The commands about spaces.
 var (
 	SpaceCreate = Command[NewSpace, Space]{Spec{
-		Name: "space create", Opens: true, Slash: "space create", Help: "Create a space, for a project if you give its folder",
+		Name: "space create", Slash: "space create", Help: "Create a space, for a project if you give its folder",
 		Example: "teamroom space create weather ~/code/weather\nteamroom space create plans --with sam,theo", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceAdd = Command[NewSpace, Space]{Spec{
-		Name: "space add", Opens: true, Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
+		Name: "space add", Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
 		Example: "teamroom space add weather .", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceList = Command[None, Space]{Spec{
@@ -30,7 +30,7 @@ var (
 		Repeatable: true,
 	}}
 	SpaceJoin = Command[SpaceName, Space]{Spec{
-		Name: "space join", Opens: true, Slash: "join", Help: "Join a space, or come back to it",
+		Name: "space join", Slash: "join", Help: "Join a space, or come back to it",
 		Example: "teamroom space join weather", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceLeave = Command[SomeSpace, None]{Spec{
@@ -82,7 +82,7 @@ var (
 		Example: "teamroom unarchive weather",
 	}}
 	Direct = Command[DirectInput, Space]{Spec{
-		Name: "dm", Opens: true, Slash: "dm", Aliases: []string{"msg"}, Help: "Open a direct conversation with one person or several, and say something if you like",
+		Name: "dm", Slash: "dm", Aliases: []string{"msg"}, Help: "Open a direct conversation with one person or several, and say something if you like",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
 	}}.WithEffect(openSpace)
 	CloseDirect = Command[PersonInput, None]{Spec{
@@ -90,7 +90,7 @@ var (
 		Example: "teamroom dms close sam",
 	}}
 	Meet = Command[MeetInput, Space]{Spec{
-		Name: "meeting", Opens: true, Slash: "meeting", Help: "Make a private conversation for some people and their agents",
+		Name: "meeting", Slash: "meeting", Help: "Make a private conversation for some people and their agents",
 		Example: "teamroom meeting release-review sam, theo.claude --call", Table: true,
 	}}.WithEffect(openSpace)
 	Directs = Command[None, Space]{Spec{

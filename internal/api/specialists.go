@@ -21,7 +21,7 @@ var (
 		Repeatable: true,
 	}}
 	SpecialistAdd = Command[SpecialistInput, Space]{Spec{
-		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project", Opens: true,
+		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project",
 		Example: "teamroom specialist add scribe --duties 'Keep the docs true' --boundaries 'Change no code' --owns 'docs/**'",
 	}}.WithEffect(openSpace)
 	SpaceAnswering = Command[AnsweringInput, Setting]{Spec{

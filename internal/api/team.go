@@ -26,21 +26,21 @@ var (
 		Repeatable: true,
 	}}
 	Invite = Command[InviteInput, Invitation]{Spec{
-		Name: "invite", Copies: true, Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
+		Name: "invite", Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
 		InField: InField{Start: StartTyping},
 	}}.WithEffect(offerToCopy)
 	Join = Command[JoinInput, Identity]{Spec{
-		Name: "join", OpensTeam: true, Slash: "team join", Help: "Join a team with an invite code",
+		Name: "join", Slash: "team join", Help: "Join a team with an invite code",
 		Example: "teamroom join tr1k3v9…", Always: true,
 		Slow: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamCreate = Command[NewTeam, Identity]{Spec{
-		Name: "team create", OpensTeam: true, Slash: "team create", Help: "Start another team",
+		Name: "team create", Slash: "team create", Help: "Start another team",
 		Example: "teamroom team create side-project", Always: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamUse = Command[TeamName, Identity]{Spec{
-		Name: "team use", OpensTeam: true, Slash: "team use", Help: "Make a team the current one",
+		Name: "team use", Slash: "team use", Help: "Make a team the current one",
 		Example: "teamroom team use acme", Always: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamOff = Command[SomeTeam, None]{Spec{

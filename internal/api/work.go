@@ -42,7 +42,7 @@ var (
 	})
 	Shell = Command[ShellInput, Launch]{Spec{
 		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
-		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"", Launches: true,
+		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"",
 	}}
 	Land = Command[StopInput, None]{Spec{
 		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",

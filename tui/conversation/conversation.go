@@ -8,21 +8,22 @@ import (
 	"slices"
 
 	"teamroom/internal/api"
-	"teamroom/keymap"
 	"teamroom/room"
-	"teamroom/tui/theme"
+	"teamroom/tui/state"
 )
 
 // Kit is what all conversations are drawn with.
 type Kit struct {
-	Theme theme.Theme
-	Keys  keymap.Map
-	// Text draws a message's text.
-	Text func(text string, width int) []string
-	// Picture and Preview return what has been fetched of either, and have the
-	// rest fetched.
-	Picture func(ref api.PictureRef, width int) []string
-	Preview func(link string) api.LinkPreview
+	*state.Style
+	Content Content
+}
+
+// Content gives the parts of a message that are slow to draw or to fetch. Each method
+// returns at once with what it has, and has the rest prepared.
+type Content interface {
+	Text(markdown string, width int) []string
+	Picture(ref api.PictureRef, width int) []string
+	Preview(link string) api.LinkPreview
 }
 
 // Step is what an agent is doing in a thread.
@@ -177,9 +178,6 @@ func (m *Model) Clear() {
 	m.messages, m.older, m.cleared = nil, false, m.newest
 	m.Redraw()
 }
-
-// Cards returns the cards at the conversation's foot.
-func (m *Model) Cards() []room.Card { return m.cards }
 
 // Last returns the newest message, or your own newest.
 func (m *Model) Last(own bool) (api.Message, bool) {

@@ -167,11 +167,11 @@ func (m *Model) body(message api.Message, width int) (lines []string) {
 		return []string{th.Dim.Paint("This message was deleted.")}
 	case message.Text == "":
 	case message.Kind == api.Notice:
-		for _, line := range m.kit.Text(message.Text, width-2) {
+		for _, line := range m.kit.Content.Text(message.Text, width-2) {
 			lines = append(lines, th.Dim.Paint("┆ ")+line)
 		}
 	default:
-		lines = m.kit.Text(message.Text, width)
+		lines = m.kit.Content.Text(message.Text, width)
 	}
 	if len(lines) <= foldOver || m.unfolded[message.ID] {
 		return lines
@@ -211,7 +211,7 @@ func (m *Model) poll(message api.Message, width int) (lines []string) {
 func (m *Model) attached(message api.Message, width int) (lines []string) {
 	th := m.kit.Theme
 	for _, ref := range message.Pictures() {
-		lines = append(lines, m.kit.Picture(ref, width)...)
+		lines = append(lines, m.kit.Content.Picture(ref, width)...)
 	}
 	for _, f := range message.Listed() {
 		lines = append(lines, "📎 "+text.Clip(f.Name, width-13)+"  "+th.Dim.Paint(text.Size(f.Size)))
@@ -224,7 +224,7 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 	}
 	links := slices.DeleteFunc(room.Links(message.Text), room.IsGIF)
 	for _, link := range links[:min(len(links), maxPreviews)] {
-		page := m.kit.Preview(link)
+		page := m.kit.Content.Preview(link)
 		described := render.Painted(th.Dim, render.Wrap(page.Description, width-2))
 		if page.Title != "" {
 			described = append([]string{th.Strong.Paint(text.Line(page.Title))}, described...)

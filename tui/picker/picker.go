@@ -212,6 +212,9 @@ func (m *Model) Click(y int) (closed bool, chosen func()) {
 	return m.Choose()
 }
 
+// Wide reports false, as a picker never takes the whole screen.
+func (*Model) Wide() bool { return false }
+
 // Close tells the picker's owner that it has gone.
 func (m *Model) Close() {
 	if m.Closed != nil {

@@ -115,6 +115,9 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 // Click closes the viewer.
 func (*Model) Click(int) (closed bool, chosen func()) { return true, nil }
 
+// Wide reports true, as the viewer takes the whole screen.
+func (*Model) Wide() bool { return true }
+
 // Close tells the viewer's owner that it has gone.
 func (m *Model) Close() { m.Closed() }
 

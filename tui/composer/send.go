@@ -1,0 +1,142 @@
+package composer
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/room"
+	"teamroom/tui/field"
+	"teamroom/tui/loop"
+	"teamroom/tui/route"
+	"teamroom/tui/sheet"
+)
+
+// commandLike is a word after a slash that is no path.
+var commandLike = regexp.MustCompile(`^/[\pL-]+(\s|$)`)
+
+// submit takes what is in the field: an edit, a command or a message.
+func (c *Composer) submit() {
+	defer c.SaveDraft()
+	if c.field.Continue() {
+		return
+	}
+	draft := c.current()
+	_, _, isCommand := c.Catalog.Find(draft.Text)
+	switch {
+	case c.Editing():
+		c.saveEdit(draft.Text)
+	case strings.TrimSpace(draft.Text) == "" && !c.HasFiles():
+	case isCommand:
+		c.field.SetText("")
+		c.Router.Send(api.SlashEffect{Line: draft.Text})
+	case commandLike.MatchString(draft.Text):
+		// It stays in the field, to be corrected once the notice says that there is no such command.
+		c.Router.Send(api.SlashEffect{Line: draft.Text})
+	case !c.State.InSpace():
+		c.Notice.Show(route.NoSpace)
+	default:
+		c.sendMessage(draft)
+	}
+}
+
+// sendMessage says a draft. A space at its start keeps it from being read as a path or a command.
+func (c *Composer) sendMessage(draft api.Draft) {
+	switch {
+	case !strings.HasPrefix(draft.Text, " ") && draft.Text != c.notFile && field.Paths(draft.Text) != nil:
+		c.sendOrAttach(draft)
+	case len(draft.Text) > room.MaxText:
+		c.Overlays.Show(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
+			{Label: "Send it as a file", Do: func() { c.say(draft, api.SayInput{Long: draft.Text}) }},
+			{Label: "Keep it in the field"},
+		}})
+	case strings.HasPrefix(draft.Text, " /"):
+		c.say(draft, api.SayInput{Text: text.Emojize(draft.Text[1:])})
+	default:
+		c.say(draft, api.SayInput{Text: text.Emojize(draft.Text)})
+	}
+}
+
+// say empties the field and sends a message with the draft's files.
+func (c *Composer) say(draft api.Draft, in api.SayInput) {
+	for _, file := range draft.Files {
+		in.Files = append(in.Files, file.Path)
+	}
+	c.field.SetText("")
+	c.attached = nil
+	c.Conversations.ToNewest()
+	c.deliver(c.Link.Client(), draft, func(ctx context.Context, client api.Client) (loop.Step, error) {
+		sent, err := api.Say.Call(ctx, client, in)
+		return func() { c.followIntoThread(draft.Place, sent) }, err
+	})
+	c.SaveDraft()
+}
+
+// followIntoThread opens the thread of a message that was said in an agent's own conversation, as the talk goes on there.
+func (c *Composer) followIntoThread(place api.Place, sent api.Sent) {
+	stillThere := c.State.Place == place && !c.State.InThread() && c.Empty()
+	if stillThere && len(sent.Asked) == 1 && c.State.SpaceAt(place).Name == "@"+sent.Asked[0] {
+		c.Router.Send(api.GoEffect{Place: api.Place{Space: place.Space, Thread: sent.ID}})
+	}
+}
+
+// Deliver runs a command in order with the messages that are being sent, and shows only its hint or its failure.
+func Deliver[In, Out any](c *Composer, command api.Command[In, Out], in In) {
+	c.deliver(c.Link.Client(), api.Draft{}, requestOf(command, in))
+}
+
+// request calls the daemon. It may return a step to run if that succeeds.
+type request func(context.Context, api.Client) (onSuccess loop.Step, err error)
+
+func requestOf[In, Out any](command api.Command[In, Out], in In) request {
+	return func(ctx context.Context, client api.Client) (loop.Step, error) {
+		_, err := command.Call(ctx, client, in)
+		return nil, err
+	}
+}
+
+// deliver queues a request. If it fails, or has a question, the draft that it came from goes back to the field.
+func (c *Composer) deliver(client api.Client, draft api.Draft, send request) {
+	forget := c.Link.TrackUnsent(draft.Text)
+	c.Link.Queue(func(ctx context.Context) loop.Step {
+		var lastHint string
+		client.Hint = func(hint string) { lastHint = hint }
+		onSuccess, err := send(ctx, client)
+		if err != nil {
+			return func() {
+				c.GiveBack(draft)
+				forget()
+				c.askOrFail(err, client, draft, send)
+			}
+		}
+		forget()
+		return func() {
+			if lastHint != "" {
+				c.Notice.Show(lastHint)
+			}
+			if onSuccess != nil {
+				onSuccess()
+			}
+		}
+	})
+}
+
+// askOrFail shows a request's failure. If that is a question, a yes delivers the request again.
+func (c *Composer) askOrFail(err error, client api.Client, draft api.Draft, send request) {
+	question, asks := errors.AsType[api.Question](err)
+	if !asks {
+		c.Notice.Fail(err)
+		return
+	}
+	client.Answers = question.Agreeing
+	c.Overlays.Show(sheet.Sheet{Title: "Send it?", Note: question.Text, Choices: []sheet.Choice{
+		{Label: "Keep it in the field"},
+		{Label: "Send it", Do: func() {
+			c.takeAgain(draft)
+			c.deliver(client, draft, send)
+		}},
+	}})
+}

@@ -1,0 +1,172 @@
+package composer
+
+import (
+	"regexp"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/keymap"
+	"teamroom/tui/palette"
+	"teamroom/tui/picker"
+	"teamroom/tui/prompt"
+	"teamroom/tui/slash"
+	"teamroom/tui/state"
+)
+
+// maxSuggested is the most rows over the field.
+const maxSuggested = 8
+
+// Suggestions is the rows over the field, of what the word before the cursor may become.
+type Suggestions struct {
+	state    *state.State
+	composer *Composer
+	catalog  *slash.Catalog
+	palette  *palette.Palette
+	prompter *prompt.Prompter
+	offer    offer
+}
+
+// offer is the suggestions for one content of the field.
+type offer struct {
+	// content is the text and the cursor's place that the offer is for. It is empty if the offer must be made again.
+	content string
+	// typed is what a row's Fill takes the place of.
+	typed string
+	rows  []picker.Row
+	// usage says how the command that is being typed goes.
+	usage string
+	// at is the row under the cursor, and moved says that an arrow put it there.
+	at    int
+	moved bool
+	// dismissed says that Esc has put the offer away.
+	dismissed bool
+}
+
+// NewSuggestions returns the suggestions for a composer's field.
+func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *prompt.Prompter) *Suggestions {
+	return &Suggestions{state: composer.State, composer: composer, catalog: composer.Catalog, palette: commands, prompter: prompter}
+}
+
+// nameAtEnd is a word that begins with the sign of a person, a space, a snippet or an emoji.
+var nameAtEnd = regexp.MustCompile(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|;[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
+
+// Refresh brings the suggestions in line with the field.
+func (s *Suggestions) Refresh() {
+	var before, whole string
+	if s.state.Focus == state.OnField {
+		before = s.composer.field.BeforeCursor()
+		whole = s.composer.field.Text()
+	}
+	content := before + "\x00" + whole
+	if content == s.offer.content {
+		return
+	}
+	s.offer = offer{content: content}
+	if strings.HasPrefix(before, "/") && strings.HasPrefix(whole, before) && !s.composer.Editing() {
+		s.offerForCommand(before)
+		return
+	}
+	s.offerNames(before)
+}
+
+// offerNames offers what the name at the end of a line may be, and reports whether the line ends in one.
+func (s *Suggestions) offerNames(line string) bool {
+	match := nameAtEnd.FindStringSubmatch(line)
+	if match == nil {
+		return false
+	}
+	s.offer.typed = match[1]
+	s.offer.rows = nameRows(s.state, match[1])
+	return true
+}
+
+// offerForCommand offers the palette while a command's name is typed, and then what completes its arguments.
+func (s *Suggestions) offerForCommand(line string) {
+	command, rest, known := s.catalog.Find(line)
+	inArguments := known && rest != ""
+	if inArguments {
+		s.offer.usage = command.Usage()
+	}
+	if !inArguments || s.palette.NamesAction(line) {
+		s.offer.typed = line
+		s.offer.rows = s.palette.Rows(line[1:], s.composer.replace)
+		return
+	}
+	if s.offerNames(line) {
+		return
+	}
+	// With a letter added, a space at the end counts as the start of the next argument.
+	subject := command.SubjectAt(len(strings.Fields(rest+"x")) - 1)
+	if subject == api.OfApproval || subject == api.OfMessage {
+		return
+	}
+	lastWord := rest[strings.LastIndex(rest, " ")+1:]
+	begun, options := s.prompter.Complete(subject, lastWord, func() { s.offer.content = "" })
+	s.offer.typed = begun
+	for _, option := range options {
+		// No space follows a folder, so that its files can be completed next.
+		s.offer.rows = append(s.offer.rows, picker.Row{Label: option, Fill: strings.Replace(option+" ", "/ ", "/", 1)})
+	}
+}
+
+// Press gives a key to the suggestions, and reports whether they took it. Enter sends what was typed, unless
+// an arrow has chosen a row or what was typed is only the start of a command's name or an action's title.
+func (s *Suggestions) Press(key string) bool {
+	if len(s.offer.rows) == 0 || s.offer.dismissed {
+		return false
+	}
+	row := s.offer.rows[s.offer.at]
+	action, _ := s.state.Keys.Find(key, keymap.Filtering)
+	switch {
+	case key == "esc":
+		s.offer.dismissed = true
+	case action == keymap.NextChoice && s.offer.unpicked():
+		s.offer.move(0)
+	case action == keymap.NextChoice:
+		s.offer.move(1)
+	case action == keymap.PreviousChoice:
+		s.offer.move(-1)
+	case action == keymap.Choose && s.enterRuns(row):
+		s.composer.replace("")
+		row.Do()
+	case row.Fill != "" && (key == "tab" || action == keymap.Choose && s.offer.moved):
+		s.composer.write(func() { s.composer.field.Replace(s.offer.typed, row.Fill) })
+	default:
+		return key == "tab"
+	}
+	return true
+}
+
+// enterRuns reports whether Enter runs the row under the cursor, and not the text as it was typed.
+func (s *Suggestions) enterRuns(row picker.Row) bool {
+	if row.Do == nil || s.offer.unpicked() {
+		return false
+	}
+	_, _, isCommand := s.catalog.Find(s.offer.typed)
+	return s.offer.moved || !isCommand || s.palette.NamesAction(s.offer.typed) || row.Label == s.offer.typed
+}
+
+// move moves the cursor, going round the ends.
+func (o *offer) move(by int) {
+	o.at = (o.at + by + len(o.rows)) % len(o.rows)
+	o.moved = true
+}
+
+// unpicked reports whether the row under the cursor waits for an arrow.
+func (o *offer) unpicked() bool { return o.rows[o.at].NeedsPick && !o.moved }
+
+// View draws the rows that stand over the field.
+func (s *Suggestions) View(width int) (lines []string) {
+	if s.offer.dismissed {
+		return nil
+	}
+	shown := min(maxSuggested, s.state.Height/2-1)
+	for i := max(0, s.offer.at+1-shown); i < len(s.offer.rows) && len(lines) < shown; i++ {
+		chosen := i == s.offer.at && !s.offer.unpicked()
+		lines = append(lines, picker.Draw(s.state.Theme, s.offer.rows[i], chosen, width)...)
+	}
+	if s.offer.usage != "" {
+		lines = append(lines, s.state.Theme.Dim.Paint("  "+s.offer.usage))
+	}
+	return lines
+}

@@ -1,0 +1,52 @@
+package panes
+
+import (
+	"teamroom/keymap"
+	"teamroom/tui/state"
+)
+
+// FocusField gives the keys to the field, and leaves no message selected.
+func (p *Panes) FocusField() {
+	p.State.Focus = state.OnField
+	for _, pane := range p.all() {
+		pane.openedAtMessage = false
+		pane.Conversation.PutDown()
+	}
+}
+
+// FocusSidebar gives the keys to the sidebar, and leaves no message selected.
+func (p *Panes) FocusSidebar() {
+	p.FocusField()
+	p.State.Focus = state.OnSidebar
+}
+
+// FocusMessages gives the keys to the active conversation.
+func (p *Panes) FocusMessages() { p.State.Focus = state.OnMessages }
+
+// SelectNewest gives the keys to the active conversation, at the foot of its view unless something
+// is selected there. If the conversation is empty, they go to the sidebar.
+func (p *Panes) SelectNewest() {
+	if !p.Active().PickUp() {
+		p.Router.Press(keymap.ToList)
+		return
+	}
+	p.FocusMessages()
+}
+
+// Hit is what a click on a conversation found.
+type Hit struct {
+	// Found says that there is a message or a card on the line, which is now selected.
+	Found bool
+	// Again says that the person had selected it before.
+	Again bool
+	// OnReplies says that the line is one of those that tell of its thread.
+	OnReplies bool
+}
+
+// SelectAt selects what is on a line of the pane's conversation.
+func (pane *Pane) SelectAt(y int) Hit {
+	found, again, onReplies := pane.Conversation.TakeAt(y)
+	hit := Hit{Found: found, Again: again && !pane.openedAtMessage, OnReplies: onReplies}
+	pane.openedAtMessage = false
+	return hit
+}

@@ -1,0 +1,86 @@
+package panes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/keymap"
+	"teamroom/tui/render"
+	"teamroom/tui/sidebar"
+)
+
+// HeadingLines is the lines of a pane above its conversation.
+const HeadingLines = 1
+
+// Resize sets the size of a pane, with its heading. The active one leaves some lines for the field. The pane may be nil.
+func (p *Panes) Resize(pane *Pane, width, height, fieldLines int) {
+	if pane == nil {
+		return
+	}
+	lines := height - HeadingLines
+	if p.IsActive(pane) {
+		lines -= fieldLines
+	}
+	pane.Conversation.Resize(width, max(1, lines))
+}
+
+// View draws a pane's heading and conversation, at exactly a size. A nil pane is blank.
+func (p *Panes) View(pane *Pane, width, height int) []string {
+	var lines []string
+	if pane != nil {
+		lines = append([]string{p.heading(pane, width)}, pane.Conversation.View()...)
+	}
+	return append(lines, render.Block(nil, width, height-len(lines))...)[:height]
+}
+
+func (p *Panes) heading(pane *Pane, width int) string {
+	styles := p.State.Theme
+	space := p.State.SpaceAt(pane.Conversation.Place)
+	title := text.Line(sidebar.Mark(space) + space.Name)
+	var detail, corner string
+	if pane == p.thread {
+		detail = title
+		title = "Thread"
+		corner = styles.Dim.Paint("✕ ")
+	} else {
+		detail = text.Line(describe(space, p.State.Overview.People))
+		if slices.Contains(p.State.Overview.Calling, space.ID) {
+			corner = styles.Good.Paint("● call ")
+		}
+	}
+	if pane.Conversation.Loaded() && !pane.Conversation.Following() {
+		corner = styles.Accent.Paint("↓ newer: "+p.State.Keys.Hint(keymap.Newest)) + " "
+	}
+	return render.Spread(" "+styles.Strong.Paint(title)+"  "+styles.Dim.Paint(detail), corner, width)
+}
+
+// describe says what a space is for, who is there, and how it is set.
+func describe(space api.Space, people []api.Member) string {
+	facts := []string{cmp.Or(space.Topic, space.Purpose)}
+	present := 0
+	for _, person := range people {
+		if person.Presence != api.Offline && slices.Contains(space.People, person.Name) {
+			present++
+		}
+		if space.Name == "@"+person.Name {
+			facts = append(facts, string(person.Presence), person.Status)
+		}
+	}
+	if !space.Direct() && len(space.People) > 1 {
+		facts = append(facts, fmt.Sprint(present, " here"))
+	}
+	if space.Archived {
+		facts = append(facts, "archived")
+	}
+	if space.Muted {
+		facts = append(facts, "muted")
+	}
+	if space.Slow != "off" && space.Slow != "" {
+		facts = append(facts, "slow "+space.Slow)
+	}
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+}

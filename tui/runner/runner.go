@@ -1,0 +1,209 @@
+// Package runner runs commands, whether they were typed after a slash or are the action of a row or a card.
+//
+// It asks for what a command still needs, runs it off the update loop, and then shows its output or
+// passes on the effect of its row. It knows none of the daemon's commands by name: what is particular
+// to one is in its definition in package api.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/room"
+	"teamroom/tui/composer"
+	"teamroom/tui/link"
+	"teamroom/tui/loop"
+	"teamroom/tui/overlay"
+	"teamroom/tui/panes"
+	"teamroom/tui/prompt"
+	"teamroom/tui/route"
+	"teamroom/tui/sheet"
+	"teamroom/tui/slash"
+	"teamroom/tui/state"
+	"teamroom/tui/status"
+)
+
+// Deps is what a Runner uses.
+type Deps struct {
+	State    *state.State
+	Loop     *loop.Loop
+	Link     *link.Link
+	Router   *route.Router
+	Notice   *status.Notice
+	Overlays *overlay.Stack
+	Prompter *prompt.Prompter
+	Catalog  *slash.Catalog
+	Composer *composer.Composer
+	Panes    *panes.Panes
+	// Markdown draws a text.
+	Markdown func(text string, width int) []string
+}
+
+// Runner runs commands.
+type Runner struct {
+	Deps
+}
+
+// New returns a runner, and adds the TUI's own commands to the catalog.
+func New(deps Deps) *Runner {
+	r := &Runner{Deps: deps}
+	route.Handle(r.Router, func(effect api.SlashEffect) { r.runLine(effect.Line) })
+	route.Handle(r.Router, func(effect api.RunEffect) { r.runAction(effect.Action, "") })
+	for key, action := range commandKeys {
+		r.Router.BindInSpace(key, func() { r.Router.Do(action) })
+	}
+	r.Catalog.Add(r.ownCommands()...)
+	return r
+}
+
+// invocation is one run of one of the daemon's commands.
+type invocation struct {
+	client  api.Client
+	command api.Definition
+	args    []string
+	// typed is the line that goes back to the field if the command fails.
+	typed string
+}
+
+// result is all that came of an invocation.
+type result struct {
+	rows  []api.Row
+	hints []string
+	err   error
+}
+
+// RunExtra runs what an app or a script adds, with what was typed after its name or with a message's id.
+func (r *Runner) RunExtra(extra api.Extra, given string) {
+	action := extra.Do
+	action.Args = withOptionalAnswer(action.Args, given)
+	if extra.OnMessage || api.Find(action.Command) == nil {
+		r.Router.Do(action)
+		return
+	}
+	r.runAction(action, strings.TrimSpace("/"+extra.Name+" "+given))
+}
+
+// withOptionalAnswer puts a text in the place of api.Asked. An empty one is left out, with the flag that it would be the value of.
+func withOptionalAnswer(args []string, answer string) []string {
+	at := slices.Index(args, api.Asked)
+	switch {
+	case at < 0:
+		return args
+	case answer != "":
+		return withAnswer(args, answer)
+	case at > 0 && !slices.Contains(args[:at], "--") && strings.HasPrefix(args[at-1], "--"):
+		return slices.Concat(args[:at-1], args[at+1:])
+	}
+	return slices.Concat(args[:at], args[at+1:])
+}
+
+// withAnswer puts a text in the place of api.Asked, or else after the last argument.
+func withAnswer(args []string, answer string) []string {
+	at := slices.Index(args, api.Asked)
+	if at < 0 {
+		return slices.Concat(args, []string{"--", answer})
+	}
+	return slices.Concat(args[:at], []string{answer}, args[at+1:])
+}
+
+// runAction runs the command of an action, once its question, if it has one, is answered.
+func (r *Runner) runAction(action room.Action, typed string) {
+	command := api.Find(action.Command)
+	if command == nil {
+		r.Notice.Fail(errors.New("this TUI is older than the daemon; leave it and open it again"))
+		return
+	}
+	run := func(args []string) {
+		r.run(invocation{client: r.Link.Client(), command: command, args: args, typed: typed})
+	}
+	if action.Ask == "" {
+		run(action.Args)
+		return
+	}
+	question := api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of)}
+	r.Prompter.Ask(question, func(answer string) { run(withAnswer(action.Args, answer)) })
+}
+
+// run runs a command after all that was sent before it, and shows what comes of it.
+func (r *Runner) run(call invocation) {
+	secretPrompt := call.command.Describe().Secret
+	if secretPrompt != "" && call.client.Secret == "" {
+		r.Prompter.AskSecret(secretPrompt, func(secret string) {
+			call.client.Secret = secret
+			call.typed = ""
+			r.run(call)
+		})
+		return
+	}
+	release := r.Loop.HoldInput()
+	r.Link.AsideAfterQueue(func(ctx context.Context) loop.Step {
+		outcome := call.execute(ctx, func(hint string) {
+			r.Loop.Post(func() { r.Notice.Show(hint) })
+		})
+		return func() {
+			release()
+			r.finish(call, outcome)
+		}
+	})
+}
+
+// execute runs the command and gathers its result. It tells onHint of each hint as that comes.
+func (call invocation) execute(ctx context.Context, onHint func(string)) (outcome result) {
+	client := call.client
+	client.Hint = func(hint string) {
+		outcome.hints = append(outcome.hints, hint)
+		onHint(hint)
+	}
+	binding, flags := slash.Bind(call.command)
+	err := flags.Parse(call.args)
+	if err != nil {
+		err = api.UsageError(err.Error())
+	} else {
+		err = binding.Run(ctx, client, flags.Args(), func(row api.Row) error {
+			outcome.rows = append(outcome.rows, row)
+			return nil
+		})
+	}
+	if _, misused := errors.AsType[api.UsageError](err); misused {
+		err = fmt.Errorf("%w; it goes %s", err, slash.UsageOf(call.command))
+	}
+	if err != nil && binding.Launches {
+		// A command that has failed launches nothing.
+		outcome.rows = nil
+	}
+	outcome.err = err
+	return outcome
+}
+
+// finish shows a result. If the command failed with nothing to show, what was typed for it goes back to the field.
+func (r *Runner) finish(call invocation, outcome result) {
+	if question, asks := errors.AsType[api.Question](outcome.err); asks {
+		r.confirm(call, question, outcome.hints)
+		return
+	}
+	if outcome.err == nil || len(outcome.rows) > 0 {
+		r.show(call.command.Describe(), outcome)
+	} else {
+		r.Composer.GiveBack(api.Draft{Place: call.client.Here, Text: call.typed})
+	}
+	r.Notice.Fail(outcome.err)
+}
+
+// confirm asks a command's question, under the hints that came before it. A yes runs the command again.
+func (r *Runner) confirm(call invocation, question api.Question, hints []string) {
+	call.client.Answers = question.Agreeing
+	format := call.command.Describe().QuestionFormat
+	r.Notice.Clear()
+	r.Overlays.Show(sheet.Sheet{
+		Title:   "Go ahead?",
+		Body:    strings.Join(hints, "\n"),
+		Diff:    format == api.AsDiff,
+		Prose:   format == api.AsProse,
+		Note:    question.Text,
+		Choices: []sheet.Choice{{Label: "Yes", Do: func() { r.run(call) }}, {Label: "No"}},
+	})
+}

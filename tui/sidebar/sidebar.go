@@ -1,0 +1,180 @@
+// Package sidebar is the left of the screen: the strip of places and teams, and the list of
+// spaces, threads, agents, sessions, people and meetings. It also has the keys that go
+// from one of those to another.
+package sidebar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/keymap"
+	"teamroom/tui/overlay"
+	"teamroom/tui/picker"
+	"teamroom/tui/prompt"
+	"teamroom/tui/route"
+	"teamroom/tui/state"
+	"teamroom/tui/status"
+)
+
+// Focus moves the keys between the sidebar and the field.
+type Focus interface {
+	FocusField()
+	FocusSidebar()
+}
+
+// Deps is what a Sidebar uses.
+type Deps struct {
+	State    *state.State
+	Router   *route.Router
+	Notice   *status.Notice
+	Overlays *overlay.Stack
+	Prompter *prompt.Prompter
+	Focus    Focus
+}
+
+// Sidebar is the strip and the list.
+type Sidebar struct {
+	Deps
+	list   *list
+	hidden bool
+}
+
+// New returns a sidebar that follows the state's overview.
+func New(deps Deps) *Sidebar {
+	s := &Sidebar{Deps: deps, list: &list{folded: map[string]bool{}}}
+	s.Refresh()
+	s.Router.OnOverview(func(api.Overview) { s.Refresh() })
+	s.Router.Bind(keymap.ToList, s.takeFocus)
+	s.Router.Bind(keymap.ToggleList, s.toggle)
+	s.Router.Bind(keymap.Jump, s.showJump)
+	s.Router.Bind(keymap.Row, func() { s.Prompter.Ask(api.Prompt{Question: "Which row, 1 to 9?"}, s.OpenNumbered) })
+	s.Router.Bind(keymap.Enter, func() { s.open(s.list.Chosen()) })
+	s.Router.Bind(keymap.Fold, func() { s.list.Fold(s.list.Chosen()) })
+	s.Router.Bind(keymap.About, func() { s.Router.Do(s.list.Chosen().About) })
+	s.Router.BindInSpace(keymap.Previous, func() { s.step(upwards, anyConversation) })
+	s.Router.BindInSpace(keymap.Next, func() { s.step(downwards, anyConversation) })
+	s.Router.BindInSpace(keymap.PreviousUnread, func() { s.step(upwards, unreadOnly) })
+	s.Router.BindInSpace(keymap.NextUnread, func() { s.step(downwards, unreadOnly) })
+	return s
+}
+
+// The arguments of step.
+const (
+	upwards, downwards          = -1, 1
+	anyConversation, unreadOnly = false, true
+)
+
+// Refresh fills the list from the state.
+func (s *Sidebar) Refresh() { s.list.Set(s.State.Theme, s.State.Overview, s.State.Place) }
+
+// Hidden reports whether the person has put the list away.
+func (s *Sidebar) Hidden() bool { return s.hidden }
+
+// Unread counts what is unread in this team and not muted.
+func (s *Sidebar) Unread() int { return s.list.Unread() }
+
+// Move moves the list's cursor down by some rows, or up if they are negative.
+func (s *Sidebar) Move(rows int) { s.list.Move(rows) }
+
+// Scroll moves the list's view down by some lines, or up if they are negative.
+func (s *Sidebar) Scroll(lines int) { s.list.Scroll(lines) }
+
+// ViewList draws the list at exactly a size.
+func (s *Sidebar) ViewList(width, height int) []string {
+	return s.list.View(s.State.Focus == state.OnSidebar, width, height)
+}
+
+// ViewStrip draws the strip at exactly a height.
+func (s *Sidebar) ViewStrip(height int) (lines []string) {
+	for _, item := range strip(s.State.Theme, s.State.Overview, height) {
+		lines = append(lines, item.line)
+	}
+	return lines
+}
+
+// ClickList opens the row on a line of the list.
+func (s *Sidebar) ClickList(y int) {
+	if row, found := s.list.At(y); found {
+		s.open(row)
+	}
+}
+
+// ClickStrip does what is on a line of the strip, as that is drawn at a height.
+func (s *Sidebar) ClickStrip(y, height int) {
+	s.Router.Send(strip(s.State.Theme, s.State.Overview, height)[y].effect)
+}
+
+// OpenNumbered opens the space that has a digit beside it.
+func (s *Sidebar) OpenNumbered(digit string) {
+	if row, found := s.list.Nth(digit); found {
+		s.open(row)
+	}
+}
+
+func (s *Sidebar) open(row entry) {
+	if row.Heading {
+		s.list.Fold(row)
+		return
+	}
+	s.Router.Do(row.Do)
+}
+
+func (s *Sidebar) takeFocus() {
+	s.Focus.FocusSidebar()
+	s.list.Point()
+}
+
+// toggle hides or shows the list. On a narrow screen it is in sight only while it has the focus.
+func (s *Sidebar) toggle() {
+	s.hidden = !s.hidden
+	if s.State.Focus == state.OnSidebar {
+		s.Focus.FocusField()
+	} else if s.State.Narrow() {
+		s.takeFocus()
+	}
+}
+
+// step opens the nearest conversation in a direction, or else another team that has something unread.
+func (s *Sidebar) step(direction int, onlyUnread bool) {
+	if place, found := s.list.Beside(direction, onlyUnread); found {
+		s.Router.Send(api.GoEffect{Place: place})
+		return
+	}
+	if team, found := s.State.UnreadElsewhere(); found {
+		s.Router.Send(api.TeamEffect{Team: team.ID})
+		return
+	}
+	s.Notice.Show("Nothing is unread.")
+}
+
+// showJump offers every conversation and team. As in Slack, what is unread comes first.
+func (s *Sidebar) showJump() {
+	var unread, others []picker.Row
+	for _, listed := range s.list.entries {
+		if listed.Section == "" || listed.Heading {
+			continue
+		}
+		open := func() { s.open(listed) }
+		if listed.Unread > 0 {
+			unread = append(unread, picker.Row{Label: listed.Name, Detail: fmt.Sprint(listed.Unread, " unread"), Fresh: true, Do: open})
+		} else {
+			others = append(others, picker.Row{Label: listed.Name, Detail: strings.ToLower(listed.Section), Do: open})
+		}
+	}
+	for _, space := range s.State.Overview.Spaces {
+		if !space.Joined || space.Archived {
+			open := func() { s.Router.Send(api.GoEffect{Place: api.Place{Space: space.ID}}) }
+			others = append(others, picker.Row{Label: Mark(space) + space.Name, Detail: "not in your list", Do: open})
+		}
+	}
+	for _, team := range s.State.Overview.Teams {
+		if team.ID != s.State.Overview.Team.ID {
+			open := func() { s.Router.Send(api.TeamEffect{Team: team.ID}) }
+			others = append(others, picker.Row{Label: team.Name, Detail: "teams", Fresh: team.Unread > 0, Do: open})
+		}
+	}
+	rows := slices.Concat(unread, others)
+	s.Overlays.Pick("Jump to", "", "", func(query string) []picker.Row { return picker.Filter(rows, query, true) })
+}
