@@ -55,7 +55,7 @@ func (w *Workspace) Finish(ctx context.Context, end TurnEnd) Result {
 	var message string
 	var spawned bool
 	err := w.store.View(func(tx *store.Tx) error {
-		record = w.read(tx)
+		record = w.stored.read(tx)
 		message = end.Message(tx)
 		spawned = end.Spawned(tx)
 		return nil
@@ -65,7 +65,7 @@ func (w *Workspace) Finish(ctx context.Context, end TurnEnd) Result {
 		return failed("Any work is still in the worktree, as teamroom could not read its own store.")
 	}
 	w.undoHalfMadeTree(ctx, record)
-	if err := w.endView(ctx, record.Tree); err != nil {
+	if err := w.view.closeUnlessNeeded(ctx, record.Tree); err != nil {
 		w.daemonLog.Error("cannot take a turn's work from its git", "why", err)
 		return failed("The work could not be committed. It is still in the worktree, and its owner's daemon.log says why.")
 	}
@@ -131,7 +131,7 @@ func (w *Workspace) commitTurn(ctx context.Context, record *Record, message stri
 		err = errors.Join(err, looseErr)
 	}
 	record.Tree = record.Tree.Rebased(ctx, agentGit)
-	w.tryUpdate(func(stored *Record) {
+	w.stored.tryUpdate(func(stored *Record) {
 		stored.Tree = record.Tree
 		stored.Uncommitted = record.Uncommitted
 		stored.Checked = record.Checked
@@ -234,4 +234,15 @@ func (w *Workspace) discard(ctx context.Context, tree worktree.Tree, keepBranch 
 	if err := tree.Discard(ctx, w.git, keepBranch); err != nil {
 		w.logf("Its tree stays: %v", err)
 	}
+}
+
+// undoHalfMadeTree removes a tree that an opener began, and that never became the record's.
+func (w *Workspace) undoHalfMadeTree(ctx context.Context, record Record) {
+	if record.Making.Branch == "" {
+		return
+	}
+	if err := record.Making.Undo(ctx, w.git, w.treesDir()); err != nil {
+		w.daemonLog.Warn("cannot remove a half-made worktree", "branch", record.Making.Branch, "why", err)
+	}
+	w.stored.tryUpdate(func(stored *Record) { stored.Making = worktree.Planned{} })
 }

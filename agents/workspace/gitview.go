@@ -2,11 +2,13 @@ package workspace
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/jobs"
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/git"
 	"teamroom/room/store"
 )
 
@@ -21,36 +23,46 @@ func (w *Workspace) OpenView(ctx context.Context, record Record) error {
 	return nil
 }
 
-// closeView takes the work from a tree's view, if one is open, and notes what is not on the branch.
-func (w *Workspace) closeView(ctx context.Context, tree worktree.Tree) error {
-	report, err := tree.View().Close(context.WithoutCancel(ctx), w.projects.Git())
-	w.noteView(report)
+// gitView takes a lent turn's work out of its view and onto its branch.
+type gitView struct {
+	spec     Spec
+	store    *store.Store
+	ownerGit func() git.Runner
+	notes    *Notes
+	log      *slog.Logger
+}
+
+// close takes the work from a tree's view, if one is open, and notes what is not on the branch.
+func (v gitView) close(ctx context.Context, tree worktree.Tree) error {
+	report, err := tree.View().Close(context.WithoutCancel(ctx), v.ownerGit())
+	v.note(report)
 	return err
 }
 
-// endView is closeView for the end of a turn. The view stays open while a command that the turn left to `run` needs it.
-func (w *Workspace) endView(ctx context.Context, tree worktree.Tree) error {
-	all, err := store.Read(w.store, jobs.All)
+// closeUnlessNeeded is close for the end of a turn. The view stays open
+// while a command that the turn left to `run` needs it.
+func (v gitView) closeUnlessNeeded(ctx context.Context, tree worktree.Tree) error {
+	all, err := store.Read(v.store, jobs.All)
 	if err != nil {
 		return err
 	}
 	needed := slices.ContainsFunc(all, func(job jobs.Job) bool {
-		return job.Ended.IsZero() && job.Turn.Agent == w.spec.Agent && Within(tree.Dir, job.Dir)
+		return job.Ended.IsZero() && job.Turn.Agent == v.spec.Agent && Within(tree.Dir, job.Dir)
 	})
-	if !needed || w.spec.Isolated {
-		return w.closeView(ctx, tree)
+	if !needed || v.spec.Isolated {
+		return v.close(ctx, tree)
 	}
-	report, err := tree.View().Sync(ctx, w.projects.Git())
-	w.noteView(report)
+	report, err := tree.View().Sync(ctx, v.ownerGit())
+	v.note(report)
 	return err
 }
 
-func (w *Workspace) noteView(report worktree.ViewReport) {
-	w.Notes.addReport(worktree.Report{Aside: report.Aside, EndedOn: report.EndedOn})
+func (v gitView) note(report worktree.ViewReport) {
+	v.notes.addReport(worktree.Report{Aside: report.Aside, EndedOn: report.EndedOn})
 	if report.Unreadable == nil {
 		return
 	}
-	w.daemonLog.Error("cannot take all of an agent's git", "kept", report.Kept, "why", report.Unreadable)
-	w.Notes.Add("Some of the agent's own commits or stashes could not be read, so only its files were taken. " +
+	v.log.Error("cannot take all of an agent's git", "kept", report.Kept, "why", report.Unreadable)
+	v.notes.Add("Some of the agent's own commits or stashes could not be read, so only its files were taken. " +
 		"Its owner's daemon.log says where its git is kept.")
 }

@@ -54,10 +54,15 @@ func NewManager(config Config) *Manager {
 
 // Workspace returns a workspace for one turn, which writes lines for its owner to logf.
 func (m *Manager) Workspace(spec Spec, logf func(format string, args ...any)) *Workspace {
-	return &Workspace{
-		spec: spec, store: m.config.Store, git: m.config.Git, projects: m.Projects, branches: m.Branches, locks: m.locks,
-		machineSecrets: m.config.Secrets, daemonLog: m.config.Log.With("ask", spec.Ask.ID.Short()), logf: logf,
+	st := m.config.Store
+	log := m.config.Log.With("ask", spec.Ask.ID.Short())
+	w := &Workspace{
+		spec: spec, store: st, git: m.config.Git, projects: m.Projects, branches: m.Branches, locks: m.locks,
+		machineSecrets: m.config.Secrets, daemonLog: log, logf: logf,
+		stored: storedRecord{store: st, key: []byte(spec.key()), log: log},
 	}
+	w.view = gitView{spec: spec, store: st, ownerGit: m.Projects.Git, notes: &w.Notes, log: log}
+	return w
 }
 
 // Sweep removes the trees that have been idle for a week, at once and then daily, until ctx ends.

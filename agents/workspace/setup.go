@@ -70,7 +70,7 @@ func (w *Workspace) Prepare(ctx context.Context, record Record, run RunSetup) er
 		return err
 	}
 	tip := record.Tree.Tip(ctx, w.git)
-	w.tryUpdate(func(stored *Record) {
+	w.stored.tryUpdate(func(stored *Record) {
 		stored.Before = loose.Without(record.Uncommitted)
 		stored.Since = tip
 		if needsSetup {
@@ -125,7 +125,7 @@ func (w *Workspace) setUpTree(ctx context.Context, record Record, run RunSetup) 
 		return err
 	}
 	// The turn gets a new view, which knows of the ignored files that the command made.
-	return w.closeView(ctx, record.Tree)
+	return w.view.close(ctx, record.Tree)
 }
 
 // noteOmitted notes what a new tree lacks of the project.

@@ -38,7 +38,7 @@ type Work struct {
 func (m *Manager) Work(tx *store.Tx, spec Spec, thread Thread) (Work, bool) {
 	noTurnLog := func(string, ...any) {}
 	workspace := m.Workspace(spec, noTurnLog)
-	record := workspace.read(tx)
+	record := workspace.stored.read(tx)
 	if record.Tree.Branch == "" {
 		return Work{}, false
 	}
@@ -86,7 +86,7 @@ func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool,
 	}
 	removed = landing.Unfinished == nil && w.Tree.Remove(ctx, ownerGit, w.record.Given)
 	if removed {
-		w.workspace.tryUpdate(func(stored *Record) { *stored = Record{} })
+		w.workspace.stored.tryUpdate(func(stored *Record) { *stored = Record{} })
 	}
 	return landing, removed, nil
 }
@@ -231,7 +231,7 @@ func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, 
 		return report, err
 	}
 	tip := w.Tree.Tip(ctx, w.workspace.git)
-	w.workspace.tryUpdate(func(stored *Record) {
+	w.workspace.stored.tryUpdate(func(stored *Record) {
 		stored.Checked = tip
 		stored.Held = report.Held
 		// A new file that is held is no longer staged, and must still count as work.
@@ -242,7 +242,7 @@ func (w Work) commit(ctx context.Context, released ...string) (worktree.Report, 
 
 // closeView closes a view that a turn left open, and tells the thread what is not on the branch.
 func (w Work) closeView(ctx context.Context) error {
-	if err := w.workspace.closeView(ctx, w.Tree); err != nil {
+	if err := w.workspace.view.close(ctx, w.Tree); err != nil {
 		return err
 	}
 	notes := strings.TrimSpace(w.workspace.Notes.String())

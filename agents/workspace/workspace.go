@@ -18,7 +18,6 @@ package workspace
 import (
 	"log/slog"
 	"path/filepath"
-	"time"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
@@ -27,55 +26,6 @@ import (
 	"teamroom/room"
 	"teamroom/room/store"
 )
-
-// Record is what is stored of a workspace. Its field names are its format.
-type Record struct {
-	// Tree is zero until the agent has worked in the project.
-	Tree worktree.Tree
-	// Making is set from just before a tree is made until it is saved as Tree.
-	Making worktree.Planned
-	// Shared says that the tree holds work that someone else asked for. It
-	// makes the owner's own turns there lent ones too.
-	Shared bool
-
-	// Session is the driver's conversation, which was begun under Kind.
-	Session string
-	Kind    driver.Kind
-	// Engine is the driver that has the session, and Own what it was told of the owner's own files.
-	Engine, Own string
-	// Told is the request up to which the session has been told the thread.
-	Told store.Seq
-	// Cost is that of the session so far, in dollars.
-	Cost float64
-
-	// Furnished is the folder of the tree that has had its ignored files and its set-up command.
-	Furnished string
-	// Given is what the set-up left in the tree, and Before what was loose there as the last turn began.
-	Given, Before worktree.Loose
-	// Since is the branch's commit as the last turn began.
-	Since string
-	// Uncommitted is the entries of Loose for new files that a turn made and could not commit.
-	// The next commit takes them for work, and not for the owner's own files.
-	Uncommitted []string
-	// Checked is the newest commit that is known to bring no secret, and Held the files that were kept out of it for theirs.
-	Checked string
-	Held    []string
-	// Part is the space's folder within the project, if it is not all of it.
-	Part string
-	// Used is when a turn last began, and Key where the record is kept.
-	Used time.Time
-	Key  string
-}
-
-// SessionCost returns what the session that a turn would resume has cost so far. It is zero if there is none.
-func (r Record) SessionCost() float64 {
-	if r.Session == "" {
-		return 0
-	}
-	return r.Cost
-}
-
-var records = store.NewTable[Record](store.Bound + "agents.desks")
 
 // Spec says whose workspace is meant.
 type Spec struct {
@@ -101,6 +51,8 @@ type Workspace struct {
 
 	spec           Spec
 	store          *store.Store
+	stored         storedRecord
+	view           gitView
 	git            git.Runner
 	projects       *Projects
 	branches       *Branches
@@ -126,35 +78,14 @@ func (w *Workspace) Claim() bool { return w.locks.claim(w.Key()) }
 func (w *Workspace) Release() { w.locks.release(w.Key()) }
 
 // Load returns the workspace's record as it is stored now.
-func (w *Workspace) Load() (Record, error) { return store.Read(w.store, w.read) }
-
-func (w *Workspace) read(tx *store.Tx) Record {
-	record, _ := records.Get(tx, []byte(w.Key()))
-	return record
-}
-
-func (w *Workspace) update(change func(*Record)) error {
-	return w.store.Update(func(tx *store.Tx) error {
-		record := w.read(tx)
-		change(&record)
-		records.Put(tx, []byte(w.Key()), record)
-		return nil
-	})
-}
-
-// tryUpdate saves what a later turn needs, but this one can do without. It only logs a failure.
-func (w *Workspace) tryUpdate(change func(*Record)) {
-	if err := w.update(change); err != nil {
-		w.daemonLog.Warn("cannot save a turn's state", "why", err)
-	}
-}
+func (w *Workspace) Load() (Record, error) { return store.Read(w.store, w.stored.read) }
 
 // Forget deletes the workspace's record.
-func (w *Workspace) Forget(tx *store.Tx) { records.Delete(tx, []byte(w.Key())) }
+func (w *Workspace) Forget(tx *store.Tx) { records.Delete(tx, w.stored.key) }
 
 // SaveSession records the driver's conversation, which has been told the thread up to a request.
 func (w *Workspace) SaveSession(id string, told store.Seq) {
-	w.tryUpdate(func(record *Record) {
+	w.stored.tryUpdate(func(record *Record) {
 		record.Session = id
 		record.Told = told
 		record.Own = w.ownerFiles
@@ -163,7 +94,7 @@ func (w *Workspace) SaveSession(id string, told store.Seq) {
 
 // SaveCost records what the session has cost so far.
 func (w *Workspace) SaveCost(dollars float64) {
-	w.tryUpdate(func(record *Record) { record.Cost = dollars })
+	w.stored.tryUpdate(func(record *Record) { record.Cost = dollars })
 }
 
 // OwnerFiles returns the owner's own files as this turn is told them, or "" if it is not.
