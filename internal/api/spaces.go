@@ -82,7 +82,8 @@ var (
 		Example: "teamroom unarchive weather",
 	}}
 	Direct = Command[DirectInput, Space]{Spec{
-		Name: "dm", Slash: "dm", Aliases: []string{"msg"}, Help: "Open a direct conversation with one person or several, and say something if you like",
+		Name: "dm", Slash: "dm", Aliases: []string{"msg"},
+		Help:    "Open a direct conversation with one person or several, and say something if you like",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
 	}}.WithEffect(openSpace)
 	CloseDirect = Command[PersonInput, None]{Spec{

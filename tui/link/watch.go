@@ -14,7 +14,9 @@ const reconnectEvery = 200 * time.Millisecond
 // Watch keeps a stream going until stop is called, across the daemon's restarts. It starts a
 // daemon that died, but not one that was stopped. The callbacks run on the update loop, and
 // never after stop. onError, which may be nil, is not told of the same failure twice in a row.
-func Watch[In, Out any](l *Link, client api.Client, command api.Command[In, Out], in In, onRow func(Out), onError func(error)) (stop func()) {
+func Watch[In, Out any](
+	l *Link, client api.Client, command api.Command[In, Out], in In, onRow func(Out), onError func(error),
+) (stop func()) {
 	ctx, stop := context.WithCancel(l.ctx)
 	post := func(step func()) {
 		l.loop.Post(func() {

@@ -109,8 +109,11 @@ func (l *Library) Picture(ref api.PictureRef, width int) []string {
 	})
 }
 
+// getter asks the daemon for a value. It runs off the update loop.
+type getter[Value any] func(context.Context, api.Client) (Value, error)
+
 // fetch returns what a cache has for a key. The first time, it starts to get that.
-func fetch[Key comparable, Value any](l *Library, cache map[Key]Value, key Key, get func(context.Context, api.Client) (Value, error)) Value {
+func fetch[Key comparable, Value any](l *Library, cache map[Key]Value, key Key, get getter[Value]) Value {
 	cached, asked := cache[key]
 	if asked {
 		return cached

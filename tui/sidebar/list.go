@@ -12,6 +12,9 @@ import (
 	"teamroom/tui/theme"
 )
 
+// spacesSection is the one whose first rows have numbers.
+const spacesSection = "Spaces"
+
 // entry is a row of the list.
 type entry struct {
 	// Place is set for a conversation.
@@ -104,7 +107,7 @@ func (l *list) Set(th theme.Theme, o api.Overview, open api.Place) {
 		{Name: "For you", Unread: o.ForYou, Do: api.Show(api.ActivitySheet, ""), mark: "◆", style: th.Dim},
 	}
 	spaces := slices.DeleteFunc(slices.Clone(o.Spaces), func(s api.Space) bool { return (!s.Joined || s.Archived) && s.ID != open.Space })
-	l.section("Spaces")
+	l.section(spacesSection)
 	for i, s := range slices.DeleteFunc(slices.Clone(spaces), func(s api.Space) bool { return s.Meeting }) {
 		e := conversation(th, s)
 		if i < 9 {
@@ -211,7 +214,7 @@ func (l *list) shown() []entry {
 
 // Nth returns the space with a number.
 func (l *list) Nth(digit string) (entry, bool) {
-	i := slices.IndexFunc(l.entries, func(e entry) bool { return e.Section == "Spaces" && e.mark == digit })
+	i := slices.IndexFunc(l.entries, func(e entry) bool { return e.Section == spacesSection && e.mark == digit })
 	if i < 0 {
 		return entry{}, false
 	}
