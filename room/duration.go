@@ -24,6 +24,15 @@ var (
 
 const maxDuration = 10 * 365 * 24 * time.Hour
 
+// ParseDurationOrOff is ParseDuration, but takes "off" and its like for zero.
+func ParseDurationOrOff(typed string) (time.Duration, error) {
+	switch strings.ToLower(typed) {
+	case "off", "0", "0s", "none", "lift":
+		return 0, nil
+	}
+	return ParseDuration(typed)
+}
+
 // ParseDuration reads a length of time as people type it: 30s, 1h30m, 3 days.
 func ParseDuration(typed string) (time.Duration, error) {
 	var total float64

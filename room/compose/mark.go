@@ -17,6 +17,15 @@ func FindUndeleted(tx *store.Tx, id string) (talk.Message, error) {
 	return message, err
 }
 
+// ReadUndeleted is FindUndeleted in a read of its own.
+func ReadUndeleted(st *store.Store, id string) (message talk.Message, err error) {
+	err = st.View(func(tx *store.Tx) error {
+		message, err = FindUndeleted(tx, id)
+		return err
+	})
+	return message, err
+}
+
 // Marker drafts an event about a message, such as an edit or a vote, with the header that it is given.
 type Marker func(tx *store.Tx, message talk.Message, header room.Header) (room.Draft, error)
 

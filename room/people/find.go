@@ -72,11 +72,7 @@ func findEach(state *rules.State, typed string, find func(*rules.State, string) 
 		if !isGroup {
 			return nil, err
 		}
-		for _, id := range group.People {
-			if state.Person(id).In() {
-				ids = append(ids, id)
-			}
-		}
+		ids = append(ids, InGroup(state, group)...)
 	}
 	if len(ids) == 0 {
 		return nil, room.UsageError("missing PERSON")

@@ -11,6 +11,7 @@ package rules
 
 import (
 	"maps"
+	"strings"
 
 	"teamroom/room"
 )
@@ -39,6 +40,12 @@ func (v Verdict) Err() error {
 		return nil
 	}
 	return refusal(v)
+}
+
+// Cause is the verdict without the advice that may follow it, after a semicolon.
+func (v Verdict) Cause() string {
+	cause, _, _ := strings.Cut(string(v), ";")
+	return cause
 }
 
 type refusal string

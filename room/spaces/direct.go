@@ -5,8 +5,10 @@ import (
 
 	"teamroom/room"
 	"teamroom/room/people"
+	"teamroom/room/personal"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // Direct is a direct conversation, which need not exist yet.
@@ -85,4 +87,42 @@ func OpenDirect(tx *store.Tx, typed string, agents []room.Mention) (room.SpaceID
 		}
 	}
 	return direct.ID, direct.Open(tx)
+}
+
+// openedOnPurpose is the value of personal.Closed for a conversation that is listed though nothing was said in it.
+const openedOnPurpose = -1
+
+// LastActive is the clock of a conversation's newest message, or of its opening.
+func LastActive(tx *store.Tx, space rules.Space) room.Clock {
+	newest, _ := talk.Newest(tx, talk.Where{Space: space.ID})
+	return max(space.Since, newest.Clock())
+}
+
+// IsListed reports whether the owner's list has a direct conversation. It lacks one that someone else opened and said
+// nothing in, and one that the owner closed and nothing was said in since.
+func IsListed(tx *store.Tx, space rules.Space) bool {
+	where := talk.Where{Space: space.ID}
+	if personal.Unread(tx, where) > 0 {
+		return true
+	}
+	newest, hasMessages := talk.Newest(tx, where)
+	closedAt := room.Clock(personal.Closed.Get(tx, space.ID))
+	wanted := hasMessages || space.Creator == tx.Me().ID || closedAt == openedOnPurpose
+	return wanted && max(space.Since, newest.Clock()) > closedAt
+}
+
+// KeepListed puts a direct conversation in the owner's list.
+func KeepListed(tx *store.Tx, space rules.Space) error {
+	if IsListed(tx, space) {
+		return nil
+	}
+	return personal.Closed.Set(tx, space.ID, openedOnPurpose)
+}
+
+// Unlist marks a direct conversation read, and takes it from the owner's list until more is said in it.
+func Unlist(tx *store.Tx, space room.SpaceID) error {
+	if err := personal.MarkAllRead(tx, space); err != nil {
+		return err
+	}
+	return personal.Closed.Set(tx, space, int64(tx.Clock()))
 }

@@ -116,6 +116,12 @@ func Get(tx *store.Tx, id room.ID) (Message, bool) {
 	return Message{}, false
 }
 
+// RootOf returns the first message of a thread. A space has none.
+func RootOf(tx *store.Tx, where Where) (Message, bool) {
+	root, found := Get(tx, where.Thread)
+	return root, found && root.Stream.Space == where.Space
+}
+
 // Find returns the one message whose id begins with prefix.
 func Find(tx *store.Tx, prefix string) (Message, error) {
 	var found []Message
