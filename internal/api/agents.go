@@ -39,7 +39,7 @@ var (
 		Name: "deny", Slash: "deny", Help: "Refuse what your agent asked, with a reason if you like",
 		Example: "teamroom deny 7c01 'run only the unit tests'",
 	}}
-	Stop = Command[StopInput, None]{Spec{
+	Stop = Command[ThreadInput, None]{Spec{
 		Name: "stop", Slash: "stop", Help: "Stop the agents at work in a message's thread",
 		Example: "teamroom stop 3fa9",
 	}}
@@ -80,8 +80,8 @@ type DenyInput struct {
 	Turn   bool   `flag:"turn" help:"end the turn too; a team goal's steps then go to other machines"`
 }
 
-// StopInput names any message of a thread. In the TUI it may be left out.
-type StopInput struct {
+// ThreadInput names any message of a thread. In the TUI it may be left out.
+type ThreadInput struct {
 	ID string `arg:"[ID]"`
 }
 

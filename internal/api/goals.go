@@ -76,7 +76,7 @@ type StepInput struct {
 // PickInput is the proposer that is to win a thread's decision.
 type PickInput struct {
 	Name string `arg:"NAME" of:"agent"`
-	StopInput
+	ThreadInput
 }
 
 // PromoteInput is a request, and where it is to be a goal.

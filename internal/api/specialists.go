@@ -40,7 +40,7 @@ var (
 		Name: "points", Slash: "points", Help: "Share out your 25 points among a brainstorm's ideas",
 		Example: "teamroom points --thread 3fa9 1=10 3=15",
 	}}
-	Tally = Command[StopInput, None]{Spec{
+	Tally = Command[ThreadInput, None]{Spec{
 		Name: "tally", Slash: "tally", Help: "Count the points of a brainstorm of yours now",
 		Example: "teamroom tally 3fa9",
 	}}

@@ -11,7 +11,7 @@ import (
 
 // The commands that show agents' work, and take it.
 var (
-	Trace = Command[StopInput, Traced]{Spec{
+	Trace = Command[ThreadInput, Traced]{Spec{
 		Name: "trace", Slash: "trace", Help: "Show who woke whom in a thread, with each turn's model, files and cost",
 		Example: "teamroom trace 3fa9", Sheet: TraceSheet,
 		Repeatable: true,
@@ -21,7 +21,7 @@ var (
 		Example:    "teamroom debug claude",
 		Repeatable: true,
 	}}
-	Diff = Command[StopInput, Text]{Spec{
+	Diff = Command[ThreadInput, Text]{Spec{
 		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
 		Example:    "teamroom diff 3fa9",
 		Repeatable: true, Slow: true,
@@ -44,12 +44,12 @@ var (
 		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"",
 	}}
-	Land = Command[StopInput, None]{Spec{
+	Land = Command[ThreadInput, None]{Spec{
 		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
 		Example: "teamroom land 3fa9",
 		Slow:    true,
 	}}
-	PullRequest = Command[StopInput, Text]{Spec{
+	PullRequest = Command[ThreadInput, Text]{Spec{
 		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open a pull request with gh",
 		Example: "teamroom pr 3fa9",
 		Slow:    true,
@@ -59,25 +59,25 @@ var (
 // ReviewInput is who is to judge a thread's branch.
 type ReviewInput struct {
 	AgentInput
-	StopInput
+	ThreadInput
 }
 
 // TouchedInput is a thread, and perhaps a file of its worktree to release.
 type TouchedInput struct {
-	StopInput
+	ThreadInput
 	Release string `flag:"release" value:"PATH" help:"commit and share the file PATH, which is held as it may have secrets"`
 }
 
 // ShowInput is a file of a thread's branch.
 type ShowInput struct {
-	StopInput
+	ThreadInput
 	Path   string `arg:"PATH"`
 	Source bool   `flag:"source"`
 }
 
 // ShellInput is what to open in a thread's worktree.
 type ShellInput struct {
-	StopInput
+	ThreadInput
 	Agent bool   `flag:"agent" help:"the agent's own screen"`
 	Edit  string `flag:"edit" value:"PATH" help:"the file PATH, in your editor"`
 }

@@ -52,11 +52,11 @@ var (
 		Name: "unmute", Slash: "unmute", Help: "Undo that",
 		Example: "teamroom unmute '#ship'",
 	}}
-	Follow = Command[StopInput, None]{Spec{
+	Follow = Command[ThreadInput, None]{Spec{
 		Name: "follow", Slash: "follow", Help: "Be told of a thread's replies",
 		Example: "teamroom follow 3fa9",
 	}}
-	Unfollow = Command[StopInput, None]{Spec{
+	Unfollow = Command[ThreadInput, None]{Spec{
 		Name: "unfollow", Slash: "unfollow", Help: "Stop being told of a thread's replies",
 		Example: "teamroom unfollow 3fa9",
 	}}

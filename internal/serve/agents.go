@@ -100,7 +100,7 @@ func (c *call) warnIfAway(request room.Event, agent room.Mention) {
 	}
 }
 
-func stop(c *call, in api.StopInput) error {
+func stop(c *call, in api.ThreadInput) error {
 	m, err := c.inThread(in)
 	if err != nil {
 		return err

@@ -98,7 +98,7 @@ func goalRow(tx *store.Tx, g goal.Goal, online map[room.DeviceID]bool) api.TeamG
 }
 
 // goalIn returns the goal that is the newest work in a message's thread, or whose result that message is, as `diff` has it.
-func (c *call) goalIn(in api.StopInput) (g goal.Goal, found bool, err error) {
+func (c *call) goalIn(in api.ThreadInput) (g goal.Goal, found bool, err error) {
 	err = c.Store.View(func(tx *store.Tx) error {
 		m, err := c.inThreadOf(tx, in.ID)
 		if err != nil {

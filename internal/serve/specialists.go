@@ -52,7 +52,7 @@ func (s *Server) specialistCommands() {
 		ballot, err := rituals.ParseBallot(in.Points)
 		return c.inStorm(in.Thread, "Your points are in.", func(tx *store.Tx, b rituals.Storm) error { return cmp.Or(err, b.Score(tx, ballot, c.Key)) })
 	})
-	do(s, api.Tally, func(c *call, in api.StopInput) error {
+	do(s, api.Tally, func(c *call, in api.ThreadInput) error {
 		return c.inStorm(in.ID, "Counted.", func(tx *store.Tx, b rituals.Storm) error { return b.Count(tx) })
 	})
 	one(s, api.Retro, func(c *call, in api.WhomInput) (api.Sent, error) {

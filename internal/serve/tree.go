@@ -19,7 +19,7 @@ import (
 // What the owner can see and open of a thread's worktree.
 
 func touched(c *call, in api.TouchedInput) (rows []api.Change, err error) {
-	work, where, err := c.work(in.StopInput)
+	work, where, err := c.work(in.ThreadInput)
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +38,11 @@ func touched(c *call, in api.TouchedInput) (rows []api.Change, err error) {
 
 func (s *sheet) touchedFiles() error {
 	s.Title = "Files that the agent touched"
-	m, err := s.inThread(api.StopInput{ID: s.Of})
+	m, err := s.inThread(api.ThreadInput{ID: s.Of})
 	if err != nil {
 		return err
 	}
-	changes, err := touched(s.call, api.TouchedInput{StopInput: api.StopInput{ID: s.Of}})
+	changes, err := touched(s.call, api.TouchedInput{ThreadInput: api.ThreadInput{ID: s.Of}})
 	for _, c := range changes {
 		if c.Held {
 			s.row("Release "+c.Path+"…", "held", api.Do(api.Touched.Name, "--release="+c.Path, m.ID.String()))
@@ -75,7 +75,7 @@ func (s *sheet) workRows(id string) {
 }
 
 func showFile(c *call, in api.ShowInput) (api.Text, error) {
-	work, _, err := c.work(in.StopInput)
+	work, _, err := c.work(in.ThreadInput)
 	if err != nil {
 		return api.Text{}, err
 	}
@@ -94,7 +94,7 @@ func showFile(c *call, in api.ShowInput) (api.Text, error) {
 }
 
 func shell(c *call, in api.ShellInput) (launch api.Launch, err error) {
-	work, _, err := c.work(in.StopInput)
+	work, _, err := c.work(in.ThreadInput)
 	if err != nil {
 		return launch, err
 	}

@@ -42,7 +42,7 @@ func (s *Server) workCommands() {
 		}
 		return c.Store.Update(func(tx *store.Tx) error { return agents.AnswerHandOff(tx, in.ID, how) })
 	})
-	list(s, api.Trace, func(c *call, in api.StopInput) ([]api.Traced, error) {
+	list(s, api.Trace, func(c *call, in api.ThreadInput) ([]api.Traced, error) {
 		m, err := c.inThread(in)
 		if err != nil {
 			return nil, err
@@ -69,7 +69,7 @@ func (s *Server) workCommands() {
 }
 
 // inThread finds the message that is named, or else the open thread's first.
-func (c *call) inThread(in api.StopInput) (m talk.Message, err error) {
+func (c *call) inThread(in api.ThreadInput) (m talk.Message, err error) {
 	err = c.Store.View(func(tx *store.Tx) (err error) { m, err = c.inThreadOf(tx, in.ID); return err })
 	return m, err
 }
@@ -86,7 +86,7 @@ func (c *call) inThreadOf(tx *store.Tx, id string) (talk.Message, error) {
 
 func review(c *call, in api.ReviewInput) (api.Sent, error) {
 	agent, err := c.agentNamed(in.Agent)
-	m, missing := c.inThread(in.StopInput)
+	m, missing := c.inThread(in.ThreadInput)
 	if err = cmp.Or(err, missing); err != nil {
 		return api.Sent{}, err
 	}
@@ -149,7 +149,7 @@ func (s *sheet) traced() error {
 	return s.orElse("No agent was asked in this thread.")
 }
 
-func diff(c *call, in api.StopInput) (api.Text, error) {
+func diff(c *call, in api.ThreadInput) (api.Text, error) {
 	m, err := c.inThread(in)
 	if err != nil {
 		return api.Text{}, err
@@ -189,7 +189,7 @@ func (c *call) fileText(m talk.Message, index int) (string, error) {
 	return string(raw), err
 }
 
-func (c *call) work(in api.StopInput) (work workspace.Work, where talk.Where, err error) {
+func (c *call) work(in api.ThreadInput) (work workspace.Work, where talk.Where, err error) {
 	m, err := c.inThread(in)
 	if err == nil {
 		err = c.Store.View(func(tx *store.Tx) (err error) { work, err = c.Agents.WorkIn(tx, m.Event); return err })
@@ -205,7 +205,7 @@ func (c *call) notice(w talk.Where, words string, files ...room.File) error {
 	return err
 }
 
-func land(c *call, in api.StopInput) error {
+func land(c *call, in api.ThreadInput) error {
 	g, found, err := c.goalIn(in)
 	if err != nil {
 		return err
@@ -248,7 +248,7 @@ func landedWords(landing worktree.Landing) string {
 	return words
 }
 
-func pullRequest(c *call, in api.StopInput) (link api.Text, err error) {
+func pullRequest(c *call, in api.ThreadInput) (link api.Text, err error) {
 	g, isGoal, err := c.goalIn(in)
 	if err != nil {
 		return link, err

@@ -45,8 +45,8 @@ func (s *Server) youCommands() {
 	stream(s, api.Notify, setLevel)
 	do(s, api.Mute, func(c *call, in api.MuteInput) error { return mute(c, in, true) })
 	do(s, api.Unmute, func(c *call, in api.MuteInput) error { return mute(c, in, false) })
-	do(s, api.Follow, func(c *call, in api.StopInput) error { return follow(c, in, 1, "You follow the thread.") })
-	do(s, api.Unfollow, func(c *call, in api.StopInput) error {
+	do(s, api.Follow, func(c *call, in api.ThreadInput) error { return follow(c, in, 1, "You follow the thread.") })
+	do(s, api.Unfollow, func(c *call, in api.ThreadInput) error {
 		return follow(c, in, -1, "You no longer follow the thread; a mention still reaches you.")
 	})
 	do(s, api.TellSelf, func(c *call, in api.TextInput) error {
@@ -197,7 +197,7 @@ func mute(c *call, in api.MuteInput, on bool) error {
 	})
 }
 
-func follow(c *call, in api.StopInput, value int64, told string) error {
+func follow(c *call, in api.ThreadInput, value int64, told string) error {
 	if in.ID == "" && c.Here.Thread.IsZero() {
 		return api.UsageError("missing ID, of any message in the thread")
 	}

@@ -32,8 +32,8 @@ func (a *Actions) showMenu(message api.Message) {
 	when := api.Prompt{Question: "When?", Of: "in 20m|in 3h|tomorrow|monday"}
 	rows = append(rows,
 		a.row("Remind me at…", when.For(api.Remind.Action(api.RemindInput{About: id, Text: api.Asked}))),
-		a.row("Follow its thread", api.Follow.Action(api.StopInput{ID: id})),
-		a.row("Unfollow its thread", api.Unfollow.Action(api.StopInput{ID: id})),
+		a.row("Follow its thread", api.Follow.Action(api.ThreadInput{ID: id})),
+		a.row("Unfollow its thread", api.Unfollow.Action(api.ThreadInput{ID: id})),
 		a.row("Copy link", api.MakeLink.Action(api.LinkInput{ID: id})),
 		a.row("Copy its thread's link", api.MakeLink.Action(api.LinkInput{Where: api.Where{Thread: id}})),
 		picker.Row{Label: "Copy its id", Detail: message.ID.Short(), Do: func() { a.Router.Send(api.CopyEffect{Text: id}) }})
