@@ -21,22 +21,6 @@ func May(tx *store.Tx, what rules.Switch) bool { return CheckMay(tx, what) == ni
 // IsAdmin reports whether the owner is an admin.
 func IsAdmin(tx *store.Tx) bool { return tx.Me().Role == rules.Admin }
 
-// Rename gives the owner a handle that no other person or group has.
-func Rename(tx *store.Tx, typed string) error {
-	handle, err := room.ParseHandle(typed)
-	if err != nil || handle == tx.Me().Handle {
-		return err
-	}
-	other, isPerson := tx.Rules().PersonNamed(handle)
-	if isPerson && other.ID != tx.Me().ID {
-		return fmt.Errorf("%s is taken; choose another handle", other.Handle)
-	}
-	if group, isGroup := tx.Rules().GroupNamed(handle); isGroup {
-		return fmt.Errorf("@%s is a group; choose another handle", group.Name)
-	}
-	return store.WriteRule(tx, "", room.TeamStream(), rules.Renamed, rules.Handle{Handle: handle})
-}
-
 // SetRole makes a person an admin, a member or a guest.
 func SetRole(tx *store.Tx, key string, person rules.Person, role rules.Role) error {
 	if person.Role == role {
