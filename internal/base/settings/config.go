@@ -45,8 +45,10 @@ func defaults() Config {
 type Setting struct {
 	Name, Help string
 	Choices    []string
-	Value      string
-	set        func([]string) error
+	// Value is as it is shown. For a Secret that is only whether it is set.
+	Value  string
+	Secret bool
+	set    func([]string) error
 }
 
 // Themes names the built-in themes.
@@ -130,7 +132,7 @@ func single(set func(string) error) func([]string) error {
 }
 
 func choice(name, help string, value *string, choices ...string) Setting {
-	return Setting{name, help, choices, *value, single(func(typed string) error {
+	return Setting{Name: name, Help: help, Choices: choices, Value: *value, set: single(func(typed string) error {
 		if *value = strings.ToLower(typed); *value == "false" {
 			*value = "off"
 		}
@@ -143,7 +145,7 @@ func choice(name, help string, value *string, choices ...string) Setting {
 
 func toggle(name, help string, value *bool) Setting {
 	shown := map[bool]string{true: "on", false: "off"}[*value]
-	return Setting{name, help, []string{"on", "off"}, shown, single(func(typed string) error {
+	return Setting{Name: name, Help: help, Choices: []string{"on", "off"}, Value: shown, set: single(func(typed string) error {
 		i := slices.Index([]string{"on", "off", "true", "false", "yes", "no", "y", "n", "1", "0"}, strings.ToLower(typed))
 		if *value = i%2 == 0; i < 0 {
 			return fmt.Errorf("%.40q is neither on nor off", typed)
@@ -153,7 +155,7 @@ func toggle(name, help string, value *bool) Setting {
 }
 
 func list(name, help string, value *[]string) Setting {
-	return Setting{name, help, nil, strings.Join(*value, ", "), func(values []string) error {
+	return Setting{Name: name, Help: help, Value: strings.Join(*value, ", "), set: func(values []string) error {
 		*value = nil
 		for item := range strings.SplitSeq(strings.Join(values, ","), ",") {
 			if item = strings.TrimSpace(item); item != "" {
@@ -211,7 +213,7 @@ func (c Config) LentKeyVariables() map[string]string {
 }
 
 func length(name, help string, value *time.Duration) Setting {
-	return Setting{name, help, nil, room.Duration(*value), single(func(typed string) (err error) {
+	return Setting{Name: name, Help: help, Value: room.Duration(*value), set: single(func(typed string) (err error) {
 		*value, err = room.ParseDuration(typed)
 		return err
 	})}
@@ -222,7 +224,7 @@ func free(name, help string, value *string, secret bool) Setting {
 	if secret && shown != "" {
 		shown = "(set)"
 	}
-	return Setting{name, help, nil, shown, single(func(typed string) error {
+	return Setting{Name: name, Help: help, Value: shown, Secret: secret, set: single(func(typed string) error {
 		*value = typed
 		return nil
 	})}
