@@ -70,10 +70,20 @@ func (r Restored) String() string {
 
 // Finding is the result of one check: the cause and the fix, if it did not pass.
 type Finding struct {
-	Level string `json:"level"` // ok, warn or fail
+	Level Level  `json:"level"`
 	Check string `json:"check"`
 	Text  string `json:"text"`
 }
+
+// Level is how bad a finding is.
+type Level string
+
+// The levels. A fault keeps something from working now.
+const (
+	Fine    Level = "ok"
+	Warning Level = "warn"
+	Fault   Level = "fail"
+)
 
 func (f Finding) String() string {
 	return fmt.Sprintf("%-4s  %s: %s", f.Level, f.Check, text.Line(f.Text))

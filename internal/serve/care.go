@@ -198,7 +198,7 @@ func (c *call) verifyAttachments(in api.VerifyInput) error {
 func (s *Server) doctor(c *call, _ api.None, give func(api.Finding)) error {
 	faults := 0
 	doctor.Examine(c.ctx, c.Team, c.teams.Shared, s.build.Version, func(f doctor.Finding) {
-		if give(api.Finding{Level: string(f.Level), Check: f.Check, Text: f.Text}); f.Level == doctor.Fault {
+		if give(api.Finding{Level: api.Level(f.Level), Check: f.Check, Text: f.Text}); f.Level == doctor.Fault {
 			faults++
 		}
 		_ = c.out.Flush()
