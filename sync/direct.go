@@ -73,3 +73,21 @@ func (m *Mesh) AddressOf(ctx context.Context, id room.DeviceID) (ip netip.Addr) 
 	ip, _, _ = m.node.net.Find(ctx, device.Address)
 	return ip
 }
+
+// Topic is what a direct message is about. The protocol tells it by the message's stream.
+type Topic string
+
+// The topics.
+const (
+	// TeamTopic is that of a message on the team's stream, and SpaceTopic of one on a space's.
+	TeamTopic  Topic = "team"
+	SpaceTopic Topic = "space"
+)
+
+// TopicOf returns the topic of a direct message on a stream.
+func TopicOf(stream room.Stream) Topic {
+	if stream == room.TeamStream() {
+		return TeamTopic
+	}
+	return SpaceTopic
+}
