@@ -27,7 +27,10 @@ type invitation struct {
 	Expires int64 // Unix seconds
 }
 
-var invitations = store.NewTable[invitation]("invites")
+var invitations = store.NewTable[invitation](InvitesTable)
+
+// InvitesTable names the table of the invites that this machine has made.
+const InvitesTable = "invites"
 
 // mayInvite says why this machine may not make an invite, if it may not.
 func (m *Mesh) mayInvite(whom Invitee) error {

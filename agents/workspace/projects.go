@@ -33,6 +33,13 @@ func ProjectSpaces(tx *store.Tx) []rules.Space {
 	})
 }
 
+// SpacesWithoutFolder lists the spaces that have a project and are not archived, but have no folder on this machine.
+func SpacesWithoutFolder(tx *store.Tx) []rules.Space {
+	return slices.DeleteFunc(tx.Rules().SpacesOf(tx.Me().ID), func(space rules.Space) bool {
+		return len(space.Project.Roots) == 0 || space.Archived || Folder(tx, space.ID) != ""
+	})
+}
+
 // Projects is this machine's checkouts of one team's projects.
 type Projects struct {
 	store *store.Store

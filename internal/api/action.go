@@ -85,6 +85,12 @@ func (p Prompt) For(action room.Action) room.Action {
 	return action
 }
 
+// After is For where the answer goes on the action's last argument, as more words of it.
+func (p Prompt) After(action room.Action) room.Action {
+	action.Args = append(action.Args, Asked)
+	return p.For(action)
+}
+
 // Besides a command, an action may be one of these, which the TUI itself does.
 const (
 	GoCommand     = "tui go"     // space, thread, message

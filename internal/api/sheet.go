@@ -70,6 +70,9 @@ const (
 	GIFSheet         SheetName = "gif"
 )
 
+// OneToOneMenu is the rows above a person's or an agent's sheet, when that stands for a conversation with them.
+const OneToOneMenu SheetName = "one to one"
+
 // SheetInput asks for a sheet. Only search has a query; the others are filtered.
 type SheetInput struct {
 	Name      SheetName

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+
 	"github.com/fxamacker/cbor/v2"
 )
 
@@ -26,6 +28,9 @@ const (
 	// in another file, so Absorb leaves them behind.
 	Bound = "bound:"
 )
+
+// Name returns the name that the table was declared with.
+func (t Table[Row]) Name() string { return strings.TrimPrefix(t.bucket, tablePrefix) }
 
 func (t Table[Row]) in(buckets *bucketSet) Index { return buckets.index(t.bucket) }
 

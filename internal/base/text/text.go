@@ -64,6 +64,9 @@ func Capital(s string) string {
 	return strings.ToUpper(s[:size]) + s[size:]
 }
 
+// Sentence makes an error's text into a sentence.
+func Sentence(s string) string { return Capital(s) + "." }
+
 // Size is a number of bytes as people say it.
 func Size(n int64) string {
 	switch {

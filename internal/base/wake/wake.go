@@ -50,6 +50,19 @@ func (s *Signal) Until(ctx context.Context, look func() (done bool, err error)) 
 	}
 }
 
+// Repeat calls act now, after every Fire and on each beat of a period, until ctx ends.
+func (s *Signal) Repeat(ctx context.Context, period time.Duration, act func()) {
+	for ctx.Err() == nil {
+		next := s.Next()
+		act()
+		select {
+		case <-next:
+		case <-time.After(OnBeat(period)):
+		case <-ctx.Done():
+		}
+	}
+}
+
 // Sleep waits for d, and reports whether ctx is still going.
 func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
