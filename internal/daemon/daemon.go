@@ -18,7 +18,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
-	"teamroom/internal/serve"
+	"teamroom/internal/handlers"
 	"teamroom/internal/sshd"
 	"teamroom/internal/team"
 	"teamroom/sync/tailnet"
@@ -104,7 +104,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	}
 	listener, err := o.Home.listen()
 	if err == nil {
-		server := serve.New(teams, o.Build, stop)
+		server := handlers.New(teams, o.Build, stop)
 		var serving sync.WaitGroup
 		shared.SSH.Show = func(session context.Context, t sshd.Terminal) error {
 			client := server.Client(ctx)
@@ -119,7 +119,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	return errors.Join(err, teams.Close())
 }
 
-func accept(ctx context.Context, listener *net.UnixListener, server *serve.Server, log *slog.Logger) {
+func accept(ctx context.Context, listener *net.UnixListener, server *handlers.Server, log *slog.Logger) {
 	var clients sync.WaitGroup
 	defer clients.Wait()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
