@@ -1,0 +1,208 @@
+package rows
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/room"
+	"teamroom/room/blob"
+	"teamroom/room/personal"
+	"teamroom/room/poll"
+	"teamroom/room/rules"
+	"teamroom/room/spaces"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// Message returns a message as the owner sees it.
+func Message(tx *store.Tx, message talk.Message) api.Message {
+	state := tx.Rules()
+	row := api.Message{
+		ID:        message.ID,
+		Kind:      api.Spoken,
+		Space:     spaces.Name(state, message.Stream.Space, tx.Me().ID),
+		SpaceID:   message.Stream.Space,
+		Thread:    message.Thread,
+		Author:    message.Author(state),
+		Text:      message.Text,
+		Time:      message.Said(),
+		Edited:    message.Edited,
+		Reactions: map[string][]string{},
+		Files:     fileRows(message.Files),
+		Poll:      pollRow(state, message),
+		Replies:   message.Replies,
+		Held:      whyHeld(message.Held),
+		Deleted:   message.Erased(),
+		Clock:     message.Position().Clock(),
+		Arrival:   uint64(message.Seq),
+		Pinned:    message.Pinned,
+		Saved:     personal.Saved.Get(tx, message.ID) != 0,
+		Unread:    personal.IsUnread(tx, talk.WhereOf(message.Header), message.Seq),
+		Delivered: !tx.Undelivered(message.Stored),
+	}
+	row.Waiting = !row.Delivered && row.Held == "" && isForOtherMachines(tx, message.Stream)
+	if message.Agent != "" {
+		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
+	}
+	if message.Notice {
+		row.Kind = api.Notice
+	}
+	if message.Imported() {
+		row.ImportedBy = state.Speaker(message.Header)
+		if message.Source != nil {
+			row.Edited = row.Edited || message.Source.Edited
+			maps.Copy(row.Reactions, message.Source.Reactions)
+		}
+	}
+	for _, reaction := range message.Reactions {
+		for _, person := range reaction.People {
+			row.Reactions[reaction.Emoji] = append(row.Reactions[reaction.Emoji], state.Person(person).Handle)
+		}
+	}
+	return row
+}
+
+// Messages is Message for each of some.
+func Messages(tx *store.Tx, messages []talk.Message) []api.Message {
+	var all []api.Message
+	for _, message := range messages {
+		all = append(all, Message(tx, message))
+	}
+	return all
+}
+
+func isForOtherMachines(tx *store.Tx, stream room.Stream) bool {
+	return slices.ContainsFunc(tx.Rules().Devices(), func(device rules.Device) bool {
+		return device.ID != tx.Device() && tx.Rules().Serves(device.ID, stream)
+	})
+}
+
+func fileRows(files []room.File) []api.File {
+	all := []api.File{}
+	for _, file := range files {
+		row := api.File{Name: blob.SafeName(file.Name), Size: file.Size}
+		if blob.Drawable(file.Width, file.Height) {
+			row.Width, row.Height = file.Width, file.Height
+		}
+		all = append(all, row)
+	}
+	return all
+}
+
+func pollRow(state *rules.State, message talk.Message) *api.Poll {
+	if message.Poll == nil {
+		return nil
+	}
+	row := &api.Poll{Multi: message.Poll.Multi}
+	for i, answer := range message.Poll.Options {
+		row.Options = append(row.Options, api.Option{Text: answer, Votes: state.Handles(poll.Voters(message, i))})
+	}
+	return row
+}
+
+// whyHeld words the verdict on a message, which no later rule changes.
+func whyHeld(verdict rules.Verdict) string {
+	if verdict == rules.Counts {
+		return ""
+	}
+	return "when it was written, " + verdict.Cause() + "; send it again once you may"
+}
+
+// Sent returns what a sender is told of their message.
+func Sent(state *rules.State, message room.Event) api.Sent {
+	return api.Sent{ID: message.ID, Space: spaces.Name(state, message.Stream.Space, message.Person), Thread: message.Thread}
+}
+
+// MaxListed is the most messages or threads on a sheet.
+const MaxListed = 100
+
+// Snippet is as much of a text as a sheet's row could show.
+func Snippet(words string) string {
+	const maxBytes = 600
+	return text.Head(words, maxBytes)
+}
+
+// Listed returns the sheet's row that leads to a message. Marks is the bytes of its text that a search matched.
+func Listed(message api.Message, marks [][2]int) api.SheetRow {
+	row := api.SheetRow{
+		Label: message.Author,
+		Value: api.Label(message.Space) + text.When(!message.Thread.IsZero(), " ↳") + " · " + BriefTime(message.Time),
+		Do:    api.Go(message.Place(), message.ID),
+	}
+	start := snippetStart(message.Text, marks)
+	ellipsis := text.When(start > 0, "…")
+	row.Text = ellipsis + Snippet(message.Text[start:])
+	shift := len(ellipsis) - start
+	for _, mark := range marks {
+		if mark[1]+shift <= len(row.Text) {
+			row.Marks = append(row.Marks, [2]int{mark[0] + shift, mark[1] + shift})
+		}
+	}
+	for _, file := range message.Listed() {
+		row.Text += " 📎 " + file.Name
+	}
+	return row
+}
+
+// snippetStart begins a snippet a little before its first match, if that would otherwise be out of sight.
+func snippetStart(words string, marks [][2]int) int {
+	const inSight, lead = 30, 20
+	if len(marks) == 0 || marks[0][0] <= inSight {
+		return 0
+	}
+	start := marks[0][0] - lead
+	for !utf8.RuneStart(words[start]) {
+		start++
+	}
+	return start
+}
+
+// BriefTime is a time in the past, as briefly as its age allows.
+func BriefTime(past time.Time) string {
+	past = past.Local()
+	now := time.Now()
+	switch {
+	case past.Format(time.DateOnly) == now.Format(time.DateOnly):
+		return past.Format("15:04")
+	case past.Year() == now.Year():
+		return past.Format("2 Jan")
+	}
+	return past.Format("2 Jan 2006")
+}
+
+// Title is the first words of a thread, less a name that they begin with.
+func Title(root talk.Message) string {
+	const maxBytes, maxColumns = 400, 80
+	words := text.Clip(root.Text[:min(len(root.Text), maxBytes)], maxColumns)
+	name, rest, _ := strings.Cut(words, " ")
+	switch {
+	case strings.HasPrefix(name, "@") && rest != "":
+		return rest
+	case words != "":
+		return words
+	case root.Erased():
+		return "(deleted)"
+	}
+	return "(a file)"
+}
+
+// Threads returns the newest threads that the owner is in.
+func Threads(tx *store.Tx, limit int) []api.Thread {
+	var all []api.Thread
+	for _, where := range personal.Threads(tx, limit) {
+		root, found := talk.RootOf(tx, where)
+		if !found {
+			continue
+		}
+		row := api.Thread{Place: api.Place(where), Title: Title(root), Unread: personal.Unread(tx, where)}
+		if !root.Erased() || row.Unread > 0 {
+			all = append(all, row)
+		}
+	}
+	return all
+}
