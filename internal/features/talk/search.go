@@ -1,0 +1,78 @@
+package talk
+
+import (
+	"fmt"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/internal/rows"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/search"
+	"teamroom/room/spaces"
+	"teamroom/room/store"
+)
+
+const (
+	// defaultHits is how many messages the command finds unless it is told, and sheetHits how many the sheet does.
+	defaultHits = 20
+	sheetHits   = 50
+)
+
+func (d Deps) search(_ *serve.Request, in api.SearchInput) (hits []api.Hit, err error) {
+	limit := defaultHits
+	if in.Last != nil {
+		limit = *in.Last
+	}
+	if limit < 1 {
+		return nil, api.UsageError("give -n a number above 0")
+	}
+	err = d.Store.View(func(tx *store.Tx) error {
+		hits, err = rows.Search(tx, d.Search, in.Query, limit)
+		return err
+	})
+	return hits, err
+}
+
+func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Search"
+	if strings.TrimSpace(sheet.Query) == "" {
+		sheet.Note = `Words, or "a phrase". Filters: from: in: has: is: before: after: on:`
+		return nil
+	}
+	hits, err := rows.Search(tx, d.Search, sheet.Query, sheetHits)
+	if err != nil {
+		return err
+	}
+	for _, hit := range hits {
+		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
+	}
+	sheet.NoteIfEmpty("Nothing was found.")
+	return nil
+}
+
+// showFound is the action that opens foundSheet.
+func showFound(space room.SpaceID, title, filter string) room.Action {
+	return api.Show(api.FoundSheet, fmt.Sprintf("%s %s\t%s", space, title, filter))
+}
+
+// foundSheet lists a space's messages of one sort, such as its pins.
+func (d Deps) foundSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	id, rest, _ := strings.Cut(sheet.Of, " ")
+	title, filter, _ := strings.Cut(rest, "\t")
+	space, err := spaces.Find(tx.Rules(), id)
+	if err != nil {
+		return err
+	}
+	sheet.Title = title + " in " + spaces.Label(tx, space.ID)
+	query, err := search.Parse(tx, filter)
+	if err != nil {
+		return err
+	}
+	query.In = []room.SpaceID{space.ID}
+	for _, hit := range d.Search.Find(tx, query, rows.MaxListed) {
+		sheet.Rows = append(sheet.Rows, rows.Listed(rows.Message(tx, hit.Message), nil))
+	}
+	sheet.NoteIfEmpty("There are none yet.")
+	return nil
+}

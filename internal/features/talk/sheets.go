@@ -1,0 +1,131 @@
+package talk
+
+import (
+	"fmt"
+
+	"teamroom/internal/api"
+	"teamroom/internal/rows"
+	"teamroom/internal/serve"
+	"teamroom/keymap"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/spaces"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+func (d Deps) registerSheets(r *serve.Registry) {
+	r.AddSheet(api.SearchSheet, serve.OnChange, serve.InTx(d.searchSheet))
+	r.AddSheet(api.FoundSheet, serve.OnChange, serve.InTx(d.foundSheet))
+	r.AddSheet(api.UnreadsSheet, serve.OnChange, serve.InTx(unreadsSheet))
+	r.AddSheet(api.ThreadsSheet, serve.OnChange, serve.InTx(threadsSheet))
+	r.AddSheet(api.ForwardSheet, serve.OnChange, serve.InTx(forwardSheet))
+	r.AddSheet(api.OpenSheet, serve.OnChange, openSheet)
+
+	r.Menu(api.OpenSheet).AddAt(20, "an agent's suggestions", serve.InTx(addSuggestions))
+	r.Menu(api.LaterSheet).AddAt(20, "saved messages", serve.InTx(addSaved))
+	r.Menu(api.SpaceSheet).AddAt(70, "pins, files and links", rows.OfSpace(addContents))
+	r.Menu(api.OneToOneMenu).AddAt(10, "pins, files and links", rows.OfSpace(addContents))
+	r.Menu(api.PersonSheet).AddAt(30, "search", rows.OfPerson(addSearchOfPerson))
+	r.Menu(api.TeamSheet).AddAt(70, "mark everything read", serve.FixedRow("Mark everything read", "", api.Press(keymap.ReadAll)))
+}
+
+func unreadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Unreads"
+	for _, space := range append(rows.Directs(tx), rows.Spaces(tx)...) {
+		if space.Unread > 0 {
+			sheet.Rows = append(sheet.Rows, rows.Conversation(tx, space))
+		}
+	}
+	for _, thread := range rows.Threads(tx, rows.MaxListed) {
+		if thread.Unread > 0 {
+			sheet.Rows = append(sheet.Rows, threadRow(tx, thread))
+		}
+	}
+	if len(sheet.Rows) > 0 {
+		sheet.Setter("Mark everything read", "", api.MarkRead.Action(api.MarkReadInput{All: true}))
+	}
+	sheet.NoteIfEmpty("You have read everything.")
+	return nil
+}
+
+func threadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Threads"
+	for _, thread := range rows.Threads(tx, rows.MaxListed) {
+		sheet.Rows = append(sheet.Rows, threadRow(tx, thread))
+	}
+	sheet.NoteIfEmpty("Threads that you begin, speak in, are named in or follow are listed here.")
+	return nil
+}
+
+func threadRow(tx *store.Tx, thread api.Thread) api.SheetRow {
+	row := api.SheetRow{
+		Label: "↳ " + thread.Title,
+		Value: spaces.Label(tx, thread.Space),
+		Text:  rows.NewestLine(tx, talk.Where(thread.Place)),
+		Fresh: thread.Unread > 0,
+		Do:    api.Go(thread.Place, room.ID{}),
+	}
+	if row.Fresh {
+		row.Value += fmt.Sprintf(" · %d unread", thread.Unread)
+	}
+	return row
+}
+
+func forwardSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Forward to"
+	forwardTo := func(target string) room.Action {
+		return api.Forward.Action(api.ForwardInput{MessageInput: api.MessageInput{ID: sheet.Of}, To: target})
+	}
+	for _, space := range rows.Spaces(tx) {
+		if space.Barred == "" {
+			sheet.Row(space.Label(), "", forwardTo(space.ID.String()))
+		}
+	}
+	for _, person := range tx.Rules().People() {
+		sheet.Row("@"+person.Handle, "", forwardTo("@"+person.Handle))
+	}
+	return nil
+}
+
+// openSheet lists what can be opened of a message, such as its files and links.
+func openSheet(sheet *serve.Sheet) error {
+	sheet.Title = "Open"
+	if err := sheet.AddMenu(api.OpenSheet); err != nil {
+		return err
+	}
+	sheet.NoteIfEmpty("That message has no link or file.")
+	return nil
+}
+
+func addSuggestions(sheet *serve.Sheet, tx *store.Tx) error {
+	message, err := talk.Find(tx, sheet.Of)
+	if err != nil {
+		return err
+	}
+	for _, words := range rows.Message(tx, message).Suggestions() {
+		sheet.Row(words, "into the field", api.TypeText(words))
+	}
+	return nil
+}
+
+func addSaved(sheet *serve.Sheet, tx *store.Tx) error {
+	saved := savedMessages(tx)
+	if len(saved) > 0 {
+		sheet.Heading("Saved")
+	}
+	for _, message := range saved {
+		sheet.Rows = append(sheet.Rows, rows.Listed(message, nil))
+	}
+	return nil
+}
+
+func addContents(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
+	sheet.Row("Pins", fmt.Sprint(len(talk.Pins(tx, space.ID))), showFound(space.ID, "Pins", "has:pin"))
+	sheet.Row("Files", "", showFound(space.ID, "Files", "has:file"))
+	sheet.Row("Links", "", showFound(space.ID, "Links", "has:link"))
+}
+
+func addSearchOfPerson(sheet *serve.Sheet, _ *store.Tx, person rules.Person) {
+	sheet.Row("Search their messages", "", api.Show(api.SearchSheet, "from:"+person.Handle+" "))
+}

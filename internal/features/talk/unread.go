@@ -1,0 +1,83 @@
+package talk
+
+import (
+	"teamroom/internal/api"
+	"teamroom/internal/rows"
+	"teamroom/internal/serve"
+	"teamroom/room/personal"
+	"teamroom/room/spaces"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+const (
+	// recentThreads is how many threads are looked at for unread replies.
+	recentThreads = 50
+	// listedThreads is how many threads a TUI lists, besides the unread ones.
+	listedThreads = 5
+)
+
+func (d Deps) markSeen(_ *serve.Request, in api.SeenInput) error {
+	return d.Store.Update(func(tx *store.Tx) error {
+		return personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
+	})
+}
+
+func (d Deps) markRead(req *serve.Request, in api.MarkReadInput) error {
+	if in.All {
+		return d.Store.Update(markEverythingRead)
+	}
+	return d.Store.Update(func(tx *store.Tx) error {
+		where, err := d.Places.Where(req, tx, in.Where)
+		if err != nil {
+			return err
+		}
+		return personal.MarkRead(tx, where, tx.Last())
+	})
+}
+
+func markEverythingRead(tx *store.Tx) error {
+	for _, space := range tx.Rules().Spaces() {
+		if err := personal.MarkAllRead(tx, space.ID); err != nil {
+			return err
+		}
+	}
+	return personal.SeeInbox(tx)
+}
+
+func (d Deps) markUnread(_ *serve.Request, in api.MessageInput) error {
+	return d.Store.Update(func(tx *store.Tx) error {
+		message, err := talk.Find(tx, in.ID)
+		if err != nil {
+			return err
+		}
+		return personal.MarkUnread(tx, message.Event)
+	})
+}
+
+// countUnread leaves out the spaces that are muted.
+func (d Deps) countUnread(glance *api.Glance) error {
+	return d.Store.View(func(tx *store.Tx) error {
+		for _, space := range spaces.Mine(tx) {
+			if !tx.Rules().Left(tx.Me().ID, space.ID) && !personal.Muted.Holds(tx, space.ID) {
+				glance.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
+			}
+		}
+		for _, thread := range rows.Threads(tx, recentThreads) {
+			glance.Unread += thread.Unread
+		}
+		return nil
+	})
+}
+
+func (d Deps) fillOverview(_ *serve.Request, overview *api.Overview) error {
+	return d.Store.View(func(tx *store.Tx) error {
+		for i, thread := range rows.Threads(tx, recentThreads) {
+			if i < listedThreads || thread.Unread > 0 {
+				overview.Threads = append(overview.Threads, thread)
+			}
+		}
+		overview.Later += len(personal.SavedMessages(tx))
+		return nil
+	})
+}
