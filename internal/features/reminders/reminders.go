@@ -1,0 +1,199 @@
+// Package reminders has the commands and sheets for reminders and for messages to be sent later.
+// Timers are kept and fired by package schedule.
+package reminders
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/caller"
+	"teamroom/internal/schedule"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/compose"
+	"teamroom/room/personal"
+	"teamroom/room/spaces"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// hintColumns is how much of a text a hint repeats.
+const hintColumns = 60
+
+// Deps is what the feature uses.
+type Deps struct {
+	Store  *store.Store
+	Places caller.Places
+	// CaughtUp reports whether no more of a stream is known to be on its way.
+	CaughtUp func(room.Stream) bool
+	// CheckNames says why the names in a text could not be addressed in a conversation now, if they could not.
+	CheckNames func(tx *store.Tx, where talk.Where, text string) error
+}
+
+// Register adds the feature to a team.
+func Register(r *serve.Registry, d Deps) {
+	serve.List(r, api.Remind, d.remind)
+	serve.List(r, api.Later, d.later)
+	serve.List(r, api.Reminders, d.list)
+	serve.List(r, api.Laters, d.list)
+	serve.Do(r, api.Unremind, d.cancel)
+	serve.Do(r, api.Unlater, d.cancel)
+	serve.Do(r, api.TellSelf, d.remindNow)
+
+	registerSheets(r)
+	r.Overview.Add("timers", serve.Section(d.countTimers))
+	r.Completers.Add(string(api.OfTimer), d.completeID)
+
+	send := func(tx *store.Tx, where talk.Where, words string) error {
+		_, err := r.Composer().Send(tx, compose.Outgoing{Where: where, Message: room.Message{Text: words}})
+		return err
+	}
+	r.Workers.Add("timers", schedule.Clock{Store: d.Store, Settled: d.CaughtUp, Send: send}.Run)
+}
+
+func timerRow(tx *store.Tx, timer schedule.Timer) api.Timer {
+	about, _ := talk.Get(tx, timer.About) // most are about no message
+	at := time.Unix(timer.At, 0)
+	row := api.Timer{ID: timer.Event.ID, Time: at, When: schedule.Format(at, tx.Now()), Text: cmp.Or(timer.Text, about.Text)}
+	if !timer.Send.Space.IsZero() {
+		row.Space = spaces.Name(tx.Rules(), timer.Send.Space, tx.Me().ID)
+	}
+	return row
+}
+
+func timerRows(tx *store.Tx) []api.Timer {
+	var timers []api.Timer
+	for _, timer := range schedule.Pending(tx) {
+		timers = append(timers, timerRow(tx, timer))
+	}
+	return timers
+}
+
+func (d Deps) list(*serve.Request, api.None) ([]api.Timer, error) {
+	return store.Read(d.Store, timerRows)
+}
+
+func (d Deps) countTimers(_ *serve.Request, overview *api.Overview) error {
+	pending, err := store.Read(d.Store, schedule.Pending)
+	overview.Later += len(pending)
+	return err
+}
+
+func (d Deps) completeID(*serve.Request, string) ([]string, error) {
+	pending, err := store.Read(d.Store, schedule.Pending)
+	var ids []string
+	for _, timer := range pending {
+		ids = append(ids, timer.Event.ID.Short())
+	}
+	return ids, err
+}
+
+// set reads a time and a text, has complete fill in the rest of their timer, and writes it.
+func (d Deps) set(req *serve.Request, typed string, complete func(*store.Tx, *schedule.Timer) error) (set []api.Timer, err error) {
+	at, words, err := schedule.CutWhen(typed, time.Now(), false)
+	if err != nil {
+		return nil, err
+	}
+	err = d.Store.Update(func(tx *store.Tx) error {
+		timer := schedule.Timer{At: at.Unix(), Text: words}
+		if err := complete(tx, &timer); err != nil {
+			return err
+		}
+		if err := room.CheckText(timer.Text); err != nil && timer.About.IsZero() {
+			return err
+		}
+		timer, err := schedule.Set(tx, timer, req.Key)
+		if err != nil {
+			return err
+		}
+		set = []api.Timer{timerRow(tx, timer)}
+		return nil
+	})
+	return set, err
+}
+
+// These match the words that "remind me to …" has for grammar only.
+var (
+	leadingMe = regexp.MustCompile(`(?i)^@?me\s+`)
+	leadingTo = regexp.MustCompile(`(?i)^(to|that|about)\s+`)
+)
+
+func (d Deps) remind(req *serve.Request, in api.RemindInput) ([]api.Timer, error) {
+	typed := leadingMe.ReplaceAllString(in.Text, "")
+	if strings.HasPrefix(typed, "@") {
+		return nil, errors.New("you can remind only yourself; `teamroom later` sends someone a message at a time")
+	}
+	return d.set(req, typed, func(tx *store.Tx, timer *schedule.Timer) error {
+		timer.Text = leadingTo.ReplaceAllString(timer.Text, "")
+		if in.About == "" {
+			return nil
+		}
+		message, err := talk.Find(tx, in.About)
+		timer.About = message.ID
+		return err
+	})
+}
+
+func (d Deps) remindNow(req *serve.Request, in api.TextInput) error {
+	if err := room.CheckText(in.Text); err != nil {
+		return err
+	}
+	return personal.Remind(d.Store, in.Text, req.Key)
+}
+
+// later schedules a message. With no text it saves the conversation's newest message.
+func (d Deps) later(req *serve.Request, in api.LaterInput) ([]api.Timer, error) {
+	if in.Text == "" {
+		return nil, d.saveNewest(req, in.Where)
+	}
+	return d.set(req, in.Text, func(tx *store.Tx, timer *schedule.Timer) (err error) {
+		timer.Send, err = d.Places.Destination(req, tx, in.Where)
+		if err != nil {
+			return err
+		}
+		// A wrong name is told now, and not when the time has come.
+		return d.CheckNames(tx, timer.Send, timer.Text)
+	})
+}
+
+func (d Deps) saveNewest(req *serve.Request, flags api.Where) error {
+	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
+		where, err := d.Places.Where(req, tx, flags)
+		if err != nil {
+			return "", err
+		}
+		newest, found := newestIn(tx, where)
+		if !found {
+			return "", errors.New("nothing has been said there to save")
+		}
+		return "Saved for later: " + text.Clip(newest.Text, hintColumns), personal.Saved.Set(tx, newest.ID, tx.Now().Unix())
+	})
+}
+
+// newestIn returns a conversation's last message, which in a thread with no replies is its first.
+func newestIn(tx *store.Tx, where talk.Where) (talk.Message, bool) {
+	page, _ := talk.Page(tx, where, nil, 1)
+	if len(page) == 0 {
+		return talk.RootOf(tx, where)
+	}
+	return page[0], true
+}
+
+func (d Deps) cancel(req *serve.Request, in api.TimerInput) error {
+	missing := fmt.Errorf("%.20q is not the id of one reminder or scheduled message; `teamroom later list` shows them", in.ID)
+	idOf := func(timer schedule.Timer) string { return timer.Event.ID.String() }
+	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
+		timer, err := room.FindByID(schedule.Pending(tx), in.ID, idOf, missing)
+		if err != nil {
+			return "", err
+		}
+		hint := "Cancelled: " + text.Clip(timerRow(tx, timer).Text, hintColumns)
+		return hint, schedule.End(tx, timer)
+	})
+}
