@@ -21,8 +21,8 @@ linters:
     errcheck:
       exclude-functions: ["(*go.etcd.io/bbolt.Tx).Rollback"]
     depguard:
-      # The import table: cli → daemon → serve → team → features → room/store → room,
-      # and tui → api → room. Each rule lists all that its packages may import of teamroom's.
+      # The import table: cli → daemon → team → features → {serve, api, domain packages} → room/store → room → base,
+      # and tui → api → room. A rule with `allow` lists all that its packages may import of teamroom's.
       rules:
         values:
           files: ["${base-path}/room/*.go", "${base-path}/keymap/*.go", "!$test"]
@@ -67,14 +67,24 @@ linters:
           list-mode: lax
           allow: [teamroom/calls, teamroom/room, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
-        features:
-          files: ["${base-path}/internal/notify/*.go", "${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go",
-            "${base-path}/internal/preview/*.go", "${base-path}/internal/archive/*.go",
-            "${base-path}/internal/self/*.go", "${base-path}/internal/sshd/*.go", "${base-path}/internal/webhook/*.go", "${base-path}/internal/apps/*.go",
-            "${base-path}/internal/scripts/*.go", "${base-path}/internal/service/*.go", "${base-path}/internal/slack/*.go", "!$test"]
+        services:
+          # The packages under internal that hold one subject's rules, as agents and calls do.
+          files: ["${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go", "${base-path}/internal/preview/*.go",
+            "${base-path}/internal/archive/*.go", "${base-path}/internal/slack/*.go", "${base-path}/internal/self/*.go",
+            "${base-path}/internal/sshd/*.go", "${base-path}/internal/apps/*.go", "${base-path}/internal/scripts/*.go",
+            "${base-path}/internal/service/*.go", "!$test"]
           list-mode: lax
           allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/slack, teamroom/internal/base]
-          deny: [{pkg: teamroom, desc: a feature that needs another's service declares an interface}]
+          deny: [{pkg: teamroom, desc: a package that needs another's service declares an interface}]
+        features:
+          files: ["${base-path}/internal/features/**", "${base-path}/internal/rows/*.go", "${base-path}/internal/caller/*.go",
+            "${base-path}/internal/post/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: teamroom/internal/features, desc: no feature imports another; it asks for a function in its Deps}
+            - {pkg: teamroom/internal/team, desc: team is above the features}
+            - {pkg: teamroom/internal/cli, desc: the command line is above the features}
+            - {pkg: teamroom/tui, desc: a feature draws nothing}
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]
           list-mode: lax
@@ -88,15 +98,14 @@ linters:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}
         team:
-          files: ["${base-path}/internal/team/*.go", "${base-path}/internal/doctor/*.go", "!$test"]
+          files: ["${base-path}/internal/team/*.go", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: teamroom/internal/api, desc: team is below serve}
-            - {pkg: teamroom/tui, desc: team is below serve}
+          deny: [{pkg: teamroom/tui, desc: the daemon gives team the TUI}]
         serve:
           files: ["${base-path}/internal/serve/*.go", "!$test"]
           list-mode: lax
-          deny: [{pkg: teamroom/tui, desc: serve draws nothing}]
+          allow: [teamroom/internal/api, teamroom/internal/base, teamroom/room$, teamroom/room/store, teamroom/room/compose]
+          deny: [{pkg: teamroom, desc: serve knows no feature}]
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax

@@ -19,6 +19,7 @@ import (
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 	"teamroom/internal/handlers"
+	"teamroom/internal/serve"
 	"teamroom/internal/sshd"
 	"teamroom/internal/team"
 	"teamroom/sync/tailnet"
@@ -72,54 +73,38 @@ func Run(ctx context.Context, o Options) (err error) {
 }
 
 func run(ctx context.Context, o Options, log *slog.Logger) error {
-	var tasks sync.WaitGroup
-	defer tasks.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-
 	home, err := filepath.EvalSymlinks(string(o.Home))
 	if err != nil {
 		return err
 	}
-	shared, err := team.NewShared(home, o.Program, o.Env, o.Tailnet, o.Build.Version, func(line string) error { _, err := api.ParseLine(line); return err }, log)
-	if err != nil {
-		return err
-	}
-	tasks.Go(func() {
-		for ok := true; ok; ok = wake.Sleep(ctx, time.Second) {
-			if err := shared.Settings.Watch(ctx); err != nil {
-				shared.Settings.Reload() // the system has no watches left
-			}
-		}
+	teams, err := team.Open(ctx, team.Options{
+		Home: home, Program: o.Program, Env: o.Env, Build: o.Build, Tailnet: o.Tailnet, Stop: stop, Log: log,
+		Unmoved: handlers.Register,
 	})
-	tasks.Go(func() {
-		_ = shared.Settings.Touched.Until(ctx, func() (bool, error) { shared.Self.CommitByHand(ctx); return false, nil })
-	})
-	tasks.Go(func() { shared.Machine.Drivers.Run(ctx) })
-	teams, err := team.Open(ctx, shared)
-	// The port opens after the teams, or their peers would be turned away.
-	tasks.Go(func() { shared.Node.Run(ctx) })
 	if err != nil {
 		return err
 	}
 	listener, err := o.Home.listen()
-	if err == nil {
-		server := handlers.New(teams, o.Build, stop)
-		var serving sync.WaitGroup
-		shared.SSH.Show = func(session context.Context, t sshd.Terminal) error {
-			client := server.Client(ctx)
-			client.Served = true
-			return tui.Run(session, tui.Options{Client: client, Env: t.Env, Input: t, Output: t, Sizes: t.Sizes})
-		}
-		serving.Go(func() { server.Run(ctx) })
-		serving.Go(func() { teams.Attend(ctx) })
-		accept(ctx, listener, server, log)
-		serving.Wait()
+	if err != nil {
+		return errors.Join(err, teams.Close())
 	}
-	return errors.Join(err, teams.Close())
+
+	teams.SSH.Show = func(session context.Context, t sshd.Terminal) error {
+		client := teams.Server.Client(ctx)
+		client.Served = true
+		return tui.Run(session, tui.Options{Client: client, Env: t.Env, Input: t, Output: t, Sizes: t.Sizes})
+	}
+	var workers sync.WaitGroup
+	workers.Go(func() { handlers.RunRoutines(ctx, teams) })
+	workers.Go(func() { teams.Run(ctx) })
+	accept(ctx, listener, teams.Server, log)
+	workers.Wait()
+	return teams.Close()
 }
 
-func accept(ctx context.Context, listener *net.UnixListener, server *handlers.Server, log *slog.Logger) {
+func accept(ctx context.Context, listener *net.UnixListener, server *serve.Server, log *slog.Logger) {
 	var clients sync.WaitGroup
 	defer clients.Wait()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })

@@ -20,20 +20,6 @@ import (
 // A command that agents may run has one of three callers: the owner, an agent
 // that the owner started by hand, or a turn. This file says what each may see.
 
-// owning returns the team in which a space's folder holds a directory, or nil.
-func (s *Server) owning(dir string) (*team.Team, error) {
-	for _, t := range slices.Insert(s.teams.All(), 0, s.teams.Current()) {
-		space, err := store.Read(t.Store, func(tx *store.Tx) room.SpaceID { return t.Agents.Projects.SpaceAt(tx, dir) })
-		if err != nil {
-			return nil, err
-		}
-		if !space.IsZero() {
-			return t, nil
-		}
-	}
-	return nil, nil
-}
-
 // agent is the name that the caller speaks under, or none for the owner.
 func (c *call) agent() string {
 	if c.turn != nil {
@@ -48,7 +34,7 @@ func (c *call) lent() bool { return c.turn != nil && c.turn.Kind != driver.Yours
 // session is the coding session that the caller is of, if that is known.
 func (c *call) session() string {
 	if c.Session == "" && c.Agent != "" {
-		c.Session = c.teams.Sessions.Of(proc.Lineage(c.pid))
+		c.Session = c.teams.Sessions.Of(proc.Lineage(c.PID))
 	}
 	return c.Session
 }
@@ -118,6 +104,6 @@ func (c *call) permit(p driver.Permission) error {
 		return err
 	}
 	c.hint("Waiting for %s's approval in teamroom.", c.Store.Me().Handle)
-	_ = c.out.Flush()
+	_ = c.Flush()
 	return c.Agents.Approvals.Ask(c.ctx, approval.Approval{Permission: p, Agent: c.agent(), Where: where, Asker: c.Store.Me().ID})
 }

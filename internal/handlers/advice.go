@@ -10,7 +10,6 @@ import (
 
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
-	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -104,5 +103,3 @@ func (c *call) advice(tx *store.Tx, offers *offers, checkouts map[room.SpaceID]s
 	}
 	return cards
 }
-
-func sentence(s string) string { return text.Capital(s) + "." }

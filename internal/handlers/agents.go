@@ -134,7 +134,7 @@ func ask(c *call, in api.AskInput, give func(api.Answer)) error {
 	if strings.Contains(strings.TrimSpace(in.Text), "\n") {
 		gap = "\n"
 	}
-	request, err := c.send(in.Where, room.Message{Text: "@" + name + gap + in.Text}, nil)
+	request, err := c.send(in.Where, room.Message{Text: "@" + name + gap + in.Text})
 	if err != nil {
 		return err
 	}

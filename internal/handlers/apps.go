@@ -16,7 +16,7 @@ import (
 	"teamroom/internal/apps"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
-	"teamroom/internal/webhook"
+	"teamroom/internal/features/webhooks"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -102,10 +102,10 @@ func approveApp(c *call, folder, id string) (row api.App, err error) {
 	} else if id != "" && id != app.ID {
 		return row, fmt.Errorf("its id is now %s; remove it, and install it again", app.ID)
 	} else if err := c.Store.View(func(tx *store.Tx) error {
-		if _, hooked := webhook.Hooks.Get(tx, []byte(app.ID)); hooked && id == "" {
+		if webhooks.Exists(tx, app.ID) && id == "" {
 			return fmt.Errorf("%s is a hook's name; give the app another id", app.ID)
 		}
-		_, err := c.BotName(tx, app.ID)
+		_, err := roster.ParseBotName(tx, app.ID)
 		return err
 	}); err != nil {
 		return row, err

@@ -14,8 +14,8 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
-	"teamroom/internal/team"
 	"teamroom/room"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 )
 
@@ -27,7 +27,7 @@ func (s *Server) callCommands() {
 			if space = w.Space; err != nil {
 				return err
 			}
-			return team.Rejoin(tx, space)
+			return spaces.Rejoin(tx, space)
 		}); err != nil {
 			return api.Call{}, err
 		}
@@ -96,7 +96,7 @@ func (s *Server) callCommands() {
 	one(s, api.TestDevices, func(c *call, _ api.None) (api.Text, error) {
 		used, level, err := c.teams.Phone.Test(c.ctx, 3*time.Second, func(step string) {
 			c.hint("%s", step)
-			_ = c.out.Flush()
+			_ = c.Flush()
 		})
 		if err == nil && level == 0 {
 			err = fmt.Errorf("%s gave only silence; see that it is on, and that your terminal is allowed to use it", used[0].Name)

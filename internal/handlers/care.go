@@ -10,14 +10,12 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
-	"teamroom/internal/doctor"
-	"teamroom/internal/team"
+	"teamroom/internal/serve"
 	"teamroom/room/blob"
 	"teamroom/room/store"
 )
 
 func (s *Server) careCommands() {
-	stream(s, api.Doctor, s.doctor)
 	list(s, api.Verify, verify)
 	do(s, api.Vacuum, func(c *call, _ api.None) error {
 		err := c.Store.Vacuum()
@@ -58,7 +56,7 @@ func restore(c *call, in api.FileInput, give func(api.Restored)) error {
 	return err
 }
 
-func describeGrant(g team.Grant) string {
+func describeGrant(g serve.Grant) string {
 	if g.Review == "" {
 		return g.Name
 	}
@@ -70,7 +68,7 @@ const refilledNotice = "This team's store was damaged and has been repaired, so 
 	"To end this notice, run `teamroom restore` with a backup from before that, or `teamroom verify --repair`."
 
 // warnIfRefilled gives that notice, but not with the commands that it points to.
-func (c *call) warnIfRefilled(h handler) {
+func (c *call) warnIfRefilled(h api.Spec) {
 	dealsWithIt := h.Name == api.Verify.Name || h.Name == api.Restore.Name
 	if !dealsWithIt && !h.Hidden && c.turn == nil && c.Refilled() {
 		c.hint("%s", refilledNotice)
@@ -78,13 +76,13 @@ func (c *call) warnIfRefilled(h handler) {
 }
 
 // worksWithoutKey reports whether a command may run in a team whose key is damaged.
-func worksWithoutKey(h handler) bool {
+func worksWithoutKey(h api.Spec) bool {
 	return slices.Contains([]string{api.Ping.Name, api.Shutdown.Name, api.Restore.Name, api.Backup.Name, api.Teams.Name, api.TeamUse.Name}, h.Name)
 }
 
 func verify(c *call, in api.VerifyInput) ([]api.Verified, error) {
 	in.Repair = in.Repair || in.AcceptLoss
-	if _, lost := c.teams.Broken(); lost != nil && c.Caller.Team == "" {
+	if _, lost := c.teams.Broken(); lost != nil && c.Request.Team == "" {
 		return nil, lost
 	}
 	if err := c.verifyKey(in.Repair); err != nil {
@@ -193,18 +191,4 @@ func (c *call) verifyAttachments(in api.VerifyInput) error {
 		findings = append(findings, fmt.Sprintf("%s %s (%s)", count, state, strings.Join(faulty[state], ", ")))
 	}
 	return fmt.Errorf("%s; %s", strings.Join(findings, ", and "), advice)
-}
-
-func (s *Server) doctor(c *call, _ api.None, give func(api.Finding)) error {
-	faults := 0
-	doctor.Examine(c.ctx, c.Team, c.teams.Shared, s.build.Version, func(f doctor.Finding) {
-		if give(api.Finding{Level: api.Level(f.Level), Check: f.Check, Text: f.Text}); f.Level == doctor.Fault {
-			faults++
-		}
-		_ = c.out.Flush()
-	})
-	if faults > 0 {
-		return fmt.Errorf("%s failed", text.Count(faults, "check", "checks"))
-	}
-	return nil
 }

@@ -12,7 +12,7 @@ var errImportIncomplete = errors.New("some of the export was not imported; mend 
 func importSlack(c *call, in api.ImportInput, give func(api.Imported)) error {
 	n, err := archive.ImportSlack(c.ctx, c.Store, c.path(in.Path), func(name string, done, of int) {
 		c.hint("Importing %s (%d of %d)", name, done+1, of)
-		_ = c.out.Flush() // a client that has gone ends the context
+		_ = c.Flush() // a client that has gone ends the context
 	})
 	if err != nil && n.Messages == 0 {
 		return err

@@ -15,6 +15,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
+	"teamroom/internal/features/webhooks"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -132,9 +133,8 @@ func (c *call) botNamed(typed string) (bot room.Mention, found bool, err error) 
 		for _, name := range talk.Names("@" + strings.ToLower(room.Bare(typed))) {
 			owner, _ := tx.Rules().PersonNamed(cmp.Or(text.When(name.Second != "", name.First), tx.Me().Handle))
 			bot = room.Mention{Person: owner.ID, Agent: cmp.Or(name.Second, name.First)}
-			_, noHook := hookNamed(tx, bot.Agent)
 			_, noApp := c.teams.Apps.Named(bot.Agent)
-			found = bot.Agent != agents.Speaker && agents.Spoke(tx, owner.ID, bot.Agent) || owner.ID == tx.Me().ID && (noHook == nil || noApp == nil)
+			found = bot.Agent != agents.Speaker && agents.Spoke(tx, owner.ID, bot.Agent) || owner.ID == tx.Me().ID && (webhooks.Exists(tx, bot.Agent) || noApp == nil)
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
+	"teamroom/room/people"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 )
@@ -83,7 +84,7 @@ func meet(c *call, in api.MeetInput) (api.Space, error) {
 	var crew []room.Mention
 	invited := me.Handle
 	for _, name := range words(in.People) {
-		if _, err := people(state, name, person); err != nil {
+		if _, err := people.FindList(state, name); err != nil {
 			agent, unknown := c.agentNamed(name)
 			if unknown != nil {
 				return api.Space{}, err
@@ -92,7 +93,7 @@ func meet(c *call, in api.MeetInput) (api.Space, error) {
 		}
 		invited += " " + name
 	}
-	with, err := people(state, invited, person)
+	with, err := people.FindList(state, invited)
 	if err != nil {
 		return api.Space{}, err
 	}

@@ -1,10 +1,7 @@
 package handlers
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,26 +9,6 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room/talk"
 )
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// maskInput masks the secrets in every text of an agent's request. A person is asked
-// whether to send a key, but an agent's yes is not its owner's.
-func (c *call) maskInput() error {
-	secrets := c.teams.Machine.Secrets()
-	if c.turn != nil {
-		secrets = c.turn.Secrets()
-	}
-	var failed error
-	c.Input = jsonString.ReplaceAllFunc(c.Input, func(quoted []byte) []byte {
-		var words string
-		readErr := json.Unmarshal(quoted, &words)
-		masked, writeErr := json.Marshal(secrets.Mask(words))
-		failed = errors.Join(failed, readErr, writeErr)
-		return masked
-	})
-	return failed
-}
 
 // release commits a file that was held for its secrets, and tells the thread.
 func release(c *call, work workspace.Work, where talk.Where, path string) error {

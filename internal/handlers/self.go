@@ -13,6 +13,8 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/self"
+	"teamroom/internal/serve"
+	"teamroom/internal/team"
 )
 
 // selfCommands keep the owner's own files, and run their routines.
@@ -48,16 +50,17 @@ func (s *Server) selfCommands() {
 		if i < 0 {
 			return fmt.Errorf("there is no routine %.40q that can be read; `teamroom self edit ROUTINES.md` opens them", in.Name)
 		}
-		client := s.Client(c.ctx)
-		client.Served, client.Team, client.Dir, client.Here, client.Hint = c.Served, c.Caller.Team, c.Dir, c.Here, func(hint string) { c.hint("%s", hint) }
+		client := s.teams.Server.Client(c.ctx)
+		client.Served, client.Team, client.Dir, client.Here, client.Hint = c.Served, c.Request.Team, c.Dir, c.Here, func(hint string) { c.hint("%s", hint) }
 		return s.runRoutine(c.ctx, client, all[i], func(row api.Row) error { give(api.Text{Text: row.Plain}); return nil })
 	})
 }
 
-// Run does what the server does unasked, until ctx ends.
-func (s *Server) Run(ctx context.Context) {
+// RunRoutines runs the scheduled ones, until ctx ends.
+func RunRoutines(ctx context.Context, teams *team.Set) {
+	s := &Server{teams: teams}
 	s.teams.Self.Schedule(ctx, func(ctx context.Context, r self.Routine) {
-		if err := s.runRoutine(ctx, s.Client(ctx), r, func(api.Row) error { return nil }); err != nil && ctx.Err() == nil {
+		if err := s.runRoutine(ctx, s.teams.Server.Client(ctx), r, func(api.Row) error { return nil }); err != nil && ctx.Err() == nil {
 			_ = s.teams.Current().Tell(sentence(err.Error()), "") // there is nobody else to tell
 		}
 	})
@@ -104,7 +107,7 @@ func setOwnFile(c *call, in api.OwnTextInput) error {
 	switch {
 	case err != nil:
 	case c.Served && f.Name == self.Routines:
-		err = errAtMachine
+		err = serve.ErrAtMachine
 	case c.agent() != "" && !f.Open:
 		err = errors.New("no agent changes its owner's soul or rules")
 	case c.turn != nil && c.turn.IsSpecialist() && c.Staff.IsPrivate(c.turn.Ask.Stream.Space):

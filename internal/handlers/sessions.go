@@ -13,6 +13,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
+	"teamroom/room/people"
 )
 
 const (
@@ -63,7 +64,7 @@ func (c *call) awaitSession(id string, patience time.Duration, wanted func(sessi
 		if err == nil && now.State == sessions.Away {
 			err = errors.New("its machine is out of reach")
 		}
-		return err == nil && wanted(now), cmp.Or(err, c.out.Flush())
+		return err == nil && wanted(now), cmp.Or(err, c.Flush())
 	})
 }
 
@@ -123,7 +124,7 @@ func share(c *call, in api.ShareInput) (api.Text, error) {
 		var who sessions.Audience
 		var err error
 		if names := strings.Join(given, " "); names != "off" && names != "everyone" {
-			who.People, err = people(state, names, person)
+			who.People, err = people.FindList(state, names)
 		} else {
 			who.Everyone = names == "everyone"
 		}

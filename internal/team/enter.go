@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"teamroom/room"
+	"teamroom/room/people"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -23,9 +24,6 @@ import (
 
 // A joiner waits this long for the team's rules, and then a little for its talk.
 const rulesWait, talkWait = 30 * time.Second, time.Second
-
-// DefaultName is the name of a team that its founder has not named.
-func DefaultName(handle string) string { return room.Slug(handle + "-team") }
 
 // Create makes another team of one, as the current one.
 func (s *Set) Create(name string) (*Team, error) {
@@ -43,7 +41,7 @@ func (s *Set) found(handle, name string) (*Team, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, err := rules.Found(key, rules.Founding{Name: cmp.Or(name, DefaultName(handle)), Handle: handle}, time.Now())
+	first, err := rules.Found(key, rules.Founding{Name: cmp.Or(name, people.DefaultTeamName(handle)), Handle: handle}, time.Now())
 	if err != nil {
 		return nil, err
 	}

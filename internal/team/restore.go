@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/store"
@@ -20,7 +21,7 @@ type Restored struct {
 	// Added counts the events that this machine lacked.
 	Added int
 	// Grants lists the kinds of access that came back.
-	Grants []Grant
+	Grants []serve.Grant
 }
 
 // RestoreReport is what a restore did.
@@ -112,8 +113,10 @@ func (r *restorer) restoreAll() error {
 	if err := r.endArrival(teams); err != nil {
 		return err
 	}
-	if err := s.openHooks(); err != nil {
-		return fmt.Errorf("all is in, but the webhooks do not listen: %w", err)
+	for _, catchUp := range s.Current().Registry().AfterRestore.All() {
+		if err := catchUp(); err != nil {
+			return fmt.Errorf("all is in, but %w", err)
+		}
 	}
 	return nil
 }
@@ -132,7 +135,7 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 		return nil, Restored{}, err
 	}
 	state, me := st.Rules(), st.Me()
-	whole, err := prepareToInstall(st, draft)
+	whole, err := r.prepareToInstall(st, draft)
 	if err := errors.Join(err, st.Close()); err != nil {
 		return nil, Restored{}, err
 	}
@@ -169,7 +172,7 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 	merged, err := t.Store.Merge(filepath.Join(draft, storeFile))
 	restored := Restored{
 		Name: t.Store.Rules().Name, Added: merged.Events,
-		Grants: grantsIn(func(table string) bool { return slices.Contains(merged.Tables, table) }),
+		Grants: t.grantsIn(func(table string) bool { return slices.Contains(merged.Tables, table) }),
 	}
 	if err != nil || incomplete {
 		return t, restored, err
@@ -178,13 +181,13 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 }
 
 // prepareToInstall marks a backup's store and its folder as new to this machine, and returns what installing it brings.
-func prepareToInstall(st *store.Store, draft string) (Restored, error) {
+func (r *restorer) prepareToInstall(st *store.Store, draft string) (Restored, error) {
 	var gap blob.Gap
 	whole := Restored{Name: st.Rules().Name}
 	err := st.View(func(tx *store.Tx) error {
 		gap.After = tx.Clock()
 		whole.Added = int(tx.Last())
-		whole.Grants = grantsIn(tx.HasRows)
+		whole.Grants = r.set.Current().grantsIn(tx.HasRows)
 		return nil
 	})
 	if err != nil {

@@ -80,20 +80,7 @@ func (t *Team) SpacesAt(dir string) []room.SpaceID {
 
 // CardPlace is where a card about a folder shows: in its space, or else your first.
 func (t *Team) CardPlace(dir string) (talk.Where, error) {
-	return store.Read(t.Store, func(tx *store.Tx) talk.Where { return talk.Where{Space: t.Home(tx, dir)} })
-}
-
-// Home is the space of a folder, else the team's first: general.
-func (t *Team) Home(tx *store.Tx, dir string) room.SpaceID {
-	if id := t.Agents.Projects.SpaceAt(tx, dir); !id.IsZero() {
-		return id
-	}
-	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
-		if space.Direct == nil {
-			return space.ID
-		}
-	}
-	return room.SpaceID{}
+	return store.Read(t.Store, func(tx *store.Tx) talk.Where { return talk.Where{Space: t.Places.Home(tx, dir)} })
 }
 
 // tellEnded tells a job's agent, or the owner if it has none or that cannot be told.

@@ -9,19 +9,28 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/google/renameio/v2"
 
-	"teamroom/internal/base/wake"
-	"teamroom/internal/presence"
+	"teamroom/internal/base/named"
+	"teamroom/internal/base/worker"
+	"teamroom/internal/serve"
 	"teamroom/room"
 )
 
 // Set is the teams on this machine. There is always at least one.
 type Set struct {
 	Shared
+	// Server answers the commands of clients.
+	Server *serve.Server
+
 	life context.Context
+	// services are what the teams share, which run from Open to Close.
+	services *worker.Group
+	// workers and registrars are what the features have added for the machine, and for each team.
+	workers    named.List[worker.Job]
+	registrars []registrar
+
 	// changing is held while teams are added, removed, repaired or switched.
 	changing sync.Mutex
 	// reopening is set while a repair has a team's store closed.
@@ -33,20 +42,6 @@ type Set struct {
 	// broken is why some teams did not open, and lost why the current one did not.
 	broken []error
 	lost   error
-}
-
-// Open starts every team, and founds a team of one if there is none. They run
-// until ctx ends.
-func Open(ctx context.Context, shared Shared) (*Set, error) {
-	s := &Set{Shared: shared, life: ctx}
-	s.Hooks.Find, s.Push.Away = s.findHook, func() (bool, time.Time) {
-		t := s.Current()
-		return t.Presence.States()[t.Store.Me().ID] == presence.Away, s.Activity.Last()
-	}
-	if err := s.openAll(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
 }
 
 func (s *Set) openAll() error {
@@ -80,16 +75,6 @@ func (s *Set) openAll() error {
 
 func (s *Set) data(name ...string) string {
 	return filepath.Join(append([]string{s.Home, "data"}, name...)...)
-}
-
-// Close stops every team.
-func (s *Set) Close() (err error) {
-	s.changing.Lock()
-	defer s.changing.Unlock()
-	for _, t := range s.All() {
-		err = errors.Join(err, t.close())
-	}
-	return err
 }
 
 // All lists the teams.
@@ -172,12 +157,12 @@ func (s *Set) Turn(t *Team, on bool) error {
 		if err := os.Remove(t.path(offFile)); err != nil {
 			return err
 		}
-		t.start(s.life)
+		t.goOnline(s.life)
 	} else {
 		if err := os.WriteFile(t.path(offFile), nil, 0o600); err != nil {
 			return err
 		}
-		t.company.stop()
+		t.onlineWorkers.Stop()
 	}
 	t.off.Store(!on)
 	return nil
@@ -206,27 +191,4 @@ func (s *Set) remove(t *Team) error {
 	defer s.Changed.Fire()
 	// Renamed first, so that a crash leaves no half of a team to be opened.
 	return errors.Join(t.close(), os.Rename(t.dir, t.dir+".old"), os.RemoveAll(t.dir+".old"))
-}
-
-// lookEvery is how often apps' and scripts' folders are looked at, and a port that was taken is tried.
-const lookEvery = 5 * time.Second
-
-// Attend does what is the machine's own and no team's, until ctx ends.
-func (s *Set) Attend(ctx context.Context) {
-	if err := s.openHooks(); err != nil {
-		s.Log.Warn("the webhooks do not listen", "why", err)
-	}
-	j := newGroup(ctx)
-	keep := func() { _, _ = s.SSH.Keep(), s.Hooks.Keep() } // status tells
-	j.wg.Go(func() { s.Push.Run(ctx) })
-	j.wg.Go(func() { _ = s.Changed.Until(ctx, func() (bool, error) { keep(); return false, nil }) })
-	for ok := true; ok; ok = wake.Sleep(ctx, wake.OnBeat(lookEvery)) {
-		keep()
-		s.Scripts.Look()
-		s.Apps.Look(false)
-	}
-	j.stop()
-	s.SSH.Close()
-	s.Hooks.Close()
-	s.Apps.Close()
 }

@@ -1,0 +1,249 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"teamroom/agents"
+	"teamroom/agents/specialist"
+	"teamroom/huddle"
+	"teamroom/huddle/decide"
+	"teamroom/huddle/goal"
+	"teamroom/huddle/rituals"
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/compose"
+	"teamroom/room/people"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+	peers "teamroom/sync"
+)
+
+func (s *Server) huddleParts() {
+	s.goalParts()
+	s.specialistParts()
+	s.callParts()
+}
+
+var (
+	picking    = regexp.MustCompile(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
+	correcting = regexp.MustCompile(`(?i)^\s*(@\S+\s+)?(no[,.!:]|nope\b|wrong\b|incorrect\b|correction\b|actually\b|not quite\b|(that|this|it)('s|’s| is| was) (wrong|incorrect|not ))`)
+	retrying   = regexp.MustCompile(`(?i)^\s*retry\s+(?:step\s+)?(\d+)[.!]?\s*$`)
+)
+
+func (s *Server) goalParts() {
+	t := s.team
+	s.goalCommands()
+	stream(s, api.Goal, spaceGoal)
+	s.AddSheet(api.GoalSheet, serve.OnChange, s.stored((*sheet).aboutGoal))
+	s.Menu(api.SpaceSheet).AddAt(20, "goal", s.stored(func(s *sheet) error {
+		space, err := spaceNamed(s.tx.Rules(), s.Of)
+		s.row("Goal", text.When(space.Goal.Met, "met: ")+space.Goal.Text, api.Show(api.GoalSheet, s.Of))
+		return err
+	}))
+	s.Menu(api.SpaceSheet).AddAt(90, "crew", s.stored(func(s *sheet) error {
+		space, err := spaceNamed(s.tx.Rules(), s.Of)
+		s.crewRows(space.ID)
+		return err
+	}))
+	s.Cards.AddAt(30, "requests to move", func() []room.Card { return store.ReadOr(t.Store, nil, goal.Unmoved) })
+	s.Cards.AddAt(40, "huddles", t.Huddles.Cards)
+	s.section(10, "crews", func(c *call, o *api.Overview) error {
+		return c.Store.View(func(tx *store.Tx) error {
+			pool := huddle.PoolOf(tx)
+			for _, spaces := range [][]api.Space{o.Spaces, o.Directs} {
+				for i, s := range spaces {
+					spaces[i].Crew, spaces[i].Specialists = len(pool.Members(tx, s.ID)), len(pool.Specialists(tx, s.ID))
+					if spaces[i].Specialists > 0 {
+						spaces[i].Answering = string(huddle.CrewOf(tx, s.ID).Answering)
+					}
+				}
+			}
+			return nil
+		})
+	})
+	s.OnlineWorkers.Add("huddles", t.Huddles.Run)
+	s.OnlineWorkers.Add("conflicts", t.Huddles.WatchBranches)
+	s.AddOnlineFollower(huddle.Follower())
+	s.AddOnlineFollower(huddle.BranchFollower())
+
+	s.SendHooks.AddAt(compose.ExpandCrowds, "huddles", func(tx *store.Tx, out *compose.Outgoing) error {
+		return huddle.Address(tx, out.Where.Space, &out.Message)
+	})
+	s.SendHooks.AddAt(compose.ReadReplies, "pick", func(tx *store.Tx, out *compose.Outgoing) error {
+		name := picking.FindStringSubmatch(out.Message.Text)
+		if root, _ := tx.Event(out.Where.Thread); name != nil && decide.In(tx, root.Event) {
+			out.Message.Mentions = nil // naming the winner asks nothing of it
+			if !out.Generated {
+				out.AfterWrite(func(e room.Event) error { return decide.Pick(tx, e, name[1], e.ID.String()) })
+			}
+		}
+		return nil
+	})
+	s.SendHooks.AddAt(compose.ReadReplies, "retry", func(tx *store.Tx, out *compose.Outgoing) error {
+		if step := retrying.FindStringSubmatch(out.Message.Text); step != nil && !out.Generated {
+			out.AfterWrite(func(e room.Event) error {
+				g, _ := goal.In(tx, e)
+				if n, _ := strconv.Atoi(step[1]); n >= 1 && n <= len(g.Steps) {
+					return goal.Retry(tx, g, n, e.ID.String())
+				}
+				return nil
+			})
+		}
+		return nil
+	})
+	s.SendHooks.AddAt(compose.BeginWork, "a huddle's terms", func(tx *store.Tx, out *compose.Outgoing) error {
+		if !out.Generated {
+			out.AfterWrite(func(e room.Event) error { return huddle.Agree(tx, e, huddle.Terms{}) })
+		}
+		return nil
+	})
+}
+
+func (s *Server) specialistParts() {
+	t := s.team
+	s.specialistCommands()
+	s.engineCommands()
+	s.Menu(api.TeamSheet).AddAt(40, "specialists",
+		serve.FixedRow("Set up specialists", "", asking(api.Do(api.Setup.Name), "Whom do you need, and for what?", "", "")))
+	s.Cards.AddAt(50, "specialists' changes", func() []room.Card { return store.ReadOr(t.Store, nil, specialist.Cards) })
+	s.section(0, "newest specialist", func(c *call, o *api.Overview) error {
+		o.Newest = *cmp.Or(c.Newest.Load(), &room.SpaceID{})
+		return nil
+	})
+	s.AddFollower(t.Staff.Forgetting())
+	s.OnlineWorkers.Add("specialists", t.Staff.Run)
+
+	s.SendHooks.AddAt(compose.ReadReplies, "correction", func(tx *store.Tx, out *compose.Outgoing) error {
+		if !out.Generated && !out.Where.Thread.IsZero() && correcting.MatchString(out.Message.Text) {
+			out.AfterWrite(func(e room.Event) error {
+				_, err := specialist.Review(tx, e)
+				return err
+			})
+		}
+		return nil
+	})
+	s.SendHooks.AddAt(compose.Route, "specialists", func(tx *store.Tx, out *compose.Outgoing) error {
+		m := &out.Message
+		if out.Generated || len(m.Mentions) > 0 || m.Calls != "" || !out.Where.Thread.IsZero() || m.Poll != nil || m.Notice || strings.TrimSpace(m.Text) == "" {
+			return nil
+		}
+		if why := rituals.Unasked(tx, out.Where.Space, m); why != "" {
+			out.AfterWrite(func(e room.Event) error {
+				_, err := agents.Notice(tx, e, "routed "+e.ID.String(), room.Message{Text: why})
+				return err
+			})
+		}
+		return nil
+	})
+
+	s.QuickChecks.AddAt(60, "specialists", func(_ context.Context, tell func(api.Finding)) {
+		problems, err := store.Read(t.Store, t.Staff.Problems)
+		if err != nil {
+			tell(api.Finding{Level: api.Fault, Check: "store", Text: err.Error()})
+		}
+		for _, problem := range problems {
+			tell(api.Finding{Level: api.Fault, Check: "specialists", Text: problem.Error()})
+		}
+	})
+	s.Checks.AddAt(40, "endpoints", func(ctx context.Context, tell func(api.Finding)) {
+		endpoints := s.teams.Models.Get().Endpoints
+		for _, name := range slices.Sorted(maps.Keys(endpoints)) {
+			if key, err := endpoints[name].Secret(ctx, s.teams.Env); err != nil {
+				tell(api.Finding{Level: api.Fault, Check: "the endpoint " + name, Text: err.Error()})
+			} else if _, err := endpoints[name].Offered(ctx, key); err != nil {
+				tell(api.Finding{Level: api.Warning, Check: "the endpoint " + name, Text: err.Error()})
+			} else {
+				tell(api.Finding{Level: api.Fine, Check: "the endpoint " + name, Text: "it answers"})
+			}
+		}
+	})
+}
+
+func (s *Server) callParts() {
+	t := s.team
+	s.callCommands()
+	s.notesCommands()
+	s.meetingCommands()
+	s.AddSheet(api.NotesSheet, serve.OnChange, s.stored((*sheet).actionItems))
+	s.AddSheet(api.CallSheet, serve.OnChange, s.stored((*sheet).inCall))
+	s.AddSheet(api.DevicesSheet, serve.Never, s.slow((*sheet).deviceRows))
+	s.Menu(api.TeamSheet).AddAt(30, "meetings", s.stored((*sheet).meetingsOfTeam))
+	s.Menu(api.SpaceSheet).AddAt(130, "meeting", s.stored((*sheet).meetingOfSpace))
+	s.Menu(api.SpaceSheet).AddAt(50, "call", s.stored(func(s *sheet) error {
+		s.row("Call", "", api.Do(api.StartCall.Name, "--space="+s.Of))
+		return nil
+	}))
+	s.Menu(api.PersonSheet).AddAt(20, "call", s.stored(func(s *sheet) error {
+		p, err := anyone(s.tx.Rules(), s.Of)
+		if p.In() && p.ID != s.tx.Me().ID {
+			s.row("Call", "", api.Do(api.StartCall.Name, "--to="+p.Handle))
+		}
+		return err
+	}))
+	s.Cards.AddAt(10, "calls", t.Calls.Cards)
+	s.Busy.Add("a call", s.teams.Phone.Busy)
+	s.section(0, "calls", func(c *call, o *api.Overview) error {
+		o.Call, o.Farewell = c.current(), c.Calls.Farewell()
+		for _, going := range c.Calls.Going() {
+			o.Calling = append(o.Calling, going.Space)
+		}
+		return nil
+	})
+	s.Status.AddAt(30, "calls", func(req *serve.Request, r *api.Report) error {
+		r.Call, r.Calls = s.call(req).current(), []string{}
+		for _, going := range t.Calls.Going() {
+			if state := t.Store.Rules(); r.Call == nil || r.Call.Space != going.Space {
+				r.Calls = append(r.Calls, state.Label(going.Space, t.Store.Me().ID)+", with "+strings.Join(going.Names(state), ", "))
+			}
+		}
+		return nil
+	})
+	s.Glance.Add("microphone", func(g *api.Glance) error {
+		if now := (&call{Team: t, teams: s.teams}).current(); now != nil && !now.NoMicrophone {
+			g.Microphone = cmp.Or(text.When(now.Muted, "muted"), "on")
+		}
+		return nil
+	})
+	s.complete(api.OfMeeting, func(c *call) (names []string) {
+		for _, s := range c.Store.Rules().SpacesOf(c.Store.Me().ID) {
+			if s.Direct == nil && s.Meeting {
+				names = append(names, s.Name)
+			}
+		}
+		return names
+	})
+	s.Topics.Add(string(peers.SpaceTopic), t.Calls.Hear)
+	s.OnlineWorkers.Add("calls", t.Calls.Run)
+	s.OnlineWorkers.Add("action items", t.Notes.Run)
+}
+
+func (s *sheet) meetingsOfTeam() error {
+	if people.May(s.tx, rules.Create) {
+		s.row("New meeting", "", asking(api.Do(api.Meet.Name, time.Now().Format("meeting-Jan-2-1504")), "With which people and agents?", "", api.OfPerson))
+	}
+	if slices.ContainsFunc(s.tx.Rules().SpacesOf(s.tx.Me().ID), func(s rules.Space) bool { return s.Meeting }) {
+		s.row("End meetings", "", asking(api.Do(api.EndMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
+		s.row("Delete meetings", "from this machine", asking(api.Do(api.DeleteMeetings.Name), "Which? Part several with commas", "", api.OfMeeting))
+	}
+	return nil
+}
+
+func (s *sheet) meetingOfSpace() error {
+	space, err := spaceNamed(s.tx.Rules(), s.Of)
+	if space.Meeting {
+		if !space.Archived {
+			s.setter("End the meeting", "", api.Do(api.EndMeetings.Name, space.Name))
+		}
+		s.row("Delete it", "from this machine", api.Do(api.DeleteMeetings.Name, space.Name))
+	}
+	return err
+}
