@@ -53,6 +53,11 @@ func Begin(t testing.TB, o store.Options, from room.DeviceID, admitting []room.S
 	return m
 }
 
+// Around returns the member of a store that something else has opened, and will close. Its key is not known.
+func Around(t testing.TB, st *store.Store) *Member {
+	return &Member{Store: st, Options: store.Options{Team: st.Rules().Team, Now: time.Now, NoSync: true}, t: t}
+}
+
 // Found makes a team with the space general, and returns its founder.
 func Found(t testing.TB, handle string, views ...store.View) *Member {
 	t.Helper()
