@@ -7,6 +7,7 @@ package caller
 import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/serve"
 	"teamroom/room"
 )
@@ -59,4 +60,12 @@ func Agent(req *serve.Request) string {
 func IsLent(req *serve.Request) bool {
 	running := Turn(req)
 	return running != nil && running.Kind != driver.Yours
+}
+
+// Environment returns the caller's, if its command sends that, and else the daemon's.
+func Environment(req *serve.Request, daemon proc.Env) proc.Env {
+	if req.Env != nil {
+		return req.Env
+	}
+	return daemon
 }

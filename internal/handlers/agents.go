@@ -9,7 +9,6 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/roster"
 	"teamroom/internal/api"
-	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -41,47 +40,6 @@ func listAgents(c *call, _ api.None) ([]api.Agent, error) {
 		return nil, err
 	}
 	return agentRows(c.Team)
-}
-
-func agentRows(t *team.Team) ([]api.Agent, error) {
-	statuses, err := t.Agents.Statuses()
-	if err != nil {
-		return nil, err
-	}
-	state, rows := t.Store.Rules(), []api.Agent{}
-	specialists, err := store.Read(t.Store, roster.Specialists)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range statuses {
-		row := api.Agent{
-			Name: roster.NameOf(state, s.Agent), Owner: state.Person(s.Agent.Person).Handle, State: api.AgentState(s.State), Step: s.Step,
-			Terms: terms(state, s.Agent),
-		}
-		if slices.ContainsFunc(specialists, func(o roster.Specialist) bool { return o.Is(s.Agent) }) {
-			row.Badge = api.BadgeOf(s.Agent.Agent)
-		}
-		today, err := store.Read(t.Store, func(tx *store.Tx) agents.Spent { return agents.Today(tx, s.Agent) })
-		if err != nil {
-			return nil, err
-		}
-		row.Messages, row.Tokens = today.Messages, today.Tokens
-		for _, act := range s.Doing {
-			row.Turns = append(row.Turns, api.Turn{
-				Place: api.Place{Space: act.Space, Thread: act.Thread}, State: api.AgentState(act.State), Step: act.Step, Draft: act.Draft,
-				Ran: ranLines(act.Ran), Output: act.Output,
-			})
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
-}
-
-func ranLines(ran []agents.Ran) (lines string) {
-	for _, r := range ran {
-		lines += r.String() + "\n"
-	}
-	return lines
 }
 
 // warnIfAway tells the caller, and the thread, that a request waits for its agent's machine.
@@ -199,23 +157,6 @@ func wordsSince(tx *store.Tx, request room.Event, agent room.Mention) []talk.Mes
 	return slices.DeleteFunc(page, func(m talk.Message) bool {
 		return !m.Shown() || m.Person != agent.Person || m.Agent != agent.Agent || m.Clock <= request.Clock
 	})
-}
-
-func (c *call) agentNamed(typed string) (agent room.Mention, err error) {
-	names := talk.Names("@" + room.Bare(typed))
-	if len(names) != 1 {
-		return agent, roster.ErrNoName
-	}
-	if err := c.Agents.CheckFor(c.ctx, names); err != nil {
-		return agent, err
-	}
-	err = c.Store.View(func(tx *store.Tx) (err error) {
-		if agent, err = c.Agents.Roster.Resolve(tx, names[0]); err == nil && agent.Agent == "" {
-			return roster.ErrNoName
-		}
-		return err
-	})
-	return agent, err
 }
 
 // doing says in a line what an agent is doing about a request.

@@ -37,14 +37,6 @@ func (s *Server) besideCommands() {
 	})
 }
 
-// environment is the caller's, or from a TUI the daemon's.
-func (c *call) environment() proc.Env {
-	if c.Env != nil {
-		return c.Env
-	}
-	return c.teams.Env
-}
-
 func connectAgents(c *call, in api.ConnectInput) error {
 	plan := connect.Plan{Env: c.environment(), Self: driver.Self{Program: c.teams.Program}, Undo: in.Undo, Warn: func(words string) { c.hint("%s", words) }}
 	if program, err := c.lastingProgram(); err == nil {

@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/driver"
 	"teamroom/agents/workspace"
 	"teamroom/calls"
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/post"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
+	"teamroom/internal/service"
 	"teamroom/internal/team"
 	"teamroom/room"
 	"teamroom/room/people"
@@ -219,4 +222,36 @@ func rootOf(tx *store.Tx, w talk.Where) []talk.Message {
 		return []talk.Message{root}
 	}
 	return nil
+}
+
+var (
+	terms      = rows.AgentTerms
+	quotes     = rows.Quotes
+	errUnseen  = caller.ErrUnseen
+	errNoSpace = caller.ErrNoSpace
+)
+
+func agentRows(t *team.Team) ([]api.Agent, error) { return rows.Agents(t.Store, t.Agents) }
+
+func (c *call) agent() string                      { return caller.Agent(c.Request) }
+func (c *call) lent() bool                         { return caller.IsLent(c.Request) }
+func (c *call) environment() proc.Env              { return caller.Environment(c.Request, c.teams.Env) }
+func (c *call) ownSpace(tx *store.Tx) room.SpaceID { return c.Access.OwnSpace(c.Request, tx) }
+func (c *call) visible(tx *store.Tx) []rules.Space { return c.Access.Visible(c.Request, tx) }
+func (c *call) permit(p driver.Permission) error   { return c.Access.Permit(c.Request, p) }
+
+func (c *call) seen(tx *store.Tx, in api.Where) (talk.Where, error) {
+	return c.Access.Where(c.Request, tx, in)
+}
+
+func (c *call) inThreadOf(tx *store.Tx, id string) (talk.Message, error) {
+	return caller.InThread(c.Request, tx, id)
+}
+
+func (c *call) agentNamed(typed string) (room.Mention, error) {
+	return caller.FindAgent(c.Request, c.Store, c.Agents, typed)
+}
+
+func (c *call) lastingProgram() (string, error) {
+	return service.LastingProgram(c.environment(), c.teams.Program)
 }

@@ -153,22 +153,6 @@ func (c *call) agentOrBotNamed(typed string) (room.Mention, error) {
 	return agent, noAgent
 }
 
-// terms says how an agent may be asked.
-func terms(state *rules.State, agent room.Mention) string {
-	r := state.Restraint(agent.Person, agent.Agent)
-	var all []string
-	for i, l := range []rules.Limits{r.Own, r.Imposed} {
-		for _, term := range []string{
-			text.When(l.Paused, "paused"), text.When(l.Only, state.Askers(agent.Person, l)), text.When(l.AnswersOnly, "answers only"), text.When(l.Rate > 0, fmt.Sprint(l.Rate, " a minute")),
-		} {
-			if term != "" {
-				all = append(all, term+text.When(i == 1, " (by an admin)"))
-			}
-		}
-	}
-	return cmp.Or(strings.Join(all, "; "), "open")
-}
-
 func (s *sheet) aboutAgent() error {
 	i := slices.IndexFunc(s.agents, func(a api.Agent) bool { return a.Name == s.Of })
 	listed := roster.List(s.tx)

@@ -1,12 +1,10 @@
 package handlers
 
 import (
-	"errors"
 	"runtime"
 	"strings"
 
 	"teamroom/internal/api"
-	"teamroom/internal/base/git"
 	"teamroom/internal/service"
 )
 
@@ -48,14 +46,4 @@ func (c *call) service() service.Service {
 		env = env.With("TEAMROOM_HOME=" + c.teams.Home)
 	}
 	return service.Service{System: runtime.GOOS, Env: env}
-}
-
-// lastingProgram is a path to teamroom that outlasts an upgrade, if there is one on the PATH.
-func (c *call) lastingProgram() (string, error) {
-	if path, found := c.environment().Find("teamroom"); found && git.Real(path) == git.Real(c.teams.Program) {
-		return path, nil
-	} else if strings.Contains(c.teams.Program, "/go-build") {
-		return "", errors.New("this teamroom is one of `go run`, which does not last; run `go install .`, and then this again")
-	}
-	return c.teams.Program, nil
 }

@@ -77,22 +77,6 @@ func (c *call) searchIn(tx *store.Tx, spaces []rules.Space, typed string, limit 
 	return found, nil
 }
 
-func quotes(tx *store.Tx, messages ...talk.Message) (rows []api.Quote) {
-	for _, m := range messages {
-		row := api.Quote{
-			ID: m.ID.Short(), Space: spaceName(tx.Rules(), m.Stream.Space, tx.Me().ID), Thread: text.When(!m.Thread.IsZero(), m.Thread.Short()),
-			From: m.Author(tx.Rules()), Time: m.Said().Truncate(time.Second), Text: m.Text, Replies: m.Replies,
-		}
-		for _, f := range m.Files {
-			row.Files = append(row.Files, f.Name)
-		}
-		if m.Shown() && !m.Erased() {
-			rows = append(rows, row)
-		}
-	}
-	return rows
-}
-
 var errNoAgent = errors.New("that is for agents; `teamroom say` and `teamroom ask` are yours")
 
 func toolPost(c *call, in api.ToolPostInput) (rows []api.Quote, err error) {

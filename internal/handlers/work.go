@@ -74,16 +74,6 @@ func (c *call) inThread(in api.ThreadInput) (m talk.Message, err error) {
 	return m, err
 }
 
-func (c *call) inThreadOf(tx *store.Tx, id string) (talk.Message, error) {
-	switch {
-	case id != "" || !c.Here.Thread.IsZero():
-		return talk.Find(tx, cmp.Or(id, c.Here.Thread.String()))
-	case !c.Here.Space.IsZero():
-		return talk.Message{}, errors.New("open the thread of the agent's work first")
-	}
-	return talk.Message{}, api.UsageError("missing ID, of any message in the turn's thread")
-}
-
 func review(c *call, in api.ReviewInput) (api.Sent, error) {
 	agent, err := c.agentNamed(in.Agent)
 	m, missing := c.inThread(in.ThreadInput)

@@ -105,6 +105,7 @@ func (s *Set) makeServices(t *Team) {
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), t.log)
 
 	t.Places = caller.Places{SpaceAt: t.Agents.Projects.SpaceAt}
+	t.Access = caller.Access{Store: t.Store, Places: t.Places, Settings: s.Settings, Approvals: t.Agents.Approvals}
 	t.Sender = post.Sender{Team: t.served, Teams: directory{s}, Places: t.Places, Files: t.Files, Presence: t.Presence}
 	t.Attachments = post.Attachments{Store: t.Store, Files: t.Files, Guard: blob.Guard{Home: s.Env.Get("HOME"), State: s.Home}}
 

@@ -16,7 +16,6 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
-	"teamroom/room/talk"
 )
 
 // wokenJob takes up a turn's conversation again when a command that it asked for has ended.
@@ -33,7 +32,7 @@ func (t *Team) wireSessions(s Shared) {
 		return news
 	}
 	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, SpacesAt: t.SpacesAt, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
-		where, err := t.CardPlace(to.Dir)
+		where, err := t.Access.CardPlace(to.Dir)
 		if err != nil {
 			return err
 		}
@@ -76,11 +75,6 @@ func (t *Team) SpacesAt(dir string) []room.SpaceID {
 		t.log.Warn("cannot read the spaces' folders", "why", err)
 	}
 	return spaces
-}
-
-// CardPlace is where a card about a folder shows: in its space, or else your first.
-func (t *Team) CardPlace(dir string) (talk.Where, error) {
-	return store.Read(t.Store, func(tx *store.Tx) talk.Where { return talk.Where{Space: t.Places.Home(tx, dir)} })
 }
 
 // tellEnded tells a job's agent, or the owner if it has none or that cannot be told.

@@ -68,6 +68,7 @@ type Team struct {
 	Search   *search.Index
 
 	Places      caller.Places
+	Access      caller.Access
 	Sender      post.Sender
 	Attachments post.Attachments
 
