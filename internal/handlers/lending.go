@@ -15,7 +15,6 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/text"
-	"teamroom/internal/features/webhooks"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -133,8 +132,8 @@ func (c *call) botNamed(typed string) (bot room.Mention, found bool, err error) 
 		for _, name := range talk.Names("@" + strings.ToLower(room.Bare(typed))) {
 			owner, _ := tx.Rules().PersonNamed(cmp.Or(text.When(name.Second != "", name.First), tx.Me().Handle))
 			bot = room.Mention{Person: owner.ID, Agent: cmp.Or(name.Second, name.First)}
-			_, noApp := c.teams.Apps.Named(bot.Agent)
-			found = bot.Agent != agents.Speaker && agents.Spoke(tx, owner.ID, bot.Agent) || owner.ID == tx.Me().ID && (webhooks.Exists(tx, bot.Agent) || noApp == nil)
+			_, isBot := c.Registry().FindBot(tx, bot.Agent)
+			found = bot.Agent != agents.Speaker && agents.Spoke(tx, owner.ID, bot.Agent) || owner.ID == tx.Me().ID && isBot
 		}
 		return nil
 	})

@@ -27,6 +27,10 @@ func (s *Server) upkeepParts() {
 		s.call(req).warnIfRefilled(spec)
 		return nil
 	})
+	s.Bots.AddAt(20, "an app", func(_ *store.Tx, name string) bool {
+		_, err := machine.Apps.Named(name)
+		return err == nil
+	})
 	s.AddSheet(api.SelfSheet, serve.OnChange, s.stored((*sheet).ownFiles))
 	s.AddSheet(api.SnippetsSheet, serve.OnChange, s.stored((*sheet).snippetRows))
 	s.AddSheet(api.AppsSheet, serve.OnChange, s.stored((*sheet).appRows))

@@ -40,6 +40,10 @@ type Registry struct {
 	BeforeSend named.List[func(req *Request, text string) error]
 	AfterSend  named.List[func(req *Request, message room.Event, sent *api.Sent)]
 
+	// Bots report whether something of the owner's that is no agent posts under a name.
+	// Each is named for its kind as a sentence has it, such as "a hook".
+	Bots named.List[func(tx *store.Tx, name string) bool]
+
 	// Workers run while the team's store is open, and OnlineWorkers while the team is on. One that fails is started again.
 	Workers, OnlineWorkers named.List[worker.Job]
 	// Topics take what other machines send to this one directly, and must not block. Each is named for its sync.Topic.
@@ -99,6 +103,16 @@ func (r *Registry) AllCards() []room.Card {
 		all = append(all, cards()...)
 	}
 	return all
+}
+
+// FindBot returns the first kind of bot that has a name.
+func (r *Registry) FindBot(tx *store.Tx, name string) (kind string, found bool) {
+	for kind, has := range r.Bots.All() {
+		if has(tx, name) {
+			return kind, true
+		}
+	}
+	return "", false
 }
 
 // Composer writes the owner's messages through the SendHooks.

@@ -126,12 +126,8 @@ func startWebhooks(s *Set) registrar {
 	})
 	s.workers.Add("webhooks", server.Run)
 	checkTailnet := func(ctx context.Context) error { return s.Node.Look(ctx).Down }
-	isApp := func(name string) bool {
-		_, err := s.Apps.Named(name)
-		return err == nil
-	}
 	return func(r *serve.Registry, t *Team) {
-		webhooks.Register(r, webhooks.Deps{Store: t.Store, Places: t.Places, Server: server, CheckTailnet: checkTailnet, IsApp: isApp})
+		webhooks.Register(r, webhooks.Deps{Store: t.Store, Places: t.Places, Server: server, CheckTailnet: checkTailnet, FindBot: r.FindBot})
 	}
 }
 

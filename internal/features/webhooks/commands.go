@@ -23,8 +23,8 @@ type Deps struct {
 	Server *Server
 	// CheckTailnet says why this machine is on no tailnet, if it is on none.
 	CheckTailnet func(context.Context) error
-	// IsApp reports whether an app posts under a name.
-	IsApp func(name string) bool
+	// FindBot is the registry's.
+	FindBot func(tx *store.Tx, name string) (kind string, found bool)
 }
 
 // Register adds the feature to a team.
@@ -35,6 +35,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.Do(r, api.HookRevoke, d.revoke)
 	serve.Do(r, api.HookWakes, d.setWakes)
 
+	r.Bots.AddAt(10, "a hook", Exists)
 	r.Grants.AddAt(10, hooks.Name(), serve.Grant{Name: "webhooks", Review: api.HookList.Name})
 	r.AfterRestore.Add("webhooks", func() error {
 		if err := d.Server.openIfNeeded(); err != nil {
@@ -77,8 +78,8 @@ func (d Deps) create(req *serve.Request, in api.HookInput) (api.Hook, error) {
 		if Exists(tx, name) {
 			return Hook{}, fmt.Errorf("the hook %s is there already; `teamroom hook rotate %[1]s` gives it a new address", name)
 		}
-		if d.IsApp(name) {
-			return Hook{}, fmt.Errorf("%s is an app's name; choose another", name)
+		if kind, taken := d.FindBot(tx, name); taken {
+			return Hook{}, fmt.Errorf("%s is %s's name; choose another", name, kind)
 		}
 		return Hook{Name: name, Space: space.ID, Wakes: in.Wakes}, err
 	})
