@@ -34,6 +34,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
+	"teamroom/internal/base/named"
 	"teamroom/internal/base/worker"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -51,18 +52,30 @@ type Live interface {
 
 // Hooks is what other features add to every turn. Each may be left out, and is set before the agents run.
 type Hooks struct {
-	// Context returns more for a turn to be told before its thread.
-	Context func(*store.Tx, Turn) string
+	// Context holds the hooks that return more for a turn to be told before its thread. Their texts are joined in order.
+	Context named.List[func(*store.Tx, Turn) string]
 	// Move takes a request to a project's space, and returns what to answer.
 	Move func(*store.Tx, talk.Message) string
 	// Built returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
 	Built func(*store.Tx, room.Event) (workspace.Branch, []room.ID)
 	// InGoal reports whether a turn is a step of a team goal that is under way.
 	InGoal func(*store.Tx, Turn) bool
-	// BeforeEdit returns why a turn's edit of some files is denied this once, or nothing.
-	BeforeEdit func(in *RunningTurn, paths []string, change string) string
+	// BeforeEdit holds the hooks that return why a turn's edit of some files is denied this once, or nothing.
+	// The first that gives a reason decides.
+	BeforeEdit named.List[func(in *RunningTurn, paths []string, change string) string]
 	// Staff has the machine's specialists.
 	Staff Staff
+}
+
+// objectToEdit returns the first reason that a BeforeEdit hook gives, or nothing.
+func (h Hooks) objectToEdit(in *RunningTurn, paths []string, change string) string {
+	for _, check := range h.BeforeEdit.All() {
+		reason := check(in, paths, change)
+		if reason != "" {
+			return reason
+		}
+	}
+	return ""
 }
 
 // canMove reports whether a request would be taken to a project's space if its agent asked for that.

@@ -36,7 +36,7 @@ type permits struct {
 	log       *turnLog
 	// inGoal, if set, reports whether the turn is a step of a team goal.
 	inGoal func(*store.Tx, Turn) bool
-	// beforeEdit, if set, returns why an edit is denied this once, or nothing.
+	// beforeEdit returns why an edit is denied this once, or nothing.
 	beforeEdit func(paths []string, change string) string
 }
 
@@ -53,7 +53,7 @@ func (p *permits) permit(ctx context.Context, step driver.Permission) error {
 	if err := p.machine.CheckEdit(step.Writes); err != nil {
 		return err
 	}
-	if len(step.Writes) > 0 && p.beforeEdit != nil {
+	if len(step.Writes) > 0 {
 		news := p.beforeEdit(step.Writes, driver.ChangedLines(step.Detail))
 		if news != "" {
 			return errors.New(news)

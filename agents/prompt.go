@@ -157,8 +157,8 @@ func (p *prompter) prompt(tx *store.Tx, record workspace.Record) string {
 	}
 	prompt.WriteString(req.profile.Memory)
 	prompt.WriteString(describeSpace(state.Space(req.space())))
-	if p.hooks.Context != nil {
-		prompt.WriteString(p.hooks.Context(tx, req.Turn))
+	for _, more := range p.hooks.Context.All() {
+		prompt.WriteString(more(tx, req.Turn))
 	}
 	earlier := untold(tx, origin.Event, req.agent(), record)
 	if len(earlier) > 0 {

@@ -67,9 +67,7 @@ func (a *Agents) newTurn(p pending, stop context.CancelCauseFunc) *turn {
 		request: req, store: a.store, machine: machine, workspace: t.workspace, placement: t.placement, log: t.log, inGoal: a.InGoal,
 		approvals: a.Approvals.NewTurn(approval.Hooks{AwaitSlot: machine.slots.awaitFree, TimedOut: t.stopUnanswered}),
 	}
-	if a.BeforeEdit != nil {
-		t.permits.beforeEdit = func(paths []string, change string) string { return a.BeforeEdit(t.running(), paths, change) }
-	}
+	t.permits.beforeEdit = func(paths []string, change string) string { return a.objectToEdit(t.running(), paths, change) }
 	t.host = &host{
 		request: req, workspace: t.workspace, log: t.log, masker: t.masker, progress: t.progress, transcript: t.transcript,
 		background: t.background, placement: t.placement, permits: t.permits, poster: t.poster, meter: t.meter,

@@ -56,10 +56,10 @@ func (t *Team) wireCalls(phone *calls.Phone, log *slog.Logger) {
 		}
 		return e, huddle.Agree(tx, e, huddle.Terms{})
 	}}
-	t.Agents.Context = func(tx *store.Tx, turn agents.Turn) string {
+	t.Agents.Context.Add("calls", func(tx *store.Tx, turn agents.Turn) string {
 		origin, _ := tx.Event(turn.Origin())
 		return calls.Quote(tx, turn.Ask.Event, turn.Ask.Person, origin.Person)
-	}
+	})
 	always := func(brief string) func(*store.Tx, agents.Turn) string {
 		return func(*store.Tx, agents.Turn) string { return brief }
 	}

@@ -24,13 +24,13 @@ const wokenJob = "run.ended"
 // wireSessions gives a team its ledger, its shared sessions and its long commands.
 func (t *Team) wireSessions(s Shared) {
 	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
-	t.Agents.BeforeEdit = func(in *agents.RunningTurn, paths []string, change string) string {
+	t.Agents.BeforeEdit.Add("ledger", func(in *agents.RunningTurn, paths []string, change string) string {
 		news, err := ReaderIn(in).Before(t.Store, EditOf(in.Tree, paths, change))
 		if err != nil {
 			t.log.Warn("an edit goes ahead without the ledger's news", "why", err)
 		}
 		return news
-	}
+	})
 	t.Sharing = &sessions.Sharing{Local: s.Sessions, Store: t.Store, Net: t.Mesh, SpacesAt: t.SpacesAt, Consent: func(ctx context.Context, by room.PersonID, to sessions.Session, words string) error {
 		where, err := t.Access.CardPlace(to.Dir)
 		if err != nil {
