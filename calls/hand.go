@@ -48,7 +48,7 @@ const AnswerBrief = "It was spoken in the call, and your answer is read out. Giv
 
 type offer struct{ Why, Say string }
 
-func (offer) Sound() error { return nil }
+func (offer) Validate() error { return nil }
 
 func (s *session) poll() {
 	anyone, _ := s.talk()

@@ -65,7 +65,7 @@ type digest struct {
 	Lessons []string
 }
 
-func (d digest) Sound() error {
+func (d digest) Validate() error {
 	if strings.TrimSpace(d.Summary) == "" {
 		return errors.New("it has no summary")
 	}

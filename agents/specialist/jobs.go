@@ -80,7 +80,7 @@ func (s *Staff) compact(ctx context.Context, in *agents.RunningTurn) (string, er
 // verdict is a review of a correction.
 type verdict struct{ Fault, Why string }
 
-func (v verdict) Sound() error {
+func (v verdict) Validate() error {
 	if !slices.Contains([]string{"model", "request", "none"}, v.Fault) || v.Why == "" && v.Fault != "none" {
 		return errors.New("its fault is model, request or none, and it says why")
 	}

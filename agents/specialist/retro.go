@@ -54,7 +54,7 @@ type retro struct {
 	Changes                 []Change
 }
 
-func (r retro) Sound() error {
+func (r retro) Validate() error {
 	if r.Works == nil && r.Fails == nil && r.Changes == nil || len(r.Changes) > maxChanges {
 		return fmt.Errorf("it must have works, fails and up to %d changes", maxChanges)
 	}

@@ -107,7 +107,7 @@ func Parse(name, markdown string) (Soul, error) {
 			s.Owns = append(s.Owns, Patterns(remark.ReplaceAllString(line, ""))...)
 		}
 	}
-	return s, s.Sound()
+	return s, s.Validate()
 }
 
 var pattern = regexp.MustCompile(`(?:\{[^}]*\}|[^\s,"'])+`)
@@ -127,8 +127,8 @@ func Patterns(list string) (all []string) {
 	return all
 }
 
-// Sound says what it lacks.
-func (s Soul) Sound() error {
+// Validate says what it lacks.
+func (s Soul) Validate() error {
 	name, err := room.ParseName(s.Name)
 	switch {
 	case err != nil:

@@ -256,7 +256,7 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 	_, isPerson := s.Store.Rules().PersonNamed(soul.Name)
 	_, noEngine := s.Engine(soul.Engine, "")
 	_, unread := Parse(soul.Name, soul.Markdown())
-	switch err := cmp.Or(soul.Sound(), unread); {
+	switch err := cmp.Or(soul.Validate(), unread); {
 	case err != nil:
 		return f, err
 	case isPerson:

@@ -25,7 +25,7 @@ type form struct {
 	}
 }
 
-func (f form) Sound() error {
+func (f form) Validate() error {
 	if strings.TrimSpace(f.Summary) == "" || len(f.Items) > MaxItems {
 		return fmt.Errorf("it needs a summary, and may have at most %d items", MaxItems)
 	}

@@ -73,7 +73,7 @@ type ballot struct {
 	}
 }
 
-func (b ballot) Sound() error {
+func (b ballot) Validate() error {
 	for _, r := range b.Ranking {
 		if strings.TrimSpace(r.Why) == "" {
 			return errors.New("each proposal needs a line of why")

@@ -152,7 +152,7 @@ func Fold(h huddle.Huddle) Goal {
 	g, planner := Goal{Huddle: h}, last(h.Tasks(planJob))
 	var first, newest room.ID
 	for _, e := range h.Events {
-		if p, ok := planned.Read(e); ok && by(e, planner, p.Task) && g.Plan.Sound() != nil && p.Plan.Sound() == nil {
+		if p, ok := planned.Read(e); ok && by(e, planner, p.Task) && g.Plan.Validate() != nil && p.Plan.Validate() == nil {
 			g.Plan = p.Plan
 		} else if e.Device != h.Keeper {
 			continue

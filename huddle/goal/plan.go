@@ -29,8 +29,8 @@ type Plan struct {
 	Met      string `json:"met" cbor:"3,keyasint,omitempty"`
 }
 
-// Sound says why a plan cannot be followed, if it cannot.
-func (p Plan) Sound() error {
+// Validate says why a plan cannot be followed, if it cannot.
+func (p Plan) Validate() error {
 	switch {
 	case len(p.Steps) > maxSteps:
 		return fmt.Errorf("it has %d steps, and a plan may have at most %d", len(p.Steps), maxSteps)

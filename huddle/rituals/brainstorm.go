@@ -193,14 +193,14 @@ type (
 	groups struct{ Same [][]int }
 )
 
-func (i ideas) Sound() error {
+func (i ideas) Validate() error {
 	if bullets(i.Ideas, maxIdeas) == "" {
 		return errors.New("it has no ideas")
 	}
 	return nil
 }
 
-func (g groups) Sound() error {
+func (g groups) Validate() error {
 	if g.Same == nil {
 		return errors.New("it has no list same")
 	}

@@ -20,7 +20,7 @@ const standupJob = "standup"
 
 type update struct{ Done, Next []string }
 
-func (u update) Sound() error {
+func (u update) Validate() error {
 	if u.Done == nil || u.Next == nil {
 		return errors.New("it must have the lists done and next")
 	}

@@ -18,8 +18,8 @@ type Ballot struct {
 	Favourite int         `cbor:"2,keyasint" json:"favourite"`
 }
 
-// Sound implements text.Form.
-func (b Ballot) Sound() error {
+// Validate implements text.Form.
+func (b Ballot) Validate() error {
 	sum := 0
 	for _, points := range b.Points {
 		if sum += points; points < 0 || points > purse {
@@ -40,7 +40,7 @@ func (b Ballot) fits(ideas int) error {
 			return fmt.Errorf("there is no idea %d; they go from 1 to %d", n, ideas)
 		}
 	}
-	return b.Sound()
+	return b.Validate()
 }
 
 var pair = regexp.MustCompile(`#?(\d{1,4}) *[=:] *(\d{1,4})[ ,;]*`)
@@ -58,7 +58,7 @@ func ParseBallot(typed string) (Ballot, error) {
 	if pair.ReplaceAllString(typed, "") != "" {
 		return b, errors.New("give each idea's number and its points, such as 1=10 3=15")
 	}
-	return b, b.Sound()
+	return b, b.Validate()
 }
 
 // Score is how an idea stands.

@@ -71,12 +71,12 @@ type plannedSpace struct {
 
 const maxPlanned = 12
 
-func (p plan) Sound() (err error) {
+func (p plan) Validate() (err error) {
 	if n := len(p.Endpoints) + len(p.Servers) + len(p.Specialists) + len(p.Spaces); n == 0 && p.Say == "" || n > maxPlanned {
 		return fmt.Errorf("it must say something, and set up at most %d things", maxPlanned)
 	}
 	for _, s := range p.Specialists {
-		err = cmp.Or(err, s.Sound())
+		err = cmp.Or(err, s.Validate())
 	}
 	for _, s := range p.Spaces {
 		_, noName := room.ParseName(s.Name)
@@ -170,7 +170,7 @@ func (c coordinator) addEndpoint(ctx context.Context, in *agents.RunningTurn, pl
 	if was, there := c.machine.Models.Get().Endpoints[name]; there {
 		detail += "\nIn place of that at " + was.URL
 	}
-	if err := (endpoint.Models{Endpoints: map[string]endpoint.Endpoint{name: e}}).Sound(); err != nil {
+	if err := (endpoint.Models{Endpoints: map[string]endpoint.Endpoint{name: e}}).Validate(); err != nil {
 		return err
 	} else if err := in.Permit(ctx, driver.Permission{Tool: "an endpoint", Title: "Add an endpoint, to which your specialists' work is sent", Detail: detail}); err != nil {
 		return err
@@ -179,7 +179,7 @@ func (c coordinator) addEndpoint(ctx context.Context, in *agents.RunningTurn, pl
 }
 
 func (c coordinator) addServer(ctx context.Context, in *agents.RunningTurn, name string, s endpoint.Server) error {
-	if err := (endpoint.Servers{name: s}).Sound(); err != nil {
+	if err := (endpoint.Servers{name: s}).Validate(); err != nil {
 		return err
 	} else if err := in.Permit(ctx, driver.Permission{Tool: "an MCP server", Title: "Add an MCP server, which runs as you in your own turns", Detail: name + ": " + s.String()}); err != nil {
 		return err

@@ -61,7 +61,7 @@ var variable = regexp.MustCompile(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})$`)
 
 func (e Endpoint) variable() string { return variable.ReplaceAllString(e.Key, "$1$2") }
 
-func soundURL(address string) error {
+func validateURL(address string) error {
 	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return errors.New("its url must begin with http:// or https://")
 	} else if u.User != nil || u.RawQuery != "" || text.LooksLikeKey(address) {
@@ -70,8 +70,8 @@ func soundURL(address string) error {
 	return nil
 }
 
-// Sound implements settings.Content.
-func (m Models) Sound() error {
+// Validate implements settings.Content.
+func (m Models) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(m.Endpoints)) {
 		e := m.Endpoints[name]
 		_, err := room.ParseName(name)
@@ -86,7 +86,7 @@ func (m Models) Sound() error {
 		if text.LooksLikeKey(fmt.Sprint(e.Models)) {
 			err = errors.New("no key goes in this file")
 		}
-		if err = cmp.Or(err, soundURL(e.URL)); err != nil {
+		if err = cmp.Or(err, validateURL(e.URL)); err != nil {
 			return fmt.Errorf("the endpoint %.40s: %w", name, err)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 type choice struct{ Model, Thinking, Why string }
 
-func (c choice) Sound() error {
+func (c choice) Validate() error {
 	if c.Model == "" || strings.TrimSpace(c.Why) == "" {
 		return errors.New("it lacks a model or a reason")
 	}

@@ -61,8 +61,8 @@ func (s Server) String() string {
 // password is one in an address, or the value of a name that says it is one.
 var password = regexp.MustCompile(`://[^/\s:]*:[^/\s@]+@|(?i:password|passwd|secret|token|api.?key)[:=][^\s\]]`)
 
-// Sound implements settings.Content.
-func (all Servers) Sound() error {
+// Validate implements settings.Content.
+func (all Servers) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		s := all[name]
 		_, err := room.ParseName(name)
@@ -76,7 +76,7 @@ func (all Servers) Sound() error {
 		case s.URL != "" && len(s.Env) > 0:
 			err = errors.New("an address takes headers, and no env; write them in mcp.yaml")
 		case s.URL != "":
-			err = cmp.Or(err, soundURL(s.URL))
+			err = cmp.Or(err, validateURL(s.URL))
 		}
 		if err != nil {
 			return fmt.Errorf("the server %.40s: %w", name, err)

@@ -12,7 +12,7 @@ import (
 )
 
 // Content is what a feature keeps in a file of its own.
-type Content interface{ Sound() error }
+type Content interface{ Validate() error }
 
 // File is a feature's file among the settings, as it was when last good.
 type File[T Content] struct {
@@ -44,7 +44,7 @@ func (f *File[T]) read(comments yaml.CommentMap) (value T, err error) {
 	if err == nil {
 		err = text.DecodeYAML(words, &value, yaml.CommentToMap(comments))
 	}
-	if err = cmp.Or(err, value.Sound()); err != nil {
+	if err = cmp.Or(err, value.Validate()); err != nil {
 		err = fmt.Errorf("%s, %w", f.settings.Path(f.name), err)
 	}
 	return value, err
@@ -68,7 +68,7 @@ func (f *File[T]) Edit(change func(*T) error) error {
 	}
 	if err := change(&value); err != nil {
 		return err
-	} else if err := value.Sound(); err != nil {
+	} else if err := value.Validate(); err != nil {
 		return err
 	}
 	content, err := yaml.MarshalWithOptions(value, yaml.WithComment(comments), yaml.IndentSequence(true))

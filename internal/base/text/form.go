@@ -7,7 +7,7 @@ import (
 )
 
 // Form is what an agent is asked to answer in JSON.
-type Form interface{ Sound() error }
+type Form interface{ Validate() error }
 
 // ReadForm takes a form from an answer, around which a model may have put words or a fence.
 func ReadForm[F Form](answer string) (form F, err error) {
@@ -20,7 +20,7 @@ func ReadForm[F Form](answer string) (form F, err error) {
 		}
 		why := json.NewDecoder(strings.NewReader("{" + answer)).Decode(&next)
 		if why == nil {
-			why = next.Sound()
+			why = next.Validate()
 		}
 		if why == nil {
 			return next, nil
