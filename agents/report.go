@@ -131,9 +131,9 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 func (t *turn) pausedReason(tx *store.Tx) endReason {
 	name := roster.NameOf(tx.Rules(), t.request.Agent)
 	if !t.begun {
-		return refusal(name + " is paused, and did not take this.").withRetry("Ask again here once it is resumed.")
+		return refusal(name + " is paused, and did not take this.").withRetry(askAgainHere + " once it is resumed.")
 	}
-	return refusal(name + " is paused, so its answer is held back.").withRetry("Ask again here once it is resumed; its work is kept.")
+	return refusal(name + " is paused, so its answer is held back.").withRetry(askAgainHere + " once it is resumed; its work is kept.")
 }
 
 // actOnAnswer gives the answer to the turn's job, and moves a request that needs a project. It returns what is to be said.

@@ -74,6 +74,14 @@ func (a Approval) Contained() bool {
 	return a.Sandbox == driver.Tight
 }
 
+// FirstAsker returns the first of the people whom the step's task is for, or else the step's own asker.
+func (a Approval) FirstAsker() room.PersonID {
+	if len(a.Scope.Askers) > 0 {
+		return a.Scope.Askers[0]
+	}
+	return a.Asker
+}
+
 // InOwnTurn reports whether the owner typed the request, and the turn has their whole agent.
 func (a Approval) InOwnTurn() bool { return !a.Scope.ID.IsZero() && !a.Lent }
 

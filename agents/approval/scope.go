@@ -19,6 +19,14 @@ type Scope struct {
 	Askers []room.PersonID
 }
 
+// Noun is what the owner is told that the scope is.
+func (s Scope) Noun() string {
+	if s.Goal {
+		return "goal"
+	}
+	return "task"
+}
+
 // answeredScope is a scope that the owner has said yes or no to.
 type answeredScope struct {
 	Scope

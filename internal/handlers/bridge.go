@@ -40,6 +40,7 @@ func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s.agentParts()
 
 	s.huddleParts()
+	s.specialistSheetParts()
 
 	s.sessionParts()
 

@@ -161,11 +161,6 @@ func (s *sheet) aboutAgent() error {
 	a, state := s.agents[i], s.tx.Rules()
 	mine, r := listed[i].Person == s.tx.Me().ID, state.Restraint(listed[i].Person, listed[i].Agent)
 	s.Title, s.Note = a.Name, text.Capital(cmp.Or(a.Step, string(a.State)))+". It runs on "+a.Owner+"'s machine, at their cost."
-	for _, role := range s.specialists(s.tx) {
-		if role.Name == a.Name {
-			s.Rows = append(s.Rows, api.SheetRow{Text: role.Duties + text.When(len(role.Owns) > 0, " It owns "+strings.Join(role.Owns, ", ")+".") + text.When(role.Folder != "", " It is kept in "+role.Folder+".")})
-		}
-	}
 	s.row("Ask it here", "", api.Do(api.TypeCommand, "@"+a.Name+" "))
 	s.row("Talk in its own conversation", text.When(!mine, a.Owner+" can read it"), api.Do(api.Direct.Name, a.Name))
 	for _, turn := range a.Turns {

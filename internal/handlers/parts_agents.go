@@ -24,7 +24,8 @@ func (s *Server) agentParts() {
 	s.workCommands()
 	do(s, api.AgentMove, moveAgent)
 
-	s.AddSheet(api.AgentSheet, serve.OnChange, s.stored((*sheet).aboutAgent))
+	s.AddSheet(api.AgentSheet, serve.OnChange, func(sheet *serve.Sheet) error { return sheet.AddMenu(api.AgentSheet) })
+	s.Menu(api.AgentSheet).AddAt(20, "agent", s.stored((*sheet).aboutAgent))
 	s.AddSheet(api.TraceSheet, serve.OnChange, s.stored((*sheet).traced))
 	s.AddSheet(api.TouchedFileSheet, serve.OnChange, s.stored((*sheet).touchedFile))
 	s.AddSheet(api.TouchedSheet, serve.Never, s.slow((*sheet).touchedFiles))
@@ -87,7 +88,7 @@ func (s *Server) agentParts() {
 			if m.Agent != "" {
 				sent.Asked = append(sent.Asked, roster.NameOf(t.Store.Rules(), m))
 				if !agents.Together(e) {
-					s.call(req).warnIfAway(e, m)
+					t.Asker.WarnIfAway(req, e, m)
 				}
 			}
 		}

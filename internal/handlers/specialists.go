@@ -22,7 +22,7 @@ import (
 
 func (s *Server) specialistCommands() {
 	stream(s, api.Setup, func(c *call, in api.TextInput, give func(api.Answer)) error {
-		return ask(c, api.AskInput{Where: api.Where{To: roster.Coordinator}, Agent: roster.Coordinator, Text: in.Text}, give)
+		return c.Asker.Ask(c.Request, api.AskInput{Where: api.Where{To: roster.Coordinator}, Agent: roster.Coordinator, Text: in.Text}, give)
 	})
 	list(s, api.Specialists, func(c *call, _ api.None) (rows []api.Specialist, err error) {
 		c.Staff.Look(false)

@@ -89,7 +89,7 @@ func review(c *call, in api.ReviewInput) (api.Sent, error) {
 		return agents.Review(tx, request, agent)
 	})
 	if err == nil {
-		c.warnIfAway(request, agent)
+		c.Asker.WarnIfAway(c.Request, request, agent)
 	}
 	return c.sent(request), err
 }

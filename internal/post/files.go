@@ -58,6 +58,16 @@ func (a Attachments) Fetch(req *serve.Request, message talk.Message, index int) 
 	})
 }
 
+// ReadText fetches one of a message's files, and returns what it holds.
+func (a Attachments) ReadText(req *serve.Request, message talk.Message, index int) (string, error) {
+	path, err := a.Fetch(req, message, index)
+	if err != nil {
+		return "", err
+	}
+	content, err := os.ReadFile(path)
+	return string(content), err
+}
+
 // Copy makes a copy of one of a message's files, for another message.
 func (a Attachments) Copy(req *serve.Request, message talk.Message, index int) (room.File, error) {
 	path, err := a.Fetch(req, message, index)

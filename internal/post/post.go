@@ -1,4 +1,5 @@
 // Package post sends the message of a command, and tells its caller what came of it.
+// An Asker also waits for the answer of the agent that a message asks.
 package post
 
 import (

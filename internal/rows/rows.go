@@ -1,3 +1,3 @@
 // Package rows turns a team's state into the rows of package api that more than one feature gives: messages, spaces,
-// threads, members and agents.
+// threads, members, agents and approvals.
 package rows

@@ -108,6 +108,7 @@ func (s *Set) makeServices(t *Team) {
 	t.Access = caller.Access{Store: t.Store, Places: t.Places, Settings: s.Settings, Approvals: t.Agents.Approvals}
 	t.Sender = post.Sender{Team: t.served, Teams: directory{s}, Places: t.Places, Files: t.Files, Presence: t.Presence}
 	t.Attachments = post.Attachments{Store: t.Store, Files: t.Files, Guard: blob.Guard{Home: s.Env.Get("HOME"), State: s.Home}}
+	t.Asker = post.Asker{Store: t.Store, Agents: t.Agents, Sender: t.Sender, Attachments: t.Attachments, Online: t.Mesh.Online, Log: s.Log}
 
 	t.Huddles = huddle.New(t.Store, t.Agents, s.Git, t.Mesh, t.log)
 	t.Goals = goal.Add(t.Huddles, goal.Options{

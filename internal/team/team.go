@@ -71,6 +71,7 @@ type Team struct {
 	Access      caller.Access
 	Sender      post.Sender
 	Attachments post.Attachments
+	Asker       post.Asker
 
 	// Newest is the conversation of the specialist that the coordinator made last.
 	Newest atomic.Pointer[room.SpaceID]
