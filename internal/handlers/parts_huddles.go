@@ -3,7 +3,6 @@ package handlers
 import (
 	"cmp"
 	"context"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -111,7 +110,6 @@ func (s *Server) goalParts() {
 func (s *Server) specialistParts() {
 	t := s.team
 	s.specialistCommands()
-	s.engineCommands()
 	s.Menu(api.TeamSheet).AddAt(40, "specialists",
 		serve.FixedRow("Set up specialists", "", asking(api.Do(api.Setup.Name), "Whom do you need, and for what?", "", "")))
 	s.Cards.AddAt(50, "specialists' changes", func() []room.Card { return store.ReadOr(t.Store, nil, specialist.Cards) })
@@ -152,18 +150,6 @@ func (s *Server) specialistParts() {
 		}
 		for _, problem := range problems {
 			tell(api.Finding{Level: api.Fault, Check: "specialists", Text: problem.Error()})
-		}
-	})
-	s.Checks.AddAt(40, "endpoints", func(ctx context.Context, tell func(api.Finding)) {
-		endpoints := s.teams.Models.Get().Endpoints
-		for _, name := range slices.Sorted(maps.Keys(endpoints)) {
-			if key, err := endpoints[name].Secret(ctx, s.teams.Env); err != nil {
-				tell(api.Finding{Level: api.Fault, Check: "the endpoint " + name, Text: err.Error()})
-			} else if _, err := endpoints[name].Offered(ctx, key); err != nil {
-				tell(api.Finding{Level: api.Warning, Check: "the endpoint " + name, Text: err.Error()})
-			} else {
-				tell(api.Finding{Level: api.Fine, Check: "the endpoint " + name, Text: "it answers"})
-			}
 		}
 	})
 }

@@ -55,6 +55,7 @@ func features() []feature {
 
 		{start: none, views: []store.View{ledger.View()}},
 
+		{start: startModels},
 		{start: none, views: []store.View{huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}},
 	}
 }
