@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/slack"
 	"teamroom/room"
 	"teamroom/room/rules"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -89,15 +90,14 @@ func (ci *channelImport) privateTopic() string { return "Imported from Slack, " 
 
 func (ci *channelImport) makeSpace(tx *store.Tx) (room.SpaceID, error) {
 	c := ci.channel
-	first, err := tx.Write(tx.Rules().CreateSpace(tx.Me().ID, rules.NewSpace{Name: ci.names.Channels[c.ID], Private: c.Private}))
+	space, err := spaces.Create(tx, "", rules.NewSpace{Name: ci.names.Channels[c.ID], Private: c.Private})
 	if err != nil {
 		return room.SpaceID{}, err
 	}
-	space := first.Stream.Space
 	ci.Spaces++
 	destinations.Put(tx, []byte(c.ID), space)
 	if c.Private {
-		if _, err := tx.Write(rules.TopicSet.Draft(tx.Rules().On(first.Stream), rules.Topic{Text: ci.privateTopic()})); err != nil {
+		if err := store.WriteRule(tx, "", room.RulesOf(space), rules.TopicSet, rules.Topic{Text: ci.privateTopic()}); err != nil {
 			return space, err
 		}
 	}
@@ -105,8 +105,7 @@ func (ci *channelImport) makeSpace(tx *store.Tx) (room.SpaceID, error) {
 	if purpose == "" {
 		return space, nil
 	}
-	_, err = tx.Write(rules.Purposed.Draft(tx.Rules().On(first.Stream), rules.Purpose{Text: purpose}))
-	return space, err
+	return space, store.WriteRule(tx, "", room.RulesOf(space), rules.Purposed, rules.Purpose{Text: purpose})
 }
 
 var errThreadUnread = errors.New("replies whose thread may be in a file that was not read")

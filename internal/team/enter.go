@@ -16,6 +16,7 @@ import (
 	"teamroom/room/people"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 	peers "teamroom/sync"
@@ -46,8 +47,10 @@ func (s *Set) found(handle, name string) (*Team, error) {
 		return nil, err
 	}
 	return s.create(draft, key, peers.Admission{Team: first.ID, Inviter: first.Device, Rules: []room.Sealed{first.Sealed}}, func(st *store.Store) error {
-		_, err := st.Write(st.Rules().CreateSpace(st.Me().ID, rules.NewSpace{Name: room.General}))
-		return err
+		return st.Update(func(tx *store.Tx) error {
+			_, err := spaces.Create(tx, "", rules.NewSpace{Name: room.General})
+			return err
+		})
 	})
 }
 
