@@ -25,6 +25,8 @@ type Registry struct {
 	Cards named.List[func() []room.Card]
 	// Overview holds the sections of what a TUI shows besides the messages.
 	Overview named.List[OverviewSection]
+	// Advice is called once for each client that watches the overview. Its cards point to a next step, and can be hidden.
+	Advice named.List[func(*Request) Adviser]
 	// Status fills in `status`.
 	Status named.List[func(*Request, *api.Report) error]
 	// `status --short` is filled in by the Glance of the team that is meant, and the TeamGlance of every team.
@@ -62,6 +64,9 @@ type Registry struct {
 	sheets    named.List[sheetSource]
 	menus     map[api.SheetName]*named.List[SheetPart]
 }
+
+// Adviser returns its cards of advice for an overview, after each change.
+type Adviser func(api.Overview) ([]room.Card, error)
 
 // Check reports each thing that it finds, as it finds it.
 type Check func(ctx context.Context, report func(api.Finding))
