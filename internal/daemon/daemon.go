@@ -97,7 +97,6 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 		return tui.Run(session, tui.Options{Client: client, Env: t.Env, Input: t, Output: t, Sizes: t.Sizes})
 	}
 	var workers sync.WaitGroup
-	workers.Go(func() { handlers.RunRoutines(ctx, teams) })
 	workers.Go(func() { teams.Run(ctx) })
 	accept(ctx, listener, teams.Server, log)
 	workers.Wait()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"teamroom/internal/features/backup"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -55,6 +56,21 @@ func (d directory) Join(ctx context.Context, code invite.Code) (*serve.Team, err
 
 func (d directory) Turn(team *serve.Team, on bool) error {
 	return d.with(team, func(t *Team) error { return d.set.Turn(t, on) })
+}
+
+func (d directory) Backup(file string) error                          { return d.set.Backup(file) }
+func (d directory) Restore(file string) (backup.RestoreReport, error) { return d.set.Restore(file) }
+
+func (d directory) Repair(team *serve.Team) (repaired backup.Team, err error) {
+	if err := d.with(team, d.set.Repair); err != nil {
+		return repaired, err
+	}
+	// The team is looked up again, as the repair has opened it anew.
+	err = d.with(team, func(t *Team) error {
+		repaired = t.storedData()
+		return nil
+	})
+	return repaired, err
 }
 
 // teamAt returns the team in which a space's folder holds a directory, or nil. The current team is asked first.

@@ -31,6 +31,7 @@ type registrar func(*serve.Registry, *Team)
 // features is the one list of features. To add a feature, add a line here, with a function in a file beside this one.
 func features() []feature {
 	return []feature{
+		{start: startBackup},
 		{start: startTeams},
 		{start: startPeople},
 		{start: startSpaces},
@@ -40,6 +41,11 @@ func features() []feature {
 		{start: startLinks},
 		{start: startNotify},
 		{start: startConfig},
+		{start: startSelf},
+		{start: startSlack},
+		{start: startExport},
+		{start: startService},
+		{start: startAdvice},
 		{start: startDoctor},
 		{start: startSecrets},
 		{start: startWebhooks},

@@ -9,27 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/internal/serve"
+	"teamroom/internal/features/backup"
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/store"
 )
-
-// Restored is a team that a backup had.
-type Restored struct {
-	Name string
-	// Added counts the events that this machine lacked.
-	Added int
-	// Grants lists the kinds of access that came back.
-	Grants []serve.Grant
-}
-
-// RestoreReport is what a restore did.
-type RestoreReport struct {
-	Teams []Restored
-	// LeftOut names the backup's files that seem to have been deleted here on purpose.
-	LeftOut []string
-}
 
 // restorer is one restore under way.
 type restorer struct {
@@ -37,21 +21,21 @@ type restorer struct {
 	backup *backupReader
 	// damaged names what could not be read of the backup.
 	damaged []string
-	report  RestoreReport
+	report  backup.RestoreReport
 }
 
 // Restore brings in the teams of a backup. One that is here already gains the events
 // that it lacks and the rows and files that it lost, but nothing that was deleted.
 // Of a damaged backup it brings in all that can be read, and then fails.
-func (s *Set) Restore(file string) (RestoreReport, error) {
+func (s *Set) Restore(file string) (backup.RestoreReport, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	backup, err := openBackup(file)
+	reader, err := openBackup(file)
 	if err != nil {
-		return RestoreReport{}, err
+		return backup.RestoreReport{}, err
 	}
-	defer backup.close()
-	r := &restorer{set: s, backup: backup}
+	defer reader.close()
+	r := &restorer{set: s, backup: reader}
 	if err := r.restoreAll(); err != nil {
 		return r.report, fmt.Errorf("cannot restore from %s: %w", file, err)
 	}
@@ -122,26 +106,26 @@ func (r *restorer) restoreAll() error {
 }
 
 // restoreTeam brings in a team's key and store.
-func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
+func (r *restorer) restoreTeam(folder string) (*Team, backup.Restored, error) {
 	s := r.set
 	draft := s.data("restoring.new")
 	defer os.RemoveAll(draft)
 	seed, seedMatches, err := r.backup.readSeed(folder)
 	if err != nil {
-		return nil, Restored{}, err
+		return nil, backup.Restored{}, err
 	}
 	st, damaged, err := r.unpackStore(folder, draft, seed)
 	if err != nil {
-		return nil, Restored{}, err
+		return nil, backup.Restored{}, err
 	}
 	state, me := st.Rules(), st.Me()
 	whole, err := r.prepareToInstall(st, draft)
 	if err := errors.Join(err, st.Close()); err != nil {
-		return nil, Restored{}, err
+		return nil, backup.Restored{}, err
 	}
 	_, known := state.Device(st.Device())
 	if !known && !seedMatches {
-		return nil, Restored{}, errDamagedEntry
+		return nil, backup.Restored{}, errDamagedEntry
 	}
 	if damaged {
 		r.damaged = append(r.damaged, "the history of "+state.Name)
@@ -150,7 +134,7 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 	incomplete := damaged || r.backup.entries[path.Join(folder, refilledFile)] != nil
 	if incomplete {
 		if err := markRefilled(draft); err != nil {
-			return nil, Restored{}, err
+			return nil, backup.Restored{}, err
 		}
 	}
 	t := s.withID(state.Team)
@@ -160,17 +144,17 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 	}
 	t, err = s.restoreKey(t, seed)
 	if err != nil {
-		return nil, Restored{}, err
+		return nil, backup.Restored{}, err
 	}
 	if t.Store.Me().ID != me.ID {
-		return nil, Restored{}, fmt.Errorf("it is %s's, and here you are %s in %s", me.Handle, t.Store.Me().Handle, state.Name)
+		return nil, backup.Restored{}, fmt.Errorf("it is %s's, and here you are %s in %s", me.Handle, t.Store.Me().Handle, state.Name)
 	}
 	// Marked first, or an old request could start a turn before its end is in.
 	if err := t.Store.MarkRestored(); err != nil {
-		return nil, Restored{}, err
+		return nil, backup.Restored{}, err
 	}
 	merged, err := t.Store.Merge(filepath.Join(draft, storeFile))
-	restored := Restored{
+	restored := backup.Restored{
 		Name: t.Store.Rules().Name, Added: merged.Events,
 		Grants: t.grantsIn(func(table string) bool { return slices.Contains(merged.Tables, table) }),
 	}
@@ -181,9 +165,9 @@ func (r *restorer) restoreTeam(folder string) (*Team, Restored, error) {
 }
 
 // prepareToInstall marks a backup's store and its folder as new to this machine, and returns what installing it brings.
-func (r *restorer) prepareToInstall(st *store.Store, draft string) (Restored, error) {
+func (r *restorer) prepareToInstall(st *store.Store, draft string) (backup.Restored, error) {
 	var gap blob.Gap
-	whole := Restored{Name: st.Rules().Name}
+	whole := backup.Restored{Name: st.Rules().Name}
 	err := st.View(func(tx *store.Tx) error {
 		gap.After = tx.Clock()
 		whole.Added = int(tx.Last())
