@@ -118,6 +118,7 @@ type Presence struct {
 	store    *store.Store
 	live     Live
 	activity *Activity
+	holds    *Holds
 
 	mu      sync.Mutex
 	typedIn talk.Where
@@ -125,13 +126,13 @@ type Presence struct {
 }
 
 // New returns a team's presence, which is told once it runs.
-func New(s *store.Store, live Live, activity *Activity) *Presence {
-	return &Presence{store: s, live: live, activity: activity}
+func New(s *store.Store, live Live, activity *Activity, holds *Holds) *Presence {
+	return &Presence{store: s, live: live, activity: activity, holds: holds}
 }
 
 func (p *Presence) own(tx *store.Tx) State {
 	switch {
-	case personal.Paused.Holds(tx, room.ID{}):
+	case p.holds.IsBusy(tx):
 		return Busy
 	case personal.Away.Get(tx, room.ID{}) != 0 || p.activity.left() <= 0:
 		return Away

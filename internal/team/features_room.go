@@ -93,7 +93,7 @@ func startNotify(s *Set) registrar {
 	s.workers.Add("push", push.Run)
 	return func(r *serve.Registry, t *Team) {
 		notify.Register(r, notify.Deps{
-			Store: t.Store, Teams: directory{s}, Places: t.Places, Outlets: outlets, Push: push, CaughtUp: t.Mesh.CaughtUp,
+			Store: t.Store, Teams: directory{s}, Places: t.Places, Outlets: outlets, Push: push, Holds: s.Holds, CaughtUp: t.Mesh.CaughtUp,
 		})
 	}
 }

@@ -41,6 +41,7 @@ type Shared struct {
 	Models   *settings.File[endpoint.Models]
 	Servers  *settings.File[endpoint.Servers]
 	Activity *presence.Activity
+	Holds    *presence.Holds
 	SSH      *sshd.Server
 	Apps     *apps.Apps
 	Scripts  *scripts.Scripts
@@ -60,6 +61,7 @@ func newShared(options Options) (s Shared, err error) {
 	s.Servers = settings.Add[endpoint.Servers](s.Settings, "mcp.yaml")
 	s.Web = preview.New(preview.System())
 	s.Node = peers.NewNode(s.Tailnet, s.Build.Version, s.Changed, s.Log)
+	s.Holds = &presence.Holds{}
 	s.Activity = presence.NewActivity(s.Changed, func() time.Duration { return s.Settings.Config().AwayAfter })
 
 	s.Self = &self.Files{Dir: s.Settings.Path(""), Git: s.Git, Check: func(line string) error { _, err := api.ParseLine(line); return err }, Changed: s.Changed}

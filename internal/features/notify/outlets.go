@@ -62,11 +62,17 @@ func (o *Outlets) terminal(a Alert, remote bool) (told bool) {
 	return told
 }
 
+// escapeMarkup keeps notify-send from reading a text as markup or as escapes.
+var escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`)
+
 // desktop gives the text as arguments, so it is never part of a script.
 func (o *Outlets) desktop(a Alert) bool {
-	program, args := "notify-send", []string{"--app-name=teamroom", "--", a.Title, strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`).Replace(a.Body)}
+	program := "notify-send"
+	args := []string{"--app-name=teamroom", "--", a.Title, escapeMarkup.Replace(a.Body)}
 	if runtime.GOOS == "darwin" {
-		program, args = "osascript", []string{"-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", "--", a.Title, a.Body}
+		const show = "display notification (item 2 of argv) with title (item 1 of argv)"
+		program = "osascript"
+		args = []string{"-e", "on run argv", "-e", show, "-e", "end run", "--", a.Title, a.Body}
 	}
 	path, found := o.Env.Find(program)
 	if !found {

@@ -49,6 +49,9 @@ func (d Deps) pause(req *serve.Request, in api.ForInput) error {
 }
 
 func (d Deps) resume(req *serve.Request, _ api.None) error {
+	if err := d.Holds.Lift(time.Now()); err != nil {
+		return err
+	}
 	return d.pauseUntil(req, 0, "Notifications are on again.")
 }
 

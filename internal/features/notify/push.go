@@ -19,6 +19,11 @@ const (
 	pushGap = 10 * time.Second
 	// retryGap is how long after a failure a push is tried again, if you are still away.
 	retryGap = time.Minute
+	// maxPushed is the most alerts in one push. The oldest are dropped.
+	maxPushed = 10
+	// maxPushBytes is the most that ntfy shows as a message. More would be an attachment.
+	maxPushBytes = 4000
+	pushTimeout  = 15 * time.Second
 )
 
 // Push sends what is for you to an ntfy topic while you are away. What came before
@@ -43,7 +48,9 @@ func (p *Push) Offer(a Alert) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiting, p.since = append(p.waiting[max(0, len(p.waiting)-9):], a), time.Now()
+	p.waiting = append(p.waiting, a)
+	p.waiting = p.waiting[max(0, len(p.waiting)-maxPushed):]
+	p.since = time.Now()
 	p.Changed.Fire()
 }
 
@@ -58,12 +65,13 @@ func (p *Push) Problem() error {
 func (p *Push) Run(ctx context.Context) error {
 	return p.Changed.Until(ctx, func() (bool, error) {
 		for due := p.due(); due != nil; due = p.due() {
-			gap, err := pushGap, p.Send(ctx, due...)
-			p.mu.Lock()
-			if err != nil {
-				gap, p.waiting = retryGap, append(due, p.waiting...)
+			gap := pushGap
+			if err := p.Send(ctx, due...); err != nil {
+				gap = retryGap
+				p.mu.Lock()
+				p.waiting = append(due, p.waiting...)
+				p.mu.Unlock()
 			}
-			p.mu.Unlock()
 			if !wake.Sleep(ctx, gap) {
 				break
 			}
@@ -72,6 +80,7 @@ func (p *Push) Run(ctx context.Context) error {
 	})
 }
 
+// due takes the alerts to push now. It drops those that the owner has been there to see.
 func (p *Push) due() (due []Alert) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -79,49 +88,56 @@ func (p *Push) due() (due []Alert) {
 		return nil
 	}
 	address, _ := p.Settings()
-	if away, active := p.Away(); away && address != "" {
-		due, p.waiting = p.waiting, nil
-	} else if active.After(p.since) || address == "" {
+	away, lastActive := p.Away()
+	switch {
+	case away && address != "":
+		due = p.waiting
+		p.waiting = nil
+	case lastActive.After(p.since) || address == "":
 		p.waiting = nil
 	}
 	return due
 }
 
 // Send pushes some alerts as one, now. Their words are only ever in its body.
-func (p *Push) Send(ctx context.Context, alerts ...Alert) (err error) {
-	address, words := p.Settings()
+func (p *Push) Send(ctx context.Context, alerts ...Alert) error {
+	address, withWords := p.Settings()
 	lines := []string{"Something waits for you."}
-	if words {
+	if withWords {
 		lines = nil
-		for _, a := range alerts {
-			lines = append(lines, a.Title+": "+a.Body)
+		for _, alert := range alerts {
+			lines = append(lines, alert.Title+": "+alert.Body)
 		}
 	}
-	defer func() {
-		// The address is the topic's password, so no error has it.
-		if failed, ok := errors.AsType[*url.Error](err); ok {
-			err = failed.Err
-		}
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.failure = nil; err != nil {
-			err = fmt.Errorf("the last push to ntfy failed (%w); see the setting ntfy", err)
-			p.failure = err
-		}
-	}()
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+
+	err := postToTopic(ctx, address, strings.Join(lines, "\n"))
+	// The address is the topic's password, so no error has it.
+	if withAddress, hasAddress := errors.AsType[*url.Error](err); hasAddress {
+		err = withAddress.Err
+	}
+	if err != nil {
+		err = fmt.Errorf("the last push to ntfy failed (%w); see the setting ntfy", err)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.failure = err
+	return err
+}
+
+func postToTopic(ctx context.Context, address, body string) error {
+	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
 	defer cancel()
-	body := strings.Join(lines, "\n")
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(text.Head(body, 4000))) // more would be an attachment
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(text.Head(body, maxPushBytes)))
 	if err != nil {
 		return err
 	}
-	r.Header.Set("Title", "teamroom")
-	answer, err := http.DefaultClient.Do(r)
+	request.Header.Set("Title", "teamroom")
+	answer, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err
 	}
-	if _ = answer.Body.Close(); answer.StatusCode != http.StatusOK {
+	defer answer.Body.Close()
+	if answer.StatusCode != http.StatusOK {
 		return fmt.Errorf("it answered %d", answer.StatusCode)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/caller"
+	"teamroom/internal/presence"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -15,9 +16,10 @@ type Deps struct {
 	Store  *store.Store
 	Teams  serve.Teams
 	Places caller.Places
-	// Outlets and Push are the machine's, for all its teams.
+	// Outlets, Push and Holds are the machine's, for all its teams.
 	Outlets *Outlets
 	Push    *Push
+	Holds   *presence.Holds
 	// CaughtUp reports whether no more of a stream is known to be on its way.
 	CaughtUp func(room.Stream) bool
 }
@@ -37,7 +39,7 @@ func Register(r *serve.Registry, d Deps) {
 	registerMenus(r)
 	r.QuickChecks.AddAt(90, "push", serve.Faults("reach", func(context.Context) []error { return []error{d.Push.Problem()} }))
 
-	watcher := &Watcher{Store: d.Store, CaughtUp: d.CaughtUp, Cards: r.AllCards, Deliver: func(alert Alert) {
+	watcher := &Watcher{Store: d.Store, CaughtUp: d.CaughtUp, IsBusy: d.Holds.IsBusy, Cards: r.AllCards, Deliver: func(alert Alert) {
 		d.Push.Offer(alert)
 		d.Outlets.Deliver(alert)
 	}}

@@ -1,11 +1,10 @@
-// Package notify decides, from your settings alone, what is worth interrupting
-// you for, and tells you on the desktop or through a terminal.
+// Package notify decides, from your settings alone, what is worth interrupting you for, and tells you on the desktop,
+// through a terminal or by a push. It has the commands for those settings, and the inbox.
 package notify
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,6 +23,11 @@ const (
 	burstGap = 2 * time.Minute
 	// oldNews is the age past which a message is not told of, as on a new machine.
 	oldNews = 7 * 24 * time.Hour
+
+	titleColumns = 80
+	bodyColumns  = 200
+	// bodyBytes is how much of a long text is looked at to fill those columns.
+	bodyBytes = 2000
 )
 
 // Alert is a notification. Its text is clean.
@@ -38,46 +42,40 @@ type Watcher struct {
 	Store *store.Store
 	// CaughtUp reports whether no more of a stream is known to be on its way.
 	CaughtUp func(room.Stream) bool
+	// IsBusy reports whether alerts are held. They are delivered once it no longer does.
+	IsBusy func(*store.Tx) bool
 	// Cards returns what waits for the owner.
 	Cards   func() []room.Card
 	Deliver func(Alert)
 
+	// position is how far the change log has been read.
 	position  store.Seq
 	bursts    map[room.SpaceID]*burst
 	reminders []store.Seq
-	cards     map[string]bool
+	// waitingCards has the ids of those that were waiting at the last look.
+	waitingCards map[string]bool
 }
 
-// burst is a run of news in one space.
-type burst struct {
-	untold      []store.Seq
-	told        []store.Seq
-	first, last time.Time
-	// aimed says that some of it was for you, and not just said.
-	aimed bool
-}
-
-// Run watches until ctx ends.
+// Run watches until ctx ends. After a failure it can be run again, and goes on where it was.
 func (w *Watcher) Run(ctx context.Context) (err error) {
 	if w.bursts == nil {
-		w.bursts = map[room.SpaceID]*burst{}
-		if w.position, err = store.Read(w.Store, (*store.Tx).Position); err != nil {
+		w.position, err = store.Read(w.Store, (*store.Tx).Position)
+		if err != nil {
 			return err
 		}
+		w.bursts = map[room.SpaceID]*burst{}
 	}
 	for {
-		next := w.Store.Changed().Next()
+		changed := w.Store.Changed().Next()
 		if err := w.look(); err != nil {
 			return err
 		}
 		var due <-chan time.Time
-		for _, b := range w.bursts {
-			if len(b.untold) > 0 && time.Since(b.first) <= maxGather {
-				due = time.After(gatherTime / 4)
-			}
+		if w.isGathering() {
+			due = time.After(gatherTime / 4)
 		}
 		select {
-		case <-next:
+		case <-changed:
 		case <-due:
 		case <-ctx.Done():
 			return nil
@@ -85,116 +83,124 @@ func (w *Watcher) Run(ctx context.Context) (err error) {
 	}
 }
 
+func (w *Watcher) isGathering() bool {
+	for _, b := range w.bursts {
+		if len(b.untold) > 0 && time.Since(b.first) <= maxGather {
+			return true
+		}
+	}
+	return false
+}
+
+// look takes in what is new, and delivers the alerts that are due.
 func (w *Watcher) look() error {
-	var paused bool
-	for more := true; more; {
-		if err := w.Store.View(func(tx *store.Tx) error {
+	busy, err := w.readChanges()
+	if err != nil || busy {
+		return err
+	}
+	cards := w.Cards()
+	alerts, err := w.dueAlerts(cards)
+	if err != nil {
+		return err
+	}
+	for _, alert := range append(alerts, w.cardAlerts(cards)...) {
+		alert.Title = text.Clip(alert.Title, titleColumns)
+		alert.Body = text.Clip(alert.Body[:min(len(alert.Body), bodyBytes)], bodyColumns)
+		w.Deliver(alert)
+	}
+	return nil
+}
+
+// readChanges reads the change log to its end, and reports whether the owner is busy.
+func (w *Watcher) readChanges() (busy bool, err error) {
+	for more := true; more && err == nil; {
+		err = w.Store.View(func(tx *store.Tx) error {
 			for change := range tx.Changes(w.position) {
 				w.position = change.Position
 				w.note(tx, change)
 			}
-			more, paused = w.position < tx.Position(), personal.Paused.Holds(tx, room.ID{})
+			more = w.position < tx.Position()
+			busy = w.IsBusy(tx)
 			return nil
-		}); err != nil {
-			return err
-		}
+		})
 	}
-	if paused {
-		return nil
-	}
-	var ripe []room.SpaceID
-	cards := w.Cards()
+	return busy, err
+}
+
+// dueAlerts returns those of the reminders, and of the bursts that have been gathered.
+func (w *Watcher) dueAlerts(cards []room.Card) ([]Alert, error) {
+	var due []room.SpaceID
 	for space, b := range w.bursts {
-		if len(b.untold) > 0 && (time.Since(b.last) >= gatherTime || time.Since(b.first) >= maxGather) && w.CaughtUp(room.TalkIn(space)) {
-			ripe = append(ripe, space)
+		if b.isGathered() && w.CaughtUp(room.TalkIn(space)) {
+			due = append(due, space)
 		}
 	}
-	alerts, err := store.Read(w.Store, func(tx *store.Tx) (alerts []Alert) {
-		for _, space := range ripe {
-			rings := slices.ContainsFunc(cards, func(c room.Card) bool { return c.Rings && c.Space == space })
-			alerts = append(alerts, w.bursts[space].alert(tx, rings)...)
+	return store.Read(w.Store, func(tx *store.Tx) []Alert {
+		var alerts []Alert
+		for _, space := range due {
+			rings := slices.ContainsFunc(cards, func(card room.Card) bool { return card.Rings && card.Space == space })
+			if alert, found := w.bursts[space].takeAlert(tx, rings); found {
+				alerts = append(alerts, alert)
+			}
 		}
-		for _, seq := range w.reminders {
-			e := tx.At(seq)
-			words, _ := personal.Reminded.Read(e.Event)
-			about, _ := talk.Get(tx, e.Target)
-			alerts = append(alerts, Alert{"Reminder", cmp.Or(words, about.Text), true})
+		for _, arrival := range w.reminders {
+			reminder := tx.At(arrival)
+			words, _ := personal.Reminded.Read(reminder.Event)
+			about, _ := talk.Get(tx, reminder.Target) // most are about no message
+			alerts = append(alerts, Alert{Title: "Reminder", Body: cmp.Or(words, about.Text), Aimed: true})
 		}
 		w.reminders = nil
 		return alerts
 	})
+}
+
+// cardAlerts returns one for each card that has begun to wait since the last look.
+func (w *Watcher) cardAlerts(cards []room.Card) []Alert {
+	var alerts []Alert
 	waiting := map[string]bool{}
 	for _, card := range cards {
-		if waiting[card.ID] = card.Waiting; card.Waiting && !w.cards[card.ID] {
-			alerts = append(alerts, Alert{card.Title, card.Body, true})
+		waiting[card.ID] = card.Waiting
+		if card.Waiting && !w.waitingCards[card.ID] {
+			alerts = append(alerts, Alert{Title: card.Title, Body: card.Body, Aimed: true})
 		}
 	}
-	w.cards = waiting
-	for _, a := range alerts {
-		w.Deliver(Alert{text.Clip(a.Title, 80), text.Clip(a.Body[:min(len(a.Body), 2000)], 200), a.Aimed})
-	}
-	return err
+	w.waitingCards = waiting
+	return alerts
 }
 
-func (w *Watcher) note(tx *store.Tx, c store.Change) {
-	if c.Op != store.Shown || !wanted(tx, c.Stored) {
+// note adds a change to the reminders or to its space's burst, if the owner wants to be told of it.
+func (w *Watcher) note(tx *store.Tx, change store.Change) {
+	if change.Op != store.Shown || !isWanted(tx, change.Stored) {
 		return
 	}
-	if c.Kind == personal.Reminded.Kind() {
-		w.reminders = append(w.reminders, c.Seq)
+	if change.Kind == personal.Reminded.Kind() {
+		w.reminders = append(w.reminders, change.Seq)
 		return
 	}
-	b, aimed := w.bursts[c.Stream.Space], personal.ReasonFor(tx, c.Seq) != ""
-	if b == nil || aimed && !b.aimed || len(b.untold) == 0 && (time.Since(b.last) > burstGap || len(unread(tx, b.told)) == 0) {
-		b = &burst{first: time.Now()}
-		w.bursts[c.Stream.Space] = b
+	space := change.Stream.Space
+	aimed := personal.ReasonFor(tx, change.Seq) != ""
+	if w.bursts[space] == nil || w.bursts[space].endsBefore(tx, aimed) {
+		w.bursts[space] = &burst{first: time.Now()}
 	}
-	if b.last, b.aimed = time.Now(), b.aimed || aimed; aimed == b.aimed && len(b.told) == 0 && len(b.untold) < personal.MaxUnread {
-		b.untold = append(b.untold, c.Seq)
-	}
+	w.bursts[space].add(change.Seq, aimed)
 }
 
-// wanted reports whether your settings have an event notify you.
-func wanted(tx *store.Tx, e store.Stored) bool {
-	reason, space := personal.ReasonFor(tx, e.Seq), e.Stream.Space
-	switch level := personal.Level.Get(tx, space); {
-	case reason == personal.Reminder:
-		return e.Clock > room.Clock(tx.Now().Add(-oldNews).UnixMicro())
-	case e.Kind != room.Said.Kind() || !personal.IsUnread(tx, talk.WhereOf(e.Header), e.Seq) || e.Clock < room.Clock(tx.Now().Add(-oldNews).UnixMicro()):
+// isWanted reports whether the owner's settings have an event notify them.
+func isWanted(tx *store.Tx, event store.Stored) bool {
+	if event.Clock < room.Clock(tx.Now().Add(-oldNews).UnixMicro()) {
 		return false
-	case level == personal.Nothing || personal.Muted.Holds(tx, space) || personal.Muted.Holds(tx, e.Person):
+	}
+	reason := personal.ReasonFor(tx, event.Seq)
+	if reason == personal.Reminder {
+		return true
+	}
+	if event.Kind != room.Said.Kind() || !personal.IsUnread(tx, talk.WhereOf(event.Header), event.Seq) {
 		return false
-	default:
-		return reason != "" || level == personal.All && e.Agent == "" && !tx.Rules().Left(tx.Me().ID, space)
 	}
-}
-
-func unread(tx *store.Tx, arrivals []store.Seq) (messages []talk.Message) {
-	for _, seq := range arrivals {
-		if m, ok := talk.Read(tx, tx.At(seq)); ok && personal.IsUnread(tx, talk.WhereOf(m.Header), seq) {
-			messages = append(messages, m)
-		}
+	space := event.Stream.Space
+	level := personal.Level.Get(tx, space)
+	if level == personal.Nothing || personal.Muted.Holds(tx, space) || personal.Muted.Holds(tx, event.Person) {
+		return false
 	}
-	return messages
-}
-
-// alert tells of what is untold. Where a call rings, its card has said what its notice would.
-func (b *burst) alert(tx *store.Tx, rings bool) []Alert {
-	messages := slices.DeleteFunc(unread(tx, b.untold), func(m talk.Message) bool { return rings && m.Notice && m.Agent == "" })
-	if b.untold = nil; len(messages) == 0 {
-		return nil
-	}
-	state, newest := tx.Rules(), slices.MaxFunc(messages, talk.Compare)
-	title, body := newest.Author(state), newest.Text
-	if place := state.Label(newest.Stream.Space, tx.Me().ID); place != "@"+title {
-		title += " in " + place
-	}
-	if len(messages) > 1 {
-		title += fmt.Sprintf(" (%d new)", len(messages))
-	}
-	if body == "" && len(newest.Files) > 0 {
-		body = newest.Files[0].Name
-	}
-	b.told = []store.Seq{newest.Seq}
-	return []Alert{{title, body, b.aimed}}
+	return reason != "" || level == personal.All && event.Agent == "" && !tx.Rules().Left(tx.Me().ID, space)
 }

@@ -9,6 +9,7 @@ import (
 
 	"teamroom/internal/features/notify"
 	"teamroom/internal/lab/crew"
+	"teamroom/internal/presence"
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"
@@ -22,7 +23,13 @@ func TestWhatNotifies(t *testing.T) {
 		alerts := make(chan notify.Alert, 99)
 		var cards atomic.Pointer[[]room.Card]
 		cards.Store(new([]room.Card))
-		w := notify.Watcher{Store: rin.Store, CaughtUp: func(room.Stream) bool { return true }, Cards: func() []room.Card { return *cards.Load() }, Deliver: func(a notify.Alert) { alerts <- a }}
+		w := notify.Watcher{
+			Store:    rin.Store,
+			CaughtUp: func(room.Stream) bool { return true },
+			IsBusy:   new(presence.Holds).IsBusy,
+			Cards:    func() []room.Card { return *cards.Load() },
+			Deliver:  func(a notify.Alert) { alerts <- a },
+		}
 		go func() { _ = w.Run(t.Context()) }()
 		do := func(f func(*store.Tx) error) {
 			if err := rin.Update(f); err != nil {
