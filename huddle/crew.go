@@ -10,7 +10,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/roster"
 	"teamroom/room"
-	"teamroom/room/rules"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -37,6 +37,9 @@ const (
 	OpenFloor Answering = "open-floor"
 )
 
+// Name returns the way of answering as it is typed.
+func (a Answering) Name() string { return cmp.Or(string(a), "mentions") }
+
 // Words says what it means.
 func (a Answering) Words() string {
 	return cmp.Or(map[Answering]string{Route: "plain text goes to the specialist that fits best", OpenFloor: "each specialist joins in on plain text, or passes"}[a], "only a mention wakes an agent")
@@ -53,15 +56,10 @@ func AnsweringNamed(typed string) (Answering, error) {
 	return "", errors.New("give mentions, route or open-floor")
 }
 
-func maySet(state *rules.State, h room.Header, at room.Clock) error {
-	h.Kind = room.Said.Kind()
-	return state.JudgeAt(h, at).Err()
-}
-
 // CrewOf returns a space's crew.
 func CrewOf(tx *store.Tx, space room.SpaceID) Crew {
 	for _, e := range slices.Backward(about(tx, space, room.ID{})) {
-		if c, ok := crewed.Read(e); ok && e.Thread.IsZero() && maySet(tx.Rules(), e.Header, e.Clock) == nil {
+		if c, ok := crewed.Read(e); ok && e.Thread.IsZero() && spaces.JudgeAsMessage(tx.Rules(), e.Header, e.Clock).Err() == nil {
 			return c
 		}
 	}
@@ -76,7 +74,7 @@ func SetCrew(tx *store.Tx, space room.SpaceID, change func(*Crew)) error {
 	if err != nil {
 		return err
 	}
-	return maySet(tx.Rules(), e.Header, e.Clock)
+	return spaces.JudgeAsMessage(tx.Rules(), e.Header, e.Clock).Err()
 }
 
 // Same reports whether two mentions are of one agent, on whichever machines.

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"teamroom/agents"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/named"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -41,6 +40,8 @@ type Huddles struct {
 	sorts map[room.Crowd]registered
 	// branches is those of every sort's Handlers.
 	branches map[string]Branches
+	// cards has each under the name of its sort.
+	cards named.List[CardMaker]
 
 	mu   sync.Mutex
 	open map[room.ID]Huddle
@@ -90,26 +91,6 @@ func (hs *Huddles) Run(ctx context.Context) error {
 			}
 		}
 		return false, err
-	})
-}
-
-// Cards returns those of the open huddles.
-func (hs *Huddles) Cards() (cards []room.Card) {
-	hs.mu.Lock()
-	open := slices.Collect(maps.Values(hs.open))
-	hs.mu.Unlock()
-	if len(open) == 0 {
-		return nil
-	}
-	slices.SortFunc(open, func(a, b Huddle) int { return a.Ask.Compare(b.Ask.Event) })
-	online := hs.live.Online()
-	return store.ReadOr(hs.Store, nil, func(tx *store.Tx) []room.Card {
-		for _, h := range open {
-			if of := hs.sorts[h.Sort].Cards; of != nil && tx.Rules().MayRead(tx.Me().ID, h.Ask.Stream) {
-				cards = append(cards, of(tx, h, online)...)
-			}
-		}
-		return cards
 	})
 }
 

@@ -32,8 +32,6 @@ type Handlers struct {
 	// Advance does the next thing that is this machine's to do. It reports
 	// whether there will be no more.
 	Advance func(context.Context, *Seat) (done bool, err error)
-	// Cards, if set, returns those of a huddle that is not done.
-	Cards func(*store.Tx, Huddle, map[room.DeviceID]bool) []room.Card
 	// Branches has, by job, those of its jobs whose branches are part of a larger piece of work.
 	Branches map[string]Branches
 }

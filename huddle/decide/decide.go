@@ -223,3 +223,12 @@ func (p Proposal) words(tx *store.Tx) string {
 	m, _ := room.Said.Read(said.Event) // as it was sealed, whatever its edits
 	return m.Text
 }
+
+// ProposalOf returns the words that an agent proposed. They are empty if it has no proposal, or that was deleted.
+func (d Decision) ProposalOf(tx *store.Tx, agent room.Mention) string {
+	at := d.index(agent)
+	if at < 0 {
+		return ""
+	}
+	return d.Proposals[at].words(tx)
+}

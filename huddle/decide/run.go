@@ -27,7 +27,7 @@ var Sort = huddle.Sort{Name: huddle.Decision, NoLateBids: true}
 func Add(hs *huddle.Huddles) {
 	hs.Agents.RegisterJob(proposeJob, proposing)
 	hs.Agents.RegisterJob(rankJob, ranking)
-	hs.Add(Sort, huddle.Handlers{Begin: begin, Advance: advance, Cards: cards})
+	hs.Add(Sort, huddle.Handlers{Begin: begin, Advance: advance})
 }
 
 func names(tx *store.Tx, all []room.Mention) string {
@@ -157,25 +157,6 @@ func (d Decision) result(tx *store.Tx) string {
 		return table + "\nA tie between " + names(tx, winners) + ". " + tx.Rules().Handle(d.Ask.Person) + " settles it by replying `pick NAME`." + d.voided(tx)
 	}
 	return table + "\n**" + names(tx, winners) + "** wins." + d.voided(tx)
-}
-
-func cards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) []room.Card {
-	d := Fold(tx, h)
-	if len(d.Winners()) < 2 || h.Ask.Person != tx.Me().ID || h.Over {
-		return nil
-	}
-	card := room.Card{ID: "tie " + h.Ask.ID.Short(), Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Waiting: true, Title: "A tie, for you to settle"}
-	for _, agent := range d.Winners() {
-		name := roster.NameOf(tx.Rules(), agent)
-		card.Body += name + ": " + text.Clip(d.Proposals[d.index(agent)].words(tx), 300) + "\n"
-		card.Actions = append(card.Actions, room.Action{Label: "Pick " + name, Command: "pick", Args: []string{name, h.Ask.ID.String()}})
-	}
-	return []room.Card{card}
-}
-
-// In reports whether a decision was asked for in a message's thread.
-func In(tx *store.Tx, message room.Event) bool {
-	return len(Sort.In(tx, message)) > 0
 }
 
 // Pick settles or overrules the newest decision of a message's thread. A name is

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
-	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -98,46 +96,14 @@ func (s State) Mark() string {
 	return cmp.Or(map[State]string{Waiting: "○", Ready: "○", Merged: "✓", Stuck: "✗"}[s], "◐")
 }
 
-// waitsForYou reports whether the goal waits for you to land it, to retry a step or to answer its planner.
-func (g Goal) waitsForYou(tx *store.Tx) bool {
+// WaitsForOwner reports whether the goal waits for this machine's owner to land it, to retry a step or to answer its planner.
+func (g Goal) WaitsForOwner(tx *store.Tx) bool {
 	switch g.Stage() {
 	case StageStuck:
-		return g.mayRetry(tx.Me().ID)
+		return g.MayRetry(tx.Me().ID)
 	case StageAsking:
 		return g.Ask.Person == tx.Me().ID
 	default:
 		return g.Ready && g.Keeper == tx.Device()
 	}
-}
-
-// cards returns the goal's board.
-func cards(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) []room.Card {
-	if h.Over {
-		return nil
-	}
-	g, state, id := Fold(h), tx.Rules(), h.Ask.ID.String()
-	card := room.Card{
-		ID: "goal " + id, Space: h.Ask.Stream.Space, Thread: h.Ask.Root(),
-		Title: "Goal · " + string(g.Stage()), Note: g.Holds(state, online), Whole: true, Prose: true,
-	}
-	mine := g.mayRetry(tx.Me().ID)
-	for _, p := range g.Steps {
-		card.Body += fmt.Sprintf("%s %d %s\n    %s\n", p.State.Mark(), p.Number, text.Clip(p.Title, 60), p.Doing(state))
-		if p.State == Stuck && mine && len(card.Actions) < 7 {
-			card.Actions = append(card.Actions, room.Action{Label: fmt.Sprint("Retry step ", p.Number), Command: "retry", Args: []string{g.StepID(p.Number)}})
-		}
-	}
-	card.Body = cmp.Or(strings.TrimSuffix(card.Body, "\n"), g.Plan.Question, g.Title())
-	if g.Ready {
-		card.Actions = append(card.Actions, room.Action{Label: "See the diff", Command: "diff", Args: []string{g.Result.String()}, Declines: true})
-	}
-	if g.Ready && workspace.Folder(tx, card.Space) != "" {
-		card.Actions = append(card.Actions, room.Action{Label: "Land it", Command: "land", Args: []string{g.Result.String()}},
-			room.Action{Label: "Open a pull request", Command: "pr", Args: []string{g.Result.String()}})
-	}
-	if h.MayStop(tx, tx.Me().ID) {
-		card.Actions = append(card.Actions, room.Action{Label: map[bool]string{true: "Put it away", false: "Stop it"}[g.Ready], Command: "stop", Args: []string{id}})
-	}
-	card.Waiting = g.waitsForYou(tx)
-	return []room.Card{card}
 }

@@ -147,6 +147,21 @@ func In(tx *store.Tx, message room.Event) (Goal, bool) {
 	return Fold(all[0]), true
 }
 
+// maxListed is how many goals Newest returns.
+const maxListed = 50
+
+// Newest returns the newest goals that the owner may read, the newest first.
+func Newest(tx *store.Tx) []Goal {
+	var goals []Goal
+	for h := range Sort.Newest(tx) {
+		goals = append(goals, Fold(h))
+		if len(goals) == maxListed {
+			break
+		}
+	}
+	return goals
+}
+
 // Fold returns a huddle's goal.
 func Fold(h huddle.Huddle) Goal {
 	g, planner := Goal{Huddle: h}, last(h.Tasks(planJob))
@@ -184,8 +199,8 @@ func by(e room.Event, t agents.Turn, task room.ID) bool {
 	return !task.IsZero() && task == t.Ask.ID && t.Agent == room.Mention{Person: e.Person, Agent: e.Agent, Device: e.Device}
 }
 
-// mayRetry reports whether a person asked for the goal or keeps it.
-func (g Goal) mayRetry(p room.PersonID) bool {
+// MayRetry reports whether a person asked for the goal or keeps it.
+func (g Goal) MayRetry(p room.PersonID) bool {
 	return p == g.Ask.Person || len(g.Turns) > 0 && p == g.Turns[0].Ask.Person
 }
 
@@ -193,7 +208,7 @@ func (g Goal) progress(s Step, n int) Progress {
 	p := Progress{Step: s, Number: n, State: Ready}
 	retries := 0
 	for _, e := range g.Events {
-		if step, ok := retried.Read(e); ok && step == n && g.mayRetry(e.Person) {
+		if step, ok := retried.Read(e); ok && step == n && g.MayRetry(e.Person) {
 			retries++
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"teamroom/agents/workspace"
-	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -20,7 +19,7 @@ var unmoved = store.NewTable[room.ID]("goals.unmoved")
 // move does that, or leaves it to a card if there is a choice or the request is in a private place.
 func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
 	if projects := workspace.ProjectSpaces(tx); len(projects) == 1 && !tx.Rules().Space(request.Stream.Space).Private {
-		if said, err := gs.Move(tx, request, projects[0].ID); err == nil {
+		if said, err := gs.moveTo(tx, request, projects[0].ID); err == nil {
 			return said
 		}
 	}
@@ -30,8 +29,8 @@ func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
 
 var addressed = regexp.MustCompile(`^\s*@\S+\s+`)
 
-// Move makes a goal of a request of yours, and returns the words that link to it. With no space it only takes the card away.
-func (gs *Goals) Move(tx *store.Tx, request talk.Message, to room.SpaceID) (string, error) {
+// moveTo makes a goal of a request of yours, and returns the words that link to it. With no space it only takes the card away.
+func (gs *Goals) moveTo(tx *store.Tx, request talk.Message, to room.SpaceID) (string, error) {
 	if request.Person != tx.Me().ID || request.Agent != "" {
 		return "", errors.New("only a message of your own can be made a goal")
 	}
@@ -39,27 +38,29 @@ func (gs *Goals) Move(tx *store.Tx, request talk.Message, to room.SpaceID) (stri
 		return "", nil
 	}
 	words := strings.TrimSpace(addressed.ReplaceAllString(request.Text, ""))
-	e, err := gs.options.Say(tx, talk.Where{Space: to}, room.Message{Text: "@team goal: " + words}, "move "+request.ID.String())
+	e, err := gs.ask(tx, to, "@team goal: "+words, "move "+request.ID.String())
 	return "That needs the project, so it is now a goal in " + tx.Rules().Label(to, tx.Me().ID) + ": " + room.LinkToThread(e.ID), err
 }
 
-// Unmoved returns a card for each request that waits for your word.
-func Unmoved(tx *store.Tx) (cards []room.Card) {
-	for _, id := range unmoved.All(tx) {
-		request, ok := talk.Get(tx, id)
-		if !ok || !request.Shown() {
-			continue
-		}
-		card := room.Card{
-			ID: "move " + id.Short(), Space: request.Stream.Space, Thread: request.Root(), Waiting: true,
-			Title: "Make it a goal?", Body: text.Clip(request.Text, 500), Note: "Everyone in that space will read it.",
-		}
-		projects := workspace.ProjectSpaces(tx)
-		for _, space := range projects[:min(len(projects), 8)] {
-			card.Actions = append(card.Actions, room.Action{Label: "In #" + space.Name, Command: "promote", Args: []string{id.String(), space.ID.String()}})
-		}
-		card.Actions = append(card.Actions, room.Action{Label: "No", Command: "promote", Args: []string{id.String(), "none"}, Declines: true})
-		cards = append(cards, card)
+// Promote makes a goal of a request of the owner's, and links to it in the request's thread, once for a key.
+// It returns the words of that link. With no space it only takes the request from those that wait.
+func (gs *Goals) Promote(tx *store.Tx, request talk.Message, to room.SpaceID, key string) (string, error) {
+	link, err := gs.moveTo(tx, request, to)
+	if err != nil || link == "" {
+		return "", err
 	}
-	return cards
+	header := room.Header{Stream: request.Stream, Thread: request.Root()}
+	_, err = tx.Write(room.Said.Draft(header, room.Message{Text: link, Notice: true}).Keyed(key))
+	return link, err
+}
+
+// Unmoved returns the requests that wait for the owner to say where they are to be goals.
+func Unmoved(tx *store.Tx) []talk.Message {
+	var requests []talk.Message
+	for _, id := range unmoved.All(tx) {
+		if request, found := talk.Get(tx, id); found && request.Shown() {
+			requests = append(requests, request)
+		}
+	}
+	return requests
 }

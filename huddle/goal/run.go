@@ -10,6 +10,7 @@ import (
 	"teamroom/huddle"
 	"teamroom/internal/base/git"
 	"teamroom/room"
+	"teamroom/room/compose"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -25,8 +26,8 @@ type Options struct {
 	Settings func() Settings
 	// Away reports whether a person is away from all of their machines.
 	Away func(room.PersonID) bool
-	// Say writes a message of the owner's, once for a key.
-	Say func(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error)
+	// Composer writes the messages that ask for goals in the owner's name.
+	Composer compose.Composer
 }
 
 // Goals asks for, carries on and lands one team's goals.
@@ -49,10 +50,15 @@ func Add(hs *huddle.Huddles, options Options) *Goals {
 	hs.Agents.InGoal = inGoal
 	hs.Add(Sort, huddle.Handlers{
 		Advance:  gs.advance,
-		Cards:    cards,
 		Branches: map[string]huddle.Branches{stepJob: {Owner: "a goal", UnderWay: underWay}},
 	})
 	return gs
+}
+
+// ask writes a request that teamroom has worded for the owner, once for a key.
+func (gs *Goals) ask(tx *store.Tx, space room.SpaceID, words, key string) (room.Event, error) {
+	request := compose.Outgoing{Where: talk.Where{Space: space}, Message: room.Message{Text: words}, Key: key, Generated: true}
+	return gs.options.Composer.Send(tx, request)
 }
 
 // keeping is a goal on the machine that keeps it.
@@ -191,19 +197,5 @@ func (k keeping) tellStuck() (err error) {
 				fmt.Sprintf("Step %d is stuck, as %s. What needs it waits. `/retry %[1]d` starts it again.", p.Number, p.Why)))
 		}
 	}
-	return err
-}
-
-// Retry starts a step again.
-func Retry(tx *store.Tx, g Goal, step int, key string) error {
-	switch {
-	case !g.mayRetry(tx.Me().ID):
-		return errors.New("only the person who asked, or whose machine keeps the goal, can retry a step")
-	case g.Over:
-		return errors.New("that goal has ended")
-	case g.Steps[step-1].State == Merged:
-		return fmt.Errorf("step %d is merged; to change it, ask an agent in its thread once the goal is ready", step)
-	}
-	_, err := tx.Write(retried.Draft(g.Header(), step).Keyed(key))
 	return err
 }

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"teamroom/agents"
 	"teamroom/huddle"
 	"teamroom/room"
+	"teamroom/room/compose"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -23,12 +25,32 @@ import (
 // maxRounds is how many follow each other with Keep going on.
 const maxRounds = 6
 
-// Words is a space's goal as a request. Any @ in it is made to name nobody, as anyone may have written it.
-func Words(space rules.Space) (string, error) {
+// ErrNoGoal refuses what needs a space's goal.
+var ErrNoGoal = errors.New("the space has no goal; set one with `teamroom goal TEXT`")
+
+// Set gives a space a goal, once for a key. The zero goal clears it.
+func Set(tx *store.Tx, key string, space room.SpaceID, next rules.Goal) error {
+	return store.WriteRule(tx, key, room.RulesOf(space), rules.GoalSet, next)
+}
+
+// Revise returns a space's goal with a new text, a new test, or both. What is not given stays, but for the test of a goal that is met.
+func Revise(current rules.Goal, words, doneWhen string) (rules.Goal, error) {
+	next := rules.Goal{Text: cmp.Or(words, current.Text), DoneWhen: doneWhen}
+	if next.Text == "" {
+		return rules.Goal{}, errors.New("the space has no goal; give its text too")
+	}
+	if doneWhen == "" && !current.Met {
+		next.DoneWhen = current.DoneWhen
+	}
+	return next, nil
+}
+
+// asRequest is a space's goal as a request. Any @ in it is made to name nobody, as anyone may have written it.
+func asRequest(space rules.Space) (string, error) {
 	words := space.Goal.Text
 	switch {
 	case words == "":
-		return "", errors.New("the space has no goal; set one with `teamroom goal TEXT`")
+		return "", ErrNoGoal
 	case space.Goal.Met:
 		return "", errors.New("the space's goal is met; set the next with `teamroom goal TEXT`")
 	case space.Goal.DoneWhen != "":
@@ -39,15 +61,25 @@ func Words(space rules.Space) (string, error) {
 
 // AskRound asks for one towards a space's goal.
 func (gs *Goals) AskRound(tx *store.Tx, space room.SpaceID, terms huddle.Terms, key string) (room.Event, error) {
-	words, err := Words(tx.Rules().Space(space))
+	words, err := asRequest(tx.Rules().Space(space))
 	if err != nil {
 		return room.Event{}, err
 	}
-	e, err := gs.options.Say(tx, talk.Where{Space: space}, room.Message{Text: fmt.Sprintf("@team round %d: %s", terms.Round, words)}, key)
+	e, err := gs.ask(tx, space, fmt.Sprintf("@team round %d: %s", terms.Round, words), key)
 	if err != nil {
 		return e, err
 	}
 	return e, huddle.Agree(tx, e, terms)
+}
+
+// AskProgress asks a space's agents how its goal stands.
+func (gs *Goals) AskProgress(tx *store.Tx, space room.SpaceID, key string) (room.Event, error) {
+	words, err := asRequest(tx.Rules().Space(space))
+	if err != nil {
+		return room.Event{}, err
+	}
+	question := room.Message{Text: "@agents how does this goal stand, and what is next? Change nothing.\n" + words}
+	return gs.options.Composer.Send(tx, compose.Outgoing{Where: talk.Where{Space: space}, Message: question, Key: key})
 }
 
 // MarkMet says that a space's goal is met.

@@ -243,7 +243,8 @@ func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
 		}
 		return s.Over, err
 	}
-	hs.Add(stormSort, huddle.Handlers{Begin: begin(ideasJob, "Ideas"), Advance: advance, Cards: stormCards})
+	hs.Add(stormSort, huddle.Handlers{Begin: begin(ideasJob, "Ideas"), Advance: advance})
+	hs.AddCard(huddle.Brainstorm, stormCards)
 }
 
 // next returns what this machine is to write now, if anything.
@@ -287,10 +288,10 @@ func (b Storm) offerGoals(tx *store.Tx, staff *specialist.Staff) {
 	}
 }
 
-func stormCards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) []room.Card {
+func stormCards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) (room.Card, bool) {
 	b, thread := stormOf(tx, h), "--thread="+h.Ask.ID.String()
 	if !b.open() || b.gave(tx.Me().ID) && h.Keeper != tx.Device() {
-		return nil
+		return room.Card{}, false
 	}
 	card := room.Card{
 		ID: "points " + h.Ask.ID.Short(), Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Title: fmt.Sprintf("Share out %d points", purse), Note: text.Count(len(b.last()), "ballot is", "ballots are") + " in.",
@@ -299,5 +300,5 @@ func stormCards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) []room.
 	if h.Keeper == tx.Device() {
 		card.Actions = append(card.Actions, room.Action{Label: "Count them now", Command: "tally", Args: []string{h.Ask.ID.String()}})
 	}
-	return []room.Card{card}
+	return card, true
 }

@@ -5,15 +5,11 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"teamroom/agents"
 	"teamroom/agents/specialist"
-	"teamroom/huddle"
-	"teamroom/huddle/decide"
-	"teamroom/huddle/goal"
 	"teamroom/huddle/rituals"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -27,85 +23,13 @@ import (
 )
 
 func (s *Server) huddleParts() {
-	s.goalParts()
 	s.specialistParts()
 	s.callParts()
 }
 
 var (
-	picking    = regexp.MustCompile(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
 	correcting = regexp.MustCompile(`(?i)^\s*(@\S+\s+)?(no[,.!:]|nope\b|wrong\b|incorrect\b|correction\b|actually\b|not quite\b|(that|this|it)('s|’s| is| was) (wrong|incorrect|not ))`)
-	retrying   = regexp.MustCompile(`(?i)^\s*retry\s+(?:step\s+)?(\d+)[.!]?\s*$`)
 )
-
-func (s *Server) goalParts() {
-	t := s.team
-	s.goalCommands()
-	stream(s, api.Goal, spaceGoal)
-	s.AddSheet(api.GoalSheet, serve.OnChange, s.stored((*sheet).aboutGoal))
-	s.Menu(api.SpaceSheet).AddAt(20, "goal", s.stored(func(s *sheet) error {
-		space, err := spaceNamed(s.tx.Rules(), s.Of)
-		s.row("Goal", text.When(space.Goal.Met, "met: ")+space.Goal.Text, api.Show(api.GoalSheet, s.Of))
-		return err
-	}))
-	s.Menu(api.SpaceSheet).AddAt(90, "crew", s.stored(func(s *sheet) error {
-		space, err := spaceNamed(s.tx.Rules(), s.Of)
-		s.crewRows(space.ID)
-		return err
-	}))
-	s.Cards.AddAt(30, "requests to move", func() []room.Card { return store.ReadOr(t.Store, nil, goal.Unmoved) })
-	s.Cards.AddAt(40, "huddles", t.Huddles.Cards)
-	s.section(10, "crews", func(c *call, o *api.Overview) error {
-		return c.Store.View(func(tx *store.Tx) error {
-			pool := huddle.PoolOf(tx)
-			for _, spaces := range [][]api.Space{o.Spaces, o.Directs} {
-				for i, s := range spaces {
-					spaces[i].Crew, spaces[i].Specialists = len(pool.Members(tx, s.ID)), len(pool.Specialists(tx, s.ID))
-					if spaces[i].Specialists > 0 {
-						spaces[i].Answering = string(huddle.CrewOf(tx, s.ID).Answering)
-					}
-				}
-			}
-			return nil
-		})
-	})
-	s.OnlineWorkers.Add("huddles", t.Huddles.Run)
-	s.OnlineWorkers.Add("conflicts", t.Huddles.WatchBranches)
-	s.AddOnlineFollower(huddle.Follower())
-	s.AddOnlineFollower(huddle.BranchFollower())
-
-	s.SendHooks.AddAt(compose.ExpandCrowds, "huddles", func(tx *store.Tx, out *compose.Outgoing) error {
-		return huddle.Address(tx, out.Where.Space, &out.Message)
-	})
-	s.SendHooks.AddAt(compose.ReadReplies, "pick", func(tx *store.Tx, out *compose.Outgoing) error {
-		name := picking.FindStringSubmatch(out.Message.Text)
-		if root, _ := tx.Event(out.Where.Thread); name != nil && decide.In(tx, root.Event) {
-			out.Message.Mentions = nil // naming the winner asks nothing of it
-			if !out.Generated {
-				out.AfterWrite(func(e room.Event) error { return decide.Pick(tx, e, name[1], e.ID.String()) })
-			}
-		}
-		return nil
-	})
-	s.SendHooks.AddAt(compose.ReadReplies, "retry", func(tx *store.Tx, out *compose.Outgoing) error {
-		if step := retrying.FindStringSubmatch(out.Message.Text); step != nil && !out.Generated {
-			out.AfterWrite(func(e room.Event) error {
-				g, _ := goal.In(tx, e)
-				if n, _ := strconv.Atoi(step[1]); n >= 1 && n <= len(g.Steps) {
-					return goal.Retry(tx, g, n, e.ID.String())
-				}
-				return nil
-			})
-		}
-		return nil
-	})
-	s.SendHooks.AddAt(compose.BeginWork, "a huddle's terms", func(tx *store.Tx, out *compose.Outgoing) error {
-		if !out.Generated {
-			out.AfterWrite(func(e room.Event) error { return huddle.Agree(tx, e, huddle.Terms{}) })
-		}
-		return nil
-	})
-}
 
 func (s *Server) specialistParts() {
 	t := s.team

@@ -230,3 +230,12 @@ func (c *call) settle(id string, accepted bool, told string) error {
 		return p.Name + told, err
 	})
 }
+
+func (c *call) putTo(in api.InSpace, say func(*store.Tx, rules.Space) (room.Event, error)) (api.Sent, error) {
+	var e room.Event
+	err := c.amend(in.Space, func(tx *store.Tx, space rules.Space) (told string, err error) {
+		e, err = say(tx, space)
+		return "Asked the agents of %s.", err
+	})
+	return c.sent(e), err
+}

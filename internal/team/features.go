@@ -1,16 +1,10 @@
 package team
 
 import (
-	"slices"
-
 	"teamroom/agents"
 	"teamroom/agents/ledger"
 	"teamroom/calls"
 	"teamroom/calls/notes"
-	"teamroom/huddle"
-	"teamroom/huddle/decide"
-	"teamroom/huddle/goal"
-	"teamroom/huddle/rituals"
 	"teamroom/internal/presence"
 	"teamroom/internal/schedule"
 	"teamroom/internal/serve"
@@ -62,7 +56,7 @@ func features() []feature {
 		{start: none, views: []store.View{ledger.View()}},
 
 		{start: startModels},
-		{start: none, views: []store.View{huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}},
+		{start: startGoals, views: huddleViews()},
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"teamroom/agents"
 	"teamroom/huddle"
-	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
 	"teamroom/internal/base/worker"
 	"teamroom/internal/caller"
@@ -112,13 +111,12 @@ func (s *Set) makeServices(t *Team) {
 
 	t.Huddles = huddle.New(t.Store, t.Agents, s.Git, t.Mesh, t.log)
 	t.Goals = goal.Add(t.Huddles, goal.Options{
-		Say:  t.say,
-		Away: func(p room.PersonID) bool { return t.Presence.States()[p] == presence.Away },
+		Composer: t.Registry().Composer(),
+		Away:     func(p room.PersonID) bool { return t.Presence.States()[p] == presence.Away },
 		Settings: func() goal.Settings {
 			return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
 		},
 	})
-	decide.Add(t.Huddles)
 	t.wireCalls(s.Phone, t.log)
 
 	t.wireSessions(s.Shared)

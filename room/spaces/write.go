@@ -11,17 +11,23 @@ import (
 // The agent is empty for the owner's own words.
 func Judge(tx *store.Tx, where talk.Where, agent string) rules.Verdict {
 	state := tx.Rules()
-	message := room.Header{
+	header := room.Header{
 		Team:   state.Team,
 		Stream: room.TalkIn(where.Space),
 		Thread: where.Thread,
 		Device: tx.Device(),
 		Person: tx.Me().ID,
 		Agent:  agent,
-		Kind:   room.Said.Kind(),
 		Wall:   tx.Now().UnixMicro(),
 	}
-	return state.JudgeAt(message, rules.Now)
+	return JudgeAsMessage(state, header, rules.Now)
+}
+
+// JudgeAsMessage returns the verdict that an event would have at a clock if it were a message.
+// It is for a feature's own events that only someone who may post there may write.
+func JudgeAsMessage(state *rules.State, header room.Header, at room.Clock) rules.Verdict {
+	header.Kind = room.Said.Kind()
+	return state.JudgeAt(header, at)
 }
 
 // CheckMayWrite says why the owner may not write in a conversation, if they may not.
