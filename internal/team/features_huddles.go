@@ -23,7 +23,7 @@ func startModels(s *Set) registrar {
 
 // huddleViews returns the views that every sort of huddle shares, the specialists' rituals too.
 func huddleViews() []store.View {
-	return []store.View{huddle.AsksView(), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}
+	return []store.View{huddle.AsksView(goal.Sort), huddle.View(slices.Concat(decide.Kinds(), goal.Kinds(), rituals.Kinds())...)}
 }
 
 func startGoals(*Set) registrar {

@@ -178,3 +178,17 @@ func TestTheAgentsAreAskedAboutASpacesGoal(t *testing.T) {
 	m.Expect("read", "how does this goal stand", "round 1: ship it")
 	await.That(t, "the goal's being met", func() bool { return strings.Contains(m.Run("goal"), "It is met.") })
 }
+
+func TestAGoalIsListedAndItsStepsAreFound(t *testing.T) {
+	m, scripted := withCrew(t)
+	never := make(chan struct{})
+	scripted.Play(model.Say(oneStep), model.Say("Built.").Until(never))
+	m.Say("@team show gusts")
+	m.AwaitCard("Goal · building")
+
+	listed := harness.List(m, api.Goals, api.None{})
+	if len(listed) != 1 || listed[0].Space != "weather" || listed[0].State != "building" || len(listed[0].Steps) != 1 {
+		t.Fatalf("the goals are %+v", listed)
+	}
+	m.Expect("retry "+listed[0].Steps[0].ID, "Step 1 starts again.")
+}
