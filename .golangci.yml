@@ -71,7 +71,6 @@ linters:
           # The packages under internal that hold one subject's rules, as agents and calls do.
           files: ["${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go", "${base-path}/internal/preview/*.go",
             "${base-path}/internal/archive/*.go", "${base-path}/internal/slack/*.go", "${base-path}/internal/self/*.go",
-            "${base-path}/internal/sshd/*.go", "${base-path}/internal/apps/*.go", "${base-path}/internal/scripts/*.go",
             "${base-path}/internal/service/*.go", "!$test"]
           list-mode: lax
           allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/slack, teamroom/internal/base]

@@ -18,9 +18,9 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
+	"teamroom/internal/features/ssh"
 	"teamroom/internal/handlers"
 	"teamroom/internal/serve"
-	"teamroom/internal/sshd"
 	"teamroom/internal/team"
 	"teamroom/sync/tailnet"
 	"teamroom/tui"
@@ -80,7 +80,7 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 		return err
 	}
 	teams, err := team.Open(ctx, team.Options{
-		Home: home, Program: o.Program, Env: o.Env, Build: o.Build, Tailnet: o.Tailnet, Stop: stop, Log: log,
+		Home: home, Program: o.Program, Env: o.Env, Build: o.Build, Tailnet: o.Tailnet, Stop: stop, RunTUI: runTUI, Log: log,
 		Unmoved: handlers.Register,
 	})
 	if err != nil {
@@ -91,16 +91,15 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 		return errors.Join(err, teams.Close())
 	}
 
-	teams.SSH.Show = func(session context.Context, t sshd.Terminal) error {
-		client := teams.Server.Client(ctx)
-		client.Served = true
-		return tui.Run(session, tui.Options{Client: client, Env: t.Env, Input: t, Output: t, Sizes: t.Sizes})
-	}
 	var workers sync.WaitGroup
 	workers.Go(func() { teams.Run(ctx) })
 	accept(ctx, listener, teams.Server, log)
 	workers.Wait()
 	return teams.Close()
+}
+
+func runTUI(ctx context.Context, client api.Client, terminal ssh.Terminal) error {
+	return tui.Run(ctx, tui.Options{Client: client, Env: terminal.Env, Input: terminal, Output: terminal, Sizes: terminal.Sizes})
 }
 
 func accept(ctx context.Context, listener *net.UnixListener, server *serve.Server, log *slog.Logger) {

@@ -43,8 +43,6 @@ func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s.specialistSheetParts()
 
 	s.sessionParts()
-
-	s.upkeepParts()
 }
 
 type call struct {

@@ -67,6 +67,9 @@ func (s *Server) watchOverview(req *Request, _ api.None, give func(api.Overview)
 
 func makeOverview(team *Team, sections []func(*api.Overview) error) (api.Overview, error) {
 	overview := api.Overview{Cards: team.Registry.AllCards()}
+	for _, extra := range team.Registry.AllExtras() {
+		overview.Extras = append(overview.Extras, extra.Extra)
+	}
 	for _, fill := range sections {
 		if err := fill(&overview); err != nil {
 			return overview, err

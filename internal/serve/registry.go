@@ -23,6 +23,8 @@ type Registry struct {
 
 	// Cards show in conversations. One that waits also makes a notification.
 	Cards named.List[func() []room.Card]
+	// Extras list what the owner has added to the TUI.
+	Extras named.List[func() []Extra]
 	// Overview holds the sections of what a TUI shows besides the messages.
 	Overview named.List[OverviewSection]
 	// Advice is called once for each client that watches the overview. Its cards point to a next step, and can be hidden.

@@ -43,6 +43,9 @@ func features() []feature {
 		{start: startDoctor},
 		{start: startSecrets},
 		{start: startWebhooks},
+		{start: startSSH},
+		{start: startApps},
+		{start: startScripts},
 
 		{start: startUnmoved},
 

@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/base/wake"
 	"teamroom/internal/base/worker"
 	"teamroom/internal/caller"
+	"teamroom/internal/features/ssh"
 	"teamroom/internal/serve"
 	"teamroom/sync/tailnet"
 )
@@ -27,7 +28,9 @@ type Options struct {
 	Tailnet *tailnet.Tailnet
 	// Stop ends the context that Open was given.
 	Stop func()
-	Log  *slog.Logger
+	// RunTUI runs the TUI for a session of the SSH port, until its context ends.
+	RunTUI func(context.Context, api.Client, ssh.Terminal) error
+	Log    *slog.Logger
 
 	// Unmoved registers the features that have no package yet.
 	Unmoved func(*serve.Registry, *Set, *Team)
@@ -79,26 +82,12 @@ func (s *Set) watchSettings(ctx context.Context) {
 	}
 }
 
-// lookEvery is how often apps' and scripts' folders are looked at, and a port that was taken is tried.
-const lookEvery = 5 * time.Second
-
 // Run runs the features' workers that are the machine's own and no team's. It returns once all have ended, after ctx.
 func (s *Set) Run(ctx context.Context) {
 	workers := worker.NewGroup(ctx, s.Log)
 	for name, job := range s.workers.All() {
 		workers.Supervise(name, job)
 	}
-	workers.Go(func(ctx context.Context) {
-		s.Changed.Repeat(ctx, lookEvery, func() { _ = s.SSH.Keep() }) // status tells
-		s.SSH.Close()
-	})
-	workers.Go(func(ctx context.Context) {
-		for ok := true; ok; ok = wake.Sleep(ctx, wake.OnBeat(lookEvery)) {
-			s.Scripts.Look()
-			s.Apps.Look(false)
-		}
-		s.Apps.Close()
-	})
 	<-ctx.Done()
 	workers.Stop()
 }

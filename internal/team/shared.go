@@ -7,13 +7,11 @@ import (
 	"time"
 
 	"teamroom/agents"
-	"teamroom/agents/driver"
 	"teamroom/agents/driver/endpoint"
 	"teamroom/agents/sessions"
 	"teamroom/calls"
 	"teamroom/calls/device"
 	"teamroom/internal/api"
-	"teamroom/internal/apps"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/settings"
@@ -21,9 +19,7 @@ import (
 	"teamroom/internal/base/wake"
 	"teamroom/internal/presence"
 	"teamroom/internal/preview"
-	"teamroom/internal/scripts"
 	"teamroom/internal/self"
-	"teamroom/internal/sshd"
 	peers "teamroom/sync"
 	"teamroom/sync/tailnet"
 )
@@ -42,9 +38,6 @@ type Shared struct {
 	Servers  *settings.File[endpoint.Servers]
 	Activity *presence.Activity
 	Holds    *presence.Holds
-	SSH      *sshd.Server
-	Apps     *apps.Apps
-	Scripts  *scripts.Scripts
 	Web      *preview.Web
 	// Changed is fired at any change to a store or to live state.
 	Changed *wake.Signal
@@ -71,10 +64,6 @@ func newShared(options Options) (s Shared, err error) {
 	s.Phone = &calls.Phone{Settings: s.callSettings, Keep: device.Keep}
 
 	s.Sessions = sessions.NewLocal(s.Env, s.Home)
-
-	data := filepath.Join(s.Home, "data")
-	s.SSH = sshd.New(data, s.Tailnet, s.tailnetSelf, s.Changed)
-	s.Apps, s.Scripts = apps.New(data, driver.Plain(s.Env), s.Changed), scripts.New(data, s.Changed)
 	return s, nil
 }
 

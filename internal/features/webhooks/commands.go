@@ -35,7 +35,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.Do(r, api.HookRevoke, d.revoke)
 	serve.Do(r, api.HookWakes, d.setWakes)
 
-	r.Bots.AddAt(10, "a hook", Exists)
+	r.Bots.AddAt(10, "a hook", exists)
 	r.Grants.AddAt(10, hooks.Name(), serve.Grant{Name: "webhooks", Review: api.HookList.Name})
 	r.AfterRestore.Add("webhooks", func() error {
 		if err := d.Server.openIfNeeded(); err != nil {
@@ -75,7 +75,7 @@ func (d Deps) create(req *serve.Request, in api.HookInput) (api.Hook, error) {
 			return Hook{}, err
 		}
 		name, err := roster.ParseBotName(tx, in.Name)
-		if Exists(tx, name) {
+		if exists(tx, name) {
 			return Hook{}, fmt.Errorf("the hook %s is there already; `teamroom hook rotate %[1]s` gives it a new address", name)
 		}
 		if kind, taken := d.FindBot(tx, name); taken {

@@ -35,8 +35,8 @@ type Hook struct {
 // hooks holds a team's, by name.
 var hooks = store.NewTable[Hook]("hooks")
 
-// Exists reports whether a team has a hook with a name.
-func Exists(tx *store.Tx, name string) bool {
+// exists reports whether a team has a hook with a name.
+func exists(tx *store.Tx, name string) bool {
 	_, found := hooks.Get(tx, []byte(name))
 	return found
 }

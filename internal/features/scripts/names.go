@@ -10,9 +10,9 @@ import (
 	"teamroom/room"
 )
 
-// tellApart gives each script a name of its own. Of those whose titles make one name the
+// makeNamesUnique gives each script a name of its own. Of those whose titles make one name the
 // first keeps it, and the others have their package, or else their file's name, before it.
-func tellApart(scripts []Script) {
+func makeNamesUnique(scripts []Script) {
 	uses := map[string]int{}
 	for _, s := range scripts {
 		uses[s.Name]++
@@ -50,17 +50,17 @@ func freeName(s Script, uses map[string]int) string {
 
 func nameOf(words string) string { return strings.ToLower(room.Slug(words)) }
 
-// Label is its title, with its group if another script has that title too.
-func (s Script) Label() string {
+// label is the script's title, with its group if another script has that title too.
+func (s Script) label() string {
 	if s.Group == "" {
 		return s.Title
 	}
 	return s.Title + " (" + s.Group + ")"
 }
 
-// Named finds one by its name, its title or its file's name.
-func (all *Scripts) Named(typed string) (Script, error) {
-	found, _ := all.Look() // `script list` tells of the files that are left out
+// find finds a script by its name, its title or its file's name.
+func (l *Library) find(typed string) (Script, error) {
+	found, _ := l.Scan() // `script list` tells of the files that are left out
 	for _, matches := range []func(Script) bool{
 		func(s Script) bool { return s.Name == typed },
 		func(s Script) bool { return strings.EqualFold(s.Title, typed) },

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"teamroom/internal/base/wake"
-	"teamroom/internal/scripts"
+	"teamroom/internal/features/scripts"
 )
 
 // look finds the scripts in a folder with one, whose argument ends in a comma.
@@ -26,7 +26,7 @@ func look(t *testing.T, name string) ([]scripts.Script, []error) {
 	if err := os.WriteFile(filepath.Join(data, "scripts.json"), folders, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return scripts.New(data, new(wake.Signal)).Look()
+	return scripts.NewLibrary(data, new(wake.Signal)).Scan()
 }
 
 func TestAnArgumentMayHaveATrailingComma(t *testing.T) {
