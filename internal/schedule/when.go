@@ -6,20 +6,17 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"teamroom/internal/base/hours"
 	"teamroom/room"
 )
 
 // morning is the hour meant by a day with no time.
 const morning = 9
 
-var (
-	filler    = []string{"in", "for", "at", "on", "until", "till", "next", "this"}
-	clockTime = regexp.MustCompile(`^(\d{1,2})(?:[:.](\d\d))?(am|pm)?$`)
-)
+var filler = []string{"in", "for", "at", "on", "until", "till", "next", "this"}
 
 // ParseWhen reads a time to come as people type it: 20m, in 2 hours, 9am, 09:00,
 // tomorrow, friday 14:30, 2031-01-05 noon. A time of day is the next such, and a
@@ -47,7 +44,7 @@ func ParseWhen(typed string, now time.Time) (time.Time, error) {
 		}
 		if d, every, ok := dayOf(word, now); ok && day.IsZero() {
 			day, repeat = d, every
-		} else if m, ok := minutesOf(word, slices.Contains(all, "at")); ok && minutes < 0 {
+		} else if m, ok := hours.ParseClock(word, slices.Contains(all, "at")); ok && minutes < 0 {
 			minutes = m
 		} else {
 			return time.Time{}, errNoTime
@@ -105,27 +102,6 @@ func dayOf(word string, now time.Time) (day time.Time, every int, ok bool) {
 	}
 	day, err := time.ParseInLocation("2006-1-2", word, now.Location())
 	return day, 0, err == nil
-}
-
-// minutesOf reads a time of day. A bare number is one only after "at".
-func minutesOf(word string, bare bool) (int, bool) {
-	if i := slices.Index([]string{"midnight", "noon"}, word); i >= 0 {
-		return i * 12 * 60, true
-	}
-	m := clockTime.FindStringSubmatch(word)
-	if m == nil || m[2]+m[3] == "" && !bare {
-		return 0, false
-	}
-	hour, _ := strconv.Atoi(m[1])
-	minute, _ := strconv.Atoi(m[2])
-	ok := minute < 60 && hour < 24 && (m[3] == "" || hour >= 1 && hour <= 12)
-	if m[3] != "" {
-		hour %= 12
-	}
-	if m[3] == "pm" {
-		hour += 12
-	}
-	return hour*60 + minute, ok
 }
 
 var (
