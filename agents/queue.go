@@ -8,7 +8,9 @@ import (
 	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/rules"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // lentPerDay is how many turns other people may have of this machine in a day.
@@ -108,13 +110,7 @@ func checkRights(tx *store.Tx, t Turn) error {
 	if !state.Active(tx.Device()) {
 		return stopReason(fmt.Sprintf("Stopped, as %s's machine is no longer in the team.", me.Handle))
 	}
-	answer := about(t.Ask.Event)
-	answer.Team = state.Team
-	answer.Device = tx.Device()
-	answer.Person = me.ID
-	answer.Kind = room.Said.Kind()
-	answer.Wall = tx.Now().UnixMicro()
-	verdict := state.JudgeAt(answer, rules.Now)
+	verdict := spaces.Judge(tx, talk.Where{Space: t.Ask.Stream.Space, Thread: t.Ask.Root()}, "")
 	if verdict != rules.Counts {
 		return stopReason(fmt.Sprintf("Stopped, as %s's agents cannot answer here: %s.", me.Handle, verdict))
 	}

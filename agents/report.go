@@ -4,24 +4,19 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
-	"teamroom/internal/base/wake"
+	"teamroom/internal/base/worker"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
 
-const (
-	// maxModelName is how many columns of a model's name an Ending has.
-	maxModelName = 80
-	// retrySaveAfter is the pause before a turn's end is saved again, as on a full disk.
-	retrySaveAfter = 2 * time.Second
-)
+// maxModelName is how many columns of a model's name an Ending has.
+const maxModelName = 80
 
 const errNoAnswer driver.Failure = "the agent ended its turn with no answer and no change"
 
@@ -54,18 +49,14 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		end.Outcome = reason.outcome
 		said = reason.notice(t.request)
 	}
-	// An answer that cannot be saved now is kept until it can.
-	for {
-		err := t.store.Update(func(tx *store.Tx) error { return t.saveEnd(tx, said, work, end) })
-		if err == nil {
-			t.daemonLog.Info("turn ended", "outcome", end.Outcome)
-			return
+	// An answer that cannot be saved now, as on a full disk, is kept until it can.
+	worker.Retry(ctx, t.daemonLog, "saving a turn's end", func(context.Context) error {
+		if err := t.store.Update(func(tx *store.Tx) error { return t.saveEnd(tx, said, work, end) }); err != nil {
+			return err
 		}
-		t.daemonLog.Error("cannot save a turn's end", "why", err)
-		if !wake.Sleep(ctx, retrySaveAfter) {
-			return
-		}
-	}
+		t.daemonLog.Info("turn ended", "outcome", end.Outcome)
+		return nil
+	})
 }
 
 // finishWorkspace commits the turn's tree. The owner is asked nothing if ctx has ended, or if the turn has a cause to fail.
