@@ -147,6 +147,18 @@ type GIF struct {
 // ErrNoKey says how to get one.
 var ErrNoKey = errors.New("GIFs need your own Klipy key; get one free at partner.klipy.com, then run `teamroom config klipy_key KEY`")
 
+// FirstGIF returns the link of the first GIF that a search finds.
+func (w *Web) FirstGIF(ctx context.Context, key, query string) (string, error) {
+	gifs, err := w.GIFs(ctx, key, query)
+	if len(gifs) > 0 {
+		return gifs[0].URL, nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return "", errors.New("none was found")
+}
+
 // GIFs searches Klipy.
 func (w *Web) GIFs(ctx context.Context, key, query string) (gifs []GIF, err error) {
 	if key == "" {

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver/endpoint"
+	"teamroom/agents/lender"
 	"teamroom/agents/sessions"
 	"teamroom/calls"
 	"teamroom/calls/device"
@@ -77,8 +79,21 @@ func (s Shared) HoldsKey(words string) bool {
 	})
 }
 
+// KlipyKey is the owner's key for GIFs, if they have one.
+func (s Shared) KlipyKey() string {
+	return cmp.Or(s.Settings.Config().KlipyKey, s.Env.Get("KLIPY_API_KEY"))
+}
+
 // Path makes one that is given from the home absolute.
 func (s Shared) Path(typed string) string { return proc.ExpandHome(typed, s.Env.Get("HOME")) }
 
 // Keyless is the daemon's environment less the endpoints' keys, for what an agent runs.
 func (s Shared) Keyless() proc.Env { return s.Env.Without(s.Models.Get().Variables()...) }
+
+// lender gives the agents what the owner has.
+func (s Shared) lender() agents.Lender {
+	return lender.New(lender.Config{
+		Env: s.Env, Settings: s.Settings, State: s.Home, Program: s.Program,
+		Keyless: s.Keyless, OwnFiles: s.Self.Told, GIFKey: s.KlipyKey, FindGIF: s.Web.FirstGIF,
+	})
+}
