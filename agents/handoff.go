@@ -41,6 +41,9 @@ var (
 	declinedHandOffs  = store.NewTable[bool]("agents.declined")
 )
 
+// HandOffAllowancesTable returns the name of the table of the threads whose hand-offs need no approval.
+func HandOffAllowancesTable() string { return handOffAllowances.Name() }
+
 // offerHandOff offers a turn's answer to the first other agent that it names.
 func offerHandOff(tx *store.Tx, names *roster.Roster, req *request, answer string, message room.ID) error {
 	to, found := names.FirstAgent(tx, answer, req.Agent)

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"errors"
 	"slices"
 
 	"teamroom/agents/driver"
@@ -35,8 +34,17 @@ func ReviewOf(work Turn, by room.Mention) Task {
 	}
 }
 
-// Review has an agent judge the newest branch of the thread that a message of yours is in.
-func Review(tx *store.Tx, request room.Event, by room.Mention) error {
+// AskForReview has an agent judge the newest branch of a message's thread, once for a key. It returns the owner's request.
+func AskForReview(tx *store.Tx, key string, message room.Event, by room.Mention) (room.Event, error) {
+	words := room.Message{Text: "Review this branch, @" + roster.NameOf(tx.Rules(), by) + "."}
+	request, err := tx.Write(room.Said.Draft(room.Header{Stream: message.Stream, Thread: message.Root()}, words).Keyed(key))
+	if err != nil {
+		return request, err
+	}
+	return request, assignReview(tx, request, by)
+}
+
+func assignReview(tx *store.Tx, request room.Event, by room.Mention) error {
 	for _, t := range slices.Backward(Turns(tx, request)) {
 		if t.Branch.Commit == t.Branch.Base {
 			continue
@@ -47,5 +55,5 @@ func Review(tx *store.Tx, request room.Event, by room.Mention) error {
 		_, err := Assign(tx, request, ReviewOf(t, by), "review "+request.ID.String())
 		return err
 	}
-	return errors.New("no agent has changed a file in that thread")
+	return ErrNoChange
 }

@@ -38,6 +38,9 @@ var (
 	declinedScopes = store.NewTable[answeredScope]("agents.declined_scopes")
 )
 
+// AllowedScopesTable returns the name of the table of allowed tasks and goals.
+func AllowedScopesTable() string { return allowedScopes.Name() }
+
 // scopeLife is how long an answer to a scope is kept. A goal that takes longer asks again.
 const scopeLife = 7 * 24 * time.Hour
 

@@ -26,6 +26,9 @@ type Standing struct {
 
 var standings = store.NewTable[Standing]("agents.always")
 
+// StandingsTable returns the name of the table of standing approvals.
+func StandingsTable() string { return standings.Name() }
+
 // ID is the same for the same thing, asker and space.
 func (s Standing) ID() room.ID {
 	switch {

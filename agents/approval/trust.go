@@ -26,6 +26,9 @@ type distrust struct {
 
 var trusts = store.NewTable[Trust]("agents.trust")
 
+// TrustsTable returns the name of the table of trusts.
+func TrustsTable() string { return trusts.Name() }
+
 const distrusted room.KindOf[distrust] = "agent.untrust"
 
 // ErrNotTrusted is the refusal to end a trust that was not given.

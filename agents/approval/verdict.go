@@ -81,10 +81,14 @@ func (a Approval) checkContained(reach Reach) error {
 	return nil
 }
 
+// UnknownID is the refusal of an id that fits no approval.
+func UnknownID(id string) error {
+	return fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", id)
+}
+
 // Answer gives a verdict, on whichever of the owner's machines the agent is. It returns the approval that it answered.
 func (b *Broker) Answer(verdict Verdict) (Approval, error) {
-	missing := fmt.Errorf("no approval with the id %.20q waits here; `teamroom approvals` lists those that do", verdict.ID)
-	asked, err := room.FindByID(b.Waiting(), verdict.ID, func(a Approval) string { return a.ID }, missing)
+	asked, err := room.FindByID(b.Waiting(), verdict.ID, func(a Approval) string { return a.ID }, UnknownID(verdict.ID))
 	if err != nil {
 		return Approval{}, err
 	}

@@ -17,6 +17,9 @@ import (
 // folders holds this machine's checkout for each space. Paths are never sent.
 var folders = store.NewTable[string]("agents.folders")
 
+// FoldersTable returns the name of the table of the spaces' folders.
+func FoldersTable() string { return folders.Name() }
+
 // Folder returns this machine's checkout for a space, or "".
 func Folder(tx *store.Tx, space room.SpaceID) string {
 	folder, _ := folders.Get(tx, space[:])

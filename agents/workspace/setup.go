@@ -23,6 +23,9 @@ type Setup struct {
 
 var setups = store.NewTable[Setup]("agents.setups")
 
+// SetupsTable returns the name of the table of the spaces' set-ups.
+func SetupsTable() string { return setups.Name() }
+
 const errNotIncluded driver.Failure = "the files of .worktreeinclude could not be copied; its owner's daemon.log says why"
 
 // SetupOf returns a space's set-up.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"teamroom/agents"
+	"teamroom/agents/approval"
 	"teamroom/huddle"
 	"teamroom/room"
 	"teamroom/room/compose"
@@ -132,11 +133,12 @@ func (gs *Goals) answerDue(space room.SpaceID) bool {
 	agentWaits := slices.ContainsFunc(statuses, func(s agents.Status) bool {
 		return slices.ContainsFunc(s.Doing, func(a agents.Activity) bool { return a.Space == space && a.State == agents.Waiting })
 	})
-	if agentWaits {
+	approvalWaits := slices.ContainsFunc(gs.agents.Approvals.Waiting(), func(a approval.Approval) bool { return a.Space == space })
+	handOffWaits := slices.ContainsFunc(gs.agents.HandOffs(), func(h agents.HandOff) bool { return h.Stream.Space == space })
+	if agentWaits || approvalWaits || handOffWaits {
 		return true
 	}
-	cards := slices.Concat(gs.agents.Cards(), gs.huddles.Cards())
-	return slices.ContainsFunc(cards, func(c room.Card) bool { return c.Space == space && c.Waiting })
+	return slices.ContainsFunc(gs.huddles.Cards(), func(c room.Card) bool { return c.Space == space && c.Waiting })
 }
 
 const codeStart = "goal1-"

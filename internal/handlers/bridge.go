@@ -37,8 +37,6 @@ type Server struct {
 // Register adds the handlers to a team.
 func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s := &Server{r, teams, t}
-	s.agentParts()
-
 	s.huddleParts()
 	s.specialistSheetParts()
 

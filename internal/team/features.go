@@ -47,9 +47,10 @@ func features() []feature {
 		{start: startApps},
 		{start: startScripts},
 
-		{start: startUnmoved},
+		{start: startAgents, views: []store.View{agents.View()}},
+		{start: startWork},
 
-		{start: none, views: []store.View{agents.View()}},
+		{start: startUnmoved},
 
 		{start: startPresence, views: []store.View{presence.View()}},
 		{start: startReminders, views: []store.View{schedule.View()}},

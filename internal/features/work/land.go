@@ -1,0 +1,155 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"teamroom/agents/workspace"
+	"teamroom/agents/worktree"
+	"teamroom/huddle/goal"
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/caller"
+	"teamroom/internal/serve"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// maxPreviewed is the most files that a landing's preview names.
+const maxPreviewed = 50
+
+// findGoal returns the message that findMessage finds, and the team goal if that is the work that the message stands for.
+func (d Deps) findGoal(req *serve.Request, id string) (message talk.Message, teamGoal *goal.Goal, err error) {
+	err = d.Store.View(func(tx *store.Tx) error {
+		message, err = caller.InThread(req, tx, id)
+		if err != nil {
+			return err
+		}
+		if newest, found := goal.NewestWork(tx, message.Event); found {
+			teamGoal = &newest
+		}
+		return nil
+	})
+	return message, teamGoal, err
+}
+
+func (d Deps) land(req *serve.Request, in api.ThreadInput) error {
+	_, teamGoal, err := d.findGoal(req, in.ID)
+	if err != nil {
+		return err
+	}
+	if teamGoal != nil {
+		return d.landGoal(req, *teamGoal)
+	}
+	work, err := d.findWork(req, in.ID)
+	if err != nil {
+		return err
+	}
+	return d.landWork(req, work)
+}
+
+// landWork merges an agent's branch into the branch that the owner has checked out.
+func (d Deps) landWork(req *serve.Request, work threadWork) error {
+	warning, err := heldWarning(req.Context, work.Work)
+	if err != nil {
+		return err
+	}
+	if work.Shared {
+		warning += sharedWarning(work.Tree)
+	}
+	if err := d.confirmLanding(req, work.Tree, "", warning); err != nil {
+		return err
+	}
+	landing, removed, err := work.Land(req.Context)
+	if err != nil {
+		return err
+	}
+	hint := describeLanding(landing)
+	if !removed {
+		hint += " " + work.WhyKept(req.Context, landing)
+	}
+	req.Hint(hint)
+	return d.notify(req, work.message, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Tree.Branch, landing.Onto, workspace.LandingNotes(landing)))
+}
+
+// landGoal merges a team goal's result into the project's default branch.
+func (d Deps) landGoal(req *serve.Request, teamGoal goal.Goal) error {
+	result, err := d.Goals.Result(req.Context, teamGoal)
+	if err != nil {
+		return err
+	}
+	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, sharedWarning(result))
+	if err := d.confirmLanding(req, result, worktree.DefaultBranch(req.Context, d.Git, result.Project), warning); err != nil {
+		return err
+	}
+	landing, err := d.Goals.Land(req.Context, teamGoal)
+	if err != nil {
+		return err
+	}
+	req.Hint(describeLanding(landing))
+	return nil
+}
+
+// heldWarning begins a question about taking work of which some files are held. It is empty if none is.
+func heldWarning(ctx context.Context, work workspace.Work) (string, error) {
+	held, err := work.Held(ctx)
+	if err != nil || len(held) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("These files may have secrets, and stay in the worktree unless you release them with `teamroom files --release`: %s. ",
+		text.Clip(strings.Join(held, ", "), maxListed)), nil
+}
+
+// sharedWarning begins a question about landing work that others asked for.
+func sharedWarning(tree worktree.Tree) string {
+	return othersAsked(tree) + "Once landed, its scripts, hooks and settings are your checkout's own. "
+}
+
+// confirmLanding asks before a branch is merged, if there is a warning or the caller wants a preview.
+// If onto is empty, the branch goes into the checkout's current one.
+func (d Deps) confirmLanding(req *serve.Request, tree worktree.Tree, onto, warning string) error {
+	if !req.Previews && warning == "" {
+		return nil
+	}
+	if !req.Previews {
+		return req.Confirm(warning + "Land it?")
+	}
+	if onto == "" {
+		current, err := d.Git.Run(req.Context, tree.Project, "branch", "--show-current")
+		if err != nil {
+			return err
+		}
+		if current == "" {
+			return errors.New("your checkout is on no branch; switch to the one to land on")
+		}
+		onto = current
+	}
+	changes, err := tree.History().Changes(req.Context, d.Git)
+	if err != nil {
+		return err
+	}
+	return req.Confirm(fmt.Sprintf("%sMerge %s into %s, in %s?", warning, tree.Branch, onto, tree.Project.Dir), changeTable(changes))
+}
+
+func changeTable(changes []worktree.Change) string {
+	if len(changes) == 0 {
+		return "The branch changes no file yet."
+	}
+	var lines []string
+	for _, change := range changes[:min(len(changes), maxPreviewed)] {
+		lines = append(lines, changeRow(change).String())
+	}
+	more := len(changes) - len(lines)
+	return text.Table(lines) + text.When(more > 0, "\nand "+text.Count(more, "more file", "more files"))
+}
+
+// describeLanding is what the owner is told of a landing.
+func describeLanding(landing worktree.Landing) string {
+	words := "Landed on " + landing.Onto + "." + workspace.LandingNotes(landing)
+	if landing.Unfinished != nil {
+		words += " " + text.Clip(landing.Unfinished.Error(), maxListed) + "."
+	}
+	return words
+}

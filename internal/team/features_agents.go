@@ -1,0 +1,34 @@
+package team
+
+import (
+	agentsfeature "teamroom/internal/features/agents"
+	"teamroom/internal/features/work"
+	"teamroom/internal/serve"
+	"teamroom/room/store"
+)
+
+// This file wires the features for asking agents, and for taking their work.
+
+func startAgents(s *Set) registrar {
+	return func(r *serve.Registry, t *Team) {
+		isOwnBot := func(tx *store.Tx, name string) bool {
+			_, found := r.FindBot(tx, name)
+			return found
+		}
+		agentsfeature.Register(r, agentsfeature.Deps{
+			Store: t.Store, Agents: t.Agents, Machine: s.Machine, Places: t.Places, Asker: t.Asker, Git: s.Git,
+			RefreshSpecialists: func() { t.Staff.Look(false) },
+			StopHuddles:        t.Huddles.Stop,
+			IsOwnBot:           isOwnBot,
+			HasModels:          func() bool { return len(s.Models.Get().All()) > 0 },
+		})
+	}
+}
+
+func startWork(s *Set) registrar {
+	return func(r *serve.Registry, t *Team) {
+		work.Register(r, work.Deps{
+			Store: t.Store, Agents: t.Agents, Goals: t.Goals, Drivers: s.Machine.Drivers, Git: s.Git, Asker: t.Asker, Attachments: t.Attachments,
+		})
+	}
+}
