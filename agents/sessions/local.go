@@ -1,6 +1,6 @@
 // Package sessions is the Claude Code and Codex conversations that a machine's owner
 // has by hand. It reads them from the CLIs' own transcripts (transcript.go), puts
-// lines into them (deliver.go), and shares them with chosen people (share.go, watch.go).
+// lines into them (deliver.go), and shares them with chosen people (terms.go, share.go, watch.go).
 package sessions
 
 import (

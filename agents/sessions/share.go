@@ -73,24 +73,6 @@ type steering struct {
 	stop context.CancelCauseFunc
 }
 
-// Audience is some people, or all but guests.
-type Audience struct {
-	Everyone bool
-	People   []room.PersonID
-}
-
-// Has reports whether someone in the team is of it.
-func (a Audience) Has(p rules.Person) bool {
-	return p.In() && (a.Everyone && p.Role != rules.Guest || slices.Contains(a.People, p.ID))
-}
-
-// Terms is who sees this machine's sessions, and who of those may steer.
-type Terms struct{ See, Steer Audience }
-
-var terms = store.NewTable[Terms]("sessions.terms")
-
-var only = []byte{0}
-
 // Sharing is one team's part in sessions: this machine's, and those that it may watch.
 type Sharing struct {
 	*Local
@@ -119,12 +101,12 @@ type watcher struct {
 // Terms returns them as they stand.
 func (s *Sharing) Terms() Terms {
 	// The zero terms share nothing.
-	return store.ReadOr(s.Store, Terms{}, func(tx *store.Tx) Terms { t, _ := terms.Get(tx, only); return t })
+	return store.ReadOr(s.Store, Terms{}, func(tx *store.Tx) Terms { t, _ := terms.Get(tx, termsKey); return t })
 }
 
 // Set changes the terms. Whoever loses by that has been told so when it returns.
 func (s *Sharing) Set(t Terms) error {
-	err := s.Store.Update(func(tx *store.Tx) error { terms.Put(tx, only, t); return nil })
+	err := s.Store.Update(func(tx *store.Tx) error { terms.Put(tx, termsKey, t); return nil })
 	s.tell()
 	s.Store.Changed().Fire()
 	return err

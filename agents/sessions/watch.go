@@ -103,6 +103,21 @@ func (s *Sharing) Others() (all []Shared) {
 	return all
 }
 
+// Visible returns this machine's sessions, and then those that are shared with you.
+func (s *Sharing) Visible() []Shared {
+	var own []Shared
+	for _, session := range s.All() {
+		own = append(own, Shared{Card: session.Card, Owner: s.Store.Me().ID, Turns: session.Turns, Local: true})
+	}
+	return append(own, s.Others()...)
+}
+
+// FindVisible returns the one of Visible that some letters name.
+func (s *Sharing) FindVisible(typed string) (Shared, error) {
+	found := slices.DeleteFunc(s.Visible(), func(session Shared) bool { return !Names(typed, session.ID) })
+	return room.OnlyMatch(found, typed, ErrNoSession)
+}
+
 // Open has a session's turns sent here, until done is called.
 func (s *Sharing) Open(id string) (done func()) {
 	s.mu.Lock()
@@ -128,6 +143,8 @@ func (s *Sharing) Steer(to Shared, words string) (id string, err error) {
 		}
 	}
 	switch {
+	case to.Local:
+		return "", errors.New("that session is on this machine; type into it")
 	case !to.MaySteer:
 		return "", fmt.Errorf("%s lets you watch, not steer; they can say `/share steer with %s`", owner, s.Store.Me().Handle)
 	case to.State == Away:
