@@ -1,4 +1,7 @@
 // Package jobs runs long commands in the daemon, keeps their output, and says when they end.
+//
+// A Caller makes a Plan of an Order, which is where a lent turn is held to its worktree. An agent's plan is then confined and
+// put before the owner (plan.go). Jobs runs it (this file).
 package jobs
 
 import (
@@ -110,8 +113,8 @@ type Jobs struct {
 	Log    *slog.Logger
 	Store  *store.Store
 	Folder string
-	// Tell is given each job that has ended. It may wait, until ctx ends.
-	Tell func(ctx context.Context, j Job)
+	// Ended is given each job that has ended. It may wait, until ctx ends.
+	Ended func(ctx context.Context, j Job)
 
 	mu      sync.Mutex
 	life    context.Context
@@ -156,7 +159,7 @@ func (js *Jobs) end(ctx context.Context, j Job) {
 	if err := js.Store.Update(func(tx *store.Tx) error { table.Put(tx, []byte(j.ID), j); return nil }); err != nil {
 		js.Log.Warn("cannot record that a command has ended, so the next daemon tells of it again", "why", err)
 	}
-	js.Tell(ctx, j)
+	js.Ended(ctx, j)
 }
 
 // Mark is the variable that all of a job's processes must have.

@@ -1,6 +1,6 @@
 // Package ledger is what a team has settled about its code: pieces of work with
-// their plans and contracts (work.go), and announcements (this file). Each coding
-// session is told once of what concerns the files that it edits (news.go).
+// their plans and contracts (work.go, revise.go, ratify.go), and announcements
+// (this file). Each coding session is told once of what concerns the files that it edits (news.go).
 //
 // An announcement's words are a message, so that they show in the space and are
 // erased with it. The event that follows it says what they concern.
@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -197,6 +198,12 @@ func Newest(tx *store.Tx, space room.SpaceID, after store.Seq, limit int, keep f
 	}
 	slices.Reverse(entries)
 	return entries, more
+}
+
+// All returns a space's entries in order of arrival.
+func All(tx *store.Tx, space room.SpaceID) []Entry {
+	entries, _ := Newest(tx, space, 0, math.MaxInt, func(Entry) bool { return true })
+	return entries
 }
 
 // Latest is the arrival of a space's newest entry.

@@ -137,9 +137,13 @@ func TestWorkIsSplitAndTheNarrowerContractWins(t *testing.T) {
 		work, err = ledger.Find(tx, here.Stream.Space, "SITE")
 		work.Slices = []ledger.Slice{{Person: rin.Me().ID, Units: []string{"home"}, Files: []string{"left/**", "both"}}, {Person: sam.Me().ID, Files: []string{"both"}}}
 		_ = work.Replan(tx, "")
-		_ = ledger.Ratify(tx, here, room.Header{Stream: room.TeamStream()}, "", "indent: tabs\n- **ids**: uuid\nNote: Be kind.", "")
-		_ = ledger.Ratify(tx, here, here, "", "Indent: spaces\nids = numbers", "")
-		_ = ledger.Ratify(tx, here, work.Header, "", "`ids`: slugs\nNote: in lower case", "")
+		ratify := func(level ledger.Level, contract string) {
+			findWork := func() (ledger.Work, error) { return work, nil }
+			crew.Must(ledger.Ratification{Level: level, Space: here.Stream.Space, Contract: contract, FindWork: findWork}.Write(tx, ""))(t)
+		}
+		ratify(ledger.ForTeam, "indent: tabs\n- **ids**: uuid\nNote: Be kind.")
+		ratify(ledger.ForSpace, "Indent: spaces\nids = numbers")
+		ratify(ledger.ForWork, "`ids`: slugs\nNote: in lower case")
 		return err
 	}); err != nil {
 		t.Fatal(err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -108,7 +107,7 @@ func (l *Ledger) Mirror(space room.SpaceID) error {
 	var folder string
 	var lines []byte
 	if err := l.Store.View(func(tx *store.Tx) error {
-		entries, _ := Newest(tx, space, 0, math.MaxInt, func(Entry) bool { return true })
+		entries := All(tx, space)
 		slices.SortFunc(entries, func(a, b Entry) int { return a.Compare(b.Event) })
 		for _, e := range entries {
 			line, err := json.Marshal(e.Row(tx))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -127,6 +128,18 @@ func (r Reader) CatchUp(tx *store.Tx) (entries []Entry, more bool) {
 type Edit struct {
 	Files []string
 	Text  string
+}
+
+// EditIn returns the edit of those of some files that are in the work tree at root.
+func EditIn(root string, paths []string, change string) Edit {
+	edit := Edit{Text: change}
+	for _, absolute := range paths {
+		file, err := filepath.Rel(root, absolute)
+		if err == nil && filepath.IsLocal(file) {
+			edit.Files = append(edit.Files, file)
+		}
+	}
+	return edit
 }
 
 // concerned returns the entries about an edit that a reader has not seen, the newest first.

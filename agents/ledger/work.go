@@ -151,13 +151,13 @@ func Find(tx *store.Tx, space room.SpaceID, name string) (Work, error) {
 	return Work{}, fmt.Errorf("say which piece of work with --work; open are %q", names)
 }
 
-// tell writes an event with the notice of it.
-func tell[Body any](tx *store.Tx, in room.Header, m room.Message, kind room.KindOf[Body], at room.Header, body Body, once string) error {
-	m.Notice = true
-	_, err := tx.Write(room.Said.Draft(in, m).Keyed(once))
-	if err == nil {
-		_, err = tx.Write(kind.Draft(at, body))
+// writeWithNotice writes an event, after a notice of it in a conversation. The key is the notice's.
+func writeWithNotice(tx *store.Tx, in room.Header, notice room.Message, event room.Draft, once string) error {
+	notice.Notice = true
+	if _, err := tx.Write(room.Said.Draft(in, notice).Keyed(once)); err != nil {
+		return err
 	}
+	_, err := tx.Write(event)
 	return err
 }
 
@@ -177,7 +177,7 @@ func Start(tx *store.Tx, space room.SpaceID, name, once string) error {
 
 // Finish closes it.
 func (w Work) Finish(tx *store.Tx, once string) error {
-	return tell(tx, w.Header, room.Message{Text: "Marked this work finished."}, finished, w.Header, struct{}{}, once)
+	return writeWithNotice(tx, w.Header, room.Message{Text: "Marked this work finished."}, finished.Draft(w.Header, struct{}{}), once)
 }
 
 // Replan writes its Plan as it now is.
@@ -198,7 +198,13 @@ func (w Work) Replan(tx *store.Tx, once string) error {
 	if w.Contract != "" && w.Contract != Contract(tx, w.Header) {
 		m.Text += "\n\nIt has a contract, which `/brief` shows and `/ratify` fixes."
 	}
-	return cmp.Or(w.sound(), room.CheckText(m.Text), tell(tx, w.Header, m, planned, w.Header, change, once))
+	if err := w.sound(); err != nil {
+		return err
+	}
+	if err := room.CheckText(m.Text); err != nil {
+		return err
+	}
+	return writeWithNotice(tx, w.Header, m, planned.Draft(w.Header, change), once)
 }
 
 // Contract returns the one that was ratified at a level: in a piece of work's thread, in a space, or in the team's stream.
@@ -211,14 +217,6 @@ func Contract(tx *store.Tx, level room.Header) string {
 		}
 	}
 	return ""
-}
-
-// Ratify fixes a level's contract, and says so in a conversation.
-func Ratify(tx *store.Tx, in, level room.Header, name, words, once string) error {
-	if level.Stream == room.TeamStream() && tx.Me().Role == rules.Guest {
-		return errors.New("a guest cannot ratify for the team")
-	}
-	return tell(tx, in, room.Message{Text: "Ratified a contract for " + name + ". `/brief` shows it."}, ratified, level, contract{words}, once)
 }
 
 var term = regexp.MustCompile(`^\s*(?:[-*+]\s+)?["'*` + "`" + `]*([\pL\pN_.$/ -]{1,60}?)["'*` + "`" + `]*\s*(?::\**\s|=)\s*[^\s{\[]`)

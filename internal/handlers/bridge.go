@@ -39,8 +39,6 @@ func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s := &Server{r, teams, t}
 	s.huddleParts()
 	s.specialistSheetParts()
-
-	s.sessionParts()
 }
 
 type call struct {

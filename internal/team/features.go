@@ -57,7 +57,10 @@ func features() []feature {
 
 		{start: none, views: []store.View{calls.View(), notes.View()}},
 
-		{start: none, views: []store.View{ledger.View()}},
+		{start: startLedger, views: []store.View{ledger.View()}},
+		{start: startSessions},
+		{start: startJobs},
+		{start: startTools},
 
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},

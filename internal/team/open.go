@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"teamroom/agents"
+	"teamroom/agents/ledger"
+	"teamroom/agents/workspace"
 	"teamroom/huddle"
 	"teamroom/huddle/goal"
 	"teamroom/internal/base/worker"
@@ -119,7 +121,7 @@ func (s *Set) makeServices(t *Team) {
 	})
 	t.wireCalls(s.Phone, t.log)
 
-	t.wireSessions(s.Shared)
+	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
 
 	t.wireStaff(s.Shared)
 }

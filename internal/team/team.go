@@ -13,9 +13,7 @@ import (
 	"sync/atomic"
 
 	"teamroom/agents"
-	"teamroom/agents/jobs"
 	"teamroom/agents/ledger"
-	"teamroom/agents/sessions"
 	"teamroom/agents/specialist"
 	"teamroom/calls"
 	"teamroom/calls/notes"
@@ -61,8 +59,6 @@ type Team struct {
 	Calls    *calls.Calls
 	Notes    notes.Desk
 	Ledger   *ledger.Ledger
-	Sharing  *sessions.Sharing
-	Jobs     *jobs.Jobs
 	Presence *presence.Presence
 	Files    *blob.Files
 	Search   *search.Index
