@@ -77,6 +77,35 @@ func SetCrew(tx *store.Tx, space room.SpaceID, change func(*Crew)) error {
 	return spaces.JudgeAsMessage(tx.Rules(), e.Header, e.Clock).Err()
 }
 
+// CheckAnswering says why AnsweringNamed refuses a text, if it does.
+func CheckAnswering(typed string) error {
+	_, err := AnsweringNamed(typed)
+	return err
+}
+
+// Enlist adds agents to a space's crew, and sets its way of answering if one is typed. It describes the way that then holds.
+// A space that has chosen no agents has all of them already, and stays so unless it is new.
+func Enlist(tx *store.Tx, space room.SpaceID, isNewSpace bool, members []room.Mention, answering string) (string, error) {
+	way, err := AnsweringNamed(answering)
+	if err != nil {
+		return "", err
+	}
+	var words string
+	err = SetCrew(tx, space, func(crew *Crew) {
+		hasAll := !isNewSpace && len(crew.Agents) == 0
+		for _, member := range members {
+			if !hasAll && !slices.Contains(crew.Agents, member) {
+				crew.Agents = append(crew.Agents, member)
+			}
+		}
+		if answering != "" {
+			crew.Answering = way
+		}
+		words = crew.Answering.Words()
+	})
+	return words, err
+}
+
 // Same reports whether two mentions are of one agent, on whichever machines.
 func Same(a, b room.Mention) bool { return a.Person == b.Person && a.Agent == b.Agent }
 

@@ -25,8 +25,8 @@ const (
 	faultJob   = "fault"
 )
 
-// Teach gives the agents their staff and its jobs.
-func (s *Staff) Teach() {
+// RegisterJobs gives the agents their staff and its jobs.
+func (s *Staff) RegisterJobs() {
 	s.Agents.Staff = s
 	job := agents.Job{Kind: driver.AnswersOnly, Own: true, Quiet: true, Aimed: true}
 	retro, compact, fault := job, job, job
@@ -97,8 +97,8 @@ func corrected(tx *store.Tx, message room.Event, agent room.Mention) (agents.Tur
 	return agents.Turn{}, false
 }
 
-// Review has the specialist of yours that a message corrects say what was at fault. It reports whether there is one.
-func Review(tx *store.Tx, message room.Event) (bool, error) {
+// review has the specialist of yours that a message corrects say what was at fault. It reports whether there is one.
+func review(tx *store.Tx, message room.Event) (bool, error) {
 	for _, agent := range agents.Named(message) {
 		special := slices.ContainsFunc(roster.Specialists(tx), func(s roster.Specialist) bool {
 			return s.Is(agent) && s.In.Part != room.Personal

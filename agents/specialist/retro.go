@@ -130,29 +130,25 @@ func (p Proposal) Diff() string {
 	return soulFile + driver.Changed(strings.TrimPrefix(p.Change.Old+"\n", "\n"), strings.TrimPrefix(p.Change.New+"\n", "\n"))
 }
 
-// Cards returns one for each proposal.
-func Cards(tx *store.Tx) (cards []room.Card) {
-	for _, p := range Proposals(tx) {
-		cards = append(cards, room.Card{
-			ID: p.ID, Space: p.Space, Thread: p.Thread, Waiting: true, Diff: true, Title: "Change " + p.Name + "'s soul?", Body: p.Diff(), Note: text.Clip(p.Change.Why, 400),
-			Actions: []room.Action{{Label: "Accept", Command: "accept", Args: []string{p.ID}}, {Label: "Reject", Command: "reject", Args: []string{p.ID}, Declines: true}},
-		})
-	}
-	return cards
-}
-
-// Settle accepts or rejects the proposal whose id begins with prefix.
-func (s *Staff) Settle(tx *store.Tx, prefix string, accepted bool) (Proposal, error) {
+// Dismiss takes the proposal whose id begins with prefix from those that wait, and returns it.
+func Dismiss(tx *store.Tx, prefix string) (Proposal, error) {
 	missing := fmt.Errorf("%.20q is not the id of one change that waits; `teamroom changes` lists them", prefix)
-	p, err := room.FindByID(Proposals(tx), prefix, func(p Proposal) string { return p.ID }, missing)
+	proposal, err := room.FindByID(Proposals(tx), prefix, func(p Proposal) string { return p.ID }, missing)
 	if err != nil {
 		return Proposal{}, err
 	}
-	if proposals.Delete(tx, []byte(p.ID)); !accepted {
-		return p, nil
+	proposals.Delete(tx, []byte(proposal.ID))
+	return proposal, nil
+}
+
+// Accept is Dismiss, and makes the proposal's change to its soul.
+func (s *Staff) Accept(tx *store.Tx, prefix string) (Proposal, error) {
+	proposal, err := Dismiss(tx, prefix)
+	if err != nil {
+		return Proposal{}, err
 	}
 	tx.After(func() { s.Writing("you")() })
-	return p, p.Folder.use(false, func(b book) error {
-		return b.change(soulFile, func(soul string) (string, error) { return p.Change.apply(p.Name, soul) })
+	return proposal, proposal.Folder.use(false, func(b book) error {
+		return b.change(soulFile, func(soul string) (string, error) { return proposal.Change.apply(proposal.Name, soul) })
 	})
 }

@@ -46,7 +46,8 @@ type Storm struct {
 	ballots      []room.Event
 }
 
-func stormOf(tx *store.Tx, h huddle.Huddle) Storm {
+// StormOf returns a huddle's brainstorm.
+func StormOf(tx *store.Tx, h huddle.Huddle) Storm {
 	b := Storm{Huddle: h, ideas: map[int]idea{}}
 	for i, t := range h.Tasks(ideasJob) {
 		lines := strings.Split(said(tx, t), "\n- ")[1:]
@@ -75,20 +76,24 @@ var stormSort = huddle.Sort{Name: huddle.Brainstorm}
 
 func stormFor(tx *store.Tx, t agents.Turn) Storm {
 	h, _ := stormSort.Fold(tx, t.Origin())
-	return stormOf(tx, h)
+	return StormOf(tx, h)
 }
 
 // StormIn returns the brainstorm of a message's thread that takes points.
 func StormIn(tx *store.Tx, message room.Event) (Storm, error) {
 	for _, h := range stormSort.In(tx, message) {
-		if b := stormOf(tx, h); b.open() {
+		if b := StormOf(tx, h); b.TakesPoints() {
 			return b, nil
 		}
 	}
 	return Storm{}, errors.New("no brainstorm in that thread takes points now")
 }
 
-func (b Storm) open() bool { return b.rows != nil && !b.Over }
+// TakesPoints reports whether the brainstorm's ideas are tabled, and not yet counted.
+func (b Storm) TakesPoints() bool { return b.rows != nil && !b.Over }
+
+// Ballots counts those who have given their points.
+func (b Storm) Ballots() int { return len(b.last()) }
 
 // merged has each idea in exactly one row, whatever the model made of them.
 func (b Storm) merged() (rows [][]int) {
@@ -152,7 +157,8 @@ func (b Storm) scores(ids []room.ID) []Score {
 	return Tally(len(b.rows), ballots)
 }
 
-func (b Storm) gave(p room.PersonID) bool {
+// HasScored reports whether a person has given their points.
+func (b Storm) HasScored(p room.PersonID) bool {
 	return slices.ContainsFunc(b.ballots, func(e room.Event) bool { return e.Person == p && e.Agent == "" })
 }
 
@@ -221,7 +227,9 @@ func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
 		return words
 	}, func(tx *store.Tx, t agents.Turn, g groups) (string, error) { return "", note(tx, t, grouped, g.Same) }))
 	points := formJob(func(tx *store.Tx, t agents.Turn) string {
-		return fmt.Sprintf(`Share out exactly %d points among the brainstorm's ideas, and name your favourite. Answer with just this JSON: {"points":{"NUMBER":POINTS},"favourite":NUMBER}`+"\nThe ideas, quoted: %q", purse, stormFor(tx, t).markdown())
+		return fmt.Sprintf(`Share out exactly %d points among the brainstorm's ideas, and name your favourite. `+
+			`Answer with just this JSON: {"points":{"NUMBER":POINTS},"favourite":NUMBER}`+"\nThe ideas, quoted: %q",
+			BallotPoints, stormFor(tx, t).markdown())
 	}, func(tx *store.Tx, t agents.Turn, b Ballot) (string, error) {
 		var given []string
 		for _, n := range slices.Sorted(maps.Keys(b.Points)) {
@@ -237,14 +245,13 @@ func addBrainstorm(hs *huddle.Huddles, staff *specialist.Staff) {
 	hs.Agents.RegisterJob(pointsJob, points)
 	advance := func(_ context.Context, s *huddle.Seat) (bool, error) {
 		var next func(*store.Tx) error
-		err := s.Store.View(func(tx *store.Tx) error { next = stormOf(tx, s.Huddle).next(tx, s, staff); return nil })
+		err := s.Store.View(func(tx *store.Tx) error { next = StormOf(tx, s.Huddle).next(tx, s, staff); return nil })
 		if next != nil {
 			err = s.Store.Update(next)
 		}
 		return s.Over, err
 	}
 	hs.Add(stormSort, huddle.Handlers{Begin: begin(ideasJob, "Ideas"), Advance: advance})
-	hs.AddCard(huddle.Brainstorm, stormCards)
 }
 
 // next returns what this machine is to write now, if anything.
@@ -252,7 +259,7 @@ func (b Storm) next(tx *store.Tx, s *huddle.Seat, staff *specialist.Staff) func(
 	givers := slices.DeleteFunc(slices.Clone(b.Chosen), func(bid huddle.Bid) bool {
 		return !slices.ContainsFunc(b.Tasks(ideasJob), func(t agents.Turn) bool { return t.Agent == bid.Agent && t.Outcome == agents.Answered })
 	})
-	absent := slices.ContainsFunc(tx.Rules().PeopleIn(b.Ask.Stream.Space), func(p room.PersonID) bool { return !b.gave(p) })
+	absent := slices.ContainsFunc(tx.Rules().PeopleIn(b.Ask.Stream.Space), func(p room.PersonID) bool { return !b.HasScored(p) })
 	switch {
 	case b.Over:
 		return func(tx *store.Tx) error { b.offerGoals(tx, staff); return nil }
@@ -265,7 +272,9 @@ func (b Storm) next(tx *store.Tx, s *huddle.Seat, staff *specialist.Staff) func(
 		return func(tx *store.Tx) error {
 			b.rows = b.merged()
 			_, err := tx.Write(tabled.Draft(b.Header(), b.rows).Keyed(b.Key("table")))
-			_, failed := b.Notice(tx, "table", fmt.Sprintf("%s\nShare out %d points with `/points 1=10 2=15`. They are counted when everyone here has, or in %s.", b.markdown(), purse, room.Duration(peopleTime)), true)
+			words := fmt.Sprintf("%s\nShare out %d points with `/points 1=10 2=15`. They are counted when everyone here has, or in %s.",
+				b.markdown(), BallotPoints, room.Duration(peopleTime))
+			_, failed := b.Notice(tx, "table", words, true)
 			return errors.Join(err, failed, assign(tx, b.Huddle, pointsJob, "Points", givers))
 		}
 	case !absent || s.Since(b.table) >= peopleTime:
@@ -286,19 +295,4 @@ func (b Storm) offerGoals(tx *store.Tx, staff *specialist.Staff) {
 			staff.Propose(tx, b.count, bid.Agent.Agent, 0, specialist.Change{Under: "Goals", New: "- " + words, Why: "It won the brainstorm, and would be among its goals."})
 		}
 	}
-}
-
-func stormCards(tx *store.Tx, h huddle.Huddle, _ map[room.DeviceID]bool) (room.Card, bool) {
-	b, thread := stormOf(tx, h), "--thread="+h.Ask.ID.String()
-	if !b.open() || b.gave(tx.Me().ID) && h.Keeper != tx.Device() {
-		return room.Card{}, false
-	}
-	card := room.Card{
-		ID: "points " + h.Ask.ID.Short(), Space: h.Ask.Stream.Space, Thread: h.Ask.Root(), Title: fmt.Sprintf("Share out %d points", purse), Note: text.Count(len(b.last()), "ballot is", "ballots are") + " in.",
-		Actions: []room.Action{{Label: "Give your points", Command: "points", Args: []string{thread}, Ask: "Each idea's number and points, such as 1=10 3=15"}},
-	}
-	if h.Keeper == tx.Device() {
-		card.Actions = append(card.Actions, room.Action{Label: "Count them now", Command: "tally", Args: []string{h.Ask.ID.String()}})
-	}
-	return card, true
 }

@@ -1,6 +1,7 @@
 // Package rituals is what a space's specialists do together: each answers @everyone, or joins an
 // open floor if it likes; they stand up (standup.go) and brainstorm (brainstorm.go). Each is a
 // sort of huddle. Plain text may also be routed to just one of them (route.go).
+// An owner asks theirs for a retro or a compaction without a huddle (improve.go).
 package rituals
 
 import (

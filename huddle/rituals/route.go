@@ -11,15 +11,39 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"teamroom/agents"
 	"teamroom/agents/roster"
 	"teamroom/huddle"
 	"teamroom/internal/base/text"
 	"teamroom/room"
+	"teamroom/room/compose"
 	"teamroom/room/store"
 )
 
-// Unasked has a message that names nobody wake whom its space says. For one that is routed, it returns why.
-func Unasked(tx *store.Tx, space room.SpaceID, m *room.Message) (why string) {
+// RouteHook is the send hook that has plain text wake whom its space says, and tells its thread why if it is routed.
+func RouteHook(tx *store.Tx, out *compose.Outgoing) error {
+	if out.Generated || !out.Where.Thread.IsZero() || !isPlainText(out.Message) {
+		return nil
+	}
+	why := addressPlainText(tx, out.Where.Space, &out.Message)
+	if why == "" {
+		return nil
+	}
+	out.AfterWrite(func(message room.Event) error {
+		_, err := agents.Notice(tx, message, "routed "+message.ID.String(), room.Message{Text: why})
+		return err
+	})
+	return nil
+}
+
+// isPlainText reports whether a message has words, names nobody, and is no poll or notice.
+func isPlainText(message room.Message) bool {
+	namesNobody := len(message.Mentions) == 0 && message.Calls == ""
+	return namesNobody && message.Poll == nil && !message.Notice && strings.TrimSpace(message.Text) != ""
+}
+
+// addressPlainText has a message that names nobody wake whom its space says. For one that is routed, it returns why.
+func addressPlainText(tx *store.Tx, space room.SpaceID, m *room.Message) (why string) {
 	crew := huddle.CrewOf(tx, space)
 	if crew.Answering == "" {
 		return ""

@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// purse is the points that each has to share out.
-const purse = 25
+// BallotPoints is the points that each has to share out.
+const BallotPoints = 25
 
 // Ballot is one specialist's or person's points, by the number of each idea.
 type Ballot struct {
@@ -22,12 +22,12 @@ type Ballot struct {
 func (b Ballot) Validate() error {
 	sum := 0
 	for _, points := range b.Points {
-		if sum += points; points < 0 || points > purse {
-			return fmt.Errorf("an idea gets from 0 to %d points", purse)
+		if sum += points; points < 0 || points > BallotPoints {
+			return fmt.Errorf("an idea gets from 0 to %d points", BallotPoints)
 		}
 	}
-	if sum != purse {
-		return fmt.Errorf("the points come to %d, and must come to %d", sum, purse)
+	if sum != BallotPoints {
+		return fmt.Errorf("the points come to %d, and must come to %d", sum, BallotPoints)
 	} else if b.Points[b.Favourite] == 0 {
 		return errors.New("the favourite must be an idea that has points")
 	}

@@ -38,7 +38,6 @@ type Server struct {
 func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s := &Server{r, teams, t}
 	s.huddleParts()
-	s.specialistSheetParts()
 }
 
 type call struct {

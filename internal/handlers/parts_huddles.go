@@ -2,80 +2,20 @@ package handlers
 
 import (
 	"cmp"
-	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"teamroom/agents"
-	"teamroom/agents/specialist"
-	"teamroom/huddle/rituals"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/serve"
-	"teamroom/room"
-	"teamroom/room/compose"
 	"teamroom/room/people"
 	"teamroom/room/rules"
-	"teamroom/room/store"
 	peers "teamroom/sync"
 )
 
 func (s *Server) huddleParts() {
-	s.specialistParts()
 	s.callParts()
-}
-
-var (
-	correcting = regexp.MustCompile(`(?i)^\s*(@\S+\s+)?(no[,.!:]|nope\b|wrong\b|incorrect\b|correction\b|actually\b|not quite\b|(that|this|it)('s|’s| is| was) (wrong|incorrect|not ))`)
-)
-
-func (s *Server) specialistParts() {
-	t := s.team
-	s.specialistCommands()
-	s.Menu(api.TeamSheet).AddAt(40, "specialists",
-		serve.FixedRow("Set up specialists", "", asking(api.Do(api.Setup.Name), "Whom do you need, and for what?", "", "")))
-	s.Cards.AddAt(50, "specialists' changes", func() []room.Card { return store.ReadOr(t.Store, nil, specialist.Cards) })
-	s.section(0, "newest specialist", func(c *call, o *api.Overview) error {
-		o.Newest = *cmp.Or(c.Newest.Load(), &room.SpaceID{})
-		return nil
-	})
-	s.AddFollower(t.Staff.Forgetting())
-	s.OnlineWorkers.Add("specialists", t.Staff.Run)
-
-	s.SendHooks.AddAt(compose.ReadReplies, "correction", func(tx *store.Tx, out *compose.Outgoing) error {
-		if !out.Generated && !out.Where.Thread.IsZero() && correcting.MatchString(out.Message.Text) {
-			out.AfterWrite(func(e room.Event) error {
-				_, err := specialist.Review(tx, e)
-				return err
-			})
-		}
-		return nil
-	})
-	s.SendHooks.AddAt(compose.Route, "specialists", func(tx *store.Tx, out *compose.Outgoing) error {
-		m := &out.Message
-		if out.Generated || len(m.Mentions) > 0 || m.Calls != "" || !out.Where.Thread.IsZero() || m.Poll != nil || m.Notice || strings.TrimSpace(m.Text) == "" {
-			return nil
-		}
-		if why := rituals.Unasked(tx, out.Where.Space, m); why != "" {
-			out.AfterWrite(func(e room.Event) error {
-				_, err := agents.Notice(tx, e, "routed "+e.ID.String(), room.Message{Text: why})
-				return err
-			})
-		}
-		return nil
-	})
-
-	s.QuickChecks.AddAt(60, "specialists", func(_ context.Context, tell func(api.Finding)) {
-		problems, err := store.Read(t.Store, t.Staff.Problems)
-		if err != nil {
-			tell(api.Finding{Level: api.Fault, Check: "store", Text: err.Error()})
-		}
-		for _, problem := range problems {
-			tell(api.Finding{Level: api.Fault, Check: "specialists", Text: problem.Error()})
-		}
-	})
 }
 
 func (s *Server) callParts() {

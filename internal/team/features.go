@@ -64,6 +64,7 @@ func features() []feature {
 
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},
+		{start: startSpecialists},
 	}
 }
 

@@ -1,14 +1,19 @@
 package team
 
 import (
+	"context"
 	"slices"
 
+	"teamroom/agents/coordinator"
+	"teamroom/agents/driver/endpoint"
+	"teamroom/agents/specialist"
 	"teamroom/huddle"
 	"teamroom/huddle/decide"
 	"teamroom/huddle/goal"
 	"teamroom/huddle/rituals"
 	"teamroom/internal/features/goals"
 	"teamroom/internal/features/models"
+	"teamroom/internal/features/specialists"
 	"teamroom/internal/serve"
 	"teamroom/room/store"
 )
@@ -30,6 +35,46 @@ func startGoals(*Set) registrar {
 	return func(r *serve.Registry, t *Team) {
 		goals.Register(r, goals.Deps{
 			Store: t.Store, Places: t.Places, Sender: t.Sender, Agents: t.Agents, Huddles: t.Huddles, Goals: t.Goals, Online: t.Mesh.Online,
+		})
+	}
+}
+
+// newStaff makes a team's specialists. startSpecialists gives them their coordinator.
+func (s *Set) newStaff(t *Team) *specialist.Staff {
+	endpoints := func() endpoint.Driver {
+		return endpoint.Driver{
+			Env: s.Env, Models: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Lender.Hidden,
+		}
+	}
+	return &specialist.Staff{
+		Store:   t.Store,
+		Agents:  t.Agents,
+		Self:    s.Self.Dir,
+		Private: t.path(memoryFolder),
+		Engine:  specialist.Engines{Drivers: s.Machine.Drivers, Endpoints: endpoints}.Find,
+		Writing: func(by string) func() { return s.Self.Writing(context.Background(), by) },
+		Log:     t.log,
+	}
+}
+
+func startSpecialists(s *Set) registrar {
+	return func(r *serve.Registry, t *Team) {
+		setup := &coordinator.Coordinator{
+			Store:     t.Store,
+			Staff:     t.Staff,
+			Roster:    t.Agents.Roster,
+			Projects:  t.Agents.Projects,
+			Drivers:   s.Machine.Drivers,
+			Models:    s.Models,
+			Servers:   s.Servers,
+			Crews:     coordinator.Crews{CheckAnswering: huddle.CheckAnswering, Enlist: huddle.Enlist},
+			UserHome:  s.Env.Get("HOME"),
+			Workspace: func() string { return s.Settings.Config().Workspace },
+		}
+		t.Staff.Coordinator = setup.Profile
+		specialists.Register(r, specialists.Deps{
+			Store: t.Store, Places: t.Places, Sender: t.Sender, Asker: t.Asker, Composer: r.Composer(),
+			Staff: t.Staff, Huddles: t.Huddles, Newest: setup.Newest,
 		})
 	}
 }

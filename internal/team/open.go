@@ -123,7 +123,7 @@ func (s *Set) makeServices(t *Team) {
 
 	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
 
-	t.wireStaff(s.Shared)
+	t.Staff = s.newStaff(t)
 }
 
 // routeDirect gives what another machine has sent to the feature that takes its topic.

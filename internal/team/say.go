@@ -8,15 +8,6 @@ import (
 	"teamroom/room/talk"
 )
 
-// Say writes a message of the owner's, once for a key.
-func (t *Team) Say(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error) {
-	return t.Registry().Composer().Send(tx, compose.Outgoing{Where: w, Message: m, Key: key})
-}
-
-func (t *Team) say(tx *store.Tx, w talk.Where, m room.Message, key string) (room.Event, error) {
-	return t.sayAbout(tx, w, m, room.ID{}, key)
-}
-
 func (t *Team) sayAbout(tx *store.Tx, w talk.Where, m room.Message, about room.ID, key string) (room.Event, error) {
 	return t.Registry().Composer().Send(tx, compose.Outgoing{Where: w, Message: m, Key: key, About: about, Generated: true})
 }

@@ -84,9 +84,6 @@ func (s Shared) KlipyKey() string {
 	return cmp.Or(s.Settings.Config().KlipyKey, s.Env.Get("KLIPY_API_KEY"))
 }
 
-// Path makes one that is given from the home absolute.
-func (s Shared) Path(typed string) string { return proc.ExpandHome(typed, s.Env.Get("HOME")) }
-
 // Keyless is the daemon's environment less the endpoints' keys, for what an agent runs.
 func (s Shared) Keyless() proc.Env { return s.Env.Without(s.Models.Get().Variables()...) }
 

@@ -69,9 +69,6 @@ type Team struct {
 	Attachments post.Attachments
 	Asker       post.Asker
 
-	// Newest is the conversation of the specialist that the coordinator made last.
-	Newest atomic.Pointer[room.SpaceID]
-
 	log *slog.Logger
 	dir string
 	key ed25519.PrivateKey

@@ -10,7 +10,10 @@ import (
 type Form interface{ Validate() error }
 
 // ReadForm takes a form from an answer, around which a model may have put words or a fence.
-func ReadForm[F Form](answer string) (form F, err error) {
+func ReadForm[F Form](answer string) (F, error) { return ReadJSON(answer, F.Validate) }
+
+// ReadJSON is ReadForm for a value that needs more than itself to be validated.
+func ReadJSON[F any](answer string, validate func(F) error) (form F, err error) {
 	err = errors.New("it has no JSON object")
 	for tries := range 20 {
 		var next F
@@ -20,7 +23,7 @@ func ReadForm[F Form](answer string) (form F, err error) {
 		}
 		why := json.NewDecoder(strings.NewReader("{" + answer)).Decode(&next)
 		if why == nil {
-			why = next.Validate()
+			why = validate(next)
 		}
 		if why == nil {
 			return next, nil
