@@ -212,14 +212,8 @@ func TestTheFirstLentCard(t *testing.T) {
 		own := b.begin(func() { b.rin.Say("play", room.ID{}, b.agent) }).expectCard("the owner's own", unsandboxed)
 		turn := b.samsTurn()
 		first := turn.expectCard("the first", sandboxed)
-		card := b.Card(first)
-		var labels []string
-		for _, action := range card.Actions {
-			labels = append(labels, action.Label)
-		}
-		want := []string{"Allow this task", "Allow only this step", "Trust sam in #general", "Deny", "Deny, and say why"}
-		if !slices.Equal(labels, want) || !strings.Contains(card.Intro, "“play”") || !strings.Contains(card.Intro, "lent_keys") {
-			t.Errorf("the card is %+v", card)
+		if !first.Lent || !first.Contained() || first.Request != "play" || !first.TellsOfAccount {
+			t.Errorf("the approval is %+v", first)
 		}
 		second := turn.expectCard("beside it", sandboxed)
 		b.allow(first, approval.ThisOnce)
