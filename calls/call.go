@@ -108,7 +108,17 @@ func (c Call) Seat(device room.DeviceID) (Seat, bool) {
 	return Seat{}, false
 }
 
-func (c Call) seated(device room.DeviceID) bool {
+// Names lists those who have a seat.
+func (c Call) Names(state *rules.State) []string {
+	var names []string
+	for _, seat := range c.Seats {
+		names = append(names, state.Handle(seat.Person))
+	}
+	return names
+}
+
+// Seated reports whether a machine has a seat.
+func (c Call) Seated(device room.DeviceID) bool {
 	return slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Device == device })
 }
 
@@ -168,7 +178,7 @@ func fold(tx *store.Tx, space room.SpaceID, least int) (all []Call) {
 		}
 		switch l, leaves := left.Read(e); {
 		case !c.Open():
-		case leaves && c.seated(e.Device):
+		case leaves && c.Seated(e.Device):
 			seat, _ := c.Seat(e.Device)
 			c.stayed[e.Device] += e.Said().Sub(seat.Since)
 			if c.Seats = slices.DeleteFunc(c.Seats, func(s Seat) bool { return s.Device == e.Device }); l.Last {

@@ -1,7 +1,6 @@
 package calls
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"teamroom/calls/speech"
 	"teamroom/room"
 	"teamroom/room/personal"
-	"teamroom/room/rules"
 	"teamroom/room/store"
 )
 
@@ -261,7 +259,7 @@ func (c *Calls) leave(space room.SpaceID, last bool) error {
 		if was, _ := taken.Get(tx, only); was.Space == space {
 			taken.Delete(tx, only)
 		}
-		if call := Latest(tx, space); call.seated(tx.Device()) && tx.Rules().Serves(tx.Device(), room.TalkIn(space)) {
+		if call := Latest(tx, space); call.Seated(tx.Device()) && tx.Rules().Serves(tx.Device(), room.TalkIn(space)) {
 			d := left.Draft(call.Header(), leaving{last})
 			d.Insist = true
 			_, err = tx.Write(d)
@@ -332,10 +330,4 @@ func (c Call) Rings(tx *store.Tx) bool {
 	me := tx.Me().ID
 	return c.Open() && tx.Now().Sub(c.Ever[0].Since) < ringTime && !c.Had(me) && !slices.Contains(c.Declined, me) && !tx.Rules().Left(me, c.Space) &&
 		!personal.Muted.Holds(tx, c.Space)
-}
-
-// mayStay says why you can no longer be in a conversation's call, if you cannot.
-func mayStay(tx *store.Tx, space room.SpaceID) error {
-	h := room.Header{Team: tx.Rules().Team, Stream: room.TalkIn(space), Device: tx.Device(), Person: tx.Me().ID, Kind: room.Said.Kind(), Thread: room.ID{1}, Wall: tx.Now().UnixMicro()}
-	return cmp.Or(tx.Rules().Departure(tx.Device()), tx.Rules().JudgeAt(h, rules.Now).Err())
 }

@@ -22,10 +22,13 @@ func TestTwoWhoStartAtOnceAreInOneCall(t *testing.T) {
 		b.join(space)
 		a.sees("[m0 listening m1 listening]")
 		b.sees("[m1 listening m0 listening]")
-		if cards := c.Cards(); len(cards) != 1 || !cards[0].Waiting || c.mics.Load() != 0 || a.mine().now().ID != b.mine().now().ID {
-			t.Fatalf("the third has the cards %+v", cards)
+		rings := func(tx *store.Tx) bool { return Latest(tx, space).Rings(tx) }
+		if going := c.Going(); len(going) != 1 || !crew.Must(store.Read(c.Store, rings))(t) || c.mics.Load() != 0 ||
+			a.mine().now().ID != b.mine().now().ID {
+			t.Fatalf("the third sees the calls %+v", going)
 		}
-		if l.pass(ringTime); c.Cards()[0].Waiting {
+		l.pass(ringTime)
+		if crew.Must(store.Read(c.Store, rings))(t) {
 			t.Error("it rings for ever")
 		}
 		_ = a.Mute(true)

@@ -26,6 +26,22 @@ type Person struct {
 	Hushed                                       bool // their agents are
 }
 
+// State says in words how someone is in the call.
+func (p Person) State() string {
+	state := "listening"
+	switch {
+	case p.Away:
+		return "stepped away"
+	case p.NoMicrophone:
+		return "listening, with no microphone"
+	case p.Muted:
+		state = "muted"
+	case p.Speaking:
+		state = "speaking"
+	}
+	return state + text.When(p.Written, ", written down")
+}
+
 // Hand is an agent's that is raised.
 type Hand struct {
 	Agent, Why string

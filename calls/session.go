@@ -17,6 +17,7 @@ import (
 	"teamroom/calls/device"
 	"teamroom/calls/mesh"
 	"teamroom/room"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 )
 
@@ -253,10 +254,10 @@ func (s *session) refold(at *store.Seq, live map[room.DeviceID]presence) error {
 		switch mistaken = !call.Open() && !call.HungUp && len(live) > 1; {
 		case !call.Open() && !mistaken:
 			return errors.New("the call has ended")
-		case call.Open() && !call.seated(tx.Device()):
+		case call.Open() && !call.Seated(tx.Device()):
 			return errors.New("the call has moved to another of your machines")
 		}
-		return mayStay(tx, s.space)
+		return spaces.CheckMayReply(tx, s.space)
 	}); err != nil {
 		return err
 	}
@@ -304,7 +305,7 @@ func (s *session) look(ctx context.Context, at *store.Seq) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.peers, func(d room.DeviceID, _ *peer) bool {
-		return !s.call.seated(d) || !state.Serves(d, room.TalkIn(s.space))
+		return !s.call.Seated(d) || !state.Serves(d, room.TalkIn(s.space))
 	})
 	if len(s.kept()) > 0 {
 		s.company = time.Now()

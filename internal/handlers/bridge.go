@@ -9,7 +9,6 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/driver"
 	"teamroom/agents/workspace"
-	"teamroom/calls"
 	"teamroom/internal/api"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
@@ -37,7 +36,6 @@ type Server struct {
 // Register adds the handlers to a team.
 func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
 	s := &Server{r, teams, t}
-	s.huddleParts()
 }
 
 type call struct {
@@ -167,14 +165,12 @@ type sheet struct {
 	*serve.Sheet
 	tx     *store.Tx
 	agents []api.Agent
-	scene  calls.Scene
 }
 
 // stored is a part that is made in a transaction, and slow one that is not.
 func (s *Server) stored(build func(*sheet) error) serve.SheetPart {
 	return func(made *serve.Sheet) (err error) {
 		sh := &sheet{call: s.call(made.Request), Sheet: made}
-		sh.scene, _ = s.teams.Phone.Scene()
 		if sh.agents, err = agentRows(s.team); err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func features() []feature {
 		{start: startPresence, views: []store.View{presence.View()}},
 		{start: startReminders, views: []store.View{schedule.View()}},
 
-		{start: none, views: []store.View{calls.View(), notes.View()}},
+		{start: startCalls, views: []store.View{calls.View(), notes.View()}},
 
 		{start: startLedger, views: []store.View{ledger.View()}},
 		{start: startSessions},

@@ -119,7 +119,6 @@ func (s *Set) makeServices(t *Team) {
 			return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
 		},
 	})
-	t.wireCalls(s.Phone, t.log)
 
 	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
 

@@ -11,8 +11,6 @@ import (
 	"teamroom/agents/driver/endpoint"
 	"teamroom/agents/lender"
 	"teamroom/agents/sessions"
-	"teamroom/calls"
-	"teamroom/calls/device"
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/proc"
@@ -33,7 +31,6 @@ type Shared struct {
 	Node     *peers.Node
 	Machine  *agents.Machine
 	Sessions *sessions.Local
-	Phone    *calls.Phone
 	Settings *settings.Settings
 	Self     *self.Files
 	Models   *settings.File[endpoint.Models]
@@ -62,8 +59,6 @@ func newShared(options Options) (s Shared, err error) {
 	s.Self = &self.Files{Dir: s.Settings.Path(""), Git: s.Git, Check: func(line string) error { _, err := api.ParseLine(line); return err }, Changed: s.Changed}
 
 	s.Machine = agents.NewMachine(s.lender(), s.Env, s.Changed)
-
-	s.Phone = &calls.Phone{Settings: s.callSettings, Keep: device.Keep}
 
 	s.Sessions = sessions.NewLocal(s.Env, s.Home)
 	return s, nil

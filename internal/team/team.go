@@ -15,8 +15,6 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/ledger"
 	"teamroom/agents/specialist"
-	"teamroom/calls"
-	"teamroom/calls/notes"
 	"teamroom/huddle"
 	"teamroom/huddle/goal"
 	"teamroom/internal/base/worker"
@@ -56,8 +54,6 @@ type Team struct {
 	Huddles  *huddle.Huddles
 	Goals    *goal.Goals
 	Staff    *specialist.Staff
-	Calls    *calls.Calls
-	Notes    notes.Desk
 	Ledger   *ledger.Ledger
 	Presence *presence.Presence
 	Files    *blob.Files
