@@ -114,22 +114,22 @@ func TestAMeetingIsMadeEndedAndDeleted(t *testing.T) {
 	m.Refuse("meeting delete retro", "you are in no meeting")
 }
 
-// startCallAs has a teammate, who has an agent for the notes, start a call in a space.
-func startCallAs(m *harness.Machine, teammate *crew.Member, space room.SpaceID) {
+// joinAs has a teammate, who has an agent for the notes, join the call of a thread, or with no thread start one.
+func joinAs(m *harness.Machine, teammate *crew.Member, space room.SpaceID, thread room.ID) {
 	type joining struct {
 		Writes bool `cbor:"2,keyasint"`
 	}
 	const joined room.KindOf[joining] = "call.join"
 	teammate.Take(m.Owner())
-	said := teammate.Do(room.Said.Draft(room.Header{Stream: room.TalkIn(space)}, room.Message{Text: "Started a call.", Notice: true}))
-	teammate.Do(joined.Draft(room.Header{Stream: said.Stream, Thread: said.ID, Target: said.ID}, joining{Writes: true}))
+	said := teammate.Do(room.Said.Draft(room.Header{Stream: room.TalkIn(space), Thread: thread}, room.Message{Text: "Joined.", Notice: true}))
+	teammate.Do(joined.Draft(room.Header{Stream: said.Stream, Thread: said.Root(), Target: said.ID}, joining{Writes: true}))
 	m.Owner().Take(teammate)
 }
 
 func TestATeammatesCallRings(t *testing.T) {
 	m := harness.New(t)
 	general := m.Owner().General().Space
-	startCallAs(m, m.Owner().Admit("sam"), general)
+	joinAs(m, m.Owner().Admit("sam"), general, room.ID{})
 	card := crew.Look(m.Owner(), func(tx *store.Tx) room.Card { return feature.InvitationCard(tx, calls.Latest(tx, general)) })
 	if card.Title != "sam is calling in #general" || !card.Rings || len(card.Actions) != 2 {
 		t.Errorf("the card is %+v", card)

@@ -56,7 +56,7 @@ func (w notesWriter) await(req *serve.Request, call calls.Call, wait notes.Wait)
 		case notes.AwaitScribe:
 			poll.Reset(scribePoll)
 		case notes.AskForNotes:
-			whyOutdated = w.ask(call, req.Key)
+			whyOutdated = w.ask(req, call)
 		case notes.NotWritten:
 			whyOutdated = errors.New("the notes were not written; the call's thread says why")
 		case notes.AwaitWriter, notes.Ready:
@@ -78,7 +78,9 @@ func (w notesWriter) await(req *serve.Request, call calls.Call, wait notes.Wait)
 	return row, nil
 }
 
-func (w notesWriter) ask(call calls.Call, key string) error {
+// ask has an agent write a call's notes. It leaves the request's own key unused, for what the command writes afterwards.
+func (w notesWriter) ask(req *serve.Request, call calls.Call) error {
+	key := req.Key + " notes " + call.ID.String()
 	return w.store.Update(func(tx *store.Tx) error {
 		_, err := w.calls.AskNotes(tx, call, key)
 		return err
