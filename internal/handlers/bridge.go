@@ -34,9 +34,7 @@ type Server struct {
 }
 
 // Register adds the handlers to a team.
-func Register(r *serve.Registry, teams *team.Set, t *team.Team) {
-	s := &Server{r, teams, t}
-}
+func Register(*serve.Registry, *team.Set, *team.Team) {}
 
 type call struct {
 	*serve.Request
