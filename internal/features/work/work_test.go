@@ -13,17 +13,17 @@ import (
 	"teamroom/internal/lab/model"
 )
 
-// writeFile has the specialist write a file in a new thread, and returns its answer's id.
-func writeFile(m *harness.Machine, project harness.Project, name, content string) string {
-	project.Model.Play(model.Use("write", map[string]string{"path": name, "content": content}), model.Say("Written."))
-	request := m.Say("@scribe write " + name)
+// writeNotes has the specialist write "rain" to NOTES.md in a new thread, and returns its answer's id.
+func writeNotes(m *harness.Machine, project harness.Project) string {
+	project.Model.Play(model.Use("write", map[string]string{"path": "NOTES.md", "content": "rain\n"}), model.Say("Written."))
+	request := m.Say("@scribe write the notes")
 	return m.AwaitIdle(request)[0].Answer.String()
 }
 
 func TestATurnsWorkIsShownAndLanded(t *testing.T) {
 	m := harness.New(t)
 	project := m.AddProject()
-	answer := writeFile(m, project, "NOTES.md", "rain\n")
+	answer := writeNotes(m, project)
 
 	m.Expect("diff "+answer, "NOTES.md", "+rain")
 	m.Expect("files "+answer, "NOTES.md", "+1 −0")
@@ -65,7 +65,7 @@ func TestAThreadWithNoWork(t *testing.T) {
 
 func TestTheSheetsOfAnAnswer(t *testing.T) {
 	m := harness.New(t)
-	answer := writeFile(m, m.AddProject(), "NOTES.md", "rain\n")
+	answer := writeNotes(m, m.AddProject())
 
 	if labels := harness.Labels(m.Sheet(api.OpenSheet, answer)); !strings.Contains(labels, "See the diff | See the files that it touched") {
 		t.Errorf("the answer offers %s", labels)
@@ -82,7 +82,7 @@ func TestTheSheetsOfAnAnswer(t *testing.T) {
 func TestAShellOpensInTheWorktreeAndAnEditorOutsideIt(t *testing.T) {
 	m := harness.New(t)
 	project := m.AddProject()
-	thread := api.ThreadInput{ID: writeFile(m, project, "NOTES.md", "rain\n")}
+	thread := api.ThreadInput{ID: writeNotes(m, project)}
 
 	shell := harness.Call(m, api.Shell, api.ShellInput{ThreadInput: thread})
 	editor := harness.Call(m, api.Shell, api.ShellInput{ThreadInput: thread, Edit: "NOTES.md"})
@@ -98,7 +98,7 @@ func TestAShellOpensInTheWorktreeAndAnEditorOutsideIt(t *testing.T) {
 func TestAHeldFileIsReleased(t *testing.T) {
 	m := harness.New(t)
 	project := m.AddProject()
-	answer := writeFile(m, project, "NOTES.md", "rain\n")
+	answer := writeNotes(m, project)
 	tree := harness.Call(m, api.Shell, api.ShellInput{ThreadInput: api.ThreadInput{ID: answer}}).Dir
 	m.Write(filepath.Join(strings.TrimPrefix(tree, m.Home), "NOTES.md"), "key: ghp_"+strings.Repeat("a1B2c3", 6)+"\n")
 
@@ -125,7 +125,7 @@ func TestAPullRequestIsOpenedWithGh(t *testing.T) {
 	origin := filepath.Join(m.Home, "origin.git")
 	m.Git(m.Home, "init", "--quiet", "--bare", origin)
 	m.Git(project.Folder, "remote", "add", "origin", origin)
-	answer := writeFile(m, project, "NOTES.md", "rain\n")
+	answer := writeNotes(m, project)
 
 	m.Refuse("pr "+answer, "With the branch go 1 commit that it builds on, which origin lacks. Push it as yours?")
 	m.Git(project.Folder, "push", "--quiet", "origin", "main")
@@ -136,7 +136,7 @@ func TestAPullRequestIsOpenedWithGh(t *testing.T) {
 func TestABranchIsReviewed(t *testing.T) {
 	m := harness.New(t)
 	project := m.AddProject()
-	answer := writeFile(m, project, "NOTES.md", "rain\n")
+	answer := writeNotes(m, project)
 	project.Model.Play(model.Say("Fit to land.").If("Review its branch"))
 	m.Run("review scribe " + answer)
 	m.AwaitIdle(answer)
