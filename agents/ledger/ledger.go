@@ -85,7 +85,8 @@ func index(tx *store.Tx, name string) store.Index { return tx.View(viewName).Sub
 // View indexes entries by arrival, by key and by what they concern, and the events of work.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 1, Kinds: []room.Kind{announced.Kind(), started.Kind(), finished.Kind(), planned.Kind(), ratified.Kind()},
+		Name: viewName, Version: 2,
+		Kinds: []room.Kind{announced.Kind(), started.Kind(), finished.Kind(), planned.Kind(), ratified.Kind()},
 		Apply: func(tx *store.Tx, e store.Stored) {
 			item, isEntry := announced.Read(e.Event)
 			if !isEntry {

@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"teamroom/agents/ledger"
@@ -96,5 +97,51 @@ func TestAGuestCannotRatifyForTheTeam(t *testing.T) {
 	})
 	if err == nil || err.Error() != "a guest cannot ratify for the team" {
 		t.Errorf("it ends with %v", err)
+	}
+}
+
+func TestWorkStaysOpenBehindManyThatAreFinished(t *testing.T) {
+	rin := crew.Found(t, "rin", ledger.View())
+	space := rin.General().Space
+	startWork(t, rin, space, "the long one")
+	err := rin.Update(func(tx *store.Tx) error {
+		for range 201 {
+			if err := ledger.Start(tx, space, "a short one", ""); err != nil {
+				return err
+			}
+			if err := ledger.Works(tx, space)[0].Finish(tx, ""); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if open := openWorks(rin, space); len(open) != 1 || open[0].Name != "the long one" {
+		t.Errorf("open are %+v", open)
+	}
+}
+
+func TestWorkIsFinishedInWhicheverOrderItsEventsArrive(t *testing.T) {
+	rin := crew.Found(t, "rin", ledger.View())
+	sam := rin.Admit("sam")
+	theo := rin.Admit("theo")
+	theo.Take(rin)
+	space := rin.General().Space
+	work := startWork(t, rin, space, "the site")
+	sam.Take(rin)
+	if err := sam.Update(func(tx *store.Tx) error { return work.Finish(tx, "") }); err != nil {
+		t.Fatal(err)
+	}
+	all := sam.All()
+	finish := all[slices.IndexFunc(all, func(e store.Stored) bool { return e.Kind == "work.finish" })]
+	theo.Get(sam, finish.Event)
+	if theo.Stored(finish.ID).Seq == 0 || theo.Stored(work.Thread).Seq != 0 {
+		t.Fatal("the finish did not arrive first")
+	}
+	theo.Take(sam)
+	if open := openWorks(theo, space); len(open) > 0 {
+		t.Errorf("open are %+v", open)
 	}
 }

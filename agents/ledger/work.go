@@ -26,7 +26,7 @@ const (
 // Limits.
 const (
 	MaxContract = 32 << 10
-	// maxWorks is how many of a space's newest are looked through for open ones.
+	// maxWorks is how many of a space's open works count, the newest first.
 	maxWorks = 200
 )
 
@@ -83,31 +83,54 @@ func workKey(kind room.Kind, space room.SpaceID, thread room.ID) []byte {
 	return slices.Concat([]byte(kind), space[:], thread[:])
 }
 
+// indexWork files an event under its kind and its work, and keeps the index of the works that are open.
 func indexWork(tx *store.Tx, e store.Stored) {
-	place, thread := e.Place(), e.Thread
-	if e.Kind == started.Kind() {
-		thread = room.ID{}
+	plan, _ := planned.Read(e.Event)
+	inItsPlace := e.Stream.Part == room.Talk || e.Stream == room.TeamStream()
+	if e.Agent != "" || plan.sound() != nil || !inItsPlace {
+		return
 	}
-	if plan, _ := planned.Read(e.Event); e.Agent == "" && plan.sound() == nil && (e.Stream.Part == room.Talk || e.Stream == room.TeamStream()) {
-		note(index(tx, "work"), slices.Concat(workKey(e.Kind, e.Stream.Space, thread), place[:]), e)
+	all := index(tx, "work")
+	open := index(tx, "open")
+	space := e.Stream.Space
+	place := e.Place()
+	note(all, slices.Concat(workKey(e.Kind, space, e.Thread), place[:]), e)
+
+	switch e.Kind {
+	case started.Kind():
+		indexStart(all, open, e)
+	case finished.Kind():
+		for _, seq := range all.Under(workKey(started.Kind(), space, e.Thread)) {
+			indexStart(all, open, tx.At(store.ReadSeq(seq)))
+		}
 	}
 }
 
-// Works returns a space's open ones, the newest first.
+// indexStart lists a work's start as open, unless it is hidden or the work is finished.
+func indexStart(all, open store.Index, start store.Stored) {
+	place := start.Place()
+	key := slices.Concat(start.Stream.Space[:], place[:])
+	if last(all, workKey(finished.Kind(), start.Stream.Space, start.Thread)) != 0 {
+		open.Delete(key)
+		return
+	}
+	note(open, key, start)
+}
+
+// Works returns a space's open ones, the newest first. One whose message is deleted is not open.
 func Works(tx *store.Tx, space room.SpaceID) (open []Work) {
-	all, starts, n := index(tx, "work"), workKey(started.Kind(), space, room.ID{}), 0
-	for _, seq := range all.Down(starts, store.Past(starts)) {
+	for _, seq := range index(tx, "open").Down(space[:], store.Past(space[:])) {
 		start := tx.At(store.ReadSeq(seq))
-		if n++; n > maxWorks {
-			break
-		} else if last(all, workKey(finished.Kind(), space, start.Thread)) != 0 {
+		root, _ := tx.Event(start.Thread)
+		message, isMessage := room.Said.Read(root.Event)
+		if !isMessage || !root.Shown() || root.Stream != start.Stream {
 			continue
 		}
-		root, _ := tx.Event(start.Thread)
-		if m, there := room.Said.Read(root.Event); there && root.Shown() && root.Stream == start.Stream {
-			w := Work{Header: room.Header{Stream: start.Stream, Thread: start.Thread}, Name: text.Clip(strings.TrimPrefix(m.Text, workOpening), maxName)}
-			w.Plan = planOf(tx, w.Header)
-			open = append(open, w)
+		header := room.Header{Stream: start.Stream, Thread: start.Thread}
+		name := text.Clip(strings.TrimPrefix(message.Text, workOpening), maxName)
+		open = append(open, Work{Header: header, Name: name, Plan: planOf(tx, header)})
+		if len(open) == maxWorks {
+			break
 		}
 	}
 	return open
