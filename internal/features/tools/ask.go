@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -128,14 +129,14 @@ func (d Deps) awaitTask(req *serve.Request, in api.ToolTaskInput) (task api.Task
 
 // taskOf says how a question stands, with the replies to it.
 func (d Deps) taskOf(tx *store.Tx, question talk.Message) api.Task {
-	replies := repliesTo(tx, question)
+	whom := d.firstNamed(tx, question)
+	replies := repliesTo(tx, question, whom)
 	task := api.Task{ID: question.ID.Short(), Replies: rows.Quotes(tx, replies...)}
 	task.State, task.Note = stateByTurns(tx, question)
 	if task.State != "" {
 		return task
 	}
 
-	whom := d.firstNamed(tx, question)
 	isTheirs := func(reply talk.Message) bool { return reply.Person == whom.Person && reply.Agent == "" }
 	switch {
 	case agents.HandOffDeclined(tx, question.ID):
@@ -154,12 +155,21 @@ func (d Deps) taskOf(tx *store.Tx, question talk.Message) api.Task {
 }
 
 // repliesTo returns what follows a question in its thread, less the notices that are written in a person's name.
-func repliesTo(tx *store.Tx, question talk.Message) []talk.Message {
+// Past the first maxQuotes it takes as many again, but only from whom was asked, so that their answer is never lost.
+func repliesTo(tx *store.Tx, question talk.Message, whom room.Mention) []talk.Message {
 	position := question.Position()
-	replies, _ := talk.After(tx, talk.Where{Space: question.Stream.Space, Thread: question.Root()}, position[:], maxQuotes)
-	return slices.DeleteFunc(replies, func(reply talk.Message) bool {
-		return reply.ID == question.ID || !reply.Target.IsZero() && reply.Agent == ""
-	})
+	following, _ := talk.After(tx, talk.Where{Space: question.Stream.Space, Thread: question.Root()}, position[:], math.MaxInt)
+	var replies []talk.Message
+	for _, reply := range following {
+		if reply.ID == question.ID || !reply.Target.IsZero() && reply.Agent == "" {
+			continue
+		}
+		isTheirs := reply.Person == whom.Person && reply.Agent == whom.Agent
+		if len(replies) < maxQuotes || isTheirs && len(replies) < 2*maxQuotes {
+			replies = append(replies, reply)
+		}
+	}
+	return replies
 }
 
 // firstNamed returns whom a question asks, or zero if its first name is nobody's.

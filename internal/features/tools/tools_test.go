@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,5 +106,18 @@ func TestAQuestionWaitsForThePersonWhoWasAsked(t *testing.T) {
 	reply(t, owner, sam, task.ID, "the blue one")
 	if now := harness.Call(agent, api.ToolTask, api.ToolTaskInput{ID: task.ID}); now.State != "answered" || len(now.Replies) != 2 {
 		t.Errorf("after sam's reply it is %+v", now)
+	}
+}
+
+func TestAnAnswerIsFoundAfterManyOtherReplies(t *testing.T) {
+	owner, agent, sam := inShop(t)
+	noWait := api.Patience{Wait: new(0)}
+	task := harness.Call(agent, api.ToolAsk, api.ToolAskInput{Patience: noWait, Whom: "sam", Text: "which one?"})
+	reply(t, owner, owner.Owner().Admit("theo"), task.ID, slices.Repeat([]string{"chatter"}, 210)...)
+	reply(t, owner, sam, task.ID, "the blue one")
+
+	task = harness.Call(agent, api.ToolTask, api.ToolTaskInput{Patience: noWait, ID: task.ID})
+	if last := task.Replies[len(task.Replies)-1]; task.State != "answered" || last.Text != "the blue one" || len(task.Replies) > 201 {
+		t.Errorf("it is %s, with %d replies that end in %q", task.State, len(task.Replies), last.Text)
 	}
 }
