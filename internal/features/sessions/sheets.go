@@ -18,7 +18,8 @@ func (f feature) listSheet(sheet *serve.Sheet) error {
 	sheet.Title = "Coding sessions"
 	sheet.Note = f.describeTerms(f.sharing.Terms())
 	for _, row := range f.sessionRows(f.sharing.Visible()) {
-		sheet.Rows = append(sheet.Rows, api.SheetRow{Label: row.Title, Value: row.State, Text: row.About(), Do: api.Show(api.SessionSheet, row.ID)})
+		open := api.Show(api.SessionSheet, row.ID)
+		sheet.Rows = append(sheet.Rows, api.SheetRow{Label: row.Title, Value: row.State, Text: row.About(), Do: open})
 	}
 
 	sheet.Heading("Yours")
