@@ -72,7 +72,7 @@ func TestItemsAreTickedPlacedAndHandedOut(t *testing.T) {
 	m.Run("space create shop")
 	call := startCall(t, m, "")
 	m.Refuse("call run", "has no action items")
-	err := m.Owner().Store.Update(func(tx *store.Tx) error {
+	err := m.Owner().Update(func(tx *store.Tx) error {
 		in := room.Header{Stream: room.TalkIn(call.Space), Thread: call.Thread}
 		if err := notes.Add(tx, in, "first", notes.Item{ID: room.ID{1}, Text: "Plan it", Space: call.Space}); err != nil {
 			return err

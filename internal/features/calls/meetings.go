@@ -86,7 +86,8 @@ func (m meetingCommands) endCalls(req *serve.Request, names []string) error {
 			return "", err
 		}
 		count := countMeetings(names)
-		return "Ending " + count + ", once the notes are posted…", req.Confirmf("End %s? A call is going on there, and ends for everyone.", count)
+		hint := "Ending " + count + ", once the notes are posted…"
+		return hint, req.Confirmf("End %s? A call is going on there, and ends for everyone.", count)
 	})
 	if err != nil {
 		return err
