@@ -103,33 +103,34 @@ const (
 	AttachCommand = "tui attach" // path
 )
 
-// Do is the action of a command with its arguments.
-func Do(command string, args ...string) room.Action { return room.Action{Command: command, Args: args} }
+func clientAction(command string, args ...string) room.Action {
+	return room.Action{Command: command, Args: args}
+}
 
 // Go is the action that opens a conversation, at a message if one is given.
 func Go(place Place, message room.ID) room.Action {
-	return Do(GoCommand, place.Space.String(), place.Thread.String(), message.String())
+	return clientAction(GoCommand, place.Space.String(), place.Thread.String(), message.String())
 }
 
 // Show is the action that opens a sheet.
-func Show(name SheetName, of string) room.Action { return Do(ShowCommand, string(name), of) }
+func Show(name SheetName, of string) room.Action { return clientAction(ShowCommand, string(name), of) }
 
 // Press is the action of a key.
-func Press(action keymap.Action) room.Action { return Do(KeyCommand, string(action)) }
+func Press(action keymap.Action) room.Action { return clientAction(KeyCommand, string(action)) }
 
 // TypeText is the action that puts a text in the field.
-func TypeText(text string) room.Action { return Do(TypeCommand, text) }
+func TypeText(text string) room.Action { return clientAction(TypeCommand, text) }
 
 // FollowLink is the action that opens a web address or one of teamroom's links.
-func FollowLink(link string) room.Action { return Do(LinkCommand, link) }
+func FollowLink(link string) room.Action { return clientAction(LinkCommand, link) }
 
 // ViewPicture is the action that shows one of a message's pictures, counted from 0.
 func ViewPicture(message room.ID, picture int) room.Action {
-	return Do(ViewCommand, message.String(), strconv.Itoa(picture))
+	return clientAction(ViewCommand, message.String(), strconv.Itoa(picture))
 }
 
 // OpenCard is the action that opens the card with an id.
-func OpenCard(id string) room.Action { return Do(CardCommand, id) }
+func OpenCard(id string) room.Action { return clientAction(CardCommand, id) }
 
 // AttachFile is the action that attaches a file to the message being written.
-func AttachFile(path string) room.Action { return Do(AttachCommand, path) }
+func AttachFile(path string) room.Action { return clientAction(AttachCommand, path) }
