@@ -19,7 +19,6 @@ import (
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 	"teamroom/internal/features/ssh"
-	"teamroom/internal/handlers"
 	"teamroom/internal/serve"
 	"teamroom/internal/team"
 	"teamroom/sync/tailnet"
@@ -81,7 +80,6 @@ func run(ctx context.Context, o Options, log *slog.Logger) error {
 	}
 	teams, err := team.Open(ctx, team.Options{
 		Home: home, Program: o.Program, Env: o.Env, Build: o.Build, Tailnet: o.Tailnet, Stop: stop, RunTUI: runTUI, Log: log,
-		Unmoved: handlers.Register,
 	})
 	if err != nil {
 		return err

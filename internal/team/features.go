@@ -23,6 +23,7 @@ type feature struct {
 type registrar func(*serve.Registry, *Team)
 
 // features is the one list of features. To add a feature, add a line here, with a function in a file beside this one.
+// Views are kept in this order, so one that reads another comes after it.
 func features() []feature {
 	return []feature{
 		{start: startBackup},
@@ -46,30 +47,17 @@ func features() []feature {
 		{start: startSSH},
 		{start: startApps},
 		{start: startScripts},
-
 		{start: startAgents, views: []store.View{agents.View()}},
 		{start: startWork},
-
-		{start: startUnmoved},
-
 		{start: startPresence, views: []store.View{presence.View()}},
 		{start: startReminders, views: []store.View{schedule.View()}},
-
 		{start: startCalls, views: []store.View{calls.View(), notes.View()}},
-
 		{start: startLedger, views: []store.View{ledger.View()}},
 		{start: startSessions},
 		{start: startJobs},
 		{start: startTools},
-
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},
 		{start: startSpecialists},
 	}
-}
-
-func none(*Set) registrar { return func(*serve.Registry, *Team) {} }
-
-func startUnmoved(s *Set) registrar {
-	return func(r *serve.Registry, t *Team) { s.Unmoved(r, s, t) }
 }

@@ -79,13 +79,15 @@ func TestEveryActionOfTheSheetsAndCardsIsValid(t *testing.T) {
 	} {
 		m.Run(line)
 	}
-	message := harness.Call(m, api.Say, api.SayInput{Text: "see https://example.com", Files: []string{m.Write("notes.txt", "words")}}).ID.String()
+	withLinkAndFile := api.SayInput{Text: "see https://example.com", Files: []string{m.Write("notes.txt", "words")}}
+	message := harness.Call(m, api.Say, withLinkAndFile).ID.String()
 	poll := harness.Call(m, api.NewPoll, api.PollInput{Text: "Lunch? | Pizza | Sushi"}).ID.String()
 	m.Run("save " + message)
 	m.Run("say --thread " + message + " a reply")
 
 	starts := []api.SheetEffect{
-		{Name: api.OpenSheet, Of: message}, {Name: api.OpenSheet, Of: poll}, {Name: api.ForwardSheet, Of: message}, {Name: api.FolderSheet, Of: "~"},
+		{Name: api.OpenSheet, Of: message}, {Name: api.OpenSheet, Of: poll},
+		{Name: api.ForwardSheet, Of: message}, {Name: api.FolderSheet, Of: "~"},
 	}
 	for _, name := range []api.SheetName{
 		api.TeamSheet, api.YouSheet, api.LaterSheet, api.DirectsSheet, api.UnreadsSheet, api.ThreadsSheet, api.ActivitySheet, api.SnippetsSheet,
@@ -103,7 +105,7 @@ func TestEveryActionOfTheSheetsAndCardsIsValid(t *testing.T) {
 		}
 	}
 
-	// These need a call, a turn, a session, an app's list or the web, and are walked by their features' own tests.
+	// These need a call, a turn, a session or an app's list, which their features' own tests set up, or else the web or a sound device.
 	elsewhere := map[api.SheetName]bool{
 		api.CallSheet: true, api.DevicesSheet: true, api.NotesSheet: true, api.TraceSheet: true, api.TouchedSheet: true,
 		api.TouchedFileSheet: true, api.SessionSheet: true, api.AppListSheet: true, api.GIFSheet: true,

@@ -31,9 +31,6 @@ type Options struct {
 	// RunTUI runs the TUI for a session of the SSH port, until its context ends.
 	RunTUI func(context.Context, api.Client, ssh.Terminal) error
 	Log    *slog.Logger
-
-	// Unmoved registers the features that have no package yet.
-	Unmoved func(*serve.Registry, *Set, *Team)
 }
 
 // Open starts every team, and founds a team of one if there is none. They run until ctx ends.
@@ -58,9 +55,7 @@ func Open(ctx context.Context, options Options) (*Set, error) {
 	}
 
 	s.services.Go(s.watchSettings)
-	s.services.Go(func(ctx context.Context) {
-		_ = s.Settings.Touched.Until(ctx, func() (bool, error) { s.Self.CommitByHand(ctx); return false, nil })
-	})
+	s.services.Go(s.commitOwnFiles)
 	s.services.Go(s.Machine.Drivers.Run)
 	if err := s.openAll(); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -80,6 +75,15 @@ func (s *Set) watchSettings(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// commitOwnFiles commits each change that the owner makes to their own files by hand.
+func (s *Set) commitOwnFiles(ctx context.Context) {
+	// This fails only when ctx ends.
+	_ = s.Settings.Touched.Until(ctx, func() (bool, error) {
+		s.Self.CommitByHand(ctx)
+		return false, nil
+	})
 }
 
 // Run runs the features' workers that are the machine's own and no team's. It returns once all have ended, after ctx.

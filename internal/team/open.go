@@ -119,9 +119,7 @@ func (s *Set) makeServices(t *Team) {
 			return goal.Settings{Land: s.Settings.Config().Land == "auto", Push: s.Settings.Config().Push}
 		},
 	})
-
 	t.Ledger = &ledger.Ledger{Store: t.Store, Net: t.Mesh, Folder: workspace.Folder}
-
 	t.Staff = s.newStaff(t)
 }
 

@@ -55,13 +55,16 @@ func newShared(options Options) (s Shared, err error) {
 	s.Node = peers.NewNode(s.Tailnet, s.Build.Version, s.Changed, s.Log)
 	s.Holds = &presence.Holds{}
 	s.Activity = presence.NewActivity(s.Changed, func() time.Duration { return s.Settings.Config().AwayAfter })
-
-	s.Self = &self.Files{Dir: s.Settings.Path(""), Git: s.Git, Check: func(line string) error { _, err := api.ParseLine(line); return err }, Changed: s.Changed}
-
+	s.Self = &self.Files{Dir: s.Settings.Path(""), Git: s.Git, Check: checkRoutineLine, Changed: s.Changed}
 	s.Machine = agents.NewMachine(s.lender(), s.Env, s.Changed)
-
 	s.Sessions = sessions.NewLocal(s.Env, s.Home)
 	return s, nil
+}
+
+// checkRoutineLine says why a line of a routine is no command that it may run, if it is none.
+func checkRoutineLine(line string) error {
+	_, err := api.ParseLine(line)
+	return err
 }
 
 // tailnetSelf returns this machine's place on the tailnet, as it was last seen.

@@ -21,7 +21,6 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/proc"
-	"teamroom/internal/handlers"
 	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/model"
@@ -89,12 +88,11 @@ func (m *Machine) start() {
 	logFile := crew.Must(os.Create(filepath.Join(state, "daemon.log")))(m.t)
 	ctx, stop := context.WithCancel(context.Background())
 	m.Teams = crew.Must(team.Open(ctx, team.Options{
-		Home:    state,
-		Env:     m.env,
-		Build:   api.Build{Version: "v0.1.0"},
-		Stop:    stop,
-		Log:     slog.New(slog.NewTextHandler(logFile, nil)),
-		Unmoved: handlers.Register,
+		Home:  state,
+		Env:   m.env,
+		Build: api.Build{Version: "v0.1.0"},
+		Stop:  stop,
+		Log:   slog.New(slog.NewTextHandler(logFile, nil)),
 	}))(m.t)
 
 	// As the daemon does, this waits for every request before it closes the teams.
