@@ -2,7 +2,7 @@
 // protocol on the Unix socket, and the client.
 //
 // One Command gives the subcommand, the slash command, the palette's row,
-// completion, --json and the reference page. Its handler is in package serve.
+// completion, --json and the reference page. Its handler is in one of internal/features.
 //
 // A client connects and writes one Request as a line of JSON. The daemon writes
 // Replies, one a line, until one has an End.
