@@ -35,6 +35,7 @@ func features() []feature {
 		{start: startFiles},
 		{start: startLinks},
 		{start: startNotify},
+		{start: startQuiet},
 		{start: startConfig},
 		{start: startSelf},
 		{start: startSlack},

@@ -125,8 +125,8 @@ func TestTheMenusAreInOrder(t *testing.T) {
 		{Name: api.TeamSheet}: "Invite someone | Create a space | Create a private space | New meeting | Set up specialists | " +
 			"Browse spaces | People and agents | Members | Mark everything read | Audit log | Copy the team's link | Keys | " +
 			"Join another team | Turn this team off | Leave the team",
-		{Name: api.YouSheet}: "Status | Show as away | Pause notifications | Profile | Coding sessions | Your own files | Apps | Scripts | " +
-			"Settings | Leave the TUI | Leave the team",
+		{Name: api.YouSheet}: "Status | Show as away | Pause notifications | Quiet hours | Profile | Coding sessions | " +
+			"Your own files | Apps | Scripts | Settings | Leave the TUI | Leave the team",
 		{Name: api.PersonSheet, Of: "sam"}: "Message | Call | Search their messages | Mute | In the team | Make an admin | Make a guest | " +
 			"Time out | Remove from the team",
 		{Name: api.SpaceSheet, Of: "general"}: "Purpose | Topic | Goal | Brief | Copy its link | Call | Members | Pins | Files | Links | " +

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/base/hours"
 	"teamroom/room"
 )
 
@@ -18,6 +19,7 @@ type Config struct {
 	Mouse            bool
 	Notifications    string
 	Keywords         []string
+	QuietHours       hours.Week
 	AwayAfter        time.Duration
 	Previews         bool
 	Downloads        string
@@ -51,6 +53,9 @@ type Setting struct {
 	set    func([]string) error
 }
 
+// QuietHours is the name of that setting.
+const QuietHours = "quiet_hours"
+
 // Themes names the built-in themes.
 var Themes = []string{"terminal", "night", "paper", "forest", "mono"}
 
@@ -69,6 +74,7 @@ func (c *Config) Settings() []Setting {
 		address("ntfy", "The address of an ntfy topic, which is told while you are away that something waits", &c.Ntfy),
 		toggle("ntfy_words", "Whether that is also told who said what", &c.NtfyWords),
 		list("keywords", "Words that count as a mention of you", &c.Keywords),
+		weekly(QuietHours, "When notifications are held and you show as busy, such as mon-fri 18:00-09:00, sat, sun", &c.QuietHours),
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
 		agents(&c.Agents),
@@ -217,6 +223,13 @@ func length(name, help string, value *time.Duration) Setting {
 		*value, err = room.ParseDuration(typed)
 		return err
 	})}
+}
+
+func weekly(name, help string, value *hours.Week) Setting {
+	return Setting{Name: name, Help: help, Value: value.String(), set: func(values []string) (err error) {
+		*value, err = hours.ParseWeek(strings.Join(values, ","))
+		return err
+	}}
 }
 
 func free(name, help string, value *string, secret bool) Setting {
