@@ -72,7 +72,8 @@ func checkClocks(state *rules.State, contacts []peers.Contact, report func(api.F
 		return
 	}
 	for _, contact := range skewed {
-		words := fmt.Sprintf("that of %s is %s this machine's; on whichever is wrong, %s", nameOf(state, contact), describeSkew(contact.Skew), fix)
+		name := nameOf(state, contact)
+		words := fmt.Sprintf("that of %s is %s this machine's; on whichever is wrong, %s", name, describeSkew(contact.Skew), fix)
 		report(api.Finding{Level: api.Fault, Check: "clock", Text: words})
 	}
 }

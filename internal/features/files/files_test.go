@@ -16,7 +16,8 @@ func TestAFileIsAttachedReadAndSaved(t *testing.T) {
 	m := harness.New(t)
 	m.Write("notes/plan.txt", "first\nsecond\n")
 	m.Write("notes/.hidden", "")
-	if paths := harness.List(m, api.Complete, api.CompleteInput{Of: api.OfFile, Typed: "notes/"}); !slices.Equal(paths, []string{"notes/plan.txt"}) {
+	paths := harness.List(m, api.Complete, api.CompleteInput{Of: api.OfFile, Typed: "notes/"})
+	if !slices.Equal(paths, []string{"notes/plan.txt"}) {
 		t.Errorf("the folder completes to %q", paths)
 	}
 	staged := harness.Call(m, api.Attachable, api.FileInput{File: "~/notes/plan.txt"})

@@ -16,7 +16,8 @@ func TestASpaceIsSetUpFromItsSheet(t *testing.T) {
 	m.Refuse("space create ops", "#ops exists already")
 	id := m.Overview().Spaces[1].ID.String()
 	for label, answer := range map[string]string{
-		"Purpose": "--keep it up", "Topic": "disks", "Slow mode": "30s", "Who may post": "admins", "Name": "site", "Your folder": m.Repository("site"),
+		"Purpose": "--keep it up", "Topic": "disks", "Slow mode": "30s", "Who may post": "admins",
+		"Name": "site", "Your folder": m.Repository("site"),
 	} {
 		m.Choose(m.Sheet(api.SpaceSheet, id), label, answer)
 	}
