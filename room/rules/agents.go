@@ -113,7 +113,7 @@ type Restriction struct {
 	Limits Limits        `cbor:"4,keyasint"`
 }
 
-func (n Restriction) apply(t *team, r *rule) Verdict {
+func (n Restriction) apply(t *teamFold, r *rule) Verdict {
 	key, moderates := agentKey{n.Owner, n.Agent}, t.allows(r.Header, Restrict, Now)
 	next := t.agents[key].now()
 	layer := &next.Imposed

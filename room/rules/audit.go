@@ -15,14 +15,14 @@ type Entry struct {
 
 // Audit lists who changed what, oldest first, in the team and in the spaces
 // that a person may read.
-func (s *State) Audit(reader room.PersonID) []Entry {
+func Audit(s *State, reader room.PersonID) []Entry {
 	var log []Entry
 	add := func(l ledger, r *rule, what string) {
 		if what != "" {
 			log = append(log, Entry{r.Event, what, l.verdicts[r.ID]})
 		}
 	}
-	for _, r := range s.rules {
+	for _, r := range s.ledger.rules {
 		if m, ok := r.ofTeam.(Removal); ok && m.Person == r.Person {
 			add(s.ledger, r, "left the team")
 		} else if r.ofTeam != nil {
@@ -35,9 +35,9 @@ func (s *State) Audit(reader room.PersonID) []Entry {
 		}
 		for _, r := range sp.rules {
 			if m, ok := r.ofSpace.(Seating); ok && m.Person == r.Person && m.In {
-				add(sp.ledger, r, "joined "+s.titled(id))
+				add(sp.ledger, r, "joined "+spaceTitle(s, id))
 			} else if ok && m.Person == r.Person {
-				add(sp.ledger, r, "left "+s.titled(id))
+				add(sp.ledger, r, "left "+spaceTitle(s, id))
 			} else if r.ofSpace != nil {
 				add(sp.ledger, r, r.ofSpace.tell(s, id))
 			}

@@ -23,7 +23,7 @@ func Found(key ed25519.PrivateKey, f Founding, now time.Time) (room.Event, error
 	}, f))
 }
 
-func (f Founding) apply(t *team, r *rule) Verdict {
+func (f Founding) apply(t *teamFold, r *rule) Verdict {
 	if r.ID != t.Team || r.Person != room.PersonOf(r.Device) {
 		return "a team is founded once"
 	}
@@ -74,7 +74,7 @@ type Admission struct {
 	Guest   bool    `cbor:"3,keyasint,omitzero"`
 }
 
-func (a Admission) apply(t *team, r *rule) Verdict {
+func (a Admission) apply(t *teamFold, r *rule) Verdict {
 	// A guest who could admit a member would get the whole room through them.
 	role := Member
 	if a.Guest || t.people[r.Person].Role == Guest {
@@ -114,7 +114,7 @@ func (a Admission) tell(s *State, _ room.SpaceID) string {
 
 // newPerson makes a person of a new key. They inherit nothing from anyone who
 // has the same handle or login.
-func (t *team) newPerson(r *rule, key room.DeviceID, handle, login string) *person {
+func (t *teamFold) newPerson(r *rule, key room.DeviceID, handle, login string) *person {
 	p := &person{Person: Person{ID: room.PersonOf(key), Login: login, Since: r.Clock}}
 	p.Handle = t.freeHandle(handle, p.ID)
 	t.people[p.ID] = p
@@ -127,7 +127,7 @@ func (p *person) enter(r *rule, role Role) {
 	p.set(r, func(st *Standing) { *st = Standing{Role: role, entered: r.Clock, promoted: r.Clock} })
 }
 
-func (t *team) addDevice(r *rule, id room.DeviceID, owner room.PersonID) {
+func (t *teamFold) addDevice(r *rule, id room.DeviceID, owner room.PersonID) {
 	if t.devices[id] == nil {
 		t.devices[id] = &device{Device: Device{ID: id, Person: owner, Since: r.Clock}}
 	}
@@ -138,7 +138,7 @@ func (t *team) addDevice(r *rule, id room.DeviceID, owner room.PersonID) {
 // Pairing adds a machine to its writer's own.
 type Pairing Consent
 
-func (p Pairing) apply(t *team, r *rule) Verdict {
+func (p Pairing) apply(t *teamFold, r *rule) Verdict {
 	_, used := t.Redeemer(r.Device, p.Invite)
 	switch d, login := t.devices[p.Device], t.people[r.Person].Login; {
 	case used:
@@ -154,11 +154,12 @@ func (p Pairing) apply(t *team, r *rule) Verdict {
 }
 
 func (p Pairing) tell(s *State, _ room.SpaceID) string {
-	return "added their machine " + s.machine(p.Device)
+	return "added their machine " + machineName(s, p.Device)
 }
 
-func (t *team) machine(id room.DeviceID) string {
-	d, _ := t.Device(id)
+// machineName is what the audit log calls a device.
+func machineName(s *State, id room.DeviceID) string {
+	d, _ := s.Device(id)
 	return cmp.Or(d.Name, id.Short())
 }
 
@@ -167,7 +168,7 @@ type Revocation struct {
 	Device room.DeviceID `cbor:"1,keyasint"`
 }
 
-func (v Revocation) apply(t *team, r *rule) Verdict {
+func (v Revocation) apply(t *teamFold, r *rule) Verdict {
 	d := t.devices[v.Device]
 	if d == nil || d.Person != r.Person || d.ID == r.Device {
 		return "a machine is revoked from another of its owner's"
@@ -180,7 +181,7 @@ func (v Revocation) apply(t *team, r *rule) Verdict {
 }
 
 func (v Revocation) tell(s *State, _ room.SpaceID) string {
-	return "revoked their machine " + s.machine(v.Device)
+	return "revoked their machine " + machineName(s, v.Device)
 }
 
 // Login binds a founder to a Tailscale login, which they may lack at first.
@@ -189,7 +190,7 @@ type Login struct {
 }
 
 // Once others rely on a login it is fixed, or a copied key could move it.
-func (l Login) apply(t *team, r *rule) Verdict {
+func (l Login) apply(t *teamFold, r *rule) Verdict {
 	p := t.people[r.Person]
 	if p.Login != "" && len(t.devices) > 1 {
 		return "the team has bound another login to you"
@@ -206,7 +207,7 @@ type Location struct {
 	Name    string       `cbor:"2,keyasint"`
 }
 
-func (l Location) apply(t *team, r *rule) Verdict {
+func (l Location) apply(t *teamFold, r *rule) Verdict {
 	d := t.devices[r.Device]
 	d.Address, d.Name = l.Address, room.Slug(l.Name)
 	return Counts

@@ -4,7 +4,7 @@
 // It is a pure fold: the same set of rule events gives the same State, in
 // whatever order they were added. Rules apply in the room's order, and one
 // counts only once all that it names as parents are there. The team's rules
-// are folded first (team.go), and each space's then against the team as it
+// are folded first (teamfold.go), and each space's then against the team as it
 // stood at each of their clocks (space.go). Both keep their past, so that talk
 // is judged by the rules at its place (judge.go).
 package rules
@@ -80,7 +80,7 @@ func (s *State) With(events ...room.Event) *State {
 	}
 	next := &State{team: s.team, spaces: maps.Clone(s.spaces)}
 	if ofTeam := more[room.SpaceID{}]; ofTeam != nil {
-		next.team = foldTeam(s.Team, s.with(ofTeam))
+		next.team = foldTeam(s.Team, s.ledger.with(ofTeam))
 		delete(more, room.SpaceID{})
 		for id := range s.spaces {
 			if more[id] == nil {
@@ -91,7 +91,7 @@ func (s *State) With(events ...room.Event) *State {
 	for id, rules := range more {
 		next.spaces[id] = foldSpace(id, next.team, s.ledgerOf(room.RulesOf(id)).with(rules))
 	}
-	next.list()
+	next.listed, next.index = listSpaces(next.spaces)
 	return next
 }
 
@@ -107,7 +107,7 @@ func (s *State) ledgerOf(stream room.Stream) ledger {
 
 // On begins the header of a rule in a stream, naming the rules seen so far.
 func (s *State) On(stream room.Stream) room.Header {
-	parents := s.heads()
+	parents := s.ledger.heads()
 	if stream != room.TeamStream() {
 		parents = append(parents, s.ledgerOf(stream).heads()...)
 	}
@@ -116,10 +116,10 @@ func (s *State) On(stream room.Stream) room.Header {
 
 // Differs returns a function that gives the earliest clock from which s may
 // judge a stream's events otherwise than old did, or Now if there is none.
-func (s *State) Differs(old *State) func(room.Stream) room.Clock {
+func Differs(s, old *State) func(room.Stream) room.Clock {
 	ofTeam := Now
 	if s.team != old.team {
-		ofTeam = s.differs(old.ledger)
+		ofTeam = s.ledger.differs(old.ledger)
 	}
 	return func(stream room.Stream) room.Clock {
 		if sp := s.spaces[stream.Space]; sp != old.spaces[stream.Space] {

@@ -82,13 +82,13 @@ func (s *State) Serves(device room.DeviceID, stream room.Stream) bool {
 //
 // A batch may bring the very rules that let its sender read. But only others'
 // rules can, or someone who was put out could backdate their way in again.
-func (s *State) Taken(from room.DeviceID, events []room.Event) ([]room.Event, *State) {
+func Taken(s *State, from room.DeviceID, events []room.Event) ([]room.Event, *State) {
 	for {
 		next := s.With(events...)
 		kept := slices.DeleteFunc(slices.Clone(events), func(e room.Event) bool { return !next.Keeps(e.Header) })
 		taken := kept
 		if slices.ContainsFunc(kept, func(e room.Event) bool { return !s.Serves(from, e.Stream) }) {
-			vouches := func(e room.Event) bool { return next.vouches(e, from) }
+			vouches := func(e room.Event) bool { return mayVouch(next, e, from) }
 			vouched := s.With(slices.DeleteFunc(slices.Clone(kept), func(e room.Event) bool { return !vouches(e) })...)
 			taken = slices.DeleteFunc(kept, func(e room.Event) bool {
 				// A space's rules come in parts, and the sender's seat may be in a later one.
@@ -103,8 +103,8 @@ func (s *State) Taken(from room.DeviceID, events []room.Event) ([]room.Event, *S
 	}
 }
 
-// vouches reports whether a rule may speak for the device that sends it.
-func (s *State) vouches(e room.Event, from room.DeviceID) bool {
+// mayVouch reports whether a rule may speak for the device that sends it.
+func mayVouch(s *State, e room.Event, from room.DeviceID) bool {
 	sp := s.spaces[e.Stream.Space]
 	own := s.ever[holder{from, e.Person}]
 	switch {

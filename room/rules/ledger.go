@@ -24,7 +24,7 @@ type effect interface {
 type (
 	teamEffect interface {
 		effect
-		apply(t *team, r *rule) Verdict
+		apply(t *teamFold, r *rule) Verdict
 	}
 	spaceEffect interface {
 		effect

@@ -115,13 +115,6 @@ func (t *team) People() []Person {
 // Everyone is People with those who have gone.
 func (t *team) Everyone() []Person { return slices.Clone(t.everyone) }
 
-func (t *team) listPeople() {
-	for _, p := range t.people {
-		t.everyone = append(t.everyone, p.Person)
-	}
-	slices.SortFunc(t.everyone, func(a, b Person) int { return strings.Compare(strings.ToLower(a.Handle), strings.ToLower(b.Handle)) })
-}
-
 // Admins counts the admins.
 func (t *team) Admins() (n int) {
 	for _, p := range t.people {
@@ -199,7 +192,7 @@ func (t *team) Credentials(id room.DeviceID) []room.Sealed {
 		return t.TeamRules()
 	}
 	p := t.people[d.Person]
-	return t.chain(d.admission, d.revocation, p.admission, p.removal)
+	return t.ledger.chain(d.admission, d.revocation, p.admission, p.removal)
 }
 
 // Departure is an error, worded for a device's owner, if it is out of the team.
@@ -231,8 +224,8 @@ func (t *team) Departed(since room.Clock) (ids []room.DeviceID) {
 
 // TeamRules returns all the team's own rules, oldest first.
 func (t *team) TeamRules() []room.Sealed {
-	sealed := make([]room.Sealed, len(t.rules))
-	for i, r := range t.rules {
+	sealed := make([]room.Sealed, len(t.ledger.rules))
+	for i, r := range t.ledger.rules {
 		sealed[i] = r.Sealed
 	}
 	return sealed

@@ -18,7 +18,7 @@ type Casting struct {
 	Was Role `cbor:"3,keyasint"`
 }
 
-func (c Casting) apply(t *team, r *rule) Verdict {
+func (c Casting) apply(t *teamFold, r *rule) Verdict {
 	p, writer := t.people[c.Person], t.people[r.Person]
 	demotes := c.Role != Admin && c.Was == Admin
 	switch {
@@ -57,7 +57,7 @@ func (c Casting) tell(s *State, _ room.SpaceID) string {
 }
 
 // cut records that a rule takes a person's authority, if its writer may.
-func (t *team) cut(r *rule, p *person) Verdict {
+func (t *teamFold) cut(r *rule, p *person) Verdict {
 	switch writer := t.people[r.Person]; {
 	case p.Role == Admin && p != writer && writer.rank() >= p.rank():
 		return Verdict(p.Handle + " has been an admin for longer; only they or a more senior admin may do that")
@@ -74,7 +74,7 @@ type Removal struct {
 	Person room.PersonID `cbor:"1,keyasint"`
 }
 
-func (m Removal) apply(t *team, r *rule) Verdict {
+func (m Removal) apply(t *teamFold, r *rule) Verdict {
 	p := t.people[m.Person]
 	switch {
 	case p == nil:
@@ -98,7 +98,7 @@ type Timeout struct {
 	Until  int64         `cbor:"2,keyasint,omitzero"` // microseconds
 }
 
-func (o Timeout) apply(t *team, r *rule) Verdict {
+func (o Timeout) apply(t *teamFold, r *rule) Verdict {
 	p := t.people[o.Person]
 	switch v := t.allows(r.Header, Moderate, Now); {
 	case v != Counts:
@@ -120,7 +120,7 @@ func (o Timeout) tell(s *State, _ room.SpaceID) string {
 }
 
 // A group with no people is deleted.
-func (g Group) apply(t *team, r *rule) Verdict {
+func (g Group) apply(t *teamFold, r *rule) Verdict {
 	switch v := t.allows(r.Header, Guests, Now); {
 	case v != Counts:
 		return v
@@ -146,14 +146,14 @@ type Handle struct {
 	Handle string `cbor:"1,keyasint"`
 }
 
-func (h Handle) apply(t *team, r *rule) Verdict {
+func (h Handle) apply(t *teamFold, r *rule) Verdict {
 	t.people[r.Person].Handle = t.freeHandle(h.Handle, r.Person)
 	return Counts
 }
 
 func (h Handle) tell(*State, room.SpaceID) string { return "took the handle " + room.Slug(h.Handle) }
 
-func (t *team) freeHandle(wanted string, owner room.PersonID) string {
+func (t *teamFold) freeHandle(wanted string, owner room.PersonID) string {
 	return apart(wanted, func(name string) bool {
 		p, taken := t.PersonNamed(name)
 		return taken && p.ID != owner
@@ -176,7 +176,7 @@ type TeamName struct {
 	Name string `cbor:"1,keyasint"`
 }
 
-func (n TeamName) apply(t *team, r *rule) Verdict {
+func (n TeamName) apply(t *teamFold, r *rule) Verdict {
 	if t.people[r.Person].Role != Admin {
 		return notAdmin
 	}
@@ -191,7 +191,7 @@ type Floor struct {
 	Level int `cbor:"1,keyasint"`
 }
 
-func (f Floor) apply(t *team, r *rule) Verdict {
+func (f Floor) apply(t *teamFold, r *rule) Verdict {
 	if t.people[r.Person].Role != Admin {
 		return notAdmin
 	}

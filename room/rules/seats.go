@@ -43,7 +43,7 @@ func (n NewSpace) opens(r *rule) bool {
 func (n NewSpace) people() []room.PersonID { return slices.Clone(n.People) }
 
 func (n NewSpace) amend(sp *space, t *team, r *rule) Verdict {
-	at := t.seen(r) + 1
+	at := newestTeamRule(t, r) + 1
 	v := t.allows(r.Header, Create, at)
 	if v == Counts && slices.ContainsFunc(n.People, func(p room.PersonID) bool { return t.standing(p, at).Role == Guest }) {
 		v = t.allows(r.Header, Guests, at)
@@ -65,7 +65,7 @@ func (n NewSpace) amend(sp *space, t *team, r *rule) Verdict {
 }
 
 func (n NewSpace) tell(s *State, space room.SpaceID) string {
-	told := "created " + s.titled(space)
+	told := "created " + spaceTitle(s, space)
 	if n.Private {
 		told += ", private"
 	}
@@ -111,7 +111,7 @@ func (n NewDirect) people() []room.PersonID { return slices.Clone(n.People) }
 
 func (n NewDirect) amend(sp *space, t *team, r *rule) Verdict {
 	switch {
-	case !t.present(r.Header, t.seen(r)+1):
+	case !t.present(r.Header, newestTeamRule(t, r)+1):
 		return stranger
 	case len(n.People) > MaxDirect:
 		return "a direct conversation may have at most 25 people; create a private space"
@@ -158,14 +158,14 @@ func (s Seating) amend(sp *space, t *team, r *rule) Verdict {
 }
 
 func (sp *space) seat(t *team, r *rule, person room.PersonID, in bool) {
-	sp.seats[person] = sp.seats[person].then(r.Clock, seat{rule: r, in: in, seen: t.seen(r)})
+	sp.seats[person] = sp.seats[person].then(r.Clock, seat{rule: r, in: in, seen: newestTeamRule(t, r)})
 }
 
 func (s Seating) tell(state *State, space room.SpaceID) string {
 	if s.In {
-		return "put " + state.Handle(s.Person) + " in " + state.titled(space)
+		return "put " + state.Handle(s.Person) + " in " + spaceTitle(state, space)
 	}
-	return "took " + state.Handle(s.Person) + " out of " + state.titled(space)
+	return "took " + state.Handle(s.Person) + " out of " + spaceTitle(state, space)
 }
 
 // governs says why a rule's writer is neither an admin nor the space's creator.

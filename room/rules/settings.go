@@ -48,14 +48,16 @@ func (sp *space) setAccess(r *rule, v Verdict, change func(*Access)) Verdict {
 	return v
 }
 
-func (t *team) admin(r *rule) Verdict {
+// requireAdmin refuses a rule whose writer was no admin at its clock.
+func requireAdmin(t *team, r *rule) Verdict {
 	if t.standing(r.Person, r.Clock).Role != Admin {
 		return notAdmin
 	}
 	return Counts
 }
 
-func (s *State) titled(space room.SpaceID) string { return s.Label(space, room.PersonID{}) }
+// spaceTitle is what the audit log calls a space.
+func spaceTitle(s *State, space room.SpaceID) string { return s.Label(space, room.PersonID{}) }
 
 // SpaceName renames a space.
 type SpaceName struct {
@@ -71,7 +73,7 @@ func (n SpaceName) amend(sp *space, t *team, r *rule) Verdict {
 }
 
 func (n SpaceName) tell(s *State, space room.SpaceID) string {
-	return "renamed " + s.titled(space) + " to " + room.Slug(n.Name)
+	return "renamed " + spaceTitle(s, space) + " to " + room.Slug(n.Name)
 }
 
 // Purpose says what a space is for.
@@ -88,7 +90,7 @@ func (p Purpose) amend(sp *space, t *team, r *rule) Verdict {
 }
 
 func (p Purpose) tell(s *State, space room.SpaceID) string {
-	return "set the purpose of " + s.titled(space) + " to " + cmp.Or(p.Text, "nothing")
+	return "set the purpose of " + spaceTitle(s, space) + " to " + cmp.Or(p.Text, "nothing")
 }
 
 // Topic says what a space is about just now.
@@ -105,7 +107,7 @@ func (p Topic) amend(sp *space, t *team, r *rule) Verdict {
 }
 
 func (p Topic) tell(s *State, space room.SpaceID) string {
-	return "set the topic of " + s.titled(space) + " to " + cmp.Or(p.Text, "nothing")
+	return "set the topic of " + spaceTitle(s, space) + " to " + cmp.Or(p.Text, "nothing")
 }
 
 // Goal says what a space is to achieve. Every agent asked there is told it.
@@ -125,9 +127,9 @@ func (g Goal) amend(sp *space, t *team, r *rule) Verdict {
 
 func (g Goal) tell(s *State, space room.SpaceID) string {
 	if g.Met {
-		return "marked the goal of " + s.titled(space) + " met"
+		return "marked the goal of " + spaceTitle(s, space) + " met"
 	}
-	return "set the goal of " + s.titled(space) + " to " + cmp.Or(g.Text, "nothing")
+	return "set the goal of " + spaceTitle(s, space) + " to " + cmp.Or(g.Text, "nothing")
 }
 
 // Slow is the least time between one person's messages. It cannot be judged
@@ -149,9 +151,9 @@ func (w Slow) amend(sp *space, t *team, r *rule) Verdict {
 
 func (w Slow) tell(s *State, space room.SpaceID) string {
 	if w.Gap == 0 {
-		return "ended slow mode in " + s.titled(space)
+		return "ended slow mode in " + spaceTitle(s, space)
 	}
-	return "slowed " + s.titled(space) + " to a message every " + room.Duration(w.Gap)
+	return "slowed " + spaceTitle(s, space) + " to a message every " + room.Duration(w.Gap)
 }
 
 // Archiving makes a space read-only, or undoes that.
@@ -172,9 +174,9 @@ func (a Archiving) amend(sp *space, t *team, r *rule) Verdict {
 
 func (a Archiving) tell(s *State, space room.SpaceID) string {
 	if a.On {
-		return "archived " + s.titled(space)
+		return "archived " + spaceTitle(s, space)
 	}
-	return "unarchived " + s.titled(space)
+	return "unarchived " + spaceTitle(s, space)
 }
 
 // Posting keeps new messages to admins. Everyone may still reply in threads.
@@ -183,14 +185,14 @@ type Posting struct {
 }
 
 func (p Posting) amend(sp *space, t *team, r *rule) Verdict {
-	return sp.setAccess(r, cmp.Or(sp.settable(), t.admin(r)), func(access *Access) { access.AdminsPost = p.Admins })
+	return sp.setAccess(r, cmp.Or(sp.settable(), requireAdmin(t, r)), func(access *Access) { access.AdminsPost = p.Admins })
 }
 
 func (p Posting) tell(s *State, space room.SpaceID) string {
 	if p.Admins {
-		return "let only admins post in " + s.titled(space)
+		return "let only admins post in " + spaceTitle(s, space)
 	}
-	return "let everyone post in " + s.titled(space)
+	return "let everyone post in " + spaceTitle(s, space)
 }
 
 // Closing ends a space for good, and frees its name.
@@ -200,10 +202,10 @@ func (Closing) amend(sp *space, t *team, r *rule) Verdict {
 	if sp.Direct != nil {
 		return sp.settable()
 	}
-	return sp.setAccess(r, t.admin(r), func(access *Access) { access.Closed, sp.closing = true, r })
+	return sp.setAccess(r, requireAdmin(t, r), func(access *Access) { access.Closed, sp.closing = true, r })
 }
 
-func (Closing) tell(s *State, space room.SpaceID) string { return "closed " + s.titled(space) }
+func (Closing) tell(s *State, space room.SpaceID) string { return "closed " + spaceTitle(s, space) }
 
 // Project is how a member can know their own checkout of a space's repository.
 // It holds no path.

@@ -83,7 +83,7 @@ func (sp *space) noteInsiders(r *rule) {
 
 func (sp *space) judge(t *team, r *rule) Verdict {
 	for _, parent := range r.Parents {
-		if !sp.follows(parent) && (!t.follows(parent) || t.clocks[parent] >= r.Clock) {
+		if !sp.follows(parent) && (!t.ledger.follows(parent) || t.clocks[parent] >= r.Clock) {
 			return orphaned
 		}
 	}
@@ -104,8 +104,8 @@ func (sp *space) judge(t *team, r *rule) Verdict {
 	return r.ofSpace.amend(sp, t, r)
 }
 
-// seen returns the clock of the newest team rule that a space's rule names.
-func (t *team) seen(r *rule) (clock room.Clock) {
+// newestTeamRule returns the clock of the newest team rule that a space's rule names.
+func newestTeamRule(t *team, r *rule) (clock room.Clock) {
 	for _, parent := range r.Parents {
 		clock = max(clock, t.clocks[parent])
 	}
@@ -128,11 +128,11 @@ func (sp *space) reads(person room.PersonID, st Standing, at room.Clock) bool {
 	return s.in && s.seen >= st.entered && (sp.Private || s.seen >= st.confined)
 }
 
-// list names the spaces. Of those that want one name, the first to have had it
-// keeps it, so nobody can take a name from a private space that they cannot see.
-func (s *State) list() {
+// listSpaces names the spaces that are not closed, and returns them oldest first, with the position of each.
+// Of those that want one name, the first to have had it keeps it, so nobody can take a name from a private space that they cannot see.
+func listSpaces(spaces map[room.SpaceID]*space) (listed []Space, index map[room.SpaceID]int) {
 	var all []*space
-	for _, sp := range s.spaces {
+	for _, sp := range spaces {
 		if sp.exists() && !sp.Closed {
 			all = append(all, sp)
 		}
@@ -148,13 +148,14 @@ func (s *State) list() {
 			shown.Name = apart(sp.Name, func(name string) bool { return taken[strings.ToLower(name)] })
 			taken[strings.ToLower(shown.Name)] = true
 		}
-		s.listed = append(s.listed, shown)
+		listed = append(listed, shown)
 	}
-	slices.SortFunc(s.listed, func(a, b Space) int { return cmp.Or(cmp.Compare(a.Since, b.Since), a.ID.Compare(b.ID)) })
-	s.index = make(map[room.SpaceID]int, len(s.listed))
-	for i, sp := range s.listed {
-		s.index[sp.ID] = i
+	slices.SortFunc(listed, func(a, b Space) int { return cmp.Or(cmp.Compare(a.Since, b.Since), a.ID.Compare(b.ID)) })
+	index = make(map[room.SpaceID]int, len(listed))
+	for i, sp := range listed {
+		index[sp.ID] = i
 	}
+	return listed, index
 }
 
 // Space returns a space, closed or not, or the zero Space.

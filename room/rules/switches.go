@@ -80,7 +80,7 @@ type Switching struct {
 	On     bool   `cbor:"3,keyasint,omitzero"`
 }
 
-func (w Switching) apply(t *team, r *rule) Verdict {
+func (w Switching) apply(t *teamFold, r *rule) Verdict {
 	switch {
 	case t.people[r.Person].Role != Admin:
 		return notAdmin

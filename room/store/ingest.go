@@ -65,7 +65,7 @@ func newIngestBatch(tx *Tx, events []room.Event) *ingestBatch {
 
 // keepTakenFrom keeps the events that the rules take from a device, but for those that have no body and no deletion to say why.
 func (batch *ingestBatch) keepTakenFrom(tx *Tx, from room.DeviceID) {
-	batch.events, batch.rules = tx.rules.Taken(from, batch.events)
+	batch.events, batch.rules = rules.Taken(tx.rules, from, batch.events)
 	deletions := slices.DeleteFunc(slices.Clone(batch.events), func(e room.Event) bool { return e.Kind != room.Deleted.Kind() })
 	batch.events = slices.DeleteFunc(batch.events, func(e room.Event) bool {
 		if !e.Erased() {

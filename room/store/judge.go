@@ -25,7 +25,7 @@ func (j *judge) adopt(tx *Tx, next *rules.State) {
 	if next == tx.rules {
 		return
 	}
-	since := next.Differs(tx.rules)
+	since := rules.Differs(next, tx.rules)
 	tx.rules = next
 	unjudged := tx.buckets.index(unjudgedBucket)
 	for _, stream := range tx.Streams() {

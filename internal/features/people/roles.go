@@ -90,7 +90,7 @@ func (d Deps) auditLog() ([]api.AuditEntry, error) {
 		return nil, errors.New("the audit log is for admins; `teamroom members` shows who is one")
 	}
 	var entries []api.AuditEntry
-	for _, change := range state.Audit(me.ID) {
+	for _, change := range rules.Audit(state, me.ID) {
 		entries = append(entries, api.AuditEntry{
 			Time: change.Time(),
 			Who:  state.Handle(change.Person),
