@@ -56,11 +56,13 @@ type Settings struct {
 	Write, Hands, Read bool
 }
 
+// KeepDevice keeps a microphone or a speaker open until ctx ends, as device.Keep does.
+type KeepDevice func(ctx context.Context, kind device.Kind, wanted func() string, work func([]float32), report func(device.State))
+
 // Phone is this machine's microphone and speaker, which are in one call at a time, of whichever team.
 type Phone struct {
 	Settings func() Settings
-	// Keep is device.Keep.
-	Keep func(ctx context.Context, kind device.Kind, wanted func() string, work func([]float32), tell func(device.State))
+	Keep     KeepDevice
 
 	dialling sync.Mutex
 	session  atomic.Pointer[session]
@@ -87,6 +89,8 @@ type Calls struct {
 	writing sync.WaitGroup
 }
 
+func (c *Calls) seating() seating { return seating{store: c.Store, net: c.Net, crew: c.Crew} }
+
 // present is the live note of a machine that is in a conversation's call.
 const present room.KindOf[presence] = "call.here"
 
@@ -104,23 +108,9 @@ type presence struct {
 	NoMicrophone bool `cbor:"6,keyasint,omitzero"`
 }
 
-// live returns the machines that say they are in each conversation's call.
-func (c *Calls) live() map[room.SpaceID]map[room.DeviceID]presence {
-	all := map[room.SpaceID]map[room.DeviceID]presence{}
-	for _, note := range c.Net.Notes(present.Kind()) {
-		if p, ok := present.Read(note); ok && note.Stream.Part == room.Talk {
-			if all[note.Stream.Space] == nil {
-				all[note.Stream.Space] = map[room.DeviceID]presence{}
-			}
-			all[note.Stream.Space][note.Device] = p
-		}
-	}
-	return all
-}
-
 // Going returns the calls that someone can be found in.
 func (c *Calls) Going() (going []Call) {
-	for space, live := range c.live() {
+	for space, live := range c.seating().live() {
 		call := store.ReadOr(c.Store, Call{}, func(tx *store.Tx) Call { return Latest(tx, space) })
 		if slices.ContainsFunc(call.Seats, func(s Seat) bool { _, here := live[s.Device]; return here }) {
 			going = append(going, call)
@@ -164,7 +154,7 @@ func (c *Calls) Run(ctx context.Context) error {
 		c.dialling.Lock()
 		if time.Since(was.Seen) < seatTime && !c.Busy() {
 			c.begin(was.Space, true)
-		} else if err := c.leave(was.Space, false); err != nil {
+		} else if err := c.seating().leave(was.Space, false); err != nil {
 			c.Log.Warn("cannot give up a seat in a call", "why", err)
 		}
 		c.dialling.Unlock()
@@ -174,7 +164,7 @@ func (c *Calls) Run(ctx context.Context) error {
 
 // mine returns the session, if it is this team's.
 func (c *Calls) mine() *session {
-	if s := c.session.Load(); s != nil && s.Calls == c {
+	if s := c.session.Load(); s != nil && s.store == c.Store {
 		return s
 	}
 	return nil
@@ -190,82 +180,40 @@ func (c *Calls) Join(space room.SpaceID, start bool) (call Call, err error) {
 	c.mu.Lock()
 	running := c.life != nil
 	c.mu.Unlock()
-	old, live := c.session.Load(), c.live()[space]
+	old, live := c.session.Load(), c.seating().live()[space]
 	if !running {
 		return call, errors.New("the team is turned off here")
 	}
-	again := old != nil && old.Calls == c && old.space == space
+	again := old != nil && old.store == c.Store && old.space == space
 	if err := c.Store.Update(func(tx *store.Tx) (err error) {
 		if call = Latest(tx, space); !again {
-			call, err = c.sit(tx, space, live, start)
+			call, err = c.seating().sit(tx, space, live, start)
 		}
 		return err
 	}); err != nil || again {
 		return call, err
 	}
 	if old != nil {
-		old.stop()
-		err = old.leave(old.space, old.last())
+		err = old.leave()
 	}
 	c.begin(space, old != nil && old.isMuted())
 	return call, err
 }
 
-// sit writes that the owner joins, and returns the call.
-func (c *Calls) sit(tx *store.Tx, space room.SpaceID, live map[room.DeviceID]presence, start bool) (Call, error) {
-	call, me := Latest(tx, space), tx.Me().ID
-	others := slices.DeleteFunc(slices.Clone(call.Seats), func(s Seat) bool { return s.Person == me })
-	going := slices.ContainsFunc(call.Seats, func(s Seat) bool {
-		_, here := live[s.Device]
-		return here || tx.Now().Sub(s.Since).Abs() < 5*time.Second // its note is on the way
-	})
-	h, words, j := call.Header(), "Joined the call.", joining{Writes: len(c.Own(tx)) > 0}
-	switch {
-	case going && len(others) >= MaxPeople && c.held(space, others) >= MaxPeople:
-		return call, ErrFull
-	case !going && !start:
-		return call, errors.New("no call is going on there; `teamroom call` starts one")
-	case !going:
-		h, words, j.Over = room.Header{Stream: room.TalkIn(space)}, "Started a call.", call.ID
+// hangUp leaves the call of a session that cannot go on, and keeps the reason for Farewell.
+func (c *Calls) hangUp(s *session, why error) {
+	c.dialling.Lock()
+	defer c.dialling.Unlock()
+	if c.session.Load() != s {
+		return
 	}
-	said, err := tx.Write(room.Said.Draft(h, room.Message{Text: words, Notice: true}))
-	if err != nil {
-		return call, err
+	c.mu.Lock()
+	c.farewell = why.Error()
+	c.endedAt = time.Now()
+	c.mu.Unlock()
+	if err := s.leave(); err != nil {
+		c.Log.Warn("cannot give up a seat in a call", "why", err)
 	}
-	h.Thread, h.Target = said.Root(), said.ID
-	_, err = tx.Write(joined.Draft(h, j))
-	taken.Put(tx, only, seat{space, tx.Now()})
-	attended.Put(tx, space[:], space)
-	return Latest(tx, space), err
-}
-
-// held counts the seats that the machines in a call still keep.
-func (c *Calls) held(space room.SpaceID, seats []Seat) (n int) {
-	for _, p := range c.live()[space] {
-		n = max(n, p.Held)
-	}
-	return min(n, len(seats))
-}
-
-// Own lists the agents that this machine answers for.
-func (c *Calls) Own(tx *store.Tx) []room.Mention {
-	return slices.DeleteFunc(c.Crew.Roster(tx), func(m room.Mention) bool {
-		return m.Device != tx.Device() || tx.Rules().Restraint(m.Person, m.Agent).Paused()
-	})
-}
-
-func (c *Calls) leave(space room.SpaceID, last bool) error {
-	return c.Store.Update(func(tx *store.Tx) (err error) {
-		if was, _ := taken.Get(tx, only); was.Space == space {
-			taken.Delete(tx, only)
-		}
-		if call := Latest(tx, space); call.Seated(tx.Device()) && tx.Rules().Serves(tx.Device(), room.TalkIn(space)) {
-			d := left.Draft(call.Header(), leaving{last})
-			d.Insist = true
-			_, err = tx.Write(d)
-		}
-		return err
-	})
 }
 
 // ErrNoCall is for what needs this machine to be in one.
@@ -279,8 +227,7 @@ func (p *Phone) Leave() error {
 	if s == nil {
 		return ErrNoCall
 	}
-	s.stop()
-	return s.leave(s.space, s.last())
+	return s.leave()
 }
 
 // Mute closes the microphone, or opens it.

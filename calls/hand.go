@@ -52,7 +52,7 @@ func (offer) Validate() error { return nil }
 
 func (s *session) poll() {
 	anyone, _ := s.talk()
-	wanted := s.Settings().Hands
+	wanted := s.settings().Hands
 	s.mu.Lock()
 	if !wanted || time.Since(time.UnixMilli(s.hand.Since)) > handTime {
 		s.hand.raised = raised{}
@@ -61,14 +61,14 @@ func (s *session) poll() {
 	if due {
 		s.hand = hand{asked: time.Now(), waiting: true}
 	}
-	mine, _ := s.call.Seat(s.Store.Device())
+	mine, _ := s.call.Seat(s.store.Device())
 	s.mu.Unlock()
 	if !due {
 		return
 	}
-	s.trouble("hand", s.Store.Update(func(tx *store.Tx) (err error) {
-		if message, _ := tx.Event(mine.Message); len(s.Own(tx)) > 0 {
-			_, err = s.Crew.Assign(tx, message.Event, s.Own(tx)[0], HandJob, rand.Text())
+	s.trouble("hand", s.store.Update(func(tx *store.Tx) (err error) {
+		if message, _ := tx.Event(mine.Message); len(OwnAgents(tx, s.crew)) > 0 {
+			_, err = s.crew.Assign(tx, message.Event, OwnAgents(tx, s.crew)[0], HandJob, rand.Text())
 		}
 		return err
 	}))
@@ -88,9 +88,9 @@ func (c *Calls) Raise(agent, answer string) {
 
 // overhear takes note of a line of anyone's. On "go ahead" the hand that is named speaks, or else the oldest.
 func (s *session) overhear(l Line) {
-	roster := store.ReadOr(s.Store, nil, s.Crew.Roster)
-	w, to, _ := understand(l.Text, s.Store.Rules(), l.Person, roster)
-	me := s.Store.Me().ID
+	roster := store.ReadOr(s.store, nil, s.crew.Roster)
+	w, to, _ := understand(l.Text, s.store.Rules(), l.Person, roster)
+	me := s.store.Me().ID
 	s.mu.Lock()
 	mine, call := s.hand, s.call
 	if l.Agent.Agent == "" {
@@ -108,7 +108,7 @@ func (s *session) overhear(l Line) {
 	if speaks {
 		h := call.Header()
 		h.Agent = mine.Agent
-		_, err := s.Store.Write(room.Said.Draft(h, room.Message{Text: mine.words}))
+		_, err := s.store.Write(room.Said.Draft(h, room.Message{Text: mine.words}))
 		if s.trouble("hand", err); err == nil {
 			s.queue(reading{room.Mention{Person: me, Agent: mine.Agent}, mine.words})
 		}
@@ -120,7 +120,7 @@ func (p *Phone) GoAhead() error {
 	s := p.session.Load()
 	if s == nil {
 		return ErrNoCall
-	} else if len(s.scene(s.Settings()).Hands) == 0 {
+	} else if len(s.scene(s.settings()).Hands) == 0 {
 		return errors.New("no agent has its hand up")
 	}
 	s.say(Line{Text: "Go ahead."})

@@ -66,7 +66,7 @@ type Scene struct {
 // Scene returns the call that this machine is in, if it is in one.
 func (p *Phone) Scene() (Scene, bool) {
 	if s := p.session.Load(); s != nil {
-		return s.scene(s.Settings()), true
+		return s.scene(s.settings()), true
 	}
 	return Scene{}, false
 }
@@ -82,7 +82,7 @@ func (c *Calls) Farewell() string {
 }
 
 func (s *session) scene(settings Settings) Scene {
-	state, me := s.Store.Rules(), s.Store.Me()
+	state, me := s.store.Rules(), s.store.Me()
 	voices, damaged := s.mixer.Heard()
 	s.mu.Lock()
 	v := Scene{Team: state.Team, Thread: s.call.Thread, Space: s.space, Label: state.Label(s.space, me.ID), Since: s.began}
@@ -120,7 +120,7 @@ func (s *session) scene(settings Settings) Scene {
 		}
 		switch {
 		case i == 0 || !p.here:
-		case s.Net.Linked(p.Device).IsZero() && s.mesh.OnTCP(p.Device):
+		case s.net.Linked(p.Device).IsZero() && s.mesh.OnTCP(p.Device):
 			problems = append(problems, fmt.Errorf("you and %s cannot hear each other, as your machines have no connection of their own; `teamroom doctor` says why", name))
 		case s.mesh.OnTCP(p.Device):
 			onTCP = append(onTCP, name)

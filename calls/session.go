@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"net/netip"
 	"reflect"
@@ -48,7 +49,17 @@ type peer struct {
 
 // session is this machine in a call.
 type session struct {
-	*Calls
+	store      *store.Store
+	net        Net
+	crew       Crew
+	log        *slog.Logger
+	seating    seating
+	settings   func() Settings
+	keepDevice KeepDevice
+	// onLost is called, in a goroutine of its own, when this machine is no longer in the call, and onStopped when the session has stopped.
+	onLost    func(why error)
+	onStopped func()
+
 	space room.SpaceID
 	began time.Time
 	end   context.CancelFunc
@@ -88,9 +99,15 @@ func (c *Calls) begin(space room.SpaceID, muted bool) {
 	c.farewell = ""
 	c.mu.Unlock()
 	s := &session{
-		Calls: c, space: space, began: time.Now(), company: time.Now(), end: end, muted: muted, echo: audio.NewSuppressor(),
+		store: c.Store, net: c.Net, crew: c.Crew, log: c.Log, seating: c.seating(), settings: c.Settings, keepDevice: c.Keep,
+		space: space, began: time.Now(), company: time.Now(), end: end, muted: muted, echo: audio.NewSuppressor(),
 		arrivals: make(chan arrival, 64), said: make(chan []float32, 16), readings: make(chan reading, 8),
 		peers: map[room.DeviceID]*peer{}, devices: map[device.Kind]device.State{}, problems: map[string]error{},
+	}
+	s.onLost = func(why error) { c.hangUp(s, why) }
+	s.onStopped = func() {
+		c.parted.Store(s)
+		c.session.CompareAndSwap(s, nil)
 	}
 	s.call = store.ReadOr(c.Store, Call{}, func(tx *store.Tx) Call { return Latest(tx, space) })
 	s.admitted.Store(&map[room.DeviceID]netip.Addr{})
@@ -114,13 +131,18 @@ func (s *session) stop() {
 	s.end()
 	s.tasks.Wait()
 	s.mesh.Close()
-	s.Net.Post(finishing.Draft(room.Header{Stream: room.TalkIn(s.space)}, struct{}{}))
+	s.net.Post(finishing.Draft(room.Header{Stream: room.TalkIn(s.space)}, struct{}{}))
 	close(s.said)
-	s.Net.Withdraw(room.TalkIn(s.space), present.Kind())
+	s.net.Withdraw(room.TalkIn(s.space), present.Kind())
 	s.update(func() { s.stopped = time.Now() })
-	s.parted.Store(s)
-	s.session.CompareAndSwap(s, nil)
-	s.Store.Changed().Fire()
+	s.onStopped()
+	s.store.Changed().Fire()
+}
+
+// leave ends the session, and gives up the seat. The caller holds dialling.
+func (s *session) leave() error {
+	s.stop()
+	return s.seating.leave(s.space, s.last())
 }
 
 // update changes what is guarded, and tells who watches.
@@ -128,7 +150,7 @@ func (s *session) update(change func()) {
 	s.mu.Lock()
 	change()
 	s.mu.Unlock()
-	s.Store.Changed().Fire()
+	s.store.Changed().Fire()
 }
 
 // trouble notes what is wrong with one part, or with nil that nothing is.
@@ -163,7 +185,7 @@ func (s *session) kept() (peers []*peer) {
 
 func (s *session) send(to room.DeviceID, m message) {
 	if raw, err := cbor.Marshal(m); err == nil {
-		s.Net.Send(to, room.TalkIn(s.space), raw, m.Sound != nil)
+		s.net.Send(to, room.TalkIn(s.space), raw, m.Sound != nil)
 	}
 }
 
@@ -209,7 +231,7 @@ func (s *session) keepSeat(ctx context.Context) {
 	var at store.Seq
 	for {
 		if why := s.look(ctx, &at); why != nil && ctx.Err() == nil {
-			go s.hangUp(why)
+			go s.onLost(why)
 			return
 		}
 		select {
@@ -222,25 +244,10 @@ func (s *session) keepSeat(ctx context.Context) {
 	}
 }
 
-func (s *session) hangUp(why error) {
-	s.dialling.Lock()
-	defer s.dialling.Unlock()
-	if s.session.Load() != s {
-		return
-	}
-	s.Calls.mu.Lock()
-	s.farewell, s.endedAt = why.Error(), time.Now()
-	s.Calls.mu.Unlock()
-	s.stop()
-	if err := s.leave(s.space, s.last()); err != nil {
-		s.Log.Warn("cannot give up a seat in a call", "why", err)
-	}
-}
-
 // refold reads the call again if the store has changed, and says why this machine is no longer in it, if it is not.
 func (s *session) refold(at *store.Seq, live map[room.DeviceID]presence) error {
 	call, mistaken, unseen := s.now(), false, false
-	if err := s.Store.View(func(tx *store.Tx) error {
+	if err := s.store.View(func(tx *store.Tx) error {
 		was, _ := taken.Get(tx, only)
 		if unseen = time.Since(was.Seen) > time.Minute; *at == tx.Position() {
 			return nil
@@ -263,10 +270,10 @@ func (s *session) refold(at *store.Seq, live map[room.DeviceID]presence) error {
 	}
 	var err error
 	if mistaken || unseen {
-		err = s.Store.Update(func(tx *store.Tx) (err error) {
+		err = s.store.Update(func(tx *store.Tx) (err error) {
 			// A machine that was cut off from the rest took it for empty.
 			if taken.Put(tx, only, seat{s.space, tx.Now()}); mistaken {
-				call, err = s.sit(tx, s.space, live, true)
+				call, err = s.seating.sit(tx, s.space, live, true)
 			}
 			return err
 		})
@@ -281,12 +288,12 @@ func (s *session) refold(at *store.Seq, live map[room.DeviceID]presence) error {
 
 // look brings the links and this machine's note in line with the call.
 func (s *session) look(ctx context.Context, at *store.Seq) error {
-	live, state, settings := s.live()[s.space], s.Store.Rules(), s.Settings()
+	live, state, settings := s.seating.live()[s.space], s.store.Rules(), s.settings()
 	if err := s.refold(at, live); err != nil {
 		return err
 	}
 	admitted, before := map[room.DeviceID]netip.Addr{}, 0
-	mine, _ := s.now().Seat(s.Store.Device())
+	mine, _ := s.now().Seat(s.store.Device())
 	for _, seat := range s.now().Seats {
 		if seat == mine {
 			before = len(admitted)
@@ -312,11 +319,11 @@ func (s *session) look(ctx context.Context, at *store.Seq) error {
 	}
 	if note := (presence{s.muted, view.People[0].Written, s.hand.raised, s.reading, 1 + len(s.kept()), view.People[0].NoMicrophone}); note != s.posted {
 		s.posted = note
-		s.Net.Post(present.Draft(room.Header{Stream: room.TalkIn(s.space)}, note))
+		s.net.Post(present.Draft(room.Header{Stream: room.TalkIn(s.space)}, note))
 	}
 	if !reflect.DeepEqual(view, s.shown) {
 		s.shown = view
-		s.Store.Changed().Fire()
+		s.store.Changed().Fire()
 	}
 	if before >= MaxPeople {
 		return ErrFull
@@ -336,9 +343,9 @@ func (s *session) meet(ctx context.Context, seat Seat, live map[room.DeviceID]pr
 		p.seen = time.Now()
 	}
 	if p.Seat = seat; p.here && (!was.here || was.Join != seat.Join) {
-		p.address, p.told = s.Net.AddressOf(ctx, seat.Device), time.Time{}
+		p.address, p.told = s.net.AddressOf(ctx, seat.Device), time.Time{}
 	}
-	if link := s.Net.Linked(seat.Device); p.here && link != p.told {
+	if link := s.net.Linked(seat.Device); p.here && link != p.told {
 		p.told = link
 		s.retell(seat)
 	}

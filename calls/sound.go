@@ -31,7 +31,7 @@ func (s *session) found(kind device.Kind) func(device.State) {
 }
 
 func (s *session) play(ctx context.Context) {
-	s.Keep(ctx, device.Speaker, func() string { return s.Settings().Speaker }, func(block []float32) {
+	s.keepDevice(ctx, device.Speaker, func() string { return s.settings().Speaker }, func(block []float32) {
 		s.mixer.Pull(block)
 		s.echo.Played(block)
 	}, s.found(device.Speaker))
@@ -40,7 +40,7 @@ func (s *session) play(ctx context.Context) {
 // listen has the microphone open while the owner is not muted.
 func (s *session) listen(ctx context.Context) {
 	until := func(ctx context.Context, muted bool) {
-		_ = s.Store.Changed().Until(ctx, func() (bool, error) { return s.isMuted() == muted, nil })
+		_ = s.store.Changed().Until(ctx, func() (bool, error) { return s.isMuted() == muted, nil })
 	}
 	for until(ctx, false); ctx.Err() == nil; until(ctx, false) {
 		open, closeIt := context.WithCancel(ctx)
@@ -77,7 +77,7 @@ func (s *session) capture(ctx context.Context) {
 			}
 		}
 	}
-	s.Keep(ctx, device.Microphone, func() string { return s.Settings().Microphone }, func(block []float32) {
+	s.keepDevice(ctx, device.Microphone, func() string { return s.settings().Microphone }, func(block []float32) {
 		for frame = append(frame, block...); len(frame) >= audio.Frame; frame = slices.Delete(frame, 0, audio.Frame) {
 			whole := frame[:audio.Frame]
 			if alive = alive || audio.Level(whole) > 0; !s.cancelled.Load() {

@@ -94,16 +94,16 @@ func understandStart(words string, state *rules.State, me room.PersonID, roster 
 // obey does what the owner's words ask.
 func (s *session) obey(words string) error {
 	call, key := s.now(), rand.Text()
-	roster, err := store.Read(s.Store, s.Crew.Roster)
+	roster, err := store.Read(s.store, s.crew.Roster)
 	if err != nil {
 		return err
 	}
-	w, to, rest := understand(words, s.Store.Rules(), s.Store.Me().ID, roster)
+	w, to, rest := understand(words, s.store.Rules(), s.store.Me().ID, roster)
 	if w == nothing || w == goAhead {
 		return nil
 	}
-	return s.Store.Update(func(tx *store.Tx) error {
-		switch own := s.Own(tx); {
+	return s.store.Update(func(tx *store.Tx) error {
+		switch own := OwnAgents(tx, s.crew); {
 		case to.Agent != "" && to.Device.IsZero():
 			return fmt.Errorf("%s has no agent called %s", tx.Rules().Handle(to.Person), to.Agent)
 		case w == takeItem && to.Agent == "" && !s.justMarked(tx, call):
@@ -112,7 +112,7 @@ func (s *session) obey(words string) error {
 			name := room.Speaker(tx.Rules().Handle(to.Person), to.Agent)
 			asked, err := tx.Write(room.Said.Draft(call.Header(), room.Message{Text: "To " + name + ", aloud: " + rest}))
 			if err == nil {
-				_, err = s.Crew.Assign(tx, asked, to, AnswerJob, key)
+				_, err = s.crew.Assign(tx, asked, to, AnswerJob, key)
 			}
 			return err
 		case w == makeItem:
@@ -134,14 +134,14 @@ func (s *session) obey(words string) error {
 func (s *session) justMarked(tx *store.Tx, call Call) bool {
 	lines := Transcript(tx, call)
 	return slices.ContainsFunc(lines[max(0, len(lines)-4):], func(l Line) bool {
-		w, _, _ := understand(l.Text, tx.Rules(), l.Person, s.Crew.Roster(tx))
+		w, _, _ := understand(l.Text, tx.Rules(), l.Person, s.crew.Roster(tx))
 		return w == makeItem
 	})
 }
 
 // mark makes an action item of the last thing that was said and is more than a "yeah".
 func (s *session) mark(tx *store.Tx, call Call, key string) error {
-	roster := s.Crew.Roster(tx)
+	roster := s.crew.Roster(tx)
 	for _, l := range slices.Backward(Transcript(tx, call)) {
 		if w, _, before := understand(l.Text, tx.Rules(), l.Person, roster); w != nothing && w != question {
 			l.Text = before

@@ -94,10 +94,10 @@ func Quote(tx *store.Tx, message room.Event, askers ...room.PersonID) string {
 // write keeps the lines from a machine that it lacks.
 func (s *session) write(from room.DeviceID, lines []Line) {
 	call := s.now()
-	mine, _ := call.Seat(s.Store.Device())
+	mine, _ := call.Seat(s.store.Device())
 	writer, _ := call.Seat(from)
 	var fresh []Line
-	err := s.Store.Update(func(tx *store.Tx) error {
+	err := s.store.Update(func(tx *store.Tx) error {
 		known := map[string]bool{}
 		for _, l := range Transcript(tx, call) {
 			known[l.ID] = true
@@ -119,7 +119,7 @@ func (s *session) write(from room.DeviceID, lines []Line) {
 			s.overhear(l)
 		}
 	}
-	s.Store.Changed().Fire()
+	s.store.Changed().Fire()
 }
 
 // say writes a line of this machine's, and sends it to the others.
@@ -128,13 +128,13 @@ func (s *session) say(l Line) {
 	for to := range *s.admitted.Load() {
 		s.send(to, message{Lines: []Line{l}})
 	}
-	s.write(s.Store.Device(), []Line{l})
+	s.write(s.store.Device(), []Line{l})
 }
 
 // retell sends a machine this one's lines since it took its seat.
 func (s *session) retell(to Seat) {
-	call, me := s.now(), s.Store.Me().ID
-	lines := store.ReadOr(s.Store, nil, func(tx *store.Tx) []Line { return Transcript(tx, call) })
+	call, me := s.now(), s.store.Me().ID
+	lines := store.ReadOr(s.store, nil, func(tx *store.Tx) []Line { return Transcript(tx, call) })
 	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Person != me || l.Time < to.Since.UnixMilli() })
 	for i, l := range lines {
 		lines[i].Age = time.Since(time.UnixMilli(l.Time))
@@ -146,14 +146,14 @@ func (s *session) retell(to Seat) {
 
 // transcribe writes down what the owner says, and does what it asks. It outlasts the session, for their last words.
 func (s *session) transcribe(ctx context.Context) {
-	defer s.Net.Withdraw(room.TalkIn(s.space), finishing.Kind())
+	defer s.net.Withdraw(room.TalkIn(s.space), finishing.Kind())
 	for sound := range s.said {
-		settings, ended := s.Settings(), time.Now()
+		settings, ended := s.settings(), time.Now()
 		if !settings.Write || settings.Deaf() != nil || s.since() > lastWordsTime {
 			continue
 		}
 		words, err := settings.Transcribe(ctx, sound)
-		if s.trouble("transcriber", err); words != "" && s.Settings().Write {
+		if s.trouble("transcriber", err); words != "" && s.settings().Write {
 			s.say(Line{Text: words, Age: time.Since(ended) + time.Duration(len(sound))*time.Second/audio.Rate})
 			if s.since() == 0 {
 				s.trouble("spoken", s.obey(words))

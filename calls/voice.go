@@ -33,14 +33,14 @@ func voiceOf(owner room.PersonID) audio.Voice {
 
 // followThread has each answer to the owner in the call's thread read out, and lets their agent raise its hand.
 func (s *session) followThread(ctx context.Context) {
-	at, err := store.Read(s.Store, (*store.Tx).Position)
+	at, err := store.Read(s.store, (*store.Tx).Position)
 	if err != nil {
-		s.Log.Warn("agents' answers will not be read out in this call", "why", err)
+		s.log.Warn("agents' answers will not be read out in this call", "why", err)
 		return
 	}
 	for wake.Sleep(ctx, tick) {
 		thread := s.now().Thread
-		err := s.Store.View(func(tx *store.Tx) error {
+		err := s.store.View(func(tx *store.Tx) error {
 			for c := range tx.Changes(at) {
 				m, said := room.Said.Read(c.Event)
 				if at = c.Position; said && c.Op == store.Shown && c.Thread == thread && c.Agent != "" && !m.Notice && slices.Contains(m.Mentions, room.Mention{Person: tx.Me().ID}) {
@@ -51,7 +51,7 @@ func (s *session) followThread(ctx context.Context) {
 			return nil
 		})
 		if err != nil {
-			s.Log.Warn("cannot look for answers to read out", "why", err)
+			s.log.Warn("cannot look for answers to read out", "why", err)
 		}
 		s.poll()
 	}
@@ -67,7 +67,7 @@ func (s *session) queue(r reading) {
 // talk reports whether a person or another machine's agent is speaking, and whether a person insists.
 func (s *session) talk() (anyone, insists bool) {
 	voices, _ := s.mixer.Heard()
-	delete(voices, audio.Lane{From: s.Store.Device(), Agent: true})
+	delete(voices, audio.Lane{From: s.store.Device(), Agent: true})
 	s.mu.Lock()
 	voices[audio.Lane{}] = s.voice
 	s.mu.Unlock()
@@ -91,12 +91,12 @@ func (s *session) readOut(ctx context.Context) {
 
 // read waits for quiet, and speaks until it is through or talked over.
 func (s *session) read(ctx context.Context, r reading) error {
-	roster, err := store.Read(s.Store, s.Crew.Roster)
+	roster, err := store.Read(s.store, s.crew.Roster)
 	if err != nil {
 		return err
 	}
 	voice := slices.IndexFunc(roster, func(m room.Mention) bool { return m.Person == r.agent.Person && m.Agent == r.agent.Agent })
-	sound, failed := s.Settings().Speak(ctx, max(0, voice), r.words)
+	sound, failed := s.settings().Speak(ctx, max(0, voice), r.words)
 	encoder, err := audio.NewEncoder()
 	if err = errors.Join(failed, err); err != nil {
 		s.say(Line{Text: r.words, Agent: r.agent})
@@ -105,7 +105,7 @@ func (s *session) read(ctx context.Context, r reading) error {
 	ticker := time.NewTicker(time.Second * audio.Frame / audio.Rate)
 	defer ticker.Stop()
 	// Two machines that wait for the same quiet do not end it together.
-	wanted := quietTime + time.Duration(slices.IndexFunc(s.now().Seats, func(seat Seat) bool { return seat.Device == s.Store.Device() }))*tick
+	wanted := quietTime + time.Duration(slices.IndexFunc(s.now().Seats, func(seat Seat) bool { return seat.Device == s.store.Device() }))*tick
 	for since := time.Now(); time.Since(since) < wanted && ctx.Err() == nil; <-ticker.C {
 		if anyone, _ := s.talk(); anyone {
 			since = time.Now()
@@ -124,7 +124,7 @@ func (s *session) read(ctx context.Context, r reading) error {
 			return err
 		}
 		s.mesh.Send(packet)
-		s.mixer.Put(s.Store.Device(), packet)
+		s.mixer.Put(s.store.Device(), packet)
 	}
 	return nil
 }

@@ -129,7 +129,7 @@ func (c *Calls) close(tx *store.Tx, call Call) error {
 func (c *Calls) AskNotes(tx *store.Tx, call Call, key string) (room.Event, error) {
 	mine, _ := call.Seat(tx.Device())
 	message, _ := tx.Event(mine.Message)
-	switch own := c.Own(tx); {
+	switch own := OwnAgents(tx, c.Crew); {
 	case len(Transcript(tx, call)) == 0:
 		return room.Event{}, errors.New("this machine has no transcript of that call")
 	case len(own) == 0:

@@ -153,7 +153,7 @@ func (n notesCommands) handOut(req *serve.Request, in api.RunInput) error {
 			return "", err
 		}
 		if to == "" {
-			own := n.calls.Own(tx)
+			own := calls.OwnAgents(tx, n.calls.Crew)
 			if len(own) == 0 {
 				return "", errors.New("you have no agent; name a teammate's with --by")
 			}
