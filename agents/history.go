@@ -11,16 +11,11 @@ import (
 
 // What the room's events say of turns across threads, as far as you may read them.
 
-// maxLookBack is how many of the newest requests are looked through for open ones.
-const maxLookBack = 500
-
 // Queue lists the requests that have not ended or been stopped, oldest first.
+// It reads the turns of every thread, so it is for a command and not for a loop.
 func Queue(tx *store.Tx) (open []Turn) {
-	n, seen := 0, map[room.ID]bool{}
+	seen := map[room.ID]bool{}
 	for _, seq := range asks(tx).Down(nil, nil) {
-		if n++; n > maxLookBack {
-			break
-		}
 		if ask := tx.At(store.ReadSeq(seq)); !seen[ask.Root()] && tx.Rules().MayRead(tx.Me().ID, ask.Stream) {
 			seen[ask.Root()] = true
 			open = append(open, slices.DeleteFunc(Turns(tx, ask.Event), func(t Turn) bool { return !t.Open() })...)
@@ -80,9 +75,10 @@ func UnderWay(tx *store.Tx, space room.SpaceID, since time.Time) (all []Turn) {
 	seen := map[room.ID]bool{}
 	for _, seq := range asks(tx).Down(nil, nil) {
 		ask := tx.At(store.ReadSeq(seq))
-		if len(seen) > maxLookBack || ask.Clock < room.Clock(since.UnixMicro()) {
+		if ask.Clock < room.Clock(since.UnixMicro()) {
 			break
-		} else if ask.Stream.Space != space || seen[ask.Root()] {
+		}
+		if ask.Stream.Space != space || seen[ask.Root()] {
 			continue
 		}
 		seen[ask.Root()] = true
