@@ -180,14 +180,13 @@ func (k keeping) plan() error {
 }
 
 // reply finds the asker's first words in the thread after a clock.
-func (g Goal) reply(tx *store.Tx, after room.Clock) (id room.ID) {
-	page, _ := talk.Page(tx, talk.Where{Space: g.Ask.Stream.Space, Thread: g.Ask.Root()}, nil, 100)
-	for _, m := range slices.Backward(page) {
-		if m.Clock > after && m.Person == g.Ask.Person && m.Agent == "" && m.Shown() && !m.Notice {
-			id = m.ID
+func (g Goal) reply(tx *store.Tx, after room.Clock) room.ID {
+	for _, m := range talk.Since(tx, talk.Where{Space: g.Ask.Stream.Space, Thread: g.Ask.Root()}, after+1) {
+		if m.Person == g.Ask.Person && m.Agent == "" && m.Shown() && !m.Notice {
+			return m.ID
 		}
 	}
-	return id
+	return room.ID{}
 }
 
 func (k keeping) tellStuck() (err error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -168,6 +169,13 @@ func After(tx *store.Tx, w Where, from []byte, limit int) (page []Message, more 
 		}
 	}
 	return page, more
+}
+
+// Since returns all the messages of a conversation from a clock on, oldest first.
+func Since(tx *store.Tx, w Where, clock room.Clock) []Message {
+	from := room.Event{Header: room.Header{Clock: clock}}.Place()
+	page, _ := After(tx, w, from[:], math.MaxInt)
+	return page
 }
 
 // Onward returns up to limit messages after a position, oldest first: a
