@@ -2,6 +2,7 @@ package calls
 
 import (
 	"testing"
+	"testing/synctest"
 
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
@@ -50,4 +51,25 @@ func TestALongCallStaysTheSameCall(t *testing.T) {
 	if now := latest(); now.ID != began.ID || !now.Open() {
 		t.Errorf("the call %s has become %s, open: %v", began.ID.Short(), now.ID.Short(), now.Open())
 	}
+}
+
+func TestACallIsSettledHoweverMuchIsSaidAfterItsEnd(t *testing.T) {
+	const laterMessages = 30
+	synctest.Test(t, func(t *testing.T) {
+		rin := crew.Found(t, "rin", talk.View(), View())
+		said := startCall(rin)
+		in := room.Header{Stream: rin.General(), Thread: said.ID}
+		settling := func(tx *store.Tx) bool { return new(Calls).Settling(tx, Latest(tx, in.Stream.Space)) }
+		rin.Do(left.Draft(in, leaving{}))
+		if !crew.Look(rin, settling) {
+			t.Fatal("the call is settled before its scribe has said that it ended")
+		}
+		rin.Do(room.Said.Draft(in, room.Message{Text: endedWords, Notice: true}))
+		for range laterMessages {
+			rin.Say("thanks", said.ID)
+		}
+		if crew.Look(rin, settling) {
+			t.Error("the call is settling again")
+		}
+	})
 }

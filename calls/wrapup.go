@@ -89,11 +89,16 @@ func (c *Calls) finishing(space room.SpaceID) bool {
 
 // Settling reports whether a call has only just ended, and its scribe is yet to say so.
 func (c *Calls) Settling(tx *store.Tx, call Call) bool {
-	newest, _ := talk.Page(tx, talk.Where{Space: call.Space, Thread: call.Thread}, nil, 20)
-	return time.Since(call.Until).Abs() < lastWordsTime+3*settleTime && (call.Scribe == tx.Device() || !c.Net.Linked(call.Scribe).IsZero()) &&
-		!slices.ContainsFunc(newest, func(m talk.Message) bool {
-			return m.Notice && m.Device == call.Scribe && strings.HasPrefix(m.Text, endedWords)
-		})
+	if time.Since(call.Until).Abs() >= lastWordsTime+3*settleTime {
+		return false
+	}
+	if call.Scribe != tx.Device() && c.Net.Linked(call.Scribe).IsZero() {
+		return false
+	}
+	afterEnd := talk.Since(tx, talk.Where{Space: call.Space, Thread: call.Thread}, room.Clock(call.Until.UnixMicro()))
+	return !slices.ContainsFunc(afterEnd, func(m talk.Message) bool {
+		return m.Notice && m.Device == call.Scribe && strings.HasPrefix(m.Text, endedWords)
+	})
 }
 
 const endedWords = "The call has ended"
