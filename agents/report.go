@@ -49,6 +49,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		end.Outcome = reason.outcome
 		said = reason.notice(t.request)
 	}
+	t.workspace.MarkEnding()
 	// An answer that cannot be saved now, as on a full disk, is kept until it can.
 	worker.Retry(ctx, t.daemonLog, "saving a turn's end", func(context.Context) error {
 		if err := t.store.Update(func(tx *store.Tx) error { return t.saveEnd(tx, said, work, end) }); err != nil {

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"teamroom/internal/base/wake"
 )
@@ -40,4 +42,33 @@ func TestATurnAndTheOwnerNeverShareAWorkspace(t *testing.T) {
 	if !locks.claim("a") {
 		t.Error("the workspace stayed held")
 	}
+}
+
+func TestACommandWaitsOnlyForATurnThatIsEnding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		workspace := &Workspace{locks: newLocks(&wake.Signal{})}
+		// tryHold returns how long the command waited, on the test's own clock.
+		tryHold := func() (time.Duration, error) {
+			began := time.Now()
+			release, err := Work{workspace: workspace}.hold(t.Context())
+			if err == nil {
+				release()
+			}
+			return time.Since(began), err
+		}
+
+		workspace.Claim()
+		workspace.MarkEnding()
+		if waited, err := tryHold(); err == nil || waited != maxEndingWait {
+			t.Errorf("with a turn that cannot save its end, the command waited %v: %v", waited, err)
+		}
+		time.AfterFunc(time.Second, workspace.Release)
+		if waited, err := tryHold(); err != nil || waited != time.Second {
+			t.Fatalf("with a turn that is ending, the command waited %v: %v", waited, err)
+		}
+		workspace.Claim()
+		if waited, err := tryHold(); err == nil || waited != 0 {
+			t.Errorf("with a turn at work, the command waited %v: %v", waited, err)
+		}
+	})
 }

@@ -45,8 +45,12 @@ func (m *Manager) Work(tx *store.Tx, spec Spec, thread Thread) (Work, bool) {
 	return Work{Tree: record.Tree, Shared: record.Shared, workspace: workspace, thread: thread, record: record}, true
 }
 
-// hold keeps turns away from the work until release is called.
-func (w Work) hold() (release func(), err error) { return w.workspace.locks.hold(w.workspace.Key()) }
+// hold keeps turns away from the work until release is called. It waits for a turn that is ending, and fails if one is at work.
+func (w Work) hold(ctx context.Context) (release func(), err error) {
+	key := w.workspace.Key()
+	w.workspace.locks.awaitEnding(ctx, key)
+	return w.workspace.locks.hold(key)
+}
 
 // Touched lists the files that the work changes.
 func (w Work) Touched(ctx context.Context) ([]worktree.Change, error) {
@@ -65,7 +69,7 @@ func (w Work) Session() (engine, session string) {
 // Land merges the work into the branch that the owner has checked out. The
 // worktree and its branch then go, if nothing would be lost.
 func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool, err error) {
-	release, err := w.hold()
+	release, err := w.hold(ctx)
 	if err != nil {
 		return landing, false, err
 	}
@@ -127,7 +131,7 @@ func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
 
 // Propose commits what is left of the work, pushes it and opens a pull request. It returns the request's address.
 func (w Work) Propose(ctx context.Context) (string, error) {
-	release, err := w.hold()
+	release, err := w.hold(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -140,7 +144,7 @@ func (w Work) Propose(ctx context.Context) (string, error) {
 
 // Held commits what the owner has changed by hand, and returns the files that are then held for their secrets.
 func (w Work) Held(ctx context.Context) ([]string, error) {
-	release, err := w.hold()
+	release, err := w.hold(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +158,7 @@ func (w Work) LastHeld() []string { return w.record.Held }
 
 // Release commits a held file. It returns the branch's diff and bundle, for the thread.
 func (w Work) Release(ctx context.Context, path string) ([]room.File, error) {
-	release, err := w.hold()
+	release, err := w.hold(ctx)
 	if err != nil {
 		return nil, err
 	}

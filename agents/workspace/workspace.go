@@ -74,6 +74,10 @@ func (w *Workspace) Key() string { return w.spec.key() }
 // Claim reserves the workspace for a turn. It reports false if it is in use.
 func (w *Workspace) Claim() bool { return w.locks.claim(w.Key()) }
 
+// MarkEnding says that the turn is done with the workspace, so that the owner's commands wait for Release and do not fail.
+// The turn calls it once, before its end can be seen.
+func (w *Workspace) MarkEnding() { w.locks.markEnding(w.Key()) }
+
 // Release ends a Claim.
 func (w *Workspace) Release() { w.locks.release(w.Key()) }
 
