@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ func (c Casting) apply(t *teamFold, r *rule) Verdict {
 	p, writer := t.people[c.Person], t.people[r.Person]
 	demotes := c.Role != Admin && c.Was == Admin
 	switch {
-	case c.Role != Admin && c.Role != Member && c.Role != Guest:
+	case !slices.Contains([]Role{Admin, Member, Guest}, c.Role):
 		return unreadable
 	case p == nil || !p.In() && !demotes:
 		return nobody
@@ -40,13 +41,21 @@ func (c Casting) apply(t *teamFold, r *rule) Verdict {
 		}
 	}
 	if p.In() && p.Role != c.Role {
-		p.set(r, func(st *Standing) {
-			if st.Role, st.confined = c.Role, r.Clock; c.Role == Admin {
-				st.promoted, st.Quiet = r.Clock, 0
-			}
-		})
+		p.setRole(r, c.Role)
 	}
 	return Counts
+}
+
+// setRole gives a person another role from a rule on. Becoming an admin lifts a time-out.
+func (p *person) setRole(r *rule, role Role) {
+	p.set(r, func(st *Standing) {
+		st.Role = role
+		st.confined = r.Clock
+		if role == Admin {
+			st.promoted = r.Clock
+			st.Quiet = 0
+		}
+	})
 }
 
 func (c Casting) tell(s *State, _ room.SpaceID) string {
