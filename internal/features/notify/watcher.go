@@ -49,7 +49,11 @@ type Watcher struct {
 	Deliver func(Alert)
 
 	// position is how far the change log has been read.
-	position  store.Seq
+	position store.Seq
+	// pendingFrom is where it was before the oldest change that is still to be told, and isSaved says that heldFrom has that.
+	pendingFrom store.Seq
+	isSaved     bool
+
 	bursts    map[room.SpaceID]*burst
 	reminders []store.Seq
 	// waitingCards has the ids of those that were waiting at the last look.
@@ -57,10 +61,9 @@ type Watcher struct {
 }
 
 // Run watches until ctx ends. After a failure it can be run again, and goes on where it was.
-func (w *Watcher) Run(ctx context.Context) (err error) {
+func (w *Watcher) Run(ctx context.Context) error {
 	if w.bursts == nil {
-		w.position, err = store.Read(w.Store, (*store.Tx).Position)
-		if err != nil {
+		if err := w.Store.View(w.findStart); err != nil {
 			return err
 		}
 		w.bursts = map[room.SpaceID]*burst{}
@@ -94,9 +97,15 @@ func (w *Watcher) isGathering() bool {
 
 // look takes in what is new, and delivers the alerts that are due.
 func (w *Watcher) look() error {
+	if !w.hasPending() {
+		w.pendingFrom = w.position
+	}
 	busy, err := w.readChanges()
-	if err != nil || busy {
+	if err != nil {
 		return err
+	}
+	if busy {
+		return w.saveHeld()
 	}
 	cards := w.Cards()
 	alerts, err := w.dueAlerts(cards)
@@ -108,7 +117,7 @@ func (w *Watcher) look() error {
 		alert.Body = text.Clip(alert.Body[:min(len(alert.Body), bodyBytes)], bodyColumns)
 		w.Deliver(alert)
 	}
-	return nil
+	return w.forgetHeld()
 }
 
 // readChanges reads the change log to its end, and reports whether the owner is busy.

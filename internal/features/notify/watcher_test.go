@@ -1,6 +1,7 @@
 package notify_test
 
 import (
+	"context"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,45 @@ import (
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
+
+func TestWhatIsHeldOutlastsARestartAndNotifiesOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rin := crew.Found(t, "rin", append(personal.Views(func() []string { return nil }), talk.View())...)
+		sam := rin.Admit("sam")
+		var told []string
+		// runWatcher starts one, as a daemon does, and stops it a minute after something has happened.
+		runWatcher := func(busy bool, happen func()) {
+			w := notify.Watcher{
+				Store:    rin.Store,
+				CaughtUp: func(room.Stream) bool { return true },
+				IsBusy:   func(*store.Tx) bool { return busy },
+				Cards:    func() []room.Card { return nil },
+				Deliver:  func(alert notify.Alert) { told = append(told, alert.Body) },
+			}
+			ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+			defer stop()
+			time.AfterFunc(time.Second, happen)
+			if err := w.Run(ctx); err != nil {
+				t.Fatal(err)
+			}
+		}
+		mention := func(words string) func() {
+			return func() {
+				sam.Say(words, room.ID{}, room.Mention{Person: rin.Me().ID})
+				rin.Take(sam)
+			}
+		}
+
+		runWatcher(false, mention("by day"))
+		runWatcher(true, mention("by night"))
+		runWatcher(true, func() {})
+		runWatcher(false, func() {})
+		runWatcher(false, func() {})
+		if want := []string{"by day", "by night"}; !slices.Equal(told, want) {
+			t.Errorf("told %q, want %q", told, want)
+		}
+	})
+}
 
 func TestWhatNotifies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
