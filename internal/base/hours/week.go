@@ -11,6 +11,7 @@ import (
 const (
 	minutesPerDay  = 24 * 60
 	minutesPerWeek = 7 * minutesPerDay
+	allDay         = "all day"
 )
 
 // Week is hours that come every week, by the clock on the wall. The zero value has none.
@@ -20,8 +21,10 @@ type Week struct {
 
 // entry is some days, and the hours of each.
 type entry struct {
-	typed string
-	days  []time.Weekday
+	days []time.Weekday
+	// dayNames is the words that named the days, and hasHours says that hours were given too.
+	dayNames []string
+	hasHours bool
 	// from and to are minutes since midnight. If to is the smaller, the hours end on the next morning.
 	from, to int
 }
@@ -42,50 +45,63 @@ var (
 )
 
 // ParseWeek reads entries that are parted by commas, such as "mon-fri 18:00-09:00, sat, sun". An entry has days, a range
-// of hours, or both. With no days it is for every day, and with no hours for the whole day. "off" has no entries.
+// of hours, or both. With no days it is for every day, and with no hours for the whole day. Single days that are listed
+// before another with hours share those, as in "mon, wed, fri 12:00-13:00". "off" has no entries.
 func ParseWeek(typed string) (Week, error) {
 	var week Week
-	if word := strings.ToLower(strings.TrimSpace(typed)); word == "off" || word == "none" || word == "false" {
+	typed = strings.ToLower(strings.TrimSpace(typed))
+	if typed == "off" || typed == "none" || typed == "false" {
 		return week, nil
 	}
 	for _, part := range strings.FieldsFunc(typed, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
-		part = strings.Join(strings.Fields(part), " ")
-		if part == "" {
+		if strings.TrimSpace(part) == "" {
 			continue
 		}
-		parsed, err := parseEntry(part)
+		parsed, err := parseEntry(strings.TrimSpace(part))
 		if err != nil {
 			return Week{}, fmt.Errorf("%w; write it as `mon-fri 18:00-09:00, sat, sun`, or off", err)
 		}
-		week.entries = append(week.entries, parsed)
+		week.add(parsed)
 	}
 	return week, nil
 }
 
-func parseEntry(typed string) (entry, error) {
-	parsed := entry{typed: typed, to: minutesPerDay}
-	words := spacedHalf.ReplaceAllString(strings.ToLower(typed), "$1$2")
-	hasHours := false
-	for word := range strings.FieldsSeq(rangeMark.ReplaceAllString(words, "-")) {
-		if days, isDays := parseDays(word); isDays && !hasHours {
-			parsed.days = append(parsed.days, days...)
-			continue
+// add appends an entry. If that is a single day with hours, it takes in the single days without any that come just before it.
+func (w *Week) add(added entry) {
+	takesList := added.hasHours && len(added.days) == 1 && !added.isAllDay()
+	for takesList && len(w.entries) > 0 {
+		last := w.entries[len(w.entries)-1]
+		if last.hasHours || len(last.days) != 1 {
+			break
 		}
-		if hasHours {
+		added.days = slices.Concat(last.days, added.days)
+		added.dayNames = slices.Concat(last.dayNames, added.dayNames)
+		w.entries = w.entries[:len(w.entries)-1]
+	}
+	w.entries = append(w.entries, added)
+}
+
+func parseEntry(typed string) (parsed entry, err error) {
+	parsed.to = minutesPerDay
+	words := strings.ReplaceAll(spacedHalf.ReplaceAllString(typed, "$1$2"), allDay, "0-24")
+	for word := range strings.FieldsSeq(rangeMark.ReplaceAllString(words, "-")) {
+		if parsed.hasHours {
 			return parsed, fmt.Errorf("%.40q goes on after its hours, so it may lack a comma", typed)
 		}
-		from, to, isHours := parseHours(word)
-		if !isHours {
-			return parsed, fmt.Errorf("%.40q is neither days nor a range of hours", word)
+		if days, isDays := parseDays(word); isDays {
+			parsed.days = append(parsed.days, days...)
+			parsed.dayNames = append(parsed.dayNames, word)
+			continue
 		}
-		if from == to {
-			return parsed, fmt.Errorf("%.40q ends as it begins", word)
+		parsed.from, parsed.to, err = parseHours(word)
+		if err != nil {
+			return parsed, err
 		}
-		parsed.from, parsed.to = from, to
-		hasHours = true
+		parsed.hasHours = true
 	}
 	if parsed.days == nil {
 		parsed.days = everyDay
+		parsed.dayNames = []string{"daily"}
 	}
 	return parsed, nil
 }
@@ -122,25 +138,40 @@ func parseDay(word string) (time.Weekday, bool) {
 	return 0, false
 }
 
-func parseHours(word string) (from, to int, ok bool) {
+func parseHours(word string) (from, to int, err error) {
 	start, end, _ := strings.Cut(word, "-")
 	// In "6-9pm" the 6 would be read as the morning, which is hardly meant.
-	bareHours := !strings.Contains(word, "am") && !strings.Contains(word, "pm")
-	from, startOK := ParseClock(start, bareHours)
+	hasHalf := strings.Contains(word, "am") || strings.Contains(word, "pm")
+	from, startOK := ParseClock(start, !hasHalf)
+	to, endOK := ParseClock(end, !hasHalf)
 	if end == "24" || end == "24:00" {
-		return from, minutesPerDay, startOK
+		to, endOK = minutesPerDay, true
 	}
-	to, endOK := ParseClock(end, bareHours)
-	return from, to, startOK && endOK
+
+	const onePM = 13 * 60
+	mayMeanAfternoon := !hasHalf && from < onePM && to > 0 && !strings.HasPrefix(end, "0")
+	switch {
+	case !startOK || !endOK:
+		return 0, 0, fmt.Errorf("%.40q is neither days nor a range of hours", word)
+	case from == to:
+		return 0, 0, fmt.Errorf("%.40q ends as it begins", word)
+	case to < from && mayMeanAfternoon:
+		return 0, 0, fmt.Errorf("%.40q could end on that day or the next, so give am and pm or the 24-hour clock", word)
+	}
+	return from, to, nil
 }
 
-// String returns the entries as they were typed.
+// String says the hours back as they were understood, in a form that ParseWeek reads.
 func (w Week) String() string {
-	var typed []string
+	var entries []string
 	for _, e := range w.entries {
-		typed = append(typed, e.typed)
+		hours := fmt.Sprintf("%02d:%02d-%02d:%02d", e.from/60, e.from%60, e.to/60, e.to%60)
+		if e.isAllDay() {
+			hours = allDay
+		}
+		entries = append(entries, strings.Join(e.dayNames, " ")+" "+hours)
 	}
-	return strings.Join(typed, ", ")
+	return strings.Join(entries, ", ")
 }
 
 // Contains reports whether the hours hold a time, by the clock of its location.

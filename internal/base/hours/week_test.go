@@ -31,11 +31,19 @@ func TestHoursAreTakenAsPeopleTypeThem(t *testing.T) {
 		"fri-mon":                                     "Fri 00:00-Tue 00:00",
 		"tues thurs noon-13.30":                       "Thu 12:00-Thu 13:30, Tue 12:00-Tue 13:30",
 		"sat 20:00-24:00, sun 8pm-midnight, mon 0-24": "Sat 20:00-Sun 00:00, Sun 20:00-Tue 00:00",
-		"OFF": "",
+		"mon,wed, fri 12:00-13:00":                    "Wed 12:00-Wed 13:00, Fri 12:00-Fri 13:00, Mon 12:00-Mon 13:00",
+		"sat, sun, mon-fri 18:00-09:00":               outOfOffice,
+		"sat all day, sun 10-12":                      "Sat 00:00-Sun 00:00, Sun 10:00-Sun 12:00",
+		"sat 09:00-05:00":                             "Sat 09:00-Sun 05:00",
+		"OFF":                                         "",
 	} {
 		week, err := ParseWeek(typed)
 		if got := stretches(week); err != nil || got != want {
 			t.Errorf("%q holds %s (%v), want %s", typed, got, err, want)
+		}
+		again, err := ParseWeek(week.String())
+		if err != nil || stretches(again) != want {
+			t.Errorf("%q is said back as %q, which holds %s (%v)", typed, week, stretches(again), err)
 		}
 	}
 }
@@ -46,6 +54,7 @@ func TestWrongHoursNameTheirFault(t *testing.T) {
 		"mon 18:00":               `"18:00" is neither`,
 		"25:00-09:00":             `"25:00-09:00" is neither`,
 		"6-9pm":                   `"6-9pm" is neither`,
+		"sat 9-5":                 "could end on that day or the next",
 		"09:00-9am":               "ends as it begins",
 		"mon-fri 18:00-09:00 sat": "may lack a comma",
 	} {
