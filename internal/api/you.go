@@ -37,7 +37,7 @@ var (
 		Example: "teamroom pause for 1h",
 	}}
 	Resume = Command[None, None]{Spec{
-		Name: "resume", Slash: "resume", Help: "End a pause",
+		Name: "resume", Slash: "resume", Help: "End a pause, or quiet hours for now",
 		Example: "teamroom resume",
 	}}
 	Notify = Command[NotifyInput, Setting]{Spec{

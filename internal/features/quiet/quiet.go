@@ -3,6 +3,7 @@
 package quiet
 
 import (
+	"context"
 	"path/filepath"
 	"time"
 
@@ -54,6 +55,20 @@ func (h *Hours) Lift(now time.Time) error {
 	return h.lifted.Edit(func(lifted *lifting) error {
 		*lifted = lifting{Setting: week.String(), Until: end}
 		return nil
+	})
+}
+
+// Run forgets a lifting as soon as the hours are changed, so that it does not return if they are changed back.
+func (h *Hours) Run(ctx context.Context) error {
+	return h.changed.Until(ctx, func() (bool, error) {
+		liftedHours := h.lifted.Get().Setting
+		if liftedHours == "" || liftedHours == h.settings.Config().QuietHours.String() {
+			return false, nil
+		}
+		return false, h.lifted.Edit(func(lifted *lifting) error {
+			*lifted = lifting{}
+			return nil
+		})
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"teamroom/internal/base/settings"
 	"teamroom/internal/base/wake"
 	"teamroom/internal/features/quiet"
+	"teamroom/internal/lab/await"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/harness"
 )
@@ -53,4 +54,14 @@ func TestQuietHoursAreSetAndEndedFromYourMenu(t *testing.T) {
 			t.Errorf("after %q %q the menu says %q", step.label, step.answer, note)
 		}
 	}
+}
+
+func TestHoursThatAreRemovedAndSetAgainAreNoLongerLifted(t *testing.T) {
+	m := harness.New(t)
+	m.Run("config quiet_hours daily")
+	m.Run("resume")
+	m.Run("config quiet_hours off")
+	await.That(t, "the lifting to be forgotten", func() bool { return !strings.Contains(m.Read(".teamroom/data/quiet.json"), "daily") })
+	m.Expect("config quiet_hours daily", "daily all day")
+	m.Expect("members", "busy")
 }
