@@ -137,9 +137,8 @@ func (t Team) mend(req *serve.Request, in api.VerifyInput, attachment blob.Attac
 		return true, nil
 	}
 	// A fetch that was cut short does not show that there is no copy.
-	cutShort := req.Context.Err() != nil
-	if !in.AcceptLoss || cutShort {
-		return false, nil
+	if err := req.Context.Err(); err != nil || !in.AcceptLoss {
+		return false, err
 	}
 	if err := t.Attachments.Files.AcceptLoss(attachment); err != nil {
 		return false, err

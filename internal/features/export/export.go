@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -132,7 +133,7 @@ func (x *exporter) writeConversation(where talk.Where) error {
 			}
 			// The next batch begins just past this message.
 			position := page[i].Position()
-			from = append(position[:], 0)
+			from = slices.Concat(position[:], []byte{0})
 		}
 		if err := x.req.Context.Err(); err != nil {
 			return err
