@@ -91,6 +91,15 @@ type Turn struct {
 	NoCommands bool
 	// Key, if set, is the API key that pays for the turn, in place of the owner's own login.
 	Key string
+	// Model and Effort are from the driver's list. Left empty they are the owner's defaults, in a resumed conversation too.
+	Model, Effort string
+	// Attended says that people can steer the turn and answer it. Only then may the agent ask questions or enter plan mode.
+	Attended bool
+	// Plan starts the turn in plan mode, in which the agent changes no file. Without it, a resumed conversation leaves that mode.
+	Plan bool
+	// Command, if it has a name, is run as if the owner had typed it in the agent's own screen. It is set only in a
+	// turn of the kind Yours. The Prompt is then context, which must still reach the model as text alone.
+	Command Invocation
 }
 
 // BriefingWithInstructions is the briefing and then the project's instructions. Given as a
@@ -115,6 +124,8 @@ func (t Turn) InstructionSection() string {
 type Host interface {
 	// Writer takes what the program says beside its protocol, for the owner's eyes.
 	io.Writer
+	Dialogue
+	Watcher
 	// Spawned tells that the agent is at work, and by which process if by any.
 	Spawned(proc.Process)
 	// Session gives the id by which the conversation can be resumed.

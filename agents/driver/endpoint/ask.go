@@ -12,7 +12,7 @@ import (
 func (r *run) next(ctx context.Context) (reply, error) {
 	r.fitContext()
 	for {
-		q := request{effort: r.Effort, system: r.Briefing + r.instructions, messages: r.Messages, tools: r.tools}
+		q := request{effort: r.conversation.Effort, system: r.Briefing + r.instructions, messages: r.Messages, tools: r.tools}
 		got, err := r.ask(ctx, r.model, q, r.host.Writing)
 		switch {
 		case err == nil && r.wasCut(ctx, got):

@@ -95,7 +95,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 
 // end tells what the turn used, and why that model, and saves the conversation.
 func (r *run) end(why string) {
-	r.host.Used(driver.Usage{Model: strings.TrimSuffix(r.model.Name+", "+r.Effort, ", "), Why: why, Tokens: r.tokens, SessionCost: r.Cost})
+	r.host.Used(driver.Usage{Model: strings.TrimSuffix(r.model.Name+", "+r.conversation.Effort, ", "), Why: why, Tokens: r.tokens, SessionCost: r.Cost})
 	if err := r.save(r.Folder); err != nil {
 		fmt.Fprintln(r.host, "The conversation was not saved:", err)
 		return

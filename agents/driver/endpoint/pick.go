@@ -30,13 +30,13 @@ func (r *run) pick(ctx context.Context) (model Model, why string) {
 	if only, found := r.Models.Find(r.Only); found {
 		all, why = []Model{only}, "its soul names this model"
 	}
-	if last, found := r.Models.Find(r.Model); found && r.Request == "" {
+	if last, found := r.Models.Find(r.conversation.Model); found && r.Request == "" {
 		return last, ""
 	}
-	model, r.Effort = all[0], ""
-	defer func() { r.Model = model.Name }()
+	model, r.conversation.Effort = all[0], ""
+	defer func() { r.conversation.Model = model.Name }()
 	if len(all) == 1 && len(model.Reasoning) < 2 {
-		r.Effort = strings.Join(model.Reasoning, "")
+		r.conversation.Effort = strings.Join(model.Reasoning, "")
 		return model, cmp.Or(why, "the only model")
 	}
 	r.host.Step("Picking a model")
@@ -49,7 +49,7 @@ func (r *run) pick(ctx context.Context) (model Model, why string) {
 		return model, "the default, as no pick could be made"
 	}
 	if slices.Contains(picked.Reasoning, c.Thinking) {
-		r.Effort = c.Thinking
+		r.conversation.Effort = c.Thinking
 	}
 	return picked, text.Clip(c.Why, 200)
 }

@@ -21,12 +21,16 @@ type Host struct {
 	Decide func(driver.Permission) error
 	// Impatient ends a turn that only waits for background commands, as a next request does.
 	Impatient bool
+	// Answer answers each question. Unset, a question waits until the turn is stopped.
+	Answer func(driver.Question) driver.Answer
 
 	mu       sync.Mutex
 	events   []string
 	commands map[string]string
 	log      strings.Builder
 	session  string
+	replies  chan driver.Reply
+	watched  Watched
 }
 
 // Run takes a turn, which resumes the conversation of the host's last one.
@@ -46,7 +50,8 @@ func (l *Lab) Expect(host *Host, want ...string) {
 }
 
 // TakeEvents returns what the host was told since the last call, in order: "said: WORDS",
-// "posted", "note: SENTENCE", "asked: TITLE", "began: COMMAND", "exit N: COMMAND" and "gave up waiting".
+// "posted", "note: SENTENCE", "asked: TITLE", "began: COMMAND", "exit N: COMMAND", "gave up waiting",
+// "taken: ID", "question: TEXT", "planning" and "plan: TEXT".
 func (h *Host) TakeEvents() []string {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -1,0 +1,54 @@
+package replay
+
+import (
+	"slices"
+
+	"teamroom/agents/driver"
+)
+
+// Watched is what a Host was told as a driver.Watcher.
+type Watched struct {
+	Actions []driver.Action
+	// ToDo, ContextTokens and ContextSize are the newest.
+	ToDo                       []driver.ToDoItem
+	ContextTokens, ContextSize int
+	Limits                     []driver.Limit
+}
+
+// TakeWatched returns what the host was told since the last call.
+func (h *Host) TakeWatched() Watched {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	watched := h.watched
+	h.watched = Watched{}
+	return watched
+}
+
+// Did implements driver.Watcher.
+func (h *Host) Did(action driver.Action) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watched.Actions = append(h.watched.Actions, action)
+}
+
+// ToDo implements driver.Watcher.
+func (h *Host) ToDo(list []driver.ToDoItem) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watched.ToDo = slices.Clone(list)
+}
+
+// ContextUsed implements driver.Watcher.
+func (h *Host) ContextUsed(tokens, size int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watched.ContextTokens = tokens
+	h.watched.ContextSize = size
+}
+
+// Limits implements driver.Watcher.
+func (h *Host) Limits(limits []driver.Limit) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watched.Limits = append(h.watched.Limits, limits...)
+}
