@@ -43,6 +43,10 @@ type Message struct {
 	Log []string `cbor:"9,keyasint,omitempty"`
 	// Wakes, if set, is what the agents that it names are to do together.
 	Wakes Crowd `cbor:"8,keyasint,omitzero"`
+	// Request is how the agent that it names is to take it.
+	Request Request `cbor:"10,keyasint,omitzero"`
+	// Question is set if it is an agent's question or plan, which waits for a person.
+	Question *Question `cbor:"11,keyasint,omitempty"`
 }
 
 // File is an attachment. Its bytes are fetched when it is opened.

@@ -48,9 +48,18 @@ var (
 // AskInput is a request to one agent.
 type AskInput struct {
 	Where
+	RequestFlags
 	Agent string `arg:"AGENT" of:"agent"`
 	Text  string `arg:"TEXT..."`
 }
+
+// RequestFlags is how an agent is to take a message.
+type RequestFlags struct {
+	Plan bool `flag:"plan" help:"have the agent post a plan, and edit nothing until that is approved"`
+}
+
+// Request returns the flags as a message carries them.
+func (f RequestFlags) Request() room.Request { return room.Request{Plan: f.Plan} }
 
 // MoveInput is one of your agents, and the machine to answer for it.
 type MoveInput struct {

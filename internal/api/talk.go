@@ -100,8 +100,10 @@ type MarkReadInput struct {
 // SayInput is a message to send.
 type SayInput struct {
 	Where
-	Files []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH; may be given again"`
-	Text  string   `arg:"[TEXT...]" empty:"ok"`
+	RequestFlags
+	Interrupt bool     `flag:"interrupt" help:"first stop the agent's running turn in the thread"`
+	Files     []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH; may be given again"`
+	Text      string   `arg:"[TEXT...]" empty:"ok"`
 	// Long is a text too long for a message, to go as a file.
 	Long string
 }

@@ -39,7 +39,8 @@ func (a Asker) Ask(req *serve.Request, in api.AskInput, give func(api.Answer)) e
 		return err
 	}
 	name := roster.NameOf(a.Store.Rules(), agent)
-	request, err := a.Sender.Send(req, Message{To: in.Where, Message: room.Message{Text: addressed(name, in.Text)}})
+	message := room.Message{Text: addressed(name, in.Text), Request: in.Request()}
+	request, err := a.Sender.Send(req, Message{To: in.Where, Message: message})
 	if err != nil {
 		return err
 	}

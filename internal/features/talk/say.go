@@ -38,7 +38,8 @@ func (d Deps) say(req *serve.Request, in api.SayInput) (api.Sent, error) {
 	if err != nil {
 		return api.Sent{}, err
 	}
-	sent, err := d.Sender.Post(req, post.Message{To: in.Where, Message: room.Message{Text: in.Text, Files: files}})
+	message := room.Message{Text: in.Text, Files: files, Request: in.Request()}
+	sent, err := d.Sender.Post(req, post.Message{To: in.Where, Message: message})
 	if err != nil {
 		return sent, err
 	}
