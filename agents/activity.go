@@ -52,6 +52,9 @@ type Activity struct {
 	Space  room.SpaceID `cbor:"-"`
 }
 
+// maxWaitingWithCommands is how many of the oldest turns show their commands while they wait for a person.
+const maxWaitingWithCommands = 3
+
 // viewer is whom an activity is for. What a command prints in the owner's own
 // turn is for the owner alone, as they may not have been asked about it.
 type viewer int
@@ -69,7 +72,7 @@ func (a *Agents) activities(who viewer) []Activity {
 	for i, t := range turns {
 		activity := t.activity(who)
 		// A device's notes are bounded, and any number of turns can wait.
-		if activity.State == Waiting && i >= maxWorking {
+		if activity.State == Waiting && i >= maxWaitingWithCommands {
 			activity.Ran = nil
 		}
 		all = append(all, activity)

@@ -12,6 +12,7 @@ import (
 
 	"teamroom/agents/approval"
 	"teamroom/agents/driver"
+	"teamroom/internal/base/settings"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -56,6 +57,9 @@ func (d *asker) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	}
 	return context.Cause(ctx)
 }
+
+// maxWorking is how many turns a bench works on at once.
+const maxWorking = settings.DefaultTurnsAtOnce
 
 // wire stands in for the network.
 type wire struct{ behind, apart atomic.Bool }

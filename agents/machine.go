@@ -13,6 +13,7 @@ import (
 	"teamroom/agents/sandbox"
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/proc"
+	"teamroom/internal/base/settings"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 )
@@ -29,6 +30,8 @@ type Lender struct {
 	Hidden []string
 	// Program is teamroom's own, for its tools and its hook.
 	Program string
+	// TurnsAtOnce returns how many turns may work at once. If it is not set, the setting's default holds.
+	TurnsAtOnce func() int
 	// LentKey, if set, returns the API key that pays for other people's turns of an agent, or "" for the owner's own login.
 	LentKey func(agent string) (string, error)
 	// Keyless returns the environment of a set-up command or a check.
@@ -57,9 +60,12 @@ func NewMachine(lender Lender, env proc.Env, changed *wake.Signal) *Machine {
 	if lender.Keyless == nil {
 		lender.Keyless = func() proc.Env { return env }
 	}
+	if lender.TurnsAtOnce == nil {
+		lender.TurnsAtOnce = func() int { return settings.DefaultTurnsAtOnce }
+	}
 	return &Machine{
 		Lender: lender, Drivers: roster.NewDrivers(lender.Drivers, env, changed),
-		env: env, git: git.New(env), changed: changed, slots: &slots{changed: changed},
+		env: env, git: git.New(env), changed: changed, slots: &slots{changed: changed, limit: lender.TurnsAtOnce},
 	}
 }
 

@@ -9,13 +9,11 @@ import (
 	"teamroom/internal/base/wake"
 )
 
-// maxWorking is how many turns may work at once on a machine. One that waits for a person,
-// or only for its background commands, does not count.
-const maxWorking = 3
-
 // slots lists the turns that are under way on a machine, in all of its teams, and limits how many of them work.
 type slots struct {
 	changed *wake.Signal
+	// limit returns how many turns may work at once. One that waits for a person, or only for its background commands, does not count.
+	limit func() int
 
 	// mu is taken before the lock of any part of a turn.
 	mu    sync.Mutex
@@ -37,7 +35,7 @@ func (s *slots) free() int {
 
 // freeLocked also counts a slot as taken for each turn that waits to resume, so that those come before new ones.
 func (s *slots) freeLocked() int {
-	free := maxWorking
+	free := s.limit()
 	for _, t := range s.turns {
 		if t.permits.wait() != approval.WaitingForOwner && !t.background.waiting() {
 			free--
@@ -90,7 +88,7 @@ func (s *slots) awaitFree(ctx context.Context, taken func()) error {
 				working++
 			}
 		}
-		if working >= maxWorking {
+		if working >= s.limit() {
 			return false, nil
 		}
 		taken()

@@ -49,6 +49,8 @@ func New(c Config) agents.Lender {
 		Keyless: c.Keyless,
 		Own:     c.OwnFiles,
 		GIFs:    c.gifSearch,
+
+		TurnsAtOnce: func() int { return c.Settings.Config().TurnsAtOnce },
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,6 +31,7 @@ type Config struct {
 	Agents, LentKeys []string
 	Land, AgentsSee  string
 	Push             bool
+	TurnsAtOnce      int
 
 	Microphone, Speaker, Transcriber, Voice string
 	Vocabulary                              []string
@@ -40,6 +42,7 @@ func defaults() Config {
 	return Config{
 		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads", Workspace: "~/teamroom",
 		Agents: []string{"claude", "codex"}, Land: "ask", AgentsSee: "folder", WriteWords: true, RaiseHands: true, ReadAgents: true,
+		TurnsAtOnce: DefaultTurnsAtOnce,
 	}
 }
 
@@ -55,6 +58,12 @@ type Setting struct {
 
 // QuietHours is the name of that setting.
 const QuietHours = "quiet_hours"
+
+// The default and the highest value of turns_at_once.
+const (
+	DefaultTurnsAtOnce = 3
+	maxTurnsAtOnce     = 16
+)
 
 // Themes names the built-in themes.
 var Themes = []string{"terminal", "night", "paper", "forest", "mono"}
@@ -78,6 +87,7 @@ func (c *Config) Settings() []Setting {
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
 		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
 		agents(&c.Agents),
+		count("turns_at_once", "How many agents' turns may work at once on this machine", &c.TurnsAtOnce, maxTurnsAtOnce),
 		lentKeys(&c.LentKeys),
 		choice("agents_see", "What your own agents may read of the room: their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
 		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
@@ -222,6 +232,18 @@ func length(name, help string, value *time.Duration) Setting {
 	return Setting{Name: name, Help: help, Value: room.Duration(*value), set: single(func(typed string) (err error) {
 		*value, err = room.ParseDuration(typed)
 		return err
+	})}
+}
+
+// count is a setting that takes a whole number from 1 to most.
+func count(name, help string, value *int, most int) Setting {
+	return Setting{Name: name, Help: help, Value: strconv.Itoa(*value), set: single(func(typed string) error {
+		number, err := strconv.Atoi(typed)
+		if err != nil || number < 1 || number > most {
+			return fmt.Errorf("%.40q is not a whole number from 1 to %d", typed, most)
+		}
+		*value = number
+		return nil
 	})}
 }
 

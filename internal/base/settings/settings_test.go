@@ -30,6 +30,8 @@ func TestABrokenFileIsNamedAndTheLastGoodOneStays(t *testing.T) {
 	for _, c := range [][3]string{
 		{settings.ConfigFile, "\nthem: night", `line 2: there is no setting "them"`}, {settings.ConfigFile, "theme: pink", "not one of terminal"},
 		{settings.ConfigFile, "theme:night", "a space after the colon"}, {settings.ConfigFile, "theme: [", "line 1"},
+		{settings.ConfigFile, "turns_at_once: 0", "from 1 to 16"}, {settings.ConfigFile, "turns_at_once: 17", "from 1 to 16"},
+		{settings.ConfigFile, "turns_at_once: 2.5", "not a whole number"},
 		{settings.KeysFile, "jump: ctrl+g", "ctrl+g for jump clashes with search"}, {settings.KeysFile, "jump: ctrl+x", "clashes"},
 		{settings.KeysFile, "jump: ctrl+a", "the field's own keys"}, {settings.KeysFile, "jmup: f2", `no action "jmup"`}, {settings.KeysFile, "jump: hyper+banana", "is no key"},
 	} {
