@@ -55,6 +55,8 @@ type Ending struct {
 	LastWords room.ID `cbor:"12,keyasint,omitzero"`
 	// Declined says that the agent's owner takes no part in the turn's goal.
 	Declined bool `cbor:"13,keyasint,omitzero"`
+	// Effort is the level that was chosen for the turn. It is empty if the turn had its owner's default.
+	Effort string `cbor:"24,keyasint,omitempty"`
 }
 
 // View indexes the roster's events, and all that concerns turns by thread.
