@@ -47,10 +47,12 @@ func (ci *channelImport) write(batch []post) error {
 	return err
 }
 
-// reasonOf is a refusal without the advice that follows it.
-func reasonOf(refusal error) string {
-	reason, _, _ := strings.Cut(refusal.Error(), ";")
-	return reason
+// reasonOf says why something was not written. A rule's advice is left out, as it is for one message and not for an import.
+func reasonOf(err error) string {
+	if refusal, ok := errors.AsType[rules.Refusal](err); ok {
+		return refusal.Cause()
+	}
+	return err.Error()
 }
 
 // findSpace returns the space for the conversation, and makes one if it must. An open channel

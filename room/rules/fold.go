@@ -39,7 +39,7 @@ func (v Verdict) Err() error {
 	if v == Counts {
 		return nil
 	}
-	return refusal(v)
+	return Refusal{Verdict: v}
 }
 
 // Cause is the verdict without the advice that may follow it, after a semicolon.
@@ -48,9 +48,10 @@ func (v Verdict) Cause() string {
 	return cause
 }
 
-type refusal string
+// Refusal is the error of an event that does not count.
+type Refusal struct{ Verdict }
 
-func (r refusal) Error() string { return string(r) }
+func (r Refusal) Error() string { return string(r.Verdict) }
 
 // State is what a set of rules comes to. It never changes, so it may be shared.
 type State struct {
