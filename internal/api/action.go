@@ -2,6 +2,7 @@ package api
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 
 	"teamroom/keymap"
@@ -10,6 +11,15 @@ import (
 
 // Asked stands in an action's input for the text that the person will be asked for.
 const Asked = "{}"
+
+// WithAnswer returns an action's arguments with a text in the place of Asked, or else after the last of them.
+func WithAnswer(args []string, answer string) []string {
+	at := slices.Index(args, Asked)
+	if at < 0 {
+		return slices.Concat(args, []string{"--", answer})
+	}
+	return slices.Concat(args[:at], []string{answer}, args[at+1:])
+}
 
 // Action returns the action of a card or a row that runs the command with an input.
 // The action holds the input as arguments, and a client reads those as if they had been typed.

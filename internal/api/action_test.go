@@ -25,7 +25,7 @@ func TestAnActionReadsBackAsItsInput(t *testing.T) {
 	} {
 		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 		var got everyKindOfField
-		binding := &Binding{FlagOf: map[string]Subject{}, flags: flags}
+		binding := &Binding{FlagOf: map[string]Subject{}, Flags: flags}
 		fields := reflect.ValueOf(&got).Elem()
 		for _, field := range reflect.VisibleFields(fields.Type()) {
 			binding.bind(flags, field.Tag, fields.FieldByIndex(field.Index).Addr())

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"regexp"
 	"slices"
@@ -164,14 +165,22 @@ type Binding struct {
 	FlagOf map[string]Subject
 	// Launches says that the command's row is a program for the client to run.
 	Launches bool
-	flags    *pflag.FlagSet
-	run      func(context.Context, Client, func(Row) error) error
+	// Flags is the set that has the command's flags.
+	Flags *pflag.FlagSet
+	run   func(context.Context, Client, func(Row) error) error
+}
+
+// Bind returns a command's input for one run, with flags of its own that print nothing.
+func Bind(definition Definition) *Binding {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return definition.Bind(flags)
 }
 
 // Bind implements Definition.
 func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 	in := new(In)
-	b := &Binding{FlagOf: map[string]Subject{}, flags: flags}
+	b := &Binding{FlagOf: map[string]Subject{}, Flags: flags}
 	_, b.Launches = any(new(Out)).(*Launch)
 	b.run = func(ctx context.Context, client Client, each func(Row) error) error {
 		if input, ok := reflect.TypeAssert[checked](reflect.ValueOf(in)); ok && input.check() != nil {
@@ -262,12 +271,12 @@ var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
 // Split reads a command's arguments as they are typed in the field. A quote
 // groups words only where it begins one, so "don't" stays as it is, and a last
 // argument that is free text is taken just as it was typed, up to any flags that end the line.
-func (b *Binding) Split(flags *pflag.FlagSet, line string) []string {
+func (b *Binding) Split(line string) []string {
 	var named, words []string
 	all, ended := word.FindAllStringIndex(line, -1), false
 	for len(all) > 0 {
 		typed := line[all[0][0]:all[0][1]]
-		switch flag, n := flagAt(flags, line, all), len(words); {
+		switch flag, n := flagAt(b.Flags, line, all), len(words); {
 		case typed == "--" && !ended:
 			all, ended = all[1:], true
 		case flag != nil && !ended:
@@ -276,7 +285,7 @@ func (b *Binding) Split(flags *pflag.FlagSet, line string) []string {
 			// The flags after a program's name are its own.
 			if !ended && b.Args[n].words == nil {
 				var last []string
-				all, last = lastFlags(flags, line, all)
+				all, last = lastFlags(b.Flags, line, all)
 				named = append(named, last...)
 			}
 			if typed = line[all[0][0]:all[len(all)-1][1]]; len(all) == 1 && named != nil {
@@ -338,8 +347,24 @@ func (b *Binding) Run(ctx context.Context, client Client, words []string, each f
 	return b.run(ctx, client, each)
 }
 
+// RunArgs runs the command with its flags and arguments.
+func (b *Binding) RunArgs(ctx context.Context, client Client, args []string, each func(Row) error) error {
+	if err := b.parse(args); err != nil {
+		return err
+	}
+	return b.run(ctx, client, each)
+}
+
+// parse fills in the input from its flags and arguments.
+func (b *Binding) parse(args []string) error {
+	if err := b.Flags.Parse(args); err != nil {
+		return UsageError(err.Error())
+	}
+	return b.fill(b.Flags.Args())
+}
+
 func (b *Binding) fill(words []string) error {
-	if err := RefuseEmptyFlags(b.flags); err != nil {
+	if err := RefuseEmptyFlags(b.Flags); err != nil {
 		return err
 	}
 	for _, a := range b.Args {
@@ -351,7 +376,7 @@ func (b *Binding) fill(words []string) error {
 			given = words
 		}
 		words = words[len(given):]
-		if err := a.refuseEmpty(given, b.flags); err != nil {
+		if err := a.refuseEmpty(given, b.Flags); err != nil {
 			return err
 		}
 		if a.words != nil {

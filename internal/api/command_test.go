@@ -25,7 +25,7 @@ func TestALineInTheFieldIsSplitAsInAShell(t *testing.T) {
 		{api.Announce, `"as quoted"`, []string{"--", `"as quoted"`}},
 	} {
 		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-		if got := c.command.Bind(flags).Split(flags, c.line); !slices.Equal(got, c.want) {
+		if got := c.command.Bind(flags).Split(c.line); !slices.Equal(got, c.want) {
 			t.Errorf("%s is %q", c.line, got)
 		}
 	}

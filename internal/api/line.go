@@ -4,77 +4,60 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/spf13/pflag"
-
-	"teamroom/internal/base/text"
 )
 
 // Line is a routine's command, read from how it would be typed in the field, after a slash, or in a shell.
 type Line struct {
 	binding *Binding
-	words   []string
 	answers *Answers
 }
 
-// ParseLine reads one. No shell does.
-func ParseLine(typed string) (l Line, err error) {
+// ParseLine reads one. No shell does. Of the commands that share its name, it is the first that takes its arguments.
+func ParseLine(typed string) (Line, error) {
 	line, slashed := strings.CutPrefix(strings.TrimPrefix(typed, "teamroom "), "/")
-	var found []Definition
-	var name string
-	for _, d := range All() {
-		for _, n := range []string{text.When(slashed, d.Describe().Slash), d.Describe().Name} {
-			if n == "" || d.Describe().Hidden || !strings.HasPrefix(strings.ToLower(line)+" ", n+" ") || len(n) < len(name) {
-				continue
-			} else if len(n) > len(name) {
-				found, name = nil, n
-			}
-			// A slash name comes before another command's plain one.
-			if n == d.Describe().Slash && slashed {
-				found = slices.Insert(found, 0, d)
-			} else {
-				found = append(found, d)
-			}
-		}
+	names := ShellNames()
+	if slashed {
+		names = SlashNames()
 	}
-	err = fmt.Errorf("%.30q is no command of teamroom's", line)
-	for _, d := range found {
-		if l, err = parseAs(d, line[len(name):], slashed); err == nil {
-			break
-		}
+	names = slices.DeleteFunc(names, func(name Name) bool { return name.Definition.Describe().Hidden })
+	found, rest := FindNamed(line, names)
+	if len(found) == 0 {
+		return Line{}, fmt.Errorf("%.30q is no command of teamroom's", line)
 	}
-	return l, err
+	var refusals []error
+	for _, name := range found {
+		parsed, err := parseAs(name.Definition, rest, slashed)
+		if err == nil {
+			return parsed, nil
+		}
+		refusals = append(refusals, err)
+	}
+	return Line{}, refusals[0]
 }
 
-func parseAs(d Definition, rest string, slashed bool) (l Line, err error) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	l.answers = &Answers{}
-	l.answers.BindYes(flags)
-	l.binding = d.Bind(flags)
-	spec := d.Describe()
-	if spec.Name == RunRoutine.Name || l.binding.Launches || spec.Secret != "" {
+func parseAs(definition Definition, rest string, slashed bool) (Line, error) {
+	line := Line{binding: Bind(definition), answers: &Answers{}}
+	line.answers.BindYes(line.binding.Flags)
+	spec := definition.Describe()
+	if spec.Name == RunRoutine.Name || line.binding.Launches || spec.Secret != "" {
 		return Line{}, errors.New("a routine cannot run " + spec.Name)
 	}
-	args := l.binding.Split(flags, rest)
-	if !slashed {
-		args, err = shellquote.Split(rest)
+	if slashed {
+		return line, line.binding.parse(line.binding.Split(rest))
 	}
-	if err == nil {
-		err = flags.Parse(args)
+	args, err := shellquote.Split(rest)
+	if err != nil {
+		return Line{}, err
 	}
-	if l.words = flags.Args(); err == nil {
-		err = l.binding.fill(l.words)
-	}
-	return l, err
+	return line, line.binding.parse(args)
 }
 
 // Run runs it.
 func (l Line) Run(ctx context.Context, client Client, each func(Row) error) error {
 	client.Answers = *l.answers
-	return l.binding.Run(ctx, client, l.words, each)
+	return l.binding.run(ctx, client, each)
 }

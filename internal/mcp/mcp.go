@@ -78,14 +78,14 @@ type schema struct {
 func nameOf(a api.Arg) string { return strings.ToLower(strings.Trim(a.Usage, "[].")) }
 
 func schemaOf(d api.Definition) schema {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	binding := api.Bind(d)
 	s := schema{Type: "object", Properties: map[string]schema{}}
-	for _, a := range d.Bind(flags).Args {
+	for _, a := range binding.Args {
 		if s.Properties[nameOf(a)] = (schema{Type: "string", Description: a.Help}); !a.Optional() {
 			s.Required = append(s.Required, nameOf(a))
 		}
 	}
-	flags.VisitAll(func(f *pflag.Flag) {
+	binding.Flags.VisitAll(func(f *pflag.Flag) {
 		p := schema{Type: map[string]string{"string": "string", "bool": "boolean", "func": "integer", "stringArray": "array"}[f.Value.Type()]}
 		if p.Description = strings.ReplaceAll(f.Usage, "`", ""); p.Type == "array" {
 			p.Items = &schema{Type: "string"}
@@ -111,12 +111,12 @@ func texts(raw json.RawMessage) (all []string) {
 func isBlank(value string) bool { return strings.TrimSpace(value) == "" }
 
 // inToolsWords names arguments as the tool's schema does, and not as the command line does.
-func inToolsWords(usage api.UsageError, binding *api.Binding, flags *pflag.FlagSet) error {
+func inToolsWords(usage api.UsageError, binding *api.Binding) error {
 	var pairs []string
 	for _, a := range binding.Args {
 		pairs = append(pairs, strings.ToUpper(nameOf(a))+" ", nameOf(a)+" ")
 	}
-	flags.VisitAll(func(f *pflag.Flag) { pairs = append(pairs, "--"+f.Name, f.Name) })
+	binding.Flags.VisitAll(func(f *pflag.Flag) { pairs = append(pairs, "--"+f.Name, f.Name) })
 	return errors.New(strings.NewReplacer(pairs...).Replace(string(usage)))
 }
 
@@ -125,8 +125,7 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 	if err := json.Unmarshal(raw, &given); err != nil && len(raw) > 0 {
 		return "", err
 	}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	binding := d.Bind(flags)
+	binding := api.Bind(d)
 	var words []string
 	for _, a := range binding.Args {
 		values := texts(given[nameOf(a)])
@@ -144,14 +143,14 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 		delete(given, nameOf(a))
 	}
 	for name, value := range given {
-		if flags.Lookup(name) == nil {
+		if binding.Flags.Lookup(name) == nil {
 			return "", fmt.Errorf("this tool takes no %.40q", name)
 		}
 		for _, one := range texts(value) {
 			if isBlank(one) {
 				continue
 			}
-			if err := flags.Lookup(name).Value.Set(one); err != nil {
+			if err := binding.Flags.Lookup(name).Value.Set(one); err != nil {
 				return "", fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -163,7 +162,7 @@ func call(ctx context.Context, client api.Client, d api.Definition, raw json.Raw
 		return nil
 	})
 	if usage, misused := errors.AsType[api.UsageError](err); misused {
-		err = inToolsWords(usage, binding, flags)
+		err = inToolsWords(usage, binding)
 	}
 	if rows != "" {
 		return hints + heading + rows, err

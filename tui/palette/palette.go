@@ -87,7 +87,7 @@ func (p *Palette) needsTyping(command slash.Command) bool {
 	if start := command.Definition.Describe().InField.Start; start != api.StartByArgs {
 		return start == api.StartTyping
 	}
-	binding, _ := slash.Bind(command.Definition)
+	binding := api.Bind(command.Definition)
 	switch {
 	case len(binding.Args) == 0 || binding.Args[0].Optional() || binding.Of(0) == api.OfApproval:
 		return false

@@ -8,7 +8,6 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
-	"teamroom/tui/slash"
 )
 
 var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
@@ -32,7 +31,7 @@ func (r *Runner) runLine(line string) {
 // runTyped runs one of the daemon's commands with the rest of the line that names it.
 func (r *Runner) runTyped(command api.Definition, line, rest string) {
 	spec := command.Describe()
-	binding, flags := slash.Bind(command)
+	binding := api.Bind(command)
 	if spec.Sheet != "" && (rest != "" || !spec.InField.SheetNeedsText) {
 		r.Router.Send(api.SheetEffect{Name: spec.Sheet, Of: rest})
 		return
@@ -48,7 +47,7 @@ func (r *Runner) runTyped(command api.Definition, line, rest string) {
 			return
 		}
 	}
-	r.run(invocation{client: r.Link.Client(), command: command, args: binding.Split(flags, rest), typed: line})
+	r.run(invocation{client: r.Link.Client(), command: command, args: binding.Split(rest), typed: line})
 }
 
 // supplyID adds to a command's arguments the id of the thread or the message that is meant, as none was typed.

@@ -94,20 +94,11 @@ func withOptionalAnswer(args []string, answer string) []string {
 	case at < 0:
 		return args
 	case answer != "":
-		return withAnswer(args, answer)
+		return api.WithAnswer(args, answer)
 	case at > 0 && !slices.Contains(args[:at], "--") && strings.HasPrefix(args[at-1], "--"):
 		return slices.Concat(args[:at-1], args[at+1:])
 	}
 	return slices.Concat(args[:at], args[at+1:])
-}
-
-// withAnswer puts a text in the place of api.Asked, or else after the last argument.
-func withAnswer(args []string, answer string) []string {
-	at := slices.Index(args, api.Asked)
-	if at < 0 {
-		return slices.Concat(args, []string{"--", answer})
-	}
-	return slices.Concat(args[:at], []string{answer}, args[at+1:])
 }
 
 // runAction runs the command of an action, once its question, if it has one, is answered.
@@ -125,7 +116,7 @@ func (r *Runner) runAction(action room.Action, typed string) {
 		return
 	}
 	question := api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of)}
-	r.Prompter.Ask(question, func(answer string) { run(withAnswer(action.Args, answer)) })
+	r.Prompter.Ask(question, func(answer string) { run(api.WithAnswer(action.Args, answer)) })
 }
 
 // run runs a command after all that was sent before it, and shows what comes of it.
@@ -158,16 +149,11 @@ func (call invocation) execute(ctx context.Context, onHint func(string)) (outcom
 		outcome.hints = append(outcome.hints, hint)
 		onHint(hint)
 	}
-	binding, flags := slash.Bind(call.command)
-	err := flags.Parse(call.args)
-	if err != nil {
-		err = api.UsageError(err.Error())
-	} else {
-		err = binding.Run(ctx, client, flags.Args(), func(row api.Row) error {
-			outcome.rows = append(outcome.rows, row)
-			return nil
-		})
-	}
+	binding := api.Bind(call.command)
+	err := binding.RunArgs(ctx, client, call.args, func(row api.Row) error {
+		outcome.rows = append(outcome.rows, row)
+		return nil
+	})
 	if _, misused := errors.AsType[api.UsageError](err); misused {
 		err = fmt.Errorf("%w; it goes %s", err, slash.UsageOf(call.command))
 	}

@@ -3,8 +3,6 @@
 package slash
 
 import (
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,14 +38,15 @@ type Catalog struct {
 // NewCatalog returns a catalog that has none of the TUI's own commands yet.
 func NewCatalog(shared *state.State) *Catalog {
 	c := &Catalog{state: shared}
-	for _, definition := range api.All() {
-		spec := definition.Describe()
-		if spec.Slash == "" {
-			continue
-		}
-		c.daemon = append(c.daemon, Command{Name: spec.Slash, Help: spec.Help, Definition: definition})
-		for _, name := range append([]string{spec.Name}, spec.Aliases...) {
-			c.aliases = append(c.aliases, Command{Name: name, Definition: definition, Unlisted: true})
+	for _, name := range api.SlashNames() {
+		spec := name.Definition.Describe()
+		command := Command{Name: name.Words, Help: spec.Help, Definition: name.Definition, Unlisted: name.Secondary}
+		switch {
+		case spec.Slash == "":
+		case name.Secondary:
+			c.aliases = append(c.aliases, command)
+		default:
+			c.daemon = append(c.daemon, command)
 		}
 	}
 	return c
@@ -67,49 +66,22 @@ func (c *Catalog) All() []Command {
 	return slices.Concat(c.own, c.daemon, extras, c.aliases)
 }
 
-// Find returns the command with the longest name that a line begins with, and the rest of the
-// line. Of two with one name it is the first, unless that takes no argument and the line has one.
-func (c *Catalog) Find(line string) (found Command, rest string, ok bool) {
+// Find returns the command that a line with a slash at its start names, and the rest of the line.
+func (c *Catalog) Find(line string) (command Command, rest string, ok bool) {
 	line, slashed := strings.CutPrefix(line, "/")
 	if !slashed || strings.HasPrefix(line, " ") {
 		return Command{}, "", false
 	}
-	for _, command := range c.All() {
-		after, matches := cutName(line, command.Name)
-		if !matches {
-			continue
-		}
-		better := len(command.Name) > len(found.Name)
-		if command.Name == found.Name && !command.Unlisted && found.Definition != nil {
-			binding, _ := Bind(found.Definition)
-			better = len(binding.Args) == 0 && strings.TrimSpace(after) != ""
-		}
-		if better {
-			found, rest, ok = command, after, true
-		}
+	found, rest := api.FindNamed(line, c.All())
+	if len(found) == 0 {
+		return Command{}, "", false
 	}
-	return found, rest, ok
+	return found[0], rest, true
 }
 
-var firstWord = regexp.MustCompile(`^\s*(\S+)`)
-
-// cutName returns what follows the words of a name in a line, if the line begins with them in any letter case.
-func cutName(line, name string) (rest string, ok bool) {
-	for word := range strings.FieldsSeq(name) {
-		first := firstWord.FindStringSubmatch(line)
-		if first == nil || !strings.EqualFold(first[1], word) {
-			return "", false
-		}
-		line = line[len(first[0]):]
-	}
-	return line, true
-}
-
-// Bind returns the input of one of the daemon's commands, for one run, with flags that print nothing.
-func Bind(definition api.Definition) (*api.Binding, *pflag.FlagSet) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	return definition.Bind(flags), flags
+// TypedName implements api.Named.
+func (c Command) TypedName() api.Name {
+	return api.Name{Words: c.Name, Definition: c.Definition, Secondary: c.Unlisted}
 }
 
 // SubjectAt returns what completes the command's argument at a position.
@@ -117,8 +89,7 @@ func (c Command) SubjectAt(position int) api.Subject {
 	if c.Definition == nil {
 		return c.Of
 	}
-	binding, _ := Bind(c.Definition)
-	return binding.Of(position)
+	return api.Bind(c.Definition).Of(position)
 }
 
 // Usage says how the command is typed.
@@ -137,13 +108,13 @@ var placeFlags = []string{"space", "to", "thread"}
 
 // UsageOf says how one of the daemon's commands is typed in the field.
 func UsageOf(definition api.Definition) string {
-	binding, flags := Bind(definition)
+	binding := api.Bind(definition)
 	line := strings.TrimSpace("/" + definition.Describe().Slash + " " + binding.Usage())
 	if binding.Of(0) == api.OfMessage {
 		// In the field, the message is the newest one.
 		line = strings.Replace(line, " ID", "", 1)
 	}
-	flags.VisitAll(func(flag *pflag.Flag) {
+	binding.Flags.VisitAll(func(flag *pflag.Flag) {
 		if slices.Contains(placeFlags, flag.Name) {
 			return
 		}

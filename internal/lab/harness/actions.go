@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"teamroom/internal/api"
 	"teamroom/room"
@@ -85,19 +82,11 @@ func runAction(ctx context.Context, client api.Client, action room.Action, answe
 	if command == nil {
 		return errors.New("there is no such command")
 	}
-	args := slices.Clone(action.Args)
-	if at := slices.Index(args, api.Asked); at >= 0 {
-		args[at] = answer
-	} else if action.Ask != "" {
-		args = append(args, "--", answer)
+	args := action.Args
+	if action.Ask != "" || slices.Contains(args, api.Asked) {
+		args = api.WithAnswer(args, answer)
 	}
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	binding := command.Bind(flags)
-	if err := flags.Parse(args); err != nil {
-		return err
-	}
-	return binding.Run(ctx, client, flags.Args(), func(api.Row) error { return nil })
+	return api.Bind(command).RunArgs(ctx, client, args, func(api.Row) error { return nil })
 }
 
 func (m *Machine) check(what string, action room.Action) {
