@@ -34,8 +34,22 @@ type Child struct {
 	stdin   io.WriteCloser
 }
 
+// Supervisor is the part of a Host that is told of a program, and takes what it says beside its protocol.
+type Supervisor interface {
+	io.Writer
+	Spawned(proc.Process)
+}
+
+// Unwatched is the Supervisor of a program that runs outside any turn, as for a Lister.
+type Unwatched struct{}
+
+func (Unwatched) Write(p []byte) (int, error) { return len(p), nil }
+
+// Spawned implements Supervisor.
+func (Unwatched) Spawned(proc.Process) {}
+
 // Spawn starts a program in a session of its own. Converse must follow.
-func Spawn(path string, args []string, dir string, env proc.Env, host Host) (*Child, error) {
+func Spawn(path string, args []string, dir string, env proc.Env, host Supervisor) (*Child, error) {
 	cmd := exec.Command(path, args...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, env, &syscall.SysProcAttr{Setsid: true}
 	stdin, inErr := cmd.StdinPipe()
