@@ -3,6 +3,7 @@ package talk
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // Name is an @name as it was typed: "@rin", "@claude" or "@rin·claude".
@@ -31,4 +32,14 @@ func Names(message string) []Name {
 		names = append(names, Name{First: m[1], Second: m[3], Dotted: m[2] == "."})
 	}
 	return names
+}
+
+// WithoutAddress returns a message's words, trimmed and without the @name that they begin with, if more follows that.
+func WithoutAddress(message string) string {
+	message = strings.TrimSpace(message)
+	end := strings.IndexFunc(message, unicode.IsSpace)
+	if end < 0 || !strings.HasPrefix(message, "@") {
+		return message
+	}
+	return strings.TrimSpace(message[end:])
 }

@@ -240,10 +240,13 @@ func Touched(c store.Change) []room.ID {
 	switch c.Kind {
 	case room.Said.Kind():
 		return slices.Compact([]room.ID{c.ID, c.Root()})
-	case room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind(), room.Voted.Kind():
-		return []room.ID{c.Target}
+	case room.Deleted.Kind():
+		return nil // the erasure is a change of its own
 	}
-	return nil
+	if c.Target.IsZero() {
+		return nil
+	}
+	return []room.ID{c.Target}
 }
 
 // Any reports whether anything was ever said in the team.
