@@ -20,6 +20,8 @@ const maxOffered = 64
 // offer lists the agents that a device answers for. Its last one counts.
 type offer struct {
 	Agents []string `cbor:"1,keyasint"`
+	// Plans says that the device holds its agents to a request for a plan. v0.1.0 would start the work instead.
+	Plans bool `cbor:"2,keyasint,omitzero"`
 }
 
 // hosting names the machine that is to answer for one of its writer's agents. Their last one counts.
@@ -63,14 +65,18 @@ func Index(tx *store.Tx, e store.Stored) bool {
 	return true
 }
 
-// offeredBy names the agents of a device's last offer.
-func offeredBy(tx *store.Tx, device room.DeviceID) []string {
+// offeredBy returns a device's last offer.
+func offeredBy(tx *store.Tx, device room.DeviceID) offer {
 	for _, seq := range offerIndex(tx).Down(device[:], store.Past(device[:])) {
 		last, _ := offered.Read(tx.At(store.ReadSeq(seq)).Event)
-		return last.Agents[:min(len(last.Agents), maxOffered)]
+		last.Agents = last.Agents[:min(len(last.Agents), maxOffered)]
+		return last
 	}
-	return nil
+	return offer{}
 }
+
+// Plans reports whether a machine's agents can be asked for a plan.
+func Plans(tx *store.Tx, device room.DeviceID) bool { return device == tx.Device() || offeredBy(tx, device).Plans }
 
 // hostOf returns the machine that a person last named for an agent, if any.
 func hostOf(tx *store.Tx, owner room.PersonID, agent string) room.DeviceID {

@@ -36,14 +36,21 @@ func (r *Roster) Check(ctx context.Context) error {
 // Publish tells the team which agents this machine has, if that has changed.
 func (r *Roster) Publish() error {
 	names, checked := r.drivers.working()
-	published, err := store.Read(r.store, func(tx *store.Tx) []string { return offeredBy(tx, tx.Device()) })
+	isCurrent, err := store.Read(r.store, func(tx *store.Tx) bool {
+		published := offeredBy(tx, tx.Device())
+		if !slices.Equal(published.Agents, names) {
+			return false
+		}
+		device, _ := tx.Rules().Device(tx.Device())
+		return published.Plans || len(namesOn(tx, device)) == 0
+	})
 	if err != nil {
 		return err
 	}
-	if !checked || slices.Equal(published, names) || !r.store.Rules().Active(r.store.Device()) {
+	if !checked || isCurrent || !r.store.Rules().Active(r.store.Device()) {
 		return nil
 	}
-	_, err = r.store.Write(offered.Draft(room.Header{Stream: room.TeamStream()}, offer{Agents: names}))
+	_, err = r.store.Write(offered.Draft(room.Header{Stream: room.TeamStream()}, offer{Agents: names, Plans: true}))
 	return err
 }
 
@@ -80,7 +87,7 @@ func Find(tx *store.Tx, owner room.PersonID, name string) (room.Mention, bool) {
 
 // namesOn names a machine's agents and specialists.
 func namesOn(tx *store.Tx, device rules.Device) []string {
-	names := offeredBy(tx, device.ID)
+	names := offeredBy(tx, device.ID).Agents
 	for _, specialist := range specialistsOn(tx, device) {
 		names = append(names, specialist.Name)
 	}
