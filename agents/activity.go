@@ -47,9 +47,11 @@ type Activity struct {
 	// Draft is the end of what it is saying.
 	Draft string `cbor:"5,keyasint,omitempty"`
 	// Ran is its last commands, and Output the end of what the running one has printed.
-	Ran    []Ran        `cbor:"6,keyasint,omitempty"`
-	Output string       `cbor:"7,keyasint,omitempty"`
-	Space  room.SpaceID `cbor:"-"`
+	Ran    []Ran  `cbor:"6,keyasint,omitempty"`
+	Output string `cbor:"7,keyasint,omitempty"`
+	// Asks says that what it waits for is the answer to a question.
+	Asks  bool         `cbor:"20,keyasint,omitzero"`
+	Space room.SpaceID `cbor:"-"`
 }
 
 // maxWaitingWithCommands is how many of the oldest turns show their commands while they wait for a person.
@@ -92,7 +94,12 @@ func (t *turn) activity(who viewer) Activity {
 		activity.Step = "Waiting for " + me.Handle + "'s approval"
 		activity.Ran = last(progress.ran, shownRan)
 		return activity
-	case wait == approval.WaitingForSlot:
+	case t.dialogue.wait() == approval.WaitingForOwner:
+		activity.State = Waiting
+		activity.Step = "Waiting for " + t.store.Rules().Handle(t.request.asker) + "'s answer"
+		activity.Asks = true
+		return activity
+	case t.wait() == approval.WaitingForSlot:
 		activity.Step = "Waiting for a free slot"
 		return activity
 	case t.store.Rules().Restraint(me.ID, activity.Agent).Paused():

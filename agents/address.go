@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents/driver"
 	"teamroom/agents/roster"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -46,7 +45,7 @@ func (a *Agents) meansOwnDriver(name talk.Name) bool {
 }
 
 // Address resolves the names in a message that is about to be written. A reply
-// that names nobody asks the agent whose answer to its writer it follows.
+// that names nobody is for the agent that works for its writer in that thread, or has just answered them.
 func (a *Agents) Address(tx *store.Tx, where talk.Where, text string) (room.Message, error) {
 	message := room.Message{Text: text}
 	for _, name := range talk.Names(text) {
@@ -62,7 +61,7 @@ func (a *Agents) Address(tx *store.Tx, where talk.Where, text string) (room.Mess
 			return message, err
 		}
 	}
-	if len(message.Mentions) == 0 && message.Calls == "" && !where.Thread.IsZero() {
+	if len(message.Mentions) == 0 && message.Calls == "" {
 		agent, found := a.repliedTo(tx, where)
 		if found && roster.MayAsk(tx, where.Space, agent) == nil {
 			message.Mentions = []room.Mention{agent}
@@ -107,28 +106,4 @@ func (a *Agents) addName(tx *store.Tx, message *room.Message, name talk.Name) er
 // said to the agent. Its owner's words to another person there are not.
 func speaksToAgent(space rules.Space, writer room.PersonID) bool {
 	return space.Agent.Agent != "" && (space.Agent.Person != writer || len(space.Direct) == 1)
-}
-
-// repliedTo returns the agent whose answer to you is the last word in a thread, or whose words
-// are, while it is still at work for you. After a review, that is the one whose work was reviewed.
-func (a *Agents) repliedTo(tx *store.Tx, where talk.Where) (room.Mention, bool) {
-	page, _ := talk.Page(tx, where, nil, 1)
-	if len(page) == 0 {
-		return room.Mention{}, false
-	}
-	lastWord := page[0]
-	speaker := room.Mention{Person: lastWord.Person, Agent: lastWord.Agent, Device: lastWord.Device}
-	reachedLastWord := false
-	for _, t := range slices.Backward(Turns(tx, lastWord.Event)) {
-		speaking := t.Started && t.Open() && t.Agent == speaker
-		if t.Ask.Person != tx.Me().ID || t.Outcome != Answered && !speaking {
-			continue
-		}
-		reachedLastWord = reachedLastWord || speaking || t.Said == lastWord.ID
-		if reachedLastWord && a.jobs[t.Task.Job].Kind == driver.Yours {
-			// The agent may have moved to another machine since.
-			return roster.Find(tx, t.Agent.Person, t.Agent.Agent)
-		}
-	}
-	return room.Mention{}, false
 }

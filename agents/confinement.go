@@ -51,6 +51,8 @@ type confinement struct {
 	workspace *workspace.Workspace
 	host      driver.Host
 	log       *turnLog
+	// isPlanning reports whether the turn is in plan mode, in which its commands cannot write to its tree.
+	isPlanning func() bool
 }
 
 // forAgent returns where the turn's agent runs, and what holds it there. The caller closes its sandbox, if it has one.
@@ -129,6 +131,9 @@ func (c *confinement) policy(ctx context.Context, record workspace.Record, setup
 	policy.Read = slices.Concat(policy.Read, git.Read, setup.Paths)
 	policy.Write = slices.Concat(policy.Write, git.Write, []string{record.Tree.Dir})
 	policy.ReadOnly = git.ReadOnly
+	if c.isPlanning() {
+		policy.ReadOnly = append(policy.ReadOnly, record.Tree.Dir)
+	}
 	policy.Hidden = append(policy.Hidden, git.Hidden...)
 	policy.Env = policy.Env.With(git.Env...)
 	if setup.Command != "" {

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
 
 	"teamroom/agents/roster"
@@ -55,6 +56,13 @@ type Ending struct {
 	LastWords room.ID `cbor:"12,keyasint,omitzero"`
 	// Declined says that the agent's owner takes no part in the turn's goal.
 	Declined bool `cbor:"13,keyasint,omitzero"`
+	// Reply says that the request had no turn of its own. If it is Answered, it went into one that was running.
+	Reply bool `cbor:"14,keyasint,omitzero"`
+	// Attended says that people could steer the turn, and Planning that it ended in plan mode.
+	Attended bool `cbor:"17,keyasint,omitzero"`
+	Planning bool `cbor:"15,keyasint,omitzero"`
+	// Awaits is the question or the plan that the turn leaves open.
+	Awaits room.ID `cbor:"16,keyasint,omitzero"`
 	// Effort is the level that was chosen for the turn. It is empty if the turn had its owner's default.
 	Effort string `cbor:"24,keyasint,omitempty"`
 }
@@ -62,7 +70,7 @@ type Ending struct {
 // View indexes the roster's events, and all that concerns turns by thread.
 func View() store.View {
 	turnKinds := []room.Kind{room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()}
-	return store.View{Name: roster.ViewName, Version: 4, Apply: index, Kinds: append(roster.Kinds(), turnKinds...)}
+	return store.View{Name: roster.ViewName, Version: 5, Apply: index, Kinds: append(roster.Kinds(), turnKinds...)}
 }
 
 func index(tx *store.Tx, e store.Stored) {
@@ -70,8 +78,11 @@ func index(tx *store.Tx, e store.Stored) {
 		return
 	}
 	place := e.Place()
-	listed := e.Shown() && (e.Kind != room.Said.Kind() || len(askedAgents(e.Event)) > 0)
-	update := func(index store.Index, prefix []byte) {
+	isRequest := len(askedAgents(e.Event)) > 0
+	_, isQuestion := questionOf(e.Event)
+	isAnswer := !e.Thread.IsZero() && !isRequest && !requestOf(e.Event).Answers.IsZero()
+	concernsTurns := e.Kind != room.Said.Kind() || isRequest || isQuestion || isAnswer
+	update := func(index store.Index, prefix []byte, listed bool) {
 		key := slices.Concat(prefix, place[:])
 		if listed {
 			index.Put(key, e.Seq.Key())
@@ -81,15 +92,44 @@ func index(tx *store.Tx, e store.Stored) {
 	}
 	switch e.Kind {
 	case room.Said.Kind(), tasked.Kind():
-		update(asks(tx), nil)
+		update(asks(tx), nil, e.Shown() && isRequest)
 		if e.Agent != "" && !Spoke(tx, e.Person, e.Agent) {
 			speakers(tx).Put(agentKey(e.Person, e.Agent), []byte{1})
 		}
 	case ended.Kind():
-		update(endings(tx), agentKey(e.Person, e.Agent))
+		update(endings(tx), agentKey(e.Person, e.Agent), e.Shown())
 	}
-	root := e.Root()
-	update(turnEvents(tx), slices.Concat(e.Stream.Space[:], root[:]))
+	update(turnEvents(tx), threadKey(threadOf(e.Event)), e.Shown() && concernsTurns)
+	if concernsTurns || !e.Shown() {
+		indexQuestions(tx, e, isQuestion)
+	}
+}
+
+// threadOf returns the thread that an event is in, or begins.
+func threadOf(e room.Event) talk.Where { return talk.Where{Space: e.Stream.Space, Thread: e.Root()} }
+
+func threadKey(thread talk.Where) []byte { return slices.Concat(thread.Space[:], thread.Thread[:]) }
+
+// threadEvents yields a thread's requests, questions and events of turns, in the room's order.
+func threadEvents(tx *store.Tx, thread talk.Where) iter.Seq[store.Stored] {
+	return eventsFrom(tx, thread, nil)
+}
+
+// eventsAfter yields those of them that come after an event.
+func eventsAfter(tx *store.Tx, e room.Event) iter.Seq[store.Stored] {
+	place := e.Place()
+	return eventsFrom(tx, threadOf(e), append(place[:], 0))
+}
+
+func eventsFrom(tx *store.Tx, thread talk.Where, from []byte) iter.Seq[store.Stored] {
+	prefix := threadKey(thread)
+	return func(yield func(store.Stored) bool) {
+		for _, seq := range turnEvents(tx).Up(slices.Concat(prefix, from), store.Past(prefix)) {
+			if !yield(tx.At(store.ReadSeq(seq))) {
+				return
+			}
+		}
+	}
 }
 
 func turnEvents(tx *store.Tx) store.Index { return tx.View(roster.ViewName).Sub([]byte("turns")) }
@@ -158,12 +198,12 @@ type Turn struct {
 	Ending    // empty until it has ended
 }
 
-// Turns returns the turns of the thread that a message is in, oldest first.
-func Turns(tx *store.Tx, message room.Event) []Turn {
+// Turns returns the turns of the thread that a message is in, oldest first. A reply that has ended without a turn is none.
+func Turns(tx *store.Tx, message room.Event) []Turn { return turnsIn(tx, threadOf(message)) }
+
+func turnsIn(tx *store.Tx, thread talk.Where) []Turn {
 	var turns []Turn
-	root := message.Root()
-	for _, seq := range turnEvents(tx).Under(slices.Concat(message.Stream.Space[:], root[:])) {
-		e := tx.At(store.ReadSeq(seq))
+	for e := range threadEvents(tx, thread) {
 		for _, agent := range askedAgents(e.Event) {
 			task, _ := tasked.Read(e.Event)
 			turns = append(turns, Turn{Ask: e, Task: task, Agent: agent})
@@ -174,7 +214,7 @@ func Turns(tx *store.Tx, message room.Event) []Turn {
 			}
 		}
 	}
-	return turns
+	return slices.DeleteFunc(turns, func(t Turn) bool { return t.Reply })
 }
 
 // Origin is the person's message that the turn is for.

@@ -12,11 +12,12 @@ import (
 	"teamroom/agents/workspace"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
+	"teamroom/room"
 )
 
 // host is a turn's driver.Host. It masks what the driver tells of the turn, and passes it to the part that keeps it.
 type host struct {
-	dialogue
+	*dialogue
 
 	request    *request
 	workspace  *workspace.Workspace
@@ -97,12 +98,15 @@ func (h *host) Note(sentence string) { h.transcript.addNote(sentence) }
 
 // PostSaid implements driver.Host. Words that cannot be posted now, as when the
 // agent has reached its rate, go out as the turn ends.
-func (h *host) PostSaid() {
+func (h *host) PostSaid() { h.postSaid(h.request.audience()) }
+
+// postSaid posts the passages so far, and notifies some people of them.
+func (h *host) postSaid(audience []room.Mention) {
 	said := h.transcript.snapshot()
 	if len(said.unposted) == 0 || h.request.answersInForm() {
 		return
 	}
-	message, err := h.poster.postInterim(paragraphs(said.unposted), len(said.interim))
+	message, err := h.poster.postInterim(paragraphs(said.unposted), len(said.interim), audience)
 	if err != nil {
 		h.log.printf("Its words wait for the end of the turn: %v", err)
 		return
@@ -147,7 +151,7 @@ func (h *host) explainWaiting() {
 		return
 	}
 	words := "Still running: " + strings.Join(lines, ", ") + ". The agent reports when that ends, and its changes are shown then. " +
-		"A reply here, or /stop, ends it now."
+		"/stop ends it now."
 	if err := h.poster.postWaiting(words); err != nil {
 		h.log.printf("The thread was not told what it waits for: %v", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/workspace"
 	"teamroom/internal/base/text"
+	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -33,6 +34,7 @@ type permits struct {
 	workspace *workspace.Workspace
 	placement *placement
 	approvals *approval.Turn
+	dialogue  *dialogue
 	log       *turnLog
 	// inGoal, if set, reports whether the turn is a step of a team goal.
 	inGoal func(*store.Tx, Turn) bool
@@ -53,6 +55,9 @@ func (p *permits) permit(ctx context.Context, step driver.Permission) error {
 	if err := p.machine.CheckEdit(step.Writes); err != nil {
 		return err
 	}
+	if len(step.Writes) > 0 && p.dialogue.isPlanning() {
+		return errPlanning
+	}
 	if len(step.Writes) > 0 {
 		news := p.beforeEdit(step.Writes, driver.ChangedLines(step.Detail))
 		if news != "" {
@@ -63,12 +68,41 @@ func (p *permits) permit(ctx context.Context, step driver.Permission) error {
 	if err != nil {
 		return err
 	}
-	if p.approvals.Covered(asked) {
-		p.log.printf("Allowed unasked: %s", step.Title)
-		return nil
+	forTeammates, err := p.describeForTeammates(asked)
+	if err != nil {
+		return err
 	}
-	p.log.printf("Waiting to be allowed: %s\n%s", step.Title, step.Detail)
-	return p.approvals.Ask(ctx, asked)
+	for _, needed := range append([]approval.Approval{asked}, forTeammates...) {
+		if !p.approvals.Covered(needed) {
+			p.log.printf("Waiting to be allowed: %s\n%s", step.Title, step.Detail)
+			return p.approvals.Ask(ctx, needed)
+		}
+	}
+	p.log.printf("Allowed unasked: %s", step.Title)
+	return nil
+}
+
+// describeForTeammates returns a step once for each teammate who has steered the turn, with their reply as the request.
+// What the owner has allowed to the asker does not cover another person's words.
+func (p *permits) describeForTeammates(asked approval.Approval) ([]approval.Approval, error) {
+	replies := p.dialogue.steeredBy()
+	if len(replies) == 0 {
+		return nil, nil
+	}
+	return store.Read(p.store, func(tx *store.Tx) (all []approval.Approval) {
+		for _, reply := range replies {
+			message, _ := talk.Get(tx, reply.ID)
+			asked.Asker = reply.Person
+			asked.Scope = p.scopeOfReply(tx, reply)
+			asked.Request = text.Clip(message.Text, maxRequest)
+			all = append(all, asked)
+		}
+		return all
+	})
+}
+
+func (p *permits) scopeOfReply(tx *store.Tx, reply room.Event) approval.Scope {
+	return approval.TurnScope(tx, reply, p.request.agent(), reply.Person)
 }
 
 // describe returns a step of the turn as its owner is shown it.
@@ -131,7 +165,10 @@ func (p *permits) scope(tx *store.Tx) approval.Scope {
 func (p *permits) checkDeclined() error {
 	return p.store.View(func(tx *store.Tx) error {
 		scope := p.scope(tx)
+		isDeclined := func(reply room.Event) bool { return p.scopeOfReply(tx, reply).Declined(tx) }
 		switch {
+		case slices.ContainsFunc(p.dialogue.steeredBy(), isDeclined):
+			return errTaskDeclined
 		case !scope.Declined(tx):
 			return nil
 		case scope.Goal:

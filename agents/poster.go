@@ -26,13 +26,13 @@ type poster struct {
 }
 
 // postInterim posts words while the turn goes on, within the agent's rate. number counts such messages before it.
-func (p *poster) postInterim(words string, number int) (room.ID, error) {
+func (p *poster) postInterim(words string, number int, audience []room.Mention) (room.ID, error) {
 	var posted room.Event
 	err := p.store.Update(func(tx *store.Tx) error {
 		if err := Spend(tx, p.request.agent()); err != nil {
 			return err
 		}
-		draft, err := p.draft(tx, room.Message{Text: words, Mentions: p.request.audience()}, "")
+		draft, err := p.draft(tx, room.Message{Text: words, Mentions: audience}, "")
 		if err != nil {
 			return err
 		}
@@ -40,6 +40,21 @@ func (p *poster) postInterim(words string, number int) (room.ID, error) {
 		return err
 	})
 	return posted.ID, err
+}
+
+// postQuestion posts one of the turn's questions, which are numbered, for its asker. It needs no rate, as each waits for a person.
+func (p *poster) postQuestion(message room.Message, number int) (posted room.Event, err error) {
+	message.Question.Turn = p.request.Ask.ID
+	message.Mentions = []room.Mention{{Person: p.request.asker}}
+	err = p.store.Update(func(tx *store.Tx) error {
+		draft, err := p.draft(tx, message, "")
+		if err != nil {
+			return err
+		}
+		posted, err = tx.Write(draft.Keyed(p.request.writeKey(fmt.Sprint("question ", number))))
+		return err
+	})
+	return posted, err
 }
 
 // postWaiting posts the turn's one notice of what it waits for.
@@ -69,7 +84,6 @@ func (p *poster) postRemarks(tx *store.Tx, remarks []string) error {
 
 // postLast posts the turn's answer, or the notice in its place, with the commands that it ran.
 func (p *poster) postLast(tx *store.Tx, message room.Message, footer string, ran []Ran) (room.ID, error) {
-	message.Mentions = p.request.audience()
 	for _, command := range ran {
 		message.Log = append(message.Log, p.masker.mask(command.String()))
 	}

@@ -63,7 +63,7 @@ func (p *prompter) fill(ctx context.Context, run *driver.Turn, record workspace.
 		run.Briefing = p.briefing(tx, record) + sandboxBriefing(*run) + p.request.profile.Briefing
 		run.Prompt = words
 		if words == "" {
-			run.Prompt = p.prompt(tx, record) + diff
+			run.Prompt = p.prompt(tx, record) + p.modeBriefing(*run) + diff
 		}
 		if words == "" || record.Session == "" {
 			run.Request = p.request.Words(tx)
@@ -73,8 +73,15 @@ func (p *prompter) fill(ctx context.Context, run *driver.Turn, record workspace.
 	if err != nil || words != "" {
 		return err
 	}
-	run.Pictures, err = p.pictures(ctx)
-	return err
+	origin, err := store.Read(p.store, func(tx *store.Tx) talk.Message {
+		message, _ := talk.Get(tx, p.request.Origin())
+		return message
+	})
+	if err != nil {
+		return err
+	}
+	run.Pictures = p.pictures(ctx, origin)
+	return nil
 }
 
 // briefing is teamroom's standing word to the agent: who it is, and what it can do in this kind of turn.
@@ -164,11 +171,11 @@ func (p *prompter) prompt(tx *store.Tx, record workspace.Record) string {
 	if len(earlier) > 0 {
 		prompt.WriteString("The thread so far, quoted as one JSON object a line:\n" + strings.Join(earlier, "") + "\n")
 	}
-	fmt.Fprintf(&prompt, "The request, from %s in %s:\n%s",
-		state.Handle(origin.Person), state.Label(origin.Stream.Space, tx.Me().ID), origin.Text)
-	for _, file := range origin.Files {
-		fmt.Fprintf(&prompt, "\nAttached: %q", file.Name)
+	if record.Session != "" {
+		prompt.WriteString(interruptedQuestions(tx, req.Turn))
 	}
+	fmt.Fprintf(&prompt, "The request, from %s in %s:\n%s",
+		state.Handle(origin.Person), state.Label(origin.Stream.Space, tx.Me().ID), requestText(tx, origin))
 	if req.job.Brief != nil {
 		prompt.WriteString("\n\nYour part in it. " + req.job.Brief(tx, req.Turn))
 	}
@@ -208,7 +215,7 @@ func untold(tx *store.Tx, ask room.Event, agent string, record workspace.Record)
 	size := 0
 	for _, message := range slices.Backward(thread) {
 		agentsOwn := message.Device == tx.Device() && message.Agent == agent && !message.Notice
-		known := record.Session != "" && (agentsOwn || message.Seq <= record.Told)
+		known := record.Session != "" && (agentsOwn || message.Seq <= record.Told || wasTakenBy(tx, message, agent))
 		if known || !message.Shown() {
 			continue
 		}
@@ -263,18 +270,11 @@ func (p *prompter) reviewedDiff(ctx context.Context, record workspace.Record) (s
 		strings.ToValidUTF8(string(diff), "�"), nil
 }
 
-// pictures returns the request's pictures as PNGs. The prompt names all its
+// pictures returns a message's pictures as PNGs. Its text names all its
 // files, so the agent can say that one did not come.
-func (p *prompter) pictures(ctx context.Context) ([][]byte, error) {
+func (p *prompter) pictures(ctx context.Context, origin talk.Message) [][]byte {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	origin, err := store.Read(p.store, func(tx *store.Tx) talk.Message {
-		message, _ := talk.Get(tx, p.request.Origin())
-		return message
-	})
-	if err != nil {
-		return nil, err
-	}
 	var pictures [][]byte
 	for i, file := range origin.Files {
 		if file.Width == 0 || file.Size > workspace.MaxAttachedSize || len(pictures) == workspace.MaxAttached {
@@ -287,7 +287,7 @@ func (p *prompter) pictures(ctx context.Context) ([][]byte, error) {
 		}
 		pictures = append(pictures, picture)
 	}
-	return pictures, nil
+	return pictures
 }
 
 // picture fetches one of a message's files, and scales it for a model.

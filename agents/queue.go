@@ -70,6 +70,14 @@ type pending struct {
 	early bool
 	// delay is how long the agent's rate keeps the turn waiting.
 	delay time.Duration
+	// reply is the request as a running turn is offered it, and tooLate why it no longer counts as an answer, if so.
+	reply   reply
+	tooLate string
+}
+
+// isDismissed reports whether the request is a reply that is to end with no turn: it came too late, or was stopped while it waited.
+func (p pending) isDismissed() bool {
+	return p.tooLate != "" || p.reply.request.Steers && !p.StoppedBy.IsZero()
 }
 
 // inspect returns what the room now says of an entry of the queue.
@@ -89,6 +97,10 @@ func inspect(tx *store.Tx, entry queueEntry) pending {
 		p := pending{
 			entry: entry, Turn: t, asker: ask.Person, halt: checkRights(tx, t),
 			beforeRestore: ask.Clock <= tx.Restored(), early: originToCome, delay: rateDelay(tx, entry.Agent),
+		}
+		if !entry.Begun {
+			p.reply = asReply(tx, t)
+			p.tooLate = whyTooLate(tx, p.reply)
 		}
 		if p.asker == agent.Person {
 			p.asker = origin.Person
@@ -151,19 +163,31 @@ func Budget(tx *store.Tx) int {
 	return lentPerDay - taken
 }
 
-// errRateReached says that another turn took the last of the agent's rate while this one got its slot.
-var errRateReached = errors.New("the agent has reached its rate")
+func countLentTurn(tx *store.Tx) {
+	taken, _ := lentTurns.Get(tx, dayKey(tx))
+	lentTurns.Put(tx, dayKey(tx), taken+1)
+}
+
+// errOvertaken says that something happened while a request got its slot, so the scheduler must look again:
+// another turn took the last of the agent's rate, or took the request itself as a reply.
+var errOvertaken = errors.New("the request is not to start now")
 
 // begin commits a turn's start, or returns why it may not have one.
 func begin(tx *store.Tx, req *request) error {
 	entry := queueEntry{Seq: req.Ask.Seq, Agent: req.agent(), Begun: true}
-	current := inspect(tx, entry)
+	queued, isQueued := queue.Get(tx, entry.key())
+	if !isQueued {
+		return errOvertaken
+	}
+	current := inspect(tx, queued)
 	forOthers := req.asker != tx.Me().ID
 	switch {
+	case current.isDismissed():
+		return errOvertaken
 	case current.halt != nil:
 		return current.halt
 	case current.delay > 0:
-		return errRateReached
+		return errOvertaken
 	case req.paused(tx):
 		return refusal("Not taken, as the agent is paused.")
 	case req.job.Kind == "":
@@ -173,8 +197,7 @@ func begin(tx *store.Tx, req *request) error {
 			tx.Me().Handle, lentPerDay))
 	}
 	if forOthers {
-		taken, _ := lentTurns.Get(tx, dayKey(tx))
-		lentTurns.Put(tx, dayKey(tx), taken+1)
+		countLentTurn(tx)
 	}
 	countUse(tx, req.agent())
 	queue.Put(tx, entry.key(), entry)

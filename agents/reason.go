@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"teamroom/agents/driver"
 	"teamroom/room"
@@ -44,20 +43,14 @@ func (r endReason) notice(req *request) string {
 	return r.Error()
 }
 
-// askAgainHere begins each sentence that tells the asker to retry in the notice's own thread.
-const askAgainHere = "Ask again here"
+// askAgain begins each sentence that tells the asker to retry in the notice's own thread.
+const askAgain = "Ask again in this thread"
 
-const askAgainToGoOn = askAgainHere + " to go on."
-
-// RewordRetry fits the notice of a turn's end to a reader who is not in its thread, and must ask again in some other way.
-// The turn may be another machine's, whose events hold the notice only as text.
-func RewordRetry(notice, how string) string {
-	return strings.Replace(notice, askAgainHere, "Ask again "+how, 1)
-}
+const askAgainToGoOn = askAgain + " to go on."
 
 var (
 	errCutShort     = refusal("The turn was cut short, as teamroom stopped on its owner's machine.").withRetry(askAgainToGoOn)
-	errTooOld       = refusal("Not taken, as the request is over a day old.").withRetry(askAgainHere + " if it is still wanted.")
+	errTooOld       = refusal("Not taken, as the request is over a day old.").withRetry(askAgain + " if it is still wanted.")
 	errTaskDeclined = refusal("Stopped, as its owner declined this request.")
 	errGoalDeclined = refusal("Its owner declined this goal, so their machine takes no part in it.")
 	errOwnersBranch = refusal("Not taken, as this thread's work depends on a branch of its owner's, " +
@@ -89,5 +82,5 @@ func reasonFor(cause error, req *request, owner string, log *slog.Logger) endRea
 	if _, ok := errors.AsType[driver.DetailedFailure](cause); ok {
 		words += "; its owner sees more with `teamroom debug " + req.agent() + "`"
 	}
-	return refusal("Could not finish: " + words + ".").withRetry(askAgainHere + " to retry.")
+	return refusal("Could not finish: " + words + ".").withRetry(askAgain + " to retry.")
 }

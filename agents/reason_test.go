@@ -9,10 +9,10 @@ import (
 
 func TestOnlyAThreadsOwnTurnSaysToAskAgain(t *testing.T) {
 	// A failure's own words are kept whole, whatever they are.
-	const failure driver.Failure = "it said no. Ask again here, it said"
+	const failure driver.Failure = "it said no. Ask again in this thread, it said"
 	for kind, want := range map[driver.Kind]string{
-		driver.Yours: "Could not finish: it said no. Ask again here, it said. Ask again here to retry.",
-		driver.Lent:  "Could not finish: it said no. Ask again here, it said.",
+		driver.Yours: "Could not finish: it said no. Ask again in this thread, it said. Ask again in this thread to retry.",
+		driver.Lent:  "Could not finish: it said no. Ask again in this thread, it said.",
 	} {
 		req := &request{job: Job{Kind: kind}}
 		got := reasonFor(failure, req, "rin", slog.New(slog.DiscardHandler)).notice(req)

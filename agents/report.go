@@ -44,6 +44,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		}
 	}
 	if cause != nil {
+		end.Awaits, cause = t.leaveQuestionOpen(cause)
 		t.log.printf("It ended: %v", cause)
 		reason := reasonFor(cause, t.request, t.store.Me().Handle, t.daemonLog)
 		end.Outcome = reason.outcome
@@ -58,6 +59,18 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		t.daemonLog.Info("turn ended", "outcome", end.Outcome)
 		return nil
 	})
+}
+
+// leaveQuestionOpen returns the question that can still be answered after the turn has ended for a cause, if any, and the cause to report.
+func (t *turn) leaveQuestionOpen(cause error) (question room.ID, reported error) {
+	if !errors.Is(cause, errCutShort) && !errors.Is(cause, errUnanswered) {
+		return room.ID{}, cause
+	}
+	question, err := store.Read(t.store, func(tx *store.Tx) room.ID { return unanswered(tx, t.request.Turn) })
+	if err != nil || question.IsZero() {
+		return room.ID{}, errCutShort
+	}
+	return question, errUnanswered
 }
 
 // finishWorkspace commits the turn's tree. The owner is asked nothing if ctx has ended, or if the turn has a cause to fail.
@@ -95,6 +108,8 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 			end.Outcome = Failed
 		}
 	}
+	end.Attended = req.attended()
+	end.Planning = t.endsInPlanMode(tx)
 	var err error
 	if end.Outcome == Answered {
 		said, err = t.actOnAnswer(tx, said)
@@ -106,15 +121,18 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 		return err
 	}
 	if said != "" {
-		end.Said, err = t.postLast(tx, said, work, end.Outcome)
+		end.Said, err = t.postLast(tx, said, work, end)
 		if err != nil {
 			return err
 		}
 	}
+	if end.givesPlan() {
+		end.Awaits = end.Said
+	}
 	if _, err := tx.Write(req.final(ended.Draft(req.Header(), end), "end")); err != nil {
 		return err
 	}
-	if end.Outcome != Answered || req.isolated() {
+	if end.Outcome != Answered || req.isolated() || end.Planning {
 		return nil
 	}
 	return offerHandOff(tx, t.roster, req, said, end.Said)
@@ -123,9 +141,9 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 func (t *turn) pausedReason(tx *store.Tx) endReason {
 	name := roster.NameOf(tx.Rules(), t.request.Agent)
 	if !t.begun {
-		return refusal(name + " is paused, and did not take this.").withRetry(askAgainHere + " once it is resumed.")
+		return refusal(name + " is paused, and did not take this.").withRetry(askAgain + " once it is resumed.")
 	}
-	return refusal(name + " is paused, so its answer is held back.").withRetry(askAgainHere + " once it is resumed; its work is kept.")
+	return refusal(name + " is paused, so its answer is held back.").withRetry(askAgain + " once it is resumed; its work is kept.")
 }
 
 // actOnAnswer gives the answer to the turn's job, and moves a request that needs a project. It returns what is to be said.
@@ -146,14 +164,18 @@ func (t *turn) actOnAnswer(tx *store.Tx, answer string) (string, error) {
 }
 
 // postLast posts the turn's last message, with all notes under it, and gives it to a specialist's log.
-func (t *turn) postLast(tx *store.Tx, said string, work workspace.Result, outcome Outcome) (room.ID, error) {
+func (t *turn) postLast(tx *store.Tx, said string, work workspace.Result, end Ending) (room.ID, error) {
 	req := t.request
 	var footer string
 	for _, note := range t.transcript.snapshot().notes {
 		footer += "\n\n" + note
 	}
 	footer += t.workspace.Notes.String() + work.Summary
-	message := room.Message{Text: said, Notice: outcome != Answered, Files: work.Files}
+	message := room.Message{Text: said, Notice: end.Outcome != Answered, Files: work.Files, Mentions: req.audience()}
+	if end.givesPlan() {
+		message.Mentions = planAudience(tx, req)
+		message.Question = &room.Question{Turn: req.Ask.ID, Plan: true, Lent: !req.askedByOwner}
+	}
 	posted, err := t.poster.postLast(tx, message, footer, t.progress.snapshot().ran)
 	if err != nil {
 		return room.ID{}, err

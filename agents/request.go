@@ -104,6 +104,9 @@ func (r *request) quiet() bool { return r.job.Quiet || r.profile.Job.Quiet }
 // answersInForm reports whether code reads the turn's answer, as it does a vote or a plan.
 func (r *request) answersInForm() bool { return r.job.readByCode() || r.profile.Job.readByCode() }
 
+// attended reports whether people can steer the turn, answer its questions and approve its plan.
+func (r *request) attended() bool { return !r.isolated() && !r.answersInForm() }
+
 // audience is whom the turn's answer notifies. Of the many words of a goal or a
 // decision, only its end is for the asker.
 func (r *request) audience() []room.Mention {

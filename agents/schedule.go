@@ -23,6 +23,8 @@ const (
 	endCrashed
 	// dropRequest forgets a request that needs no turn.
 	dropRequest
+	// dismissReply ends a reply that is not to be delivered.
+	dismissReply
 )
 
 // schedule brings the turns in line with the queue, after any change.
@@ -48,6 +50,9 @@ func (a *Agents) schedule(ctx context.Context) error {
 			}
 			continue
 		}
+		if a.steer(p, running) {
+			continue
+		}
 		switch a.actionFor(p, waiting) {
 		case keepWaiting:
 			waiting = append(waiting, p)
@@ -62,6 +67,8 @@ func (a *Agents) schedule(ctx context.Context) error {
 			a.start(ctx, p, errCutShort)
 		case dropRequest:
 			failures = errors.Join(failures, a.drop(p.entry))
+		case dismissReply:
+			failures = errors.Join(failures, a.dismiss(p))
 		}
 	}
 	if len(delays) > 0 {
@@ -107,6 +114,8 @@ func (a *Agents) actionFor(p pending, older []pending) action {
 		// A start that this queue does not know of came from a peer: this
 		// machine ran the turn before its store was restored.
 		return dropRequest
+	case p.isDismissed():
+		return dismissReply
 	case p.halt != nil:
 		return startTurn
 	case p.delay > 0:

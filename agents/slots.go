@@ -9,6 +9,9 @@ import (
 	"teamroom/internal/base/wake"
 )
 
+// wait returns what a turn's approvals and questions hold it up for.
+func (t *turn) wait() approval.Wait { return max(t.permits.wait(), t.dialogue.wait()) }
+
 // slots lists the turns that are under way on a machine, in all of its teams, and limits how many of them work.
 type slots struct {
 	changed *wake.Signal
@@ -37,7 +40,7 @@ func (s *slots) free() int {
 func (s *slots) freeLocked() int {
 	free := s.limit()
 	for _, t := range s.turns {
-		if t.permits.wait() != approval.WaitingForOwner && !t.background.waiting() {
+		if t.wait() != approval.WaitingForOwner && !t.background.waiting() {
 			free--
 		}
 	}
@@ -84,7 +87,7 @@ func (s *slots) awaitFree(ctx context.Context, taken func()) error {
 		defer s.mu.Unlock()
 		working := 0
 		for _, t := range s.turns {
-			if t.permits.wait() == approval.NotWaiting && !t.background.waiting() {
+			if t.wait() == approval.NotWaiting && !t.background.waiting() {
 				working++
 			}
 		}

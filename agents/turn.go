@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"regexp"
 	"runtime/debug"
+	"strings"
 
 	"teamroom/agents/approval"
 	"teamroom/agents/driver"
@@ -38,6 +39,7 @@ type turn struct {
 	background  *backgroundWait
 	placement   *placement
 	meter       *meter
+	dialogue    *dialogue
 	permits     *permits
 	poster      *poster
 	host        *host
@@ -63,17 +65,26 @@ func (a *Agents) newTurn(p pending, stop context.CancelCauseFunc) *turn {
 	t.workspace = a.workspaces.Workspace(req.workspaceSpec(), t.log.printf)
 	t.masker = &masker{log: t.log}
 	t.poster = &poster{request: req, store: a.store, files: a.files, masker: t.masker}
+	t.dialogue = &dialogue{
+		request: req, store: a.store, changed: machine.changed, poster: t.poster, log: t.daemonLog,
+		awaitSlot: machine.slots.awaitFree, stop: stop, oneAtATime: make(chan struct{}, 1),
+		wordsOf:     func(ctx context.Context, out outgoingReply) (driver.Reply, error) { return t.prompter.reply(ctx, out) },
+		postRemarks: func() { t.host.postSaid(nil) },
+	}
 	t.permits = &permits{
-		request: req, store: a.store, machine: machine, workspace: t.workspace, placement: t.placement, log: t.log, inGoal: a.InGoal,
+		dialogue: t.dialogue,
+		request:  req, store: a.store, machine: machine, workspace: t.workspace, placement: t.placement, log: t.log, inGoal: a.InGoal,
 		approvals: a.Approvals.NewTurn(approval.Hooks{AwaitSlot: machine.slots.awaitFree, TimedOut: t.stopUnanswered}),
 	}
 	t.permits.beforeEdit = func(paths []string, change string) string { return a.objectToEdit(t.running(), paths, change) }
 	t.host = &host{
-		request: req, workspace: t.workspace, log: t.log, masker: t.masker, progress: t.progress, transcript: t.transcript,
+		dialogue: t.dialogue,
+		request:  req, workspace: t.workspace, log: t.log, masker: t.masker, progress: t.progress, transcript: t.transcript,
 		background: t.background, placement: t.placement, permits: t.permits, poster: t.poster, meter: t.meter,
 		home: machine.env.Get("HOME"), saveSpawned: t.saveSpawned,
 	}
 	t.confinement = &confinement{request: req, store: a.store, machine: machine, workspace: t.workspace, host: t.host, log: t.log}
+	t.confinement.isPlanning = t.dialogue.isPlanning
 	t.shell = &shell{
 		request: req, machine: machine, confinement: t.confinement, host: t.host, placement: t.placement,
 		progress: t.progress, masker: t.masker, notes: &t.workspace.Notes, log: t.log,
@@ -91,7 +102,7 @@ func (t *turn) run(daemonCtx, ctx context.Context, cause error, earlier proc.Pro
 	if cause == nil {
 		cause = t.store.Update(func(tx *store.Tx) error { return begin(tx, t.request) })
 	}
-	if errors.Is(cause, errRateReached) {
+	if errors.Is(cause, errOvertaken) {
 		return
 	}
 	t.begun = cause == nil
@@ -134,6 +145,10 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	}
 	record, err := t.prepareWorkspace(ctx)
 	if err != nil {
+		return "", err
+	}
+	// The set-up command has run by now. It writes to the tree, which plan mode would forbid.
+	if err := t.enterPlanMode(); err != nil {
 		return "", err
 	}
 	answer, err := t.answer(ctx, record)
@@ -257,21 +272,36 @@ func (t *turn) runAgent(ctx context.Context, record workspace.Record, words stri
 	defer t.confinement.closeSandbox(run.Sandbox)
 	t.meter.beginExchange(record.SessionCost())
 	t.log.printf("A turn of the kind %q, in %s", record.Kind, run.Dir)
+	run.Attended = t.request.attended()
+	run.Plan = t.dialogue.isPlanning()
 	if err := t.prompter.fill(ctx, &run, record, words); err != nil {
 		return "", err
 	}
 	saidBefore := len(t.transcript.snapshot().unposted)
-	if err := t.request.profile.Driver.Run(ctx, run, t.host); err != nil {
+	if err := t.runDriver(ctx, run); err != nil {
 		if ctx.Err() != nil {
 			t.host.keepUnfinished()
 		}
 		return "", err
+	}
+	if plan := t.dialogue.givenPlan(); strings.TrimSpace(plan) != "" {
+		t.host.Said(plan)
+		return t.transcript.takeAnswer(saidBefore, formStart), nil
 	}
 	t.host.noteSilence()
 	if t.request.answersInForm() {
 		return t.transcript.takeAnswer(saidBefore, formStart), nil
 	}
 	return t.transcript.takeAnswer(saidBefore, proseStart), nil
+}
+
+// runDriver runs the driver, with the turn open to replies if it is attended.
+func (t *turn) runDriver(ctx context.Context, run driver.Turn) error {
+	if run.Attended {
+		endDialogue := t.dialogue.open(ctx, t.isOpenToTeam(run))
+		defer endDialogue()
+	}
+	return t.request.profile.Driver.Run(ctx, run, t.host)
 }
 
 var gifLine = regexp.MustCompile(`(?m)^GIF: *(.{1,100})$`)

@@ -52,11 +52,11 @@ func TestAllOfAnAgentsWordsReachTheThread(t *testing.T) {
 			passages: []string{report},
 			failure:  driver.ProviderError(429, "account rin@example.com is over its rate"),
 			want: []string{report, "Could not finish: the model's provider is limiting requests (429); " +
-				"its owner sees more with `teamroom debug claude`. Ask again here to retry."},
+				"its owner sees more with `teamroom debug claude`. Ask again in this thread to retry."},
 		},
 		"no words": {
 			passages: []string{" \n"},
-			want:     []string{"Could not finish: the agent ended its turn with no answer and no change. Ask again here to retry."},
+			want:     []string{"Could not finish: the agent ended its turn with no answer and no change. Ask again in this thread to retry."},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

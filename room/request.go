@@ -21,7 +21,7 @@ func (r Request) NeedsOwnTurn() bool {
 	return r.Plan || r.Approves || r.Command || r.Model != "" || r.Effort != ""
 }
 
-// Question is what an agent's message waits to be told. The message's text has it in words, and its mention is whom it asks.
+// Question is what an agent's message waits to be told. The message's text has it in words, and its mentions are whom it asks.
 type Question struct {
 	// Turn is the request during which it was asked.
 	Turn ID `cbor:"1,keyasint"`

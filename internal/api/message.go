@@ -43,6 +43,29 @@ type Option struct {
 	Votes []string `json:"votes"`
 }
 
+// AgentQuestion is what an agent's message asks to be told.
+type AgentQuestion struct {
+	Options  []string `json:"options"`
+	Multiple bool     `json:"multiple"`
+	// Plan says that the message is a plan, to approve or to revise.
+	Plan bool `json:"plan"`
+}
+
+// ReplyStatus is how a reply to an agent stands.
+type ReplyStatus struct {
+	// State is queued, taken or not delivered.
+	State string `json:"state"`
+	// Chosen is the options of a question that the reply picks.
+	Chosen []string `json:"chosen,omitempty"`
+}
+
+func (r ReplyStatus) String() string {
+	if len(r.Chosen) == 0 {
+		return r.State
+	}
+	return text.Line(strings.Join(r.Chosen, ", ")) + " · " + r.State
+}
+
 // Hit is a message that a search found.
 type Hit struct {
 	Message
@@ -68,6 +91,9 @@ type Message struct {
 	Files     []File              `json:"files"`
 	Replies   int                 `json:"replies"`
 	Poll      *Poll               `json:"poll,omitempty"`
+	// Question is set on an agent's question or plan, and Reply on a reply to one or to an agent that was at work.
+	Question *AgentQuestion `json:"question,omitempty"`
+	Reply    *ReplyStatus   `json:"reply,omitempty"`
 	// Log is the commands that an agent ran before it said this.
 	Log []string `json:"log,omitempty"`
 	// ImportedBy is who brought it from elsewhere, and vouches for its author.
@@ -140,6 +166,12 @@ func (m Message) in(place string) string {
 		if note != "" {
 			notes = append(notes, "("+note+")")
 		}
+	}
+	if m.Reply != nil {
+		notes = append(notes, "("+m.Reply.String()+")")
+	}
+	if m.Question != nil && m.Question.Plan {
+		notes = append(notes, "(a plan)")
 	}
 	for _, emoji := range m.Emojis() {
 		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))

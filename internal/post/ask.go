@@ -56,11 +56,14 @@ func (a Asker) Ask(req *serve.Request, in api.AskInput, give func(api.Answer)) e
 		return errors.New(name + " has ended its turn, but its words are held back or deleted")
 	case turn.outcome != agents.Answered:
 		notice, _, _ := strings.Cut(turn.row.Text, "\n")
-		return errors.New(agents.RewordRetry(notice, "with --thread "+request.Root().Short()))
+		return errors.New(notice + " (--thread " + request.Root().Short() + ")")
 	case len(turn.said.Files) > 0 && turn.said.Files[0].Name == agents.AnswerFile:
 		turn.row.Text, err = a.Attachments.ReadText(req, turn.said, 0)
 	}
 	give(api.Answer{Message: turn.row})
+	if turn.row.Question != nil {
+		req.Hintf("That is a plan. `teamroom approve %s` starts the work, and a reply in its thread revises it.", turn.row.ID.Short())
+	}
 	return err
 }
 
@@ -105,6 +108,9 @@ func (a Asker) awaitEnd(req *serve.Request, request room.Event, agent room.Menti
 			if !shown[message.ID] {
 				shown[message.ID] = true
 				req.Hint(message.Text)
+				if message.Question != nil {
+					req.Hintf("Answer in the TUI, or with `teamroom say --thread %s ANSWER`.", message.ID.Short())
+				}
 			}
 		}
 		step, err := a.currentStep(roster.NameOf(a.Store.Rules(), agent), request.Root())

@@ -49,6 +49,8 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 	if message.Agent != "" {
 		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
 	}
+	row.Question = questionRow(message)
+	row.Reply = replyRow(tx, message)
 	if message.Notice {
 		row.Kind = api.Notice
 	}

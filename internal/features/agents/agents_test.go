@@ -39,7 +39,7 @@ func TestAnAgentIsAsked(t *testing.T) {
 		t.Error("the turn left no log")
 	}
 	project.Model.Play(model.Refuse(400, "no such model"))
-	m.Refuse("ask scribe 'and now?'", "Ask again with --thread ")
+	m.Refuse("ask scribe 'and now?'", "Ask again in this thread to retry. (--thread ")
 }
 
 func TestATurnIsStopped(t *testing.T) {
