@@ -25,6 +25,8 @@ type Card struct {
 	Prose bool `json:"prose,omitempty"`
 	// Waiting marks a card that holds up work until it is answered.
 	Waiting bool `json:"waiting,omitempty"`
+	// Notified marks a waiting card whose message has notified you, so that it need not.
+	Notified bool `json:"notified,omitempty"`
 	// Rings marks one that waits only a moment, whose title shows wherever you are.
 	Rings   bool     `json:"rings,omitempty"`
 	Actions []Action `json:"actions,omitempty"`

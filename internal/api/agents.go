@@ -20,6 +20,11 @@ var (
 		Example:    "teamroom ask --space weather @rin.claude 'add a test for the parser'",
 		Repeatable: true, Slow: true,
 	}}
+	Approve = Command[ThreadInput, Sent]{Spec{
+		Name: "approve", Slash: "approve", Help: "Let the plan in a message's thread go ahead",
+		Example:    "teamroom approve 3fa9",
+		Repeatable: true,
+	}}
 	AgentMove = Command[MoveInput, None]{Spec{
 		Name: "agent move", Slash: "agent move", Help: "Have another of your machines, by default this one, answer for your agent",
 		Example: "teamroom agent move claude home-server",
@@ -146,6 +151,8 @@ type Turn struct {
 	// Ran is a line for each of its last commands, and Output the end of what the running one has printed.
 	Ran    string `json:"ran,omitempty"`
 	Output string `json:"output,omitempty"`
+	// Asks says that it waits for the answer to a question, and not for its owner's approval.
+	Asks bool `json:"asks,omitempty"`
 }
 
 // Approval is something that one of your agents waits to be allowed.

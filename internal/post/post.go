@@ -32,6 +32,8 @@ type Sender struct {
 type Message struct {
 	room.Message
 	To api.Where
+	// Steers lets the message go into an agent's running turn, or answer its question. Interrupts stops that turn first.
+	Steers, Interrupts bool
 	// Check, if set, may refuse the message once all else has passed.
 	Check func(*store.Tx, talk.Where) error
 }
@@ -71,7 +73,14 @@ func (s Sender) write(req *serve.Request, tx *store.Tx, message Message) (room.E
 	if err != nil {
 		return room.Event{}, err
 	}
-	event, err := s.Team.Registry.Composer().Send(tx, compose.Outgoing{Where: where, Message: message.Message, Key: req.Key})
+	out := compose.Outgoing{Where: where, Message: message.Message, Key: req.Key, Interrupts: message.Interrupts}
+	out.Message.Request.Steers = message.Steers
+	if message.Steers && message.To.Thread != "" {
+		// The flag may name any message of the thread. If that is a question, a number picks one of its options.
+		pointedAt, _ := talk.Find(tx, message.To.Thread)
+		out.Message.Request.Answers = pointedAt.ID
+	}
+	event, err := s.Team.Registry.Composer().Send(tx, out)
 	if err != nil || message.Check == nil {
 		return event, err
 	}

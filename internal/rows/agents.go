@@ -52,6 +52,7 @@ func agentRow(tx *store.Tx, status agents.Status) api.Agent {
 			Step:   activity.Step,
 			Draft:  activity.Draft,
 			Output: activity.Output,
+			Asks:   activity.Asks,
 		}
 		for _, command := range activity.Ran {
 			turn.Ran += command.String() + "\n"

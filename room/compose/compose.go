@@ -39,6 +39,8 @@ type Outgoing struct {
 	Generated bool
 	// About, if set, is the message that this follows from. No agent takes such a message as typed by its owner.
 	About room.ID
+	// Interrupts has the agent that the message is for stop its running turn first.
+	Interrupts bool
 
 	afterWrite []func(room.Event) error
 }

@@ -141,6 +141,9 @@ func marksOf(message api.Message) string {
 		}
 	}
 	slices.Sort(marks)
+	if message.Reply != nil {
+		marks = append(marks, "· "+message.Reply.String())
+	}
 	return strings.Join(marks, " ")
 }
 
@@ -250,7 +253,7 @@ func (m *Model) stepsIn(thread room.ID) (lines []string) {
 			}
 		}
 		switch {
-		case s.State == api.AgentWaiting && strings.HasPrefix(s.Agent, m.you+room.AgentMark):
+		case s.State == api.AgentWaiting && !s.Asks && strings.HasPrefix(s.Agent, m.you+room.AgentMark):
 			lines = append(lines, m.kit.Theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
 		default:
 			lines = append(lines, m.kit.Theme.Accent.Paint("◐ "+s.Agent)+" "+m.kit.Theme.Dim.Paint(text.Line(s.Step)))
@@ -280,7 +283,9 @@ func squeeze(line string, width int) string {
 func (m *Model) card(card room.Card, width int) []string {
 	inner := width - render.BoxMargin
 	lines := render.Exact(card.Body, inner)
-	if card.Prose {
+	if card.Body == "" {
+		lines = nil
+	} else if card.Prose {
 		lines = render.Wrap(card.Body, inner)
 	} else if card.Diff {
 		lines = render.NumberedDiff(m.kit.Theme, card.Body, inner)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"teamroom/agents"
@@ -64,6 +65,7 @@ func Register(r *serve.Registry, d Deps) {
 	})
 
 	d.registerApprovals(r)
+	d.registerQuestions(r)
 	d.registerTrust(r)
 	d.registerLimits(r)
 	d.registerFolders(r)
@@ -123,16 +125,21 @@ func (d Deps) stop(req *serve.Request, in api.ThreadInput) error {
 			return err
 		}
 		unfinished := agents.Unfinished(tx, message.Event)
-		if len(unfinished) == 0 && huddles == 0 {
-			return errors.New("no agent is at work in that thread that you may stop; `teamroom agents` shows who is")
-		}
 		if len(unfinished) == 0 {
-			return nil
+			dismissed, err := dismissQuestions(req, tx, message.Event)
+			if err == nil && dismissed+huddles == 0 {
+				return errors.New("no agent is at work in that thread that you may stop; `teamroom agents` shows who is")
+			}
+			return err
 		}
 		stopped, err := agents.Cancel(tx, unfinished...)
+		var names []string
 		for _, turn := range stopped {
 			name := roster.NameOf(tx.Rules(), turn.Agent)
-			tx.After(func() { req.Hintf("Stopping %s.", name) })
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+				tx.After(func() { req.Hintf("Stopping %s.", name) })
+			}
 		}
 		return err
 	})

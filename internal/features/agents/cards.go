@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/rows"
 	"teamroom/room"
 	"teamroom/room/rules"
+	"teamroom/room/talk"
 )
 
 // cards returns one for each approval and hand-off that waits.
@@ -36,7 +37,7 @@ func approvalCard(state *rules.State, owner rules.Person, waiting approval.Appro
 	space := state.Label(waiting.Space, owner.ID)
 	intro := agent + " waits for you in " + space + "."
 	if waiting.Request != "" {
-		intro = "To " + agent + " in " + space + ": “" + withoutAddress(waiting.Request) + "”"
+		intro = "To " + agent + " in " + space + ": “" + talk.WithoutAddress(waiting.Request) + "”"
 	}
 	if waiting.TellsOfAccount {
 		intro = approval.AccountNotice + "\n\n" + intro
@@ -54,15 +55,6 @@ func approvalCard(state *rules.State, owner rules.Person, waiting approval.Appro
 		Skimmable: waiting.InTree || waiting.Contained(),
 		Actions:   rows.ApprovalActions(state, owner.ID, waiting),
 	}
-}
-
-// withoutAddress drops the mention that a request begins with.
-func withoutAddress(request string) string {
-	first, rest, found := strings.Cut(request, " ")
-	if found && strings.HasPrefix(first, "@") {
-		return rest
-	}
-	return request
 }
 
 // approvalNote says what the answers on an approval's card come to.

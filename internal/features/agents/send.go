@@ -14,12 +14,21 @@ import (
 func (d Deps) registerSendHooks(r *serve.Registry) {
 	r.BeforeSend.Add("agents", func(req *serve.Request, words string) error { return d.Agents.CheckFor(req.Context, talk.Names(words)) })
 	r.SendHooks.AddAt(compose.ResolveNames, "names", d.resolveNames)
+	r.SendHooks.AddAt(compose.ReadReplies, "replies to agents", func(tx *store.Tx, out *compose.Outgoing) error {
+		return d.Agents.PrepareReply(tx, out.Where, &out.Message, out.Interrupts)
+	})
+	r.SendHooks.AddAt(compose.BeginWork, "plans", func(tx *store.Tx, out *compose.Outgoing) error { return agents.CheckPlan(tx, out.Message) })
 	r.AfterSend.Add("agents", d.reportAsked)
 }
 
 // resolveNames gives a message the mentions of the people, agents and groups that its text names.
 func (d Deps) resolveNames(tx *store.Tx, out *compose.Outgoing) error {
-	named, err := d.Agents.Address(tx, out.Where, out.Message.Text)
+	where := out.Where
+	if out.Message.Poll != nil {
+		// A poll in an agent's thread is for people, and no reply to the agent.
+		where.Thread = room.ID{}
+	}
+	named, err := d.Agents.Address(tx, where, out.Message.Text)
 	out.Message.Mentions = named.Mentions
 	out.Message.Calls = named.Calls
 	return err

@@ -169,7 +169,7 @@ func (w *Watcher) cardAlerts(cards []room.Card) []Alert {
 	waiting := map[string]bool{}
 	for _, card := range cards {
 		waiting[card.ID] = card.Waiting
-		if card.Waiting && !w.waitingCards[card.ID] {
+		if card.Waiting && !card.Notified && !w.waitingCards[card.ID] {
 			alerts = append(alerts, Alert{Title: card.Title, Body: card.Body, Aimed: true})
 		}
 	}

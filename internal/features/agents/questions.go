@@ -1,0 +1,124 @@
+package agents
+
+import (
+	"strconv"
+	"strings"
+
+	"teamroom/agents"
+	"teamroom/agents/roster"
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/caller"
+	"teamroom/internal/post"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// maxOnCard is how many bytes of a question or a plan its card repeats. The thread has all of it.
+const maxOnCard = 1500
+
+func (d Deps) registerQuestions(r *serve.Registry) {
+	serve.One(r, api.Approve, d.approve)
+	r.Cards.AddAt(25, "questions", d.questionCards)
+}
+
+func (d Deps) approve(req *serve.Request, in api.ThreadInput) (api.Sent, error) {
+	var approval post.Message
+	err := d.Store.View(func(tx *store.Tx) error {
+		if _, sentBefore := tx.Written(req.Key); sentBefore {
+			// The plan no longer waits. Nothing is written again, so any text does.
+			approval.Text = "."
+			return nil
+		}
+		message, err := caller.InThread(req, tx, in.ID)
+		if err != nil {
+			return err
+		}
+		plan, err := agents.OpenPlan(tx, message.Event)
+		if err != nil {
+			return err
+		}
+		approval = post.Message{To: api.Where{Thread: plan.Event.ID.String()}, Message: plan.Approval(tx)}
+		return nil
+	})
+	if err != nil {
+		return api.Sent{}, err
+	}
+	return d.Asker.Sender.Post(req, approval)
+}
+
+// questionCards returns one for each question and plan that waits for the owner's answer, whoever's agent asks.
+func (d Deps) questionCards() []room.Card {
+	// A failed read shows no card until the next change. The question's message is in its thread all the same.
+	cards, _ := store.Read(d.Store, func(tx *store.Tx) (cards []room.Card) {
+		for _, question := range agents.QuestionsForYou(tx) {
+			if message, found := talk.Get(tx, question.Event.ID); found {
+				cards = append(cards, questionCard(question, roster.NameOf(tx.Rules(), question.Agent), message.Text))
+			}
+		}
+		return cards
+	})
+	return cards
+}
+
+func questionCard(question agents.Question, agent, words string) room.Card {
+	id := question.Event.ID.String()
+	reply := func(words string) room.Action {
+		return api.Say.Action(api.SayInput{Where: api.Where{Thread: id}, Text: words})
+	}
+	inWords := func(prompt, label string) room.Action {
+		action := api.Prompt{Question: prompt}.For(reply(api.Asked)).Labelled(label)
+		action.Declines = true
+		return action
+	}
+	card := room.Card{
+		ID: question.Event.ID.Short(), Space: question.Event.Stream.Space, Thread: question.Event.Root(),
+		Waiting: true, Notified: true, Skimmable: true,
+	}
+	if question.Plan {
+		card.Title = agent + " has a plan"
+		card.Note = "Nothing is edited until you approve it."
+		card.Actions = []room.Action{
+			api.Approve.Action(api.ThreadInput{ID: id}).Labelled("Approve"),
+			inWords("What should change?", "Ask for changes…"),
+		}
+	} else {
+		card.Title = agent + " has a question"
+		// The choices are the options, so the card leaves out their list.
+		words, _, _ = strings.Cut(words, "\n\n1. ")
+		for i, label := range question.Options {
+			card.Actions = append(card.Actions, reply(strconv.Itoa(i+1)).Labelled(text.Line(label)))
+		}
+		if question.Multiple {
+			card.Actions = append(card.Actions, inWords("Their numbers, such as 1, 2", "Choose several…"))
+		}
+		card.Actions = append(card.Actions, inWords("Your answer", "Answer in words…"))
+	}
+	card.Intro = words
+	if len(words) > maxOnCard {
+		card.Intro = text.Head(words, maxOnCard) + "…\n\nThe thread has all of it."
+	}
+	dismiss := api.Stop.Action(api.ThreadInput{ID: id}).Labelled("Stop")
+	dismiss.Declines = true
+	card.Actions = append(card.Actions, dismiss)
+	return card
+}
+
+// dismissQuestions closes those of a thread's questions and plans that you could answer, and counts them.
+func dismissQuestions(req *serve.Request, tx *store.Tx, message room.Event) (int, error) {
+	dismissed := 0
+	for _, question := range agents.QuestionsIn(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}) {
+		if !question.IsFor(tx.Me().ID) {
+			continue
+		}
+		if err := agents.Dismiss(tx, question); err != nil {
+			return 0, err
+		}
+		dismissed++
+		name := roster.NameOf(tx.Rules(), question.Agent)
+		tx.After(func() { req.Hintf("%s no longer waits for an answer.", name) })
+	}
+	return dismissed, nil
+}
