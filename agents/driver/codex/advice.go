@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// Advice is what the model must hear of the paths that the sandbox hid. Words that reach Codex
-// while its model replies would cut that reply short. So they wait until Codex asks for
-// its next approval, or else until its turn has ended.
+// Advice is what the model must hear of the paths that the sandbox hid. It waits until
+// Codex asks for its next approval, or else until its turn has ended.
 
 const (
 	injectItems = "thread/inject_items"

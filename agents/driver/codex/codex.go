@@ -3,7 +3,9 @@
 //
 // A turn starts the program with the owner's provider and model (settings.go,
 // home.go), begins or resumes a thread (thread.go), and reads until that thread and
-// its subagents are done (run.go). On the way it answers Codex's own requests (requests.go).
+// its subagents are done (run.go, notifications.go). On the way it answers Codex's own
+// requests (requests.go, questions.go), passes on replies (steering.go), and tells the host
+// of each step (items.go, watch.go). plan.go holds a turn to planning.
 package codex
 
 import (

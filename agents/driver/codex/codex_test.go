@@ -48,23 +48,113 @@ type bench struct {
 func newBench(t *testing.T, config string, steps ...model.Step) bench {
 	lab := replay.New(t, "codex")
 	lab.Write(".codex/auth.json", `{"OPENAI_API_KEY":"sk-made-up"}`)
-	lab.Write(".codex/config.toml", config+"\nmodel_provider = 'scripted'\n[model_providers.scripted]\nname = 'scripted'\n"+
-		"stream_max_retries = 1\nrequires_openai_auth = true\nbase_url = '"+lab.Model.URL+"/v1'\n")
 	lab.Model.Play(steps...)
-	return bench{lab, t, &replay.Host{}}
+	b := bench{lab, t, &replay.Host{}}
+	b.useProvider(config, lab.Model.URL)
+	return b
 }
 
+func (b bench) useProvider(config, address string) {
+	b.Write(".codex/config.toml", config+"\nmodel_provider = 'scripted'\n[model_providers.scripted]\nname = 'scripted'\n"+
+		"stream_max_retries = 1\nrequires_openai_auth = true\nbase_url = '"+address+"/v1'\n")
+}
+
+func (b bench) driver() codex.Driver { return codex.New(b.Env, b.Home+"/state") }
+
 func (b bench) try(kind driver.Kind, prompt string) error {
-	return b.Run(codex.New(b.Env, b.Home+"/state"), b.Turn(kind, prompt), b.host)
+	return b.Run(b.driver(), b.Turn(kind, prompt), b.host)
+}
+
+func (b bench) attended(kind driver.Kind, prompt string) driver.Turn {
+	turn := b.Turn(kind, prompt)
+	turn.Attended = true
+	return turn
 }
 
 // ask takes a turn that must succeed and tell its host just some events.
 func (b bench) ask(kind driver.Kind, prompt string, want ...string) {
 	b.t.Helper()
-	if err := b.try(kind, prompt); err != nil {
+	b.take(b.Turn(kind, prompt), want...)
+}
+
+// take is ask for a whole turn.
+func (b bench) take(turn driver.Turn, want ...string) {
+	b.t.Helper()
+	if err := b.Run(b.driver(), turn, b.host); err != nil {
 		b.t.Fatalf("%v\n%s", err, b.host.Log())
 	}
 	b.Expect(b.host, want...)
+}
+
+// hookedHost lets a test act at points of a turn where a replay.Host only listens.
+type hookedHost struct {
+	*replay.Host
+	onWriting, onAsk, onPost func()
+	printed                  string
+	usage                    driver.Usage
+}
+
+func callIfSet(hook func()) {
+	if hook != nil {
+		hook()
+	}
+}
+
+func (h *hookedHost) Writing(string)           { callIfSet(h.onWriting) }
+func (h *hookedHost) Printed(_, output string) { h.printed = output }
+func (h *hookedHost) Used(usage driver.Usage)  { h.usage = usage }
+
+func (h *hookedHost) PostSaid() {
+	h.Host.PostSaid()
+	callIfSet(h.onPost)
+}
+
+func (h *hookedHost) Ask(ctx context.Context, questions []driver.Question) ([]driver.Answer, error) {
+	callIfSet(h.onAsk)
+	return h.Host.Ask(ctx, questions)
+}
+
+// runHooked takes a turn that resumes the bench's conversation.
+func (b bench) runHooked(ctx context.Context, turn driver.Turn, host *hookedHost) error {
+	ctx, cancel := context.WithTimeout(ctx, 90*time.Second) // this only turns a hang into a failure
+	defer cancel()
+	host.Host = b.host
+	turn.Session = b.host.SessionID()
+	return b.driver().Run(ctx, turn, host)
+}
+
+// mustRunHooked is runHooked for a turn that must succeed.
+func (b bench) mustRunHooked(turn driver.Turn, host *hookedHost) {
+	b.t.Helper()
+	if err := b.runHooked(b.t.Context(), turn, host); err != nil {
+		b.t.Fatalf("%v\n%s", err, b.host.Log())
+	}
+}
+
+// modelHeard checks, if Codex really runs, how often the model's newest request has a text.
+func (b bench) modelHeard(text string, times int) {
+	b.t.Helper()
+	if got := strings.Count(b.Model.Newest(), text); replay.Live() && got != times {
+		b.t.Errorf("the model was sent %q %d times, want %d", text, got, times)
+	}
+}
+
+// addSkill gives the owner a skill, whose instructions are SKILL-BODY.
+func (b bench) addSkill(name string) {
+	b.Write(".codex/skills/"+name+"/SKILL.md", "---\nname: "+name+"\ndescription: Tidies up\n---\nSKILL-BODY")
+}
+
+// forBothKinds runs a test with the owner's own turn and with a lent one.
+func forBothKinds(t *testing.T, test func(*testing.T, driver.Kind)) {
+	for _, kind := range []driver.Kind{driver.Yours, driver.Lent} {
+		t.Run(string(kind), func(t *testing.T) { test(t, kind) })
+	}
+}
+
+// addFile has the default model make a file by a patch.
+func addFile(name string) model.Step {
+	patch := "*** Begin Patch\n*** Add File: " + name + "\n+it\n*** End Patch"
+	return model.Freeform("functions.exec", fmt.Sprintf("await tools.apply_patch(%q)", patch))
 }
 
 // run calls the shell from JavaScript, as the default model does.
@@ -85,32 +175,25 @@ func TestAnAnswerCutByTheTokenLimit(t *testing.T) {
 func TestAsyncMessagesArePostedAtOnce(t *testing.T) {
 	b := newBench(t, "",
 		model.Raw("functions.send_message_to_user_async", `{"message":"The build is broken."}`),
-		model.Raw("functions.request_user_input_async", `{"questions":[{"title":"Which unit?","options":["km/h","knots"]}]}`),
 		model.Say("I took km/h."),
 	)
-	b.ask(driver.Yours, "go", "said: The build is broken.", "posted", "said: Which unit?\n- km/h\n- knots", "posted", "said: I took km/h.")
-}
-
-func TestAQuestionIsPosted(t *testing.T) {
-	b := newBench(t, "model = 'gpt-5.5'\nfeatures.default_mode_request_user_input = true",
-		model.Raw("request_user_input", `{"questions":[{"id":"unit","header":"Unit","question":"Which unit?","options":[{"label":"km/h","description":"metric"},{"label":"knots","description":"nautical"}]}]}`),
-		model.Say("I will wait.").If("No answer yet"),
-	)
-	b.ask(driver.Yours, "go", "said: Which unit?\n- km/h: metric\n- knots: nautical", "posted", "said: I will wait.")
+	b.ask(driver.Yours, "go", "said: The build is broken.", "posted", "said: I took km/h.")
 }
 
 func TestASubagentThatOutlivesTheTurn(t *testing.T) {
-	patch := model.Freeform("functions.exec", `await tools.apply_patch("*** Begin Patch\n*** Add File: found.txt\n+it\n*** End Patch")`)
 	b := newBench(t, "",
 		model.Raw("collaboration.spawn_agent", `{"task_name":"look","message":"SUBTASK","fork_turns":"none"}`),
 		model.Say("I will report when it is done.").If("REQUEST"),
-		patch.Unless("REQUEST").Delayed(time.Second),
+		addFile("found.txt").Unless("REQUEST").Delayed(time.Second),
 		run("cat found.txt").Unless("REQUEST"),
 		model.Say("The subagent's report.").Unless("REQUEST"),
 		model.Say("It is in the parser.").If("The subagent's report."),
 	)
 	b.ask(driver.Lent, "REQUEST", "said: I will report when it is done.", "posted",
 		"asked: Edit files", "asked: Run a command", "began: cat found.txt", "exit 0: cat found.txt", "said: It is in the parser.")
+	found := b.Tree + "/found.txt"
+	b.did(driver.Action{Kind: driver.Subagent, Subject: "look"}, driver.Action{Kind: driver.Edited, Subject: found},
+		driver.Action{Kind: driver.Read, Subject: found})
 }
 
 func TestAnOlderModelsSubagentIsAwaited(t *testing.T) {
@@ -121,6 +204,7 @@ func TestAnOlderModelsSubagentIsAwaited(t *testing.T) {
 		model.Say("It is in the parser.").If("The subagent's report."),
 	)
 	b.ask(driver.Yours, "REQUEST", "said: I will report when it is done.", "posted", "said: It is in the parser.")
+	b.did(driver.Action{Kind: driver.Subagent, Subject: "SUBTASK"})
 }
 
 func TestAServerIsLeftForTheHostToEnd(t *testing.T) {
@@ -141,7 +225,9 @@ func TestTheOwnerIsAskedForAnMCPTool(t *testing.T) {
 	b.host.Decide = func(driver.Permission) error { return errors.New("keep the notes") }
 	b.ask(driver.Yours, "go", "asked: Use notes's tool burn", "said: Refused.")
 	b.host.Decide = nil
+	b.host.TakeWatched()
 	b.ask(driver.Yours, "again", "asked: Use notes's tool burn", "said: Burnt.")
+	b.did(driver.Action{Kind: driver.UsedTool, Subject: "notes's burn"})
 }
 
 func TestTheOwnerIsAskedToWidenTheSandbox(t *testing.T) {

@@ -1,13 +1,18 @@
 package codex
 
 import (
+	"errors"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"teamroom/agents/driver"
 )
+
+// errPlanProfile is why a thread is not resumed whose last turn was stopped while it planned.
+var errPlanProfile = errors.New("the thread has the permissions of a plan")
 
 var httpStatus = regexp.MustCompile(`"httpStatusCode":(\d+)`)
 
@@ -23,8 +28,11 @@ func (f fault) status() int {
 		status, _ := strconv.Atoi(string(match[1])) // it has only digits
 		return status
 	}
-	return statusOfKind[strings.Trim(string(f.Info), `"`)]
+	return statusOfKind[f.kind()]
 }
+
+// kind is the word by which Codex names the error, if it has one.
+func (f fault) kind() string { return strings.Trim(string(f.Info), `"`) }
 
 func (f fault) unauthorized() bool { return f.status() == http.StatusUnauthorized }
 
@@ -33,7 +41,8 @@ func (t turnEnd) cutOff() bool {
 	return t.Error != nil && strings.Contains(t.Error.Message, "max_output_tokens")
 }
 
-func turnFailure(turn turnEnd) error {
+// turnFailure takes the time at which the account's spent limits reset, if that is known.
+func turnFailure(turn turnEnd, limitResets time.Time) error {
 	switch {
 	case turn.Error == nil:
 		return driver.DetailedFailure{Cause: "Codex stopped before its answer", Details: turn.Status}
@@ -41,6 +50,8 @@ func turnFailure(turn turnEnd) error {
 		return driver.Failure("the model's answer reached its limit of tokens again and again")
 	case turn.Error.unauthorized():
 		return driver.ErrSignedOut
+	case turn.Error.kind() == "usageLimitExceeded":
+		return driver.LimitReached{Resets: limitResets, Details: turn.Error.Message}
 	}
 	return driver.ProviderError(turn.Error.status(), turn.Error.Message+" "+string(turn.Error.Info))
 }
@@ -49,8 +60,8 @@ func turnFailure(turn turnEnd) error {
 func requestFailure(method string, f fault) error {
 	cause := driver.Failure("Codex did not start")
 	switch {
-	case method == "turn/steer": // the turn that it was for has ended
-		return nil
+	case f.lacksPlanProfile():
+		return errPlanProfile
 	case strings.Contains(f.Message, "failed to load configuration"):
 		cause += ", as it cannot use its owner's config.toml"
 	case method == "thread/resume":

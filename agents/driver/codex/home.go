@@ -24,7 +24,6 @@ cli_auth_credentials_store = "file"
 web_search = "disabled"
 project_doc_max_bytes = 0
 skills.include_instructions = false
-tools.experimental_request_user_input.enabled = false
 `
 
 // toolless is for turns that have no shell, and so no use for a subagent.
@@ -63,12 +62,17 @@ func (d Driver) home(t driver.Turn) string {
 	return filepath.Join(d.homes, name)
 }
 
+// ownEnvironment is the owner's, without what belongs to another agent.
+func (d Driver) ownEnvironment(own settings) proc.Env {
+	return d.env.Without("ANTHROPIC_*", "CLAUDE*").With(d.env.Only(own.keyVariables()...)...)
+}
+
 // environment returns that of a turn of a program, and makes the home that it names.
 func (d Driver) environment(t driver.Turn, own settings, program string) (proc.Env, error) {
 	config := confined
 	switch t.Kind {
 	case driver.Yours:
-		return d.env.Without("ANTHROPIC_*", "CLAUDE*").With(d.env.Only(own.keyVariables()...)...), nil
+		return d.ownEnvironment(own), nil
 	case driver.AnswersOnly, driver.Review:
 		config += toolless
 	case driver.Lent:

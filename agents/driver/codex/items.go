@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"cmp"
+	"context"
 	"regexp"
 	"strings"
 
@@ -41,61 +43,91 @@ func (c *conversation) printed(id, more string) {
 	c.host.Printed(id, it.AggregatedOutput)
 }
 
-// itemEnded takes an item of the thread's own, or else of a subagent's, whose words are for the agent that started it.
-func (c *conversation) itemEnded(it item, own bool) {
+// itemEnded takes an item of the thread's own or of a subagent's.
+func (c *conversation) itemEnded(it item) {
+	started := c.items[it.ID]
 	delete(c.items, it.ID)
-	switch it.Type {
-	case "agentMessage", "plan":
-		if own {
-			c.said(it)
-		} else if c.replied && it.Phase != "commentary" {
-			c.reports = append(c.reports, it.Text)
-		}
+	if it.isWords() {
 		return
+	}
+	it.asked = started.asked
+	switch it.Type {
 	case "commandExecution":
-		exit := driver.UnknownExit
-		if it.ExitCode != nil {
-			exit = *it.ExitCode
-		}
-		c.host.Printed(it.ID, it.AggregatedOutput)
-		c.host.Ended(it.ID, exit)
-		if advice := c.ExplainBlocked(c.host, it.AggregatedOutput); advice != "" {
-			c.advice = append(c.advice, advice)
-		}
-	case "subAgentActivity", "collabAgentToolCall":
-		c.noteSubagents(it)
+		c.commandEnded(it, cmp.Or(it.AggregatedOutput, started.AggregatedOutput))
 	case "imageGeneration":
 		c.host.Note("Codex made a picture outside the worktree. It is attached only if the agent copied it there.")
 	}
-	c.host.Step(driver.Thinking)
-}
-
-// noteSubagents counts a new subagent as at work, since its own first notification can come after the turn's last.
-func (c *conversation) noteSubagents(it item) {
-	var started []string
-	switch {
-	case it.Kind == "started":
-		started = []string{it.AgentThreadID}
-	case it.Tool == "spawnAgent" && it.Status == "completed":
-		started = it.ReceiverThreadIDs
-	}
-	for _, thread := range started {
+	// A new subagent counts as at work, since its own first notification can come after the turn's last.
+	for _, thread := range it.startedSubagents() {
 		if _, known := c.subagents[thread]; !known {
 			c.subagents[thread] = true
 		}
 	}
+	for _, action := range actionsOf(it) {
+		c.host.Did(action)
+	}
+	c.host.Step(driver.Thinking)
 }
 
-func (c *conversation) said(message item) {
+func (c *conversation) commandEnded(command item, output string) {
+	exit := driver.UnknownExit
 	switch {
-	case message.Delivery == "async":
-		c.host.Said(message.Text)
+	case command.Status == "declined":
+		exit = driver.NotRun
+	case command.ExitCode != nil:
+		exit = *command.ExitCode
+	}
+	c.host.Printed(command.ID, output)
+	c.host.Ended(command.ID, exit)
+	if advice := c.ExplainBlocked(c.host, output); advice != "" {
+		c.advice = append(c.advice, advice)
+	}
+}
+
+func (it item) isWords() bool { return it.Type == "agentMessage" || it.Type == "plan" }
+
+// startedSubagents returns the threads that an item has started, by either of Codex's sets of tools for that.
+func (it item) startedSubagents() []string {
+	switch {
+	case it.Type == "subAgentActivity" && it.Kind == "started":
+		return []string{it.AgentThreadID}
+	case it.Type == "collabAgentToolCall" && it.Tool == "spawnAgent" && it.Status == "completed":
+		return it.ReceiverThreadIDs
+	}
+	return nil
+}
+
+// ownItemEnded takes what is said in the thread itself, by either side.
+func (c *conversation) ownItemEnded(ctx context.Context, it item) {
+	if it.isWords() {
+		c.inbox.unanswered = false
+	}
+	switch {
+	case it.Type == "userMessage" && it.ClientID != "":
+		c.endAnswer()
+		c.messageAdded(it.ClientID)
+	case it.Type == "plan" && plans(c.Turn):
+		c.plan = it.Text
+	case len(it.Questions) > 0 && asksQuestions(c.Turn):
+		c.askMeanwhile(ctx, it)
+	case it.isWords():
+		c.said(it)
+	}
+}
+
+func (c *conversation) said(words item) {
+	switch {
+	case words.Delivery == "async":
+		c.host.Said(words.Text)
 		c.host.PostSaid()
-	case message.Phase == "partial_answer" || message.Phase == "final_answer":
-		c.answer = append(c.answer, message.Text)
+	case words.Phase == "partial_answer" || words.Phase == "final_answer":
+		c.answer = append(c.answer, words.Text)
+	case words.Phase == "" && plans(c.Turn): // some providers mark no phase, and the last words may have to stand for the plan
+		c.endAnswer()
+		c.answer = []string{words.Text}
 	default:
 		c.endAnswer()
-		c.host.Said(message.Text)
+		c.host.Said(words.Text)
 	}
 }
 

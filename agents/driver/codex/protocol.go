@@ -1,6 +1,11 @@
 package codex
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+
+	"teamroom/agents/driver"
+)
 
 // received is a line from Codex, with the fields of all the messages that matter
 // here. One with both an id and a method is a request of its own.
@@ -8,15 +13,44 @@ type received struct {
 	ID     json.RawMessage
 	Method string
 	Error  *fault
-	Result struct {
-		Thread struct{ ID string }
-		Model  string
-		Data   []skillFolder
-	}
+	Result result
 	Params notice
 }
 
-type skillFolder struct{ Skills []struct{ Name string } }
+func (r received) isRequest() bool { return r.Method != "" && r.ID != nil }
+
+// respondsTo returns the id of the request that the line answers, or "" if it is no response.
+func (r received) respondsTo() string {
+	if r.Method != "" {
+		return ""
+	}
+	return strings.Trim(string(r.ID), `"`)
+}
+
+// result is what Codex answers to a request.
+type result struct {
+	// A thread that is begun or resumed.
+	Thread                  struct{ ID string }
+	Model, ReasoningEffort  string
+	ApprovalPolicy, Sandbox json.RawMessage
+	ActivePermissionProfile struct{ ID string }
+	CollaborationMode       struct{ Mode string }
+
+	// The settings in force.
+	Config struct {
+		Model    string
+		Provider string `json:"model_provider"`
+	}
+
+	// A page of models, or the skills of each folder.
+	Data []struct {
+		Model, Description        string
+		IsDefault                 bool
+		SupportedReasoningEfforts []struct{ ReasoningEffort string }
+		Skills                    []skill
+	}
+	NextCursor string
+}
 
 // notice is the parameters of a notification or a request.
 type notice struct {
@@ -29,12 +63,20 @@ type notice struct {
 	Turn       turnEnd
 	Error      fault
 	WillRetry  bool
-	TokenUsage struct{ Last struct{ TotalTokens int } }
+	TokenUsage struct {
+		Last               struct{ TotalTokens int }
+		ModelContextWindow int
+	}
+	Plan       []planStep
+	RateLimits rateLimits
+	Run        hookRun
+	ToModel    string
 
 	// Approvals.
 	Kind, Command, Cwd, GrantRoot, Reason string
 	NetworkApprovalContext                struct{ Host string }
 	Permissions                           json.RawMessage
+	CommandActions                        []commandAction
 
 	// What is asked for an MCP server.
 	ServerName, Mode, Message string
@@ -47,14 +89,36 @@ type notice struct {
 	// Questions, and the call of teamroom's own tool.
 	Questions []struct {
 		ID, Question string
-		Options      []struct{ Label, Description string }
+		Options      []driver.Option
+		IsSecret     bool
 	}
 	Arguments struct{ Path string }
 }
 
+type planStep struct{ Step, Status string }
+
+type rateLimits struct {
+	LimitID, LimitName string
+	Primary, Secondary *limitWindow
+}
+
+type limitWindow struct {
+	UsedPercent        float64
+	WindowDurationMins int
+	ResetsAt           int64
+}
+
+type hookRun struct {
+	EventName, Status string
+	Entries           []struct{ Text string }
+}
+
+// commandAction is what Codex takes a part of a command for: "read", "search", "listFiles" or "unknown".
+type commandAction struct{ Type, Command, Path, Query string }
+
 type turnEnd struct {
-	Status string
-	Error  *fault
+	ID, Status string
+	Error      *fault
 }
 
 type fault struct {
@@ -64,15 +128,24 @@ type fault struct {
 
 type item struct {
 	Type, ID, Status string
+	// asked says that Codex has asked for approval of it.
+	asked bool
 
 	// A message.
-	Text, Phase, Delivery string
+	Text, Phase, Delivery, ClientID string
+	Questions                       []struct {
+		Title   string
+		Options []string
+	}
 	// A command.
 	Command, AggregatedOutput string
 	ExitCode                  *int
+	CommandActions            []commandAction
 	// The call of a tool, or news of a subagent.
-	Tool, Kind, AgentThreadID string
-	ReceiverThreadIDs         []string
+	Server, Tool, Path, Query              string
+	Error                                  fault
+	Kind, Prompt, AgentPath, AgentThreadID string
+	ReceiverThreadIDs                      []string
 	// An edit.
 	Changes []struct {
 		Path, Diff string
@@ -100,7 +173,10 @@ type params struct {
 	ExcludeTurns bool            `json:"excludeTurns,omitempty"`
 	Dir          string          `json:"cwd,omitempty"`
 	Model        string          `json:"model,omitempty"`
-	Approval     string          `json:"approvalPolicy,omitempty"`
+	Provider     string          `json:"modelProvider,omitempty"`
+	Ephemeral    bool            `json:"ephemeral,omitempty"`
+	Approval     json.RawMessage `json:"approvalPolicy,omitempty"`
+	Profile      string          `json:"permissions,omitempty"`
 	Reviewer     string          `json:"approvalsReviewer,omitempty"`
 	Sandbox      string          `json:"sandbox,omitempty"`
 	Tools        json.RawMessage `json:"dynamicTools,omitempty"`
@@ -109,17 +185,42 @@ type params struct {
 	// Environments, if empty and not nil, leaves nowhere for a tool to act.
 	Environments []environment `json:"environments,omitzero"`
 
-	Expected string        `json:"expectedTurnId,omitempty"`
-	Input    []input       `json:"input,omitempty"`
-	Items    []historyItem `json:"items,omitempty"`
+	Expected      string             `json:"expectedTurnId,omitempty"`
+	Input         []input            `json:"input,omitempty"`
+	Items         []historyItem      `json:"items,omitempty"`
+	Turn          string             `json:"turnId,omitempty"`
+	MessageID     string             `json:"clientUserMessageId,omitempty"`
+	Mode          *collaborationMode `json:"collaborationMode,omitempty"`
+	SandboxPolicy json.RawMessage    `json:"sandboxPolicy,omitempty"`
+
+	Dirs   []string `json:"cwds,omitempty"`
+	Cursor string   `json:"cursor,omitempty"`
+}
+
+type collaborationMode struct {
+	Mode     string       `json:"mode"`
+	Settings modeSettings `json:"settings"`
+}
+
+// modeSettings replace the thread's own. With no instructions among them, the mode has Codex's.
+type modeSettings struct {
+	Model  string `json:"model"`
+	Effort string `json:"reasoning_effort,omitempty"`
+}
+
+type toolSetting struct {
+	Enabled bool `json:"enabled"`
 }
 
 type overrides struct {
-	Projects map[string]trust  `json:"projects"`
-	Features map[string]bool   `json:"features,omitempty"`
-	Shell    *shellPolicy      `json:"shell_environment_policy,omitempty"`
-	Servers  map[string]server `json:"mcp_servers,omitempty"`
-	Hooks    *hooks            `json:"hooks,omitempty"`
+	Projects map[string]trust       `json:"projects"`
+	Features map[string]bool        `json:"features,omitempty"`
+	Shell    *shellPolicy           `json:"shell_environment_policy,omitempty"`
+	Servers  map[string]server      `json:"mcp_servers,omitempty"`
+	Hooks    *hooks                 `json:"hooks,omitempty"`
+	Tools    map[string]toolSetting `json:"tools,omitempty"`
+	Profiles map[string]profile     `json:"permissions,omitempty"`
+	Effort   string                 `json:"model_reasoning_effort,omitempty"`
 }
 
 // environment is where commands and edits are carried out.
@@ -137,6 +238,8 @@ type input struct {
 	Type string `json:"type"`
 	Text string `json:"text,omitempty"`
 	URL  string `json:"url,omitempty"`
+	Name string `json:"name,omitempty"`
+	Path string `json:"path,omitempty"`
 }
 
 // decision answers a request of Codex's, with the fields of its kind.

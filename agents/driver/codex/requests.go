@@ -11,7 +11,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
-	"teamroom/internal/base/text"
 )
 
 const methodNotFound = -32601
@@ -28,7 +27,7 @@ var requestHandlers = map[string]func(*conversation, context.Context, request) *
 	"item/fileChange/requestApproval":       (*conversation).approveEdit,
 	"item/permissions/requestApproval":      (*conversation).approvePermissions,
 	"mcpServer/elicitation/request":         (*conversation).answerServer,
-	"item/tool/requestUserInput":            (*conversation).postQuestions,
+	"item/tool/requestUserInput":            (*conversation).answerQuestions,
 	"item/tool/call":                        (*conversation).callTool,
 
 	// These are for a client that holds the login, attests the device or speaks the
@@ -47,16 +46,35 @@ func (c *conversation) handleRequest(ctx context.Context, line received) {
 	case handler == nil:
 		c.send(sent{ID: line.ID, Error: &refusal{methodNotFound, "teamroom does not offer " + line.Method}})
 	default:
-		asked := request{line.Params, c.items[line.Params.ItemID]}
+		subject, underWay := c.items[line.Params.ItemID]
+		if underWay {
+			subject.asked = true
+			c.items[subject.ID] = subject
+		}
 		ctx, c.cancels[string(line.ID)] = context.WithCancel(ctx)
-		c.goroutines.Go(func() { driver.Send(c.child, sent{ID: line.ID, Result: handler(c, ctx, asked)}) })
+		c.goroutines.Go(func() {
+			answer := handler(c, ctx, request{line.Params, subject})
+			// An answer would let the model of a stopped turn go on.
+			if ctx.Err() == nil {
+				c.send(sent{ID: line.ID, Result: answer})
+			}
+		})
 	}
+}
+
+// refuse declines a command or an edit without asking the owner.
+func (c *conversation) refuse(r request, reason string) *decision {
+	c.host.Did(driver.Action{Kind: driver.Denied, Subject: r.item.subject(), Failure: reason})
+	c.explain(r, reason)
+	return &decision{Decision: "decline"}
 }
 
 // permit asks the owner, and returns "accept" or "decline".
 func (c *conversation) permit(ctx context.Context, r request, p driver.Permission) string {
 	if err := c.host.Permit(ctx, p); err != nil {
-		c.explain(r, err.Error())
+		if ctx.Err() == nil {
+			c.explain(r, err.Error())
+		}
 		return "decline"
 	}
 	c.show(r.item)
@@ -65,13 +83,15 @@ func (c *conversation) permit(ctx context.Context, r request, p driver.Permissio
 
 // explain puts the reason for a refusal into the running turn, as the refusal itself has no place for one.
 func (c *conversation) explain(r request, reason string) {
-	steer := params{Thread: r.ThreadID, Expected: r.TurnID, Input: []input{{Type: "text", Text: reason}}}
-	driver.Send(c.child, sent{ID: []byte(`"turn/steer"`), Method: "turn/steer", Params: &steer})
+	c.call("turn/steer", params{Thread: r.ThreadID, Expected: r.TurnID, Input: c.inputOf(reason)})
 }
 
 func (c *conversation) approveCommand(ctx context.Context, r request) *decision {
 	if host := r.NetworkApprovalContext.Host; host != "" {
 		return &decision{Decision: c.permit(ctx, r, driver.HostPermission(host))}
+	}
+	if c.Plan && c.Sandbox == nil && mayWrite(r.CommandActions) {
+		return c.refuse(r, onlyPlanning)
 	}
 	p := driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: withoutShell(cmp.Or(r.Command, r.item.Command))}
 	if r.Cwd != "" && r.Cwd != c.Dir {
@@ -86,10 +106,12 @@ func (c *conversation) approveCommand(ctx context.Context, r request) *decision 
 
 // approveEdit shows the owner all of an edit. The request names only its item.
 func (c *conversation) approveEdit(ctx context.Context, r request) *decision {
+	if c.Plan {
+		return c.refuse(r, onlyPlanning)
+	}
 	if len(r.item.Changes) == 0 || r.GrantRoot != "" {
-		c.explain(r, "teamroom allows one edit at a time, and only one that it can show to the owner.")
 		c.host.Note("Codex asked to write files without showing the change, so that was refused.")
-		return &decision{Decision: "decline"}
+		return c.refuse(r, "teamroom allows one edit at a time, and only one that it can show to the owner.")
 	}
 	p := driver.Permission{Tool: "Patch", Title: "Edit files"}
 	var details []string
@@ -112,8 +134,7 @@ func (c *conversation) approveEdit(ctx context.Context, r request) *decision {
 		details = append(details, heading+diff)
 	}
 	if c.Kind == driver.Lent && slices.ContainsFunc(p.Writes, func(path string) bool { return !driver.Inside(c.Dir, path) }) {
-		c.explain(r, "Only files in your worktree can be changed.")
-		return &decision{Decision: "decline"}
+		return c.refuse(r, "Only files in your worktree can be changed.")
 	}
 	p.Detail = strings.Join(details, "\n")
 	return &decision{Decision: c.permit(ctx, r, p)}
@@ -122,7 +143,7 @@ func (c *conversation) approveEdit(ctx context.Context, r request) *decision {
 // approvePermissions answers a request for more of the disk or the network. A lent turn's sandbox is never widened.
 func (c *conversation) approvePermissions(ctx context.Context, r request) *decision {
 	nothing := &decision{Permissions: json.RawMessage("{}"), Scope: "turn"}
-	if c.Kind != driver.Yours {
+	if c.Kind != driver.Yours || c.Plan {
 		c.host.Note("Codex asked for more than its sandbox allows, so that was refused.")
 		return nothing
 	}
@@ -149,22 +170,6 @@ func (c *conversation) answerServer(ctx context.Context, r request) *decision {
 	return &decision{Action: "accept", Form: json.RawMessage("{}")}
 }
 
-// postQuestions puts Codex's questions in the thread, where a reply starts its next turn.
-func (c *conversation) postQuestions(_ context.Context, r request) *decision {
-	const later = "No answer yet. The question is posted in the thread. If you need the answer, end your turn; the reply will start your next."
-	reply := &decision{Answers: map[string]answers{}}
-	for _, question := range r.Questions {
-		words := question.Question
-		for _, option := range question.Options {
-			words += "\n- " + option.Label + text.When(option.Description != "", ": "+option.Description)
-		}
-		c.host.Said(words)
-		reply.Answers[question.ID] = answers{[]string{later}}
-	}
-	c.host.PostSaid()
-	return reply
-}
-
 // callTool runs the one tool that teamroom itself gives Codex, which reads files.
 func (c *conversation) callTool(_ context.Context, r request) *decision {
 	result := func(words string, success bool) *decision {
@@ -176,7 +181,9 @@ func (c *conversation) callTool(_ context.Context, r request) *decision {
 	c.host.Step("Reading " + filepath.Base(r.Arguments.Path))
 	content, err := read(c.Dir, r.Arguments.Path)
 	if err != nil {
+		c.host.Did(driver.Action{Kind: driver.Read, Subject: r.Arguments.Path, Failure: err.Error()})
 		return result(err.Error(), false)
 	}
+	c.host.Did(driver.Action{Kind: driver.Read, Subject: r.Arguments.Path})
 	return result(content, true)
 }

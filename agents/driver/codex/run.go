@@ -2,13 +2,10 @@ package codex
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"sync"
+	"time"
 
 	"teamroom/agents/driver"
 )
@@ -43,36 +40,60 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
+	// Lines are read after ctx has ended too, to learn which replies Codex has taken.
+	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopReading()
 	c := &conversation{
-		Turn: t, host: host, child: child, thread: thread,
+		Turn: t, host: host, client: &client{child: child, lines: child.Receive(reading)}, thread: thread,
 		subagents: map[string]bool{}, items: map[string]item{}, cancels: map[string]context.CancelFunc{},
+		open: openQuestions{withdraw: map[string]context.CancelFunc{}, ended: make(chan message)},
+	}
+	begun := make(chan struct{})
+	talk := func() error {
+		defer stopReading()
+		return c.converse(ctx, begun)
 	}
 	// Its thread is saved as it goes, and its commands end with its process tree.
-	return child.Converse(ctx, "Codex", func() error { return c.follow(ctx) }, func() {})
+	return child.Converse(ctx, "Codex", talk, func() {
+		select {
+		case <-begun:
+			<-reading.Done()
+		default:
+		}
+	})
 }
 
-// conversation is one turn's exchange of lines. Each request's id is its method.
+// conversation is one turn's exchange of lines. It can span several of Codex's own turns.
 type conversation struct {
 	driver.Turn
+	*client
 	host   driver.Host
-	child  *driver.Child
 	thread params
+	// mode is what each turn/start says of the thread's mode.
+	mode   params
+	skills []skill
 
-	// replied says that the thread's newest turn has ended.
+	// turnID is that of the thread's running turn, and replied says that its newest turn has ended.
+	turnID  string
 	replied bool
 	// subagents says for the thread of each whether it is at work.
 	subagents map[string]bool
 	// reports is the answers of the subagents that outlived that turn.
 	reports       []string
 	continuations int
-	// answer is the parts of the answer so far.
+	// answer is the parts of the answer so far, and plan the newest that the model has proposed.
 	answer []string
+	plan   string
 	usage  driver.Usage
+	// limitResets is when the last of the account's spent limits resets.
+	limitResets time.Time
 	// items is the commands and edits under way, by id.
 	items map[string]item
 	// advice is what the model has yet to hear, and heldRequest waits while that is added to the thread.
 	advice      []string
 	heldRequest *received
+	inbox       inbox
+	open        openQuestions
 
 	// cancels ends the wait for an answer to a request of Codex's, by its id.
 	cancels       map[string]context.CancelFunc
@@ -80,153 +101,151 @@ type conversation struct {
 	refusedLogins int
 }
 
-// send does not wait, as Codex may not read while its own output waits to be read.
-func (c *conversation) send(line sent) {
-	c.goroutines.Go(func() { driver.Send(c.child, line) })
-}
-
-func (c *conversation) call(method string, p params) {
-	c.send(sent{ID: []byte(strconv.Quote(method)), Method: method, Params: &p})
-}
-
-// follow begins the turn, and reads until Codex has nothing left to do for it.
-func (c *conversation) follow(ctx context.Context) error {
+// converse takes the turn. It closes begun once there may be replies to account for, until when Codex can be ended at once.
+func (c *conversation) converse(ctx context.Context, begun chan<- struct{}) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer c.goroutines.Wait()
 	defer cancel()
 	defer func() { c.host.Used(c.usage) }()
 	defer c.endAnswer()
-	c.call("initialize", params{Client: map[string]string{"name": "teamroom", "version": "1"}, Capabilities: map[string]bool{"experimentalApi": true}})
-	for raw := range c.child.Receive(ctx) {
-		var line received
-		_ = json.Unmarshal(raw, &line) // other messages use these names otherwise
-		var err error
-		switch {
-		case line.Method == "" && string(line.ID) == strconv.Quote(injectItems) && c.heldRequest != nil:
-			c.advised(ctx)
-		case line.Method == "":
-			err = c.handleResponse(line)
-		case line.ID != nil:
-			c.adviseThenHandle(ctx, line)
-		default:
-			err = c.handleNotification(line)
-		}
+	c.onRequest = func(line received) { c.handleRequest(ctx, line) }
+	if err := c.begin(ctx); err != nil {
+		return err
+	}
+	close(begun)
+	if err := c.follow(ctx); err != nil {
+		c.settleMessages()
+		return err
+	}
+	if plans(c.Turn) {
+		return c.finishPlan(ctx)
+	}
+	return nil
+}
+
+// begin opens the thread, and gives it the prompt.
+func (c *conversation) begin(ctx context.Context) error {
+	if err := c.initialize(ctx); err != nil {
+		return err
+	}
+	skills, err := listSkills(ctx, c.client, c.Dir)
+	if err != nil {
+		return err
+	}
+	c.skills = skills
+	prompt := c.inputOf(c.Prompt, c.Pictures...)
+	if c.Command.Name != "" {
+		command, err := invoke(c.Command, skills)
 		if err != nil {
 			return err
 		}
-		if c.replied && !c.subagentsAtWork() {
-			return nil
-		}
+		prompt = append(prompt, command...)
 	}
-	return io.EOF
+	if err := c.openThread(ctx); err != nil {
+		return err
+	}
+	c.startTurn("", prompt)
+	return nil
 }
 
-// handleResponse sends the request that follows the one that was answered.
-func (c *conversation) handleResponse(line received) error {
-	method := strings.Trim(string(line.ID), `"`)
-	if line.Error != nil {
-		return requestFailure(method, *line.Error)
+// follow reads until Codex has nothing left to do for the turn.
+func (c *conversation) follow(ctx context.Context) error {
+	var replies <-chan driver.Reply
+	if c.Attended {
+		replies = c.host.Replies()
 	}
-	switch method {
-	case "initialize":
-		driver.Send(c.child, sent{Method: "initialized"})
-		if c.Session == "" {
-			c.call("thread/start", c.thread)
-		} else {
-			c.call("thread/resume", c.thread)
+	for ctx.Err() == nil {
+		c.deliver()
+		if c.replied && !c.subagentsAtWork() && !c.inbox.hasAnswer() {
+			if len(c.open.withdraw) == 0 {
+				return nil
+			}
+			c.open.withdrawAll()
 		}
-	case "thread/start", "thread/resume":
-		c.thread.Thread, c.usage.Model = line.Result.Thread.ID, line.Result.Model
-		c.host.Session(c.thread.Thread)
-		c.ask(c.Prompt)
-	case "skills/list":
-		c.startTurn(withoutSkillMentions(c.Prompt, line.Result.Data))
+		if err := c.handleNext(ctx, replies); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// handleNext waits for one event. A reply goes before Codex's lines, of which there can be many.
+func (c *conversation) handleNext(ctx context.Context, replies <-chan driver.Reply) error {
+	select {
+	case reply := <-replies:
+		c.replyCame(reply)
+		return nil
+	default:
+	}
+	select {
+	case <-ctx.Done():
+	case reply := <-replies:
+		c.replyCame(reply)
+	case answer := <-c.open.ended:
+		c.questionEnded(answer)
+	case raw, open := <-c.lines:
+		if !open {
+			return io.EOF
+		}
+		return c.handleLine(ctx, decode(raw))
 	}
 	return nil
 }
 
-// ask starts a turn. If its prompt may name one of the owner's skills, those are listed first.
-func (c *conversation) ask(prompt string) {
-	c.Prompt, c.replied = prompt, false
-	if c.Kind == driver.Yours && strings.Contains(prompt, "$") {
-		c.call("skills/list", params{})
-		return
-	}
-	c.startTurn(prompt)
-}
-
-func (c *conversation) startTurn(prompt string) {
-	in := []input{{Type: "text", Text: prompt}}
-	for _, picture := range c.Pictures {
-		in = append(in, input{Type: "image", URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture)})
-	}
-	c.Pictures = nil // they go with the first turn only
-	c.call("turn/start", params{Thread: c.thread.Thread, Input: in, Environments: c.thread.Environments})
-}
-
-// handleNotification takes those of the thread and of its subagents.
-func (c *conversation) handleNotification(line received) error {
-	p := line.Params
-	own := p.ThreadID == c.thread.Thread
-	switch line.Method {
-	case "turn/started":
-		if own {
-			c.replied = false
-		} else {
-			c.subagents[p.ThreadID] = true
-		}
-	case "turn/completed":
-		if own {
-			return c.turnEnded(p.Turn)
-		}
-		c.subagentEnded(p.ThreadID)
-	case "item/agentMessage/delta":
-		if own {
-			c.host.Writing(p.Delta)
-		}
-	case "item/started":
-		c.itemStarted(p.Item)
-	case "item/commandExecution/outputDelta":
-		c.printed(p.ItemID, p.Delta)
-	case "item/completed":
-		c.itemEnded(p.Item, own)
-	case "thread/tokenUsage/updated":
-		c.usage.Tokens += p.TokenUsage.Last.TotalTokens
-	case "serverRequest/resolved":
-		if cancel := c.cancels[string(p.RequestID)]; cancel != nil {
-			cancel()
-		}
-	case "error":
-		// A refused login is retried for long. Once may be a token's renewal.
-		if p.Error.unauthorized() {
-			c.refusedLogins++
-		}
-		if c.refusedLogins > 1 {
-			return driver.ErrSignedOut
-		}
-		if p.WillRetry {
-			c.host.Step("The model failed, so trying again")
-		}
+func (c *conversation) handleLine(ctx context.Context, line received) error {
+	switch id := line.respondsTo(); {
+	case line.isRequest():
+		c.adviseThenHandle(ctx, line)
+	case line.Method != "":
+		return c.handleNotification(ctx, line)
+	case id == injectItems:
+		c.advised(ctx)
+	case id == steerMessage:
+		c.inbox.steerAnswered(line.Error != nil)
+	case id == "turn/start" && line.Error != nil:
+		return requestFailure(id, *line.Error)
 	}
 	return nil
+}
+
+// ask starts a further turn of Codex's with a prompt of teamroom's.
+func (c *conversation) ask(prompt string) { c.startTurn("", c.inputOf(prompt)) }
+
+// startTurn takes the id of its message, if that is one of the inbox.
+func (c *conversation) startTurn(messageID string, in []input) {
+	c.replied = false
+	turn := c.mode
+	turn.Thread = c.thread.Thread
+	turn.Environments = c.thread.Environments
+	turn.MessageID = messageID
+	turn.Input = in
+	c.call("turn/start", turn)
 }
 
 func (c *conversation) turnEnded(turn turnEnd) error {
+	c.turnID = ""
+	c.inbox.turnEnded()
 	if turn.cutOff() && c.continuations < maxContinuations {
 		c.continuations++
 		c.ask(answerCutOff)
 		return nil
 	}
-	c.endAnswer()
 	if turn.Status != "completed" {
-		return turnFailure(turn)
+		return turnFailure(turn, c.limitResets)
+	}
+	if c.inbox.unanswered {
+		c.inbox.unanswered = false
+		c.ask(lateMessage)
+		return nil
 	}
 	if len(c.advice) > 0 {
+		c.endAnswer()
 		c.ask(c.takeAdvice() + afterAdvice)
 		return nil
 	}
 	c.replied = true
 	if c.subagentsAtWork() {
+		c.endAnswer()
 		c.host.PostSaid()
 		c.host.Step("Waiting for a subagent")
 	}

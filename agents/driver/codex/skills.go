@@ -1,20 +1,50 @@
 package codex
 
 import (
+	"context"
 	"regexp"
+	"slices"
 	"strings"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/base/text"
 )
+
+const maxNameWidth = 60
+
+type skill struct {
+	Name, Description, Path string
+	Enabled                 bool
+}
+
+// listSkills returns those of the owner, of Codex itself and of the project in a folder.
+func listSkills(ctx context.Context, server *client, folder string) ([]skill, error) {
+	listed, err := server.await(ctx, "skills/list", params{Dirs: []string{folder}})
+	var skills []skill
+	for _, entry := range listed.Data {
+		skills = append(skills, entry.Skills...)
+	}
+	return skills, err
+}
+
+// invoke returns the input that runs a skill, as Codex's own screen sends it.
+func invoke(command driver.Invocation, skills []skill) ([]input, error) {
+	at := slices.IndexFunc(skills, func(s skill) bool { return s.Enabled && s.Name == command.Name })
+	if at < 0 {
+		return nil, driver.Failure("Codex has no skill named " + text.Clip(command.Name, maxNameWidth))
+	}
+	typed := strings.TrimSpace("$" + command.Name + " " + command.Arguments)
+	return []input{{Type: "text", Text: typed}, {Type: "skill", Name: command.Name, Path: skills[at].Path}}, nil
+}
 
 var skillMention = regexp.MustCompile(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
 
 // withoutSkillMentions returns a prompt in which Codex finds none of some skills. The prompt quotes
 // others' words, in which $name or [$name](path) would have a skill of the owner's read in.
-func withoutSkillMentions(prompt string, folders []skillFolder) string {
+func withoutSkillMentions(prompt string, skills []skill) string {
 	names := map[string]bool{}
-	for _, folder := range folders {
-		for _, skill := range folder.Skills {
-			names["$"+strings.ToLower(skill.Name)] = true
-		}
+	for _, skill := range skills {
+		names["$"+strings.ToLower(skill.Name)] = true
 	}
 	return skillMention.ReplaceAllStringFunc(prompt, func(mention string) string {
 		name := strings.ToLower(mention)
