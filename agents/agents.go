@@ -63,6 +63,8 @@ type Hooks struct {
 	// BeforeEdit holds the hooks that return why a turn's edit of some files is denied this once, or nothing.
 	// The first that gives a reason decides.
 	BeforeEdit named.List[func(in *RunningTurn, paths []string, change string) string]
+	// Choose decides a turn's model and effort. A driver.Failure refuses the turn.
+	Choose func(context.Context, Choosing) (Chosen, error)
 	// Staff has the machine's specialists.
 	Staff Staff
 }

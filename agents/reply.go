@@ -51,8 +51,8 @@ func (a *Agents) awaitsYou(tx *store.Tx, where talk.Where) (room.Mention, bool) 
 // spokeToYou returns the agent whose answer to you is the last word in a thread, or whose notice that it was stopped is.
 // After a review, that is the one whose work was reviewed.
 func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool) {
-	page, _ := talk.Page(tx, where, nil, 1)
-	if len(page) == 0 {
+	lastWord, found := lastWordIn(tx, where)
+	if !found {
 		return room.Mention{}, false
 	}
 	me := tx.Me().ID
@@ -63,12 +63,25 @@ func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool)
 		if !answeredYou && !mayResume {
 			continue
 		}
-		reachedLastWord = reachedLastWord || t.Said == page[0].ID
+		reachedLastWord = reachedLastWord || t.Said == lastWord.ID
 		if reachedLastWord && a.inConversation(t) {
 			return t.Agent, true
 		}
 	}
 	return room.Mention{}, false
+}
+
+// lastWordIn returns a thread's newest message, other than the notices of a choice of model or effort.
+func lastWordIn(tx *store.Tx, where talk.Where) (talk.Message, bool) {
+	const newest = 20
+	page, _ := talk.Page(tx, where, nil, newest)
+	for _, message := range slices.Backward(page) {
+		isChoice := message.Notice && (message.Request.Model != "" || message.Request.Effort != "")
+		if !isChoice {
+			return message, true
+		}
+	}
+	return talk.Message{}, false
 }
 
 // inConversation reports whether a turn is part of its thread's conversation, as a step of a goal or a review is not.

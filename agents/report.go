@@ -25,7 +25,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 	end := Ending{
 		Outcome: Answered, Model: text.Clip(t.meter.model, maxModelName), Why: t.masker.mask(t.meter.why),
 		Tokens: t.meter.tokens, Cost: t.meter.dollars, Check: t.check, Refused: t.answersRefused,
-		Declined: errors.Is(cause, errGoalDeclined),
+		Declined: errors.Is(cause, errGoalDeclined), Effort: t.request.chosen.Effort,
 	}
 	work := t.finishWorkspace(ctx, cause)
 	end.Files = work.Changed

@@ -25,6 +25,8 @@ type request struct {
 	profile Profile
 	// askedByOwner says that the agent's owner typed the request.
 	askedByOwner bool
+	// chosen is the turn's model and effort, which choose sets next.
+	chosen Chosen
 }
 
 // Staff is this machine's specialists in one team.

@@ -137,6 +137,9 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	if err := t.request.resolveDriver(t.store, t.machine.Drivers, t.hooks.Staff); err != nil {
 		return "", err
 	}
+	if err := t.choose(ctx); err != nil {
+		return "", err
+	}
 	if err := t.permits.confirmLate(ctx); err != nil {
 		return "", err
 	}
@@ -274,6 +277,8 @@ func (t *turn) runAgent(ctx context.Context, record workspace.Record, words stri
 	t.log.printf("A turn of the kind %q, in %s", record.Kind, run.Dir)
 	run.Attended = t.request.attended()
 	run.Plan = t.dialogue.isPlanning()
+	run.Model = t.request.chosen.Model
+	run.Effort = t.request.chosen.Effort
 	if err := t.prompter.fill(ctx, &run, record, words); err != nil {
 		return "", err
 	}

@@ -95,6 +95,15 @@ func (ds *Drivers) record(results map[string]error) {
 	ds.changed.Fire()
 }
 
+// Offered names the drivers that the owner offers, whether they can work or not.
+func (ds *Drivers) Offered() []string {
+	var names []string
+	for _, d := range ds.offered() {
+		names = append(names, d.Name())
+	}
+	return names
+}
+
 // Working names the drivers that can work.
 func (ds *Drivers) Working() []string {
 	names, _ := ds.working()

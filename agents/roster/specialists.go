@@ -23,6 +23,8 @@ type Role struct {
 	Name   string   `cbor:"1,keyasint"`
 	Duties string   `cbor:"2,keyasint,omitempty"`
 	Owns   []string `cbor:"3,keyasint,omitempty"`
+	// Engine is the driver that runs it, if that is known.
+	Engine string `cbor:"4,keyasint,omitempty"`
 }
 
 // Specialist is a role as a machine offers it in a stream.
@@ -44,6 +46,17 @@ func Specialists(tx *store.Tx) []Specialist {
 		all = append(all, specialistsOn(tx, device)...)
 	}
 	return all
+}
+
+// EngineOf names the driver that runs an agent. It is empty for a specialist whose machine has not said.
+func EngineOf(tx *store.Tx, agent room.Mention) string {
+	device, _ := tx.Rules().Device(agent.Device)
+	for _, specialist := range specialistsOn(tx, device) {
+		if specialist.Is(agent) {
+			return specialist.Engine
+		}
+	}
+	return agent.Agent
 }
 
 // specialistsOn lists the specialists of a device's last event in each stream that this machine is served.
@@ -131,6 +144,7 @@ func (r *Roster) PublishSpecialists(current map[room.Stream][]Role) error {
 	}
 	for stream, roles := range current {
 		roles = roles[:min(len(roles), maxOffered)]
+		keepEngines(roles, published[stream])
 		if reflect.DeepEqual(roles, published[stream]) {
 			continue
 		}
@@ -138,4 +152,15 @@ func (r *Roster) PublishSpecialists(current map[room.Stream][]Role) error {
 		err = errors.Join(err, writeErr)
 	}
 	return err
+}
+
+// keepEngines gives each role that has no engine the one that was published. Until the drivers have been checked
+// after a start, the engine of a specialist that names none is not known, and that is no change to tell the team.
+func keepEngines(roles, published []Role) {
+	for i, role := range roles {
+		index := slices.IndexFunc(published, func(before Role) bool { return before.Name == role.Name })
+		if role.Engine == "" && index >= 0 {
+			roles[i].Engine = published[index].Engine
+		}
+	}
 }

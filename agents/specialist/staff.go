@@ -124,13 +124,25 @@ func (s *Staff) Look(coordinator bool) {
 	}
 	roles := map[room.Stream][]roster.Role{}
 	for _, p := range all {
-		roles[p.stream()] = append(roles[p.stream()], p.Role())
+		role := p.Role()
+		role.Engine = s.engineName(p.Engine)
+		roles[p.stream()] = append(roles[p.stream()], role)
 	}
 	if coordinator {
 		role := roster.Role{Name: roster.Coordinator, Duties: "Sets up specialists, their spaces, endpoints and MCP servers."}
+		role.Engine = s.engineName("")
 		roles[room.OwnStream(s.Store.Me().ID)] = []roster.Role{role}
 	}
 	_ = s.Agents.Roster.PublishSpecialists(roles) // where the rules do not let them be offered now, they are at a later look
+}
+
+// engineName returns the name of the driver that a soul names, or "" if there is none. Problems says why.
+func (s *Staff) engineName(named string) string {
+	engine, err := s.Engine(named, "")
+	if err != nil {
+		return ""
+	}
+	return engine.Name()
 }
 
 // Run looks from time to time, until ctx ends.

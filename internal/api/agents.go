@@ -60,11 +60,15 @@ type AskInput struct {
 
 // RequestFlags is how an agent is to take a message.
 type RequestFlags struct {
-	Plan bool `flag:"plan" help:"have the agent post a plan, and edit nothing until that is approved"`
+	Plan   bool   `flag:"plan" help:"have the agent post a plan, and edit nothing until that is approved"`
+	Model  string `flag:"model" value:"NAME" of:"model" help:"the model with this NAME, for this request"`
+	Effort string `flag:"effort" value:"LEVEL" of:"effort" help:"this LEVEL of effort, for this request"`
 }
 
 // Request returns the flags as a message carries them.
-func (f RequestFlags) Request() room.Request { return room.Request{Plan: f.Plan} }
+func (f RequestFlags) Request() room.Request {
+	return room.Request{Plan: f.Plan, Model: f.Model, Effort: f.Effort}
+}
 
 // MoveInput is one of your agents, and the machine to answer for it.
 type MoveInput struct {

@@ -32,6 +32,7 @@ func Chapters() []Chapter {
 		{"Agents", []Definition{
 			Agents, Ask, Approve, AgentMove,
 			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
+			UseModel, UseEffort,
 			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		}},
 		{"Agents together", []Definition{
@@ -90,7 +91,7 @@ var Groups = map[string]string{
 	"session":    "Watch, steer and send coding sessions",
 	"specialist": "Make specialists",
 	"endpoint":   "Add and remove the servers of models, and give them keys",
-	"model":      "Enable and disable models",
+	"model":      "Choose a thread's model, and enable and disable those of your endpoints",
 	"mcp-server": "Choose the MCP servers that your endpoints' agents may call",
 	"ssh":        "Open the room from your phone, with no SSH server",
 	"hook":       "Let CI and scripts post, by a webhook",

@@ -40,8 +40,12 @@ type Message struct {
 
 // Prepare readies what a text names, such as an agent that was signed in a moment ago. Send does so by itself.
 func (s Sender) Prepare(req *serve.Request, words string) error {
+	return s.prepare(req, room.Message{Text: words})
+}
+
+func (s Sender) prepare(req *serve.Request, message room.Message) error {
 	for _, prepare := range s.Team.Registry.BeforeSend.All() {
-		if err := prepare(req, words); err != nil {
+		if err := prepare(req, message); err != nil {
 			return err
 		}
 	}
@@ -54,7 +58,8 @@ func (s Sender) Send(req *serve.Request, message Message) (event room.Event, err
 	if err := room.CheckText(message.Text); err != nil && !onlyFiles {
 		return event, err
 	}
-	if err := s.Prepare(req, "@"+room.Bare(message.To.To)+" "+message.Text); err != nil {
+	addressed := room.Message{Text: "@" + room.Bare(message.To.To) + " " + message.Text, Request: message.Request}
+	if err := s.prepare(req, addressed); err != nil {
 		return event, err
 	}
 	defer s.Presence.Type(talk.Where{})

@@ -40,8 +40,8 @@ type Registry struct {
 
 	// SendHooks run in the transaction that writes any message of the owner's, by the stages of package compose.
 	SendHooks named.List[compose.Hook]
-	// BeforeSend runs before a command sends a text, outside any transaction. AfterSend adds to what its caller is told.
-	BeforeSend named.List[func(req *Request, text string) error]
+	// BeforeSend runs before a command sends a message, outside any transaction. AfterSend adds to what its caller is told.
+	BeforeSend named.List[func(req *Request, message room.Message) error]
 	AfterSend  named.List[func(req *Request, message room.Event, sent *api.Sent)]
 
 	// Bots report whether something of the owner's that is no agent posts under a name.

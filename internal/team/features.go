@@ -2,6 +2,7 @@ package team
 
 import (
 	"teamroom/agents"
+	"teamroom/agents/choice"
 	"teamroom/agents/ledger"
 	"teamroom/calls"
 	"teamroom/calls/notes"
@@ -49,6 +50,7 @@ func features() []feature {
 		{start: startApps},
 		{start: startScripts},
 		{start: startAgents, views: []store.View{agents.View()}},
+		{start: startChoice, views: []store.View{choice.View()}},
 		{start: startWork},
 		{start: startPresence, views: []store.View{presence.View()}},
 		{start: startReminders, views: []store.View{schedule.View()}},

@@ -33,6 +33,8 @@ type Config struct {
 	Push             bool
 	TurnsAtOnce      int
 
+	LentModels, MoreModels []string
+
 	Microphone, Speaker, Transcriber, Voice string
 	Vocabulary                              []string
 	WriteWords, RaiseHands, ReadAgents      bool
@@ -89,6 +91,8 @@ func (c *Config) Settings() []Setting {
 		agents(&c.Agents),
 		count("turns_at_once", "How many agents' turns may work at once on this machine", &c.TurnsAtOnce, maxTurnsAtOnce),
 		lentKeys(&c.LentKeys),
+		lentModels(&c.LentModels),
+		moreModels(&c.MoreModels),
 		choice("agents_see", "What your own agents may read of the room: their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
 		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
 		toggle("push", "Whether such a goal's branch also goes to the project's remote", &c.Push),

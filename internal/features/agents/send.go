@@ -12,7 +12,9 @@ import (
 )
 
 func (d Deps) registerSendHooks(r *serve.Registry) {
-	r.BeforeSend.Add("agents", func(req *serve.Request, words string) error { return d.Agents.CheckFor(req.Context, talk.Names(words)) })
+	r.BeforeSend.Add("agents", func(req *serve.Request, message room.Message) error {
+		return d.Agents.CheckFor(req.Context, talk.Names(message.Text))
+	})
 	r.SendHooks.AddAt(compose.ResolveNames, "names", d.resolveNames)
 	r.SendHooks.AddAt(compose.ReadReplies, "replies to agents", func(tx *store.Tx, out *compose.Outgoing) error {
 		return d.Agents.PrepareReply(tx, out.Where, &out.Message, out.Interrupts)
