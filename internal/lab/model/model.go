@@ -129,6 +129,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if slices.ContainsFunc(OfferedTools(string(body)), func(name string) bool { return strings.HasSuffix(name, "teamroom_project_write") }) {
 		step = step.byTeamroomsTools()
 	}
+	for name, value := range step.headers {
+		w.Header().Set(name, value)
+	}
 	if step.status != 0 {
 		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, cmp.Or(step.text, http.StatusText(step.status))), step.status)
 		return

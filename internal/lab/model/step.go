@@ -16,8 +16,9 @@ type Step struct {
 	cutOff  bool
 	status  int
 	// tokens, if set, is how many the request is said to have had.
-	tokens int
-	broken bool
+	tokens  int
+	broken  bool
+	headers map[string]string
 
 	needs, excludes string
 	delay           time.Duration
@@ -72,6 +73,12 @@ func (s Step) CutOff() Step {
 // Filling has the provider report that the request had some tokens, as when the context is nearly full.
 func (s Step) Filling(tokens int) Step {
 	s.tokens = tokens
+	return s
+}
+
+// WithHeaders has the provider's response carry some HTTP headers, as those that tell of a usage limit.
+func (s Step) WithHeaders(headers map[string]string) Step {
+	s.headers = headers
 	return s
 }
 

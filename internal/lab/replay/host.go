@@ -23,6 +23,8 @@ type Host struct {
 	Impatient bool
 	// Answer answers each question. Unset, a question waits until the turn is stopped.
 	Answer func(driver.Question) driver.Answer
+	// Observe is told each event as it happens, but for those of commands.
+	Observe func(event string)
 
 	mu       sync.Mutex
 	events   []string
@@ -76,8 +78,11 @@ func (h *Host) SessionID() string {
 
 func (h *Host) add(event string) {
 	h.mu.Lock()
-	defer h.mu.Unlock()
 	h.events = append(h.events, event)
+	h.mu.Unlock()
+	if h.Observe != nil {
+		h.Observe(event)
+	}
 }
 
 // Write implements driver.Host.
@@ -161,11 +166,5 @@ func (*Host) Step(string) {}
 // Writing implements driver.Host.
 func (*Host) Writing(string) {}
 
-// Printed implements driver.Host.
-func (*Host) Printed(string, string) {}
-
 // Offer implements driver.Host. These turns have no server of teamroom's.
 func (*Host) Offer([]driver.Tool) {}
-
-// Used implements driver.Host.
-func (*Host) Used(driver.Usage) {}

@@ -13,6 +13,9 @@ type Watched struct {
 	ToDo                       []driver.ToDoItem
 	ContextTokens, ContextSize int
 	Limits                     []driver.Limit
+	// Usage is the newest, and Outputs what each command had last printed before it ended.
+	Usage   driver.Usage
+	Outputs map[string]string
 }
 
 // TakeWatched returns what the host was told since the last call.
@@ -51,4 +54,25 @@ func (h *Host) Limits(limits []driver.Limit) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.watched.Limits = append(h.watched.Limits, limits...)
+}
+
+// Used implements driver.Host.
+func (h *Host) Used(usage driver.Usage) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.watched.Usage = usage
+}
+
+// Printed implements driver.Host.
+func (h *Host) Printed(id, output string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	command, running := h.commands[id]
+	if !running {
+		return
+	}
+	if h.watched.Outputs == nil {
+		h.watched.Outputs = map[string]string{}
+	}
+	h.watched.Outputs[command] = output
 }
