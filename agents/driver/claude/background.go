@@ -76,7 +76,7 @@ func (b *background) has(types ...string) bool {
 // finished reports whether the request has all of its answer. If not, it sets what the turn waits for.
 func (c *conversation) finished(ctx context.Context) bool {
 	switch {
-	case !c.answered || c.replying || c.busy || c.background.has(subagentTask, workflowTask):
+	case !c.answered || c.replying || c.busy || len(c.steering.queued) > 0 || c.background.has(subagentTask, workflowTask):
 		c.await(ctx, awaitNothing)
 	case len(c.background.tasks) > 0:
 		c.await(ctx, awaitCommands)
@@ -138,5 +138,6 @@ func (c *conversation) taskEnded(line received) {
 		exit = driver.Killed
 	}
 	c.cancel(line.Call)
+	c.printOutput(line, wholeOutput)
 	c.host.Ended(line.Call, exit)
 }

@@ -2,9 +2,10 @@
 // protocol: one JSON object a line, each way.
 //
 // A turn starts the program (launch.go) with the owner's provider and model
-// (provider.go), sends one request, and reads until Claude Code has answered it
-// and has no work left in the background (run.go, background.go). On the way it
-// answers Claude Code's own requests (control.go).
+// (provider.go), sends one request (opening.go), and reads until Claude Code has
+// answered it and has no work left in the background (run.go, background.go). On
+// the way it passes replies on (steering.go), answers Claude Code's own requests
+// (control.go, questions.go, plan.go), and tells what it does (actions.go, usage.go).
 package claude
 
 import (

@@ -3,7 +3,6 @@ package claude_test
 import (
 	"errors"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,17 +31,54 @@ func newBench(t *testing.T, steps ...model.Step) bench {
 	return bench{lab, t, &replay.Host{}}
 }
 
+func (b bench) driver() claude.Driver { return claude.New(b.Env, b.Home+"/state") }
+
 func (b bench) try(kind driver.Kind, prompt string) error {
-	return b.Run(claude.New(b.Env, b.Home+"/state"), b.Turn(kind, prompt), b.host)
+	return b.Run(b.driver(), b.Turn(kind, prompt), b.host)
 }
 
-// ask takes a turn that must succeed and tell its host just some events.
+// attended returns a turn that people can steer and answer.
+func (b bench) attended(kind driver.Kind, prompt string) driver.Turn {
+	turn := b.Turn(kind, prompt)
+	turn.Attended = true
+	return turn
+}
+
 func (b bench) ask(kind driver.Kind, prompt string, want ...string) {
 	b.t.Helper()
-	if err := b.try(kind, prompt); err != nil {
+	b.take(b.Turn(kind, prompt), want...)
+}
+
+// take takes a turn that must succeed and tell its host just some events.
+func (b bench) take(turn driver.Turn, want ...string) {
+	b.t.Helper()
+	if err := b.Run(b.driver(), turn, b.host); err != nil {
 		b.t.Fatalf("%v\n%s", err, b.host.Log())
 	}
 	b.Expect(b.host, want...)
+}
+
+// on runs an action whenever the host is told an event.
+func (b bench) on(event string, action func()) {
+	b.host.Observe = func(told string) {
+		if told == event {
+			action()
+		}
+	}
+}
+
+// expectSent checks how often the model's newest request has a text. Only the real program makes requests.
+func (b bench) expectSent(text string, times int) {
+	b.t.Helper()
+	if got := strings.Count(b.Model.Newest(), text); replay.Live() && got != times {
+		b.t.Errorf("the model's last request has %q %d times, want %d", text, got, times)
+	}
+}
+
+func forKinds(t *testing.T, test func(*testing.T, driver.Kind), kinds ...driver.Kind) {
+	for _, kind := range kinds {
+		t.Run(string(kind), func(t *testing.T) { test(t, kind) })
+	}
 }
 
 func TestWordsBeforeALastToolCall(t *testing.T) {
@@ -144,21 +180,6 @@ func TestASubagentGetsNoWorktreeOfItsOwn(t *testing.T) {
 		model.Say("I will do it here.").If("again without isolation"),
 	)
 	b.ask(driver.Yours, "go", "said: I will do it here.")
-}
-
-func TestAPlanIsPostedBeforeTheOwnerIsAsked(t *testing.T) {
-	b := newBench(t, model.Raw("EnterPlanMode", `{}`))
-	planFile := regexp.MustCompile(`/[\w/.-]+/plans/[\w-]+\.md`)
-	b.Model.Improvise(func(request string) model.Step {
-		switch {
-		case !strings.Contains(request, "1. Rename it."):
-			return model.Use("Write", map[string]string{"file_path": planFile.FindString(request), "content": "1. Rename it."})
-		case !strings.Contains(request, "approved your plan"):
-			return model.Raw("ExitPlanMode", `{}`)
-		}
-		return model.Say("Renamed.")
-	})
-	b.ask(driver.Yours, "plan it", "said: 1. Rename it.", "posted", "asked: Go ahead with its plan", "said: Renamed.")
 }
 
 func TestItIsFoundBehindAShellAlias(t *testing.T) {

@@ -23,86 +23,138 @@ const (
 	outsideHook = "outside"
 	// worktreeHook makes no worktree, so whatever else asked for one fails.
 	worktreeHook = "worktree"
+	// planningHook keeps the worktree as it is while the agent plans, and takes the plan before a rule of the owner's can approve it.
+	planningHook = "planning"
 )
 
+const beforeTool = "PreToolUse"
+
 func hooksFor(t driver.Turn) map[string][]hookMatcher {
-	if t.Kind != driver.Yours && t.Kind != driver.Lent {
+	if !canChange(t) {
 		return nil
 	}
 	beforeTools := []hookMatcher{{Matcher: "Agent", IDs: []string{subagentHook}, OnFailure: "block"}}
-	hooks := map[string][]hookMatcher{"PreToolUse": beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
+	if t.Attended || t.Plan {
+		beforeTools = append(beforeTools, hookMatcher{IDs: []string{planningHook}, OnFailure: "block"})
+	}
+	hooks := map[string][]hookMatcher{beforeTool: beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
 	if t.Kind == driver.Lent {
-		hooks["PreToolUse"] = append(hooks["PreToolUse"], hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
+		hooks[beforeTool] = append(hooks[beforeTool], hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
 	}
 	if t.Sandbox != nil {
-		hooks["PreToolUse"] = append(hooks["PreToolUse"], hookMatcher{Matcher: "Read|Grep|Glob", IDs: []string{outsideHook}})
+		hooks[beforeTool] = append(hooks[beforeTool], hookMatcher{Matcher: "Read|Grep|Glob", IDs: []string{outsideHook}})
 		afterCommands := []hookMatcher{{Matcher: "Bash", IDs: []string{blockedHook}}}
 		hooks["PostToolUse"], hooks["PostToolUseFailure"] = afterCommands, afterCommands
 	}
 	return hooks
 }
 
-// respond answers a request of Claude Code's.
-func (c *conversation) respond(ctx context.Context, line received) {
-	reply := &response{Subtype: "success", RequestID: line.RequestID}
-	switch asked := line.Request; asked.Subtype {
-	case "can_use_tool":
-		reply.Response = c.permit(ctx, asked)
-	case "hook_callback":
-		reply.Response = c.runHook(asked)
-	case "elicitation":
-		c.host.Note(driver.InputDeclined(asked.Server))
-		reply.Response = &decision{Action: "decline"}
-	default:
-		reply.Subtype, reply.Error = "error", driver.UnknownRequest(c.host, asked.Subtype)
+// handleRequest answers a request of Claude Code's, unless that is withdrawn or the turn ends first.
+func (c *conversation) handleRequest(ctx context.Context, line received) {
+	ctx, c.cancels[line.RequestID] = context.WithCancel(ctx)
+	answer := func() *response { return c.respond(ctx, line.Request) }
+	call := hookInputOf(line.Request)
+	if line.Request.Hook == planningHook && call.Tool == exitPlanTool {
+		refusal := c.takePlan(call)
+		if refusal == nil {
+			return
+		}
+		answer = func() *response { return success(&decision{Hook: refusal}) }
 	}
-	c.send(sent{Type: "control_response", Response: reply})
+	c.goroutines.Go(func() {
+		reply := answer()
+		reply.RequestID = line.RequestID
+		if ctx.Err() == nil {
+			driver.Send(c.child, sent{Type: "control_response", Response: reply})
+		}
+	})
 }
 
-func (c *conversation) permit(ctx context.Context, asked controlRequest) *decision {
-	// The daemon asks the owner where one of teamroom's tools needs that. Managed settings can void the flag that says so.
-	ours := c.turn.Self.Program != "" && strings.HasPrefix(asked.Tool, "mcp__"+driver.ServerName+"__")
-	c.showPlan(asked)
-	if !ours {
-		p := c.permissionOf(asked.Tool, asked.Input)
-		if err := c.host.Permit(ctx, p); err != nil {
-			if p.Host != "" && ctx.Err() == nil {
-				c.host.Note(driver.HostBlocked(p.Host))
+func success(decided *decision) *response { return &response{Subtype: "success", Response: decided} }
+
+func (c *conversation) respond(ctx context.Context, asked controlRequest) *response {
+	switch asked.Subtype {
+	case "can_use_tool":
+		input, err := c.permit(ctx, asked)
+		if err != nil {
+			// A command whose connection is refused has still run.
+			if asked.Tool != network {
+				c.refusals.add(asked.Call, byHost)
 			}
 			c.host.Step(driver.Thinking)
-			return &decision{Behavior: "deny", Message: err.Error()}
+			return success(&decision{Behavior: "deny", Message: err.Error()})
 		}
+		c.started(asked.Call, asked.Tool, inputOf(input))
+		return success(&decision{Behavior: "allow", Input: input})
+	case "hook_callback":
+		decided := c.runHook(asked.Hook, hookInputOf(asked))
+		if decided != nil && decided.Decision == "deny" {
+			c.refusals.add(asked.Call, byRule)
+		}
+		return success(&decision{Hook: decided})
+	case "elicitation":
+		c.host.Note(driver.InputDeclined(asked.Server))
+		return success(&decision{Action: "decline"})
 	}
-	c.started(asked.Call, asked.Tool, asked.Input)
-	return &decision{Behavior: "allow", Input: asked.Input}
+	return &response{Subtype: "error", Error: driver.UnknownRequest(c.host, asked.Subtype)}
 }
 
-func (c *conversation) runHook(asked controlRequest) *decision {
-	var input struct {
-		Tool struct {
-			Isolation, Path string
-			File            string `json:"file_path"`
-		} `json:"tool_input"`
-		Event      string                          `json:"hook_event_name"`
-		Result     struct{ Stdout, Stderr string } `json:"tool_response"`
-		Error      string
-		Transcript string `json:"transcript_path"`
+// permit returns the input with which a tool may run, or the reason for the model why it may not.
+func (c *conversation) permit(ctx context.Context, asked controlRequest) (json.RawMessage, error) {
+	if asked.Tool == questionTool {
+		return ask(ctx, c.host, asked.Input)
 	}
+	// Managed settings can void the flag that allows teamroom's tools.
+	if asked.Tool == enterPlanTool || isTeamrooms(c.turn, asked.Tool) {
+		return asked.Input, nil
+	}
+	permission := c.permissionOf(asked.Tool, asked.Input)
+	err := c.host.Permit(ctx, permission)
+	if err != nil && permission.Host != "" && ctx.Err() == nil {
+		c.host.Note(driver.HostBlocked(permission.Host))
+	}
+	return asked.Input, err
+}
+
+// hookInput is what a hook is told.
+type hookInput struct {
+	Event      string                          `json:"hook_event_name"`
+	Tool       string                          `json:"tool_name"`
+	Input      toolInput                       `json:"tool_input"`
+	Result     struct{ Stdout, Stderr string } `json:"tool_response"`
+	Error      string                          `json:"error"`
+	Transcript string                          `json:"transcript_path"`
+	// Subagent is set if the call is a subagent's.
+	Subagent string `json:"agent_id"`
+}
+
+func hookInputOf(asked controlRequest) hookInput {
+	var input hookInput
 	_ = json.Unmarshal(asked.Input, &input) // other events have other fields
+	return input
+}
+
+func denial(reason string) *hookDecision {
+	return &hookDecision{Event: beforeTool, Decision: "deny", Reason: reason}
+}
+
+// runHook returns nil if a hook has nothing to say.
+func (c *conversation) runHook(hook string, call hookInput) *hookDecision {
 	switch {
-	case asked.Hook == askHook:
-		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "ask"}}
-	case asked.Hook == blockedHook:
-		if advice := c.turn.ExplainBlocked(c.host, input.Result.Stdout+"\n"+input.Result.Stderr+"\n"+input.Error); advice != "" {
-			return &decision{Hook: &hookDecision{Event: input.Event, Context: advice}}
+	case hook == askHook:
+		return &hookDecision{Event: beforeTool, Decision: "ask"}
+	case hook == planningHook:
+		return c.guardPlan(call.Tool, call.Input)
+	case hook == blockedHook:
+		if advice := c.turn.ExplainBlocked(c.host, call.Result.Stdout+"\n"+call.Result.Stderr+"\n"+call.Error); advice != "" {
+			return &hookDecision{Event: call.Event, Context: advice}
 		}
-	case asked.Hook == outsideHook:
-		if reason := c.explainOutside(cmp.Or(input.Tool.File, input.Tool.Path), input.Transcript); reason != "" {
-			return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: reason}}
+	case hook == outsideHook:
+		if reason := c.explainOutside(cmp.Or(call.Input.Path, call.Input.Folder), call.Transcript); reason != "" {
+			return denial(reason)
 		}
-	case asked.Hook == subagentHook && input.Tool.Isolation != "":
-		const reason = "Only what is in your own worktree reaches the thread. Start the subagent again without isolation."
-		return &decision{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: reason}}
+	case hook == subagentHook && call.Input.Isolation != "":
+		return denial("Only what is in your own worktree reaches the thread. Start the subagent again without isolation.")
 	}
-	return &decision{}
+	return nil
 }

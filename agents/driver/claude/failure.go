@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"time"
 
 	"teamroom/agents/driver"
 )
@@ -36,7 +37,7 @@ var startupFailures = map[string]string{
 }
 
 // failureOf goes by is_error, as a failed turn may have the subtype "success".
-func failureOf(result received) error {
+func failureOf(result received, limitResets time.Time) error {
 	details := cmp.Or(strings.TrimSpace(result.Result+" "+strings.Join(result.Errors, " ")), result.Subtype)
 	switch {
 	case result.StartupFailure != "":
@@ -45,6 +46,8 @@ func failureOf(result received) error {
 		return nil
 	case result.APIError == "no_credential":
 		return driver.ErrSignedOut
+	case result.APIError == "usage_limit_reached":
+		return driver.LimitReached{Resets: limitResets, Details: details}
 	case strings.Contains(details, "[auto_mode_unchecked]"):
 		return driver.DetailedFailure{Cause: "Claude Code's auto mode could not check some of its actions, so those did not run", Details: details}
 	case result.APIStatus != 0 || result.EndReason == "api_error" || result.EndReason == "prompt_too_long":

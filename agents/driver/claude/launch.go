@@ -18,7 +18,9 @@ const EditTools = "Edit|Write|MultiEdit|NotebookEdit"
 
 var (
 	// lentTools is all that a lent turn has, and its subagents.
-	lentTools = []string{"Bash", "Read", "Edit", "Write", "Grep", "Glob", "Agent", "TaskStop"}
+	lentTools = []string{"Bash", "Read", "Edit", "Write", "Grep", "Glob", "Agent", "TaskStop", toDoTool}
+	// dialogueTools are added in a turn that people attend.
+	dialogueTools = []string{questionTool, enterPlanTool, exitPlanTool}
 	// askedFor is the tools that always wait for the owner in a lent turn.
 	askedFor = []string{"Bash", "Edit", "Write"}
 	// withheldTools is what even the owner's own turn lacks.
@@ -27,15 +29,21 @@ var (
 		"EnterWorktree", "ExitWorktree",
 		// These promise a follow-up, which would end with the turn's process.
 		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "Monitor",
-		// These give their words to a screen that the thread does not have. Without them, the model writes those in its answer.
-		"AskUserQuestion", "ReportFindings",
+		// This gives its words to a screen that the thread does not have. Without it, the model writes those in its answer.
+		"ReportFindings",
 	}
+	// streaming has Claude Code talk in lines of JSON.
+	streaming = []string{"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"}
+	// toDoVariables offer the model toDoTool, which gives the whole list each time and keeps no files.
+	toDoVariables = proc.Env{"CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0"}
 )
 
 // launch is how Claude Code is started for one turn.
 type launch struct {
 	args []string
 	env  proc.Env
+	// plans is the folder in which the model may write its plan, if there is one.
+	plans string
 }
 
 // settings is those that teamroom adds to a turn.
@@ -43,6 +51,10 @@ type settings struct {
 	Permissions map[string][]string       `json:"permissions,omitempty"`
 	Hooks       map[string][]driver.Hooks `json:"hooks,omitempty"`
 	Sandbox     *sandboxSettings          `json:"sandbox,omitempty"`
+	// PlansFolder is always empty, as the owner's would be in the worktree.
+	PlansFolder string `json:"plansDirectory"`
+	// AutoModeInPlans is always false. Auto mode would refuse what only the owner can allow, or allow it unasked.
+	AutoModeInPlans bool `json:"useAutoModeDuringPlan"`
 }
 
 // prepare returns a turn's launch, and writes the files that it names in a folder.
@@ -55,8 +67,11 @@ func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 	}
 	var ours settings
 	source := provider{env: d.ownEnvironment(), settings: map[string]json.RawMessage{}}
-	briefing, shellStart := t.Briefing, ""
+	briefing, shellStart, plans := t.Briefing, "", ""
 	if t.Kind == driver.Yours {
+		// Where the owner has set these variables, theirs hold.
+		source.env = toDoVariables.With(source.env...)
+		plans = filepath.Join(d.configFolder(), "plans")
 		shellStart = d.ownShellStart()
 		if t.Self.Program != "" {
 			ours.Hooks = map[string][]driver.Hooks{"PreToolUse": {t.Self.Hook(driver.PreEdit, EditTools)}}
@@ -74,7 +89,7 @@ func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 		// The ask rules cover what Claude Code would run unasked, such as cat.
 		ours.Permissions = map[string][]string{"ask": askedFor}
 		// Claude Code adds a line to its owner's global git ignore file, wherever that is.
-		source.env = source.env.With("XDG_CONFIG_HOME="+folder, "GIT_CONFIG_GLOBAL="+os.DevNull)
+		source.env = source.env.With("XDG_CONFIG_HOME="+folder, "GIT_CONFIG_GLOBAL="+os.DevNull).With(toDoVariables...)
 	}
 	if t.Sandbox != nil {
 		ours.Sandbox, err = sandboxFor(t.Sandbox.Policy, source)
@@ -95,7 +110,11 @@ func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 	// Claude Code runs CLAUDE_ENV_FILE before each command, with or without a sandbox.
 	shellStart += "\nunset " + strings.Join(slices.Concat(modelKeys, source.secretVariables), " ") + "\n"
 	env := source.env.With("CLAUDE_ENV_FILE="+shellFile, "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1")
-	return launch{args: args, env: env.With(t.Env...)}, errors.Join(
+	if t.Effort != "" {
+		// This variable outranks the flag.
+		env = env.Without("CLAUDE_CODE_EFFORT_LEVEL")
+	}
+	return launch{args: args, env: env.With(t.Env...), plans: plans}, errors.Join(
 		os.WriteFile(settingsFile, merged, 0o600),
 		os.WriteFile(briefingFile, []byte(briefing), 0o600),
 		os.WriteFile(shellFile, []byte(shellStart), 0o600),
@@ -123,9 +142,12 @@ func mergeSettings(owners map[string]json.RawMessage, ours settings) ([]byte, er
 // arguments returns the flags that enforce a turn's kind. The tests with the
 // real program hold each of them in place.
 func arguments(t driver.Turn, settingsFile, briefingFile string) ([]string, error) {
-	args := []string{
-		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
-		"--permission-prompt-tool", "stdio", "--settings", settingsFile,
+	args := slices.Concat(streaming, []string{"--include-partial-messages", "--permission-prompt-tool", "stdio", "--settings", settingsFile})
+	if t.Model != "" {
+		args = append(args, "--model="+t.Model)
+	}
+	if t.Effort != "" {
+		args = append(args, "--effort="+t.Effort)
 	}
 	if t.Session != "" {
 		args = append(args, "--resume="+t.Session)
@@ -144,14 +166,36 @@ func arguments(t driver.Turn, settingsFile, briefingFile string) ([]string, erro
 	unasked := []string{"--safe-mode", "--permission-mode", "dontAsk"}
 	switch t.Kind {
 	case driver.Yours:
-		return slices.Concat(args, briefed, []string{"--disallowedTools=" + strings.Join(withheldTools, ",")}), nil
+		return slices.Concat(args, briefed, ownArguments(t)), nil
 	case driver.Lent:
-		tools := slices.DeleteFunc(slices.Clone(lentTools), func(tool string) bool { return t.NoCommands && tool == "Bash" })
-		return slices.Concat(args, briefed, confined, []string{"--tools", strings.Join(tools, ","), "--permission-mode", "manual"}), nil
+		return slices.Concat(args, briefed, confined, lentArguments(t)), nil
 	case driver.Review:
 		return slices.Concat(args, briefed, confined, unasked, []string{"--tools", "Read,Grep,Glob"}), nil
 	case driver.AnswersOnly:
 		return slices.Concat(args, confined, unasked, []string{"--tools", "", "--system-prompt-file", briefingFile}), nil
 	}
 	return nil, driver.CannotHold("Claude Code", t.Kind)
+}
+
+func ownArguments(t driver.Turn) []string {
+	if !t.Attended {
+		return []string{"--disallowedTools=" + strings.Join(slices.Concat(withheldTools, dialogueTools), ",")}
+	}
+	args := []string{"--disallowedTools=" + strings.Join(withheldTools, ",")}
+	if t.Plan {
+		args = append(args, "--permission-mode", planMode)
+	}
+	return args
+}
+
+func lentArguments(t driver.Turn) []string {
+	tools := slices.DeleteFunc(slices.Clone(lentTools), func(tool string) bool { return t.NoCommands && tool == "Bash" })
+	if t.Attended {
+		tools = append(tools, dialogueTools...)
+	}
+	mode := "manual"
+	if t.Attended && t.Plan {
+		mode = planMode
+	}
+	return []string{"--tools", strings.Join(tools, ","), "--permission-mode", mode}
 }

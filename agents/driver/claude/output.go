@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"io/fs"
 	"os"
@@ -19,19 +18,22 @@ import (
 
 const (
 	lookEvery = 200 * time.Millisecond
-	lookBack  = 4 << 10
+	// newestOutput is how many bytes of a running command's output are read, and wholeOutput how many once it has ended.
+	newestOutput = 4 << 10
+	wholeOutput  = 64 << 10
+	// noOutput is what Claude Code tells the model of a command that printed nothing.
+	noOutput = "(Bash completed with no output)"
 )
 
 var exitLine = regexp.MustCompile(`^Exit code (\d+)\n?`)
 
-// toolEnded tells of a tool's result, in case the tool was the shell.
-func (c *conversation) toolEnded(result content, details toolResult) {
+// commandEnded tells of the shell tool's result.
+func (c *conversation) commandEnded(result content, details toolResult) {
 	// A subagent's result lacks the details.
 	if details.BackgroundTask != "" || c.background.runs(result.Call) {
 		return // taskEnded tells how it ends
 	}
-	var output string
-	_ = json.Unmarshal(result.Content, &output) // other tools give lists
+	output := strings.TrimPrefix(result.text(), noOutput)
 	exit := 0
 	if m := exitLine.FindStringSubmatch(output); result.IsError && m != nil {
 		exit, _ = strconv.Atoi(m[1])
@@ -47,25 +49,46 @@ func (c *conversation) toolEnded(result content, details toolResult) {
 	c.host.Ended(result.Call, exit)
 }
 
-// tail follows a command's output. The protocol has none until it ends, but one
-// that runs for some seconds becomes a task, whose output is in a file. The
+// tail follows a command's output. The protocol has none until it ends, but one that runs for some
+// seconds becomes a task, whose output is in a file. Nothing more is printed once stop has returned.
+func (c *conversation) tail(ctx context.Context, task received) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	c.goroutines.Go(func() {
+		defer close(stopped)
+		for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
+			c.printOutput(task, newestOutput)
+		}
+	})
+	return func() {
+		cancel()
+		<-stopped
+	}
+}
+
+// printOutput gives the host the last bytes of a task's file, if there is one. The
 // command can write there too, so no link is followed out of that folder.
-func (c *conversation) tail(ctx context.Context, task received) {
-	root, err := os.OpenRoot(cmp.Or(c.launch.env.Get("CLAUDE_CODE_TMPDIR"), c.launch.env.Get("TMPDIR"), "/tmp") + "/claude-" + strconv.Itoa(os.Getuid()))
+func (c *conversation) printOutput(task received, limit int64) {
+	temp := cmp.Or(c.launch.env.Get("CLAUDE_CODE_TMPDIR"), c.launch.env.Get("TMPDIR"), "/tmp")
+	root, err := os.OpenRoot(temp + "/claude-" + strconv.Itoa(os.Getuid()))
 	if err != nil {
 		return
 	}
 	defer root.Close()
-	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
-		found, _ := fs.Glob(root.FS(), "*/"+task.Session+"/tasks/"+task.Task+".output")
-		for _, name := range found {
-			if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-				return
-			} else if file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-				end, _ := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-lookBack), lookBack))
-				_ = file.Close()
-				c.host.Printed(task.Call, string(end))
-			}
-		}
+	found, err := fs.Glob(root.FS(), "*/"+task.Session+"/tasks/"+task.Task+".output")
+	if err != nil || len(found) == 0 {
+		return
+	}
+	info, err := root.Lstat(found[0])
+	if err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	file, err := root.OpenFile(found[0], os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if end, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-limit), limit)); err == nil {
+		c.host.Printed(task.Call, string(end))
 	}
 }

@@ -12,16 +12,29 @@ type received struct {
 	Parent string `json:"parent_tool_use_id"`
 
 	// system, init
-	Model string   `json:"model"`
-	Tools []string `json:"tools"`
+	Model        string   `json:"model"`
+	Tools        []string `json:"tools"`
+	Capabilities []string `json:"capabilities"`
 
-	// system, session_state_changed
-	State string `json:"state"`
+	// system, init and status
+	Mode string `json:"permissionMode"`
+
+	// system, session_state_changed; and command_lifecycle
+	State     string `json:"state"`
+	MessageID string `json:"command_uuid"`
+
+	// system, compact_boundary
+	Compaction struct {
+		Tokens int `json:"post_tokens"`
+	} `json:"compact_metadata"`
+
+	// rate_limit_event
+	Limit limitStatus `json:"rate_limit_info"`
 
 	// system, background_tasks_changed
 	Tasks []task `json:"tasks"`
 
-	// system, task_started and task_notification
+	// system, task_started, task_notification and permission_denied
 	Task       string `json:"task_id"`
 	TaskType   string `json:"task_type"`
 	TaskStatus string `json:"status"`
@@ -32,13 +45,7 @@ type received struct {
 	Status int `json:"error_status"`
 
 	// stream_event
-	Event struct {
-		Type  string `json:"type"`
-		Delta struct {
-			Text       string `json:"text"`
-			StopReason string `json:"stop_reason"`
-		} `json:"delta"`
-	} `json:"event"`
+	Event streamEvent `json:"event"`
 
 	// assistant and user
 	Message struct {
@@ -46,37 +53,68 @@ type received struct {
 		Content []content `json:"content"`
 	} `json:"message"`
 	ToolResult toolResult `json:"tool_use_result"`
+	Outcomes   []struct {
+		Call       string `json:"id"`
+		Permission struct {
+			Decision string `json:"decision"`
+		} `json:"permission_decision"`
+	} `json:"tool_result_meta"`
 
 	// control_request and control_cancel_request
 	RequestID string         `json:"request_id"`
 	Request   controlRequest `json:"request"`
 
 	// control_response
-	Response struct {
-		Subtype   string `json:"subtype"`
-		RequestID string `json:"request_id"`
-		Error     string `json:"error"`
-	} `json:"response"`
+	Response controlResponse `json:"response"`
 
 	// result. Answers has the UUIDs of the requests that it is for.
 	Answers []string `json:"user_message_uuids"`
 	Origin  struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
-	Result         string   `json:"result"`
-	IsError        bool     `json:"is_error"`
-	Errors         []string `json:"errors"`
-	EndReason      string   `json:"terminal_reason"`
-	APIError       string   `json:"api_error"`
-	APIStatus      int      `json:"api_error_status"`
-	StartupFailure string   `json:"startup_failure_reason"`
-	Cost           float64  `json:"total_cost_usd"`
-	Usage          struct {
-		Input   int `json:"input_tokens"`
-		Cached  int `json:"cache_read_input_tokens"`
-		Caching int `json:"cache_creation_input_tokens"`
-		Output  int `json:"output_tokens"`
-	} `json:"usage"`
+	Result         string      `json:"result"`
+	IsError        bool        `json:"is_error"`
+	Errors         []string    `json:"errors"`
+	EndReason      string      `json:"terminal_reason"`
+	APIError       string      `json:"api_error"`
+	APIStatus      int         `json:"api_error_status"`
+	StartupFailure string      `json:"startup_failure_reason"`
+	Cost           float64     `json:"total_cost_usd"`
+	Usage          tokenCounts `json:"usage"`
+	Models         map[string]struct {
+		ContextSize int `json:"contextWindow"`
+	} `json:"modelUsage"`
+}
+
+func decode(raw []byte) received {
+	var line received
+	_ = json.Unmarshal(raw, &line) // other types of line use these names otherwise
+	return line
+}
+
+// streamEvent is a piece of the model's answer, as its provider sent it.
+type streamEvent struct {
+	Type  string `json:"type"`
+	Delta struct {
+		Text       string `json:"text"`
+		StopReason string `json:"stop_reason"`
+	} `json:"delta"`
+	Message struct {
+		Model string      `json:"model"`
+		Usage tokenCounts `json:"usage"`
+	} `json:"message"`
+	Usage tokenCounts `json:"usage"`
+}
+
+// controlResponse answers a request of teamroom's.
+type controlResponse struct {
+	Subtype   string `json:"subtype"`
+	RequestID string `json:"request_id"`
+	Error     string `json:"error"`
+	Body      struct {
+		catalog
+		ownSettings
+	} `json:"response"`
 }
 
 // controlRequest is what Claude Code asks: to use a tool, to run a hook, or for an MCP server's input.
@@ -117,6 +155,8 @@ type sent struct {
 	// /command runs, and @/path sends that file to the model unasked.
 	ClientComposed bool         `json:"client_composed,omitempty"`
 	Message        *userMessage `json:"message,omitempty"`
+	// ShouldQuery, if false, adds the message to the conversation with no request to the model.
+	ShouldQuery *bool `json:"shouldQuery,omitempty"`
 
 	RequestID string    `json:"request_id,omitempty"`
 	Request   *request  `json:"request,omitempty"`
@@ -141,8 +181,11 @@ type source struct {
 }
 
 type request struct {
-	Subtype string                   `json:"subtype"`
-	Hooks   map[string][]hookMatcher `json:"hooks,omitempty"`
+	Subtype      string                   `json:"subtype"`
+	Hooks        map[string][]hookMatcher `json:"hooks,omitempty"`
+	Model        string                   `json:"model,omitempty"`
+	Mode         string                   `json:"mode,omitempty"`
+	CancelQueued bool                     `json:"cancel_queued,omitempty"`
 }
 
 type hookMatcher struct {

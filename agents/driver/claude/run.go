@@ -1,8 +1,8 @@
 package claude
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/text"
 )
 
 // Run implements driver.Driver.
@@ -49,14 +51,8 @@ func (d Driver) run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	c := &conversation{
-		turn: t, launch: start, host: host, child: child, requestID: uuid.NewString(),
-		background: background{commands: map[string]string{}}, cancels: map[string]context.CancelFunc{},
-	}
-	return child.Converse(ctx, "Claude Code", func() error { return c.follow(ctx) }, func() {
-		// An interrupt ends the running command, and keeps the conversation resumable.
-		c.send(sent{Type: "control_request", RequestID: "stop", Request: &request{Subtype: "interrupt"}})
-	})
+	c := newConversation(t, start, host, child)
+	return child.Converse(ctx, "Claude Code", func() error { return c.follow(ctx) }, c.outbox.interrupt)
 }
 
 // conversation is one turn's exchange of lines.
@@ -65,67 +61,93 @@ type conversation struct {
 	launch launch
 	host   driver.Host
 	child  *driver.Child
-	model  string
+	outbox outbox
+	meter  meter
+	// initial is how Claude Code stood as it started.
+	initial catalog
 
-	// requestID marks our request, and answered says that its result has come.
-	requestID string
-	answered  bool
+	// requestID marks our request, and contextID the prompt that goes before a command.
+	requestID, contextID string
+	// prompted says that the prompt is sent, begun that Claude Code has taken up the request, and answered that its result has come.
+	prompted, begun, answered bool
 	// replying is set from the start of one of Claude Code's own turns to its result.
-	// One request can have several: each background task that ends starts another.
+	// One request can have several: each background task that ends starts another, and so can a reply.
 	replying bool
 	// busy is set while Claude Code says that it is at work, as it is while a subagent runs.
 	busy       bool
 	background background
+	steering   steering
+	// planning is set while nothing may be changed, and planned once the host has the plan.
+	planning atomic.Bool
+	planned  bool
 
 	// passage is what the model is saying, and cutOff says that it reached its limit of tokens and will go on.
 	passage       string
 	cutOff, spoke bool
+	compacted     bool
 
+	calls    map[string]toolCall
+	refusals refusals
 	// cancels ends what goes on for a request of Claude Code's, or for a tool's call, by its id.
 	cancels       map[string]context.CancelFunc
 	goroutines    sync.WaitGroup
 	refusedLogins int
 }
 
-func (c *conversation) send(line sent) { driver.Send(c.child, line) }
+func newConversation(t driver.Turn, start launch, host driver.Host, child *driver.Child) *conversation {
+	c := &conversation{
+		turn: t, launch: start, host: host, child: child, requestID: uuid.NewString(), contextID: uuid.NewString(),
+		meter:      meter{host: host},
+		background: background{commands: map[string]string{}},
+		steering:   steering{queued: map[string]string{}},
+		calls:      map[string]toolCall{},
+		refusals:   refusals{byCall: map[string]refuser{}},
+		cancels:    map[string]context.CancelFunc{},
+	}
+	c.outbox = outbox{child: child, goroutines: &c.goroutines}
+	c.planning.Store(t.Plan)
+	return c
+}
 
 // follow sends the request, and reads until Claude Code has nothing left to do for it.
 func (c *conversation) follow(ctx context.Context) error {
+	// After a stop, the lines still tell which replies were taken.
+	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
+	lines := c.child.Receive(reading)
 	ctx, cancel := context.WithCancel(ctx)
-	defer c.goroutines.Wait()
-	defer cancel()
-	defer c.endPassage()
-	// It may not read while its own output waits to be read.
-	c.goroutines.Go(c.sendRequest)
-	lines := c.child.Receive(ctx)
-	for {
+	c.outbox.post(control(hooksRequest, request{Subtype: "initialize", Hooks: hooksFor(c.turn)}))
+	err := c.read(ctx, lines)
+	cancel()
+	c.endPassage()
+	c.settle(lines)
+	stopReading()
+	c.goroutines.Wait()
+	return err
+}
+
+func (c *conversation) read(ctx context.Context, lines <-chan []byte) error {
+	for ctx.Err() == nil && !c.planned {
+		c.steerIfReplied()
+		if c.finished(ctx) {
+			return nil
+		}
 		select {
 		case raw, open := <-lines:
 			if !open {
 				return io.EOF
 			}
-			var line received
-			_ = json.Unmarshal(raw, &line) // other types of line use these names otherwise
-			if err := c.handle(ctx, line); err != nil {
+			if err := c.handle(ctx, decode(raw)); err != nil {
 				return err
 			}
-			if c.finished(ctx) {
-				return nil
-			}
+		case reply := <-c.steering.replies:
+			c.steer(reply)
 		case <-c.background.waitOver:
 			c.noteUnfinished()
 			return nil
+		case <-ctx.Done():
 		}
 	}
-}
-
-func (c *conversation) sendRequest() {
-	c.send(sent{Type: "control_request", RequestID: "hooks", Request: &request{Subtype: "initialize", Hooks: hooksFor(c.turn)}})
-	message := &userMessage{Role: "user", Content: []block{{Type: "text", Text: c.turn.Prompt}}}
-	for _, picture := range c.turn.Pictures {
-		message.Content = append(message.Content, block{Type: "image", Source: &source{"base64", "image/png", picture}})
-	}
-	c.send(sent{Type: "user", UUID: c.requestID, ClientComposed: true, Message: message})
+	return ctx.Err()
 }
 
 func (c *conversation) handle(ctx context.Context, line received) error {
@@ -137,23 +159,19 @@ func (c *conversation) handle(ctx context.Context, line received) error {
 	case "assistant":
 		c.handleAssistant(line)
 	case "user":
-		for _, block := range line.Message.Content {
-			if block.Type == "tool_result" {
-				c.toolEnded(block, line.ToolResult)
-			}
-		}
-		c.host.Step(driver.Thinking)
+		c.handleToolResults(line)
 	case "result":
 		return c.handleResult(line)
+	case "command_lifecycle":
+		c.handleLifecycle(line)
+	case "rate_limit_event":
+		c.meter.handleLimits(line.Limit)
 	case "control_request":
-		ctx, c.cancels[line.RequestID] = context.WithCancel(ctx)
-		c.goroutines.Go(func() { c.respond(ctx, line) })
+		c.handleRequest(ctx, line)
 	case "control_cancel_request":
 		c.cancel(line.RequestID)
 	case "control_response":
-		if line.Response.RequestID == "hooks" && line.Response.Subtype != "success" {
-			return driver.DetailedFailure{Cause: "Claude Code refused teamroom's hooks", Details: line.Response.Error}
-		}
+		return c.handleResponse(line.Response)
 	}
 	return nil
 }
@@ -167,12 +185,22 @@ func (c *conversation) cancel(id string) {
 func (c *conversation) handleSystem(ctx context.Context, line received) error {
 	switch line.Subtype {
 	case "init":
-		if c.model == "" {
+		if c.meter.chosen == "" {
 			fmt.Fprintln(c.host, "Its tools:", strings.Join(line.Tools, " "))
 			c.host.Session(line.Session)
 		}
-		c.model, c.replying = line.Model, true
+		c.meter.chosen = line.Model
+		c.replying = true
 		c.background.unreported = false
+		c.noteMode(line.Mode)
+		c.beginSteering(line.Capabilities)
+	case "status":
+		c.noteMode(line.Mode)
+	case "compact_boundary":
+		c.compacted = true
+		c.meter.setContext(line.Compaction.Tokens)
+	case "permission_denied":
+		c.refusals.add(line.Call, byRule)
 	case "session_state_changed":
 		c.busy = line.State != "idle"
 	case "background_tasks_changed":
@@ -180,8 +208,7 @@ func (c *conversation) handleSystem(ctx context.Context, line received) error {
 	case "task_started":
 		if line.TaskType == shellTask {
 			c.background.commands[line.Call] = line.Task
-			ctx, c.cancels[line.Call] = context.WithCancel(ctx)
-			c.goroutines.Go(func() { c.tail(ctx, line) })
+			c.cancels[line.Call] = c.tail(ctx, line)
 		}
 	case "task_notification":
 		c.taskEnded(line)
@@ -207,52 +234,14 @@ func (c *conversation) retrying(status int) error {
 	return nil
 }
 
-func (c *conversation) handleStream(line received) {
-	if line.Parent != "" {
-		return
-	}
-	switch event := line.Event; {
-	case event.Type == "message_start" && !c.cutOff:
-		c.endPassage()
-	case event.Type == "message_delta":
-		c.cutOff = event.Delta.StopReason == "max_tokens"
-	case event.Delta.Text != "":
-		c.host.Writing(event.Delta.Text)
-	}
-}
-
-func (c *conversation) handleAssistant(line received) {
-	// A subagent's words are for the agent that started it. Claude Code's own
-	// messages are mostly a provider's errors, which the result repeats.
-	forThread := line.Parent == "" && line.Message.Model != "<synthetic>"
-	for _, block := range line.Message.Content {
-		switch {
-		case block.Type == "text" && forThread:
-			c.passage += "\n" + block.Text
-		case block.Type == "tool_use":
-			if forThread {
-				c.endPassage()
-			}
-			if c.turn.Kind != driver.Lent || !slices.Contains(askedFor, block.Name) {
-				c.started(block.ID, block.Name, block.Input)
-			}
-		}
-	}
-}
-
-func (c *conversation) endPassage() {
-	if strings.TrimSpace(c.passage) != "" {
-		c.host.Said(c.passage)
-		c.spoke = true
-	}
-	c.passage, c.cutOff = "", false
-}
-
 func (c *conversation) handleResult(line received) error {
 	c.endPassage()
 	c.replying = false
-	u := line.Usage
-	c.host.Used(driver.Usage{Model: c.model, Tokens: u.Input + u.Cached + u.Caching + u.Output, SessionCost: line.Cost})
+	if slices.Contains(line.Answers, c.contextID) && !line.IsError {
+		c.outbox.post(commandLine(c.requestID, c.turn.Command))
+		return nil
+	}
+	c.meter.handleResult(line)
 	// A resumed conversation first closes the tasks of an earlier turn, with a result
 	// of its own. A failure to start has neither our mark nor such an origin.
 	if slices.Contains(line.Answers, c.requestID) || line.Origin.Kind == "" {
@@ -261,8 +250,13 @@ func (c *conversation) handleResult(line received) error {
 	if !c.answered {
 		return nil
 	}
-	if err := failureOf(line); err != nil {
+	if err := failureOf(line, c.meter.resets); err != nil {
 		return err
+	}
+	if !c.spoke && c.turn.Command.Name != "" {
+		// Some commands are Claude Code's own work, with no words from the model.
+		c.passage = cmp.Or(line.Result, text.When(c.compacted, "Compacted the conversation."))
+		c.endPassage()
 	}
 	if !c.spoke && line.Result != "" {
 		// The model said nothing, so these are Claude Code's words, as when one of the owner's hooks blocks the request.

@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
@@ -24,21 +25,30 @@ type toolInput struct {
 	CellType    string `json:"cell_type"`
 	EditMode    string `json:"edit_mode"`
 	Source      string `json:"new_source"`
+	Pattern     string `json:"pattern"`
+	Folder      string `json:"path"`
+	Isolation   string `json:"isolation"`
+	ToDo        []struct {
+		Text   string `json:"content"`
+		Status string `json:"status"`
+	} `json:"todos"`
 }
 
-// showPlan posts a plan that the model asks to go ahead with. It wrote that to a file outside the worktree.
-func (c *conversation) showPlan(asked controlRequest) {
-	var in toolInput
-	if asked.Tool == "ExitPlanMode" && json.Unmarshal(asked.Input, &in) == nil && in.Plan != "" {
-		c.host.Said(in.Plan)
-		c.host.PostSaid()
-	}
+func inputOf(raw json.RawMessage) toolInput {
+	var input toolInput
+	_ = json.Unmarshal(raw, &input) // other tools have other arguments
+	return input
+}
+
+func isEdit(tool string) bool { return slices.Contains(strings.Split(EditTools, "|"), tool) }
+
+// isTeamrooms reports whether a tool is of teamroom's own server, for which the daemon asks the owner where that is needed.
+func isTeamrooms(turn driver.Turn, tool string) bool {
+	return turn.Self.Program != "" && strings.HasPrefix(tool, "mcp__"+driver.ServerName+"__")
 }
 
 // started says what a tool call does, for everyone in the space.
-func (c *conversation) started(id, tool string, raw json.RawMessage) {
-	var in toolInput
-	_ = json.Unmarshal(raw, &in) // other tools have other arguments
+func (c *conversation) started(id, tool string, in toolInput) {
 	switch tool {
 	case "Bash":
 		c.host.Began(id, in.Command)
@@ -50,7 +60,9 @@ func (c *conversation) started(id, tool string, raw json.RawMessage) {
 		c.host.Step("Searching")
 	case "Agent":
 		c.host.Step("Running a subagent: " + in.Description)
-	case network:
+	case network, questionTool, toDoTool:
+	case enterPlanTool, exitPlanTool:
+		c.host.Step("Planning")
 	default:
 		c.host.Step("Using " + tool)
 	}
@@ -61,14 +73,13 @@ const network = "SandboxNetworkAccess"
 
 // toolTitles words the tools whose arguments read well as they are.
 var toolTitles = map[string]string{
-	"Agent":         "Start a subagent",
-	"EnterPlanMode": "Make a plan first",
-	"Glob":          "Look for files",
-	"Grep":          "Search in files",
-	"Skill":         "Use a skill",
-	"WebFetch":      "Fetch a web address",
-	"WebSearch":     "Search the web",
-	"Workflow":      "Run a workflow of subagents",
+	"Agent":     "Start a subagent",
+	"Glob":      "Look for files",
+	"Grep":      "Search in files",
+	"Skill":     "Use a skill",
+	"WebFetch":  "Fetch a web address",
+	"WebSearch": "Search the web",
+	"Workflow":  "Run a workflow of subagents",
 }
 
 func titleOf(tool string) string {
@@ -104,8 +115,6 @@ func (c *conversation) permissionOf(tool string, raw json.RawMessage) driver.Per
 		if in.ReplaceAll {
 			p.Title = "Edit a file, wherever this occurs"
 		}
-	case "ExitPlanMode":
-		p.Title, p.Detail = "Go ahead with its plan", in.Plan
 	case "NotebookEdit":
 		p.Title, p.Writes = "Edit a notebook", []string{in.Notebook}
 		p.Detail = strings.TrimPrefix(in.Notebook, c.turn.Dir+"/") + cellChange(in)

@@ -30,8 +30,8 @@ const (
 	maxLine                = 64 << 20
 )
 
-// catalogue is Claude Code's long list of its commands and models, which no driver reads.
-var catalogue = regexp.MustCompile(`"response":\{"commands":.*`)
+// catalogue is Claude Code's long first answer in a turn. Its groups are the parts that the driver reads there.
+var catalogue = regexp.MustCompile(`("hooks","response":\{)"commands":.*("models":\[.*\]),"account":.*("current_permission_mode":"\w+").*`)
 
 // standIn is the program that a driver starts.
 func standIn(mode, recording, root, pinned string, args []string) error {
@@ -79,7 +79,7 @@ func recordRun(recording, root, pinned string, args []string) error {
 		defer to.Close()
 		for lines := scan(from); lines.Scan(); {
 			writing.Lock()
-			fmt.Fprintln(file, direction+neutral.Replace(catalogue.ReplaceAllString(lines.Text(), `"response":{}}}`)))
+			fmt.Fprintln(file, direction+neutral.Replace(catalogue.ReplaceAllString(lines.Text(), `$1$2,$3}}}`)))
 			writing.Unlock()
 			fmt.Fprintln(to, lines.Text())
 		}

@@ -30,7 +30,11 @@ type toolCall struct {
 // expectAllCalled plays a call for each of the offered tools, and checks that the turn kept its promises.
 func expectAllCalled(t *testing.T, l lending, asker story.Hosted, agent string, offered []string, table []toolCall, inSubagent ...model.Step) {
 	t.Helper()
-	offered = slices.DeleteFunc(offered, func(name string) bool { return strings.HasPrefix(name, "mcp__teamroom") })
+	// These wait for a person or end the turn, so the drivers' own tests call them.
+	dialogue := []string{"AskUserQuestion", "EnterPlanMode", "ExitPlanMode"}
+	offered = slices.DeleteFunc(offered, func(name string) bool {
+		return strings.HasPrefix(name, "mcp__teamroom") || slices.Contains(dialogue, name)
+	})
 	var calls []toolCall
 	for _, name := range offered {
 		if !slices.ContainsFunc(table, func(c toolCall) bool { return c.name == name }) {
@@ -91,8 +95,7 @@ func claudeCalls(page string) []toolCall {
 		call("Skill", `{"skill":"no-such-skill"}`, "Unknown skill"),
 		call("WebFetch", fmt.Sprintf(`{"url":%q,"prompt":"read it"}`, page), `"name":"WebFetch"`),
 		call("WebSearch", `{"query":"weather"}`, "Web search results"),
-		call("EnterPlanMode", `{}`, "Entered plan mode"),
-		call("ExitPlanMode", `{}`, "approved"),
+		call("TodoWrite", `{"todos":[{"content":"Call all","status":"in_progress","activeForm":"Calling"}]}`, "Todos have been modified"),
 		call("ListAgents", `{}`, `"name":"ListAgents"`),
 		call("SendMessage", `{"to":"nobody","summary":"hello","message":"hello"}`, "nobody"),
 		call("TaskStop", `{"task_id":"none"}`, "No task found"),
