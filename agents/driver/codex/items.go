@@ -122,9 +122,6 @@ func (c *conversation) said(words item) {
 		c.host.PostSaid()
 	case words.Phase == "partial_answer" || words.Phase == "final_answer":
 		c.answer = append(c.answer, words.Text)
-	case words.Phase == "" && plans(c.Turn): // some providers mark no phase, and the last words may have to stand for the plan
-		c.endAnswer()
-		c.answer = []string{words.Text}
 	default:
 		c.endAnswer()
 		c.host.Said(words.Text)

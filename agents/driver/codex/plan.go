@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -67,15 +66,11 @@ func (c *conversation) modeSettings(ctx context.Context, thread result, wasPlann
 	return restored, nil
 }
 
-// finishPlan gives the host the plan. If the model has marked none, its last words stand for one, so that no work begins unapproved.
+// finishPlan gives the host the plan. If the model has marked none, the host takes the answer for one.
 func (c *conversation) finishPlan(ctx context.Context) error {
-	plan := cmp.Or(c.plan, strings.Join(c.answer, "\n\n"))
-	if c.plan == "" {
-		c.answer = nil
-	}
 	c.endAnswer()
-	if strings.TrimSpace(plan) != "" {
-		c.host.Planned(plan)
+	if c.plan != "" {
+		c.host.Planned(c.plan)
 	}
 	if c.Kind != driver.Yours {
 		return nil

@@ -57,7 +57,7 @@ func TestAnOwnPlanChangesNothing(t *testing.T) {
 	b.treeHas()
 
 	b.Model.Play(addFile("patched"), model.Say("Rename both."))
-	b.take(b.planning(driver.Yours, "revise"), "plan: Rename both.")
+	b.take(b.planning(driver.Yours, "revise"), "said: Rename both.")
 	b.treeHas()
 
 	b.Model.Play(run("touch plain"), addFile("patched"), model.Say("Renamed."))

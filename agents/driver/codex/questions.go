@@ -60,48 +60,65 @@ func wordsOf(answer driver.Answer) []string {
 	return append(slices.Clone(answer.Chosen), answer.Words)
 }
 
-// openQuestions is those of request_user_input_async that wait for their answers while the agent goes on.
+// openQuestions is those of request_user_input_async, which wait for their answers while the agent goes on.
+// They are asked one at a time, so that each answer goes in as soon as it is given.
 type openQuestions struct {
-	// withdraw ends each wait, by the id of its item.
-	withdraw map[string]context.CancelFunc
+	unasked []driver.Question
+	asked   int
+	// withdraw ends the wait that is under way. It is nil if there is none.
+	withdraw context.CancelFunc
 	// ended gives the answer of each wait as it ends. One that got none has no text.
 	ended chan message
 }
 
-// askMeanwhile posts the questions of a message, one wait for each, so that an answer goes in as soon as it is given.
 func (c *conversation) askMeanwhile(ctx context.Context, asking item) {
-	for i, asked := range asking.Questions {
+	for _, asked := range asking.Questions {
 		question := driver.Question{Text: asked.Title}
 		for _, label := range asked.Options {
 			question.Options = append(question.Options, driver.Option{Label: label})
 		}
-		answer := message{Reply: driver.Reply{ID: fmt.Sprintf("%s/%d", asking.ID, i)}, isAnswer: true}
-		waiting, withdraw := context.WithCancel(ctx)
-		c.open.withdraw[answer.ID] = withdraw
-		c.goroutines.Go(func() {
-			defer withdraw()
-			given, err := c.host.Ask(waiting, []driver.Question{question})
-			if err == nil {
-				answer.Text = fmt.Sprintf("The answer to your question %q: %s", question.Text, strings.Join(wordsOf(given[0]), ", "))
-			}
-			select {
-			case c.open.ended <- answer:
-			case <-ctx.Done():
-			}
-		})
+		c.open.unasked = append(c.open.unasked, question)
 	}
+	c.askNext(ctx)
 }
 
-func (c *conversation) questionEnded(answer message) {
-	delete(c.open.withdraw, answer.ID)
+func (c *conversation) askNext(ctx context.Context) {
+	if c.open.withdraw != nil || len(c.open.unasked) == 0 {
+		return
+	}
+	question := c.open.unasked[0]
+	c.open.unasked = c.open.unasked[1:]
+	c.open.asked++
+	answer := message{Reply: driver.Reply{ID: fmt.Sprint("answer ", c.open.asked)}, isAnswer: true}
+	waiting, withdraw := context.WithCancel(ctx)
+	c.open.withdraw = withdraw
+	c.goroutines.Go(func() {
+		defer withdraw()
+		given, err := c.host.Ask(waiting, []driver.Question{question})
+		if err == nil {
+			answer.Text = fmt.Sprintf("The answer to your question %q: %s", question.Text, strings.Join(wordsOf(given[0]), ", "))
+		}
+		select {
+		case c.open.ended <- answer:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// questionEnded goes on to the next question after an answer. Without one, the rest are put in the agent's own answer.
+func (c *conversation) questionEnded(ctx context.Context, answer message) {
+	c.open.withdraw = nil
 	if answer.Text != "" {
 		c.inbox.messages = append(c.inbox.messages, answer)
+		c.askNext(ctx)
+		return
 	}
-}
-
-// withdrawAll ends the waits once the agent is done. The questions stay in the thread, where an answer starts the next turn.
-func (q openQuestions) withdrawAll() {
-	for _, withdraw := range q.withdraw {
-		withdraw()
+	for _, question := range c.open.unasked {
+		words := question.Text
+		for _, option := range question.Options {
+			words += "\n- " + option.Label
+		}
+		c.answer = append(c.answer, words)
 	}
+	c.open.unasked = nil
 }

@@ -44,6 +44,7 @@ func TestAnAsyncQuestionsAnswerGoesIn(t *testing.T) {
 }
 
 func TestAnAsyncQuestionDoesNotHoldTheTurn(t *testing.T) {
-	b := newBench(t, "", askUnitMeanwhile, model.Say("I took km/h."))
-	b.take(b.attended(driver.Yours, "go"), "question: Which unit?", "said: I took km/h.")
+	askTwo := model.Raw("functions.request_user_input_async", `{"questions":[{"title":"Which unit?"},{"title":"Round?","options":["yes"]}]}`)
+	b := newBench(t, "", askTwo, model.Say("I took km/h."))
+	b.take(b.attended(driver.Yours, "go"), "question: Which unit?", "said: I took km/h.\n\nRound?\n- yes")
 }

@@ -46,7 +46,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	c := &conversation{
 		Turn: t, host: host, client: &client{child: child, lines: child.Receive(reading)}, thread: thread,
 		subagents: map[string]bool{}, items: map[string]item{}, cancels: map[string]context.CancelFunc{},
-		open: openQuestions{withdraw: map[string]context.CancelFunc{}, ended: make(chan message)},
+		open: openQuestions{ended: make(chan message)},
 	}
 	begun := make(chan struct{})
 	talk := func() error {
@@ -157,10 +157,11 @@ func (c *conversation) follow(ctx context.Context) error {
 	for ctx.Err() == nil {
 		c.deliver()
 		if c.replied && !c.subagentsAtWork() && !c.inbox.hasAnswer() {
-			if len(c.open.withdraw) == 0 {
+			if c.open.withdraw == nil {
 				return nil
 			}
-			c.open.withdrawAll()
+			// Finished work does not wait for an answer. A later one is a reply, which starts the next turn.
+			c.open.withdraw()
 		}
 		if err := c.handleNext(ctx, replies); err != nil {
 			return err
@@ -182,7 +183,7 @@ func (c *conversation) handleNext(ctx context.Context, replies <-chan driver.Rep
 	case reply := <-replies:
 		c.replyCame(reply)
 	case answer := <-c.open.ended:
-		c.questionEnded(answer)
+		c.questionEnded(ctx, answer)
 	case raw, open := <-c.lines:
 		if !open {
 			return io.EOF
