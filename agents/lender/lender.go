@@ -88,7 +88,7 @@ func (c Config) drivers() []driver.Driver {
 		name, command, hasCommand := strings.Cut(entry, "=")
 		switch {
 		case hasCommand:
-			all = append(all, acp.New(env, name, strings.Fields(command)))
+			all = append(all, acp.New(env, name, strings.Fields(command), filepath.Join(c.State, "agents", name)))
 		case name == "claude":
 			all = append(all, claude.New(c.Keyless().Without(lentKeys...).With(env.Only("ANTHROPIC_*", "CLAUDE_*")...), folder))
 		case name == "codex":

@@ -8,8 +8,8 @@
 // it, so a command could swap in a link between the two. Their shells run some commands
 // unasked. A lent turn therefore has only package tools, through teamroom's MCP server.
 //
-// run.go starts the program, session.go opens its conversation, and prompt.go
-// prompts it until the request is answered. Meanwhile the agent calls client.go.
+// run.go starts the program, session.go opens its conversation, options.go sets its model, effort and
+// mode, and prompt.go prompts it until the request is answered. Meanwhile the agent calls client.go.
 package acp
 
 import (
@@ -57,8 +57,10 @@ type launch struct {
 	args []string
 	// instructed says that the agent has the project's instructions without being prompted with them.
 	instructed bool
-	// model, if set, is the owner's, which the conversation must use.
-	model string
+	// ownersModel, if set, is the one that a turn must have if it chooses none.
+	ownersModel string
+	// planMode, if set, is the mode that holds the agent to planning.
+	planMode string
 	// workdir, if set, is an empty folder where it runs in place of the worktree.
 	workdir string
 	// hasServer says that its settings already name teamroom's MCP server.
@@ -72,16 +74,20 @@ const toolMilliseconds = driver.ToolTime * 1000
 // and instructions in their folder and those above it, up to a repository's root.
 func makeWorkdir(t driver.Turn, in folders) (string, error) {
 	workdir := filepath.Join(in.home, fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Dir))))
-	return workdir, writeFiles(map[string]string{
-		workdir + "/.git/HEAD":          "ref: refs/heads/main\n",
-		workdir + "/.git/objects/.keep": "",
-		workdir + "/.git/refs/.keep":    "",
+	return workdir, makeRepository(workdir)
+}
+
+func makeRepository(folder string) error {
+	return writeFiles(map[string]string{
+		folder + "/.git/HEAD":          "ref: refs/heads/main\n",
+		folder + "/.git/objects/.keep": "",
+		folder + "/.git/refs/.keep":    "",
 	})
 }
 
-// New returns the driver of an agent that a command starts.
-func New(env proc.Env, name string, command []string) Driver {
-	return Driver{name: name, signIn: command[0], command: command, env: env}
+// New returns the driver of an agent that a command starts. It keeps its files in a folder.
+func New(env proc.Env, name string, command []string, folder string) Driver {
+	return Driver{name: name, signIn: command[0], command: command, env: env, folder: folder}
 }
 
 // Name implements driver.Driver.
@@ -121,7 +127,7 @@ func (d Driver) prepare(t driver.Turn) (how launch, scratch string, err error) {
 		return launch{}, "", driver.CannotHold(d.name, t.Kind)
 	}
 	if d.program == nil {
-		return launch{env: d.env}, "", nil
+		return launch{env: d.env, planMode: agentsPlanMode}, "", nil
 	}
 	home := filepath.Join(d.folder, strings.Fields(string(t.Kind))[0])
 	if t.Key != "" {

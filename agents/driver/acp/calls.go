@@ -21,10 +21,15 @@ type call struct {
 	Status    sdk.ToolCallStatus
 	Locations []sdk.ToolCallLocation
 	Content   []sdk.ToolCallContent
-	RawInput  struct{ Command string }
+	RawInput  struct {
+		Command, Pattern string
+		Todos            []toDoEntry
+	}
 	RawOutput struct{ Metadata struct{ Exit *int } }
 
 	begun bool
+	// refused says that its permission was refused, which is logged by whoever refused it.
+	refused bool
 }
 
 // decode adds what an update tells. Each tool has input and output of its own shape, so a field of another type is passed over.
@@ -37,6 +42,10 @@ func (k *call) decode(update json.RawMessage) error {
 }
 
 func (k *call) reads() bool { return k.Kind == sdk.ToolKindRead || k.Kind == sdk.ToolKindSearch }
+
+func (k *call) edits() bool {
+	return k.Kind == sdk.ToolKindEdit || k.Kind == sdk.ToolKindDelete || k.Kind == sdk.ToolKindMove
+}
 
 func (k *call) runs() bool { return k.Kind == sdk.ToolKindExecute }
 
@@ -98,11 +107,12 @@ func (c *conversation) updateCall(update json.RawMessage) error {
 	return nil
 }
 
-// endCall logs a call's command, unless that goes on in the background. The caller holds mu.
+// endCall logs a call, unless its command goes on in the background. The caller holds mu.
 func (c *conversation) endCall(k *call) {
 	if !c.movedToBackground(k) {
 		c.host.Ended(string(k.ID), k.exit())
 	}
+	c.logCall(k)
 	c.host.Step(driver.Thinking)
 }
 

@@ -16,6 +16,9 @@ const unclassified = "teamroom does not know the agent's"
 
 // handle answers a request or a notification of the agent's.
 func (c *conversation) handle(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	if c.host == nil && method != sdk.ClientMethodSessionUpdate {
+		return nil, sdk.NewMethodNotFound(method)
+	}
 	switch method {
 	case sdk.ClientMethodSessionUpdate:
 		return nil, invalid(c.update(params))
@@ -69,6 +72,9 @@ func (c *conversation) update(params json.RawMessage) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if update.Kind == "available_commands_update" {
+		return c.updateCommands(notification.Update)
+	}
 	if c.promptEnded == nil {
 		return nil
 	}
@@ -80,13 +86,16 @@ func (c *conversation) update(params json.RawMessage) error {
 		return c.updateCall(notification.Update)
 	case "tool_call_update":
 		return c.updateCall(notification.Update)
-	case "plan", "plan_update", "user_message_chunk":
+	case "plan":
+		c.speech.endPassage()
+		return c.updatePlan(notification.Update)
+	case "plan_update", "user_message_chunk":
 		c.speech.endPassage()
 	case "usage_update":
-		return c.updateCost(notification.Update)
+		return c.updateUsage(notification.Update)
 	case "notice":
 		c.logf("The agent gave a notice: %s", notification.Update)
-	case "agent_thought_chunk", "plan_removed", "available_commands_update", "current_mode_update", "config_option_update",
+	case "agent_thought_chunk", "plan_removed", "current_mode_update", "config_option_update",
 		"session_info_update", "compaction_update", "compaction_summary_chunk", "prompt_suggestions_update":
 		// These are for an editor's own screen.
 	default:
@@ -112,18 +121,7 @@ func (c *conversation) messageChunk(update json.RawMessage) error {
 	return nil
 }
 
-func (c *conversation) updateCost(update json.RawMessage) error {
-	var usage struct{ Cost sdk.Cost }
-	if err := json.Unmarshal(update, &usage); err != nil {
-		return err
-	}
-	if usage.Cost.Currency == "USD" {
-		c.cost = usage.Cost.Amount
-	}
-	return nil
-}
-
 // logf adds a line to the log that only the owner sees.
 func (c *conversation) logf(format string, args ...any) {
-	fmt.Fprintf(c.host, format+"\n", args...)
+	fmt.Fprintf(c.supervisor, format+"\n", args...)
 }

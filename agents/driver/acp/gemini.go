@@ -22,7 +22,7 @@ type gemini struct{ env proc.Env }
 
 // geminiOwnPolicy takes two tools from the owner's own turn. A plan would go to a file outside the
 // worktree, which nobody in the thread sees. A subagent is offered, but over ACP it never starts.
-// It also spares the owner a card for each to-do list, and for each look at a background command.
+// It also spares the owner a card for each to-do list, each question, and each look at a background command.
 const geminiOwnPolicy = `[[rule]]
 toolName = ['enter_plan_mode', 'invoke_agent']
 decision = 'deny'
@@ -32,7 +32,41 @@ priority = 900
 toolName = ['write_todos', 'list_background_processes', 'read_background_output']
 decision = 'allow'
 priority = 900
+
+[[rule]]
+mcpName = '*'
+toolName = '` + driver.QuestionToolName + `'
+decision = 'allow'
+priority = 900
 `
+
+// geminiPlanPolicy takes away the tools that write. It is given as an administrator's, and so comes before the owner's own rules.
+const geminiPlanPolicy = `
+[[rule]]
+toolName = ['write_file', 'replace', 'run_shell_command']
+decision = 'deny'
+priority = 900
+`
+
+// geminiSystemPolicies is where a real administrator's are, on Linux and on macOS. With any of those, it ignores ours.
+var geminiSystemPolicies = []string{"/etc/gemini-cli/policies", "/Library/Application Support/GeminiCli/policies"}
+
+// geminiRules returns the policy for the owner's own turn.
+func geminiRules(t driver.Turn) (string, error) {
+	if !t.Plan {
+		return geminiOwnPolicy, nil
+	}
+	for _, folder := range geminiSystemPolicies {
+		policies, err := filepath.Glob(folder + "/*.toml")
+		if err != nil {
+			return "", err
+		}
+		if len(policies) > 0 {
+			return "", cannotPlan("gemini", "an administrator has set its policies")
+		}
+	}
+	return geminiOwnPolicy + geminiPlanPolicy, nil
+}
 
 func (g gemini) own(t driver.Turn, in folders) (launch, error) {
 	account, err := g.account()
@@ -43,8 +77,12 @@ func (g gemini) own(t driver.Turn, in folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
+	rules, err := geminiRules(t)
+	if err != nil {
+		return launch{}, err
+	}
 	policy := filepath.Join(in.scratch, "teamroom.toml")
-	if err := writeFiles(map[string]string{policy: geminiOwnPolicy}); err != nil {
+	if err := writeFiles(map[string]string{policy: rules}); err != nil {
 		return launch{}, err
 	}
 	// In a folder that it does not trust, it reads neither its own .env nor the project's instructions.

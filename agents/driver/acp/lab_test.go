@@ -79,7 +79,18 @@ func (b *bench) try(kind driver.Kind) error {
 // turn takes one that must succeed, and in which the agent sends nothing that the driver does not know.
 func (b *bench) turn(kind driver.Kind) {
 	b.t.Helper()
-	if err := b.try(kind); err != nil {
+	b.mustSucceed(b.try(kind))
+}
+
+// take is turn for a whole turn.
+func (b *bench) take(turn driver.Turn) {
+	b.t.Helper()
+	b.mustSucceed(b.Run(b.agent(), turn, b.host))
+}
+
+func (b *bench) mustSucceed(err error) {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatalf("%v, after %q\n%s", err, b.host.TakeEvents(), b.host.Log())
 	}
 	if strings.Contains(b.host.Log(), unclassified) {

@@ -26,6 +26,12 @@ type openCode struct{ env proc.Env }
 // OpenCode passes on neither a question nor a subagent's request for permission over ACP.
 const openCodeUnheard = `{"task":"deny","question":"deny"}`
 
+// openCodePlanner adds an agent that cannot write, which ACP offers as a mode. An agent's own rules come after all of the owner's.
+const (
+	openCodePlanMode = "teamroom-plan"
+	openCodePlanner  = `{"agent":{"` + openCodePlanMode + `":{"mode":"primary","permission":{"edit":"deny","bash":"deny"}}}}`
+)
+
 func (o openCode) own(t driver.Turn, _ folders) (launch, error) {
 	account, err := o.account(t.Dir)
 	if err != nil {
@@ -35,15 +41,22 @@ func (o openCode) own(t driver.Turn, _ folders) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	providers, err := json.Marshal(openCodeProviders{Disabled: account.Disabled})
+	added, err := json.Marshal(openCodeProviders{Disabled: account.Disabled})
 	if err != nil {
 		return launch{}, err
 	}
-	config, err := o.overlay("OPENCODE_CONFIG_CONTENT", providers)
+	if t.Attended {
+		// A question is the call of a tool, for which it would wait only a minute.
+		added = mergeJSON(added, fmt.Appendf(nil, `{"experimental":{"mcp_timeout":%d}}`, toolMilliseconds))
+	}
+	if t.Plan {
+		added = mergeJSON(added, json.RawMessage(openCodePlanner))
+	}
+	config, err := o.overlay("OPENCODE_CONFIG_CONTENT", added)
 	if err != nil {
 		return launch{}, err
 	}
-	return launch{env: o.env.With(permissions, config), model: account.Model}, nil
+	return launch{env: o.env.With(permissions, config), ownersModel: account.Model, planMode: openCodePlanMode}, nil
 }
 
 // overlay returns a variable that holds a JSON object: the owner's, with some fields added.
@@ -125,5 +138,5 @@ func (o openCode) confined(t driver.Turn, in folders) (launch, error) {
 		"OPENCODE_DISABLE_AUTOUPDATE=1",
 		"OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(openCodeConfined, toolMilliseconds, quotedInstructions, openCodeTools[t.Kind]),
 	)
-	return launch{env: env, instructed: true, model: account.Model, workdir: workdir}, nil
+	return launch{env: env, instructed: true, ownersModel: account.Model, workdir: workdir}, nil
 }

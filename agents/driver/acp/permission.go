@@ -41,6 +41,9 @@ func (c *conversation) decide(ctx context.Context, params json.RawMessage) (sdk.
 	known.begun = true // so that only a yes begins it
 	k.Kind = cmp.Or(k.Kind, known.Kind)
 	k.Title = cmp.Or(k.Title, known.Title)
+	// Gemini CLI tells of a call that it asks for only in its request.
+	known.Kind = cmp.Or(known.Kind, k.Kind)
+	known.Title = cmp.Or(known.Title, k.Title)
 	givenUp := c.refusals >= maxRefusals
 	c.mu.Unlock()
 	if givenUp {
@@ -58,6 +61,9 @@ func (c *conversation) decide(ctx context.Context, params json.RawMessage) (sdk.
 	}
 	want := sdk.PermissionOptionKindAllowOnce
 	if refusal != nil {
+		c.mu.Lock()
+		known.refused = true
+		c.mu.Unlock()
 		c.refuse(k.Title, refusal.Error())
 		want = sdk.PermissionOptionKindRejectOnce
 	}
@@ -87,11 +93,13 @@ func (c *conversation) refuse(what, why string) {
 // permit returns nil to allow a call, and otherwise the reason for the agent.
 func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage) error {
 	switch {
+	case c.Plan && k.changes():
+		return c.deny(k, errPlanning)
 	case c.Kind == driver.Yours:
 	case c.Kind == driver.Review && k.reads() && c.readsInside(ctx, k.ID):
 		return nil
 	default:
-		return errors.New("that is outside the project, or beyond what this turn may do")
+		return c.deny(k, errors.New("that is outside the project, or beyond what this turn may do"))
 	}
 	if err := c.host.Permit(ctx, c.permissionOf(k, raw)); err != nil {
 		return err
@@ -100,6 +108,12 @@ func (c *conversation) permit(ctx context.Context, k *call, raw json.RawMessage)
 	defer c.mu.Unlock()
 	c.beginCall(k)
 	return nil
+}
+
+// deny logs a refusal of the driver's own, and returns its reason.
+func (c *conversation) deny(k *call, reason error) error {
+	c.host.Did(driver.Action{Kind: driver.Denied, Subject: k.command(), Failure: reason.Error()})
+	return reason
 }
 
 // permissionOf shows the owner all that a call would do.

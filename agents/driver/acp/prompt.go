@@ -37,7 +37,10 @@ type outcome struct {
 
 // answer prompts the agent until it has answered the request, or cannot.
 func (c *conversation) answer(ctx context.Context, s session) error {
-	prompt := c.firstPrompt(s)
+	prompt, err := c.requestPrompt(ctx, s)
+	if err != nil {
+		return err
+	}
 	continuations := 0
 	for {
 		ended, err := c.prompt(s, prompt)
@@ -69,9 +72,17 @@ func (c *conversation) answer(ctx context.Context, s session) error {
 	}
 }
 
-func (c *conversation) firstPrompt(s session) []sdk.ContentBlock {
+func (c *conversation) requestPrompt(ctx context.Context, s session) ([]sdk.ContentBlock, error) {
+	if c.Command.Name != "" {
+		return c.commandPrompt(ctx, s)
+	}
+	return c.firstPrompt(s, ""), nil
+}
+
+// firstPrompt is the briefing, the turn's prompt, some last words and the pictures.
+func (c *conversation) firstPrompt(s session, lastWords string) []sdk.ContentBlock {
 	// With the briefing first, no prompt begins with a /command.
-	prompt := []sdk.ContentBlock{sdk.TextBlock(c.Briefing + "\n\n" + c.Prompt)}
+	prompt := []sdk.ContentBlock{sdk.TextBlock(c.Briefing + "\n\n" + c.Prompt + lastWords)}
 	if len(c.Pictures) > 0 && !s.takesPictures {
 		c.host.Note("This agent takes no pictures, so it did not see those of the request.")
 		return prompt
@@ -87,7 +98,7 @@ func (c *conversation) prompt(s session, prompt []sdk.ContentBlock) (outcome, er
 	promptEnded := make(chan struct{})
 	defer close(promptEnded)
 	c.mu.Lock()
-	c.session, c.promptEnded, c.reasons = s.id, promptEnded, nil
+	c.session, c.promptEnded, c.reasons = s.state.ID, promptEnded, nil
 	c.speech.beginPrompt()
 	c.mu.Unlock()
 	if err := c.stopped.Err(); err != nil {
@@ -95,12 +106,12 @@ func (c *conversation) prompt(s session, prompt []sdk.ContentBlock) (outcome, er
 	}
 
 	// A stop does not abandon the prompt: interrupt has the agent end it.
-	response, err := request[sdk.PromptResponse](context.WithoutCancel(c.stopped), c.conn, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: s.id, Prompt: prompt})
+	response, err := request[sdk.PromptResponse](context.WithoutCancel(c.stopped), c.conn, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: s.state.ID, Prompt: prompt})
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.promptEnded = nil
-	usage := driver.Usage{Model: s.model, SessionCost: c.cost}
+	usage := driver.Usage{Model: s.state.value(modelCategory), SessionCost: c.cost}
 	if response.Usage != nil {
 		usage.Tokens = int(response.Usage.TotalTokens)
 	}

@@ -24,14 +24,15 @@ const hear = "hear"
 
 // scripted is an agent that prints a script's lines, and ends.
 type scripted struct {
-	t      *testing.T
-	host   *replay.Host
-	folder string
+	t    *testing.T
+	host *replay.Host
+	// folder is where it runs, and files where its driver keeps its own.
+	folder, files string
 }
 
 func script(t *testing.T, parts ...[]string) scripted {
 	t.Helper()
-	s := scripted{t: t, host: &replay.Host{}, folder: t.TempDir()}
+	s := scripted{t: t, host: &replay.Host{}, folder: t.TempDir(), files: t.TempDir()}
 	var program strings.Builder
 	for _, line := range slices.Concat(parts...) {
 		if line == hear {
@@ -48,7 +49,7 @@ func script(t *testing.T, parts ...[]string) scripted {
 
 func (s scripted) run(turn driver.Turn) error {
 	turn.Kind, turn.Dir = driver.Yours, s.folder
-	return New(proc.Env{}, "mine", []string{"/bin/sh", "agent"}).Run(s.t.Context(), turn, s.host)
+	return New(proc.Env{}, "mine", []string{"/bin/sh", "agent"}, s.files).Run(s.t.Context(), turn, s.host)
 }
 
 // heard returns the lines that the agent has read.

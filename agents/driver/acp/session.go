@@ -2,9 +2,7 @@ package acp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -15,34 +13,13 @@ import (
 // startTime is how long an agent has to open a conversation. It may first install its plugins.
 const startTime = 5 * time.Minute
 
-// modelOption is the id of the session's option that names its model.
-const modelOption = "model"
-
 // session is an open conversation.
 type session struct {
-	id            sdk.SessionId
-	model         string
+	state         sessionState
 	takesPictures bool
 }
 
-// sessionState is an agent's answer when a session is begun, resumed or changed.
-type sessionState struct {
-	ID            sdk.SessionId `json:"sessionId"`
-	ConfigOptions []sdk.SessionConfigOption
-	// Models is where Gemini CLI names the model.
-	Models struct{ CurrentModelID string }
-}
-
-func (s sessionState) model() string {
-	for _, option := range s.ConfigOptions {
-		if option.Select != nil && option.Select.Id == modelOption {
-			return string(option.Select.CurrentValue)
-		}
-	}
-	return s.Models.CurrentModelID
-}
-
-// open begins or resumes the conversation, on the owner's model.
+// open begins or resumes the conversation, with the turn's model, effort and mode.
 func (c *conversation) open(ctx context.Context) (session, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
@@ -62,12 +39,10 @@ func (c *conversation) open(ctx context.Context) (session, error) {
 	if err != nil {
 		return session{}, err
 	}
-	opened := session{id: state.ID, model: state.model(), takesPictures: agent.AgentCapabilities.PromptCapabilities.Image}
-	if err := c.useOwnersModel(ctx, &opened); err != nil {
+	if err := c.configure(ctx, &state); err != nil {
 		return session{}, err
 	}
-	c.host.Session(string(opened.id))
-	return opened, nil
+	return session{state: state, takesPictures: agent.AgentCapabilities.PromptCapabilities.Image}, nil
 }
 
 func (c *conversation) begin(ctx context.Context) (sessionState, error) {
@@ -98,29 +73,6 @@ func (c *conversation) resume(ctx context.Context, can sdk.AgentCapabilities) (s
 	}
 	state.ID = id
 	return state, nil
-}
-
-// useOwnersModel moves the session to the owner's model. OpenCode silently
-// takes another provider's when it cannot reach that one.
-func (c *conversation) useOwnersModel(ctx context.Context, opened *session) error {
-	if c.model == "" || c.model == opened.model {
-		return nil
-	}
-	change := struct {
-		Session sdk.SessionId `json:"sessionId"`
-		Option  string        `json:"configId"`
-		Value   string        `json:"value"`
-	}{opened.id, modelOption, c.model}
-	_, err := request[sessionState](ctx, c.conn, sdk.AgentMethodSessionSetConfigOption, change)
-	if errors.Is(err, io.EOF) {
-		return err
-	}
-	if err != nil {
-		cause := driver.Failure(c.agent + " cannot reach the model that its owner has set")
-		return driver.DetailedFailure{Cause: cause, Details: fmt.Sprintf("%s: %v", c.model, err)}
-	}
-	opened.model = c.model
-	return nil
 }
 
 // servers lists teamroom's MCP server, if the turn has it.

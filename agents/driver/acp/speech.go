@@ -30,6 +30,8 @@ type speech struct {
 	spoke bool
 	// providerError is an error that was streamed as a message, if nothing has followed it.
 	providerError string
+	// muted says that the agent's words are not for the thread.
+	muted bool
 }
 
 func (s *speech) beginPrompt() {
@@ -61,6 +63,9 @@ func (s *speech) addText(chunk string) {
 	if streamedError.MatchString(chunk) {
 		fmt.Fprintln(s.host, chunk)
 		s.providerError = chunk
+		return
+	}
+	if s.muted {
 		return
 	}
 	if strings.TrimSpace(chunk) != "" {

@@ -1,0 +1,75 @@
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"teamroom/agents/driver"
+	"teamroom/internal/base/text"
+)
+
+const (
+	// commandListTime is how long an agent has to list its commands. It does so unasked once a session is open, or never.
+	commandListTime = 10 * time.Second
+
+	commandFollows = "\n\nThat is the context for a command, which comes in the next message. Do nothing yet, and answer only OK."
+)
+
+// commandList is the agent's slash commands.
+type commandList struct {
+	commands []driver.Command
+	// listed is closed once the agent has first listed them.
+	listed chan struct{}
+}
+
+// updateCommands takes the agent's list. The caller holds mu.
+func (c *conversation) updateCommands(update json.RawMessage) error {
+	var list struct{ AvailableCommands []driver.Command }
+	if err := json.Unmarshal(update, &list); err != nil {
+		return err
+	}
+	c.commandList.commands = list.AvailableCommands
+	select {
+	case <-c.commandList.listed:
+	default:
+		close(c.commandList.listed)
+	}
+	return nil
+}
+
+func (c *conversation) awaitCommandList(ctx context.Context) []driver.Command {
+	select {
+	case <-c.commandList.listed:
+	case <-time.After(commandListTime):
+	case <-ctx.Done():
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.commandList.commands)
+}
+
+// commandPrompt gives the agent the turn's context, and returns the prompt that runs the owner's command.
+// The two cannot be one prompt: all of its text would be the command's arguments, in which OpenCode runs !`commands`.
+func (c *conversation) commandPrompt(ctx context.Context, s session) ([]sdk.ContentBlock, error) {
+	isNamed := func(command driver.Command) bool { return command.Name == c.Command.Name }
+	if !slices.ContainsFunc(c.awaitCommandList(ctx), isNamed) {
+		return nil, driver.Failure(c.agent + " has no command named " + text.Clip(c.Command.Name, maxValueWidth))
+	}
+	c.mute(true)
+	defer c.mute(false)
+	if _, err := c.prompt(s, c.firstPrompt(s, commandFollows)); err != nil {
+		return nil, err
+	}
+	return []sdk.ContentBlock{sdk.TextBlock(strings.TrimSpace("/" + c.Command.Name + " " + c.Command.Arguments))}, nil
+}
+
+func (c *conversation) mute(muted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.speech.muted = muted
+}
