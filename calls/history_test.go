@@ -61,10 +61,12 @@ func TestACallIsSettledHoweverMuchIsSaidAfterItsEnd(t *testing.T) {
 		in := room.Header{Stream: rin.General(), Thread: said.ID}
 		settling := func(tx *store.Tx) bool { return new(Calls).Settling(tx, Latest(tx, in.Stream.Space)) }
 		rin.Do(left.Draft(in, leaving{}))
+		rin.Do(room.Said.Draft(in, room.Message{Text: endedWords, Notice: true}))
 		if !crew.Look(rin, settling) {
 			t.Fatal("the call is settled before its scribe has said that it ended")
 		}
-		rin.Do(room.Said.Draft(in, room.Message{Text: endedWords, Notice: true}))
+		call := crew.Look(rin, func(tx *store.Tx) Call { return Latest(tx, in.Stream.Space) })
+		rin.Do(room.Said.Draft(in, room.Message{Text: "Over.", Notice: true, EndedCall: call.ID}))
 		for range laterMessages {
 			rin.Say("thanks", said.ID)
 		}

@@ -97,7 +97,7 @@ func (c *Calls) Settling(tx *store.Tx, call Call) bool {
 	}
 	afterEnd := talk.Since(tx, talk.Where{Space: call.Space, Thread: call.Thread}, room.Clock(call.Until.UnixMicro()))
 	return !slices.ContainsFunc(afterEnd, func(m talk.Message) bool {
-		return m.Notice && m.Device == call.Scribe && strings.HasPrefix(m.Text, endedWords)
+		return m.Device == call.Scribe && m.EndedCall == call.ID
 	})
 }
 
@@ -126,7 +126,7 @@ func (c *Calls) close(tx *store.Tx, call Call) error {
 		}
 	}
 	root.Stream, root.ID, root.Thread = room.TalkIn(call.Space), call.Thread, call.Thread
-	_, err := c.Crew.Notice(tx, root.Event, call.key(), room.Message{Text: words})
+	_, err := c.Crew.Notice(tx, root.Event, call.key(), room.Message{Text: words, EndedCall: call.ID})
 	return err
 }
 
