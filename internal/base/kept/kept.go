@@ -57,8 +57,15 @@ func (f *File[T]) Edit(change func(*T) error) error {
 		return err
 	}
 	raw, err := json.MarshalIndent(value, "", "  ")
-	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(f.path), 0o700), renameio.WriteFile(f.path, raw, 0o600)); err == nil {
-		f.value = value
+	if err != nil {
+		return err
 	}
-	return err
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(f.path, raw, 0o600); err != nil {
+		return err
+	}
+	f.value = value
+	return nil
 }

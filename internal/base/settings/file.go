@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"sync"
@@ -44,7 +43,10 @@ func (f *File[T]) read(comments yaml.CommentMap) (value T, err error) {
 	if err == nil {
 		err = text.DecodeYAML(words, &value, yaml.CommentToMap(comments))
 	}
-	if err = cmp.Or(err, value.Validate()); err != nil {
+	if err == nil {
+		err = value.Validate()
+	}
+	if err != nil {
 		err = fmt.Errorf("%s, %w", f.settings.Path(f.name), err)
 	}
 	return value, err
