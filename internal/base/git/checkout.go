@@ -19,6 +19,10 @@ func Checkout(path string) (root, common string) {
 			common = follow(root, common, "gitdir: ")
 			common = follow(common, filepath.Join(common, "commondir"), "")
 		}
+		if _, err := os.Lstat(filepath.Join(common, "HEAD")); err != nil && info.IsDir() {
+			// Git passes over such a folder too. Sandboxes leave empty ones behind, as in /tmp.
+			continue
+		}
 		common, _ = filepath.EvalSymlinks(common)
 		return root, common
 	}
