@@ -196,3 +196,24 @@ func TestAnotherRequestEndsTheWaitForAnAnswer(t *testing.T) {
 		}
 	})
 }
+
+func TestAQuestionOutlivesATurnThatDidNotWaitForIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var prompts []string
+		l := newThreadLab(t, func(ctx context.Context, turn driver.Turn, host driver.Host) error {
+			prompts = append(prompts, turn.Prompt)
+			if len(prompts) == 1 {
+				meanwhile, cancel := context.WithTimeout(ctx, time.Second)
+				defer cancel()
+				_, _ = host.Ask(meanwhile, []driver.Question{whichUnit})
+			}
+			host.Said("I went with km/h.")
+			return nil
+		})
+		l.say(l.sam, "@claude show gusts")
+		time.Sleep(time.Minute)
+		l.sync()
+		l.say(l.sam, "2")
+		expectParts(t, "the next prompt", prompts[1], `It chooses: ["knots"]`)
+	})
+}

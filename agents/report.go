@@ -128,6 +128,9 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 	}
 	if end.givesPlan() {
 		end.Awaits = end.Said
+	} else if end.Outcome == Answered {
+		// An agent may ask and go on working. Its question can still be answered afterwards.
+		end.Awaits = unanswered(tx, req.Turn)
 	}
 	if _, err := tx.Write(req.final(ended.Draft(req.Header(), end), "end")); err != nil {
 		return err
