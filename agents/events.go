@@ -208,13 +208,19 @@ func turnsIn(tx *store.Tx, thread talk.Where) []Turn {
 			task, _ := tasked.Read(e.Event)
 			turns = append(turns, Turn{Ask: e, Task: task, Agent: agent})
 		}
-		for i := range turns {
-			if turns[i].Ask.ID == e.Target {
-				turns[i].note(tx, e.Event)
+		// A request comes before all that concerns it, and mostly just before.
+		for i := len(turns) - 1; i >= 0 && !e.Target.IsZero(); i-- {
+			if turns[i].Ask.ID != e.Target {
+				continue
 			}
+			turns[i].note(tx, e.Event)
+			if turns[i].Reply {
+				turns = slices.Delete(turns, i, i+1)
+			}
+			break
 		}
 	}
-	return slices.DeleteFunc(turns, func(t Turn) bool { return t.Reply })
+	return turns
 }
 
 // Origin is the person's message that the turn is for.

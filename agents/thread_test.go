@@ -75,12 +75,25 @@ func (l *threadLab) restartDaemon() {
 // sync has rin's machine get and act on all that was written, and the others see what came of it.
 func (l *threadLab) sync() {
 	for _, teammate := range []*crew.Member{l.sam, l.theo} {
-		l.rin.Take(teammate)
+		passNew(teammate, l.rin)
 	}
 	synctest.Wait()
 	for _, teammate := range []*crew.Member{l.sam, l.theo} {
-		teammate.Take(l.rin)
+		passNew(l.rin, teammate)
 	}
+}
+
+// passNew gives a machine the events of another that it lacks.
+func passNew(from, to *crew.Member) {
+	all := from.All()
+	to.Get(from, crew.Look(to, func(tx *store.Tx) (lacking []room.Event) {
+		for _, e := range all {
+			if !tx.Has(e.ID) {
+				lacking = append(lacking, e.Event)
+			}
+		}
+		return lacking
+	})...)
 }
 
 // write sends a message as `say` does, and passes nothing on. The first begins the thread. One that begins with @ names the agent.
