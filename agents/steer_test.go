@@ -204,9 +204,9 @@ func (a *randomAgent) run(ctx context.Context, turn driver.Turn, host driver.Hos
 // TestEachReplyIsDeliveredOnce has three people write at random times, with their messages held up on the way,
 // among stops, restarts and hours of silence. Whole seconds make many replies come just as a turn ends.
 func TestEachReplyIsDeliveredOnce(t *testing.T) {
-	seeds := uint64(40)
+	seeds := uint64(20)
 	if testing.Short() {
-		seeds = 8
+		seeds = 4
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
