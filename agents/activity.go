@@ -132,7 +132,10 @@ func (a *Agents) queuedActivities(waiting []pending) []Activity {
 			continue
 		}
 		activity := Activity{Agent: p.entry.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"}
-		if p.delay > 0 {
+		switch {
+		case p.screenOpen:
+			activity.Step = "Queued until " + a.store.Me().Handle + " closes the agent's own screen"
+		case p.delay > 0:
 			activity.Step = "Queued, as it has reached its rate"
 		}
 		all = append(all, activity)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"teamroom/agents/workspace"
 	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -70,6 +71,8 @@ type pending struct {
 	early bool
 	// delay is how long the agent's rate keeps the turn waiting.
 	delay time.Duration
+	// screenOpen says that the owner has the agent's own screen open on the request's conversation. The delay is then until the next look.
+	screenOpen bool
 	// reply is the request as a running turn is offered it, and tooLate why it no longer counts as an answer, if so.
 	reply   reply
 	tooLate string
@@ -169,7 +172,7 @@ func countLentTurn(tx *store.Tx) {
 }
 
 // errOvertaken says that something happened while a request got its slot, so the scheduler must look again:
-// another turn took the last of the agent's rate, or took the request itself as a reply.
+// another turn took the last of the agent's rate or took the request itself as a reply, or the owner opened the agent's screen.
 var errOvertaken = errors.New("the request is not to start now")
 
 // begin commits a turn's start, or returns why it may not have one.
@@ -186,7 +189,7 @@ func begin(tx *store.Tx, req *request) error {
 		return errOvertaken
 	case current.halt != nil:
 		return current.halt
-	case current.delay > 0:
+	case current.delay > 0 || workspace.ScreenIsOpen(tx, req.workspaceSpec()):
 		return errOvertaken
 	case req.paused(tx):
 		return refusal("Not taken, as the agent is paused.")

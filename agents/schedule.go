@@ -6,15 +6,19 @@ import (
 	"slices"
 	"time"
 
+	"teamroom/agents/workspace"
 	"teamroom/room"
 	"teamroom/room/store"
 )
+
+// screenPoll is how often a request that waits for the agent's own screen looks whether that has closed.
+const screenPoll = time.Second
 
 // action is what the scheduler does with a request that has no turn running.
 type action int
 
 const (
-	// keepWaiting leaves the request queued until something changes, and awaitRate until its agent's rate allows it.
+	// keepWaiting leaves the request queued until something changes, and awaitRate until its delay has passed.
 	keepWaiting action = iota
 	awaitRate
 	// startTurn runs the request, or ends it if it is halted.
@@ -87,6 +91,11 @@ func (a *Agents) pendingRequests(tx *store.Tx) []pending {
 		if !p.early && !entry.Begun {
 			p.early = !a.hasArrived(tx, p.Turn)
 		}
+		req := &request{Turn: p.Turn, job: a.jobs[p.Task.Job]}
+		if workspace.ScreenIsOpen(tx, req.workspaceSpec()) {
+			p.screenOpen = true
+			p.delay = max(p.delay, screenPoll)
+		}
 		all = append(all, p)
 	}
 	return all
@@ -122,7 +131,9 @@ func (a *Agents) actionFor(p pending, older []pending) action {
 		return awaitRate
 	}
 	// A specialist's turns keep their order.
-	comesFirst := func(other pending) bool { return other.entry.Agent == p.entry.Agent && !other.early }
+	comesFirst := func(other pending) bool {
+		return other.entry.Agent == p.entry.Agent && !other.early && !other.screenOpen
+	}
 	if a.machine.Drivers.IsSpecialist(p.entry.Agent) && slices.ContainsFunc(older, comesFirst) {
 		return keepWaiting
 	}

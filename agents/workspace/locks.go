@@ -12,6 +12,9 @@ import (
 // maxEndingWait is how long a command waits for a turn that is ending. Only one that cannot save its end takes so long.
 const maxEndingWait = 10 * time.Second
 
+// ErrAtWork is the refusal of a command that needs a workspace while a turn has it.
+var ErrAtWork = errors.New("the agent is at work in that thread; wait for it, or stop it")
+
 // locks keeps turns and the owner's commands out of each other's way, by the key of a workspace.
 // One turn can claim a workspace, or any number of commands can hold it.
 type locks struct {
@@ -76,7 +79,7 @@ func (l *locks) hold(key string) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.claimed[key] {
-		return nil, errors.New("the agent is at work in that thread; wait for it, or stop it")
+		return nil, ErrAtWork
 	}
 	l.holders[key]++
 	return func() {

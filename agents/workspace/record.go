@@ -6,6 +6,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/proc"
 	"teamroom/room/store"
 )
 
@@ -28,6 +29,8 @@ type Record struct {
 	Told store.Seq
 	// Cost is that of the session so far, in dollars.
 	Cost float64
+	// Screen is the agent's own screen, as the owner last opened it here.
+	Screen proc.Process
 
 	// Furnished is the folder of the tree that has had its ignored files and its set-up command.
 	Furnished string

@@ -59,6 +59,9 @@ type Caller struct {
 	Secret string `json:"secret,omitempty"`
 }
 
+// InTUI reports whether the command was given in a TUI, where a person is there to look at what comes of it.
+func (c Caller) InTUI() bool { return c.Previews }
+
 // Request runs one command.
 type Request struct {
 	Caller

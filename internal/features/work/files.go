@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"teamroom/agents/driver"
 	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/internal/api"
@@ -98,37 +95,4 @@ func (d Deps) showFile(req *serve.Request, in api.ShowInput) (api.Text, error) {
 		shown.Text = fence + language + "\n" + strings.TrimSuffix(shown.Text, "\n") + "\n" + fence
 	}
 	return shown, nil
-}
-
-// shell says what the client is to run in a thread's worktree.
-func (d Deps) shell(req *serve.Request, in api.ShellInput) (api.Launch, error) {
-	work, err := d.findWork(req, in.ID)
-	if err != nil {
-		return api.Launch{}, err
-	}
-	tree := work.Tree
-	if _, err := os.Stat(tree.Dir); err != nil {
-		return api.Launch{}, errors.New("the worktree was deleted; the agent's next turn there makes it again")
-	}
-	if in.Edit != "" {
-		file := filepath.Join(tree.Dir, in.Edit)
-		if !driver.Inside(tree.Dir, file) {
-			return api.Launch{}, errors.New("that file is not in the worktree")
-		}
-		// The editor starts outside the tree, whose settings for it may be anyone's.
-		return api.Launch{Dir: tree.Project.Dir, File: file}, nil
-	}
-
-	launch := api.Launch{Dir: tree.Dir}
-	if in.Agent {
-		launch.Command, err = d.Drivers.Interactive(work.Session())
-		if err != nil {
-			return api.Launch{}, err
-		}
-	}
-	if !work.Shared {
-		return launch, nil
-	}
-	return launch, req.Confirm("Others asked for the work there. Its hooks, settings and scripts can run as you, " +
-		"and they can have the agent read what you leave there. Open it?")
 }

@@ -28,6 +28,8 @@ type Deps struct {
 	Git         git.Runner
 	Asker       post.Asker
 	Attachments post.Attachments
+	// Program is teamroom's own, and State its folder.
+	Program, State string
 }
 
 // Register adds the feature to a team.
