@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/agents/roster"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -110,10 +111,23 @@ func OpenPlan(tx *store.Tx, message room.Event) (Question, error) {
 
 // Approval returns your message that lets a plan go ahead.
 func (q Question) Approval(tx *store.Tx) room.Message {
-	return room.Message{
-		Text:    "@" + roster.NameOf(tx.Rules(), q.Agent) + " Plan approved. Go ahead.",
-		Request: room.Request{Answers: q.Event.ID, Approves: true},
+	words := "Plan approved. Go ahead."
+	if q.Agent.Agent != Speaker {
+		words = "@" + roster.NameOf(tx.Rules(), q.Agent) + " " + words
 	}
+	return room.Message{Text: words, Request: room.Request{Answers: q.Event.ID, Approves: true}}
+}
+
+// PostPlan has this machine post the plan that a task made for a message, for that message's writer to approve, once for a key.
+// Replies to it wake no agent, so the caller reads them.
+func PostPlan(tx *store.Tx, message room.Event, task room.ID, key, words string) (room.ID, error) {
+	plan := room.Message{
+		Text: text.Head(words, room.MaxText), Mentions: []room.Mention{{Person: message.Person}}, Question: &room.Question{Turn: task, Plan: true},
+	}
+	draft := room.Said.Draft(room.Header{Stream: message.Stream, Thread: message.Root(), Agent: Speaker}, plan).Keyed(key)
+	draft.Insist = true
+	posted, err := tx.Write(draft)
+	return posted.ID, err
 }
 
 // whyNotApproved says why a request that approves a plan does not count, or "" if it does.

@@ -167,7 +167,8 @@ func lastSaidIsQuestion(tx *store.Tx, where talk.Where, agent room.Mention) (Que
 
 // CheckPlan says why a message that is about to be written cannot ask for a plan, if it asks for one.
 func CheckPlan(tx *store.Tx, message room.Message) error {
-	if !message.Request.Plan {
+	// Of a goal's machines only its keeper need know of plans, and the huddle sees to that.
+	if !message.Request.Plan || message.Wakes == room.TeamGoal {
 		return nil
 	}
 	asksAgent := false

@@ -18,6 +18,10 @@ import (
 // bidTime is how long a machine that is up has to bid.
 const bidTime = 3 * time.Second
 
+// noKeeperPlans is the last words of a huddle that asks for a plan first, if no machine could hold it until that is approved.
+const noKeeperPlans = "Nothing was started: the machines that have the project run an older teamroom, which cannot wait for a plan's " +
+	"approval. Have one upgraded, or name your own folder with `teamroom space add`. `teamroom say` starts a goal with no approval."
+
 // bid is a machine's answer, for those of its agents that would take a task.
 type bid struct {
 	Offers []offer `cbor:"1,keyasint,omitempty"`
@@ -133,13 +137,27 @@ func (s *Seat) close() error {
 	none := cmp.Or(s.sort.NoBids, "None of those agents can take this now: they are paused, closed to you or out of turns for today.")
 	switch {
 	case len(s.Bids) > 0:
-		return s.Store.Update(func(tx *store.Tx) error { return s.choose(tx, s.Bids) })
+		return s.Store.Update(s.chooseOrEnd)
 	case s.sort.Quiet:
 		none = ""
 	case asleep:
 		return s.Tell("asleep", "No machine that could take this has answered. It starts when one does.")
 	}
 	return s.Store.Update(func(tx *store.Tx) error { return s.End(tx, none) })
+}
+
+// chooseOrEnd closes the bidding on all bids. But where the lead's machine is to keep the huddle, and to hold
+// it until a plan is approved, an older machine may not lead: it would go ahead at once.
+func (s *Seat) chooseOrEnd(tx *store.Tx) error {
+	leadKeeps := s.sort.NeedsProject && workspace.Folder(tx, s.Ask.Stream.Space) == ""
+	if !leadKeeps || !s.Ask.Request.Plan {
+		return s.choose(tx, s.Bids)
+	}
+	able := slices.DeleteFunc(slices.Clone(s.Bids), func(b Bid) bool { return !roster.Plans(tx, b.Agent.Device) })
+	if len(able) == 0 {
+		return s.End(tx, noKeeperPlans)
+	}
+	return s.choose(tx, able)
 }
 
 // choose closes the bidding on some bids, and asks at once for what follows from that.

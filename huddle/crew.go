@@ -165,7 +165,7 @@ func (p Pool) Specialists(tx *store.Tx, space room.SpaceID) (all []roster.Specia
 const (
 	All      room.Crowd = "agents"
 	Decision room.Crowd = "decide"
-	Goal     room.Crowd = "team"
+	Goal     room.Crowd = room.TeamGoal
 	// These are for a space's specialists.
 	Everyone   room.Crowd = "everyone"
 	Floor      room.Crowd = "floor"

@@ -57,7 +57,8 @@ const viewName = "huddles"
 // View indexes by their message the events of huddles, those of some sorts' own kinds too.
 func View(kinds ...room.Kind) store.View {
 	return store.View{
-		Name: viewName, Version: 2, Kinds: append(kinds, agreed.Kind(), bade.Kind(), closed.Kind(), ended.Kind(), stopped.Kind(), crewed.Kind(), clashed.Kind()),
+		Name: viewName, Version: 3,
+		Kinds: append(kinds, agreed.Kind(), bade.Kind(), closed.Kind(), ended.Kind(), stopped.Kind(), crewed.Kind(), clashed.Kind()),
 		Apply: func(tx *store.Tx, e store.Stored) {
 			place := e.Place()
 			if key := slices.Concat(e.Stream.Space[:], e.Target[:], place[:]); e.Shown() && e.Stream.Part == room.Talk {

@@ -119,6 +119,9 @@ const (
 	Channel Crowd = "channel"
 )
 
+// TeamGoal is what a message that begins a team goal wakes.
+const TeamGoal Crowd = "team"
+
 // Mention is a name as the writer's machine resolved it: a person, or one of
 // their agents and the one device that answers for it.
 type Mention struct {

@@ -26,6 +26,7 @@ type Stage string
 const (
 	StagePlanning Stage = "planning"
 	StageAsking   Stage = "asking"
+	StageProposed Stage = "proposed"
 	StageBuilding Stage = "building"
 	StageStuck    Stage = "stuck"
 	StageReady    Stage = "ready"
@@ -52,6 +53,8 @@ func (g Goal) Stage() Stage {
 		return StageAsking
 	case len(g.Steps) == 0:
 		return StagePlanning
+	case g.NeedsApproval():
+		return StageProposed
 	case slices.ContainsFunc(g.Steps, func(p Progress) bool { return p.State == Stuck }):
 		return StageStuck
 	}
@@ -67,6 +70,8 @@ func (g Goal) Holds(state *rules.State, online map[room.DeviceID]bool) string {
 		return state.Handle(keeper.Person) + "'s machine keeps this goal, and is out of reach. Nothing is lost; it goes on when that is back."
 	case g.Plan.Question != "":
 		return "Its planner waits for " + state.Handle(g.Ask.Person) + "'s reply in this thread."
+	case g.Stage() == StageProposed:
+		return "Nothing is built until " + state.Handle(g.Ask.Person) + " approves the plan."
 	}
 	return ""
 }
@@ -76,7 +81,7 @@ func (p Progress) Doing(state *rules.State) string {
 	builder, reviewer := roster.NameOf(state, p.Attempt().Agent), roster.NameOf(state, last(p.Reviews).Agent)
 	switch p.State {
 	case Waiting:
-		return after(p.Needs)
+		return cmp.Or(after(p.Needs), "first")
 	case Ready:
 		return "waits for an agent that is free and not paused, and whose owner is here or trusts the asker"
 	case Building:

@@ -24,6 +24,9 @@ const (
 	// finished names the message that says so, which has the diff.
 	finished room.KindOf[room.ID]  = "goal.ready"
 	landed   room.KindOf[struct{}] = "goal.land"
+	// proposed names the message that shows a plan for approval, and approved the reply that let the newest go ahead.
+	proposed room.KindOf[proposal] = "goal.propose"
+	approved room.KindOf[room.ID]  = "goal.approve"
 	// Of agents', each for a task.
 	planned room.KindOf[planning] = "goal.plan"
 	judged  room.KindOf[verdict]  = "goal.verdict"
@@ -42,7 +45,10 @@ var Sort = huddle.Sort{
 
 // Kinds lists those that huddles' view must keep.
 func Kinds() []room.Kind {
-	return []room.Kind{based.Kind(), merged.Kind(), finished.Kind(), landed.Kind(), planned.Kind(), judged.Kind(), retried.Kind(), cleared.Kind()}
+	return []room.Kind{
+		based.Kind(), merged.Kind(), finished.Kind(), landed.Kind(), proposed.Kind(), approved.Kind(),
+		planned.Kind(), judged.Kind(), retried.Kind(), cleared.Kind(),
+	}
 }
 
 const (
@@ -84,7 +90,7 @@ type State string
 
 // The states.
 const (
-	Waiting   State = "waiting" // for the steps that it needs
+	Waiting   State = "waiting" // for the steps that it needs, or for the plan's approval
 	Ready     State = "ready"   // for a machine
 	Building  State = "building"
 	Built     State = "built" // and waits for a reviewer
@@ -186,12 +192,18 @@ func Fold(h huddle.Huddle) Goal {
 	for i, s := range g.Plan.Steps {
 		g.Steps = append(g.Steps, g.progress(s, i+1))
 	}
+	g.markWaiting()
+	return g
+}
+
+// markWaiting marks the steps that cannot begin yet, for want of other steps or of the plan's approval.
+func (g Goal) markWaiting() {
+	isUnmerged := func(number int) bool { return g.Steps[number-1].State != Merged }
 	for i, p := range g.Steps {
-		if p.State == Ready && slices.ContainsFunc(p.Needs, func(n int) bool { return g.Steps[n-1].State != Merged }) {
+		if p.State == Ready && (g.NeedsApproval() || slices.ContainsFunc(p.Needs, isUnmerged)) {
 			g.Steps[i].State = Waiting
 		}
 	}
-	return g
 }
 
 // by reports whether an event is from the agent of a task, and for that task.

@@ -60,7 +60,7 @@ var planner = agents.Job{
 		for _, before := range g.Tasks(planJob) {
 			brief += quote(tx, t, before.Task.After) // what the asker answered to the one before
 			if before.Outcome == agents.Answered {
-				brief += quote(tx, t, before.Said)
+				brief += quote(tx, t, before.Said) + g.quotePlan(before)
 			}
 		}
 		return brief
@@ -79,6 +79,9 @@ var planner = agents.Job{
 		for i, s := range plan.Steps {
 			needs := text.When(len(s.Needs) > 0, ", "+after(s.Needs))
 			said += fmt.Sprintf("\n%d. **%s**%s. Done when: %s", i+1, text.Clip(s.Title, 100), needs, text.Clip(s.DoneWhen, 300))
+		}
+		if len(plan.Steps) > 0 && g.Ask.Request.Plan {
+			said = "" // the keeper shows it, for approval
 		}
 		return said, write(tx, g, t, planned, planning{t.Ask.ID, plan})
 	},

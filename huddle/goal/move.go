@@ -19,7 +19,7 @@ var unmoved = store.NewTable[room.ID]("goals.unmoved")
 // move does that, or leaves it to a card if there is a choice or the request is in a private place.
 func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
 	if projects := workspace.ProjectSpaces(tx); len(projects) == 1 && !tx.Rules().Space(request.Stream.Space).Private {
-		if said, err := gs.moveTo(tx, request, projects[0].ID); err == nil {
+		if said, err := gs.moveTo(tx, request, projects[0].ID, room.Request{Plan: request.Request.Plan}); err == nil {
 			return said
 		}
 	}
@@ -30,7 +30,7 @@ func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
 var addressed = regexp.MustCompile(`^\s*@\S+\s+`)
 
 // moveTo makes a goal of a request of yours, and returns the words that link to it. With no space it only takes the card away.
-func (gs *Goals) moveTo(tx *store.Tx, request talk.Message, to room.SpaceID) (string, error) {
+func (gs *Goals) moveTo(tx *store.Tx, request talk.Message, to room.SpaceID, how room.Request) (string, error) {
 	if request.Person != tx.Me().ID || request.Agent != "" {
 		return "", errors.New("only a message of your own can be made a goal")
 	}
@@ -38,14 +38,14 @@ func (gs *Goals) moveTo(tx *store.Tx, request talk.Message, to room.SpaceID) (st
 		return "", nil
 	}
 	words := strings.TrimSpace(addressed.ReplaceAllString(request.Text, ""))
-	e, err := gs.ask(tx, to, "@team goal: "+words, "move "+request.ID.String())
+	e, err := gs.ask(tx, to, "@team goal: "+words, how, "move "+request.ID.String())
 	return "That needs the project, so it is now a goal in " + tx.Rules().Label(to, tx.Me().ID) + ": " + room.LinkToThread(e.ID), err
 }
 
 // Promote makes a goal of a request of the owner's, and links to it in the request's thread, once for a key.
 // It returns the words of that link. With no space it only takes the request from those that wait.
-func (gs *Goals) Promote(tx *store.Tx, request talk.Message, to room.SpaceID, key string) (string, error) {
-	link, err := gs.moveTo(tx, request, to)
+func (gs *Goals) Promote(tx *store.Tx, request talk.Message, to room.SpaceID, how room.Request, key string) (string, error) {
+	link, err := gs.moveTo(tx, request, to, how)
 	if err != nil || link == "" {
 		return "", err
 	}

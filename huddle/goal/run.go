@@ -56,8 +56,8 @@ func Add(hs *huddle.Huddles, options Options) *Goals {
 }
 
 // ask writes a request that teamroom has worded for the owner, once for a key.
-func (gs *Goals) ask(tx *store.Tx, space room.SpaceID, words, key string) (room.Event, error) {
-	request := compose.Outgoing{Where: talk.Where{Space: space}, Message: room.Message{Text: words}, Key: key, Generated: true}
+func (gs *Goals) ask(tx *store.Tx, space room.SpaceID, words string, how room.Request, key string) (room.Event, error) {
+	request := compose.Outgoing{Where: talk.Where{Space: space}, Message: room.Message{Text: words, Request: how}, Key: key, Generated: true}
 	return gs.options.Composer.Send(tx, request)
 }
 
@@ -73,6 +73,11 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	if err := k.tellClearance(); err != nil {
 		return false, err
 	}
+	if k.goal.Over && s.Keeps() {
+		if err := k.withdrawPlan(); err != nil {
+			return false, err
+		}
+	}
 	switch {
 	case k.goal.Over && k.goal.Ask.Device == gs.store.Device() && k.goal.Round > 0:
 		return gs.carryOn(s, k.goal)
@@ -82,6 +87,8 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 		return false, k.begin(ctx)
 	case len(k.goal.Steps) == 0:
 		return false, k.plan()
+	case k.goal.NeedsApproval():
+		return false, k.seekApproval()
 	case k.goal.Ready && gs.options.Settings().Land:
 		return false, k.landUnasked(ctx)
 	case k.goal.Ready:
@@ -91,23 +98,28 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 	case k.goal.declinedByAll():
 		return false, k.end("The goal has ended, as everyone whose agent could build it has declined. Ask again to try anew.")
 	}
+	return false, k.build(ctx)
+}
+
+// build makes the next move among the goal's steps.
+func (k keeping) build(ctx context.Context) error {
 	w, err := k.world()
 	if err != nil {
-		return false, err
+		return err
 	}
 	switch m, ok := k.goal.next(w); {
 	case !ok:
-		return false, k.tellStuck()
+		return k.tellStuck()
 	case m.merge:
-		return false, k.merge(ctx, m.step)
+		return k.merge(ctx, m.step)
 	case m.task.Job == judgeJob:
 		// With the work here too, it outlives its builder's going to sleep.
 		if project, err := k.project(ctx, k.goal); err == nil {
-			_ = gs.agents.Branches.Bring(ctx, project, k.goal.Ask.Stream, m.task.Bundles, m.task.Work)
+			_ = k.agents.Branches.Bring(ctx, project, k.goal.Ask.Stream, m.task.Bundles, m.task.Work)
 		}
-		return false, k.grant(m.task)
+		return k.grant(m.task)
 	default:
-		return false, k.grant(m.task)
+		return k.grant(m.task)
 	}
 }
 
@@ -146,14 +158,15 @@ func (k keeping) end(words string) error {
 // maxPlanners is how many turns may fail to plan.
 const maxPlanners = 2
 
-// plan has the plan made. It is made again only if its planner is lost, or asked something.
+// plan has the plan made. Here it is made again only if its planner is lost, or asked something.
 func (k keeping) plan() error {
 	w, err := k.world()
 	if err != nil {
 		return err
 	}
 	tasks := k.goal.Tasks(planJob)
-	t, task := last(tasks), agents.Task{Job: planJob, Title: "Plan", Base: k.goal.Base, Bundles: k.goal.Bundles}
+	t := last(tasks)
+	task := k.goal.planTask()
 	others := slices.DeleteFunc(slices.Clone(w.able), func(m room.Mention) bool { return k.goal.failures(m) > 0 })
 	switch {
 	case k.goal.Plan.Met != "":
@@ -179,9 +192,13 @@ func (k keeping) plan() error {
 	return k.grant(task)
 }
 
+func (g Goal) planTask() agents.Task {
+	return agents.Task{Job: planJob, Title: "Plan", Base: g.Base, Bundles: g.Bundles}
+}
+
 // reply finds the asker's first words in the thread after a clock.
 func (g Goal) reply(tx *store.Tx, after room.Clock) room.ID {
-	for _, m := range talk.Since(tx, talk.Where{Space: g.Ask.Stream.Space, Thread: g.Ask.Root()}, after+1) {
+	for _, m := range talk.Since(tx, g.thread(), after+1) {
 		if m.Person == g.Ask.Person && m.Agent == "" && m.Shown() && !m.Notice {
 			return m.ID
 		}

@@ -61,12 +61,12 @@ func asRequest(space rules.Space) (string, error) {
 }
 
 // AskRound asks for one towards a space's goal.
-func (gs *Goals) AskRound(tx *store.Tx, space room.SpaceID, terms huddle.Terms, key string) (room.Event, error) {
+func (gs *Goals) AskRound(tx *store.Tx, space room.SpaceID, terms huddle.Terms, how room.Request, key string) (room.Event, error) {
 	words, err := asRequest(tx.Rules().Space(space))
 	if err != nil {
 		return room.Event{}, err
 	}
-	e, err := gs.ask(tx, space, fmt.Sprintf("@team round %d: %s", terms.Round, words), key)
+	e, err := gs.ask(tx, space, fmt.Sprintf("@team round %d: %s", terms.Round, words), how, key)
 	if err != nil {
 		return e, err
 	}
@@ -115,7 +115,7 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 			refused = fmt.Errorf("that was round %d; `/space plan` begins anew", maxRounds)
 		default:
 			// With the same lead, the machine that keeps it has this round's work.
-			_, refused = gs.AskRound(tx, space, huddle.Terms{Lead: g.Chosen[0].Agent, Round: g.Round + 1}, g.Key("next"))
+			_, refused = gs.AskRound(tx, space, huddle.Terms{Lead: g.Chosen[0].Agent, Round: g.Round + 1}, room.Request{}, g.Key("next"))
 		}
 		return refused
 	}); refused == nil {

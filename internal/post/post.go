@@ -78,7 +78,7 @@ func (s Sender) write(req *serve.Request, tx *store.Tx, message Message) (room.E
 	if err != nil {
 		return room.Event{}, err
 	}
-	out := compose.Outgoing{Where: where, Message: message.Message, Key: req.Key, Interrupts: message.Interrupts}
+	out := compose.Outgoing{Where: where, Message: message.Message, Key: req.Key, Interrupts: message.Interrupts, InTUI: req.InTUI()}
 	out.Message.Request.Steers = message.Steers
 	if message.Steers && message.To.Thread != "" {
 		// The flag may name any message of the thread. If that is a question, a number picks one of its options.

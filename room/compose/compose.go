@@ -39,6 +39,8 @@ type Outgoing struct {
 	Generated bool
 	// About, if set, is the message that this follows from. No agent takes such a message as typed by its owner.
 	About room.ID
+	// InTUI says that the owner typed the message in a TUI, and so is there to answer what comes of it.
+	InTUI bool
 	// Interrupts has the agent that the message is for stop its running turn first.
 	Interrupts bool
 

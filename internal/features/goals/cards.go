@@ -44,6 +44,9 @@ func boardCard(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) (ro
 		return room.Card{}, false
 	}
 	g := goal.Fold(h)
+	if _, waits := g.OpenPlan(tx); waits && h.Ask.Person == tx.Me().ID {
+		return room.Card{}, false // the asker has the plan's own card
+	}
 	var steps []string
 	for _, step := range g.Steps {
 		title := text.Clip(step.Title, maxStepTitle)

@@ -55,6 +55,7 @@ func Register(r *serve.Registry, d Deps) {
 	r.SendHooks.AddAt(compose.ExpandCrowds, "huddles", huddle.AddressHook)
 	r.SendHooks.AddAt(compose.ReadReplies, "pick", decide.PickHook)
 	r.SendHooks.AddAt(compose.ReadReplies, "retry", goal.RetryHook)
+	r.SendHooks.AddAt(compose.Route, "a goal's plan", goal.PlanHook)
 	r.SendHooks.AddAt(compose.BeginWork, "a huddle's terms", huddle.TermsHook)
 }
 
@@ -143,6 +144,6 @@ func (d Deps) promote(req *serve.Request, in api.PromoteInput) error {
 		if err != nil {
 			return "", err
 		}
-		return d.Goals.Promote(tx, request, to, req.Key)
+		return d.Goals.Promote(tx, request, to, room.Request{Plan: req.InTUI() || request.Request.Plan}, req.Key)
 	})
 }

@@ -80,7 +80,7 @@ func (d Deps) keepGoing(req *serve.Request, in api.GoingInput) error {
 
 func (d Deps) planRound(req *serve.Request, in api.InSpace) (api.Sent, error) {
 	return d.Sender.AskSpace(req, in, func(tx *store.Tx, space room.SpaceID) (room.Event, error) {
-		return d.Goals.AskRound(tx, space, huddle.Terms{Round: 1}, req.Key)
+		return d.Goals.AskRound(tx, space, huddle.Terms{Round: 1}, room.Request{Plan: req.InTUI()}, req.Key)
 	})
 }
 
