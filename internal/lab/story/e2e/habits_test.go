@@ -62,17 +62,21 @@ func TestBackgroundWorkIsAwaited(t *testing.T) {
 		t.Errorf("the command is logged as %q", log)
 	}
 
-	// A plain reply to the interim words is the next request.
+	// A plain reply to the interim words steers the turn, and another request ends it.
 	serve := model.Raw("Bash", `{"command":"export SERVES=1; sleep 600","run_in_background":true}`)
-	l.model.Play(serve, model.Say("It is up."), model.Say("Renamed.").If("rename it"))
+	l.model.Play(serve, model.Say("It is up."), model.Say("On 8080.").If("which port"), model.Say("Renamed.").If("rename it"))
 	asking = sam.Begin(sam.Command("ask", "--thread", thread, "@rin·claude", "serve it"))
 	sam.AwaitText("weather", "It is up.")
 	await.That(t, "the server", func() bool { return len(proc.Marked("SERVES=1")) > 0 })
 	server := proc.Marked("SERVES=1")
-	sam.Run("say", "--thread", thread, "rename it")
-	sam.AwaitText("weather", "Renamed.")
+	sam.Run("say", "--thread", thread, "which port?")
+	sam.AwaitText("weather", "On 8080.")
+	if !server[0].Alive() {
+		t.Error("a reply ended the server")
+	}
+	sam.Run("ask", "--thread", thread, "@rin·claude", "rename it")
 	const ended = "Ended `export SERVES=1; sleep 600`, which was still running, as the agent has another request."
-	if got := asking(); got.Code != 0 || !strings.HasPrefix(got.Out, "It is up.") || !strings.Contains(got.Out, ended) {
+	if got := asking(); got.Code != 0 || !strings.HasPrefix(got.Out, "On 8080.") || !strings.Contains(got.Out, ended) {
 		t.Errorf("ask gave %+v", got)
 	}
 	awaitEnd(t, server...)
