@@ -27,6 +27,10 @@ var (
 	braceExpansion = regexp.MustCompile(`\{.*(,|\.\.).*\}`)
 )
 
+// OnlyReadsAdvice tells an agent that plans why its command was refused.
+const OnlyReadsAdvice = "Until the plan is approved, only plain commands that read can run, such as ls, cat, grep, rg, find, " +
+	"sed -n 1,20p and git log, with no variables, loops or redirection to a file. Put anything else in the plan."
+
 // OnlyReads reports whether a shell line is known to change no file: it is plain, and each of its commands only reads.
 func OnlyReads(line string) bool {
 	commands := plainCommands(line)

@@ -15,6 +15,11 @@ func (t Turn) Held() Sandbox {
 	return Tight
 }
 
+// TreeIsReadOnly reports whether the turn's sandbox keeps its commands from writing in its folder.
+func (t Turn) TreeIsReadOnly() bool {
+	return t.Sandbox != nil && sandbox.AccessTo(t.Sandbox.Policy.Rules(), t.Dir) != sandbox.Writable
+}
+
 // ExplainBlocked is ExplainHidden for the paths that a command's output says it could not reach.
 func (t Turn) ExplainBlocked(host Host, output string) string {
 	return t.ExplainHidden(host, sandbox.FailedPaths(output)...)

@@ -96,6 +96,10 @@ func (d Driver) prepare(t driver.Turn, folder string) (launch, error) {
 		if err != nil {
 			return launch{}, err
 		}
+		if t.TreeIsReadOnly() {
+			// Claude Code lets commands write in its own folder unless that is denied.
+			ours.Sandbox.Files.DenyWrite = append(ours.Sandbox.Files.DenyWrite, t.Dir)
+		}
 		// Its usual temporary folder has the output of its owner's own sessions, and is hidden. Commands must find its proxy's socket.
 		source.env = source.env.With("TMPDIR="+t.Sandbox.Temp, "CLAUDE_CODE_TMPDIR="+t.Sandbox.Temp)
 		shellStart, err = shellStartIn(t.Sandbox)

@@ -23,12 +23,9 @@ const (
 
 // What the model is told.
 const (
-	onlyPlan     = "In this turn you only make a plan: explore, and change nothing. The work comes in a later turn, once the plan is approved. "
-	sayPlan      = "You have no plan file. Write the whole plan as your reply, and in that same reply call " + exitPlanTool + " with no input."
-	answerInPlan = "Your answer is the plan."
-	noEdits      = "Nothing may be changed until the plan is approved."
-	onlyReaders  = "Until the plan is approved, only plain commands that read can run, such as ls, cat, grep, rg, find, sed -n 1,20p and git log, " +
-		"with no variables, loops or redirection to a file. Put anything else in the plan."
+	onlyPlan   = "Change nothing: the work comes in a later turn, once the plan is approved. "
+	sayPlan    = "You have no plan file. Write the whole plan as your reply, and in that same reply call " + exitPlanTool + " with no input."
+	noEdits    = "Nothing may be changed until the plan is approved."
 	reportPlan = "Give your plan in your report, to the agent that started you."
 )
 
@@ -44,15 +41,10 @@ func canConverse(turn driver.Turn) bool { return turn.Attended && canChange(turn
 
 func canChange(turn driver.Turn) bool { return turn.Kind == driver.Yours || turn.Kind == driver.Lent }
 
-// planningNote is what follows the prompt of a turn that is to plan, where Claude Code does not say so itself.
+// planningNote is what follows the prompt of a lent turn that is to plan.
 func planningNote(turn driver.Turn) string {
-	switch {
-	case !turn.Plan:
-		return ""
-	case !canConverse(turn):
-		return "\n\n" + onlyPlan + answerInPlan
-	case turn.Kind == driver.Lent:
-		return "\n\n" + onlyPlan + sayPlan
+	if turn.Plan && turn.Attended && turn.Kind == driver.Lent {
+		return "\n\n" + sayPlan
 	}
 	return ""
 }
@@ -75,10 +67,10 @@ func (c *conversation) guardPlan(tool string, input toolInput) *hookDecision {
 	case !c.planning.Load() || slices.Contains(harmlessTools, tool) || isTeamrooms(c.turn, tool):
 		return nil
 	case tool == "Bash":
-		if approval.OnlyReads(input.Command) {
+		if c.turn.TreeIsReadOnly() || approval.OnlyReads(input.Command) {
 			return nil
 		}
-		return denial(onlyReaders)
+		return denial(approval.OnlyReadsAdvice)
 	case !isEdit(tool):
 		// Nothing tells whether the tool of an MCP server writes.
 		return &hookDecision{Event: beforeTool, Decision: "ask"}

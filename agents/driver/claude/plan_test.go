@@ -141,6 +141,6 @@ func TestAnOwnerWhoseDefaultIsPlanMode(t *testing.T) {
 }
 
 func TestAPlanWithNoToolsIsTheAnswer(t *testing.T) {
-	b := newBench(t, model.Say("1. Rename it.").If("Your answer is the plan."))
+	b := newBench(t, model.Say("1. Rename it."))
 	b.take(b.planning(driver.AnswersOnly, "plan it"), "said: 1. Rename it.")
 }

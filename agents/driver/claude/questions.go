@@ -1,10 +1,8 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 
 	"teamroom/agents/driver"
 )
@@ -41,7 +39,7 @@ func ask(ctx context.Context, host driver.Dialogue, input json.RawMessage) (json
 	}
 	call.Answers = map[string]string{}
 	for i, answer := range answers {
-		call.Answers[asked[i].Text] = cmp.Or(strings.Join(answer.Chosen, ", "), answer.Words)
+		call.Answers[asked[i].Text] = answer.String()
 	}
 	return json.Marshal(call)
 }

@@ -64,7 +64,7 @@ func (s *Set) permit(ctx context.Context, file place, title, diff string) error 
 		title += " outside its worktree"
 	}
 	asked := driver.Permission{Tool: "edit", Title: title, Detail: file.shown() + diff, Writes: []string{file.path()}, Free: s.options.FreeEdits}
-	if err := s.host.Permit(ctx, asked); err != nil {
+	if err := s.askHost(ctx, asked); err != nil {
 		return err
 	}
 	if info, err := file.Stat(file.name); err == nil && !info.Mode().IsRegular() {

@@ -40,7 +40,7 @@ func (p place) shown() string {
 	return p.name
 }
 
-var errClosed = errors.New("that is closed to you")
+var errClosed error = guardRefusal{errors.New("that is closed to you")}
 
 // find places a path. A relative one stays in the tree, whatever its dots and links.
 // An absolute one elsewhere is taken to where it really leads, for the owner to see.
@@ -49,7 +49,7 @@ func (s *Set) find(path string) (place, error) {
 	name, inTree := s.nameInTree(path)
 	if inTree {
 		if !driver.Inside(s.turn.Dir, filepath.Join(s.turn.Dir, name)) {
-			return place{}, errors.New("that leads out of your worktree")
+			return place{}, guardRefusal{errors.New("that leads out of your worktree")}
 		}
 		return place{Root: s.tree, name: name}, nil
 	}
@@ -95,7 +95,7 @@ func (s *Set) findInSandbox(path string) (place, error) {
 	rule := sandbox.RuleFor(s.turn.Sandbox.Policy.Rules(), resolved)
 	switch {
 	case rule.Access == sandbox.None:
-		return place{}, errors.New(strings.TrimSpace(errClosed.Error() + ". " + s.turn.ExplainHidden(s.host, path)))
+		return place{}, guardRefusal{errors.New(strings.TrimSpace(errClosed.Error() + ". " + s.turn.ExplainHidden(s.host, path)))}
 	case rule.Path == resolved:
 		return placeUnder(filepath.Dir(resolved), resolved)
 	}

@@ -26,7 +26,8 @@ func (s *Set) read(ctx context.Context, in map[string]string) (string, error) {
 	}
 	defer file.close()
 	if file.outside && s.turn.Kind == driver.Yours {
-		if err := s.host.Permit(ctx, driver.Permission{Tool: "read", Title: "Read outside its worktree", Detail: file.shown()}); err != nil {
+		asked := driver.Permission{Tool: "read", Title: "Read outside its worktree", Detail: file.shown()}
+		if err := s.askHost(ctx, asked); err != nil {
 			return "", err
 		}
 	}
@@ -56,7 +57,7 @@ func (s *Set) search(ctx context.Context, in map[string]string) (string, error) 
 	}
 	glob, inTree := s.nameInTree(s.withHome(in["glob"]))
 	if !inTree {
-		return "", errors.New("only your worktree can be searched; for another folder, run grep")
+		return "", guardRefusal{errors.New("only your worktree can be searched; for another folder, run grep")}
 	}
 	if glob == "." {
 		glob = "**"

@@ -2,9 +2,11 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/internal/base/proc"
 )
@@ -19,6 +21,10 @@ func (s *Set) run(ctx context.Context, in map[string]string) (string, error) {
 	s.running.Lock()
 	defer s.running.Unlock()
 	line := in["command"]
+	if s.turn.Plan && !s.turn.TreeIsReadOnly() && !approval.OnlyReads(line) {
+		s.host.Did(driver.Action{Kind: driver.Denied, Subject: line, Failure: approval.OnlyReadsAdvice})
+		return "", errors.New(approval.OnlyReadsAdvice)
+	}
 	if err := s.host.Permit(ctx, driver.Permission{Tool: "run", Title: driver.RunCommand, Detail: line, Sandbox: s.turn.Held()}); err != nil {
 		return "", err
 	}

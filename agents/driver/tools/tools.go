@@ -64,19 +64,23 @@ func (s *Set) Close() {
 	_ = s.tree.Close() // nothing is written through the root itself
 }
 
-// All returns the tools that the turn's kind has.
+// All returns the tools that the turn's kind has. While it plans, none of them can change a file.
 func (s *Set) All() []driver.Tool {
 	all := []driver.Tool{
-		s.tool("read", "Read a file, from a line on if you give one, or list a folder. Paths are relative to your worktree.", s.read, "path", "line#?"),
-		s.tool("search", "Find the lines of the worktree that match a regular expression. A glob, or a folder, narrows the files.", s.search, "pattern", "glob?"),
+		s.tool("read", "Read a file, from a line on if you give one, or list a folder. Paths are relative to your worktree.",
+			s.logged(driver.Read, "path", s.read), "path", "line#?"),
+		s.tool("search", "Find the lines of the worktree that match a regular expression. A glob, or a folder, narrows the files.",
+			s.logged(driver.Searched, "pattern", s.search), "pattern", "glob?"),
 	}
 	if s.turn.Kind == driver.Review {
 		return all
 	}
-	all = append(all,
-		s.tool("write", "Write a whole file.", s.write, "path", "content"),
-		s.tool("edit", "Replace a text that a file has exactly once.", s.edit, "path", "old", "new"),
-	)
+	if !s.turn.Plan {
+		all = append(all,
+			s.tool("write", "Write a whole file.", s.logged(driver.Edited, "path", s.write), "path", "content"),
+			s.tool("edit", "Replace a text that a file has exactly once.", s.logged(driver.Edited, "path", s.edit), "path", "old", "new"),
+		)
+	}
 	if s.turn.NoCommands {
 		return all
 	}
@@ -84,7 +88,7 @@ func (s *Set) All() []driver.Tool {
 }
 
 // tool returns one whose calls end when the set is closed.
-func (s *Set) tool(name, description string, run func(context.Context, map[string]string) (string, error), arguments ...string) driver.Tool {
+func (s *Set) tool(name, description string, run runner, arguments ...string) driver.Tool {
 	return driver.TextTool(s.options.Prefix+name, description, arguments, func(ctx context.Context, in map[string]string) (string, error) {
 		s.inUse.RLock()
 		defer s.inUse.RUnlock()
