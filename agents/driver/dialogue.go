@@ -1,10 +1,6 @@
 package driver
 
-import (
-	"cmp"
-	"context"
-	"strings"
-)
+import "context"
 
 // Dialogue is the part of a Host by which people work with an agent during its turn.
 // A driver uses as much of it as its agent allows, and only in a turn that is Attended.
@@ -51,6 +47,3 @@ type Answer struct {
 	Chosen []string
 	Words  string
 }
-
-// String returns the answer as a model is told it.
-func (a Answer) String() string { return cmp.Or(strings.Join(a.Chosen, ", "), a.Words) }

@@ -25,11 +25,11 @@ func (e Engines) Find(name, experience string) (driver.Driver, error) {
 	name = strings.ToLower(name)
 	endpoints := e.Endpoints()
 	endpoints.Experience = experience
-	meansAnyModel := name == endpoint.Name || name == "auto" || name == "" && len(endpoints.Models.All()) > 0
+	meansAnyModel := name == endpoint.Name || name == "auto" || name == "" && len(endpoints.Enabled.All()) > 0
 	if meansAnyModel {
 		return endpoints, endpoints.Check(context.Background())
 	}
-	if model, found := endpoints.Models.Find(name); found && !e.Drivers.Has(name) {
+	if model, found := endpoints.Enabled.Find(name); found && !e.Drivers.Has(name) {
 		endpoints.Only = model.Name
 		return endpoints, nil
 	}

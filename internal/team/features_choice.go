@@ -13,7 +13,7 @@ import (
 func startChoice(s *Set) registrar {
 	catalog := choice.NewCatalog(choice.Config{
 		Drivers: s.Machine.Drivers, Settings: s.Settings, File: filepath.Join(s.data(), "models.json"), Log: s.Log,
-		Endpoints: func() driver.Driver { return endpoint.Driver{Models: s.Models.Get()} },
+		Endpoints: func() driver.Driver { return endpoint.Driver{Enabled: s.Models.Get()} },
 	})
 	s.workers.Add("the agents' models", catalog.Run)
 	return func(r *serve.Registry, t *Team) {

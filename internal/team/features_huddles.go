@@ -43,7 +43,7 @@ func startGoals(*Set) registrar {
 func (s *Set) newStaff(t *Team) *specialist.Staff {
 	endpoints := func() endpoint.Driver {
 		return endpoint.Driver{
-			Env: s.Env, Models: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Lender.Hidden,
+			Env: s.Env, Enabled: s.Models.Get(), Servers: s.Servers.Get(), Folder: t.path(conversationsFolder), Hidden: s.Machine.Lender.Hidden,
 		}
 	}
 	return &specialist.Staff{

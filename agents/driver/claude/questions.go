@@ -1,8 +1,10 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"teamroom/agents/driver"
 )
@@ -39,7 +41,7 @@ func ask(ctx context.Context, host driver.Dialogue, input json.RawMessage) (json
 	}
 	call.Answers = map[string]string{}
 	for i, answer := range answers {
-		call.Answers[asked[i].Text] = answer.String()
+		call.Answers[asked[i].Text] = cmp.Or(strings.Join(answer.Chosen, ", "), answer.Words)
 	}
 	return json.Marshal(call)
 }

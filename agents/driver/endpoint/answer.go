@@ -23,13 +23,38 @@ const (
 	noMoreTools    = "\n(That was the last tool call of this turn. Now say what is done, and what is left.)"
 )
 
+// converse answers the request, and then each reply that came too late for the answer before it. A plan ends the turn.
+func (r *run) converse(ctx context.Context) error {
+	for {
+		if err := r.answer(ctx); err != nil || r.Plan {
+			return err
+		}
+		replies := r.waitingReplies(ctx)
+		if len(replies) == 0 {
+			return nil
+		}
+		r.host.PostSaid()
+		r.take(replies)
+	}
+}
+
+// tell gives the host the words of a reply. In plan mode the last are the plan.
+func (r *run) tell(got reply, words string) {
+	isLast := got.finish == finished && len(got.Calls) == 0
+	if r.Plan && r.Attended && isLast && strings.TrimSpace(words) != "" {
+		r.host.Planned(words)
+		return
+	}
+	r.host.Said(words)
+}
+
 // answer has the model call tools until it has answered the request, or cannot.
 func (r *run) answer(ctx context.Context) error {
 	rounds := 0
 	spokeLastRound, nudged := false, false
 	for {
 		got, words, err := r.speak(ctx)
-		r.host.Said(words)
+		r.tell(got, words)
 		spoke := strings.TrimSpace(words) != ""
 		switch {
 		case err != nil:
@@ -46,6 +71,8 @@ func (r *run) answer(ctx context.Context) error {
 			r.callTools(ctx, got)
 			if rounds == maxRounds {
 				r.Messages[len(r.Messages)-1].Content += noMoreTools
+			} else {
+				r.take(r.waitingReplies(ctx))
 			}
 			continue
 		}

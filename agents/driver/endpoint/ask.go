@@ -17,7 +17,12 @@ func (r *run) next(ctx context.Context) (reply, error) {
 		switch {
 		case err == nil && r.wasCut(ctx, got):
 			r.host.Step("Making room in the model's context")
-		case err == nil || !r.mend(err):
+		case err == nil:
+			if tokens := got.read + got.written; tokens > 0 {
+				r.host.ContextUsed(tokens, r.model.Context)
+			}
+			return got, nil
+		case !r.mend(err):
 			return got, err
 		}
 	}

@@ -103,7 +103,7 @@ func (c *conversation) find(after int, matches func(message) bool) int {
 
 func isReply(m message) bool { return m.Role == "assistant" }
 
-func beginsTurn(m message) bool { return m.Role == "user" && !m.Nudge }
+func beginsTurn(m message) bool { return m.Role == "user" && !m.Nudge && !m.Steers }
 
 // dropOldResults brings it towards some bytes by leaving out the results
 // that the model has already seen, and reports whether it is any shorter.
@@ -117,6 +117,18 @@ func (c *conversation) dropOldResults(to int) bool {
 	return c.size() < before
 }
 
+// dropFirstStep drops the model's first reply and what answers that, unless it is the last. What people said meanwhile stays.
+func (c *conversation) dropFirstStep() bool {
+	first := c.find(0, isReply)
+	next := c.find(first, isReply)
+	if first < 0 || next < 0 {
+		return false
+	}
+	kept := slices.DeleteFunc(slices.Clone(c.Messages[first:next]), func(m message) bool { return !m.Steers })
+	c.Messages = slices.Replace(c.Messages, first, next, kept...)
+	return true
+}
+
 // dropMessages brings it down to some bytes, and reports whether it is any shorter. First
 // earlier turns go, then this turn's first steps, and last the middle of what is left.
 func (c *conversation) dropMessages(to int) bool {
@@ -124,8 +136,10 @@ func (c *conversation) dropMessages(to int) bool {
 	for c.size() > to && c.find(0, beginsTurn) >= 0 {
 		c.Messages = c.Messages[c.find(0, beginsTurn):]
 	}
-	for c.size() > to && c.find(1, isReply) >= 0 {
-		c.Messages = slices.Delete(c.Messages, 1, c.find(1, isReply))
+	for c.size() > to {
+		if !c.dropFirstStep() {
+			break
+		}
 	}
 	for i, m := range slices.Backward(c.Messages) {
 		keep := max(leastCut, len(m.Content)-(c.size()-to))

@@ -1,7 +1,8 @@
 // Package endpoint is an agent of teamroom's own making, on any server that speaks one of
 // OpenAI's APIs. It picks a model (pick.go) and has it work until it answers (answer.go).
 // Each reply is asked for (ask.go) over Chat Completions (chat.go) or the Responses API
-// (responses.go), and the tools that it calls are run (tools.go, servers.go).
+// (responses.go), and the tools that it calls are run (tools.go, servers.go). People steer it
+// and answer its questions on the way (dialogue.go).
 package endpoint
 
 import (
@@ -19,7 +20,7 @@ const Name = "endpoint"
 // Driver is the owner's endpoints, for one turn.
 type Driver struct {
 	Env     proc.Env
-	Models  Models
+	Enabled Models
 	Servers Servers
 	// Folder keeps the conversations, and Hidden is what no tool reads or writes, whoever allows it.
 	Folder string
@@ -39,7 +40,7 @@ func (Driver) Interactive(string) []string { return nil }
 
 // Check implements driver.Driver.
 func (d Driver) Check(context.Context) error {
-	if len(d.Models.All()) == 0 {
+	if len(d.Enabled.All()) == 0 {
 		return driver.Failure("its owner has enabled no model; they can with `teamroom endpoint add`")
 	}
 	return nil
@@ -66,17 +67,21 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err := d.Check(ctx); err != nil {
 		return err
 	}
+	candidates, err := d.candidates(t)
+	if err != nil {
+		return err
+	}
 	earlier, err := open(d.Folder, t.Session)
 	if err != nil {
 		return err
 	}
 	r := &run{Driver: d, Turn: t, conversation: earlier, host: host, instructions: t.InstructionSection()}
-	for _, name := range d.Models.Variables() {
+	for _, name := range d.Enabled.Variables() {
 		r.keys = append(r.keys, d.Env.Get(name))
 	}
 	host.Spawned(proc.Process{})
 	var why string
-	r.model, why = r.pick(ctx)
+	r.model, why = r.pick(ctx, candidates)
 	defer r.end(why)
 	// A model's reasoning is signed or encrypted for that model alone.
 	if r.model.Name != earlier.Model {
@@ -90,12 +95,17 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		defer closeAll()
 	}
 	r.Messages = append(r.Messages, message{Role: "user", Content: hide(t.Prompt, r.keys...), pictures: t.Pictures})
-	return r.answer(ctx)
+	return r.converse(ctx)
 }
 
 // end tells what the turn used, and why that model, and saves the conversation.
 func (r *run) end(why string) {
-	r.host.Used(driver.Usage{Model: strings.TrimSuffix(r.model.Name+", "+r.conversation.Effort, ", "), Why: why, Tokens: r.tokens, SessionCost: r.Cost})
+	model := r.model.Name
+	// The host itself shows an effort that a person chose.
+	if r.conversation.Effort != r.Turn.Effort {
+		model = strings.TrimSuffix(model+", "+r.conversation.Effort, ", ")
+	}
+	r.host.Used(driver.Usage{Model: model, Why: why, Tokens: r.tokens, SessionCost: r.Cost})
 	if err := r.save(r.Folder); err != nil {
 		fmt.Fprintln(r.host, "The conversation was not saved:", err)
 		return

@@ -62,7 +62,7 @@ func newBench(t *testing.T) *bench {
 		t.Fatal(err)
 	}
 	b.Model, b.Folder, b.Env = model.Serve(t, ln), home+"/kept", proc.Env{"HOME=" + home}
-	b.Models.Put("local", endpoint.Endpoint{URL: b.URL + "/v1/", Models: map[string]endpoint.Notes{"m": {}}})
+	b.Enabled.Put("local", endpoint.Endpoint{URL: b.URL + "/v1/", Models: map[string]endpoint.Notes{"m": {}}})
 	return b
 }
 

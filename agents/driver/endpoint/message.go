@@ -15,8 +15,9 @@ type message struct {
 	reasoning
 	// Output is the items of a reply over the Responses API, which it must be sent back as they came.
 	Output []json.RawMessage `json:"output,omitempty"`
-	// Nudge marks a user message of teamroom's within a turn. Any other begins a turn.
+	// Nudge marks a user message of teamroom's within a turn, and Steers a person's. Any other begins a turn.
 	Nudge    bool `json:"nudge,omitempty"`
+	Steers   bool `json:"steers,omitempty"`
 	pictures [][]byte
 }
 

@@ -34,8 +34,8 @@ func (b *bench) useProvider(notes endpoint.Notes, answers ...string) *provider {
 	p := &provider{t: b.t, context: 64000, answers: answers}
 	server := httptest.NewServer(p)
 	b.t.Cleanup(server.Close)
-	b.Models = endpoint.Models{}
-	b.Models.Put("local", endpoint.Endpoint{URL: server.URL + "/v1", Models: map[string]endpoint.Notes{"m": notes}})
+	b.Enabled = endpoint.Models{}
+	b.Enabled.Put("local", endpoint.Endpoint{URL: server.URL + "/v1", Models: map[string]endpoint.Notes{"m": notes}})
 	return p
 }
 
@@ -102,7 +102,7 @@ func TestReasoningIsSentBack(t *testing.T) {
 			b.expect("again", "said: It is the cache.")
 			p.wantSent(want...)
 
-			b.Models.Endpoints["local"].Models["other"] = endpoint.Notes{}
+			b.Enabled.Endpoints["local"].Models["other"] = endpoint.Notes{}
 			b.Only = "local/other"
 			b.expect("with another model", "said: It is the cache.")
 			p.wantSent("Let me look.", "!Read first.", "!SEALED")

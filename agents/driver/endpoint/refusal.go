@@ -33,6 +33,9 @@ var (
 	}
 )
 
+// maxRetryAfter bounds the wait that a server can name. No usage limit has a longer period.
+const maxRetryAfter = 31 * 24 * time.Hour
+
 // refusal is an endpoint's error, as it gave it.
 type refusal struct {
 	status int
@@ -50,10 +53,19 @@ func refusalOf(answer *http.Response) refusal {
 	if err != nil {
 		refused.said += fmt.Sprintf(" (%v)", err)
 	}
-	if seconds, err := strconv.ParseFloat(answer.Header.Get("Retry-After"), 64); err == nil && seconds > 0 {
-		refused.wait = time.Duration(min(seconds, 1e6) * float64(time.Second))
-	}
+	refused.wait = waitOf(answer.Header.Get("Retry-After"))
 	return refused
+}
+
+// waitOf reads a Retry-After, which is seconds or a date. It returns 0 for anything else.
+func waitOf(retryAfter string) time.Duration {
+	if seconds, err := strconv.ParseFloat(retryAfter, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(retryAfter); err == nil {
+		return min(max(time.Until(date), 0), maxRetryAfter)
+	}
+	return 0
 }
 
 // explain words a refusal for the room. What the server said may name its owner's account, and is only in the details.
@@ -68,6 +80,8 @@ func (r refusal) explain() error {
 		return failure
 	case r.status == http.StatusRequestEntityTooLarge || !limited && tooLong.MatchString(r.said):
 		return errors.Join(failure, errTooLong)
+	case limited && r.wait > maxWait:
+		return driver.LimitReached{Resets: time.Now().Add(r.wait), Details: r.said}
 	case limited || r.status == http.StatusRequestTimeout || r.status >= http.StatusInternalServerError:
 		return setback{driver.DetailedFailure{Cause: driver.Failure(r.Error()), Details: r.said}, r.wait}
 	}

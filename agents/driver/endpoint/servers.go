@@ -241,6 +241,9 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 		schema, _ := json.Marshal(t.InputSchema) // it was read from JSON
 		// The daemon itself asks the owner where one of teamroom's needs that.
 		unasked := name == driver.ServerName || t.Annotations != nil && t.Annotations.ReadOnlyHint
+		if r.Plan && !unasked {
+			continue // it may change files
+		}
 		offered := driver.Tool{Name: text.Head(notInName.ReplaceAllString(name+"_"+t.Name, "_"), 64), Description: t.Description, Schema: schema}
 		offered.Run = func(ctx context.Context, arguments []byte) (string, error) {
 			if !unasked {
@@ -252,10 +255,12 @@ func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSessi
 			ctx, cancel := context.WithTimeout(ctx, driver.ToolTime*time.Second)
 			defer cancel()
 			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: t.Name, Arguments: json.RawMessage(arguments)})
-			if err != nil {
-				return "", err
+			words := ""
+			if err == nil {
+				words, err = r.resultText(result)
 			}
-			return r.resultText(result)
+			r.logTool(name+" "+t.Name, err)
+			return words, err
 		}
 		r.offer(offered)
 	}

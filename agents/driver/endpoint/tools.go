@@ -49,6 +49,10 @@ func (r *run) equip(ctx context.Context) (closeAll func(), err error) {
 		return worktree.Close, nil
 	}
 	r.offer(driver.TextTool("fetch", "Get a web address, once its owner allows it.", []string{"url"}, r.fetch))
+	r.offer(toDoTool(r.host))
+	if r.Attended {
+		r.offer(driver.QuestionTool(r.host))
+	}
 	hangUp := r.connect(ctx)
 	return func() { hangUp(); worktree.Close() }, nil
 }
@@ -74,7 +78,7 @@ func (r *run) call(ctx context.Context, c toolCall) string {
 
 // environment is that of a command, which no key is in.
 func (r *run) environment() proc.Env {
-	env := r.Driver.Env.Without(r.Models.Variables()...)
+	env := r.Driver.Env.Without(r.Enabled.Variables()...)
 	if r.Kind != driver.Yours {
 		env = driver.Plain(env)
 	}
@@ -89,9 +93,24 @@ func (r *run) fetch(ctx context.Context, in map[string]string) (string, error) {
 		return "", err
 	}
 	r.host.Step("Fetching a page")
+	page, err := get(ctx, in["url"])
+	r.logTool("fetch", err)
+	return page, err
+}
+
+// logTool adds the call of a tool other than the worktree's to the turn's log.
+func (r *run) logTool(name string, failure error) {
+	action := driver.Action{Kind: driver.UsedTool, Subject: name}
+	if failure != nil {
+		action.Failure = hide(failure.Error(), r.keys...)
+	}
+	r.host.Did(action)
+}
+
+func get(ctx context.Context, address string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	q, err := http.NewRequestWithContext(ctx, http.MethodGet, in["url"], nil)
+	q, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return "", err
 	}
