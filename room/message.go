@@ -47,6 +47,8 @@ type Message struct {
 	Request Request `cbor:"10,keyasint,omitzero"`
 	// Question is set if it is an agent's question or plan, which waits for a person.
 	Question *Question `cbor:"11,keyasint,omitempty"`
+	// Summary is set on the last message of an agent's turn.
+	Summary *TurnSummary `cbor:"12,keyasint,omitempty"`
 	// EndedCall is set on the notice that a call has ended, to that call.
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }

@@ -59,6 +59,7 @@ func (s *session) askFile(f fileAsk) answer {
 // chunk answers for a file as for an event: forbidden is absent.
 func (s *session) chunk(tx *store.Tx, f fileAsk) (data []byte, coming bool) {
 	m, ok := talk.Get(tx, f.Message)
+	m = m.WithLogFile()
 	if !ok || !m.Shown() || !s.mayRead(tx, m.Stream) || int(f.Index) >= len(m.Files) || s.mesh.Files == nil {
 		return nil, false
 	}

@@ -101,6 +101,7 @@ func termsOf(e store.Stored) []string {
 	if !said && !edited || e.Stream.Part != room.Talk {
 		return nil
 	}
+	m, _ = m.SplitLog()
 	all := []string{spaceTerm(e.Stream.Space), personTerm(e.Person)}
 	if edited {
 		// Its message may have traits, such as a file, that the edit does not show.

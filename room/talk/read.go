@@ -22,6 +22,17 @@ type Message struct {
 	Reactions []Reaction // in the order in which they were first made
 	Replies   int
 	Votes     map[room.PersonID][]int
+	// LogFile is the log of the turn that the message ends. It travels as the last of the event's files, but is not among Files.
+	LogFile *room.File
+}
+
+// WithLogFile returns the message with its files as its event lists them, which is how one is fetched.
+func (m Message) WithLogFile() Message {
+	if m.LogFile != nil {
+		m.Files = append(slices.Clip(m.Files), *m.LogFile)
+		m.LogFile = nil
+	}
+	return m
 }
 
 // Author names a message's writer, who for an imported one is not its signer.
@@ -67,7 +78,9 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	if m.Message, readable = room.Said.Read(e.Event); !readable {
 		return Message{}, false
 	}
-	if m.Files = m.Files[:min(len(m.Files), room.MaxFiles)]; m.Poll != nil {
+	m.Files = m.Files[:min(len(m.Files), room.MaxFiles)]
+	m.Message, m.LogFile = m.SplitLog()
+	if m.Poll != nil {
 		m.Poll.Options, m.Votes = m.Poll.Options[:min(len(m.Poll.Options), room.MaxOptions)], map[room.PersonID][]int{}
 	}
 	for _, entry := range marks(tx, e.Stream.Space).Under(e.ID[:]) {
