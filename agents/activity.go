@@ -2,7 +2,6 @@ package agents
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"teamroom/agents/approval"
@@ -16,12 +15,8 @@ import (
 // busy is the live note of what a device's agents are doing in one space.
 const busy room.KindOf[[]Activity] = "agent.busy"
 
-const (
-	// maxActivities is how many activities one note has.
-	maxActivities = 32
-	// shownRan is how many of a turn's last commands its activity has.
-	shownRan = 4
-)
+// shownRan is how many of a turn's last commands its activity has.
+const shownRan = 4
 
 // State is what an agent is about.
 type State string
@@ -49,13 +44,13 @@ type Activity struct {
 	// Ran is its last commands, and Output the end of what the running one has printed.
 	Ran    []Ran  `cbor:"6,keyasint,omitempty"`
 	Output string `cbor:"7,keyasint,omitempty"`
+	// Began is when its turn did, in Unix microseconds: in a note by its writer's clock, and in a Status by this machine's.
+	Began int64 `cbor:"8,keyasint,omitzero"`
+	ToDo  ToDo  `cbor:"9,keyasint,omitzero"`
 	// Asks says that what it waits for is the answer to a question.
 	Asks  bool         `cbor:"20,keyasint,omitzero"`
 	Space room.SpaceID `cbor:"-"`
 }
-
-// maxWaitingWithCommands is how many of the oldest turns show their commands while they wait for a person.
-const maxWaitingWithCommands = 3
 
 // viewer is whom an activity is for. What a command prints in the owner's own
 // turn is for the owner alone, as they may not have been asked about it.
@@ -71,13 +66,8 @@ func (a *Agents) activities(who viewer) []Activity {
 	turns := slices.DeleteFunc(a.running(), func(t *turn) bool { return t.request.job.Unseen })
 	slices.SortFunc(turns, func(x, y *turn) int { return x.request.Ask.Compare(y.request.Ask.Event) })
 	var all []Activity
-	for i, t := range turns {
-		activity := t.activity(who)
-		// A device's notes are bounded, and any number of turns can wait.
-		if activity.State == Waiting && i >= maxWaitingWithCommands {
-			activity.Ran = nil
-		}
-		all = append(all, activity)
+	for _, t := range turns {
+		all = append(all, t.activity(who))
 	}
 	return all
 }
@@ -87,6 +77,10 @@ func (t *turn) activity(who viewer) Activity {
 	me := t.store.Me()
 	activity := Activity{Agent: t.request.agent(), Space: t.request.space(), Thread: t.request.Ask.Root(), State: Working}
 	progress := t.progress.snapshot()
+	// The secrets are read after the progress, so they include all that were known as that was made.
+	secrets := t.masker.known()
+	activity.Began = progress.began.UnixMicro()
+	activity.ToDo = progress.toDo.shown(secrets)
 	wait := t.permits.wait()
 	switch {
 	case wait == approval.WaitingForOwner:
@@ -106,8 +100,6 @@ func (t *turn) activity(who viewer) Activity {
 		activity.Step = "Paused, and ending its turn"
 		return activity
 	}
-	// The secrets are read after the progress, so they include all that were known as that was made.
-	secrets := t.masker.known()
 	activity.Step = progress.step
 	activity.Draft = secrets.MaskEnd(progress.draft, maxDraft)
 	activity.Ran = last(progress.ran, shownRan)
@@ -116,7 +108,7 @@ func (t *turn) activity(who viewer) Activity {
 	}
 	newest := progress.running[len(progress.running)-1]
 	if t.background.waiting() {
-		activity.Step = text.Clip("Running in the background: "+newest.line, maxStep)
+		activity.Step = clipLine("Running in the background: " + newest.line)
 	}
 	if who == forOwner || t.placement.get().kind != driver.Yours {
 		activity.Output = secrets.MaskEnd(newest.output, maxOutput)
@@ -141,33 +133,6 @@ func (a *Agents) queuedActivities(waiting []pending) []Activity {
 		all = append(all, activity)
 	}
 	return all
-}
-
-// activityNotes keeps each space's live note of this machine's activities. Only the scheduler uses it.
-type activityNotes struct {
-	live      Live
-	published map[room.SpaceID][]Activity
-}
-
-// publish tells each space of its activities, if they have changed.
-func (n *activityNotes) publish(all []Activity) {
-	bySpace := map[room.SpaceID][]Activity{}
-	for _, activity := range all {
-		if len(bySpace[activity.Space]) < maxActivities {
-			bySpace[activity.Space] = append(bySpace[activity.Space], activity)
-		}
-	}
-	for space, list := range bySpace {
-		if !reflect.DeepEqual(list, n.published[space]) {
-			n.live.Post(busy.Draft(room.Header{Stream: room.TalkIn(space)}, list))
-		}
-	}
-	for space := range n.published {
-		if bySpace[space] == nil {
-			n.live.Withdraw(room.TalkIn(space), busy.Kind())
-		}
-	}
-	n.published = bySpace
 }
 
 // Status is one of the team's agents as this machine sees it.
@@ -197,7 +162,9 @@ func (a *Agents) Statuses() ([]Status, error) {
 // activitiesByDevice reads every machine's live notes, and cuts what they say to size.
 func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
 	byDevice := map[room.DeviceID][]Activity{}
-	for _, note := range a.live.Notes(busy.Kind()) {
+	notes := a.live.Notes(busy.Kind())
+	behind := a.peerClocks.compare(notes)
+	for _, note := range notes {
 		space := note.Stream.Space
 		list, _ := busy.Read(note)
 		if note.Device == a.store.Device() {
@@ -207,6 +174,10 @@ func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
 			list = slices.Concat(running, queued)
 		}
 		for _, activity := range list {
+			if activity.Began != 0 && note.Device != a.store.Device() {
+				activity.Began = beganHere(activity.Began, behind[note.Device])
+			}
+			activity.ToDo = activity.ToDo.shown(text.Secrets{})
 			activity.Space = space
 			activity.Step = text.Clip(activity.Step, maxStep)
 			activity.Draft = text.Tail(activity.Draft, maxDraft)

@@ -12,7 +12,7 @@
 //	confinement     the key, the git and the sandbox that the agent gets
 //	prompter        what the agent is told
 //	host            the driver's view of the turn, which feeds the next five
-//	progress        the step, the draft and the commands that others watch
+//	progress        the step, the draft, the commands and the to-do list that others watch
 //	transcript      what the agent has said
 //	masker          the secrets that are masked in both
 //	backgroundWait  the wait for commands that the agent left running
@@ -102,6 +102,7 @@ type Agents struct {
 
 	logs          newestLogs
 	activityNotes activityNotes
+	peerClocks    peerClocks
 	tasks         sync.WaitGroup
 	// rateTimer wakes the scheduler when an agent's rate lets a request start.
 	rateTimer *time.Timer
@@ -117,7 +118,7 @@ func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees st
 		machine: m, store: st, live: live, files: files, log: log, workspaces: workspaces,
 		jobs:          map[string]Job{"": {Kind: driver.Yours}, ReviewJob: reviewJob},
 		logs:          newestLogs{byAgent: map[string]*turnLog{}},
-		activityNotes: activityNotes{live: live},
+		activityNotes: activityNotes{live: live, wake: st.Changed().Fire},
 	}
 	a.Approvals = approval.NewBroker(st, live, m.changed, log, a.stopDeclined)
 	return a
@@ -127,8 +128,9 @@ func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees st
 func (a *Agents) Run(ctx context.Context) {
 	a.rateTimer = time.AfterFunc(time.Hour, a.store.Changed().Fire)
 	defer a.rateTimer.Stop()
+	defer a.activityNotes.stopTimer()
 	a.tasks.Go(func() { a.workspaces.Sweep(ctx) })
-	for _, follower := range []store.Follower{queueFollower(), handOffFollower(), a.Approvals.Follower()} {
+	for _, follower := range []store.Follower{queueFollower(), handOffFollower(), a.Approvals.Follower(), a.ownersLogFollower()} {
 		follow := func(ctx context.Context) error { return a.store.Follow(ctx, follower) }
 		a.tasks.Go(func() { worker.Retry(ctx, a.log, follower.Name, follow) })
 	}

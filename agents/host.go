@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"unicode"
 
 	"teamroom/agents/driver"
+	"teamroom/agents/worklog"
 	"teamroom/agents/workspace"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
@@ -30,6 +30,8 @@ type host struct {
 	permits    *permits
 	poster     *poster
 	meter      *meter
+	// steps is the log that the turn's answer opens to.
+	steps worklog.Recorder
 	// home is the owner's home folder, which is shown as ~.
 	home string
 	// saveSpawned records the agent's process for a daemon that starts after a crash.
@@ -60,7 +62,11 @@ func (h *host) Offer(tools []driver.Tool) { h.placement.setTools(tools) }
 
 // Permit implements driver.Host.
 func (h *host) Permit(ctx context.Context, step driver.Permission) error {
-	return h.permits.permit(ctx, step)
+	err := h.permits.permit(ctx, step)
+	if err != nil {
+		h.recordRefusal(ctx, step, err)
+	}
+	return err
 }
 
 // Step implements driver.Host.
@@ -118,10 +124,9 @@ func (h *host) postSaid(audience []room.Mention) {
 // Began implements driver.Host. A command that waited to be allowed begins again.
 func (h *host) Began(id, line string) {
 	h.masker.learn(line)
-	shown, _, _ := strings.Cut(strings.TrimSpace(h.masker.mask(line)), "\n")
-	shown = strings.ReplaceAll(shown, cmp.Or(h.placement.get().tree, "."), ".")
-	shown = strings.ReplaceAll(shown, cmp.Or(h.home, "~")+"/", "~/")
-	h.progress.begin(id, shown)
+	whole := h.shortenCommand(h.masker.mask(line))
+	shown, _, _ := strings.Cut(whole, "\n")
+	h.progress.begin(command{id: id, line: shown, whole: whole})
 	h.Step("Running " + shown)
 }
 
@@ -130,12 +135,14 @@ func (h *host) Printed(id, output string) { h.progress.setOutput(id, output) }
 
 // Ended implements driver.Host.
 func (h *host) Ended(id string, exit int) {
-	ran, output, ok := h.progress.end(id, exit)
+	ran, ended, ok := h.progress.end(id, exit)
 	if !ok {
 		return
 	}
-	h.masker.learn(output)
-	h.log.printf("%s", strings.TrimSpace(ran.String()+"\n"+text.Tail(output, maxOutput)))
+	entry := ended.entry()
+	entry.Exit = exit
+	h.record(entry)
+	h.log.printf("%s", strings.TrimSpace(ran.String()+"\n"+text.Tail(ended.output, maxOutput)))
 }
 
 // AwaitCommands implements driver.Host.

@@ -46,19 +46,25 @@ func (r Ran) String() string {
 	return fmt.Sprintf("%s %s%s · %.1fs", mark, text.Clip(r.Command, maxStep), exit, r.Time.Seconds())
 }
 
-// command is a command that is running. Its line is masked, and its output is not yet.
+// command is a command that is running. Its output is not masked yet.
 type command struct {
-	id, line, output string
-	since            time.Time
+	id string
+	// line is the first line of whole.
+	line, whole string
+	output      string
+	since       time.Time
 }
 
 // progressState is what a turn is doing at one moment.
 type progressState struct {
-	step string
+	began time.Time
+	step  string
 	// draft is the end of what the agent is saying. It is not yet masked.
 	draft   string
 	running []command
 	ran     []Ran
+	// toDo is not masked yet.
+	toDo ToDo
 }
 
 // progress tracks what a turn is doing, and tells those who watch when that changes.
@@ -72,7 +78,7 @@ type progress struct {
 }
 
 func newProgress(changed *wake.Signal) *progress {
-	return &progress{changed: changed, state: progressState{step: "Starting"}}
+	return &progress{changed: changed, state: progressState{began: time.Now(), step: "Starting"}}
 }
 
 func (p *progress) snapshot() progressState {
@@ -112,7 +118,7 @@ func (p *progress) updateThrottled(change func(*progressState)) {
 // setStep shows a step, which is already masked, in place of the draft.
 func (p *progress) setStep(step string) {
 	p.update(func(state *progressState) {
-		state.step = text.Clip(step, maxStep)
+		state.step = clipLine(step)
 		state.draft = ""
 	})
 }
@@ -125,11 +131,16 @@ func (p *progress) clearDraft() {
 	p.update(func(state *progressState) { state.draft = "" })
 }
 
+func (p *progress) setToDo(list []driver.ToDoItem) {
+	p.update(func(state *progressState) { state.toDo = toDoOf(list) })
+}
+
 // begin lists a command as running, in place of any with its id.
-func (p *progress) begin(id, line string) {
+func (p *progress) begin(begun command) {
+	begun.since = time.Now()
 	p.update(func(state *progressState) {
-		state.remove(id)
-		state.running = append(state.running, command{id: id, line: line, since: time.Now()})
+		state.remove(begun.id)
+		state.running = append(state.running, begun)
 	})
 }
 
@@ -137,26 +148,26 @@ func (p *progress) setOutput(id, output string) {
 	p.updateThrottled(func(state *progressState) {
 		for i := range state.running {
 			if state.running[i].id == id {
-				state.running[i].output = text.Tail(output, maxOutput+text.LookBehind)
+				state.running[i].output = output
 			}
 		}
 	})
 }
 
-// end moves a command to those that ran, and returns it with the end of its output.
+// end moves a command to those that ran, and returns it as both.
 // It reports false if no such command was listed, or if it never ran.
-func (p *progress) end(id string, exit int) (ran Ran, output string, ok bool) {
+func (p *progress) end(id string, exit int) (ran Ran, ended command, ok bool) {
 	p.update(func(state *progressState) {
-		ended, found := state.remove(id)
+		var found bool
+		ended, found = state.remove(id)
 		ok = found && exit != driver.NotRun
 		if !ok {
 			return
 		}
-		ran = Ran{Command: text.Clip(ended.line, maxStep), Exit: exit, Time: time.Since(ended.since)}
-		output = ended.output
+		ran = Ran{Command: clipLine(ended.line), Exit: exit, Time: time.Since(ended.since)}
 		state.ran = append(last(state.ran, maxRan-1), ran)
 	})
-	return ran, output, ok
+	return ran, ended, ok
 }
 
 // remove takes a command from those that are running.

@@ -50,6 +50,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		end.Outcome = reason.outcome
 		said = reason.notice(t.request)
 	}
+	t.conclusion = t.conclude(end)
 	t.workspace.MarkEnding()
 	// An answer that cannot be saved now, as on a full disk, is kept until it can.
 	worker.Retry(ctx, t.daemonLog, "saving a turn's end", func(context.Context) error {
@@ -132,6 +133,7 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 		// An agent may ask and go on working. Its question can still be answered afterwards.
 		end.Awaits = unanswered(tx, req.Turn)
 	}
+	t.saveConclusion(tx, end.Said)
 	if _, err := tx.Write(req.final(ended.Draft(req.Header(), end), "end")); err != nil {
 		return err
 	}
@@ -179,7 +181,7 @@ func (t *turn) postLast(tx *store.Tx, said string, work workspace.Result, end En
 		message.Mentions = planAudience(tx, req)
 		message.Question = &room.Question{Turn: req.Ask.ID, Plan: true, Lent: !req.askedByOwner}
 	}
-	posted, err := t.poster.postLast(tx, message, footer, t.progress.snapshot().ran)
+	posted, err := t.poster.postLast(tx, t.conclusion.addTo(message), footer, t.progress.snapshot().ran)
 	if err != nil {
 		return room.ID{}, err
 	}

@@ -51,6 +51,8 @@ type turn struct {
 	begun, answersRefused bool
 	// check is the job's check, once that has run.
 	check *Ran
+	// conclusion is set as the turn is reported.
+	conclusion conclusion
 }
 
 // newTurn makes a turn of a request, and gives each of its parts what that needs.

@@ -126,13 +126,22 @@ func (b *Broker) apply(tx *store.Tx, verdict Verdict) bool {
 	return true
 }
 
+// Denial is the owner's no to a step, as its agent is told it. The reason may be empty.
+type Denial struct {
+	Owner, Reason string
+}
+
+func (d Denial) Error() string {
+	return strings.TrimSpace(d.Owner + ", whose machine this is, denied that. " + d.Reason)
+}
+
 func (b *Broker) deny(tx *store.Tx, w *waiter, verdict Verdict) {
 	if verdict.Reach == ThisTask && w.turn != nil {
 		w.Scope.decline(tx)
 		tx.After(b.onDeclined)
 		return
 	}
-	denial := errors.New(strings.TrimSpace(tx.Me().Handle + ", whose machine this is, denied that. " + verdict.Reason))
+	denial := Denial{Owner: tx.Me().Handle, Reason: verdict.Reason}
 	tx.After(func() { b.deliverTo(w, denial) })
 }
 
