@@ -63,6 +63,11 @@ type Ending struct {
 	Planning bool `cbor:"15,keyasint,omitzero"`
 	// Awaits is the question or the plan that the turn leaves open.
 	Awaits room.ID `cbor:"16,keyasint,omitzero"`
+	// AtLimit says that its account's usage limit ended it. LimitResets is when that resets, in Unix seconds, if that is known.
+	AtLimit     bool  `cbor:"18,keyasint,omitzero"`
+	LimitResets int64 `cbor:"19,keyasint,omitzero"`
+	// MayGoOn says that a request in the thread would resume its conversation, so its asker is offered to make one then.
+	MayGoOn bool `cbor:"20,keyasint,omitzero"`
 	// Effort is the level that was chosen for the turn. It is empty if the turn had its owner's default.
 	Effort string `cbor:"24,keyasint,omitempty"`
 }

@@ -65,6 +65,9 @@ type progressState struct {
 	ran     []Ran
 	// toDo is not masked yet.
 	toDo ToDo
+	// These are for the owner alone.
+	contextTokens, contextSize int
+	limits                     []driver.Limit
 }
 
 // progress tracks what a turn is doing, and tells those who watch when that changes.
@@ -133,6 +136,20 @@ func (p *progress) clearDraft() {
 
 func (p *progress) setToDo(list []driver.ToDoItem) {
 	p.update(func(state *progressState) { state.toDo = toDoOf(list) })
+}
+
+// setContext keeps the size that was told earlier, if this one is unknown.
+func (p *progress) setContext(tokens, size int) {
+	p.updateThrottled(func(state *progressState) {
+		state.contextTokens = max(0, tokens)
+		if size > 0 {
+			state.contextSize = size
+		}
+	})
+}
+
+func (p *progress) setLimits(changed []driver.Limit) {
+	p.updateThrottled(func(state *progressState) { state.limits = withLimits(state.limits, changed) })
 }
 
 // begin lists a command as running, in place of any with its id.

@@ -46,7 +46,7 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 	if cause != nil {
 		end.Awaits, cause = t.leaveQuestionOpen(cause)
 		t.log.printf("It ended: %v", cause)
-		reason := reasonFor(cause, t.request, t.store.Me().Handle, t.daemonLog)
+		reason := reasonFor(t.noteLimit(cause, &end), t.request, t.store.Me().Handle, t.daemonLog)
 		end.Outcome = reason.outcome
 		said = reason.notice(t.request)
 	}
@@ -134,6 +134,9 @@ func (t *turn) saveEnd(tx *store.Tx, said string, work workspace.Result, end End
 		end.Awaits = unanswered(tx, req.Turn)
 	}
 	t.saveConclusion(tx, end.Said)
+	if err := t.saveUsage(tx, end); err != nil {
+		return err
+	}
 	if _, err := tx.Write(req.final(ended.Draft(req.Header(), end), "end")); err != nil {
 		return err
 	}

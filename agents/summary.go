@@ -28,7 +28,7 @@ func (t *turn) conclude(end Ending) conclusion {
 	}
 	summary := &room.TurnSummary{
 		Model: cmp.Or(end.Model, t.request.chosen.Model), Effort: end.Effort, Time: time.Since(t.progress.snapshot().began),
-		Steps: t.host.steps.Counts(),
+		Steps: t.host.steps.Counts(), LimitResets: end.LimitResets,
 	}
 	concluded := conclusion{summary: summary}
 	if summary.Steps == (room.StepCounts{}) {

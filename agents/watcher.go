@@ -44,10 +44,14 @@ func (h *host) ToDo(list []driver.ToDoItem) {
 }
 
 // ContextUsed implements driver.Watcher.
-func (h *host) ContextUsed(tokens, size int) { h.log.printf("Context: %d of %d tokens", tokens, size) }
+func (h *host) ContextUsed(tokens, size int) { h.progress.setContext(tokens, size) }
 
-// Limits implements driver.Watcher.
-func (h *host) Limits(limits []driver.Limit) { h.log.printf("Limits: %v", limits) }
+// Limits implements driver.Watcher. Those of a key for lent turns are not the limits of the owner's account.
+func (h *host) Limits(limits []driver.Limit) {
+	if !h.permits.paidByLentKey() {
+		h.progress.setLimits(limits)
+	}
+}
 
 // record adds a step to the turn's log. The secrets in it are masked from then on, and in all earlier steps.
 func (h *host) record(entry worklog.Entry) {

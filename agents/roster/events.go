@@ -38,9 +38,11 @@ func hostIndex(tx *store.Tx) store.Index  { return tx.View(ViewName).Sub([]byte(
 func roleIndex(tx *store.Tx) store.Index  { return tx.View(ViewName).Sub([]byte("roles")) }
 
 // Kinds lists the kinds of event that Index takes.
-func Kinds() []room.Kind { return []room.Kind{offered.Kind(), staffed.Kind(), hosted.Kind()} }
+func Kinds() []room.Kind {
+	return []room.Kind{offered.Kind(), staffed.Kind(), hosted.Kind(), limited.Kind()}
+}
 
-// Index keeps offers by device, specialists by device and space, and hostings by person.
+// Index keeps offers and usage limits by device, specialists by device and space, and hostings by person.
 // It reports whether the event is of one of its Kinds.
 func Index(tx *store.Tx, e store.Stored) bool {
 	var index store.Index
@@ -48,6 +50,8 @@ func Index(tx *store.Tx, e store.Stored) bool {
 	switch e.Kind {
 	case offered.Kind():
 		index, prefix = offerIndex(tx), e.Device[:]
+	case limited.Kind():
+		index, prefix = limitIndex(tx), e.Device[:]
 	case staffed.Kind():
 		index, prefix = roleIndex(tx), slices.Concat(e.Device[:], e.Stream.Space[:])
 	case hosted.Kind():
@@ -76,7 +80,9 @@ func offeredBy(tx *store.Tx, device room.DeviceID) offer {
 }
 
 // Plans reports whether a machine's agents can be asked for a plan.
-func Plans(tx *store.Tx, device room.DeviceID) bool { return device == tx.Device() || offeredBy(tx, device).Plans }
+func Plans(tx *store.Tx, device room.DeviceID) bool {
+	return device == tx.Device() || offeredBy(tx, device).Plans
+}
 
 // hostOf returns the machine that a person last named for an agent, if any.
 func hostOf(tx *store.Tx, owner room.PersonID, agent string) room.DeviceID {
