@@ -118,8 +118,11 @@ func (s *Seat) folder() (string, error) {
 	return store.Read(s.Store, func(tx *store.Tx) string { return workspace.Folder(tx, s.Ask.Stream.Space) })
 }
 
-// MayAsk reports whether an agent's rules let it be asked in the huddle now.
+// MayAsk reports whether an agent's rules and its usage limit let it be asked in the huddle now.
 func (h Huddle) MayAsk(tx *store.Tx, agent room.Mention) bool {
+	if roster.AtLimit(tx, agent) {
+		return false
+	}
 	return roster.MayAsk(tx, h.Ask.Stream.Space, agent) == nil && tx.Rules().MayAsk(h.Ask.Person, agent.Person, agent.Agent) == rules.Counts
 }
 
@@ -134,7 +137,8 @@ func (s *Seat) close() error {
 	if awaited && s.Since(s.Ask.Event) < bidTime {
 		return nil
 	}
-	none := cmp.Or(s.sort.NoBids, "None of those agents can take this now: they are paused, closed to you or out of turns for today.")
+	none := cmp.Or(s.sort.NoBids,
+		"None of those agents can take this now: they are paused, closed to you, at their usage limit or out of turns for today.")
 	switch {
 	case len(s.Bids) > 0:
 		return s.Store.Update(s.chooseOrEnd)

@@ -118,6 +118,12 @@ type Pool struct {
 // PoolOf returns it as it is now.
 func PoolOf(tx *store.Tx) Pool { return Pool{roster.List(tx), roster.Specialists(tx)} }
 
+// WithinLimits returns the pool less the agents that have reached their usage limit.
+func (p Pool) WithinLimits(tx *store.Tx) Pool {
+	p.roster = slices.DeleteFunc(slices.Clone(p.roster), func(agent room.Mention) bool { return roster.AtLimit(tx, agent) })
+	return p
+}
+
 // Members lists those that @agents would wake in a space, if you wrote it. Unless the space has chosen,
 // that is all but the specialists of other projects.
 func (p Pool) Members(tx *store.Tx, space room.SpaceID) []room.Mention {

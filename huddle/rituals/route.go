@@ -48,7 +48,12 @@ func addressPlainText(tx *store.Tx, space room.SpaceID, m *room.Message) (why st
 	if crew.Answering == "" {
 		return ""
 	}
-	all := huddle.PoolOf(tx).Specialists(tx, space)
+	pool := huddle.PoolOf(tx)
+	all := pool.WithinLimits(tx).Specialists(tx, space)
+	if len(all) == 0 {
+		// One that is at its limit is better than nobody, as its thread then says when that resets.
+		all = pool.Specialists(tx, space)
+	}
 	switch {
 	case len(all) == 0:
 	case crew.Answering == huddle.OpenFloor:
