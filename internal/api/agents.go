@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -117,6 +118,7 @@ type AgentState string
 const (
 	AgentOffline AgentState = "offline"
 	AgentIdle    AgentState = "idle"
+	AgentWorking AgentState = "working"
 	AgentWaiting AgentState = "waiting"
 	AgentPaused  AgentState = "paused"
 )
@@ -134,6 +136,10 @@ type Agent struct {
 	Terms    string `json:"terms"`
 	Messages int    `json:"messages"`
 	Tokens   int    `json:"tokens"`
+	// LimitedUntil is set while it is at its usage limit. It is then passed over, unless it is asked by name.
+	LimitedUntil *time.Time `json:"limited_until,omitempty"`
+	// Quota is set only on the machine that runs it.
+	Quota *Quota `json:"quota,omitempty"`
 }
 
 // Today says what it has said and used today.
@@ -142,7 +148,13 @@ func (a Agent) Today() string {
 }
 
 func (a Agent) String() string {
-	return columns(a.Name, string(a.State), a.Terms, a.Today()+" today", a.Step)
+	now := time.Now()
+	row := columns(a.Name, string(a.State), a.Terms, a.Today()+" today", a.Doing(now))
+	left := a.Quota.Newest(now)
+	if len(left) > 0 {
+		row += "\t" + text.Line(strings.Join(left, " · "))
+	}
+	return row
 }
 
 // Turn is a request that an agent has not finished.
@@ -157,6 +169,9 @@ type Turn struct {
 	Output string `json:"output,omitempty"`
 	// Asks says that it waits for the answer to a question, and not for its owner's approval.
 	Asks bool `json:"asks,omitempty"`
+	// Since is when it began, by this machine's clock. It is zero while the turn is queued.
+	Since time.Time `json:"since,omitzero"`
+	ToDo  ToDo      `json:"todo,omitzero"`
 }
 
 // Approval is something that one of your agents waits to be allowed.

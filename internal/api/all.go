@@ -31,7 +31,8 @@ func Chapters() []Chapter {
 		}},
 		{"Agents", []Definition{
 			Agents, Ask, Approve, AgentMove,
-			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel, Trace, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
+			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel,
+			Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
 			UseModel, UseEffort,
 			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		}},

@@ -96,6 +96,8 @@ type Message struct {
 	Reply    *ReplyStatus   `json:"reply,omitempty"`
 	// Log is the commands that an agent ran before it said this.
 	Log []string `json:"log,omitempty"`
+	// Turn is set on an agent's answer, and on the notice in its place.
+	Turn *TurnSummary `json:"turn,omitempty"`
 	// ImportedBy is who brought it from elsewhere, and vouches for its author.
 	ImportedBy string `json:"imported_by,omitempty"`
 	Pinned     bool   `json:"pinned"`
@@ -115,6 +117,9 @@ type Message struct {
 
 // ByAgent reports whether an agent wrote the message.
 func (m Message) ByAgent() bool { return strings.Contains(m.Author, room.AgentMark) }
+
+// HasLog reports whether the message ends a turn that took any step.
+func (m Message) HasLog() bool { return m.Turn != nil && m.Turn.Steps != room.StepCounts{} }
 
 // Place is the conversation that the message is in.
 func (m Message) Place() Place { return Place{Space: m.SpaceID, Thread: m.Thread} }
@@ -172,6 +177,9 @@ func (m Message) in(place string) string {
 	}
 	if m.Question != nil && m.Question.Plan {
 		notes = append(notes, "(a plan)")
+	}
+	if m.Turn != nil && m.Turn.LimitResets != nil {
+		notes = append(notes, "("+stamp(*m.Turn.LimitResets)+" your time)")
 	}
 	for _, emoji := range m.Emojis() {
 		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
@@ -27,6 +28,9 @@ func Agents(st *store.Store, team *agents.Agents) ([]api.Agent, error) {
 			if slices.ContainsFunc(specialists, func(specialist roster.Specialist) bool { return specialist.Is(status.Agent) }) {
 				row.Badge = api.BadgeOf(status.Agent.Agent)
 			}
+			if status.Agent.Device == tx.Device() {
+				row.Quota = quotaRow(team.Quota(tx, status.Agent.Agent))
+			}
 			all = append(all, row)
 		}
 		return all
@@ -45,6 +49,10 @@ func agentRow(tx *store.Tx, status agents.Status) api.Agent {
 		Messages: today.Messages,
 		Tokens:   today.Tokens,
 	}
+	until := roster.LimitedUntil(tx, status.Agent)
+	if !until.IsZero() {
+		row.LimitedUntil = &until
+	}
 	for _, activity := range status.Doing {
 		turn := api.Turn{
 			Place:  api.Place{Space: activity.Space, Thread: activity.Thread},
@@ -53,6 +61,10 @@ func agentRow(tx *store.Tx, status agents.Status) api.Agent {
 			Draft:  activity.Draft,
 			Output: activity.Output,
 			Asks:   activity.Asks,
+			ToDo:   toDoRow(activity.ToDo),
+		}
+		if activity.Began != 0 {
+			turn.Since = time.UnixMicro(activity.Began)
 		}
 		for _, command := range activity.Ran {
 			turn.Ran += command.String() + "\n"

@@ -48,6 +48,7 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 	row.Waiting = !row.Delivered && row.Held == "" && isForOtherMachines(tx, message.Stream)
 	if message.Agent != "" {
 		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
+		row.Turn = TurnSummary(message.Summary)
 	}
 	row.Question = questionRow(message)
 	row.Reply = replyRow(tx, message)

@@ -5,6 +5,7 @@ package conversation
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"teamroom/internal/api"
@@ -140,7 +141,7 @@ func (m *Model) Surround(o api.Overview) {
 		}
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
-	if m.you != o.Team.You || !slices.Equal(steps, m.steps) || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
+	if m.you != o.Team.You || !reflect.DeepEqual(steps, m.steps) || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
 		held := m.index(m.hand)
 		m.you, m.steps, m.cards, m.badges = o.Team.You, steps, cards, badges
 		m.keepHand(held)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"teamroom/agents/approval"
 	"teamroom/agents/roster"
@@ -18,6 +19,7 @@ import (
 	"teamroom/room/rules"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 var errAgentGone = errors.New("there is no such agent now")
@@ -83,14 +85,37 @@ func addActivity(sheet *serve.Sheet, tx *store.Tx, all []api.Agent) error {
 	reader := text.When(agent.Owner != tx.Me().Handle, agent.Owner+" can read it")
 	sheet.Row("Talk in its own conversation", reader, api.Direct.Action(api.DirectInput{People: agent.Name}))
 	for _, turn := range agent.Turns {
-		sheet.Row(turn.Step, spaces.Label(tx, turn.Space), api.Go(turn.Place, room.ID{}))
+		open := api.Go(turn.Place, room.ID{})
+		sheet.Row(turn.Doing(tx.Now()), spaces.Label(tx, turn.Space), open)
+		for _, item := range turn.ToDo.Items {
+			sheet.Row("  "+item.String(), "", open)
+		}
 	}
 	sheet.Row("Search its answers", "today: "+agent.Today(), api.Show(api.SearchSheet, "from:"+agent.Name+" "))
 	sheet.Row("Its owner", agent.Owner, api.Show(api.PersonSheet, agent.Owner))
+	addQuota(sheet, tx, agent.Quota)
 	return nil
 }
 
-func activityOf(agent api.Agent) string { return cmp.Or(agent.Step, string(agent.State)) }
+// addQuota shows an agent's owner what it has left of each usage limit, and of the context of its newest conversations.
+func addQuota(sheet *serve.Sheet, tx *store.Tx, quota *api.Quota) {
+	const shownContexts = 3
+	if quota == nil {
+		return
+	}
+	sheet.Heading("Usage (only you see this)")
+	for _, limit := range quota.Limits {
+		sheet.Row(text.Capital(limit.Name), limit.Left(tx.Now()), room.Action{})
+	}
+	for _, context := range quota.Contexts[:min(len(quota.Contexts), shownContexts)] {
+		root, found := talk.RootOf(tx, talk.Where(context.Place))
+		if found && context.Tokens > 0 {
+			sheet.Row(rows.Title(root), context.String(), api.Go(context.Place, room.ID{}))
+		}
+	}
+}
+
+func activityOf(agent api.Agent) string { return cmp.Or(agent.Doing(time.Now()), string(agent.State)) }
 
 func addAskers(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
 	state := tx.Rules()

@@ -37,6 +37,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.List(r, api.Queue, func(*serve.Request, api.None) ([]api.Queued, error) { return store.Read(d.Store, queueRows) })
 	serve.Do(r, api.Cancel, d.cancel)
 	serve.List(r, api.Trace, d.trace)
+	serve.List(r, api.Log, d.log)
 	serve.One(r, api.Review, d.review)
 	serve.One(r, api.Diff, d.diff)
 	serve.List(r, api.Touched, d.files)
