@@ -103,6 +103,10 @@ func index(tx *store.Tx, e store.Stored) {
 		}
 	case ended.Kind():
 		update(endings(tx), agentKey(e.Person, e.Agent), e.Shown())
+		end, _ := ended.Read(e.Event)
+		if end.LimitResets > 0 {
+			update(limitEndings(tx), resetKey(end.LimitResets), e.Shown())
+		}
 	}
 	update(turnEvents(tx), threadKey(threadOf(e.Event)), e.Shown() && concernsTurns)
 	if concernsTurns || !e.Shown() {

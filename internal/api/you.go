@@ -76,7 +76,7 @@ var (
 	}}
 	Later = Command[LaterInput, Timer]{Spec{
 		Name: "later", Slash: "later", Help: "Send a message at a time; alone, save the newest message",
-		Example: "teamroom later --space ship at 9:00 'good morning'",
+		Example: "teamroom later --space ship at 9:00 'good morning'\nteamroom later --at-reset 3fa9",
 		InField: InField{NoFiles: "a scheduled message cannot have files"},
 	}}
 	Laters = Command[None, Timer]{Spec{
@@ -126,7 +126,8 @@ type RemindInput struct {
 // LaterInput is a time and a message.
 type LaterInput struct {
 	Where
-	Text string `arg:"[WHEN TEXT...]"`
+	Text    string `arg:"[WHEN TEXT...]"`
+	AtReset string `flag:"at-reset" value:"ID" help:"ask the agent that reached its usage limit in the thread of ID to go on when that resets"`
 }
 
 // TimerInput names a reminder or a scheduled message.

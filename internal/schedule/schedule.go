@@ -27,7 +27,7 @@ const (
 
 const timed room.KindOf[Timer] = "own.timer"
 
-// Timer is a reminder, or with Send a message to be sent.
+// Timer is a reminder, or with Send a message to be sent. About is the message that either is for, if any.
 type Timer struct {
 	At    int64      `cbor:"1,keyasint"` // Unix seconds
 	Text  string     `cbor:"2,keyasint,omitempty"`
@@ -80,8 +80,8 @@ func End(tx *store.Tx, t Timer) error {
 // Clock fires one team's timers.
 type Clock struct {
 	Store *store.Store
-	// Send writes a message as its owner would have.
-	Send func(*store.Tx, talk.Where, string) error
+	// Send writes a timer's message as its owner would have.
+	Send func(*store.Tx, Timer) error
 	// Settled reports whether nothing is known to be on its way in a stream.
 	Settled func(room.Stream) bool
 }
@@ -125,7 +125,7 @@ func (c Clock) fire(t Timer) error {
 	}
 	var refused error
 	err := c.finish(t, func(tx *store.Tx) error {
-		refused = c.Send(tx, t.Send, t.Text)
+		refused = c.Send(tx, t)
 		return refused
 	})
 	if refused == nil {

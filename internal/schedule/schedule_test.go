@@ -69,7 +69,9 @@ func newClocked(t *testing.T) *clocked {
 func (c *clocked) start(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
-	clock := schedule.Clock{Store: c.Store, Settled: func(room.Stream) bool { return true }, Send: func(tx *store.Tx, w talk.Where, text string) error {
+	settled := func(room.Stream) bool { return true }
+	clock := schedule.Clock{Store: c.Store, Settled: settled, Send: func(tx *store.Tx, timer schedule.Timer) error {
+		w, text := timer.Send, timer.Text
 		if text == "refused" {
 			return errors.New("the space is archived")
 		}

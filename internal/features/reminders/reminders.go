@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/agents"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
@@ -50,8 +51,14 @@ func Register(r *serve.Registry, d Deps) {
 	r.Overview.Add("timers", serve.Section(d.countTimers))
 	r.Completers.Add(string(api.OfTimer), d.completeID)
 
-	send := func(tx *store.Tx, where talk.Where, words string) error {
-		_, err := r.Composer().Send(tx, compose.Outgoing{Where: where, Message: room.Message{Text: words}})
+	r.Advice.AddAt(5, "usage limits", func(*serve.Request) serve.Adviser { return d.offersToGoOn })
+
+	send := func(tx *store.Tx, timer schedule.Timer) error {
+		out := compose.Outgoing{Where: timer.Send, Message: room.Message{Text: timer.Text}}
+		if !timer.About.IsZero() && !agents.PrepareToGoOn(tx, timer.About, &out) {
+			return nil
+		}
+		_, err := r.Composer().Send(tx, out)
 		return err
 	}
 	r.Workers.Add("timers", schedule.Clock{Store: d.Store, Settled: d.CaughtUp, Send: send}.Run)
@@ -149,6 +156,9 @@ func (d Deps) remindNow(req *serve.Request, in api.TextInput) error {
 
 // later schedules a message. With no text it saves the conversation's newest message.
 func (d Deps) later(req *serve.Request, in api.LaterInput) ([]api.Timer, error) {
+	if in.AtReset != "" {
+		return d.goOnAtReset(req, in)
+	}
 	if in.Text == "" {
 		return nil, d.saveNewest(req, in.Where)
 	}
