@@ -72,6 +72,7 @@ const (
 	MarkUnread     Action = "mark-unread"
 	OpenLink       Action = "open"
 	Unfold         Action = "unfold"
+	OpenLog        Action = "log"
 	Menu           Action = "menu"
 	Enter          Action = "enter"
 	Fold           Action = "fold"
@@ -175,6 +176,7 @@ func Default() Map {
 		{InHand, MarkUnread, keys("u"), "Mark unread from here"},
 		{InHand, OpenLink, keys("o"), "Open its link, file or poll"},
 		{InHand, Unfold, keys("space"), "Show all of it, or fold it"},
+		{InHand, OpenLog, keys("l"), "Open the log of an agent's answer"},
 		{InHand, Menu, keys("."), "Its menu"},
 
 		{InList, Enter, keys("enter, l"), "Open the row"},

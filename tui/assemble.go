@@ -25,6 +25,7 @@ import (
 	"teamroom/tui/slash"
 	"teamroom/tui/state"
 	"teamroom/tui/status"
+	"teamroom/tui/stopwatch"
 	"teamroom/tui/terminal"
 )
 
@@ -60,6 +61,10 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	side := sidebar.New(sidebar.Deps{
 		State: shared, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
 	})
+	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: func() {
+		conversations.Redraw()
+		side.Refresh()
+	}})
 	commands := palette.New(palette.Deps{
 		State: shared, Router: router, Overlays: overlays, Catalog: catalog, HasRichKeys: term.HasRichKeys,
 	})

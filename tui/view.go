@@ -88,6 +88,7 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 func (m *model) situation() status.Situation {
 	situation := status.Situation{Chord: m.chord, OverlayOpen: m.overlays.Top() != nil}
 	_, situation.OnPoll = m.selection.SelectedPoll()
+	situation.OnLog = m.selection.OnLog()
 	if m.layout().list == 0 {
 		situation.HiddenUnread = m.sidebar.Unread()
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"teamroom/internal/api"
 	"teamroom/room"
@@ -52,8 +53,10 @@ type Model struct {
 	cleared  uint64
 	unfolded map[room.ID]bool
 
-	you    string
-	steps  []Step
+	you   string
+	steps []Step
+	// quotas is that of each of your agents on this machine that has worked in the thread.
+	quotas []agentQuota
 	badges map[string]api.Badge
 	cards  []room.Card
 
@@ -129,10 +132,14 @@ func (m *Model) put(message api.Message) {
 // Surround takes from the overview what belongs in this conversation.
 func (m *Model) Surround(o api.Overview) {
 	var steps []Step
+	var quotas []agentQuota
 	badges := map[string]api.Badge{}
 	for _, agent := range o.Agents {
 		if agent.Mark != "" {
 			badges[agent.Name] = agent.Badge
+		}
+		if len(agent.Quota.In(m.Place, time.Now())) > 0 {
+			quotas = append(quotas, agentQuota{agent: agent.Name, quota: agent.Quota})
 		}
 		for _, turn := range agent.Turns {
 			if turn.Space == m.Place.Space {
@@ -141,9 +148,11 @@ func (m *Model) Surround(o api.Overview) {
 		}
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
-	if m.you != o.Team.You || !reflect.DeepEqual(steps, m.steps) || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
+	sameWork := reflect.DeepEqual(steps, m.steps) && reflect.DeepEqual(quotas, m.quotas)
+	if m.you != o.Team.You || !sameWork || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
 		held := m.index(m.hand)
 		m.you, m.steps, m.cards, m.badges = o.Team.You, steps, cards, badges
+		m.quotas = quotas
 		m.keepHand(held)
 		m.Redraw()
 	}

@@ -22,16 +22,20 @@ const (
 	cardLines = 6
 	// A text of more than foldOver lines is folded to foldTo.
 	foldOver, foldTo = 24, 14
-	outputLines      = 8
 	maxPreviews      = 2
 	barWidth         = 12
 )
+
+// noLine stands for a line that an item does not have.
+const noLine = -1
 
 // drawing is an item's lines, without the gutter.
 type drawing struct {
 	lines []string
 	// The lines from and up to are its own, and those from replies on its thread's.
 	from, to, replies int
+	// log is the line that opens the log of an agent's turn, or noLine.
+	log int
 }
 
 // item returns an item's lines, with the rules and the gap above it. It has one at least.
@@ -43,19 +47,27 @@ func (m *Model) drawing(i int) drawing {
 	}
 	width := m.width - 2
 	var above, own, thread, below []string
+	logLine := noLine
 	if i < len(m.messages) {
+		message := m.messages[i]
 		var grouped bool
 		above, grouped = m.lead(i, width)
-		own, thread = m.message(m.messages[i], grouped, width)
+		if !grouped {
+			own = m.heading(message, width)
+		}
+		if message.HasLog() {
+			logLine = len(above) + len(own)
+		}
+		var content []string
+		content, thread = m.message(message, width)
+		own = slices.Concat(own, m.foldedLog(message, width), content)
 		if i == len(m.messages)-1 && !m.Place.Thread.IsZero() {
-			if steps := m.stepsIn(m.Place.Thread); len(steps) > 0 {
-				below = append([]string{""}, steps...)
-			}
+			below = m.underThread(width)
 		}
 	} else {
 		own = m.card(m.cards[i-len(m.messages)], width)
 	}
-	d := drawing{lines: slices.Concat(above, own, thread, below), from: len(above), replies: len(above) + len(own)}
+	d := drawing{lines: slices.Concat(above, own, thread, below), from: len(above), replies: len(above) + len(own), log: logLine}
 	d.to = d.replies + len(thread)
 	for n, line := range d.lines {
 		d.lines[n] = render.Fit(line, m.width-1)
@@ -84,6 +96,10 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	if len(lines) > 0 {
 		return lines, false
 	}
+	if this.Turn != nil {
+		// Its heading tells of its turn.
+		return []string{""}, false
+	}
 	if this.Author == before.Author && this.Kind == before.Kind && this.ImportedBy == before.ImportedBy && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime {
 		return nil, true
 	}
@@ -92,26 +108,38 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 
 func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
 
-// message returns a message's own lines, and those that tell of its thread.
-func (m *Model) message(message api.Message, grouped bool, width int) (lines, thread []string) {
+// heading returns who wrote a message and when. That of an agent's answer has the turn's model, effort and time too.
+func (m *Model) heading(message api.Message, width int) []string {
 	th := m.kit.Theme
-	if !grouped {
-		heading := th.Strong.Paint(text.Line(message.Author))
-		if badge, ok := m.badges[message.Author]; ok {
-			heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)+1) + " " + heading
-		}
-		if message.ByAgent() {
-			heading += "  " + th.Accent.Paint("AGENT")
-		}
-		if heading += "  " + th.Dim.Paint(message.Time.Local().Format("15:04")); message.ImportedBy != "" {
-			heading += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
-		}
-		lines = append(lines, heading)
+	heading := th.Strong.Paint(text.Line(message.Author))
+	if badge, ok := m.badges[message.Author]; ok {
+		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)+1) + " " + heading
 	}
-	for _, line := range message.Log[max(0, len(message.Log)-outputLines):] {
-		lines = append(lines, th.Dim.Paint(squeeze(text.Line(line), width)))
+	if message.ByAgent() {
+		heading += "  " + th.Accent.Paint("AGENT")
 	}
-	lines = slices.Concat(lines, m.body(message, width), m.poll(message, width), m.attached(message, width))
+	clock := "  " + th.Dim.Paint(message.Time.Local().Format("15:04"))
+	if message.ImportedBy != "" {
+		clock += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
+	}
+	if message.Turn == nil {
+		return []string{heading + clock}
+	}
+	turn := describeTurn(message)
+	withTurn := heading + th.Dim.Paint(" · "+turn)
+	switch {
+	case ansi.StringWidth(withTurn+clock) <= width:
+		return []string{withTurn + clock}
+	case ansi.StringWidth(withTurn) <= width:
+		return []string{withTurn}
+	}
+	return []string{heading + clock, th.Dim.Paint(squeeze(turn, width))}
+}
+
+// message returns a message's lines under its heading, and those that tell of its thread.
+func (m *Model) message(message api.Message, width int) (lines, thread []string) {
+	th := m.kit.Theme
+	lines = slices.Concat(m.body(message, width), m.limitReset(message, width), m.poll(message, width), m.attached(message, width))
 	if len(lines) == 0 {
 		lines = []string{""}
 	}
@@ -163,7 +191,8 @@ func (m *Model) reactions(message api.Message, width int) (lines []string) {
 	return lines[:min(len(lines), foldTo)]
 }
 
-func (m *Model) body(message api.Message, width int) (lines []string) {
+// wholeText returns all the lines of a message's text.
+func (m *Model) wholeText(message api.Message, width int) (lines []string) {
 	th := m.kit.Theme
 	switch {
 	case message.Deleted:
@@ -176,6 +205,17 @@ func (m *Model) body(message api.Message, width int) (lines []string) {
 	default:
 		lines = m.kit.Content.Text(message.Text, width)
 	}
+	return lines
+}
+
+// Folds reports whether a message's text is so long that it is shown folded at first.
+func (m *Model) Folds(message api.Message) bool {
+	return len(m.wholeText(message, m.width-2)) > foldOver
+}
+
+func (m *Model) body(message api.Message, width int) []string {
+	th := m.kit.Theme
+	lines := m.wholeText(message, width)
 	if len(lines) <= foldOver || m.unfolded[message.ID] {
 		return lines
 	}
@@ -237,47 +277,6 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 		}
 	}
 	return lines
-}
-
-func (m *Model) stepsIn(thread room.ID) (lines []string) {
-	for _, s := range m.steps {
-		if s.Thread != thread {
-			continue
-		}
-		// A space shows the last line of what comes, and its thread more.
-		shown := 1
-		if thread == m.Place.Thread {
-			shown = foldTo
-			for line := range strings.Lines(s.Ran) {
-				lines = append(lines, m.kit.Theme.Dim.Paint(squeeze(text.Line(line), m.width-2)))
-			}
-		}
-		switch {
-		case s.State == api.AgentWaiting && !s.Asks && strings.HasPrefix(s.Agent, m.you+room.AgentMark):
-			lines = append(lines, m.kit.Theme.Waiting.Paint("◐ "+s.Agent+" is waiting for you"))
-		default:
-			lines = append(lines, m.kit.Theme.Accent.Paint("◐ "+s.Agent)+" "+m.kit.Theme.Dim.Paint(text.Line(s.Step)))
-		}
-		var coming []string
-		if s.Output != "" {
-			coming, shown = render.Painted(m.kit.Theme.Dim, render.Exact(strings.TrimRight(ansi.Strip(s.Output), "\r\n"), m.width-4)), min(shown, outputLines)
-		} else if s.Draft != "" {
-			coming = render.Wrap(s.Draft, m.width-4)
-		}
-		for _, line := range coming[max(0, len(coming)-shown):] {
-			lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
-		}
-	}
-	return lines
-}
-
-// squeeze fits a line to a width by its middle, as a command's ends with how it went.
-func squeeze(line string, width int) string {
-	const end = 16
-	if n := ansi.StringWidth(line); n > width && width > 2*end {
-		return ansi.Truncate(line, width-end, "…") + ansi.TruncateLeft(line, n-end, "")
-	}
-	return line
 }
 
 func (m *Model) card(card room.Card, width int) []string {

@@ -10,7 +10,8 @@ import (
 
 // Resize sets the size of the view.
 func (m *Model) Resize(width, height int) {
-	if width != m.width {
+	// How much shows of an agent at work depends on the height.
+	if width != m.width || height != m.height && len(m.steps) > 0 {
 		m.Redraw()
 	}
 	m.width, m.height = width, height
@@ -131,19 +132,28 @@ func (m *Model) Take(id room.ID) {
 	m.Move(0)
 }
 
-// TakeAt takes the item on a line of the view in hand. It reports whether there
-// is one, whether that was in hand already, and whether the line is that of its replies.
-func (m *Model) TakeAt(y int) (taken, again, onReplies bool) {
+// Hit is what a click on a conversation found.
+type Hit struct {
+	// Found says that there is a message or a card on the line, which is now selected.
+	Found bool
+	// Again says that the person had selected it before.
+	Again bool
+	// OnReplies says that the line is one of those that tell of its thread, and OnLog that it sums up an agent's log.
+	OnReplies, OnLog bool
+}
+
+// TakeAt takes the item on a line of the view in hand.
+func (m *Model) TakeAt(y int) Hit {
 	i, cut := m.foot()
 	for end := m.height + cut; i >= 0 && y < m.height; i-- {
 		d := m.drawing(i)
 		if end -= len(d.lines); y >= end {
-			again = m.hand == m.key(i)
+			hit := Hit{Found: true, Again: m.hand == m.key(i), OnReplies: y-end >= d.replies, OnLog: y-end == d.log}
 			m.hand = m.key(i)
-			return true, again, y-end >= d.replies
+			return hit
 		}
 	}
-	return false, false, false
+	return Hit{}
 }
 
 // PutDown leaves nothing in hand.

@@ -2,6 +2,7 @@ package panes
 
 import (
 	"teamroom/keymap"
+	"teamroom/tui/conversation"
 	"teamroom/tui/state"
 )
 
@@ -33,20 +34,10 @@ func (p *Panes) SelectNewest() {
 	p.FocusMessages()
 }
 
-// Hit is what a click on a conversation found.
-type Hit struct {
-	// Found says that there is a message or a card on the line, which is now selected.
-	Found bool
-	// Again says that the person had selected it before.
-	Again bool
-	// OnReplies says that the line is one of those that tell of its thread.
-	OnReplies bool
-}
-
 // SelectAt selects what is on a line of the pane's conversation.
-func (pane *Pane) SelectAt(y int) Hit {
-	found, again, onReplies := pane.Conversation.TakeAt(y)
-	hit := Hit{Found: found, Again: again && !pane.openedAtMessage, OnReplies: onReplies}
+func (pane *Pane) SelectAt(y int) conversation.Hit {
+	hit := pane.Conversation.TakeAt(y)
+	hit.Again = hit.Again && !pane.openedAtMessage
 	pane.openedAtMessage = false
 	return hit
 }

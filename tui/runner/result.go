@@ -26,6 +26,8 @@ func (r *Runner) show(spec api.Spec, outcome result) {
 		r.showOutput(spec, effect, output, outcome)
 	case api.DiffEffect:
 		r.Overlays.Show(sheet.Sheet{Title: "Diff", Body: output, Diff: true})
+	case api.LogEffect:
+		r.showLogs(outcome.rows)
 	case api.FileEffect:
 		r.showFile(effect)
 	case api.SentEffect:

@@ -56,6 +56,8 @@ func (a *Actions) offers(action keymap.Action, message api.Message) bool {
 	switch action {
 	case keymap.Menu:
 		return false
+	case keymap.OpenLog:
+		return message.HasLog()
 	case keymap.Edit:
 		return message.Author == you
 	case keymap.Delete:

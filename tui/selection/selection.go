@@ -50,7 +50,8 @@ func New(deps Deps) *Actions {
 		keymap.Menu:       a.showMenu,
 		keymap.OpenLink:   a.openContents,
 		keymap.MarkUnread: a.markUnread,
-		keymap.Unfold:     func(api.Message) { a.Panes.Active().Unfold() },
+		keymap.Unfold:     a.unfold,
+		keymap.OpenLog:    a.openLog,
 		keymap.Copy:       func(message api.Message) { a.Router.Send(api.CopyEffect{Text: message.Text}) },
 		keymap.Forward:    func(message api.Message) { a.Router.Do(api.Show(api.ForwardSheet, message.ID.String())) },
 		keymap.Remind: func(message api.Message) {
@@ -110,6 +111,15 @@ func (a *Actions) SelectedPoll() (api.Message, bool) {
 	return message, found && message.Poll != nil
 }
 
+// OnLog reports whether the messages have the focus, and the selected one is an answer with a log.
+func (a *Actions) OnLog() bool {
+	if a.State.Focus != state.OnMessages {
+		return false
+	}
+	message, found := a.Panes.Active().Message()
+	return found && message.HasLog()
+}
+
 // ShowContents opens the sheet of a message's links, files and answers to vote for.
 func (a *Actions) ShowContents(message api.Message) {
 	a.Router.Send(api.SheetEffect{Name: api.OpenSheet, Of: message.ID.String()})
@@ -117,6 +127,7 @@ func (a *Actions) ShowContents(message api.Message) {
 
 // Click selects what is on a line of a pane's conversation. A click on a message's replies, or a second
 // click, opens its thread, or a poll's answers. With Alt, it marks the message unread.
+// A click on the folded line of an agent's answer opens its log.
 func (a *Actions) Click(pane *panes.Pane, y int, alt bool) {
 	hit := pane.SelectAt(y)
 	message, isMessage := pane.Conversation.Message()
@@ -128,9 +139,10 @@ func (a *Actions) Click(pane *panes.Pane, y int, alt bool) {
 		a.OpenCard(card)
 	case isMessage && alt:
 		a.markUnread(message)
-		if a.State.Focus != state.OnMessages || !a.Panes.IsActive(pane) {
-			pane.Conversation.PutDown()
-		}
+		a.putDownUnlessBrowsed(pane)
+	case hit.OnLog:
+		a.putDownUnlessBrowsed(pane)
+		a.openLog(message)
 	case hit.Again && !hit.OnReplies && message.Poll != nil:
 		a.ShowContents(message)
 	case (hit.Again || hit.OnReplies) && pane == a.Panes.Space():
@@ -138,6 +150,27 @@ func (a *Actions) Click(pane *panes.Pane, y int, alt bool) {
 	case a.Panes.IsActive(pane):
 		a.Panes.FocusMessages()
 	}
+}
+
+// putDownUnlessBrowsed leaves nothing selected in a pane whose messages do not have the keys.
+func (a *Actions) putDownUnlessBrowsed(pane *panes.Pane) {
+	if a.State.Focus != state.OnMessages || !a.Panes.IsActive(pane) {
+		pane.Conversation.PutDown()
+	}
+}
+
+// unfold shows all of a long message, or folds it again. Of an answer that shows whole, it opens the log.
+func (a *Actions) unfold(message api.Message) {
+	if message.HasLog() && !a.Panes.Active().Folds(message) {
+		a.openLog(message)
+		return
+	}
+	a.Panes.Active().Unfold()
+}
+
+// openLog shows the log of the turn that a message ends, and for any other message those of its thread.
+func (a *Actions) openLog(message api.Message) {
+	a.Router.Do(api.Log.Action(api.LogInput{ThreadInput: api.ThreadInput{ID: message.ID.String()}, Only: message.Turn != nil}))
 }
 
 func (a *Actions) openThread(message api.Message) {

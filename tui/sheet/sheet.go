@@ -101,6 +101,10 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.top++
 	case n == 0 && (name == "up" || name == "k"):
 		m.top--
+	case n == 0 && (name == "home" || name == "g"):
+		m.top = 0
+	case n == 0 && (name == "end" || name == "G"):
+		m.top = m.end
 	case n == 0 && m.Diff && (name == "n" || name == "p"):
 		m.toFile(name == "n")
 	case name == "down":

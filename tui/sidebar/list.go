@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -159,8 +160,21 @@ var sessionStates = map[string]api.AgentState{
 	"idle": api.AgentIdle, "asking": api.AgentWaiting, "ended": api.AgentOffline, "away": api.AgentOffline,
 }
 
+// agentNote says what an agent does. Its time comes first, as a narrow list cuts off the end.
+func agentNote(a api.Agent, now time.Time) string {
+	turn, works := a.Current()
+	progress := turn.Progress(now)
+	switch {
+	case works && progress != "":
+		return progress + " · " + text.Line(a.Step)
+	case !works && a.AtLimit(now):
+		return "At limit to " + api.Upcoming(*a.LimitedUntil, now)
+	}
+	return text.Line(a.Step)
+}
+
 func agent(th theme.Theme, a api.Agent) entry {
-	e := entry{About: api.Show(api.AgentSheet, a.Name), Name: a.Name, note: text.Line(a.Step), mark: "◐", style: th.Accent}
+	e := entry{About: api.Show(api.AgentSheet, a.Name), Name: a.Name, note: agentNote(a, time.Now()), mark: "◐", style: th.Accent}
 	switch a.State {
 	case api.AgentIdle:
 		e.mark, e.style = "●", th.Good

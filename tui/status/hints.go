@@ -23,6 +23,8 @@ type Situation struct {
 	OverlayOpen bool
 	// OnPoll says that the selected message is a poll.
 	OnPoll bool
+	// OnLog says that it is an agent's answer that has a log.
+	OnLog bool
 	// HiddenUnread counts the unread messages while the sidebar, which would show them, is out of sight.
 	HiddenUnread int
 }
@@ -117,6 +119,11 @@ func (f *Footer) hints(situation Situation) []hint {
 	case situation.OnPoll:
 		return []hint{
 			toField, bound(keymap.OpenLink, "vote"), bound(keymap.Menu, "menu"), bound(keymap.Thread, "thread"),
+			bound(keymap.React, "react"), move,
+		}
+	case situation.OnLog:
+		return []hint{
+			toField, bound(keymap.OpenLog, "log"), bound(keymap.Menu, "menu"), bound(keymap.OpenLink, "open"),
 			bound(keymap.React, "react"), move,
 		}
 	case f.state.Focus == state.OnMessages:
