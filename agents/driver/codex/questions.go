@@ -105,6 +105,16 @@ func (c *conversation) askNext(ctx context.Context) {
 	})
 }
 
+// withdrawQuestion ends the wait that is under way. Its answer counts if it came first.
+func (c *conversation) withdrawQuestion(ctx context.Context) {
+	c.open.withdraw()
+	select {
+	case answer := <-c.open.ended:
+		c.questionEnded(ctx, answer)
+	case <-ctx.Done():
+	}
+}
+
 // questionEnded goes on to the next question after an answer. Without one, the rest are put in the agent's own answer.
 func (c *conversation) questionEnded(ctx context.Context, answer message) {
 	c.open.withdraw = nil

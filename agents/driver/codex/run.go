@@ -161,7 +161,8 @@ func (c *conversation) follow(ctx context.Context) error {
 				return nil
 			}
 			// Finished work does not wait for an answer. A later one is a reply, which starts the next turn.
-			c.open.withdraw()
+			c.withdrawQuestion(ctx)
+			continue
 		}
 		if err := c.handleNext(ctx, replies); err != nil {
 			return err
