@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
@@ -78,9 +77,4 @@ func (c *conversation) finishPlan(ctx context.Context) error {
 	// The owner's own screen does not know planProfile, and could not resume a thread that has it.
 	_, err := c.await(ctx, "thread/settings/update", params{Thread: c.thread.Thread, Profile: readOnlyProfile})
 	return err
-}
-
-// mayWrite reports whether Codex takes any part of a command for more than a read or a search.
-func mayWrite(actions []commandAction) bool {
-	return len(actions) == 0 || slices.ContainsFunc(actions, func(action commandAction) bool { return action.Type == "unknown" })
 }

@@ -76,7 +76,6 @@ type notice struct {
 	Kind, Command, Cwd, GrantRoot, Reason string
 	NetworkApprovalContext                struct{ Host string }
 	Permissions                           json.RawMessage
-	CommandActions                        []commandAction
 
 	// What is asked for an MCP server.
 	ServerName, Mode, Message string

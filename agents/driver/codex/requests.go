@@ -10,6 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 )
 
@@ -90,10 +91,10 @@ func (c *conversation) approveCommand(ctx context.Context, r request) *decision 
 	if host := r.NetworkApprovalContext.Host; host != "" {
 		return &decision{Decision: c.permit(ctx, r, driver.HostPermission(host))}
 	}
-	if c.Plan && c.Sandbox == nil && mayWrite(r.CommandActions) {
+	p := driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: withoutShell(cmp.Or(r.Command, r.item.Command))}
+	if c.Plan && c.Sandbox == nil && !approval.OnlyReads(p.Detail) {
 		return c.refuse(r, onlyPlanning)
 	}
-	p := driver.Permission{Tool: "Shell", Title: driver.RunCommand, Detail: withoutShell(cmp.Or(r.Command, r.item.Command))}
 	if r.Cwd != "" && r.Cwd != c.Dir {
 		p.Detail = "cd " + shellquote.Join(strings.TrimPrefix(r.Cwd, c.Dir+"/")) + " && " + p.Detail
 	}
