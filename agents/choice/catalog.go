@@ -18,7 +18,7 @@ import (
 
 const (
 	// lookEvery is how often the catalog looks for lists that are due. The first look is that long after the start.
-	lookEvery = 30 * time.Second
+	lookEvery = 2 * time.Minute
 	// listLasts is how long a list is used before its agent is asked again in the background.
 	listLasts = 24 * time.Hour
 	// retryAfter is how soon an agent is asked again for a name that its list lacks, and retryUnasked how soon with no such need.

@@ -49,6 +49,8 @@ type Model struct {
 	Description string `cbor:"2,keyasint,omitempty"`
 	// Efforts is the levels that may be chosen with it, from the least.
 	Efforts []string `cbor:"3,keyasint,omitempty"`
+	// ID is the full id that the name stands for, which may be typed in its place.
+	ID string `cbor:"4,keyasint,omitempty"`
 }
 
 // List is the models that may be chosen for one engine. Unless it is empty, the first is Default.
@@ -70,7 +72,7 @@ func newList(listed []driver.Model, more []string) List {
 		if model.Name == Default {
 			list[0].Description = model.Description
 		} else {
-			list = append(list, Model{Name: model.Name, Description: model.Description, Efforts: model.Efforts})
+			list = append(list, Model{Name: model.Name, ID: model.ID, Description: model.Description, Efforts: model.Efforts})
 		}
 		if model.Default {
 			list[0].Efforts = model.Efforts
@@ -93,6 +95,9 @@ func (l List) cleaned() List {
 			continue
 		}
 		kept := Model{Name: model.Name, Description: text.Clip(model.Description, maxDescription)}
+		if wellFormed.MatchString(model.ID) {
+			kept.ID = model.ID
+		}
 		for _, effort := range model.Efforts[:min(len(model.Efforts), maxEfforts)] {
 			if wellFormed.MatchString(effort) {
 				kept.Efforts = append(kept.Efforts, effort)
@@ -103,13 +108,13 @@ func (l List) cleaned() List {
 	return clean
 }
 
-// find returns a model by its name in any case, or an endpoint's model by what follows the endpoint's name.
+// find returns a model by its name or its id, in any case. The id of an endpoint's model is what follows the endpoint's name.
 func (l List) find(name string) (Model, bool) {
 	index := slices.IndexFunc(l, func(model Model) bool { return strings.EqualFold(model.Name, name) })
 	if index < 0 {
 		index = slices.IndexFunc(l, func(model Model) bool {
-			_, id, hasEndpoint := strings.Cut(model.Name, "/")
-			return hasEndpoint && strings.EqualFold(id, name)
+			_, atEndpoint, _ := strings.Cut(model.Name, "/")
+			return name != "" && strings.EqualFold(cmp.Or(model.ID, atEndpoint), name)
 		})
 	}
 	if index < 0 {

@@ -69,8 +69,9 @@ func TestWhatIsRefusedBeforeItIsSent(t *testing.T) {
 	})
 }
 
-func TestAModelThatIsNotListedCanBeAdded(t *testing.T) {
+func TestAFullIDIsTakenIfItIsListedOrAdded(t *testing.T) {
 	withTeam(t, func(tm team) {
+		tm.ask(tm.laptop, noThread, "@claude go", room.Request{Model: "claude-haiku-1"}, "[haiku|]")
 		tm.configure("more_models", "claude=claude-opus-1")
 		tm.ask(tm.laptop, noThread, "@claude go", room.Request{Model: "claude-opus-1", Effort: "high"}, "[claude-opus-1|high]")
 	})

@@ -78,7 +78,7 @@ func withTeam(t *testing.T, test func(tm team)) {
 		levels := []string{"low", "medium", "high", "max"}
 		tm := team{t: t, claude: &fakeAgent{name: "claude", models: []driver.Model{
 			{Name: "default", Default: true, Efforts: levels[:3]}, {Name: "opus", Efforts: levels}, {Name: "sonnet", Efforts: levels[:3]},
-			{Name: "haiku"}, {Name: "--bad\x1b"},
+			{Name: "haiku", ID: "claude-haiku-1"}, {Name: "--bad\x1b"},
 		}}}
 		codex := &fakeAgent{name: "codex", models: []driver.Model{{Name: "gpt-big", Default: true, Efforts: levels[:3]}, {Name: "gpt-small"}}}
 		ctx, cancel := context.WithCancel(t.Context())
@@ -90,7 +90,7 @@ func withTeam(t *testing.T, test func(tm team)) {
 		tm.rin = start(ctx, t, &running, rin, tm.claude, codex, &fakeAgent{name: "gemini"})
 		tm.laptop = start(ctx, t, &running, rin.Pair())
 		tm.sam = start(ctx, t, &running, rin.Admit("sam"))
-		time.Sleep(time.Minute) // the background listing
+		time.Sleep(4 * time.Minute) // the background listing
 		tm.settle()
 		test(tm)
 	})

@@ -14,6 +14,8 @@ type Lister interface {
 type Model struct {
 	// Name is what a person types, and what Turn.Model takes.
 	Name, Description string
+	// ID is the full id that the name stands for, if it is a short one.
+	ID string
 	// Efforts is what Turn.Effort takes with this model, from the least. It is empty if the model has no such setting.
 	Efforts []string
 	// Default marks the one that a turn has if it names none.

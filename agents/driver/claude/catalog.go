@@ -58,7 +58,7 @@ func (d Driver) Models(ctx context.Context) ([]driver.Model, error) {
 	}
 	var models []driver.Model
 	for _, model := range listed.Models {
-		models = append(models, driver.Model{Name: model.Name, Description: model.Description, Efforts: model.Efforts})
+		models = append(models, driver.Model{Name: model.Name, ID: model.Resolved, Description: model.Description, Efforts: model.Efforts})
 	}
 	models = withoutDefaultRow(models, listed)
 	usual := slices.IndexFunc(models, func(model driver.Model) bool { return listed.resolve(model.Name) == owners.Applied.Model })
