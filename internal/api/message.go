@@ -179,7 +179,7 @@ func (m Message) in(place string) string {
 		notes = append(notes, "(a plan)")
 	}
 	if m.Turn != nil && m.Turn.LimitResets != nil {
-		notes = append(notes, "("+stamp(*m.Turn.LimitResets)+" your time)")
+		notes = append(notes, "(resets "+stamp(*m.Turn.LimitResets)+" your time)")
 	}
 	for _, emoji := range m.Emojis() {
 		notes = append(notes, fmt.Sprint(text.Line(emoji), " ", len(m.Reactions[emoji])))

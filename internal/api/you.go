@@ -78,7 +78,7 @@ var (
 		Name: "later", Slash: "later", Help: "Send a message at a time; alone, save the newest message",
 		Example: "teamroom later --space ship at 9:00 'good morning'\nteamroom later --at-reset 3fa9",
 		InField: InField{NoFiles: "a scheduled message cannot have files"},
-	}}
+	}}.WithEffect(showScheduled)
 	Laters = Command[None, Timer]{Spec{
 		Name: "later list", Slash: "later list", Help: "List your scheduled messages and reminders",
 		Example: "teamroom later list", Table: true,
@@ -160,6 +160,16 @@ type Timer struct {
 	Text  string `json:"text"`
 	// When is its time in words.
 	When string `json:"when"`
+	// GoesOn marks the message that has an agent go on once its usage limit has reset.
+	GoesOn bool `json:"goes_on,omitempty"`
+}
+
+// showScheduled leaves it to the thread's card to say when an agent goes on.
+func showScheduled(timer Timer) Effect {
+	if timer.GoesOn {
+		return SentEffect{}
+	}
+	return OutputEffect{}
 }
 
 func (t Timer) String() string {

@@ -53,6 +53,8 @@ func goOnCard(tx *store.Tx, turn agents.Turn) room.Card {
 		card.ID = "going on " + timer.Event.ID.String()
 		card.Title = "Goes on " + schedule.Format(time.Unix(timer.At, 0), tx.Now())
 		card.Note = name + " is asked then, in your name."
+		// It asks nothing, so all of it shows.
+		card.Whole = true
 		card.Actions = []room.Action{api.Unlater.Action(api.TimerInput{ID: timer.Event.ID.String()}).Labelled("Cancel")}
 	case turn.Resets().After(tx.Now()):
 		when := schedule.Format(turn.Resets(), tx.Now())
@@ -90,7 +92,11 @@ func (d Deps) goOnAtReset(req *serve.Request, in api.LaterInput) (set []api.Time
 		}
 		return nil
 	})
-	return set, err
+	if err != nil {
+		return nil, err
+	}
+	req.Hintf("It goes on %s, if this machine is on.", set[0].When)
+	return set, nil
 }
 
 func (d Deps) setGoOnTimer(tx *store.Tx, turn agents.Turn, key string) (schedule.Timer, error) {

@@ -70,6 +70,7 @@ func timerRow(tx *store.Tx, timer schedule.Timer) api.Timer {
 	row := api.Timer{ID: timer.Event.ID, Time: at, When: schedule.Format(at, tx.Now()), Text: cmp.Or(timer.Text, about.Text)}
 	if !timer.Send.Space.IsZero() {
 		row.Space = spaces.Name(tx.Rules(), timer.Send.Space, tx.Me().ID)
+		row.GoesOn = !timer.About.IsZero()
 	}
 	return row
 }
