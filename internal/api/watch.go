@@ -96,7 +96,7 @@ type ContextUse struct {
 
 func (c ContextUse) String() string {
 	if c.Size <= 0 {
-		return "context " + text.Count(c.Tokens, "token", "tokens") + " used"
+		return text.Count(c.Tokens, "token", "tokens") + " of context used"
 	}
 	return "context " + percentLeft(float64(c.Tokens)/float64(c.Size))
 }
@@ -148,7 +148,7 @@ func (q *Quota) describe(context ContextUse, now time.Time) []string {
 	}
 	for _, limit := range q.Limits {
 		if limit.Resets.IsZero() || limit.Resets.After(now) {
-			parts = append(parts, text.Line(limit.Name)+" "+limit.Left(now))
+			parts = append(parts, text.Line(limit.Name)+" limit "+limit.Left(now))
 		}
 	}
 	return parts

@@ -43,7 +43,7 @@ func describeTurn(message api.Message) string {
 // foldedLog is the line that sums up what an agent did for a message. One from an older teamroom has its last commands instead.
 func (m *Model) foldedLog(message api.Message, width int) []string {
 	if message.HasLog() {
-		return []string{m.kit.Theme.Dim.Paint("▸ " + message.Turn.Steps.String())}
+		return []string{m.kit.Theme.Dim.Paint(clipList("▸ "+message.Turn.Steps.String(), width))}
 	}
 	var lines []string
 	for _, line := range message.Log[max(0, len(message.Log)-outputLines):] {
@@ -52,12 +52,23 @@ func (m *Model) foldedLog(message api.Message, width int) []string {
 	return lines
 }
 
+// clipList fits a list that is parted by commas to a width, by leaving out whole parts from its end.
+func clipList(list string, width int) string {
+	const separator = ", "
+	parts := strings.Split(list, separator)
+	for ansi.StringWidth(list) > width && len(parts) > 1 {
+		parts = parts[:len(parts)-1]
+		list = strings.Join(parts, separator) + "…"
+	}
+	return list
+}
+
 // limitReset gives in the reader's own zone the time that the notice of a usage limit has in UTC.
 func (m *Model) limitReset(message api.Message, width int) []string {
 	if message.Turn == nil || message.Turn.LimitResets == nil {
 		return nil
 	}
-	words := "That is " + api.Upcoming(*message.Turn.LimitResets, time.Now()) + ", your time."
+	words := "Limit resets " + api.Upcoming(*message.Turn.LimitResets, time.Now()) + ", your time."
 	var lines []string
 	for _, line := range render.Wrap(words, width-2) {
 		lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)

@@ -33,7 +33,7 @@ func drawLogs(styles theme.Theme, rows []api.Row, width int) (lines []string) {
 			lines = append(lines, "")
 		}
 		log := effect.Log
-		lines = append(lines, render.Painted(styles.Strong, render.Wrap(log.Heading(), width))...)
+		lines = append(lines, render.Painted(styles.Strong, logHeading(log, width))...)
 		lines = append(lines, styles.Dim.Paint(text.Clip("“"+log.Request+"”", width)))
 		lines = append(lines, render.Painted(styles.Waiting, render.Wrap(log.Note, width))...)
 		for _, step := range log.Steps {
@@ -43,6 +43,17 @@ func drawLogs(styles theme.Theme, rows []api.Row, width int) (lines []string) {
 	return lines
 }
 
+// logHeading gives the model, the effort and the time a line of their own if the heading does not fit on one.
+func logHeading(log api.TurnLog, width int) []string {
+	lines := render.Wrap(log.Heading(), width)
+	if len(lines) == 1 || log.Turn == nil {
+		return lines
+	}
+	turn := log.Turn.String()
+	log.Turn = nil
+	return append(render.Wrap(log.Heading(), width), render.Wrap(turn, width)...)
+}
+
 func drawStep(styles theme.Theme, step api.LogStep, width int) (lines []string) {
 	const indent, gutter, gutterWidth = "  ", "  ┆ ", 4
 	lead := markStyle(styles, step).Paint(step.Mark()) + " "
@@ -50,7 +61,12 @@ func drawStep(styles theme.Theme, step api.LogStep, width int) (lines []string) 
 		lines = append(lines, lead+line)
 		lead = indent
 	}
-	for _, line := range render.Exact(step.Output, width-gutterWidth) {
+	// A command's output keeps its columns. That of another step is a reason, in prose.
+	breakLines := render.Wrap
+	if step.Kind == api.StepRan {
+		breakLines = render.Exact
+	}
+	for _, line := range breakLines(step.Output, width-gutterWidth) {
 		lines = append(lines, styles.Dim.Paint(gutter+line))
 	}
 	return lines

@@ -105,7 +105,7 @@ func addQuota(sheet *serve.Sheet, tx *store.Tx, quota *api.Quota) {
 	}
 	sheet.Heading("Usage (only you see this)")
 	for _, limit := range quota.Limits {
-		sheet.Row(text.Capital(limit.Name), limit.Left(tx.Now()), room.Action{})
+		sheet.Row(text.Capital(limit.Name)+" limit", limit.Left(tx.Now()), room.Action{})
 	}
 	for _, context := range quota.Contexts[:min(len(quota.Contexts), shownContexts)] {
 		root, found := talk.RootOf(tx, talk.Where(context.Place))
