@@ -128,9 +128,11 @@ type LogStep struct {
 	Output string `json:"output,omitempty"`
 }
 
-// Mark is one character for how the step went.
+// Mark is one character for how the step went. A note has none, as it may be a command's line with its own.
 func (s LogStep) Mark() string {
 	switch {
+	case s.Kind == StepNote:
+		return " "
 	case s.Kind == StepDenied:
 		return "⊖"
 	case s.Result == StepRunning:
