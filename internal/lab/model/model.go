@@ -133,7 +133,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)
 	}
 	if step.status != 0 {
-		http.Error(w, fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, cmp.Or(step.text, http.StatusText(step.status))), step.status)
+		words := cmp.Or(step.text, http.StatusText(step.status))
+		usual := fmt.Sprintf(`{"type":"error","error":{"type":"scripted","code":%d,"message":%q}}`, step.status, words)
+		http.Error(w, cmp.Or(step.body, usual), step.status)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -15,6 +15,8 @@ type Step struct {
 	partial string
 	cutOff  bool
 	status  int
+	// body, if set, is the whole of a failure's response.
+	body string
 	// tokens, if set, is how many the request is said to have had.
 	tokens  int
 	broken  bool
@@ -48,6 +50,9 @@ func Run(command string) Step { return Use("Bash", map[string]string{"command": 
 
 // Fail answers with an HTTP status.
 func Fail(status int) Step { return Step{status: status} }
+
+// FailWith is Fail with a body in the provider's own form.
+func FailWith(status int, body string) Step { return Step{status: status, body: body} }
 
 // Refuse is Fail with the server's own words.
 func Refuse(status int, words string) Step { return Step{status: status, text: words} }
