@@ -34,8 +34,7 @@ decision = 'allow'
 priority = 900
 
 [[rule]]
-mcpName = '*'
-toolName = '` + driver.QuestionToolName + `'
+toolName = 'mcp_` + driver.ServerName + `_` + driver.QuestionToolName + `'
 decision = 'allow'
 priority = 900
 `
