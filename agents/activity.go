@@ -126,7 +126,7 @@ func (a *Agents) queuedActivities(waiting []pending) []Activity {
 		activity := Activity{Agent: p.entry.Agent, Space: p.Ask.Stream.Space, Thread: p.Ask.Root(), State: Queued, Step: "Queued"}
 		switch {
 		case p.screenOpen:
-			activity.Step = "Queued until " + a.store.Me().Handle + " closes the agent's own screen"
+			activity.Step = "Queued: its own screen is open"
 		case p.delay > 0:
 			activity.Step = "Queued, as it has reached its rate"
 		}
