@@ -232,11 +232,10 @@ func questionMessage(question driver.Question, number, of int) room.Message {
 	words += "\n"
 	for i, option := range question.Options[:min(len(question.Options), room.MaxOptions)] {
 		label := text.Clip(option.Label, maxLabel)
+		description := text.Clip(option.Description, maxDescription)
 		posted.Options = append(posted.Options, label)
-		words += fmt.Sprintf("\n%d. %s", i+1, label)
-		if option.Description != "" {
-			words += ": " + text.Clip(option.Description, maxDescription)
-		}
+		posted.Descriptions = append(posted.Descriptions, description)
+		words += optionLine(i, label) + text.When(description != "", ": "+description)
 	}
 	switch {
 	case len(posted.Options) == 0:
@@ -246,6 +245,21 @@ func questionMessage(question driver.Question, number, of int) room.Message {
 		words += "\n\nReply with a number, or in words."
 	}
 	return room.Message{Text: strings.TrimSpace(words), Question: posted}
+}
+
+// optionLine begins the line of the option with an index in a question's message.
+func optionLine(index int, label string) string { return fmt.Sprintf("\n%d. %s", index+1, label) }
+
+// WithoutOptions returns the text of the question's message up to its list of options.
+func (q Question) WithoutOptions(words string) string {
+	if len(q.Options) == 0 {
+		return words
+	}
+	list := strings.LastIndex(words, optionLine(0, q.Options[0]))
+	if list < 0 {
+		return words
+	}
+	return strings.TrimSpace(words[:list])
 }
 
 // unanswered returns the id of a turn's last question, unless its agent has taken an answer to that.

@@ -13,6 +13,8 @@ type Card struct {
 	Title string `json:"title"`
 	// Intro is prose that comes before the body.
 	Intro string `json:"intro,omitempty"`
+	// Markdown is shown rendered in place of a body, once the card is opened.
+	Markdown string `json:"markdown,omitempty"`
 	// Body is shown exactly, never as Markdown, and whole before any action unless the card is Skimmable.
 	Body      string `json:"body"`
 	Skimmable bool   `json:"skimmable,omitempty"`
@@ -37,6 +39,11 @@ type Action struct {
 	Label   string   `json:"label"`
 	Command string   `json:"command"`
 	Args    []string `json:"args,omitempty"`
+	// Detail says more than the label, where there is room.
+	Detail string `json:"detail,omitempty"`
+	// Combines marks actions of which several may be chosen. They differ only in their last
+	// argument, and those that are chosen run as one, with those arguments joined by commas.
+	Combines bool `json:"combines,omitempty"`
 	// Declines marks a no, which may be given without reading the whole card.
 	Declines bool `json:"declines,omitempty"`
 	// Ask, if set, names one more argument for the person to type. Of says what

@@ -32,4 +32,6 @@ type Question struct {
 	Plan bool `cbor:"4,keyasint,omitzero"`
 	// Lent says that anyone who may ask the agent may answer. Otherwise only its owner may.
 	Lent bool `cbor:"5,keyasint,omitzero"`
+	// Descriptions says more of each option, in their order.
+	Descriptions []string `cbor:"6,keyasint,omitempty"`
 }

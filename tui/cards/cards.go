@@ -4,6 +4,7 @@ package cards
 
 import (
 	"slices"
+	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
@@ -23,6 +24,8 @@ type Cards struct {
 	Router   *route.Router
 	Notice   *status.Notice
 	Overlays *overlay.Stack
+	// Markdown draws a text at a width. It gives plain lines until the text has been rendered.
+	Markdown func(text string, width int) []string
 }
 
 // Register has the cards handle api.CardEffect and the key that answers one.
@@ -82,15 +85,32 @@ func (c Cards) Open(card room.Card) {
 	if card.Diff {
 		content.Draw = diffDrawer(c.State.Theme, card.Body)
 	}
-	for _, action := range card.Actions {
-		choice := sheet.Choice{Label: action.Label, Declines: action.Declines, Do: func() { c.Router.Do(action) }}
-		content.Choices = append(content.Choices, choice)
+	if card.Markdown != "" {
+		content.Draw = func(width int) []string { return c.Markdown(card.Markdown, width) }
 	}
+	for _, action := range card.Actions {
+		content.Choices = append(content.Choices, sheet.Choice{
+			Label: action.Label, Detail: action.Detail, Declines: action.Declines, Checkbox: action.Combines, Do: func() { c.Router.Do(action) },
+		})
+	}
+	content.DoChecked = func(indexes []int) { c.Router.Do(combine(card.Actions, indexes)) }
 	if place := placeOf(card); place != c.State.Place {
 		choice := sheet.Choice{Label: "Open its conversation", Declines: true, Do: func() { c.Router.Send(api.GoEffect{Place: place}) }}
 		content.Choices = append(content.Choices, choice)
 	}
 	c.Overlays.Show(content)
+}
+
+// combine makes one action of those with some indexes, as room.Action.Combines says.
+func combine(actions []room.Action, indexes []int) room.Action {
+	combined := actions[indexes[0]]
+	last := len(combined.Args) - 1
+	var values []string
+	for _, index := range indexes {
+		values = append(values, actions[index].Args[last])
+	}
+	combined.Args = append(slices.Clone(combined.Args[:last]), strings.Join(values, ", "))
+	return combined
 }
 
 // diffDrawer returns what draws a diff. It does the work again only when the width changes.

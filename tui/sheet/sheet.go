@@ -4,7 +4,6 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,14 +13,6 @@ import (
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )
-
-// Choice is something that a sheet offers.
-type Choice struct {
-	Label string
-	// Declines marks a choice of a card that may be made before all of it is read.
-	Declines bool
-	Do       func()
-}
 
 // Sheet is what is shown. Body keeps its spacing. Intro, above it, and Note, below it, are prose.
 type Sheet struct {
@@ -37,6 +28,8 @@ type Sheet struct {
 	// Draw, if set, gives the lines in place of Body.
 	Draw    func(width int) []string
 	Choices []Choice
+	// DoChecked is given the indexes of the choices whose checkboxes are checked, of which there is at least one.
+	DoChecked func(indexes []int)
 	// Follows keeps its end in sight as it grows, unless it is scrolled back.
 	Follows bool
 	// Closed, if set, is called when it is.
@@ -50,6 +43,8 @@ type Model struct {
 	Sheet
 	theme  theme.Theme
 	picked int // from 1
+	// checked is the indexes of the choices whose checkboxes are checked, in order.
+	checked []int
 	// typing is set by a digit, or a key with no meaning here. A digit that
 	// follows is part of a sentence or a number, not a choice.
 	typing                   bool
@@ -82,7 +77,12 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 	}
 	name, n := key.String(), len(m.Choices)
 	defer func() { m.last = name }()
+	if m.pressOnCheckbox(name) {
+		return false, nil
+	}
 	switch {
+	case name == "enter" && m.enterSendsChecked():
+		return true, func() { m.DoChecked(m.checked) }
 	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" && m.below <= 0 || name == "q"):
 		return true, nil
 	case name == "enter" && m.mustReadOn():
@@ -111,8 +111,8 @@ func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
 		m.picked, m.typing = m.picked%n+1, false
 	case name == "up" && n > 0:
 		m.picked, m.typing = (max(m.picked, 1)+n-2)%n+1, false
-	case len(name) == 1 && name >= "1" && name <= fmt.Sprint(n) && !m.typing:
-		m.picked, m.typing = int(name[0]-'0'), true
+	case m.numberOf(name) > 0 && !m.typing:
+		m.picked, m.typing = m.numberOf(name), true
 	default:
 		m.picked, m.typing = 0, true
 	}
@@ -137,17 +137,6 @@ func (m *Model) toFile(next bool) {
 	if i >= 0 && i < len(m.files) {
 		m.top = m.files[i]
 	}
-}
-
-// Click picks the choice on a line, or confirms it if it was picked.
-func (m *Model) Click(y int) (closed bool, chosen func()) {
-	n := y - m.first + 1
-	if n >= 1 && n <= len(m.Choices) && n == m.picked {
-		return m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
-	} else if n >= 1 && n <= len(m.Choices) {
-		m.picked = n
-	}
-	return false, nil
 }
 
 // Wide reports whether it is code to be read, which takes the whole screen.
@@ -221,15 +210,12 @@ func (m *Model) pagingKey() string {
 // View draws the sheet, no higher than height. A long text scrolls, and says so.
 func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	th, inner := m.theme, width-render.BoxMargin
-	var foot []string
-	for i, c := range m.Choices {
-		line := th.Accent.Paint(fmt.Sprint(" ", i+1)) + " " + text.Line(c.Label)
-		if i+1 == m.picked {
-			line = th.Chosen.Paint(render.Fit(fmt.Sprint("›", i+1, " ", text.Line(c.Label)), inner))
-		}
-		foot = append(foot, line)
-	}
+	foot := m.choiceLines(inner)
 	switch {
+	case m.enterSendsChecked():
+		foot = append(foot, th.Dim.Paint("enter sends those checked · esc closes"))
+	case m.hasCheckboxes():
+		foot = append(foot, th.Dim.Paint("numbers, then enter · esc closes"))
 	case len(m.Choices) == 0 && len(m.files) > 1:
 		foot = append(foot, th.Dim.Paint("n, p: next, last file · esc closes"))
 	case len(m.Choices) == 0:

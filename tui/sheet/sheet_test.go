@@ -1,6 +1,7 @@
 package sheet_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -12,6 +13,12 @@ import (
 
 func allows(typed string) (allowed bool) {
 	m := sheet.New(theme.Named(""), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
+	typeOn(m, typed)
+	return allowed
+}
+
+// typeOn types until the sheet closes, and does what was chosen.
+func typeOn(m *sheet.Model, typed string) {
 	for _, r := range typed {
 		key := tea.KeyPressMsg{Code: r, Text: string(r)}
 		if special, ok := map[rune]rune{'\n': tea.KeyEnter, '↓': tea.KeyDown}[r]; ok {
@@ -21,10 +28,36 @@ func allows(typed string) (allowed bool) {
 			if chosen != nil {
 				chosen()
 			}
-			break
+			return
 		}
 	}
-	return allowed
+}
+
+func TestSeveralChoicesAreChecked(t *testing.T) {
+	for typed, want := range map[string]string{
+		"31\n": "[0 2]", "1, 3\n": "[0 2]", "131\n": "[2]", "↓ ↓ \n": "[0 1]", "↓\n": "only the first", "1↓↓↓↓\n": "none of them", "\n": "", "13": "",
+	} {
+		var got string
+		typeOn(sheet.New(theme.Named(""), sheet.Sheet{
+			Choices: []sheet.Choice{
+				{Checkbox: true, Do: func() { got = "only the first" }}, {Checkbox: true}, {Checkbox: true}, {Do: func() { got = "none of them" }},
+			},
+			DoChecked: func(indexes []int) { got = fmt.Sprint(indexes) },
+		}), typed)
+		if got != want {
+			t.Errorf("typing %q chose %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestOneOfTenChoicesIsPickedByItsNumber(t *testing.T) {
+	chosen := false
+	choices := make([]sheet.Choice, 10)
+	choices[1].Do = func() { chosen = true }
+	typeOn(sheet.New(theme.Named(""), sheet.Sheet{Choices: choices}), "2\n")
+	if !chosen {
+		t.Error("the second was not chosen")
+	}
 }
 
 func TestOnlyADeliberateChoiceAllows(t *testing.T) {

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"strconv"
-	"strings"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
@@ -16,8 +15,12 @@ import (
 	"teamroom/room/talk"
 )
 
-// maxOnCard is how many bytes of a question or a plan its card repeats. The thread has all of it.
-const maxOnCard = 1500
+// A card repeats its question or plan. All cards go to a TUI at each change, so only the
+// newest few have up to maxOnNewCard bytes of it, and the others maxOnOldCard. The thread has all of it.
+const (
+	newCards                   = 3
+	maxOnNewCard, maxOnOldCard = 16 << 10, 1 << 10
+)
 
 func (d Deps) registerQuestions(r *serve.Registry) {
 	serve.One(r, api.Approve, d.approve)
@@ -53,10 +56,21 @@ func (d Deps) approve(req *serve.Request, in api.ThreadInput) (api.Sent, error) 
 func (d Deps) questionCards() []room.Card {
 	// A failed read shows no card until the next change. The question's message is in its thread all the same.
 	cards, _ := store.Read(d.Store, func(tx *store.Tx) (cards []room.Card) {
-		for _, question := range agents.QuestionsForYou(tx) {
-			if message, found := talk.Get(tx, question.Event.ID); found {
-				cards = append(cards, questionCard(question, roster.NameOf(tx.Rules(), question.Agent), message.Text))
+		questions := agents.QuestionsForYou(tx)
+		for i, question := range questions {
+			message, found := talk.Get(tx, question.Event.ID)
+			if !found {
+				continue
 			}
+			most := maxOnOldCard
+			if i >= len(questions)-newCards {
+				most = maxOnNewCard
+			}
+			words := question.WithoutOptions(message.Text)
+			if len(words) > most {
+				words = text.Head(words, most) + "…\n\nThe thread has all of it."
+			}
+			cards = append(cards, questionCard(question, roster.NameOf(tx.Rules(), question.Agent), words))
 		}
 		return cards
 	})
@@ -75,7 +89,7 @@ func questionCard(question agents.Question, agent, words string) room.Card {
 	}
 	card := room.Card{
 		ID: question.Event.ID.Short(), Space: question.Event.Stream.Space, Thread: question.Event.Root(),
-		Waiting: true, Notified: true, Skimmable: true,
+		Markdown: words, Waiting: true, Notified: true, Skimmable: true,
 	}
 	if question.Plan {
 		card.Title = agent + " has a plan"
@@ -86,19 +100,15 @@ func questionCard(question agents.Question, agent, words string) room.Card {
 		}
 	} else {
 		card.Title = agent + " has a question"
-		// The choices are the options, so the card leaves out their list.
-		words, _, _ = strings.Cut(words, "\n\n1. ")
 		for i, label := range question.Options {
-			card.Actions = append(card.Actions, reply(strconv.Itoa(i+1)).Labelled(text.Line(label)))
-		}
-		if question.Multiple {
-			card.Actions = append(card.Actions, inWords("Their numbers, such as 1, 2", "Choose several…"))
+			option := reply(strconv.Itoa(i + 1)).Labelled(text.Line(label))
+			option.Combines = question.Multiple
+			if i < len(question.Descriptions) {
+				option.Detail = text.Line(question.Descriptions[i])
+			}
+			card.Actions = append(card.Actions, option)
 		}
 		card.Actions = append(card.Actions, inWords("Your answer", "Answer in words…"))
-	}
-	card.Intro = words
-	if len(words) > maxOnCard {
-		card.Intro = text.Head(words, maxOnCard) + "…\n\nThe thread has all of it."
 	}
 	dismiss := api.Stop.Action(api.ThreadInput{ID: id}).Labelled("Stop")
 	dismiss.Declines = true

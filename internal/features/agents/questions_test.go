@@ -36,7 +36,7 @@ func TestAQuestionIsAnsweredOnItsCard(t *testing.T) {
 	}{
 		{askUnit, "knots", "", `They chose [\"knots\"]`},
 		{askUnit, "Answer in words…", "--beaufort, please", "--beaufort, please"},
-		{askFields, "Choose several…", "3 and 1", `They chose [\"rain\" \"wind\"]`},
+		{askFields, "Answer in words…", "3 and 1", `They chose [\"rain\" \"wind\"]`},
 	} {
 		scripted.Play(c.question, model.Say("Noted."))
 		thread := m.Say("@scribe show the wind")
@@ -82,8 +82,8 @@ func TestAPlanIsRevisedAndApprovedOnItsCard(t *testing.T) {
 	}
 
 	revised := m.AwaitCard("has a plan")
-	if revised.Intro != "1. Add a field." {
-		t.Errorf("the card shows %q", revised.Intro)
+	if revised.Markdown != "1. Add a field." {
+		t.Errorf("the card shows %q", revised.Markdown)
 	}
 	scripted.Play(writeGusts, model.Say("Built."))
 	choose(t, m, revised, "Approve", "")

@@ -34,7 +34,7 @@ func TestAGoalFromTheTUIWaitsForItsPlansApproval(t *testing.T) {
 	m.Client.Previews = true
 	id := m.Say("@team show gusts")
 	first := m.AwaitCard(planCard)
-	if !strings.Contains(first.Intro, "1. **Show gusts**") {
+	if !strings.Contains(first.Markdown, "1. **Show gusts**") {
 		t.Fatalf("the card is %+v", first)
 	}
 	m.Expect("goals", "proposed", "Nothing is built until rin approves")
@@ -46,7 +46,7 @@ func TestAGoalFromTheTUIWaitsForItsPlansApproval(t *testing.T) {
 	m.Run("say --thread " + id + " in knots")
 	m.Refuse("approve "+first.ID, "no longer waits")
 	second := m.AwaitCard(planCard)
-	if !strings.Contains(second.Intro, "Show knots") || strings.Contains(scripted.Heard(), "Build only") {
+	if !strings.Contains(second.Markdown, "Show knots") || strings.Contains(scripted.Heard(), "Build only") {
 		t.Fatalf("the card is %+v, and the model heard %s", second, scripted.Heard())
 	}
 
