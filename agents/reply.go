@@ -48,6 +48,12 @@ func (a *Agents) awaitsYou(tx *store.Tx, where talk.Where) (room.Mention, bool) 
 	return room.Mention{}, false
 }
 
+// Steerable reports whether your reply in a thread, if it names nobody, is for an agent that is at work there.
+func (a *Agents) Steerable(tx *store.Tx, thread talk.Where, agent room.Mention) bool {
+	awaiting, found := a.awaitsYou(tx, thread)
+	return found && awaiting.Person == agent.Person && awaiting.Agent == agent.Agent
+}
+
 // spokeToYou returns the agent whose answer to you is the last word in a thread, or whose notice that it was stopped is.
 // After a review, that is the one whose work was reviewed.
 func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool) {

@@ -43,6 +43,7 @@ const (
 	Clear          Action = "clear"
 	Quit           Action = "quit"
 	Send           Action = "send"
+	Interrupt      Action = "interrupt"
 	NewLine        Action = "new-line"
 	Browse         Action = "browse"
 	Editor         Action = "editor"
@@ -137,6 +138,7 @@ func Default() Map {
 		{Anywhere, Quit, keys("ctrl+x w, super+w"), "Leave the TUI; sync and agents go on"},
 
 		{Field, Send, keys("enter"), "Send"},
+		{Field, Interrupt, keys("ctrl+s, ctrl+x enter"), "Interrupt the agent and send"},
 		{Field, NewLine, keys("ctrl+j, alt+enter, shift+enter"), "New line"},
 		{Field, Browse, keys("tab"), "Complete, or go to the messages"},
 		{Field, Editor, keys("ctrl+x ctrl+e"), "Write in your editor"},

@@ -32,3 +32,20 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 	}
 	golden.Tail(t, "../docs/keys.md", page.String())
 }
+
+func TestANewKeyYieldsToOneThatWasAlreadyChosen(t *testing.T) {
+	keys, err := keymap.Default().With([]keymap.Rule{{What: "jump", Keys: []string{"ctrl+s"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if action, _ := keys.Find("ctrl+s", keymap.InField...); action != keymap.Jump {
+		t.Errorf("Ctrl+S does %q", action)
+	}
+	if action, _ := keys.Find("ctrl+x enter", keymap.InField...); action != keymap.Interrupt {
+		t.Errorf("the other key of interrupt does %q", action)
+	}
+	both := []keymap.Rule{{What: "jump", Keys: []string{"ctrl+s"}}, {What: "interrupt", Keys: []string{"ctrl+s"}}}
+	if _, err := keymap.Default().With(both); err == nil {
+		t.Error("one key was given to two actions")
+	}
+}

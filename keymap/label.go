@@ -30,7 +30,7 @@ func (b Binding) Labels(rich bool) []string {
 func label(key string) string {
 	first, second, chord := strings.Cut(key, " ")
 	if chord {
-		return label(first) + " " + strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space").Replace(second)
+		return label(first) + " " + strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space", "enter", "Enter").Replace(second)
 	}
 	names := map[string]string{"up": "↑", "down": "↓", "pgup": "PgUp", "pgdown": "PgDn", "super": "⌘"}
 	parts := strings.Split(key, "+")

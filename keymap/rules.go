@@ -68,12 +68,34 @@ func (m Map) With(rules []Rule) (Map, error) {
 			return nil, fmt.Errorf("line %d: %w", r.Line, err)
 		}
 	}
+	m.yieldKeys(rules)
 	for _, r := range rules {
 		if err := m.clash(r.action()); err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.Line, err)
 		}
 	}
 	return m, nil
+}
+
+// yielding is the actions whose keys were free in v0.1.0, and so may be in use in someone's keys.yaml.
+var yielding = []Action{Interrupt}
+
+// yieldKeys takes from each yielding action that no rule names the keys that clash with another's.
+func (m Map) yieldKeys(rules []Rule) {
+	for i, binding := range m {
+		hasRule := slices.ContainsFunc(rules, func(r Rule) bool { return r.action() == binding.Action })
+		if hasRule || !slices.Contains(yielding, binding.Action) {
+			continue
+		}
+		var free []string
+		for _, key := range binding.Keys {
+			m[i].Keys = []string{key}
+			if m.clash(binding.Action) == nil {
+				free = append(free, key)
+			}
+		}
+		m[i].Keys = free
+	}
 }
 
 func (r Rule) action() Action {

@@ -144,6 +144,8 @@ var effects = map[keymap.Action]effect{
 	keymap.Quote: {check: typing("b", "│ > b")}, keymap.Bullets: {check: typing("b", "│ - b")}, keymap.Numbers: {check: typing("b", "│ 1. b")},
 	keymap.EditLast: {check: sees("Editing", "│ last")},
 
+	keymap.Interrupt: {check: sees("Type what the agent")},
+
 	keymap.Up:      {check: sees("▌before")},
 	keymap.Down:    {before: "k", phone: "/Up\rj", check: typing("e", "Editing", "│ last")},
 	keymap.ToField: {phone: "/Up\r!", check: leavesIn("ship")},

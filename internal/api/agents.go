@@ -172,6 +172,8 @@ type Turn struct {
 	// Since is when it began, by this machine's clock. It is zero while the turn is queued.
 	Since time.Time `json:"since,omitzero"`
 	ToDo  ToDo      `json:"todo,omitzero"`
+	// Steerable says that it has started, and that your reply in its thread is for it with no mention.
+	Steerable bool `json:"steerable,omitempty"`
 }
 
 // Approval is something that one of your agents waits to be allowed.

@@ -12,6 +12,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // Agents returns a team's agents, in the order of its roster, with what each is doing. It is called outside any transaction.
@@ -24,7 +25,7 @@ func Agents(st *store.Store, team *agents.Agents) ([]api.Agent, error) {
 		specialists := roster.Specialists(tx)
 		all := []api.Agent{}
 		for _, status := range statuses {
-			row := agentRow(tx, status)
+			row := agentRow(tx, team, status)
 			if slices.ContainsFunc(specialists, func(specialist roster.Specialist) bool { return specialist.Is(status.Agent) }) {
 				row.Badge = api.BadgeOf(status.Agent.Agent)
 			}
@@ -37,7 +38,7 @@ func Agents(st *store.Store, team *agents.Agents) ([]api.Agent, error) {
 	})
 }
 
-func agentRow(tx *store.Tx, status agents.Status) api.Agent {
+func agentRow(tx *store.Tx, team *agents.Agents, status agents.Status) api.Agent {
 	state := tx.Rules()
 	today := agents.Today(tx, status.Agent)
 	row := api.Agent{
@@ -66,6 +67,7 @@ func agentRow(tx *store.Tx, status agents.Status) api.Agent {
 		if activity.Began != 0 {
 			turn.Since = time.UnixMicro(activity.Began)
 		}
+		turn.Steerable = activity.State != agents.Queued && team.Steerable(tx, talk.Where(turn.Place), status.Agent)
 		for _, command := range activity.Ran {
 			turn.Ran += command.String() + "\n"
 		}

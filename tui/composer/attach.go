@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"teamroom/internal/api"
-	"teamroom/internal/base/text"
 	"teamroom/tui/field"
 	"teamroom/tui/loop"
 )
@@ -77,7 +76,7 @@ func isNoFile(err error) bool {
 
 // sendOrAttach takes a line that looks like a path, as some terminals type a dragged
 // file's and do not paste it. If it names no file, it is sent like any other.
-func (c *Composer) sendOrAttach(draft api.Draft) {
+func (c *Composer) sendOrAttach(draft api.Draft, in api.SayInput) {
 	c.field.SetText("")
 	c.findFiles(field.Paths(draft.Text), func(files []api.SavedFile, err error) {
 		switch {
@@ -85,7 +84,7 @@ func (c *Composer) sendOrAttach(draft api.Draft) {
 			c.GiveBack(api.Draft{Place: draft.Place, Text: draft.Text})
 		case isNoFile(err):
 			typedSince := c.field.Text()
-			c.say(draft, api.SayInput{Text: text.Emojize(draft.Text)})
+			c.say(draft, in)
 			c.field.SetText(typedSince)
 		default:
 			c.takeFiles(files, err, draft.Text)

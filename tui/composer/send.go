@@ -18,10 +18,19 @@ import (
 // commandLike is a word after a slash that is no path.
 var commandLike = regexp.MustCompile(`^/[\pL-]+(\s|$)`)
 
-// submit takes what is in the field: an edit, a command or a message.
-func (c *Composer) submit() {
+// interrupt is submit for a message that first stops its agent's running turn.
+func (c *Composer) interrupt() {
+	if strings.TrimSpace(c.field.Text()) == "" && !c.HasFiles() {
+		c.Notice.Show("Type what the agent should do instead, or use /stop.")
+		return
+	}
+	c.submit(api.SayInput{Interrupt: c.State.InThread()})
+}
+
+// submit takes what is in the field: an edit, a command or a message. in says how a message is to be sent.
+func (c *Composer) submit(in api.SayInput) {
 	defer c.SaveDraft()
-	if c.field.Continue() {
+	if !in.Interrupt && c.field.Continue() {
 		return
 	}
 	draft := c.current()
@@ -39,40 +48,50 @@ func (c *Composer) submit() {
 	case !c.State.InSpace():
 		c.Notice.Show(route.NoSpace)
 	default:
-		c.sendMessage(draft)
+		c.sendMessage(draft, in)
 	}
 }
 
 // sendMessage says a draft. A space at its start keeps it from being read as a path or a command.
-func (c *Composer) sendMessage(draft api.Draft) {
+func (c *Composer) sendMessage(draft api.Draft, in api.SayInput) {
+	in.Text = text.Emojize(draft.Text)
 	switch {
 	case !strings.HasPrefix(draft.Text, " ") && draft.Text != c.notFile && field.Paths(draft.Text) != nil:
-		c.sendOrAttach(draft)
+		c.sendOrAttach(draft, in)
 	case len(draft.Text) > room.MaxText:
 		c.Overlays.Show(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
-			{Label: "Send it as a file", Do: func() { c.say(draft, api.SayInput{Long: draft.Text}) }},
+			{Label: "Send it as a file", Do: func() { c.say(draft, api.SayInput{Long: draft.Text, Interrupt: in.Interrupt}) }},
 			{Label: "Keep it in the field"},
 		}})
 	case strings.HasPrefix(draft.Text, " /"):
-		c.say(draft, api.SayInput{Text: text.Emojize(draft.Text[1:])})
+		in.Text = in.Text[1:]
+		c.say(draft, in)
 	default:
-		c.say(draft, api.SayInput{Text: text.Emojize(draft.Text)})
+		c.say(draft, in)
 	}
 }
 
 // say empties the field and sends a message with the draft's files.
-func (c *Composer) say(draft api.Draft, in api.SayInput) {
-	for _, file := range draft.Files {
-		in.Files = append(in.Files, file.Path)
-	}
+func (c *Composer) say(draft api.Draft, in api.SayInput) { c.sendDraft(draft, c.sayRequest(draft, in)) }
+
+// sendDraft empties the field, and delivers the request that was made of its draft.
+func (c *Composer) sendDraft(draft api.Draft, send request) {
 	c.field.SetText("")
 	c.attached = nil
 	c.Conversations.ToNewest()
-	c.deliver(c.Link.Client(), draft, func(ctx context.Context, client api.Client) (loop.Step, error) {
+	c.deliver(c.Link.Client(), draft, send)
+	c.SaveDraft()
+}
+
+// sayRequest returns the request that sends a message with a draft's files.
+func (c *Composer) sayRequest(draft api.Draft, in api.SayInput) request {
+	for _, file := range draft.Files {
+		in.Files = append(in.Files, file.Path)
+	}
+	return func(ctx context.Context, client api.Client) (loop.Step, error) {
 		sent, err := api.Say.Call(ctx, client, in)
 		return func() { c.followIntoThread(draft.Place, sent) }, err
-	})
-	c.SaveDraft()
+	}
 }
 
 // followIntoThread opens the thread of a message that was said in an agent's own conversation, as the talk goes on there.

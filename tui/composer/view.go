@@ -9,6 +9,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
+	"teamroom/keymap"
 	"teamroom/tui/state"
 )
 
@@ -29,7 +30,15 @@ var answeringNotes = map[string]string{"route": "; a specialist answers", "open-
 // placeholder is what the empty field shows.
 func placeholder(shared *state.State) string {
 	space := shared.SpaceAt(shared.Place)
+	turn, steerable := shared.SteerableTurn()
+	interruptKey := shared.Keys.Hint(keymap.Interrupt)
 	switch {
+	case steerable && turn.Asks:
+		return "Answer by number or in words…"
+	case steerable && interruptKey != "":
+		return "Reply to steer · " + interruptKey + " interrupts"
+	case steerable:
+		return "Reply to steer…"
 	case shared.InThread():
 		return "Reply…"
 	case space.Barred != "":

@@ -73,6 +73,18 @@ func (s *State) SpaceAt(place api.Place) api.Space {
 	return api.Space{}
 }
 
+// SteerableTurn returns the running turn in the open thread that your reply is for.
+func (s *State) SteerableTurn() (api.Turn, bool) {
+	for _, agent := range s.Overview.Agents {
+		for _, turn := range agent.Turns {
+			if turn.Steerable && turn.Place == s.Place {
+				return turn, true
+			}
+		}
+	}
+	return api.Turn{}, false
+}
+
 // UnreadElsewhere returns another of your teams that has something unread.
 func (s *State) UnreadElsewhere() (api.Team, bool) {
 	for _, team := range s.Overview.Teams {

@@ -134,5 +134,10 @@ func (f *Footer) hints(situation Situation) []hint {
 	case f.state.Focus == state.OnSidebar:
 		return []hint{toField, bound(keymap.Enter, "open"), move, bound(keymap.Fold, "fold"), bound(keymap.About, "details")}
 	}
-	return []hint{{"/", "commands"}, bound(keymap.Jump, "jump"), bound(keymap.Browse, "browse"), {"?", "keys"}}
+	inField := []hint{{"/", "commands"}, bound(keymap.Jump, "jump"), bound(keymap.Browse, "browse"), {"?", "keys"}}
+	interrupt := bound(keymap.Interrupt, "interrupt")
+	if _, steerable := f.state.SteerableTurn(); steerable && interrupt.key != "" {
+		return append([]hint{interrupt}, inField...)
+	}
+	return inField
 }
