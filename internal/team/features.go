@@ -62,5 +62,6 @@ func features() []feature {
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},
 		{start: startSpecialists},
+		{start: startWriting},
 	}
 }

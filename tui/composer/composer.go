@@ -71,6 +71,7 @@ type Composer struct {
 // New returns an empty composer.
 func New(deps Deps) *Composer {
 	c := &Composer{Deps: deps, field: field.New(), drafts: map[api.Place]api.Draft{}, leftEdits: map[api.Place]unfinishedEdit{}}
+	c.Catalog.Add(c.planCommand())
 	c.Router.Bind(keymap.Send, func() { c.submit(api.SayInput{}) })
 	c.Router.Bind(keymap.Interrupt, c.interrupt)
 	c.Router.Bind(keymap.Editor, c.openEditor)

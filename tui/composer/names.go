@@ -39,6 +39,11 @@ func nameRow(name, detail string) picker.Row {
 	return picker.Row{Label: name, Detail: detail, Fill: name + " "}
 }
 
+// namesAgents reports whether a mention asks an agent, or the agents that work as a team.
+func namesAgents(mention string) bool {
+	return strings.Contains(mention, room.AgentMark) || mention == "@team" || mention == "@coordinator"
+}
+
 func emojiRows(word string) (rows []picker.Row) {
 	for _, name := range text.EmojiNames(word, maxSuggested) {
 		if emoji, err := text.Emoji(name); err == nil {

@@ -13,6 +13,7 @@ import (
 	"teamroom/tui/loop"
 	"teamroom/tui/route"
 	"teamroom/tui/sheet"
+	"teamroom/tui/slash"
 )
 
 // commandLike is a word after a slash that is no path.
@@ -34,17 +35,21 @@ func (c *Composer) submit(in api.SayInput) {
 		return
 	}
 	draft := c.current()
-	_, _, isCommand := c.Catalog.Find(draft.Text)
+	command, rest, isCommand := c.Catalog.Find(draft.Text)
 	switch {
 	case c.Editing():
 		c.saveEdit(draft.Text)
 	case strings.TrimSpace(draft.Text) == "" && !c.HasFiles():
+	case isPlanCommand(command):
+		if in, ok := c.planRequest(rest, in); ok {
+			c.say(draft, in)
+		}
 	case isCommand:
 		c.field.SetText("")
 		c.Router.Send(api.SlashEffect{Line: draft.Text})
 	case commandLike.MatchString(draft.Text):
-		// It stays in the field, to be corrected once the notice says that there is no such command.
-		c.Router.Send(api.SlashEffect{Line: draft.Text})
+		// It stays in the field, to be corrected.
+		c.Notice.Fail(slash.Unknown(draft.Text))
 	case !c.State.InSpace():
 		c.Notice.Show(route.NoSpace)
 	default:

@@ -2,6 +2,7 @@ package composer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"teamroom/internal/api"
@@ -33,8 +34,8 @@ type offer struct {
 	// typed is what a row's Fill takes the place of.
 	typed string
 	rows  []picker.Row
-	// usage says how the command that is being typed goes.
-	usage string
+	// usages says how the command that is being typed goes.
+	usages []string
 	// at is the row under the cursor, and moved says that an arrow put it there.
 	at    int
 	moved bool
@@ -85,18 +86,22 @@ func (s *Suggestions) offerForCommand(line string) {
 	command, rest, known := s.catalog.Find(line)
 	inArguments := known && rest != ""
 	if inArguments {
-		s.offer.usage = command.Usage()
+		s.offer.usages = s.catalog.Usages(command, rest)
 	}
 	if !inArguments || s.palette.NamesAction(line) {
 		s.offer.typed = line
 		s.offer.rows = s.palette.Rows(line[1:], s.composer.replace)
 		return
 	}
-	if s.offerNames(line) {
-		return
-	}
 	// With a letter added, a space at the end counts as the start of the next argument.
 	subject := command.SubjectAt(len(strings.Fields(rest+"x")) - 1)
+	isName := s.offerNames(line)
+	if subject == api.OfAgent && strings.HasPrefix(s.offer.typed, "@") {
+		s.offer.rows = slices.DeleteFunc(s.offer.rows, func(row picker.Row) bool { return !namesAgents(row.Label) })
+	}
+	if isName {
+		return
+	}
 	if subject == api.OfApproval || subject == api.OfMessage {
 		return
 	}
@@ -165,8 +170,8 @@ func (s *Suggestions) View(width int) (lines []string) {
 		chosen := i == s.offer.at && !s.offer.unpicked()
 		lines = append(lines, picker.Draw(s.state.Theme, s.offer.rows[i], chosen, width)...)
 	}
-	if s.offer.usage != "" {
-		lines = append(lines, s.state.Theme.Dim.Paint("  "+s.offer.usage))
+	for _, usage := range s.offer.usages {
+		lines = append(lines, s.state.Theme.Dim.Paint("  "+usage))
 	}
 	return lines
 }

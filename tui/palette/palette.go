@@ -82,7 +82,7 @@ func (p *Palette) needsTyping(command slash.Command) bool {
 		return command.Extra.Usage != "" && !strings.HasPrefix(command.Extra.Usage, "[")
 	}
 	if command.Definition == nil {
-		return false
+		return command.Args != ""
 	}
 	if start := command.Definition.Describe().InField.Start; start != api.StartByArgs {
 		return start == api.StartTyping

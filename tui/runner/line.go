@@ -2,12 +2,12 @@ package runner
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/tui/slash"
 )
 
 var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
@@ -18,7 +18,7 @@ func (r *Runner) runLine(line string) {
 	rest = strings.TrimSpace(rest)
 	switch {
 	case !known:
-		r.Notice.Fail(fmt.Errorf("there is no command %.30s; to send that as text, begin with a space", strings.Fields(line)[0]))
+		r.Notice.Fail(slash.Unknown(line))
 	case command.Run != nil:
 		command.Run(rest)
 	case command.Extra != nil:

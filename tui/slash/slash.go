@@ -3,6 +3,7 @@
 package slash
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,9 +19,11 @@ type Command struct {
 	// Unlisted marks a second name, which the palette leaves out.
 	Unlisted bool
 
-	// Run does one of the TUI's own, with what was typed after its name. Of is what completes that.
-	Run func(args string)
-	Of  api.Subject
+	// Run does one of the TUI's own, with what was typed after its name. Of is what completes its first word.
+	// Args, if set, says how that goes, and that it must be typed.
+	Run  func(args string)
+	Of   api.Subject
+	Args string
 	// Definition is one of the daemon's.
 	Definition api.Definition
 	// Extra is one that an app or a script adds.
@@ -30,7 +33,8 @@ type Command struct {
 // Catalog is all the commands.
 type Catalog struct {
 	state *state.State
-	own   []Command
+	// own is the TUI's own commands, but for the namesakes of the daemon's, which get only the lines that those cannot take.
+	own, namesakes []Command
 	// daemon is the daemon's commands by their slash names, and aliases the same by their other names.
 	daemon, aliases []Command
 }
@@ -53,7 +57,15 @@ func NewCatalog(shared *state.State) *Catalog {
 }
 
 // Add adds commands of the TUI's own.
-func (c *Catalog) Add(commands ...Command) { c.own = append(c.own, commands...) }
+func (c *Catalog) Add(commands ...Command) {
+	for _, command := range commands {
+		if slices.ContainsFunc(c.daemon, func(other Command) bool { return other.Name == command.Name }) {
+			c.namesakes = append(c.namesakes, command)
+		} else {
+			c.own = append(c.own, command)
+		}
+	}
+}
 
 // All returns the commands in the order of the palette.
 func (c *Catalog) All() []Command {
@@ -63,7 +75,7 @@ func (c *Catalog) All() []Command {
 			extras = append(extras, Command{Name: extra.Name, Help: extra.Help, Extra: &extra})
 		}
 	}
-	return slices.Concat(c.own, c.daemon, extras, c.aliases)
+	return slices.Concat(c.own, c.daemon, c.namesakes, extras, c.aliases)
 }
 
 // Find returns the command that a line with a slash at its start names, and the rest of the line.
@@ -79,6 +91,21 @@ func (c *Catalog) Find(line string) (command Command, rest string, ok bool) {
 	return found[0], rest, true
 }
 
+// Usages says how a command is typed. While no argument tells it from its namesakes, it says so of each.
+func (c *Catalog) Usages(command Command, rest string) (usages []string) {
+	for _, namesake := range c.namesakes {
+		if namesake.Name == command.Name && strings.TrimSpace(rest) == "" {
+			usages = append(usages, namesake.Usage())
+		}
+	}
+	return append(usages, command.Usage())
+}
+
+// Unknown is the error for a line that begins with a slash and names no command.
+func Unknown(line string) error {
+	return fmt.Errorf("there is no command %.30s; to send that as text, begin with a space", strings.Fields(line)[0])
+}
+
 // TypedName implements api.Named.
 func (c Command) TypedName() api.Name {
 	return api.Name{Words: c.Name, Definition: c.Definition, Secondary: c.Unlisted}
@@ -86,10 +113,13 @@ func (c Command) TypedName() api.Name {
 
 // SubjectAt returns what completes the command's argument at a position.
 func (c Command) SubjectAt(position int) api.Subject {
-	if c.Definition == nil {
+	switch {
+	case c.Definition != nil:
+		return api.Bind(c.Definition).Of(position)
+	case position == 0:
 		return c.Of
 	}
-	return api.Bind(c.Definition).Of(position)
+	return ""
 }
 
 // Usage says how the command is typed.
@@ -100,7 +130,7 @@ func (c Command) Usage() string {
 	case c.Extra != nil:
 		return strings.TrimSpace("/" + c.Name + " " + c.Extra.Usage)
 	}
-	return "/" + c.Name
+	return strings.TrimSpace("/" + c.Name + " " + c.Args)
 }
 
 // placeFlags is the flags that name a conversation. The field needs none, as a conversation is open.
