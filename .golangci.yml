@@ -71,7 +71,7 @@ linters:
           # The packages under internal that hold one subject's rules, as agents and calls do.
           files: ["${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go", "${base-path}/internal/preview/*.go",
             "${base-path}/internal/archive/*.go", "${base-path}/internal/slack/*.go", "${base-path}/internal/self/*.go",
-            "${base-path}/internal/service/*.go", "!$test"]
+            "${base-path}/internal/service/*.go", "${base-path}/internal/clipboard/*.go", "!$test"]
           list-mode: lax
           allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/slack, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a package that needs another's service declares an interface}]
@@ -108,7 +108,7 @@ linters:
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/base/proc, teamroom/internal/base/text]
+          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/clipboard, teamroom/internal/base/proc, teamroom/internal/base/text]
           deny: [{pkg: teamroom, desc: a client never opens the store}]
         daemon:
           files: ["$all", "!**/internal/cli/**", "!**/internal/lab/story/**"]

@@ -44,6 +44,7 @@ const (
 	Quit           Action = "quit"
 	Send           Action = "send"
 	Interrupt      Action = "interrupt"
+	Paste          Action = "paste"
 	NewLine        Action = "new-line"
 	Browse         Action = "browse"
 	Editor         Action = "editor"
@@ -139,6 +140,7 @@ func Default() Map {
 
 		{Field, Send, keys("enter"), "Send"},
 		{Field, Interrupt, keys("ctrl+s, ctrl+x enter"), "Interrupt the agent and send"},
+		{Field, Paste, keys("ctrl+v"), "Paste a picture or text"},
 		{Field, NewLine, keys("ctrl+j, alt+enter, shift+enter"), "New line"},
 		{Field, Browse, keys("tab"), "Complete, or go to the messages"},
 		{Field, Editor, keys("ctrl+x ctrl+e"), "Write in your editor"},

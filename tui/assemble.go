@@ -70,7 +70,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	})
 	field := composer.New(composer.Deps{
 		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays,
-		Catalog: catalog, Conversations: conversations, Editor: o.Host.Edit,
+		Catalog: catalog, Conversations: conversations, Editor: o.Host.Edit, Clipboard: o.Host.Clipboard,
 	})
 	suggestions := composer.NewSuggestions(field, commands, prompter)
 	run := runner.New(runner.Deps{

@@ -146,6 +146,8 @@ var effects = map[keymap.Action]effect{
 
 	keymap.Interrupt: {check: sees("Type what the agent")},
 
+	keymap.Paste: {check: sees("has no clipboard")},
+
 	keymap.Up:      {check: sees("▌before")},
 	keymap.Down:    {before: "k", phone: "/Up\rj", check: typing("e", "Editing", "│ last")},
 	keymap.ToField: {phone: "/Up\r!", check: leavesIn("ship")},

@@ -22,6 +22,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/tui/call"
+	"teamroom/tui/composer"
 )
 
 const framesPerSecond = 120
@@ -45,6 +46,8 @@ type Host struct {
 	Edit func(text string) (cmd tea.ExecCommand, result func() (string, error), err error)
 	// Launch opens a program beside the TUI, or else returns it to take the screen.
 	Launch func(api.Launch) tea.ExecCommand
+	// Clipboard gives use what is on the clipboard. A picture's file lasts only until use returns.
+	Clipboard func(ctx context.Context, use func(Pasted) error) error
 	// Browse opens a web address.
 	Browse func(link string) error
 	// Pane says how a terminal multiplexer has this pane, as one may report no focus.
@@ -52,6 +55,12 @@ type Host struct {
 	// Suspends says that there is a shell for Ctrl+Z to return to.
 	Suspends bool
 }
+
+// Pasted is what Host.Clipboard gives.
+type Pasted = composer.Pasted
+
+// ErrRemoteClipboard is the refusal of a Host.Clipboard that knows the person to be at another machine.
+var ErrRemoteClipboard = composer.ErrRemoteClipboard
 
 // Run shows the room until the person leaves or ctx ends.
 func Run(ctx context.Context, o Options) error {

@@ -22,7 +22,7 @@ import (
 
 // host is what the TUI may ask of this machine.
 func (a *app) host() tui.Host {
-	h := tui.Host{Edit: a.edit, Browse: a.browse, Launch: a.launch, Suspends: true}
+	h := tui.Host{Edit: a.edit, Browse: a.browse, Launch: a.launch, Clipboard: a.paste, Suspends: true}
 	if tmux, found := a.env.Find("tmux"); found && a.env.Get("TMUX_PANE") != "" {
 		// By default tmux passes on no focus events, so it is asked.
 		h.Pane = func(ctx context.Context) (active, attached bool) {

@@ -46,6 +46,8 @@ type Deps struct {
 	Conversations Conversations
 	// Editor is nil where no program may be run.
 	Editor Editor
+	// Clipboard is nil where the person is not at this machine.
+	Clipboard Clipboard
 }
 
 // Composer is the field and what is written in it.
@@ -74,6 +76,7 @@ func New(deps Deps) *Composer {
 	c.Catalog.Add(c.planCommand())
 	c.Router.Bind(keymap.Send, func() { c.submit(api.SayInput{}) })
 	c.Router.Bind(keymap.Interrupt, c.interrupt)
+	c.Router.Bind(keymap.Paste, c.pasteClipboard)
 	c.Router.Bind(keymap.Editor, c.openEditor)
 	c.Router.Bind(keymap.NewLine, func() { c.insert("\n") })
 	for action, marks := range surroundingMarks {

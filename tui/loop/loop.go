@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// maxHold is the longest that input waits for one hold.
+// maxHold is the longest that input waits for a hold with no limit of its own.
 const maxHold = time.Second
 
 // Step is a message that the root model runs on the update loop.
@@ -47,10 +47,13 @@ func (l *Loop) TakeCommands() tea.Cmd {
 }
 
 // HoldInput keeps keys and clicks waiting until release is called on the loop, or for at most a second.
-func (l *Loop) HoldInput() (release func()) {
+func (l *Loop) HoldInput() (release func()) { return l.HoldInputFor(maxHold) }
+
+// HoldInputFor is HoldInput with another limit.
+func (l *Loop) HoldInputFor(limit time.Duration) (release func()) {
 	l.holds++
 	release = sync.OnceFunc(func() { l.holds-- })
-	l.After(maxHold, release)
+	l.After(limit, release)
 	return release
 }
 
