@@ -5,8 +5,8 @@ import (
 	"teamroom/internal/serve"
 )
 
-func startWriting(*Set) registrar {
+func startWriting(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
-		writing.Register(r, writing.Deps{Agents: t.Agents})
+		writing.Register(r, writing.Deps{Store: t.Store, Agents: t.Agents, Git: s.Git})
 	}
 }

@@ -14,8 +14,12 @@ import (
 	"teamroom/tui/state"
 )
 
-// maxSuggested is the most rows over the field.
-const maxSuggested = 8
+const (
+	// maxSuggested is the most rows over the field.
+	maxSuggested = 8
+	// rowMargin is the columns of a row that its label cannot have.
+	rowMargin = 3
+)
 
 // Suggestions is the rows over the field, of what the word before the cursor may become.
 type Suggestions struct {
@@ -24,6 +28,7 @@ type Suggestions struct {
 	catalog  *slash.Catalog
 	palette  *palette.Palette
 	prompter *prompt.Prompter
+	paths    *lookup[api.PathQuery, []string]
 	offer    offer
 }
 
@@ -34,8 +39,14 @@ type offer struct {
 	// typed is what a row's Fill takes the place of.
 	typed string
 	rows  []picker.Row
+	// pathRows is how many of the last rows are the project's paths.
+	pathRows int
 	// usages says how the command that is being typed goes.
 	usages []string
+	// asksPaths says that the rows are from that lookup, in part.
+	asksPaths bool
+	// afterLookup, if set, does what a key asked for before the rows had come.
+	afterLookup func()
 	// at is the row under the cursor, and moved says that an arrow put it there.
 	at    int
 	moved bool
@@ -45,7 +56,9 @@ type offer struct {
 
 // NewSuggestions returns the suggestions for a composer's field.
 func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *prompt.Prompter) *Suggestions {
-	return &Suggestions{state: composer.State, composer: composer, catalog: composer.Catalog, palette: commands, prompter: prompter}
+	s := &Suggestions{state: composer.State, composer: composer, catalog: composer.Catalog, palette: commands, prompter: prompter}
+	s.paths = newLookup(composer, api.ProjectPaths, s.takeAnswer)
+	return s
 }
 
 // nameAtEnd is a word that begins with the sign of a person, a space, a snippet or an emoji.
@@ -63,11 +76,36 @@ func (s *Suggestions) Refresh() {
 		return
 	}
 	s.offer = offer{content: content}
-	if strings.HasPrefix(before, "/") && strings.HasPrefix(whole, before) && !s.composer.Editing() {
+	onFirstLine := strings.HasPrefix(whole, before) && !s.composer.Editing()
+	switch {
+	case onFirstLine && strings.HasPrefix(before, "/"):
 		s.offerForCommand(before)
+	default:
+		s.offerNames(before)
+		s.offerPaths(before)
+	}
+	if !s.offer.asksPaths {
+		s.paths.reset()
+	}
+}
+
+// takeAnswer makes the offer again with what the daemon has sent. The cursor stays on a row that an arrow has chosen.
+func (s *Suggestions) takeAnswer() {
+	earlier := s.offer
+	s.offer.content = ""
+	s.Refresh()
+	if s.offer.content != earlier.content {
 		return
 	}
-	s.offerNames(before)
+	s.offer.dismissed = earlier.dismissed
+	if earlier.moved {
+		at := slices.IndexFunc(s.offer.rows, func(row picker.Row) bool { return row.Label == earlier.rows[earlier.at].Label })
+		s.offer.at = max(0, at)
+		s.offer.moved = at >= 0
+	}
+	if earlier.afterLookup != nil {
+		earlier.afterLookup()
+	}
 }
 
 // offerNames offers what the name at the end of a line may be, and reports whether the line ends in one.
@@ -88,6 +126,12 @@ func (s *Suggestions) offerForCommand(line string) {
 	if inArguments {
 		s.offer.usages = s.catalog.Usages(command, rest)
 	}
+	// A line that begins with a path is text.
+	if !known && pathAtEnd.MatchString(line) {
+		s.offerNames(line)
+		s.offerPaths(line)
+		return
+	}
 	if !inArguments || s.palette.NamesAction(line) {
 		s.offer.typed = line
 		s.offer.rows = s.palette.Rows(line[1:], s.composer.replace)
@@ -99,7 +143,10 @@ func (s *Suggestions) offerForCommand(line string) {
 	if subject == api.OfAgent && strings.HasPrefix(s.offer.typed, "@") {
 		s.offer.rows = slices.DeleteFunc(s.offer.rows, func(row picker.Row) bool { return !namesAgents(row.Label) })
 	}
-	if isName {
+	if subject == "" {
+		s.offerPaths(line)
+	}
+	if isName || s.offer.asksPaths {
 		return
 	}
 	if subject == api.OfApproval || subject == api.OfMessage {
@@ -117,6 +164,9 @@ func (s *Suggestions) offerForCommand(line string) {
 // Press gives a key to the suggestions, and reports whether they took it. Enter sends what was typed, unless
 // an arrow has chosen a row or what was typed is only the start of a command's name or an action's title.
 func (s *Suggestions) Press(key string) bool {
+	if s.waitsForRows(key) {
+		return true
+	}
 	if len(s.offer.rows) == 0 || s.offer.dismissed {
 		return false
 	}
@@ -138,6 +188,23 @@ func (s *Suggestions) Press(key string) bool {
 		s.composer.write(func() { s.composer.field.Replace(s.offer.typed, row.Fill) })
 	default:
 		return key == "tab"
+	}
+	return true
+}
+
+// waitsForRows keeps Tab or an arrow until the daemon's rows have come, and reports whether it does. Tab would
+// otherwise take a row for earlier letters, or leave the field, where the next letters are keys for messages.
+func (s *Suggestions) waitsForRows(key string) bool {
+	action, _ := s.state.Keys.Find(key, keymap.Filtering)
+	usesRows := key == "tab" || action == keymap.NextChoice && key == "down"
+	hasOwnRow := len(s.offer.rows) > s.offer.pathRows && !s.offer.unpicked()
+	if !s.paths.waiting || !usesRows || hasOwnRow || s.offer.dismissed {
+		return false
+	}
+	release := s.composer.Loop.HoldInput()
+	s.offer.afterLookup = func() {
+		release()
+		s.Press(key)
 	}
 	return true
 }
@@ -168,7 +235,11 @@ func (s *Suggestions) View(width int) (lines []string) {
 	shown := min(maxSuggested, s.state.Height/2-1)
 	for i := max(0, s.offer.at+1-shown); i < len(s.offer.rows) && len(lines) < shown; i++ {
 		chosen := i == s.offer.at && !s.offer.unpicked()
-		lines = append(lines, picker.Draw(s.state.Theme, s.offer.rows[i], chosen, width)...)
+		row := s.offer.rows[i]
+		if i >= len(s.offer.rows)-s.offer.pathRows {
+			row.Label = fitPath(row.Label, width-rowMargin)
+		}
+		lines = append(lines, picker.Draw(s.state.Theme, row, chosen, width)...)
 	}
 	for _, usage := range s.offer.usages {
 		lines = append(lines, s.state.Theme.Dim.Paint("  "+usage))
