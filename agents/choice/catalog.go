@@ -24,8 +24,6 @@ const (
 	// retryAfter is how soon an agent is asked again for a name that its list lacks, and retryUnasked how soon with no such need.
 	retryAfter   = time.Minute
 	retryUnasked = time.Hour
-	// maxListingTime is how long an agent may take to list its models.
-	maxListingTime = 20 * time.Second
 )
 
 // endpointEngine is the engine of the specialists that run on the owner's endpoints.
@@ -149,7 +147,7 @@ func (c *Catalog) refresh(ctx context.Context, engine string, retry time.Duratio
 
 // ask records what an agent lists. If that fails, its last list stays.
 func (c *Catalog) ask(ctx context.Context, engine string, lister driver.Lister) {
-	limited, cancel := context.WithTimeout(ctx, maxListingTime)
+	limited, cancel := context.WithTimeout(ctx, driver.MaxListingTime)
 	defer cancel()
 	models, err := lister.Models(limited)
 	fresh := listing{Models: models[:min(len(models), maxModels)], At: time.Now()}

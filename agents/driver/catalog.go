@@ -1,6 +1,12 @@
 package driver
 
-import "context"
+import (
+	"context"
+	"time"
+)
+
+// MaxListingTime is how long a Lister is given for one list.
+const MaxListingTime = 20 * time.Second
 
 // Lister is a Driver whose agent can say what may be chosen for a turn. It asks no model, and starts none of a project's hooks or servers.
 type Lister interface {
