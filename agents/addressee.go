@@ -9,7 +9,7 @@ import (
 	"teamroom/room/talk"
 )
 
-// Addressee returns the agent that a plan is for, among a message's mentions or else as the one
+// Addressee returns the agent that a plan or a command is for, among a message's mentions or else as the one
 // that was asked last in its thread. Unlike a plain reply, such a message cannot be meant for people.
 func (a *Agents) Addressee(tx *store.Tx, where talk.Where, mentions []room.Mention) (room.Mention, bool) {
 	for _, mention := range mentions {

@@ -284,6 +284,11 @@ func (t *turn) runAgent(ctx context.Context, record workspace.Record, words stri
 	if err := t.prompter.fill(ctx, &run, record, words); err != nil {
 		return "", err
 	}
+	if words == "" {
+		if err := t.giveCommand(ctx, &run); err != nil {
+			return "", err
+		}
+	}
 	saidBefore := len(t.transcript.snapshot().unposted)
 	if err := t.runDriver(ctx, run); err != nil {
 		if ctx.Err() != nil {

@@ -61,7 +61,7 @@ func Chapters() []Chapter {
 		{"Upkeep", []Definition{
 			InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
-			ProjectPaths,
+			ProjectPaths, AgentCommands, CheckAgentCommand,
 		}},
 	}
 }

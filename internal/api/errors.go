@@ -11,6 +11,8 @@ const (
 	CodeNoFile Code = "no_file"
 	// CodeNotRegular is a path that names a folder, a device or the like, where a file is needed.
 	CodeNotRegular Code = "not_regular"
+	// CodeNoCommands is a message that is for no agent of yours that has commands.
+	CodeNoCommands Code = "no_commands"
 )
 
 // Error is a command's failure, with its code if it has one. A handler returns it, perhaps wrapped;

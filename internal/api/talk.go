@@ -106,6 +106,8 @@ type SayInput struct {
 	Text      string   `arg:"[TEXT...]" empty:"ok"`
 	// Long is a text too long for a message, to go as a file.
 	Long string
+	// Command says that the text is one of your agent's own commands. It is no flag, as a script may pass on anyone's text.
+	Command bool
 }
 
 func (in SayInput) check() error {

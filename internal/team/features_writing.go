@@ -7,6 +7,6 @@ import (
 
 func startWriting(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
-		writing.Register(r, writing.Deps{Store: t.Store, Agents: t.Agents, Git: s.Git})
+		writing.Register(r, writing.Deps{Store: t.Store, Agents: t.Agents, Drivers: s.Machine.Drivers, Git: s.Git})
 	}
 }

@@ -39,6 +39,7 @@ func (d Deps) say(req *serve.Request, in api.SayInput) (api.Sent, error) {
 		return api.Sent{}, err
 	}
 	message := room.Message{Text: in.Text, Files: files, Request: in.Request()}
+	message.Request.Command = in.Command
 	sent, err := d.Sender.Post(req, post.Message{To: in.Where, Message: message, Steers: true, Interrupts: in.Interrupt})
 	if err != nil {
 		return sent, err

@@ -8,10 +8,10 @@ import (
 	"teamroom/room/store"
 )
 
-// addAddressee gives a plan that names no agent to the agent of its thread.
+// addAddressee gives a plan or a command that names no agent to the agent of its thread.
 func (d Deps) addAddressee(tx *store.Tx, out *compose.Outgoing) error {
 	message := &out.Message
-	if !message.Request.Plan {
+	if !message.Request.Plan && !message.Request.Command {
 		return nil
 	}
 	agent, found := d.Agents.Addressee(tx, out.Where, message.Mentions)
