@@ -85,7 +85,10 @@ func New(deps Deps) *Composer {
 	for action, mark := range lineMarks {
 		c.Router.Bind(action, func() { c.write(func() { c.field.Begin(mark) }) })
 	}
-	route.Handle(c.Router, func(effect api.TypeEffect) { c.insert(effect.Text) })
+	route.Handle(c.Router, func(effect api.TypeEffect) {
+		c.insert(effect.Text)
+		c.keepAsText()
+	})
 	route.Handle(c.Router, func(effect api.AttachEffect) { c.attach([][]string{{effect.Path}}, "") })
 	return c
 }
@@ -151,6 +154,7 @@ func (c *Composer) InsertInert(text string) {
 	if strings.HasPrefix(strings.TrimSpace(whole), "/") || field.Paths(whole) != nil {
 		c.field.SetText(" " + whole)
 	}
+	c.keepAsText()
 }
 
 // Clear cancels the edit, or else empties the field and takes off its files.

@@ -47,6 +47,8 @@ func (c *Composer) submit(in api.SayInput) {
 	case isCommand:
 		c.field.SetText("")
 		c.Router.Send(api.SlashEffect{Line: draft.Text})
+	case mayBeAgentCommand(c.State, draft.Text):
+		c.sayAgentCommand(draft, in)
 	case commandLike.MatchString(draft.Text):
 		// It stays in the field, to be corrected.
 		c.Notice.Fail(slash.Unknown(draft.Text))
@@ -68,12 +70,19 @@ func (c *Composer) sendMessage(draft api.Draft, in api.SayInput) {
 			{Label: "Send it as a file", Do: func() { c.say(draft, api.SayInput{Long: draft.Text, Interrupt: in.Interrupt}) }},
 			{Label: "Keep it in the field"},
 		}})
-	case strings.HasPrefix(draft.Text, " /"):
+	case isEscaped(draft.Text):
 		in.Text = in.Text[1:]
 		c.say(draft, in)
 	default:
 		c.say(draft, in)
 	}
+}
+
+// isEscaped reports whether a text begins with a space that only keeps it from being a command.
+func isEscaped(written string) bool {
+	rest, hasSpace := strings.CutPrefix(written, " ")
+	_, isInvocation := room.ReadInvocation(rest)
+	return hasSpace && (isInvocation || strings.HasPrefix(rest, "/"))
 }
 
 // say empties the field and sends a message with the draft's files.

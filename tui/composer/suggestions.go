@@ -29,6 +29,7 @@ type Suggestions struct {
 	palette  *palette.Palette
 	prompter *prompt.Prompter
 	paths    *lookup[api.PathQuery, []string]
+	commands *lookup[api.MessageText, api.OwnCommands]
 	offer    offer
 }
 
@@ -43,8 +44,8 @@ type offer struct {
 	pathRows int
 	// usages says how the command that is being typed goes.
 	usages []string
-	// asksPaths says that the rows are from that lookup, in part.
-	asksPaths bool
+	// asksPaths and asksCommands say which lookup the rows are from, in part.
+	asksPaths, asksCommands bool
 	// afterLookup, if set, does what a key asked for before the rows had come.
 	afterLookup func()
 	// at is the row under the cursor, and moved says that an arrow put it there.
@@ -58,6 +59,7 @@ type offer struct {
 func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *prompt.Prompter) *Suggestions {
 	s := &Suggestions{state: composer.State, composer: composer, catalog: composer.Catalog, palette: commands, prompter: prompter}
 	s.paths = newLookup(composer, api.ProjectPaths, s.takeAnswer)
+	s.commands = newLookup(composer, api.AgentCommands, s.takeAnswer)
 	return s
 }
 
@@ -80,12 +82,16 @@ func (s *Suggestions) Refresh() {
 	switch {
 	case onFirstLine && strings.HasPrefix(before, "/"):
 		s.offerForCommand(before)
+	case onFirstLine && s.offerCommandsAfterName(before):
 	default:
 		s.offerNames(before)
 		s.offerPaths(before)
 	}
 	if !s.offer.asksPaths {
 		s.paths.reset()
+	}
+	if !s.offer.asksCommands {
+		s.commands.reset()
 	}
 }
 
@@ -126,7 +132,7 @@ func (s *Suggestions) offerForCommand(line string) {
 	if inArguments {
 		s.offer.usages = s.catalog.Usages(command, rest)
 	}
-	// A line that begins with a path is text.
+	// An agent's command takes text, as does a line that begins with a path.
 	if !known && pathAtEnd.MatchString(line) {
 		s.offerNames(line)
 		s.offerPaths(line)
@@ -135,6 +141,7 @@ func (s *Suggestions) offerForCommand(line string) {
 	if !inArguments || s.palette.NamesAction(line) {
 		s.offer.typed = line
 		s.offer.rows = s.palette.Rows(line[1:], s.composer.replace)
+		s.offerCommandsOfThread(line)
 		return
 	}
 	// With a letter added, a space at the end counts as the start of the next argument.
@@ -198,7 +205,8 @@ func (s *Suggestions) waitsForRows(key string) bool {
 	action, _ := s.state.Keys.Find(key, keymap.Filtering)
 	usesRows := key == "tab" || action == keymap.NextChoice && key == "down"
 	hasOwnRow := len(s.offer.rows) > s.offer.pathRows && !s.offer.unpicked()
-	if !s.paths.waiting || !usesRows || hasOwnRow || s.offer.dismissed {
+	isWaiting := s.paths.waiting || s.commands.waiting
+	if !isWaiting || !usesRows || hasOwnRow || s.offer.dismissed {
 		return false
 	}
 	release := s.composer.Loop.HoldInput()
