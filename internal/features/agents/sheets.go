@@ -157,7 +157,7 @@ func addFolderAndLog(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
 	askFolder := api.Prompt{Question: "Your checkout, or none", Given: folder, Of: api.OfFolder}
 	setFolder := api.AgentFolder.Action(api.FolderInput{AgentInput: named, Folder: api.Asked})
 	sheet.Setter("Its folder in your conversation", cmp.Or(folder, "none"), askFolder.For(setFolder))
-	sheet.Row("Its last turn's log", "", api.Debug.Action(named))
+	sheet.Row("Debug its last turn", "", api.Debug.Action(named))
 }
 
 func addTrusted(sheet *serve.Sheet, tx *store.Tx, _ room.Mention) {
