@@ -186,11 +186,15 @@ func TestRulesAndTheQueue(t *testing.T) {
 	l := lend(t, tailnet.TUN, nil)
 	rin, sam := l.rin, l.sam
 	id, _, _ := l.hang(t)
-	sam.Run("say", "--thread", id, "@rin·claude and then this")
+	// A reply would go into the running turn, while `ask` waits for one of its own.
+	asking := sam.Begin(sam.Command("ask", "--thread", id, "@rin·claude", "and then this"))
 	sam.AwaitOutput("2  rin·claude  waits", "queue")
 	sam.Run("cancel", "2")
 	rin.Run("cancel", "1")
 	sam.AwaitText("weather", "Stopped by sam")
+	if got := asking(); got.Code == 0 {
+		t.Errorf("the cancelled request got %+v", got)
+	}
 
 	sam.Refused("members may not restrict", "agent", "pause", "rin.claude")
 	rin.Run("agent", "owner-only", "claude")
