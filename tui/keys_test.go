@@ -146,6 +146,8 @@ var effects = map[keymap.Action]effect{
 
 	keymap.Interrupt: {check: sees("Type what the agent")},
 
+	keymap.OpenLog: {check: sees("no agent has been asked")},
+
 	keymap.Paste: {check: sees("has no clipboard")},
 
 	keymap.Up:      {check: sees("▌before")},
