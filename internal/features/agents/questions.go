@@ -55,7 +55,7 @@ func (d Deps) approve(req *serve.Request, in api.ThreadInput) (api.Sent, error) 
 // questionCards returns one for each question and plan that waits for the owner's answer, whoever's agent asks.
 func (d Deps) questionCards() []room.Card {
 	// A failed read shows no card until the next change. The question's message is in its thread all the same.
-	cards, _ := store.Read(d.Store, func(tx *store.Tx) (cards []room.Card) {
+	return store.ReadOr(d.Store, nil, func(tx *store.Tx) (cards []room.Card) {
 		questions := agents.QuestionsForYou(tx)
 		for i, question := range questions {
 			message, found := talk.Get(tx, question.Event.ID)
@@ -74,7 +74,6 @@ func (d Deps) questionCards() []room.Card {
 		}
 		return cards
 	})
-	return cards
 }
 
 func questionCard(question agents.Question, agent, words string) room.Card {
