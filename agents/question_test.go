@@ -132,7 +132,7 @@ func TestOfTwoAnswersTheFirstCounts(t *testing.T) {
 
 func TestALateAnswerResumes(t *testing.T) {
 	for name, interrupt := range map[string]func(*threadLab){
-		"after an hour":   func(l *threadLab) { time.Sleep(questionTime + time.Second) },
+		"after an hour":   func(*threadLab) { time.Sleep(questionTime + time.Second) },
 		"after a restart": (*threadLab).restartDaemon,
 	} {
 		t.Run(name, func(t *testing.T) {

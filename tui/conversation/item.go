@@ -281,13 +281,15 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 
 func (m *Model) card(card room.Card, width int) []string {
 	inner := width - render.BoxMargin
-	lines := render.Exact(card.Body, inner)
-	if card.Body == "" {
-		lines = nil
-	} else if card.Prose {
+	var lines []string
+	switch {
+	case card.Body == "":
+	case card.Prose:
 		lines = render.Wrap(card.Body, inner)
-	} else if card.Diff {
+	case card.Diff:
 		lines = render.NumberedDiff(m.kit.Theme, card.Body, inner)
+	default:
+		lines = render.Exact(card.Body, inner)
 	}
 	if over := len(lines) - cardLines; over > 1 && !card.Whole {
 		lines = append(lines[:cardLines], m.kit.Theme.Dim.Paint(fmt.Sprintf("… %d more lines", over)))

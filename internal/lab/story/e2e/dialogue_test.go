@@ -257,7 +257,10 @@ func BenchmarkReplyToAgent(b *testing.B) {
 		words := fmt.Sprintf("reply number %d.", len(took))
 		start := time.Now()
 		story.Call(sam.Machine, api.Say, api.SayInput{Where: api.Where{Thread: thread}, Text: words})
-		for input.Scan() && !strings.Contains(input.Text(), words) {
+		for input.Scan() {
+			if strings.Contains(input.Text(), words) {
+				break
+			}
 		}
 		took = append(took, time.Since(start))
 		time.Sleep(50 * time.Millisecond)
