@@ -69,7 +69,8 @@ func (c Choices) Publish(ctx context.Context) error {
 
 func (c Choices) publishChanges() error {
 	state := c.Store.Rules()
-	if !state.Active(c.Store.Device()) || state.Outdated() != nil {
+	mayWrite := state.Active(c.Store.Device()) && state.Outdated() == nil
+	if !mayWrite {
 		return nil
 	}
 	own := map[string]List{}
