@@ -54,7 +54,7 @@ func (a *Agents) Steerable(tx *store.Tx, thread talk.Where, agent room.Mention) 
 	return found && awaiting.Person == agent.Person && awaiting.Agent == agent.Agent
 }
 
-// spokeToYou returns the agent whose answer to you is the last word in a thread, or whose notice that it was stopped is.
+// spokeToYou returns the agent whose answer to you is the last word in a thread, or whose notice that it was stopped or has failed is.
 // After a review, that is the one whose work was reviewed.
 func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool) {
 	lastWord, found := lastWordIn(tx, where)
@@ -66,7 +66,9 @@ func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool)
 	for _, t := range slices.Backward(turnsIn(tx, where)) {
 		answeredYou := t.Outcome == Answered && t.askedBy(tx, me)
 		mayResume := t.Outcome == Stopped && !t.StoppedBy.IsZero() && (t.askedBy(tx, me) || t.Agent.Person == me && t.StoppedBy == me)
-		if !answeredYou && !mayResume {
+		// Until a usage limit resets, a retry would only fail again. The asker is offered to go on then.
+		mayRetry := t.Outcome == Failed && t.Started && t.askedBy(tx, me) && !tx.Now().Before(t.Resets())
+		if !answeredYou && !mayResume && !mayRetry {
 			continue
 		}
 		reachedLastWord = reachedLastWord || t.Said == lastWord.ID

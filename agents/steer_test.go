@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -104,6 +105,59 @@ func TestAYesToATaskDoesNotCoverAnotherPersonsReply(t *testing.T) {
 		l.say(l.sam, "run")
 		if waiting := l.agents.Approvals.Waiting(); len(waiting) > 0 {
 			t.Fatalf("both are allowed, and still %+v waits", waiting)
+		}
+	})
+}
+
+func TestAReplyRetriesATurnThatDidNotFinish(t *testing.T) {
+	for name, end := range map[string]func(*threadLab, chan struct{}){
+		"failed":    func(_ *threadLab, fail chan struct{}) { close(fail) },
+		"cut short": func(l *threadLab, _ chan struct{}) { l.restartDaemon() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				fail := make(chan struct{})
+				l := newThreadLab(t, func(ctx context.Context, turn driver.Turn, host driver.Host) error {
+					if strings.HasSuffix(turn.Prompt, "try again") {
+						host.Said("Done.")
+						return nil
+					}
+					select {
+					case <-fail:
+						return errors.New("the provider is down")
+					case <-ctx.Done():
+						return context.Cause(ctx)
+					}
+				})
+				l.say(l.sam, "@claude add a type")
+				end(l, fail)
+				synctest.Wait()
+				l.sync()
+				l.expectThread(askAgain)
+				l.say(l.sam, "try again")
+				l.expectThread("Done.")
+			})
+		})
+	}
+}
+
+func TestAReplyRetriesATurnAtItsLimitOnlyAfterTheReset(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		turns := 0
+		l := newThreadLab(t, func(context.Context, driver.Turn, driver.Host) error {
+			turns++
+			return driver.LimitReached{Resets: time.Now().Add(time.Hour)}
+		})
+		l.say(l.sam, "@claude add a type")
+		l.say(l.sam, "tomorrow, then")
+		if turns != 1 {
+			t.Fatalf("before the reset there were %d turns:\n%s", turns, l.transcript())
+		}
+		l.say(l.sam, "@claude add it all the same")
+		time.Sleep(2 * time.Hour)
+		l.say(l.sam, "go on")
+		if turns != 3 {
+			t.Fatalf("after the reset there were %d turns:\n%s", turns, l.transcript())
 		}
 	})
 }
