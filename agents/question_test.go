@@ -130,6 +130,27 @@ func TestOfTwoAnswersTheFirstCounts(t *testing.T) {
 	})
 }
 
+func TestASecondAnswerIsRefusedAfterARestartToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		isResumed := false
+		l := newThreadLab(t, func(ctx context.Context, _ driver.Turn, host driver.Host) error {
+			if isResumed {
+				<-ctx.Done()
+				return context.Cause(ctx)
+			}
+			_, err := host.Ask(ctx, []driver.Question{whichUnit})
+			return err
+		})
+		l.say(l.sam, "@claude show gusts")
+		l.restartDaemon()
+		isResumed = true
+		l.say(l.sam, "1")
+		if _, err := l.write(l.rin, "2", asSay); err == nil || !strings.Contains(err.Error(), "sam has answered") {
+			t.Fatalf("the second answer got %v, in:\n%s", err, l.transcript())
+		}
+	})
+}
+
 func TestALateAnswerResumes(t *testing.T) {
 	for name, interrupt := range map[string]func(*threadLab){
 		"after an hour":   func(*threadLab) { time.Sleep(questionTime + time.Second) },

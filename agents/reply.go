@@ -161,12 +161,12 @@ func questionToAnswer(tx *store.Tx, where talk.Where, agent room.Mention, pointe
 	return room.ID{}, errors.New("that question no longer waits for an answer; say what you want in words")
 }
 
-// lastSaidIsQuestion returns the newest of an agent's last few messages in a thread, if that is a question.
+// lastSaidIsQuestion returns the newest of an agent's last few messages in a thread, other than notices, if that is a question.
 func lastSaidIsQuestion(tx *store.Tx, where talk.Where, agent room.Mention) (Question, bool) {
 	const newest = 10
 	page, _ := talk.Page(tx, where, nil, newest)
 	for _, message := range slices.Backward(page) {
-		if speakerOf(message.Event) == agent {
+		if speakerOf(message.Event) == agent && !message.Notice {
 			return questionOf(message.Event)
 		}
 	}
