@@ -47,9 +47,9 @@ type Activity struct {
 	// Began is when its turn did, in Unix microseconds: in a note by its writer's clock, and in a Status by this machine's.
 	Began int64 `cbor:"8,keyasint,omitzero"`
 	ToDo  ToDo  `cbor:"9,keyasint,omitzero"`
-	// Asks says that what it waits for is the answer to a question.
-	Asks  bool         `cbor:"20,keyasint,omitzero"`
-	Space room.SpaceID `cbor:"-"`
+	// Asks is whom it has put a question to, if it waits for the answer to one.
+	Asks  room.PersonID `cbor:"20,keyasint,omitzero"`
+	Space room.SpaceID  `cbor:"-"`
 }
 
 // viewer is whom an activity is for. What a command prints in the owner's own
@@ -91,7 +91,7 @@ func (t *turn) activity(who viewer) Activity {
 	case t.dialogue.wait() == approval.WaitingForOwner:
 		activity.State = Waiting
 		activity.Step = "Waiting for " + t.store.Rules().Handle(t.request.asker) + "'s answer"
-		activity.Asks = true
+		activity.Asks = t.request.asker
 		return activity
 	case t.wait() == approval.WaitingForSlot:
 		activity.Step = "Waiting for a free slot"
@@ -164,6 +164,7 @@ func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
 	byDevice := map[room.DeviceID][]Activity{}
 	notes := a.live.Notes(busy.Kind())
 	behind := a.peerClocks.compare(notes)
+	me := a.store.Me().ID
 	for _, note := range notes {
 		space := note.Stream.Space
 		list, _ := busy.Read(note)
@@ -180,6 +181,9 @@ func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
 			activity.ToDo = activity.ToDo.shown(text.Secrets{})
 			activity.Space = space
 			activity.Step = text.Clip(activity.Step, maxStep)
+			if !activity.Asks.IsZero() && activity.Asks == me {
+				activity.Step = "Waiting for your answer"
+			}
 			activity.Draft = text.Tail(activity.Draft, maxDraft)
 			activity.Ran = last(activity.Ran, shownRan)
 			activity.Output = text.Tail(activity.Output, maxOutput)

@@ -61,7 +61,7 @@ func agentRow(tx *store.Tx, team *agents.Agents, status agents.Status) api.Agent
 			Step:   activity.Step,
 			Draft:  activity.Draft,
 			Output: activity.Output,
-			Asks:   activity.Asks,
+			Asks:   !activity.Asks.IsZero(),
 			ToDo:   toDoRow(activity.ToDo),
 		}
 		if activity.Began != 0 {

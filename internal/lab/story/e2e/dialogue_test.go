@@ -157,6 +157,8 @@ func (d dialogue) answers() {
 	d.model.Play(d.askUnit, d.askUnit, model.Say("Both are noted."))
 	thread := d.begin("show gusts")
 	first := awaitWords(d.asker, thread, "Which unit?\n\n1. km/h: As on roads\n2. knots: As at sea")
+	d.asker.AwaitOutput("Waiting for your answer", "agents")
+	d.other.AwaitOutput("Waiting for "+d.asker.Name+"'s answer", "agents")
 	d.asker.Run("say", "--thread", thread, "2")
 	awaitMessage(d.asker, thread, func(message api.Message) bool { return message.Question != nil && message.ID != first.ID })
 	if got := strings.Count(d.model.Newest(), "knots"); got < 2 {
