@@ -192,8 +192,12 @@ func (h *host) noteSilence() {
 // answer. earlier is the agent's process from before a restart of the daemon.
 func (h *host) endCommands(earlier proc.Process) {
 	detached := proc.Marked(h.request.token())
-	// A sandbox's own programs may take a moment to end after its command.
-	programs := slices.DeleteFunc(proc.Names(detached), func(name string) bool { return name == "bwrap" || name == "socat" })
+	// A sandbox's own programs may take a moment to end after its command, and the agent's after a daemon that was killed.
+	own := []string{"bwrap", "socat"}
+	if earlier.PID != 0 {
+		own = append(own, h.request.agent())
+	}
+	programs := slices.DeleteFunc(proc.Names(detached), func(name string) bool { return slices.Contains(own, name) })
 	proc.Kill(append(detached, earlier)...)
 
 	running := h.progress.snapshot().running

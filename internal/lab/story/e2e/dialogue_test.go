@@ -232,6 +232,9 @@ func (d dialogue) answersAcrossACrash() {
 	if !strings.Contains(d.model.Newest(), "FIRST-REQUEST") {
 		d.t.Error("the conversation was not resumed")
 	}
+	if said := d.asker.Run("read", "--thread", thread); strings.Contains(said, "left running: `"+d.name+"`") {
+		d.t.Errorf("the agent's own process counts as one that it left running:\n%s", said)
+	}
 }
 
 // BenchmarkReplyToAgent times a reply from before it is said on one machine until it is on Claude Code's input on another.
