@@ -100,7 +100,7 @@ func Candidates(tx *store.Tx, where talk.Where) []room.Mention {
 }
 
 // Set chooses a model or an effort in a conversation, for each of some agents that offers it. In a thread that holds for all
-// later requests, and a notice says so. Elsewhere it waits for your next request there. It returns what to tell you, if anything.
+// later requests, and a notice says so. Elsewhere it waits for your next request there. It returns what to tell you.
 func (c Choices) Set(tx *store.Tx, where talk.Where, candidates []room.Mention, typed Choice, key string) (string, error) {
 	var refusals, told []string
 	for _, agent := range candidates {
@@ -116,6 +116,7 @@ func (c Choices) Set(tx *store.Tx, where talk.Where, candidates []room.Mention, 
 		if err := c.setThread(tx, where, agent, choice, key); err != nil {
 			return "", err
 		}
+		told = append(told, fmt.Sprintf("Your requests to %s here will use %s.", roster.NameOf(tx.Rules(), agent), choice.describe()))
 	}
 	if len(refusals) == len(candidates) {
 		return "", errors.New(strings.Join(refusals, ". Also, "))

@@ -112,7 +112,7 @@ func TestAModelIsChosenInTheMessageBox(t *testing.T) {
 	screen.Type("/effort", term.Enter)
 	screen.See("Effort for this thread")
 	screen.Type("low", term.Enter)
-	screen.See("effort low")
+	screen.See("effort low", "Your requests to rin·claude here")
 	screen.Type("once more", term.Enter)
 	story.Await(l.rin.Machine, func(m api.Message) bool {
 		return m.Text == "Done." && strings.Contains(l.model.Newest(), "once more")
