@@ -31,6 +31,14 @@ func TestSlashPlanAsksForAPlanFirst(t *testing.T) {
 	story.Await(rin, isPlan, "read", "--thread", request.ID.String())
 }
 
+func TestThePaletteHasOneRowForPlan(t *testing.T) {
+	rin, _ := withShip(t)
+	screen := inShip(rin, 100, 30)
+	screen.Type("/plan")
+	screen.See("Search plan", "Ask an agent for a plan")
+	screen.Gone(api.PlanWork.Help)
+}
+
 func TestSlashPlanWithAFlagIsStillTheLedgers(t *testing.T) {
 	rin, _ := withShip(t)
 	screen := inShip(rin, 100, 30)

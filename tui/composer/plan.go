@@ -14,7 +14,8 @@ import (
 // planCommand shares its name with the ledger's plan, which takes only flags.
 func (c *Composer) planCommand() slash.Command {
 	return slash.Command{
-		Name: api.PlanWork.Slash, Help: "Ask an agent for a plan before it edits", Args: "@AGENT TEXT...", Of: api.OfAgent,
+		Name: api.PlanWork.Slash, Args: "@AGENT TEXT...", Of: api.OfAgent,
+		Help: "Ask an agent for a plan first, or split work among people",
 		// The palette over the screen calls this. What is in the field is another message, and stays.
 		Run: func(words string) {
 			draft := api.Draft{Place: c.State.Place, Text: "/" + api.PlanWork.Slash + " " + words}

@@ -60,10 +60,7 @@ func (p *Palette) Rows(query string, typeOn func(line string)) []picker.Row {
 }
 
 func (p *Palette) commandRows(typeOn func(line string)) (rows []picker.Row) {
-	for _, command := range p.Catalog.All() {
-		if command.Unlisted {
-			continue
-		}
+	for _, command := range p.Catalog.Listed() {
 		line := "/" + command.Name
 		rows = append(rows, picker.Row{Label: line, Detail: command.Help, Fill: line + " ", Do: func() {
 			if p.needsTyping(command) {

@@ -59,7 +59,7 @@ func NewCatalog(shared *state.State) *Catalog {
 // Add adds commands of the TUI's own.
 func (c *Catalog) Add(commands ...Command) {
 	for _, command := range commands {
-		if slices.ContainsFunc(c.daemon, func(other Command) bool { return other.Name == command.Name }) {
+		if hasName(c.daemon, command.Name) {
 			c.namesakes = append(c.namesakes, command)
 		} else {
 			c.own = append(c.own, command)
@@ -76,6 +76,17 @@ func (c *Catalog) All() []Command {
 		}
 	}
 	return slices.Concat(c.own, c.daemon, c.namesakes, extras, c.aliases)
+}
+
+// Listed returns the commands that have a row in the palette. A namesake stands for the daemon's command of its name too.
+func (c *Catalog) Listed() []Command {
+	return slices.DeleteFunc(c.All(), func(command Command) bool {
+		return command.Unlisted || command.Definition != nil && hasName(c.namesakes, command.Name)
+	})
+}
+
+func hasName(commands []Command, name string) bool {
+	return slices.ContainsFunc(commands, func(command Command) bool { return command.Name == name })
 }
 
 // Find returns the command that a line with a slash at its start names, and the rest of the line.
