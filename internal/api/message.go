@@ -178,6 +178,9 @@ func (m Message) in(place string) string {
 	if m.Question != nil && m.Question.Plan {
 		notes = append(notes, "(a plan)")
 	}
+	if m.Turn != nil {
+		notes = append(notes, "("+dotted(m.Turn.String(), m.Turn.Steps.String())+")")
+	}
 	if m.Turn != nil && m.Turn.LimitResets != nil {
 		notes = append(notes, "(resets "+stamp(*m.Turn.LimitResets)+" your time)")
 	}
