@@ -179,7 +179,7 @@ func (t *turn) postLast(tx *store.Tx, said string, work workspace.Result, end En
 		footer += "\n\n" + note
 	}
 	footer += t.workspace.Notes.String() + work.Summary
-	message := room.Message{Text: said, Notice: end.Outcome != Answered, Files: work.Files, Mentions: req.audience()}
+	message := room.Message{Text: said, Notice: end.Outcome != Answered, Files: work.Files, Revision: work.Revision, Mentions: req.audience()}
 	if end.givesPlan() {
 		message.Mentions = planAudience(tx, req)
 		message.Question = &room.Question{Turn: req.Ask.ID, Plan: true, Lent: !req.askedByOwner}

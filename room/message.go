@@ -49,6 +49,8 @@ type Message struct {
 	Question *Question `cbor:"11,keyasint,omitempty"`
 	// Summary is set on the last message of an agent's turn.
 	Summary *TurnSummary `cbor:"12,keyasint,omitempty"`
+	// Revision is set on a message that has the diff of a branch.
+	Revision *Revision `cbor:"16,keyasint,omitempty"`
 	// EndedCall is set on the notice that a call has ended, to that call.
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }

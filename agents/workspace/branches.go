@@ -76,6 +76,39 @@ func (b *Branches) Diff(ctx context.Context, tree worktree.Tree) (room.File, err
 	return b.files.Add(b.store.Device(), DiffFile, strings.NewReader(maskDiff(b.secrets(), string(diff))))
 }
 
+// RevisionOf returns the state of a branch that has some changes at a commit.
+func RevisionOf(tree worktree.Tree, commit string, changes []worktree.Change) *room.Revision {
+	revision := &room.Revision{Branch: tree.Branch, Base: tree.Base, Commit: commit, Files: len(changes)}
+	for _, change := range changes {
+		revision.Added += change.Added
+		revision.Removed += change.Removed
+	}
+	return revision
+}
+
+// Post returns a message with no text yet, which has a branch's revision, and its diff and bundle if it has commits.
+func (b *Branches) Post(ctx context.Context, tree worktree.Tree) (room.Message, error) {
+	tip := tree.Tip(ctx, b.git)
+	if err := worktree.Verify(ctx, b.git, tree.Project, tree.Base, tip); err != nil {
+		return room.Message{}, err
+	}
+	changes, err := tree.History().Changes(ctx, b.git)
+	if err != nil {
+		return room.Message{}, err
+	}
+	diff, err := b.Diff(ctx, tree)
+	if err != nil {
+		return room.Message{}, err
+	}
+	message := room.Message{Revision: RevisionOf(tree, tip, changes), Files: []room.File{diff}}
+	if tip == tree.Base {
+		return message, nil
+	}
+	bundle, err := b.Pack(ctx, tree, tree.Base)
+	message.Files = append(message.Files, bundle)
+	return message, err
+}
+
 // document returns one of a branch's files, with its secrets masked. It is read from the commit, so a link leads nowhere.
 func (b *Branches) document(ctx context.Context, tree worktree.Tree, name string, secrets text.Secrets) (room.File, error) {
 	content, err := tree.History().Read(ctx, b.git, name, MaxAttachedSize)

@@ -38,9 +38,10 @@ type Result struct {
 	Summary string
 	// Changed counts the files that the branch changes.
 	Changed int
-	// Files and Branch are set if the turn made a commit.
-	Files  []room.File
-	Branch Branch
+	// Files, Branch and Revision are set if the turn made a commit.
+	Files    []room.File
+	Branch   Branch
+	Revision *room.Revision
 }
 
 // failed is the result of a turn whose work is not on its branch.
@@ -180,6 +181,7 @@ func (w *Workspace) result(ctx context.Context, tree worktree.Tree, end TurnEnd)
 	}
 	result.Files = w.attachments(ctx, tree, end)
 	result.Branch = Branch{Name: tree.Branch, Base: tree.Base, Commit: tip}
+	result.Revision = RevisionOf(tree, tip, changes)
 	return result, nil
 }
 
