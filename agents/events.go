@@ -74,8 +74,12 @@ type Ending struct {
 
 // View indexes the roster's events, and all that concerns turns by thread.
 func View() store.View {
-	turnKinds := []room.Kind{room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()}
-	return store.View{Name: roster.ViewName, Version: 5, Apply: index, Kinds: append(roster.Kinds(), turnKinds...)}
+	return store.View{Name: roster.ViewName, Version: 5, Apply: index, Kinds: append(roster.Kinds(), TurnKinds()...)}
+}
+
+// TurnKinds lists the kinds of event that tell of turns.
+func TurnKinds() []room.Kind {
+	return []room.Kind{room.Said.Kind(), tasked.Kind(), started.Kind(), ended.Kind(), stopped.Kind(), landed.Kind()}
 }
 
 func index(tx *store.Tx, e store.Stored) {

@@ -108,6 +108,16 @@ func (t Tree) Point(ctx context.Context, g git.Runner, commit string) error {
 	return err
 }
 
+// DeleteBranch deletes a branch that has no tree, if it is still at a commit or has landed. It fails if the branch is checked out.
+func (t Tree) DeleteBranch(ctx context.Context, g git.Runner, commit string) error {
+	tip := t.Tip(ctx, g)
+	if tip == "" || tip != commit && t.Unlanded(ctx, g) {
+		return nil
+	}
+	_, err := g.Run(ctx, t.Project, "branch", "-D", "--", t.Branch)
+	return err
+}
+
 // Within reports whether a commit is in another's history.
 func Within(ctx context.Context, g git.Runner, project git.Repo, part, whole string) bool {
 	_, err := g.Run(ctx, project, "merge-base", "--is-ancestor", part, whole)

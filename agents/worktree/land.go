@@ -17,7 +17,7 @@ type Conflict []string
 func (c Conflict) Error() string { return "they conflict in " + strings.Join(c, ", ") }
 
 // Join returns a commit that has the work of two, and touches no tree or branch.
-// With a Conflict it is one whose files have the marks of that. It needs git 2.38.
+// With a Conflict it is one whose files have the marks of that.
 func Join(ctx context.Context, g git.Runner, project git.Repo, ours, theirs, message string) (string, error) {
 	if Within(ctx, g, project, theirs, ours) {
 		return ours, nil
@@ -25,16 +25,15 @@ func Join(ctx context.Context, g git.Runner, project git.Repo, ours, theirs, mes
 	if Within(ctx, g, project, ours, theirs) {
 		return theirs, nil
 	}
-	// With conflicts git fails, but still names the merged tree, and then the files.
-	out, err := g.List(ctx, project, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
-	if len(out) == 0 {
+	tree, mergeErr := mergeTrees(ctx, g, project, ours, theirs)
+	if tree == "" {
+		return "", mergeErr
+	}
+	commit, err := g.Run(ctx, project, "commit-tree", tree, "-p", ours, "-p", theirs, "-m", message)
+	if err != nil {
 		return "", err
 	}
-	commit, err := g.Run(ctx, project, "commit-tree", out[0], "-p", ours, "-p", theirs, "-m", message)
-	if err == nil && len(out) > 1 {
-		return commit, Conflict(out[1:])
-	}
-	return commit, err
+	return commit, mergeErr
 }
 
 // Landing is what a merge did to the owner's checkout.

@@ -168,7 +168,12 @@ func (t Tree) Afresh(ctx context.Context, g git.Runner, keepOld bool) (Tree, err
 // Remove deletes the tree and its branch if the project has all that is in them,
 // but for what the tree was given.
 func (t Tree) Remove(ctx context.Context, g git.Runner, given Loose) (removed bool) {
-	if t.View().isOpen() || t.Unlanded(ctx, g) || t.Files().Holds(ctx, g, given) {
+	return !t.Unlanded(ctx, g) && t.RemoveWithCommits(ctx, g, given)
+}
+
+// RemoveWithCommits is Remove for a branch whose commits are not wanted.
+func (t Tree) RemoveWithCommits(ctx context.Context, g git.Runner, given Loose) (removed bool) {
+	if t.View().isOpen() || t.Files().Holds(ctx, g, given) {
 		return false
 	}
 	return t.Discard(ctx, g, false) == nil

@@ -16,6 +16,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/agents/work"
 	"teamroom/huddle"
 	"teamroom/internal/base/git"
 	"teamroom/internal/lab/crew"
@@ -40,7 +41,8 @@ type Band struct {
 // New starts some machines, with more sorts of huddle if add adds any.
 func New(t *testing.T, seed uint64, n int, kinds []room.Kind, add func(*huddle.Huddles)) *Band {
 	b := &Band{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), off: map[room.DeviceID]bool{}}
-	b.Machines = append(b.Machines, crew.Found(t, "m0", talk.View(), agents.View(), huddle.AsksView(), huddle.View(kinds...)))
+	views := []store.View{talk.View(), agents.View(), huddle.AsksView(), huddle.View(kinds...), work.View(huddle.NewestLed, huddle.Kinds())}
+	b.Machines = append(b.Machines, crew.Found(t, "m0", views...))
 	for i := 1; i < n; i++ {
 		b.Machines = append(b.Machines, b.Machines[0].Admit(fmt.Sprint("m", i)))
 	}

@@ -1,0 +1,134 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// The kinds of mark. Each is in the piece's thread, and has its root as the target.
+const (
+	// discarded closes a piece, or with false opens it again.
+	discarded  room.KindOf[bool]       = "branch.discard"
+	proposed   room.KindOf[proposal]   = "branch.propose"
+	conflicted room.KindOf[comparison] = "branch.conflict"
+)
+
+// KeptFor is how long discarded work can be got back.
+const KeptFor = 7 * 24 * time.Hour
+
+// proposal says that a branch has a pull request.
+type proposal struct {
+	Branch  string `cbor:"1,keyasint"`
+	Address string `cbor:"2,keyasint"`
+}
+
+// marks is those of one thread, with the notices that move its branch, in the room's order.
+type marks []room.Event
+
+// revisionOf returns the revision that a person's notice has. That of an agent's answer counts through its turn.
+func revisionOf(e room.Event) (room.Revision, bool) {
+	if e.Agent != "" || e.Thread.IsZero() {
+		return room.Revision{}, false
+	}
+	message, _ := room.Said.Read(e)
+	if !message.Notice || message.Revision == nil {
+		return room.Revision{}, false
+	}
+	return *message.Revision, true
+}
+
+func isMark(e room.Event) bool {
+	if e.Kind == room.Said.Kind() {
+		_, isRevision := revisionOf(e)
+		return isRevision
+	}
+	return e.Kind == discarded.Kind() || e.Kind == proposed.Kind() || e.Kind == conflicted.Kind()
+}
+
+func markHeader(thread talk.Where) room.Header {
+	return room.Header{Stream: room.TalkIn(thread.Space), Thread: thread.Thread, Target: thread.Thread}
+}
+
+// mayDiscard reports whether a person asked for the piece, owns it, or may restrict others' agents.
+func mayDiscard(tx *store.Tx, piece Piece, person room.PersonID) bool {
+	return piece.IsOf(person) || tx.Rules().May(person, rules.Restrict, tx.Now()) == rules.Counts
+}
+
+// lastDiscard returns the newest discard that counts, unless it has been undone.
+func (m marks) lastDiscard(tx *store.Tx, piece Piece) (room.Event, bool) {
+	for _, e := range slices.Backward(m) {
+		closes, isDiscard := discarded.Read(e)
+		if isDiscard && e.Agent == "" && mayDiscard(tx, piece, e.Person) {
+			return e, closes
+		}
+	}
+	return room.Event{}, false
+}
+
+// deletedBetween reports whether the work was discarded after a clock, and stayed so for KeptFor before a request.
+func (m marks) deletedBetween(after room.Clock, request room.Event) bool {
+	for _, e := range slices.Backward(m) {
+		closes, isDiscard := discarded.Read(e)
+		if isDiscard && e.Clock > after && e.Clock < request.Clock {
+			return closes && request.Wall-e.Wall >= KeptFor.Microseconds()
+		}
+	}
+	return false
+}
+
+// CheckDiscard says why you cannot discard a piece, if you cannot.
+func CheckDiscard(tx *store.Tx, piece Piece) error {
+	switch {
+	case piece.State == Discarded:
+		return errors.New("that work is discarded already; `undo` gets it back")
+	case piece.State == Landed:
+		return errors.New("that work has landed, so there is nothing to discard")
+	case !piece.IsOpen():
+		return errors.New("that work has ended and has no changes, so there is nothing to discard")
+	case !mayDiscard(tx, piece, tx.Me().ID):
+		return errors.New("only the person who asked, the agent's owner or an admin may discard it")
+	}
+	return nil
+}
+
+// Discard closes a piece. Its branch stays for KeptFor.
+func Discard(tx *store.Tx, piece Piece) error {
+	if err := CheckDiscard(tx, piece); err != nil {
+		return err
+	}
+	_, err := tx.Write(discarded.Draft(markHeader(piece.Thread), true))
+	return err
+}
+
+// Restore opens a discarded piece again.
+func Restore(tx *store.Tx, piece Piece) error {
+	switch {
+	case !mayDiscard(tx, piece, tx.Me().ID):
+		return errors.New("only the person who asked, the agent's owner or an admin may get it back")
+	case piece.IsExpired(tx.Now()):
+		return fmt.Errorf("that work was discarded on %s, and is kept for only a week", piece.UpdatedAt().Format("2 Jan"))
+	}
+	_, err := tx.Write(discarded.Draft(markHeader(piece.Thread), false))
+	return err
+}
+
+// IsExpired reports whether the piece was discarded too long ago to be got back.
+func (p Piece) IsExpired(now time.Time) bool {
+	return p.State == Discarded && now.Sub(p.UpdatedAt()) >= KeptFor
+}
+
+// RecordPullRequest tells the room that a thread's branch has a pull request.
+func RecordPullRequest(tx *store.Tx, thread talk.Where, address string) error {
+	piece, _ := Of(tx, thread)
+	draft := proposed.Draft(markHeader(thread), proposal{Branch: piece.Branch.Branch, Address: address})
+	draft.Insist = true // it is done, whatever the space's rules
+	_, err := tx.Write(draft)
+	return err
+}

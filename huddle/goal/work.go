@@ -1,0 +1,68 @@
+package goal
+
+import (
+	"slices"
+
+	"teamroom/agents"
+	"teamroom/agents/work"
+	"teamroom/huddle"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+// FindHuddle is a work.FindHuddle for goals, and for huddles with a lead.
+func FindHuddle(tx *store.Tx, message room.Event) (work.Huddle, bool) {
+	led, isLed := huddle.NewestLed(tx, message)
+	g, isGoal := In(tx, message)
+	if !isGoal || isLed && led.Ask.Compare(g.Ask.Event) > 0 {
+		return led, isLed
+	}
+	return work.Huddle{Ask: g.Ask.Event, Piece: g.piece(tx), CoversTurns: true}, true
+}
+
+var workStates = map[Stage]work.State{
+	StagePlanning: work.Working, StageBuilding: work.Working,
+	StageAsking: work.Waiting, StageProposed: work.Waiting, StageStuck: work.Waiting,
+	StageReady: work.Ready, StageLanded: work.Landed, StageMet: work.Answered, StageStopped: work.Stopped, StageFailed: work.Failed,
+}
+
+func (g Goal) piece(tx *store.Tx) work.Piece {
+	piece := work.Piece{State: workStates[g.Stage()], Agent: g.Team(tx), Updated: g.Updated(), Steps: len(g.Steps), Branch: g.workBranch(tx)}
+	for _, step := range g.Steps {
+		if step.State == Merged {
+			piece.Merged++
+		}
+	}
+	switch {
+	case piece.State == work.Waiting:
+		piece.WaitingFor = g.Ask.Person
+	case piece.State == work.Working && !slices.ContainsFunc(g.Turns, func(turn agents.Turn) bool { return turn.Started }):
+		piece.State = work.Queued
+	case piece.State == work.Ready && g.Tip == g.Base:
+		piece.State = work.Answered
+	}
+	return piece
+}
+
+// workBranch returns the goal's branch, once a step is merged into it. Its changes are counted when it is ready.
+func (g Goal) workBranch(tx *store.Tx) work.Branch {
+	if g.Tip == g.Base {
+		return work.Branch{}
+	}
+	branch := work.Branch{
+		Revision: room.Revision{Branch: g.Branch(), Base: g.Base, Commit: g.Tip}, Maker: g.Team(tx), Bundles: g.Bundles, Landed: g.Landed,
+	}
+	for _, e := range g.Events {
+		if e.Kind == merged.Kind() && e.Device == g.Keeper {
+			branch.Made = e.Clock
+		}
+	}
+	result, _ := talk.Get(tx, g.Result)
+	if result.Revision != nil {
+		branch.Files = result.Revision.Files
+		branch.Added = result.Revision.Added
+		branch.Removed = result.Revision.Removed
+	}
+	return branch
+}
