@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"teamroom/agents/workspace"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -61,37 +60,6 @@ func Ends(tx *store.Tx, e room.Event) (Turn, bool) {
 		}
 	}
 	return Turn{}, false
-}
-
-// LeftBranch reports whether an event is the end of a turn that made a commit.
-func LeftBranch(e room.Event) bool {
-	end, _ := ended.Read(e)
-	return end.Branch != workspace.Branch{}
-}
-
-// UnderWay returns, for each of a space's threads that was worked in since a
-// time, the turn that left its newest branch, unless that has landed.
-func UnderWay(tx *store.Tx, space room.SpaceID, since time.Time) (all []Turn) {
-	seen := map[room.ID]bool{}
-	for _, seq := range asks(tx).Down(nil, nil) {
-		ask := tx.At(store.ReadSeq(seq))
-		if ask.Clock < room.Clock(since.UnixMicro()) {
-			break
-		}
-		if ask.Stream.Space != space || seen[ask.Root()] {
-			continue
-		}
-		seen[ask.Root()] = true
-		for _, t := range slices.Backward(Turns(tx, ask.Event)) {
-			if t.Landed {
-				break
-			} else if t.Branch != (workspace.Branch{}) {
-				all = append(all, t)
-				break
-			}
-		}
-	}
-	return all
 }
 
 // Load counts an agent's requests on this machine that have not ended.

@@ -2,9 +2,7 @@ package agents
 
 import (
 	"testing"
-	"time"
 
-	"teamroom/agents/workspace"
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -46,19 +44,5 @@ func TestAnOldOpenRequestStaysInTheQueue(t *testing.T) {
 
 	if open := crew.Look(rin, Queue); len(open) != 1 || open[0].Ask.ID != old.ID {
 		t.Errorf("the queue has %d requests, want only the oldest", len(open))
-	}
-}
-
-func TestABranchIsUnderWayBehindManyNewerThreads(t *testing.T) {
-	rin := crew.Found(t, "rin", talk.View(), View())
-	withBranch := Ending{Outcome: Answered, Branch: workspace.Branch{Commit: "c0ffee"}}
-	tooOld := finishRequests(t, rin, 1, withBranch)
-	wanted := finishRequests(t, rin, 1, withBranch)
-	finishRequests(t, rin, manyRequests, Ending{Outcome: Answered})
-
-	since := time.UnixMicro(int64(tooOld.Clock) + 1)
-	found := crew.Look(rin, func(tx *store.Tx) []Turn { return UnderWay(tx, wanted.Stream.Space, since) })
-	if len(found) != 1 || found[0].Ask.ID != wanted.ID {
-		t.Errorf("%d branches are under way, want only that of %s", len(found), wanted.ID.Short())
 	}
 }

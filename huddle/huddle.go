@@ -58,7 +58,7 @@ const viewName = "huddles"
 func View(kinds ...room.Kind) store.View {
 	return store.View{
 		Name: viewName, Version: 3,
-		Kinds: append(kinds, agreed.Kind(), bade.Kind(), closed.Kind(), ended.Kind(), stopped.Kind(), crewed.Kind(), clashed.Kind()),
+		Kinds: append(kinds, agreed.Kind(), bade.Kind(), closed.Kind(), ended.Kind(), stopped.Kind(), crewed.Kind()),
 		Apply: func(tx *store.Tx, e store.Stored) {
 			place := e.Place()
 			if key := slices.Concat(e.Stream.Space[:], e.Target[:], place[:]); e.Shown() && e.Stream.Part == room.Talk {

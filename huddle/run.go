@@ -38,8 +38,6 @@ type Huddles struct {
 	live  Live
 	log   *slog.Logger
 	sorts map[room.Crowd]registered
-	// branches is those of every sort's Handlers.
-	branches map[string]Branches
 	// cards has each under the name of its sort.
 	cards named.List[CardMaker]
 
@@ -53,7 +51,7 @@ func New(st *store.Store, a *agents.Agents, g git.Runner, live Live, log *slog.L
 	a.RegisterJob(secondJob, seconding)
 	hs := &Huddles{
 		Store: st, Agents: a, Git: g, live: live, log: log,
-		sorts: map[room.Crowd]registered{}, branches: map[string]Branches{}, open: map[room.ID]Huddle{},
+		sorts: map[room.Crowd]registered{}, open: map[room.ID]Huddle{},
 	}
 	hs.Add(Plain, Handlers{Begin: lead, Advance: follow})
 	return hs

@@ -2,9 +2,7 @@ package huddle
 
 import (
 	"context"
-	"maps"
 
-	"teamroom/agents"
 	"teamroom/room"
 	"teamroom/room/store"
 )
@@ -32,16 +30,6 @@ type Handlers struct {
 	// Advance does the next thing that is this machine's to do. It reports
 	// whether there will be no more.
 	Advance func(context.Context, *Seat) (done bool, err error)
-	// Branches has, by job, those of its jobs whose branches are part of a larger piece of work.
-	Branches map[string]Branches
-}
-
-// Branches is how the check for conflicts treats the branches that one job's turns leave.
-type Branches struct {
-	// Owner names whose they are in a notice, in place of the turn's agent.
-	Owner string
-	// UnderWay returns the branches that a thread has under way, given its newest.
-	UnderWay func(*store.Tx, agents.Turn) []agents.Turn
 }
 
 // registered is a sort as it was added. It is zero for a sort of a later version.
@@ -56,5 +44,4 @@ func (hs *Huddles) Add(sort Sort, handlers Handlers) {
 		panic("two sorts of huddle are named " + sort.Name)
 	}
 	hs.sorts[sort.Name] = registered{sort, handlers}
-	maps.Copy(hs.branches, handlers.Branches)
 }

@@ -79,6 +79,16 @@ const (
 	Enter          Action = "enter"
 	Fold           Action = "fold"
 	About          Action = "about"
+	Board          Action = "work"
+	BoardDown      Action = "work-down"
+	BoardUp        Action = "work-up"
+	BoardOpen      Action = "work-open"
+	BoardReview    Action = "work-review"
+	BoardLand      Action = "work-land"
+	BoardStop      Action = "work-stop"
+	BoardDiscard   Action = "work-discard"
+	BoardMine      Action = "work-mine"
+	BoardClose     Action = "work-close"
 	NextChoice     Action = "next-choice"
 	PreviousChoice Action = "previous-choice"
 	Choose         Action = "choose"
@@ -112,6 +122,7 @@ func Default() Map {
 		{Anywhere, GoForward, keys("ctrl+x ], super+]"), "Go forward"},
 		{Anywhere, Row, digits("ctrl+x ", "alt+", "super+"), "That space in the list"},
 		{Anywhere, ToList, keys("ctrl+x h, shift+tab, super+h"), "Into the list"},
+		{Anywhere, Board, keys("ctrl+x j"), "Work board"},
 		{Anywhere, Unreads, keys("ctrl+x a, shift+super+a, ctrl+shift+a"), "Unreads"},
 		{Anywhere, Threads, keys("ctrl+x t, shift+super+t, ctrl+shift+t"), "Threads"},
 		{Anywhere, Directs, keys("ctrl+x k, shift+super+k, ctrl+shift+k"), "Direct messages"},
@@ -186,6 +197,16 @@ func Default() Map {
 		{InList, Enter, keys("enter, l"), "Open the row"},
 		{InList, Fold, keys("space"), "Fold the section"},
 		{InList, About, keys("."), "The row's details"},
+
+		{OnBoard, BoardDown, keys("j, down"), "Down"},
+		{OnBoard, BoardUp, keys("k, up"), "Up"},
+		{OnBoard, BoardOpen, keys("enter"), "Open the work's thread"},
+		{OnBoard, BoardReview, keys("r"), "Review its changes"},
+		{OnBoard, BoardLand, keys("l"), "Land it"},
+		{OnBoard, BoardStop, keys("s"), "Stop it"},
+		{OnBoard, BoardDiscard, keys("d"), "Discard it"},
+		{OnBoard, BoardMine, keys("m, tab"), "Show your work, or everyone's"},
+		{OnBoard, BoardClose, keys("q, esc, ctrl+c"), "Close"},
 
 		{Filtering, NextChoice, keys("down, ctrl+n, super+j"), "Down"},
 		{Filtering, PreviousChoice, keys("up, ctrl+p, super+k"), "Up"},

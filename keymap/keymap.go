@@ -22,6 +22,7 @@ const (
 	Browsing   Scope = "Out of the field"
 	InHand     Scope = "With a message in hand"
 	InList     Scope = "In the list"
+	OnBoard    Scope = "On the work board"
 	Filtering  Scope = "In a list with a filter"
 )
 

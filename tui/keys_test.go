@@ -146,6 +146,8 @@ var effects = map[keymap.Action]effect{
 
 	keymap.Interrupt: {check: sees("Type what the agent")},
 
+	keymap.Board: {check: sees("No work is open")},
+
 	keymap.OpenLog: {check: sees("no agent has been asked")},
 
 	keymap.Paste: {check: sees("has no clipboard")},
@@ -181,7 +183,10 @@ func eachAction(t *testing.T, f func(*stage, keymap.Map, effect)) {
 	}
 	bindings := map[keymap.Action]keymap.Map{}
 	for _, b := range keymap.Default() {
-		bindings[b.Action] = append(bindings[b.Action], b)
+		// TestEachKeyOfTheBoard has these, as they need work to act on.
+		if b.Scope != keymap.OnBoard {
+			bindings[b.Action] = append(bindings[b.Action], b)
+		}
 	}
 	for action, all := range bindings {
 		t.Run(string(action), func(t *testing.T) {

@@ -95,6 +95,19 @@ func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool,
 	return landing, removed, nil
 }
 
+// Delete removes the worktree and the branch, if they have nothing but the work up to a commit.
+func (w Work) Delete(ctx context.Context, commit string) error {
+	release, err := w.hold(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if w.Tree.Tip(ctx, w.workspace.git) != commit || !w.Tree.RemoveWithCommits(ctx, w.workspace.git, w.record.Given) {
+		return errors.New("its worktree or its branch has more than the thread was shown")
+	}
+	return w.workspace.stored.update(func(stored *Record) { *stored = Record{} })
+}
+
 // checkHasCommits says why there is nothing to land, if there is not.
 func (w Work) checkHasCommits(ctx context.Context) error {
 	record, err := w.workspace.Load()
@@ -156,29 +169,21 @@ func (w Work) Held(ctx context.Context) ([]string, error) {
 // LastHeld returns the files that the newest commit held.
 func (w Work) LastHeld() []string { return w.record.Held }
 
-// Release commits a held file. It returns the branch's diff and bundle, for the thread.
-func (w Work) Release(ctx context.Context, path string) ([]room.File, error) {
+// Release commits a held file. It returns a message with no text yet, which gives the thread the branch.
+func (w Work) Release(ctx context.Context, path string) (room.Message, error) {
 	release, err := w.hold(ctx)
 	if err != nil {
-		return nil, err
+		return room.Message{}, err
 	}
 	defer release()
 	if _, err := w.commit(ctx, path); err != nil {
-		return nil, err
+		return room.Message{}, err
 	}
-	tip := w.Tree.Tip(ctx, w.workspace.git)
-	if err := worktree.Verify(ctx, w.workspace.git, w.Tree.Project, w.Tree.Base, tip); err != nil {
-		return nil, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
-	}
-	diff, err := w.workspace.branches.Diff(ctx, w.Tree)
+	message, err := w.workspace.branches.Post(ctx, w.Tree)
 	if err != nil {
-		return nil, fmt.Errorf("it is committed, but the diff is not posted: %w", err)
+		return room.Message{}, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
 	}
-	bundle, err := w.workspace.branches.Pack(ctx, w.Tree, w.Tree.Base)
-	if err != nil {
-		return nil, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
-	}
-	return []room.File{diff, bundle}, nil
+	return message, nil
 }
 
 // commitAll commits what is left in the tree, and fails if the branch is then not all of the work.

@@ -218,7 +218,10 @@ func (k keeping) finish(ctx context.Context) error {
 		files = append(files, diff)
 	}
 	return k.store.Update(func(tx *store.Tx) error {
-		said, err := k.goal.Notice(tx, "ready", words, true, files...)
+		said, err := agents.Notice(tx, k.goal.Ask.Event, k.goal.Key("notice ready"), room.Message{
+			Text: words, Files: files, Mentions: []room.Mention{{Person: k.goal.Ask.Person}},
+			Revision: workspace.RevisionOf(branch, k.goal.Tip, changes),
+		})
 		_, failed := tx.Write(finished.Draft(k.goal.Header(), said).Keyed(k.goal.Key("ready")))
 		return errors.Join(err, failed, ctx.Err())
 	})
@@ -282,17 +285,6 @@ func built(tx *store.Tx, message room.Event) (workspace.Branch, []room.ID) {
 		return workspace.Branch{Name: g.Branch(), Base: g.Base, Commit: g.Tip}, g.Bundles
 	}
 	return workspace.Branch{}, nil
-}
-
-// underWay adds to a step's branch that of its goal. Those of one that has ended are under way no more.
-func underWay(tx *store.Tx, t agents.Turn) []agents.Turn {
-	g, _ := In(tx, t.Ask.Event)
-	if g.Over {
-		return nil
-	}
-	whole := t
-	whole.Branch.Commit, whole.Task.Bundles = g.Tip, g.Bundles
-	return []agents.Turn{t, whole}
 }
 
 // landUnasked is tried once.

@@ -48,10 +48,7 @@ func Add(hs *huddle.Huddles, options Options) *Goals {
 	hs.Agents.Move = gs.move
 	hs.Agents.Built = built
 	hs.Agents.InGoal = inGoal
-	hs.Add(Sort, huddle.Handlers{
-		Advance:  gs.advance,
-		Branches: map[string]huddle.Branches{stepJob: {Owner: "a goal", UnderWay: underWay}},
-	})
+	hs.Add(Sort, huddle.Handlers{Advance: gs.advance})
 	return gs
 }
 

@@ -32,7 +32,7 @@ func Chapters() []Chapter {
 		{"Agents", []Definition{
 			Agents, Ask, Approve, AgentMove,
 			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel,
-			Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest,
+			ListWork, Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest, Undo, Discard,
 			UseModel, UseEffort,
 			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		}},
@@ -61,7 +61,7 @@ func Chapters() []Chapter {
 		{"Upkeep", []Definition{
 			InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
-			ProjectPaths, AgentCommands, CheckAgentCommand,
+			WatchBoard, ProjectPaths, AgentCommands, CheckAgentCommand,
 		}},
 	}
 }

@@ -1,5 +1,7 @@
 package api
 
+import "teamroom/keymap"
+
 // InField is how a command is treated in a TUI's field, where that differs from the usual.
 type InField struct {
 	// Start says what choosing the command in the palette does.
@@ -14,6 +16,8 @@ type InField struct {
 	OwnMessage bool
 	// AsKey says that, unless it is given a message's id, the command does what the key of the same name does.
 	AsKey bool
+	// Key, if set, is the action that is done in its place when nothing is typed after its name.
+	Key keymap.Action
 }
 
 // Start is what happens when a command is chosen in the palette.

@@ -94,6 +94,8 @@ type Message struct {
 	// Question is set on an agent's question or plan, and Reply on a reply to one or to an agent that was at work.
 	Question *AgentQuestion `json:"question,omitempty"`
 	Reply    *ReplyStatus   `json:"reply,omitempty"`
+	// Work is set on the first message of a thread in which an agent was asked.
+	Work *WorkStatus `json:"work,omitempty"`
 	// Log is the commands that an agent ran before it said this.
 	Log []string `json:"log,omitempty"`
 	// Turn is set on an agent's answer, and on the notice in its place.

@@ -146,6 +146,8 @@ func (in StatusInput) passive() bool { return in.Short }
 type Glance struct {
 	Unread    int `json:"unread"`
 	Approvals int `json:"approvals"`
+	// Waiting counts the pieces of work that wait for your answer.
+	Waiting int `json:"waiting"`
 	// Microphone is on or muted, in a call.
 	Microphone string `json:"microphone"`
 	// History is the per cent that has arrived of a long one.
@@ -162,5 +164,6 @@ func Arriving(percent *int) string {
 
 func (g Glance) String() string {
 	return strings.ReplaceAll(listed(text.When(g.Microphone != "", "mic "+g.Microphone), text.When(g.Approvals > 0, text.Count(g.Approvals, "approval", "approvals")),
+		text.When(g.Waiting > 0, fmt.Sprint(g.Waiting, " waiting")),
 		text.When(g.Unread > 0, text.Count(g.Unread, "unread", "unread")), Arriving(g.History)), ", ", " | ")
 }

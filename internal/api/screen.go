@@ -43,6 +43,8 @@ type Overview struct {
 	Typing   []Typist
 	// ForYou counts what was aimed at you and not seen, and Later what you put off.
 	ForYou, Later int
+	// Work counts the pieces of work that need you.
+	Work int
 	// Home is the space of the caller's folder, else general.
 	Home room.SpaceID
 	// Call is the one that this machine is in, of whichever team, and Calling the spaces that have one.

@@ -48,6 +48,7 @@ const (
 	LaterSheet       SheetName = "later"
 	TimerSheet       SheetName = "timer"
 	SearchSheet      SheetName = "search"
+	TitlesSheet      SheetName = "titles"
 	FoundSheet       SheetName = "found"
 	OpenSheet        SheetName = "open"
 	FileSheet        SheetName = "file"
@@ -73,7 +74,7 @@ const (
 // OneToOneMenu is the rows above a person's or an agent's sheet, when that stands for a conversation with them.
 const OneToOneMenu SheetName = "one to one"
 
-// SheetInput asks for a sheet. Only search has a query; the others are filtered.
+// SheetInput asks for a sheet. Only search and titles have a query; the others are filtered.
 type SheetInput struct {
 	Name      SheetName
 	Of, Query string

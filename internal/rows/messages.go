@@ -52,6 +52,7 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 	}
 	row.Question = questionRow(message)
 	row.Reply = replyRow(tx, message)
+	row.Work = workOfRoot(tx, message)
 	if message.Notice {
 		row.Kind = api.Notice
 	}

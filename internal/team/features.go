@@ -61,6 +61,7 @@ func features() []feature {
 		{start: startTools},
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},
+		{start: startBoard, views: boardViews()},
 		{start: startSpecialists},
 		{start: startWriting},
 	}

@@ -256,10 +256,8 @@ func Touched(c store.Change) []room.ID {
 	case room.Deleted.Kind():
 		return nil // the erasure is a change of its own
 	}
-	if c.Target.IsZero() {
-		return nil
-	}
-	return []room.ID{c.Target}
+	// A thread's first message shows how the work in it stands.
+	return slices.DeleteFunc(slices.Compact([]room.ID{c.Target, c.Thread}), room.ID.IsZero)
 }
 
 // Any reports whether anything was ever said in the team.

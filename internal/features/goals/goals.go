@@ -48,9 +48,7 @@ func Register(r *serve.Registry, d Deps) {
 
 	decide.Add(d.Huddles)
 	r.OnlineWorkers.Add("huddles", d.Huddles.Run)
-	r.OnlineWorkers.Add("conflicts", d.Huddles.WatchBranches)
 	r.AddOnlineFollower(huddle.Follower())
-	r.AddOnlineFollower(huddle.BranchFollower())
 
 	r.SendHooks.AddAt(compose.ExpandCrowds, "huddles", huddle.AddressHook)
 	r.SendHooks.AddAt(compose.ReadReplies, "pick", decide.PickHook)

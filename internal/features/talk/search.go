@@ -11,6 +11,7 @@ import (
 	"teamroom/room/search"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
+	"teamroom/room/words"
 )
 
 const (
@@ -48,6 +49,24 @@ func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
 	}
 	sheet.NoteIfEmpty("Nothing was found.")
+	return nil
+}
+
+// titlesSheet lists the newest threads whose first messages have the words that were typed. None of them is a filter.
+func (d Deps) titlesSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	const minLetters, maxThreads = 2, 20
+	typed := strings.Join(strings.FieldsFunc(sheet.Query, func(r rune) bool { return strings.ContainsRune(`:"“”`, r) }), " ")
+	if len(words.Split(typed)) == 0 || len(typed) < minLetters {
+		return nil
+	}
+	query, err := search.Parse(tx, "has:thread "+typed)
+	if err != nil {
+		return err
+	}
+	for _, hit := range d.Search.Find(tx, query, maxThreads) {
+		thread := api.Place{Space: hit.Stream.Space, Thread: hit.ID}
+		sheet.Row(rows.Title(hit.Message), "thread in "+spaces.Label(tx, thread.Space), api.Go(thread, room.ID{}))
+	}
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 
 func (d Deps) registerSheets(r *serve.Registry) {
 	r.AddSheet(api.SearchSheet, serve.OnChange, serve.InTx(d.searchSheet))
+	r.AddSheet(api.TitlesSheet, serve.Never, serve.InTx(d.titlesSheet))
 	r.AddSheet(api.FoundSheet, serve.OnChange, serve.InTx(d.foundSheet))
 	r.AddSheet(api.UnreadsSheet, serve.OnChange, serve.InTx(unreadsSheet))
 	r.AddSheet(api.ThreadsSheet, serve.OnChange, serve.InTx(threadsSheet))

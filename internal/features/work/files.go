@@ -69,11 +69,12 @@ func (d Deps) release(req *serve.Request, work threadWork, file string) error {
 	if err := req.Confirmf("%s may have secrets. Release it to everyone in this space?", text.Line(file)); err != nil {
 		return err
 	}
-	attached, err := work.Release(req.Context, file)
+	notice, err := work.Release(req.Context, file)
 	if err != nil {
 		return err
 	}
-	return d.notify(req, work.message, fmt.Sprintf("Released %s. It is now on `%s`.", text.Line(file), work.Tree.Branch), attached...)
+	notice.Text = fmt.Sprintf("Released %s. It is now on `%s`.", text.Line(file), work.Tree.Branch)
+	return d.notify(req, work.message, notice)
 }
 
 func (d Deps) showFile(req *serve.Request, in api.ShowInput) (api.Text, error) {

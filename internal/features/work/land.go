@@ -13,6 +13,7 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/serve"
+	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -36,6 +37,9 @@ func (d Deps) findGoal(req *serve.Request, id string) (message talk.Message, tea
 }
 
 func (d Deps) land(req *serve.Request, in api.ThreadInput) error {
+	if err := d.refuseIfDiscarded(req, in.ID); err != nil {
+		return err
+	}
 	_, teamGoal, err := d.findGoal(req, in.ID)
 	if err != nil {
 		return err
@@ -71,7 +75,8 @@ func (d Deps) landWork(req *serve.Request, work threadWork) error {
 		hint += " " + work.WhyKept(req.Context, landing)
 	}
 	req.Hint(hint)
-	return d.notify(req, work.message, fmt.Sprintf("Landed `%s` on `%s`.%s", work.Tree.Branch, landing.Onto, workspace.LandingNotes(landing)))
+	words := fmt.Sprintf("Landed `%s` on `%s`.%s", work.Tree.Branch, landing.Onto, workspace.LandingNotes(landing))
+	return d.notify(req, work.message, room.Message{Text: words})
 }
 
 // landGoal merges a team goal's result into the project's default branch.

@@ -1,15 +1,24 @@
 package work
 
 import (
+	"errors"
+
+	"teamroom/agents/work"
 	"teamroom/agents/worktree"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // pullRequest pushes a thread's work, opens a pull request and tells the thread.
 func (d Deps) pullRequest(req *serve.Request, in api.ThreadInput) (api.Text, error) {
+	if err := d.refuseIfDiscarded(req, in.ID); err != nil {
+		return api.Text{}, err
+	}
 	message, teamGoal, err := d.findGoal(req, in.ID)
 	if err != nil {
 		return api.Text{}, err
@@ -23,7 +32,10 @@ func (d Deps) pullRequest(req *serve.Request, in api.ThreadInput) (api.Text, err
 	if err != nil {
 		return api.Text{}, err
 	}
-	return api.Text{Text: link}, d.notify(req, message, "Opened a pull request: "+link)
+	err = d.Store.Update(func(tx *store.Tx) error {
+		return work.RecordPullRequest(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}, link)
+	})
+	return api.Text{Text: link}, errors.Join(err, d.notify(req, message, room.Message{Text: "Opened a pull request: " + link}))
 }
 
 func (d Deps) proposeGoal(req *serve.Request, teamGoal goal.Goal) (link string, err error) {

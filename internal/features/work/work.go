@@ -5,8 +5,11 @@
 package work
 
 import (
+	"errors"
+
 	"teamroom/agents"
 	"teamroom/agents/roster"
+	"teamroom/agents/work"
 	"teamroom/agents/workspace"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
@@ -65,6 +68,21 @@ func (d Deps) findMessage(req *serve.Request, id string) (message talk.Message, 
 	return message, err
 }
 
+// refuseIfDiscarded fails if the work in the thread that findMessage finds is discarded.
+func (d Deps) refuseIfDiscarded(req *serve.Request, id string) error {
+	return d.Store.View(func(tx *store.Tx) error {
+		message, err := caller.InThread(req, tx, id)
+		if err != nil {
+			return err
+		}
+		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
+		if piece.State == work.Discarded {
+			return errors.New("that work is discarded; `undo` gets it back for a week")
+		}
+		return nil
+	})
+}
+
 // threadWork is the work of one of this machine's agents, with the message by which the caller named its thread.
 type threadWork struct {
 	workspace.Work
@@ -85,9 +103,9 @@ func (d Deps) findWork(req *serve.Request, id string) (work threadWork, err erro
 }
 
 // notify tells a message's thread what the owner has done about its work.
-func (d Deps) notify(req *serve.Request, message talk.Message, words string, files ...room.File) error {
-	header := room.Header{Stream: message.Stream, Thread: message.Root()}
-	draft := room.Said.Draft(header, room.Message{Text: words, Notice: true, Files: files}).Keyed(req.Key)
+func (d Deps) notify(req *serve.Request, message talk.Message, notice room.Message) error {
+	notice.Notice = true
+	draft := room.Said.Draft(room.Header{Stream: message.Stream, Thread: message.Root()}, notice).Keyed(req.Key)
 	draft.Insist = true // it is done, whatever the space's rules
 	_, err := d.Store.Write(draft)
 	return err

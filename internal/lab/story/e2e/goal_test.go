@@ -208,8 +208,8 @@ func TestAHuddleADecisionAndAConflict(t *testing.T) {
 	}
 
 	calm := story.Rows[api.Answer](rin.Machine, "ask", "--space", "weather", "theo.claude", "make it CALM")[0]
-	rin.AwaitText("weather", "would conflict with sam·codex's in card.txt")
-	rin.AwaitText("weather", "would conflict with theo·claude's in card.txt")
+	story.Await(rin.Machine, func(work api.Work) bool { return work.Agent == "sam·codex" && len(work.Conflicts) == 1 }, "work")
+	sam.AwaitOutput("theo·claude  1 file +1 −0 · conflicts with 1 other in card.txt", "work")
 	rin.Run("ask", "--thread", calm.ID.String(), "theo.claude", "and again")
 
 	rin.Run("space", "agents", "--space", "weather", "all")
@@ -220,7 +220,7 @@ func TestAHuddleADecisionAndAConflict(t *testing.T) {
 	sam.Refused("only rin, who asked", "say", "--thread", id, "pick sam")
 	rin.Run("say", "--thread", id, "pick @theo·claude")
 	sam.AwaitText("weather", "rin picked **theo·claude**")
-	if all := sam.Run("read", "--all", "--space", "weather"); strings.Count(all, "would conflict") != 2 || strings.Count(all, "Use knots.") != 3 || rin.Run("queue") != "" {
+	if all := sam.Run("read", "--all", "--space", "weather"); strings.Count(all, "Use knots.") != 3 || rin.Run("queue") != "" {
 		t.Errorf("got %s", all)
 	}
 }
@@ -303,7 +303,8 @@ func TestWorkGoesOnFromAGoal(t *testing.T) {
 		scripted.Play(write(built, "another\n"), model.Say("Clashed."))
 		return story.Rows[api.Answer](rin.Machine, "ask", "--space", "weather", "claude", "write that too")[0].Thread.String()
 	}
-	rin.AwaitOutput("would conflict with a goal's", "read", "--thread", clash())
+	clashing := clash()
+	story.Await(rin.Machine, func(work api.Work) bool { return work.ID.String() == clashing && len(work.Conflicts) == 1 }, "work")
 
 	scripted.Play(model.Run("cat "+built+" >copy.txt"), model.Say("Copied."))
 	rin.Run("ask", "--thread", id, "claude", "copy it")

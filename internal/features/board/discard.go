@@ -1,0 +1,155 @@
+package board
+
+import (
+	"context"
+	"errors"
+
+	"teamroom/agents"
+	"teamroom/agents/work"
+	"teamroom/agents/workspace"
+	"teamroom/huddle/goal"
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/caller"
+	"teamroom/internal/rows"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+func (d Deps) registerDiscard(r *serve.Registry) {
+	serve.Do(r, api.Discard, d.discard)
+	serve.Do(r, api.Undo, d.undo)
+	r.AddFollower(work.CleanupFollower(goal.LandedKind()))
+	r.Workers.Add("old branches", func(ctx context.Context) error { return work.RunCleanups(ctx, d.Store, d.deleteBranches) })
+}
+
+// findPiece returns the work in the thread of the message with an id, or with none in the thread that the caller has open.
+func findPiece(req *serve.Request, tx *store.Tx, id string) (work.Piece, talk.Message, error) {
+	message, err := caller.InThread(req, tx, id)
+	if err != nil {
+		return work.Piece{}, message, err
+	}
+	piece, found := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
+	if !found {
+		return piece, message, errors.New("no agent has been asked for work in that thread; `teamroom work` lists the open work")
+	}
+	return piece, message, nil
+}
+
+func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
+	if err := d.confirmDiscard(req, in.ID); err != nil {
+		return err
+	}
+	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
+		piece, message, err := findPiece(req, tx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		if err := work.Discard(tx, piece); err != nil {
+			return "", err
+		}
+		if piece.State != work.Ready && piece.State != work.PullRequest {
+			if err := d.stopAll(tx, message.Event); err != nil {
+				return "", err
+			}
+		}
+		words := "Discarded this work." + text.When(piece.Branch.Commit != "", " `/undo` gets it back for a week.")
+		return "Discarded. `teamroom undo " + piece.Thread.Thread.Short() + "` gets it back for a week.", notify(tx, piece, words)
+	})
+}
+
+// confirmDiscard asks only a caller that wants previews, as a discard can be undone.
+func (d Deps) confirmDiscard(req *serve.Request, id string) error {
+	var question string
+	err := d.Store.View(func(tx *store.Tx) error {
+		piece, _, err := findPiece(req, tx, id)
+		if err != nil {
+			return err
+		}
+		root, _ := talk.RootOf(tx, piece.Thread)
+		question = "Discard “" + rows.Title(root) + "”? It can be got back for a week."
+		return work.CheckDiscard(tx, piece)
+	})
+	if err != nil || !req.Previews {
+		return err
+	}
+	return req.Confirm(question)
+}
+
+// stopAll stops what of a thread's huddles, turns, questions and plans the owner may stop.
+func (d Deps) stopAll(tx *store.Tx, message room.Event) error {
+	if _, err := d.StopHuddles(tx, message); err != nil {
+		return err
+	}
+	for _, turn := range agents.Unfinished(tx, message) {
+		if !turn.MayStop(tx, tx.Me().ID) {
+			return errors.New("someone else's request is still under way in that thread; it can be discarded once that has ended")
+		}
+		if _, err := agents.Cancel(tx, turn); err != nil {
+			return err
+		}
+	}
+	for _, question := range agents.QuestionsIn(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}) {
+		if err := agents.Dismiss(tx, question); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d Deps) undo(req *serve.Request, in api.ThreadInput) error {
+	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
+		piece, _, err := findPiece(req, tx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		if piece.State != work.Discarded {
+			return "", errors.New("that work is not discarded")
+		}
+		if err := work.Restore(tx, piece); err != nil {
+			return "", err
+		}
+		return "The work is open again.", notify(tx, piece, "Got the discarded work back.")
+	})
+}
+
+// notify tells a piece's thread what you have done, and its asker and owner too.
+func notify(tx *store.Tx, piece work.Piece, words string) error {
+	notice := room.Message{Text: words, Notice: true}
+	for _, person := range []room.PersonID{piece.Asker, piece.Owner()} {
+		if person != tx.Me().ID && !person.IsZero() && (len(notice.Mentions) == 0 || notice.Mentions[0].Person != person) {
+			notice.Mentions = append(notice.Mentions, room.Mention{Person: person})
+		}
+	}
+	draft := room.Said.Draft(room.Header{Stream: room.TalkIn(piece.Thread.Space), Thread: piece.Thread.Thread}, notice)
+	draft.Insist = true // it is done, whatever the space's slow mode
+	_, err := tx.Write(draft)
+	return err
+}
+
+// deleteBranches deletes what this machine has of a goal that has landed, or of work that has expired.
+func (d Deps) deleteBranches(ctx context.Context, piece work.Piece) {
+	var deletions []func() error
+	err := d.Store.View(func(tx *store.Tx) error {
+		root, _ := tx.Event(piece.Thread.Thread)
+		if workspace.Folder(tx, piece.Thread.Space) == "" {
+			return nil
+		}
+		if teamGoal, found := goal.In(tx, root.Event); found {
+			deletions = append(deletions, func() error { return d.Goals.DeleteBranches(ctx, teamGoal) })
+		}
+		// The only error says that no agent of this machine's has a branch there.
+		if own, err := d.Agents.WorkIn(tx, root.Event); err == nil && piece.State == work.Discarded {
+			deletions = append(deletions, func() error { return own.Delete(ctx, piece.Branch.Commit) })
+		}
+		return nil
+	})
+	for _, run := range deletions {
+		err = errors.Join(err, run())
+	}
+	if err != nil {
+		d.Log.Info("a branch of ended work stays", "branch", piece.Branch.Branch, "why", err)
+	}
+}
