@@ -63,6 +63,7 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 	bodyHeight := m.state.Height - len(footer)
 	lines, cursor := m.body(bodyHeight)
 	if situation.OverlayOpen {
+		render.Over(lines, m.overlays.Backdrop(), 0, 0)
 		for i, line := range lines {
 			lines[i] = m.state.Theme.Dim.Paint(ansi.Strip(line))
 		}

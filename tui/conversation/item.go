@@ -155,10 +155,7 @@ func (m *Model) message(message api.Message, width int) (lines, thread []string)
 	if !m.Place.Thread.IsZero() {
 		return lines, nil
 	}
-	if message.Replies > 0 {
-		thread = []string{th.Accent.Paint("↳ " + text.Count(message.Replies, "reply", "replies"))}
-	}
-	return lines, append(thread, m.stepsIn(message.ID)...)
+	return lines, m.threadLines(message, width)
 }
 
 func marksOf(message api.Message) string {

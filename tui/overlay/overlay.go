@@ -118,6 +118,15 @@ type Drawing struct {
 	Cursor *tea.Cursor
 }
 
+// Backdrop draws the wide overlay that the top one is over, if the top one is not wide itself. It is nil if there is none.
+func (s *Stack) Backdrop() []string {
+	if len(s.open) < 2 || s.Top().Wide() || !s.open[len(s.open)-2].Wide() {
+		return nil
+	}
+	lines, _ := s.open[len(s.open)-2].View(s.state.Width, s.state.Height)
+	return lines
+}
+
 // View draws the top overlay, which there must be. Unless that is wide, it leaves some lines at the foot of the screen in sight.
 func (s *Stack) View(footLines int) Drawing {
 	var drawing Drawing

@@ -98,7 +98,7 @@ func (p *Palette) needsTyping(command slash.Command) bool {
 func (p *Palette) actionRows() (rows []picker.Row) {
 	listed := map[keymap.Action]bool{}
 	for _, binding := range p.State.Keys {
-		if listed[binding.Action] || binding.Scope == keymap.Filtering {
+		if listed[binding.Action] || binding.Scope == keymap.Filtering || binding.Scope == keymap.OnBoard {
 			continue
 		}
 		listed[binding.Action] = true

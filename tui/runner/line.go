@@ -36,6 +36,10 @@ func (r *Runner) runTyped(command api.Definition, line, rest string) {
 		r.Router.Send(api.SheetEffect{Name: spec.Sheet, Of: rest})
 		return
 	}
+	if spec.InField.Key != "" && rest == "" {
+		r.Router.Press(spec.InField.Key)
+		return
+	}
 	if spec.InField.NoFiles != "" && r.Composer.HasFiles() {
 		r.refuse(line, errors.New(spec.InField.NoFiles+"; take them off with Backspace"))
 		return

@@ -9,6 +9,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
+	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/theme"
 )
@@ -106,6 +107,7 @@ func (l *list) Set(th theme.Theme, o api.Overview, open api.Place) {
 	l.entries = []entry{
 		{Name: text.Line(o.Team.Name) + " ▾", Do: api.Show(api.TeamSheet, ""), About: api.Show(api.TeamSheet, "")},
 		{Name: "For you", Unread: o.ForYou, Do: api.Show(api.ActivitySheet, ""), mark: "◆", style: th.Dim},
+		{Name: "Work", Unread: o.Work, Do: api.Press(keymap.Board), mark: "⚒", style: th.Dim},
 	}
 	spaces := slices.DeleteFunc(slices.Clone(o.Spaces), func(s api.Space) bool { return (!s.Joined || s.Archived) && s.ID != open.Space })
 	l.section(spacesSection)

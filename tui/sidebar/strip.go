@@ -37,6 +37,7 @@ func strip(styles theme.Theme, overview api.Overview, height int) []stripItem {
 	}
 	items := []stripItem{
 		{" " + styles.Accent.Paint("⌂"), api.KeyEffect{Action: keymap.ToList}},
+		{counted("⚒", overview.Work), api.KeyEffect{Action: keymap.Board}},
 		{counted("✉", unreadDirects), api.KeyEffect{Action: keymap.Directs}},
 		{counted("@", overview.ForYou), api.KeyEffect{Action: keymap.Activity}},
 		{counted("⚑", overview.Later), api.KeyEffect{Action: keymap.Later}},
