@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"teamroom/tui/board"
 	"teamroom/tui/call"
 	"teamroom/tui/cards"
 	"teamroom/tui/composer"
@@ -54,12 +55,13 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	desktop := terminal.Desktop{Loop: updates, Link: daemon, Notice: notice, Env: env, Browse: o.Host.Browse, Launch: o.Host.Launch}
 	desktop.Register(router)
 	menus.Menus{State: shared, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
+	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
 	side := sidebar.New(sidebar.Deps{
-		State: shared, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
+		State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
 	})
 	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: func() {
 		conversations.Redraw()

@@ -4,14 +4,10 @@
 package sidebar
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/tui/link"
 	"teamroom/tui/overlay"
-	"teamroom/tui/picker"
 	"teamroom/tui/prompt"
 	"teamroom/tui/route"
 	"teamroom/tui/state"
@@ -27,6 +23,7 @@ type Focus interface {
 // Deps is what a Sidebar uses.
 type Deps struct {
 	State    *state.State
+	Link     *link.Link
 	Router   *route.Router
 	Notice   *status.Notice
 	Overlays *overlay.Stack
@@ -147,34 +144,4 @@ func (s *Sidebar) step(direction int, onlyUnread bool) {
 		return
 	}
 	s.Notice.Show("Nothing is unread.")
-}
-
-// showJump offers every conversation and team. As in Slack, what is unread comes first.
-func (s *Sidebar) showJump() {
-	var unread, others []picker.Row
-	for _, listed := range s.list.entries {
-		if listed.Section == "" || listed.Heading {
-			continue
-		}
-		open := func() { s.open(listed) }
-		if listed.Unread > 0 {
-			unread = append(unread, picker.Row{Label: listed.Name, Detail: fmt.Sprint(listed.Unread, " unread"), Fresh: true, Do: open})
-		} else {
-			others = append(others, picker.Row{Label: listed.Name, Detail: strings.ToLower(listed.Section), Do: open})
-		}
-	}
-	for _, space := range s.State.Overview.Spaces {
-		if !space.Joined || space.Archived {
-			open := func() { s.Router.Send(api.GoEffect{Place: api.Place{Space: space.ID}}) }
-			others = append(others, picker.Row{Label: Mark(space) + space.Name, Detail: "not in your list", Do: open})
-		}
-	}
-	for _, team := range s.State.Overview.Teams {
-		if team.ID != s.State.Overview.Team.ID {
-			open := func() { s.Router.Send(api.TeamEffect{Team: team.ID}) }
-			others = append(others, picker.Row{Label: team.Name, Detail: "teams", Fresh: team.Unread > 0, Do: open})
-		}
-	}
-	rows := slices.Concat(unread, others)
-	s.Overlays.Pick("Jump to", "", "", func(query string) []picker.Row { return picker.Filter(rows, query, true) })
 }

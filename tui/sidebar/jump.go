@@ -1,0 +1,84 @@
+package sidebar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"teamroom/internal/api"
+	"teamroom/tui/link"
+	"teamroom/tui/picker"
+)
+
+// showJump offers every conversation and team, and under those the threads that the daemon finds by their titles.
+func (s *Sidebar) showJump() {
+	listed := s.jumpRows()
+	list := picker.New(s.State.Theme, s.State.Keys, "Jump to", "", "")
+	var threads []picker.Row
+	asked := ""
+	stop := func() {}
+	showThreads := func(found api.Sheet) {
+		threads = s.threadRows(found)
+		list.Waiting = false
+		if list.Refresh() && s.Overlays.Top() == list {
+			s.Overlays.Resolve(list.Choose())
+		}
+	}
+	list.Source = func(query string) []picker.Row {
+		rows := picker.Filter(listed, query, true)
+		if query != asked {
+			asked = query
+			threads = nil
+			stop()
+			in := api.SheetInput{Name: api.TitlesSheet, Query: query}
+			stop = link.Watch(s.Link, s.Link.Client(), api.WatchSheet, in, showThreads, func(error) { showThreads(api.Sheet{}) })
+			// Enter waits for the daemon only if it would otherwise have no row to take.
+			list.Waiting = len(rows) == 0
+		}
+		return slices.Concat(rows, threads)
+	}
+	list.Closed = func() { stop() }
+	list.Refresh()
+	s.Overlays.Push(list)
+}
+
+// threadRows returns those of the threads that were found which the list does not have already.
+func (s *Sidebar) threadRows(found api.Sheet) []picker.Row {
+	var rows []picker.Row
+	for _, thread := range found.Rows {
+		isListed := slices.ContainsFunc(s.list.entries, func(listed entry) bool { return slices.Equal(listed.Do.Args, thread.Do.Args) })
+		if !isListed {
+			rows = append(rows, picker.Row{Label: thread.Label, Detail: thread.Value, Do: func() { s.Router.Do(thread.Do) }})
+		}
+	}
+	return rows
+}
+
+// jumpRows returns a row for all that the overview has. As in Slack, what is unread comes first.
+func (s *Sidebar) jumpRows() []picker.Row {
+	var unread, others []picker.Row
+	for _, listed := range s.list.entries {
+		if listed.Section == "" || listed.Heading {
+			continue
+		}
+		open := func() { s.open(listed) }
+		if listed.Unread > 0 {
+			unread = append(unread, picker.Row{Label: listed.Name, Detail: fmt.Sprint(listed.Unread, " unread"), Fresh: true, Do: open})
+		} else {
+			others = append(others, picker.Row{Label: listed.Name, Detail: strings.ToLower(listed.Section), Do: open})
+		}
+	}
+	for _, space := range s.State.Overview.Spaces {
+		if !space.Joined || space.Archived {
+			open := func() { s.Router.Send(api.GoEffect{Place: api.Place{Space: space.ID}}) }
+			others = append(others, picker.Row{Label: Mark(space) + space.Name, Detail: "not in your list", Do: open})
+		}
+	}
+	for _, team := range s.State.Overview.Teams {
+		if team.ID != s.State.Overview.Team.ID {
+			open := func() { s.Router.Send(api.TeamEffect{Team: team.ID}) }
+			others = append(others, picker.Row{Label: team.Name, Detail: "teams", Fresh: team.Unread > 0, Do: open})
+		}
+	}
+	return slices.Concat(unread, others)
+}
