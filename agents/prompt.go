@@ -59,11 +59,12 @@ func (p *prompter) fill(ctx context.Context, run *driver.Turn, record workspace.
 	if err != nil {
 		return err
 	}
+	style := p.commitStyle(ctx, record)
 	err = p.store.View(func(tx *store.Tx) error {
 		run.Briefing = p.briefing(tx, record) + sandboxBriefing(*run) + p.request.profile.Briefing
 		run.Prompt = words
 		if words == "" {
-			run.Prompt = p.prompt(tx, record) + p.modeBriefing(*run) + diff
+			run.Prompt = style + p.prompt(tx, record) + p.modeBriefing(*run) + diff
 		}
 		if words == "" || record.Session == "" {
 			run.Request = p.request.Words(tx)
@@ -114,7 +115,7 @@ func (p *prompter) briefing(tx *store.Tx, record workspace.Record) string {
 	}
 	return text + " You work in a git worktree of your own, on the branch " + record.Tree.Branch + ". " +
 		"What you leave there is committed for you, so do not commit, push or change branch. " +
-		"Pictures and documents that you add are attached to your answer. " +
+		subjectBriefing + "Pictures and documents that you add are attached to your answer. " +
 		"Nothing that you start outlives your turn, so stop any server before you answer, and promise no later follow-up."
 }
 

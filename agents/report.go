@@ -27,7 +27,11 @@ func (t *turn) report(ctx context.Context, answer string, cause error) {
 		Tokens: t.meter.tokens, Cost: t.meter.dollars, Check: t.check, Refused: t.answersRefused,
 		Declined: errors.Is(cause, errGoalDeclined), Effort: t.request.chosen.Effort,
 	}
-	work := t.finishWorkspace(ctx, cause)
+	subject, withoutSubject := cutSubject(answer)
+	work := t.finishWorkspace(ctx, cause, t.commitSubject(subject))
+	if work.Revision != nil {
+		answer = withoutSubject
+	}
 	end.Files = work.Changed
 	end.Branch = work.Branch
 	said := strings.TrimSpace(answer)
@@ -75,16 +79,15 @@ func (t *turn) leaveQuestionOpen(cause error) (question room.ID, reported error)
 }
 
 // finishWorkspace commits the turn's tree. The owner is asked nothing if ctx has ended, or if the turn has a cause to fail.
-func (t *turn) finishWorkspace(ctx context.Context, cause error) workspace.Result {
+func (t *turn) finishWorkspace(ctx context.Context, cause error, subject string) workspace.Result {
 	req := t.request
 	end := workspace.TurnEnd{
 		Spawned: func(tx *store.Tx) bool {
 			entry, _ := queue.Get(tx, req.queueKey())
 			return entry.Spawned
 		},
-		Message: func(tx *store.Tx) string {
-			return workspace.Subject(req.Words(tx)) + "\n\nAsked by " + tx.Rules().Handle(req.asker) + " in teamroom."
-		},
+		Subject:   subject,
+		Body:      "Asked by " + t.store.Rules().Handle(req.asker) + " in teamroom.",
 		AttachAll: req.isSpecialist,
 		Secrets:   t.masker.known(),
 	}

@@ -21,8 +21,8 @@ var documentName = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|svg|pdf|docx|xl
 type TurnEnd struct {
 	// Spawned reports whether the agent ever ran, in this daemon or before a crash.
 	Spawned func(*store.Tx) bool
-	// Message returns the commit's message.
-	Message func(*store.Tx) string
+	// Subject and Body make the commit's message. With no subject, one is written from the change.
+	Subject, Body string
 	// AskToRelease, if set, reports whether the owner releases an isolated turn's held files.
 	// Such a turn has no later one, so they are asked before its commit is passed on.
 	AskToRelease func(dir string, held []string) bool
@@ -53,11 +53,9 @@ func failed(format string, args ...any) Result {
 func (w *Workspace) Finish(ctx context.Context, end TurnEnd) Result {
 	ctx = context.WithoutCancel(ctx)
 	var record Record
-	var message string
 	var spawned bool
 	err := w.store.View(func(tx *store.Tx) error {
 		record = w.stored.read(tx)
-		message = end.Message(tx)
 		spawned = end.Spawned(tx)
 		return nil
 	})
@@ -77,7 +75,7 @@ func (w *Workspace) Finish(ctx context.Context, end TurnEnd) Result {
 		}
 		return Result{}
 	}
-	report, err := w.commitAndRelease(ctx, &record, message, end)
+	report, err := w.commitAndRelease(ctx, &record, end)
 	if err != nil {
 		return w.commitFailure(record.Tree, err)
 	}
@@ -92,13 +90,13 @@ func (w *Workspace) Finish(ctx context.Context, end TurnEnd) Result {
 }
 
 // commitAndRelease commits the turn's work, and then the held files that the owner releases. It notes what is left out.
-func (w *Workspace) commitAndRelease(ctx context.Context, record *Record, message string, end TurnEnd) (worktree.Report, error) {
-	report, err := w.commitTurn(ctx, record, message)
+func (w *Workspace) commitAndRelease(ctx context.Context, record *Record, end TurnEnd) (worktree.Report, error) {
+	report, err := w.commitTurn(ctx, record, end)
 	w.Notes.addReport(report)
 	mayAsk := err == nil && end.AskToRelease != nil && w.spec.Isolated
 	if mayAsk && len(report.Held) > 0 && end.AskToRelease(record.Tree.Dir, report.Held) {
 		record.Since = record.Tree.Tip(ctx, w.git)
-		report, err = w.commitTurn(ctx, record, message, report.Held...)
+		report, err = w.commitTurn(ctx, record, end, report.Held...)
 	}
 	w.Notes.addPaths("Held in the worktree and not committed, as they may have secrets", report.Held)
 	if len(report.Held) > 0 && !w.spec.Isolated {
@@ -109,12 +107,12 @@ func (w *Workspace) commitAndRelease(ctx context.Context, record *Record, messag
 }
 
 // commitTurn commits the tree as the agent, and brings the record of a thread's workspace up to date.
-func (w *Workspace) commitTurn(ctx context.Context, record *Record, message string, released ...string) (worktree.Report, error) {
+func (w *Workspace) commitTurn(ctx context.Context, record *Record, end TurnEnd, released ...string) (worktree.Report, error) {
 	agentGit := w.agentGit()
 	if err := record.Tree.Files().ClearLocks(); err != nil {
 		return worktree.Report{}, err
 	}
-	report, err := record.Tree.Commit(ctx, agentGit, message, worktree.Start{
+	report, err := record.Tree.Commit(ctx, agentGit, end.Subject+"\n\n"+end.Body, worktree.Start{
 		Commit: record.Since, Given: record.Given, Before: record.Before, Checked: record.Checked,
 		Secrets: w.Secrets(*record), Released: released,
 	})
@@ -182,6 +180,7 @@ func (w *Workspace) result(ctx context.Context, tree worktree.Tree, end TurnEnd)
 	result.Files = w.attachments(ctx, tree, end)
 	result.Branch = Branch{Name: tree.Branch, Base: tree.Base, Commit: tip}
 	result.Revision = RevisionOf(tree, tip, changes)
+	result.Revision.Before = w.startCommit
 	return result, nil
 }
 

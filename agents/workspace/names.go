@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"teamroom/agents/worktree"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -13,7 +14,6 @@ const (
 	// A branch's name has about maxBranchWords bytes of words, and branchIDDigits of an id.
 	maxBranchWords = 28
 	branchIDDigits = 6
-	maxSubject     = 72
 )
 
 var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)
@@ -30,11 +30,11 @@ func BranchName(folder, words string, id room.ID) string {
 	return "teamroom/" + folder + "/" + name + id.Short()[:branchIDDigits]
 }
 
-// Subject returns the subject of a request's commit: its first line, less the name that it begins with.
+// Subject returns a request's title: its first line, less the name that it begins with.
 func Subject(words string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(words), "\n")
 	if strings.HasPrefix(line, "@") {
 		_, line, _ = strings.Cut(line, " ")
 	}
-	return cmp.Or(text.Clip(text.Secrets{}.MaskFile(line), maxSubject), "Work from a teamroom thread")
+	return cmp.Or(text.Clip(text.Secrets{}.MaskFile(line), worktree.MaxSubject), "Work from a teamroom thread")
 }

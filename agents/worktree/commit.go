@@ -109,6 +109,7 @@ type committer struct {
 // Commit puts what has changed in the tree and its submodules on its branch. It
 // moves that branch alone, whichever the agent left checked out. A file that is
 // as it was at the start is no part of the work. It may fail with Unfinished.
+// If the message's first line is empty, a subject is written from the change.
 func (t Tree) Commit(ctx context.Context, g git.Runner, message string, start Start) (Report, error) {
 	return commitFiles(ctx, g, t.Files(), t.Branch, t.Base, message, start)
 }
@@ -293,7 +294,11 @@ func (c *committer) commitIndex(ctx context.Context, tip string) error {
 	if err != nil || files == before && len(c.merged) == 0 {
 		return err
 	}
-	args := []string{"commit-tree", files, "-m", c.message, "-p", tip}
+	message, err := c.messageFor(ctx, tip, files)
+	if err != nil {
+		return err
+	}
+	args := []string{"commit-tree", files, "-m", message, "-p", tip}
 	for _, parent := range c.merged {
 		args = append(args, "-p", parent)
 	}
