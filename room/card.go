@@ -51,6 +51,8 @@ type Action struct {
 	Ask   string `json:"ask,omitempty"`
 	Of    string `json:"of,omitempty"`
 	Given string `json:"given,omitempty"`
+	// Multiline lets what is typed have several lines.
+	Multiline bool `json:"multiline,omitempty"`
 }
 
 // Labelled returns the action with a label.

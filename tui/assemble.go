@@ -43,7 +43,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	footer := status.NewFooter(shared, notice)
 	overlays := overlay.New(shared)
 	catalog := slash.NewCatalog(shared)
-	prompter := &prompt.Prompter{Loop: updates, Link: daemon, Overlays: overlays}
+	prompter := &prompt.Prompter{State: shared, Loop: updates, Link: daemon, Overlays: overlays}
 	gallery := &media.Gallery{State: shared, Loop: updates, Link: daemon, Overlays: overlays, InTmux: env.InTmux()}
 
 	kit := &conversation.Kit{Style: &shared.Style}

@@ -192,7 +192,7 @@ func (x *exchange) outcome(r Reply) error {
 	case Misused:
 		return UsageError(r.Error)
 	case Asking:
-		return Question{ID: r.Question, Text: r.Error, Agreeing: x.withYesTo(r.Question)}
+		return Question{ID: r.Question, Text: r.Error, Choices: r.Choices, Agreeing: x.withYesTo(r.Question)}
 	case Stopping:
 		return ErrStopped
 	case Yielding:

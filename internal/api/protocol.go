@@ -83,7 +83,8 @@ type Reply struct {
 	// Code may say why, if the End is Refused.
 	Code Code `json:"code,omitempty"`
 	// Question is the id of what Error asks, if the End is Asking.
-	Question QuestionID `json:"question,omitempty"`
+	Question QuestionID    `json:"question,omitempty"`
+	Choices  []room.Action `json:"choices,omitempty"`
 }
 
 // End is how a request ended.

@@ -52,6 +52,8 @@ func (a Answers) withYesTo(id QuestionID) Answers {
 type Question struct {
 	ID   QuestionID
 	Text string
+	// Choices, if set, is the ways to say yes. Each is run in place of the command.
+	Choices []room.Action
 	// Agreeing is what the client sends the command again with if the answer is
 	// yes. The command may then ask its next question.
 	Agreeing Answers

@@ -45,7 +45,7 @@ func (s *Server) dispatch(life context.Context, req *Request, conn net.Conn) api
 // failure is the reply that tells a client of an error.
 func failure(err error) api.Reply {
 	if question, asks := errors.AsType[api.Question](err); asks {
-		return api.Reply{End: api.Asking, Error: question.Text, Question: question.ID}
+		return api.Reply{End: api.Asking, Error: question.Text, Question: question.ID, Choices: question.Choices}
 	}
 	if _, misused := errors.AsType[api.UsageError](err); misused {
 		return api.Reply{End: api.Misused, Error: err.Error()}

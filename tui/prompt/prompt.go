@@ -15,6 +15,7 @@ import (
 	"teamroom/tui/loop"
 	"teamroom/tui/overlay"
 	"teamroom/tui/picker"
+	"teamroom/tui/state"
 )
 
 const (
@@ -26,6 +27,7 @@ const (
 
 // Prompter asks and completes.
 type Prompter struct {
+	State    *state.State
 	Loop     *loop.Loop
 	Link     *link.Link
 	Overlays *overlay.Stack

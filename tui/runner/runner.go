@@ -52,7 +52,7 @@ type Runner struct {
 func New(deps Deps) *Runner {
 	r := &Runner{Deps: deps}
 	route.Handle(r.Router, func(effect api.SlashEffect) { r.runLine(effect.Line) })
-	route.Handle(r.Router, func(effect api.RunEffect) { r.runAction(effect.Action, "") })
+	route.Handle(r.Router, func(effect api.RunEffect) { r.runAction(effect.Action, invocation{}) })
 	for key, action := range commandKeys {
 		r.Router.BindInSpace(key, func() { r.Router.Do(action) })
 	}
@@ -84,7 +84,7 @@ func (r *Runner) RunExtra(extra api.Extra, given string) {
 		r.Router.Do(action)
 		return
 	}
-	r.runAction(action, strings.TrimSpace("/"+extra.Name+" "+given))
+	r.runAction(action, invocation{typed: strings.TrimSpace("/" + extra.Name + " " + given)})
 }
 
 // withOptionalAnswer puts a text in the place of api.Asked. An empty one is left out, with the flag that it would be the value of.
@@ -102,21 +102,27 @@ func withOptionalAnswer(args []string, answer string) []string {
 }
 
 // runAction runs the command of an action, once its question, if it has one, is answered.
-func (r *Runner) runAction(action room.Action, typed string) {
+// It keeps what was typed for an earlier call, and what was agreed to there.
+func (r *Runner) runAction(action room.Action, earlier invocation) {
 	command := api.Find(action.Command)
 	if command == nil {
 		r.Notice.Fail(errors.New("this TUI is older than the daemon; leave it and open it again"))
 		return
 	}
 	run := func(args []string) {
-		r.run(invocation{client: r.Link.Client(), command: command, args: args, typed: typed})
+		client := r.Link.Client()
+		client.Answers = earlier.client.Answers
+		r.run(invocation{client: client, command: command, args: args, typed: earlier.typed})
 	}
-	if action.Ask == "" {
+	withAnswer := func(answer string) { run(api.WithAnswer(action.Args, answer)) }
+	switch {
+	case action.Ask == "":
 		run(action.Args)
-		return
+	case action.Multiline:
+		r.Prompter.Edit(action.Ask, action.Given, withAnswer)
+	default:
+		r.Prompter.Ask(api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of)}, withAnswer)
 	}
-	question := api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of)}
-	r.Prompter.Ask(question, func(answer string) { run(api.WithAnswer(action.Args, answer)) })
 }
 
 // run runs a command after all that was sent before it, and shows what comes of it.
@@ -183,6 +189,13 @@ func (r *Runner) finish(call invocation, outcome result) {
 func (r *Runner) confirm(call invocation, question api.Question, hints []string) {
 	call.client.Answers = question.Agreeing
 	format := call.command.Describe().QuestionFormat
+	var choices []sheet.Choice
+	for _, action := range question.Choices {
+		choices = append(choices, sheet.Choice{Label: action.Label, Do: func() { r.runAction(action, call) }})
+	}
+	if len(choices) == 0 {
+		choices = []sheet.Choice{{Label: "Yes", Do: func() { r.run(call) }}}
+	}
 	r.Notice.Clear()
 	r.Overlays.Show(sheet.Sheet{
 		Title:   "Go ahead?",
@@ -190,6 +203,6 @@ func (r *Runner) confirm(call invocation, question api.Question, hints []string)
 		Diff:    format == api.AsDiff,
 		Prose:   format == api.AsProse,
 		Note:    question.Text,
-		Choices: []sheet.Choice{{Label: "Yes", Do: func() { r.run(call) }}, {Label: "No"}},
+		Choices: append(choices, sheet.Choice{Label: "No"}),
 	})
 }
