@@ -79,13 +79,14 @@ func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool)
 	return room.Mention{}, false
 }
 
-// lastWordIn returns a thread's newest message, other than the notices of a choice of model or effort.
+// lastWordIn returns a thread's newest message, other than the notices of a choice of model or effort, or of a move of the branch.
 func lastWordIn(tx *store.Tx, where talk.Where) (talk.Message, bool) {
 	const newest = 20
 	page, _ := talk.Page(tx, where, nil, newest)
 	for _, message := range slices.Backward(page) {
-		isChoice := message.Notice && (message.Request.Model != "" || message.Request.Effort != "")
-		if !isChoice {
+		isChoice := message.Request.Model != "" || message.Request.Effort != ""
+		isMove := message.Agent == "" && message.Revision != nil
+		if !message.Notice || !isChoice && !isMove {
 			return message, true
 		}
 	}

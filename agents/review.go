@@ -1,8 +1,6 @@
 package agents
 
 import (
-	"slices"
-
 	"teamroom/agents/driver"
 	"teamroom/agents/roster"
 	"teamroom/room"
@@ -34,26 +32,21 @@ func ReviewOf(work Turn, by room.Mention) Task {
 	}
 }
 
-// AskForReview has an agent judge the newest branch of a message's thread, once for a key. It returns the owner's request.
-func AskForReview(tx *store.Tx, key string, message room.Event, by room.Mention) (room.Event, error) {
+// AskForReview has an agent judge a branch in a message's thread, once for a key. It returns the owner's request.
+// bundles is the messages that carry the branch, of which the last has its diff.
+func AskForReview(tx *store.Tx, key string, message room.Event, by room.Mention, branch room.Revision, bundles []room.ID) (room.Event, error) {
+	if branch.Commit == branch.Base {
+		return room.Event{}, ErrNoChange
+	}
+	if err := roster.MayAsk(tx, message.Stream.Space, by); err != nil {
+		return room.Event{}, err
+	}
 	words := room.Message{Text: "Review this branch, @" + roster.NameOf(tx.Rules(), by) + "."}
 	request, err := tx.Write(room.Said.Draft(room.Header{Stream: message.Stream, Thread: message.Root()}, words).Keyed(key))
 	if err != nil {
 		return request, err
 	}
-	return request, assignReview(tx, request, by)
-}
-
-func assignReview(tx *store.Tx, request room.Event, by room.Mention) error {
-	for _, t := range slices.Backward(Turns(tx, request)) {
-		if t.Branch.Commit == t.Branch.Base {
-			continue
-		}
-		if err := roster.MayAsk(tx, request.Stream.Space, by); err != nil {
-			return err
-		}
-		_, err := Assign(tx, request, ReviewOf(t, by), "review "+request.ID.String())
-		return err
-	}
-	return ErrNoChange
+	task := Task{To: by, Job: ReviewJob, Title: "Review " + branch.Branch, Base: branch.Base, Work: branch.Commit, Bundles: bundles}
+	_, err = Assign(tx, request, task, "review "+request.ID.String())
+	return request, err
 }

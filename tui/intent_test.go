@@ -17,7 +17,7 @@ const ctrlP = "\x10"
 func TestEnterRunsOnlyACommandThatTheWordsBegin(t *testing.T) {
 	rin, _ := withShip(t)
 	screen := inShip(rin, 100, 30)
-	for _, word := range []string{"/undo", "/merge"} {
+	for _, word := range []string{"/revert", "/merge"} {
 		screen.Type(word, term.Enter)
 		screen.See("there is no command " + word)
 		screen.Type(term.CtrlU)
@@ -45,12 +45,17 @@ func TestLandingShowsWhatItWillDoFirst(t *testing.T) {
 	screen := rin.Terminal(rin.Command(rin.Run("link", "--thread", answer.ID.String())), 160, 40)
 	screen.See("Noted.")
 	screen.Type("/land", term.Enter)
-	screen.See("notes.txt  +1 −0", "into main", "1 Yes")
+	screen.See("add notes.txt", "notes.txt  +1 −0", "on main", "1 Squash and land")
 	if rin.Read("ship/notes.txt") != "" {
 		t.Fatal("it was landed before the answer")
 	}
-	screen.Type("1", term.Enter)
+	screen.Type("2", term.Enter)
+	screen.See("Commit message", "Asked by rin")
+	screen.Type(term.Bytes("ctrl+j"), "For sailors.", term.Enter)
 	screen.See("Landed on main")
+	if got := rin.Git("ship", "log", "-1", "--format=%B"); got != "add notes.txt\n\nAsked by rin in teamroom.\nFor sailors." {
+		t.Errorf("the commit's message is %q", got)
+	}
 }
 
 func TestTheTUIAsksEachQuestionOfACommand(t *testing.T) {

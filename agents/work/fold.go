@@ -121,6 +121,7 @@ func (f *folder) addEnded(turns []agents.Turn) {
 func branchOf(turn agents.Turn, answer talk.Message) Branch {
 	revision := room.Revision{Branch: turn.Branch.Name, Base: turn.Branch.Base, Commit: turn.Branch.Commit, Files: turn.Files}
 	if answer.Revision != nil && answer.Revision.Commit == revision.Commit {
+		revision.Before = answer.Revision.Before
 		revision.Added = answer.Revision.Added
 		revision.Removed = answer.Revision.Removed
 	}

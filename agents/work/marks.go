@@ -20,6 +20,8 @@ const (
 	conflicted room.KindOf[comparison] = "branch.conflict"
 )
 
+var markKinds = []room.Kind{discarded.Kind(), proposed.Kind(), conflicted.Kind(), answered.Kind()}
+
 // KeptFor is how long discarded work can be got back.
 const KeptFor = 7 * 24 * time.Hour
 
@@ -49,7 +51,7 @@ func isMark(e room.Event) bool {
 		_, isRevision := revisionOf(e)
 		return isRevision
 	}
-	return e.Kind == discarded.Kind() || e.Kind == proposed.Kind() || e.Kind == conflicted.Kind()
+	return slices.Contains(markKinds, e.Kind)
 }
 
 func markHeader(thread talk.Where) room.Header {
@@ -103,8 +105,10 @@ func Discard(tx *store.Tx, piece Piece) error {
 	if err := CheckDiscard(tx, piece); err != nil {
 		return err
 	}
-	_, err := tx.Write(discarded.Draft(markHeader(piece.Thread), true))
-	return err
+	if _, err := tx.Write(discarded.Draft(markHeader(piece.Thread), true)); err != nil {
+		return err
+	}
+	return notifyItsPeople(tx, piece, "Discarded this work. `/undo` gets it back for a week.")
 }
 
 // Restore opens a discarded piece again.
@@ -115,8 +119,21 @@ func Restore(tx *store.Tx, piece Piece) error {
 	case piece.IsExpired(tx.Now()):
 		return fmt.Errorf("that work was discarded on %s, and is kept for only a week", piece.UpdatedAt().Format("2 Jan"))
 	}
-	_, err := tx.Write(discarded.Draft(markHeader(piece.Thread), false))
-	return err
+	if _, err := tx.Write(discarded.Draft(markHeader(piece.Thread), false)); err != nil {
+		return err
+	}
+	return notifyItsPeople(tx, piece, "Got the discarded work back.")
+}
+
+// notifyItsPeople posts a notice that is aimed at a piece's asker and its owner.
+func notifyItsPeople(tx *store.Tx, piece Piece, words string) error {
+	notice := room.Message{Text: words}
+	for _, person := range slices.Compact([]room.PersonID{piece.Asker, piece.Owner()}) {
+		if person != tx.Me().ID && !person.IsZero() {
+			notice.Mentions = append(notice.Mentions, room.Mention{Person: person})
+		}
+	}
+	return Notify(tx, piece.Thread, notice)
 }
 
 // IsExpired reports whether the piece was discarded too long ago to be got back.

@@ -33,9 +33,8 @@ func threadOf(e room.Event) talk.Where { return talk.Where{Space: e.Stream.Space
 
 // View keeps the pieces. It must come after the views that findHuddle and package agents read, and is given the kinds of huddles' events.
 func View(findHuddle FindHuddle, huddleKinds []room.Kind) store.View {
-	own := []room.Kind{room.Edited.Kind(), discarded.Kind(), proposed.Kind(), conflicted.Kind()}
 	return store.View{
-		Name: viewName, Version: 1, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, own),
+		Name: viewName, Version: 1, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, markKinds, []room.Kind{room.Edited.Kind()}),
 		Apply: func(tx *store.Tx, e store.Stored) { apply(tx, e, findHuddle) },
 	}
 }

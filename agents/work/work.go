@@ -3,8 +3,8 @@
 // Its state follows from the thread's events, so it is the same on every machine. [View] folds a thread again at each
 // such event (fold.go) and keeps the result as a [Piece], so a list of all work reads no thread.
 //
-// marks.go has the events that people and machines add to a piece, conflicts.go finds the branches that would
-// conflict, and cleanup.go has those of ended work deleted.
+// marks.go has the events that people and machines add to a piece, requests.go moves its branch from any machine,
+// conflicts.go finds the branches that would conflict, and cleanup.go has those of ended work deleted.
 package work
 
 import (

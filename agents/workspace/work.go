@@ -68,7 +68,7 @@ func (w Work) Session() (engine, session string) {
 
 // Land merges the work into the branch that the owner has checked out. The
 // worktree and its branch then go, if nothing would be lost.
-func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool, err error) {
+func (w Work) Land(ctx context.Context, how worktree.How) (landing worktree.Landing, removed bool, err error) {
 	release, err := w.hold(ctx)
 	if err != nil {
 		return landing, false, err
@@ -81,18 +81,28 @@ func (w Work) Land(ctx context.Context) (landing worktree.Landing, removed bool,
 		return landing, false, err
 	}
 	ownerGit := w.workspace.projects.Git()
-	landing, err = w.Tree.Merge(ctx, ownerGit)
+	landing, err = w.Tree.Merge(ctx, ownerGit, how)
 	if err != nil {
 		return landing, false, err
 	}
 	if err := w.thread.RecordLanding(); err != nil {
 		w.workspace.daemonLog.Warn("cannot record a landing", "branch", w.Tree.Branch, "why", err)
 	}
-	removed = landing.Unfinished == nil && w.Tree.Remove(ctx, ownerGit, w.record.Given)
-	if removed {
-		w.workspace.stored.tryUpdate(func(stored *Record) { *stored = Record{} })
+	remove := w.Tree.Remove
+	if how.Squash {
+		remove = w.Tree.RemoveWithCommits
 	}
-	return landing, removed, nil
+	if landing.Unfinished == nil && remove(ctx, ownerGit, w.record.Given) {
+		w.workspace.stored.tryUpdate(func(stored *Record) { *stored = Record{} })
+		return landing, true, nil
+	}
+	if how.Squash {
+		// The branch's own commits are in no other, so a follow-up would bring them again.
+		if err := w.Tree.Follow(ctx, ownerGit, landing.Commit); err != nil {
+			w.workspace.daemonLog.Warn("a worktree does not follow its squashed work", "branch", w.Tree.Branch, "why", err)
+		}
+	}
+	return landing, false, nil
 }
 
 // Delete removes the worktree and the branch, if they have nothing but the work up to a commit.

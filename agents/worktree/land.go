@@ -14,7 +14,9 @@ import (
 // Conflict is the files in which two commits cannot both be had.
 type Conflict []string
 
-func (c Conflict) Error() string { return "they conflict in " + strings.Join(c, ", ") }
+func (c Conflict) Error() string { return "they conflict in " + c.list() }
+
+func (c Conflict) list() string { return strings.Join(c, ", ") }
 
 // Join returns a commit that has the work of two, and touches no tree or branch.
 // With a Conflict it is one whose files have the marks of that.
@@ -38,8 +40,8 @@ func Join(ctx context.Context, g git.Runner, project git.Repo, ours, theirs, mes
 
 // Landing is what a merge did to the owner's checkout.
 type Landing struct {
-	// Onto is the branch that has the work now.
-	Onto string
+	// Onto is the branch that has the work now, at Commit.
+	Onto, Commit string
 	// Submodules were moved to commits that their remotes are not known to have.
 	Submodules []string
 	// Empty is the folders of new or moved submodules, and LeftOver those that moved or removed ones had.
@@ -48,10 +50,18 @@ type Landing struct {
 	Unfinished error
 }
 
+// How says what a landing commits. With the zero value that is a fast-forward, or else a merge.
+type How struct {
+	// Squash makes one commit of all the work. Its message is by default the branch's SquashMessage.
+	Squash bool
+	// Message, without Squash, is that of a merge commit, which is then always made.
+	Message string
+}
+
 // Merge takes the branch into the one that the project has checked out. The merge
 // is worked out and checked apart from the checkout, and then taken as a
 // fast-forward. So an error means that nothing there has changed.
-func (t Tree) Merge(ctx context.Context, g git.Runner) (Landing, error) {
+func (t Tree) Merge(ctx context.Context, g git.Runner, how How) (Landing, error) {
 	onto, err := currentBranch(ctx, g, t.Project)
 	if err != nil {
 		return Landing{}, err
@@ -62,15 +72,15 @@ func (t Tree) Merge(ctx context.Context, g git.Runner) (Landing, error) {
 	if err := t.requireBaseIn(ctx, g, onto); err != nil {
 		return Landing{}, err
 	}
-	return t.MergeInto(ctx, g, onto)
+	return t.MergeInto(ctx, g, onto, how)
 }
 
 // MergeInto is Merge for a branch that need not be the one checked out.
-func (t Tree) MergeInto(ctx context.Context, g git.Runner, onto string) (Landing, error) {
-	landing, err := t.release().mergeInto(ctx, g, Bare(t.Project, onto, ""))
+func (t Tree) MergeInto(ctx context.Context, g git.Runner, onto string, how How) (Landing, error) {
+	landing, err := t.release().mergeInto(ctx, g, Bare(t.Project, onto, ""), how)
 	files, conflicts := errors.AsType[Conflict](err)
 	if conflicts {
-		return Landing{}, fmt.Errorf("%s conflicts with %s in %s; nothing was changed. Settle it with `git merge %[1]s`", t.Branch, onto, strings.Join(files, ", "))
+		return Landing{}, fmt.Errorf("%w. Settle it with `git merge %s`", BranchConflict{Branch: t.Branch, With: onto, Files: files}, t.Branch)
 	}
 	if err != nil {
 		return Landing{}, fmt.Errorf("%s was not merged into %s, and nothing was changed: %w", t.Branch, onto, err)
@@ -86,12 +96,12 @@ type release struct {
 
 func (t Tree) release() release { return release{files: t.Files(), branch: t.Branch, base: t.Base} }
 
-func (r release) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landing, error) {
+func (r release) mergeInto(ctx context.Context, g git.Runner, onto Tree, how How) (Landing, error) {
 	head, err := g.Run(ctx, r.files.Project, "rev-parse", "--verify", onto.ref())
 	if err != nil {
 		return Landing{}, err
 	}
-	merged, err := r.mergeCommit(ctx, g, head)
+	merged, err := r.mergeCommit(ctx, g, head, how)
 	if err != nil {
 		return Landing{}, err
 	}
@@ -99,7 +109,7 @@ func (r release) mergeInto(ctx context.Context, g git.Runner, onto Tree) (Landin
 	if err != nil {
 		return Landing{}, err
 	}
-	landing := Landing{Onto: onto.Branch, Submodules: unpublished}
+	landing := Landing{Onto: onto.Branch, Commit: merged, Submodules: unpublished}
 	current, err := currentBranch(ctx, g, r.files.Project)
 	if err != nil {
 		return Landing{}, err
@@ -159,10 +169,13 @@ func (r release) releasable(ctx context.Context, g git.Runner) (string, error) {
 }
 
 // mergeCommit returns a commit that has the branch's work and that of head.
-func (r release) mergeCommit(ctx context.Context, g git.Runner, head string) (string, error) {
+func (r release) mergeCommit(ctx context.Context, g git.Runner, head string, how How) (string, error) {
 	tip, err := r.releasable(ctx, g)
 	if err != nil {
 		return "", err
+	}
+	if how != (How{}) {
+		return r.commitAsTold(ctx, g, head, tip, how)
 	}
 	merged, err := Join(ctx, g, r.files.Project, head, tip, "Merge branch '"+r.branch+"'")
 	if err != nil || merged == head || merged == tip {
@@ -177,4 +190,52 @@ func (r release) mergeCommit(ctx context.Context, g git.Runner, head string) (st
 		return "", err
 	}
 	return (&signer{g: g, repo: r.files.Project, wanted: true}).write(ctx, c)
+}
+
+// commitAsTold returns a new commit on head with the work of tip: a squash, which has the author of that work's first commit, or a merge.
+func (r release) commitAsTold(ctx context.Context, g git.Runner, head, tip string, how How) (string, error) {
+	project := r.files.Project
+	tree, err := mergeTrees(ctx, g, project, head, tip)
+	if err != nil {
+		return "", err
+	}
+	before, err := resolve(ctx, g, project, head+"^{tree}")
+	if err != nil || tree == before {
+		return head, err
+	}
+	config, err := g.Config(ctx, project)
+	if err != nil {
+		return "", err
+	}
+	commit := commitObject{tree: tree, parents: []string{head, tip}, encoding: "UTF-8", message: how.Message}
+	owner, err := g.Run(ctx, project, "var", "GIT_AUTHOR_IDENT")
+	if err != nil {
+		return "", err
+	}
+	commit.author = parseIdentity(owner)
+	if how.Squash {
+		commit, err = r.squashed(ctx, g, commit)
+	}
+	if err != nil {
+		return "", err
+	}
+	commit.message = strings.TrimSpace(commit.message) + "\n"
+	return (&signer{g: g, repo: project, wanted: config.Bool("commit.gpgsign")}).write(ctx, commit)
+}
+
+// squashed returns a merge commit as a squash.
+func (r release) squashed(ctx context.Context, g git.Runner, commit commitObject) (commitObject, error) {
+	history := History{project: r.files.Project, branch: r.branch, base: r.base}
+	commit.parents = commit.parents[:1]
+	own, err := history.ownCommits(ctx, g)
+	if err == nil && len(own) > 0 {
+		var first commitObject
+		first, err = readCommit(ctx, g, history.project, own[0])
+		commit.author.name = first.author.name
+		commit.author.email = first.author.email
+	}
+	if err == nil && commit.message == "" {
+		commit.message, err = history.SquashMessage(ctx, g)
+	}
+	return commit, err
 }

@@ -128,7 +128,7 @@ func TestACommitThatIsGoneDoesNotLand(t *testing.T) {
 	p.turn(tree, nil, "echo two >a.txt")
 	p.expect(p.Dir, "git diff --name-only goal "+tree.Branch, "a.txt")
 	p.sh(p.Dir, "git switch -qc elsewhere")
-	if _, err := worktree.Bare(p.Repo, "goal", p.sh(p.Dir, "git rev-parse main")).MergeInto(ctx, p.g, "main"); err == nil {
+	if _, err := worktree.Bare(p.Repo, "goal", p.sh(p.Dir, "git rev-parse main")).MergeInto(ctx, p.g, "main", worktree.How{}); err == nil {
 		t.Error("it was merged into a branch that is not checked out")
 	}
 }

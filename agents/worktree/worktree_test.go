@@ -96,7 +96,7 @@ func (p project) changed(tree worktree.Tree) string {
 // land merges a tree, and fails unless the checkout is then up to date.
 func (p project) land(tree worktree.Tree) worktree.Landing {
 	p.t.Helper()
-	landing := crew.Must(tree.Merge(p.t.Context(), p.g))(p.t)
+	landing := crew.Must(tree.Merge(p.t.Context(), p.g, worktree.How{}))(p.t)
 	if landing.Unfinished != nil {
 		p.t.Fatal(landing.Unfinished)
 	}
@@ -108,7 +108,7 @@ func (p project) refuses(tree worktree.Tree, words string) {
 	p.t.Helper()
 	const state = "git rev-parse HEAD; git status --short; git diff; git submodule status --recursive"
 	before := p.sh(p.Dir, state)
-	if _, err := tree.Merge(p.t.Context(), p.g); err == nil || !strings.Contains(err.Error(), words) {
+	if _, err := tree.Merge(p.t.Context(), p.g, worktree.How{}); err == nil || !strings.Contains(err.Error(), words) {
 		p.t.Fatalf("want a refusal with %q, got %v", words, err)
 	}
 	p.expect(p.Dir, state, before)
@@ -270,7 +270,7 @@ func TestLanding(t *testing.T) {
 		t.Fatal("a tree that has not landed was removed")
 	}
 	p.sh(p.Dir, "rm .git/info/attributes")
-	crew.Must(tree.Merge(ctx, p.g))(t)
+	crew.Must(tree.Merge(ctx, p.g, worktree.How{}))(t)
 	if tree.Remove(ctx, p.g, given) || len(p.commit(tree.Rebased(ctx, p.g))) > 0 {
 		t.Fatal("a file that was changed by hand was removed, or landed work counts as changed")
 	}

@@ -252,12 +252,12 @@ func (gs *Goals) Result(ctx context.Context, g Goal) (worktree.Tree, error) {
 
 // Land merges a goal into this machine's default branch. On
 // the machine that keeps the goal, that ends it.
-func (gs *Goals) Land(ctx context.Context, g Goal) (worktree.Landing, error) {
+func (gs *Goals) Land(ctx context.Context, g Goal, how worktree.How) (worktree.Landing, error) {
 	branch, err := gs.Result(ctx, g)
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	landing, err := branch.MergeInto(ctx, gs.agents.Projects.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project))
+	landing, err := branch.MergeInto(ctx, gs.agents.Projects.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project), how)
 	if err != nil {
 		return worktree.Landing{}, err
 	}
@@ -294,7 +294,7 @@ func (k keeping) landUnasked(ctx context.Context) error {
 	if err != nil || told {
 		return err
 	}
-	if _, err := k.Land(ctx, k.goal); err == nil || ctx.Err() != nil {
+	if _, err := k.Land(ctx, k.goal, worktree.How{}); err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return k.seat.Tell(key, "It could not be landed by itself, and nothing was changed. `/land` tries again, and says why.")

@@ -59,6 +59,10 @@ func (g Goal) workBranch(tx *store.Tx) work.Branch {
 		}
 	}
 	result, _ := talk.Get(tx, g.Result)
+	if g.Ready {
+		// That message has the diff.
+		branch.Bundles = append(slices.Clip(g.Bundles), g.Result)
+	}
 	if result.Revision != nil {
 		branch.Files = result.Revision.Files
 		branch.Added = result.Revision.Added

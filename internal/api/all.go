@@ -32,7 +32,7 @@ func Chapters() []Chapter {
 		{"Agents", []Definition{
 			Agents, Ask, Approve, AgentMove,
 			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel,
-			ListWork, Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest, Undo, Discard,
+			ListWork, Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest, Undo, UpdateWork, Discard,
 			UseModel, UseEffort,
 			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		}},

@@ -22,11 +22,6 @@ var (
 		Name: "discard", Slash: "discard", Help: "Close a thread's work without landing it; undo gets it back for a week",
 		Example: "teamroom discard 3fa9",
 	}}
-	Undo = Command[ThreadInput, None]{Spec{
-		Name: "undo", Slash: "undo", Help: "Get back a thread's discarded work",
-		Example: "teamroom undo 3fa9",
-		Slow:    true,
-	}}
 )
 
 // ListWorkInput is which work to list.

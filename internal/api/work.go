@@ -44,9 +44,19 @@ var (
 		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"",
 	}}
-	Land = Command[ThreadInput, None]{Spec{
+	Undo = Command[ThreadInput, None]{Spec{
+		Name: "undo", Slash: "undo", Help: "Take back a thread's last turn, update, undo or discard",
+		Example: "teamroom undo 3fa9",
+		Slow:    true,
+	}}
+	UpdateWork = Command[ThreadInput, None]{Spec{
+		Name: "update", Slash: "update", Help: "Merge the default branch into the branch in a thread",
+		Example: "teamroom update 3fa9",
+		Slow:    true,
+	}}
+	Land = Command[LandInput, None]{Spec{
 		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
-		Example: "teamroom land 3fa9",
+		Example: "teamroom land 3fa9\nteamroom land 3fa9 --squash --message 'Show gusts beside the wind'",
 		Slow:    true,
 	}}
 	PullRequest = Command[ThreadInput, Text]{Spec{
@@ -55,6 +65,13 @@ var (
 		Slow:    true,
 	}}
 )
+
+// LandInput is a thread, and how its branch is to be committed.
+type LandInput struct {
+	ThreadInput
+	Squash  bool   `flag:"squash" help:"as one commit"`
+	Message string `flag:"message" value:"TEXT" help:"TEXT as the message of that commit, or of a merge commit"`
+}
 
 // ReviewInput is who is to judge a thread's branch.
 type ReviewInput struct {

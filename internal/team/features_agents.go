@@ -29,7 +29,7 @@ func startWork(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
 		work.Register(r, work.Deps{
 			Store: t.Store, Agents: t.Agents, Goals: t.Goals, Drivers: s.Machine.Drivers, Git: s.Git, Asker: t.Asker, Attachments: t.Attachments,
-			Program: s.Program, State: s.Home,
+			Program: s.Program, State: s.Home, Log: t.log,
 		})
 	}
 }

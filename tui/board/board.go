@@ -124,7 +124,7 @@ func (b *board) act(action keymap.Action) (closed bool, chosen func()) {
 	commands := map[keymap.Action]room.Action{
 		keymap.BoardOpen:    api.Go(work.Place(), room.ID{}),
 		keymap.BoardReview:  api.Diff.Action(thread),
-		keymap.BoardLand:    api.Land.Action(thread),
+		keymap.BoardLand:    api.Land.Action(api.LandInput{ThreadInput: thread}),
 		keymap.BoardStop:    api.Stop.Action(thread),
 		keymap.BoardDiscard: api.Discard.Action(thread),
 	}

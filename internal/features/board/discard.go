@@ -9,7 +9,6 @@ import (
 	"teamroom/agents/workspace"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
-	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
@@ -20,22 +19,8 @@ import (
 
 func (d Deps) registerDiscard(r *serve.Registry) {
 	serve.Do(r, api.Discard, d.discard)
-	serve.Do(r, api.Undo, d.undo)
 	r.AddFollower(work.CleanupFollower(goal.LandedKind()))
 	r.Workers.Add("old branches", func(ctx context.Context) error { return work.RunCleanups(ctx, d.Store, d.deleteBranches) })
-}
-
-// findPiece returns the work in the thread of the message with an id, or with none in the thread that the caller has open.
-func findPiece(req *serve.Request, tx *store.Tx, id string) (work.Piece, talk.Message, error) {
-	message, err := caller.InThread(req, tx, id)
-	if err != nil {
-		return work.Piece{}, message, err
-	}
-	piece, found := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
-	if !found {
-		return piece, message, errors.New("no agent has been asked for work in that thread; `teamroom work` lists the open work")
-	}
-	return piece, message, nil
 }
 
 func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
@@ -43,7 +28,7 @@ func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
 		return err
 	}
 	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
-		piece, message, err := findPiece(req, tx, in.ID)
+		piece, err := caller.FindWork(req, tx, in.ID)
 		if err != nil {
 			return "", err
 		}
@@ -51,12 +36,11 @@ func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
 			return "", err
 		}
 		if piece.State != work.Ready && piece.State != work.PullRequest {
-			if err := d.stopAll(tx, message.Event); err != nil {
+			if err := d.stopAll(tx, piece.Thread); err != nil {
 				return "", err
 			}
 		}
-		words := "Discarded this work." + text.When(piece.Branch.Commit != "", " `/undo` gets it back for a week.")
-		return "Discarded. `teamroom undo " + piece.Thread.Thread.Short() + "` gets it back for a week.", notify(tx, piece, words)
+		return "Discarded. `teamroom undo " + piece.Thread.Thread.Short() + "` gets it back for a week.", nil
 	})
 }
 
@@ -64,7 +48,7 @@ func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
 func (d Deps) confirmDiscard(req *serve.Request, id string) error {
 	var question string
 	err := d.Store.View(func(tx *store.Tx) error {
-		piece, _, err := findPiece(req, tx, id)
+		piece, err := caller.FindWork(req, tx, id)
 		if err != nil {
 			return err
 		}
@@ -79,7 +63,9 @@ func (d Deps) confirmDiscard(req *serve.Request, id string) error {
 }
 
 // stopAll stops what of a thread's huddles, turns, questions and plans the owner may stop.
-func (d Deps) stopAll(tx *store.Tx, message room.Event) error {
+func (d Deps) stopAll(tx *store.Tx, thread talk.Where) error {
+	// The thread's first message may be deleted, so an event in the thread stands for it.
+	message := room.Event{Header: room.Header{Stream: room.TalkIn(thread.Space), Thread: thread.Thread}}
 	if _, err := d.StopHuddles(tx, message); err != nil {
 		return err
 	}
@@ -91,42 +77,12 @@ func (d Deps) stopAll(tx *store.Tx, message room.Event) error {
 			return err
 		}
 	}
-	for _, question := range agents.QuestionsIn(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}) {
+	for _, question := range agents.QuestionsIn(tx, thread) {
 		if err := agents.Dismiss(tx, question); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (d Deps) undo(req *serve.Request, in api.ThreadInput) error {
-	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
-		piece, _, err := findPiece(req, tx, in.ID)
-		if err != nil {
-			return "", err
-		}
-		if piece.State != work.Discarded {
-			return "", errors.New("that work is not discarded")
-		}
-		if err := work.Restore(tx, piece); err != nil {
-			return "", err
-		}
-		return "The work is open again.", notify(tx, piece, "Got the discarded work back.")
-	})
-}
-
-// notify tells a piece's thread what you have done, and its asker and owner too.
-func notify(tx *store.Tx, piece work.Piece, words string) error {
-	notice := room.Message{Text: words, Notice: true}
-	for _, person := range []room.PersonID{piece.Asker, piece.Owner()} {
-		if person != tx.Me().ID && !person.IsZero() && (len(notice.Mentions) == 0 || notice.Mentions[0].Person != person) {
-			notice.Mentions = append(notice.Mentions, room.Mention{Person: person})
-		}
-	}
-	draft := room.Said.Draft(room.Header{Stream: room.TalkIn(piece.Thread.Space), Thread: piece.Thread.Thread}, notice)
-	draft.Insist = true // it is done, whatever the space's slow mode
-	_, err := tx.Write(draft)
-	return err
 }
 
 // deleteBranches deletes what this machine has of a goal that has landed, or of work that has expired.

@@ -83,7 +83,7 @@ func boardActions(tx *store.Tx, g goal.Goal) []room.Action {
 		diff.Declines = true
 		actions = append(actions, diff)
 		if workspace.Folder(tx, g.Ask.Stream.Space) != "" {
-			actions = append(actions, api.Land.Action(result).Labelled("Land it"))
+			actions = append(actions, api.Land.Action(api.LandInput{ThreadInput: result}).Labelled("Land it"))
 			actions = append(actions, api.PullRequest.Action(result).Labelled("Open a pull request"))
 		}
 	}

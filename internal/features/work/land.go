@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (d Deps) findGoal(req *serve.Request, id string) (message talk.Message, tea
 	return message, teamGoal, err
 }
 
-func (d Deps) land(req *serve.Request, in api.ThreadInput) error {
+func (d Deps) land(req *serve.Request, in api.LandInput) error {
 	if err := d.refuseIfDiscarded(req, in.ID); err != nil {
 		return err
 	}
@@ -45,17 +46,37 @@ func (d Deps) land(req *serve.Request, in api.ThreadInput) error {
 		return err
 	}
 	if teamGoal != nil {
-		return d.landGoal(req, *teamGoal)
+		return d.landGoal(req, *teamGoal, in)
 	}
 	work, err := d.findWork(req, in.ID)
 	if err != nil {
 		return err
 	}
-	return d.landWork(req, work)
+	return d.offerIfConflict(req, in.ID, d.landWork(req, work, in))
+}
+
+// offerIfConflict returns the error of a landing. If that is a conflict, it is offered to the agent: in the TUI at once, and else by advice.
+func (d Deps) offerIfConflict(req *serve.Request, id string, failure error) error {
+	conflict, conflicts := errors.AsType[worktree.BranchConflict](failure)
+	if !conflicts {
+		return failure
+	}
+	piece, err := d.findPiece(req, id)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	if !req.Previews {
+		return fmt.Errorf("%w, or have the agent do that with `teamroom update %s`", failure, piece.Thread.Thread.Short())
+	}
+	return d.offerConflict(req, piece, conflict.With, conflict.Files)
+}
+
+func howOf(in api.LandInput) worktree.How {
+	return worktree.How{Squash: in.Squash, Message: in.Message}
 }
 
 // landWork merges an agent's branch into the branch that the owner has checked out.
-func (d Deps) landWork(req *serve.Request, work threadWork) error {
+func (d Deps) landWork(req *serve.Request, work threadWork, in api.LandInput) error {
 	warning, err := heldWarning(req.Context, work.Work)
 	if err != nil {
 		return err
@@ -63,10 +84,11 @@ func (d Deps) landWork(req *serve.Request, work threadWork) error {
 	if work.Shared {
 		warning += sharedWarning(work.Tree)
 	}
-	if err := d.confirmLanding(req, work.Tree, "", warning); err != nil {
+	in.ID = work.message.ID.String()
+	if err := d.confirmLanding(req, in, work.Tree, "", warning); err != nil {
 		return err
 	}
-	landing, removed, err := work.Land(req.Context)
+	landing, removed, err := work.Land(req.Context, howOf(in))
 	if err != nil {
 		return err
 	}
@@ -80,16 +102,17 @@ func (d Deps) landWork(req *serve.Request, work threadWork) error {
 }
 
 // landGoal merges a team goal's result into the project's default branch.
-func (d Deps) landGoal(req *serve.Request, teamGoal goal.Goal) error {
+func (d Deps) landGoal(req *serve.Request, teamGoal goal.Goal, in api.LandInput) error {
 	result, err := d.Goals.Result(req.Context, teamGoal)
 	if err != nil {
 		return err
 	}
 	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, sharedWarning(result))
-	if err := d.confirmLanding(req, result, worktree.DefaultBranch(req.Context, d.Git, result.Project), warning); err != nil {
+	in.ID = cmp.Or(in.ID, teamGoal.Ask.ID.String())
+	if err := d.confirmLanding(req, in, result, worktree.DefaultBranch(req.Context, d.Git, result.Project), warning); err != nil {
 		return err
 	}
-	landing, err := d.Goals.Land(req.Context, teamGoal)
+	landing, err := d.Goals.Land(req.Context, teamGoal, howOf(in))
 	if err != nil {
 		return err
 	}
@@ -114,7 +137,7 @@ func sharedWarning(tree worktree.Tree) string {
 
 // confirmLanding asks before a branch is merged, if there is a warning or the caller wants a preview.
 // If onto is empty, the branch goes into the checkout's current one.
-func (d Deps) confirmLanding(req *serve.Request, tree worktree.Tree, onto, warning string) error {
+func (d Deps) confirmLanding(req *serve.Request, in api.LandInput, tree worktree.Tree, onto, warning string) error {
 	if !req.Previews && warning == "" {
 		return nil
 	}
@@ -135,7 +158,36 @@ func (d Deps) confirmLanding(req *serve.Request, tree worktree.Tree, onto, warni
 	if err != nil {
 		return err
 	}
-	return req.Confirm(fmt.Sprintf("%sMerge %s into %s, in %s?", warning, tree.Branch, onto, tree.Project.Dir), changeTable(changes))
+	message, err := tree.History().SquashMessage(req.Context, d.Git)
+	if err != nil {
+		return err
+	}
+	words := fmt.Sprintf("%sLand %s on %s, in %s?", warning, tree.Branch, onto, tree.Project.Dir)
+	table := changeTable(changes)
+	// A yes to the question with choices covers each of them.
+	if howOf(in) != (worktree.How{}) && !req.Agreed(api.NewQuestionID(words, message, table)) {
+		return req.Confirm(words, cmp.Or(in.Message, message), table)
+	}
+	question, asks := errors.AsType[api.Question](req.Confirm(words, message, table))
+	if !asks {
+		return nil
+	}
+	question.Choices = landingChoices(in.ThreadInput, message)
+	return question
+}
+
+// landingChoices returns the ways to land that a TUI offers. The first squashes, with a message.
+func landingChoices(thread api.ThreadInput, message string) []room.Action {
+	squash := func(message string) room.Action {
+		return api.Land.Action(api.LandInput{ThreadInput: thread, Squash: true, Message: message})
+	}
+	edit := api.Prompt{Question: "Commit message", Given: message}.For(squash(api.Asked))
+	edit.Multiline = true
+	return []room.Action{
+		squash(message).Labelled("Squash and land"),
+		edit.Labelled("Edit the message, then land…"),
+		api.Land.Action(api.LandInput{ThreadInput: thread}).Labelled("Merge, keeping its commits"),
+	}
 }
 
 func changeTable(changes []worktree.Change) string {

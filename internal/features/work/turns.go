@@ -9,6 +9,7 @@ import (
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
+	"teamroom/agents/work"
 	"teamroom/internal/api"
 	"teamroom/internal/caller"
 	"teamroom/internal/rows"
@@ -99,7 +100,8 @@ func (d Deps) review(req *serve.Request, in api.ReviewInput) (api.Sent, error) {
 	}
 	var request room.Event
 	err = d.Store.Update(func(tx *store.Tx) error {
-		request, err = agents.AskForReview(tx, req.Key, message.Event, agent)
+		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}) // with none there is no branch either
+		request, err = agents.AskForReview(tx, req.Key, message.Event, agent, piece.Branch.Revision, piece.Branch.Bundles)
 		return err
 	})
 	if err != nil {

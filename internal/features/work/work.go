@@ -6,6 +6,7 @@ package work
 
 import (
 	"errors"
+	"log/slog"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
@@ -33,6 +34,7 @@ type Deps struct {
 	Attachments post.Attachments
 	// Program is teamroom's own, and State its folder.
 	Program, State string
+	Log            *slog.Logger
 }
 
 // Register adds the feature to a team.
@@ -48,6 +50,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.One(r, api.Shell, d.shell)
 	serve.Do(r, api.Land, d.land)
 	serve.One(r, api.PullRequest, d.pullRequest)
+	d.registerMoves(r)
 
 	r.AddSheet(api.TraceSheet, serve.OnChange, serve.InTx(d.traceSheet))
 	r.AddSheet(api.TouchedSheet, serve.Never, d.filesSheet)
@@ -70,17 +73,12 @@ func (d Deps) findMessage(req *serve.Request, id string) (message talk.Message, 
 
 // refuseIfDiscarded fails if the work in the thread that findMessage finds is discarded.
 func (d Deps) refuseIfDiscarded(req *serve.Request, id string) error {
-	return d.Store.View(func(tx *store.Tx) error {
-		message, err := caller.InThread(req, tx, id)
-		if err != nil {
-			return err
-		}
-		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
-		if piece.State == work.Discarded {
-			return errors.New("that work is discarded; `undo` gets it back for a week")
-		}
-		return nil
-	})
+	// What else is wrong with the id or the thread is said by what follows.
+	piece, _ := d.findPiece(req, id)
+	if piece.State == work.Discarded {
+		return errors.New("that work is discarded; `undo` gets it back for a week")
+	}
+	return nil
 }
 
 // threadWork is the work of one of this machine's agents, with the message by which the caller named its thread.
