@@ -23,7 +23,7 @@ const (
 // The others change its screen or its settings, leave the conversation, or promise a follow-up.
 var threadCommands = []string{"compact", "context", "init", "code-review", "security-review", "simplify", "verify"}
 
-// catalog is Claude Code's answer to initialize.
+// catalog is Claude Code's answer to the request that begins a session.
 type catalog struct {
 	Mode   string `json:"current_permission_mode"`
 	Models []struct {

@@ -23,7 +23,7 @@ func (s *Set) run(ctx context.Context, in map[string]string) (string, error) {
 	line := in["command"]
 	if s.turn.Plan && !s.turn.TreeIsReadOnly() && !approval.OnlyReads(line) {
 		s.host.Did(driver.Action{Kind: driver.Denied, Subject: line, Failure: approval.OnlyReadsAdvice})
-		return "", errors.New(approval.OnlyReadsAdvice)
+		return "", driver.Failure(approval.OnlyReadsAdvice)
 	}
 	if err := s.host.Permit(ctx, driver.Permission{Tool: "run", Title: driver.RunCommand, Detail: line, Sandbox: s.turn.Held()}); err != nil {
 		return "", err

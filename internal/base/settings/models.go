@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// AllModels, as the model of an entry of lent_models, lends every model and effort of its agent.
+// AllModels is the model of an entry of lent_models that lends every model and effort of its agent.
 const AllModels = "all"
 
 // ModelEntry is an entry of lent_models or more_models.
