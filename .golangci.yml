@@ -92,7 +92,8 @@ linters:
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/base/text, teamroom/internal/base/wake]
+          allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/base/text, teamroom/internal/base/wake,
+            teamroom/internal/base/diff]
           deny:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}
