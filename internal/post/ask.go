@@ -144,7 +144,7 @@ func readTurn(tx *store.Tx, request room.Event, agent room.Mention) (turnState, 
 	turn := turns[index]
 	state := turnState{ended: turn.Outcome != "" && tx.Has(turn.Said), outcome: turn.Outcome}
 	if turn.Started && turn.Outcome == "" {
-		state.interim = saidSince(tx, request, agent)
+		state.interim = saidSince(tx, request, agent, startOf(turn, turns))
 	}
 	if said, found := talk.Get(tx, turn.Said); found {
 		state.said = said
@@ -157,12 +157,23 @@ func readTurn(tx *store.Tx, request room.Event, agent room.Mention) (turnState, 
 	return state, nil
 }
 
-// saidSince returns the newest of what an agent has posted in a request's thread after the request.
-func saidSince(tx *store.Tx, request room.Event, agent room.Mention) []talk.Message {
+// startOf returns the clock after which a running turn began: that of its request, or of the end of the turn that it waited for.
+func startOf(turn agents.Turn, all []agents.Turn) room.Clock {
+	start := turn.Ask.Clock
+	for _, other := range all {
+		if other.Agent == turn.Agent && other.Started {
+			start = max(start, other.Ended)
+		}
+	}
+	return start
+}
+
+// saidSince returns the newest of what an agent has posted in a request's thread after a clock.
+func saidSince(tx *store.Tx, request room.Event, agent room.Mention, since room.Clock) []talk.Message {
 	const newest = 10
 	page, _ := talk.Page(tx, talk.Where{Space: request.Stream.Space, Thread: request.Root()}, nil, newest)
 	return slices.DeleteFunc(page, func(message talk.Message) bool {
-		return !message.Shown() || message.Person != agent.Person || message.Agent != agent.Agent || message.Clock <= request.Clock
+		return !message.Shown() || message.Person != agent.Person || message.Agent != agent.Agent || message.Clock <= since
 	})
 }
 
