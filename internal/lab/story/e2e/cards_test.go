@@ -71,7 +71,7 @@ func TestOneCardForATask(t *testing.T) {
 	awaitApproval(rin.Machine, "echo three")
 	screen.See("1 waiting")
 	screen.Type(term.CtrlX, "y", "6", term.Enter)
-	screen.See("Reply…")
+	screen.See("Reply to steer")
 	screen.Type("/allow --turn", term.Enter)
 	sam.AwaitText("weather", "Once more.")
 }

@@ -329,6 +329,8 @@ func TestASpacesGoalKeepsGoing(t *testing.T) {
 	screen.Type("keep", term.Enter)
 	screen.See("Keep going is on")
 	screen.Type("plan it", term.Enter)
+	// Only the round that a person begins in the TUI waits for them.
+	rin.Run("say", "--thread", rin.AwaitText("weather", "The plan:").Thread.String(), "approve")
 	rin.AwaitText("weather", "Keep going stops here: that was round 6")
 	if files, _ := filepath.Glob(rin.Home + "/weather/*.txt"); len(files) != 6 || !strings.Contains(scripted.Heard(), "done when, quoted") {
 		t.Errorf("the rounds left %v", files)
