@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
@@ -163,8 +164,12 @@ func (w *Workspace) result(ctx context.Context, tree worktree.Tree, end TurnEnd)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Summary: Summary(tree.Branch, changes), Changed: len(changes)}
 	tip := tree.Tip(ctx, w.git)
+	summary, err := w.summary(ctx, tree, tip, changes)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Summary: summary, Changed: len(changes)}
 	if tip == w.startCommit || tip == tree.Base {
 		return result, nil
 	}
@@ -182,6 +187,24 @@ func (w *Workspace) result(ctx context.Context, tree worktree.Tree, end TurnEnd)
 	result.Revision = RevisionOf(tree, tip, changes)
 	result.Revision.Before = w.startCommit
 	return result, nil
+}
+
+// summary says what a branch changes, and which part of that is the turn's if it has had work before.
+func (w *Workspace) summary(ctx context.Context, tree worktree.Tree, tip string, all []worktree.Change) (string, error) {
+	if w.spec.Isolated || w.startCommit == "" || w.startCommit == tree.Base {
+		return Summary(tree.Branch, all), nil
+	}
+	if tip == w.startCommit {
+		return followUpSummary(tree.Branch, all, nil), nil
+	}
+	turns, err := tree.History().ChangesSince(ctx, w.git, w.startCommit)
+	if !worktree.Within(ctx, w.git, tree.Project, tree.Base, w.startCommit) {
+		// The turn has merged the default branch, whose files are no work of its own.
+		turns = slices.DeleteFunc(turns, func(change worktree.Change) bool {
+			return !slices.ContainsFunc(all, func(own worktree.Change) bool { return own.Path == change.Path })
+		})
+	}
+	return followUpSummary(tree.Branch, all, turns), err
 }
 
 // attachments returns the branch's diff, the pictures and documents that the turn added,

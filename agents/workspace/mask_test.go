@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"teamroom/internal/base/diff"
 	"teamroom/internal/base/text"
 	"teamroom/internal/lab/crew"
 )
@@ -21,6 +22,19 @@ func TestADiffHasNoneOfTheProjectsSecrets(t *testing.T) {
 		"diff --git a/a.go b/a.go\n@@ -1 +1 @@\n-key = \"%s\"\n+key = getKey()\n"
 	if got := maskDiff(text.Secrets{}, fmt.Sprintf(diff, "words", madeUpKey)); got != fmt.Sprintf(diff, text.Masked, text.Masked) {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAMaskedDiffCanStillBeRead(t *testing.T) {
+	const line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+	key := []string{"-----BEGIN " + "PRIVATE KEY-----", line, "+" + line[1:], line, "-----END " + "PRIVATE KEY-----"}
+	for _, op := range []string{"-", " "} {
+		hunk := map[string]string{"-": "@@ -1,5 +1 @@\n", " ": "@@ -1,5 +1,6 @@\n"}[op]
+		masked := maskDiff(text.Secrets{}, "diff --git a/k b/k\n--- a/k\n+++ b/k\n"+hunk+op+strings.Join(key, "\n"+op)+"\n+new\n")
+		files, err := diff.Parse(masked)
+		if err != nil || strings.Contains(masked, line[1:]) || files[0].Count(diff.Added) != 1 {
+			t.Errorf("got %v for\n%s", err, masked)
+		}
 	}
 }
 

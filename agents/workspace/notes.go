@@ -87,19 +87,38 @@ func Summary(branch string, changes []worktree.Change) string {
 	if len(changes) == 0 {
 		return ""
 	}
-	var list strings.Builder
+	return fmt.Sprintf("\n\nBranch `%s`\n%s%s", branch, countChanges(changes), listChanges(changes))
+}
+
+// followUpSummary is Summary for a branch that had work before the turn. It lists only the turn's own changes.
+func followUpSummary(branch string, all, turns []worktree.Change) string {
+	switch {
+	case len(all)+len(turns) == 0:
+		return ""
+	case len(turns) == 0:
+		return fmt.Sprintf("\n\nBranch `%s`\nIn all: %s\nThis turn changed no file.", branch, countChanges(all))
+	}
+	return fmt.Sprintf("\n\nBranch `%s`\nIn all: %s\nThis turn: %s%s", branch, countChanges(all), countChanges(turns), listChanges(turns))
+}
+
+func countChanges(changes []worktree.Change) string {
 	var added, removed int
-	for i, change := range changes {
+	for _, change := range changes {
 		added += change.Added
 		removed += change.Removed
-		if i < maxListed {
-			fmt.Fprintf(&list, "\n- `%s` +%d −%d", strings.ReplaceAll(text.Line(change.Path), "`", "'"), change.Added, change.Removed)
-		}
+	}
+	return fmt.Sprintf("%s changed, +%d −%d", text.Count(len(changes), "file", "files"), added, removed)
+}
+
+func listChanges(changes []worktree.Change) string {
+	var list strings.Builder
+	for _, change := range changes[:min(len(changes), maxListed)] {
+		fmt.Fprintf(&list, "\n- `%s` +%d −%d", strings.ReplaceAll(text.Line(change.Path), "`", "'"), change.Added, change.Removed)
 	}
 	if len(changes) > maxListed {
 		fmt.Fprintf(&list, "\n- and %d more", len(changes)-maxListed)
 	}
-	return fmt.Sprintf("\n\nBranch `%s`\n%s changed, +%d −%d%s", branch, text.Count(len(changes), "file", "files"), added, removed, &list)
+	return list.String()
 }
 
 // LandingNotes returns what a thread is told of a landing beside its branch, with a leading space, or "".

@@ -61,7 +61,12 @@ type Change struct {
 
 // Changes lists what the branch has changed since its base. A submodule is listed by its files.
 func (h History) Changes(ctx context.Context, g git.Runner) ([]Change, error) {
-	spans, err := h.spans(ctx, g, h.base)
+	return h.ChangesSince(ctx, g, h.base)
+}
+
+// ChangesSince is Changes from one of the branch's commits on.
+func (h History) ChangesSince(ctx context.Context, g git.Runner, since string) ([]Change, error) {
+	spans, err := h.spans(ctx, g, since)
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +133,11 @@ func (h History) Added(ctx context.Context, g git.Runner, since string) ([]strin
 		}
 	}
 	return added, nil
+}
+
+// ReadStored returns a file as git stores it in a commit, if it fits in some bytes.
+func ReadStored(ctx context.Context, g git.Runner, project git.Repo, commit, name string, most int) ([]byte, error) {
+	return g.Read(ctx, project, most, "cat-file", "blob", commit+":"+name)
 }
 
 // ErrWithheld says that a file is not read, as a filter may keep it secret.
