@@ -167,6 +167,10 @@ func (t *turn) actOnAnswer(tx *store.Tx, answer string) (string, error) {
 			return "", err
 		}
 	}
+	answer, err := t.postFindings(tx, answer)
+	if err != nil {
+		return "", err
+	}
 	if !strings.Contains(answer, toProject) || !t.hooks.canMove(tx, req) {
 		return answer, nil
 	}

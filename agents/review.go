@@ -21,7 +21,7 @@ func reviewBrief(tx *store.Tx, t Turn) string {
 		}
 	}
 	return lead + " leads, and has worked on this. Review its branch: begin with whether it is fit to land, " +
-		"then name each fault with its file and line. Change nothing."
+		findingsBriefing + " Change nothing."
 }
 
 // ReviewOf returns the task of judging the branch that a turn left.

@@ -51,6 +51,9 @@ type Message struct {
 	Summary *TurnSummary `cbor:"12,keyasint,omitempty"`
 	// Revision is set on a message that has the diff of a branch.
 	Revision *Revision `cbor:"16,keyasint,omitempty"`
+	// Anchor is set on a review comment, and Fixes on a request that sends some of those to an agent.
+	Anchor *Anchor `cbor:"17,keyasint,omitempty"`
+	Fixes  []ID    `cbor:"18,keyasint,omitempty"`
 	// EndedCall is set on the notice that a call has ended, to that call.
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }

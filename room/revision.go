@@ -12,4 +12,6 @@ type Revision struct {
 	Files   int `cbor:"4,keyasint,omitzero"`
 	Added   int `cbor:"5,keyasint,omitzero"`
 	Removed int `cbor:"6,keyasint,omitzero"`
+	// ByHand says that the branch is its writer's own checkout of the thread's work, and no agent's.
+	ByHand bool `cbor:"8,keyasint,omitzero"`
 }
