@@ -56,8 +56,8 @@ type Hooks struct {
 	Context named.List[func(*store.Tx, Turn) string]
 	// Move takes a request to a project's space, and returns what to answer.
 	Move func(*store.Tx, talk.Message) string
-	// Built returns work of a message's thread that a new tree is to go on from, and the messages that carry it.
-	Built func(*store.Tx, room.Event) (workspace.Branch, []room.ID)
+	// Newest returns the work of a thread that any tree there is to go on from.
+	Newest func(*store.Tx, talk.Where) workspace.Newest
 	// InGoal reports whether a turn is a step of a team goal that is under way.
 	InGoal func(*store.Tx, Turn) bool
 	// BeforeEdit holds the hooks that return why a turn's edit of some files is denied this once, or nothing.

@@ -202,21 +202,10 @@ func (t *turn) workspaceNeed(tx *store.Tx) workspace.Need {
 	return workspace.Need{
 		Folder: req.folder(tx), Title: req.Words(tx), Kind: req.job.Kind, Exact: req.job.Exact,
 		AskedByOwner: req.askedByOwner, Engine: req.engine(),
-		Task:        workspace.Commits{Base: req.Task.Base, Work: req.Task.Work, Bundles: req.Task.Bundles},
-		ThreadStart: t.threadStart,
-		OwnerFiles:  t.machine.Lender.Own,
+		Task:       workspace.Commits{Base: req.Task.Base, Work: req.Task.Work, Bundles: req.Task.Bundles},
+		Newest:     t.hooks.newestIn(tx, req.thread()),
+		OwnerFiles: t.machine.Lender.Own,
 	}
-}
-
-// threadStart returns what a goal has built in the turn's thread, if anything.
-func (t *turn) threadStart() (workspace.Commits, error) {
-	if t.hooks.Built == nil {
-		return workspace.Commits{}, nil
-	}
-	return store.Read(t.store, func(tx *store.Tx) workspace.Commits {
-		branch, bundles := t.hooks.Built(tx, t.request.Ask.Event)
-		return workspace.Commits{Base: branch.Base, Work: branch.Commit, Bundles: bundles}
-	})
 }
 
 // answer has the turn's job conduct it, or else has the agent answer the request.

@@ -18,16 +18,17 @@ type cleanup struct {
 
 var cleanups = store.NewTable[cleanup](store.Bound + "work.cleanups")
 
-// CleanupFollower plans a clean-up for when discarded work expires, and at once after an event of the kinds that land a huddle's work.
+// CleanupFollower plans a clean-up at once after a landing on this machine, or an event of the kinds that land a huddle's work. After
+// a discard or a landing elsewhere it plans one for a week later, as until then a follow-up may need the work.
 func CleanupFollower(landedKinds ...room.Kind) store.Follower {
 	return store.Follower{
 		Name: "work.cleanups",
 		Wants: func(c store.Change) bool {
-			return c.Op == store.Shown && (c.Kind == discarded.Kind() || slices.Contains(landedKinds, c.Kind))
+			return c.Op == store.Shown && (c.Kind == discarded.Kind() || c.Kind == landed.Kind() || slices.Contains(landedKinds, c.Kind))
 		},
 		Act: func(tx *store.Tx, c store.Change) error {
 			planned := cleanup{Thread: threadOf(c.Event), Due: tx.Now()}
-			if c.Kind == discarded.Kind() {
+			if c.Kind == discarded.Kind() || c.Kind == landed.Kind() && c.Device != tx.Device() {
 				// The week is counted here, whatever the writer's clock says.
 				planned.Due = planned.Due.Add(KeptFor)
 			}

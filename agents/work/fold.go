@@ -1,6 +1,8 @@
 package work
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"teamroom/agents"
@@ -25,24 +27,30 @@ type FindHuddle func(*store.Tx, room.Event) (Huddle, bool)
 type folder struct {
 	tx    *store.Tx
 	piece Piece
-	marks marks
+	// marks is all of the thread's, and pending those that have yet to be taken.
+	marks, pending marks
+	review         Review
+	// sentBy has the newest request that has sent each comment, and resolved the comments that are.
+	sentBy   map[room.ID]room.ID
+	resolved map[room.ID]bool
 	// asked is the clock of the newest request.
 	asked room.Clock
-	// begun is when the thread's work last began anew, after a landing. The new branch may have the old one's name.
-	begun room.Clock
 }
 
-// fold returns the piece of an event's thread, and reports whether that has one.
-func fold(tx *store.Tx, e room.Event, findHuddle FindHuddle) (Piece, bool) {
+// fold returns the piece of an event's thread with its review, and reports whether that has one.
+func fold(tx *store.Tx, e room.Event, findHuddle FindHuddle) (Piece, Review, bool) {
 	thread := threadOf(e)
 	turns := agents.Turns(tx, e)
 	huddle, hasHuddle := findHuddle(tx, e)
 	first, isWork := firstRequest(turns, huddle, hasHuddle)
 	if !isWork {
-		return Piece{}, false
+		return Piece{}, Review{}, false
 	}
 
-	f := folder{tx: tx, marks: marksOf(tx, thread)}
+	all := marksOf(tx, thread)
+	f := folder{tx: tx, marks: all, pending: all, sentBy: map[room.ID]room.ID{}, resolved: map[room.ID]bool{}}
+	f.piece.Thread = thread
+	f.piece.Asker = first.Person
 	if hasHuddle {
 		turns = slices.DeleteFunc(turns, func(turn agents.Turn) bool { return huddle.CoversTurns && turn.Origin() == huddle.Ask.ID })
 		later := slices.IndexFunc(turns, func(turn agents.Turn) bool { return turn.Ask.Compare(huddle.Ask) > 0 })
@@ -55,13 +63,15 @@ func fold(tx *store.Tx, e room.Event, findHuddle FindHuddle) (Piece, bool) {
 	} else {
 		f.addEnded(turns)
 	}
-	f.piece.Thread = thread
-	f.piece.Asker = first.Person
-	f.addMarks()
+	f.addMarksBefore(math.MaxInt64)
+	f.settleComments(turns)
+	if f.piece.State == Ready && f.piece.PullRequest != "" {
+		f.piece.State = PullRequest
+	}
 	f.addUnfinished(turns)
 	f.addQuestions()
 	f.addDiscard()
-	return f.piece, true
+	return f.piece, f.review, true
 }
 
 // firstRequest returns the message that made a thread a piece of work. A task alone, such as for a call's notes, makes none.
@@ -79,25 +89,51 @@ func (f *folder) touch(e room.Event) { f.piece.Updated = max(f.piece.Updated, e.
 // request notes one. If it comes too long after the work was discarded, it begins without the branch.
 func (f *folder) request(ask room.Event) {
 	if f.marks.deletedBetween(f.asked, ask) {
-		f.piece.Branch = Branch{}
+		f.beginAnew()
 	}
 	f.asked = max(f.asked, ask.Clock)
 	f.touch(ask)
 }
 
-func (f *folder) addHuddle(huddle Huddle) {
-	f.request(huddle.Ask)
+// beginAnew forgets a branch that has ended, with all that was said and done about it.
+func (f *folder) beginAnew() {
 	earlier := f.piece
-	f.piece = huddle.Piece
-	f.piece.Updated = max(earlier.Updated, huddle.Piece.Updated)
-	if f.piece.Branch.Commit == "" {
-		f.piece.Branch = earlier.Branch
+	f.piece = Piece{Thread: earlier.Thread, State: earlier.State, Asker: earlier.Asker, Agent: earlier.Agent, Updated: earlier.Updated}
+	f.review = Review{}
+}
+
+func (f *folder) addHuddle(huddle Huddle) {
+	f.addMarksBefore(huddle.Ask.Clock)
+	f.request(huddle.Ask)
+	if huddle.Piece.Branch.Commit != "" {
+		f.beginAnew()
+		f.setBranch(huddle.Piece.Branch)
+	}
+	f.piece.State = huddle.Piece.State
+	f.piece.Agent = huddle.Piece.Agent
+	f.piece.WaitingFor = huddle.Piece.WaitingFor
+	f.piece.Steps = huddle.Piece.Steps
+	f.piece.Merged = huddle.Piece.Merged
+	f.piece.Updated = max(f.piece.Updated, huddle.Piece.Updated)
+}
+
+// setBranch takes a new revision.
+func (f *folder) setBranch(branch Branch) {
+	f.piece.Branch = branch
+	f.piece.Conflicts = nil
+	f.piece.ApprovedBy = nil
+	if len(branch.Bundles) > 0 {
+		revision := Revision{Message: branch.Bundles[len(branch.Bundles)-1], Commit: branch.Commit, Before: branch.Before, Maker: branch.Maker}
+		f.review.Revisions = append(f.review.Revisions, revision)
 	}
 }
 
-// addEnded takes the turns of the thread's own conversation that are over. A review leaves the work as it was.
+// addEnded takes the turns of the thread's own conversation that are over, as they ended. A review leaves the work as it was.
 func (f *folder) addEnded(turns []agents.Turn) {
-	for _, turn := range turns {
+	endOf := func(turn agents.Turn) room.Clock { return max(turn.Ask.Clock, turn.Ended) }
+	byEnd := func(a, b agents.Turn) int { return cmp.Compare(endOf(a), endOf(b)) }
+	for _, turn := range slices.SortedStableFunc(slices.Values(turns), byEnd) {
+		f.addMarksBefore(endOf(turn))
 		f.request(turn.Ask.Event)
 		inConversation := turn.Task.Job == "" || turn.Attended || turn.Branch.Commit != "" && turn.Task.Part == 0
 		if turn.Open() || !inConversation {
@@ -107,10 +143,10 @@ func (f *folder) addEnded(turns []agents.Turn) {
 		f.touch(answer.Event)
 		f.piece.Agent = turn.Agent
 		if turn.Branch.Commit != "" && f.piece.Branch.Landed {
-			f.begun = turn.Ask.Clock
+			f.beginAnew()
 		}
 		if turn.Branch.Commit != "" {
-			f.piece.Branch = branchOf(turn, answer)
+			f.setBranch(branchOf(turn, answer))
 		}
 		f.piece.Branch.Landed = f.piece.Branch.Landed || turn.Landed
 		f.piece.State = stateAfter(turn, f.piece)
@@ -149,40 +185,6 @@ func restingState(piece Piece) State {
 		return Ready
 	}
 	return Answered
-}
-
-// addMarks takes what has been done to the branch since its turn.
-func (f *folder) addMarks() {
-	branch := &f.piece.Branch
-	for _, e := range f.marks {
-		if revision, isRevision := revisionOf(e); isRevision && e.Device == f.maker().Device && e.Clock > branch.Made {
-			*branch = Branch{Revision: revision, Maker: f.maker(), Bundles: []room.ID{e.ID}, Made: e.Clock, Landed: branch.Landed}
-			f.touch(e)
-			if f.piece.State == Ready || f.piece.State == Answered {
-				f.piece.State = restingState(f.piece)
-			}
-		}
-	}
-	for _, e := range f.marks {
-		if opened, found := proposed.Read(e); found && opened.Branch == branch.Branch && e.Clock > f.begun {
-			f.piece.PullRequest = opened.Address
-			f.touch(e)
-		}
-		if compared, found := conflicted.Read(e); found && compared.Commit == branch.Commit && e.Device == branch.Maker.Device {
-			f.piece.Conflicts = compared.With[:min(len(compared.With), maxCompared)]
-		}
-	}
-	if f.piece.State == Ready && f.piece.PullRequest != "" {
-		f.piece.State = PullRequest
-	}
-}
-
-// maker is the agent whose machine may say that the branch has moved.
-func (f *folder) maker() room.Mention {
-	if f.piece.Branch.Commit == "" {
-		return f.piece.Agent
-	}
-	return f.piece.Branch.Maker
 }
 
 func (f *folder) addUnfinished(turns []agents.Turn) {

@@ -18,20 +18,23 @@ const (
 	discarded  room.KindOf[bool]       = "branch.discard"
 	proposed   room.KindOf[proposal]   = "branch.propose"
 	conflicted room.KindOf[comparison] = "branch.conflict"
+	// landed has the thread's commit that its writer has landed, on any machine.
+	landed room.KindOf[string] = "branch.land"
 )
 
-var markKinds = []room.Kind{discarded.Kind(), proposed.Kind(), conflicted.Kind(), answered.Kind()}
+var markKinds = []room.Kind{
+	discarded.Kind(), proposed.Kind(), conflicted.Kind(), landed.Kind(), answered.Kind(), resolved.Kind(), approved.Kind(),
+}
 
 // KeptFor is how long discarded work can be got back.
 const KeptFor = 7 * 24 * time.Hour
 
 // proposal says that a branch has a pull request.
 type proposal struct {
-	Branch  string `cbor:"1,keyasint"`
 	Address string `cbor:"2,keyasint"`
 }
 
-// marks is those of one thread, with the notices that move its branch, in the room's order.
+// marks is those of one thread, with its comments, the requests that send those and the notices that move its branch, in the room's order.
 type marks []room.Event
 
 // revisionOf returns the revision that a person's notice has. That of an agent's answer counts through its turn.
@@ -48,8 +51,9 @@ func revisionOf(e room.Event) (room.Revision, bool) {
 
 func isMark(e room.Event) bool {
 	if e.Kind == room.Said.Kind() {
-		_, isRevision := revisionOf(e)
-		return isRevision
+		message, _ := room.Said.Read(e)
+		isRevision := e.Agent == "" && message.Notice && message.Revision != nil
+		return !e.Thread.IsZero() && (isRevision || message.Anchor != nil || len(message.Fixes) > 0)
 	}
 	return slices.Contains(markKinds, e.Kind)
 }
@@ -127,13 +131,49 @@ func Restore(tx *store.Tx, piece Piece) error {
 
 // notifyItsPeople posts a notice that is aimed at a piece's asker and its owner.
 func notifyItsPeople(tx *store.Tx, piece Piece, words string) error {
-	notice := room.Message{Text: words}
-	for _, person := range slices.Compact([]room.PersonID{piece.Asker, piece.Owner()}) {
-		if person != tx.Me().ID && !person.IsZero() {
-			notice.Mentions = append(notice.Mentions, room.Mention{Person: person})
+	return Notify(tx, piece.Thread, room.Message{Text: words, Mentions: piece.othersInvolved(tx.Me().ID)})
+}
+
+// othersInvolved returns those that the piece is of, but for one person.
+func (p Piece) othersInvolved(you room.PersonID) []room.Mention {
+	var others []room.Mention
+	for _, person := range []room.PersonID{p.Asker, p.Owner(), p.Agent.Person} {
+		mention := room.Mention{Person: person}
+		if person != you && !person.IsZero() && !slices.Contains(others, mention) {
+			others = append(others, mention)
 		}
 	}
-	return Notify(tx, piece.Thread, notice)
+	return others
+}
+
+// RecordLanding tells the room that you have landed a piece's branch as it was at a commit.
+func RecordLanding(tx *store.Tx, thread talk.Where, commit string) error {
+	draft := landed.Draft(markHeader(thread), commit)
+	draft.Insist = true // it is done, whatever the space's rules
+	_, err := tx.Write(draft)
+	return err
+}
+
+// DoubleLandingFollower tells a thread when this machine's owner has landed work that someone else landed first,
+// and had not heard of that.
+func DoubleLandingFollower() store.Follower {
+	return store.Follower{
+		Name:  "work.landings",
+		Wants: func(c store.Change) bool { return c.Op == store.Shown && c.Kind == landed.Kind() },
+		Act: func(tx *store.Tx, c store.Change) error {
+			thread := threadOf(c.Event)
+			piece, _ := Of(tx, thread)
+			landedHere := slices.ContainsFunc(marksOf(tx, thread), func(e room.Event) bool {
+				commit, isLanding := landed.Read(e)
+				return isLanding && e.Device == tx.Device() && commit == piece.Branch.Commit
+			})
+			if !landedHere || c.Person != piece.LandedBy || c.Person == tx.Me().ID {
+				return nil
+			}
+			words := tx.Rules().Handle(c.Person) + " and " + tx.Me().Handle + " have each landed this in their own checkout. Push only one of those."
+			return Notify(tx, thread, room.Message{Text: words, Mentions: []room.Mention{{Person: c.Person}}})
+		},
+	}
 }
 
 // IsExpired reports whether the piece was discarded too long ago to be got back.
@@ -143,8 +183,7 @@ func (p Piece) IsExpired(now time.Time) bool {
 
 // RecordPullRequest tells the room that a thread's branch has a pull request.
 func RecordPullRequest(tx *store.Tx, thread talk.Where, address string) error {
-	piece, _ := Of(tx, thread)
-	draft := proposed.Draft(markHeader(thread), proposal{Branch: piece.Branch.Branch, Address: address})
+	draft := proposed.Draft(markHeader(thread), proposal{Address: address})
 	draft.Insist = true // it is done, whatever the space's rules
 	_, err := tx.Write(draft)
 	return err

@@ -64,16 +64,26 @@ func refusal(format string, args ...any) Outcome {
 	return Outcome{Words: fmt.Sprintf(format, args...), Refused: true}
 }
 
-// Request asks the machine that has a piece's branch to move it.
-func Request(tx *store.Tx, piece Piece, move Move, key string) (room.Event, error) {
-	maker := piece.Branch.Maker
+// CheckOpen says why a piece has no branch to go on with, if it has none.
+func CheckOpen(piece Piece) error {
 	switch {
 	case piece.Branch.Commit == "":
-		return room.Event{}, agents.ErrNoChange
+		return agents.ErrNoChange
 	case piece.Branch.Landed:
-		return room.Event{}, errors.New("that work has landed; ask the agent for a further change")
+		return errors.New("that work has landed; ask the agent for a further change")
 	case piece.State == Discarded:
-		return room.Event{}, errors.New("that work is discarded; `undo` gets it back for a week")
+		return errors.New("that work is discarded; `undo` gets it back for a week")
+	}
+	return nil
+}
+
+// Request asks the machine that has a piece's branch to move it.
+func Request(tx *store.Tx, piece Piece, move Move, key string) (room.Event, error) {
+	if err := CheckOpen(piece); err != nil {
+		return room.Event{}, err
+	}
+	maker := piece.Branch.Maker
+	switch {
 	case maker.Agent == agents.Speaker:
 		return room.Event{}, fmt.Errorf("%s is not for a goal's branch; ask an agent in its thread for the change", move)
 	case !roster.Plans(tx, maker.Device):
@@ -169,11 +179,14 @@ func (m Mover) inspect(tx *store.Tx, asked room.Event) pendingMove {
 	if !pending.isOurs {
 		return pending
 	}
-	var err error
-	pending.work, err = m.Agents.WorkIn(tx, asked)
+	trees := m.Agents.AllWorkIn(tx, asked)
+	index := slices.IndexFunc(trees, func(tree workspace.Work) bool { return tree.Tree.Branch == pending.piece.Branch.Branch })
+	if index >= 0 {
+		pending.work = trees[index]
+	}
 	switch {
-	case err != nil || pending.work.Tree.Branch != pending.piece.Branch.Branch:
-		pending.refused = new(refusal("its worktree is gone, or another agent has been asked in the thread since"))
+	case index < 0 || pending.work.IsCheckout():
+		pending.refused = new(refusal("its worktree is gone"))
 	case !mayMove(tx, pending):
 		pending.refused = new(refusal("only %s, or a teammate who asked for that work, may do that", tx.Me().Handle))
 	case pending.Commit != pending.piece.Branch.Commit || !pending.piece.hasBranch() || pending.piece.State == Discarded:
@@ -220,6 +233,29 @@ func (m Mover) carryOut(ctx context.Context, pending pendingMove) (room.Message,
 	return notice, Outcome{Words: words}
 }
 
+// MoveCheckout moves work that a person has handed back. That is done in the owner's own checkout of it, so that nobody's files
+// change under their hands.
+func (m Mover) MoveCheckout(ctx context.Context, piece Piece, checkout workspace.Work, move Move) (Outcome, error) {
+	notice, outcome := m.carryOut(ctx, pendingMove{request: request{Move: move}, piece: piece, work: checkout})
+	if notice.Revision == nil {
+		return outcome, nil
+	}
+	notice.Text = outcome.Words + describe(*notice.Revision)
+	return outcome, m.Store.Update(func(tx *store.Tx) error { return HandBack(tx, piece.Thread, notice) })
+}
+
+// HandBack posts the notice that has a person's own branch. It fails if the thread's work is no longer what that was made from.
+func HandBack(tx *store.Tx, thread talk.Where, notice room.Message) error {
+	piece, _ := Of(tx, thread)
+	if piece.Branch.Commit != notice.Revision.Before {
+		return workspace.ErrMovedOn
+	}
+	notice.Notice = true
+	notice.Mentions = piece.othersInvolved(tx.Me().ID)
+	_, err := tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(thread.Space), Thread: thread.Thread}, notice))
+	return err
+}
+
 // explain words a failure. Git's own errors can name the owner's files, so they reach only the owner's log.
 func (m Mover) explain(err error) Outcome {
 	if conflict, conflicts := errors.AsType[worktree.BranchConflict](err); conflicts {
@@ -229,7 +265,9 @@ func (m Mover) explain(err error) Outcome {
 		return Outcome{Words: "The branch is up to date."}
 	}
 	m.Log.Info("a branch is not moved", "why", err)
-	for _, known := range []error{workspace.ErrAtWork, workspace.ErrChangedByHand, workspace.ErrNoEarlier, worktree.ErrInTheWay} {
+	for _, known := range []error{
+		workspace.ErrAtWork, workspace.ErrChangedByHand, workspace.ErrNoEarlier, workspace.ErrNotHandedBack, worktree.ErrInTheWay,
+	} {
 		if errors.Is(err, known) {
 			return refusal("%v", known)
 		}

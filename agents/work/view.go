@@ -27,6 +27,9 @@ func waitingThreads(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]b
 // markIndex holds the arrival of each mark, by its thread and its place.
 func markIndex(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("marks")) }
 
+// reviews holds the Review of each piece that has had a branch, by its thread.
+func reviews(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("reviews")) }
+
 func counters(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("counters")) }
 
 func threadOf(e room.Event) talk.Where { return talk.Where{Space: e.Stream.Space, Thread: e.Root()} }
@@ -34,7 +37,7 @@ func threadOf(e room.Event) talk.Where { return talk.Where{Space: e.Stream.Space
 // View keeps the pieces. It must come after the views that findHuddle and package agents read, and is given the kinds of huddles' events.
 func View(findHuddle FindHuddle, huddleKinds []room.Kind) store.View {
 	return store.View{
-		Name: viewName, Version: 1, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, markKinds, []room.Kind{room.Edited.Kind()}),
+		Name: viewName, Version: 2, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, markKinds, []room.Kind{room.Edited.Kind()}),
 		Apply: func(tx *store.Tx, e store.Stored) { apply(tx, e, findHuddle) },
 	}
 }
@@ -55,7 +58,8 @@ func apply(tx *store.Tx, e store.Stored, findHuddle FindHuddle) {
 	if e.Kind == room.Said.Kind() && !marked && len(agents.Named(e.Event)) == 0 && stored(tx, thread) == nil {
 		return
 	}
-	piece, isWork := fold(tx, e.Event, findHuddle)
+	piece, review, isWork := fold(tx, e.Event, findHuddle)
+	saveReview(tx, thread, review)
 	changed := save(tx, thread, piece, isWork)
 	if changed || isWork && e.ID == thread.Thread {
 		advance(tx)
@@ -118,6 +122,29 @@ func save(tx *store.Tx, thread talk.Where, piece Piece, isWork bool) bool {
 		waitingThreads(tx).Put(key, piece.WaitingFor[:])
 	}
 	return true
+}
+
+func saveReview(tx *store.Tx, thread talk.Where, review Review) {
+	var raw []byte
+	if len(review.Revisions)+len(review.Comments) > 0 {
+		raw, _ = cbor.Marshal(review) // it has only numbers, texts and arrays
+	}
+	switch {
+	case bytes.Equal(raw, reviews(tx).Get(thread.Key())):
+	case raw == nil:
+		reviews(tx).Delete(thread.Key())
+	default:
+		reviews(tx).Put(thread.Key(), raw)
+	}
+}
+
+// ReviewOf returns the revisions and the comments of a thread's work. It has none if the thread is no work.
+func ReviewOf(tx *store.Tx, thread talk.Where) Review {
+	var review Review
+	if cbor.Unmarshal(reviews(tx).Get(thread.Key()), &review) != nil {
+		return Review{}
+	}
+	return review
 }
 
 func advance(tx *store.Tx) { counters(tx).PutNumber(generationKey, Generation(tx)+1) }

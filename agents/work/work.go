@@ -3,8 +3,9 @@
 // Its state follows from the thread's events, so it is the same on every machine. [View] folds a thread again at each
 // such event (fold.go) and keeps the result as a [Piece], so a list of all work reads no thread.
 //
-// marks.go has the events that people and machines add to a piece, requests.go moves its branch from any machine,
-// conflicts.go finds the branches that would conflict, and cleanup.go has those of ended work deleted.
+// marks.go has the events that people and machines add to a piece, comments.go its review, and revisions.go the states that its
+// branch has had. requests.go moves the branch from any machine, conflicts.go finds the branches that would conflict, and
+// cleanup.go has those of ended work deleted.
 package work
 
 import (
@@ -59,12 +60,17 @@ type Piece struct {
 	Conflicts []Conflict `cbor:"12,keyasint,omitempty"`
 	// DiscardedBy is set in the state Discarded.
 	DiscardedBy room.PersonID `cbor:"13,keyasint,omitzero"`
+	// Comments counts the open ones, and ApprovedBy is who has approved the branch's commit.
+	Comments   int             `cbor:"14,keyasint,omitzero"`
+	ApprovedBy []room.PersonID `cbor:"15,keyasint,omitempty"`
+	// LandedBy is who first landed the branch, if that is known.
+	LandedBy room.PersonID `cbor:"16,keyasint,omitzero"`
 }
 
 // Branch is the newest work of a thread.
 type Branch struct {
 	room.Revision `cbor:"1,keyasint"`
-	// Maker is the agent whose machine has the branch.
+	// Maker is the agent whose machine has the branch, or the person who has handed it back.
 	Maker room.Mention `cbor:"2,keyasint"`
 	// Bundles is the messages that carry its commits, in order.
 	Bundles []room.ID `cbor:"3,keyasint,omitempty"`
@@ -98,5 +104,7 @@ func (p Piece) Owner() room.PersonID {
 	return p.Agent.Person
 }
 
-// IsOf reports whether a person asked for the piece or owns it.
-func (p Piece) IsOf(person room.PersonID) bool { return person == p.Asker || person == p.Owner() }
+// IsOf reports whether a person asked for the piece, has its branch, or owns the agent that was asked last.
+func (p Piece) IsOf(person room.PersonID) bool {
+	return person == p.Asker || person == p.Owner() || person == p.Agent.Person
+}

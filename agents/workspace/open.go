@@ -24,8 +24,8 @@ type Need struct {
 	Engine string
 	// Task is the commits of an isolated turn.
 	Task Commits
-	// ThreadStart returns the commits that a thread's first tree goes on from, which may be none.
-	ThreadStart func() (Commits, error)
+	// Newest is the work that a thread's tree goes on from, which may be none.
+	Newest Newest
 	// OwnerFiles, if set, reads the owner's own files. Only their own turn in its thread's conversation is told them.
 	OwnerFiles func() string
 }
@@ -44,10 +44,7 @@ func (w *Workspace) Open(ctx context.Context, need Need) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	opener := &opener{
-		spec: w.spec, need: need, git: w.git, agentGit: w.agentGit(), treesDir: w.treesDir(), projects: w.projects, branches: w.branches,
-		stored: w.stored, view: w.view, commitByHand: w.commitByHand, notes: &w.Notes, logf: w.logf,
-	}
+	opener := w.newOpener(need)
 	record, err := opener.openTree(ctx, previous)
 	w.startCommit = opener.startCommit
 	w.conflict = opener.conflict
@@ -73,6 +70,13 @@ func (w *Workspace) Open(ctx context.Context, need Need) (Record, error) {
 		record.Own = ""
 	}
 	return record, w.stored.update(func(stored *Record) { *stored = record })
+}
+
+func (w *Workspace) newOpener(need Need) *opener {
+	return &opener{
+		spec: w.spec, need: need, git: w.git, agentGit: w.agentGit(), treesDir: w.treesDir(), projects: w.projects, branches: w.branches,
+		stored: w.stored, view: w.view, commitByHand: w.commitByHand, notes: &w.Notes, logf: w.logf,
+	}
 }
 
 // canResume reports whether the session of the previous turn may go on in this one.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,6 +108,10 @@ func (o *opener) obtain(ctx context.Context, project git.Repo, commits Commits) 
 	if o.need.AskedByOwner {
 		return nil
 	}
+	return o.refuseIfPrivate(ctx, project, commits)
+}
+
+func (o *opener) refuseIfPrivate(ctx context.Context, project git.Repo, commits Commits) error {
 	private, err := worktree.IsPrivate(ctx, o.git, project, commits.Base, commits.Work)
 	if err != nil {
 		return err
@@ -123,17 +128,29 @@ func (o *opener) openThreadTree(ctx context.Context, record Record) (Record, err
 	if err != nil {
 		return Record{}, err
 	}
+	takes, err := o.obtainNewest(ctx, project, record)
+	if err != nil {
+		return Record{}, err
+	}
+	// A turn on anyone else's work is a lent one, whoever asks.
+	isLent := !o.need.AskedByOwner || takes && !o.isOwnersOwn()
 	if record.Tree.Project == project {
-		record, err = o.reopenThreadTree(ctx, record)
+		record, err = o.reopenThreadTree(ctx, record, isLent)
 	} else {
-		record, err = o.createThreadTree(ctx, record, project)
+		record, err = o.createThreadTree(ctx, record, project, isLent, takes)
 	}
 	if err != nil {
 		return Record{}, err
 	}
+	record.Shared = record.Shared || isLent
+	if takes {
+		record, err = o.takeNewest(ctx, record)
+	}
+	if err != nil {
+		return Record{}, explainToTeammate(err)
+	}
 	record = o.catchUp(ctx, record)
 	o.startCommit = record.Tree.Tip(ctx, o.git)
-	record.Shared = record.Shared || !o.need.AskedByOwner
 	record.Kind = driver.Yours
 	if record.Shared {
 		record.Kind = driver.Lent
@@ -141,35 +158,31 @@ func (o *opener) openThreadTree(ctx context.Context, record Record) (Record, err
 	return record, nil
 }
 
-// createThreadTree makes a thread's tree, at what the thread's goal has built if it has one.
-func (o *opener) createThreadTree(ctx context.Context, record Record, project git.Repo) (Record, error) {
-	start, err := o.need.ThreadStart()
-	if err != nil {
-		return Record{}, err
-	}
-	if err := o.obtain(ctx, project, start); err != nil {
-		return Record{}, err
-	}
-	record.Shared = start.Work != ""
+// createThreadTree makes a thread's tree. If that takes the thread's newest work, it begins at the base of that.
+func (o *opener) createThreadTree(ctx context.Context, record Record, project git.Repo, isLent, takes bool) (Record, error) {
+	record.Shared = false
 	record.Since = ""
+	record.Took = ""
 	record.Uncommitted = nil
-	access := worktree.Lent
-	if o.need.AskedByOwner && !record.Shared {
-		access = worktree.Own
+	access := worktree.Own
+	if isLent && o.spec.Agent != "" {
+		access = worktree.Lent
 	}
-	record.Tree, err = o.createTree(ctx, project, o.branchName(), start.Base, access)
+	var base string
+	var err error
+	if takes {
+		base, err = o.baseOfNewest(ctx, project)
+	}
+	if err == nil {
+		record.Tree, err = o.createTree(ctx, project, o.branchName(), base, access)
+	}
 	if err != nil {
 		return Record{}, treeFailure(err)
-	}
-	if record.Shared {
-		if err := record.Tree.Advance(ctx, o.git, start.Work); err != nil {
-			return Record{}, treeFailure(err)
-		}
 	}
 	return record, nil
 }
 
-func (o *opener) reopenThreadTree(ctx context.Context, record Record) (Record, error) {
+func (o *opener) reopenThreadTree(ctx context.Context, record Record, isLent bool) (Record, error) {
 	if err := o.view.close(ctx, record.Tree); err != nil {
 		return Record{}, treeFailure(err)
 	}
@@ -182,7 +195,7 @@ func (o *opener) reopenThreadTree(ctx context.Context, record Record) (Record, e
 		o.notes.Add("The worktree had been deleted or emptied, or its branch was gone, so it was made again.")
 		record.Furnished = ""
 	}
-	if o.need.AskedByOwner || record.Shared {
+	if !isLent || record.Shared {
 		return record, nil
 	}
 	// The owner's turns may have left secrets in the tree's ignored and decrypted files.
@@ -233,6 +246,7 @@ func (o *opener) moveToLentTree(ctx context.Context, record Record) (worktree.Tr
 
 // catchUp brings a tree that was kept after its landing up to date, or notes that it is not.
 func (o *opener) catchUp(ctx context.Context, record Record) Record {
+	record = o.followLanding(ctx, record)
 	tree, err := record.Tree.CatchUp(ctx, o.git)
 	if err != nil {
 		o.logf("Its tree was not brought up to date: %v", err)
@@ -263,7 +277,7 @@ func (o *opener) branchName() string {
 	if o.spec.Isolated {
 		return BranchName(o.spec.Agent, o.need.Title, o.spec.Ask.ID)
 	}
-	return BranchName(o.spec.Agent, o.need.Title, o.spec.Ask.Root())
+	return BranchName(cmp.Or(o.spec.Agent, byHandFolder), o.need.Title, o.spec.Ask.Root())
 }
 
 // treeFailure keeps git's own error for the daemon's log, behind words that are fit for the room.

@@ -36,6 +36,8 @@ type Record struct {
 	Furnished string
 	// Given is what the set-up left in the tree, and Before what was loose there as the last turn began.
 	Given, Before worktree.Loose
+	// Took is the thread's commit that the tree last took from another.
+	Took string
 	// Since is the branch's commit as the last turn began.
 	Since string
 	// Uncommitted is the entries of Loose for new files that a turn made and could not commit.

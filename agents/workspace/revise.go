@@ -11,8 +11,9 @@ import (
 
 // This file moves a Work's branch between turns. Each move returns a message with no text yet, which gives the thread the branch as it now is.
 
-// Why a revision cannot be undone.
+// Why a branch is not moved.
 var (
+	ErrNotHandedBack = errors.New("your checkout of that work has commits that the thread lacks; hand those back first")
 	ErrNoEarlier     = errors.New("what came before the branch's last change is not known; ask the agent to take that back")
 	ErrChangedByHand = errors.New("the branch has been changed by hand since, and that would be lost; ask the agent to take the turn back")
 )
@@ -54,6 +55,9 @@ func (w Work) move(ctx context.Context, target func(tree worktree.Tree, tip stri
 	}
 	ownerGit := w.workspace.projects.Git()
 	tip := w.Tree.Tip(ctx, ownerGit)
+	if w.IsCheckout() && tip != w.record.Took {
+		return room.Message{}, ErrNotHandedBack
+	}
 	commit, err := target(w.Tree, tip)
 	if err != nil {
 		return room.Message{}, err
@@ -62,14 +66,18 @@ func (w Work) move(ctx context.Context, target func(tree worktree.Tree, tip stri
 	if err != nil {
 		return room.Message{}, err
 	}
-	w.workspace.stored.tryUpdate(func(stored *Record) {
-		stored.Tree = moved
-		stored.Checked = commit
-	})
-	message, err := w.workspace.branches.Post(ctx, moved)
+	w.workspace.stored.tryUpdate(func(stored *Record) { stored.Checked = commit })
+	return w.post(ctx, moved, tip)
+}
+
+// post saves the tree, and returns the message that has its branch as made from a commit.
+func (w Work) post(ctx context.Context, tree worktree.Tree, before string) (room.Message, error) {
+	w.workspace.stored.tryUpdate(func(stored *Record) { stored.Tree = tree })
+	message, err := w.workspace.branches.Post(ctx, tree)
 	if err != nil {
-		return room.Message{}, fmt.Errorf("the branch has moved, but is not posted: %w", err)
+		return room.Message{}, fmt.Errorf("the branch has it, but is not posted: %w", err)
 	}
-	message.Revision.Before = tip
+	message.Revision.Before = before
+	message.Revision.ByHand = w.IsCheckout()
 	return message, nil
 }

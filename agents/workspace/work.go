@@ -105,14 +105,14 @@ func (w Work) Land(ctx context.Context, how worktree.How) (landing worktree.Land
 	return landing, false, nil
 }
 
-// Delete removes the worktree and the branch, if they have nothing but the work up to a commit.
-func (w Work) Delete(ctx context.Context, commit string) error {
+// Delete removes the worktree and the branch, if they have nothing but the thread's work.
+func (w Work) Delete(ctx context.Context, newest Newest) error {
 	release, err := w.hold(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if w.Tree.Tip(ctx, w.workspace.git) != commit || !w.Tree.RemoveWithCommits(ctx, w.workspace.git, w.record.Given) {
+	if !newest.Includes(w.Tree.Tip(ctx, w.workspace.git)) || !w.Tree.RemoveWithCommits(ctx, w.workspace.git, w.record.Given) {
 		return errors.New("its worktree or its branch has more than the thread was shown")
 	}
 	return w.workspace.stored.update(func(stored *Record) { *stored = Record{} })
@@ -186,14 +186,11 @@ func (w Work) Release(ctx context.Context, path string) (room.Message, error) {
 		return room.Message{}, err
 	}
 	defer release()
+	before := w.Tree.Tip(ctx, w.workspace.git)
 	if _, err := w.commit(ctx, path); err != nil {
 		return room.Message{}, err
 	}
-	message, err := w.workspace.branches.Post(ctx, w.Tree)
-	if err != nil {
-		return room.Message{}, fmt.Errorf("it is committed, but the branch is not posted: %w", err)
-	}
-	return message, nil
+	return w.post(ctx, w.Tree, before)
 }
 
 // commitAll commits what is left in the tree, and fails if the branch is then not all of the work.

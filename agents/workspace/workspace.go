@@ -12,6 +12,7 @@
 // Each step adds to the workspace's [Notes] what the thread should know of it.
 //
 // Between turns the owner handles the same tree as a [Work], to land it, propose it or release a held file.
+// [Manager.Checkout] gives them a Work of their own, which goes on from a thread's [Newest] as any agent's does.
 // [Projects] knows this machine's checkouts, and [Branches] carries branches between machines as files of messages.
 package workspace
 

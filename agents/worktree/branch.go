@@ -147,7 +147,13 @@ func (h History) Unpushed(ctx context.Context, g git.Runner) (int, error) {
 
 // Unlanded reports whether the branch has commits that neither the project's checkout nor its default branch has.
 func (t Tree) Unlanded(ctx context.Context, g git.Runner) bool {
-	return !slices.ContainsFunc(t.upstreams(ctx, g), func(upstream string) bool { return Within(ctx, g, t.Project, t.ref(), upstream) })
+	return !IsMerged(ctx, g, t.Project, t.ref())
+}
+
+// IsMerged reports whether a project's checkout or its default branch has a commit.
+func IsMerged(ctx context.Context, g git.Runner, project git.Repo, commit string) bool {
+	upstreams := Bare(project, "", "").upstreams(ctx, g)
+	return slices.ContainsFunc(upstreams, func(upstream string) bool { return Within(ctx, g, project, commit, upstream) })
 }
 
 // DefaultBranch is the one that origin names, else main or master, else that which is checked out.

@@ -108,9 +108,9 @@ func IsPrivate(ctx context.Context, g git.Runner, project git.Repo, commits ...s
 	return unpublished != notOwners, err
 }
 
-// requireBaseIn fails if merging a lent branch into another would also bring in commits of the default branch.
+// requireBaseIn fails if merging a lent or taken branch into another would also bring in commits of the default branch.
 func (t Tree) requireBaseIn(ctx context.Context, g git.Runner, onto string) error {
-	if t.Access != Lent || Within(ctx, g, t.Project, t.Base, "refs/heads/"+onto) {
+	if t.Access != Lent && !t.IsTaken || Within(ctx, g, t.Project, t.Base, "refs/heads/"+onto) {
 		return nil
 	}
 	name, main, err := defaultBranch(ctx, g, t.Project)

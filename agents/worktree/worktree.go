@@ -41,6 +41,8 @@ type Tree struct {
 	Branch  string
 	Base    string // the commit that the branch began at
 	Access  Access
+	// IsTaken marks a person's own tree of work that began elsewhere.
+	IsTaken bool
 }
 
 func (t Tree) ref() string { return refOf(t.Branch) }
@@ -52,6 +54,9 @@ func refOf(branch string) string {
 	}
 	return "refs/heads/" + branch
 }
+
+// Exists reports whether the tree's folder and its git directory do.
+func (t Tree) Exists() bool { return exists(t.Dir) && exists(t.GitDir) }
 
 // Common is the git directory that the tree shares with the project.
 func (t Tree) Common() string { return filepath.Dir(filepath.Dir(t.GitDir)) }

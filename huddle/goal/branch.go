@@ -279,14 +279,6 @@ func elsewhere(tx *store.Tx, g Goal) string {
 	return ""
 }
 
-// built returns what a thread's goal has built and not landed, for a later request there to go on from.
-func built(tx *store.Tx, message room.Event) (workspace.Branch, []room.ID) {
-	if g, _ := In(tx, message); g.Ready && !g.Landed {
-		return workspace.Branch{Name: g.Branch(), Base: g.Base, Commit: g.Tip}, g.Bundles
-	}
-	return workspace.Branch{}, nil
-}
-
 // landUnasked is tried once.
 func (k keeping) landUnasked(ctx context.Context) error {
 	const key = "not landed"

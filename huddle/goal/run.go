@@ -46,7 +46,6 @@ func Add(hs *huddle.Huddles, options Options) *Goals {
 	hs.Agents.RegisterJob(stepJob, builder)
 	hs.Agents.RegisterJob(judgeJob, reviewer)
 	hs.Agents.Move = gs.move
-	hs.Agents.Built = built
 	hs.Agents.InGoal = inGoal
 	hs.Add(Sort, huddle.Handlers{Advance: gs.advance})
 	return gs

@@ -85,7 +85,7 @@ func (d Deps) stopAll(tx *store.Tx, thread talk.Where) error {
 	return nil
 }
 
-// deleteBranches deletes what this machine has of a goal that has landed, or of work that has expired.
+// deleteBranches deletes what this machine has of work that has landed or expired.
 func (d Deps) deleteBranches(ctx context.Context, piece work.Piece) {
 	var deletions []func() error
 	err := d.Store.View(func(tx *store.Tx) error {
@@ -96,9 +96,12 @@ func (d Deps) deleteBranches(ctx context.Context, piece work.Piece) {
 		if teamGoal, found := goal.In(tx, root.Event); found {
 			deletions = append(deletions, func() error { return d.Goals.DeleteBranches(ctx, teamGoal) })
 		}
-		// The only error says that no agent of this machine's has a branch there.
-		if own, err := d.Agents.WorkIn(tx, root.Event); err == nil && piece.State == work.Discarded {
-			deletions = append(deletions, func() error { return own.Delete(ctx, piece.Branch.Commit) })
+		newest := work.NewestIn(tx, piece.Thread)
+		for _, tree := range d.Agents.AllWorkIn(tx, root.Event) {
+			// The tree that was landed from is still there only if the landing had a reason to keep it.
+			if piece.LandedBy != tx.Me().ID || !tree.Has(newest) {
+				deletions = append(deletions, func() error { return tree.Delete(ctx, newest) })
+			}
 		}
 		return nil
 	})
