@@ -3,6 +3,7 @@ package agents
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // An agent's work in a thread stays in plan mode from a request for a plan until that is approved. Each answer
@@ -88,6 +90,9 @@ func previousTurn(tx *store.Tx, t Turn) (previous Turn, found bool) {
 	return previous, found
 }
 
+// ErrNoPlan says that a thread has nothing for OpenPlan to return.
+var ErrNoPlan = errors.New("no plan waits in that thread; ask for one with --plan, or /plan")
+
 // OpenPlan returns the plan that waits in a message's thread and that you may approve: the message itself, or else the only one.
 func OpenPlan(tx *store.Tx, message room.Event) (Question, error) {
 	plans := slices.DeleteFunc(QuestionsIn(tx, threadOf(message)), func(q Question) bool { return !q.Plan })
@@ -99,7 +104,7 @@ func OpenPlan(tx *store.Tx, message room.Event) (Question, error) {
 	}
 	switch {
 	case len(plans) == 0:
-		return Question{}, errors.New("no plan waits in that thread; ask for one with --plan, or /plan")
+		return Question{}, ErrNoPlan
 	case len(plans) > 1:
 		return Question{}, errors.New("several plans wait in that thread; give the id of the one to approve")
 	case !plans[0].IsFor(tx.Me().ID):
@@ -116,6 +121,22 @@ func (q Question) Approval(tx *store.Tx) room.Message {
 		words = "@" + roster.NameOf(tx.Rules(), q.Agent) + " " + words
 	}
 	return room.Message{Text: words, Request: room.Request{Answers: q.Event.ID, Approves: true}}
+}
+
+var approvalWord = regexp.MustCompile(`(?i)^approved?[.!]?$`)
+
+// ReadApproval has a reply that is about to be written approve the plan that it answers, if it says only "approve".
+func ReadApproval(tx *store.Tx, message *room.Message) {
+	answered, _ := tx.Event(message.Request.Answers)
+	plan, isQuestion := questionOf(answered.Event)
+	if !isQuestion || !plan.Plan || !approvalWord.MatchString(talk.WithoutAddress(message.Text)) {
+		return
+	}
+	if open, err := OpenPlan(tx, plan.Event); err == nil {
+		message.Request.Steers = false
+		message.Request.Answers = open.Event.ID
+		message.Request.Approves = true
+	}
 }
 
 // PostPlan has this machine post the plan that a task made for a message, for that message's writer to approve, once for a key.

@@ -111,6 +111,7 @@ const (
 	ViewCommand   = "tui view"   // message, and which of its pictures
 	CardCommand   = "tui card"   // id
 	AttachCommand = "tui attach" // path
+	ReviewCommand = "tui review" // any message of the thread
 )
 
 func clientAction(command string, args ...string) room.Action {
@@ -141,6 +142,9 @@ func ViewPicture(message room.ID, picture int) room.Action {
 
 // OpenCard is the action that opens the card with an id.
 func OpenCard(id string) room.Action { return clientAction(CardCommand, id) }
+
+// OpenReview is the action that opens the review pane for a message's thread.
+func OpenReview(message room.ID) room.Action { return clientAction(ReviewCommand, message.String()) }
 
 // AttachFile is the action that attaches a file to the message being written.
 func AttachFile(path string) room.Action { return clientAction(AttachCommand, path) }

@@ -22,7 +22,7 @@ var (
 		Repeatable: true, Slow: true,
 	}}
 	Approve = Command[ThreadInput, Sent]{Spec{
-		Name: "approve", Slash: "approve", Help: "Let the plan in a message's thread go ahead",
+		Name: "approve", Slash: "approve", Help: "Let a thread's plan go ahead, or with none mark its changes as approved",
 		Example:    "teamroom approve 3fa9",
 		Repeatable: true,
 	}}

@@ -32,7 +32,8 @@ func Chapters() []Chapter {
 		{"Agents", []Definition{
 			Agents, Ask, Approve, AgentMove,
 			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel,
-			ListWork, Trace, Log, Debug, Diff, Review, Touched, Shell, Land, PullRequest, Undo, UpdateWork, Discard,
+			ListWork, Trace, Log, Debug, Diff, Review, AddComment, Fix, Touched, Shell,
+			Land, PullRequest, Undo, UpdateWork, Discard, Checkout, HandBack,
 			UseModel, UseEffort,
 			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
 		}},
@@ -61,7 +62,7 @@ func Chapters() []Chapter {
 		{"Upkeep", []Definition{
 			InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
-			WatchBoard, ProjectPaths, AgentCommands, CheckAgentCommand,
+			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand,
 		}},
 	}
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"teamroom/internal/base/text"
@@ -54,6 +55,19 @@ type WorkStatus struct {
 	Files      int    `json:"files"`
 	Added      int    `json:"added"`
 	Removed    int    `json:"removed"`
+	// Comments counts the open review comments, and ApprovedBy is who has approved the newest commit.
+	Comments   int      `json:"comments"`
+	ApprovedBy []string `json:"approved_by,omitempty"`
+	// CanLand says that this machine has the project, and that its owner may land the work or open its pull request.
+	CanLand bool `json:"can_land"`
+}
+
+// Reviews is "2 comments · approved by sam", or less of that.
+func (s WorkStatus) Reviews() string {
+	return dotted(
+		text.When(s.Comments > 0, text.Count(s.Comments, "comment", "comments")),
+		text.When(len(s.ApprovedBy) > 0, "approved by "+text.Line(strings.Join(s.ApprovedBy, ", "))),
+	)
 }
 
 // Changes is "3 files +40 −8", or less of that if less is known.
@@ -114,8 +128,6 @@ type Work struct {
 	Group       WorkGroup `json:"group"`
 	// Mine says that you asked for it or own it.
 	Mine bool `json:"mine"`
-	// CanLand says that this machine has the branch, or the project of a goal.
-	CanLand bool `json:"can_land"`
 	// Need says what it waits for, or how far a goal is.
 	Need      string         `json:"need,omitempty"`
 	Conflicts []WorkConflict `json:"conflicts,omitempty"`
@@ -139,7 +151,7 @@ func (w Work) Detail() string {
 	if w.Need != "" {
 		return dotted(text.Line(w.Need), conflict)
 	}
-	return dotted(w.Changes(), text.Line(w.PullRequest), conflict)
+	return dotted(w.Changes(), w.Reviews(), text.Line(w.PullRequest), conflict)
 }
 
 func (w Work) String() string {

@@ -95,8 +95,12 @@ type FileEffect struct {
 	Markdown    bool
 }
 
-// DiffEffect shows a command's output as a diff.
-type DiffEffect struct{}
+// ReviewEffect opens the review pane for the work in a message's thread, or with no ID in the open thread.
+type ReviewEffect struct {
+	ID string
+	// Last begins with only what the newest turn changed.
+	Last bool
+}
 
 // SentEffect shows the end of the conversation, where a command has just said something.
 type SentEffect struct{}
@@ -127,7 +131,7 @@ func (LaunchEffect) isEffect()  {}
 func (RunEffect) isEffect()     {}
 func (SlashEffect) isEffect()   {}
 func (FileEffect) isEffect()    {}
-func (DiffEffect) isEffect()    {}
+func (ReviewEffect) isEffect()  {}
 func (SentEffect) isEffect()    {}
 func (OutputEffect) isEffect()  {}
 

@@ -28,6 +28,8 @@ func EffectOf(action room.Action) (Effect, error) {
 		return AttachEffect{Path: args.text(0)}, nil
 	case CardCommand:
 		return CardEffect{ID: args.text(0)}, nil
+	case ReviewCommand:
+		return ReviewEffect{ID: args.text(0)}, nil
 	case ViewCommand:
 		return args.pictureEffect()
 	}

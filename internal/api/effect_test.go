@@ -29,7 +29,7 @@ func TestARowCarriesTheEffectOfItsCommand(t *testing.T) {
 		{api.CallNotes, nil, api.Notes{Thread: thread}, api.SheetEffect{Name: api.NotesSheet, Of: thread.String()}},
 		{api.MakeLink, nil, api.Text{Text: "a link\n"}, api.CopyEffect{Text: "a link"}},
 		{api.Shell, nil, api.Launch{Dir: "/work"}, api.LaunchEffect{Launch: api.Launch{Dir: "/work"}}},
-		{api.Diff, nil, api.Text{Text: "+a"}, api.DiffEffect{}},
+		{api.Diff, nil, api.Patch{Text: "+a", Message: thread}, api.ReviewEffect{ID: thread.String()}},
 		{api.Say, []string{"hello"}, api.Sent{ID: thread}, api.SentEffect{}},
 		{api.Invite, []string{"sam"}, api.Invitation{}, api.OutputEffect{ToCopy: true}},
 		{api.ScriptRun, []string{"greet"}, api.Output{Title: "Greet"}, api.OutputEffect{Title: "Greet"}},

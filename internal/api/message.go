@@ -96,6 +96,8 @@ type Message struct {
 	Reply    *ReplyStatus   `json:"reply,omitempty"`
 	// Work is set on the first message of a thread in which an agent was asked.
 	Work *WorkStatus `json:"work,omitempty"`
+	// Comment is set on a review comment.
+	Comment CommentState `json:"comment,omitempty"`
 	// Log is the commands that an agent ran before it said this.
 	Log []string `json:"log,omitempty"`
 	// Turn is set on an agent's answer, and on the notice in its place.
@@ -128,7 +130,8 @@ func (m Message) Place() Place { return Place{Space: m.SpaceID, Thread: m.Thread
 
 // Listed returns the files that are for people. An agent's branch is for machines.
 func (m Message) Listed() []File {
-	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return m.ByAgent() && f.Name == "branch.bundle" })
+	isWork := m.ByAgent() || m.Kind == Notice
+	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return isWork && f.Name == "branch.bundle" })
 }
 
 // Pictures lists what can be drawn of the message: its files, then its GIFs.
@@ -176,6 +179,9 @@ func (m Message) in(place string) string {
 	}
 	if m.Reply != nil {
 		notes = append(notes, "("+m.Reply.String()+")")
+	}
+	if m.Comment != "" && m.Comment != CommentOpen {
+		notes = append(notes, "("+string(m.Comment)+")")
 	}
 	if m.Question != nil && m.Question.Plan {
 		notes = append(notes, "(a plan)")

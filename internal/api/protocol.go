@@ -55,6 +55,8 @@ type Caller struct {
 	Served bool `json:"served,omitempty"`
 	// Previews has `land` show what it will merge, and ask first. A TUI sets it, where a slip of a key runs a command.
 	Previews bool `json:"previews,omitempty"`
+	// AtTerminal says that a person is there to answer a question.
+	AtTerminal bool `json:"at_terminal,omitempty"`
 	// Secret is what a command's masked prompt was given.
 	Secret string `json:"secret,omitempty"`
 }

@@ -104,6 +104,8 @@ type Update struct {
 	Older, Newer bool
 	// Newest is the newest arrival.
 	Newest uint64
+	// Work is how a thread's work stands, if it has any.
+	Work *WorkStatus `json:",omitempty"`
 }
 
 // Alert is a notification.

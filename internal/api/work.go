@@ -21,11 +21,6 @@ var (
 		Example:    "teamroom debug claude",
 		Repeatable: true,
 	}}
-	Diff = Command[ThreadInput, Text]{Spec{
-		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
-		Example:    "teamroom diff 3fa9",
-		Repeatable: true, Slow: true,
-	}}.WithEffect(func(Text) Effect { return DiffEffect{} })
 	Review = Command[ReviewInput, Sent]{Spec{
 		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
 		Example: "teamroom review @sam.codex 3fa9",
@@ -54,6 +49,16 @@ var (
 		Example: "teamroom update 3fa9",
 		Slow:    true,
 	}}
+	Checkout = Command[ThreadInput, Text]{Spec{
+		Name: "checkout", AtMachine: true, Slash: "checkout", Help: "Make your own worktree of the branch in a thread, and print its folder",
+		Example: "cd \"$(teamroom checkout 3fa9)\"",
+		Slow:    true,
+	}}.WithEffect(func(Text) Effect { return OutputEffect{Title: "Your worktree", ToCopy: true} })
+	HandBack = Command[TakeInput, None]{Spec{
+		Name: "handback", Slash: "handback", Help: "Post the commits of your checkout as the thread's newest work",
+		Example: "teamroom handback 3fa9",
+		Slow:    true,
+	}}
 	Land = Command[LandInput, None]{Spec{
 		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
 		Example: "teamroom land 3fa9\nteamroom land 3fa9 --squash --message 'Show gusts beside the wind'",
@@ -66,9 +71,16 @@ var (
 	}}
 )
 
+// TakeInput is a thread, and whether the new files of its worktree are part of the work.
+type TakeInput struct {
+	ThreadInput
+	Add bool `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
+}
+
 // LandInput is a thread, and how its branch is to be committed.
 type LandInput struct {
 	ThreadInput
+	Add     bool   `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
 	Squash  bool   `flag:"squash" help:"as one commit"`
 	Message string `flag:"message" value:"TEXT" help:"TEXT as the message of that commit, or of a merge commit"`
 }

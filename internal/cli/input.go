@@ -21,10 +21,11 @@ import (
 // runAsking runs a command. On a terminal it asks each of the command's
 // questions in turn, and runs it again after each yes.
 func (a *app) runAsking(ctx context.Context, client api.Client, run func(api.Client) error) error {
+	client.AtTerminal = term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd())
 	for {
 		err := run(client)
 		question, asks := errors.AsType[api.Question](err)
-		if !asks || !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stderr.Fd()) {
+		if !asks || !client.AtTerminal {
 			return err
 		}
 		if err := a.confirm(ctx, question); err != nil {

@@ -53,6 +53,7 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 	row.Question = questionRow(message)
 	row.Reply = replyRow(tx, message)
 	row.Work = workOfRoot(tx, message)
+	row.Comment = commentState(tx, message)
 	if message.Notice {
 		row.Kind = api.Notice
 	}

@@ -62,6 +62,7 @@ func features() []feature {
 		{start: startModels},
 		{start: startGoals, views: huddleViews()},
 		{start: startBoard, views: boardViews()},
+		{start: startReview},
 		{start: startSpecialists},
 		{start: startWriting},
 	}

@@ -123,7 +123,7 @@ func (b *board) act(action keymap.Action) (closed bool, chosen func()) {
 	thread := api.ThreadInput{ID: work.ID.String()}
 	commands := map[keymap.Action]room.Action{
 		keymap.BoardOpen:    api.Go(work.Place(), room.ID{}),
-		keymap.BoardReview:  api.Diff.Action(thread),
+		keymap.BoardReview:  api.OpenReview(work.ID),
 		keymap.BoardLand:    api.Land.Action(api.LandInput{ThreadInput: thread}),
 		keymap.BoardStop:    api.Stop.Action(thread),
 		keymap.BoardDiscard: api.Discard.Action(thread),

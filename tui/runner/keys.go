@@ -8,7 +8,6 @@ import (
 
 // commandKeys is the keys that run one of the daemon's commands in the open conversation.
 var commandKeys = map[keymap.Action]room.Action{
-	keymap.Diff:        api.Diff.Action(api.ThreadInput{}),
 	keymap.Shell:       api.Shell.Action(api.ShellInput{}),
 	keymap.AgentScreen: api.Shell.Action(api.ShellInput{Agent: true}),
 }

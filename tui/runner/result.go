@@ -24,8 +24,6 @@ func (r *Runner) show(spec api.Spec, outcome result) {
 	switch effect := outcome.rows[0].Effect.(type) {
 	case api.OutputEffect:
 		r.showOutput(spec, effect, output, outcome)
-	case api.DiffEffect:
-		r.Overlays.Show(sheet.Sheet{Title: "Diff", Body: output, Diff: true})
 	case api.LogEffect:
 		r.showLogs(outcome.rows)
 	case api.FileEffect:

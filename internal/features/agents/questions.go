@@ -1,14 +1,17 @@
 package agents
 
 import (
+	"errors"
 	"strconv"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
+	"teamroom/agents/work"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/post"
+	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -46,10 +49,34 @@ func (d Deps) approve(req *serve.Request, in api.ThreadInput) (api.Sent, error) 
 		approval = post.Message{To: api.Where{Thread: plan.Event.ID.String()}, Message: plan.Approval(tx)}
 		return nil
 	})
+	if errors.Is(err, agents.ErrNoPlan) {
+		return d.approveWork(req, in.ID)
+	}
 	if err != nil {
 		return api.Sent{}, err
 	}
 	return d.Asker.Sender.Post(req, approval)
+}
+
+// approveWork marks a thread's changes as approved. If the id is that of a message with a diff, that must be the newest.
+func (d Deps) approveWork(req *serve.Request, id string) (sent api.Sent, err error) {
+	err = req.Change(d.Store, func(tx *store.Tx) (string, error) {
+		message, err := caller.InThread(req, tx, id)
+		if err != nil {
+			return "", err
+		}
+		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
+		if !piece.HasChanges() {
+			return "", agents.ErrNoPlan
+		}
+		if message.Revision != nil && message.Revision.Commit != piece.Branch.Commit {
+			return "", errors.New("the work has moved on since that message; look at it again")
+		}
+		notice, err := work.Approve(tx, piece, req.Key)
+		sent = rows.Sent(tx.Rules(), notice)
+		return "Approved the work as it is now.", err
+	})
+	return sent, err
 }
 
 // questionCards returns one for each question and plan that waits for the owner's answer, whoever's agent asks.

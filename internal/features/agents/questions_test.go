@@ -89,7 +89,24 @@ func TestAPlanIsRevisedAndApprovedOnItsCard(t *testing.T) {
 	choose(t, m, revised, "Approve", "")
 	m.AwaitIdle(thread)
 	m.Expect("diff "+thread, "+gusts")
+	m.Run("land " + thread)
 	m.Refuse("approve "+thread, "no plan waits")
+}
+
+func TestTheWordApproveAloneApprovesAPlan(t *testing.T) {
+	m := harness.New(t)
+	scripted := m.AddProject().Model
+	scripted.Play(model.Say("1. Add a type."), model.Say("1. Add a field."))
+	thread := harness.Call(m, api.Say, api.SayInput{Text: "@scribe show gusts", RequestFlags: api.RequestFlags{Plan: true}}).ID.String()
+	m.AwaitIdle(thread)
+	m.Run("say --thread " + thread + " I would approve a field")
+	m.AwaitIdle(thread)
+	m.AwaitCard("has a plan")
+
+	scripted.Play(model.Use("write", map[string]string{"path": "gust.txt", "content": "gusts\n"}), model.Say("Built."))
+	m.Run("say --thread " + thread + " Approved!")
+	m.AwaitIdle(thread)
+	m.Expect("diff "+thread, "+gusts")
 }
 
 func TestAReplyInterruptsItsTurn(t *testing.T) {

@@ -19,7 +19,10 @@ func (d Deps) registerSendHooks(r *serve.Registry) {
 	r.SendHooks.AddAt(compose.ReadReplies, "replies to agents", func(tx *store.Tx, out *compose.Outgoing) error {
 		return d.Agents.PrepareReply(tx, out.Where, &out.Message, out.Interrupts)
 	})
-	r.SendHooks.AddAt(compose.BeginWork, "plans", func(tx *store.Tx, out *compose.Outgoing) error { return agents.CheckPlan(tx, out.Message) })
+	r.SendHooks.AddAt(compose.BeginWork, "plans", func(tx *store.Tx, out *compose.Outgoing) error {
+		agents.ReadApproval(tx, &out.Message)
+		return agents.CheckPlan(tx, out.Message)
+	})
 	r.AfterSend.Add("agents", d.reportAsked)
 }
 

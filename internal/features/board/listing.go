@@ -9,7 +9,6 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/roster"
 	"teamroom/agents/work"
-	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/rows"
@@ -113,8 +112,6 @@ func (l listing) row(listed entry) api.Work {
 		Branch: listed.Branch.Branch, PullRequest: listed.PullRequest, Updated: rows.JSONTime(listed.UpdatedAt()),
 		Group: listed.group, Mine: listed.IsOf(me) || listed.WaitingFor == me, Need: l.need(listed),
 	}
-	isGoal := listed.Branch.Maker.Agent == agents.Speaker
-	row.CanLand = listed.Branch.Maker.Device == l.tx.Device() || isGoal && workspace.Folder(l.tx, listed.Thread.Space) != ""
 	for _, conflict := range l.conflicts[listed.Thread] {
 		row.Conflicts = append(row.Conflicts, api.WorkConflict{ID: conflict.Thread, Files: conflict.Files})
 	}

@@ -79,7 +79,7 @@ func boardActions(tx *store.Tx, g goal.Goal) []room.Action {
 	if g.Ready {
 		stopLabel = "Put it away"
 		result := api.ThreadInput{ID: g.Result.String()}
-		diff := api.Diff.Action(result).Labelled("See the diff")
+		diff := api.OpenReview(g.Result).Labelled("See the diff")
 		diff.Declines = true
 		actions = append(actions, diff)
 		if workspace.Folder(tx, g.Ask.Stream.Space) != "" {

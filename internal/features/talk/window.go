@@ -2,6 +2,7 @@ package talk
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 
 	"teamroom/internal/api"
@@ -39,6 +40,8 @@ type window struct {
 type sentMessage struct {
 	arrival        store.Seq
 	waiting, saved bool
+	// isComment marks a review comment, whose state follows from any event of its thread.
+	isComment bool
 }
 
 func (d Deps) watchConversation(req *serve.Request, in api.Window, give func(api.Update)) error {
@@ -47,12 +50,14 @@ func (d Deps) watchConversation(req *serve.Request, in api.Window, give func(api
 		return err
 	}
 	w := window{where: talk.Where(in.Place), middle: middle}
+	var work *api.WorkStatus
 	return req.Watch(func() (bool, error) {
 		update, err := store.Read(d.Store, w.nextUpdate)
 		if err != nil {
 			return false, err
 		}
-		if update.Reset || len(update.Messages) > 0 || len(update.Gone) > 0 {
+		if update.Reset || len(update.Messages) > 0 || len(update.Gone) > 0 || !reflect.DeepEqual(update.Work, work) {
+			work = update.Work
 			give(update)
 		}
 		return false, nil
@@ -90,16 +95,17 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 		update = w.changes(tx, touched)
 	}
 	for _, message := range update.Messages {
-		w.sent[message.ID] = sentMessage{store.Seq(message.Arrival), message.Waiting, message.Saved}
+		w.sent[message.ID] = sentMessage{store.Seq(message.Arrival), message.Waiting, message.Saved, message.Comment != ""}
 	}
 	update.Newest = uint64(tx.Last())
+	update.Work = rows.WorkIn(tx, w.where)
 	return update
 }
 
 // readChanges reads a batch of the change log, and returns the messages that may look different now.
 func (w *window) readChanges(tx *store.Tx) []room.ID {
 	var touched []room.ID
-	preferencesChanged := false
+	preferencesChanged, threadChanged := false, false
 	for change := range tx.Changes(w.position) {
 		w.position = change.Position
 		if change.Stream.Part == room.Personal {
@@ -107,12 +113,13 @@ func (w *window) readChanges(tx *store.Tx) []room.ID {
 		}
 		if change.Stream == room.TalkIn(w.where.Space) {
 			touched = append(touched, talk.Touched(change)...)
+			threadChanged = threadChanged || change.Thread == w.where.Thread
 		}
 	}
 	for id, sent := range w.sent {
 		delivered := sent.waiting && !tx.Undelivered(tx.At(sent.arrival))
 		savedChanged := preferencesChanged && sent.saved != (personal.Saved.Get(tx, id) != 0)
-		if delivered || savedChanged {
+		if delivered || savedChanged || threadChanged && sent.isComment {
 			touched = append(touched, id)
 		}
 	}

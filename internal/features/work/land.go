@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
+	"teamroom/agents/work"
 	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
 	"teamroom/huddle/goal"
@@ -29,7 +29,8 @@ func (d Deps) findGoal(req *serve.Request, id string) (message talk.Message, tea
 		if err != nil {
 			return err
 		}
-		if newest, found := goal.NewestWork(tx, message.Event); found {
+		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
+		if newest, found := goal.NewestWork(tx, message.Event); found && !piece.Branch.ByHand {
 			teamGoal = &newest
 		}
 		return nil
@@ -48,11 +49,11 @@ func (d Deps) land(req *serve.Request, in api.LandInput) error {
 	if teamGoal != nil {
 		return d.landGoal(req, *teamGoal, in)
 	}
-	work, err := d.findWork(req, in.ID)
+	own, err := d.findNewestWork(req, in.ID)
 	if err != nil {
 		return err
 	}
-	return d.offerIfConflict(req, in.ID, d.landWork(req, work, in))
+	return d.offerIfConflict(req, in.ID, d.landWork(req, own, in))
 }
 
 // offerIfConflict returns the error of a landing. If that is a conflict, it is offered to the agent: in the TUI at once, and else by advice.
@@ -65,6 +66,10 @@ func (d Deps) offerIfConflict(req *serve.Request, id string, failure error) erro
 	if err != nil {
 		return errors.Join(failure, err)
 	}
+	if agent, err := d.agentFor(piece); err != nil || agent.Device != d.Store.Device() {
+		// An agent on another machine would merge that machine's branch, which may not be this one.
+		return fmt.Errorf("%w, or ask one of your own agents in the thread to merge %s", failure, conflict.With)
+	}
 	if !req.Previews {
 		return fmt.Errorf("%w, or have the agent do that with `teamroom update %s`", failure, piece.Thread.Thread.Short())
 	}
@@ -76,29 +81,39 @@ func howOf(in api.LandInput) worktree.How {
 }
 
 // landWork merges an agent's branch into the branch that the owner has checked out.
-func (d Deps) landWork(req *serve.Request, work threadWork, in api.LandInput) error {
-	warning, err := heldWarning(req.Context, work.Work)
+func (d Deps) landWork(req *serve.Request, own threadWork, in api.LandInput) error {
+	in.ID = own.message.ID.String()
+	again := func(add bool) room.Action {
+		repeated := in
+		repeated.Add = add
+		return api.Land.Action(repeated)
+	}
+	if err := offerNewFiles(req, own.Work, in.Add, again); err != nil {
+		return err
+	}
+	warning, err := heldWarning(req.Context, own.Work)
 	if err != nil {
 		return err
 	}
-	if work.Shared {
-		warning += sharedWarning(work.Tree)
+	if own.Shared {
+		warning += sharedWarning(own.Tree)
 	}
-	in.ID = work.message.ID.String()
-	if err := d.confirmLanding(req, in, work.Tree, "", warning); err != nil {
+	if err := d.confirmLanding(req, in, own.Tree, "", warning); err != nil {
 		return err
 	}
-	landing, removed, err := work.Land(req.Context, howOf(in))
+	landing, removed, err := own.Land(req.Context, howOf(in))
 	if err != nil {
 		return err
 	}
 	hint := describeLanding(landing)
 	if !removed {
-		hint += " " + work.WhyKept(req.Context, landing)
+		hint += " " + own.WhyKept(req.Context, landing)
 	}
 	req.Hint(hint)
-	words := fmt.Sprintf("Landed `%s` on `%s`.%s", work.Tree.Branch, landing.Onto, workspace.LandingNotes(landing))
-	return d.notify(req, work.message, room.Message{Text: words})
+	thread := talk.Where{Space: own.message.Stream.Space, Thread: own.message.Root()}
+	err = d.Store.Update(func(tx *store.Tx) error { return work.RecordLanding(tx, thread, own.commit) })
+	words := fmt.Sprintf("Landed `%s` on `%s`.%s", own.Tree.Branch, landing.Onto, workspace.LandingNotes(landing))
+	return errors.Join(err, d.notify(req, own.message, room.Message{Text: words}))
 }
 
 // landGoal merges a team goal's result into the project's default branch.
@@ -121,13 +136,13 @@ func (d Deps) landGoal(req *serve.Request, teamGoal goal.Goal, in api.LandInput)
 }
 
 // heldWarning begins a question about taking work of which some files are held. It is empty if none is.
-func heldWarning(ctx context.Context, work workspace.Work) (string, error) {
-	held, err := work.Held(ctx)
+func heldWarning(ctx context.Context, tree workspace.Work) (string, error) {
+	held, err := tree.Held(ctx)
 	if err != nil || len(held) == 0 {
 		return "", err
 	}
 	return fmt.Sprintf("These files may have secrets, and stay in the worktree unless you release them with `teamroom files --release`: %s. ",
-		text.Clip(strings.Join(held, ", "), maxListed)), nil
+		listFiles(held)), nil
 }
 
 // sharedWarning begins a question about landing work that others asked for.
@@ -141,8 +156,10 @@ func (d Deps) confirmLanding(req *serve.Request, in api.LandInput, tree worktree
 	if !req.Previews && warning == "" {
 		return nil
 	}
+	// A yes is for this commit alone, as the work may move on while the question is read.
+	named := fmt.Sprintf("%s (%.8s)", tree.Branch, tree.Tip(req.Context, d.Git))
 	if !req.Previews {
-		return req.Confirm(warning + "Land it?")
+		return req.Confirm(warning + "That is " + named + ". Land it?")
 	}
 	if onto == "" {
 		current, err := d.Git.Run(req.Context, tree.Project, "branch", "--show-current")
@@ -162,7 +179,7 @@ func (d Deps) confirmLanding(req *serve.Request, in api.LandInput, tree worktree
 	if err != nil {
 		return err
 	}
-	words := fmt.Sprintf("%sLand %s on %s, in %s?", warning, tree.Branch, onto, tree.Project.Dir)
+	words := fmt.Sprintf("%sLand %s on %s, in %s?", warning, named, onto, tree.Project.Dir)
 	table := changeTable(changes)
 	// A yes to the question with choices covers each of them.
 	if howOf(in) != (worktree.How{}) && !req.Agreed(api.NewQuestionID(words, message, table)) {

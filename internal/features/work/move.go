@@ -7,6 +7,7 @@ import (
 
 	"teamroom/agents/roster"
 	"teamroom/agents/work"
+	"teamroom/agents/workspace"
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
@@ -20,7 +21,17 @@ func (d Deps) registerMoves(r *serve.Registry) {
 	serve.Do(r, api.Undo, d.undo)
 	serve.Do(r, api.UpdateWork, func(req *serve.Request, in api.ThreadInput) error { return d.move(req, in.ID, work.Update) })
 	r.AddFollower(work.RequestFollower())
-	r.Workers.Add("moves of branches", work.Mover{Store: d.Store, Agents: d.Agents, Log: d.Log}.Run)
+	r.Workers.Add("moves of branches", d.mover().Run)
+}
+
+func (d Deps) mover() work.Mover { return work.Mover{Store: d.Store, Agents: d.Agents, Log: d.Log} }
+
+func (d Deps) agentFor(piece work.Piece) (agent room.Mention, err error) {
+	err = d.Store.View(func(tx *store.Tx) error {
+		agent, err = work.AgentFor(tx, piece)
+		return err
+	})
+	return agent, err
 }
 
 func (d Deps) findPiece(req *serve.Request, id string) (piece work.Piece, err error) {
@@ -45,9 +56,16 @@ func (d Deps) undo(req *serve.Request, in api.ThreadInput) error {
 
 // move asks the machine that has a thread's branch to move it, and waits for the outcome unless that machine is offline.
 func (d Deps) move(req *serve.Request, id string, move work.Move) error {
+	state, err := d.findState(req, id)
+	if err != nil {
+		return err
+	}
+	if state.piece.Branch.ByHand {
+		return d.moveHandedBack(req, state, move)
+	}
 	var piece work.Piece
 	var asked room.Event
-	err := d.Store.Update(func(tx *store.Tx) (err error) {
+	err = d.Store.Update(func(tx *store.Tx) (err error) {
 		piece, err = caller.FindWork(req, tx, id)
 		if err != nil {
 			return err
@@ -59,12 +77,42 @@ func (d Deps) move(req *serve.Request, id string, move work.Move) error {
 		return err
 	}
 	outcome, isAnswered, err := d.awaitOutcome(req, asked, piece.Branch.Maker.Device)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !isAnswered:
+	}
+	if !isAnswered {
 		req.Hintf("%s's machine has the branch, and is offline. It will do that when it is back, unless the work has moved on.",
 			d.Store.Rules().Handle(piece.Branch.Maker.Person))
+		return nil
+	}
+	return d.report(req, piece, outcome)
+}
+
+// moveHandedBack moves work whose newest change is a person's.
+func (d Deps) moveHandedBack(req *serve.Request, state threadState, move work.Move) error {
+	if err := work.CheckOpen(state.piece); err != nil {
+		return err
+	}
+	switch {
+	case !state.mayFinish:
+		return errors.New("only the person who asked for that work, or one who has made some of it, may do that")
+	case state.isAtWork():
+		return workspace.ErrAtWork
+	}
+	own, err := d.Agents.Checkout(req.Context, state.message.Event, state.title)
+	if err != nil {
+		return err
+	}
+	outcome, err := d.mover().MoveCheckout(req.Context, state.piece, own, move)
+	if err != nil {
+		return err
+	}
+	return d.report(req, state.piece, outcome)
+}
+
+// report tells the caller what came of a move.
+func (d Deps) report(req *serve.Request, piece work.Piece, outcome work.Outcome) error {
+	switch {
 	case outcome.ConflictsWith != "":
 		return d.offerConflict(req, piece, outcome.ConflictsWith, outcome.Files)
 	case outcome.Refused:
@@ -89,14 +137,18 @@ func (d Deps) awaitOutcome(req *serve.Request, asked room.Event, machine room.De
 
 // offerConflict asks whether the agent is to resolve a conflict between its branch and another, and then asks it to.
 func (d Deps) offerConflict(req *serve.Request, piece work.Piece, other string, files []string) error {
-	agent := roster.NameOf(d.Store.Rules(), piece.Branch.Maker)
+	worker, err := d.agentFor(piece)
+	if err != nil {
+		return fmt.Errorf("the branch conflicts with %s in %s, and %w", text.Line(other), listFiles(files), err)
+	}
+	agent := roster.NameOf(d.Store.Rules(), worker)
 	other = asCode(other)
 	list := asCode(strings.Join(files, ", "))
 	if err := req.Confirmf("The branch conflicts with %s in %s, and nothing was changed. Ask %s to resolve that?", other, list, agent); err != nil {
 		return err
 	}
 	words := fmt.Sprintf("@%s Run `git merge %s`, and resolve its conflicts in `%s`. Keep what both sides meant.", agent, other, list)
-	_, err := d.Asker.Sender.Send(req, post.Message{To: api.Where{Thread: piece.Thread.Thread.String()}, Message: room.Message{Text: words}})
+	_, err = d.Asker.Sender.Send(req, post.Message{To: api.Where{Thread: piece.Thread.Thread.String()}, Message: room.Message{Text: words}})
 	if err == nil {
 		req.Hintf("Asked %s to resolve it.", agent)
 	}

@@ -51,7 +51,7 @@ func (d Deps) proposeGoal(req *serve.Request, teamGoal goal.Goal) (link string, 
 }
 
 func (d Deps) proposeWork(req *serve.Request, id string) (link string, err error) {
-	work, err := d.findWork(req, id)
+	work, err := d.findNewestWork(req, id)
 	if err != nil {
 		return "", err
 	}

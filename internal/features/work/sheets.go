@@ -88,7 +88,7 @@ func addWorkOfMessage(sheet *serve.Sheet, tx *store.Tx) error {
 		return nil
 	}
 	thread := api.ThreadInput{ID: sheet.Of}
-	sheet.Row("See the diff", "", api.Diff.Action(thread))
+	sheet.Row("See the diff", "", api.OpenReview(message.ID))
 	if message.Device != tx.Device() {
 		return nil
 	}

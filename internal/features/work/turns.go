@@ -2,17 +2,13 @@ package work
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
-	"teamroom/agents/work"
 	"teamroom/internal/api"
-	"teamroom/internal/caller"
-	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/spaces"
@@ -87,54 +83,4 @@ func (d Deps) traceRows(tx *store.Tx, message room.Event) []api.Traced {
 		all = append(all, row)
 	}
 	return all
-}
-
-func (d Deps) review(req *serve.Request, in api.ReviewInput) (api.Sent, error) {
-	agent, err := caller.FindAgent(req, d.Store, d.Agents, in.Agent)
-	if err != nil {
-		return api.Sent{}, err
-	}
-	message, err := d.findMessage(req, in.ID)
-	if err != nil {
-		return api.Sent{}, err
-	}
-	var request room.Event
-	err = d.Store.Update(func(tx *store.Tx) error {
-		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}) // with none there is no branch either
-		request, err = agents.AskForReview(tx, req.Key, message.Event, agent, piece.Branch.Revision, piece.Branch.Bundles)
-		return err
-	})
-	if err != nil {
-		return api.Sent{}, err
-	}
-	d.Asker.WarnIfAway(req, request, agent)
-	return rows.Sent(d.Store.Rules(), request), nil
-}
-
-func (d Deps) diff(req *serve.Request, in api.ThreadInput) (api.Text, error) {
-	var (
-		diff          agents.Diff
-		found, atWork bool
-	)
-	err := d.Store.View(func(tx *store.Tx) error {
-		message, err := caller.InThread(req, tx, in.ID)
-		if err != nil {
-			return err
-		}
-		diff, found = agents.FindDiff(tx, message)
-		atWork = len(agents.Unfinished(tx, message.Event)) > 0
-		return nil
-	})
-	switch {
-	case err != nil:
-		return api.Text{}, err
-	case !found && atWork:
-		return api.Text{}, errors.New("an agent is still at work in that thread; its changes are shown once its turn ends, or you stop it")
-	case !found:
-		return api.Text{}, agents.ErrNoChange
-	case atWork:
-		req.Hint("An agent is at work in that thread. This lacks what it has changed since this answer.")
-	}
-	content, err := d.Attachments.ReadText(req, diff.Message, diff.File)
-	return api.Text{Text: content}, err
 }

@@ -43,14 +43,13 @@ func Register(r *serve.Registry, d Deps) {
 	serve.Do(r, api.Cancel, d.cancel)
 	serve.List(r, api.Trace, d.trace)
 	serve.List(r, api.Log, d.log)
-	serve.One(r, api.Review, d.review)
-	serve.One(r, api.Diff, d.diff)
 	serve.List(r, api.Touched, d.files)
 	serve.One(r, api.ShowFile, d.showFile)
 	serve.One(r, api.Shell, d.shell)
 	serve.Do(r, api.Land, d.land)
 	serve.One(r, api.PullRequest, d.pullRequest)
 	d.registerMoves(r)
+	d.registerTakingOver(r)
 
 	r.AddSheet(api.TraceSheet, serve.OnChange, serve.InTx(d.traceSheet))
 	r.AddSheet(api.TouchedSheet, serve.Never, d.filesSheet)
@@ -85,6 +84,8 @@ func (d Deps) refuseIfDiscarded(req *serve.Request, id string) error {
 type threadWork struct {
 	workspace.Work
 	message talk.Message
+	// commit is the thread's newest, if the tree was chosen for having that.
+	commit string
 }
 
 // findWork returns the work in the thread of the message that findMessage finds.

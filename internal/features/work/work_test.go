@@ -45,7 +45,7 @@ func TestATurnsWorkIsShownAndLanded(t *testing.T) {
 		t.Errorf("the checkout has %q", got)
 	}
 	m.Expect("read --thread "+answer, "Landed `")
-	m.Refuse("land "+answer, "no agent has a branch in that thread")
+	m.Refuse("land "+answer, "that work has landed already")
 }
 
 func TestAThreadWithNoWork(t *testing.T) {
