@@ -89,6 +89,35 @@ const (
 	BoardDiscard   Action = "work-discard"
 	BoardMine      Action = "work-mine"
 	BoardClose     Action = "work-close"
+	ReviewDown     Action = "review-down"
+	ReviewUp       Action = "review-up"
+	ReviewPageDown Action = "review-page-down"
+	ReviewPageUp   Action = "review-page-up"
+	ReviewTop      Action = "review-top"
+	ReviewEnd      Action = "review-end"
+	ReviewNextHunk Action = "review-next-hunk"
+	ReviewPrevHunk Action = "review-previous-hunk"
+	ReviewNext     Action = "review-next"
+	ReviewPrevious Action = "review-previous"
+	ReviewFiles    Action = "review-files"
+	ReviewViewed   Action = "review-viewed"
+	ReviewFold     Action = "review-fold"
+	ReviewMore     Action = "review-more"
+	ReviewSearch   Action = "review-search"
+	ReviewSplit    Action = "review-split"
+	ReviewScope    Action = "review-scope"
+	ReviewReload   Action = "review-reload"
+	ReviewSelect   Action = "review-select"
+	ReviewComment  Action = "review-comment"
+	ReviewNextNote Action = "review-next-comment"
+	ReviewResolve  Action = "review-resolve"
+	ReviewFix      Action = "review-fix"
+	ReviewApprove  Action = "review-approve"
+	ReviewLand     Action = "review-land"
+	ReviewPropose  Action = "review-pr"
+	ReviewKeys     Action = "review-keys"
+	ReviewBack     Action = "review-back"
+	ReviewClose    Action = "review-close"
 	NextChoice     Action = "next-choice"
 	PreviousChoice Action = "previous-choice"
 	Choose         Action = "choose"
@@ -140,7 +169,7 @@ func Default() Map {
 		{Anywhere, MuteCall, keys("ctrl+x space, shift+super+space, ctrl+shift+space"), "Mute or unmute the call"},
 		{Anywhere, PageUp, keys("pgup"), "Scroll up"},
 		{Anywhere, PageDown, keys("pgdown"), "Scroll down"},
-		{Anywhere, Diff, keys("ctrl+x d"), "The diff of this thread's work"},
+		{Anywhere, Diff, keys("ctrl+x d"), "Review this thread's work"},
 		{Anywhere, Files, keys("ctrl+x v"), "The files of this thread's work"},
 		{Anywhere, Shell, keys("ctrl+x x"), "A shell in this thread's worktree"},
 		{Anywhere, AgentScreen, keys("ctrl+x c"), "The agent's own screen in that worktree"},
@@ -207,6 +236,36 @@ func Default() Map {
 		{OnBoard, BoardDiscard, keys("d"), "Discard it"},
 		{OnBoard, BoardMine, keys("m, tab"), "Show your work, or everyone's"},
 		{OnBoard, BoardClose, keys("q, esc, ctrl+c"), "Close"},
+
+		{InReview, ReviewDown, keys("j, down"), "Down"},
+		{InReview, ReviewUp, keys("k, up"), "Up"},
+		{InReview, ReviewPageDown, keys("pgdown, d"), "Down a page"},
+		{InReview, ReviewPageUp, keys("pgup, u"), "Up a page"},
+		{InReview, ReviewTop, keys("g, home"), "To the top"},
+		{InReview, ReviewEnd, keys("G, end"), "To the end"},
+		{InReview, ReviewNextHunk, keys("]"), "Next hunk"},
+		{InReview, ReviewPrevHunk, keys("["), "Previous hunk"},
+		{InReview, ReviewNext, keys("n"), "Next file, or next match of a search"},
+		{InReview, ReviewPrevious, keys("p, N"), "Previous file, or previous match"},
+		{InReview, ReviewFiles, keys("tab"), "Choose a file"},
+		{InReview, ReviewViewed, keys("space"), "Mark the file viewed, or undo that"},
+		{InReview, ReviewFold, keys("enter"), "Fold or unfold the file"},
+		{InReview, ReviewMore, keys("e"), "Show more lines around the changes"},
+		{InReview, ReviewSearch, keys("/"), "Search"},
+		{InReview, ReviewSplit, keys("s"), "Side by side, or unified"},
+		{InReview, ReviewScope, keys("t"), "Show the whole branch, one turn, or what is new to you"},
+		{InReview, ReviewReload, keys("r"), "Show the newest work"},
+		{InReview, ReviewSelect, keys("v"), "Select lines from here"},
+		{InReview, ReviewComment, keys("c"), "Comment on the line or the selection"},
+		{InReview, ReviewNextNote, keys("m"), "Next comment"},
+		{InReview, ReviewResolve, keys("x"), "Resolve the comment, or open it again"},
+		{InReview, ReviewFix, keys("f"), "Send the open comments to the agent"},
+		{InReview, ReviewApprove, keys("a"), "Approve the work"},
+		{InReview, ReviewLand, keys("l"), "Land it"},
+		{InReview, ReviewPropose, keys("P"), "Open a pull request"},
+		{InReview, ReviewKeys, keys("?"), "All keys of the review"},
+		{InReview, ReviewBack, keys("esc"), "End the selection or the search, or close"},
+		{InReview, ReviewClose, keys("q, ctrl+c"), "Close"},
 
 		{Filtering, NextChoice, keys("down, ctrl+n, super+j"), "Down"},
 		{Filtering, PreviousChoice, keys("up, ctrl+p, super+k"), "Up"},

@@ -23,6 +23,7 @@ const (
 	InHand     Scope = "With a message in hand"
 	InList     Scope = "In the list"
 	OnBoard    Scope = "On the work board"
+	InReview   Scope = "In a review"
 	Filtering  Scope = "In a list with a filter"
 )
 

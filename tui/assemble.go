@@ -19,6 +19,7 @@ import (
 	"teamroom/tui/palette"
 	"teamroom/tui/panes"
 	"teamroom/tui/prompt"
+	"teamroom/tui/review"
 	"teamroom/tui/route"
 	"teamroom/tui/runner"
 	"teamroom/tui/selection"
@@ -56,6 +57,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	desktop.Register(router)
 	menus.Menus{State: shared, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
+	review.Register(review.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))

@@ -30,6 +30,11 @@ type Overlay interface {
 	Close()
 }
 
+// Columned is an overlay with columns. It is told where across it a click is, just before Click.
+type Columned interface {
+	PointAt(x int)
+}
+
 // Stack is the open overlays, the top one last.
 type Stack struct {
 	state *state.State
@@ -127,15 +132,15 @@ func (s *Stack) Backdrop() []string {
 	return lines
 }
 
-// View draws the top overlay, which there must be. Unless that is wide, it leaves some lines at the foot of the screen in sight.
+// View draws the top overlay, which there must be. It leaves some lines at the foot of the screen in sight.
 func (s *Stack) View(footLines int) Drawing {
 	var drawing Drawing
-	width, height := s.state.Width, s.state.Height
+	width, height := s.state.Width, s.state.Height-footLines
 	if !s.Top().Wide() {
 		width = min(width, maxWidth)
 		drawing.X = (s.state.Width - width) / 2
-		drawing.Y = (height - snugHeight) / linesPerMargin
-		height = min(height-2*drawing.Y, maxHeight, height-drawing.Y-footLines)
+		drawing.Y = (s.state.Height - snugHeight) / linesPerMargin
+		height = min(s.state.Height-2*drawing.Y, maxHeight, height-drawing.Y)
 	}
 	drawing.Lines, drawing.Cursor = s.Top().View(width, height)
 	if drawing.Cursor != nil {
@@ -151,6 +156,9 @@ func (s *Stack) Click(x, y int) {
 	if x < drawing.X || x >= s.state.Width-drawing.X || y < drawing.Y || y >= drawing.Y+len(drawing.Lines) {
 		s.pop()
 		return
+	}
+	if columned, hasColumns := s.Top().(Columned); hasColumns {
+		columned.PointAt(x - drawing.X)
 	}
 	s.Resolve(s.Top().Click(y - drawing.Y))
 }

@@ -26,8 +26,17 @@ func (st Style) Paint(s string) string {
 type Theme struct {
 	Name                                                   string
 	Strong, Dim, Accent, Chosen, Match, Good, Waiting, Bad Style
+	// Removed is a diff's removed lines. RemovedWord and AddedWord are the words that differ within a pair of lines.
+	Removed, RemovedWord, AddedWord Style
+	// Code has the styles of syntax.
+	Code Syntax
 	// Paper and Ink, if set, are asked of the terminal.
 	Paper, Ink color.Color
+}
+
+// Syntax is the styles of code. None is that of an added or a removed line.
+type Syntax struct {
+	Keyword, Name, Literal, Comment Style
 }
 
 // Badge paints a mark on one of the terminal's colours, from 1.
@@ -59,6 +68,10 @@ func Named(name string) Theme {
 		th = of(lipgloss.BrightBlue, lipgloss.Green, lipgloss.Magenta, lipgloss.Red)
 	}
 	th.Name = name
+	if name != "mono" {
+		colour := func(c color.Color) Style { return Style{ansi.Style{}.ForegroundColor(c).String()} }
+		th.Code = Syntax{Keyword: colour(lipgloss.Magenta), Name: colour(lipgloss.Cyan), Literal: colour(lipgloss.Yellow), Comment: th.Dim}
+	}
 	return th
 }
 
@@ -75,6 +88,7 @@ func of(accent, good, waiting, bad color.Color) Theme {
 	bold := func(c color.Color) Style { return style(ansi.Style{}.Bold(), c) }
 	return Theme{
 		Strong: bold(nil), Accent: bold(accent), Waiting: bold(waiting), Bad: bold(bad), Good: style(nil, good),
+		Removed: style(nil, bad), RemovedWord: style(ansi.Style{}.Reverse(true), bad), AddedWord: style(ansi.Style{}.Reverse(true), good),
 		Dim: style(ansi.Style{}.Faint(), nil), Chosen: style(ansi.Style{}.Reverse(true), nil), Match: style(ansi.Style{}.Bold().Underline(true), accent),
 	}
 }

@@ -1,0 +1,179 @@
+package review
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"teamroom/internal/base/diff"
+	"teamroom/internal/base/text"
+	"teamroom/tui/render"
+	"teamroom/tui/theme"
+)
+
+const (
+	// From twoNumbersWidth columns on, a unified line has both its numbers.
+	twoNumbersWidth = 70
+	// maxLine is how many bytes of one line are drawn.
+	maxLine = 20_000
+)
+
+// Besides its token, a byte of a line may be drawn as one of these.
+const (
+	removedText = render.CommentToken + 1 + iota
+	removedWord
+	addedWord
+	matched
+	remark
+)
+
+func styleOf(styles theme.Theme, token render.Token) theme.Style {
+	return [...]theme.Style{
+		render.KeywordToken: styles.Code.Keyword, render.NameToken: styles.Code.Name, render.LiteralToken: styles.Code.Literal,
+		render.CommentToken: styles.Code.Comment, removedText: styles.Removed, removedWord: styles.RemovedWord, addedWord: styles.AddedWord,
+		matched: styles.Chosen, remark: styles.Dim,
+	}[token]
+}
+
+// digitsOf is the width of the line numbers of a file.
+func digitsOf(f *file) int {
+	const least = 3
+	last := f.Hunks[len(f.Hunks)-1]
+	return max(least, len(strconv.Itoa(max(last.OldStart, last.NewStart)+len(last.Lines))))
+}
+
+func numberOrBlank(number, digits int) string {
+	return fmt.Sprintf("%*s ", digits, text.When(number > 0, strconv.Itoa(number)))
+}
+
+// drawCode draws a row's line, or side by side its two.
+func (p *pane) drawCode(r row, width int) []string {
+	line := r.code()
+	digits := digitsOf(r.file)
+	if !p.isSplit && width >= twoNumbersWidth {
+		return p.drawLine(r, numberOrBlank(line.Old, digits)+numberOrBlank(line.New, digits), width)
+	}
+	if !p.isSplit {
+		return p.drawLine(r, numberOrBlank(line.Number(line.Op == diff.Removed), digits), width)
+	}
+	half := (width - 1) / 2
+	var left, right []string
+	if line.Op != diff.Added {
+		left = p.drawLine(r, numberOrBlank(line.Old, digits), half)
+	}
+	if r.partner != noLine {
+		r.line, r.partner = r.partner, r.line
+	}
+	if r.code().Op != diff.Removed {
+		right = p.drawLine(r, numberOrBlank(r.code().New, digits), width-half-1)
+	}
+	height := max(len(left), len(right))
+	lines := render.Block(left, half, height)
+	for i, other := range render.Block(right, width-half-1, height) {
+		lines[i] += p.State.Theme.Dim.Paint("│") + other
+	}
+	return lines
+}
+
+// drawLine draws one line after its numbers. A long one goes on below, with a mark in place of those.
+func (p *pane) drawLine(r row, numbers string, width int) []string {
+	styles := p.State.Theme
+	gutter, sign, style := styles.Dim.Paint(numbers)+"  ", " ", styles.Dim
+	switch r.code().Op {
+	case diff.Added:
+		sign, style = "+", styles.Good
+		gutter = style.Paint(numbers + "+ ")
+	case diff.Removed:
+		sign, style = "−", styles.Removed
+		gutter = style.Paint(numbers + "− ")
+	default:
+	}
+	content, tokens := p.styledText(r)
+	var lines []string
+	for piece := range strings.SplitSeq(ansi.Hardwrap(content, max(2, width-len(numbers)-2), true), "\n") {
+		size := min(len(piece), len(tokens))
+		lines = append(lines, gutter+paint(styles, piece[:size], tokens))
+		tokens = tokens[size:]
+		gutter = style.Paint(strings.Repeat(" ", len(numbers)-2) + "↪ " + sign + " ")
+	}
+	return lines
+}
+
+// styledText returns a row's line as it is shown, and how each of its bytes is drawn.
+func (p *pane) styledText(r row) (string, []render.Token) {
+	line := r.code()
+	size := len(line.Text)
+	line.Text = text.Head(line.Text, maxLine)
+	content := shown(line)
+	tokens := make([]render.Token, len(content))
+	if line.Op == diff.Removed {
+		mark(tokens, 0, len(tokens), removedText)
+	} else {
+		copy(tokens, p.colours.of(r.file.Path(), r.hunk, r.line, func() { p.drawn = nil }))
+	}
+	if r.partner != noLine {
+		markChangedWords(tokens, line.Op, content, r.hunk.Lines[r.partner])
+	}
+	if p.search.pattern != nil {
+		for _, match := range p.search.pattern.FindAllStringIndex(content, -1) {
+			mark(tokens, match[0], match[1], matched)
+		}
+	}
+	note := remarkOn(r, size)
+	for range len(note) {
+		tokens = append(tokens, remark)
+	}
+	return content + note, tokens
+}
+
+func markChangedWords(tokens []render.Token, op diff.Op, content string, partner diff.Line) {
+	if len(partner.Text) > maxLine {
+		return
+	}
+	changed, token := []diff.Range(nil), addedWord
+	if op == diff.Removed {
+		changed, _ = diff.ChangedWords(content, shown(partner))
+		token = removedWord
+	} else {
+		_, changed = diff.ChangedWords(shown(partner), content)
+	}
+	for _, word := range changed {
+		mark(tokens, word.Start, word.End, token)
+	}
+}
+
+// remarkOn says what cannot be seen of a line that has some bytes.
+func remarkOn(r row, size int) string {
+	const windowsEnd = "\r\n"
+	line := r.code()
+	switch {
+	case size > maxLine:
+		return " … and " + text.Size(int64(size-maxLine)) + " more"
+	case line.Op != diff.Kept && !strings.HasSuffix(line.Text, "\n"):
+		return "  (no line break)"
+	case r.partner != noLine && strings.HasSuffix(line.Text, windowsEnd) && !strings.HasSuffix(r.hunk.Lines[r.partner].Text, windowsEnd):
+		return "  (CRLF)"
+	}
+	return ""
+}
+
+func mark(tokens []render.Token, start, end int, token render.Token) {
+	for i := start; i < end; i++ {
+		tokens[i] = token
+	}
+}
+
+// paint draws each run of a text's bytes in the style of its token.
+func paint(styles theme.Theme, content string, tokens []render.Token) string {
+	var painted strings.Builder
+	start := 0
+	for i := 1; i <= len(content); i++ {
+		if i == len(content) || tokens[i] != tokens[start] {
+			painted.WriteString(styleOf(styles, tokens[start]).Paint(content[start:i]))
+			start = i
+		}
+	}
+	return painted.String()
+}

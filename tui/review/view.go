@@ -1,0 +1,309 @@
+package review
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/keymap"
+	"teamroom/tui/render"
+)
+
+const (
+	headingLines = 2
+	// From listedWidth columns on the files are listed beside the diff, and from splitWidth on that can be side by side.
+	listedWidth, splitWidth = 100, 100
+	// Side by side, the list needs splitListedWidth.
+	splitListedWidth = 150
+	maxListWidth     = 34
+	// maxCommentWidth keeps a comment's lines short enough to read.
+	maxCommentWidth = 100
+	// boxLines is the most lines of text that the box for a comment shows.
+	boxLines = 5
+)
+
+// View implements overlay.Overlay.
+func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
+	if !p.isLoaded {
+		return render.Block([]string{p.State.Theme.Dim.Paint(" Fetching the diff…")}, width, height), nil
+	}
+	foot, cursor := p.foot(width)
+	listWidth := p.listWidth(width)
+	p.resize(width-listWidth, max(1, height-headingLines-len(foot)), p.wantsSplit && width >= splitWidth)
+	body := p.body()
+	if listWidth > 0 {
+		for i, listed := range p.fileList(listWidth - 1) {
+			body[i] = listed + p.State.Theme.Dim.Paint("│") + body[i]
+		}
+	}
+	if cursor != nil {
+		cursor.Y += headingLines + len(body)
+	}
+	return slices.Concat(p.heading(width), body, foot), cursor
+}
+
+func (p *pane) resize(width, height int, isSplit bool) {
+	if width != p.width {
+		p.drawn = nil
+	}
+	p.width, p.height = width, height
+	if isSplit != p.isSplit {
+		p.isSplit = isSplit
+		p.layOut()
+	}
+}
+
+// listWidth is that of the list of files with its rule, or 0 if there is no room for it.
+func (p *pane) listWidth(width int) int {
+	if width < listedWidth || p.wantsSplit && width < splitListedWidth || len(p.files) == 0 {
+		return 0
+	}
+	return min(maxListWidth, width/4)
+}
+
+func (p *pane) heading(width int) []string {
+	styles := p.State.Theme
+	viewed := 0
+	for _, f := range p.files {
+		if p.viewed[f.version()] {
+			viewed++
+		}
+	}
+	title := " " + styles.Strong.Paint(text.Line(p.page.Title))
+	scope := styles.Accent.Paint(text.Line(p.page.Scope.Label) + " ▾")
+	progress := fmt.Sprintf("%d of %s viewed ", viewed, text.Count(len(p.files), "file", "files"))
+	if p.listWidth(width) == 0 && width < twoNumbersWidth {
+		title = render.Spread(title, styles.Dim.Paint(fmt.Sprintf("%d/%d viewed ", viewed, len(p.files))), width)
+		return []string{title, render.Spread(" "+scope, p.standing(width-ansi.StringWidth(scope)-2), width)}
+	}
+	return []string{render.Spread(title+styles.Dim.Paint(" · ")+scope, styles.Dim.Paint(progress), width), render.Fit(" "+p.standing(width), width)}
+}
+
+// standing says how the work stands, or which file the cursor is in where there is little room.
+func (p *pane) standing(width int) string {
+	styles := p.State.Theme
+	work := p.page.Work
+	switch {
+	case p.hasMovedOn():
+		return styles.Waiting.Paint(text.Clip("Newer work: "+p.State.Keys.Hint(keymap.ReviewReload)+" shows it", width-1)) + " "
+	case width < twoNumbersWidth && p.current() != nil:
+		return styles.Dim.Paint(text.Clip(path.Base(p.current().Path()), width-1)) + " "
+	}
+	parts := slices.DeleteFunc([]string{work.Label(p.State.Overview.Team.You), work.Changes(), work.Reviews()}, func(s string) bool { return s == "" })
+	return styles.Dim.Paint(text.Clip(strings.Join(parts, " · "), width-1)) + " "
+}
+
+// body draws the rows in sight, with the cursor's column.
+func (p *pane) body() []string {
+	styles := p.State.Theme
+	if len(p.rows) == 0 {
+		words := "Nothing has changed here. " + p.State.Keys.Hint(keymap.ReviewScope) + " shows another part of the work."
+		return render.Block(render.Painted(styles.Dim, render.Wrap(" "+words, p.width)), p.width, p.height)
+	}
+	p.scroll()
+	first, last := p.selection()
+	var lines []string
+	p.rowOnLine = p.rowOnLine[:0]
+	for i := p.top; i < len(p.rows) && len(lines) < p.height; i++ {
+		mark := " "
+		if i >= first && i <= last {
+			mark = styles.Accent.Paint("▌")
+		}
+		drawn := p.linesOf(i)
+		if i == p.at {
+			drawn = drawn[min(p.skipped, len(drawn)-1):]
+		}
+		for _, line := range drawn[:min(len(drawn), p.height-len(lines))] {
+			lines = append(lines, mark+line)
+			p.rowOnLine = append(p.rowOnLine, i)
+		}
+	}
+	return append(lines, render.Block(nil, p.width, p.height-len(lines))...)
+}
+
+// drawRow returns a row's lines, each exactly as wide as given.
+func (p *pane) drawRow(r row, width int) []string {
+	var lines []string
+	switch r.kind {
+	case fileRow:
+		lines = p.drawFile(r.file, width)
+	case hunkRow:
+		lines = []string{p.State.Theme.Dim.Paint(hunkRule(r.hunk.Heading, width))}
+	case codeRow:
+		lines = p.drawCode(r, width)
+	case commentRow:
+		lines = p.drawComment(r, width)
+	}
+	return render.Block(lines, width, len(lines))
+}
+
+// hunkRule is the line above a hunk, with the function that it is in.
+func hunkRule(heading string, width int) string {
+	const lead = "┄┄┄┄"
+	rule := lead
+	if heading != "" {
+		rule += " " + text.Clip(heading, width-2*ansi.StringWidth(lead)) + " "
+	}
+	return rule + strings.Repeat("┄", max(0, width-ansi.StringWidth(rule)))
+}
+
+// countsOf is such as "+12 −2 ✎1", where the last counts comments.
+func (p *pane) countsOf(f *file) string {
+	counts := strings.TrimSpace(text.When(f.added > 0, fmt.Sprint("+", f.added)) + text.When(f.removed > 0, fmt.Sprint(" −", f.removed)))
+	if comments := p.commentsOn(f); comments > 0 {
+		counts += fmt.Sprint(" ✎", comments)
+	}
+	return counts
+}
+
+func (p *pane) drawFile(f *file, width int) []string {
+	styles := p.State.Theme
+	arrow := "▾ "
+	if f.isFolded {
+		arrow = "▸ "
+	}
+	notes := f.Notes()
+	if f.isGenerated {
+		notes = append(notes, "generated")
+	}
+	if p.viewed[f.version()] {
+		notes = append(notes, "viewed")
+	}
+	counts := " " + p.countsOf(f) + " "
+	name := arrow + clipStart(text.Line(f.Path()), width-ansi.StringWidth(arrow+counts)-1) + " "
+	note := text.When(len(notes) > 0, text.Line(strings.Join(notes, ", "))+" ")
+	var below []string
+	if ansi.StringWidth(name+note+counts) > width {
+		below = render.Painted(styles.Dim, render.Wrap(note, width))
+		note = ""
+	}
+	rule := strings.Repeat("─", max(0, width-ansi.StringWidth(name+note+counts)))
+	return append([]string{styles.Strong.Paint(name) + styles.Dim.Paint(note+rule) + counts}, below...)
+}
+
+// clipStart fits a path to a width by leaving out its start.
+func clipStart(name string, width int) string {
+	over := ansi.StringWidth(name) - width
+	if over <= 0 {
+		return name
+	}
+	return ansi.TruncateLeft(name, over+1, "…")
+}
+
+func (p *pane) drawComment(r row, width int) []string {
+	styles := p.State.Theme
+	comment := r.comment
+	indent := strings.Repeat(" ", width/16)
+	width = min(width-len(indent), maxCommentWidth)
+	title := text.Line(comment.Author)
+	if r.isAdrift && comment.Path != "" {
+		title += " on " + comment.Place()
+	} else if comment.To > comment.From {
+		title += fmt.Sprintf(" on lines %d-%d", comment.From, comment.To)
+	}
+	state := text.When(comment.Status() != string(api.CommentOpen), " · "+strings.TrimPrefix(comment.Status(), "open, "))
+	if comment.State == api.CommentResolved {
+		return []string{indent + styles.Dim.Paint(text.Clip("✓ "+title+state+" · "+comment.Text, width))}
+	}
+	border := styles.Dim
+	if comment.State == api.CommentOpen {
+		border = styles.Waiting
+	}
+	title = text.Clip(title, width-ansi.StringWidth(state)-render.BoxMargin)
+	lines := render.Box(border, styles.Strong.Paint(title)+styles.Dim.Paint(state), render.Wrap(comment.Text, width-render.BoxMargin), width)
+	for i := range lines {
+		lines[i] = indent + lines[i]
+	}
+	return lines
+}
+
+// firstListed is the file at the top of the list, which keeps the current one in its middle where it can.
+func (p *pane) firstListed() int {
+	return max(0, min(slices.Index(p.files, p.current())-p.height/2, len(p.files)-p.height))
+}
+
+func (p *pane) fileList(width int) []string {
+	styles := p.State.Theme
+	first := p.firstListed()
+	var lines []string
+	for _, f := range p.files[first:min(len(p.files), first+p.height)] {
+		counts := p.countsOf(f) + " "
+		mark, name := "  ", clipStart(text.Line(f.Path()), width-ansi.StringWidth(counts)-4)
+		if p.viewed[f.version()] {
+			mark, name = styles.Good.Paint("✓ "), styles.Dim.Paint(name)
+		}
+		if f == p.current() {
+			mark, name = styles.Accent.Paint("› "), styles.Strong.Paint(name)
+		}
+		lines = append(lines, render.Spread(" "+mark+name, styles.Dim.Paint(counts), width))
+	}
+	return render.Block(lines, width, p.height)
+}
+
+// foot is the box for a comment, the search that is being typed, or the keys.
+func (p *pane) foot(width int) ([]string, *tea.Cursor) {
+	styles := p.State.Theme
+	switch {
+	case p.writing.isOpen:
+		p.writing.field.Resize(width, boxLines)
+		title := clipStart(text.Line(p.writing.anchor.String()), width-render.BoxMargin)
+		box, cursor := p.writing.field.View(styles, "Comment…", styles.Strong.Paint(title), true)
+		hint := " enter posts · " + p.State.Keys.Hint(keymap.NewLine) + " new line · esc cancels"
+		return append(box, render.Fit(styles.Dim.Paint(hint), width)), cursor
+	case p.search.isTyping:
+		typed := " /" + clipStart(text.Clean(p.search.query), width-3)
+		return []string{render.Fit(typed, width)}, tea.NewCursor(ansi.StringWidth(typed), 0)
+	}
+	return []string{p.hints(width)}, nil
+}
+
+// hints names the keys that work now, as many as fit.
+func (p *pane) hints(width int) string {
+	work := p.page.Work
+	comment := p.selectedComment()
+	isOpen := work.State != api.WorkLanded && work.State != api.WorkDiscarded
+	onCode := len(p.rows) > 0 && p.rows[p.at].kind == codeRow
+	sendLabel := "send " + text.Count(work.Comments, "comment", "comments")
+	if width < twoNumbersWidth {
+		sendLabel = fmt.Sprint("send ", work.Comments)
+	}
+	offers := []struct {
+		action keymap.Action
+		label  string
+		works  bool
+	}{
+		{keymap.ReviewClose, "close", true},
+		{keymap.ReviewKeys, "keys", true},
+		{keymap.ReviewNext, "next match", p.search.query != ""},
+		{keymap.ReviewComment, "comment", onCode && isOpen},
+		{keymap.ReviewResolve, "resolve", comment != nil && comment.State != api.CommentResolved},
+		{keymap.ReviewResolve, "reopen", comment != nil && comment.State == api.CommentResolved},
+		{keymap.ReviewFold, "unfold", p.current() != nil && p.current().isFolded},
+		{keymap.ReviewFix, sendLabel, work.Comments > 0 && isOpen},
+		{keymap.ReviewFiles, "files", p.listWidth(width) == 0 && len(p.files) > 1},
+		{keymap.ReviewViewed, "viewed", p.current() != nil},
+		{keymap.ReviewLand, "land", work.CanLand && isOpen},
+		{keymap.ReviewSelect, "select", onCode && isOpen},
+		{keymap.ReviewNextHunk, "next hunk", len(p.rows) > 0},
+		{keymap.ReviewSearch, "search", len(p.rows) > 0},
+		{keymap.ReviewSplit, "side by side", width >= splitWidth && !p.isSplit},
+		{keymap.ReviewSplit, "unified", p.isSplit},
+		{keymap.ReviewMore, "more lines", p.page.HasProject && onCode},
+		{keymap.ReviewApprove, "approve", isOpen && work.Files > 0 && !slices.Contains(work.ApprovedBy, p.State.Overview.Team.You)},
+	}
+	line, used := "", 0
+	for _, offer := range offers {
+		key := p.State.Keys.Hint(offer.action)
+		if size := len(key) + len(offer.label) + 3; offer.works && used+size <= width {
+			line += " " + key + " " + p.State.Theme.Dim.Paint(offer.label) + " "
+			used += size
+		}
+	}
+	return render.Fit(line, width)
+}
