@@ -81,7 +81,11 @@ func (c Cards) openFound(card *room.Card) {
 
 // Open shows a card with its actions.
 func (c Cards) Open(card room.Card) {
-	content := sheet.Sheet{Card: card.ID, Title: card.Title, Intro: card.Intro, Body: card.Body, Note: card.Note, Skimmable: card.Skimmable}
+	content := sheet.Sheet{Title: card.Title, Intro: card.Intro, Body: card.Body, Note: card.Note, Skimmable: card.Skimmable}
+	if c.find(hasID(card.ID)) != nil {
+		// One of the overview's closes when it goes from there.
+		content.Card = card.ID
+	}
 	if card.Diff {
 		content.Draw = diffDrawer(c.State.Theme, card.Body)
 	}

@@ -58,7 +58,10 @@ type Model struct {
 	// quotas is that of each of your agents on this machine that has worked in the thread.
 	quotas []agentQuota
 	badges map[string]api.Badge
-	cards  []room.Card
+	// given is the overview's cards for the conversation, and cards those that are shown.
+	given, cards []room.Card
+	// work is how a thread's stands, if it has any.
+	work *api.WorkStatus
 
 	width, height int
 	// The view is held by the item at its foot, less the lines of it that are
@@ -94,6 +97,7 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 		m.messages, m.older, m.newer = nil, u.Older && m.cleared == 0, u.Newer
 	}
 	m.newest = u.Newest
+	m.work = u.Work
 	for _, message := range u.Messages {
 		if message.Arrival > m.cleared {
 			m.put(message)
@@ -106,6 +110,7 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 	}
 	held := m.index(m.hand)
 	m.messages = slices.DeleteFunc(m.messages, func(x api.Message) bool { return slices.Contains(u.Gone, x.ID) })
+	m.placeCards()
 	m.keepHand(held)
 	if m.anchor != "" && m.index(m.anchor) < 0 && !u.Reset && m.count() > 0 {
 		m.anchor, m.cut = m.key(max(0, min(foot, m.count())-1)), 0 // it was deleted
@@ -149,10 +154,11 @@ func (m *Model) Surround(o api.Overview) {
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
 	sameWork := reflect.DeepEqual(steps, m.steps) && reflect.DeepEqual(quotas, m.quotas)
-	if m.you != o.Team.You || !sameWork || len(cards)+len(m.cards) > 0 || !maps.Equal(badges, m.badges) {
+	if m.you != o.Team.You || !sameWork || len(cards)+len(m.given) > 0 || !maps.Equal(badges, m.badges) {
 		held := m.index(m.hand)
-		m.you, m.steps, m.cards, m.badges = o.Team.You, steps, cards, badges
+		m.you, m.steps, m.given, m.badges = o.Team.You, steps, cards, badges
 		m.quotas = quotas
+		m.placeCards()
 		m.keepHand(held)
 		m.Redraw()
 	}
@@ -186,6 +192,7 @@ func (m *Model) SetNew(at room.ID) {
 func (m *Model) Clear() {
 	m.Follow()
 	m.messages, m.older, m.cleared = nil, false, m.newest
+	m.placeCards()
 	m.Redraw()
 }
 

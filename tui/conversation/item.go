@@ -169,6 +169,9 @@ func marksOf(message api.Message) string {
 	if message.Reply != nil {
 		marks = append(marks, "· "+message.Reply.String())
 	}
+	if message.Comment != "" && message.Comment != api.CommentOpen {
+		marks = append(marks, "· "+string(message.Comment))
+	}
 	return strings.Join(marks, " ")
 }
 
@@ -277,6 +280,9 @@ func (m *Model) attached(message api.Message, width int) (lines []string) {
 }
 
 func (m *Model) card(card room.Card, width int) []string {
+	if card.ID == workCardID {
+		return m.drawWorkCard(card, width)
+	}
 	inner := width - render.BoxMargin
 	var lines []string
 	switch {

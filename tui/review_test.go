@@ -1,0 +1,125 @@
+package tui_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"teamroom/internal/api"
+	"teamroom/internal/lab/model"
+	"teamroom/internal/lab/story"
+	"teamroom/internal/lab/term"
+)
+
+func writeFile(path, content string) model.Step {
+	return model.Use("write", map[string]string{"path": path, "content": content})
+}
+
+// cardFile has 60 lines, of which some are replaced.
+func cardFile(replacements ...string) string {
+	var lines strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&lines, "step(%d)\n", i+1)
+	}
+	return strings.NewReplacer(replacements...).Replace(lines.String())
+}
+
+// reviewing is a TUI in a thread whose specialist has changed card.go in two places, and added go.sum and gust.go.
+type reviewing struct {
+	*term.Terminal
+	rin      *story.Machine
+	scripted *model.Model
+	thread   string
+}
+
+func beginReview(t *testing.T, width, height int) reviewing {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	r := reviewing{rin: rin, scripted: rin.AddEndpoint()}
+	rin.Write("weather/card.go", cardFile())
+	rin.Dir = rin.Repo("weather")
+	rin.Run("space", "add", "weather", ".")
+	rin.Run("specialist", "add", "scribe", "--duties", "Write", "--boundaries", "None", "--engine", "small")
+	r.scripted.Play(
+		writeFile("card.go", cardFile("step(5)", "step(5, gust)", "step(50)\n", "")), writeFile("go.sum", "a checksum\n"),
+		writeFile("gust.go", "package weather\n\x1b[2J// "+strings.Repeat("gusty ", 20)+"END\n"), model.Say("Written."),
+	)
+	r.thread = story.Rows[api.Message](rin, "ask", "scribe", "show gusts")[0].Thread.String()
+	r.Terminal = rin.Terminal(rin.Command(rin.Run("link", "--thread", r.thread)), width, height)
+	r.See("Ready to review · 3 files", "Review · Land · Pull request")
+	return r
+}
+
+func TestAReviewFromCommentToLanding(t *testing.T) {
+	r := beginReview(t, 160, 45)
+	r.Type(term.Bytes("ctrl+x d"))
+	r.See("whole branch", "0 of 3 files viewed", "› card.go", "  5     − step(5)", "      5 + step(5, gust)", "▸ go.sum new, generated", "␛[2J")
+	r.Gone("a checksum")
+
+	r.Type("/gust)", term.Enter, "vjc")
+	r.See("card.go:5-6")
+	r.Type("Name it wind", term.Enter)
+	r.See("rin on lines 5-6", "Name it wind", "f send 1 comment")
+	r.Type("]jjjjc")
+	r.See("card.go:50 (removed)")
+	r.Type("Keep this", term.Enter)
+	r.See("f send 2 comments")
+
+	r.scripted.Play(writeFile("card.go", cardFile("step(5)", "step(5, wind)", "step(50)\n", "")).If("Keep this"), model.Say("Renamed."))
+	r.Type("f")
+	r.See("addressed", "Newer work: r shows it")
+	r.Type("l")
+	r.See("This is not the newest work.")
+	r.Type("r")
+	r.See("since you last looked", "0 of 1 file viewed", "− step(5, gust)", "+ step(5, wind)", "addressed, outdated")
+	r.Type("mx")
+	r.See("✓ rin on card.go:5-6 · resolved")
+
+	r.Type("t", "whole", term.Enter)
+	r.See("0 of 3 files viewed")
+	r.Type("a")
+	r.See("approved by rin")
+	r.Type("l")
+	r.See("1 Squash and land")
+	r.Type("1", term.Enter)
+	r.See("Landed on main")
+}
+
+func TestTheWaysToLookAtADiff(t *testing.T) {
+	r := beginReview(t, 160, 45)
+	r.Type("/diff", term.Enter)
+	r.See("step(8)")
+	r.Type("e")
+	r.See("step(18)", "step(37)")
+	r.Type("/step(15)", term.Enter, "c")
+	r.See("within three lines of a change")
+
+	r.Type("sg")
+	r.See("  5 − step(5)   ", "│  5 + step(5, gust)")
+	r.Type("/checksum", term.Enter)
+	r.See("▾ go.sum", "a checksum")
+	r.Type("g", " ")
+	r.See("1 of 3 files viewed", "✓ card.go", "› go.sum")
+	r.Click("gust.go", 0)
+	r.See("› gust.go")
+
+	r.Type("q")
+	r.Gone("files viewed")
+	r.Type(term.Tab, term.Enter, "1", term.Enter)
+	r.See("1 of 3 files viewed", "▸ card.go viewed")
+}
+
+func TestAReviewOnAPhone(t *testing.T) {
+	r := beginReview(t, 45, 25)
+	r.Type("/comment gust.go:1 Wrong package", term.Enter)
+	r.See("1 comment", "Send comments")
+	r.Type(term.Bytes("ctrl+x d"))
+	r.See("0/3 viewed", "  5 + step(5, gust)")
+	r.Type(term.Tab, "gust", term.Enter)
+	r.See("Wrong package", "↪", "END")
+
+	r.Type("jjc", "Too late")
+	r.rin.Run("land", r.thread)
+	r.Type(term.Enter)
+	r.See("that work has landed", "Too late")
+}
