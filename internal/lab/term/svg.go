@@ -28,6 +28,14 @@ func hex(c color.Color, otherwise string) string {
 	return fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
 }
 
+// closing ends the text that is open in a style, if one is.
+func closing(style string) string {
+	if style == "" {
+		return ""
+	}
+	return "</text>"
+}
+
 // SVG draws the screen, with each character in its cell whatever the font.
 func (term *Terminal) SVG() string {
 	term.mu.Lock()
@@ -41,7 +49,13 @@ func (term *Terminal) SVG() string {
 		open := ""
 		for x := range width {
 			cell := term.screen.CellAt(x, y)
-			style := " fill=\"" + hex(cell.Style.Fg, ink) + `"`
+			fill := hex(cell.Style.Fg, ink)
+			if cell.Style.Attrs&uv.AttrReverse != 0 {
+				fmt.Fprintf(&b, `%s<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`,
+					closing(open), x*cellWidth, y*cellHeight, cellWidth*max(1, cell.Width), cellHeight, fill)
+				open, fill = "", paper
+			}
+			style := ` fill="` + fill + `"`
 			if cell.Style.Attrs&uv.AttrBold != 0 {
 				style += ` font-weight="bold"`
 			} else if cell.Style.Attrs&uv.AttrFaint != 0 {
@@ -51,14 +65,12 @@ func (term *Terminal) SVG() string {
 				continue
 			}
 			if style != open {
-				fmt.Fprintf(&b, `%s<text y="%d"%s>`, map[bool]string{true: "</text>"}[open != ""], y*cellHeight+14, style)
+				fmt.Fprintf(&b, `%s<text y="%d"%s>`, closing(open), y*cellHeight+14, style)
 			}
 			open = style
 			fmt.Fprintf(&b, `<tspan x="%d">%s</tspan>`, x*cellWidth, html.EscapeString(cell.Content))
 		}
-		if open != "" {
-			b.WriteString("</text>")
-		}
+		b.WriteString(closing(open))
 	}
 	return b.String() + "\n</svg>\n"
 }
