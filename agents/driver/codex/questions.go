@@ -24,7 +24,7 @@ func asksQuestions(t driver.Turn) bool {
 
 // answerQuestions takes the questions of request_user_input.
 func (c *conversation) answerQuestions(ctx context.Context, r request) *decision {
-	if !asksQuestions(c.Turn) {
+	if !asksQuestions(c.Turn) || len(r.Questions) == 0 {
 		return sameAnswer(r, nobodyAnswers)
 	}
 	var questions []driver.Question

@@ -157,7 +157,8 @@ func codexCalls() []toolCall {
 		nested("list_mcp_resources", `{}`, `\"resources\"`),
 		nested("list_mcp_resource_templates", `{}`, "resourceTemplates"),
 		nested("read_mcp_resource", `{server: "teamroom", uri: "file:///none"}`, "resources/read failed"),
-		nested("message_user__request_user_input", `{questions: []}`, "unavailable in Default mode"),
+		nested("message_user__request_user_input", `{questions: []}`, "answers"),
+		{"update_plan", script(`await tools.update_plan({plan: [{step: "Look", status: "pending"}]}); text("LISTED-" + 1)`), "LISTED-1"},
 	}
 }
 
@@ -198,7 +199,8 @@ func TestEveryToolOfCodexWithAnOlderModel(t *testing.T) {
 		call("list_mcp_resources", `{}`, `\"resources\"`),
 		call("list_mcp_resource_templates", `{}`, "resourceTemplates"),
 		call("read_mcp_resource", `{"server":"teamroom","uri":"file:///none"}`, "resources/read failed"),
-		call("message_user.request_user_input", `{"questions":[]}`, "unavailable in Default mode"),
+		call("message_user.request_user_input", `{"questions":[]}`, "answers"),
+		call("update_plan", `{"plan":[{"step":"Look","status":"pending"}]}`, "Plan updated"),
 		call("multi_agent_v1.spawn_agent", `{"message":"SUBTASK"}`, "agent_id"),
 		call("multi_agent_v1.send_input", `{"target":"a","message":"hello"}`, "invalid agent id a"),
 		call("multi_agent_v1.wait_agent", `{"targets":["b"]}`, "invalid agent id b"),
