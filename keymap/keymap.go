@@ -27,6 +27,9 @@ const (
 	Filtering  Scope = "In a list with a filter"
 )
 
+// IsOverlay reports whether the scope is that of something which lies over the screen, and takes its keys itself.
+func (s Scope) IsOverlay() bool { return s == OnBoard || s == InReview || s == Filtering }
+
 // Binding ties keys to an action. Keys are named as Bubble Tea names them, and
 // the first works in every terminal.
 type Binding struct {

@@ -57,13 +57,13 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	desktop.Register(router)
 	menus.Menus{State: shared, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
-	review.Register(review.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
+	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
 	side := sidebar.New(sidebar.Deps{
-		State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
+		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
 	})
 	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: func() {
 		conversations.Redraw()

@@ -183,8 +183,8 @@ func eachAction(t *testing.T, f func(*stage, keymap.Map, effect)) {
 	}
 	bindings := map[keymap.Action]keymap.Map{}
 	for _, b := range keymap.Default() {
-		// TestEachKeyOfTheBoard has these, as they need work to act on.
-		if b.Scope != keymap.OnBoard {
+		// The tests of the board and of the review have these, as they need work to act on.
+		if b.Scope != keymap.OnBoard && b.Scope != keymap.InReview {
 			bindings[b.Action] = append(bindings[b.Action], b)
 		}
 	}

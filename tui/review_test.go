@@ -109,6 +109,26 @@ func TestTheWaysToLookAtADiff(t *testing.T) {
 	r.See("1 of 3 files viewed", "▸ card.go viewed")
 }
 
+func TestEachKeyThatMovesInAReview(t *testing.T) {
+	r := beginReview(t, 80, 40)
+	r.Type("/diff", term.Enter)
+	r.See("▌▾ card.go")
+	r.Resize(80, 12)
+	r.Gone("step(53)")
+	for _, step := range [][2]string{
+		{"n", "▌▸ go.sum"}, {term.Enter, "▌▾ go.sum"}, {"p", "▌▾ card.go"}, {"]]j", "▌ 47  47   step(47)"}, {"[[jjk", "▌  2   2   step(2)"},
+		{"dj", "▌ 47  47"}, {"uk", "▌  2   2"}, {"G", "END"}, {"/STEP\r", "No line has “STEP”"}, {"/step(5\r", "▌  5     − step(5)"},
+		{"n", "▌      5 +"}, {"N", "▌  5     −"}, {"s", "needs 100 columns"}, {"?top\r", "▌▾ card.go"},
+	} {
+		r.Type(step[0])
+		r.See(step[1])
+	}
+	r.Type(term.Bytes("esc"))
+	r.Gone("next match")
+	r.Type(term.Bytes("esc"))
+	r.See("Reply…")
+}
+
 func TestAReviewOnAPhone(t *testing.T) {
 	r := beginReview(t, 45, 25)
 	r.Type("/comment gust.go:1 Wrong package", term.Enter)

@@ -56,11 +56,11 @@ func describeChange(ctx context.Context, g git.Runner, repo git.Repo, commit, tr
 	if err != nil {
 		return "", err
 	}
-	return inStyleOf(earlier, summarize(edits)), nil
+	return inStyleOf(earlier, summarise(edits)), nil
 }
 
-// summarize names the files that some edits add, change and remove, or if they are many counts them.
-func summarize(edits []edit) string {
+// summarise names the files that some edits add, change and remove, or if they are many counts them.
+func summarise(edits []edit) string {
 	const maxNamed = 3
 	names := map[string][]string{}
 	for _, e := range edits {

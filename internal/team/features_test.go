@@ -87,7 +87,7 @@ func TestEveryActionOfTheSheetsAndCardsIsValid(t *testing.T) {
 
 	starts := []api.SheetEffect{
 		{Name: api.OpenSheet, Of: message}, {Name: api.OpenSheet, Of: poll},
-		{Name: api.ForwardSheet, Of: message}, {Name: api.FolderSheet, Of: "~"},
+		{Name: api.ForwardSheet, Of: message}, {Name: api.FolderSheet, Of: "~"}, {Name: api.TitlesSheet},
 	}
 	for _, name := range []api.SheetName{
 		api.TeamSheet, api.YouSheet, api.LaterSheet, api.DirectsSheet, api.UnreadsSheet, api.ThreadsSheet, api.ActivitySheet, api.SnippetsSheet,

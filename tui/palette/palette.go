@@ -98,7 +98,7 @@ func (p *Palette) needsTyping(command slash.Command) bool {
 func (p *Palette) actionRows() (rows []picker.Row) {
 	listed := map[keymap.Action]bool{}
 	for _, binding := range p.State.Keys {
-		if listed[binding.Action] || binding.Scope == keymap.Filtering || binding.Scope == keymap.OnBoard {
+		if listed[binding.Action] || binding.Scope.IsOverlay() {
 			continue
 		}
 		listed[binding.Action] = true
@@ -124,7 +124,9 @@ func (p *Palette) NamesAction(line string) bool {
 	if !strings.Contains(line, " ") {
 		return false
 	}
-	return slices.ContainsFunc(p.State.Keys, func(binding keymap.Binding) bool { return strings.EqualFold("/"+binding.Help, line) })
+	return slices.ContainsFunc(p.State.Keys, func(binding keymap.Binding) bool {
+		return !binding.Scope.IsOverlay() && strings.EqualFold("/"+binding.Help, line)
+	})
 }
 
 // open shows the palette over the screen, for when the field holds a draft.

@@ -45,6 +45,8 @@ type Model struct {
 	Closed func()
 	// Waiting says that the rows are on their way, so Enter waits for them.
 	Waiting bool
+	// Entered, if set, is called when an Enter begins to wait.
+	Entered func()
 
 	theme   theme.Theme
 	keys    keymap.Map
@@ -166,6 +168,9 @@ func (m *Model) pick(by int) {
 // Choose takes the row under the cursor. One with nothing to do closes the picker.
 func (m *Model) Choose() (closed bool, chosen func()) {
 	m.entered = m.Waiting
+	if m.Waiting && m.Entered != nil {
+		m.Entered()
+	}
 	if m.Waiting || m.unpicked() {
 		return false, nil
 	}

@@ -25,6 +25,7 @@ const moreLines = 10
 // Deps is what the pane uses.
 type Deps struct {
 	State    *state.State
+	Loop     *loop.Loop
 	Link     *link.Link
 	Router   *route.Router
 	Notice   *status.Notice
@@ -83,7 +84,14 @@ func Register(deps Deps) {
 // load begins to watch a part of the work. If the first part cannot be had, the pane closes.
 func (p *pane) load(in api.ReviewPageInput) {
 	p.stop()
-	p.stop = link.Watch(p.Link, p.Link.Client(), api.WatchReview, in, p.show, func(err error) {
+	// Keys that are typed ahead are for what is about to be shown.
+	release := p.Loop.HoldInput()
+	show := func(page api.ReviewPage) {
+		release()
+		p.show(page)
+	}
+	p.stop = link.Watch(p.Link, p.Link.Client(), api.WatchReview, in, show, func(err error) {
+		release()
 		p.Notice.Fail(err)
 		if !p.isLoaded {
 			p.Overlays.CloseIf(func(open overlay.Overlay) bool { return open == p })

@@ -17,7 +17,11 @@ func (s *Sidebar) showJump() {
 	var threads []picker.Row
 	asked := ""
 	stop := func() {}
+	// What is typed after an Enter is for wherever that leads.
+	release := func() {}
+	list.Entered = func() { release = s.Loop.HoldInput() }
 	showThreads := func(found api.Sheet) {
+		release()
 		threads = s.threadRows(found)
 		list.Waiting = false
 		if list.Refresh() && s.Overlays.Top() == list {

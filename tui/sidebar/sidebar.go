@@ -7,6 +7,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/keymap"
 	"teamroom/tui/link"
+	"teamroom/tui/loop"
 	"teamroom/tui/overlay"
 	"teamroom/tui/prompt"
 	"teamroom/tui/route"
@@ -23,6 +24,7 @@ type Focus interface {
 // Deps is what a Sidebar uses.
 type Deps struct {
 	State    *state.State
+	Loop     *loop.Loop
 	Link     *link.Link
 	Router   *route.Router
 	Notice   *status.Notice

@@ -18,6 +18,12 @@ func awaitWork(m story.Hosted, thread string, state api.WorkState, files int) {
 	}, "work", "--all")
 }
 
+func showRainOnMain(m story.Hosted) {
+	m.Write("weather/card.txt", "rain\n")
+	m.Git("weather", "add", "card.txt")
+	m.Git("weather", "commit", "-qm", "Show rain")
+}
+
 func TestTheAskerUndoesAndUpdatesFromAnotherMachine(t *testing.T) {
 	l := lend(t, tailnet.TUN, withSandbox)
 	rin, sam := l.rin, l.sam
@@ -38,7 +44,7 @@ func TestTheAskerUndoesAndUpdatesFromAnotherMachine(t *testing.T) {
 	// The second was for the same commit, and so does not undo the first.
 	awaitWork(sam, thread, api.WorkReady, 1)
 
-	rin.Sh("weather", "echo rain >card.txt && git add card.txt && git commit -qm 'Show rain'")
+	showRainOnMain(rin)
 	sam.Refused("conflicts with main in card.txt", "update", thread)
 	l.model.Play(model.Run("git merge main; printf 'rain\\ngusts\\n' >card.txt").If("Undid the last change"), model.Say("Resolved."))
 	sam.Run("update", "--yes", thread)

@@ -17,8 +17,6 @@ func awaitComments(m story.Hosted, thread string, open int) {
 	story.Await(m.Machine, func(work api.Work) bool { return work.ID.String() == thread && work.Comments == open }, "work")
 }
 
-func awaitDiff(m story.Hosted, thread, line string) { m.AwaitOutput(line, "diff", thread) }
-
 func TestATeamReviewsTakesOverAndLands(t *testing.T) {
 	c := newTrio(t, nil)
 	rin, sam, theo, claude := c.rin, c.sam, c.theo, c.models[0]
@@ -31,7 +29,7 @@ func TestATeamReviewsTakesOverAndLands(t *testing.T) {
 	theos := theo.Terminal(theo.Command(theo.Run("link", "--thread", thread)), 160, 45)
 	theos.See("Ready to review")
 	theos.Type(term.Bytes("ctrl+x d"))
-	theos.See("Say how strong")
+	theos.See("whole branch", "Say how strong")
 	theos.Type("G", "c", "Name the unit", term.Enter)
 	awaitComments(sam, thread, 2)
 
@@ -52,7 +50,7 @@ func TestATeamReviewsTakesOverAndLands(t *testing.T) {
 	theo.Run("handback", thread)
 	awaitWork(rin, thread, api.WorkReady, 2)
 
-	rin.Sh("weather", "echo rain >card.txt && git add card.txt && git commit -qm 'Show rain'")
+	showRainOnMain(rin)
 	rin.Refused("conflicts with main in card.txt", "land", "--yes", thread)
 	resolve := "git merge main; printf 'rain\\nwind\\ngusts of 40\\nknots\\n' >card.txt; cat card_test.txt"
 	claude.Play(model.Run(resolve), model.Say("Resolved.").If("tested"))
@@ -78,13 +76,12 @@ func TestTheAskerGoesOnWithTheirOwnAgentAndLands(t *testing.T) {
 	awaitWork(sam, thread, api.WorkReady, 1)
 	sam.Refused("only the person who asked", "land", "--yes", thread)
 
-	c.models[2].Play(model.Run("cp card.txt copy.txt"), model.Say("Copied."))
+	c.models[2].Play(model.Run("cat card.txt >copy.txt"), model.Say("Copied."))
 	theo.Run("say", "--thread", thread, "@claude copy it")
-	if asked := awaitApproval(theo.Machine, "cp card.txt"); !strings.Contains(asked.Risk, "sandbox") {
+	if asked := awaitApproval(theo.Machine, "copy.txt"); !strings.Contains(asked.Risk, "sandbox") {
 		t.Errorf("the turn on rin's work is not a lent one: %+v", asked)
 	}
 	allow(t, theo)
-	awaitDiff(rin, thread, "copy.txt")
 	awaitWork(rin, thread, api.WorkReady, 2)
 	awaitWork(theo, thread, api.WorkReady, 2)
 
