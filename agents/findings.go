@@ -21,7 +21,9 @@ const (
 )
 
 // findingLine allows for the bullets, bold and code marks that models put around a place.
-var findingLine = regexp.MustCompile("^(?:[-*] +|\\d+[.)] +)?[*`]*([^*`:\\s][^*`:]*):(\\d{1,7})(?:[-–](\\d{1,7}))?[*`]*(?::| +[-–—])[*`]* +(\\S.*)$")
+var findingLine = regexp.MustCompile(
+	"^(?:[-*] +|\\d+[.)] +)?[*`]*([^*`:\\s][^*`:]*):(\\d{1,7})(?:[-–](\\d{1,7}))?[*`]*(?::| +[-–—])[*`]* +(\\S.*)$",
+)
 
 type finding struct {
 	span  diff.Span
@@ -75,7 +77,9 @@ func (t *turn) postFindings(tx *store.Tx, answer string) (string, error) {
 		return answer, nil
 	}
 	for i, found := range findings {
-		anchor := room.Anchor{Diff: task.Bundles[len(task.Bundles)-1], Commit: task.Work, Path: found.span.Path, From: found.span.From, To: found.span.To}
+		anchor := room.Anchor{
+			Diff: task.Bundles[len(task.Bundles)-1], Commit: task.Work, Path: found.span.Path, From: found.span.From, To: found.span.To,
+		}
 		draft, err := t.poster.draft(tx, anchor.Comment(found.words), "")
 		if err != nil {
 			return "", err

@@ -22,7 +22,8 @@ var errPlanning = errors.New("nothing may be edited until your plan is approved;
 
 // planBriefing ends the prompt of a turn that starts in plan mode, and approvedBriefing that of the turn which does the work.
 const (
-	planBriefing     = "\n\nYou are in plan mode. Change no file. Look at what you need, and then give your whole plan, for the team to approve."
+	planBriefing = "\n\nYou are in plan mode. Change no file. " +
+		"Look at what you need, and then give your whole plan, for the team to approve."
 	approvedBriefing = "\n\nYour plan is approved, and plan mode has ended. Carry it out now."
 )
 
@@ -143,7 +144,8 @@ func ReadApproval(tx *store.Tx, message *room.Message) {
 // Replies to it wake no agent, so the caller reads them.
 func PostPlan(tx *store.Tx, message room.Event, task room.ID, key, words string) (room.ID, error) {
 	plan := room.Message{
-		Text: text.Head(words, room.MaxText), Mentions: []room.Mention{{Person: message.Person}}, Question: &room.Question{Turn: task, Plan: true},
+		Text: text.Head(words, room.MaxText), Mentions: []room.Mention{{Person: message.Person}},
+		Question: &room.Question{Turn: task, Plan: true},
 	}
 	draft := room.Said.Draft(room.Header{Stream: message.Stream, Thread: message.Root(), Agent: Speaker}, plan).Keyed(key)
 	draft.Insist = true

@@ -34,7 +34,9 @@ func ReviewOf(work Turn, by room.Mention) Task {
 
 // AskForReview has an agent judge a branch in a message's thread, once for a key. It returns the owner's request.
 // bundles is the messages that carry the branch, of which the last has its diff.
-func AskForReview(tx *store.Tx, key string, message room.Event, by room.Mention, branch room.Revision, bundles []room.ID) (room.Event, error) {
+func AskForReview(
+	tx *store.Tx, key string, message room.Event, by room.Mention, branch room.Revision, bundles []room.ID,
+) (room.Event, error) {
 	if branch.Commit == branch.Base {
 		return room.Event{}, ErrNoChange
 	}

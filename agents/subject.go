@@ -14,7 +14,8 @@ import (
 
 // An agent names its turn's commit in a line of its answer, as it knows why it made the change.
 
-const subjectBriefing = "If you have changed files, end with a line `Commit: ` and a commit's subject for that change, in the project's style. "
+const subjectBriefing = "If you have changed files, end with a line `Commit: ` " +
+	"and a commit's subject for that change, in the project's style. "
 
 var subjectLine = regexp.MustCompile("(?m)^(?:\\*\\*)?Commit:(?:\\*\\*)? +`?([^\\s`][^\\n]{0,300}?)`? *$")
 

@@ -53,7 +53,8 @@ func (a *Agents) AllWorkIn(tx *store.Tx, message room.Event) []workspace.Work {
 	return all
 }
 
-// Checkout makes the owner's own tree of the newest work in a message's thread, or brings that up to date. Its branch is named after a title.
+// Checkout makes the owner's own tree of the newest work in a message's thread, or brings that up to date.
+// Its branch is named after a title.
 func (a *Agents) Checkout(ctx context.Context, message room.Event, title string) (workspace.Work, error) {
 	need, err := store.Read(a.store, func(tx *store.Tx) workspace.Need {
 		return workspace.Need{Folder: workspace.Folder(tx, message.Stream.Space), Title: title, Newest: a.newestIn(tx, threadOf(message))}

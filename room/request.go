@@ -1,6 +1,7 @@
 package room
 
-// Request is how an agent is to take a message that names it. The zero value asks for a turn of its own, as the agent's owner has set it up.
+// Request is how an agent is to take a message that names it.
+// The zero value asks for a turn of its own, as the agent's owner has set it up.
 type Request struct {
 	// Steers lets the message go into a turn that is running.
 	Steers bool `cbor:"1,keyasint,omitzero"`

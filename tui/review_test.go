@@ -53,7 +53,8 @@ func beginReview(t *testing.T, width, height int) reviewing {
 func TestAReviewFromCommentToLanding(t *testing.T) {
 	r := beginReview(t, 160, 45)
 	r.Type(term.Bytes("ctrl+x d"))
-	r.See("whole branch", "0 of 3 files viewed", "› card.go", "  5     − step(5)", "      5 + step(5, gust)", "▸ go.sum new, generated", "␛[2J")
+	r.See("whole branch", "0 of 3 files viewed", "› card.go", "  5     − step(5)", "      5 + step(5, gust)")
+	r.See("▸ go.sum new, generated", "␛[2J")
 	r.Gone("a checksum")
 
 	r.Type("/gust)", term.Enter, "vjc")

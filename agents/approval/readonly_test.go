@@ -9,7 +9,8 @@ import (
 func TestCommandsThatOnlyRead(t *testing.T) {
 	reading := []string{
 		"ls -la", "cat go.mod | head -20", `grep -rn "a{1,2}" . 2>/dev/null | sort | uniq -c`, "cd /work/tree && git log --oneline -5",
-		"git -C sub --no-pager diff main", `find . -name '*.go' -not -path './vendor/*'`, "sed -n '10,20p' main.go", "rg --pretty foo; wc -l *.go",
+		"git -C sub --no-pager diff main", `find . -name '*.go' -not -path './vendor/*'`,
+		"sed -n '10,20p' main.go", "rg --pretty foo; wc -l *.go",
 	}
 	for _, line := range reading {
 		if !approval.OnlyReads(line) {

@@ -259,7 +259,9 @@ func HandBack(tx *store.Tx, thread talk.Where, notice room.Message) error {
 // explain words a failure. Git's own errors can name the owner's files, so they reach only the owner's log.
 func (m Mover) explain(err error) Outcome {
 	if conflict, conflicts := errors.AsType[worktree.BranchConflict](err); conflicts {
-		return Outcome{Words: conflict.With + " conflicts with the branch", Refused: true, ConflictsWith: conflict.With, Files: firstFiles(conflict.Files)}
+		return Outcome{
+			Words: conflict.With + " conflicts with the branch", Refused: true, ConflictsWith: conflict.With, Files: firstFiles(conflict.Files),
+		}
 	}
 	if errors.Is(err, worktree.ErrUpToDate) {
 		return Outcome{Words: "The branch is up to date."}
@@ -304,7 +306,8 @@ func describe(revision room.Revision) string {
 	if revision.Files == 0 {
 		return "\n\nThe branch now changes nothing."
 	}
-	return fmt.Sprintf("\n\nThe branch now changes %s, +%d −%d.", text.Count(revision.Files, "file", "files"), revision.Added, revision.Removed)
+	files := text.Count(revision.Files, "file", "files")
+	return fmt.Sprintf("\n\nThe branch now changes %s, +%d −%d.", files, revision.Added, revision.Removed)
 }
 
 // Notify posts a notice of what you have done with a thread's work. It is written whatever the space's rules, as the thing is done.

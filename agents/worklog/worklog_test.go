@@ -57,7 +57,8 @@ func TestALongTurnKeepsTheStartAndTheEndOfEverything(t *testing.T) {
 	if note := log.Steps[maxSteps/2].Subject; note != "[… 10 steps cut …]" || log.Steps[maxSteps].Subject != fmt.Sprint("test ", commands-1) {
 		t.Errorf("the middle is %q, and the end %q", note, log.Steps[maxSteps].Subject)
 	}
-	if got := log.Steps[0].Output; !strings.HasPrefix(got, "FIRST\n") || !strings.Contains(got, " cut …]\n") || !strings.HasSuffix(got, "\nLAST") {
+	got := log.Steps[0].Output
+	if !strings.HasPrefix(got, "FIRST\n") || !strings.Contains(got, " cut …]\n") || !strings.HasSuffix(got, "\nLAST") {
 		t.Errorf("the first output is %q", got)
 	}
 }

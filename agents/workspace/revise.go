@@ -9,7 +9,8 @@ import (
 	"teamroom/room"
 )
 
-// This file moves a Work's branch between turns. Each move returns a message with no text yet, which gives the thread the branch as it now is.
+// This file moves a Work's branch between turns.
+// Each move returns a message with no text yet, which gives the thread the branch as it now is.
 
 // Why a branch is not moved.
 var (

@@ -25,7 +25,8 @@ func (h History) RecentSubjects(ctx context.Context, g git.Runner) ([]string, er
 
 // subjects returns those of the commits that rev-list finds for some arguments, less the merges.
 func subjects(ctx context.Context, g git.Runner, repo git.Repo, args ...string) ([]string, error) {
-	out, err := g.Run(ctx, repo, slices.Concat([]string{"rev-list", "--no-merges", "--no-commit-header", "--format=%s"}, args, []string{"--"})...)
+	list := []string{"rev-list", "--no-merges", "--no-commit-header", "--format=%s"}
+	out, err := g.Run(ctx, repo, slices.Concat(list, args, []string{"--"})...)
 	var all []string
 	for line := range strings.Lines(out) {
 		all = append(all, text.Clip(strings.ToValidUTF8(line, "�"), 2*MaxSubject))

@@ -18,7 +18,7 @@ func TestASubjectIsWrittenFromAChange(t *testing.T) {
 		{[]string{"feat(card): show wind", "fix: a typo", "Begin"}, many, "chore: add 1 file, update 3 files in tui"},
 		{[]string{"show wind"}, []edit{added("a.go"), added("b.go")}, "add a.go and b.go"},
 	} {
-		if got := inStyleOf(c.earlier, summarize(c.edits)); got != c.want {
+		if got := inStyleOf(c.earlier, summarise(c.edits)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

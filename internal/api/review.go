@@ -18,7 +18,8 @@ var (
 	}}.WithEffect(func(patch Patch) Effect { return ReviewEffect{ID: patch.Message.String(), Last: patch.Last} })
 	AddComment = Command[CommentInput, Comment]{Spec{
 		Name: "comment", Slash: "comment", Help: "Comment on lines of a thread's diff, waking no agent; alone, list the comments",
-		Example:    "teamroom comment 3fa9 card.go:26-28 Leave gusts out when they equal the wind\nteamroom comment 3fa9\nteamroom comment 77c1 --resolve",
+		Example: "teamroom comment 3fa9 card.go:26-28 Leave gusts out when they equal the wind\n" +
+			"teamroom comment 3fa9\nteamroom comment 77c1 --resolve",
 		Repeatable: true, Slow: true, Table: true,
 	}}
 	Fix = Command[ThreadInput, Sent]{Spec{

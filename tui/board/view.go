@@ -93,7 +93,8 @@ func (b *board) heading(width int) string {
 		mine, everyone = everyone, mine
 	}
 	count := text.When(len(b.shown) > 0, fmt.Sprintf(" · %d open", len(b.shown)))
-	return render.Spread(" "+styles.Strong.Paint("Work")+styles.Dim.Paint(count), mine.Paint("mine")+"  "+everyone.Paint("everyone")+" ", width)
+	filter := mine.Paint("mine") + "  " + everyone.Paint("everyone") + " "
+	return render.Spread(" "+styles.Strong.Paint("Work")+styles.Dim.Paint(count), filter, width)
 }
 
 // beginsGroup reports whether a row is the first of its group that is in sight.

@@ -82,7 +82,8 @@ func (p *pane) heading(width int) []string {
 		title = render.Spread(title, styles.Dim.Paint(fmt.Sprintf("%d/%d viewed ", viewed, len(p.files))), width)
 		return []string{title, render.Spread(" "+scope, p.standing(width-ansi.StringWidth(scope)-2), width)}
 	}
-	return []string{render.Spread(title+styles.Dim.Paint(" · ")+scope, styles.Dim.Paint(progress), width), render.Fit(" "+p.standing(width), width)}
+	title += styles.Dim.Paint(" · ") + scope
+	return []string{render.Spread(title, styles.Dim.Paint(progress), width), render.Fit(" "+p.standing(width), width)}
 }
 
 // standing says how the work stands, or which file the cursor is in where there is little room.
@@ -95,7 +96,8 @@ func (p *pane) standing(width int) string {
 	case width < twoNumbersWidth && p.current() != nil:
 		return styles.Dim.Paint(text.Clip(path.Base(p.current().Path()), width-1)) + " "
 	}
-	parts := slices.DeleteFunc([]string{work.Label(p.State.Overview.Team.You), work.Changes(), work.Reviews()}, func(s string) bool { return s == "" })
+	parts := []string{work.Label(p.State.Overview.Team.You), work.Changes(), work.Reviews()}
+	parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
 	return styles.Dim.Paint(text.Clip(strings.Join(parts, " · "), width-1)) + " "
 }
 

@@ -35,7 +35,8 @@ func typeOn(m *sheet.Model, typed string) {
 
 func TestSeveralChoicesAreChecked(t *testing.T) {
 	for typed, want := range map[string]string{
-		"31\n": "[0 2]", "1, 3\n": "[0 2]", "131\n": "[2]", "↓ ↓ \n": "[0 1]", "↓\n": "only the first", "1↓↓↓↓\n": "none of them", "\n": "", "13": "",
+		"31\n": "[0 2]", "1, 3\n": "[0 2]", "131\n": "[2]", "↓ ↓ \n": "[0 1]", "↓\n": "only the first",
+		"1↓↓↓↓\n": "none of them", "\n": "", "13": "",
 	} {
 		var got string
 		typeOn(sheet.New(theme.Named(""), sheet.Sheet{

@@ -106,7 +106,8 @@ func (c *conversation) prompt(s session, prompt []sdk.ContentBlock) (outcome, er
 	}
 
 	// A stop does not abandon the prompt: interrupt has the agent end it.
-	response, err := request[sdk.PromptResponse](context.WithoutCancel(c.stopped), c.conn, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: s.state.ID, Prompt: prompt})
+	asked := sdk.PromptRequest{SessionId: s.state.ID, Prompt: prompt}
+	response, err := request[sdk.PromptResponse](context.WithoutCancel(c.stopped), c.conn, sdk.AgentMethodSessionPrompt, asked)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

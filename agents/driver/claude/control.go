@@ -39,7 +39,8 @@ func hooksFor(t driver.Turn) map[string][]hookMatcher {
 	}
 	hooks := map[string][]hookMatcher{beforeTool: beforeTools, "WorktreeCreate": {{IDs: []string{worktreeHook}}}}
 	if t.Kind == driver.Lent {
-		hooks[beforeTool] = append(hooks[beforeTool], hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"})
+		asking := hookMatcher{Matcher: strings.Join(askedFor, "|"), IDs: []string{askHook}, OnFailure: "block"}
+		hooks[beforeTool] = append(hooks[beforeTool], asking)
 	}
 	if t.Sandbox != nil {
 		hooks[beforeTool] = append(hooks[beforeTool], hookMatcher{Matcher: "Read|Grep|Glob", IDs: []string{outsideHook}})

@@ -99,7 +99,8 @@ func TestAReplyWhileASubagentRuns(t *testing.T) {
 			close(heard)
 		}
 	}
-	b.take(b.attended(driver.Yours, "REQUEST"), "said: I will report.", "posted", "posted", "taken: one", "said: Heard.", "posted", "said: Found.")
+	b.take(b.attended(driver.Yours, "REQUEST"), "said: I will report.", "posted", "posted", "taken: one",
+		"said: Heard.", "posted", "said: Found.")
 	b.expectSent("REPLY", 1)
 }
 

@@ -66,7 +66,9 @@ func TestTheToDoListAndTheContextAreTold(t *testing.T) {
 		b := newBench(t, model.Raw("TodoWrite", list), model.Say("Begun.").Filling(30_000))
 		b.ask(kind, "go", "said: Begun.")
 		watched := b.host.TakeWatched()
-		want := []driver.ToDoItem{{Text: "Read", State: driver.Done}, {Text: "Fix", State: driver.InProgress}, {Text: "Test", State: driver.Pending}}
+		want := []driver.ToDoItem{
+			{Text: "Read", State: driver.Done}, {Text: "Fix", State: driver.InProgress}, {Text: "Test", State: driver.Pending},
+		}
 		if !slices.Equal(watched.ToDo, want) || watched.ContextTokens != 30_050 || watched.ContextSize != 1_000_000 {
 			t.Errorf("the host was told %+v", watched)
 		}
@@ -84,7 +86,8 @@ func TestAUsageLimitEndsTheTurn(t *testing.T) {
 			prefix + "5h-utilization": used, prefix + "5h-reset": at, prefix + "7d-utilization": "0.5", prefix + "7d-reset": at,
 		}
 	}
-	b := newBench(t, model.Say("Fine.").WithHeaders(limits("allowed", "0.25")), model.Fail(http.StatusTooManyRequests).WithHeaders(limits("rejected", "1")))
+	b := newBench(t, model.Say("Fine.").WithHeaders(limits("allowed", "0.25")),
+		model.Fail(http.StatusTooManyRequests).WithHeaders(limits("rejected", "1")))
 	b.Env = b.Env.Without("ANTHROPIC_API_KEY").With("CLAUDE_CODE_OAUTH_TOKEN=sk-ant-oat01-made-up")
 	b.ask(driver.Yours, "go", "said: Fine.")
 	got := b.host.TakeWatched().Limits

@@ -46,7 +46,8 @@ func TestListsStartNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defaults := slices.DeleteFunc(slices.Clone(models), func(listed driver.Model) bool { return !listed.Default })
-	if len(models) < 2 || len(defaults) != 1 || defaults[0].Name != "gpt-5.5" || strings.Join(defaults[0].Efforts, " ") != "low medium high xhigh" {
+	if len(models) < 2 || len(defaults) != 1 || defaults[0].Name != "gpt-5.5" ||
+		strings.Join(defaults[0].Efforts, " ") != "low medium high xhigh" {
 		t.Errorf("the models are %v", models)
 	}
 	for _, folder := range []string{b.Tree, ""} {

@@ -58,7 +58,9 @@ func (c *conversation) modeSettings(ctx context.Context, thread result, wasPlann
 	if err != nil {
 		return params{}, err
 	}
-	restored := params{Mode: &collaborationMode{defaultMode, settings}, Approval: usual.ApprovalPolicy, Profile: usual.ActivePermissionProfile.ID}
+	restored := params{
+		Mode: &collaborationMode{defaultMode, settings}, Approval: usual.ApprovalPolicy, Profile: usual.ActivePermissionProfile.ID,
+	}
 	if restored.Profile == "" {
 		restored.SandboxPolicy = usual.Sandbox
 	}

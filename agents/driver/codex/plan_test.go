@@ -51,7 +51,8 @@ func TestAnOwnPlanChangesNothing(t *testing.T) {
 	b.mustRunHooked(b.planning(driver.Yours, "go"), &hookedHost{})
 	// Whether Codex tells of a command that its sandbox stopped depends on how soon that failed.
 	events := b.host.TakeEvents()
-	if want := []string{"exit 0: ls", "said: Here it is.", "plan: 1. Rename it."}; !slices.Equal(events[max(0, len(events)-len(want)):], want) {
+	want := []string{"exit 0: ls", "said: Here it is.", "plan: 1. Rename it."}
+	if !slices.Equal(events[max(0, len(events)-len(want)):], want) {
 		t.Errorf("the host was told %q", events)
 	}
 	b.treeHas()

@@ -103,7 +103,8 @@ func (c *conversation) hookEnded(run hookRun) {
 	for _, entry := range run.Entries {
 		reasons = append(reasons, entry.Text)
 	}
-	c.host.Did(driver.Action{Kind: driver.Denied, Subject: "a step that a " + run.EventName + " hook blocked", Failure: strings.Join(reasons, " ")})
+	subject := "a step that a " + run.EventName + " hook blocked"
+	c.host.Did(driver.Action{Kind: driver.Denied, Subject: subject, Failure: strings.Join(reasons, " ")})
 }
 
 func (c *conversation) limitsChanged(snapshot rateLimits) {

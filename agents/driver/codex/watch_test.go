@@ -33,7 +33,9 @@ func TestStepsAreLogged(t *testing.T) {
 		if !reflect.DeepEqual(watched.Actions, actions) {
 			t.Errorf("the log has %v", watched.Actions)
 		}
-		list := []driver.ToDoItem{{Text: "Read", State: driver.Done}, {Text: "Edit", State: driver.InProgress}, {Text: "Test", State: driver.Pending}}
+		list := []driver.ToDoItem{
+			{Text: "Read", State: driver.Done}, {Text: "Edit", State: driver.InProgress}, {Text: "Test", State: driver.Pending},
+		}
 		if !reflect.DeepEqual(watched.ToDo, list) {
 			t.Errorf("the to-do list is %v", watched.ToDo)
 		}

@@ -78,7 +78,8 @@ func TestAQuestionIsAnswered(t *testing.T) {
 		model.Say("Both.").If("They chose"),
 	)
 	b.Answer = func(question driver.Question) driver.Answer {
-		if want := (driver.Question{Text: "Which?", Options: []driver.Option{{Label: "a"}, {Label: "b"}}, Multiple: true}); !reflect.DeepEqual(question, want) {
+		want := driver.Question{Text: "Which?", Options: []driver.Option{{Label: "a"}, {Label: "b"}}, Multiple: true}
+		if !reflect.DeepEqual(question, want) {
 			t.Errorf("the question is %+v", question)
 		}
 		return driver.Answer{Chosen: []string{"a", "b"}}
@@ -144,7 +145,9 @@ func TestWhatTheModelDoesIsTold(t *testing.T) {
 		{Kind: driver.Edited, Subject: "a", Failure: "the file has that text 0 times, and must have it once"},
 		{Kind: driver.Denied, Subject: "../secret", Failure: "that leads out of your worktree"},
 	}
-	list := []driver.ToDoItem{{Text: "Read", State: driver.Done}, {Text: "Fix", State: driver.InProgress}, {Text: "Test", State: driver.Pending}}
+	list := []driver.ToDoItem{
+		{Text: "Read", State: driver.Done}, {Text: "Fix", State: driver.InProgress}, {Text: "Test", State: driver.Pending},
+	}
 	if !slices.Equal(watched.Actions, actions) || !slices.Equal(watched.ToDo, list) {
 		t.Errorf("the host was told %+v", watched)
 	}
@@ -156,7 +159,8 @@ func TestWhatTheModelDoesIsTold(t *testing.T) {
 func TestALongWaitIsAUsageLimit(t *testing.T) {
 	resets := time.Now().Add(time.Hour)
 	for _, wait := range []string{"3600", resets.UTC().Format(http.TimeFormat)} {
-		_, err := newBench(t).turn(driver.AnswersOnly, "go", model.Fail(http.StatusTooManyRequests).WithHeaders(map[string]string{"Retry-After": wait}))
+		limited := model.Fail(http.StatusTooManyRequests).WithHeaders(map[string]string{"Retry-After": wait})
+		_, err := newBench(t).turn(driver.AnswersOnly, "go", limited)
 		if reached, ok := errors.AsType[driver.LimitReached](err); !ok || reached.Resets.Sub(resets).Abs() > 10*time.Minute {
 			t.Errorf("a wait of %s gave %#v", wait, err)
 		}

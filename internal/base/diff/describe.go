@@ -44,7 +44,9 @@ func (f File) Notes() []string {
 }
 
 var (
-	lockFiles = []string{"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "Package.resolved"}
+	lockFiles = []string{
+		"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "Package.resolved",
+	}
 	// generatedPath matches other lock files, and what build tools are known to write.
 	generatedPath = regexp.MustCompile(`\.(lock|lockfile|lock\.hcl|min\.js|min\.css|js\.map|css\.map|pb\.go)$|_pb2\.py$|(^|/)node_modules/`)
 	// generatedLine matches the comments with which generators mark their files.

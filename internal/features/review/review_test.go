@@ -154,7 +154,8 @@ func TestAnApprovalLastsUntilTheWorkChanges(t *testing.T) {
 
 func TestAnAgentsReviewArrivesAsComments(t *testing.T) {
 	th := newThread(t)
-	answer := "Not yet fit to land.\n\n- **ui/card.go:5**: gust() is not defined.\n  Import it.\n- `gust.go:1` — the package is empty.\n- main.go:9: not in the diff."
+	answer := "Not yet fit to land.\n\n- **ui/card.go:5**: gust() is not defined.\n  Import it.\n" +
+		"- `gust.go:1` — the package is empty.\n- main.go:9: not in the diff."
 	th.turn("review scribe "+th.id, model.Say(answer))
 	th.expectComments("ui/card.go:5 open", "gust.go:1 open")
 	if first := th.comments()[0]; first.Author != "rin·scribe" || first.Text != "gust() is not defined.\nImport it." {
@@ -176,7 +177,8 @@ func TestThePaneShowsWhatIsNewToYou(t *testing.T) {
 	th.turn("say --thread "+th.id+" more", write("more.go", "package more\n"))
 
 	second := th.page(api.ReviewPageInput{})
-	if second.Scope.Label != "since you last looked" || strings.Contains(*second.Diff, "knots") || !slices.Equal(second.Viewed, []string{"gust.go 1"}) {
+	if second.Scope.Label != "since you last looked" || strings.Contains(*second.Diff, "knots") ||
+		!slices.Equal(second.Viewed, []string{"gust.go 1"}) {
 		t.Fatalf("the second page is %+v", second)
 	}
 	await.That(t, "the look to be saved", func() bool { return th.page(api.ReviewPageInput{}).Scope.Label == "whole branch" })

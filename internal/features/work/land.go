@@ -56,7 +56,8 @@ func (d Deps) land(req *serve.Request, in api.LandInput) error {
 	return d.offerIfConflict(req, in.ID, d.landWork(req, own, in))
 }
 
-// offerIfConflict returns the error of a landing. If that is a conflict, it is offered to the agent: in the TUI at once, and else by advice.
+// offerIfConflict returns the error of a landing.
+// If that is a conflict, it is offered to the agent: in the TUI at once, and else by advice.
 func (d Deps) offerIfConflict(req *serve.Request, id string, failure error) error {
 	conflict, conflicts := errors.AsType[worktree.BranchConflict](failure)
 	if !conflicts {

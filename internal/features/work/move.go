@@ -144,7 +144,8 @@ func (d Deps) offerConflict(req *serve.Request, piece work.Piece, other string, 
 	agent := roster.NameOf(d.Store.Rules(), worker)
 	other = asCode(other)
 	list := asCode(strings.Join(files, ", "))
-	if err := req.Confirmf("The branch conflicts with %s in %s, and nothing was changed. Ask %s to resolve that?", other, list, agent); err != nil {
+	const question = "The branch conflicts with %s in %s, and nothing was changed. Ask %s to resolve that?"
+	if err := req.Confirmf(question, other, list, agent); err != nil {
 		return err
 	}
 	words := fmt.Sprintf("@%s Run `git merge %s`, and resolve its conflicts in `%s`. Keep what both sides meant.", agent, other, list)

@@ -153,7 +153,8 @@ func TestWorkLandsAsOneCommit(t *testing.T) {
 	th.commitOnMain("rain.txt", "rain\n", "Show rain")
 	th.Refuse("land --message ' ' "+th.id, "--message is empty")
 	th.Run("land --squash " + th.id)
-	th.expectLog("%an, %cn: %B", "rin·scribe, rin: Show gusts under the wind\n\n- Update card.txt\n\nAsked by rin in teamroom.\n\nrin, rin: Show rain")
+	th.expectLog("%an, %cn: %B",
+		"rin·scribe, rin: Show gusts under the wind\n\n- Update card.txt\n\nAsked by rin in teamroom.\n\nrin, rin: Show rain")
 	if left := th.Git(th.Folder, "branch", "--list", "teamroom/*") + th.Git(th.Folder, "log", "--merges"); left != "" {
 		t.Errorf("a branch or a merge is left: %s", left)
 	}

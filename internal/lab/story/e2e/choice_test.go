@@ -62,7 +62,8 @@ func (c modelChoice) check(t *testing.T, l lending) {
 	}
 	rin.Refused(c.model, "say", "--space", "weather", "--model", "nonsense", agent+" go")
 
-	answer := story.Rows[api.Answer](rin.Machine, "ask", "--space", "weather", "--model", strings.ToUpper(c.model), "--effort", "low", agent, "go")
+	answer := story.Rows[api.Answer](rin.Machine, "ask", "--space", "weather",
+		"--model", strings.ToUpper(c.model), "--effort", "low", agent, "go")
 	thread := answer[0].Thread.String()
 	expectSent("with flags", true)
 	rin.Run("ask", "--thread", thread, agent, "again")

@@ -81,7 +81,8 @@ func TestTheContractOfADialogue(t *testing.T) {
 
 func (d dialogue) begin(flagsAndWords ...string) (thread string) {
 	last := len(flagsAndWords) - 1
-	return d.asker.Run(slices.Concat([]string{"say", "--space", "weather"}, flagsAndWords[:last], []string{d.agent + " " + flagsAndWords[last]})...)
+	words := d.agent + " " + flagsAndWords[last]
+	return d.asker.Run(slices.Concat([]string{"say", "--space", "weather"}, flagsAndWords[:last], []string{words})...)
 }
 
 // awaitMessage waits until a machine has a message of a thread that meets a condition.
@@ -184,7 +185,8 @@ func (d dialogue) plans() {
 	awaitWords(d.asker, thread, "1. Add a field.")
 	d.expectTurns(thread, 2)
 	tree := d.rin.Run("shell", "--yes", thread)
-	if changes := d.rin.Git(strings.TrimPrefix(tree, d.rin.Home+"/"), "status", "--short"); changes != "" || d.asker.Try("diff", thread).Code == 0 {
+	changes := d.rin.Git(strings.TrimPrefix(tree, d.rin.Home+"/"), "status", "--short")
+	if changes != "" || d.asker.Try("diff", thread).Code == 0 {
 		d.t.Fatalf("lent: %v; files were changed before the approval: %s", d.isLent, changes)
 	}
 

@@ -52,7 +52,8 @@ func TestTheAskerUndoesAndUpdatesFromAnotherMachine(t *testing.T) {
 	awaitWork(rin, thread, api.WorkReady, 1)
 
 	rin.Run("land", "--yes", "--squash", thread)
-	if got := rin.Sh("weather", "git log --format=%s -2; cat card.txt; git branch --list 'teamroom/*'"); got != "Show gusts on the card\nShow rain\nrain\ngusts" {
+	got := rin.Sh("weather", "git log --format=%s -2; cat card.txt; git branch --list 'teamroom/*'")
+	if got != "Show gusts on the card\nShow rain\nrain\ngusts" {
 		t.Errorf("main has %q", got)
 	}
 	awaitWork(sam, thread, api.WorkLanded, 1)

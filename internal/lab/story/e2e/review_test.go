@@ -33,7 +33,8 @@ func TestATeamReviewsTakesOverAndLands(t *testing.T) {
 	theos.Type("G", "c", "Name the unit", term.Enter)
 	awaitComments(sam, thread, 2)
 
-	claude.Play(model.Run("printf 'wind\\ngusts of 40\\nknots\\n' >card.txt").If("Name the unit").If("Say how strong"), model.Say("Both are done."))
+	edit := model.Run("printf 'wind\\ngusts of 40\\nknots\\n' >card.txt")
+	claude.Play(edit.If("Name the unit").If("Say how strong"), model.Say("Both are done."))
 	sam.Run("fix", thread)
 	theos.See("addressed", "Newer work")
 	awaitWords(sam, thread, "Both are done.")
