@@ -245,7 +245,12 @@ func quote(tx *store.Tx, message talk.Message) string {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(quoted{From: message.Author(tx.Rules()), Text: message.Text}) // two strings cannot fail
+	from := message.Author(tx.Rules())
+	if message.Anchor != nil && message.Anchor.Writer != "" {
+		// Its signer has only passed it on.
+		from = "someone outside the team"
+	}
+	_ = encoder.Encode(quoted{From: from, Text: message.Text}) // two strings cannot fail
 	return line.String()
 }
 
