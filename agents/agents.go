@@ -111,7 +111,7 @@ type Agents struct {
 // New returns a team's agents, which make their worktrees in a folder. They take requests once they run.
 func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees string, log *slog.Logger) *Agents {
 	workspaces := workspace.NewManager(workspace.Config{
-		Store: st, Files: files, Git: m.git, Env: m.env, Dir: worktrees, Secrets: m.Secrets, Changed: m.changed, Log: log,
+		Store: st, Files: files, Git: m.git, Dir: worktrees, Secrets: m.Secrets, Changed: m.changed, Log: log,
 	})
 	a := &Agents{
 		Roster: roster.New(st, m.Drivers), Projects: workspaces.Projects, Branches: workspaces.Branches,

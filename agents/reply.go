@@ -79,14 +79,15 @@ func (a *Agents) spokeToYou(tx *store.Tx, where talk.Where) (room.Mention, bool)
 	return room.Mention{}, false
 }
 
-// lastWordIn returns a thread's newest message, other than review comments and the notices of a choice of model or of a move of the branch.
+// lastWordIn returns a thread's newest message, other than review comments and the notices of a choice of model,
+// of a move of the branch or of its pull request.
 func lastWordIn(tx *store.Tx, where talk.Where) (talk.Message, bool) {
 	const newest = 20
 	page, _ := talk.Page(tx, where, nil, newest)
 	for _, message := range slices.Backward(page) {
 		isChoice := message.Request.Model != "" || message.Request.Effort != ""
 		isMove := message.Agent == "" && message.Revision != nil
-		isAside := message.Anchor != nil || message.Notice && (isChoice || isMove)
+		isAside := message.Anchor != nil || message.Notice && (isChoice || isMove || message.Aside)
 		if !isAside {
 			return message, true
 		}

@@ -54,6 +54,8 @@ type Message struct {
 	// Anchor is set on a review comment, and Fixes on a request that sends some of those to an agent.
 	Anchor *Anchor `cbor:"17,keyasint,omitempty"`
 	Fixes  []ID    `cbor:"18,keyasint,omitempty"`
+	// Aside marks a notice that a reply looks past, to the answer before it.
+	Aside bool `cbor:"19,keyasint,omitzero"`
 	// EndedCall is set on the notice that a call has ended, to that call.
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }

@@ -35,6 +35,8 @@ const (
 type Comment struct {
 	ID    room.ID      `cbor:"1,keyasint"`
 	State CommentState `cbor:"2,keyasint"`
+	// IsCheck says that it tells of a pull request's failed check.
+	IsCheck bool `cbor:"3,keyasint,omitzero"`
 }
 
 // StateOf returns how a comment stands. It is empty for a message that is none of the review's.

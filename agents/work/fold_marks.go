@@ -22,9 +22,9 @@ func (f *folder) addMark(e room.Event) {
 	case room.Said.Kind():
 		f.addMessage(e)
 	case proposed.Kind():
-		opened, _ := proposed.Read(e)
-		f.piece.PullRequest = opened.Address
-		f.touch(e)
+		f.addProposal(e)
+	case checked.Kind():
+		f.addChecks(e)
 	case conflicted.Kind():
 		compared, _ := conflicted.Read(e)
 		if compared.Commit == branch.Commit && e.Device == branch.Maker.Device {
@@ -108,7 +108,7 @@ func (f *folder) settleComments(turns []agents.Turn) {
 		comment := &f.review.Comments[i]
 		turn, wasSent := turnOf[f.sentBy[comment.ID]]
 		switch {
-		case f.resolved[comment.ID]:
+		case f.resolved[comment.ID] || comment.IsCheck && !slices.Contains(f.piece.Checks.Reports, comment.ID):
 			comment.State = CommentResolved
 		case wasSent && turn.Open():
 			comment.State = CommentSent
@@ -116,6 +116,8 @@ func (f *folder) settleComments(turns []agents.Turn) {
 			comment.State = CommentAddressed
 		default:
 			comment.State = CommentOpen
+		}
+		if comment.State == CommentOpen && !comment.IsCheck {
 			f.piece.Comments++
 		}
 	}

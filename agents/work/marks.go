@@ -16,23 +16,17 @@ import (
 const (
 	// discarded closes a piece, or with false opens it again.
 	discarded  room.KindOf[bool]       = "branch.discard"
-	proposed   room.KindOf[proposal]   = "branch.propose"
 	conflicted room.KindOf[comparison] = "branch.conflict"
 	// landed has the thread's commit that its writer has landed, on any machine.
 	landed room.KindOf[string] = "branch.land"
 )
 
 var markKinds = []room.Kind{
-	discarded.Kind(), proposed.Kind(), conflicted.Kind(), landed.Kind(), answered.Kind(), resolved.Kind(), approved.Kind(),
+	discarded.Kind(), proposed.Kind(), checked.Kind(), conflicted.Kind(), landed.Kind(), answered.Kind(), resolved.Kind(), approved.Kind(),
 }
 
 // KeptFor is how long discarded work can be got back.
 const KeptFor = 7 * 24 * time.Hour
-
-// proposal says that a branch has a pull request.
-type proposal struct {
-	Address string `cbor:"2,keyasint"`
-}
 
 // marks is those of one thread, with its comments, the requests that send those and the notices that move its branch, in the room's order.
 type marks []room.Event
@@ -179,12 +173,4 @@ func DoubleLandingFollower() store.Follower {
 // IsExpired reports whether the piece was discarded too long ago to be got back.
 func (p Piece) IsExpired(now time.Time) bool {
 	return p.State == Discarded && now.Sub(p.UpdatedAt()) >= KeptFor
-}
-
-// RecordPullRequest tells the room that a thread's branch has a pull request.
-func RecordPullRequest(tx *store.Tx, thread talk.Where, address string) error {
-	draft := proposed.Draft(markHeader(thread), proposal{Address: address})
-	draft.Insist = true // it is done, whatever the space's rules
-	_, err := tx.Write(draft)
-	return err
 }

@@ -37,7 +37,7 @@ func threadOf(e room.Event) talk.Where { return talk.Where{Space: e.Stream.Space
 // View keeps the pieces. It must come after the views that findHuddle and package agents read, and is given the kinds of huddles' events.
 func View(findHuddle FindHuddle, huddleKinds []room.Kind) store.View {
 	return store.View{
-		Name: viewName, Version: 2, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, markKinds, []room.Kind{room.Edited.Kind()}),
+		Name: viewName, Version: 3, Kinds: slices.Concat(agents.TurnKinds(), huddleKinds, markKinds, []room.Kind{room.Edited.Kind()}),
 		Apply: func(tx *store.Tx, e store.Stored) { apply(tx, e, findHuddle) },
 	}
 }

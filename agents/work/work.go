@@ -5,7 +5,7 @@
 //
 // marks.go has the events that people and machines add to a piece, comments.go its review, and revisions.go the states that its
 // branch has had. requests.go moves the branch from any machine, conflicts.go finds the branches that would conflict, and
-// cleanup.go has those of ended work deleted.
+// cleanup.go has those of ended work deleted. pull_request.go has what the room knows of a pull request.
 package work
 
 import (
@@ -65,6 +65,9 @@ type Piece struct {
 	ApprovedBy []room.PersonID `cbor:"15,keyasint,omitempty"`
 	// LandedBy is who first landed the branch, if that is known.
 	LandedBy room.PersonID `cbor:"16,keyasint,omitzero"`
+	// Opener is the machine that follows the pull request, and Checks what it has last said of that.
+	Opener room.Mention `cbor:"17,keyasint,omitzero"`
+	Checks Checks       `cbor:"18,keyasint,omitzero"`
 }
 
 // Branch is the newest work of a thread.

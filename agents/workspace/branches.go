@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
 	"teamroom/internal/base/git"
-	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -34,9 +32,6 @@ const (
 	MaxAttached = 5
 	// MaxAttachedSize is how many bytes such a file, or a diff, may have.
 	MaxAttachedSize = 20 << 20
-
-	// maxToolError is how many columns of gh's error are shown.
-	maxToolError = 300
 )
 
 // Branch is where a turn left its work.
@@ -49,12 +44,10 @@ type Branch struct {
 // Branches takes branches off this machine, and brings others' in. A branch travels as a git bundle that is a file of
 // a message, so it reaches only those who may read that, through any of them, and goes when that is deleted.
 type Branches struct {
-	store    *store.Store
-	files    *blob.Files
-	git      git.Runner
-	ownerGit func() git.Runner
-	env      proc.Env
-	secrets  func() text.Secrets
+	store   *store.Store
+	files   *blob.Files
+	git     git.Runner
+	secrets func() text.Secrets
 }
 
 // Pack returns a branch as a file, less the history of some commits.
@@ -180,23 +173,4 @@ func (b *Branches) unpack(ctx context.Context, project git.Repo, in room.Stream,
 	defer bundle.Close()
 	writer := b.store.Rules().Person(message.Person)
 	return worktree.Unbundle(ctx, b.git, project, bundle, cmp.Or(writer.Login, writer.Handle))
-}
-
-// Propose pushes a branch and opens a pull request with the owner's gh. It returns the request's address.
-func (b *Branches) Propose(ctx context.Context, tree worktree.Tree) (string, error) {
-	gh, found := b.env.Find("gh")
-	if !found {
-		return "", fmt.Errorf("gh is not on the daemon's PATH; install it and run `teamroom daemon stop`, or push %s yourself", tree.Branch)
-	}
-	if err := tree.Push(ctx, b.ownerGit()); err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, gh, "pr", "create", "--head="+tree.Branch, "--fill")
-	cmd.Dir = tree.Project.Dir
-	cmd.Env = b.env.Without("GIT_DIR", "GIT_WORK_TREE").With("GH_PROMPT_DISABLED=1")
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", fmt.Errorf("%s is pushed, but gh says: %s", tree.Branch, text.Clip(string(exit.Stderr), maxToolError))
-	}
-	return strings.TrimSpace(string(out)), err
 }

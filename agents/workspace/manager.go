@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"teamroom/internal/base/git"
-	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 	"teamroom/room/blob"
@@ -24,7 +23,6 @@ type Config struct {
 	Store *store.Store
 	Files *blob.Files
 	Git   git.Runner
-	Env   proc.Env
 	// Dir is where the team's worktrees are made.
 	Dir string
 	// Secrets returns those of the daemon's environment.
@@ -46,9 +44,7 @@ type Manager struct {
 // NewManager returns the manager of a team's workspaces.
 func NewManager(config Config) *Manager {
 	projects := &Projects{store: config.Store, git: config.Git, worktrees: config.Dir}
-	branches := &Branches{
-		store: config.Store, files: config.Files, git: config.Git, ownerGit: projects.Git, env: config.Env, secrets: config.Secrets,
-	}
+	branches := &Branches{store: config.Store, files: config.Files, git: config.Git, secrets: config.Secrets}
 	return &Manager{Projects: projects, Branches: branches, config: config, locks: newLocks(config.Changed)}
 }
 

@@ -152,8 +152,8 @@ func (w Work) WhyKept(ctx context.Context, landing worktree.Landing) string {
 	return fmt.Sprintf("The worktree stays, as %s: %s", why, w.Tree.Dir)
 }
 
-// Propose commits what is left of the work, pushes it and opens a pull request. It returns the request's address.
-func (w Work) Propose(ctx context.Context) (string, error) {
+// Commit commits what is left of the work, and returns the commit that then has all of it.
+func (w Work) Commit(ctx context.Context) (string, error) {
 	release, err := w.hold(ctx)
 	if err != nil {
 		return "", err
@@ -162,7 +162,7 @@ func (w Work) Propose(ctx context.Context) (string, error) {
 	if err := w.commitAll(ctx); err != nil {
 		return "", err
 	}
-	return w.workspace.branches.Propose(ctx, w.Tree)
+	return w.Tree.Tip(ctx, w.workspace.git), nil
 }
 
 // Held commits what the owner has changed by hand, and returns the files that are then held for their secrets.

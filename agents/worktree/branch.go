@@ -136,9 +136,9 @@ func (t Tree) Rebased(ctx context.Context, g git.Runner) Tree {
 	return t
 }
 
-// Unpushed counts the commits under the branch's base that origin is not known to have.
-func (h History) Unpushed(ctx context.Context, g git.Runner) (int, error) {
-	out, err := g.Run(ctx, h.project, "rev-list", "--count", h.base, "--not", "--remotes=origin")
+// Unpushed counts the commits under the branch's base that none of some remotes is known to have.
+func (h History) Unpushed(ctx context.Context, g git.Runner, remotes ...string) (int, error) {
+	out, err := g.Run(ctx, h.project, append([]string{"rev-list", "--count", h.base, "--not"}, branchesOf(remotes...)...)...)
 	if err != nil {
 		return 0, err
 	}

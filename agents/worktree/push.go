@@ -2,44 +2,115 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
 )
 
-// Push sends the branch, and no other, to origin under its own name, after its
-// LFS files. It refuses commits that the owner's git would not have written, and
-// those that point at a submodule's commit which nobody else can fetch.
-func (t Tree) Push(ctx context.Context, g git.Runner) error {
-	if err := t.release().push(ctx, g); err != nil {
-		return fmt.Errorf("%s was not pushed: %w", t.Branch, err)
-	}
-	return nil
+// ErrOthersPushed says that a push would drop commits which it may not.
+var ErrOthersPushed = errors.New("that would drop commits which someone else has pushed there")
+
+// Target is a branch of a remote.
+type Target struct {
+	Remote, Branch string
+	// Upstream is a remote whose commits are published too. It may be the same.
+	Upstream string
+	// Own is the commits that a push may take off the branch, if that is at one of them. Keep, if set, must stay on it even then.
+	Own  []string
+	Keep string
 }
 
-func (r release) push(ctx context.Context, g git.Runner) error {
-	tip, err := r.releasable(ctx, g)
+// Pushed is the commit that a remote's branch got, and the one that it had before, if any.
+type Pushed struct{ Head, Over string }
+
+// Push sends the branch to origin under its own name, as PushCommit does.
+func (t Tree) Push(ctx context.Context, g git.Runner) error {
+	_, err := t.PushCommit(ctx, g, t.Tip(ctx, g), Target{Remote: "origin", Upstream: "origin", Branch: t.Branch})
+	return err
+}
+
+// PushCommit sends one of the branch's commits, and nothing else, after its LFS files. It refuses commits that the
+// owner's git would not have written, and those that point at a submodule's commit which nobody else can fetch.
+func (t Tree) PushCommit(ctx context.Context, g git.Runner, commit string, to Target) (Pushed, error) {
+	pushed, err := t.release().push(ctx, g, commit, to)
 	if err != nil {
-		return err
+		return Pushed{}, fmt.Errorf("%s was not pushed: %w", to.Branch, err)
 	}
-	edits, err := editsIn(ctx, g, r.files.Project, tip, "--remotes=origin")
+	return pushed, nil
+}
+
+func (r release) push(ctx context.Context, g git.Runner, commit string, to Target) (Pushed, error) {
+	project := r.files.Project
+	if commit == "" {
+		return Pushed{}, errors.New("the branch is gone")
+	}
+	if err := Verify(ctx, g, project, r.base, commit); err != nil {
+		return Pushed{}, err
+	}
+	tip, err := r.signBranch(ctx, g, commit)
 	if err != nil {
-		return err
+		return Pushed{}, err
+	}
+	edits, err := editsIn(ctx, g, project, tip, branchesOf(to.Remote, to.Upstream)...)
+	if err != nil {
+		return Pushed{}, err
 	}
 	if err := r.requirePublishedSubmodules(ctx, g, tip, edits); err != nil {
-		return err
+		return Pushed{}, err
 	}
-	if err := r.pushLFS(ctx, g, tip, edits); err != nil {
-		return err
+	over, err := to.head(ctx, g, project)
+	if err != nil {
+		return Pushed{}, err
 	}
-	_, err = g.Run(ctx, r.files.Project, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "origin", tip+":"+refOf(r.branch))
-	return err
+	args := []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}
+	if over != "" && !Within(ctx, g, project, over, tip) {
+		if !slices.Contains(to.Own, over) || to.Keep != "" && !Within(ctx, g, project, to.Keep, tip) {
+			return Pushed{}, ErrOthersPushed
+		}
+		args = append(args, "--force-with-lease="+refOf(to.Branch)+":"+over)
+	}
+	if err := r.pushLFS(ctx, g, to.Remote, tip, edits); err != nil {
+		return Pushed{}, err
+	}
+	_, err = g.Run(ctx, project, append(args, "--", to.Remote, tip+":"+refOf(to.Branch))...)
+	return Pushed{Head: tip, Over: over}, err
+}
+
+// head asks the remote for the branch's commit. It is empty if there is no such branch.
+func (to Target) head(ctx context.Context, g git.Runner, project git.Repo) (string, error) {
+	address, err := g.Run(ctx, project, "remote", "get-url", "--push", "--", to.Remote)
+	if err != nil {
+		return "", err
+	}
+	refs, err := g.Run(ctx, project, "ls-remote", "--", address, refOf(to.Branch))
+	for line := range strings.Lines(refs) {
+		if commit, isBranch := strings.CutSuffix(strings.TrimSpace(line), "\t"+refOf(to.Branch)); isBranch {
+			return commit, err
+		}
+	}
+	return "", err
+}
+
+// branchesOf returns the arguments of `git rev-list` for all that some remotes are known to have.
+func branchesOf(remotes ...string) []string {
+	var args []string
+	for _, remote := range remotes {
+		args = append(args, "--remotes="+remote)
+	}
+	return args
+}
+
+// Outgoing returns the subjects of the commits that a push of one would publish, newest first and less the merges.
+func Outgoing(ctx context.Context, g git.Runner, project git.Repo, commit string, remotes ...string) ([]string, error) {
+	return subjects(ctx, g, project, append([]string{commit, "--not"}, branchesOf(remotes...)...)...)
 }
 
 // pushLFS does the work of the pre-push hook of Git LFS, as hooks are off. It
 // runs in the checkout, so a .lfsconfig in the branch cannot send the files elsewhere.
-func (r release) pushLFS(ctx context.Context, g git.Runner, tip string, edits []edit) error {
+func (r release) pushLFS(ctx context.Context, g git.Runner, remote, tip string, edits []edit) error {
 	filters, err := filtersOf(ctx, g, r.files.Project, Own)
 	if err != nil {
 		return err
@@ -54,7 +125,7 @@ func (r release) pushLFS(ctx context.Context, g git.Runner, tip string, edits []
 	}
 	for _, e := range edits {
 		if e.new.isFile() && (owners[e.path] == "lfs" || ours[e.path] == "lfs") {
-			if _, err := g.Run(ctx, r.files.Project, "lfs", "push", "origin", tip); err != nil {
+			if _, err := g.Run(ctx, r.files.Project, "lfs", "push", remote, tip); err != nil {
 				return fmt.Errorf("its LFS files could not be sent: %w", err)
 			}
 			return nil

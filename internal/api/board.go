@@ -60,11 +60,31 @@ type WorkStatus struct {
 	ApprovedBy []string `json:"approved_by,omitempty"`
 	// CanLand says that this machine has the project, and that its owner may land the work or open its pull request.
 	CanLand bool `json:"can_land"`
+	// PullNumber is that of its open pull request, if that is known. Checks is how that one's stand, of which FailedChecks have failed.
+	PullNumber   int         `json:"pr_number,omitempty"`
+	Checks       ChecksState `json:"checks"`
+	FailedChecks int         `json:"failed_checks,omitempty"`
 }
 
-// Reviews is "2 comments · approved by sam", or less of that.
+// ChecksState is how a pull request's checks stand. It is empty if there are none.
+type ChecksState string
+
+// The states. Checks have failed as soon as one has.
+const (
+	ChecksRunning ChecksState = "running"
+	ChecksPassed  ChecksState = "passed"
+	ChecksFailed  ChecksState = "failed"
+)
+
+// Reviews is "PR #212 · 1 check failed · 2 comments · approved by sam", or less of that.
 func (s WorkStatus) Reviews() string {
+	checks := text.When(s.Checks != "", "checks "+string(s.Checks))
+	if s.Checks == ChecksFailed {
+		checks = text.Count(s.FailedChecks, "check", "checks") + " failed"
+	}
 	return dotted(
+		text.When(s.PullNumber > 0, fmt.Sprint("PR #", s.PullNumber)),
+		checks,
 		text.When(s.Comments > 0, text.Count(s.Comments, "comment", "comments")),
 		text.When(len(s.ApprovedBy) > 0, "approved by "+text.Line(strings.Join(s.ApprovedBy, ", "))),
 	)
@@ -150,6 +170,9 @@ func (w Work) Detail() string {
 	}
 	if w.Need != "" {
 		return dotted(text.Line(w.Need), conflict)
+	}
+	if w.PullNumber > 0 {
+		return dotted(w.Reviews(), conflict)
 	}
 	return dotted(w.Changes(), w.Reviews(), text.Line(w.PullRequest), conflict)
 }

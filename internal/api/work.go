@@ -64,9 +64,9 @@ var (
 		Example: "teamroom land 3fa9\nteamroom land 3fa9 --squash --message 'Show gusts beside the wind'",
 		Slow:    true,
 	}}
-	PullRequest = Command[ThreadInput, Text]{Spec{
-		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open a pull request with gh",
-		Example: "teamroom pr 3fa9",
+	PullRequest = Command[PullRequestInput, Text]{Spec{
+		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open or update its pull request",
+		Example: "teamroom pr 3fa9\nteamroom pr 3fa9 --draft --title 'Show gusts beside the wind'",
 		Slow:    true,
 	}}
 )
@@ -83,6 +83,16 @@ type LandInput struct {
 	Add     bool   `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
 	Squash  bool   `flag:"squash" help:"as one commit"`
 	Message string `flag:"message" value:"TEXT" help:"TEXT as the message of that commit, or of a merge commit"`
+}
+
+// PullRequestInput is a thread, and what its pull request is to say.
+type PullRequestInput struct {
+	ThreadInput
+	Add     bool   `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
+	Draft   bool   `flag:"draft" help:"open it as a draft"`
+	Title   string `flag:"title" value:"TEXT" help:"TEXT as its title"`
+	Body    string `flag:"body" value:"TEXT" help:"TEXT as its text"`
+	Message string `flag:"message" value:"TEXT" help:"the first line of TEXT as its title, and the rest as its text"`
 }
 
 // ReviewInput is who is to judge a thread's branch.

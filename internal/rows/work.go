@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"teamroom/agents"
+	"teamroom/agents/github"
 	"teamroom/agents/work"
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
@@ -25,7 +26,24 @@ func WorkStatus(tx *store.Tx, piece work.Piece) api.WorkStatus {
 	if piece.State == work.Waiting {
 		status.WaitingFor = tx.Rules().Handle(piece.WaitingFor)
 	}
+	if pull, isKnown := github.PullAt(piece.PullRequest); isKnown && piece.IsOpen() {
+		status.PullNumber = pull.Number
+		status.Checks = checksState(piece.Checks)
+		status.FailedChecks = piece.Checks.Failed
+	}
 	return status
+}
+
+func checksState(checks work.Checks) api.ChecksState {
+	switch {
+	case checks.Failed > 0:
+		return api.ChecksFailed
+	case checks.Running > 0:
+		return api.ChecksRunning
+	case checks.Passed > 0:
+		return api.ChecksPassed
+	}
+	return ""
 }
 
 // workOfRoot returns the status of the work in the thread that a message begins, or nil if there is none.

@@ -1,6 +1,8 @@
 package team
 
 import (
+	"teamroom/agents/github"
+	"teamroom/agents/pull"
 	agentsfeature "teamroom/internal/features/agents"
 	"teamroom/internal/features/work"
 	"teamroom/internal/serve"
@@ -27,9 +29,10 @@ func startAgents(s *Set) registrar {
 
 func startWork(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
+		pulls := &pull.Requests{Store: t.Store, Agents: t.Agents, GitHub: github.Client{Env: s.Env}, Secrets: s.Machine.Secrets, Log: t.log}
 		work.Register(r, work.Deps{
 			Store: t.Store, Agents: t.Agents, Goals: t.Goals, Drivers: s.Machine.Drivers, Git: s.Git, Asker: t.Asker, Attachments: t.Attachments,
-			Program: s.Program, State: s.Home, Log: t.log,
+			Pulls: pulls, Program: s.Program, State: s.Home, Log: t.log,
 		})
 	}
 }

@@ -189,7 +189,7 @@ func markOf(styles theme.Theme, work api.Work) (string, theme.Style) {
 		return "○", styles.Dim
 	case work.State == api.WorkWorking:
 		return "◐", styles.Accent
-	case work.Group == api.GroupStopped:
+	case work.Group == api.GroupStopped || work.Checks == api.ChecksFailed:
 		return "✗", styles.Bad
 	}
 	return "●", styles.Good

@@ -50,14 +50,16 @@ func (m *Model) workCard() []room.Card {
 		ID: workCardID, Space: m.Place.Space, Thread: root, Title: work.Label(m.you) + " · " + work.Changes(), Note: work.Reviews(),
 		Actions: []room.Action{api.OpenReview(root).Labelled("Review")},
 	}
-	if work.Comments > 0 {
+	if work.Checks == api.ChecksFailed {
+		card.Actions = append(card.Actions, api.Fix.Action(thread).Labelled("Send failures"+text.When(work.Comments > 0, " and comments")))
+	} else if work.Comments > 0 {
 		card.Actions = append(card.Actions, api.Fix.Action(thread).Labelled("Send comments"))
 	}
 	if work.CanLand {
 		card.Actions = append(card.Actions, api.Land.Action(api.LandInput{ThreadInput: thread}).Labelled("Land"))
 	}
 	if work.CanLand && work.State != api.WorkPullRequest {
-		card.Actions = append(card.Actions, api.PullRequest.Action(thread).Labelled("Pull request"))
+		card.Actions = append(card.Actions, api.PullRequest.Action(api.PullRequestInput{ThreadInput: thread}).Labelled("Pull request"))
 	}
 	return []room.Card{card}
 }

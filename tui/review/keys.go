@@ -85,7 +85,7 @@ func (p *pane) actions() map[keymap.Action]func() {
 		keymap.ReviewFix:      run(func() room.Action { return api.Fix.Action(p.thread()) }),
 		keymap.ReviewApprove:  run(func() room.Action { return api.Approve.Action(shown) }),
 		keymap.ReviewLand:     p.ifNewest(run(func() room.Action { return api.Land.Action(api.LandInput{ThreadInput: p.thread()}) })),
-		keymap.ReviewPropose:  p.ifNewest(run(func() room.Action { return api.PullRequest.Action(p.thread()) })),
+		keymap.ReviewPropose:  p.ifNewest(run(p.pullRequest)),
 	}
 }
 
@@ -168,4 +168,8 @@ func (p *pane) Click(y int) (closed bool, chosen func()) {
 		p.toggleFold()
 	}
 	return false, nil
+}
+
+func (p *pane) pullRequest() room.Action {
+	return api.PullRequest.Action(api.PullRequestInput{ThreadInput: p.thread()})
 }

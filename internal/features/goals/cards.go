@@ -84,7 +84,7 @@ func boardActions(tx *store.Tx, g goal.Goal) []room.Action {
 		actions = append(actions, diff)
 		if workspace.Folder(tx, g.Ask.Stream.Space) != "" {
 			actions = append(actions, api.Land.Action(api.LandInput{ThreadInput: result}).Labelled("Land it"))
-			actions = append(actions, api.PullRequest.Action(result).Labelled("Open a pull request"))
+			actions = append(actions, api.PullRequest.Action(api.PullRequestInput{ThreadInput: result}).Labelled("Open a pull request"))
 		}
 	}
 	if g.MayStop(tx, tx.Me().ID) {

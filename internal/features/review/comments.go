@@ -30,6 +30,8 @@ type comment struct {
 	state work.CommentState
 	// author is who wrote it, in the room or elsewhere.
 	author string
+	// isCheck says that it tells of a failed check.
+	isCheck bool
 }
 
 func commentsOf(tx *store.Tx, thread talk.Where) []comment {
@@ -43,7 +45,7 @@ func commentsOf(tx *store.Tx, thread talk.Where) []comment {
 		if message.Anchor.Writer != "" {
 			author = text.Clip(message.Anchor.Writer, maxNamed) + ", through " + author
 		}
-		all = append(all, comment{Message: message, state: listed.State, author: author})
+		all = append(all, comment{Message: message, state: listed.State, author: author, isCheck: listed.IsCheck})
 	}
 	return all
 }

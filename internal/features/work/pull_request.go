@@ -2,7 +2,10 @@ package work
 
 import (
 	"errors"
+	"fmt"
 
+	"teamroom/agents/github"
+	"teamroom/agents/pull"
 	"teamroom/agents/work"
 	"teamroom/agents/worktree"
 	"teamroom/huddle/goal"
@@ -14,8 +17,25 @@ import (
 	"teamroom/room/talk"
 )
 
-// pullRequest pushes a thread's work, opens a pull request and tells the thread.
-func (d Deps) pullRequest(req *serve.Request, in api.ThreadInput) (api.Text, error) {
+func (d Deps) registerPullRequests(r *serve.Registry) {
+	serve.One(r, api.PullRequest, d.pullRequest)
+	r.OnlineWorkers.Add("pull requests", d.Pulls.Run)
+	r.Cards.AddAt(45, "pull requests", func() []room.Card { return store.ReadOr(d.Store, nil, heldPushCards) })
+}
+
+// proposal is a branch that is ready to be pushed.
+type proposal struct {
+	tree   worktree.Tree
+	commit string
+	// warning begins the question about it, and makes a script be asked too.
+	warning string
+}
+
+// pullRequest pushes a thread's work, and opens its pull request unless it has one.
+func (d Deps) pullRequest(req *serve.Request, in api.PullRequestInput) (api.Text, error) {
+	if in.Message != "" && in.Title+in.Body != "" {
+		return api.Text{}, api.UsageError("give --message, or else --title and --body")
+	}
 	if err := d.refuseIfDiscarded(req, in.ID); err != nil {
 		return api.Text{}, err
 	}
@@ -23,64 +43,126 @@ func (d Deps) pullRequest(req *serve.Request, in api.ThreadInput) (api.Text, err
 	if err != nil {
 		return api.Text{}, err
 	}
-	var link string
+	in.ID = message.ID.String()
+	thread := talk.Where{Space: message.Stream.Space, Thread: message.Root()}
+	if ended, err := d.refreshPullRequest(req, thread); err != nil || ended != "" {
+		return api.Text{Text: ended}, err
+	}
+	var ready proposal
 	if teamGoal != nil {
-		link, err = d.proposeGoal(req, *teamGoal)
+		ready, err = d.prepareGoal(req, *teamGoal)
 	} else {
-		link, err = d.proposeWork(req, in.ID)
+		ready, err = d.prepareWork(req, in)
 	}
 	if err != nil {
 		return api.Text{}, err
 	}
-	err = d.Store.Update(func(tx *store.Tx) error {
-		return work.RecordPullRequest(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()}, link)
-	})
-	return api.Text{Text: link}, errors.Join(err, d.notify(req, message, room.Message{Text: "Opened a pull request: " + link}))
+	plan, err := d.Pulls.Plan(req.Context, thread, ready.tree, ready.commit)
+	if err != nil {
+		return api.Text{}, err
+	}
+	words, err := d.confirmPullRequest(req, in, plan, ready.warning)
+	if err != nil {
+		return api.Text{}, err
+	}
+	address, err := d.Pulls.Send(req.Context, plan, words, in.Draft)
+	if err == nil && plan.Address != "" {
+		req.Hint(describeUpdate(plan, words) + text.When(in.Draft, " Only a new one can be made a draft from here."))
+	}
+	return api.Text{Text: address}, err
 }
 
-func (d Deps) proposeGoal(req *serve.Request, teamGoal goal.Goal) (link string, err error) {
+func describeUpdate(plan pull.Plan, words github.Text) string {
+	if plan.IsPushed && words == (github.Text{}) {
+		return "Its pull request has the newest work already."
+	}
+	return "Updated its pull request."
+}
+
+// refreshPullRequest brings a thread the news of its pull request. It returns the address of one that turns out to have ended.
+func (d Deps) refreshPullRequest(req *serve.Request, thread talk.Where) (ended string, err error) {
+	before, err := d.pieceIn(thread)
+	if err != nil || before.PullRequest == "" {
+		return "", err
+	}
+	if before.Branch.Landed {
+		return "", errors.New("that work has landed already")
+	}
+	if err := d.Pulls.Refresh(req.Context, thread); err != nil {
+		return "", fmt.Errorf("nothing was pushed, as %w", err)
+	}
+	after, err := d.pieceIn(thread)
+	switch {
+	case err != nil:
+		return "", err
+	case after.Branch.Landed:
+		req.Hint("Its pull request was merged, so the work has landed.")
+	case after.PullRequest == "":
+		req.Hint("Its pull request has ended without this work, so nothing was pushed. `pr` again opens another.")
+	default:
+		return "", nil
+	}
+	return before.PullRequest, nil
+}
+
+func (d Deps) pieceIn(thread talk.Where) (work.Piece, error) {
+	return store.Read(d.Store, func(tx *store.Tx) work.Piece {
+		piece, _ := work.Of(tx, thread) // a thread with none has no pull request either
+		return piece
+	})
+}
+
+func (d Deps) prepareGoal(req *serve.Request, teamGoal goal.Goal) (proposal, error) {
 	result, err := d.Goals.Result(req.Context, teamGoal)
 	if err != nil {
-		return "", err
+		return proposal{}, err
 	}
 	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, othersAsked(result))
-	if err := d.confirmPush(req, result, warning); err != nil {
-		return "", err
-	}
-	return d.Agents.Branches.Propose(req.Context, result)
+	return proposal{tree: result, commit: result.Tip(req.Context, d.Git), warning: warning}, nil
 }
 
-func (d Deps) proposeWork(req *serve.Request, id string) (link string, err error) {
-	work, err := d.findNewestWork(req, id)
+func (d Deps) prepareWork(req *serve.Request, in api.PullRequestInput) (proposal, error) {
+	own, err := d.findNewestWork(req, in.ID)
 	if err != nil {
-		return "", err
+		return proposal{}, err
 	}
-	warning, err := heldWarning(req.Context, work.Work)
+	again := func(add bool) room.Action {
+		repeated := in
+		repeated.Add = add
+		return api.PullRequest.Action(repeated)
+	}
+	if err := offerNewFiles(req, own.Work, in.Add, again); err != nil {
+		return proposal{}, err
+	}
+	warning, err := heldWarning(req.Context, own.Work)
 	if err != nil {
-		return "", err
+		return proposal{}, err
 	}
-	warning += text.When(work.Shared, othersAsked(work.Tree))
-	if err := d.confirmPush(req, work.Tree, warning); err != nil {
-		return "", err
-	}
-	return work.Propose(req.Context)
+	commit, err := own.Commit(req.Context)
+	return proposal{tree: own.Tree, commit: commit, warning: warning + text.When(own.Shared, othersAsked(own.Tree))}, err
 }
 
 func othersAsked(tree worktree.Tree) string {
 	return "Others asked for the work on " + tree.Branch + ". "
 }
 
-// confirmPush asks before a branch is pushed, if there is a warning or commits that origin lacks would go with it.
-func (d Deps) confirmPush(req *serve.Request, tree worktree.Tree, warning string) error {
-	unpushed, err := tree.History().Unpushed(req.Context, d.Git)
-	if err != nil {
-		return err
+// heldPushCards offers to push the work that a pull request of the owner's lacks.
+func heldPushCards(tx *store.Tx) []room.Card {
+	var cards []room.Card
+	for _, held := range pull.ListHeld(tx) {
+		root := held.Piece.Thread.Thread
+		thread := api.ThreadInput{ID: root.String()}
+		review := api.OpenReview(root).Labelled("Review")
+		review.Declines = true
+		card := room.Card{
+			ID: "push " + root.String(), Space: held.Piece.Thread.Space, Thread: root, Title: held.Name + " lacks the newest work",
+			Body: held.Why, Whole: true, Prose: true,
+			Actions: []room.Action{review, api.PullRequest.Action(api.PullRequestInput{ThreadInput: thread}).Labelled("Push it")},
+		}
+		if held.Piece.Comments > 0 {
+			card.Actions = append(card.Actions, api.Fix.Action(thread).Labelled("Send comments"))
+		}
+		cards = append(cards, card)
 	}
-	if unpushed > 0 {
-		warning += "With the branch go " + text.Count(unpushed, "commit", "commits") + " that it builds on, which origin lacks. "
-	}
-	if warning == "" {
-		return nil
-	}
-	return req.Confirm(warning + "Push it as yours?")
+	return cards
 }

@@ -96,6 +96,6 @@ func addWorkOfMessage(sheet *serve.Sheet, tx *store.Tx) error {
 	sheet.Row("Open a shell in its worktree", "", api.Shell.Action(api.ShellInput{ThreadInput: thread}))
 	sheet.Row("Open the agent's own screen there", "", api.Shell.Action(api.ShellInput{ThreadInput: thread, Agent: true}))
 	sheet.Row("Land it", "", api.Land.Action(api.LandInput{ThreadInput: thread}))
-	sheet.Row("Open a pull request", "", api.PullRequest.Action(thread))
+	sheet.Row("Open a pull request", "", api.PullRequest.Action(api.PullRequestInput{ThreadInput: thread}))
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"teamroom/agents"
+	"teamroom/agents/pull"
 	"teamroom/agents/roster"
 	"teamroom/agents/work"
 	"teamroom/agents/workspace"
@@ -28,6 +29,7 @@ type Deps struct {
 	Store       *store.Store
 	Agents      *agents.Agents
 	Goals       *goal.Goals
+	Pulls       *pull.Requests
 	Drivers     *roster.Drivers
 	Git         git.Runner
 	Asker       post.Asker
@@ -47,7 +49,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.One(r, api.ShowFile, d.showFile)
 	serve.One(r, api.Shell, d.shell)
 	serve.Do(r, api.Land, d.land)
-	serve.One(r, api.PullRequest, d.pullRequest)
+	d.registerPullRequests(r)
 	d.registerMoves(r)
 	d.registerTakingOver(r)
 
