@@ -47,7 +47,7 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 	story.Await(sam.Machine, func(a api.Agent) bool { return a.Messages == 1 && a.Tokens == 6*1050 }, "agents")
 	screen := sam.Open(40, 16)
 	screen.Type(term.CtrlK, "like this", term.Enter, "/diff", term.Enter)
-	screen.See("diff --git")
+	screen.See("0/2 viewed", "+ package gusts")
 	sam.AwaitOutput("+package gusts", "diff", id)
 
 	rin.Env = rin.Env.With("EDITOR=echo by hand >>")
@@ -82,7 +82,7 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 		t.Errorf("origin has %q", pushed)
 	}
 
-	sam.Refused("on rin's machine", "land", id)
+	sam.Refused("needs the project on this machine", "land", id)
 	rin.Refused("--yes", "land", id)
 	rin.Write("weather/gusts.go", "package mine\n")
 	rin.Refused("nothing was changed", "land", id, "--yes")
