@@ -82,8 +82,6 @@ func (p proposed) turn(line, notes string) {
 	p.AwaitIdle(p.id)
 }
 
-func (p proposed) ask(notes string) { p.turn("say --thread "+p.id+" @scribe go on", notes) }
-
 func (p proposed) pushedNotes() string {
 	pull := p.github.Pulls()[0]
 	return strings.TrimSpace(p.Git(p.github.Folder(pull.HeadRepository), "show", pull.Branch+":NOTES.md"))
@@ -237,7 +235,9 @@ func TestAPullRequestIsOpenedFromAFork(t *testing.T) {
 
 func TestAnUndoIsPushedButNeverOverOthersCommits(t *testing.T) {
 	p := newOpened(t)
-	p.ask("hail\n")
+	// A reply that names nobody is for the agent, though the last message is about the pull request.
+	p.turn("say --thread "+p.id+" make it hail", "hail\n")
+	p.expectSaid("Done.", 1)
 	p.awaitPushes(1)
 	p.Run("undo " + p.id)
 	p.awaitPushes(2)
