@@ -106,7 +106,7 @@ func BenchmarkBoard(b *testing.B) {
 			l.until("╭")
 			for b.Loop() {
 				l.press(ctrlX, letter('j'))
-				l.until(" discard ")
+				l.until("discard")
 				l.press(letter('q'))
 			}
 		})
