@@ -112,6 +112,9 @@ func TestAnAppliedStashOfTheOwnersIsNotTheAgentsWork(t *testing.T) {
 		"by its number":         {turn: "git stash apply 1 -q; echo new >new", want: "new"},
 		"from elsewhere":        {turn: `tree=$PWD; cd /; git -c alias.take='stash apply' -C "$tree" take -q`},
 		"applied and dropped":   {turn: "git stash apply -q; git stash drop -q; echo new >new", want: "new"},
+		"a file checked out":    {turn: "git checkout -q stash -- a.txt; echo new >new", want: "new"},
+		"a file restored":       {turn: "git restore --source='stash@{0}' a.txt; echo new >new", want: "new"},
+		"a new file of it":      {turn: "git checkout -q 'stash^3' -- notes; echo new >new", want: "new"},
 		"a conflict resolved":   {turn: conflict + "sed -i '/^[<=>]/d' a.txt; git add a.txt; echo new >new", want: "new", aside: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
