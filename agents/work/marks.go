@@ -44,10 +44,10 @@ func revisionOf(e room.Event) (room.Revision, bool) {
 }
 
 func isMark(e room.Event) bool {
-	if e.Kind == room.Said.Kind() {
+	if e.Kind == room.Said.Kind() && !e.Thread.IsZero() {
 		message, _ := room.Said.Read(e)
 		isRevision := e.Agent == "" && message.Notice && message.Revision != nil
-		return !e.Thread.IsZero() && (isRevision || message.Anchor != nil || len(message.Fixes) > 0)
+		return isRevision || message.Anchor != nil || len(message.Fixes) > 0
 	}
 	return slices.Contains(markKinds, e.Kind)
 }
