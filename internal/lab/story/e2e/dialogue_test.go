@@ -196,9 +196,10 @@ func (d dialogue) plans() {
 		d.t.Errorf("lent: %v; the work is %+v", d.isLent, built)
 	}
 	d.expectTurns(thread, 3)
-	if again := d.asker.Try("approve", thread); !strings.Contains(again.Err, "no plan waits") {
-		d.t.Errorf("a second approval got %+v", again)
-	}
+	// No plan waits now, so this is for the changes.
+	d.asker.Run("approve", thread)
+	d.other.AwaitOutput("Approved this work.", "read", "--thread", thread)
+	d.expectTurns(thread, 3)
 }
 
 func (d dialogue) choosesAModel() {
