@@ -257,16 +257,15 @@ func (gs *Goals) Land(ctx context.Context, g Goal, how worktree.How) (worktree.L
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	landing, err := branch.MergeInto(ctx, gs.agents.Projects.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project), how)
+	done, err := branch.MergeInto(ctx, gs.agents.Projects.Git(), worktree.DefaultBranch(ctx, gs.git, branch.Project), how)
 	if err != nil {
 		return worktree.Landing{}, err
 	}
-	return landing, gs.store.Update(func(tx *store.Tx) error {
-		words := fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, landing.Onto)
-		_, err := g.Notice(tx, "landed", words+workspace.LandingNotes(landing)+elsewhere(tx, g), false)
+	return done, gs.store.Update(func(tx *store.Tx) error {
+		words := fmt.Sprintf("Landed `%s` on %s's `%s`.", branch.Branch, tx.Me().Handle, done.Onto)
+		_, err := g.Notice(tx, "landed", words+workspace.LandingNotes(done)+elsewhere(tx, g), false)
 		if g.Keeper == tx.Device() {
-			_, failed := tx.Write(landed.Draft(g.Header(), struct{}{}).Keyed(g.Key("land")))
-			err = errors.Join(err, failed, g.End(tx, ""))
+			err = errors.Join(err, g.endAsLanded(tx, landing{}))
 		}
 		return err
 	})

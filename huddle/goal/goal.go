@@ -22,8 +22,8 @@ const (
 	based  room.KindOf[base]  = "goal.base"
 	merged room.KindOf[merge] = "goal.merge"
 	// finished names the message that says so, which has the diff.
-	finished room.KindOf[room.ID]  = "goal.ready"
-	landed   room.KindOf[struct{}] = "goal.land"
+	finished room.KindOf[room.ID] = "goal.ready"
+	landed   room.KindOf[landing] = "goal.land"
 	// proposed names the message that shows a plan for approval, and approved the reply that let the newest go ahead.
 	proposed room.KindOf[proposal] = "goal.propose"
 	approved room.KindOf[room.ID]  = "goal.approve"
@@ -73,6 +73,14 @@ type merge struct {
 	Refusal string  `cbor:"5,keyasint,omitempty"`
 	// Unusable says that the next attempt cannot go on from this one.
 	Unusable bool `cbor:"6,keyasint,omitzero"`
+}
+
+// landing is how a goal has landed. It is zero if its keeper has merged its branch.
+type landing struct {
+	// WithWork says that it landed as part of its thread's work, as after a fix, a hand-back or a pull request.
+	WithWork bool `cbor:"1,keyasint,omitzero"`
+	// Elsewhere says that that was not in the keeper's checkout.
+	Elsewhere bool `cbor:"2,keyasint,omitzero"`
 }
 
 type planning struct {
@@ -141,7 +149,8 @@ type Goal struct {
 	Bundles       []room.ID
 	Ready, Landed bool
 	// Result is the message that says that it is ready.
-	Result room.ID
+	Result  room.ID
+	landing landing
 }
 
 // In returns the newest goal of a message's thread.
@@ -186,7 +195,10 @@ func Fold(h huddle.Huddle) Goal {
 		if said, ok := finished.Read(e); ok {
 			g.Ready, g.Result = true, said
 		}
-		g.Landed = g.Landed || e.Kind == landed.Kind()
+		if e.Kind == landed.Kind() {
+			g.Landed = true
+			g.landing, _ = landed.Read(e)
+		}
 	}
 	g.Bundles = slices.DeleteFunc([]room.ID{first, newest}, room.ID.IsZero)
 	for i, s := range g.Plan.Steps {

@@ -85,10 +85,8 @@ func (gs *Goals) advance(ctx context.Context, s *huddle.Seat) (done bool, err er
 		return false, k.plan()
 	case k.goal.NeedsApproval():
 		return false, k.seekApproval()
-	case k.goal.Ready && gs.options.Settings().Land:
-		return false, k.landUnasked(ctx)
 	case k.goal.Ready:
-		return false, nil
+		return false, k.awaitLanding(ctx)
 	case !slices.ContainsFunc(k.goal.Steps, func(p Progress) bool { return p.State != Merged }):
 		return false, k.finish(ctx)
 	case k.goal.declinedByAll():

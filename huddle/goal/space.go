@@ -113,6 +113,8 @@ func (gs *Goals) carryOn(s *huddle.Seat, g Goal) (done bool, err error) {
 			refused = MarkMet(tx, space, g.Key("met"))
 		case g.Round >= maxRounds:
 			refused = fmt.Errorf("that was round %d; `/space plan` begins anew", maxRounds)
+		case g.landing.Elsewhere:
+			refused = errors.New("the round has landed elsewhere; once that is pulled, `/space plan` begins anew")
 		default:
 			// With the same lead, the machine that keeps it has this round's work.
 			_, refused = gs.AskRound(tx, space, huddle.Terms{Lead: g.Chosen[0].Agent, Round: g.Round + 1}, room.Request{}, g.Key("next"))

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"context"
 	"slices"
 
 	"teamroom/agents"
@@ -41,6 +42,10 @@ func (g Goal) piece(tx *store.Tx) work.Piece {
 		piece.State = work.Queued
 	case piece.State == work.Ready && g.Tip == g.Base:
 		piece.State = work.Answered
+	case g.landing.WithWork:
+		// The thread has that landing in its place, after the changes and the comments that came before it.
+		piece.State = work.Ready
+		piece.Branch.Landed = false
 	}
 	return piece
 }
@@ -69,4 +74,41 @@ func (g Goal) workBranch(tx *store.Tx) work.Branch {
 		branch.Removed = result.Revision.Removed
 	}
 	return branch
+}
+
+// AsWork returns the work of a ready goal's thread, and reports whether that is the goal's branch or has gone on from it.
+func (g Goal) AsWork(tx *store.Tx) (work.Piece, bool) {
+	piece, found := work.Of(tx, g.thread())
+	if !found || !g.Ready || g.Tip == g.Base {
+		return work.Piece{}, false
+	}
+	goesOn := func(revision work.Revision) bool { return revision.Before == g.Tip }
+	return piece, piece.Branch.Commit == g.Tip || slices.ContainsFunc(work.ReviewOf(tx, g.thread()).Revisions, goesOn)
+}
+
+// awaitLanding ends a ready goal once its thread's work has landed. Until then it lands the goal, if the owner's settings say so.
+func (k keeping) awaitLanding(ctx context.Context) error {
+	var piece work.Piece
+	var hasGoal bool
+	err := k.store.View(func(tx *store.Tx) error {
+		piece, hasGoal = k.goal.AsWork(tx)
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case hasGoal && piece.Branch.Landed:
+		how := landing{WithWork: true, Elsewhere: piece.LandedBy != k.store.Me().ID || piece.PullRequest != ""}
+		return k.store.Update(func(tx *store.Tx) error { return k.goal.endAsLanded(tx, how) })
+	case k.options.Settings().Land:
+		return k.landUnasked(ctx)
+	}
+	return nil
+}
+
+func (g Goal) endAsLanded(tx *store.Tx, how landing) error {
+	if _, err := tx.Write(landed.Draft(g.Header(), how).Keyed(g.Key("land"))); err != nil {
+		return err
+	}
+	return g.End(tx, "")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"teamroom/agents/roster"
+	"teamroom/agents/work"
 	"teamroom/agents/workspace"
 	"teamroom/huddle"
 	"teamroom/huddle/decide"
@@ -46,6 +47,9 @@ func boardCard(tx *store.Tx, h huddle.Huddle, online map[room.DeviceID]bool) (ro
 	g := goal.Fold(h)
 	if _, waits := g.OpenPlan(tx); waits && h.Ask.Person == tx.Me().ID {
 		return room.Card{}, false // the asker has the plan's own card
+	}
+	if piece, hasGoal := g.AsWork(tx); hasGoal && (piece.Branch.Commit != g.Tip || piece.State != work.Ready || piece.Comments > 0) {
+		return room.Card{}, false // the card of the thread's work has what is newer
 	}
 	var steps []string
 	for _, step := range g.Steps {
