@@ -247,7 +247,29 @@ func (gs *Goals) Result(ctx context.Context, g Goal) (worktree.Tree, error) {
 	if !g.Ready {
 		return worktree.Tree{}, errors.New("not every step of that goal is merged; `teamroom goals` shows how it stands")
 	}
+	if err := gs.refuseIfLandedHere(ctx, g); err != nil {
+		return worktree.Tree{}, err
+	}
 	return gs.branch(ctx, g)
+}
+
+// refuseIfLandedHere fails if a goal has landed and this machine's default branch has its changes. After a squash git cannot tell.
+func (gs *Goals) refuseIfLandedHere(ctx context.Context, g Goal) error {
+	if !g.Landed {
+		return nil
+	}
+	project, err := gs.project(ctx, g)
+	if err != nil {
+		return err
+	}
+	if !worktree.Has(ctx, gs.git, project, g.Tip) {
+		return nil
+	}
+	main, err := worktree.DefaultWith(ctx, gs.git, project, g.Tip)
+	if err != nil || main == "" {
+		return err
+	}
+	return errors.New("that goal has landed already")
 }
 
 // Land merges a goal into this machine's default branch. On

@@ -75,3 +75,10 @@ func TestADiscardedGoalWaitsForNobody(t *testing.T) {
 	m.Run("undo " + id)
 	m.AwaitCard("Goal · ready")
 }
+
+func TestASquashedGoalIsNotLandedAgain(t *testing.T) {
+	m, _, id := withReadyGoal(t)
+	m.Run("land --squash " + id)
+	m.Refuse("land "+id, "that goal has landed already")
+	await.That(t, "its branches to go", func() bool { return m.Git(m.Client.Dir, "branch", "--list", "teamroom/*") == "" })
+}
