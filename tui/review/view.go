@@ -265,16 +265,32 @@ func (p *pane) foot(width int) ([]string, *tea.Cursor) {
 	return []string{p.hints(width)}, nil
 }
 
+// sendLabel says what `fix` would send, if anything. The work's count of comments leaves out those that tell of failed checks.
+func (p *pane) sendLabel(width int) string {
+	open := 0
+	for _, comment := range p.page.Comments {
+		if comment.State == api.CommentOpen {
+			open++
+		}
+	}
+	switch {
+	case open == 0:
+		return ""
+	case width < twoNumbersWidth:
+		return fmt.Sprint("send ", open)
+	case open > p.page.Work.Comments:
+		return "send failures" + text.When(p.page.Work.Comments > 0, " and comments")
+	}
+	return "send " + text.Count(open, "comment", "comments")
+}
+
 // hints names the keys that work now, as many as fit.
 func (p *pane) hints(width int) string {
 	work := p.page.Work
 	comment := p.selectedComment()
 	isOpen := work.State != api.WorkLanded && work.State != api.WorkDiscarded
 	onCode := len(p.rows) > 0 && p.rows[p.at].kind == codeRow
-	sendLabel := "send " + text.Count(work.Comments, "comment", "comments")
-	if width < twoNumbersWidth {
-		sendLabel = fmt.Sprint("send ", work.Comments)
-	}
+	sendLabel := p.sendLabel(width)
 	offers := []struct {
 		action keymap.Action
 		label  string
@@ -287,7 +303,7 @@ func (p *pane) hints(width int) string {
 		{keymap.ReviewResolve, "resolve", comment != nil && comment.State != api.CommentResolved},
 		{keymap.ReviewResolve, "reopen", comment != nil && comment.State == api.CommentResolved},
 		{keymap.ReviewFold, "unfold", p.current() != nil && p.current().isFolded},
-		{keymap.ReviewFix, sendLabel, work.Comments > 0 && isOpen},
+		{keymap.ReviewFix, sendLabel, sendLabel != "" && isOpen},
 		{keymap.ReviewFiles, "files", p.listWidth(width) == 0 && len(p.files) > 1},
 		{keymap.ReviewViewed, "viewed", p.current() != nil},
 		{keymap.ReviewLand, "land", work.CanLand && isOpen},

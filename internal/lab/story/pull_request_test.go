@@ -52,6 +52,12 @@ func TestTheAskersPullRequestComesBackToTheTeam(t *testing.T) {
 	screen.See("> note the wind", "notes.txt", "Open it as a draft")
 	screen.Type("1", term.Enter)
 	screen.See("Opened a pull request")
+	github.RunJob(1, "vet", "FAILURE", "unused: gust")
+	sam.Run("pr", id, "--yes")
+	screen.Type(term.Bytes("ctrl+x d"))
+	screen.See("unused: gust", "f send failures")
+	screen.Type("q")
+	github.RunJob(1, "vet", "SUCCESS", "")
 	if body := github.Pulls()[0].Body; !strings.Contains(body, "> note the wind") {
 		t.Errorf("its text is %q", body)
 	}
@@ -79,7 +85,7 @@ func TestTheAskersPullRequestComesBackToTheTeam(t *testing.T) {
 	github.SetState(1, "MERGED")
 	restartSam()
 	rin.AwaitOutput("landed", "work", "--all")
-	if comments := story.Rows[api.Comment](rin, "comment", id); len(comments) != 2 {
+	if comments := story.Rows[api.Comment](rin, "comment", id); len(comments) != 3 {
 		t.Errorf("after two restarts the comments are %+v", comments)
 	}
 }
