@@ -144,3 +144,16 @@ func TestAReviewOnAPhone(t *testing.T) {
 	r.Type(term.Enter)
 	r.See("that work has landed", "Too late")
 }
+
+func TestAClickOnTheFooterKeepsTheComment(t *testing.T) {
+	r := beginReview(t, 160, 45)
+	r.Type("/diff", term.Enter)
+	r.See("step(5, gust)")
+	r.Type("jjc", "Half a")
+	r.rin.Run("land", r.thread)
+	r.Type(term.Enter)
+	r.See("that work has landed", "Half a")
+	r.Click("that work has landed", 0)
+	r.Type(" thought")
+	r.See("Half a thought")
+}

@@ -150,11 +150,14 @@ func (s *Stack) View(footLines int) Drawing {
 	return drawing
 }
 
-// Click gives a click to the top overlay, which there must be. A click outside closes it.
+// Click gives a click to the top overlay, which there must be. A click outside closes it, unless it is wide.
 func (s *Stack) Click(x, y int) {
 	drawing := s.View(0)
 	if x < drawing.X || x >= s.state.Width-drawing.X || y < drawing.Y || y >= drawing.Y+len(drawing.Lines) {
-		s.pop()
+		// A wide one has only the footer outside it, and may hold words that are not yet sent.
+		if !s.Top().Wide() {
+			s.pop()
+		}
 		return
 	}
 	if columned, hasColumns := s.Top().(Columned); hasColumns {
