@@ -1,7 +1,10 @@
 package tui_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -156,4 +159,23 @@ func TestAClickOnTheFooterKeepsTheComment(t *testing.T) {
 	r.Click("that work has landed", 0)
 	r.Type(" thought")
 	r.See("Half a thought")
+}
+
+func TestACommentOnAFileThatBecameALink(t *testing.T) {
+	r := beginReview(t, 100, 45)
+	own := strings.TrimPrefix(r.rin.Run("checkout", r.thread), r.rin.Home+"/")
+	link := filepath.Join(r.rin.Home, own, "parser.go")
+	if err := errors.Join(os.Remove(link), os.Symlink("card.go", link)); err != nil {
+		t.Fatal(err)
+	}
+	r.rin.Git(own, "commit", "-qam", "Link the parser")
+	r.rin.Run("handback", r.thread)
+	r.rin.Run("comment", r.thread, "parser.go:1", "Why a link?")
+	r.Type("/diff", term.Enter)
+	r.See("whole branch")
+	r.Type("G")
+	r.See("a symbolic link", "Why a link?")
+	if screen := r.Screen(); strings.Index(screen, "Why a link?") < strings.Index(screen, "1 + card.go") {
+		t.Errorf("the comment is not under its line:\n%s", screen)
+	}
 }

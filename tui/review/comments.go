@@ -172,7 +172,7 @@ func (p *pane) goToNextComment() {
 func (p *pane) commentsOn(f *file) int {
 	count := 0
 	for _, comment := range p.page.Comments {
-		if comment.Path == f.Path() && comment.State != api.CommentResolved {
+		if comment.Path == f.Path() && !f.isReplaced && comment.State != api.CommentResolved {
 			count++
 		}
 	}

@@ -64,6 +64,8 @@ type file struct {
 	added, removed int
 	isGenerated    bool
 	isFolded       bool
+	// isReplaced marks the old half of a file that has become a link, or the reverse. The path's comments are on the new half.
+	isReplaced bool
 }
 
 // version names the file with its content, so that a viewed mark goes when that changes.
@@ -128,6 +130,7 @@ func (p *pane) setFiles(files []diff.File, viewed []string) {
 		f := &file{File: change, given: change, context: diff.Context, added: change.Count(diff.Added), removed: change.Count(diff.Removed)}
 		f.isGenerated = change.IsGenerated()
 		f.isFolded = f.isGenerated || p.viewed[f.version()]
+		f.isReplaced = i+1 < len(files) && files[i+1].Path() == change.Path()
 		p.files[i] = f
 	}
 	p.rows = nil

@@ -58,6 +58,10 @@ func layOut(files []*file, page api.ReviewPage, isSplit bool) rows {
 	// In a part of the work, the old numbers are not those of the base.
 	builder := rowBuilder{rows: make(rows, 0, size), isSplit: isSplit, hasBase: page.Scope.From.IsZero()}
 	for _, f := range files {
+		if f.isReplaced {
+			builder.addFile(f, nil)
+			continue
+		}
 		builder.addFile(f, byPath[f.Path()])
 		delete(byPath, f.Path())
 	}
