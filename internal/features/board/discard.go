@@ -9,6 +9,7 @@ import (
 	"teamroom/agents/workspace"
 	"teamroom/huddle/goal"
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
@@ -40,7 +41,11 @@ func (d Deps) discard(req *serve.Request, in api.ThreadInput) error {
 				return "", err
 			}
 		}
-		return "Discarded. `teamroom undo " + piece.Thread.Thread.Short() + "` gets it back for a week.", nil
+		hint := "Discarded. `teamroom undo " + piece.Thread.Thread.Short() + "` gets it back for a week."
+		if piece.PullRequest != "" {
+			hint += " Its pull request stays open until someone closes it: " + text.Line(piece.PullRequest)
+		}
+		return hint, nil
 	})
 }
 

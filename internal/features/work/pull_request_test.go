@@ -334,3 +334,11 @@ func TestNothingIsPushedByAGhWithNoLogin(t *testing.T) {
 		t.Errorf("origin has %s", branches)
 	}
 }
+
+func TestADiscardSaysThatThePullRequestStays(t *testing.T) {
+	p := newOpened(t)
+	p.Expect("discard "+p.id, "Its pull request stays open", "acme/weather/pull/1")
+	p.github.SetState(1, "MERGED")
+	p.Run("undo " + p.id)
+	p.Expect("pr "+p.id, "was merged")
+}
