@@ -84,6 +84,12 @@ func (o *opener) openCheckout(ctx context.Context, record Record) (Record, error
 	return o.takeNewest(ctx, record)
 }
 
+// Omissions words what the tree lacks of its commit, such as the content of LFS files. It is empty if that is nothing.
+func (w Work) Omissions(ctx context.Context) (string, error) {
+	err := w.workspace.noteOmitted(ctx, w.Tree)
+	return w.workspace.Notes.String(), err
+}
+
 // Why a checkout is not handed back.
 var (
 	ErrMovedOn    = errors.New("the thread's work has moved on since you checked it out")

@@ -69,8 +69,12 @@ func (d Deps) checkout(req *serve.Request, in api.ThreadInput) (api.Text, error)
 	if err != nil {
 		return api.Text{}, err
 	}
-	req.Hintf("Commit there, and `teamroom handback %s` posts that in the thread.%s", state.piece.Thread.Thread.Short(),
-		text.When(own.Shared, " Nothing of the branch was run. Its scripts, hooks and settings are others', and run as you."))
+	omissions, err := own.Omissions(req.Context)
+	if err != nil {
+		d.Log.Info("cannot tell what a checkout lacks", "dir", own.Tree.Dir, "why", err)
+	}
+	req.Hintf("Commit there, and `teamroom handback %s` posts that in the thread.%s%s", state.piece.Thread.Thread.Short(),
+		text.When(own.Shared, " Nothing of the branch was run. Its scripts, hooks and settings are others', and run as you."), omissions)
 	return api.Text{Text: own.Tree.Dir}, nil
 }
 

@@ -121,3 +121,11 @@ func TestNewFilesAreOfferedBeforeLanding(t *testing.T) {
 	}
 	th.awaitNoBranches()
 }
+
+func TestACheckoutSaysWhatItLacks(t *testing.T) {
+	th := newThread(t)
+	th.Git(th.Folder, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("a", 40)+",lib")
+	th.commitOnMain(".gitmodules", "[submodule \"lib\"]\n\tpath = lib\n\turl = ../lib\n", "Add a library")
+	th.Run("update " + th.id)
+	th.Expect("checkout "+th.id, "Submodules left empty", "lib")
+}
