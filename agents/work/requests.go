@@ -250,6 +250,10 @@ func HandBack(tx *store.Tx, thread talk.Where, notice room.Message) error {
 	if piece.Branch.Commit != notice.Revision.Before {
 		return workspace.ErrMovedOn
 	}
+	if agent := piece.Agent; agent.Agent != agents.Speaker && !roster.Plans(tx, agent.Device) {
+		notice.Text += "\n\n" + tx.Rules().Handle(agent.Person) + "'s machine runs an older teamroom. " +
+			"Until it is upgraded, its agents and its `land` go on without these changes."
+	}
 	notice.Notice = true
 	notice.Mentions = piece.othersInvolved(tx.Me().ID)
 	_, err := tx.Write(room.Said.Draft(room.Header{Stream: room.TalkIn(thread.Space), Thread: thread.Thread}, notice))

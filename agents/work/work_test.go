@@ -139,6 +139,22 @@ func TestOnlyItsPeopleDiscardAPieceAndOnlyForAWeek(t *testing.T) {
 	})
 }
 
+func TestAHandBackSaysThatAnOlderMachineIgnoresIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// No machine of a crew says that it runs a version after v0.1.0.
+		owner, asker, _, _ := newCrew(t)
+		root := asker.Say("go", room.ID{}, agentOf(owner))
+		err := asker.Update(func(tx *store.Tx) error {
+			return work.HandBack(tx, threadOf(root), room.Message{Text: "Handed back.", Revision: &room.Revision{ByHand: true}})
+		})
+		all := asker.All()
+		notice, _ := room.Said.Read(all[len(all)-1].Event)
+		if err != nil || !strings.Contains(notice.Text, "rin's machine runs an older teamroom") {
+			t.Errorf("it said %q, with %v", notice.Text, err)
+		}
+	})
+}
+
 // The view folds a thread as each event arrives, so a fold that missed one would leave machines apart.
 func TestEveryMachineShowsTheSameWork(t *testing.T) {
 	for seed := range uint64(6) {
