@@ -135,7 +135,7 @@ func TestALentTurnsCommitsOutliveAKilledDaemon(t *testing.T) {
 	rin.AwaitText("weather", "cut short")
 	rin.Sh("", "cd '"+tree+"'; echo three >three.txt; git add three.txt; git commit -qm 'by hand'")
 	rin.Run("land", thread, "--yes")
-	if got := rin.Sh("weather", "git log --format=%s; cat one.txt three.txt"); got != "by hand\nadd one.txt\nmine\nfirst\none\nthree" {
+	if got := rin.Sh("weather", "git log --format=%s; cat one.txt three.txt"); got != "by hand\nadd two.txt\nmine\nfirst\none\nthree" {
 		t.Errorf("after the landing the checkout has %q", got)
 	}
 }
