@@ -21,6 +21,12 @@ func TestNoKeyMeansTwoThingsInOneScope(t *testing.T) {
 	}
 }
 
+func TestACapitalIsLabelledWithShift(t *testing.T) {
+	if got := strings.Join(keymap.Binding{Keys: []string{"g", "G", "]"}}.Labels(true), " "); got != "G Shift+G ]" {
+		t.Errorf("the labels are %q", got)
+	}
+}
+
 func TestTheReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	keys := keymap.Default()

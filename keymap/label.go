@@ -32,6 +32,9 @@ func label(key string) string {
 	if chord {
 		return label(first) + " " + strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space", "enter", "Enter").Replace(second)
 	}
+	if len(key) == 1 && key != strings.ToLower(key) {
+		return "Shift+" + key
+	}
 	names := map[string]string{"up": "↑", "down": "↓", "pgup": "PgUp", "pgdown": "PgDn", "super": "⌘"}
 	parts := strings.Split(key, "+")
 	for i, part := range parts {
