@@ -113,7 +113,8 @@ func countChanges(changes []worktree.Change) string {
 func listChanges(changes []worktree.Change) string {
 	var list strings.Builder
 	for _, change := range changes[:min(len(changes), maxListed)] {
-		fmt.Fprintf(&list, "\n- `%s` +%d −%d", strings.ReplaceAll(text.Line(change.Path), "`", "'"), change.Added, change.Removed)
+		name := text.When(change.RenamedFrom != "", change.RenamedFrom+" → ") + change.Path
+		fmt.Fprintf(&list, "\n- `%s` +%d −%d", strings.ReplaceAll(text.Line(name), "`", "'"), change.Added, change.Removed)
 	}
 	if len(changes) > maxListed {
 		fmt.Fprintf(&list, "\n- and %d more", len(changes)-maxListed)

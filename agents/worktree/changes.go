@@ -55,7 +55,9 @@ func (h History) spans(ctx context.Context, g git.Runner, since string) ([]span,
 
 // Change is how one file differs between the base and the branch.
 type Change struct {
-	Path           string
+	Path string
+	// RenamedFrom is the path that a renamed file had.
+	RenamedFrom    string
 	Added, Removed int
 }
 
@@ -72,19 +74,32 @@ func (h History) ChangesSince(ctx context.Context, g git.Runner, since string) (
 	}
 	var changes []Change
 	for _, s := range spans {
-		lines, err := g.List(ctx, s.repo, "diff-tree", "-r", "-z", "--numstat", "--ignore-submodules=none", s.from, s.to)
+		lines, err := g.List(ctx, s.repo, "diff-tree", "-r", "-z", "--numstat", "--find-renames", "--ignore-submodules=none", s.from, s.to)
 		if err != nil {
 			return nil, err
 		}
 		if len(lines) > 0 {
 			changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Path+"/" == s.prefix })
 		}
-		for _, line := range lines {
-			fields := strings.SplitN(line, "\t", 3)
-			changes = append(changes, Change{Path: s.prefix + fields[2], Added: lineCount(fields[0]), Removed: lineCount(fields[1])})
-		}
+		changes = append(changes, parseNumstat(lines, s.prefix)...)
 	}
 	return changes, nil
+}
+
+// parseNumstat reads the records of `git diff --numstat -z`. A rename's has no path, and is followed by the old one and the new.
+func parseNumstat(records []string, prefix string) []Change {
+	var changes []Change
+	for i := 0; i < len(records); i++ {
+		fields := strings.SplitN(records[i], "\t", 3)
+		change := Change{Path: prefix + fields[2], Added: lineCount(fields[0]), Removed: lineCount(fields[1])}
+		if fields[2] == "" {
+			change.RenamedFrom = prefix + records[i+1]
+			change.Path = prefix + records[i+2]
+			i += 2
+		}
+		changes = append(changes, change)
+	}
+	return changes
 }
 
 // lineCount reads a number of `git diff --numstat`, which is "-" for a binary file.

@@ -32,7 +32,7 @@ func TestFilesWithSecretsAreHeld(t *testing.T) {
 		"another key beside it":      {project: hasKey, turn: "echo §2 >>old.txt", held: "old.txt"},
 		"key files that the project has": {
 			project: "echo A=b >.env.test; echo B=c >.env.ci; git add .; git commit -qm env",
-			turn:    "echo C=d >>.env.test; git mv .env.ci ci.env", committed: ".env.ci .env.test ci.env",
+			turn:    "echo C=d >>.env.test; git mv .env.ci ci.env", committed: ".env.test ci.env",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -136,6 +136,8 @@ type Change struct {
 	Path    string `json:"path"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+	// RenamedFrom is the path that a renamed file had.
+	RenamedFrom string `json:"renamed_from,omitempty"`
 	// Held marks a change that is not on the branch, as it may have secrets.
 	Held bool `json:"held,omitempty"`
 }
@@ -144,7 +146,8 @@ func (c Change) String() string {
 	if c.Held {
 		return columns(c.Path, "held, as it may have secrets")
 	}
-	return columns(c.Path, fmt.Sprintf("+%d −%d", c.Added, c.Removed))
+	name := text.When(c.RenamedFrom != "", c.RenamedFrom+" → ") + c.Path
+	return columns(name, fmt.Sprintf("+%d −%d", c.Added, c.Removed))
 }
 
 // Text is some text.

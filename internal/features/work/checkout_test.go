@@ -48,6 +48,22 @@ func TestWorkIsTakenOverAndHandedBack(t *testing.T) {
 	th.awaitNoBranches()
 }
 
+func TestARenamedFileCountsOnce(t *testing.T) {
+	th := newThread(t)
+	mine := th.checkout()
+	th.Git(th.Home+"/"+mine, "checkout", "main", "--", "card.txt")
+	th.Git(th.Home+"/"+mine, "mv", "card.txt", "a card.txt")
+	th.commitIn(mine, "knots.txt", "knots\n")
+	th.Run("handback " + th.id)
+	th.Expect("work", "2 files +1 −0")
+	th.ask("and rain", write("rain.txt", "rain\n"))
+	th.Expect("files "+th.id, "card.txt → a card.txt", "knots.txt")
+
+	th.Git(th.Home+"/"+th.checkout(), "mv", "knots.txt", "unit.txt")
+	th.Run("handback " + th.id)
+	th.Expect("read --thread "+th.id, "`knots.txt → unit.txt` +0 −0")
+}
+
 func (th thread) awaitNoBranches() {
 	th.t.Helper()
 	await.That(th.t, "the branches to be deleted", func() bool { return th.Git(th.Folder, "branch", "--list", "teamroom/*") == "" })

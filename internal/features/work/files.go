@@ -54,7 +54,7 @@ func touchedRows(ctx context.Context, work workspace.Work) ([]api.Change, error)
 }
 
 func changeRow(change worktree.Change) api.Change {
-	return api.Change{Path: change.Path, Added: change.Added, Removed: change.Removed}
+	return api.Change{Path: change.Path, RenamedFrom: change.RenamedFrom, Added: change.Added, Removed: change.Removed}
 }
 
 // release commits a file that was held for its secrets, and tells the thread.
