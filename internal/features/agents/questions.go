@@ -66,6 +66,9 @@ func (d Deps) approveWork(req *serve.Request, id string) (sent api.Sent, err err
 			return "", err
 		}
 		piece, _ := work.Of(tx, talk.Where{Space: message.Stream.Space, Thread: message.Root()})
+		if piece.State == work.Landed {
+			return "", errors.New("that work has landed already")
+		}
 		if !piece.HasChanges() {
 			return "", agents.ErrNoPlan
 		}

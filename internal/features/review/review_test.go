@@ -141,6 +141,12 @@ func TestACommentOnWorkThatHasMovedOnIsKept(t *testing.T) {
 	th.Refuse("approve "+seen.String(), "has moved on")
 }
 
+func TestLandedWorkIsNotApproved(t *testing.T) {
+	th := newThread(t)
+	th.Run("land " + th.id)
+	th.Refuse("approve "+th.id, "has landed already")
+}
+
 func TestAnApprovalLastsUntilTheWorkChanges(t *testing.T) {
 	th := newThread(t)
 	th.Run("approve " + th.id)
