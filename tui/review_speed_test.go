@@ -36,9 +36,9 @@ func withScribe(b *testing.B) (*story.Machine, *model.Model) {
 	return rin, scripted
 }
 
-func openLoop(b *testing.B, rin *story.Machine, link string) *loop {
+func openLoop(tb testing.TB, rin *story.Machine, link string) *loop {
 	l := &loop{posted: make(chan tea.Msg, 1024)}
-	l.model = tui.NewModel(b.Context(), tui.Options{Client: rin.Client(), Env: rin.Env, Link: link}, func(msg tea.Msg) { l.posted <- msg })
+	l.model = tui.NewModel(tb.Context(), tui.Options{Client: rin.Client(), Env: rin.Env, Link: link}, func(msg tea.Msg) { l.posted <- msg })
 	l.model.Init()
 	l.send(tea.WindowSizeMsg{Width: 160, Height: 45})
 	return l

@@ -133,6 +133,19 @@ func TestEachKeyThatMovesInAReview(t *testing.T) {
 	r.See("Reply…")
 }
 
+func TestTheReviewsHintNamesTheOtherLayout(t *testing.T) {
+	r := beginReview(t, 160, 45)
+	// A terminal's later redraw would hide a wrong first frame.
+	l := openLoop(t, r.rin, r.rin.Run("link", "--thread", r.thread))
+	l.until("Ready to review")
+	l.press(ctrlX, letter('d'))
+	l.until("side by side")
+	l.model.Update(letter('s'))
+	if frame := l.model.View().Content; !strings.Contains(frame, "unified") {
+		t.Errorf("the first frame is\n%s", frame)
+	}
+}
+
 func TestAReviewOnAPhone(t *testing.T) {
 	r := beginReview(t, 45, 25)
 	r.Type("/comment gust.go:1 Wrong package", term.Enter)

@@ -35,7 +35,7 @@ func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
 	}
 	foot, cursor := p.foot(width)
 	listWidth := p.listWidth(width)
-	p.resize(width-listWidth, max(1, height-headingLines-len(foot)), p.wantsSplit && width >= splitWidth)
+	p.resize(width-listWidth, max(1, height-headingLines-len(foot)), p.splitsAt(width))
 	body := p.body()
 	if listWidth > 0 {
 		for i, listed := range p.fileList(listWidth - 1) {
@@ -47,6 +47,9 @@ func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
 	}
 	return slices.Concat(p.heading(width), body, foot), cursor
 }
+
+// splitsAt reports whether the diff is side by side in a pane of some width.
+func (p *pane) splitsAt(width int) bool { return p.wantsSplit && width >= splitWidth }
 
 func (p *pane) resize(width, height int, isSplit bool) {
 	if width != p.width {
@@ -310,8 +313,8 @@ func (p *pane) hints(width int) string {
 		{keymap.ReviewSelect, "select", onCode && isOpen},
 		{keymap.ReviewNextHunk, "next hunk", len(p.rows) > 0},
 		{keymap.ReviewSearch, "search", len(p.rows) > 0},
-		{keymap.ReviewSplit, "side by side", width >= splitWidth && !p.isSplit},
-		{keymap.ReviewSplit, "unified", p.isSplit},
+		{keymap.ReviewSplit, "side by side", width >= splitWidth && !p.wantsSplit},
+		{keymap.ReviewSplit, "unified", p.splitsAt(width)},
 		{keymap.ReviewMore, "more lines", p.page.HasProject && onCode},
 		{keymap.ReviewApprove, "approve", isOpen && work.Files > 0 && !slices.Contains(work.ApprovedBy, p.State.Overview.Team.You)},
 	}
