@@ -123,6 +123,9 @@ func (b *Branches) AttachedDiff(ctx context.Context, in room.Stream, id room.ID)
 	return os.ReadFile(file)
 }
 
+// errUnreachable says that a message's bundle or diff could not be fetched.
+const errUnreachable = driver.Failure("no machine that has the branch can be reached")
+
 // fetch returns one of a stream's messages, and the path of its file of some name.
 func (b *Branches) fetch(ctx context.Context, in room.Stream, id room.ID, name string) (talk.Message, string, error) {
 	message, err := store.Read(b.store, func(tx *store.Tx) talk.Message {
@@ -135,7 +138,7 @@ func (b *Branches) fetch(ctx context.Context, in room.Stream, id room.ID, name s
 	}
 	file, err := b.files.Fetch(ctx, message, index, func(int64) {})
 	if err != nil {
-		return talk.Message{}, "", errors.Join(driver.Failure("no machine that has the branch can be reached"), err)
+		return talk.Message{}, "", fmt.Errorf("%w: %w", errUnreachable, err)
 	}
 	return message, file, nil
 }
@@ -157,6 +160,9 @@ func (b *Branches) Bring(ctx context.Context, project git.Repo, in room.Stream, 
 		if errors.Is(failures, known) {
 			return fmt.Errorf("%w: %w", driver.Failure("the branch was not taken, as "+known.Error()), failures)
 		}
+	}
+	if errors.Is(failures, errUnreachable) {
+		return failures
 	}
 	return errors.Join(failures, driver.Failure("this checkout lacks the commit that the work builds on; its owner can pull it"))
 }

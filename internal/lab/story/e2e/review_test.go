@@ -101,6 +101,20 @@ func TestTheAskerGoesOnWithTheirOwnAgentAndLands(t *testing.T) {
 	}
 }
 
+func TestACheckoutSaysThatTheOwnerIsOffline(t *testing.T) {
+	c := newTrio(t, nil)
+	allow(t, c.rin)
+	c.models[0].Play(write("card.txt", "gusts\n"), model.Say("Gusts show."))
+	thread := story.Rows[api.Answer](c.sam.Machine, "ask", "--space", "weather", "rin.claude", "gusts pls")[0].Thread.String()
+	awaitWork(c.sam, thread, api.WorkReady, 1)
+	c.rin.Stop()
+	c.sam.AwaitOutput("offline", "agents")
+	refused := c.sam.Try("checkout", thread)
+	if !strings.Contains(refused.Err, "when its sender is online") || strings.Contains(refused.Err, "lacks the commit") {
+		t.Errorf("with the owner away, checkout gave %+v", refused)
+	}
+}
+
 func TestOthersCommentsDoNotGetTheOwnersRights(t *testing.T) {
 	c := newTrio(t, nil)
 	rin, sam, claude := c.rin, c.sam, c.models[0]
