@@ -41,7 +41,12 @@ func (t Tree) Guard(ctx context.Context, g git.Runner, folder string) (proc.Env,
 	if err := writeGuard(inSubmodules, map[string]string{"pre-push": noPush}); err != nil {
 		return nil, err
 	}
-	hooks := map[string]string{"pre-push": noPush, "reference-transaction": noMove, "post-index-change": noteApplied, "post-checkout": noteApplied}
+	hooks := map[string]string{
+		"pre-push":              noPush,
+		"reference-transaction": noMove,
+		"post-index-change":     noteApplied,
+		"post-checkout":         noteApplied,
+	}
 	if err := writeGuard(folder, hooks); err != nil {
 		return nil, err
 	}
