@@ -137,7 +137,7 @@ func TestYourOwnTurnHasYourWholeAgentUntilTheTreeIsShared(t *testing.T) {
 
 	since := len(l.model.Requests())
 	l.model.Play(read(".env"), read("work.txt"), model.Say("Lent."))
-	if got := sam.Run("ask", "--thread", thread, "@rin·claude", "go on"); !strings.Contains(got, "work.txt") {
+	if got := sam.Run("ask", "--thread", thread, "@rin·claude", "go on"); !strings.Contains(got, "In all: 1 file changed, +1 −0") {
 		t.Errorf("the lent turn is not on the same branch: %q", got)
 	}
 	l.model.Play(model.Run("ls"), model.Say("Still lent."))

@@ -96,7 +96,7 @@ func TestThePhone(t *testing.T) {
 	screen.Type(term.Enter)
 	screen.See("1 file changed")
 	screen.Type("/diff", term.Enter)
-	screen.See("+gusts")
+	screen.See("1 + gusts")
 	for _, line := range []string{"/shell", "/run touch x", "/config voice touch x"} {
 		screen.Type(term.Esc, term.CtrlU, line+" ", term.CtrlU, term.CtrlK, "add the", term.Enter, line, term.Enter)
 		screen.See("done at the machine")
