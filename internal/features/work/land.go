@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"teamroom/agents/work"
 	"teamroom/agents/workspace"
@@ -38,7 +39,12 @@ func (d Deps) findGoal(req *serve.Request, id string) (message talk.Message, tea
 	return message, teamGoal, err
 }
 
+// oneLanding is held during a landing, so that another starts from its result and does not meet git's locks.
+var oneLanding sync.Mutex
+
 func (d Deps) land(req *serve.Request, in api.LandInput) error {
+	oneLanding.Lock()
+	defer oneLanding.Unlock()
 	if err := d.refuseIfDiscarded(req, in.ID); err != nil {
 		return err
 	}

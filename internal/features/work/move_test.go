@@ -1,6 +1,7 @@
 package work_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -158,6 +159,22 @@ func TestWorkLandsAsOneCommit(t *testing.T) {
 	if left := th.Git(th.Folder, "branch", "--list", "teamroom/*") + th.Git(th.Folder, "log", "--merges"); left != "" {
 		t.Errorf("a branch or a merge is left: %s", left)
 	}
+}
+
+func TestTheSecondOfTwoLandingsAtOnceIsToldOfTheFirst(t *testing.T) {
+	th := newThread(t)
+	results := make(chan error)
+	for range 2 {
+		go func() {
+			_, err := th.Try("land --squash " + th.id)
+			results <- err
+		}()
+	}
+	refusals := errors.Join(<-results, <-results)
+	if refusals == nil || refusals.Error() != "that work has landed already" {
+		t.Errorf("the refusals are %v", refusals)
+	}
+	th.expectLog("%s", "Show gusts under the wind\nShow the wind")
 }
 
 func TestAWorktreeThatIsKeptGoesOnFromItsSquash(t *testing.T) {
