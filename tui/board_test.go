@@ -49,7 +49,8 @@ func TestEachKeyOfTheBoard(t *testing.T) {
 	screen.Type("q")
 	screen.See("Landed", "Discarded", "Stopped")
 
-	story.Call(rin, api.Undo, api.ThreadInput{ID: story.Rows[api.Work](rin, "work", "--all")[0].ID.String()})
+	discarded := story.Await(rin, func(work api.Work) bool { return work.State == api.WorkDiscarded }, "work", "--all")
+	story.Call(rin, api.Undo, api.ThreadInput{ID: discarded.ID.String()})
 	screen.Type(term.Bytes("ctrl+x j"))
 	screen.See("1 open")
 	screen.Type(term.Enter)
