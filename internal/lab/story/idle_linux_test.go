@@ -16,14 +16,18 @@ func BenchmarkIdleWithOpenBranches(b *testing.B) {
 	scripted := rin.AddEndpoint()
 	rin.Dir = rin.Repo("weather")
 	rin.Run("space", "add", "weather", ".")
-	rin.Run("specialist", "add", "scribe", "--duties", "Write", "--boundaries", "None", "--engine", "small")
+	// One agent sends at most 30 messages a minute.
+	const specialists = 10
+	for n := range specialists {
+		rin.Run("specialist", "add", fmt.Sprint("scribe", n), "--duties", "Write", "--boundaries", "None", "--engine", "small")
+	}
 	for n := range branches {
 		path := fmt.Sprintf("day%d.txt", n)
 		if n%20 == 0 {
 			path = "card.txt"
 		}
 		scripted.Play(model.Use("write", map[string]string{"path": path, "content": fmt.Sprintln("day", n)}), model.Say("Written."))
-		rin.Run("ask", "scribe", fmt.Sprint("show day ", n))
+		rin.Run("ask", fmt.Sprint("scribe", n%specialists), fmt.Sprint("show day ", n))
 	}
 	rin.AwaitOutput("conflicts with 14 others", "work")
 	daemon := rin.Daemon()
