@@ -107,7 +107,11 @@ func BenchmarkBoard(b *testing.B) {
 			for b.Loop() {
 				l.press(ctrlX, letter('j'))
 				l.until("discard")
+				// The rows below the first screen arrive later, and would count towards the next opening.
+				b.StopTimer()
+				l.until(fmt.Sprintf("· %d open", size))
 				l.press(letter('q'))
+				b.StartTimer()
 			}
 		})
 	}
