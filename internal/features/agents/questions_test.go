@@ -90,7 +90,7 @@ func TestAPlanIsRevisedAndApprovedOnItsCard(t *testing.T) {
 	m.AwaitIdle(thread)
 	m.Expect("diff "+thread, "+gusts")
 	m.Run("land " + thread)
-	m.Refuse("approve "+thread, "no plan waits")
+	m.Refuse("approve "+thread, "has landed already")
 }
 
 func TestTheWordApproveAloneApprovesAPlan(t *testing.T) {
