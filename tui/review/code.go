@@ -10,6 +10,7 @@ import (
 	"teamroom/internal/base/diff"
 	"teamroom/internal/base/text"
 	"teamroom/tui/render"
+	"teamroom/tui/state"
 	"teamroom/tui/theme"
 )
 
@@ -48,38 +49,47 @@ func numberOrBlank(number, digits int) string {
 	return fmt.Sprintf("%*s ", digits, text.When(number > 0, strconv.Itoa(number)))
 }
 
-// drawCode draws a row's line, or side by side its two.
-func (p *pane) drawCode(r row, width int) []string {
+// codePainter draws lines of code, with their syntax, their changed words and the matches of a search.
+type codePainter struct {
+	state   *state.State
+	search  *search
+	colours colours
+	// redraw is called when lines that have been drawn have got their colours.
+	redraw func()
+}
+
+// draw draws a row's line, or side by side its two.
+func (c *codePainter) draw(r row, width int, isSplit bool) []string {
 	line := r.code()
 	digits := digitsOf(r.file)
-	if !p.isSplit && width >= twoNumbersWidth {
-		return p.drawLine(r, numberOrBlank(line.Old, digits)+numberOrBlank(line.New, digits), width)
+	if !isSplit && width >= twoNumbersWidth {
+		return c.drawLine(r, numberOrBlank(line.Old, digits)+numberOrBlank(line.New, digits), width)
 	}
-	if !p.isSplit {
-		return p.drawLine(r, numberOrBlank(line.Number(line.Op == diff.Removed), digits), width)
+	if !isSplit {
+		return c.drawLine(r, numberOrBlank(line.Number(line.Op == diff.Removed), digits), width)
 	}
 	half := (width - 1) / 2
 	var left, right []string
 	if line.Op != diff.Added {
-		left = p.drawLine(r, numberOrBlank(line.Old, digits), half)
+		left = c.drawLine(r, numberOrBlank(line.Old, digits), half)
 	}
 	if r.partner != noLine {
 		r.line, r.partner = r.partner, r.line
 	}
 	if r.code().Op != diff.Removed {
-		right = p.drawLine(r, numberOrBlank(r.code().New, digits), width-half-1)
+		right = c.drawLine(r, numberOrBlank(r.code().New, digits), width-half-1)
 	}
 	height := max(len(left), len(right))
 	lines := render.Block(left, half, height)
 	for i, other := range render.Block(right, width-half-1, height) {
-		lines[i] += p.State.Theme.Dim.Paint("│") + other
+		lines[i] += c.state.Theme.Dim.Paint("│") + other
 	}
 	return lines
 }
 
 // drawLine draws one line after its numbers. A long one goes on below, with a mark in place of those.
-func (p *pane) drawLine(r row, numbers string, width int) []string {
-	styles := p.State.Theme
+func (c *codePainter) drawLine(r row, numbers string, width int) []string {
+	styles := c.state.Theme
 	gutter, sign, style := styles.Dim.Paint(numbers)+"  ", " ", styles.Dim
 	switch r.code().Op {
 	case diff.Added:
@@ -90,7 +100,7 @@ func (p *pane) drawLine(r row, numbers string, width int) []string {
 		gutter = style.Paint(numbers + "− ")
 	default:
 	}
-	content, tokens := p.styledText(r)
+	content, tokens := c.styledText(r)
 	var lines []string
 	for piece := range strings.SplitSeq(ansi.Hardwrap(content, max(2, width-len(numbers)-2), true), "\n") {
 		size := min(len(piece), len(tokens))
@@ -102,7 +112,7 @@ func (p *pane) drawLine(r row, numbers string, width int) []string {
 }
 
 // styledText returns a row's line as it is shown, and how each of its bytes is drawn.
-func (p *pane) styledText(r row) (string, []render.Token) {
+func (c *codePainter) styledText(r row) (string, []render.Token) {
 	line := r.code()
 	size := len(line.Text)
 	line.Text = text.Head(line.Text, maxLine)
@@ -111,13 +121,13 @@ func (p *pane) styledText(r row) (string, []render.Token) {
 	if line.Op == diff.Removed {
 		mark(tokens, 0, len(tokens), removedText)
 	} else {
-		copy(tokens, p.colours.of(r.file.Path(), r.hunk, r.line, func() { p.drawn = nil }))
+		copy(tokens, c.colours.of(r.file.Path(), r.hunk, r.line, c.redraw))
 	}
 	if r.partner != noLine {
 		markChangedWords(tokens, line.Op, content, r.hunk.Lines[r.partner])
 	}
-	if p.search.pattern != nil {
-		for _, match := range p.search.pattern.FindAllStringIndex(content, -1) {
+	if c.search.pattern != nil {
+		for _, match := range c.search.pattern.FindAllStringIndex(content, -1) {
 			mark(tokens, match[0], match[1], matched)
 		}
 	}

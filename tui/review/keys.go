@@ -20,16 +20,18 @@ const wheelRows = 3
 // Update implements overlay.Overlay.
 func (p *pane) Update(msg tea.Msg) (closed bool, chosen func()) {
 	if wheel, isWheel := msg.(tea.MouseWheelMsg); isWheel && wheel.Button == tea.MouseWheelUp {
-		p.move(-wheelRows)
+		p.viewport.move(-wheelRows)
 	} else if isWheel && wheel.Button == tea.MouseWheelDown {
-		p.move(wheelRows)
+		p.viewport.move(wheelRows)
 	}
 	key, isKey := msg.(tea.KeyPressMsg)
 	switch {
-	case p.writing.isOpen:
-		p.updateWriting(msg)
+	case p.box.isOpen:
+		p.box.update(msg)
 	case p.search.isTyping:
-		p.updateSearch(msg)
+		if isEntered := p.search.update(msg); isEntered {
+			p.findMatch(1)
+		}
 	case isKey:
 		action, _ := p.State.Keys.Find(key.String(), keymap.InReview)
 		return p.do(action), nil
@@ -40,10 +42,10 @@ func (p *pane) Update(msg tea.Msg) (closed bool, chosen func()) {
 // do does an action, and reports whether that closes the pane.
 func (p *pane) do(action keymap.Action) (closed bool) {
 	switch {
-	case action == keymap.ReviewBack && p.selectedFrom != noRow:
-		p.selectedFrom = noRow
+	case action == keymap.ReviewBack && p.viewport.selectedFrom != noRow:
+		p.viewport.deselect()
 	case action == keymap.ReviewBack && p.search.query != "":
-		p.setQuery("")
+		p.search.setQuery("")
 	case action == keymap.ReviewBack || action == keymap.ReviewClose:
 		return true
 	case p.isLoaded:
@@ -59,21 +61,21 @@ func (p *pane) actions() map[keymap.Action]func() {
 	// A command is given the message whose diff is shown, so that it can tell if the work has moved on.
 	shown := api.ThreadInput{ID: p.page.Scope.To.String()}
 	return map[keymap.Action]func(){
-		keymap.ReviewDown:     func() { p.move(1) },
-		keymap.ReviewUp:       func() { p.move(-1) },
-		keymap.ReviewPageDown: func() { p.turnPage(1) },
-		keymap.ReviewPageUp:   func() { p.turnPage(-1) },
-		keymap.ReviewTop:      func() { p.place(0) },
-		keymap.ReviewEnd:      func() { p.place(len(p.rows) - 1) },
-		keymap.ReviewNextHunk: func() { p.jumpTo(p.rows.next(p.at, 1, row.isHunkHeading)) },
-		keymap.ReviewPrevHunk: func() { p.jumpTo(p.rows.next(p.at, -1, row.isHunkHeading)) },
+		keymap.ReviewDown:     func() { p.viewport.move(1) },
+		keymap.ReviewUp:       func() { p.viewport.move(-1) },
+		keymap.ReviewPageDown: func() { p.viewport.turnPage(1) },
+		keymap.ReviewPageUp:   func() { p.viewport.turnPage(-1) },
+		keymap.ReviewTop:      func() { p.viewport.place(0) },
+		keymap.ReviewEnd:      func() { p.viewport.place(len(p.viewport.rows) - 1) },
+		keymap.ReviewNextHunk: func() { p.viewport.jumpToNext(1, row.isHunkHeading) },
+		keymap.ReviewPrevHunk: func() { p.viewport.jumpToNext(-1, row.isHunkHeading) },
 		keymap.ReviewNext:     func() { p.goOn(1) },
 		keymap.ReviewPrevious: func() { p.goOn(-1) },
 		keymap.ReviewFiles:    p.chooseFile,
 		keymap.ReviewViewed:   p.toggleViewed,
 		keymap.ReviewFold:     p.toggleFold,
 		keymap.ReviewMore:     p.showMore,
-		keymap.ReviewSearch:   p.beginSearch,
+		keymap.ReviewSearch:   p.search.begin,
 		keymap.ReviewSplit:    p.toggleSplit,
 		keymap.ReviewScope:    p.chooseScope,
 		keymap.ReviewReload:   func() { p.load(api.ReviewPageInput{DiffInput: api.DiffInput{ThreadInput: p.thread()}}) },
@@ -105,7 +107,7 @@ func (p *pane) goOn(direction int) {
 		p.findMatch(direction)
 		return
 	}
-	p.jumpTo(p.rows.next(p.at, direction, row.isFileHeading))
+	p.viewport.jumpToNext(direction, row.isFileHeading)
 }
 
 func (p *pane) toggleSplit() {
@@ -118,9 +120,9 @@ func (p *pane) toggleSplit() {
 
 func (p *pane) chooseFile() {
 	var choices []picker.Row
-	for _, f := range p.files {
-		label := text.When(p.viewed[f.version()], "✓ ") + text.Line(f.Path())
-		choices = append(choices, picker.Row{Label: label, Detail: p.countsOf(f), Do: func() { p.goToFile(f) }})
+	for _, f := range p.files.all {
+		label := text.When(p.files.isViewed(f), "✓ ") + text.Line(f.Path())
+		choices = append(choices, picker.Row{Label: label, Detail: p.files.countsOf(f), Do: func() { p.viewport.goToFile(f) }})
 	}
 	p.Overlays.PickFrom("Files", choices)
 }
@@ -152,19 +154,19 @@ func (p *pane) PointAt(x int) { p.pointer = x }
 func (p *pane) Click(y int) (closed bool, chosen func()) {
 	line := y - headingLines
 	switch {
-	case !p.isLoaded || p.writing.isOpen:
+	case !p.isLoaded || p.box.isOpen:
 	case line < 0:
 		p.chooseScope()
 	case p.pointer < p.listWidth(p.State.Width):
-		if index := p.firstListed() + line; index < len(p.files) {
-			p.goToFile(p.files[index])
+		if index := p.files.firstListed(p.viewport.current(), p.viewport.height) + line; index < len(p.files.all) {
+			p.viewport.goToFile(p.files.all[index])
 		}
-	case line >= len(p.rowOnLine):
-	case p.rowOnLine[line] != p.at:
-		p.place(p.rowOnLine[line])
-	case p.rows[p.at].kind == codeRow:
+	case line >= len(p.viewport.rowOnLine):
+	case p.viewport.rowOnLine[line] != p.viewport.at:
+		p.viewport.place(p.viewport.rowOnLine[line])
+	case p.viewport.isOn(codeRow):
 		p.beginComment()
-	case p.rows[p.at].kind == fileRow:
+	case p.viewport.isOn(fileRow):
 		p.toggleFold()
 	}
 	return false, nil

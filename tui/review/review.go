@@ -6,11 +6,11 @@ package review
 
 import (
 	"context"
-	"slices"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/diff"
 	"teamroom/keymap"
+	"teamroom/tui/field"
 	"teamroom/tui/link"
 	"teamroom/tui/loop"
 	"teamroom/tui/overlay"
@@ -39,48 +39,37 @@ type pane struct {
 	stop     func()
 	page     api.ReviewPage
 	isLoaded bool
-	files    []*file
-	viewed   map[string]bool
-
-	rows rows
 	// wantsSplit is the reader's wish for side by side, which holds where there is room.
 	wantsSplit bool
-	viewport
-	// selectedFrom is the row at which a selection began, or noRow.
-	selectedFrom int
-	search       search
-	writing      writing
-	colours      colours
+
+	files    fileSet
+	viewport viewport
+	code     codePainter
+	search   search
+	box      commentBox
+
 	// pointer is the column of the click that is being taken.
 	pointer int
 }
 
-// file is one of the diff's, as the reader has arranged it.
-type file struct {
-	diff.File
-	// given is its change as the diff has it, and context how many unchanged lines are shown around that now.
-	given          diff.File
-	context        int
-	added, removed int
-	isGenerated    bool
-	isFolded       bool
-	// isReplaced marks the old half of a file that has become a link, or the reverse. The path's comments are on the new half.
-	isReplaced bool
-}
-
-// version names the file with its content, so that a viewed mark goes when that changes.
-func (f *file) version() string { return f.Path() + " " + f.New.Blob }
-
 // Register has the pane handle api.ReviewEffect and its key.
 func Register(deps Deps) {
 	open := func(effect api.ReviewEffect) {
-		p := &pane{Deps: deps, stop: func() {}, selectedFrom: noRow, viewed: map[string]bool{}}
-		p.colours.link = deps.Link
+		p := newPane(deps)
 		p.load(api.ReviewPageInput{DiffInput: api.DiffInput{ThreadInput: api.ThreadInput{ID: effect.ID}, Last: effect.Last}})
 		deps.Overlays.Push(p)
 	}
 	route.Handle(deps.Router, open)
 	deps.Router.BindInSpace(keymap.Diff, func() { open(api.ReviewEffect{}) })
+}
+
+func newPane(deps Deps) *pane {
+	p := &pane{Deps: deps, stop: func() {}, files: fileSet{viewed: map[string]bool{}}}
+	p.viewport = viewport{draw: p.drawRow, selectedFrom: noRow}
+	p.search = search{redraw: p.viewport.redraw}
+	p.code = codePainter{state: deps.State, search: &p.search, colours: colours{link: deps.Link}, redraw: p.viewport.redraw}
+	p.box = commentBox{Deps: deps, field: field.New(), onPost: p.viewport.deselect}
+	return p
 }
 
 // load begins to watch a part of the work. If the first part cannot be had, the pane closes.
@@ -113,66 +102,27 @@ func (p *pane) show(page api.ReviewPage) {
 	if isNewScope && page.Diff != nil {
 		files, err := diff.Parse(*page.Diff)
 		p.Notice.Fail(err)
-		p.setFiles(files, page.Viewed)
+		p.files.set(files, page.Viewed)
+		p.viewport.reset()
+		p.code.colours.forget()
 	}
 	page.Diff = nil
 	p.page = page
+	p.files.countComments(page.Comments)
 	p.isLoaded = true
 	p.layOut()
 }
 
-func (p *pane) setFiles(files []diff.File, viewed []string) {
-	for _, version := range viewed {
-		p.viewed[version] = true
-	}
-	p.files = make([]*file, len(files))
-	for i, change := range files {
-		f := &file{File: change, given: change, context: diff.Context, added: change.Count(diff.Added), removed: change.Count(diff.Removed)}
-		f.isGenerated = change.IsGenerated()
-		f.isFolded = f.isGenerated || p.viewed[f.version()]
-		f.isReplaced = i+1 < len(files) && files[i+1].Path() == change.Path()
-		p.files[i] = f
-	}
-	p.rows = nil
-	p.viewport = viewport{}
-	p.selectedFrom = noRow
-	p.colours.forget()
-}
-
-// layOut makes the rows anew, and keeps the cursor on what it was on, at its height on the screen.
-func (p *pane) layOut() {
-	earlier := p.rows
-	p.rows = layOut(p.files, p.page, p.isSplit)
-	if len(earlier) > 0 {
-		moved := p.rows.find(earlier[p.at])
-		p.top = max(0, p.top+moved-p.at)
-		p.at = moved
-		if p.selectedFrom != noRow {
-			p.selectedFrom = p.rows.find(earlier[p.selectedFrom])
-		}
-	}
-	p.drawn = nil
-}
+// layOut makes the rows anew.
+func (p *pane) layOut() { p.viewport.setRows(layOut(p.files.all, p.page, p.viewport.isSplit)) }
 
 // hasMovedOn reports whether the thread has newer work than any that the pane has been asked to show.
 func (p *pane) hasMovedOn() bool {
 	return len(p.page.Scopes) > 0 && p.page.Scopes[0].To != p.page.Scope.To
 }
 
-// current returns the file that the cursor is in, or nil.
-func (p *pane) current() *file {
-	if len(p.rows) == 0 {
-		return nil
-	}
-	return p.rows[p.at].file
-}
-
-func (p *pane) goToFile(f *file) {
-	p.jumpTo(slices.IndexFunc(p.rows, func(r row) bool { return r.file == f }))
-}
-
 func (p *pane) toggleFold() {
-	if f := p.current(); f != nil {
+	if f := p.viewport.current(); f != nil {
 		f.isFolded = !f.isFolded
 		p.layOut()
 	}
@@ -180,16 +130,15 @@ func (p *pane) toggleFold() {
 
 // toggleViewed ticks the file off, folds it and goes on to the next, or else takes the tick back.
 func (p *pane) toggleViewed() {
-	f := p.current()
+	f := p.viewport.current()
 	if f == nil {
 		return
 	}
-	in := api.ViewedInput{Place: p.page.Place, File: f.version(), Viewed: !p.viewed[f.version()]}
-	p.viewed[in.File] = in.Viewed
-	f.isFolded = in.Viewed
+	in := api.ViewedInput{Place: p.page.Place, File: f.version(), Viewed: !p.files.isViewed(f)}
+	p.files.setViewed(f, in.Viewed)
 	p.layOut()
 	if in.Viewed {
-		p.jumpTo(p.rows.next(p.at, 1, row.isFileHeading))
+		p.viewport.jumpToNext(1, row.isFileHeading)
 	}
 	client := p.Link.Client()
 	p.Link.Queue(func(ctx context.Context) loop.Step {
@@ -200,7 +149,7 @@ func (p *pane) toggleViewed() {
 
 // showMore widens the unchanged lines around the current file's changes.
 func (p *pane) showMore() {
-	f := p.current()
+	f := p.viewport.current()
 	if f == nil || f.Old.Path == "" || f.New.Path == "" || len(f.Hunks) == 0 {
 		p.Notice.Show("There is no more of this file to show.")
 		return

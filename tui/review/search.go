@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/base/diff"
 	"teamroom/internal/base/text"
+	"teamroom/tui/render"
 )
 
 // maxQuery is how many bytes a search may have.
@@ -19,49 +21,58 @@ type search struct {
 	query    string
 	pattern  *regexp.Regexp
 	isTyping bool
+	// redraw is called when the query has changed.
+	redraw func()
 }
 
-func (p *pane) beginSearch() {
-	p.setQuery("")
-	p.search.isTyping = true
+func (s *search) begin() {
+	s.setQuery("")
+	s.isTyping = true
 }
 
-func (p *pane) setQuery(query string) {
-	p.search.query = text.Head(query, maxQuery)
-	p.search.pattern = nil
-	if p.search.query != "" {
-		p.search.pattern = regexp.MustCompile(text.When(query == strings.ToLower(query), "(?i)") + regexp.QuoteMeta(p.search.query))
+func (s *search) setQuery(query string) {
+	s.query = text.Head(query, maxQuery)
+	s.pattern = nil
+	if s.query != "" {
+		s.pattern = regexp.MustCompile(text.When(query == strings.ToLower(query), "(?i)") + regexp.QuoteMeta(s.query))
 	}
-	p.drawn = nil
+	s.redraw()
 }
 
-func (p *pane) updateSearch(msg tea.Msg) {
+// update takes what is typed, and reports whether that was Enter.
+func (s *search) update(msg tea.Msg) (isEntered bool) {
 	if pasted, isPaste := msg.(tea.PasteMsg); isPaste {
-		p.setQuery(p.search.query + text.Line(pasted.Content))
+		s.setQuery(s.query + text.Line(pasted.Content))
 	}
 	key, isKey := msg.(tea.KeyPressMsg)
 	if !isKey {
-		return
+		return false
 	}
-	letters := []rune(p.search.query)
+	letters := []rune(s.query)
 	switch key.String() {
 	case "enter":
-		p.search.isTyping = false
-		p.findMatch(1)
+		s.isTyping = false
+		return true
 	case "esc", "ctrl+c":
-		p.search.isTyping = false
-		p.setQuery("")
+		s.isTyping = false
+		s.setQuery("")
 	case "backspace":
-		p.setQuery(string(letters[:max(0, len(letters)-1)]))
+		s.setQuery(string(letters[:max(0, len(letters)-1)]))
 	default:
-		p.setQuery(p.search.query + key.Text)
+		s.setQuery(s.query + key.Text)
 	}
+	return false
 }
 
-func (s search) matches(line diff.Line) bool { return s.pattern.MatchString(line.Text) }
+func (s *search) view(width int) ([]string, *tea.Cursor) {
+	typed := " /" + clipStart(text.Clean(s.query), width-3)
+	return []string{render.Fit(typed, width)}, tea.NewCursor(ansi.StringWidth(typed), 0)
+}
+
+func (s *search) matches(line diff.Line) bool { return s.pattern.MatchString(line.Text) }
 
 // isIn reports whether a row has a match. That of a folded file stands for all of its lines.
-func (s search) isIn(r row, isSplit bool) bool {
+func (s *search) isIn(r row, isSplit bool) bool {
 	switch r.kind {
 	case codeRow:
 		return s.matches(r.code()) || isSplit && r.partner != noLine && s.matches(r.hunk.Lines[r.partner])
@@ -75,26 +86,26 @@ func (s search) isIn(r row, isSplit bool) bool {
 
 // findMatch goes to the next match in a direction, round the end if need be, and unfolds its file.
 func (p *pane) findMatch(direction int) {
-	if p.search.pattern == nil || len(p.rows) == 0 {
+	if p.search.pattern == nil || len(p.viewport.rows) == 0 {
 		return
 	}
-	isMatch := func(r row) bool { return p.search.isIn(r, p.isSplit) }
-	found := p.at
-	if p.rows[p.at].kind != fileRow || !isMatch(p.rows[p.at]) {
-		found = p.rows.next(p.at, direction, isMatch)
+	isMatch := func(r row) bool { return p.search.isIn(r, p.viewport.isSplit) }
+	found := p.viewport.at
+	if p.viewport.rows[p.viewport.at].kind != fileRow || !isMatch(p.viewport.rows[p.viewport.at]) {
+		found = p.viewport.rows.next(p.viewport.at, direction, isMatch)
 	}
 	if found == noRow && direction > 0 {
-		found = p.rows.next(-1, 1, isMatch)
+		found = p.viewport.rows.next(-1, 1, isMatch)
 	} else if found == noRow {
-		found = p.rows.next(len(p.rows), -1, isMatch)
+		found = p.viewport.rows.next(len(p.viewport.rows), -1, isMatch)
 	}
 	if found == noRow {
 		p.Notice.Show("No line has “" + p.search.query + "”.")
 		return
 	}
-	p.jumpTo(found)
-	if p.rows[found].kind == fileRow {
+	p.viewport.jumpTo(found)
+	if p.viewport.rows[found].kind == fileRow {
 		p.toggleFold()
-		p.jumpTo(p.rows.next(p.at, 1, isMatch))
+		p.viewport.jumpToNext(1, isMatch)
 	}
 }

@@ -24,8 +24,6 @@ const (
 	maxListWidth     = 34
 	// maxCommentWidth keeps a comment's lines short enough to read.
 	maxCommentWidth = 100
-	// boxLines is the most lines of text that the box for a comment shows.
-	boxLines = 5
 )
 
 // View implements overlay.Overlay.
@@ -38,7 +36,7 @@ func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
 	p.resize(width-listWidth, max(1, height-headingLines-len(foot)), p.splitsAt(width))
 	body := p.body()
 	if listWidth > 0 {
-		for i, listed := range p.fileList(listWidth - 1) {
+		for i, listed := range p.files.drawList(p.State.Theme, p.viewport.current(), listWidth-1, p.viewport.height) {
 			body[i] = listed + p.State.Theme.Dim.Paint("│") + body[i]
 		}
 	}
@@ -52,19 +50,16 @@ func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
 func (p *pane) splitsAt(width int) bool { return p.wantsSplit && width >= splitWidth }
 
 func (p *pane) resize(width, height int, isSplit bool) {
-	if width != p.width {
-		p.drawn = nil
-	}
-	p.width, p.height = width, height
-	if isSplit != p.isSplit {
-		p.isSplit = isSplit
+	p.viewport.resize(width, height)
+	if isSplit != p.viewport.isSplit {
+		p.viewport.isSplit = isSplit
 		p.layOut()
 	}
 }
 
 // listWidth is that of the list of files with its rule, or 0 if there is no room for it.
 func (p *pane) listWidth(width int) int {
-	if width < listedWidth || p.wantsSplit && width < splitListedWidth || len(p.files) == 0 {
+	if width < listedWidth || p.wantsSplit && width < splitListedWidth || len(p.files.all) == 0 {
 		return 0
 	}
 	return min(maxListWidth, width/4)
@@ -72,17 +67,12 @@ func (p *pane) listWidth(width int) int {
 
 func (p *pane) heading(width int) []string {
 	styles := p.State.Theme
-	viewed := 0
-	for _, f := range p.files {
-		if p.viewed[f.version()] {
-			viewed++
-		}
-	}
+	viewed := p.files.countViewed()
 	title := " " + styles.Strong.Paint(text.Line(p.page.Title))
 	scope := styles.Accent.Paint(text.Line(p.page.Scope.Label) + " ▾")
-	progress := fmt.Sprintf("%d of %s viewed ", viewed, text.Count(len(p.files), "file", "files"))
+	progress := fmt.Sprintf("%d of %s viewed ", viewed, text.Count(len(p.files.all), "file", "files"))
 	if p.listWidth(width) == 0 && width < twoNumbersWidth {
-		title = render.Spread(title, styles.Dim.Paint(fmt.Sprintf("%d/%d viewed ", viewed, len(p.files))), width)
+		title = render.Spread(title, styles.Dim.Paint(fmt.Sprintf("%d/%d viewed ", viewed, len(p.files.all))), width)
 		return []string{title, render.Spread(" "+scope, p.standing(width-ansi.StringWidth(scope)-2), width)}
 	}
 	title += styles.Dim.Paint(" · ") + scope
@@ -96,40 +86,22 @@ func (p *pane) standing(width int) string {
 	switch {
 	case p.hasMovedOn():
 		return styles.Waiting.Paint(text.Clip("Newer work: "+p.State.Keys.Hint(keymap.ReviewReload)+" shows it", width-1)) + " "
-	case width < twoNumbersWidth && p.current() != nil:
-		return styles.Dim.Paint(text.Clip(path.Base(p.current().Path()), width-1)) + " "
+	case width < twoNumbersWidth && p.viewport.current() != nil:
+		return styles.Dim.Paint(text.Clip(path.Base(p.viewport.current().Path()), width-1)) + " "
 	}
 	parts := []string{work.Label(p.State.Overview.Team.You), work.Changes(), work.Reviews()}
 	parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
 	return styles.Dim.Paint(text.Clip(strings.Join(parts, " · "), width-1)) + " "
 }
 
-// body draws the rows in sight, with the cursor's column.
+// body draws the rows in sight, or says that there are none.
 func (p *pane) body() []string {
 	styles := p.State.Theme
-	if len(p.rows) == 0 {
-		words := "Nothing has changed here. " + p.State.Keys.Hint(keymap.ReviewScope) + " shows another part of the work."
-		return render.Block(render.Painted(styles.Dim, render.Wrap(" "+words, p.width)), p.width, p.height)
+	if len(p.viewport.rows) > 0 {
+		return p.viewport.view(styles.Accent.Paint("▌"))
 	}
-	p.scroll()
-	first, last := p.selection()
-	var lines []string
-	p.rowOnLine = p.rowOnLine[:0]
-	for i := p.top; i < len(p.rows) && len(lines) < p.height; i++ {
-		mark := " "
-		if i >= first && i <= last {
-			mark = styles.Accent.Paint("▌")
-		}
-		drawn := p.linesOf(i)
-		if i == p.at {
-			drawn = drawn[min(p.skipped, len(drawn)-1):]
-		}
-		for _, line := range drawn[:min(len(drawn), p.height-len(lines))] {
-			lines = append(lines, mark+line)
-			p.rowOnLine = append(p.rowOnLine, i)
-		}
-	}
-	return append(lines, render.Block(nil, p.width, p.height-len(lines))...)
+	words := "Nothing has changed here. " + p.State.Keys.Hint(keymap.ReviewScope) + " shows another part of the work."
+	return render.Block(render.Painted(styles.Dim, render.Wrap(" "+words, p.viewport.width)), p.viewport.width, p.viewport.height)
 }
 
 // drawRow returns a row's lines, each exactly as wide as given.
@@ -137,11 +109,11 @@ func (p *pane) drawRow(r row, width int) []string {
 	var lines []string
 	switch r.kind {
 	case fileRow:
-		lines = p.drawFile(r.file, width)
+		lines = p.files.drawHeading(p.State.Theme, r.file, width)
 	case hunkRow:
 		lines = []string{p.State.Theme.Dim.Paint(hunkRule(r.hunk.Heading, width))}
 	case codeRow:
-		lines = p.drawCode(r, width)
+		lines = p.code.draw(r, width, p.viewport.isSplit)
 	case commentRow:
 		lines = p.drawComment(r, width)
 	}
@@ -156,40 +128,6 @@ func hunkRule(heading string, width int) string {
 		rule += " " + text.Clip(heading, width-2*ansi.StringWidth(lead)) + " "
 	}
 	return rule + strings.Repeat("┄", max(0, width-ansi.StringWidth(rule)))
-}
-
-// countsOf is such as "+12 −2 ✎1", where the last counts comments.
-func (p *pane) countsOf(f *file) string {
-	counts := strings.TrimSpace(text.When(f.added > 0, fmt.Sprint("+", f.added)) + text.When(f.removed > 0, fmt.Sprint(" −", f.removed)))
-	if comments := p.commentsOn(f); comments > 0 {
-		counts += fmt.Sprint(" ✎", comments)
-	}
-	return counts
-}
-
-func (p *pane) drawFile(f *file, width int) []string {
-	styles := p.State.Theme
-	arrow := "▾ "
-	if f.isFolded {
-		arrow = "▸ "
-	}
-	notes := f.Notes()
-	if f.isGenerated {
-		notes = append(notes, "generated")
-	}
-	if p.viewed[f.version()] {
-		notes = append(notes, "viewed")
-	}
-	counts := " " + p.countsOf(f) + " "
-	name := arrow + clipStart(text.Line(f.Path()), width-ansi.StringWidth(arrow+counts)-1) + " "
-	note := text.When(len(notes) > 0, text.Line(strings.Join(notes, ", "))+" ")
-	var below []string
-	if ansi.StringWidth(name+note+counts) > width {
-		below = render.Painted(styles.Dim, render.Wrap(note, width))
-		note = ""
-	}
-	rule := strings.Repeat("─", max(0, width-ansi.StringWidth(name+note+counts)))
-	return append([]string{styles.Strong.Paint(name) + styles.Dim.Paint(note+rule) + counts}, below...)
 }
 
 // clipStart fits a path to a width by leaving out its start.
@@ -228,42 +166,13 @@ func (p *pane) drawComment(r row, width int) []string {
 	return lines
 }
 
-// firstListed is the file at the top of the list, which keeps the current one in its middle where it can.
-func (p *pane) firstListed() int {
-	return max(0, min(slices.Index(p.files, p.current())-p.height/2, len(p.files)-p.height))
-}
-
-func (p *pane) fileList(width int) []string {
-	styles := p.State.Theme
-	first := p.firstListed()
-	var lines []string
-	for _, f := range p.files[first:min(len(p.files), first+p.height)] {
-		counts := p.countsOf(f) + " "
-		mark, name := "  ", clipStart(text.Line(f.Path()), width-ansi.StringWidth(counts)-4)
-		if p.viewed[f.version()] {
-			mark, name = styles.Good.Paint("✓ "), styles.Dim.Paint(name)
-		}
-		if f == p.current() {
-			mark, name = styles.Accent.Paint("› "), styles.Strong.Paint(name)
-		}
-		lines = append(lines, render.Spread(" "+mark+name, styles.Dim.Paint(counts), width))
-	}
-	return render.Block(lines, width, p.height)
-}
-
 // foot is the box for a comment, the search that is being typed, or the keys.
 func (p *pane) foot(width int) ([]string, *tea.Cursor) {
-	styles := p.State.Theme
 	switch {
-	case p.writing.isOpen:
-		p.writing.field.Resize(width, boxLines)
-		title := clipStart(text.Line(p.writing.anchor.String()), width-render.BoxMargin)
-		box, cursor := p.writing.field.View(styles, "Comment…", styles.Strong.Paint(title), true)
-		hint := " enter posts · " + p.State.Keys.Hint(keymap.NewLine) + " new line · esc cancels"
-		return append(box, render.Fit(styles.Dim.Paint(hint), width)), cursor
+	case p.box.isOpen:
+		return p.box.view(width)
 	case p.search.isTyping:
-		typed := " /" + clipStart(text.Clean(p.search.query), width-3)
-		return []string{render.Fit(typed, width)}, tea.NewCursor(ansi.StringWidth(typed), 0)
+		return p.search.view(width)
 	}
 	return []string{p.hints(width)}, nil
 }
@@ -290,9 +199,9 @@ func (p *pane) sendLabel(width int) string {
 // hints names the keys that work now, as many as fit.
 func (p *pane) hints(width int) string {
 	work := p.page.Work
-	comment := p.selectedComment()
+	comment := p.viewport.selectedComment()
 	isOpen := work.State != api.WorkLanded && work.State != api.WorkDiscarded
-	onCode := len(p.rows) > 0 && p.rows[p.at].kind == codeRow
+	onCode := p.viewport.isOn(codeRow)
 	sendLabel := p.sendLabel(width)
 	offers := []struct {
 		action keymap.Action
@@ -305,14 +214,14 @@ func (p *pane) hints(width int) string {
 		{keymap.ReviewComment, "comment", onCode && isOpen},
 		{keymap.ReviewResolve, "resolve", comment != nil && comment.State != api.CommentResolved},
 		{keymap.ReviewResolve, "reopen", comment != nil && comment.State == api.CommentResolved},
-		{keymap.ReviewFold, "unfold", p.current() != nil && p.current().isFolded},
+		{keymap.ReviewFold, "unfold", p.viewport.current() != nil && p.viewport.current().isFolded},
 		{keymap.ReviewFix, sendLabel, sendLabel != "" && isOpen},
-		{keymap.ReviewFiles, "files", p.listWidth(width) == 0 && len(p.files) > 1},
-		{keymap.ReviewViewed, "viewed", p.current() != nil},
+		{keymap.ReviewFiles, "files", p.listWidth(width) == 0 && len(p.files.all) > 1},
+		{keymap.ReviewViewed, "viewed", p.viewport.current() != nil},
 		{keymap.ReviewLand, "land", work.CanLand && isOpen},
 		{keymap.ReviewSelect, "select", onCode && isOpen},
-		{keymap.ReviewNextHunk, "next hunk", len(p.rows) > 0},
-		{keymap.ReviewSearch, "search", len(p.rows) > 0},
+		{keymap.ReviewNextHunk, "next hunk", len(p.viewport.rows) > 0},
+		{keymap.ReviewSearch, "search", len(p.viewport.rows) > 0},
 		{keymap.ReviewSplit, "side by side", width >= splitWidth && !p.wantsSplit},
 		{keymap.ReviewSplit, "unified", p.splitsAt(width)},
 		{keymap.ReviewMore, "more lines", p.page.HasProject && onCode},
