@@ -20,25 +20,25 @@ type historyItem struct {
 	Content []input `json:"content"`
 }
 
-func (c *conversation) takeAdvice() string {
-	advice := strings.Join(c.advice, "\n")
-	c.advice = nil
+func (s *steps) takeAdvice() string {
+	advice := strings.Join(s.advice, "\n")
+	s.advice = nil
 	return advice
 }
 
 // adviseThenHandle answers a request of Codex's, once the thread has any advice that waits.
 func (c *conversation) adviseThenHandle(ctx context.Context, request received) {
-	if len(c.advice) == 0 || c.heldRequest != nil {
-		c.handleRequest(ctx, request)
+	if len(c.steps.advice) == 0 || c.heldRequest != nil {
+		c.approver.handle(ctx, request)
 		return
 	}
 	c.heldRequest = &request
-	message := historyItem{Type: "message", Role: "user", Content: []input{{Type: "input_text", Text: c.takeAdvice()}}}
-	c.call(injectItems, params{Thread: c.thread.Thread, Items: []historyItem{message}})
+	message := historyItem{Type: "message", Role: "user", Content: []input{{Type: "input_text", Text: c.steps.takeAdvice()}}}
+	c.server.call(injectItems, params{Thread: c.thread.Thread, Items: []historyItem{message}})
 }
 
 // advised goes on with the request that waited. It does so even if Codex has refused the advice, which the thread still has.
 func (c *conversation) advised(ctx context.Context) {
-	c.handleRequest(ctx, *c.heldRequest)
+	c.approver.handle(ctx, *c.heldRequest)
 	c.heldRequest = nil
 }

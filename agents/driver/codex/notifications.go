@@ -2,8 +2,6 @@ package codex
 
 import (
 	"context"
-
-	"teamroom/agents/driver"
 )
 
 // handleNotification takes those of the thread and of its subagents.
@@ -11,23 +9,22 @@ func (c *conversation) handleNotification(ctx context.Context, line received) er
 	p := line.Params
 	switch line.Method {
 	case "item/started":
-		c.itemStarted(p.Item)
+		c.steps.started(p.Item)
 	case "item/commandExecution/outputDelta":
-		c.printed(p.ItemID, p.Delta)
+		c.steps.printed(p.ItemID, p.Delta)
 	case "item/completed":
-		c.itemEnded(p.Item)
+		c.steps.ended(p.Item)
+		c.subagents.add(p.Item.startedSubagents())
 	case "hook/completed":
-		c.hookEnded(p.Run)
+		c.steps.hookEnded(p.Run)
 	case "thread/tokenUsage/updated":
 		c.usage.Tokens += p.TokenUsage.Last.TotalTokens
 	case "account/rateLimits/updated":
-		c.limitsChanged(p.RateLimits)
+		c.account.limitsChanged(p.RateLimits)
 	case "serverRequest/resolved":
-		if cancel := c.cancels[string(p.RequestID)]; cancel != nil {
-			cancel()
-		}
+		c.approver.withdraw(string(p.RequestID))
 	case "error":
-		return c.modelFailed(p)
+		return c.account.modelFailed(p)
 	}
 	if p.ThreadID == c.thread.Thread {
 		return c.handleOwn(ctx, line.Method, p)
@@ -59,30 +56,34 @@ func (c *conversation) handleOwn(ctx context.Context, method string, p notice) e
 	return nil
 }
 
+// ownItemEnded takes what is said in the thread itself, by either side.
+func (c *conversation) ownItemEnded(ctx context.Context, it item) {
+	if it.isWords() {
+		c.inbox.unanswered = false
+	}
+	switch {
+	case it.Type == "userMessage" && it.ClientID != "":
+		c.speech.endAnswer()
+		c.messageAdded(it.ClientID)
+	case it.Type == "plan" && plans(c.Turn):
+		c.plan = it.Text
+	case len(it.Questions) > 0 && asksQuestions(c.Turn):
+		c.open.add(ctx, it)
+	case it.isWords():
+		c.speech.said(it)
+	}
+}
+
 // handleSubagents takes a notification of another thread. A subagent's words are for the agent that started it.
 func (c *conversation) handleSubagents(method string, p notice) {
 	switch method {
 	case "turn/started":
-		c.subagents[p.ThreadID] = true
+		c.subagents.working[p.ThreadID] = true
 	case "turn/completed":
 		c.subagentEnded(p.ThreadID)
 	case "item/completed":
 		if p.Item.isWords() && p.Item.Phase != "commentary" && c.replied {
-			c.reports = append(c.reports, p.Item.Text)
+			c.subagents.reports = append(c.subagents.reports, p.Item.Text)
 		}
 	}
-}
-
-func (c *conversation) modelFailed(p notice) error {
-	// A refused login is retried for long. Once may be a token's renewal.
-	if p.Error.unauthorized() {
-		c.refusedLogins++
-	}
-	if c.refusedLogins > 1 {
-		return driver.ErrSignedOut
-	}
-	if p.WillRetry {
-		c.host.Step("The model failed, so trying again")
-	}
-	return nil
 }

@@ -54,7 +54,8 @@ func (c *conversation) modeSettings(ctx context.Context, thread result, wasPlann
 		return params{Mode: &collaborationMode{defaultMode, settings}}, nil
 	}
 	// Only a new thread shows what the owner's settings come to in this folder.
-	usual, err := c.await(ctx, "thread/start", params{Dir: c.Dir, Ephemeral: true, Config: &overrides{Projects: c.thread.Config.Projects}})
+	probe := params{Dir: c.Dir, Ephemeral: true, Config: &overrides{Projects: c.thread.Config.Projects}}
+	usual, err := c.server.await(ctx, "thread/start", probe)
 	if err != nil {
 		return params{}, err
 	}
@@ -69,7 +70,7 @@ func (c *conversation) modeSettings(ctx context.Context, thread result, wasPlann
 
 // finishPlan gives the host the plan. If the model has marked none, the host takes the answer for one.
 func (c *conversation) finishPlan(ctx context.Context) error {
-	c.endAnswer()
+	c.speech.endAnswer()
 	if c.plan != "" {
 		c.host.Planned(c.plan)
 	}
@@ -77,6 +78,6 @@ func (c *conversation) finishPlan(ctx context.Context) error {
 		return nil
 	}
 	// The owner's own screen does not know planProfile, and could not resume a thread that has it.
-	_, err := c.await(ctx, "thread/settings/update", params{Thread: c.thread.Thread, Profile: readOnlyProfile})
+	_, err := c.server.await(ctx, "thread/settings/update", params{Thread: c.thread.Thread, Profile: readOnlyProfile})
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"teamroom/agents/driver"
 )
@@ -23,8 +24,8 @@ func asksQuestions(t driver.Turn) bool {
 }
 
 // answerQuestions takes the questions of request_user_input.
-func (c *conversation) answerQuestions(ctx context.Context, r request) *decision {
-	if !asksQuestions(c.Turn) || len(r.Questions) == 0 {
+func (a *approver) answerQuestions(ctx context.Context, r request) *decision {
+	if !asksQuestions(a.turn) || len(r.Questions) == 0 {
 		return sameAnswer(r, nobodyAnswers)
 	}
 	var questions []driver.Question
@@ -34,7 +35,7 @@ func (c *conversation) answerQuestions(ctx context.Context, r request) *decision
 		}
 		questions = append(questions, driver.Question{Text: asked.Question, Options: asked.Options})
 	}
-	given, err := c.host.Ask(ctx, questions)
+	given, err := a.host.Ask(ctx, questions)
 	if err != nil {
 		return sameAnswer(r, nobodyAnswers)
 	}
@@ -63,46 +64,62 @@ func wordsOf(answer driver.Answer) []string {
 // openQuestions is those of request_user_input_async, which wait for their answers while the agent goes on.
 // They are asked one at a time, so that each answer goes in as soon as it is given.
 type openQuestions struct {
+	host    driver.Host
 	unasked []driver.Question
 	asked   int
 	// withdraw ends the wait that is under way. It is nil if there is none.
 	withdraw context.CancelFunc
 	// ended gives the answer of each wait as it ends. One that got none has no text.
-	ended chan message
+	ended      chan message
+	goroutines sync.WaitGroup
 }
 
-func (c *conversation) askMeanwhile(ctx context.Context, asking item) {
+func (q *openQuestions) add(ctx context.Context, asking item) {
 	for _, asked := range asking.Questions {
 		question := driver.Question{Text: asked.Title}
 		for _, label := range asked.Options {
 			question.Options = append(question.Options, driver.Option{Label: label})
 		}
-		c.open.unasked = append(c.open.unasked, question)
+		q.unasked = append(q.unasked, question)
 	}
-	c.askNext(ctx)
+	q.askNext(ctx)
 }
 
-func (c *conversation) askNext(ctx context.Context) {
-	if c.open.withdraw != nil || len(c.open.unasked) == 0 {
+func (q *openQuestions) askNext(ctx context.Context) {
+	if q.withdraw != nil || len(q.unasked) == 0 {
 		return
 	}
-	question := c.open.unasked[0]
-	c.open.unasked = c.open.unasked[1:]
-	c.open.asked++
-	answer := message{Reply: driver.Reply{ID: fmt.Sprint("answer ", c.open.asked)}, isAnswer: true}
+	question := q.unasked[0]
+	q.unasked = q.unasked[1:]
+	q.asked++
+	answer := message{Reply: driver.Reply{ID: fmt.Sprint("answer ", q.asked)}, isAnswer: true}
 	waiting, withdraw := context.WithCancel(ctx)
-	c.open.withdraw = withdraw
-	c.goroutines.Go(func() {
+	q.withdraw = withdraw
+	q.goroutines.Go(func() {
 		defer withdraw()
-		given, err := c.host.Ask(waiting, []driver.Question{question})
+		given, err := q.host.Ask(waiting, []driver.Question{question})
 		if err == nil {
 			answer.Text = fmt.Sprintf("The answer to your question %q: %s", question.Text, strings.Join(wordsOf(given[0]), ", "))
 		}
 		select {
-		case c.open.ended <- answer:
+		case q.ended <- answer:
 		case <-ctx.Done():
 		}
 	})
+}
+
+// takeUnasked returns the questions that are left, each as a text with its options.
+func (q *openQuestions) takeUnasked() []string {
+	var all []string
+	for _, question := range q.unasked {
+		words := question.Text
+		for _, option := range question.Options {
+			words += "\n- " + option.Label
+		}
+		all = append(all, words)
+	}
+	q.unasked = nil
+	return all
 }
 
 // withdrawQuestion ends the wait that is under way. Its answer counts if it came first.
@@ -120,15 +137,8 @@ func (c *conversation) questionEnded(ctx context.Context, answer message) {
 	c.open.withdraw = nil
 	if answer.Text != "" {
 		c.inbox.messages = append(c.inbox.messages, answer)
-		c.askNext(ctx)
+		c.open.askNext(ctx)
 		return
 	}
-	for _, question := range c.open.unasked {
-		words := question.Text
-		for _, option := range question.Options {
-			words += "\n- " + option.Label
-		}
-		c.answer = append(c.answer, words)
-	}
-	c.open.unasked = nil
+	c.speech.answer = append(c.speech.answer, c.open.takeUnasked()...)
 }

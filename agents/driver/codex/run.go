@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"sync"
-	"time"
 
 	"teamroom/agents/driver"
 )
@@ -43,11 +41,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	// Lines are read after ctx has ended too, to learn which replies Codex has taken.
 	reading, stopReading := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReading()
-	c := &conversation{
-		Turn: t, host: host, client: &client{child: child, lines: child.Receive(reading)}, thread: thread,
-		subagents: map[string]bool{}, items: map[string]item{}, cancels: map[string]context.CancelFunc{},
-		open: openQuestions{ended: make(chan message)},
-	}
+	c := newConversation(t, host, &client{child: child, lines: child.Receive(reading)}, thread)
 	begun := make(chan struct{})
 	talk := func() error {
 		defer stopReading()
@@ -66,49 +60,54 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 // conversation is one turn's exchange of lines. It can span several of Codex's own turns.
 type conversation struct {
 	driver.Turn
-	*client
+	server *client
 	host   driver.Host
 	thread params
 	// mode is what each turn/start says of the thread's mode.
 	mode   params
-	skills []skill
+	skills skillSet
 
 	// turnID is that of the thread's running turn, and replied says that its newest turn has ended.
-	turnID  string
-	replied bool
-	// subagents says for the thread of each whether it is at work.
-	subagents map[string]bool
-	// reports is the answers of the subagents that outlived that turn.
-	reports       []string
+	turnID        string
+	replied       bool
 	continuations int
-	// answer is the parts of the answer so far, and plan the newest that the model has proposed.
-	answer []string
-	plan   string
-	usage  driver.Usage
-	// limitResets is when the last of the account's spent limits resets.
-	limitResets time.Time
-	// items is the commands and edits under way, by id.
-	items map[string]item
-	// advice is what the model has yet to hear, and heldRequest waits while that is added to the thread.
-	advice      []string
+	// plan is the newest that the model has proposed.
+	plan  string
+	usage driver.Usage
+	// heldRequest waits while advice is added to the thread.
 	heldRequest *received
-	inbox       inbox
-	open        openQuestions
 
-	// cancels ends the wait for an answer to a request of Codex's, by its id.
-	cancels       map[string]context.CancelFunc
-	goroutines    sync.WaitGroup
-	refusedLogins int
+	speech    speech
+	steps     steps
+	subagents subagents
+	approver  approver
+	inbox     inbox
+	open      openQuestions
+	account   accountState
+}
+
+func newConversation(t driver.Turn, host driver.Host, server *client, thread params) *conversation {
+	c := &conversation{
+		Turn: t, host: host, server: server, thread: thread,
+		speech:    speech{host: host},
+		steps:     steps{turn: t, host: host, items: map[string]item{}},
+		subagents: subagents{working: map[string]bool{}},
+		open:      openQuestions{host: host, ended: make(chan message)},
+		account:   accountState{host: host},
+	}
+	c.approver = approver{turn: t, host: host, server: server, steps: &c.steps, cancels: map[string]context.CancelFunc{}}
+	return c
 }
 
 // converse takes the turn. It closes begun once there may be replies to account for, until when Codex can be ended at once.
 func (c *conversation) converse(ctx context.Context, begun chan<- struct{}) error {
 	ctx, cancel := context.WithCancel(ctx)
-	defer c.goroutines.Wait()
+	defer c.approver.goroutines.Wait()
+	defer c.open.goroutines.Wait()
 	defer cancel()
 	defer func() { c.host.Used(c.usage) }()
-	defer c.endAnswer()
-	c.onRequest = func(line received) { c.handleRequest(ctx, line) }
+	defer c.speech.endAnswer()
+	c.server.onRequest = func(line received) { c.approver.handle(ctx, line) }
 	if err := c.begin(ctx); err != nil {
 		return err
 	}
@@ -125,15 +124,16 @@ func (c *conversation) converse(ctx context.Context, begun chan<- struct{}) erro
 
 // begin opens the thread, and gives it the prompt.
 func (c *conversation) begin(ctx context.Context) error {
-	if err := c.initialize(ctx); err != nil {
+	if err := c.server.initialize(ctx); err != nil {
 		return err
 	}
-	skills, err := listSkills(ctx, c.client, c.Dir)
+	skills, err := listSkills(ctx, c.server, c.Dir)
 	if err != nil {
 		return err
 	}
 	c.skills = skills
-	prompt := c.inputOf(c.Prompt, c.Pictures...)
+	c.approver.skills = skills
+	prompt := c.skills.inputOf(c.Prompt, c.Pictures...)
 	if c.Command.Name != "" {
 		command, err := invoke(c.Command, skills)
 		if err != nil {
@@ -156,7 +156,7 @@ func (c *conversation) follow(ctx context.Context) error {
 	}
 	for ctx.Err() == nil {
 		c.deliver()
-		if c.replied && !c.subagentsAtWork() && !c.inbox.hasAnswer() {
+		if c.replied && !c.subagents.atWork() && !c.inbox.hasAnswer() {
 			if c.open.withdraw == nil {
 				return nil
 			}
@@ -185,7 +185,7 @@ func (c *conversation) handleNext(ctx context.Context, replies <-chan driver.Rep
 		c.replyCame(reply)
 	case answer := <-c.open.ended:
 		c.questionEnded(ctx, answer)
-	case raw, open := <-c.lines:
+	case raw, open := <-c.server.lines:
 		if !open {
 			return io.EOF
 		}
@@ -211,7 +211,7 @@ func (c *conversation) handleLine(ctx context.Context, line received) error {
 }
 
 // ask starts a further turn of Codex's with a prompt of teamroom's.
-func (c *conversation) ask(prompt string) { c.startTurn("", c.inputOf(prompt)) }
+func (c *conversation) ask(prompt string) { c.startTurn("", c.skills.inputOf(prompt)) }
 
 // startTurn takes the id of its message, if that is one of the inbox.
 func (c *conversation) startTurn(messageID string, in []input) {
@@ -221,7 +221,7 @@ func (c *conversation) startTurn(messageID string, in []input) {
 	turn.Environments = c.thread.Environments
 	turn.MessageID = messageID
 	turn.Input = in
-	c.call("turn/start", turn)
+	c.server.call("turn/start", turn)
 }
 
 func (c *conversation) turnEnded(turn turnEnd) error {
@@ -233,21 +233,21 @@ func (c *conversation) turnEnded(turn turnEnd) error {
 		return nil
 	}
 	if turn.Status != "completed" {
-		return turnFailure(turn, c.limitResets)
+		return turnFailure(turn, c.account.limitResets)
 	}
 	if c.inbox.unanswered {
 		c.inbox.unanswered = false
 		c.ask(lateMessage)
 		return nil
 	}
-	if len(c.advice) > 0 {
-		c.endAnswer()
-		c.ask(c.takeAdvice() + afterAdvice)
+	if len(c.steps.advice) > 0 {
+		c.speech.endAnswer()
+		c.ask(c.steps.takeAdvice() + afterAdvice)
 		return nil
 	}
 	c.replied = true
-	if c.subagentsAtWork() {
-		c.endAnswer()
+	if c.subagents.atWork() {
+		c.speech.endAnswer()
 		c.host.PostSaid()
 		c.host.Step("Waiting for a subagent")
 	}
@@ -255,18 +255,8 @@ func (c *conversation) turnEnded(turn turnEnd) error {
 }
 
 func (c *conversation) subagentEnded(thread string) {
-	c.subagents[thread] = false
-	if c.replied && !c.subagentsAtWork() {
-		c.ask(fmt.Sprintf(subagentsDone, c.reports))
-		c.reports = nil
+	c.subagents.working[thread] = false
+	if c.replied && !c.subagents.atWork() {
+		c.ask(fmt.Sprintf(subagentsDone, c.subagents.takeReports()))
 	}
-}
-
-func (c *conversation) subagentsAtWork() bool {
-	for _, atWork := range c.subagents {
-		if atWork {
-			return true
-		}
-	}
-	return false
 }

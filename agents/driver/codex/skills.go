@@ -2,6 +2,7 @@ package codex
 
 import (
 	"context"
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,18 @@ const maxNameWidth = 60
 type skill struct {
 	Name, Description, Path string
 	Enabled                 bool
+}
+
+// skillSet is the skills that Codex has in a turn.
+type skillSet []skill
+
+// inputOf returns a text and its pictures as Codex takes them, with no skill of its to be found in the text.
+func (s skillSet) inputOf(text string, pictures ...[]byte) []input {
+	in := []input{{Type: "text", Text: withoutSkillMentions(text, s)}}
+	for _, picture := range pictures {
+		in = append(in, input{Type: "image", URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture)})
+	}
+	return in
 }
 
 // listSkills returns those of the owner, of Codex itself and of the project in a folder.

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"encoding/base64"
 	"slices"
 	"time"
 
@@ -66,15 +65,6 @@ func (b *inbox) turnEnded() {
 	}
 }
 
-// inputOf returns a text and its pictures as Codex takes them, with no skill of its to be found in the text.
-func (c *conversation) inputOf(text string, pictures ...[]byte) []input {
-	in := []input{{Type: "text", Text: withoutSkillMentions(text, c.skills)}}
-	for _, picture := range pictures {
-		in = append(in, input{Type: "image", URL: "data:image/png;base64," + base64.StdEncoding.EncodeToString(picture)})
-	}
-	return in
-}
-
 func (c *conversation) replyCame(reply driver.Reply) {
 	c.inbox.messages = append(c.inbox.messages, message{Reply: reply})
 	c.deliver()
@@ -92,12 +82,12 @@ func (c *conversation) deliver() {
 		box.sent++
 		box.steering = true
 		box.steered = c.turnID
-		in := c.inputOf(next.Text, next.Pictures...)
-		c.callAs(steerMessage, "turn/steer", params{Thread: c.thread.Thread, Expected: c.turnID, MessageID: next.ID, Input: in})
-	case c.replied && (c.subagentsAtWork() || box.hasAnswer()):
+		in := c.skills.inputOf(next.Text, next.Pictures...)
+		c.server.callAs(steerMessage, "turn/steer", params{Thread: c.thread.Thread, Expected: c.turnID, MessageID: next.ID, Input: in})
+	case c.replied && (c.subagents.atWork() || box.hasAnswer()):
 		box.sent++
 		box.opener = next.ID
-		c.startTurn(next.ID, c.inputOf(next.Text, next.Pictures...))
+		c.startTurn(next.ID, c.skills.inputOf(next.Text, next.Pictures...))
 	}
 }
 
@@ -127,7 +117,7 @@ func (c *conversation) settleMessages() {
 		select {
 		case <-deadline:
 			return
-		case raw, open := <-c.lines:
+		case raw, open := <-c.server.lines:
 			if !open || c.readWhileInterrupting(decode(raw)) {
 				return
 			}
@@ -137,7 +127,7 @@ func (c *conversation) settleMessages() {
 
 func (c *conversation) interrupt() {
 	if c.turnID != "" {
-		c.call("turn/interrupt", params{Thread: c.thread.Thread, Turn: c.turnID})
+		c.server.call("turn/interrupt", params{Thread: c.thread.Thread, Turn: c.turnID})
 	}
 }
 

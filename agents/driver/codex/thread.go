@@ -99,20 +99,20 @@ func (c *conversation) openThread(ctx context.Context) error {
 
 func (c *conversation) startOrResume(ctx context.Context) (thread result, wasPlanning bool, err error) {
 	if c.Session == "" {
-		thread, err = c.await(ctx, "thread/start", c.thread)
+		thread, err = c.server.await(ctx, "thread/start", c.thread)
 		return thread, false, err
 	}
 	// A thread keeps its last model and effort, unless its provider is named. Then it takes both from the settings.
-	settings, err := c.await(ctx, "config/read", params{})
+	settings, err := c.server.await(ctx, "config/read", params{})
 	if err != nil {
 		return result{}, false, err
 	}
 	resume := c.thread
 	resume.Provider = cmp.Or(settings.Config.Provider, "openai")
-	thread, err = c.await(ctx, "thread/resume", resume)
+	thread, err = c.server.await(ctx, "thread/resume", resume)
 	if errors.Is(err, errPlanProfile) {
 		resume.Profile = readOnlyProfile
-		thread, err = c.await(ctx, "thread/resume", resume)
+		thread, err = c.server.await(ctx, "thread/resume", resume)
 		return thread, true, err
 	}
 	return thread, thread.CollaborationMode.Mode == planMode, err

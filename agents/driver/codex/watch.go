@@ -95,7 +95,7 @@ func (it item) failure() string {
 }
 
 // hookEnded logs a step that a hook has blocked, of which Codex makes no item.
-func (c *conversation) hookEnded(run hookRun) {
+func (s *steps) hookEnded(run hookRun) {
 	if run.Status != "blocked" {
 		return
 	}
@@ -104,10 +104,32 @@ func (c *conversation) hookEnded(run hookRun) {
 		reasons = append(reasons, entry.Text)
 	}
 	subject := "a step that a " + run.EventName + " hook blocked"
-	c.host.Did(driver.Action{Kind: driver.Denied, Subject: subject, Failure: strings.Join(reasons, " ")})
+	s.host.Did(driver.Action{Kind: driver.Denied, Subject: subject, Failure: strings.Join(reasons, " ")})
 }
 
-func (c *conversation) limitsChanged(snapshot rateLimits) {
+// accountState is what the model's provider has said of the owner's login and limits.
+type accountState struct {
+	host driver.Host
+	// limitResets is when the last of the spent limits resets.
+	limitResets   time.Time
+	refusedLogins int
+}
+
+func (a *accountState) modelFailed(p notice) error {
+	// A refused login is retried for long. Once may be a token's renewal.
+	if p.Error.unauthorized() {
+		a.refusedLogins++
+	}
+	if a.refusedLogins > 1 {
+		return driver.ErrSignedOut
+	}
+	if p.WillRetry {
+		a.host.Step("The model failed, so trying again")
+	}
+	return nil
+}
+
+func (a *accountState) limitsChanged(snapshot rateLimits) {
 	var limits []driver.Limit
 	for _, window := range []*limitWindow{snapshot.Primary, snapshot.Secondary} {
 		if window == nil {
@@ -120,13 +142,13 @@ func (c *conversation) limitsChanged(snapshot rateLimits) {
 		if window.ResetsAt != 0 {
 			limit.Resets = time.Unix(window.ResetsAt, 0)
 		}
-		if limit.Used == 1 && limit.Resets.After(c.limitResets) {
-			c.limitResets = limit.Resets
+		if limit.Used == 1 && limit.Resets.After(a.limitResets) {
+			a.limitResets = limit.Resets
 		}
 		limits = append(limits, limit)
 	}
 	if len(limits) > 0 {
-		c.host.Limits(limits)
+		a.host.Limits(limits)
 	}
 }
 
