@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"teamroom/agents/driver"
@@ -26,8 +27,16 @@ type backgroundCommand struct {
 	process  proc.Process
 }
 
-// movedToBackground reports whether a call that has ended left its command running, and if so watches that. The caller holds mu.
-func (c *conversation) movedToBackground(k *call) bool {
+// background is the commands that the agent has left running.
+type background struct {
+	host driver.Host
+
+	mu       sync.Mutex
+	commands []backgroundCommand
+}
+
+// adopt reports whether a call that has ended left its command running, and if so watches that.
+func (b *background) adopt(k *call) bool {
 	match := backgroundNotice.FindStringSubmatch(k.output())
 	if !k.runs() || match == nil {
 		return false
@@ -41,19 +50,21 @@ func (c *conversation) movedToBackground(k *call) bool {
 	if !slices.ContainsFunc(lineage, func(p proc.Process) bool { return p.PID == os.Getpid() }) {
 		return false
 	}
-	c.background = append(c.background, backgroundCommand{id: string(k.ID), line: k.command(), process: lineage[0]})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.commands = append(b.commands, backgroundCommand{id: string(k.ID), line: k.command(), process: lineage[0]})
 	return true
 }
 
-// awaitBackground waits for a command that the agent left running. It returns the
+// await waits for a command that the agent left running. It returns the
 // prompt that tells the agent of its end, or nothing if the turn is to end now.
-func (c *conversation) awaitBackground(ctx context.Context) string {
+func (b *background) await(ctx context.Context) string {
 	// What ended before the agent's last words was there for it to read.
-	_, running := c.reapBackground()
+	_, running := b.reap()
 	if running == 0 {
 		return ""
 	}
-	c.host.PostSaid()
+	b.host.PostSaid()
 
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
@@ -62,11 +73,11 @@ func (c *conversation) awaitBackground(ctx context.Context) string {
 		defer stopWaiting()
 		var ended []backgroundCommand
 		for len(ended) == 0 && wake.Sleep(waiting, backgroundPoll) {
-			ended, _ = c.reapBackground()
+			ended, _ = b.reap()
 		}
 		result <- ended
 	}()
-	c.host.AwaitCommands(waiting)
+	b.host.AwaitCommands(waiting)
 	stopWaiting()
 
 	ended := <-result
@@ -80,19 +91,19 @@ func (c *conversation) awaitBackground(ctx context.Context) string {
 	return prompt + "Read its output, and then answer the request."
 }
 
-// reapBackground logs and returns the background commands that have ended, and counts the rest.
-func (c *conversation) reapBackground() (ended []backgroundCommand, running int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// reap logs and returns the background commands that have ended, and counts the rest.
+func (b *background) reap() (ended []backgroundCommand, running int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	var alive []backgroundCommand
-	for _, command := range c.background {
+	for _, command := range b.commands {
 		if command.process.Alive() {
 			alive = append(alive, command)
 			continue
 		}
-		c.host.Ended(command.id, driver.UnknownExit)
+		b.host.Ended(command.id, driver.UnknownExit)
 		ended = append(ended, command)
 	}
-	c.background = alive
+	b.commands = alive
 	return ended, len(alive)
 }

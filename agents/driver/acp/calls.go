@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -81,62 +82,105 @@ func (k *call) exit() int {
 	return *code
 }
 
-// updateCall tells the host how a tool's call goes. The caller holds mu.
-func (c *conversation) updateCall(update json.RawMessage) error {
+// callLog is the calls of a turn, of which it tells the host. The conversation's mu guards it.
+type callLog struct {
+	host       driver.Host
+	turnKind   driver.Kind
+	tree       tree
+	background *background
+	// stopped ends when the turn is stopped.
+	stopped context.Context
+	calls   map[sdk.ToolCallId]*call
+}
+
+// update tells the host how a tool's call goes.
+func (l *callLog) update(update json.RawMessage) error {
 	var named call
 	if err := named.decode(update); err != nil {
 		return err
 	}
-	k := c.callByID(named.ID)
+	k := l.byID(named.ID)
 	if err := k.decode(update); err != nil {
 		return err
 	}
 	ended := k.Status == sdk.ToolCallStatusCompleted || k.Status == sdk.ToolCallStatusFailed
 	// In a lent turn, teamroom's tools say what they do themselves.
-	running := k.Status == sdk.ToolCallStatusInProgress && c.Kind != driver.Lent
+	running := k.Status == sdk.ToolCallStatusInProgress && l.turnKind != driver.Lent
 	if !k.begun && (running || k.Status == sdk.ToolCallStatusCompleted) {
-		c.beginCall(k)
+		l.begin(k)
 	}
 	if k.runs() && k.Status != sdk.ToolCallStatusPending && k.output() != "" {
-		c.host.Printed(string(k.ID), k.output())
+		l.host.Printed(string(k.ID), k.output())
 	}
 	// After a stop, the turn itself says which commands it ended.
-	if ended && c.stopped.Err() == nil {
-		c.endCall(k)
+	if ended && l.stopped.Err() == nil {
+		l.end(k)
 	}
 	return nil
 }
 
-// endCall logs a call, unless its command goes on in the background. The caller holds mu.
-func (c *conversation) endCall(k *call) {
-	if !c.movedToBackground(k) {
-		c.host.Ended(string(k.ID), k.exit())
+// end logs a call, unless its command goes on in the background.
+func (l *callLog) end(k *call) {
+	if !l.background.adopt(k) {
+		l.host.Ended(string(k.ID), k.exit())
 	}
-	c.logCall(k)
-	c.host.Step(driver.Thinking)
+	l.log(k)
+	l.host.Step(driver.Thinking)
 }
 
-// callByID returns what is known of a call, which may be nothing yet. The caller holds mu.
-func (c *conversation) callByID(id sdk.ToolCallId) *call {
-	if c.calls[id] == nil {
-		c.calls[id] = &call{ID: id}
+// byID returns what is known of a call, which may be nothing yet.
+func (l *callLog) byID(id sdk.ToolCallId) *call {
+	if l.calls[id] == nil {
+		l.calls[id] = &call{ID: id}
 	}
-	return c.calls[id]
+	return l.calls[id]
 }
 
-// beginCall shows a call as the turn's step. The caller holds mu.
-func (c *conversation) beginCall(k *call) {
-	c.callByID(k.ID).begun = true
+// begin shows a call as the turn's step.
+func (l *callLog) begin(k *call) {
+	l.byID(k.ID).begun = true
 	switch {
 	case k.runs():
-		c.host.Began(string(k.ID), k.command())
+		l.host.Began(string(k.ID), k.command())
 	case k.Kind == sdk.ToolKindEdit && len(k.Locations) > 0:
-		c.host.Step(driver.Editing(k.Locations[0].Path))
+		l.host.Step(driver.Editing(k.Locations[0].Path))
 	case k.Kind == sdk.ToolKindRead && len(k.Locations) > 0:
-		c.host.Step("Reading " + filepath.Base(k.Locations[0].Path))
+		l.host.Step("Reading " + filepath.Base(k.Locations[0].Path))
 	case k.Kind == sdk.ToolKindSearch:
-		c.host.Step("Searching")
+		l.host.Step("Searching")
 	default:
-		c.host.Step("Using a tool")
+		l.host.Step("Using a tool")
+	}
+}
+
+// log adds a call that has ended to the turn's log.
+func (l *callLog) log(k *call) {
+	// In a lent turn, teamroom's tools log themselves.
+	if l.turnKind == driver.Lent || k.runs() || k.refused {
+		return
+	}
+	action := driver.Action{Kind: driver.UsedTool, Subject: k.Title}
+	if k.Status == sdk.ToolCallStatusFailed {
+		action.Failure = cmp.Or(k.output(), "it failed")
+	}
+	switch {
+	case k.RawInput.Todos != nil && action.Failure == "":
+		l.host.ToDo(toDoList(k.RawInput.Todos))
+		return
+	case k.Kind == sdk.ToolKindSearch:
+		action.Kind = driver.Searched
+		action.Subject = cmp.Or(k.RawInput.Pattern, k.Title)
+	case k.Kind == sdk.ToolKindRead:
+		action.Kind = driver.Read
+	case k.edits():
+		action.Kind = driver.Edited
+	}
+	if action.Kind == driver.UsedTool || action.Kind == driver.Searched || len(k.Locations) == 0 {
+		l.host.Did(action)
+		return
+	}
+	for _, at := range k.Locations {
+		action.Subject = l.tree.absolute(at.Path)
+		l.host.Did(action)
 	}
 }

@@ -58,7 +58,7 @@ func (d Driver) Commands(ctx context.Context, _ string) ([]driver.Command, error
 	var commands []driver.Command
 	err := d.inspect(ctx, driver.Yours, func(c *conversation, _ session) error {
 		// Gemini CLI also lists each subcommand, which is an argument here.
-		commands = slices.DeleteFunc(c.awaitCommandList(ctx), func(command driver.Command) bool { return strings.Contains(command.Name, " ") })
+		commands = slices.DeleteFunc(c.commandList.await(ctx), func(command driver.Command) bool { return strings.Contains(command.Name, " ") })
 		return nil
 	})
 	return commands, err

@@ -70,11 +70,11 @@ func (c *conversation) update(params json.RawMessage) error {
 	if err := json.Unmarshal(notification.Update, &update); err != nil {
 		return err
 	}
+	if update.Kind == "available_commands_update" {
+		return c.commandList.update(notification.Update)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if update.Kind == "available_commands_update" {
-		return c.updateCommands(notification.Update)
-	}
 	if c.promptEnded == nil {
 		return nil
 	}
@@ -83,9 +83,9 @@ func (c *conversation) update(params json.RawMessage) error {
 		return c.messageChunk(notification.Update)
 	case "tool_call":
 		c.speech.beginCall()
-		return c.updateCall(notification.Update)
+		return c.calls.update(notification.Update)
 	case "tool_call_update":
-		return c.updateCall(notification.Update)
+		return c.calls.update(notification.Update)
 	case "plan":
 		c.speech.endPassage()
 		return c.updatePlan(notification.Update)

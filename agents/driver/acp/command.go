@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -22,42 +23,45 @@ const (
 
 // commandList is the agent's slash commands.
 type commandList struct {
+	mu       sync.Mutex
 	commands []driver.Command
 	// listed is closed once the agent has first listed them.
 	listed chan struct{}
 }
 
-// updateCommands takes the agent's list. The caller holds mu.
-func (c *conversation) updateCommands(update json.RawMessage) error {
+// update takes the agent's list.
+func (l *commandList) update(update json.RawMessage) error {
 	var list struct{ AvailableCommands []driver.Command }
 	if err := json.Unmarshal(update, &list); err != nil {
 		return err
 	}
-	c.commandList.commands = list.AvailableCommands
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.commands = list.AvailableCommands
 	select {
-	case <-c.commandList.listed:
+	case <-l.listed:
 	default:
-		close(c.commandList.listed)
+		close(l.listed)
 	}
 	return nil
 }
 
-func (c *conversation) awaitCommandList(ctx context.Context) []driver.Command {
+func (l *commandList) await(ctx context.Context) []driver.Command {
 	select {
-	case <-c.commandList.listed:
+	case <-l.listed:
 	case <-time.After(commandListTime):
 	case <-ctx.Done():
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Clone(c.commandList.commands)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.commands)
 }
 
 // commandPrompt gives the agent the turn's context, and returns the prompt that runs the owner's command.
 // The two cannot be one prompt: all of its text would be the command's arguments, in which OpenCode runs !`commands`.
 func (c *conversation) commandPrompt(ctx context.Context, s session) ([]sdk.ContentBlock, error) {
 	isNamed := func(command driver.Command) bool { return command.Name == c.Command.Name }
-	if !slices.ContainsFunc(c.awaitCommandList(ctx), isNamed) {
+	if !slices.ContainsFunc(c.commandList.await(ctx), isNamed) {
 		return nil, driver.Failure(c.agent + " has no command named " + text.Clip(c.Command.Name, maxValueWidth))
 	}
 	c.mute(true)

@@ -63,7 +63,7 @@ func (c *conversation) answer(ctx context.Context, s session) error {
 			return c.stoppedEarly(ended)
 		default:
 			c.endPassage()
-			next = c.awaitBackground(ctx)
+			next = c.background.await(ctx)
 		}
 		if next == "" {
 			return nil

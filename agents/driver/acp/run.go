@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,6 +21,7 @@ import (
 type conversation struct {
 	driver.Turn
 	launch
+	tree tree
 	// folder is where the driver keeps its files.
 	agent, folder string
 	// host is nil if the session is never prompted. supervisor is the host, or else stands in for it.
@@ -31,15 +31,16 @@ type conversation struct {
 	// stopped ends when the turn is stopped.
 	stopped context.Context
 
+	background  background
+	commandList commandList
+
 	mu      sync.Mutex
 	session sdk.SessionId
 	// promptEnded is set while a prompt is under way, and closed as that ends. Without
 	// one, an agent's updates only tell a resumed conversation again.
 	promptEnded chan struct{}
 	speech      speech
-	calls       map[sdk.ToolCallId]*call
-	background  []backgroundCommand
-	commandList commandList
+	calls       callLog
 	// refusals counts those of the whole turn, and reasons is for those that the agent has yet to hear of.
 	refusals int
 	reasons  []string
@@ -105,6 +106,21 @@ func briefingOf(t driver.Turn, how launch) string {
 	return t.Briefing
 }
 
+func (d Driver) newConversation(ctx context.Context, t driver.Turn, how launch, host driver.Host) *conversation {
+	c := &conversation{
+		Turn: t, launch: how, agent: d.name, folder: d.folder, host: host, supervisor: driver.Unwatched{}, stopped: ctx,
+		tree:        tree{dir: t.Dir, workdir: how.workdir},
+		background:  background{host: host},
+		commandList: commandList{listed: make(chan struct{})},
+		speech:      speech{host: host},
+	}
+	c.calls = callLog{host: host, turnKind: t.Kind, tree: c.tree, background: &c.background, stopped: ctx, calls: map[sdk.ToolCallId]*call{}}
+	if host != nil {
+		c.supervisor = host
+	}
+	return c
+}
+
 // converse starts the program, and uses the session that it opens. The host is nil for a session that is never prompted.
 func (d Driver) converse(ctx context.Context, t driver.Turn, host driver.Host, use func(*conversation, session) error) error {
 	path, found := d.locate()
@@ -117,13 +133,7 @@ func (d Driver) converse(ctx context.Context, t driver.Turn, host driver.Host, u
 		return err
 	}
 	t.Briefing = briefingOf(t, how)
-	c := &conversation{
-		Turn: t, launch: how, agent: d.name, folder: d.folder, host: host, supervisor: driver.Unwatched{}, stopped: ctx,
-		speech: speech{host: host}, calls: map[sdk.ToolCallId]*call{}, commandList: commandList{listed: make(chan struct{})},
-	}
-	if host != nil {
-		c.supervisor = host
-	}
+	c := d.newConversation(ctx, t, how, host)
 	closeTools, err := d.offerTools(ctx, c)
 	if err != nil {
 		return err
@@ -136,7 +146,7 @@ func (d Driver) converse(ctx context.Context, t driver.Turn, host driver.Host, u
 		// Its git must work there, or it would not see where its repository ends, and run the plugins of the folders above.
 		env = env.Without("GIT_CONFIG_*")
 	}
-	child, err := driver.Spawn(path, slices.Concat(d.command[1:], how.args), c.cwd(), env, c.supervisor)
+	child, err := driver.Spawn(path, slices.Concat(d.command[1:], how.args), c.tree.cwd(), env, c.supervisor)
 	if err != nil {
 		return c.didNotStart(err)
 	}
@@ -145,9 +155,6 @@ func (d Driver) converse(ctx context.Context, t driver.Turn, host driver.Host, u
 	c.conn.SetLogger(slog.New(slog.NewTextHandler(c.supervisor, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	return child.Converse(ctx, d.name, func() error { return c.talk(ctx, use) }, c.interrupt)
 }
-
-// cwd is the folder that the agent runs in.
-func (c *conversation) cwd() string { return cmp.Or(c.workdir, c.Dir) }
 
 // talk opens the session and uses it. It returns io.EOF if the program ends meanwhile.
 func (c *conversation) talk(ctx context.Context, use func(*conversation, session) error) error {

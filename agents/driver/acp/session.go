@@ -46,7 +46,8 @@ func (c *conversation) open(ctx context.Context) (session, error) {
 }
 
 func (c *conversation) begin(ctx context.Context) (sessionState, error) {
-	state, err := request[sessionState](ctx, c.conn, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: c.cwd(), McpServers: c.servers()})
+	asked := sdk.NewSessionRequest{Cwd: c.tree.cwd(), McpServers: c.servers()}
+	state, err := request[sessionState](ctx, c.conn, sdk.AgentMethodSessionNew, asked)
 	if err != nil {
 		return state, c.startFailure(err)
 	}
@@ -66,7 +67,7 @@ func (c *conversation) resume(ctx context.Context, can sdk.AgentCapabilities) (s
 		return sessionState{}, driver.ErrNoSession
 	}
 	id := sdk.SessionId(c.Session)
-	state, err := request[sessionState](ctx, c.conn, method, sdk.LoadSessionRequest{SessionId: id, Cwd: c.cwd(), McpServers: c.servers()})
+	state, err := request[sessionState](ctx, c.conn, method, sdk.LoadSessionRequest{SessionId: id, Cwd: c.tree.cwd(), McpServers: c.servers()})
 	if err != nil {
 		fmt.Fprintln(c.host, "The conversation was not resumed:", err)
 		return state, driver.ErrNoSession

@@ -49,35 +49,3 @@ func (c *conversation) updateUsage(update json.RawMessage) error {
 	}
 	return nil
 }
-
-// logCall adds a call that has ended to the turn's log. The caller holds mu.
-func (c *conversation) logCall(k *call) {
-	// In a lent turn, teamroom's tools log themselves.
-	if c.Kind == driver.Lent || k.runs() || k.refused {
-		return
-	}
-	action := driver.Action{Kind: driver.UsedTool, Subject: k.Title}
-	if k.Status == sdk.ToolCallStatusFailed {
-		action.Failure = cmp.Or(k.output(), "it failed")
-	}
-	switch {
-	case k.RawInput.Todos != nil && action.Failure == "":
-		c.host.ToDo(toDoList(k.RawInput.Todos))
-		return
-	case k.Kind == sdk.ToolKindSearch:
-		action.Kind = driver.Searched
-		action.Subject = cmp.Or(k.RawInput.Pattern, k.Title)
-	case k.Kind == sdk.ToolKindRead:
-		action.Kind = driver.Read
-	case k.edits():
-		action.Kind = driver.Edited
-	}
-	if action.Kind == driver.UsedTool || action.Kind == driver.Searched || len(k.Locations) == 0 {
-		c.host.Did(action)
-		return
-	}
-	for _, at := range k.Locations {
-		action.Subject = c.absolute(at.Path)
-		c.host.Did(action)
-	}
-}
