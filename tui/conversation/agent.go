@@ -41,13 +41,13 @@ func describeTurn(message api.Message) string {
 }
 
 // foldedLog is the line that sums up what an agent did for a message. One from an older teamroom has its last commands instead.
-func (m *Model) foldedLog(message api.Message, width int) []string {
+func (p *painter) foldedLog(message api.Message, width int) []string {
 	if message.HasLog() {
-		return []string{m.kit.Theme.Dim.Paint(clipList("▸ "+message.Turn.Steps.String(), width))}
+		return []string{p.kit.Theme.Dim.Paint(clipList("▸ "+message.Turn.Steps.String(), width))}
 	}
 	var lines []string
 	for _, line := range message.Log[max(0, len(message.Log)-outputLines):] {
-		lines = append(lines, m.kit.Theme.Dim.Paint(squeeze(text.Line(line), width)))
+		lines = append(lines, p.kit.Theme.Dim.Paint(squeeze(text.Line(line), width)))
 	}
 	return lines
 }
@@ -64,32 +64,32 @@ func clipList(list string, width int) string {
 }
 
 // limitReset gives in the reader's own zone the time that the notice of a usage limit has in UTC.
-func (m *Model) limitReset(message api.Message, width int) []string {
+func (p *painter) limitReset(message api.Message, width int) []string {
 	if message.Turn == nil || message.Turn.LimitResets == nil {
 		return nil
 	}
 	words := "Limit resets " + api.Upcoming(*message.Turn.LimitResets, time.Now()) + ", your time."
 	var lines []string
 	for _, line := range render.Wrap(words, width-2) {
-		lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
+		lines = append(lines, p.kit.Theme.Dim.Paint("┆ ")+line)
 	}
 	return lines
 }
 
 // underThread returns what follows a thread's last message: the agents at work there, and what yours have left.
-func (m *Model) underThread(width int) []string {
-	lines := m.stepsIn(m.Place.Thread)
-	for _, own := range m.quotas {
-		left := own.quota.In(m.Place, time.Now())
+func (p *painter) underThread(width int) []string {
+	lines := p.stepsIn(p.place.Thread, width)
+	for _, own := range p.quotas {
+		left := own.quota.In(p.place, time.Now())
 		if len(left) == 0 {
 			continue
 		}
 		label := "Only you"
-		if len(m.quotas) > 1 {
+		if len(p.quotas) > 1 {
 			label += " · " + own.agent
 		}
 		left[0] = label + ": " + left[0]
-		lines = append(lines, render.Painted(m.kit.Theme.Dim, packParts(left, width))...)
+		lines = append(lines, render.Painted(p.kit.Theme.Dim, packParts(left, width))...)
 	}
 	if len(lines) == 0 {
 		return nil
@@ -113,34 +113,33 @@ func packParts(parts []string, width int) []string {
 }
 
 // stepsIn draws the agents at work in a thread. A space shows only each one's step and the last line of what comes.
-func (m *Model) stepsIn(thread room.ID) (lines []string) {
-	width := m.width - 2
-	for _, step := range m.steps {
+func (p *painter) stepsIn(thread room.ID, width int) (lines []string) {
+	for _, step := range p.steps {
 		if step.Thread != thread {
 			continue
 		}
-		if thread != m.Place.Thread {
-			lines = append(lines, m.stepLine(step, width))
-			lines = append(lines, m.coming(step, width, 1)...)
+		if thread != p.place.Thread {
+			lines = append(lines, p.stepLine(step, width))
+			lines = append(lines, p.coming(step, width, 1)...)
 			continue
 		}
 		for line := range strings.Lines(step.Ran) {
-			lines = append(lines, m.kit.Theme.Dim.Paint(squeeze(text.Line(line), width)))
+			lines = append(lines, p.kit.Theme.Dim.Paint(squeeze(text.Line(line), width)))
 		}
-		toDo := m.toDo(step.ToDo)
-		lines = append(lines, m.stepLine(step, width))
+		toDo := p.toDo(step.ToDo)
+		lines = append(lines, p.stepLine(step, width))
 		lines = append(lines, toDo...)
 		// The step stays in sight in a low pane.
 		const otherLines = 5
-		lines = append(lines, m.coming(step, width, max(1, min(foldTo, m.height-len(toDo)-otherLines)))...)
+		lines = append(lines, p.coming(step, width, max(1, min(foldTo, p.height-len(toDo)-otherLines)))...)
 	}
 	return lines
 }
 
 // stepLine is the agent and its step, with its time and how much of its list is done. If it is too long, the step gives way.
-func (m *Model) stepLine(step Step, width int) string {
-	th := m.kit.Theme
-	if step.State == api.AgentWaiting && !step.Asks && strings.HasPrefix(step.Agent, m.you+room.AgentMark) {
+func (p *painter) stepLine(step Step, width int) string {
+	th := p.kit.Theme
+	if step.State == api.AgentWaiting && !step.Asks && strings.HasPrefix(step.Agent, p.you+room.AgentMark) {
 		return th.Waiting.Paint("◐ " + step.Agent + " is waiting for you")
 	}
 	name := "◐ " + step.Agent
@@ -153,9 +152,9 @@ func (m *Model) stepLine(step Step, width int) string {
 }
 
 // toDo draws as much of a to-do list as the pane has room for, from just before the first item that is not done.
-func (m *Model) toDo(list api.ToDo) (lines []string) {
-	th := m.kit.Theme
-	most := max(2, m.height/linesPerToDo)
+func (p *painter) toDo(list api.ToDo) (lines []string) {
+	th := p.kit.Theme
+	most := max(2, p.height/linesPerToDo)
 	items := list.Items
 	for len(items) > most && items[0].State == api.ToDoDone && items[1].State == api.ToDoDone {
 		items = items[1:]
@@ -175,18 +174,18 @@ func (m *Model) toDo(list api.ToDo) (lines []string) {
 }
 
 // coming draws the last lines of the running command's output, or else of what the agent is saying.
-func (m *Model) coming(step Step, width, most int) (lines []string) {
+func (p *painter) coming(step Step, width, most int) (lines []string) {
 	var all []string
 	switch {
 	case step.Output != "":
 		output := strings.TrimRight(ansi.Strip(step.Output), "\r\n")
-		all = render.Painted(m.kit.Theme.Dim, render.Exact(output, width-2))
+		all = render.Painted(p.kit.Theme.Dim, render.Exact(output, width-2))
 		most = min(most, outputLines)
 	case step.Draft != "":
 		all = render.Wrap(step.Draft, width-2)
 	}
 	for _, line := range all[max(0, len(all)-most):] {
-		lines = append(lines, m.kit.Theme.Dim.Paint("┆ ")+line)
+		lines = append(lines, p.kit.Theme.Dim.Paint("┆ ")+line)
 	}
 	return lines
 }

@@ -50,14 +50,9 @@ type Model struct {
 	newest uint64
 	unread bool
 	// cleared is the last arrival that /clear took out of the view.
-	cleared  uint64
-	unfolded map[room.ID]bool
+	cleared uint64
 
-	you   string
-	steps []Step
-	// quotas is that of each of your agents on this machine that has worked in the thread.
-	quotas []agentQuota
-	badges map[string]api.Badge
+	painter painter
 	// given is the overview's cards for the conversation, and cards those that are shown.
 	given, cards []room.Card
 	// work is how a thread's stands, if it has any.
@@ -75,7 +70,10 @@ type Model struct {
 // New returns a conversation that waits for its messages. It opens at the one
 // that is sought, or else at the first that is unread.
 func New(kit *Kit, place api.Place, sought room.ID) *Model {
-	return &Model{Place: place, kit: kit, sought: sought, unfolded: map[room.ID]bool{}, drawn: map[int]drawing{}}
+	return &Model{
+		Place: place, kit: kit, sought: sought, drawn: map[int]drawing{},
+		painter: painter{kit: kit, place: place, unfolded: map[room.ID]bool{}},
+	}
 }
 
 // Redraw forgets how things were drawn.
@@ -153,11 +151,14 @@ func (m *Model) Surround(o api.Overview) {
 		}
 	}
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
-	sameWork := reflect.DeepEqual(steps, m.steps) && reflect.DeepEqual(quotas, m.quotas)
-	if m.you != o.Team.You || !sameWork || len(cards)+len(m.given) > 0 || !maps.Equal(badges, m.badges) {
+	sameWork := reflect.DeepEqual(steps, m.painter.steps) && reflect.DeepEqual(quotas, m.painter.quotas)
+	if m.painter.you != o.Team.You || !sameWork || len(cards)+len(m.given) > 0 || !maps.Equal(badges, m.painter.badges) {
 		held := m.index(m.hand)
-		m.you, m.steps, m.given, m.badges = o.Team.You, steps, cards, badges
-		m.quotas = quotas
+		m.painter.you = o.Team.You
+		m.painter.steps = steps
+		m.painter.quotas = quotas
+		m.painter.badges = badges
+		m.given = cards
 		m.placeCards()
 		m.keepHand(held)
 		m.Redraw()
@@ -199,7 +200,7 @@ func (m *Model) Clear() {
 // Last returns the newest message, or your own newest.
 func (m *Model) Last(own bool) (api.Message, bool) {
 	for _, message := range slices.Backward(m.messages) {
-		if !message.Deleted && (!own || message.Author == m.you && message.ImportedBy == "") {
+		if !message.Deleted && (!own || message.Author == m.painter.you && message.ImportedBy == "") {
 			return message, true
 		}
 	}
@@ -252,7 +253,7 @@ func (m *Model) Card() (room.Card, bool) {
 // Unfold shows all of the message in hand, or folds it again.
 func (m *Model) Unfold() {
 	if message, ok := m.Message(); ok {
-		m.unfolded[message.ID] = !m.unfolded[message.ID]
+		m.painter.unfolded[message.ID] = !m.painter.unfolded[message.ID]
 		m.Redraw()
 		m.Move(0)
 	}

@@ -11,10 +11,11 @@ import (
 // Resize sets the size of the view.
 func (m *Model) Resize(width, height int) {
 	// How much shows of an agent at work depends on the height.
-	if width != m.width || height != m.height && len(m.steps) > 0 {
+	if width != m.width || height != m.height && len(m.painter.steps) > 0 {
 		m.Redraw()
 	}
 	m.width, m.height = width, height
+	m.painter.height = height
 }
 
 // Following reports whether the newest is in view.

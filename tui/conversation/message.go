@@ -1,0 +1,239 @@
+package conversation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/keymap"
+	"teamroom/room"
+	"teamroom/tui/render"
+	"teamroom/tui/theme"
+)
+
+const (
+	// A text of more than foldOver lines is folded to foldTo.
+	foldOver, foldTo = 24, 14
+	maxPreviews      = 2
+	barWidth         = 12
+)
+
+// painter draws one message or card at a time. It knows nothing of their order, or of which are in view.
+type painter struct {
+	kit   *Kit
+	place api.Place
+	you   string
+	// height is that of the view, on which depends how much shows of an agent at work.
+	height int
+
+	badges map[string]api.Badge
+	steps  []Step
+	// quotas is that of each of your agents on this machine that has worked in the thread.
+	quotas   []agentQuota
+	unfolded map[room.ID]bool
+}
+
+// heading returns who wrote a message and when. That of an agent's answer has the turn's model, effort and time too.
+func (p *painter) heading(message api.Message, width int) []string {
+	th := p.kit.Theme
+	heading := th.Strong.Paint(text.Line(message.Author))
+	if badge, ok := p.badges[message.Author]; ok {
+		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)+1) + " " + heading
+	}
+	if message.ByAgent() {
+		heading += "  " + th.Accent.Paint("AGENT")
+	}
+	clock := "  " + th.Dim.Paint(message.Time.Local().Format("15:04"))
+	if message.ImportedBy != "" {
+		clock += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
+	}
+	if message.Turn == nil {
+		return []string{heading + clock}
+	}
+	turn := describeTurn(message)
+	withTurn := heading + th.Dim.Paint(" · "+turn)
+	switch {
+	case ansi.StringWidth(withTurn+clock) <= width:
+		return []string{withTurn + clock}
+	case ansi.StringWidth(withTurn) <= width:
+		return []string{withTurn}
+	}
+	return []string{heading + clock, th.Dim.Paint(squeeze(turn, width))}
+}
+
+// message returns a message's lines under its heading, and those that tell of its thread.
+func (p *painter) message(message api.Message, width int) (lines, thread []string) {
+	th := p.kit.Theme
+	lines = slices.Concat(p.body(message, width), p.limitReset(message, width), p.poll(message, width), p.attached(message, width))
+	if len(lines) == 0 {
+		lines = []string{""}
+	}
+	if marks := marksOf(message); marks != "" && ansi.StringWidth(lines[len(lines)-1]+marks) < width {
+		lines[len(lines)-1] += " " + th.Dim.Paint(marks)
+	} else if marks != "" {
+		lines = append(lines, th.Dim.Paint(marks))
+	}
+	if message.Held != "" {
+		lines = append(lines, render.Painted(th.Bad, render.Wrap("Only you see this: "+message.Held+".", width))...)
+	}
+	lines = append(lines, p.reactions(message, width)...)
+	if !p.place.Thread.IsZero() {
+		return lines, nil
+	}
+	return lines, p.threadLines(message, width)
+}
+
+func marksOf(message api.Message) string {
+	var marks []string
+	for mark, holds := range map[string]bool{"(edited)": message.Edited, "📌": message.Pinned, "⚑": message.Saved, "◌": message.Waiting} {
+		if holds {
+			marks = append(marks, mark)
+		}
+	}
+	slices.Sort(marks)
+	if message.Reply != nil {
+		marks = append(marks, "· "+message.Reply.String())
+	}
+	if message.Comment != "" && message.Comment != api.CommentOpen {
+		marks = append(marks, "· "+string(message.Comment))
+	}
+	return strings.Join(marks, " ")
+}
+
+func (p *painter) reactions(message api.Message, width int) (lines []string) {
+	for _, emoji := range message.Emojis() {
+		count := p.kit.Theme.Dim.Paint(fmt.Sprint(len(message.Reactions[emoji])))
+		if slices.Contains(message.Reactions[emoji], p.you) {
+			count = p.kit.Theme.Match.Paint(fmt.Sprint(len(message.Reactions[emoji])))
+		}
+		chip := text.Clip(emoji, 24) + " " + count
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+chip)+3 <= width {
+			lines[last] += "   " + chip
+		} else {
+			lines = append(lines, chip)
+		}
+	}
+	return lines[:min(len(lines), foldTo)]
+}
+
+// wholeText returns all the lines of a message's text.
+func (p *painter) wholeText(message api.Message, width int) (lines []string) {
+	th := p.kit.Theme
+	switch {
+	case message.Deleted:
+		return []string{th.Dim.Paint("This message was deleted.")}
+	case message.Text == "":
+	case message.Kind == api.Notice:
+		for _, line := range p.kit.Content.Text(message.Text, width-2) {
+			lines = append(lines, th.Dim.Paint("┆ ")+line)
+		}
+	default:
+		lines = p.kit.Content.Text(message.Text, width)
+	}
+	return lines
+}
+
+func (p *painter) body(message api.Message, width int) []string {
+	th := p.kit.Theme
+	lines := p.wholeText(message, width)
+	if len(lines) <= foldOver || p.unfolded[message.ID] {
+		return lines
+	}
+	return append(lines[:foldTo:foldTo], th.Dim.Paint(fmt.Sprintf("▸ %d more lines: %s", len(lines)-foldTo, p.keysTo(keymap.Unfold))))
+}
+
+// keysTo says how to do an action to a message. Tab alone takes the last thing shown, which may be a card or a later message.
+func (p *painter) keysTo(action keymap.Action) string {
+	return "tab, ↑ to it, then " + p.kit.Keys.Hint(action)
+}
+
+func (p *painter) poll(message api.Message, width int) (lines []string) {
+	if message.Poll == nil {
+		return nil
+	}
+	th, total, widest := p.kit.Theme, 0, 0
+	for _, o := range message.Poll.Options {
+		total, widest = total+len(o.Votes), max(widest, ansi.StringWidth(text.Line(o.Text)))
+	}
+	for _, o := range message.Poll.Options {
+		mark, filled := "  ", (len(o.Votes)*barWidth+total/2)/max(total, 1)
+		if slices.Contains(o.Votes, p.you) {
+			mark = th.Accent.Paint("✓ ")
+		}
+		lines = append(lines, mark+render.Fit(text.Line(o.Text), min(widest, width-barWidth-7))+" "+
+			th.Accent.Paint(strings.Repeat("█", filled))+th.Dim.Paint(strings.Repeat("░", barWidth-filled))+fmt.Sprint(" ", len(o.Votes)))
+	}
+	how := "one vote each"
+	if message.Poll.Multi {
+		how = "choose any"
+	}
+	return append(lines, th.Dim.Paint("  "+how+" · to vote: "+p.keysTo(keymap.OpenLink)))
+}
+
+// attached draws a message's pictures, files and links' previews.
+func (p *painter) attached(message api.Message, width int) (lines []string) {
+	th := p.kit.Theme
+	for _, ref := range message.Pictures() {
+		lines = append(lines, p.kit.Content.Picture(ref, width)...)
+	}
+	for _, f := range message.Listed() {
+		lines = append(lines, "📎 "+text.Clip(f.Name, width-13)+"  "+th.Dim.Paint(text.Size(f.Size)))
+	}
+	if len(message.Suggestions()) > 0 {
+		lines = append(lines, th.Dim.Paint("to take a suggestion: "+p.keysTo(keymap.OpenLink)))
+	}
+	if !strings.Contains(message.Text, "://") || message.ImportedBy != "" {
+		return lines
+	}
+	links := slices.DeleteFunc(room.Links(message.Text), room.IsGIF)
+	for _, link := range links[:min(len(links), maxPreviews)] {
+		page := p.kit.Content.Preview(link)
+		described := render.Painted(th.Dim, render.Wrap(page.Description, width-2))
+		if page.Title != "" {
+			described = append([]string{th.Strong.Paint(text.Line(page.Title))}, described...)
+		}
+		for _, line := range described[:min(len(described), 3)] {
+			lines = append(lines, th.Dim.Paint("▏ ")+line)
+		}
+	}
+	return lines
+}
+
+// threadLines tells of a message's thread: its replies, how its work stands, and the agents at work there.
+func (p *painter) threadLines(message api.Message, width int) []string {
+	styles := p.kit.Theme
+	steps := p.stepsIn(message.ID, width)
+	line := ""
+	if message.Replies > 0 {
+		line = styles.Accent.Paint("↳ " + text.Count(message.Replies, "reply", "replies"))
+	}
+	// An agent's step says more than the state, and a plain answer needs none.
+	if work := message.Work; work != nil && len(steps) == 0 && work.State != api.WorkAnswered {
+		line += text.When(line != "", styles.Dim.Paint(" · ")) + stateStyle(styles, work.State).Paint(work.Label(p.you))
+		changes := styles.Dim.Paint(" · " + work.Changes())
+		if work.Files > 0 && ansi.StringWidth(line+changes) <= width {
+			line += changes
+		}
+	}
+	if line == "" {
+		return steps
+	}
+	return append([]string{line}, steps...)
+}
+
+func stateStyle(styles theme.Theme, state api.WorkState) theme.Style {
+	switch state {
+	case api.WorkReady, api.WorkPullRequest:
+		return styles.Good
+	case api.WorkWaiting:
+		return styles.Waiting
+	case api.WorkFailed:
+		return styles.Bad
+	default:
+		return styles.Dim
+	}
+}
