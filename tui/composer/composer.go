@@ -31,9 +31,6 @@ type Conversations interface {
 	ToNewest()
 }
 
-// Editor returns the command that edits a text, and a function to call after it for the result.
-type Editor func(text string) (command tea.ExecCommand, result func() (string, error), err error)
-
 // Deps is what a Composer uses.
 type Deps struct {
 	State         *state.State
@@ -60,8 +57,9 @@ type Composer struct {
 	// editing is the message that the field holds, if any.
 	editing api.Message
 
-	// drafts is each conversation's as it was last saved, and savePending says that a save is due.
-	drafts      map[api.Place]api.Draft
+	outbox *outbox
+	drafts *draftStore
+	// savePending says that a save of the draft is due.
 	savePending bool
 	// leftEdits is the edit that each conversation was left in.
 	leftEdits map[api.Place]unfinishedEdit
@@ -72,12 +70,19 @@ type Composer struct {
 
 // New returns an empty composer.
 func New(deps Deps) *Composer {
-	c := &Composer{Deps: deps, field: field.New(), drafts: map[api.Place]api.Draft{}, leftEdits: map[api.Place]unfinishedEdit{}}
+	c := &Composer{Deps: deps, field: field.New(), leftEdits: map[api.Place]unfinishedEdit{}}
+	c.drafts = &draftStore{link: c.Link, notice: c.Notice, saved: map[api.Place]api.Draft{}}
+	c.outbox = &outbox{state: c.State, link: c.Link, router: c.Router, notice: c.Notice, overlays: c.Overlays, writer: c}
+	editor := &externalEditor{loop: c.Loop, link: c.Link, notice: c.Notice, start: c.Editor, use: func(edited string) {
+		c.field.SetText(edited)
+		c.noteTyping()
+	}}
+
 	c.Catalog.Add(c.planCommand())
 	c.Router.Bind(keymap.Send, func() { c.submit(api.SayInput{}) })
 	c.Router.Bind(keymap.Interrupt, c.interrupt)
 	c.Router.Bind(keymap.Paste, c.pasteClipboard)
-	c.Router.Bind(keymap.Editor, c.openEditor)
+	c.Router.Bind(keymap.Editor, func() { editor.open(c.field.Text()) })
 	c.Router.Bind(keymap.NewLine, func() { c.insert("\n") })
 	for action, marks := range surroundingMarks {
 		c.Router.Bind(action, func() { c.write(func() { c.field.Surround(marks.open, marks.shut) }) })

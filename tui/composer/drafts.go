@@ -1,14 +1,11 @@
 package composer
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/internal/api"
-	"teamroom/tui/loop"
 )
 
 // draftDelay is how long after a key its draft is on disk.
@@ -41,41 +38,8 @@ func (c *Composer) noteTyping() {
 // SaveDraft saves what the field holds as the open conversation's draft, unless that is an edit.
 func (c *Composer) SaveDraft() {
 	if c.State.InSpace() && !c.Editing() {
-		c.save(c.current())
+		c.drafts.save(c.current())
 	}
-}
-
-func (c *Composer) save(draft api.Draft) {
-	saved := c.drafts[draft.Place]
-	if saved.Text == draft.Text && slices.Equal(saved.Files, draft.Files) {
-		return
-	}
-	draft.Files = slices.Clone(draft.Files)
-	c.drafts[draft.Place] = draft
-	if mayHoldSecret(draft.Text) {
-		draft.Text = ""
-	}
-	c.store(draft)
-}
-
-// mayHoldSecret reports whether a text could be a command with an invite code or a setting's key.
-// It goes by the letters and not by a definition, so that a command that is mistyped stays off the disk too.
-func mayHoldSecret(text string) bool {
-	return strings.HasPrefix(text, "/config") || strings.HasPrefix(text, "/") && strings.Contains(text, "join ")
-}
-
-// store gives the daemon a draft to keep.
-func (c *Composer) store(draft api.Draft) {
-	client := c.Link.Client()
-	client.NoStart = draft.Open
-	c.Link.Queue(func(ctx context.Context) loop.Step {
-		_, err := api.KeepDraft.Call(ctx, client, draft)
-		// The field still has the draft, so only a daemon that hangs is reported: that holds up all that is queued.
-		if errors.Is(err, api.ErrNoAnswer) {
-			return func() { c.Notice.Fail(err) }
-		}
-		return nil
-	})
 }
 
 // MoveTo puts away what was written in the open conversation, and takes out what was written in one that is about to open.
@@ -84,24 +48,24 @@ func (c *Composer) MoveTo(place api.Place) {
 	c.leftEdits[c.State.Place] = unfinishedEdit{message: c.editing, text: c.field.Text()}
 
 	c.editing = c.leftEdits[place].message
-	c.attached = c.drafts[place].Files
+	c.attached = c.drafts.saved[place].Files
 	if c.Editing() {
 		c.field.SetText(c.leftEdits[place].text)
 	} else {
-		c.field.SetText(c.drafts[place].Text)
+		c.field.SetText(c.drafts.saved[place].Text)
 	}
-	c.store(api.Draft{Place: place, Open: true})
+	c.drafts.store(api.Draft{Place: place, Open: true})
 }
 
 // Restore takes a draft that the daemon has kept.
-func (c *Composer) Restore(draft api.Draft) { c.drafts[draft.Place] = draft }
+func (c *Composer) Restore(draft api.Draft) { c.drafts.saved[draft.Place] = draft }
 
 // Reset saves the draft and then forgets all that was written, as the team is left.
 func (c *Composer) Reset() {
 	c.SaveDraft()
 	c.editing = api.Message{}
 	c.attached = nil
-	clear(c.drafts)
+	clear(c.drafts.saved)
 	clear(c.leftEdits)
 	c.field.SetText("")
 }
@@ -112,12 +76,12 @@ func (c *Composer) GiveBack(unsent api.Draft) {
 		return
 	}
 	c.SaveDraft()
-	since := c.drafts[unsent.Place]
+	since := c.drafts.saved[unsent.Place]
 	joined := api.Draft{Place: unsent.Place, Text: unsent.Text + since.Text, Files: slices.Concat(unsent.Files, since.Files)}
 	if unsent.Text != "" && since.Text != "" {
 		joined.Text = unsent.Text + "\n" + since.Text
 	}
-	c.save(joined)
+	c.drafts.save(joined)
 	if joined.Place == c.State.Place && !c.Editing() {
 		c.attached = joined.Files
 		c.field.SetText(joined.Text)

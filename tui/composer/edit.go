@@ -1,16 +1,12 @@
 package composer
 
 import (
-	"context"
 	"errors"
 	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/room"
-	"teamroom/tui/loop"
 	"teamroom/tui/sheet"
 )
 
@@ -41,7 +37,7 @@ func (c *Composer) StartEditing(message api.Message) {
 // StopEditing drops the edit, and puts the draft back in the field.
 func (c *Composer) StopEditing() {
 	c.editing = api.Message{}
-	c.field.SetText(c.drafts[c.State.Place].Text)
+	c.field.SetText(c.drafts.saved[c.State.Place].Text)
 }
 
 // saveEdit gives the message that is being edited a new text. With none, it offers to delete the message.
@@ -61,7 +57,7 @@ func (c *Composer) saveEdit(edited string) {
 		return
 	}
 	in := api.EditInput{MessageInput: api.MessageInput{ID: message.ID.String()}, Text: text.Emojize(edited)}
-	c.deliver(c.Link.Client(), api.Draft{Place: c.State.Place, Text: edited}, requestOf(api.Edit, in))
+	c.outbox.deliver(c.Link.Client(), api.Draft{Place: c.State.Place, Text: edited}, requestOf(api.Edit, in))
 }
 
 // ConfirmDelete asks whether to delete a message, and does so on a yes.
@@ -75,42 +71,4 @@ func (c *Composer) ConfirmDelete(message api.Message) {
 			{Label: "Keep it"},
 		},
 	})
-}
-
-// openEditor has the field's text changed in the person's editor. Input waits until that has its file.
-func (c *Composer) openEditor() {
-	if c.Editor == nil {
-		c.Notice.Fail(errors.New("there is no editor on this connection"))
-		return
-	}
-	written := c.field.Text()
-	release := c.Loop.HoldInput()
-	c.Link.Aside(func(context.Context) loop.Step {
-		command, result, err := c.Editor(written)
-		return func() {
-			release()
-			if err != nil {
-				c.Notice.Fail(err)
-				return
-			}
-			c.Loop.Run(tea.Exec(command, func(failure error) tea.Msg { return c.afterEditor(failure, result) }))
-		}
-	})
-}
-
-// afterEditor reads what the editor has left, and returns the step that puts it in the field. It runs outside Update.
-func (c *Composer) afterEditor(failure error, result func() (string, error)) loop.Step {
-	// The result is taken even after a failure, as that also removes its file.
-	edited, err := result()
-	if failure != nil {
-		err = failure
-	}
-	return func() {
-		if err != nil {
-			c.Notice.Fail(err)
-			return
-		}
-		c.field.SetText(edited)
-		c.noteTyping()
-	}
 }

@@ -44,10 +44,10 @@ func mayAddressAgent(shared *state.State, name string) bool {
 // it is treated as any other line with a slash.
 func (c *Composer) sayAgentCommand(draft api.Draft, in api.SayInput) {
 	in.Text = text.Emojize(draft.Text)
-	asText := c.sayRequest(draft, in)
+	asText := c.outbox.sayRequest(draft, in)
 	in.Text = draft.Text
 	in.Command = true
-	asCommand := c.sayRequest(draft, in)
+	asCommand := c.outbox.sayRequest(draft, in)
 	c.sendDraft(draft, func(ctx context.Context, client api.Client) (loop.Step, error) {
 		_, err := api.CheckAgentCommand.Call(ctx, client, api.MessageText{Text: draft.Text})
 		isText := api.CodeOf(err) == api.CodeNoCommands

@@ -20,7 +20,7 @@ func (c *Composer) planCommand() slash.Command {
 		Run: func(words string) {
 			draft := api.Draft{Place: c.State.Place, Text: "/" + api.PlanWork.Slash + " " + words}
 			if in, ok := c.planRequest(words, api.SayInput{}); ok {
-				c.deliver(c.Link.Client(), draft, c.sayRequest(draft, in))
+				c.outbox.deliver(c.Link.Client(), draft, c.outbox.sayRequest(draft, in))
 			}
 		},
 	}

@@ -1,8 +1,6 @@
 package composer
 
 import (
-	"context"
-	"errors"
 	"regexp"
 	"strings"
 
@@ -10,7 +8,6 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/field"
-	"teamroom/tui/loop"
 	"teamroom/tui/route"
 	"teamroom/tui/sheet"
 	"teamroom/tui/slash"
@@ -86,90 +83,20 @@ func isEscaped(written string) bool {
 }
 
 // say empties the field and sends a message with the draft's files.
-func (c *Composer) say(draft api.Draft, in api.SayInput) { c.sendDraft(draft, c.sayRequest(draft, in)) }
+func (c *Composer) say(draft api.Draft, in api.SayInput) {
+	c.sendDraft(draft, c.outbox.sayRequest(draft, in))
+}
 
 // sendDraft empties the field, and delivers the request that was made of its draft.
 func (c *Composer) sendDraft(draft api.Draft, send request) {
 	c.field.SetText("")
 	c.attached = nil
 	c.Conversations.ToNewest()
-	c.deliver(c.Link.Client(), draft, send)
+	c.outbox.deliver(c.Link.Client(), draft, send)
 	c.SaveDraft()
-}
-
-// sayRequest returns the request that sends a message with a draft's files.
-func (c *Composer) sayRequest(draft api.Draft, in api.SayInput) request {
-	for _, file := range draft.Files {
-		in.Files = append(in.Files, file.Path)
-	}
-	return func(ctx context.Context, client api.Client) (loop.Step, error) {
-		sent, err := api.Say.Call(ctx, client, in)
-		return func() { c.followIntoThread(draft.Place, sent) }, err
-	}
-}
-
-// followIntoThread opens the thread of a message that was said in an agent's own conversation, as the talk goes on there.
-func (c *Composer) followIntoThread(place api.Place, sent api.Sent) {
-	stillThere := c.State.Place == place && !c.State.InThread() && c.Empty()
-	if stillThere && len(sent.Asked) == 1 && c.State.SpaceAt(place).Name == "@"+sent.Asked[0] {
-		c.Router.Send(api.GoEffect{Place: api.Place{Space: place.Space, Thread: sent.ID}})
-	}
 }
 
 // Deliver runs a command in order with the messages that are being sent, and shows only its hint or its failure.
 func Deliver[In, Out any](c *Composer, command api.Command[In, Out], in In) {
-	c.deliver(c.Link.Client(), api.Draft{}, requestOf(command, in))
-}
-
-// request calls the daemon. It may return a step to run if that succeeds.
-type request func(context.Context, api.Client) (onSuccess loop.Step, err error)
-
-func requestOf[In, Out any](command api.Command[In, Out], in In) request {
-	return func(ctx context.Context, client api.Client) (loop.Step, error) {
-		_, err := command.Call(ctx, client, in)
-		return nil, err
-	}
-}
-
-// deliver queues a request. If it fails, or has a question, the draft that it came from goes back to the field.
-func (c *Composer) deliver(client api.Client, draft api.Draft, send request) {
-	forget := c.Link.TrackUnsent(draft.Text)
-	c.Link.Queue(func(ctx context.Context) loop.Step {
-		var lastHint string
-		client.Hint = func(hint string) { lastHint = hint }
-		onSuccess, err := send(ctx, client)
-		if err != nil {
-			return func() {
-				c.GiveBack(draft)
-				forget()
-				c.askOrFail(err, client, draft, send)
-			}
-		}
-		forget()
-		return func() {
-			if lastHint != "" {
-				c.Notice.Show(lastHint)
-			}
-			if onSuccess != nil {
-				onSuccess()
-			}
-		}
-	})
-}
-
-// askOrFail shows a request's failure. If that is a question, a yes delivers the request again.
-func (c *Composer) askOrFail(err error, client api.Client, draft api.Draft, send request) {
-	question, asks := errors.AsType[api.Question](err)
-	if !asks {
-		c.Notice.Fail(err)
-		return
-	}
-	client.Answers = question.Agreeing
-	c.Overlays.Show(sheet.Sheet{Title: "Send it?", Note: question.Text, Choices: []sheet.Choice{
-		{Label: "Keep it in the field"},
-		{Label: "Send it", Do: func() {
-			c.takeAgain(draft)
-			c.deliver(client, draft, send)
-		}},
-	}})
+	c.outbox.deliver(c.Link.Client(), api.Draft{}, requestOf(command, in))
 }
