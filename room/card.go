@@ -25,6 +25,8 @@ type Card struct {
 	Whole bool `json:"whole,omitempty"`
 	// Prose says that its lines may be broken between words.
 	Prose bool `json:"prose,omitempty"`
+	// Advice marks a next step that can wait. A TUI shows the title of one at a time, outside the conversation.
+	Advice bool `json:"advice,omitempty"`
 	// Waiting marks a card that holds up work until it is answered.
 	Waiting bool `json:"waiting,omitempty"`
 	// Notified marks a waiting card whose message has notified you, so that it need not.

@@ -29,6 +29,7 @@ import (
 	"teamroom/tui/status"
 	"teamroom/tui/stopwatch"
 	"teamroom/tui/terminal"
+	"teamroom/tui/welcome"
 )
 
 // assemble is the one list of the TUI's components. Each is made after those that it uses, and hears of a new overview in this order.
@@ -60,6 +61,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
+	welcome.Register(welcome.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Footer: footer, Overlays: overlays})
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
 	side := sidebar.New(sidebar.Deps{

@@ -106,7 +106,7 @@ const (
 var effects = map[keymap.Action]effect{
 	keymap.Jump: {check: typing("t7\r", "Message #t7")}, keymap.Palette: {check: sees("╭ Commands")},
 	keymap.SearchHere: {check: sees("╭ Search", "in:#ship")}, keymap.SearchAll: {check: typing("news", "#t9")},
-	keymap.Answer: {before: "/Previous unread conversation\r", check: sees("╭ You are a team of one", "number, then enter")},
+	keymap.Answer: {before: "/Previous unread conversation\r", check: sees("Invite a teammate", "number, then enter")},
 	keymap.Diff:   {before: inThread, check: sees("o agent has changed a file")}, keymap.Files: {before: inThread, check: sees("╭ Files that", "o agent has a branch")},
 	keymap.Shell: {before: inThread, check: sees("o agent has a branch")}, keymap.AgentScreen: {before: inThread, check: sees("o agent has a branch")},
 	keymap.Previous: {check: sees("Message #help")}, keymap.Next: {check: sees("Message #t4")},

@@ -210,13 +210,22 @@ func (ds *Drivers) NotFound() []string {
 	return names
 }
 
+// SignedOutError says that one of the owner's agents is signed out, and which command signs it in.
+type SignedOutError struct {
+	Agent, SignIn string
+}
+
+func (e SignedOutError) Error() string {
+	return fmt.Sprintf("your %s is signed out; sign in with `%s`", e.Agent, e.SignIn)
+}
+
 // explain tells the owner why one of their agents cannot work, and what to do.
 func explain(d driver.Driver, problem error) error {
 	switch {
 	case errors.Is(problem, driver.ErrNotInstalled):
 		return fmt.Errorf("%s is not on the daemon's PATH; install it, then run `teamroom daemon stop`", d.Name())
 	case errors.Is(problem, driver.ErrSignedOut):
-		return fmt.Errorf("your %s is signed out; sign in with `%s`", d.Name(), d.SignIn())
+		return SignedOutError{Agent: d.Name(), SignIn: d.SignIn()}
 	}
 	return fmt.Errorf("your %s does not start (%w); try it in a shell", d.Name(), problem)
 }

@@ -62,7 +62,12 @@ type Overview struct {
 	// Newest is the conversation of the specialist that was made for you last.
 	Newest room.SpaceID
 	Look   Look
+	// FirstRun says that the owner is new, and has not seen the welcome. Dismissing WelcomeCard ends it.
+	FirstRun bool
 }
+
+// WelcomeCard stands for the welcome in a DismissInput.
+const WelcomeCard = "welcome"
 
 // Look is the settings that a TUI goes by.
 type Look struct {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/features/advice"
 	"teamroom/room"
 	"teamroom/room/people"
 	"teamroom/room/personal"
@@ -34,6 +35,15 @@ func (s *Set) Create(name string) (*Team, error) {
 		return nil, fmt.Errorf("you have a team called %s already; choose another name", name)
 	}
 	return s.found(s.Current().Store.Me().Handle, name)
+}
+
+// foundFirst makes the team of a machine that has never had one.
+func (s *Set) foundFirst() error {
+	t, err := s.found(s.guessHandle(s.life), "")
+	if err != nil {
+		return err
+	}
+	return t.Store.Update(advice.ExpectNewcomer)
 }
 
 func (s *Set) found(handle, name string) (*Team, error) {

@@ -67,8 +67,7 @@ func (s *Set) openAll() error {
 	if s.current == nil && len(s.broken) > 0 {
 		return s.broken[0]
 	} else if s.current == nil {
-		_, err := s.found(s.guessHandle(s.life), "")
-		return err
+		return s.foundFirst()
 	}
 	return nil
 }

@@ -124,6 +124,7 @@ func (t *teamFold) newPerson(r *rule, key room.DeviceID, handle, login string) *
 
 func (p *person) enter(r *rule, role Role) {
 	p.admission, p.removal, p.RemovedBy = r.ID, room.ID{}, room.PersonID{}
+	p.InvitedBy = r.Person
 	p.set(r, func(st *Standing) { *st = Standing{Role: role, entered: r.Clock, promoted: r.Clock} })
 }
 

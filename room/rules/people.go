@@ -51,6 +51,8 @@ type Person struct {
 	Handle string
 	Login  string // empty until a founder has Tailscale
 	Since  room.Clock
+	// InvitedBy is who last let them in.
+	InvitedBy room.PersonID
 	// RemovedBy is who put them out, and is they themselves if they left.
 	RemovedBy room.PersonID
 }

@@ -150,7 +150,9 @@ func (m *Model) Surround(o api.Overview) {
 			}
 		}
 	}
-	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(c room.Card) bool { return c.Space != m.Place.Space || c.Thread != m.Place.Thread })
+	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(card room.Card) bool {
+		return card.Advice || card.Space != m.Place.Space || card.Thread != m.Place.Thread
+	})
 	sameWork := reflect.DeepEqual(steps, m.painter.steps) && reflect.DeepEqual(quotas, m.painter.quotas)
 	if m.painter.you != o.Team.You || !sameWork || len(cards)+len(m.given) > 0 || !maps.Equal(badges, m.painter.badges) {
 		held := m.index(m.hand)

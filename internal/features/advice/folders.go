@@ -89,9 +89,10 @@ func folderCard(showIn room.SpaceID, name, folder string) room.Card {
 	return room.Card{
 		ID:      "folder " + name + " " + folder,
 		Space:   showIn,
+		Advice:  true,
 		Title:   "Use this repository for #" + name + "?",
 		Body:    folder,
-		Note:    "The team can then ask your agents to work on it, in worktrees of their own. Your checkout stays as it is.",
+		Note:    "Your team can then ask your agents to work on it, in separate worktrees. Your checkout stays as it is.",
 		Actions: []room.Action{api.SpaceAdd.Action(api.NewSpace{Name: name, Folder: folder}).Labelled("Use it for #" + name)},
 	}
 }

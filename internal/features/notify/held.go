@@ -16,14 +16,14 @@ func (w *Watcher) findStart(tx *store.Tx) error {
 	return nil
 }
 
-// hasPending reports whether a reminder or a message is still to be told.
+// hasPending reports whether anything is still to be told.
 func (w *Watcher) hasPending() bool {
 	for _, b := range w.bursts {
 		if len(b.untold) > 0 {
 			return true
 		}
 	}
-	return len(w.reminders) > 0
+	return len(w.singles) > 0
 }
 
 // saveHeld records where the held alerts begin, once there are any.

@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/personal"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -54,8 +55,9 @@ type Watcher struct {
 	pendingFrom store.Seq
 	isSaved     bool
 
-	bursts    map[room.SpaceID]*burst
-	reminders []store.Seq
+	bursts map[room.SpaceID]*burst
+	// singles is the reminders and the admissions, each of which has an alert of its own.
+	singles []store.Seq
 	// waitingCards has the ids of those that were waiting at the last look.
 	waitingCards map[string]bool
 }
@@ -136,7 +138,7 @@ func (w *Watcher) readChanges() (busy bool, err error) {
 	return busy, err
 }
 
-// dueAlerts returns those of the reminders, and of the bursts that have been gathered.
+// dueAlerts returns those of the singles, and of the bursts that have been gathered.
 func (w *Watcher) dueAlerts(cards []room.Card) ([]Alert, error) {
 	var due []room.SpaceID
 	for space, b := range w.bursts {
@@ -152,15 +154,24 @@ func (w *Watcher) dueAlerts(cards []room.Card) ([]Alert, error) {
 				alerts = append(alerts, alert)
 			}
 		}
-		for _, arrival := range w.reminders {
-			reminder := tx.At(arrival)
-			words, _ := personal.Reminded.Read(reminder.Event)
-			about, _ := talk.Get(tx, reminder.Target) // most are about no message
-			alerts = append(alerts, Alert{Title: "Reminder", Body: cmp.Or(words, about.Text), Aimed: true})
+		for _, arrival := range w.singles {
+			alerts = append(alerts, singleAlert(tx, tx.At(arrival)))
 		}
-		w.reminders = nil
+		w.singles = nil
 		return alerts
 	})
+}
+
+// singleAlert returns the alert for a reminder, or for someone's joining with the owner's invite.
+func singleAlert(tx *store.Tx, event store.Stored) Alert {
+	if admission, isAdmission := rules.Admitted.Read(event.Event); isAdmission {
+		device, _ := tx.Rules().Device(admission.Consent.Device)
+		title := tx.Rules().Handle(device.Person) + " joined " + tx.Rules().Name
+		return Alert{Title: title, Body: admission.Consent.Login + " used your invite.", Aimed: true}
+	}
+	words, _ := personal.Reminded.Read(event.Event)
+	about, _ := talk.Get(tx, event.Target) // most are about no message
+	return Alert{Title: "Reminder", Body: cmp.Or(words, about.Text), Aimed: true}
 }
 
 // cardAlerts returns one for each card that has begun to wait since the last look.
@@ -177,13 +188,13 @@ func (w *Watcher) cardAlerts(cards []room.Card) []Alert {
 	return alerts
 }
 
-// note adds a change to the reminders or to its space's burst, if the owner wants to be told of it.
+// note adds a change to the singles or to its space's burst, if the owner wants to be told of it.
 func (w *Watcher) note(tx *store.Tx, change store.Change) {
 	if change.Op != store.Shown || !isWanted(tx, change.Stored) {
 		return
 	}
-	if change.Kind == personal.Reminded.Kind() {
-		w.reminders = append(w.reminders, change.Seq)
+	if change.Kind == personal.Reminded.Kind() || change.Kind == rules.Admitted.Kind() {
+		w.singles = append(w.singles, change.Seq)
 		return
 	}
 	space := change.Stream.Space
@@ -198,6 +209,9 @@ func (w *Watcher) note(tx *store.Tx, change store.Change) {
 func isWanted(tx *store.Tx, event store.Stored) bool {
 	if event.Clock < room.Clock(tx.Now().Add(-oldNews).UnixMicro()) {
 		return false
+	}
+	if event.Kind == rules.Admitted.Kind() {
+		return event.Device == tx.Device()
 	}
 	reason := personal.ReasonFor(tx, event.Seq)
 	if reason == personal.Reminder {

@@ -100,6 +100,7 @@ func (d Deps) offer(req *serve.Request) serve.Adviser {
 		}
 		return []room.Card{{
 			ID:      "service",
+			Advice:  true,
 			Title:   "Start teamroom when you log in?",
 			Note:    "Your messages then arrive, and your agents answer, before you have opened it.",
 			Actions: []room.Action{api.InstallService.Action(api.None{}).Labelled("Start it at login")},

@@ -39,6 +39,8 @@ type Machine struct {
 	t      testing.TB
 	within func(func() error) error
 	stop   func()
+	// welcomed says that Open has put the welcome away.
+	welcomed bool
 }
 
 // Alone returns a machine with no Tailscale. Its commands start its daemon.
@@ -179,9 +181,14 @@ func (m *Machine) Holds(text string) bool {
 	return bytes.Contains(file, []byte(text))
 }
 
-// Open opens the TUI.
+// Open opens the TUI, as someone who has seen the welcome. Terminal with a bare Command opens it as it comes.
 func (m *Machine) Open(width, height int) *term.Terminal {
 	m.t.Helper()
+	if !m.welcomed {
+		m.welcomed = true
+		// A daemon that cannot start or answer is left for the TUI to meet.
+		_, _ = api.Dismiss.Call(m.t.Context(), api.Client{Dial: m.Launcher().Dial}, api.DismissInput{Card: api.WelcomeCard})
+	}
 	screen := m.Terminal(m.Command(), width, height)
 	screen.See("╭")
 	screen.Gone("Message # ")
