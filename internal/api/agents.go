@@ -22,31 +22,31 @@ var (
 		Repeatable: true, Slow: true,
 	}}
 	Approve = Command[ThreadInput, Sent]{Spec{
-		Name: "approve", Slash: "approve", Help: "Let a thread's plan go ahead, or with none mark its changes as approved",
+		Name: "approve", Slash: "approve", Help: "Approve a thread's plan, or else its changes",
 		Example:    "teamroom approve 3fa9",
 		Repeatable: true,
 	}}
 	AgentMove = Command[MoveInput, None]{Spec{
-		Name: "agent move", Slash: "agent move", Help: "Have another of your machines, by default this one, answer for your agent",
+		Name: "agent move", Slash: "agent move", Help: "Move your agent to this machine, or another of yours",
 		Example: "teamroom agent move claude home-server",
 	}}
 	Approvals = Command[None, Approval]{Spec{
-		Name: "approvals", Slash: "approvals", Help: "List what your agents wait to be allowed",
+		Name: "approvals", Slash: "approvals", Help: "List the requests that wait for your approval",
 		Example:    "teamroom approvals --json",
 		Repeatable: true,
 		Lists:      true,
 	}}
 	Allow = Command[AllowInput, None]{Spec{
-		Name: "allow", Slash: "allow", Help: "Let your agent do what it asked",
+		Name: "allow", Slash: "allow", Help: "Approve an agent's request for permission",
 		Example: "teamroom allow 7c01\nteamroom allow 7c01 --turn",
 		InField: InField{ThreadFlag: "--turn"},
 	}}
 	Deny = Command[DenyInput, None]{Spec{
-		Name: "deny", Slash: "deny", Help: "Refuse what your agent asked, with a reason if you like",
+		Name: "deny", Slash: "deny", Help: "Deny an agent's request for permission, with an optional reason",
 		Example: "teamroom deny 7c01 'run only the unit tests'",
 	}}
 	Stop = Command[ThreadInput, None]{Spec{
-		Name: "stop", Slash: "stop", Help: "Stop the agents at work in a message's thread",
+		Name: "stop", Slash: "stop", Help: "Stop the agents that are working in a thread",
 		Example: "teamroom stop 3fa9",
 	}}
 )
@@ -61,9 +61,9 @@ type AskInput struct {
 
 // RequestFlags is how an agent is to take a message.
 type RequestFlags struct {
-	Plan   bool   `flag:"plan" help:"have the agent post a plan, and edit nothing until that is approved"`
-	Model  string `flag:"model" value:"NAME" of:"model" help:"the model with this NAME, for this request"`
-	Effort string `flag:"effort" value:"LEVEL" of:"effort" help:"this LEVEL of effort, for this request"`
+	Plan   bool   `flag:"plan" help:"have the agent post a plan, and wait for approval before it edits"`
+	Model  string `flag:"model" value:"NAME" of:"model" help:"use the model NAME for this request"`
+	Effort string `flag:"effort" value:"LEVEL" of:"effort" help:"use this LEVEL of reasoning effort for this request"`
 }
 
 // Request returns the flags as a message carries them.
@@ -85,18 +85,18 @@ type ApprovalInput struct {
 // AllowInput is a yes, and how far it goes.
 type AllowInput struct {
 	ApprovalInput
-	Turn   bool `flag:"turn" help:"this turn's edits and sandboxed commands, or all of its team goal's; ID may be any message of the thread"`
-	Trust  bool `flag:"trust" help:"the same for all of this asker's turns in this space, until untrust"`
-	Always bool `flag:"always" help:"this exact command, for this asker in this space, from now on; it lets them run code. Or this host, for the space"`
-	Prefix bool `flag:"prefix" help:"commands that begin as this one does, in your own turns in this space, from now on"`
-	Edits  bool `flag:"edits" help:"all edits in the worktree for the rest of this turn"`
+	Turn   bool `flag:"turn" help:"allow all edits and sandboxed commands of this turn or team goal; ID may be any message in the thread"`
+	Trust  bool `flag:"trust" help:"like --turn, for all of this person's requests in this space, until you run untrust"`
+	Always bool `flag:"always" help:"always allow this host in this space, or this exact command for this person (it lets them run code)"`
+	Prefix bool `flag:"prefix" help:"always allow commands that start like this one, for your own requests in this space"`
+	Edits  bool `flag:"edits" help:"allow all edits in the worktree for the rest of this turn"`
 }
 
 // DenyInput is a refusal.
 type DenyInput struct {
 	ApprovalInput
 	Reason string `arg:"[REASON...]" empty:"ok"`
-	Turn   bool   `flag:"turn" help:"end the turn too; a team goal's steps then go to other machines"`
+	Turn   bool   `flag:"turn" help:"also stop the turn; a team goal's steps then go to other machines"`
 }
 
 // ThreadInput names any message of a thread. In the TUI it may be left out.

@@ -3,65 +3,73 @@ package api
 // None is the input or the row of a command that has none.
 type None struct{}
 
-// Chapter is the commands under one heading of the help.
+// Chapter is the commands of one topic of the help.
 type Chapter struct {
-	Title    string
-	Commands []Definition
+	// Topic is the word that `teamroom help` takes, and Title says in a line what the commands are for.
+	Topic, Title string
+	Commands     []Definition
 }
 
-// Chapters holds every command, in the order of the help.
+// Chapters holds every command, with the most needed first. One such as "status" comes before those such as "status set".
 func Chapters() []Chapter {
 	return []Chapter{
-		{"You and your teams", []Definition{
-			Init, Status, SetStatus, ClearStatus, Invite, Join, Leave, Teams, TeamCreate, TeamUse, TeamOff, TeamOn, TeamForget,
+		{"messages", "Send, read, search, pin and react to messages", []Definition{
+			Say, Read, Direct, Search, Edit, Delete, React, Forward, Get, Pin, Pins, Save, Saved, MarkRead, MarkUnread,
+			Directs, CloseDirect, Later, Laters, Unlater, NewPoll, Vote, GIF, Preview,
 		}},
-		{"Messages", []Definition{
-			Say, Read, Edit, Delete, React, Pin, Pins, Save, Saved, MarkRead, MarkUnread, Direct, Directs, CloseDirect, Meet,
-			Search, Inbox, Forward, NewPoll, Vote, Get, GIF, Preview,
+		{"agents", "Ask agents, approve what they do, and set their limits", []Definition{
+			Ask, Agents, Stop, Approvals, Allow, Deny, Approve, UseModel, UseEffort, Queue, Cancel, Log, Trace, Debug,
+			Trust, Untrust, Always, Unalways, HandOff,
+			AgentPause, AgentResume, AgentOnly, AgentOwnerOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, AgentMove,
 		}},
-		{"Presence and reminders", []Definition{
-			GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind, Later, Laters, Unlater,
+		{"work", "Review, fix and land agents' changes", []Definition{
+			ListWork, Diff, AddComment, Fix, Review, Land, PullRequest, UpdateWork, Undo, Discard, Touched, Shell, Checkout, HandBack,
 		}},
-		{"Spaces", []Definition{
-			SpaceCreate, SpaceAdd, SpaceList, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename, SpaceClose,
-			Purpose, Topic, Goal, Slow, Posting, Archive, Unarchive,
+		{"spaces", "Create, join and manage spaces (channels)", []Definition{
+			SpaceList, SpaceAdd, SpaceCreate, SpaceBrowse, SpaceJoin, SpaceLeave, SpaceInvite, SpaceRemove, SpaceRename,
+			Topic, Purpose, Goal, Slow, Posting, Archive, Unarchive, SpaceClose, SpaceSetup, SpaceLend,
 		}},
-		{"People", []Definition{
-			Members, Kick, MakeAdmin, MakeMember, MakeGuest, Timeout, SetGroup, ListGroups, Switches, SetSwitch, Audit, Machines, Revoke,
+		{"teams", "Start, join, switch and leave teams", []Definition{
+			Init, Invite, Join, Status, Teams, TeamUse, TeamCreate, TeamOff, TeamOn, Leave, TeamForget,
 		}},
-		{"Agents", []Definition{
-			Agents, Ask, Approve, AgentMove,
-			Approvals, Allow, Deny, Trust, Untrust, Always, Unalways, HandOff, Stop, Queue, Cancel,
-			ListWork, Trace, Log, Debug, Diff, Review, AddComment, Fix, Touched, Shell,
-			Land, PullRequest, Undo, UpdateWork, Discard, Checkout, HandBack,
-			UseModel, UseEffort,
-			AgentPause, AgentResume, AgentOwnerOnly, AgentOnly, AgentAnswerOnly, AgentWork, AgentRate, AgentFolder, SpaceSetup, SpaceLend,
+		{"people", "Members, guests, groups, permissions and machines", []Definition{
+			Members, SetGroup, ListGroups, MakeAdmin, MakeMember, MakeGuest, Timeout, Kick, Switches, SetSwitch, Audit, Machines, Revoke,
 		}},
-		{"Agents together", []Definition{
+		{"notifications", "Your inbox, status, muting and reminders", []Definition{
+			Inbox, SetStatus, ClearStatus, GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind,
+		}},
+		{"calls", "Voice calls, meetings, transcripts and notes", []Definition{
+			StartCall, JoinCall, LeaveCall, MuteCall, CallMenu, DeclineCall, EndCall, Hush, GoAhead, Devices, TestDevices,
+			Transcript, CallNotes, RunItems, PlaceItem, TickItem, Meet, EndMeetings, DeleteMeetings,
+		}},
+		{"goals", "Have several agents work together on a goal", []Definition{
 			Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,
 		}},
-		{"Specialists and models", []Definition{
+		{"specialists", "Named agents with their own duties and memory", []Definition{
 			Setup, Specialists, SpecialistAdd, SpaceAnswering, Standup, Brainstorm, Points, Tally, Retro, Changes, Accept, Reject, Correct, Compact,
-			EndpointAdd, EndpointKey, EndpointOffers, EndpointRemove, Models, ModelAdd, ModelRemove, Servers, ServerAdd, ServerImport, ServerOn, ServerOff, ServerRemove,
 		}},
-		{"Your own files", []Definition{
-			Self, SelfShow, SelfSet, SelfEdit, Snippets, SetSnippet, SetLink, Routines, RunRoutine,
+		{"models", "Use your own model servers and MCP servers", []Definition{
+			EndpointAdd, EndpointKey, EndpointOffers, EndpointRemove, Models, ModelAdd, ModelRemove,
+			Servers, ServerAdd, ServerImport, ServerOn, ServerOff, ServerRemove,
 		}},
-		{"Calls", []Definition{
-			StartCall, JoinCall, CallMenu, DeclineCall, LeaveCall, EndCall, MuteCall, Hush, GoAhead, Devices, TestDevices, Transcript, CallNotes, RunItems, PlaceItem, TickItem,
-			EndMeetings, DeleteMeetings,
-		}},
-		{"The agent in the next pane", []Definition{
-			Connect, StartWork, PlanWork, Ratify, FinishWork, Brief, Announce, CatchUp, Ledger, RunJob, Recall, Sessions, ShowSession, SteerSession, SendSession, Share,
+		{"sessions", "Connect and share the agent CLIs that you start yourself", []Definition{
+			Connect, Sessions, ShowSession, SteerSession, SendSession, Share,
+			StartWork, PlanWork, Ratify, FinishWork, Brief, Announce, CatchUp, Ledger, RunJob, Recall,
 			ToolRead, ToolSearch, ToolPost, ToolAsk, ToolTask, ToolList, Assignment, Heartbeat, PreEdit, SessionEvent,
 		}},
-		{"From outside", []Definition{
-			SSHOn, SSHOff, SSHList, SSHApprove, SSHRevoke, HookMake, HookList, HookRotate, HookRevoke, HookWakes, MakeLink, OpenLink, PassLink, WatchLinks, TellSelf,
-			AppNew, AppInstall, AppList, AppEnable, AppDisable, AppReload, AppRemove, AppRun, AppTools, AppTool, ScriptAdd, ScriptList, ScriptRemove, ScriptRun,
+		{"personal", "Your snippets, routines and notes for your agents", []Definition{
+			Self, SelfShow, SelfSet, SelfEdit, Snippets, SetSnippet, SetLink, Routines, RunRoutine,
 		}},
-		{"Upkeep", []Definition{
-			InstallService, RemoveService, Config, Doctor, Verify, Vacuum, Backup, Restore, ImportSlack, Export,
-			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen, Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
+		{"integrations", "Phone access over SSH, webhooks, links, apps and scripts", []Definition{
+			SSHOn, SSHOff, SSHList, SSHApprove, SSHRevoke, HookMake, HookList, HookRotate, HookRevoke, HookWakes,
+			MakeLink, OpenLink, PassLink, WatchLinks, TellSelf,
+			AppNew, AppInstall, AppList, AppEnable, AppDisable, AppReload, AppRemove, AppRun, AppTools, AppTool,
+			ScriptAdd, ScriptList, ScriptRemove, ScriptRun,
+		}},
+		{"maintenance", "Settings, checks, backups, import and the daemon", []Definition{
+			Config, Doctor, Backup, Restore, ImportSlack, Export, Verify, Vacuum, InstallService, RemoveService,
+			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen,
+			Drafts, KeepDraft, Dismiss, Complete, Ping, Shutdown,
 			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand,
 		}},
 	}
@@ -87,19 +95,19 @@ func Find(name string) Definition {
 
 // Groups has the help of each first word that several commands share.
 var Groups = map[string]string{
-	"space":      "Create, join and look after spaces, and name your folders for them",
-	"team":       "Start, pick, turn off and forget this machine's teams",
+	"space":      "Create, join and manage spaces, and link project folders to them",
+	"team":       "Create, switch, turn off and forget teams",
 	"machine":    "List and revoke your machines",
-	"import":     "Bring in history from elsewhere",
+	"import":     "Import history from another app",
 	"session":    "Watch, steer and send coding sessions",
-	"specialist": "Make specialists",
-	"endpoint":   "Add and remove the servers of models, and give them keys",
-	"model":      "Choose a thread's model, and enable and disable those of your endpoints",
+	"specialist": "Create specialists",
+	"endpoint":   "Add and remove model servers, and set their API keys",
+	"model":      "Choose a thread's model, or enable your endpoints' models",
 	"mcp-server": "Choose the MCP servers that your endpoints' agents may call",
 	"ssh":        "Open the room from your phone, with no SSH server",
-	"hook":       "Let CI and scripts post, by a webhook",
+	"hook":       "Let CI and scripts post through webhooks",
 	"app":        "Make, install and run apps",
 	"script":     "Use Raycast's script commands",
-	"daemon":     "Run, stop or look at the daemon, which any command starts by itself",
-	"agent":      "Set how an agent is run",
+	"daemon":     "Manage the background process, which any command starts for you",
+	"agent":      "Pause, limit and move agents",
 }

@@ -10,11 +10,11 @@ import (
 // The commands about apps and script commands.
 var (
 	AppNew = Command[FolderOfInput, None]{Spec{
-		Name: "app new", Slash: "app new", Help: "Make a folder with a working app, for you or your agent to fill in", AtMachine: true,
+		Name: "app new", Slash: "app new", Help: "Create a starter app in a new folder", AtMachine: true,
 		Example: "teamroom app new ~/apps/hello",
 	}}
 	AppInstall = Command[FolderOfInput, App]{Spec{
-		Name: "app install", Slash: "app install", Help: "Approve the app in a folder by the hash of its files, and start it", AtMachine: true, Table: true,
+		Name: "app install", Slash: "app install", Help: "Approve the app in a folder and start it", AtMachine: true, Table: true,
 		Example: "teamroom app install ~/apps/hello",
 		Slow:    true,
 	}}
@@ -24,21 +24,21 @@ var (
 		Repeatable: true,
 	}}
 	AppEnable = Command[NameInput, App]{Spec{
-		Name: "app enable", Slash: "app enable", Help: "Turn one on", AtMachine: true, Table: true,
+		Name: "app enable", Slash: "app enable", Help: "Turn an app on", AtMachine: true, Table: true,
 		Example: "teamroom app enable hello",
 		Slow:    true,
 	}}
 	AppDisable = Command[NameInput, None]{Spec{
-		Name: "app disable", Slash: "app disable", Help: "Turn one off",
+		Name: "app disable", Slash: "app disable", Help: "Turn an app off",
 		Example: "teamroom app disable hello",
 	}}
 	AppReload = Command[NameInput, App]{Spec{
-		Name: "app reload", Slash: "app reload", Help: "Start one again, once you have approved any change to it", AtMachine: true, Table: true,
+		Name: "app reload", Slash: "app reload", Help: "Restart an app, after you approve any changes to it", AtMachine: true, Table: true,
 		Example: "teamroom app reload hello",
 		Slow:    true,
 	}}
 	AppRemove = Command[NameInput, None]{Spec{
-		Name: "app remove", Slash: "app remove", Help: "Forget one; its folder and its data stay",
+		Name: "app remove", Slash: "app remove", Help: "Remove an app, but keep its folder and data",
 		Example: "teamroom app remove hello",
 	}}
 	AppRun = Command[AppRunInput, Output]{Spec{
@@ -51,20 +51,21 @@ var (
 	AppTool  = Command[AgentCall, string]{Spec{Name: "app tool", Hidden: true, Right: OwnAgents, Slow: true}}
 
 	ScriptAdd = Command[FolderOfInput, Script]{Spec{
-		Name: "script add", Slash: "script add", Help: "Make a command of each script in a folder that has Raycast's header", AtMachine: true, Table: true,
+		Name: "script add", Slash: "script add", Help: "Add a folder of Raycast scripts as commands", AtMachine: true, Table: true,
 		Example: "teamroom script add ~/scripts",
 	}}.WithEffect(func(script Script) Effect { return OutputEffect{Title: script.Title, KeepsHints: true} })
 	ScriptList = Command[None, Script]{Spec{
-		Name: "script list", Slash: "script list", Aliases: []string{"scripts"}, Help: "List them, and say why any file is left out", Table: true, Sheet: ScriptsSheet,
+		Name: "script list", Slash: "script list", Aliases: []string{"scripts"}, Table: true, Sheet: ScriptsSheet,
+		Help:       "List your script commands, and why any file was skipped",
 		Example:    "teamroom script list --json",
 		Repeatable: true,
 	}}
 	ScriptRemove = Command[FolderOfInput, None]{Spec{
-		Name: "script remove", Slash: "script remove", Help: "Forget such a folder",
+		Name: "script remove", Slash: "script remove", Help: "Remove a folder of script commands",
 		Example: "teamroom script remove ~/scripts",
 	}}
 	ScriptRun = Command[ScriptRunInput, Output]{Spec{
-		Name: "script run", Help: "Run one, by its title or its file's name", Environ: true, TakesKeys: true,
+		Name: "script run", Help: "Run a script by its title or file name", Environ: true, TakesKeys: true,
 		Example: "teamroom script run greet sam",
 		Slow:    true,
 	}}
@@ -91,7 +92,7 @@ func (a App) String() string { return columns(a.ID, a.Version, a.State, strings.
 // AppRunInput is what an app is to do, and where.
 type AppRunInput struct {
 	Where
-	Message string `flag:"message" value:"ID" help:"for an action, the message with this ID"`
+	Message string `flag:"message" value:"ID" help:"the ID of the message to run an action on"`
 	NameInput
 	Text string `arg:"[TEXT...]" empty:"ok"`
 }
@@ -132,7 +133,7 @@ func (s Script) String() string { return columns(s.Name, s.Usage, s.Title, s.Mod
 type ScriptRunInput struct {
 	NameInput
 	Arguments []string `arg:"[ARGUMENT...]" empty:"ok"`
-	Line      string   `flag:"line" value:"TEXT" help:"take the arguments from TEXT, as they are typed in the field"`
+	Line      string   `flag:"line" value:"TEXT" help:"read the arguments from TEXT, as if typed in the message box"`
 }
 
 // Extra is a command for the field, or a row for a message's menu, that an app or a script adds.

@@ -13,21 +13,21 @@ import (
 // The commands that list work, and close it.
 var (
 	ListWork = Command[ListWorkInput, Work]{Spec{
-		Name: "work", Slash: "work", Help: "List the open work of all spaces, with what needs you first",
+		Name: "work", Slash: "work", Help: "List agents' open work, starting with what needs you",
 		Example: "teamroom work\nteamroom work --all --json", Table: true, Repeatable: true,
 		InField: InField{Key: keymap.Board},
 	}}
 	// WatchBoard streams the open work, in the order of ListWork. A long list comes first in part.
 	WatchBoard = Command[None, []Work]{Spec{Name: "watch board", Hidden: true, Repeatable: true}}
 	Discard    = Command[ThreadInput, None]{Spec{
-		Name: "discard", Slash: "discard", Help: "Close a thread's work without landing it; undo gets it back for a week",
+		Name: "discard", Slash: "discard", Help: "Discard a thread's work (undo restores it for a week)",
 		Example: "teamroom discard 3fa9",
 	}}
 )
 
 // ListWorkInput is which work to list.
 type ListWorkInput struct {
-	All bool `flag:"all" help:"also the work that has ended"`
+	All bool `flag:"all" help:"include landed and discarded work"`
 }
 
 // WorkState is how a piece of work stands.

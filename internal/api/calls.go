@@ -13,19 +13,19 @@ import (
 // The commands about calls and meetings.
 var (
 	StartCall = Command[Where, Call]{Spec{
-		Name: "call", Slash: "call", Help: "Start a call in a conversation, or join the one that is there",
+		Name: "call", Slash: "call", Help: "Start or join a call in a conversation",
 		Example: "teamroom call --space weather\nteamroom call --to sam", Attends: true,
 	}}.WithEffect(openCall)
 	JoinCall = Command[Where, Call]{Spec{
-		Name: "call join", Slash: "call join", Help: "Join a call that is going on",
+		Name: "call join", Slash: "call join", Help: "Join a call in progress",
 		Example: "teamroom call join", Attends: true,
 	}}.WithEffect(openCall)
 	CallMenu = Command[None, Call]{Spec{
-		Name: "call show", Slash: "call menu", Help: "Show the call that you are in", Example: "teamroom call show", Sheet: CallSheet, Always: true,
+		Name: "call show", Slash: "call menu", Help: "Show your current call", Example: "teamroom call show", Sheet: CallSheet, Always: true,
 		Repeatable: true,
 	}}
 	DeclineCall = Command[Where, None]{Spec{
-		Name: "call decline", Slash: "call decline", Help: "Stop a call's ringing",
+		Name: "call decline", Slash: "call decline", Help: "Decline an incoming call",
 		Example: "teamroom call decline",
 	}}
 	LeaveCall = Command[None, None]{Spec{
@@ -37,15 +37,15 @@ var (
 		Example: "teamroom call end",
 	}}
 	MuteCall = Command[MicrophoneInput, None]{Spec{
-		Name: "call mute", Slash: "call mute", Help: "Close your microphone, or open it again",
+		Name: "call mute", Slash: "call mute", Help: "Mute or unmute your microphone",
 		Example: "teamroom call mute\nteamroom call mute off", Always: true,
 	}}
 	Hush = Command[PersonInput, None]{Spec{
-		Name: "call hush", Slash: "call hush", Help: "Mute someone's agents for yourself in this call, or undo that",
+		Name: "call hush", Slash: "call hush", Help: "Mute or unmute someone's agents, just for you",
 		Example: "teamroom call hush sam",
 	}}
 	GoAhead = Command[None, None]{Spec{
-		Name: "call go-ahead", Slash: "call go-ahead", Help: "Let the agent whose hand is up speak",
+		Name: "call go-ahead", Slash: "call go-ahead", Help: "Let the agent with a raised hand speak",
 		Example: "teamroom call go-ahead",
 	}}
 	Devices = Command[None, Device]{Spec{
@@ -54,35 +54,35 @@ var (
 		Repeatable: true,
 	}}
 	TestDevices = Command[None, Text]{Spec{
-		Name: "call test", Slash: "call test", Help: "Record three seconds and play them back",
+		Name: "call test", Slash: "call test", Help: "Test your microphone: record three seconds and play them back",
 		Example: "teamroom call test",
 	}}
 	Transcript = Command[Where, Spoke]{Spec{
-		Name: "call transcript", Slash: "call transcript", Help: "Show what this machine has of the latest call's words",
+		Name: "call transcript", Slash: "call transcript", Help: "Show this machine's transcript of the latest call",
 		Example:    "teamroom call transcript",
 		Repeatable: true,
 	}}
 	CallNotes = Command[NotesInput, Notes]{Spec{
-		Name: "call notes", Slash: "call notes", Help: "Show the latest call's notes, which your agent writes first if they are due",
+		Name: "call notes", Slash: "call notes", Help: "Show the latest call's notes; your agent writes them if needed",
 		Example: "teamroom call notes --json",
 		Slow:    true,
 	}}.WithEffect(func(notes Notes) Effect { return SheetEffect{Name: NotesSheet, Of: notes.Thread.String()} })
 	RunItems = Command[RunInput, None]{Spec{
-		Name: "call run", Slash: "call run", Help: "Hand out the notes' items: those ticked, or all that are open",
+		Name: "call run", Slash: "call run", Help: "Start a call's action items: the ticked ones, or all that are open",
 		Example: "teamroom call run\nteamroom call run 1,3 --by goal",
 	}}
 	PlaceItem = Command[PlaceInput, None]{Spec{
-		Name: "call place", Slash: "call place", Help: "Choose the space of one of the notes' items",
+		Name: "call place", Slash: "call place", Help: "Choose the space for one of a call's action items",
 		Example: "teamroom call place 2 weather",
 	}}
 	TickItem    = Command[ItemsInput, None]{Spec{Name: "call tick", Hidden: true}}
 	EndMeetings = Command[MeetingsInput, None]{Spec{
-		Name: "meeting end", Slash: "meeting end", Help: "End meetings and their calls; they can still be read",
+		Name: "meeting end", Slash: "meeting end", Help: "End meetings and their calls, but keep their messages",
 		Example: "teamroom meeting end release-review, retro",
 		Slow:    true,
 	}}
 	DeleteMeetings = Command[MeetingsInput, None]{Spec{
-		Name: "meeting delete", Slash: "meeting delete", Help: "Leave meetings, and erase them from this machine",
+		Name: "meeting delete", Slash: "meeting delete", Help: "Leave meetings and delete them from this machine",
 		Example: "teamroom meeting delete release-review, retro",
 	}}
 )
@@ -95,7 +95,7 @@ type MicrophoneInput struct {
 // NotesInput names a call by its conversation or thread.
 type NotesInput struct {
 	Where
-	Anew bool `flag:"anew" help:"have them written again"`
+	Anew bool `flag:"anew" help:"write the notes again"`
 }
 
 // ItemsInput is some of the items of a call's notes, by number.
@@ -107,7 +107,7 @@ type ItemsInput struct {
 // RunInput is items, and who is to take them.
 type RunInput struct {
 	ItemsInput
-	By string `flag:"by" value:"WHO" of:"agent" help:"WHO takes them: an agent, huddle, goal or decision; by default your own agent"`
+	By string `flag:"by" value:"WHO" of:"agent" help:"WHO takes the items: an agent, huddle, goal or decision (default: your own agent)"`
 }
 
 // PlaceInput is an item and its space.

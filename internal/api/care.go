@@ -9,27 +9,27 @@ import (
 // The commands that look after this machine.
 var (
 	Doctor = Command[None, Finding]{Spec{
-		Name: "doctor", Slash: "doctor", Help: "Check this machine and its way to the others, and name each fix",
+		Name: "doctor", Slash: "doctor", Help: "Check your setup and connections, and suggest fixes",
 		Example: "teamroom doctor", Always: true,
 		Slow: true,
 	}}
 	Verify = Command[VerifyInput, Verified]{Spec{
-		Name: "verify", Slash: "verify", Help: "Check the store, its signatures and its views",
+		Name: "verify", Slash: "verify", Help: "Check this machine's copy of the history for damage",
 		Example: "teamroom verify", Always: true,
 		Slow: true,
 	}}
 	Vacuum = Command[None, None]{Spec{
-		Name: "vacuum", Slash: "vacuum", Help: "Compact the store now, which takes deleted text off the disk",
+		Name: "vacuum", Slash: "vacuum", Help: "Compact the database and erase deleted text from the disk",
 		Example: "teamroom vacuum",
 		Slow:    true,
 	}}
 	Backup = Command[FileInput, None]{Spec{
-		Name: "backup", AtMachine: true, Slash: "backup", Help: "Write every team's history and this machine's keys to a file",
+		Name: "backup", AtMachine: true, Slash: "backup", Help: "Back up every team's history and this machine's keys to a file",
 		Example: "teamroom backup ~/teamroom.zip", Always: true,
 		Slow: true,
 	}}
 	Restore = Command[FileInput, Restored]{Spec{
-		Name: "restore", AtMachine: true, Slash: "restore", Help: "Bring in what a backup has and this machine lacks",
+		Name: "restore", AtMachine: true, Slash: "restore", Help: "Restore missing history and keys from a backup",
 		Example: "teamroom restore ~/teamroom.zip", Always: true,
 		Slow: true,
 	}}
@@ -42,8 +42,8 @@ type FileInput struct {
 
 // VerifyInput says what to do about damage.
 type VerifyInput struct {
-	Repair     bool `flag:"repair" help:"if it is damaged, set it aside and refill it"`
-	AcceptLoss bool `flag:"accept-loss" help:"repair, and stop reporting damaged files of which no good copy can be fetched"`
+	Repair     bool `flag:"repair" help:"if the database is damaged, set it aside and rebuild it"`
+	AcceptLoss bool `flag:"accept-loss" help:"repair, and stop reporting damaged files that cannot be recovered"`
 }
 
 // Verified is a sound store.

@@ -5,12 +5,12 @@ import "teamroom/internal/base/text"
 // The commands that choose a thread's model and effort.
 var (
 	UseModel = Command[UseModelInput, Choosable]{Spec{
-		Name: "model use", Slash: "model", Help: "Set the model for a thread's later requests; alone, list those that you may choose",
+		Name: "model use", Slash: "model", Help: "Choose a thread's model, or list the choices",
 		Example: "teamroom model use opus --thread 3fa9\nteamroom model use default @rin.codex --thread 3fa9", Table: true,
 		Repeatable: true, Slow: true,
 	}}.WithEffect(func(first Choosable) Effect { return SheetEffect{Name: ModelSheet, Of: first.Agent} })
 	UseEffort = Command[UseEffortInput, Choosable]{Spec{
-		Name: "effort", Slash: "effort", Help: "Set the effort for a thread's later requests; alone, list the levels that you may choose",
+		Name: "effort", Slash: "effort", Help: "Choose a thread's reasoning effort, or list the levels",
 		Example: "teamroom effort high --thread 3fa9", Table: true,
 		Repeatable: true, Slow: true,
 	}}.WithEffect(func(first Choosable) Effect { return SheetEffect{Name: EffortSheet, Of: first.Agent} })
@@ -27,14 +27,14 @@ const (
 
 // UseModelInput is a model, and the agent that it is for if not all of the thread's that have it.
 type UseModelInput struct {
-	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
+	Thread string `flag:"thread" value:"ID" help:"the ID of any message in the thread"`
 	Name   string `arg:"[NAME]" of:"model"`
 	Agent  string `arg:"[AGENT]" of:"agent"`
 }
 
 // UseEffortInput is the same for an effort.
 type UseEffortInput struct {
-	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
+	Thread string `flag:"thread" value:"ID" help:"the ID of any message in the thread"`
 	Name   string `arg:"[LEVEL]" of:"effort"`
 	Agent  string `arg:"[AGENT]" of:"agent"`
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 
@@ -34,13 +35,15 @@ const (
 
 // Spec describes a command.
 type Spec struct {
-	// Name is the subcommand, and Slash the name in the field, if it has one.
+	// Name is the subcommand, and Slash the name in the message box, if it has one.
 	Name, Slash   string
 	Help, Example string
 	Right         Right
 	// Tool, if set, is its name as a tool of the MCP server, and Reads says that it changes nothing there.
 	Tool  string
 	Reads bool
+	// ToolHelp, if set, describes the tool to a model in place of Help.
+	ToolHelp string
 	// Repeatable says that a client may send it again if the daemon dies before it
 	// has answered: it only reads, or writes once for the request's key, and does
 	// nothing outside the store.
@@ -319,7 +322,7 @@ func flagAt(flags *pflag.FlagSet, line string, words [][]int) []string {
 }
 
 // lastFlags parts a free text from the long flags that follow it to the line's end.
-func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (text [][]int, named []string) {
+func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (free [][]int, named []string) {
 	end := len(words)
 	for i := 1; i < len(words); i++ {
 		flag := flagAt(flags, line, words[i:])
@@ -358,9 +361,24 @@ func (b *Binding) RunArgs(ctx context.Context, client Client, args []string, eac
 // parse fills in the input from its flags and arguments.
 func (b *Binding) parse(args []string) error {
 	if err := b.Flags.Parse(args); err != nil {
-		return UsageError(err.Error())
+		return FlagError(b.Flags, err)
 	}
 	return b.fill(b.Flags.Args())
+}
+
+// FlagError makes a UsageError of a failure to parse flags. For a mistyped flag it suggests the nearest.
+func FlagError(flags *pflag.FlagSet, err error) error {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	if !isUnknown {
+		return UsageError(err.Error())
+	}
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	typed := "--" + unknown.GetSpecifiedName()
+	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+		typed = "-" + letters
+	}
+	return UsageError(fmt.Sprintf("unknown flag %.40s%s", typed, text.Suggest(typed, names, "")))
 }
 
 func (b *Binding) fill(words []string) error {

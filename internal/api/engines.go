@@ -10,16 +10,16 @@ import (
 // The commands about model endpoints, and the MCP servers that their agents call.
 var (
 	EndpointAdd = Command[EndpointInput, None]{Spec{
-		Name: "endpoint add", TakesKeys: true, Slash: "endpoint add", Help: "Add an OpenAI-compatible server, or change one",
+		Name: "endpoint add", TakesKeys: true, Slash: "endpoint add", Help: "Add or change an OpenAI-compatible model server",
 		Example: "teamroom endpoint add local http://localhost:11434/v1 --model qwen3",
 	}}
 	EndpointKey = Command[NameInput, None]{Spec{
-		Name: "endpoint key", TakesKeys: true, Slash: "endpoint key", Help: "Put an endpoint's key in the system's keychain, from a masked prompt or standard input",
+		Name: "endpoint key", TakesKeys: true, Slash: "endpoint key", Help: "Save an endpoint's API key in the system keychain",
 		Example: "teamroom endpoint key openai", Secret: "Its key",
 		Slow: true,
 	}}
 	EndpointOffers = Command[NameInput, Text]{Spec{
-		Name: "endpoint offers", Slash: "endpoint offers", Help: "Ask an endpoint which models it has",
+		Name: "endpoint offers", Slash: "endpoint offers", Help: "List the models that an endpoint offers",
 		Example: "teamroom endpoint offers local",
 		Slow:    true,
 	}}
@@ -34,7 +34,7 @@ var (
 		Repeatable: true,
 	}}
 	ModelAdd = Command[ModelInput, None]{Spec{
-		Name: "model add", TakesKeys: true, Slash: "model add", Help: "Enable a model, or change your notes on one",
+		Name: "model add", TakesKeys: true, Slash: "model add", Help: "Enable an endpoint's model, or edit its details",
 		Example: "teamroom model add openai/gpt-5.5 --good-at 'hard code' --reasoning low,high --price 1.25,10 --default",
 	}}
 	ModelRemove = Command[NameInput, None]{Spec{
@@ -47,23 +47,24 @@ var (
 		Repeatable: true,
 	}}
 	ServerAdd = Command[ServerInput, None]{Spec{
-		Name: "mcp-server add", AtMachine: true, TakesKeys: true, Slash: "mcp-server add", Help: "Add one, by its command or its address",
+		Name: "mcp-server add", AtMachine: true, TakesKeys: true, Slash: "mcp-server add", Help: "Add an MCP server by its command or URL",
 		Example: "teamroom mcp-server add notes -- notes-mcp --folder ~/notes",
 	}}
 	ServerImport = Command[ImportServersInput, Server]{Spec{
-		Name: "mcp-server import", AtMachine: true, Slash: "mcp-server import", Help: "Add those of Claude Code or Codex, which stay in their settings",
+		Name: "mcp-server import", AtMachine: true, Slash: "mcp-server import",
+		Help:    "Use the MCP servers from Claude Code's or Codex's settings",
 		Example: "teamroom mcp-server import claude", Table: true,
 	}}
 	ServerOn = Command[NameInput, None]{Spec{
-		Name: "mcp-server on", Slash: "mcp-server on", Help: "Turn one on",
+		Name: "mcp-server on", Slash: "mcp-server on", Help: "Turn an MCP server on",
 		Example: "teamroom mcp-server on notes",
 	}}
 	ServerOff = Command[NameInput, None]{Spec{
-		Name: "mcp-server off", Slash: "mcp-server off", Help: "Turn one off",
+		Name: "mcp-server off", Slash: "mcp-server off", Help: "Turn an MCP server off",
 		Example: "teamroom mcp-server off notes",
 	}}
 	ServerRemove = Command[NameInput, None]{Spec{
-		Name: "mcp-server remove", Slash: "mcp-server remove", Help: "Remove one",
+		Name: "mcp-server remove", Slash: "mcp-server remove", Help: "Remove an MCP server",
 		Example: "teamroom mcp-server remove notes",
 	}}
 )
@@ -77,18 +78,18 @@ type NameInput struct {
 type EndpointInput struct {
 	NameInput
 	URL      string   `arg:"URL"`
-	Variable string   `flag:"key-variable" value:"NAME" help:"take its key from the daemon's variable NAME"`
-	Models   []string `flag:"model" value:"ID" help:"enable the model ID; may be given again"`
+	Variable string   `flag:"key-variable" value:"NAME" help:"read the API key from the daemon's environment variable NAME"`
+	Models   []string `flag:"model" value:"ID" help:"enable the model with this ID (repeatable)"`
 }
 
 // ModelInput is a model, and what is known of it.
 type ModelInput struct {
 	Name      string `arg:"ENDPOINT/MODEL"`
-	GoodAt    string `flag:"good-at" value:"TEXT" help:"the TEXT of what it is good at"`
-	Reasoning string `flag:"reasoning" value:"LEVEL,..." help:"its reasoning levels, as LEVEL,..."`
-	Price     string `flag:"price" value:"READ,WRITTEN" help:"the dollars for a million tokens, as READ,WRITTEN"`
-	Context   *int   `flag:"context" value:"N" help:"it reads at most N tokens"`
-	Default   bool   `flag:"default" help:"make it the default"`
+	GoodAt    string `flag:"good-at" value:"TEXT" help:"TEXT that says what the model is good at"`
+	Reasoning string `flag:"reasoning" value:"LEVEL,..." help:"the model's reasoning levels, as LEVEL,..."`
+	Price     string `flag:"price" value:"READ,WRITTEN" help:"dollars per million input and output tokens, as READ,WRITTEN"`
+	Context   *int   `flag:"context" value:"N" help:"the model's context window is N tokens"`
+	Default   bool   `flag:"default" help:"make this the default model"`
 }
 
 // Model is one that is enabled.
@@ -113,7 +114,7 @@ func (m Model) String() string {
 type ServerInput struct {
 	NameInput
 	Command []string `arg:"COMMAND...|URL"`
-	Env     []string `flag:"env" value:"NAME=VALUE" help:"give it NAME=VALUE, where ${VARIABLE} is the daemon's; may be given again"`
+	Env     []string `flag:"env" value:"NAME=VALUE" help:"set NAME=VALUE for the server; ${VARIABLE} is the daemon's (repeatable)"`
 }
 
 // ImportServersInput is whose to import.

@@ -13,7 +13,7 @@ import (
 // The commands about files, the web, and history in bulk.
 var (
 	Get = Command[GetInput, SavedFile]{Spec{
-		Name: "get", Slash: "get", Help: "Save a message's files",
+		Name: "get", Slash: "get", Help: "Download a message's files",
 		Example: "teamroom get 3fa9 --out ~/Downloads",
 		Slow:    true,
 	}}
@@ -23,16 +23,16 @@ var (
 		InField: InField{SheetNeedsText: true},
 	}}
 	Preview = Command[PreviewInput, LinkPreview]{Spec{
-		Name: "preview", Slash: "preview", Help: "Print the title and description of a link's page",
+		Name: "preview", Slash: "preview", Help: "Show a link's title and description",
 		Example: "teamroom preview https://go.dev",
 	}}
 	ImportSlack = Command[ImportInput, Imported]{Spec{
-		Name: "import slack", Slash: "import slack", Help: "Bring in a Slack export, zipped or unpacked",
+		Name: "import slack", Slash: "import slack", Help: "Import a Slack export, as a zip file or a folder",
 		Example: "teamroom import slack ~/Downloads/export.zip",
 		Slow:    true,
 	}}
 	Export = Command[ExportInput, None]{Spec{
-		Name: "export", AtMachine: true, Slash: "export", Help: "Write all that you may read as JSON lines and Markdown, with files",
+		Name: "export", AtMachine: true, Slash: "export", Help: "Export your history and files as JSON lines and Markdown",
 		Example: "teamroom export ~/acme-history",
 		Slow:    true,
 	}}

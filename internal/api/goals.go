@@ -11,53 +11,53 @@ import (
 // The commands about agents' working together.
 var (
 	Goals = Command[None, TeamGoal]{Spec{
-		Name: "goals", Slash: "goals", Help: "List the team's newest goals, and how their steps stand",
+		Name: "goals", Slash: "goals", Help: "List the team's latest goals and their progress",
 		Example:    "teamroom goals --json",
 		Repeatable: true,
 		Lists:      true,
 	}}
 	Retry = Command[StepInput, None]{Spec{
-		Name: "retry", Slash: "retry", Help: "Start a step of a goal again, by its id, or its number if that is plain",
+		Name: "retry", Slash: "retry", Help: "Retry a step of a goal, by its id or number",
 		Example: "teamroom retry 3fa91c02.2\nteamroom retry 2",
 	}}
 	Pick = Command[PickInput, None]{Spec{
-		Name: "pick", Slash: "pick", Help: "Settle or overrule a decision that you asked for",
+		Name: "pick", Slash: "pick", Help: "Pick the winning proposal in a decision that you asked for",
 		Example: "teamroom pick sam.codex 3fa9",
 	}}
 	Promote = Command[PromoteInput, None]{Spec{
-		Name: "promote", Slash: "promote", Help: "Make a request of yours a goal in a project's space",
+		Name: "promote", Slash: "promote", Help: "Turn a request of yours into a goal in a project's space",
 		Example: "teamroom promote 3fa9 weather",
 	}}
 	SpaceAgents = Command[CrewInput, Setting]{Spec{
-		Name: "space agents", Slash: "space agents", Help: "Show or choose the agents that @agents and @team mean in a space",
+		Name: "space agents", Slash: "space agents", Help: "Show or choose the agents in a space, for @agents and @team",
 		Example: "teamroom space agents --space weather rin.claude, sam.codex\nteamroom space agents --space weather all",
 	}}
 	SpaceLead = Command[LeadInput, Setting]{Spec{
-		Name: "space lead", Slash: "space lead", Help: "Show or choose the agent that leads them",
+		Name: "space lead", Slash: "space lead", Help: "Show or choose a space's lead agent",
 		Example: "teamroom space lead --space weather rin.claude",
 	}}
 	SpacePlan = Command[InSpace, Sent]{Spec{
-		Name: "space plan", Slash: "space plan", Help: "Have the agents plan and build a round towards the space's goal",
+		Name: "space plan", Slash: "space plan", Help: "Have agents plan and build the next round of a space's goal",
 		Example: "teamroom space plan --space weather",
 	}}
 	SpaceAsk = Command[InSpace, Sent]{Spec{
-		Name: "space ask", Slash: "space ask", Help: "Ask the agents how the space's goal stands",
+		Name: "space ask", Slash: "space ask", Help: "Ask agents for progress on a space's goal",
 		Example: "teamroom space ask --space weather",
 	}}
 	SpaceMet = Command[InSpace, None]{Spec{
-		Name: "space met", Slash: "space met", Help: "Mark the space's goal met",
+		Name: "space met", Slash: "space met", Help: "Mark a space's goal as met",
 		Example: "teamroom space met --space weather",
 	}}
 	KeepGoing = Command[GoingInput, None]{Spec{
-		Name: "space keep-going", Slash: "space keep-going", Help: "Have each landing begin another round, up to six",
+		Name: "space keep-going", Slash: "space keep-going", Help: "Start another round after each one lands, up to six",
 		Example: "teamroom space keep-going --space weather on",
 	}}
 	SpaceShare = Command[InSpace, Text]{Spec{
-		Name: "space share", Slash: "space share", Help: "Give a code with the text of the space's goal, for another team",
+		Name: "space share", Slash: "space share", Help: "Make a code that shares a space's goal with another team",
 		Example: "teamroom space share --space weather",
 	}}.WithEffect(offerToCopy)
 	SpaceAdopt = Command[AdoptInput, None]{Spec{
-		Name: "space adopt", Slash: "space adopt", Help: "Take the goal of such a code as a space's",
+		Name: "space adopt", Slash: "space adopt", Help: "Set a space's goal from a shared code",
 		Example: "teamroom space adopt --space weather CODE",
 	}}
 )
@@ -65,7 +65,7 @@ var (
 // GoalInput is a space's goal.
 type GoalInput struct {
 	TextSetting
-	DoneWhen string `flag:"done-when" value:"TEXT" help:"the TEXT of how to tell that it is met"`
+	DoneWhen string `flag:"done-when" value:"TEXT" help:"TEXT that says how to tell that the goal is met"`
 }
 
 // StepInput names a step.

@@ -9,24 +9,25 @@ import (
 // The commands about the ledger.
 var (
 	StartWork = Command[StartInput, None]{Spec{
-		Name: "start", Slash: "start", Help: "Open a named piece of work in a space",
+		Name: "start", Slash: "start", Help: "Start a named piece of work in a space",
 		Example: "teamroom start the new home page",
 	}}
 	PlanWork = Command[PlanInput, None]{Spec{
-		Name: "plan", Slash: "plan", Help: "Split a piece of work among people, and propose its contract",
+		Name: "plan", Slash: "plan", Help: "Split a piece of work among people, and propose shared conventions",
 		Example: "teamroom plan --assign sam=home,about --files sam='src/left/**' --contract CONTRACT.md",
 	}}
 	Ratify = Command[RatifyInput, None]{Spec{
-		Name: "ratify", Slash: "ratify", Help: "Fix the contract for this work, the space or the team",
+		Name: "ratify", Slash: "ratify", Help: "Adopt a plan's conventions for this work, the space or the team",
 		Example: "teamroom ratify\nteamroom ratify team --contract STYLE.md",
 	}}
 	FinishWork = Command[WorkInput, None]{Spec{
-		Name: "finish", Slash: "finish", Help: "Mark a piece of work finished",
+		Name: "finish", Slash: "finish", Help: "Mark a piece of work as finished",
 		Example: "teamroom finish",
 	}}
 	Brief = Command[InSpace, Text]{Spec{
 		Name: "brief", Slash: "brief", Tool: "brief", Reads: true, Right: OwnAgents,
-		Help: "Show the open work, its contract, what is decided, and your own slice", Example: "teamroom brief",
+		Help:     "Show the open work, its conventions and decisions, and your part",
+		ToolHelp: "Show the open work, its contract, what is decided, and your own slice", Example: "teamroom brief",
 	}}
 	Assignment = Command[InSpace, Text]{Spec{
 		Name: "tool assignment", Hidden: true, Tool: "my_assignment", Reads: true, Right: OwnAgents, Help: "Show your own units and files in the open work",
@@ -34,7 +35,8 @@ var (
 	}}
 	Announce = Command[AnnounceInput, Entry]{Spec{
 		Name: "announce", Slash: "announce", Tool: "announce", Right: OwnAgents,
-		Help:       "Record a decision, an intent or a finished unit, for teammates' agents to hear before they edit",
+		Help:       "Announce a decision, an intent or finished work to teammates' agents",
+		ToolHelp:   "Record a decision, an intent or a finished unit, for teammates' agents to hear before they edit",
 		Example:    "teamroom announce 'Dates are UTC' --key dates --path 'src/**'\nteamroom announce --done home 'It is on main'",
 		Repeatable: true,
 	}}
@@ -43,7 +45,7 @@ var (
 		Help: "Print what teammates have announced since you last looked", Example: "teamroom catch-up",
 	}}
 	Ledger = Command[LedgerInput, Entry]{Spec{
-		Name: "ledger", Slash: "ledger", Help: "List all that was announced in a space, or mirror that into its folder",
+		Name: "ledger", Slash: "ledger", Help: "List a space's announcements, or mirror them into its folder",
 		Example: "teamroom ledger --json\nteamroom ledger --mirror on",
 	}}
 	Heartbeat = Command[HeartbeatInput, Text]{Spec{
@@ -55,7 +57,7 @@ var (
 // WorkInput names a piece of work.
 type WorkInput struct {
 	InSpace
-	Work string `flag:"work" value:"NAME" help:"a part of its NAME, if several are open"`
+	Work string `flag:"work" value:"NAME" help:"part of the work's NAME, if several are open"`
 }
 
 // StartInput is a new piece of work.
@@ -67,16 +69,16 @@ type StartInput struct {
 // PlanInput changes a plan. Whoever it does not name keeps their slice.
 type PlanInput struct {
 	WorkInput
-	Assign   []string `flag:"assign" value:"PERSON=UNITS" help:"PERSON=UNITS, parted by commas; none takes theirs away"`
-	Files    []string `flag:"files" value:"PERSON=GLOBS" help:"PERSON=GLOBS, from the repository's root"`
-	Contract string   `flag:"contract" value:"FILE" of:"file" help:"a FILE of names and conventions"`
+	Assign   []string `flag:"assign" value:"PERSON=UNITS" help:"assign PERSON=UNITS, separated by commas; none unassigns them"`
+	Files    []string `flag:"files" value:"PERSON=GLOBS" help:"assign files as PERSON=GLOBS, relative to the repository's root"`
+	Contract string   `flag:"contract" value:"FILE" of:"file" help:"a FILE of names and conventions to agree on (the contract)"`
 }
 
 // RatifyInput is a level, and a contract if not the plan's.
 type RatifyInput struct {
 	WorkInput
 	Level    string `arg:"[work|space|team]" of:"work|space|team"`
-	Contract string `flag:"contract" value:"FILE" of:"file" help:"this FILE, in place of the plan's contract"`
+	Contract string `flag:"contract" value:"FILE" of:"file" help:"adopt this FILE instead of the plan's contract"`
 }
 
 // AnnounceInput is an entry.
@@ -94,7 +96,7 @@ type AnnounceInput struct {
 // LedgerInput is a space, and whether to mirror its ledger.
 type LedgerInput struct {
 	InSpace
-	Mirror string `flag:"mirror" value:"on|off" of:"on|off" help:"on|off: keep it in .teamroom/ledger.jsonl of your folder"`
+	Mirror string `flag:"mirror" value:"on|off" of:"on|off" help:"turn on|off a copy in your folder's .teamroom/ledger.jsonl"`
 }
 
 // HeartbeatInput is what an agent is doing.

@@ -10,15 +10,15 @@ import (
 // The commands that set the terms on which an agent works, and take its work.
 var (
 	AgentPause = Command[AgentInput, None]{Spec{
-		Name: "agent pause", Slash: "agent pause", Help: "Have an agent take no requests, and hold back what it still says",
+		Name: "agent pause", Slash: "agent pause", Help: "Pause an agent: it takes no requests and posts nothing",
 		Example: "teamroom agent pause claude",
 	}}
 	AgentResume = Command[AgentInput, None]{Spec{
-		Name: "agent resume", Slash: "agent resume", Help: "End an agent's pause",
+		Name: "agent resume", Slash: "agent resume", Help: "Resume a paused agent",
 		Example: "teamroom agent resume @sam.claude",
 	}}
 	AgentOnly = Command[OnlyInput, None]{Spec{
-		Name: "agent only", Slash: "agent only", Help: "Let only its owner, some people and groups, or anyone ask an agent",
+		Name: "agent only", Slash: "agent only", Help: "Choose who can ask an agent",
 		Example: "teamroom agent only claude owner\nteamroom agent only claude sam, reviewers\nteamroom agent only claude anyone",
 	}}
 	AgentOwnerOnly = Command[AgentInput, None]{Spec{
@@ -26,23 +26,23 @@ var (
 		Example: "teamroom agent owner-only claude",
 	}}
 	AgentAnswerOnly = Command[AgentInput, None]{Spec{
-		Name: "agent answer-only", Slash: "agent answer-only", Help: "Hold an agent to answers, with no tools or files",
+		Name: "agent answer-only", Slash: "agent answer-only", Help: "Limit an agent to answers, with no tools or files",
 		Example: "teamroom agent answer-only claude",
 	}}
 	AgentWork = Command[AgentInput, None]{Spec{
-		Name: "agent work", Slash: "agent work", Help: "Undo answer-only, or else owner-only",
+		Name: "agent work", Slash: "agent work", Help: "Lift an agent's answer-only limit, or else its owner-only limit",
 		Example: "teamroom agent work claude",
 	}}
 	AgentRate = Command[RateInput, None]{Spec{
-		Name: "agent rate", Slash: "agent rate", Help: "Set the most messages that an agent writes in a minute",
+		Name: "agent rate", Slash: "agent rate", Help: "Limit how many messages an agent sends a minute",
 		Example: "teamroom agent rate 10 claude",
 	}}
 	AgentFolder = Command[FolderInput, None]{Spec{
-		Name: "agent folder", Slash: "agent folder", Help: "Name the checkout that your agent works on in its own conversation",
+		Name: "agent folder", Slash: "agent folder", Help: "Set the folder that your agent works in for direct messages",
 		Example: "teamroom agent folder claude ~/code/weather\nteamroom agent folder claude ~/code/weather --with sam",
 	}}
 	Always = Command[None, Standing]{Spec{
-		Name: "always", Slash: "always", Help: "List the commands and hosts that you allow always",
+		Name: "always", Slash: "always", Help: "List your standing approvals of commands and hosts",
 		Example: "teamroom always", Table: true,
 		Repeatable: true,
 	}}
@@ -51,24 +51,24 @@ var (
 		Example: "teamroom always revoke 7c01",
 	}}
 	HandOff = Command[HandOffInput, None]{Spec{
-		Name: "handoff", Slash: "handoff", Help: "Let an agent that you asked hand over to another",
+		Name: "handoff", Slash: "handoff", Help: "Accept an agent's hand-off of your request to another agent",
 		Example: "teamroom handoff 7c01 always",
 	}}
 	Queue = Command[None, Queued]{Spec{
-		Name: "queue", Help: "List the requests that agents have not finished",
+		Name: "queue", Help: "List running and queued requests to agents",
 		Example: "teamroom queue", Table: true,
 		Repeatable: true,
 	}}
 	Cancel = Command[CancelInput, None]{Spec{
-		Name: "cancel", Slash: "cancel", Help: "Stop one request, by its number in the queue",
+		Name: "cancel", Slash: "cancel", Help: "Cancel a request by its number in the queue",
 		Example: "teamroom cancel 2",
 	}}
 	SpaceSetup = Command[LocalInput, Text]{Spec{
-		Name: "space setup", AtMachine: true, Slash: "space setup", Help: "Show or set the command that makes a space's new worktrees ready on this machine",
+		Name: "space setup", AtMachine: true, Slash: "space setup", Help: "Show or set the setup command for a space's new worktrees",
 		Example: "teamroom space setup --space weather 'npm ci'",
 	}}
 	SpaceLend = Command[LendInput, Text]{Spec{
-		Name: "space lend", Slash: "space lend", Help: "Show or set what lent turns get besides the project: files of .worktreeinclude, and other paths",
+		Name: "space lend", Slash: "space lend", Help: "Show or set the extra files that teammates' requests can read",
 		Example: "teamroom space lend --space weather .env.test 'fixtures/*'",
 	}}
 )
@@ -94,7 +94,7 @@ type RateInput struct {
 type FolderInput struct {
 	AgentInput
 	Folder string `arg:"FOLDER|none" of:"folder"`
-	With   string `flag:"with" value:"PERSON" of:"person" help:"in its conversation with PERSON, not with you"`
+	With   string `flag:"with" value:"PERSON" of:"person" help:"set the folder for the agent's conversation with PERSON instead"`
 }
 
 // StandingInput names something that is always allowed.
@@ -117,14 +117,14 @@ type CancelInput struct {
 type LocalInput struct {
 	InSpace
 	Value string `arg:"[VALUE...]"`
-	Clear bool   `flag:"clear" help:"unset it"`
+	Clear bool   `flag:"clear" help:"remove the setting"`
 }
 
 // LendInput is what a space's lent turns get on this machine.
 type LendInput struct {
 	LocalInput
-	Paths       []string `flag:"path" value:"PATH" help:"also let their commands read PATH; may be given again"`
-	Unsandboxed bool     `flag:"unsandboxed" help:"where no sandbox can start, let their commands run as you, each with a card"`
+	Paths       []string `flag:"path" value:"PATH" help:"also let teammates' commands read PATH (repeatable)"`
+	Unsandboxed bool     `flag:"unsandboxed" help:"if no sandbox can start, let teammates' commands run as you, each with your approval"`
 }
 
 // Standing is a command, a prefix of commands or a host that is always allowed.

@@ -26,7 +26,11 @@ func ParseLine(typed string) (Line, error) {
 	names = slices.DeleteFunc(names, func(name Name) bool { return name.Definition.Describe().Hidden })
 	found, rest := FindNamed(line, names)
 	if len(found) == 0 {
-		return Line{}, fmt.Errorf("%.30q is no command of teamroom's", line)
+		var known []string
+		for _, name := range names {
+			known = append(known, name.Words)
+		}
+		return Line{}, fmt.Errorf("%.30q is not a teamroom command%s", line, SuggestCommand(line, known, ""))
 	}
 	var refusals []error
 	for _, name := range found {

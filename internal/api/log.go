@@ -11,7 +11,7 @@ import (
 
 // Log prints what the turns of a thread did.
 var Log = Command[LogInput, TurnLog]{Spec{
-	Name: "log", Slash: "log", Help: "Show what a thread's turns read, edited and ran, with output",
+	Name: "log", Slash: "log", Help: "Show what agents read, edited and ran in a thread",
 	Example:    "teamroom log 3fa9\nteamroom log 7c01 --only --json",
 	Repeatable: true, Slow: true,
 }}.WithEffect(func(log TurnLog) Effect { return LogEffect{Log: log} })
@@ -19,7 +19,7 @@ var Log = Command[LogInput, TurnLog]{Spec{
 // LogInput is a thread, or one turn of it.
 type LogInput struct {
 	ThreadInput
-	Only bool `flag:"only" help:"only the turn that the message ID asked for or ended"`
+	Only bool `flag:"only" help:"show only the turn that the message ID started or ended"`
 }
 
 // LogEffect shows the logs that are the rows of a result.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/text"
 )
 
 // Name is one of the names that a typed line can give a command.
@@ -80,6 +82,21 @@ func (n Name) cannotTake(typed string) bool {
 	}
 	binding := Bind(n.Definition)
 	return len(binding.Args) == 0 && flagAt(binding.Flags, typed, words) == nil
+}
+
+// SuggestCommand is text.Suggest for a line that begins with none of some commands' names, which may have two words.
+func SuggestCommand(line string, names []string, advice string) string {
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return text.Suggest("", nil, advice)
+	}
+	if len(words) > 1 {
+		nested := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, " ") })
+		if suggestion := text.Suggest(words[0]+" "+words[1], nested, ""); suggestion != "" {
+			return suggestion
+		}
+	}
+	return text.Suggest(words[0], names, advice)
 }
 
 var firstWord = regexp.MustCompile(`^\s*(\S+)`)

@@ -11,7 +11,7 @@ import (
 // The commands about people, and what they may do.
 var (
 	Members = Command[None, Member]{Spec{
-		Name: "members", Sheet: MembersSheet, Slash: "members", Help: "List the team's people",
+		Name: "members", Sheet: MembersSheet, Slash: "members", Help: "List the people in the team",
 		Example: "teamroom members --json", Table: true,
 		Repeatable: true,
 	}}
@@ -24,33 +24,33 @@ var (
 		Example: "teamroom admin sam",
 	}}
 	MakeMember = Command[PersonInput, None]{Spec{
-		Name: "member", Slash: "member", Help: "Make an admin or a guest a member",
+		Name: "member", Slash: "member", Help: "Make an admin or a guest a regular member",
 		Example: "teamroom member sam",
 	}}
 	MakeGuest = Command[GuestInput, None]{Spec{
-		Name: "guest", Slash: "guest", Help: "Make someone a guest, of just these spaces",
+		Name: "guest", Slash: "guest", Help: "Make someone a guest, limited to some spaces",
 		Example: "teamroom guest theo weather ship",
 	}}
 	Timeout = Command[TimeoutInput, None]{Spec{
-		Name: "timeout", Slash: "timeout", Help: "Let someone only read for a time, or lift that",
+		Name: "timeout", Slash: "timeout", Help: "Make someone read-only for a while, or end their timeout",
 		Example: "teamroom timeout sam 10m\nteamroom timeout sam off",
 	}}
 	SetGroup = Command[GroupInput, Group]{Spec{
-		Name: "group", Slash: "group", Help: "Show or set a name that mentions several people",
+		Name: "group", Slash: "group", Help: "Show or set a group: one @name for several people",
 		Example: "teamroom group reviewers rin, sam", Table: true,
 	}}
 	ListGroups = Command[None, Group]{Spec{
-		Name: "groups", Slash: "groups", Help: "List the groups",
+		Name: "groups", Slash: "groups", Help: "List the team's groups",
 		Example: "teamroom groups", Table: true,
 		Repeatable: true,
 	}}
 	Switches = Command[None, Switch]{Spec{
-		Name: "switches", Sheet: SwitchesSheet, Slash: "switches", Help: "List what members and guests may do",
+		Name: "switches", Sheet: SwitchesSheet, Slash: "switches", Help: "List the permissions of members and guests",
 		Example: "teamroom switches", Table: true,
 		Repeatable: true,
 	}}
 	SetSwitch = Command[SwitchInput, None]{Spec{
-		Name: "switch", Slash: "switch", Help: "Allow members or guests something, or stop that (admins)",
+		Name: "switch", Slash: "switch", Help: "Turn a permission of members or guests on or off (admins)",
 		Example: "teamroom switch members invite on",
 	}}
 	Audit = Command[None, AuditEntry]{Spec{
@@ -59,7 +59,7 @@ var (
 		Repeatable: true,
 	}}
 	Leave = Command[None, None]{Spec{
-		Name: "leave", Slash: "team leave", Help: "Leave the team. What you said stays, and you keep the history",
+		Name: "leave", Slash: "team leave", Help: "Leave the team; your messages stay, and you keep the history",
 		Example: "teamroom leave",
 	}}
 	Machines = Command[None, Machine]{Spec{
@@ -68,7 +68,7 @@ var (
 		Repeatable: true,
 	}}
 	Revoke = Command[MachineInput, None]{Spec{
-		Name: "machine revoke", Slash: "machine revoke", Help: "Take one of your other machines out of the team",
+		Name: "machine revoke", Slash: "machine revoke", Help: "Remove one of your other machines from the team",
 		Example: "teamroom machine revoke old-laptop",
 	}}
 )

@@ -72,7 +72,7 @@ func (q Question) Error() string {
 
 // BindYes adds the flag --yes, which fills in the answers.
 func (a *Answers) BindYes(flags *pflag.FlagSet) {
-	flags.BoolFunc("yes", "answer yes to every question; --yes=ID answers only the one that gave that ID", func(value string) error {
+	flags.BoolFunc("yes", "answer yes to every question, or with --yes=ID to just that one", func(value string) error {
 		if questionIDList.MatchString(value) {
 			for id := range strings.SplitSeq(value, ",") {
 				a.Confirmed = append(a.Confirmed, QuestionID(id))

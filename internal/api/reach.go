@@ -12,28 +12,28 @@ import (
 // The commands by which the room is reached from elsewhere.
 var (
 	SSHOn = Command[None, None]{Spec{
-		Name: "ssh on", Slash: "ssh on", Help: "Serve the TUI over SSH, on the tailnet, to your own paired devices", AtMachine: true,
+		Name: "ssh on", Slash: "ssh on", Help: "Let your paired devices open teamroom over SSH on your tailnet", AtMachine: true,
 		Example: "teamroom ssh on",
 	}}
 	SSHOff = Command[None, None]{Spec{
-		Name: "ssh off", Slash: "ssh off", Help: "Stop that, and end its sessions",
+		Name: "ssh off", Slash: "ssh off", Help: "Turn SSH access off and close its sessions",
 		Example: "teamroom ssh off",
 	}}
 	SSHList = Command[None, PairedDevice]{Spec{
-		Name: "ssh list", Slash: "ssh list", Help: "List the devices that are paired, or wait to be",
+		Name: "ssh list", Slash: "ssh list", Help: "List paired devices, and those waiting to pair",
 		Example: "teamroom ssh list", Table: true,
 		Repeatable: true,
 	}}
 	SSHApprove = Command[JoinInput, None]{Spec{
-		Name: "ssh approve", Slash: "ssh approve", Help: "Pair the device that shows a code", AtMachine: true,
+		Name: "ssh approve", Slash: "ssh approve", Help: "Pair a device by the code that it shows", AtMachine: true,
 		Example: "teamroom ssh approve 481516",
 	}}
 	SSHRevoke = Command[NameInput, None]{Spec{
-		Name: "ssh revoke", Slash: "ssh revoke", Help: "Shut a device out, at once",
+		Name: "ssh revoke", Slash: "ssh revoke", Help: "Unpair a device and disconnect it",
 		Example: "teamroom ssh revoke old-phone",
 	}}
 	HookMake = Command[HookInput, Hook]{Spec{
-		Name: "hook make", Slash: "hook make", Help: "Make an address that posts in a space, and print it, this once",
+		Name: "hook make", Slash: "hook make", Help: "Create a webhook that posts in a space; its URL is shown once",
 		Example: "teamroom hook make deploy --space ship",
 	}}.WithEffect(offerToCopy)
 	HookList = Command[None, Hook]{Spec{
@@ -42,19 +42,19 @@ var (
 		Repeatable: true,
 	}}
 	HookRotate = Command[NameInput, Hook]{Spec{
-		Name: "hook rotate", Slash: "hook rotate", Help: "Give one a new address, and end the old",
+		Name: "hook rotate", Slash: "hook rotate", Help: "Replace a webhook's URL",
 		Example: "teamroom hook rotate deploy",
 	}}.WithEffect(offerToCopy)
 	HookRevoke = Command[NameInput, None]{Spec{
-		Name: "hook revoke", Slash: "hook revoke", Help: "End one",
+		Name: "hook revoke", Slash: "hook revoke", Help: "Delete a webhook",
 		Example: "teamroom hook revoke deploy",
 	}}
 	HookWakes = Command[WakesInput, None]{Spec{
-		Name: "hook wakes", Slash: "hook wakes", Help: "Choose whether one may wake an agent that it names",
+		Name: "hook wakes", Slash: "hook wakes", Help: "Choose whether a webhook's mentions can start agents",
 		Example: "teamroom hook wakes deploy on",
 	}}
 	MakeLink = Command[LinkInput, Text]{Spec{
-		Name: "link", Slash: "link", Help: "Give the link to a conversation, a message, the team or a sheet",
+		Name: "link", Slash: "link", Help: "Get a link to a conversation, a message, the team or a list",
 		Example:    "teamroom link --space weather --text 'Looks good'\nteamroom link 3fa9\nteamroom link --sheet activity",
 		Repeatable: true,
 	}}.WithEffect(func(link Text) Effect { return CopyEffect{Text: link.String()} })
@@ -64,15 +64,16 @@ var (
 	// WatchLinks sends the links that are passed.
 	WatchLinks = Command[None, string]{Spec{Name: "watch links", Hidden: true, Repeatable: true, Slow: true}}
 	TellSelf   = Command[TextInput, None]{Spec{
-		Name: "notice", Slash: "notice", Help: "Notify yourself, and keep that in your inbox",
+		Name: "notice", Slash: "notice", Help: "Send yourself a notification, which stays in your inbox",
 		Example: "make; teamroom notice 'the build has ended'",
 	}}
 	InstallService = Command[None, None]{Spec{
-		Name: "daemon install", Slash: "daemon install", Help: "Have the daemon start when you log in, with the PATH that you have now", Environ: true, AtMachine: true, Always: true,
+		Name: "daemon install", Slash: "daemon install", Environ: true, AtMachine: true, Always: true,
+		Help:    "Start the daemon at login, with your current PATH",
 		Example: "teamroom daemon install",
 	}}
 	RemoveService = Command[None, None]{Spec{
-		Name: "daemon uninstall", Slash: "daemon uninstall", Help: "Undo that", Environ: true, Always: true,
+		Name: "daemon uninstall", Slash: "daemon uninstall", Help: "Stop starting the daemon at login", Environ: true, Always: true,
 		Example: "teamroom daemon uninstall",
 	}}
 )
@@ -92,7 +93,7 @@ func (d PairedDevice) String() string {
 type HookInput struct {
 	NameInput
 	InSpace
-	Wakes bool `flag:"wakes" help:"let it wake an agent that it names, in a lent turn"`
+	Wakes bool `flag:"wakes" help:"let the webhook start an agent by mentioning it, with the limits of a teammate's request"`
 }
 
 // WakesInput is whether one wakes agents.
@@ -123,9 +124,9 @@ func (h Hook) String() string {
 type LinkInput struct {
 	Where
 	ID    string `arg:"[ID]"`
-	Whole bool   `flag:"of-team" help:"the team"`
-	Sheet string `flag:"sheet" value:"NAME" help:"the sheet NAME, such as activity or search/WORDS"`
-	Text  string `flag:"text" value:"TEXT" help:"have it put TEXT in the field"`
+	Whole bool   `flag:"of-team" help:"link to the team"`
+	Sheet string `flag:"sheet" value:"NAME" help:"link to the list NAME, such as activity or search/WORDS"`
+	Text  string `flag:"text" value:"TEXT" help:"have the link put TEXT in the message box"`
 }
 
 // Target is where a link leads: to a team, then by an action that only shows something, with a text for the field.
@@ -137,7 +138,7 @@ type Target struct {
 
 // StatusInput is how much of it.
 type StatusInput struct {
-	Short bool `flag:"short" help:"one line for a status bar, which is empty if there is nothing; it never starts the daemon"`
+	Short bool `flag:"short" help:"print one line for a status bar, or nothing if there is no news; never starts the daemon"`
 }
 
 func (in StatusInput) passive() bool { return in.Short }

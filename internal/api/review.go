@@ -12,18 +12,18 @@ import (
 // The commands of a review.
 var (
 	Diff = Command[DiffInput, Patch]{Spec{
-		Name: "diff", Slash: "diff", Help: "Show all that the agent's branch in a thread changes",
+		Name: "diff", Slash: "diff", Help: "Show the changes that an agent made in a thread",
 		Example:    "teamroom diff 3fa9\nteamroom diff 3fa9 --last",
 		Repeatable: true, Slow: true, InField: InField{Key: keymap.Diff},
 	}}.WithEffect(func(patch Patch) Effect { return ReviewEffect{ID: patch.Message.String(), Last: patch.Last} })
 	AddComment = Command[CommentInput, Comment]{Spec{
-		Name: "comment", Slash: "comment", Help: "Comment on lines of a thread's diff, waking no agent; alone, list the comments",
+		Name: "comment", Slash: "comment", Help: "Comment on lines of a thread's diff, or list the comments",
 		Example: "teamroom comment 3fa9 card.go:26-28 Leave gusts out when they equal the wind\n" +
 			"teamroom comment 3fa9\nteamroom comment 77c1 --resolve",
 		Repeatable: true, Slow: true, Table: true,
 	}}
 	Fix = Command[ThreadInput, Sent]{Spec{
-		Name: "fix", Slash: "fix", Help: "Send a thread's open comments and failed checks to its agent, as one request",
+		Name: "fix", Slash: "fix", Help: "Ask a thread's agent to fix open comments and failed checks",
 		Example:    "teamroom fix 3fa9",
 		Repeatable: true, Slow: true,
 	}}
@@ -39,7 +39,7 @@ var (
 // DiffInput is a thread, and how much of its work to show.
 type DiffInput struct {
 	ThreadInput
-	Last bool `flag:"last" help:"only what the newest turn that changed something did"`
+	Last bool `flag:"last" help:"show only the agent's latest changes"`
 }
 
 // Patch is a diff as git writes it.
@@ -57,9 +57,9 @@ type CommentInput struct {
 	ThreadInput
 	Place   string `arg:"[PATH:LINE[-LINE]]"`
 	Text    string `arg:"[TEXT...]"`
-	Removed bool   `flag:"removed" help:"on removed lines, by their old numbers"`
-	Resolve bool   `flag:"resolve" help:"close the comment with that ID"`
-	Reopen  bool   `flag:"reopen" help:"open it again"`
+	Removed bool   `flag:"removed" help:"comment on removed lines, by their old numbers"`
+	Resolve bool   `flag:"resolve" help:"resolve the comment with that ID"`
+	Reopen  bool   `flag:"reopen" help:"reopen the comment with that ID"`
 }
 
 var endsInLines = regexp.MustCompile(`:\d+(-\d+)?:?$`)

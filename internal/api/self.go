@@ -10,35 +10,39 @@ import (
 // The commands about your own files.
 var (
 	Self = Command[None, OwnFile]{Spec{
-		Name: "self", Slash: "self", Help: "List your own files: those that your agents are told, and your lists",
+		Name: "self", Slash: "self", Help: "List your personal files: notes for your agents, snippets and routines",
 		Example: "teamroom self", Table: true, Sheet: SelfSheet,
 		Repeatable: true,
 	}}
 	SelfShow = Command[OwnFileInput, Text]{Spec{
-		Name: "self show", Slash: "self show", Help: "Print one of the owner's own files", Tool: "notes", Reads: true, Right: OwnAgents,
+		Name: "self show", Slash: "self show",
+		Help: "Print one of your personal files", ToolHelp: "Print one of the owner's own files",
+		Tool: "notes", Reads: true, Right: OwnAgents,
 		Example:    "teamroom self show MEMORY.md",
 		Repeatable: true,
 	}}
 	SelfSet = Command[OwnTextInput, None]{Spec{
-		Name: "self set", TakesKeys: true, Slash: "self set", Help: "Replace one of the owner's own files, or add to its end", Tool: "note", Right: OwnAgents,
+		Name: "self set", TakesKeys: true, Slash: "self set",
+		Help: "Replace or append to one of your personal files", ToolHelp: "Replace one of the owner's own files, or add to its end",
+		Tool: "note", Right: OwnAgents,
 		Example: "teamroom self set USER.md --append 'I write Go, and think in UTC.'",
 		Slow:    true,
 	}}
 	SelfEdit = Command[OwnFileInput, Launch]{Spec{
-		Name: "self edit", AtMachine: true, Slash: "self edit", Help: "Open one in your editor",
+		Name: "self edit", AtMachine: true, Slash: "self edit", Help: "Open one of your personal files in your editor",
 		Example: "teamroom self edit RULES.md",
 	}}
 	Snippets = Command[None, Snippet]{Spec{
-		Name: "snippets", Slash: "snippets", Help: "List your snippets and quick links; in the field, ;NAME and Tab puts one in",
+		Name: "snippets", Slash: "snippets", Help: "List your snippets and quick links; type ;NAME and Tab to insert one",
 		Example: "teamroom snippets", Table: true, Sheet: SnippetsSheet,
 		Repeatable: true,
 	}}
 	SetSnippet = Command[SnippetInput, None]{Spec{
-		Name: "snippet", TakesKeys: true, Slash: "snippet", Help: "Keep a text for the field",
+		Name: "snippet", TakesKeys: true, Slash: "snippet", Help: "Save a text snippet for the message box",
 		Example: "teamroom snippet thanks 'Thanks! I will look today.'",
 	}}
 	SetLink = Command[SnippetInput, None]{Spec{
-		Name: "quicklink", TakesKeys: true, Slash: "quicklink", Help: "Keep a link for the field",
+		Name: "quicklink", TakesKeys: true, Slash: "quicklink", Help: "Save a quick link for the message box",
 		Example: "teamroom quicklink board https://example.com/board",
 	}}
 	Routines = Command[None, Routine]{Spec{
@@ -47,7 +51,7 @@ var (
 		Repeatable: true,
 	}}
 	RunRoutine = Command[RoutineInput, Text]{Spec{
-		Name: "routine", Slash: "routine", Help: "Run a routine's commands, up to any that fails",
+		Name: "routine", Slash: "routine", Help: "Run a routine's commands, stopping at the first failure",
 		Example: "teamroom routine morning",
 		Slow:    true,
 	}}
@@ -89,7 +93,7 @@ func (f OwnFile) String() string { return columns(f.Name, f.About) }
 type SnippetInput struct {
 	NameInput
 	Text   string `arg:"[TEXT...]"`
-	Remove bool   `flag:"remove" help:"remove it"`
+	Remove bool   `flag:"remove" help:"remove the snippet or link"`
 }
 
 func (in SnippetInput) check() error {

@@ -12,23 +12,27 @@ import (
 // The commands about the agents that you start by hand.
 var (
 	Connect = Command[ConnectInput, None]{Spec{
-		Name: "connect", AtMachine: true, Slash: "connect", Environ: true, Help: "Give the agents that you start by hand teamroom's tools and its pre-edit hook",
+		Name: "connect", AtMachine: true, Slash: "connect", Environ: true,
+		Help:           "Give teamroom's tools to the agent CLIs that you start yourself",
 		Example:        "teamroom connect\nteamroom connect --undo",
 		QuestionFormat: AsDiff,
 	}}
 	RunJob = Command[JobInput, Job]{Spec{
 		Name: "run", AtMachine: true, TakesKeys: true, Slash: "run", Tool: "run", Right: OwnAgents, Environ: true, Table: true,
-		Help:    "Have the daemon run a long command, and tell the agent that asked when it ends",
-		Example: "teamroom run --wake 'fix any failures' -- npm test\nteamroom run --list",
-		Slow:    true,
+		Help:     "Run a long command in the background, and tell an agent when it ends",
+		ToolHelp: "Have the daemon run a long command, and tell the agent that asked when it ends",
+		Example:  "teamroom run --wake 'fix any failures' -- npm test\nteamroom run --list",
+		Slow:     true,
 	}}
 	Recall = Command[RecallInput, Memory]{Spec{
 		Name: "recall", Slash: "recall", Tool: "recall", Reads: true, Right: OwnAgents,
-		Help: "Search your last 14 days of messages and of coding sessions in the project, or open an entry", Example: "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
+		Help:       "Search the project's messages and coding sessions of the last 14 days",
+		ToolHelp:   "Search your last 14 days of messages and of coding sessions in the project, or open an entry",
+		Example:    "teamroom recall cache eviction\nteamroom recall --open 3f2a91c0",
 		Repeatable: true,
 	}}
 	Sessions = Command[None, Session]{Spec{
-		Name: "sessions", Slash: "sessions", Help: "List your coding sessions of the last day, and those that are shared with you",
+		Name: "sessions", Slash: "sessions", Help: "List your coding sessions from the last day, and shared ones",
 		Example: "teamroom sessions --json", Table: true, Sheet: SessionsSheet,
 		Repeatable: true,
 	}}
@@ -38,24 +42,24 @@ var (
 		Repeatable: true,
 	}}
 	SteerSession = Command[SteerInput, Steered]{Spec{
-		Name: "session steer", Slash: "session steer", Help: "Offer a line to a teammate's coding session, for them to allow",
+		Name: "session steer", Slash: "session steer", Help: "Suggest a prompt for a teammate's coding session",
 		Example: "teamroom session steer 9c3f1fcd try the other parser",
 		Slow:    true,
 	}}
 	SendSession = Command[SendSessionInput, Sent]{Spec{
-		Name: "session send", Slash: "session send", Help: "Send one of your coding sessions into a conversation, with its last ten turns",
+		Name: "session send", Slash: "session send", Help: "Post a coding session's last ten turns in a conversation",
 		Example:        "teamroom session send 9c3f1fcd --space weather",
 		QuestionFormat: AsProse,
 	}}
 	Share = Command[ShareInput, Text]{Spec{
-		Name: "share", Slash: "share", Help: "Say who sees this machine's coding sessions, and who may steer them",
+		Name: "share", Slash: "share", Help: "Choose who can watch and steer your coding sessions",
 		Example: "teamroom share\nteamroom share sessions with sam and theo\nteamroom share steer with sam\nteamroom share off",
 	}}
 )
 
 // ConnectInput says which way.
 type ConnectInput struct {
-	Undo bool `flag:"undo" help:"take it all out again"`
+	Undo bool `flag:"undo" help:"remove teamroom's tools and hooks again"`
 }
 
 // JobInput is a command to run.
@@ -153,7 +157,7 @@ func (t SessionTurn) String() string {
 type SteerInput struct {
 	SessionInput
 	Text string `arg:"TEXT..."`
-	Wait bool   `flag:"wait" help:"wait until it is sent or declined"`
+	Wait bool   `flag:"wait" help:"wait until the prompt is sent or declined"`
 }
 
 // Steered is how a line stands: waiting, queued, sent or declined.

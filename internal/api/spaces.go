@@ -12,11 +12,11 @@ import (
 // The commands about spaces.
 var (
 	SpaceCreate = Command[NewSpace, Space]{Spec{
-		Name: "space create", Slash: "space create", Help: "Create a space, for a project if you give its folder",
+		Name: "space create", Slash: "space create", Help: "Create a space, optionally for a project's folder",
 		Example: "teamroom space create weather ~/code/weather\nteamroom space create plans --with sam,theo", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceAdd = Command[NewSpace, Space]{Spec{
-		Name: "space add", Slash: "space add", Help: "Name your folder for a space, creating the space if it is new",
+		Name: "space add", Slash: "space add", Help: "Link a project's folder to a space, creating the space if needed",
 		Example: "teamroom space add weather .", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceList = Command[None, Space]{Spec{
@@ -30,7 +30,7 @@ var (
 		Repeatable: true,
 	}}
 	SpaceJoin = Command[SpaceName, Space]{Spec{
-		Name: "space join", Slash: "join", Help: "Join a space, or come back to it",
+		Name: "space join", Slash: "join", Help: "Join or rejoin a space",
 		Example: "teamroom space join weather", Table: true,
 	}}.WithEffect(openSpace)
 	SpaceLeave = Command[SomeSpace, None]{Spec{
@@ -42,7 +42,7 @@ var (
 		Example: "teamroom space invite --space plans sam, theo",
 	}}
 	SpaceRemove = Command[SeatInput, None]{Spec{
-		Name: "space remove", Slash: "remove", Help: "Take people out of a space",
+		Name: "space remove", Slash: "remove", Help: "Remove people from a space",
 		Example: "teamroom space remove --space plans theo",
 	}}
 	SpaceRename = Command[RenameInput, None]{Spec{
@@ -50,23 +50,23 @@ var (
 		Example: "teamroom space rename --space weather forecast",
 	}}
 	SpaceClose = Command[SomeSpace, None]{Spec{
-		Name: "space close", Slash: "space close", Help: "Close a space for everyone, for good (admins)",
+		Name: "space close", Slash: "space close", Help: "Close a space permanently, for everyone (admins)",
 		Example: "teamroom space close old-plans",
 	}}
 	Purpose = Command[TextSetting, Setting]{Spec{
-		Name: "purpose", Slash: "purpose", Help: "Show or set what a space is for",
+		Name: "purpose", Slash: "purpose", Help: "Show or set a space's purpose",
 		Example: "teamroom purpose --space weather 'Forecast cards'",
 	}}
 	Topic = Command[TextSetting, Setting]{Spec{
-		Name: "topic", Slash: "topic", Help: "Show or set what a space is about just now",
+		Name: "topic", Slash: "topic", Help: "Show or set a space's topic",
 		Example: "teamroom topic --space weather 'Release on Friday'",
 	}}
 	Goal = Command[GoalInput, Setting]{Spec{
-		Name: "goal", Slash: "goal", Help: "Show or set what a space is to achieve, which its agents are told",
+		Name: "goal", Slash: "goal", Help: "Show or set a space's goal, which its agents are told",
 		Example: "teamroom goal --space weather --done-when 'The card test passes' 'Cards show gusts'",
 	}}
 	Slow = Command[SlowInput, Setting]{Spec{
-		Name: "slow", Slash: "slow", Help: "Show or set the least time between one person's messages",
+		Name: "slow", Slash: "slow", Help: "Show or set slow mode: the wait between one person's messages",
 		Example: "teamroom slow --space general 30s\nteamroom slow --space general off",
 	}}
 	Posting = Command[PostingInput, Setting]{Spec{
@@ -74,28 +74,28 @@ var (
 		Example: "teamroom posting --space news admins",
 	}}
 	Archive = Command[SomeSpace, None]{Spec{
-		Name: "archive", Slash: "archive", Help: "Make a space read-only",
+		Name: "archive", Slash: "archive", Help: "Archive a space, making it read-only",
 		Example: "teamroom archive weather",
 	}}
 	Unarchive = Command[SomeSpace, None]{Spec{
-		Name: "unarchive", Slash: "unarchive", Help: "Open an archived space again",
+		Name: "unarchive", Slash: "unarchive", Help: "Reopen an archived space",
 		Example: "teamroom unarchive weather",
 	}}
 	Direct = Command[DirectInput, Space]{Spec{
 		Name: "dm", Slash: "dm", Aliases: []string{"msg"},
-		Help:    "Open a direct conversation with one person or several, and say something if you like",
+		Help:    "Open a direct conversation, and optionally send a message",
 		Example: "teamroom dm sam,theo 'lunch?'", Table: true,
 	}}.WithEffect(openSpace)
 	CloseDirect = Command[PersonInput, None]{Spec{
-		Name: "dms close", Slash: "dms close", Help: "Take a direct conversation out of your list, until more is said there",
+		Name: "dms close", Slash: "dms close", Help: "Hide a direct conversation until it has a new message",
 		Example: "teamroom dms close sam",
 	}}
 	Meet = Command[MeetInput, Space]{Spec{
-		Name: "meeting", Slash: "meeting", Help: "Make a private conversation for some people and their agents",
+		Name: "meeting", Slash: "meeting", Help: "Start a private conversation for some people and their agents",
 		Example: "teamroom meeting release-review sam, theo.claude --call", Table: true,
 	}}.WithEffect(openSpace)
 	Directs = Command[None, Space]{Spec{
-		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, the newest first",
+		Name: "dms", Sheet: DirectsSheet, Slash: "dms", Help: "List your direct conversations, newest first",
 		Example: "teamroom dms", Table: true,
 		Repeatable: true,
 	}}
@@ -105,8 +105,8 @@ var (
 type NewSpace struct {
 	Name    string `arg:"NAME" of:"space"`
 	Folder  string `arg:"[FOLDER]" of:"folder"`
-	With    string `flag:"with" value:"PERSON,..." of:"person" help:"make it private, to you and PERSON,..."`
-	Private bool   `flag:"private" help:"make it private, to you alone for now"`
+	With    string `flag:"with" value:"PERSON,..." of:"person" help:"make the space private, for you and PERSON,..."`
+	Private bool   `flag:"private" help:"make the space private, with only you in it for now"`
 }
 
 // SpaceName names a space.
@@ -117,7 +117,7 @@ type SpaceName struct {
 // InSpace names a space. With none it is the open one, else that of the
 // caller's folder, else general.
 type InSpace struct {
-	Space string `flag:"space" value:"NAME" of:"space" help:"the space with this NAME"`
+	Space string `flag:"space" value:"NAME" of:"space" help:"the NAME of the space"`
 }
 
 // SomeSpace is InSpace for a command that has no other argument.
@@ -142,7 +142,7 @@ type RenameInput struct {
 type TextSetting struct {
 	InSpace
 	Text  string `arg:"[TEXT...]"`
-	Clear bool   `flag:"clear" help:"remove it"`
+	Clear bool   `flag:"clear" help:"remove the text"`
 }
 
 // SlowInput is a length of time, or "off".
@@ -167,7 +167,7 @@ type DirectInput struct {
 type MeetInput struct {
 	Name   string `arg:"NAME"`
 	People string `arg:"[PERSON...]" of:"person"`
-	Call   bool   `flag:"call" help:"start a call in it"`
+	Call   bool   `flag:"call" help:"also start a call"`
 }
 
 // Setting is one of a space's.

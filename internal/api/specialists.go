@@ -11,62 +11,62 @@ import (
 // The commands about specialists.
 var (
 	Setup = Command[TextInput, Answer]{Spec{
-		Name: "setup", Slash: "setup", Help: "Have the coordinator make specialists and spaces, or add endpoints and MCP servers",
+		Name: "setup", Slash: "setup", Help: "Set up specialists, spaces, endpoints and MCP servers by chatting",
 		Example: "teamroom setup 'a researcher and a writer, in a space for our launch'",
 		Slow:    true,
 	}}
 	Specialists = Command[None, Specialist]{Spec{
-		Name: "specialists", Slash: "specialists", Help: "List the team's specialists, with their duties and what they own",
+		Name: "specialists", Slash: "specialists", Help: "List the team's specialists: named agents with duties",
 		Example: "teamroom specialists --json", Table: true,
 		Repeatable: true,
 	}}
 	SpecialistAdd = Command[SpecialistInput, Space]{Spec{
-		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Make a specialist, among your own files or in a project",
+		Name: "specialist add", TakesKeys: true, Slash: "specialist add", Help: "Create a specialist, for yourself or in a project",
 		Example: "teamroom specialist add scribe --duties 'Keep the docs true' --boundaries 'Change no code' --owns 'docs/**'",
 	}}.WithEffect(openSpace)
 	SpaceAnswering = Command[AnsweringInput, Setting]{Spec{
-		Name: "space answering", Slash: "space answering", Help: "Show or choose who answers a message that names nobody",
+		Name: "space answering", Slash: "space answering", Help: "Show or choose which agents reply without a mention",
 		Example: "teamroom space answering --space weather route",
 	}}
 	Standup = Command[InSpace, Sent]{Spec{
-		Name: "standup", Slash: "standup", Help: "Gather Done and Next from a space's specialists",
+		Name: "standup", Slash: "standup", Help: "Ask a space's specialists what is done and what is next",
 		Example: "teamroom standup --space weather",
 	}}
 	Brainstorm = Command[TopicInput, Sent]{Spec{
-		Name: "brainstorm", Slash: "brainstorm", Help: "Have a space's specialists give ideas, and everyone points for them",
+		Name: "brainstorm", Slash: "brainstorm", Help: "Collect ideas from a space's specialists, for everyone to score",
 		Example: "teamroom brainstorm --space weather 'what should the card show next?'",
 	}}
 	Points = Command[PointsInput, None]{Spec{
-		Name: "points", Slash: "points", Help: "Share out your 25 points among a brainstorm's ideas",
+		Name: "points", Slash: "points", Help: "Spread your 25 points over a brainstorm's ideas",
 		Example: "teamroom points --thread 3fa9 1=10 3=15",
 	}}
 	Tally = Command[ThreadInput, None]{Spec{
-		Name: "tally", Slash: "tally", Help: "Count the points of a brainstorm of yours now",
+		Name: "tally", Slash: "tally", Help: "Count your brainstorm's points now",
 		Example: "teamroom tally 3fa9",
 	}}
 	Retro = Command[WhomInput, Sent]{Spec{
-		Name: "retro", Slash: "retro", Help: "Have your specialist look back, and propose changes to its soul",
+		Name: "retro", Slash: "retro", Help: "Have your specialist review its work and propose edits to its SOUL.md",
 		Example: "teamroom retro scribe\nteamroom retro --space weather everyone",
 	}}
 	Changes = Command[None, SoulChange]{Spec{
-		Name: "changes", Slash: "changes", Help: "List the changes to souls that wait for you",
+		Name: "changes", Slash: "changes", Help: "List proposed edits to your specialists' SOUL.md files",
 		Example:    "teamroom changes",
 		Repeatable: true,
 	}}
 	Accept = Command[ApprovalInput, None]{Spec{
-		Name: "accept", Slash: "accept", Help: "Make such a change",
+		Name: "accept", Slash: "accept", Help: "Accept a proposed edit to a specialist's SOUL.md",
 		Example: "teamroom accept 7c01",
 	}}
 	Reject = Command[ApprovalInput, None]{Spec{
-		Name: "reject", Slash: "reject", Help: "Drop such a change",
+		Name: "reject", Slash: "reject", Help: "Reject a proposed edit to a specialist's SOUL.md",
 		Example: "teamroom reject 7c01",
 	}}
 	Correct = Command[CorrectInput, Sent]{Spec{
-		Name: "correct", Slash: "correct", Help: "Correct your specialist's last answer in a thread, and have the fault reviewed",
+		Name: "correct", Slash: "correct", Help: "Correct your specialist's last answer, so that it can learn from it",
 		Example: "teamroom correct --thread 3fa9 'the wind is in knots'",
 	}}
 	Compact = Command[CompactInput, Sent]{Spec{
-		Name: "compact", Slash: "compact", Help: "Have your specialist summarise its finished weeks and old months",
+		Name: "compact", Slash: "compact", Help: "Have your specialist summarise its older memories",
 		Example: "teamroom compact everyone\nteamroom compact scribe --restore 2031-W07",
 	}}
 )
@@ -74,11 +74,11 @@ var (
 // SpecialistInput is a new specialist.
 type SpecialistInput struct {
 	Name       string `arg:"NAME"`
-	Duties     string `flag:"duties" value:"TEXT" help:"the TEXT of what it does; required"`
-	Boundaries string `flag:"boundaries" value:"TEXT" help:"the TEXT of what it must not do; required"`
-	Owns       string `flag:"owns" value:"GLOB,..." help:"the files that it owns, as GLOB,..."`
-	Engine     string `flag:"engine" value:"NAME" help:"the NAME of one of your agents or models, or endpoint for any model"`
-	Project    string `flag:"project" value:"SPACE" of:"space" help:"keep it in your folder for SPACE, to be committed"`
+	Duties     string `flag:"duties" value:"TEXT" help:"TEXT that says what the specialist does (required)"`
+	Boundaries string `flag:"boundaries" value:"TEXT" help:"TEXT that says what the specialist must not do (required)"`
+	Owns       string `flag:"owns" value:"GLOB,..." help:"the files that the specialist owns, as GLOB,..."`
+	Engine     string `flag:"engine" value:"NAME" help:"the NAME of your agent or model to run on, or endpoint for any model"`
+	Project    string `flag:"project" value:"SPACE" of:"space" help:"save the specialist in the project of SPACE, so that you can commit it"`
 }
 
 // AnsweringInput is who answers in a space.
@@ -95,7 +95,7 @@ type TopicInput struct {
 
 // InThread names a thread, if not the open one.
 type InThread struct {
-	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
+	Thread string `flag:"thread" value:"ID" help:"the ID of any message in the thread"`
 }
 
 // PointsInput is a ballot.
@@ -119,7 +119,7 @@ type WhomInput struct {
 // CompactInput is whose logs to summarise, or which summary's to get back.
 type CompactInput struct {
 	WhomInput
-	Restore string `flag:"restore" value:"PERIOD" help:"get back the sources of the week or month PERIOD"`
+	Restore string `flag:"restore" value:"PERIOD" help:"restore the original memories of a PERIOD: a week or a month"`
 }
 
 // Badge is a specialist's mark and colour, which follow from its name alone.

@@ -7,7 +7,7 @@ import (
 // The commands for talking.
 var (
 	Say = Command[SayInput, Sent]{Spec{
-		Name: "say", Help: "Send a message, and print its id",
+		Name: "say", Help: "Send a message",
 		Example: "teamroom say --space weather 'deploy is done'\ngit log -3 | teamroom say -\nteamroom say --to sam --file report.pdf", Attends: true,
 		Repeatable: true,
 	}}
@@ -17,39 +17,39 @@ var (
 		Repeatable: true, Slow: true,
 	}}
 	Edit = Command[EditInput, None]{Spec{
-		Name: "edit", Slash: "edit", Help: "Replace the text of a message of yours",
+		Name: "edit", Slash: "edit", Help: "Edit one of your messages",
 		Example:    "teamroom edit 3fa9 'deploy is done, really'",
 		Repeatable: true,
 		InField:    InField{OwnMessage: true},
 	}}
 	Delete = Command[MessageInput, None]{Spec{
-		Name: "delete", Slash: "delete", Help: "Erase a message of yours on every machine",
+		Name: "delete", Slash: "delete", Help: "Delete one of your messages for everyone",
 		Example:    "teamroom delete 3fa9",
 		Repeatable: true,
 		InField:    InField{AsKey: true},
 	}}
 	React = Command[ReactInput, None]{Spec{
-		Name: "react", Slash: "react", Help: "React to a message with an emoji or its name",
+		Name: "react", Slash: "react", Help: "React to a message with an emoji",
 		Example:    "teamroom react 3fa9 :tada:",
 		Repeatable: true,
 	}}
 	Forward = Command[ForwardInput, Sent]{Spec{
-		Name: "forward", Slash: "forward", Help: "Quote a message in another conversation",
+		Name: "forward", Slash: "forward", Help: "Forward a message to another conversation",
 		Example:    "teamroom forward 3fa9 '#ship' have a look",
 		Repeatable: true, Slow: true,
 	}}
 	NewPoll = Command[PollInput, Sent]{Spec{
-		Name: "poll", Slash: "poll", Help: "Ask a question with answers to vote on; end with \"| multi\" to allow several",
+		Name: "poll", Slash: "poll", Help: "Start a poll; end with \"| multi\" to allow several answers",
 		Example:    "teamroom poll 'Ship Friday? | yes | no'",
 		Repeatable: true,
 	}}
 	Vote = Command[VoteInput, None]{Spec{
-		Name: "vote", Slash: "vote", Help: "Vote in a poll by number or answer; again takes the vote back",
+		Name: "vote", Slash: "vote", Help: "Vote in a poll by number or answer; repeat to take the vote back",
 		Example:    "teamroom vote 3fa9 yes",
 		Repeatable: true,
 	}}
 	Search = Command[SearchInput, Hit]{Spec{
-		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Find messages, newest first",
+		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Search messages, newest first",
 		Example:    "teamroom search deploy from:rin in:ship after:2031-01-31",
 		Repeatable: true,
 		InField:    InField{Start: StartAtOnce},
@@ -59,7 +59,7 @@ var (
 		Example: "teamroom pin 3fa9",
 	}}
 	Pins = Command[Where, Message]{Spec{
-		Name: "pins", Slash: "pins", Help: "Print a conversation's pinned messages",
+		Name: "pins", Slash: "pins", Help: "List a conversation's pinned messages",
 		Example:    "teamroom pins --space weather",
 		Repeatable: true,
 		Lists:      true,
@@ -69,16 +69,16 @@ var (
 		Example: "teamroom save 3fa9",
 	}}
 	Saved = Command[None, Message]{Spec{
-		Name: "saved", Sheet: LaterSheet, Slash: "saved", Help: "Print the messages that you have saved",
+		Name: "saved", Sheet: LaterSheet, Slash: "saved", Help: "List your saved messages",
 		Example:    "teamroom saved",
 		Repeatable: true,
 	}}
 	MarkUnread = Command[MessageInput, None]{Spec{
-		Name: "mark-unread", Slash: "mark-unread", Help: "Mark a conversation unread, from a message on",
+		Name: "mark-unread", Slash: "mark-unread", Help: "Mark a conversation as unread, starting at a message",
 		Example: "teamroom mark-unread 3fa9",
 	}}
 	MarkRead = Command[MarkReadInput, None]{Spec{
-		Name: "mark-read", Slash: "mark-read", Help: "Mark a conversation read",
+		Name: "mark-read", Slash: "mark-read", Help: "Mark a conversation as read",
 		Example: "teamroom mark-read --space weather",
 	}}
 )
@@ -86,15 +86,15 @@ var (
 // Where names a conversation. With nothing set it is the open one, else the
 // space of the caller's folder, else general.
 type Where struct {
-	Space  string `flag:"space" value:"NAME" of:"space" help:"the space with this NAME"`
+	Space  string `flag:"space" value:"NAME" of:"space" help:"the NAME of the space"`
 	To     string `flag:"to" value:"PERSON,..." of:"person" help:"your direct conversation with PERSON,..."`
-	Thread string `flag:"thread" value:"ID" help:"the thread of the message with this ID"`
+	Thread string `flag:"thread" value:"ID" help:"the ID of any message in the thread"`
 }
 
 // MarkReadInput is a conversation, or all.
 type MarkReadInput struct {
 	Where
-	All bool `flag:"all" help:"every conversation and thread"`
+	All bool `flag:"all" help:"mark every conversation and thread as read"`
 }
 
 // SayInput is a message to send.
@@ -102,7 +102,7 @@ type SayInput struct {
 	Where
 	RequestFlags
 	Interrupt bool     `flag:"interrupt" help:"first stop the agent's running turn in the thread"`
-	Files     []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH; may be given again"`
+	Files     []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH (repeatable)"`
 	Text      string   `arg:"[TEXT...]" empty:"ok"`
 	// Long is a text too long for a message, to go as a file.
 	Long string
@@ -120,9 +120,9 @@ func (in SayInput) check() error {
 // ReadInput picks messages.
 type ReadInput struct {
 	Where
-	Last   *int `flag:"last" short:"n" value:"N" help:"the newest N messages (default 50)"`
-	All    bool `flag:"all" help:"every message, thread replies included"`
-	Follow bool `flag:"follow" short:"f" help:"go on printing new messages"`
+	Last   *int `flag:"last" short:"n" value:"N" help:"print the newest N messages (default 50)"`
+	All    bool `flag:"all" help:"print every message, including thread replies"`
+	Follow bool `flag:"follow" short:"f" help:"keep printing new messages as they arrive"`
 }
 
 // MessageInput names a message by its id or a prefix of it.
@@ -140,13 +140,13 @@ type EditInput struct {
 type ReactInput struct {
 	MessageInput
 	Emoji  string `arg:"EMOJI" of:"emoji"`
-	Remove bool   `flag:"remove" help:"take your reaction back"`
+	Remove bool   `flag:"remove" help:"remove your reaction"`
 }
 
 // MarkInput is a message to pin or save.
 type MarkInput struct {
 	MessageInput
-	Remove bool `flag:"remove" help:"undo it"`
+	Remove bool `flag:"remove" help:"unpin or unsave the message"`
 }
 
 // ForwardInput is a message, where it goes, and a word to go with it.
@@ -171,7 +171,7 @@ type VoteInput struct {
 // SearchInput is a query.
 type SearchInput struct {
 	Query string `arg:"QUERY..."`
-	Last  *int   `flag:"last" short:"n" value:"N" help:"the newest N messages (default 20)"`
+	Last  *int   `flag:"last" short:"n" value:"N" help:"print the newest N matches (default 20)"`
 }
 
 // Sent says that a message is on disk.

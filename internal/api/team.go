@@ -16,7 +16,7 @@ var (
 		InField: InField{Start: StartTyping},
 	}}
 	Status = Command[StatusInput, Report]{Spec{
-		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is here, what runs and what waits",
+		Name: "status", Slash: "status", Aliases: []string{"s", "queue", "qu"}, Help: "Show who is online, what is running and what is waiting",
 		Example: "teamroom status --json\nteamroom status --short", Table: true,
 		Repeatable: true,
 	}}
@@ -26,7 +26,7 @@ var (
 		Repeatable: true,
 	}}
 	Invite = Command[InviteInput, Invitation]{Spec{
-		Name: "invite", Slash: "team invite", Help: "Make a code that lets one person, or another machine of yours, join the team",
+		Name: "invite", Slash: "team invite", Help: "Create an invite code for a person, or another machine of yours",
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
 		InField: InField{Start: StartTyping},
 	}}.WithEffect(offerToCopy)
@@ -36,23 +36,23 @@ var (
 		Slow: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamCreate = Command[NewTeam, Identity]{Spec{
-		Name: "team create", Slash: "team create", Help: "Start another team",
+		Name: "team create", Slash: "team create", Help: "Create another team",
 		Example: "teamroom team create side-project", Always: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamUse = Command[TeamName, Identity]{Spec{
-		Name: "team use", Slash: "team use", Help: "Make a team the current one",
+		Name: "team use", Slash: "team use", Help: "Switch to another team",
 		Example: "teamroom team use acme", Always: true,
 	}}.WithEffect(openCurrentTeam)
 	TeamOff = Command[SomeTeam, None]{Spec{
-		Name: "team off", Slash: "team off", Help: "Stop syncing with a team and running its agents, without leaving it",
+		Name: "team off", Slash: "team off", Help: "Turn a team off without leaving it: no syncing and no agents",
 		Example: "teamroom team off acme", Always: true,
 	}}
 	TeamOn = Command[SomeTeam, None]{Spec{
-		Name: "team on", Slash: "team on", Help: "Turn a team on again",
+		Name: "team on", Slash: "team on", Help: "Turn a team back on",
 		Example: "teamroom team on acme", Always: true,
 	}}
 	TeamForget = Command[TeamName, None]{Spec{
-		Name: "team forget", Slash: "team forget", Help: "Delete from this machine a team that you are out of, or alone in",
+		Name: "team forget", Slash: "team forget", Help: "Delete a team from this machine, if you have left it or are alone in it",
 		Example: "teamroom team forget old-job", Always: true,
 	}}
 )
@@ -66,8 +66,8 @@ type InitInput struct {
 // InviteInput names the person to come.
 type InviteInput struct {
 	Handle string `arg:"[HANDLE]"`
-	Guest  string `flag:"guest" value:"SPACE,..." of:"space" help:"admit them as a guest of SPACE,..."`
-	Device bool   `flag:"device" help:"a code for another machine of your own"`
+	Guest  string `flag:"guest" value:"SPACE,..." of:"space" help:"invite the person as a guest of SPACE,..."`
+	Device bool   `flag:"device" help:"invite another machine of your own"`
 }
 
 // NewTeam is a team's name.

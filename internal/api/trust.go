@@ -5,11 +5,11 @@ import "time"
 // The commands that let a person's lent turns go without cards.
 var (
 	Trust = Command[TrustInput, Trusted]{Spec{
-		Name: "trust", Slash: "trust", Help: "Let a person's turns in a space work in the sandbox with no card; alone, list whom you trust",
+		Name: "trust", Slash: "trust", Help: "Let someone's requests run in the sandbox without asking, or list whom you trust",
 		Example: "teamroom trust sam --space weather --for 8h\nteamroom trust", Table: true,
 	}}
 	Untrust = Command[UntrustInput, None]{Spec{
-		Name: "untrust", Slash: "untrust", Help: "End your trust in a person in a space, and each yes to a task of theirs there",
+		Name: "untrust", Slash: "untrust", Help: "Stop trusting someone in a space, and revoke their tasks' approvals",
 		Example: "teamroom untrust sam --space weather",
 	}}
 )
@@ -18,7 +18,7 @@ var (
 type TrustInput struct {
 	InSpace
 	Person string `arg:"[PERSON]" of:"person"`
-	For    string `flag:"for" value:"DURATION" help:"only for this DURATION, such as 8h"`
+	For    string `flag:"for" value:"DURATION" help:"trust them only for this DURATION, such as 8h"`
 }
 
 // UntrustInput is a person who is no longer trusted in a space.

@@ -12,22 +12,22 @@ import (
 // The commands that show agents' work, and take it.
 var (
 	Trace = Command[ThreadInput, Traced]{Spec{
-		Name: "trace", Slash: "trace", Help: "Show who woke whom in a thread, with each turn's model, files and cost",
+		Name: "trace", Slash: "trace", Help: "Show who asked which agent in a thread, with models, files and cost",
 		Example: "teamroom trace 3fa9", Sheet: TraceSheet,
 		Repeatable: true,
 	}}
 	Debug = Command[AgentInput, Text]{Spec{
-		Name: "debug", Slash: "debug", Help: "Show the log of your agent's last turn",
+		Name: "debug", Slash: "debug", Help: "Show the debug log of your agent's last turn",
 		Example:    "teamroom debug claude",
 		Repeatable: true,
 	}}
 	Review = Command[ReviewInput, Sent]{Spec{
-		Name: "review", Slash: "review", Help: "Have an agent judge the branch in a thread, reading only",
+		Name: "review", Slash: "review", Help: "Ask an agent to review a thread's changes",
 		Example: "teamroom review @sam.codex 3fa9",
 		Slow:    true,
 	}}
 	Touched = Command[TouchedInput, Change]{Spec{
-		Name: "files", Slash: "files", Help: "List the files that your agent has touched in a thread",
+		Name: "files", Slash: "files", Help: "List the files that your agent changed in a thread",
 		Example: "teamroom files 3fa9\nteamroom files 3fa9 --release testdata/key.pem", Table: true, Sheet: TouchedSheet,
 		Slow: true,
 	}}
@@ -36,36 +36,36 @@ var (
 		return FileEffect{Title: file.Title, Text: file.Text, Markdown: file.Markdown}
 	})
 	Shell = Command[ShellInput, Launch]{Spec{
-		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's own screen or your editor in a thread's worktree",
+		Name: "shell", AtMachine: true, Slash: "shell", Help: "Open a shell, the agent's CLI or your editor in a thread's worktree",
 		Example: "teamroom shell 3fa9\nteamroom shell 3fa9 --agent\ncd \"$(teamroom shell 3fa9)\"",
 	}}
 	Undo = Command[ThreadInput, None]{Spec{
-		Name: "undo", Slash: "undo", Help: "Take back a thread's last turn, update, undo or discard",
+		Name: "undo", Slash: "undo", Help: "Undo a thread's last turn, update, undo or discard",
 		Example: "teamroom undo 3fa9",
 		Slow:    true,
 	}}
 	UpdateWork = Command[ThreadInput, None]{Spec{
-		Name: "update", Slash: "update", Help: "Merge the default branch into the branch in a thread",
+		Name: "update", Slash: "update", Help: "Merge the default branch into a thread's branch",
 		Example: "teamroom update 3fa9",
 		Slow:    true,
 	}}
 	Checkout = Command[ThreadInput, Text]{Spec{
-		Name: "checkout", AtMachine: true, Slash: "checkout", Help: "Make your own worktree of the branch in a thread, and print its folder",
+		Name: "checkout", AtMachine: true, Slash: "checkout", Help: "Check out a thread's branch in your own worktree, and print its folder",
 		Example: "cd \"$(teamroom checkout 3fa9)\"",
 		Slow:    true,
 	}}.WithEffect(func(Text) Effect { return OutputEffect{Title: "Your worktree", ToCopy: true} })
 	HandBack = Command[TakeInput, None]{Spec{
-		Name: "handback", Slash: "handback", Help: "Post the commits of your checkout as the thread's newest work",
+		Name: "handback", Slash: "handback", Help: "Post the commits from your checkout back to the thread",
 		Example: "teamroom handback 3fa9",
 		Slow:    true,
 	}}
 	Land = Command[LandInput, None]{Spec{
-		Name: "land", Slash: "land", Help: "Merge the branch in a thread into your checkout",
+		Name: "land", Slash: "land", Help: "Merge a thread's branch into your checkout",
 		Example: "teamroom land 3fa9\nteamroom land 3fa9 --squash --message 'Show gusts beside the wind'",
 		Slow:    true,
 	}}
 	PullRequest = Command[PullRequestInput, Text]{Spec{
-		Name: "pr", Slash: "pr", Help: "Push the branch in a thread, and open or update its pull request",
+		Name: "pr", Slash: "pr", Help: "Push a thread's branch, and open or update its pull request",
 		Example: "teamroom pr 3fa9\nteamroom pr 3fa9 --draft --title 'Show gusts beside the wind'",
 		Slow:    true,
 	}}
@@ -74,25 +74,25 @@ var (
 // TakeInput is a thread, and whether the new files of its worktree are part of the work.
 type TakeInput struct {
 	ThreadInput
-	Add bool `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
+	Add bool `flag:"add" help:"first commit new files that were added by hand in the worktree"`
 }
 
 // LandInput is a thread, and how its branch is to be committed.
 type LandInput struct {
 	ThreadInput
-	Add     bool   `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
-	Squash  bool   `flag:"squash" help:"as one commit"`
-	Message string `flag:"message" value:"TEXT" help:"TEXT as the message of that commit, or of a merge commit"`
+	Add     bool   `flag:"add" help:"first commit new files that were added by hand in the worktree"`
+	Squash  bool   `flag:"squash" help:"squash the branch into one commit"`
+	Message string `flag:"message" value:"TEXT" help:"use TEXT as the message of the squash or merge commit"`
 }
 
 // PullRequestInput is a thread, and what its pull request is to say.
 type PullRequestInput struct {
 	ThreadInput
-	Add     bool   `flag:"add" help:"first commit the new files that were made by hand in the worktree"`
-	Draft   bool   `flag:"draft" help:"open it as a draft"`
-	Title   string `flag:"title" value:"TEXT" help:"TEXT as its title"`
-	Body    string `flag:"body" value:"TEXT" help:"TEXT as its text"`
-	Message string `flag:"message" value:"TEXT" help:"the first line of TEXT as its title, and the rest as its text"`
+	Add     bool   `flag:"add" help:"first commit new files that were added by hand in the worktree"`
+	Draft   bool   `flag:"draft" help:"open the pull request as a draft"`
+	Title   string `flag:"title" value:"TEXT" help:"use TEXT as the pull request's title"`
+	Body    string `flag:"body" value:"TEXT" help:"use TEXT as the pull request's description"`
+	Message string `flag:"message" value:"TEXT" help:"use the first line of TEXT as the title, and the rest as the description"`
 }
 
 // ReviewInput is who is to judge a thread's branch.
@@ -104,7 +104,7 @@ type ReviewInput struct {
 // TouchedInput is a thread, and perhaps a file of its worktree to release.
 type TouchedInput struct {
 	ThreadInput
-	Release string `flag:"release" value:"PATH" help:"commit and share the file PATH, which is held as it may have secrets"`
+	Release string `flag:"release" value:"PATH" help:"commit and share the file PATH, which was held back because it may have secrets"`
 }
 
 // ShowInput is a file of a thread's branch.
@@ -117,8 +117,8 @@ type ShowInput struct {
 // ShellInput is what to open in a thread's worktree.
 type ShellInput struct {
 	ThreadInput
-	Agent bool   `flag:"agent" help:"the agent's own screen"`
-	Edit  string `flag:"edit" value:"PATH" help:"the file PATH, in your editor"`
+	Agent bool   `flag:"agent" help:"open the agent's own CLI"`
+	Edit  string `flag:"edit" value:"PATH" help:"open the file PATH in your editor"`
 }
 
 // Launch is a program for the client to run on its terminal: a command, its

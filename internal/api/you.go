@@ -12,12 +12,12 @@ import (
 // The commands about you: what is for you, how you are shown, and when you are told.
 var (
 	Inbox = Command[None, InboxItem]{Spec{
-		Name: "inbox", Sheet: ActivitySheet, Slash: "inbox", Help: "List what was aimed at you in the past 14 days, waiting approvals first",
+		Name: "inbox", Sheet: ActivitySheet, Slash: "inbox", Help: "List approvals, mentions and replies for you from the last 14 days",
 		Example:    "teamroom inbox --json",
 		Repeatable: true,
 	}}
 	SetStatus = Command[TextInput, None]{Spec{
-		Name: "status set", Slash: "status", Help: "Set your status, for a time if you like",
+		Name: "status set", Slash: "status", Help: "Set your status, optionally for a limited time",
 		Example: "teamroom status set '🌴 on holiday for 3d'",
 	}}
 	ClearStatus = Command[None, None]{Spec{
@@ -33,35 +33,35 @@ var (
 		Example: "teamroom back", Attends: true,
 	}}
 	Pause = Command[ForInput, None]{Spec{
-		Name: "pause", Slash: "pause", Help: "Hold all notifications and show as busy",
+		Name: "pause", Slash: "pause", Help: "Pause notifications and show as busy",
 		Example: "teamroom pause for 1h",
 	}}
 	Resume = Command[None, None]{Spec{
-		Name: "resume", Slash: "resume", Help: "End a pause, or quiet hours for now",
+		Name: "resume", Slash: "resume", Help: "Resume notifications, even during quiet hours",
 		Example: "teamroom resume",
 	}}
 	Notify = Command[NotifyInput, Setting]{Spec{
-		Name: "notify", Slash: "notify", Help: "Show or set what notifies you in a space",
+		Name: "notify", Slash: "notify", Help: "Show or set your notifications for a space",
 		Example: "teamroom notify all '#ship'",
 	}}
 	Mute = Command[MuteInput, None]{Spec{
-		Name: "mute", Slash: "mute", Help: "Silence a space or a person, for a time or until undone",
+		Name: "mute", Slash: "mute", Help: "Mute a space or person, optionally for a limited time",
 		Example: "teamroom mute '#ship' for 2h\nteamroom mute @sam until tomorrow",
 	}}
 	Unmute = Command[MuteInput, None]{Spec{
-		Name: "unmute", Slash: "unmute", Help: "Undo that",
+		Name: "unmute", Slash: "unmute", Help: "Unmute a space or person",
 		Example: "teamroom unmute '#ship'",
 	}}
 	Follow = Command[ThreadInput, None]{Spec{
-		Name: "follow", Slash: "follow", Help: "Be told of a thread's replies",
+		Name: "follow", Slash: "follow", Help: "Get notified about a thread's replies",
 		Example: "teamroom follow 3fa9",
 	}}
 	Unfollow = Command[ThreadInput, None]{Spec{
-		Name: "unfollow", Slash: "unfollow", Help: "Stop being told of a thread's replies",
+		Name: "unfollow", Slash: "unfollow", Help: "Turn off notifications for a thread's replies",
 		Example: "teamroom unfollow 3fa9",
 	}}
 	Remind = Command[RemindInput, Timer]{Spec{
-		Name: "remind", Slash: "remind", Help: "Remind yourself at a time",
+		Name: "remind", Slash: "remind", Help: "Set a reminder",
 		Example:    "teamroom remind me in 20m to check the deploy",
 		Repeatable: true,
 	}}
@@ -75,7 +75,7 @@ var (
 		Example: "teamroom remind cancel 7c01",
 	}}
 	Later = Command[LaterInput, Timer]{Spec{
-		Name: "later", Slash: "later", Help: "Send a message at a time; alone, save the newest message",
+		Name: "later", Slash: "later", Help: "Schedule a message, or save the newest message for later",
 		Example: "teamroom later --space ship at 9:00 'good morning'\nteamroom later --at-reset 3fa9",
 		InField: InField{NoFiles: "a scheduled message cannot have files"},
 	}}.WithEffect(showScheduled)
@@ -89,7 +89,7 @@ var (
 		Example: "teamroom later cancel 7c01",
 	}}
 	Config = Command[ConfigInput, ConfigRow]{Spec{
-		Name: "config", TakesKeys: true, Slash: "config", Help: "Show or change the settings in config.yaml",
+		Name: "config", TakesKeys: true, Slash: "config", Help: "Show or change your settings",
 		Example: "teamroom config\nteamroom config keywords deploy, outage", Table: true, Always: true,
 	}}
 )
@@ -119,7 +119,7 @@ type MuteInput struct {
 
 // RemindInput is a time and a text, in either order.
 type RemindInput struct {
-	About string `flag:"about" value:"ID" help:"the message with this ID"`
+	About string `flag:"about" value:"ID" help:"the ID of the message to be reminded about"`
 	Text  string `arg:"WHEN TEXT..."`
 }
 
@@ -127,7 +127,7 @@ type RemindInput struct {
 type LaterInput struct {
 	Where
 	Text    string `arg:"[WHEN TEXT...]"`
-	AtReset string `flag:"at-reset" value:"ID" help:"ask the agent that reached its usage limit in the thread of ID to go on when that resets"`
+	AtReset string `flag:"at-reset" value:"ID" help:"have the agent in the thread of ID continue once its usage limit resets"`
 }
 
 // TimerInput names a reminder or a scheduled message.
@@ -139,7 +139,7 @@ type TimerInput struct {
 type ConfigInput struct {
 	Name  string `arg:"[NAME]" of:"setting"`
 	Value string `arg:"[VALUE...]"`
-	Clear bool   `flag:"clear" help:"put it back to its default"`
+	Clear bool   `flag:"clear" help:"reset the setting to its default"`
 }
 
 // ConfigRow is a setting.

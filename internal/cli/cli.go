@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +69,10 @@ func Main() int {
 	case ctx.Err() != nil || errors.Is(err, context.Canceled):
 		return exitInterrupted
 	case misused || !a.parsed:
-		fmt.Fprintf(a.stderr, "teamroom: %s; see `%s --help`\n", text.Line(err.Error()), cmd.CommandPath())
+		if _, _, notFound := root.Find(args); notFound != nil {
+			err = unknownCommand(root, commandWord(args))
+		}
+		fmt.Fprintln(a.stderr, "teamroom:", withHelpHint(text.Line(err.Error()), cmd))
 		return exitMisused
 	}
 	fmt.Fprintln(a.stderr, "teamroom:", text.Line(err.Error()))
@@ -81,12 +83,9 @@ func Main() int {
 func (a *app) root(first string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:   "teamroom",
-		Short: "A room in the terminal for a few people and their coding agents",
-		Long: "A room in the terminal for a few people and their coding agents, machine to machine over Tailscale.\n" +
-			"With no command it opens the room, at a teamroom:// link if one is given.",
-		Example:       "  teamroom\n  teamroom invite sam\n  teamroom say --space weather '@rin.claude add a test for the parser'",
-		Version:       Version,
+		Use:     "teamroom",
+		Short:   "A chat room in your terminal for a few people and their coding agents",
+		Version: Version, DisableSuggestions: true,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.parsed = true
@@ -99,9 +98,12 @@ func (a *app) root(first string) *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetHelpCommand(helpCommand())
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), helpOf(cmd)) })
+	root.SetFlagErrorFunc(flagError)
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.team, "team", "", "the team with this `NAME`, if you are in several")
-	flags.BoolVar(&a.json, "json", false, "print one JSON object a line")
+	flags.StringVar(&a.team, "team", "", "the `NAME` of the team, if you are in several")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object per line")
 	a.answers.BindYes(flags)
 	_ = root.RegisterFlagCompletionFunc("team", a.completer(api.OfTeam))
 	own := append(a.agentCommands(), a.versionCommand())
@@ -109,15 +111,9 @@ func (a *app) root(first string) *cobra.Command {
 		return !d.Describe().Hidden && strings.HasPrefix(d.Describe().Name+" ", first+" ")
 	}
 	known := first == "" || slices.ContainsFunc(api.All(), begins) || slices.ContainsFunc(own, func(c *cobra.Command) bool { return c.Name() == first })
-	for _, chapter := range api.Chapters() {
-		root.AddGroup(&cobra.Group{ID: chapter.Title, Title: chapter.Title + ":"})
-		for _, d := range chapter.Commands {
-			if begins(d) || !known && !d.Describe().Hidden {
-				a.add(root, d)
-			}
-		}
-		for _, cmd := range root.Commands() {
-			cmd.GroupID = cmp.Or(cmd.GroupID, chapter.Title)
+	for _, d := range api.All() {
+		if begins(d) || !known && !d.Describe().Hidden {
+			a.add(root, d)
 		}
 	}
 	if root.AddCommand(own...); first == "daemon" || !known {

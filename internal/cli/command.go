@@ -19,13 +19,9 @@ import (
 // group is a command that only holds others.
 func group(name, help string) *cobra.Command {
 	return &cobra.Command{
-		Use: name, Short: help, Args: cobra.NoArgs,
+		Use: name, Short: help, Args: onlySubcommands,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			return api.UsageError("give one of " + strings.Join(names, ", "))
+			return api.UsageError("missing a subcommand: one of " + strings.Join(subcommandNames(cmd), ", "))
 		},
 	}
 }
@@ -45,6 +41,12 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 	cmd := &cobra.Command{Short: spec.Help, Example: "  " + strings.ReplaceAll(spec.Example, "\n", "\n  ")}
 	binding := d.Bind(cmd.Flags())
 	cmd.Use = strings.TrimSpace(name + " " + binding.Usage())
+	cmd.Args = func(cmd *cobra.Command, words []string) error {
+		if cmd.HasSubCommands() && len(binding.Args) == 0 {
+			return onlySubcommands(cmd, words)
+		}
+		return nil
+	}
 	cmd.RunE = func(cmd *cobra.Command, words []string) error { return a.run(cmd.Context(), spec, binding, words) }
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, words []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return a.completer(binding.Of(len(words)))(cmd, words, typed)

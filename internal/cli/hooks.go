@@ -30,13 +30,15 @@ const (
 // agentCommands are what `connect` has agents run.
 func (a *app) agentCommands() []*cobra.Command {
 	all := []*cobra.Command{
-		local("mcp", "Serve an agent teamroom's tools, on standard input and output", func(ctx context.Context) error {
+		local("mcp", "Run teamroom's MCP server on standard input and output", func(ctx context.Context) error {
 			client := a.client()
 			client.Build = api.Build{} // it outlives upgrades, and replaces no daemon
 			return mcp.Serve(ctx, client, Version)
 		}),
-		local("pre-edit", "Deny an agent's edit once if the team has news about it; a hook", func(ctx context.Context) error { return a.hook(ctx, preEdit) }),
-		local("session-event", "Tell of a coding session, and hand it what waits for it; a hook", func(ctx context.Context) error { return a.hook(ctx, a.sessionEvent) }),
+		local("pre-edit", "Hook: block an agent's edit once if the team has news about it",
+			func(ctx context.Context) error { return a.hook(ctx, preEdit) }),
+		local("session-event", "Hook: report a coding session's event, and deliver its messages",
+			func(ctx context.Context) error { return a.hook(ctx, a.sessionEvent) }),
 	}
 	for _, cmd := range all {
 		cmd.Example = "  teamroom " + cmd.Name()

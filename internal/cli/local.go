@@ -21,7 +21,7 @@ func (a *app) openRoom(ctx context.Context) error {
 		if passed, err := api.PassLink.Call(ctx, a.client(), api.NameInput{Name: a.link}); err != nil {
 			return err
 		} else if passed {
-			fmt.Fprintln(a.stderr, "Opened in the TUI that is running.")
+			fmt.Fprintln(a.stderr, "Opened the link in the teamroom that is already running.")
 			return nil
 		}
 	}
@@ -56,8 +56,8 @@ func (a *app) versionCommand() *cobra.Command {
 func (a *app) daemonCommands() []*cobra.Command {
 	all := []*cobra.Command{
 		local("run", "Run the daemon in the foreground", a.runDaemon),
-		local("stop", "Stop the daemon, and return once it has ended", a.stopDaemon),
-		local("status", "Say whether the daemon runs; exit 1 if not", a.daemonStatus),
+		local("stop", "Stop the daemon, and wait until it has exited", a.stopDaemon),
+		local("status", "Show whether the daemon is running; exit 1 if not", a.daemonStatus),
 	}
 	for _, sub := range all {
 		sub.Example = "  teamroom daemon " + sub.Name()

@@ -29,7 +29,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 		}
 		fmt.Fprintf(&page, "\n### %s%s\n\n%s.", name, strings.TrimPrefix(cmd.Use, cmd.Name()), cmd.Short)
 		if d := api.Find(name); d != nil && d.Describe().Slash != "" {
-			fmt.Fprintf(&page, " In the field: `/%s`.", d.Describe().Slash)
+			fmt.Fprintf(&page, " In the message box: `/%s`.", d.Describe().Slash)
 		}
 		fmt.Fprintf(&page, "\n\n```\n%s%s\n```\n", cmd.LocalNonPersistentFlags().FlagUsages(), cmd.Example)
 	}

@@ -28,7 +28,10 @@ func Serve(ctx context.Context, client api.Client, version string) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "teamroom", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	for _, d := range api.All() {
 		if spec := d.Describe(); spec.Tool != "" {
-			tool := &sdk.Tool{Name: spec.Tool, Description: spec.Help + ".", InputSchema: schemaOf(d), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: spec.Reads}}
+			tool := &sdk.Tool{
+				Name: spec.Tool, Description: cmp.Or(spec.ToolHelp, spec.Help) + ".",
+				InputSchema: schemaOf(d), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: spec.Reads},
+			}
 			server.AddTool(tool, func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 				return resultOf(call(ctx, as(client, r), d, r.Params.Arguments)), nil
 			})
