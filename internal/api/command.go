@@ -260,6 +260,15 @@ func (b *Binding) Of(position int) Subject {
 	return ""
 }
 
+// NamesSpaceByFlag reports whether the command takes its space only from --space, and has been given no conversation.
+func (b *Binding) NamesSpaceByFlag() bool {
+	takesSpace := func(a Arg) bool { return a.Of == OfSpace || strings.Contains(a.Usage, "#SPACE") }
+	if b.FlagOf["space"] != OfSpace || slices.ContainsFunc(b.Args, takesSpace) {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"space", "to", "thread"}, b.Flags.Changed)
+}
+
 // Usage lists the positional arguments.
 func (b *Binding) Usage() string {
 	var usage []string

@@ -87,8 +87,11 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 	for i := range words {
 		words[i] = strings.TrimPrefix(words[i], shieldMark)
 	}
+	words, err := a.askAboutSpace(ctx, binding, words)
+	if err != nil {
+		return err
+	}
 	if n := len(words); n > 0 && n == len(binding.Args) && binding.Args[n-1].Rest() && words[n-1] == "-" {
-		var err error
 		if words[n-1], err = a.readText(ctx); err != nil {
 			return err
 		}
@@ -113,12 +116,11 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 		client.Env = a.env
 	}
 	if spec.Secret != "" && len(words) == len(binding.Args) {
-		var err error
 		if client.Secret, err = a.secret(ctx, spec.Secret); err != nil {
 			return err
 		}
 	}
-	err := a.runAsking(ctx, client, func(client api.Client) error { return binding.Run(ctx, client, words, each) })
+	err = a.runAsking(ctx, client, func(client api.Client) error { return binding.Run(ctx, client, words, each) })
 	if len(table) > 0 {
 		fmt.Fprintln(a.stdout, text.Table(table))
 	}

@@ -37,13 +37,20 @@ func (a *app) runAsking(ctx context.Context, client api.Client, run func(api.Cli
 
 // confirm asks a command's question.
 func (a *app) confirm(ctx context.Context, question api.Question) error {
-	fmt.Fprint(a.stderr, text.Clean(question.Text), " [y/N] ")
-	line, err := patiently(ctx, func() ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
-	answer := strings.ToLower(strings.TrimSpace(string(line)))
+	answer, err := a.ask(ctx, question.Text+" [y/N]")
 	if err != nil || answer != "y" && answer != "yes" {
-		return errors.New("nothing was changed")
+		return errDeclined
 	}
 	return nil
+}
+
+var errDeclined = errors.New("nothing was changed")
+
+// ask returns the line that is typed after a question, trimmed and in lower case.
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(a.stderr, text.Clean(question), " ")
+	line, err := patiently(ctx, func() ([]byte, error) { return bufio.NewReader(a.stdin).ReadBytes('\n') })
+	return strings.ToLower(strings.TrimSpace(string(line))), err
 }
 
 // secret reads one from the terminal without showing it, or else from standard input.
