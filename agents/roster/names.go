@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -39,7 +40,7 @@ func (r *Roster) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
 	case !isPerson && !meantAsAgent(name):
 		return room.Mention{}, ErrNoName
 	case !isPerson:
-		return room.Mention{}, fmt.Errorf("nobody in the team is called %s; `teamroom agents` lists the agents", name.First)
+		return room.Mention{}, fmt.Errorf("nobody in the team is called %s%s", name.First, Suggest(tx, name))
 	case !owner.In() && meantAsAgent(name):
 		return room.Mention{}, fmt.Errorf("%s is no longer in the team, and nor are their agents", owner.Handle)
 	}
@@ -50,8 +51,20 @@ func (r *Roster) Resolve(tx *store.Tx, name talk.Name) (room.Mention, error) {
 	if !meantAsAgent(name) {
 		return room.Mention{Person: owner.ID}, nil
 	}
-	return room.Mention{}, fmt.Errorf("%s has no agent called %s, or it is signed out; `teamroom agents` lists those that can be asked",
-		owner.Handle, name.Second)
+	return room.Mention{}, fmt.Errorf("%s has no agent called %s, or it is signed out%s", owner.Handle, name.Second, Suggest(tx, name))
+}
+
+// Suggest ends the error for a name that is no agent's: with the nearest that is, or else with how to list them.
+func Suggest(tx *store.Tx, name talk.Name) string {
+	typed := name.First + text.When(name.Second != "", room.AgentMark+name.Second)
+	var names []string
+	for _, agent := range List(tx) {
+		names = append(names, "@"+NameOf(tx.Rules(), agent))
+		if agent.Person == tx.Me().ID {
+			names = append(names, "@"+agent.Agent)
+		}
+	}
+	return text.Suggest(typed, names, "`teamroom agents` lists the agents that you can ask")
 }
 
 // resolveBare returns the agent that a name with no owner means: your own, or else the team's one specialist of that name.
@@ -111,8 +124,8 @@ func (r *Roster) Expand(tx *store.Tx, name talk.Name) ([]room.Mention, error) {
 }
 
 // FirstAgent returns the first agent that a text names, other than except.
-func (r *Roster) FirstAgent(tx *store.Tx, text string, except room.Mention) (room.Mention, bool) {
-	for _, name := range talk.Names(text) {
+func (r *Roster) FirstAgent(tx *store.Tx, words string, except room.Mention) (room.Mention, bool) {
+	for _, name := range talk.Names(words) {
 		agent, err := r.Resolve(tx, name)
 		if err != nil || agent.Agent == "" {
 			continue

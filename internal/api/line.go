@@ -30,7 +30,7 @@ func ParseLine(typed string) (Line, error) {
 		for _, name := range names {
 			known = append(known, name.Words)
 		}
-		return Line{}, fmt.Errorf("%.30q is not a teamroom command%s", line, SuggestCommand(line, known, ""))
+		return Line{}, fmt.Errorf("%.30q is not a teamroom command%s", line, SuggestCommand(line, known))
 	}
 	var refusals []error
 	for _, name := range found {

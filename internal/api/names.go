@@ -85,10 +85,10 @@ func (n Name) cannotTake(typed string) bool {
 }
 
 // SuggestCommand is text.Suggest for a line that begins with none of some commands' names, which may have two words.
-func SuggestCommand(line string, names []string, advice string) string {
+func SuggestCommand(line string, names []string) string {
 	words := strings.Fields(line)
 	if len(words) == 0 {
-		return text.Suggest("", nil, advice)
+		return ""
 	}
 	if len(words) > 1 {
 		nested := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, " ") })
@@ -96,7 +96,7 @@ func SuggestCommand(line string, names []string, advice string) string {
 			return suggestion
 		}
 	}
-	return text.Suggest(words[0], names, advice)
+	return text.Suggest(words[0], names, "")
 }
 
 var firstWord = regexp.MustCompile(`^\s*(\S+)`)

@@ -35,10 +35,10 @@ func FindAgent(req *serve.Request, st *store.Store, team *agents.Agents, typed s
 	}
 	err = st.View(func(tx *store.Tx) error {
 		agent, err = team.Roster.Resolve(tx, names[0])
+		if errors.Is(err, roster.ErrNoName) || err == nil && agent.Agent == "" {
+			return errors.New("no agent has that name" + roster.Suggest(tx, names[0]))
+		}
 		return err
 	})
-	if err == nil && agent.Agent == "" {
-		return agent, roster.ErrNoName
-	}
 	return agent, err
 }

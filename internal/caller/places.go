@@ -68,7 +68,7 @@ func namedSpace(tx *store.Tx, flags api.Where) (room.SpaceID, error) {
 		direct, err := spaces.FindDirect(tx, flags.To, roster.List(tx))
 		return direct.ID, err
 	case flags.Space != "":
-		space, err := spaces.Find(tx.Rules(), flags.Space)
+		space, err := spaces.FindFor(tx.Rules(), tx.Me().ID, flags.Space)
 		return space.ID, err
 	}
 	return room.SpaceID{}, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/internal/base/named"
+	"teamroom/internal/base/text"
 	"teamroom/internal/base/worker"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -105,7 +106,13 @@ func (s *Set) Named(name string) (*Team, error) {
 	}
 	nameOf := func(t *Team) string { return t.Store.Rules().Name }
 	idOf := func(t *Team) string { return t.ID().String() }
-	return room.FindByNameOrID(s.All(), name, nameOf, idOf, fmt.Errorf("there is no team %.40q here; `teamroom teams` lists them", name))
+	teams := s.All()
+	var names []string
+	for _, team := range teams {
+		names = append(names, nameOf(team))
+	}
+	missing := fmt.Errorf("there is no team %.40q here%s", name, text.Suggest(name, names, "`teamroom teams` lists them"))
+	return room.FindByNameOrID(teams, name, nameOf, idOf, missing)
 }
 
 // install starts a team whose folder is complete, as the current one.

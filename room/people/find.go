@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 )
@@ -32,13 +33,23 @@ func FindAny(state *rules.State, typed string) (rules.Person, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return rules.Person{}, fmt.Errorf("nobody in the team is called %.60q; "+
-			"`teamroom members` lists them, and `teamroom invite` (/team invite) brings someone new", typed)
+		return rules.Person{}, notFound(state, typed)
 	case 1:
 		return matches[0], nil
 	}
 	first, second := matches[0], matches[1]
 	return rules.Person{}, fmt.Errorf("both %s and %s have the login %s; give a handle", first.Handle, second.Handle, first.Login)
+}
+
+func notFound(state *rules.State, typed string) error {
+	const advice = "`teamroom members` lists everyone, and `teamroom invite` (/team invite) adds someone new"
+	var handles []string
+	for _, person := range state.People() {
+		if person.In() {
+			handles = append(handles, "@"+person.Handle)
+		}
+	}
+	return fmt.Errorf("nobody in the team is called %.60q%s", typed, text.Suggest(typed, handles, advice))
 }
 
 // Find finds someone who is in the team.

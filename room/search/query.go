@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/personal"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 	"teamroom/room/words"
@@ -87,7 +89,7 @@ func (q *Query) filter(tx *store.Tx, name, value string) error {
 				return nil
 			}
 		}
-		return fmt.Errorf("in:%.40s names no space or direct conversation of yours", value)
+		return unknownPlace(state, me.ID, value)
 	case "has", "is":
 		if value = strings.TrimSuffix(strings.ToLower(value), "s"); !slices.Contains(traits[name], value) {
 			return fmt.Errorf("%s:%.20s is no filter; there are %[1]s:%[3]s", name, value, strings.Join(traits[name], ", "))
@@ -184,4 +186,13 @@ func (q Query) Match(tx *store.Tx, m talk.Message) (marks [][2]int, ok bool) {
 	}
 	slices.SortFunc(marks, func(a, b [2]int) int { return a[0] - b[0] })
 	return marks, true
+}
+
+func unknownPlace(state *rules.State, reader room.PersonID, typed string) error {
+	var labels []string
+	for _, space := range state.SpacesOf(reader) {
+		labels = append(labels, state.Label(space.ID, reader))
+	}
+	suggestion := text.Suggest(typed, labels, "`teamroom space list` and `teamroom dms` show them")
+	return fmt.Errorf("in:%.40s is not one of your spaces or direct conversations%s", typed, suggestion)
 }

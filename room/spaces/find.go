@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -23,7 +24,27 @@ func Find(state *rules.State, typed string) (rules.Space, error) {
 			return space, nil
 		}
 	}
-	return rules.Space{}, fmt.Errorf("there is no space %.40q; `teamroom space list` shows them, and `teamroom space create` makes one", typed)
+	return rules.Space{}, notFound(typed, nil)
+}
+
+// FindFor is Find for a name that a person has typed. For a mistyped one, it suggests a space that they may read.
+func FindFor(state *rules.State, reader room.PersonID, typed string) (rules.Space, error) {
+	space, err := Find(state, typed)
+	if err == nil {
+		return space, nil
+	}
+	var names []string
+	for _, readable := range state.SpacesOf(reader) {
+		if readable.Direct == nil {
+			names = append(names, "#"+readable.Name)
+		}
+	}
+	return rules.Space{}, notFound(typed, names)
+}
+
+func notFound(typed string, names []string) error {
+	const advice = "`teamroom space list` shows them, and `teamroom space create` makes one"
+	return fmt.Errorf("there is no space %.40q%s", typed, text.Suggest(typed, names, advice))
 }
 
 // Mine lists the spaces and direct conversations that the owner may read.

@@ -19,12 +19,12 @@ type GuestSpaces struct {
 	Question string
 }
 
-// FindGuestSpaces reads a list of spaces for a guest, who need not be in the team yet.
-func FindGuestSpaces(state *rules.State, typed string, guest rules.Person) (GuestSpaces, error) {
+// FindGuestSpaces reads a host's list of spaces for a guest, who need not be in the team yet.
+func FindGuestSpaces(state *rules.State, host room.PersonID, typed string, guest rules.Person) (GuestSpaces, error) {
 	var found GuestSpaces
 	var private []string
 	for _, name := range people.SplitList(typed) {
-		space, err := Find(state, name)
+		space, err := FindFor(state, host, name)
 		if err != nil {
 			return found, err
 		}

@@ -12,7 +12,6 @@ import (
 	"teamroom/room"
 	"teamroom/tui/loop"
 	"teamroom/tui/picker"
-	"teamroom/tui/slash"
 	"teamroom/tui/state"
 )
 
@@ -47,6 +46,7 @@ func (c *Composer) sayAgentCommand(draft api.Draft, in api.SayInput) {
 	asText := c.outbox.sayRequest(draft, in)
 	in.Text = draft.Text
 	in.Command = true
+	unknown := c.Catalog.Unknown(draft.Text)
 	asCommand := c.outbox.sayRequest(draft, in)
 	c.sendDraft(draft, func(ctx context.Context, client api.Client) (loop.Step, error) {
 		_, err := api.CheckAgentCommand.Call(ctx, client, api.MessageText{Text: draft.Text})
@@ -55,7 +55,7 @@ func (c *Composer) sayAgentCommand(draft api.Draft, in api.SayInput) {
 		case err == nil:
 			return asCommand(ctx, client)
 		case isText && commandLike.MatchString(draft.Text):
-			return nil, slash.Unknown(draft.Text)
+			return nil, unknown
 		case isText:
 			client.Hint("Sent as text, and not as a command.")
 			return asText(ctx, client)

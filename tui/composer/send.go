@@ -10,7 +10,6 @@ import (
 	"teamroom/tui/field"
 	"teamroom/tui/route"
 	"teamroom/tui/sheet"
-	"teamroom/tui/slash"
 )
 
 // commandLike is a word after a slash that is no path.
@@ -48,7 +47,7 @@ func (c *Composer) submit(in api.SayInput) {
 		c.sayAgentCommand(draft, in)
 	case commandLike.MatchString(draft.Text):
 		// It stays in the field, to be corrected.
-		c.Notice.Fail(slash.Unknown(draft.Text))
+		c.Notice.Fail(c.Catalog.Unknown(draft.Text))
 	case !c.State.InSpace():
 		c.Notice.Show(route.NoSpace)
 	default:

@@ -7,7 +7,6 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
-	"teamroom/tui/slash"
 )
 
 var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
@@ -18,7 +17,7 @@ func (r *Runner) runLine(line string) {
 	rest = strings.TrimSpace(rest)
 	switch {
 	case !known:
-		r.Notice.Fail(slash.Unknown(line))
+		r.Notice.Fail(r.Catalog.Unknown(line))
 	case command.Run != nil:
 		command.Run(rest)
 	case command.Extra != nil:

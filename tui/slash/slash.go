@@ -113,8 +113,17 @@ func (c *Catalog) Usages(command Command, rest string) (usages []string) {
 }
 
 // Unknown is the error for a line that begins with a slash and names no command.
-func Unknown(line string) error {
-	return fmt.Errorf("there is no command %.30s; to send that as text, begin with a space", strings.Fields(line)[0])
+func (c *Catalog) Unknown(line string) error {
+	const asText = "send it as text, begin with a space"
+	var names []string
+	for _, command := range c.All() {
+		names = append(names, "/"+command.Name)
+	}
+	typed := strings.Fields(line)[0]
+	if suggestion := api.SuggestCommand(line, names); suggestion != "" {
+		return fmt.Errorf("there is no command %.30s%s To %s", typed, suggestion, asText)
+	}
+	return fmt.Errorf("there is no command %.30s; to %s", typed, asText)
 }
 
 // TypedName implements api.Named.

@@ -130,7 +130,7 @@ func (n notesCommands) place(req *serve.Request, in api.PlaceInput) error {
 		if err != nil {
 			return "", err
 		}
-		space, err := spaces.Find(tx.Rules(), in.In)
+		space, err := spaces.FindFor(tx.Rules(), tx.Me().ID, in.In)
 		if err != nil {
 			return "", err
 		}

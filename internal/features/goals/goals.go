@@ -132,7 +132,7 @@ func (d Deps) promote(req *serve.Request, in api.PromoteInput) error {
 	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
 		var to room.SpaceID
 		if in.Space != nowhere {
-			space, err := spaces.Find(tx.Rules(), in.Space)
+			space, err := spaces.FindFor(tx.Rules(), tx.Me().ID, in.Space)
 			if err != nil {
 				return "", err
 			}

@@ -121,7 +121,7 @@ type muting struct {
 // parseMuting reads "[#SPACE|@PERSON] [WHEN]". A first word with no mark is a space, else a person, else part of the time.
 func (d Deps) parseMuting(req *serve.Request, tx *store.Tx, in api.MuteInput) (target muting, err error) {
 	first, when, _ := strings.Cut(in.Text, " ")
-	space, spaceErr := spaces.Find(tx.Rules(), first)
+	space, spaceErr := spaces.FindFor(tx.Rules(), tx.Me().ID, first)
 	person, personErr := people.Find(tx.Rules(), first)
 	switch {
 	case strings.HasPrefix(first, "@") || spaceErr != nil && personErr == nil && first != "":

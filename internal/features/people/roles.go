@@ -47,7 +47,7 @@ func (d Deps) roleHandler(role rules.Role, worded string) func(*serve.Request, a
 
 func (d Deps) makeGuest(req *serve.Request, in api.GuestInput) error {
 	return d.changePerson(req, in.Person, func(tx *store.Tx, person rules.Person) (string, error) {
-		wanted, err := spaces.FindGuestSpaces(tx.Rules(), in.Spaces, person)
+		wanted, err := spaces.FindGuestSpaces(tx.Rules(), tx.Me().ID, in.Spaces, person)
 		if err != nil {
 			return "", err
 		}

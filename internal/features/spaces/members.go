@@ -21,7 +21,7 @@ func (d Deps) join(req *serve.Request, in api.SpaceName) (api.Space, error) {
 	if _, err := invite.Parse(in.Name); err == nil {
 		return api.Space{}, errors.New("that is a code for a team, and this joins a space; use `teamroom join` (/team join)")
 	}
-	space, err := spaces.Find(d.Store.Rules(), in.Name)
+	space, err := spaces.FindFor(d.Store.Rules(), d.Store.Me().ID, in.Name)
 	if err != nil {
 		return api.Space{}, err
 	}

@@ -114,7 +114,7 @@ func (d Deps) add(req *serve.Request, in api.SpecialistInput) (api.Space, error)
 	}
 	var project room.SpaceID
 	if in.Project != "" {
-		space, err := spaces.Find(d.Store.Rules(), in.Project)
+		space, err := spaces.FindFor(d.Store.Rules(), d.Store.Me().ID, in.Project)
 		if err != nil {
 			return api.Space{}, err
 		}

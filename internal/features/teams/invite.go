@@ -69,7 +69,7 @@ func (d Deps) invitee(req *serve.Request, in api.InviteInput) (peers.Invitee, er
 	if err != nil || in.Guest == "" {
 		return peers.Invitee{Handle: handle}, err
 	}
-	wanted, err := spaces.FindGuestSpaces(d.Team.Store.Rules(), in.Guest, rules.Person{Handle: handle})
+	wanted, err := spaces.FindGuestSpaces(d.Team.Store.Rules(), d.Team.Store.Me().ID, in.Guest, rules.Person{Handle: handle})
 	if err == nil && wanted.Question != "" {
 		err = req.Confirm(wanted.Question)
 	}
