@@ -56,7 +56,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 
 	desktop := terminal.Desktop{Loop: updates, Link: daemon, Notice: notice, Env: env, Browse: o.Host.Browse, Launch: o.Host.Launch}
 	desktop.Register(router)
-	menus.Menus{State: shared, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
+	menus.Menus{State: shared, Loop: updates, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}

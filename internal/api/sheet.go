@@ -14,6 +14,8 @@ type Sheet struct {
 // SheetRow is a heading, a fact or a choice.
 type SheetRow struct {
 	Label, Value string
+	// Help is shown under the list while the cursor is on the row.
+	Help string `json:",omitempty"`
 	// Text is a second line, of which Marks is the bytes that matched.
 	Text           string
 	Marks          [][2]int

@@ -3,9 +3,12 @@
 package menus
 
 import (
+	"slices"
+
 	"teamroom/internal/api"
 	"teamroom/keymap"
 	"teamroom/tui/link"
+	"teamroom/tui/loop"
 	"teamroom/tui/overlay"
 	"teamroom/tui/picker"
 	"teamroom/tui/route"
@@ -19,6 +22,7 @@ const loadingTitle = "…"
 // Menus opens the daemon's sheets.
 type Menus struct {
 	State    *state.State
+	Loop     *loop.Loop
 	Link     *link.Link
 	Router   *route.Router
 	Overlays *overlay.Stack
@@ -75,7 +79,11 @@ func (m Menus) openList(in api.SheetInput) {
 	list := picker.New(m.State.Theme, m.State.Keys, loadingTitle, "", in.Query)
 	client := m.Link.Client()
 	var rows []picker.Row
+	// What is typed after an Enter that waits for the rows is for wherever that leads.
+	release := func() {}
+	list.Entered = func() { release = m.Loop.HoldInput() }
 	show := func(content api.Sheet) {
+		release()
 		list.Title = content.Title
 		list.Note = content.Note
 		list.Waiting = false
@@ -87,6 +95,9 @@ func (m Menus) openList(in api.SheetInput) {
 		if enterWaited && m.Overlays.Top() == list {
 			m.Overlays.Resolve(list.Choose())
 		}
+	}
+	if in.Name.TakesQuery() {
+		list.Placeholder = "Type to search"
 	}
 	list.Waiting = true
 	stop := m.watch(client, in, &list.Title, show)
@@ -109,7 +120,13 @@ func (m Menus) openList(in api.SheetInput) {
 
 // pickerRow makes a picker's row of a sheet's. One that opens another sheet keeps its own under that, so that Esc comes back.
 func (m Menus) pickerRow(from api.SheetRow) picker.Row {
-	row := picker.Row{Label: from.Label, Detail: from.Value, Text: from.Text, Marks: from.Marks, Heading: from.Heading, Fresh: from.Fresh}
+	row := picker.Row{
+		Label: from.Label, Detail: from.Value, Text: from.Text, Marks: from.Marks, Help: from.Help, Heading: from.Heading, Fresh: from.Fresh,
+	}
+	if slices.Contains(api.Subject(from.Do.Of).Choices(), from.Value) {
+		// The question then marks the row's value among its choices.
+		from.Do.Given = from.Value
+	}
 	effect, err := api.EffectOf(from.Do)
 	if effect == nil && err == nil {
 		return row

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/tui/picker"
 	"teamroom/tui/sheet"
@@ -138,11 +139,14 @@ func (s *Stack) View(footLines int) Drawing {
 	width, height := s.state.Width, s.state.Height-footLines
 	if !s.Top().Wide() {
 		width = min(width, maxWidth)
-		drawing.X = (s.state.Width - width) / 2
 		drawing.Y = (s.state.Height - snugHeight) / linesPerMargin
 		height = min(s.state.Height-2*drawing.Y, maxHeight, height-drawing.Y)
 	}
 	drawing.Lines, drawing.Cursor = s.Top().View(width, height)
+	if !s.Top().Wide() && len(drawing.Lines) > 0 {
+		// An overlay takes only as much of the width as it needs.
+		drawing.X = max(0, s.state.Width-ansi.StringWidth(drawing.Lines[0])) / 2
+	}
 	if drawing.Cursor != nil {
 		drawing.Cursor.X += drawing.X
 		drawing.Cursor.Y += drawing.Y

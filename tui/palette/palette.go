@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/tui/overlay"
 	"teamroom/tui/picker"
@@ -35,42 +36,87 @@ func New(deps Deps) *Palette {
 	p := &Palette{Deps: deps}
 	p.Router.Bind(keymap.Palette, func() { p.open("") })
 	p.Router.Bind(keymap.Keys, p.showKeys)
+	p.Catalog.Add(slash.Command{Name: "help", Help: "List all commands, by topic", Run: p.showCommands})
 	return p
 }
+
+// nameColumns is the room for a name before its description. The few longer names push theirs along.
+const nameColumns = 16
 
 // Rows returns the rows for what was typed after a slash: search, the commands and the actions.
 // The row of a command that needs arguments gives typeOn the start of its line.
 func (p *Palette) Rows(query string, typeOn func(line string)) []picker.Row {
 	search := picker.Row{
 		Label:  strings.TrimSpace("Search " + query),
-		Detail: p.State.Keys.Hint(keymap.SearchAll),
+		Detail: "Find messages and files",
+		Column: nameColumns,
 		Do:     func() { p.Router.Send(api.SheetEffect{Name: api.SearchSheet, Of: query}) },
 	}
-	rows := append(p.commandRows(typeOn), p.actionRows()...)
+	usable, others := p.rankedRows(typeOn)
 	if query == "" {
-		return append([]picker.Row{search}, rows...)
+		// Search stays first, so that a slash and Enter changes nothing.
+		return append([]picker.Row{search}, usable...)
 	}
-	rows = picker.Filter(rows, query, false)
+	// What cannot apply here is still found by its name, and then says why it does not.
+	begins := func(row picker.Row) bool { return picker.Begins(row, query) }
+	hasUsable := slices.ContainsFunc(usable, begins)
+	for _, row := range others {
+		if picker.Equals(row, query) || begins(row) && !hasUsable {
+			usable = append(usable, row)
+		}
+	}
+	rows := picker.Filter(usable, query, false)
 	// A word of its description, as "undone" in that of /mute, is no reason to run a command.
 	for i, row := range rows {
-		rows[i].NeedsPick = !picker.Begins(row, query)
+		rows[i].NeedsPick = !begins(row)
 	}
 	search.NeedsPick = true
 	return append(rows, search)
 }
 
-func (p *Palette) commandRows(typeOn func(line string)) (rows []picker.Row) {
-	for _, command := range p.Catalog.Listed() {
-		line := "/" + command.Name
-		rows = append(rows, picker.Row{Label: line, Detail: command.Help, Fill: line + " ", Do: func() {
-			if p.needsTyping(command) {
-				typeOn(line + " ")
-				return
-			}
-			p.Router.Send(api.SlashEffect{Line: line})
-		}})
+// rankedRows returns the rows of what can be done here, with the recent and the fitting commands first, and the rest apart.
+func (p *Palette) rankedRows(typeOn func(line string)) (usable, others []picker.Row) {
+	here := situationOf(p.State)
+	first := slices.Concat(p.Catalog.Recent(), here.fitting())
+	rank := func(command slash.Command) int {
+		if at := slices.Index(first, command.Name); at >= 0 {
+			return at
+		}
+		return len(first)
 	}
-	return rows
+	commands := p.Catalog.Listed()
+	slices.SortStableFunc(commands, func(a, b slash.Command) int { return rank(a) - rank(b) })
+
+	ruledOut := here.ruledOut()
+	add := func(row picker.Row, isRuledOut bool) {
+		if isRuledOut {
+			others = append(others, row)
+		} else {
+			usable = append(usable, row)
+		}
+	}
+	for _, command := range commands {
+		add(p.commandRow(command, typeOn), slices.Contains(ruledOut, command.Name))
+	}
+	listed := map[keymap.Action]bool{}
+	for _, binding := range p.State.Keys {
+		if !listed[binding.Action] && !binding.Scope.IsOverlay() {
+			listed[binding.Action] = true
+			add(p.actionRow(binding), !here.allows(binding.Action))
+		}
+	}
+	return usable, others
+}
+
+func (p *Palette) commandRow(command slash.Command, typeOn func(line string)) picker.Row {
+	line := "/" + command.Name
+	return picker.Row{Label: line, Detail: command.Help, Column: nameColumns, Fill: line + " ", Do: func() {
+		if p.needsTyping(command) {
+			typeOn(line + " ")
+			return
+		}
+		p.Router.Send(api.SlashEffect{Line: line})
+	}}
 }
 
 // needsTyping reports whether a command's arguments must be typed before it is run.
@@ -95,16 +141,10 @@ func (p *Palette) needsTyping(command slash.Command) bool {
 	return true
 }
 
-func (p *Palette) actionRows() (rows []picker.Row) {
-	listed := map[keymap.Action]bool{}
-	for _, binding := range p.State.Keys {
-		if listed[binding.Action] || binding.Scope.IsOverlay() {
-			continue
-		}
-		listed[binding.Action] = true
-		rows = append(rows, picker.Row{Label: binding.Help, Detail: p.State.Keys.Hint(binding.Action), Do: func() { p.press(binding) }})
-	}
-	return rows
+// actionRow names the action's key, unless the screen may be a phone's, which lacks it.
+func (p *Palette) actionRow(binding keymap.Binding) picker.Row {
+	key := text.When(!p.State.Narrow(), p.State.Keys.Hint(binding.Action))
+	return picker.Row{Label: binding.Help, Detail: key, Column: nameColumns, Do: func() { p.press(binding) }}
 }
 
 // press does a binding's action, after moving the focus to where its key would work.
@@ -129,6 +169,9 @@ func (p *Palette) NamesAction(line string) bool {
 	})
 }
 
+// openAt opens the palette with the start of a line typed.
+func (p *Palette) openAt(line string) { p.open(strings.TrimPrefix(line, "/")) }
+
 // open shows the palette over the screen, for when the field holds a draft.
 func (p *Palette) open(typed string) {
 	p.Overlays.Pick("Commands", "/", typed, func(query string) []picker.Row {
@@ -138,30 +181,10 @@ func (p *Palette) open(typed string) {
 		if known && rest != "" && !p.NamesAction(line) {
 			return []picker.Row{{Label: command.Usage(), Detail: command.Help, Do: func() { p.Router.Send(api.SlashEffect{Line: line}) }}}
 		}
-		rows := p.Rows(query, func(begun string) { p.open(strings.TrimPrefix(begun, "/")) })
+		rows := p.Rows(query, p.openAt)
 		for i := range rows {
 			rows[i].Fill = strings.TrimPrefix(rows[i].Fill, "/")
 		}
 		return rows
 	})
-}
-
-// showKeys lists the keys that work in this terminal.
-func (p *Palette) showKeys() {
-	richKeys := p.HasRichKeys()
-	var rows []picker.Row
-	for _, scope := range p.State.Keys.Scopes() {
-		rows = append(rows, picker.Row{Label: string(scope), Heading: true})
-		for _, binding := range p.State.Keys.In(scope) {
-			labels := binding.Labels(richKeys)
-			if len(labels) == 0 || !richKeys && strings.Contains(binding.Keys[0], "super+") {
-				continue
-			}
-			if p.State.Narrow() {
-				labels = labels[:1]
-			}
-			rows = append(rows, picker.Row{Label: binding.Help, Detail: strings.Join(labels, ", ")})
-		}
-	}
-	p.Overlays.PickFrom("Keys", rows)
 }

@@ -4,42 +4,21 @@ package picker
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
-	"github.com/sahilm/fuzzy"
 
-	"teamroom/internal/base/text"
 	"teamroom/keymap"
-	"teamroom/room"
-	"teamroom/tui/render"
+	"teamroom/tui/popup"
 	"teamroom/tui/theme"
 )
-
-// Row is a choice, a fact or a heading.
-type Row struct {
-	Label, Detail string
-	// Text is a second line, of which Marks is the bytes to stand out.
-	Text           string
-	Marks          [][2]int
-	Heading, Fresh bool
-	Do             func()
-	// Stay keeps the picker open after Do.
-	Stay bool
-	// Fill, if set, is what Tab puts in the filter.
-	Fill string
-	// NeedsPick keeps Enter from taking the row until an arrow has gone to it.
-	NeedsPick bool
-}
 
 // Model is an open picker.
 type Model struct {
 	Title, Note string
+	// Placeholder stands where nothing is typed yet.
+	Placeholder string
 	// Source gives the rows for what is typed, and Closed is called at the end.
 	Source func(query string) []Row
 	Closed func()
@@ -56,6 +35,8 @@ type Model struct {
 	entered bool
 	// moved says that the cursor has been moved since the filter last changed.
 	moved bool
+	// width is the most that its content has needed. It never shrinks, so that the box stays still under typing.
+	width int
 	// onLine is the row on each line of the last view, or -1.
 	onLine []int
 }
@@ -69,58 +50,19 @@ func New(th theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
 	input.SetVirtualCursor(false)
 	input.Focus()
 	input.SetValue(typed)
-	return &Model{Title: title, theme: th, keys: keys, input: input}
+	return &Model{Title: title, Placeholder: "Type to filter", theme: th, keys: keys, input: input}
 }
 
 // Mask hides what is typed.
 func (m *Model) Mask() { m.input.EchoMode = textinput.EchoPassword }
 
-// Filter returns the rows that match a query: those whose label begins with it,
-// then those that hold it, and if loose then those that hold its letters in order.
-func Filter(rows []Row, query string, loose bool) []Row {
-	if query = typable(strings.TrimSpace(query)); query == "" {
-		return rows
-	}
-	var equal, begins, holds, rest []Row
-	var labels []string
-	for _, row := range rows {
-		label := typable(row.Label)
-		switch name, wanted := bareLabel(row), bareQuery(query); {
-		case row.Heading:
-		case name == wanted || numbering.ReplaceAllString(name, "") == wanted:
-			equal = append(equal, row)
-		case Begins(row, query):
-			begins = append(begins, row)
-		case strings.Contains(label+" "+typable(row.Detail+" "+row.Text), query):
-			holds = append(holds, row)
-		case loose:
-			rest, labels = append(rest, row), append(labels, label)
-		}
-	}
-	for _, match := range fuzzy.Find(query, labels) {
-		holds = append(holds, rest[match.Index])
-	}
-	return slices.Concat(equal, begins, holds)
-}
-
-// Begins reports whether a row's label begins with a query.
-func Begins(row Row, query string) bool { return strings.HasPrefix(bareLabel(row), bareQuery(query)) }
-
-// numbering begins the label of a row that can also be chosen by its number.
-var numbering = regexp.MustCompile(`^\d+\. `)
-
-func bareLabel(row Row) string { return strings.TrimLeft(typable(row.Label), "#@/↳⊘✓ ") }
-
-func bareQuery(query string) string {
-	return strings.TrimLeft(typable(strings.TrimSpace(query)), "#@/ ")
-}
-
-func typable(s string) string { return strings.ReplaceAll(strings.ToLower(s), room.AgentMark, ".") }
-
 // Refresh asks for the rows again, and keeps the place among them. It reports
 // whether an Enter had been waiting for them.
 func (m *Model) Refresh() (entered bool) {
 	m.rows = m.Source(m.input.Value())
+	if popup.Closes(m.input.Value()) {
+		m.rows = slices.Concat([]Row{{Label: "Close"}}, m.rows)
+	}
 	if len(m.rows) == 0 && !m.Waiting {
 		m.rows = []Row{{Label: "Close"}} // so that Enter always leads out
 		if m.input.Value() != "" && m.Note == "" {
@@ -132,6 +74,11 @@ func (m *Model) Refresh() (entered bool) {
 		entered, m.entered = m.entered, false
 	}
 	return entered
+}
+
+// GoToCurrent puts the cursor on the row of the current value, if there is one.
+func (m *Model) GoToCurrent() {
+	m.at = max(m.at, slices.IndexFunc(m.rows, func(row Row) bool { return row.Current }))
 }
 
 // Unfilter shows all rows again, with the cursor on the same one.
@@ -151,9 +98,6 @@ func (m *Model) move(by int) {
 	}
 }
 
-// PickHint is shown while Enter would take no row.
-const PickHint = "Pick a row with ↓, or type a command's name."
-
 // unpicked reports whether the row under the cursor still waits to be picked.
 func (m *Model) unpicked() bool { return len(m.rows) > 0 && m.rows[m.at].NeedsPick && !m.moved }
 
@@ -167,6 +111,9 @@ func (m *Model) pick(by int) {
 
 // Choose takes the row under the cursor. One with nothing to do closes the picker.
 func (m *Model) Choose() (closed bool, chosen func()) {
+	if m.at == 0 && popup.Closes(m.input.Value()) {
+		return true, nil
+	}
 	m.entered = m.Waiting
 	if m.Waiting && m.Entered != nil {
 		m.Entered()
@@ -225,77 +172,4 @@ func (m *Model) Close() {
 	if m.Closed != nil {
 		m.Closed()
 	}
-}
-
-// Draw returns a row's lines.
-func Draw(th theme.Theme, row Row, chosen bool, width int) (lines []string) {
-	label, detail, lead := text.Line(row.Label), text.Clip(row.Detail, max(width/2, width-ansi.StringWidth(row.Label)-4)), "  "
-	if row.Fresh {
-		lead = th.Accent.Paint("• ")
-	}
-	switch {
-	case row.Heading:
-		return []string{th.Accent.Paint(label)}
-	case label == "":
-		lines = render.Exact(row.Text, width-2)
-		for i := range lines {
-			lines[i] = lead + lines[i]
-		}
-		if chosen && len(lines) > 0 {
-			lines[0] = "›" + lines[0][1:]
-		}
-		return lines
-	case chosen:
-		lines = []string{th.Chosen.Paint(render.Spread("› "+label, detail, width))}
-	case row.Fresh || row.Text != "":
-		lines = []string{render.Spread(lead+th.Strong.Paint(label), th.Dim.Paint(detail), width)}
-	default:
-		lines = []string{render.Spread(lead+label, th.Dim.Paint(detail), width)}
-	}
-	if row.Text == "" {
-		return lines
-	}
-	flat := func(s string) string { return strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Clean(s)) }
-	second, done := "  ", 0
-	for _, at := range row.Marks {
-		if at[0] >= done && at[0] < at[1] && at[1] <= len(row.Text) {
-			second, done = second+flat(row.Text[done:at[0]])+th.Match.Paint(flat(row.Text[at[0]:at[1]])), at[1]
-		}
-	}
-	return append(lines, second+flat(row.Text[done:]))
-}
-
-// View draws the picker, no higher than height.
-func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
-	th, inner := m.theme, width-render.BoxMargin
-	m.input.SetWidth(inner - ansi.StringWidth(m.input.Prompt) - 1)
-	m.input.SetCursor(m.input.Position()) // scrolls to the new width
-	note := render.Painted(th.Dim, render.Wrap(cmp.Or(m.Note, text.When(m.unpicked(), PickHint)), inner))
-	lines := append([]string{render.Inert(m.input.View())}, note[:min(len(note), height/3)]...)
-	if m.input.Value()+m.input.Prompt == "" {
-		lines[0] = th.Dim.Paint("type here")
-	}
-	m.onLine = slices.Repeat([]int{-1}, len(lines))
-	space := height - 2 - len(lines)
-	m.top = min(m.top, max(0, m.at-1))
-	for used, i := 0, m.at; i >= m.top && i < len(m.rows); i-- {
-		if used += len(Draw(th, m.rows[i], false, inner)); used > space {
-			m.top = min(i+1, m.at)
-		}
-	}
-	end := m.top
-	for ; end < len(m.rows) && len(lines) < height-2; end++ {
-		for _, line := range Draw(th, m.rows[end], end == m.at && !m.unpicked(), inner) {
-			lines, m.onLine = append(lines, line), append(m.onLine, end)
-		}
-	}
-	title := th.Strong.Paint(text.Line(m.Title))
-	if m.top > 0 || end < len(m.rows) {
-		title += th.Dim.Paint(fmt.Sprintf(" %d/%d", m.at+1, len(m.rows)))
-	}
-	cursor := m.input.Cursor()
-	// The library counts characters, and an input method composes where this says.
-	typed := string([]rune(m.input.Value())[:m.input.Position()])
-	cursor.X, cursor.Y = min(ansi.StringWidth(m.input.Prompt+typed), inner-1)+render.BoxMargin/2, 1
-	return render.Box(th.Accent, title, lines[:min(len(lines), max(1, height-2))], width), cursor
 }

@@ -11,11 +11,31 @@ import (
 	"teamroom/tui/theme"
 )
 
-// CloseCommand, typed in any popup and followed by Enter, closes it. It is for a keyboard that has no Esc.
+// CloseCommand closes any popup, if it is typed there and followed by Enter. It is for a keyboard that has no Esc.
 const CloseCommand = "/close"
 
 // phoneBelow is the width below which the terminal may be a phone's.
 const phoneBelow = 72
+
+// minWidth is the least that a popup takes of a wider screen.
+const minWidth = 48
+
+// Width returns that of a popup whose longest line has some columns, within what it is given.
+func Width(columns, given int) int { return min(given, max(minWidth, columns+render.BoxMargin)) }
+
+// Longest returns the columns of the longest line of some texts.
+func Longest(texts ...string) int {
+	longest := 0
+	for _, whole := range texts {
+		for line := range strings.Lines(whole) {
+			longest = max(longest, ansi.StringWidth(strings.ReplaceAll(line, "\t", "    ")))
+		}
+	}
+	return longest
+}
+
+// TitleMargin is the columns of a frame's top edge that its title cannot have.
+const TitleMargin = 6
 
 // Closes reports whether what was typed ends in CloseCommand.
 func Closes(typed string) bool {

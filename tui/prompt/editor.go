@@ -4,10 +4,12 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/tui/field"
+	"teamroom/tui/popup"
 	"teamroom/tui/render"
 	"teamroom/tui/state"
 )
@@ -45,6 +47,9 @@ func (e *editor) Update(msg tea.Msg) (closed bool, chosen func()) {
 		e.field.Insert("\n")
 	case keymap.Send:
 		written := e.field.Text()
+		if popup.Closes(e.field.BeforeCursor()) {
+			return true, nil
+		}
 		if !e.field.Continue() && strings.TrimSpace(written) != "" {
 			return true, func() { e.onAnswer(written) }
 		}
@@ -60,7 +65,14 @@ func (e *editor) View(width, height int) ([]string, *tea.Cursor) {
 	styles := e.state.Theme
 	e.field.Resize(width, max(1, height-borderAndHint))
 	lines, cursor := e.field.View(styles, "", styles.Strong.Paint(text.Line(e.title)), true)
-	hint := " enter done · " + e.state.Keys.Hint(keymap.NewLine) + " new line · esc cancels"
+	newLine := e.state.Keys.Hint(keymap.NewLine)
+	if popup.OnPhone(width) {
+		newLine = `\ enter`
+	}
+	hint := " enter done · " + newLine + " new line · " + popup.CloseHint(width)
+	if ansi.StringWidth(hint) > width {
+		hint = " enter done · " + popup.CloseHint(width)
+	}
 	return append(lines, render.Fit(styles.Dim.Paint(hint), width)), cursor
 }
 

@@ -38,12 +38,16 @@ type Prompter struct {
 	askedAt  time.Time
 }
 
-// Ask has a text typed, with what completes it on offer.
+// Ask has a text typed, with what completes it on offer. Among fixed choices, the one that is given is marked as current.
 func (p *Prompter) Ask(question api.Prompt, onAnswer func(string)) {
+	fixedChoices := question.Of.Choices() != nil
+	begin, placeholder := question.Given, "Type your answer"
+	if fixedChoices {
+		begin, placeholder = "", "Choose, or type"
+	}
 	var opened *picker.Model
-	opened = p.Overlays.Pick(question.Question, "", question.Given, func(typed string) []picker.Row {
+	opened = p.Overlays.Pick(question.Question, "", begin, func(typed string) []picker.Row {
 		begun, options := p.Complete(question.Of, typed, func() { opened.Refresh() })
-		fixedChoices := question.Of.Choices() != nil
 		var rows []picker.Row
 		if strings.TrimSpace(typed) != "" && (!fixedChoices || len(options) == 0) {
 			rows = append(rows, picker.Row{Label: typed, Detail: "enter", Do: func() { onAnswer(typed) }})
@@ -54,11 +58,13 @@ func (p *Prompter) Ask(question api.Prompt, onAnswer func(string)) {
 				rows[0].Fill = whole
 			}
 			if whole != typed || fixedChoices {
-				rows = append(rows, picker.Row{Label: whole, Fill: whole, Do: func() { onAnswer(whole) }})
+				rows = append(rows, picker.Row{Label: whole, Fill: whole, Current: whole == question.Given, Do: func() { onAnswer(whole) }})
 			}
 		}
 		return rows
 	})
+	opened.Placeholder = placeholder
+	opened.GoToCurrent()
 }
 
 // AskSecret has a text typed that is not shown.
@@ -67,8 +73,9 @@ func (p *Prompter) AskSecret(title string, onAnswer func(string)) {
 		if typed == "" {
 			return nil
 		}
-		return []picker.Row{{Label: "Keep it", Detail: "enter", Do: func() { onAnswer(typed) }}}
+		return []picker.Row{{Label: "Save", Detail: "enter", Do: func() { onAnswer(typed) }}}
 	})
+	opened.Placeholder = "Type or paste it; it stays hidden"
 	opened.Mask()
 }
 

@@ -15,6 +15,9 @@ var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
 func (r *Runner) runLine(line string) {
 	command, rest, known := r.Catalog.Find(line)
 	rest = strings.TrimSpace(rest)
+	if known {
+		r.Catalog.NoteUse(command.Name)
+	}
 	switch {
 	case !known:
 		r.Notice.Fail(r.Catalog.Unknown(line))
@@ -40,7 +43,7 @@ func (r *Runner) runTyped(command api.Definition, line, rest string) {
 		return
 	}
 	if spec.InField.NoFiles != "" && r.Composer.HasFiles() {
-		r.refuse(line, errors.New(spec.InField.NoFiles+"; take them off with Backspace"))
+		r.refuse(line, errors.New(spec.InField.NoFiles+"; remove them with Backspace"))
 		return
 	}
 	if r.State.InSpace() && !beginsWithID.MatchString(rest) {
@@ -72,7 +75,7 @@ func (r *Runner) supplyID(spec api.Spec, first api.Subject, line, rest string) (
 	}
 	message, found := r.Panes.Active().Last(spec.InField.OwnMessage)
 	if !found {
-		r.refuse(line, errors.New("there is no message here to do that to"))
+		r.refuse(line, errors.New("there is no message here yet"))
 		return "", false
 	}
 	return message.ID.String() + " " + rest, true

@@ -23,12 +23,11 @@ const (
 func (r *Runner) ownCommands() []slash.Command {
 	quit := func(string) { r.Router.Press(keymap.Quit) }
 	return []slash.Command{
-		{Name: "help", Help: "List the keys", Run: func(string) { r.Router.Press(keymap.Keys) }},
 		{Name: "attach", Help: "Attach a file", Run: r.attach},
-		{Name: "theme", Help: "Choose the colours", Of: themes, Run: r.chooseTheme},
+		{Name: "theme", Help: "Choose a colour theme", Of: themes, Run: r.chooseTheme},
 		{Name: "copy", Help: "Copy this conversation as text", Run: r.copyConversation},
-		{Name: "clear", Help: "Empty the view; nothing is deleted", Run: r.clearView},
-		{Name: "quit", Help: "Quit; sync and agents go on", Run: quit},
+		{Name: "clear", Help: "Clear the view; nothing is deleted", Run: r.clearView},
+		{Name: "quit", Help: "Quit; sync and agents keep running", Run: quit},
 		{Name: "exit", Unlisted: true, Run: quit},
 	}
 }
@@ -43,7 +42,7 @@ func (r *Runner) attach(paths string) {
 
 func (r *Runner) chooseTheme(name string) {
 	if name == "" {
-		r.Prompter.Ask(api.Prompt{Question: "Which theme?", Of: themes}, r.chooseTheme)
+		r.Prompter.Ask(api.Prompt{Question: "Theme", Of: themes, Given: r.State.Overview.Look.Theme}, r.chooseTheme)
 		return
 	}
 	composer.Deliver(r.Composer, api.Config, api.ConfigInput{Name: "theme", Value: name})

@@ -37,7 +37,12 @@ type Catalog struct {
 	own, namesakes []Command
 	// daemon is the daemon's commands by their slash names, and aliases the same by their other names.
 	daemon, aliases []Command
+	// recent is the names of those that were run last, the newest first.
+	recent []string
 }
+
+// maxRecent is how many commands count as recent.
+const maxRecent = 4
 
 // NewCatalog returns a catalog that has none of the TUI's own commands yet.
 func NewCatalog(shared *state.State) *Catalog {
@@ -84,6 +89,15 @@ func (c *Catalog) Listed() []Command {
 		return command.Unlisted || command.Definition != nil && hasName(c.namesakes, command.Name)
 	})
 }
+
+// NoteUse makes a command the most recent.
+func (c *Catalog) NoteUse(name string) {
+	others := slices.DeleteFunc(c.recent, func(other string) bool { return other == name })
+	c.recent = slices.Concat([]string{name}, others[:min(len(others), maxRecent-1)])
+}
+
+// Recent returns the names of the commands that were run last, the newest first.
+func (c *Catalog) Recent() []string { return c.recent }
 
 func hasName(commands []Command, name string) bool {
 	return slices.ContainsFunc(commands, func(command Command) bool { return command.Name == name })
