@@ -38,7 +38,7 @@ func TestACommandsDefinitionSaysHowItIsTyped(t *testing.T) {
 	screen.Type("/delete that one", term.Enter)
 	screen.See("Delete this message?")
 	screen.Type(term.Esc, "/gif ", term.Enter)
-	screen.See("missing WORDS; it goes /gif")
+	screen.See("missing WORDS; usage: /gif")
 	screen.Type(term.CtrlU, "/ini", term.Enter)
 	screen.See("│ /init ", "[--name")
 

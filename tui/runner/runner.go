@@ -6,6 +6,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +107,7 @@ func withOptionalAnswer(args []string, answer string) []string {
 func (r *Runner) runAction(action room.Action, earlier invocation) {
 	command := api.Find(action.Command)
 	if command == nil {
-		r.Notice.Fail(errors.New("this TUI is older than the daemon; leave it and open it again"))
+		r.Notice.Fail(errors.New("this TUI is older than the daemon; quit, and open it again"))
 		return
 	}
 	run := func(args []string) {
@@ -161,7 +162,7 @@ func (call invocation) execute(ctx context.Context, onHint func(string)) (outcom
 		return nil
 	})
 	if _, misused := errors.AsType[api.UsageError](err); misused {
-		err = fmt.Errorf("%w; it goes %s", err, slash.UsageOf(call.command))
+		err = fmt.Errorf("%w; usage: %s", err, slash.UsageOf(call.command))
 	}
 	if err != nil && binding.Launches {
 		// A command that has failed launches nothing.
@@ -196,13 +197,15 @@ func (r *Runner) confirm(call invocation, question api.Question, hints []string)
 	if len(choices) == 0 {
 		choices = []sheet.Choice{{Label: "Yes", Do: func() { r.run(call) }}}
 	}
+	asked, remarks := splitQuestion(question.Text)
 	r.Notice.Clear()
 	r.Overlays.Show(sheet.Sheet{
-		Title:   "Go ahead?",
+		Title:   cmp.Or(asked, "Continue with /"+call.command.Describe().Slash+"?"),
+		Asks:    true,
 		Body:    strings.Join(hints, "\n"),
 		Diff:    format == api.AsDiff,
 		Prose:   format == api.AsProse,
-		Note:    question.Text,
+		Note:    remarks,
 		Choices: append(choices, sheet.Choice{Label: "No"}),
 	})
 }

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
-	"teamroom/internal/base/text"
 	"teamroom/tui/render"
 	"teamroom/tui/theme"
 )
@@ -19,6 +16,8 @@ type Sheet struct {
 	// Card is the card that the sheet shows, so that it can close with it.
 	Card                     string
 	Title, Intro, Body, Note string
+	// Asks says that the title is a question, which is never cut: one that is too long for the border stands above the text.
+	Asks bool
 	// Skimmable lets a card be agreed to once the start of its body has been in sight.
 	Skimmable bool
 	// Diff colours the lines of Body by their first character.
@@ -36,8 +35,8 @@ type Sheet struct {
 	Closed func()
 }
 
-// Model is an open sheet. No choice is made for you: one is picked by number or
-// arrow and then confirmed, and any other key lets go of it, so that ordinary
+// Model is an open sheet. No choice is made for you: one is picked by number, arrow
+// or name and then confirmed, and any other key lets go of it, so that ordinary
 // typing chooses nothing.
 type Model struct {
 	Sheet
@@ -47,14 +46,17 @@ type Model struct {
 	checked []int
 	// typing is set by a digit, or a key with no meaning here. A digit that
 	// follows is part of a sentence or a number, not a choice.
-	typing                   bool
-	last                     string
+	typing bool
+	// typed is the characters that were typed since the last Enter.
+	typed                    string
 	top, end, visible, below int
 	// seen counts the lines that have been in sight, and needed those that must be before a card is agreed to.
 	seen, needed int
 	// lines is Body as it was last drawn, at a width.
 	lines []string
 	width int
+	// longest is the columns of the longest line of its texts, once that has been measured.
+	longest int
 	// files is where each begins in the lines of a diff.
 	files []int
 	// first is the line of the first choice in the last view.
@@ -63,61 +65,6 @@ type Model struct {
 
 // New opens a sheet.
 func New(th theme.Theme, s Sheet) *Model { return &Model{Sheet: s, theme: th} }
-
-// Update takes a key. Once closed, it returns what was chosen, if anything.
-func (m *Model) Update(msg tea.Msg) (closed bool, chosen func()) {
-	if wheel, ok := msg.(tea.MouseWheelMsg); ok && wheel.Button == tea.MouseWheelUp {
-		m.top -= 3
-	} else if ok {
-		m.top += 3
-	}
-	key, ok := msg.(tea.KeyPressMsg)
-	if !ok {
-		return false, nil
-	}
-	name, n := key.String(), len(m.Choices)
-	defer func() { m.last = name }()
-	if m.pressOnCheckbox(name) {
-		return false, nil
-	}
-	switch {
-	case name == "enter" && m.enterSendsChecked():
-		return true, func() { m.DoChecked(m.checked) }
-	case name == "esc" || name == "ctrl+c" || n == 0 && (name == "enter" && m.below <= 0 || name == "q"):
-		return true, nil
-	case name == "enter" && m.mustReadOn():
-		m.top += max(1, m.visible-1)
-	case name == "enter" && m.picked > 0:
-		return true, m.Choices[m.picked-1].Do
-	case name == "enter" && m.last == "q":
-		return true, nil
-	case name == "enter":
-		m.top += max(1, m.visible-1)
-	case name == "pgdown" || name == "space" && m.below > 0:
-		m.top, m.picked = m.top+max(1, m.visible-1), 0
-	case name == "pgup":
-		m.top -= max(1, m.visible-1)
-	case n == 0 && (name == "down" || name == "j"):
-		m.top++
-	case n == 0 && (name == "up" || name == "k"):
-		m.top--
-	case n == 0 && (name == "home" || name == "g"):
-		m.top = 0
-	case n == 0 && (name == "end" || name == "G"):
-		m.top = m.end
-	case n == 0 && m.Diff && (name == "n" || name == "p"):
-		m.toFile(name == "n")
-	case name == "down":
-		m.picked, m.typing = m.picked%n+1, false
-	case name == "up" && n > 0:
-		m.picked, m.typing = (max(m.picked, 1)+n-2)%n+1, false
-	case m.numberOf(name) > 0 && !m.typing:
-		m.picked, m.typing = m.numberOf(name), true
-	default:
-		m.picked, m.typing = 0, true
-	}
-	return false, nil
-}
 
 // mustReadOn reports whether the picked choice agrees to a card of which too little has been seen.
 func (m *Model) mustReadOn() bool {
@@ -180,6 +127,9 @@ const minBody = 5
 // former a yes needs seen. The note of a skimmable card stays in sight, if there is room.
 func (m *Model) content(width, height int) (scrolled, pinned []string, needed int) {
 	intro, body, note := render.Wrap(m.Intro, width), m.body(width), render.Wrap(m.Note, width)
+	if m.Asks && !m.titleFits(width) {
+		intro = append(render.Painted(m.theme.Strong, render.Wrap(m.Title, width)), intro...)
+	}
 	if len(intro) > 0 {
 		intro = append(intro, "")
 	}
@@ -197,50 +147,4 @@ func (m *Model) content(width, height int) (scrolled, pinned []string, needed in
 		return scrolled, nil, start
 	}
 	return scrolled, nil, len(scrolled)
-}
-
-// pagingKey names the key that shows the next page now.
-func (m *Model) pagingKey() string {
-	if m.picked > 0 && !m.mustReadOn() {
-		return "space"
-	}
-	return "enter"
-}
-
-// View draws the sheet, no higher than height. A long text scrolls, and says so.
-func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
-	th, inner := m.theme, width-render.BoxMargin
-	foot := m.choiceLines(inner)
-	switch {
-	case m.enterSendsChecked():
-		foot = append(foot, th.Dim.Paint("enter sends those checked · esc closes"))
-	case m.hasCheckboxes():
-		foot = append(foot, th.Dim.Paint("numbers, then enter · esc closes"))
-	case len(m.Choices) == 0 && len(m.files) > 1:
-		foot = append(foot, th.Dim.Paint("n, p: next, last file · esc closes"))
-	case len(m.Choices) == 0:
-		foot = append(foot, th.Dim.Paint("esc closes"))
-	case m.typing:
-		foot = append(foot, th.Dim.Paint("↑↓, then enter · esc closes"))
-	default:
-		foot = append(foot, th.Dim.Paint("number, then enter · esc closes"))
-	}
-
-	lines, pinned, needed := m.content(inner, height-len(foot)-3)
-	m.visible = max(1, height-len(foot)-3-len(pinned))
-	if m.Follows && m.top >= m.end {
-		m.top = len(lines)
-	}
-	m.end = max(0, len(lines)-m.visible)
-	m.top = max(0, min(m.top, m.end))
-	gap := ""
-	if m.below = len(lines) - m.top - m.visible; m.below > 0 {
-		gap = th.Waiting.Paint("↓ " + text.Count(m.below, "more line", "more lines") + ": " + m.pagingKey())
-	} else if m.top > 0 {
-		gap = th.Dim.Paint("↑ " + text.Count(m.top, "line", "lines") + " above: pgup")
-	}
-	m.seen, m.needed = max(m.seen, m.top+m.visible), needed
-	m.first = min(len(lines)-m.top, m.visible) + len(pinned) + 2
-	lines = slices.Concat(lines[m.top:min(len(lines), m.top+m.visible)], []string{gap}, pinned, foot)
-	return render.Box(th.Accent, th.Strong.Paint(text.Line(m.Title)), lines, width), nil
 }

@@ -2,6 +2,7 @@ package sheet_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,7 +64,8 @@ func TestOneOfTenChoicesIsPickedByItsNumber(t *testing.T) {
 
 func TestOnlyADeliberateChoiceAllows(t *testing.T) {
 	for typed, want := range map[string]bool{
-		"1\n": true, "↓\n": true, "oops↓\n": true,
+		"1\n": true, "↓\n": true, "oops↓\n": true, "/allow\n\n": true, "oops\n/Allow\n\n": true,
+		"/allow\n": false, "allow\n\n": false, "/a\n\n": false, "see /allow\n\n": false, "/allow it\n\n": false, "1/close\n": false,
 		"\n\n": false, "y\n": false, "1": false, "see step 1\n": false, "1 more thing\n": false, "+1\n": false, "21\n": false, " 1\n": false, "2\n": false,
 	} {
 		if allows(typed) != want {
@@ -90,5 +92,37 @@ func TestOnlyASkimmableCardIsAllowedUnread(t *testing.T) {
 		if closed != skimmable || strings.Contains(strings.Join(lines, "\n"), "The risk.") != skimmable || len(lines) > 20 {
 			t.Errorf("skimmable is %v, closed is %v, and it showed\n%s", skimmable, closed, strings.Join(lines, "\n"))
 		}
+	}
+}
+
+func TestAPhoneIsToldOfAWayOutThatItHas(t *testing.T) {
+	choices := []sheet.Choice{{Label: "Allow", Do: t.Fail}, {Label: "Deny", Do: t.Fail}}
+	for _, content := range []sheet.Sheet{
+		{Body: strings.Repeat("a line\n", 30)},
+		{Body: strings.Repeat("a line\n", 30), Choices: choices},
+		{Choices: []sheet.Choice{{Checkbox: true}}, DoChecked: func([]int) { t.Fail() }},
+	} {
+		for _, typed := range []string{"", "1", "some words", "some words\n"} {
+			m := sheet.New(theme.Named("mono"), content)
+			m.View(45, 18)
+			typeOn(m, typed)
+			lines, _ := m.View(45, 18)
+			shown := strings.Join(lines, "\n")
+			if !strings.Contains(shown, "/close") || regexp.MustCompile(`esc|pgup|↑↓`).MatchString(shown) {
+				t.Errorf("after %q it shows\n%s", typed, shown)
+			}
+			typeOn(m, "/close")
+			if closed, chosen := m.Update(tea.KeyPressMsg{Code: tea.KeyEnter}); !closed || chosen != nil {
+				t.Errorf("after %q, /close did not just close\n%s", typed, shown)
+			}
+		}
+	}
+}
+
+func TestAQuestionThatIsTooLongForTheBorderIsShownWhole(t *testing.T) {
+	const question = "Land the branch of the weather card on main, in your checkout?"
+	lines, _ := sheet.New(theme.Named("mono"), sheet.Sheet{Title: question, Asks: true}).View(45, 18)
+	if shown := strings.Join(lines, "\n"); !strings.Contains(shown, "Land the branch") || !strings.Contains(shown, "checkout?") {
+		t.Errorf("it shows\n%s", shown)
 	}
 }
