@@ -57,6 +57,7 @@ func TestAReviewFromCommentToLanding(t *testing.T) {
 	r := beginReview(t, 160, 45)
 	r.Type(term.Bytes("ctrl+x d"))
 	r.See("whole branch", "0 of 3 files viewed", "› card.go", "  5     − step(5)", "      5 + step(5, gust)")
+	r.See("n next file")
 	r.See("▸ go.sum new, generated", "␛[2J")
 	r.Gone("a checksum")
 
@@ -71,9 +72,9 @@ func TestAReviewFromCommentToLanding(t *testing.T) {
 
 	r.scripted.Play(writeFile("card.go", cardFile("step(5)", "step(5, wind)", "step(50)\n", "")).If("Keep this"), model.Say("Renamed."))
 	r.Type("f")
-	r.See("addressed", "Newer work: r shows it")
+	r.See("addressed", "Newer changes: press r")
 	r.Type("l")
-	r.See("This is not the newest work.")
+	r.See("There are newer changes. Press r")
 	r.Type("r")
 	r.See("since you last looked", "0 of 1 file viewed", "− step(5, gust)", "+ step(5, wind)", "addressed, outdated")
 	r.Type("mx")
@@ -121,7 +122,7 @@ func TestEachKeyThatMovesInAReview(t *testing.T) {
 	r.Gone("step(53)")
 	for _, step := range [][2]string{
 		{"n", "▌▸ go.sum"}, {term.Enter, "▌▾ go.sum"}, {"p", "▌▾ card.go"}, {"]]j", "▌ 47  47   step(47)"}, {"[[jjk", "▌  2   2   step(2)"},
-		{"dj", "▌ 47  47"}, {"uk", "▌  2   2"}, {"G", "END"}, {"/STEP\r", "No line has “STEP”"}, {"/step(5\r", "▌  5     − step(5)"},
+		{"dj", "▌ 47  47"}, {"uk", "▌  2   2"}, {"G", "END"}, {"/STEP\r", "No matches for “STEP”"}, {"/step(5\r", "▌  5     − step(5)"},
 		{"n", "▌      5 +"}, {"N", "▌  5     −"}, {"s", "needs 100 columns"}, {"?top\r", "▌▾ card.go"},
 	} {
 		r.Type(step[0])
@@ -151,8 +152,16 @@ func TestAReviewOnAPhone(t *testing.T) {
 	r.Type("/comment gust.go:1 Wrong package", term.Enter)
 	r.See("1 comment", "Send comments")
 	r.Type(term.Bytes("ctrl+x d"))
-	r.See("0/3 viewed", "  5 + step(5, gust)")
-	r.Type(term.Tab, "gust", term.Enter)
+	r.See("0/3 viewed", "  5 + step(5, gust)", "q close  h keys  f send 1  o files  l land")
+
+	// Letters and Enter lead out of the comment box, a search and the review.
+	r.Type("jjc")
+	r.See("enter cancel")
+	r.Type(term.Enter, "/", term.Enter, "q")
+	r.See("Send comments")
+	r.Type("/diff", term.Enter)
+	r.See("0/3 viewed")
+	r.Type("o", "gust", term.Enter)
 	r.See("Wrong package", "↪", "END")
 
 	r.Type("jjc", "Too late")

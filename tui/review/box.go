@@ -35,7 +35,9 @@ func (b *commentBox) open(anchor room.Anchor) {
 	b.anchor = anchor
 }
 
-// update gives the box the keys of the message box.
+func (b *commentBox) isEmpty() bool { return strings.TrimSpace(b.field.Text()) == "" }
+
+// update gives the box the keys of the message box. Enter closes an empty one, as a phone may have no Esc.
 func (b *commentBox) update(msg tea.Msg) {
 	if pasted, isPaste := msg.(tea.PasteMsg); isPaste {
 		b.Notice.Fail(b.field.Paste(pasted.Content))
@@ -50,7 +52,9 @@ func (b *commentBox) update(msg tea.Msg) {
 	case keymap.NewLine:
 		b.field.Insert("\n")
 	case keymap.Send:
-		if !b.field.Continue() && strings.TrimSpace(b.field.Text()) != "" {
+		if b.isEmpty() {
+			b.isOpen = false
+		} else if !b.field.Continue() {
 			b.post(b.Link.Client(), b.anchor, b.field.Text())
 		}
 	default:
@@ -89,7 +93,7 @@ func (b *commentBox) giveBack(client api.Client, anchor room.Anchor, words strin
 	}
 	client.Answers = question.Agreeing
 	b.Overlays.Show(sheet.Sheet{Title: "Post the comment?", Note: question.Text, Choices: []sheet.Choice{
-		{Label: "Yes", Do: func() { b.post(client, anchor, words) }}, {Label: "No"},
+		{Label: "Post comment", Do: func() { b.post(client, anchor, words) }}, {Label: "Keep editing"},
 	}})
 }
 
@@ -98,6 +102,15 @@ func (b *commentBox) view(width int) ([]string, *tea.Cursor) {
 	b.field.Resize(width, boxLines)
 	title := clipStart(text.Line(b.anchor.String()), width-render.BoxMargin)
 	lines, cursor := b.field.View(styles, "Comment…", styles.Strong.Paint(title), true)
-	hint := " enter posts · " + b.State.Keys.Hint(keymap.NewLine) + " new line · esc cancels"
-	return append(lines, render.Fit(styles.Dim.Paint(hint), width)), cursor
+	return append(lines, render.Fit(styles.Dim.Paint(" "+b.hint()), width)), cursor
+}
+
+func (b *commentBox) hint() string {
+	switch {
+	case b.State.Narrow() && b.isEmpty():
+		return "enter cancel"
+	case b.State.Narrow():
+		return "enter post comment"
+	}
+	return "enter post comment · " + b.State.Keys.Hint(keymap.NewLine) + " new line · esc cancel"
 }

@@ -7,6 +7,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/diff"
+	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/loop"
 )
@@ -18,7 +19,7 @@ func (p *pane) toggleSelection() {
 	case p.viewport.isOn(codeRow):
 		p.viewport.selectedFrom = p.viewport.at
 	default:
-		p.Notice.Show("Move to a line of code first.")
+		p.Notice.Show("Move to a line of code to select it.")
 	}
 }
 
@@ -39,14 +40,14 @@ func (v *viewport) selectedSpan() (diff.Span, error) {
 		}
 	}
 	if len(lines) == 0 {
-		return diff.Span{}, errors.New("move to a line of code first")
+		return diff.Span{}, errors.New("move to a line of code to comment on it")
 	}
 	f := v.rows[first].file
 	span := diff.Span{Path: f.Path(), OnOld: !slices.ContainsFunc(lines, func(line diff.Line) bool { return line.New > 0 })}
 	lines = slices.DeleteFunc(lines, func(line diff.Line) bool { return line.Number(span.OnOld) == 0 })
 	span.From, span.To = lines[0].Number(span.OnOld), lines[len(lines)-1].Number(span.OnOld)
 	if _, isInDiff := f.given.Lines(span); !isInDiff || v.rows[last].file != f {
-		return diff.Span{}, errors.New("a comment goes on lines of one hunk, within three lines of a change")
+		return diff.Span{}, errors.New("select lines in one hunk, within three lines of a change")
 	}
 	return span, nil
 }
@@ -61,7 +62,7 @@ func (p *pane) beginComment() {
 		return
 	}
 	if span.OnOld && !p.page.Scope.From.IsZero() {
-		p.Notice.Fail(errors.New("comment on removed lines where the whole branch is shown"))
+		p.Notice.Fail(errors.New("to comment on removed lines, press " + p.State.Keys.Hint(keymap.ReviewScope) + " and show the whole branch"))
 		return
 	}
 	p.box.open(room.Anchor{Diff: p.page.Scope.To, Path: span.Path, OnOld: span.OnOld, From: span.From, To: span.To})
@@ -76,7 +77,7 @@ func (p *pane) goToNextComment() {
 		next = p.viewport.rows.next(-1, 1, row.isComment)
 	}
 	if next == noRow {
-		p.Notice.Show("There are no comments.")
+		p.Notice.Show("This review has no comments yet.")
 	}
 	p.viewport.jumpTo(next)
 }
@@ -84,7 +85,7 @@ func (p *pane) goToNextComment() {
 func (p *pane) toggleResolved() {
 	comment := p.viewport.selectedComment()
 	if comment == nil {
-		p.Notice.Show("Move to a comment first.")
+		p.Notice.Show("Move to a comment to resolve it.")
 		return
 	}
 	isResolved := comment.State == api.CommentResolved

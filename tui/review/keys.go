@@ -97,7 +97,7 @@ func (p *pane) ifNewest(run func()) func() {
 		return run
 	}
 	return func() {
-		p.Notice.Show("This is not the newest work. " + p.State.Keys.Hint(keymap.ReviewReload) + " shows that.")
+		p.Notice.Show("There are newer changes. Press " + p.State.Keys.Hint(keymap.ReviewReload) + " to see them first.")
 	}
 }
 
@@ -112,7 +112,7 @@ func (p *pane) goOn(direction int) {
 
 func (p *pane) toggleSplit() {
 	if p.State.Width < splitWidth {
-		p.Notice.Show(fmt.Sprintf("Side by side needs %d columns.", splitWidth))
+		p.Notice.Show(fmt.Sprintf("Side by side needs %d columns; widen the window.", splitWidth))
 		return
 	}
 	p.wantsSplit = !p.wantsSplit
@@ -133,7 +133,7 @@ func (p *pane) chooseScope() {
 		detail := text.When(scope == p.page.Scope, "shown")
 		choices = append(choices, picker.Row{Label: text.Capital(text.Line(scope.Label)), Detail: detail, Do: func() { p.loadScope(scope) }})
 	}
-	p.Overlays.PickFrom("Show", choices)
+	p.Overlays.PickFrom("Changes to show", choices)
 }
 
 func (p *pane) showKeys() {
@@ -143,7 +143,7 @@ func (p *pane) showKeys() {
 			choices = append(choices, picker.Row{Label: binding.Help, Detail: strings.Join(binding.Keys, " "), Do: func() { p.do(binding.Action) }})
 		}
 	}
-	p.Overlays.PickFrom("Keys of the review", choices)
+	p.Overlays.PickFrom("Review keys", choices)
 }
 
 // PointAt implements overlay.Columned.

@@ -151,7 +151,7 @@ func (p *pane) toggleViewed() {
 func (p *pane) showMore() {
 	f := p.viewport.current()
 	if f == nil || f.Old.Path == "" || f.New.Path == "" || len(f.Hunks) == 0 {
-		p.Notice.Show("There is no more of this file to show.")
+		p.Notice.Show("This file has no more lines to show.")
 		return
 	}
 	client := p.Link.Client()

@@ -100,7 +100,7 @@ func (p *pane) findMatch(direction int) {
 		found = p.viewport.rows.next(len(p.viewport.rows), -1, isMatch)
 	}
 	if found == noRow {
-		p.Notice.Show("No line has “" + p.search.query + "”.")
+		p.Notice.Show("No matches for “" + p.search.query + "”.")
 		return
 	}
 	p.viewport.jumpTo(found)

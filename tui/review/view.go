@@ -29,7 +29,7 @@ const (
 // View implements overlay.Overlay.
 func (p *pane) View(width, height int) ([]string, *tea.Cursor) {
 	if !p.isLoaded {
-		return render.Block([]string{p.State.Theme.Dim.Paint(" Fetching the diff…")}, width, height), nil
+		return render.Block([]string{p.State.Theme.Dim.Paint(" Loading the diff…")}, width, height), nil
 	}
 	foot, cursor := p.foot(width)
 	listWidth := p.listWidth(width)
@@ -85,7 +85,7 @@ func (p *pane) standing(width int) string {
 	work := p.page.Work
 	switch {
 	case p.hasMovedOn():
-		return styles.Waiting.Paint(text.Clip("Newer work: "+p.State.Keys.Hint(keymap.ReviewReload)+" shows it", width-1)) + " "
+		return styles.Waiting.Paint(text.Clip("Newer changes: press "+p.State.Keys.Hint(keymap.ReviewReload), width-1)) + " "
 	case width < twoNumbersWidth && p.viewport.current() != nil:
 		return styles.Dim.Paint(text.Clip(path.Base(p.viewport.current().Path()), width-1)) + " "
 	}
@@ -100,7 +100,7 @@ func (p *pane) body() []string {
 	if len(p.viewport.rows) > 0 {
 		return p.viewport.view(styles.Accent.Paint("▌"))
 	}
-	words := "Nothing has changed here. " + p.State.Keys.Hint(keymap.ReviewScope) + " shows another part of the work."
+	words := "No changes to show. Press " + p.State.Keys.Hint(keymap.ReviewScope) + " to choose the whole branch or another turn."
 	return render.Block(render.Painted(styles.Dim, render.Wrap(" "+words, p.viewport.width)), p.viewport.width, p.viewport.height)
 }
 
@@ -175,65 +175,4 @@ func (p *pane) foot(width int) ([]string, *tea.Cursor) {
 		return p.search.view(width)
 	}
 	return []string{p.hints(width)}, nil
-}
-
-// sendLabel says what `fix` would send, if anything. The work's count of comments leaves out those that tell of failed checks.
-func (p *pane) sendLabel(width int) string {
-	open := 0
-	for _, comment := range p.page.Comments {
-		if comment.State == api.CommentOpen {
-			open++
-		}
-	}
-	switch {
-	case open == 0:
-		return ""
-	case width < twoNumbersWidth:
-		return fmt.Sprint("send ", open)
-	case open > p.page.Work.Comments:
-		return "send failures" + text.When(p.page.Work.Comments > 0, " and comments")
-	}
-	return "send " + text.Count(open, "comment", "comments")
-}
-
-// hints names the keys that work now, as many as fit.
-func (p *pane) hints(width int) string {
-	work := p.page.Work
-	comment := p.viewport.selectedComment()
-	isOpen := work.State != api.WorkLanded && work.State != api.WorkDiscarded
-	onCode := p.viewport.isOn(codeRow)
-	sendLabel := p.sendLabel(width)
-	offers := []struct {
-		action keymap.Action
-		label  string
-		works  bool
-	}{
-		{keymap.ReviewClose, "close", true},
-		{keymap.ReviewKeys, "keys", true},
-		{keymap.ReviewNext, "next match", p.search.query != ""},
-		{keymap.ReviewComment, "comment", onCode && isOpen},
-		{keymap.ReviewResolve, "resolve", comment != nil && comment.State != api.CommentResolved},
-		{keymap.ReviewResolve, "reopen", comment != nil && comment.State == api.CommentResolved},
-		{keymap.ReviewFold, "unfold", p.viewport.current() != nil && p.viewport.current().isFolded},
-		{keymap.ReviewFix, sendLabel, sendLabel != "" && isOpen},
-		{keymap.ReviewFiles, "files", p.listWidth(width) == 0 && len(p.files.all) > 1},
-		{keymap.ReviewViewed, "viewed", p.viewport.current() != nil},
-		{keymap.ReviewLand, "land", work.CanLand && isOpen},
-		{keymap.ReviewSelect, "select", onCode && isOpen},
-		{keymap.ReviewNextHunk, "next hunk", len(p.viewport.rows) > 0},
-		{keymap.ReviewSearch, "search", len(p.viewport.rows) > 0},
-		{keymap.ReviewSplit, "side by side", width >= splitWidth && !p.wantsSplit},
-		{keymap.ReviewSplit, "unified", p.splitsAt(width)},
-		{keymap.ReviewMore, "more lines", p.page.HasProject && onCode},
-		{keymap.ReviewApprove, "approve", isOpen && work.Files > 0 && !slices.Contains(work.ApprovedBy, p.State.Overview.Team.You)},
-	}
-	line, used := "", 0
-	for _, offer := range offers {
-		key := p.State.Keys.Hint(offer.action)
-		if size := len(key) + len(offer.label) + 3; offer.works && used+size <= width {
-			line += " " + key + " " + p.State.Theme.Dim.Paint(offer.label) + " "
-			used += size
-		}
-	}
-	return render.Fit(line, width)
 }

@@ -36,7 +36,7 @@ func TestATeamReviewsTakesOverAndLands(t *testing.T) {
 	edit := model.Run("printf 'wind\\ngusts of 40\\nknots\\n' >card.txt")
 	claude.Play(edit.If("Name the unit").If("Say how strong"), model.Say("Both are done."))
 	sam.Run("fix", thread)
-	theos.See("addressed", "Newer work")
+	theos.See("addressed", "Newer changes")
 	awaitWords(sam, thread, "Both are done.")
 	claude.Play(write("extra.txt", "too much\n"), model.Say("Added."))
 	sam.Run("ask", "--thread", thread, "rin.claude", "try again with quotes")
