@@ -70,7 +70,7 @@ func (r *run) answer(ctx context.Context) error {
 			spokeLastRound = spoke
 			r.callTools(ctx, got)
 			if rounds == maxRounds {
-				r.Messages[len(r.Messages)-1].Content += noMoreTools
+				r.history.Messages[len(r.history.Messages)-1].Content += noMoreTools
 			} else {
 				r.take(r.waitingReplies(ctx))
 			}
@@ -121,11 +121,11 @@ func (r *run) keep(got reply) {
 	if strings.TrimSpace(got.Content) == "" && len(got.Calls) == 0 {
 		got.message = message{Role: "assistant", Content: "(No answer.)"}
 	}
-	r.Messages = append(r.Messages, got.message)
+	r.history.Messages = append(r.history.Messages, got.message)
 }
 
 func (r *run) nudge(words string) {
-	r.Messages = append(r.Messages, message{Role: "user", Content: words, Nudge: true})
+	r.history.Messages = append(r.history.Messages, message{Role: "user", Content: words, Nudge: true})
 }
 
 // callTools makes a reply's calls, and adds the reply and their results to the conversation.
@@ -140,5 +140,5 @@ func (r *run) callTools(ctx context.Context, got reply) {
 		}
 	}
 	r.keep(got)
-	r.Messages = append(r.Messages, results...)
+	r.history.Messages = append(r.history.Messages, results...)
 }

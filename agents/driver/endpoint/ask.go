@@ -12,7 +12,7 @@ import (
 func (r *run) next(ctx context.Context) (reply, error) {
 	r.fitContext()
 	for {
-		q := request{effort: r.conversation.Effort, system: r.Briefing + r.instructions, messages: r.Messages, tools: r.tools}
+		q := request{effort: r.history.Effort, system: r.Briefing + r.instructions, messages: r.history.Messages, tools: r.tools}
 		got, err := r.ask(ctx, r.model, q, r.host.Writing)
 		switch {
 		case err == nil && r.wasCut(ctx, got):
@@ -31,12 +31,12 @@ func (r *run) next(ctx context.Context) (reply, error) {
 // mend changes the next request so that it may avoid a refusal, and reports whether it could.
 func (r *run) mend(refused error) bool {
 	switch {
-	case errors.Is(refused, errTooLong) && r.makeRoom(r.size()/2):
+	case errors.Is(refused, errTooLong) && r.makeRoom(r.history.size()/2):
 		r.host.Step("Making room in the model's context")
 	case errors.Is(refused, errTooLong) && r.instructions != "":
 		r.dropInstructions()
-	case errors.Is(refused, errOldReasoning) && r.dropReasoning():
-	case errors.Is(refused, errNoPictures) && r.dropPictures():
+	case errors.Is(refused, errOldReasoning) && r.history.dropReasoning():
+	case errors.Is(refused, errNoPictures) && r.history.dropPictures():
 		r.host.Note("The model takes no pictures, so it did not see those of the request.")
 	case errors.Is(refused, errNoTools) && r.tools != nil:
 		r.tools = nil
@@ -60,12 +60,12 @@ func (r *run) ask(ctx context.Context, model Model, q request, show func(string)
 	if errors.Is(err, errNeedsResponses) && over == (chatAPI{}) {
 		got, err = server.complete(ctx, responsesAPI{}, q, show)
 		if err == nil {
-			r.NeedResponses = append(r.NeedResponses, model.address())
+			r.history.NeedResponses = append(r.history.NeedResponses, model.address())
 		}
 	}
 	r.tokens += got.read + got.written
 	if len(model.Price) > 0 {
-		r.Cost += (float64(got.read)*model.Price[0] + float64(got.written)*model.Price[1]) / 1e6
+		r.history.Cost += (float64(got.read)*model.Price[0] + float64(got.written)*model.Price[1]) / 1e6
 	}
 	if hidden := hide(got.Content, server.key); hidden != got.Content {
 		got.Content, got.Output = hidden, nil
@@ -75,7 +75,7 @@ func (r *run) ask(ctx context.Context, model Model, q request, show func(string)
 
 // apiFor returns the Responses API for OpenAI, and for a model that has asked for it, as one behind a gateway may.
 func (r *run) apiFor(model Model) api {
-	if isOpenAI(model.URL) || slices.Contains(r.NeedResponses, model.address()) {
+	if isOpenAI(model.URL) || slices.Contains(r.history.NeedResponses, model.address()) {
 		return responsesAPI{}
 	}
 	return chatAPI{}

@@ -53,8 +53,8 @@ func (r *run) dropInstructions() {
 // makeRoom shrinks the conversation to some bytes, and reports whether it is any shorter.
 func (r *run) makeRoom(size int) bool {
 	// An old result costs the model only another call, so the thread is not told of that.
-	droppedResults := r.dropOldResults(size)
-	if !r.dropMessages(size) {
+	droppedResults := r.history.dropOldResults(size)
+	if !r.history.dropMessages(size) {
 		return droppedResults
 	}
 	r.host.Note("Parts of the conversation were left out, to fit the model's context.")
@@ -77,10 +77,10 @@ func (r *run) wasCut(ctx context.Context, got reply) bool {
 		return false
 	}
 	r.model.Context = served
-	sent := r.size()
+	sent := r.history.size()
 	overflowed := sent+r.overhead() > served*bytesPerToken
 	r.fitContext()
-	return overflowed && r.size() < sent
+	return overflowed && r.history.size() < sent
 }
 
 // ollamaContext returns the context that Ollama has loaded the model with, or 0 for a model that runs elsewhere.

@@ -24,7 +24,7 @@ func (r *run) waitingReplies(ctx context.Context) []driver.Reply {
 // take adds replies to the conversation.
 func (r *run) take(replies []driver.Reply) {
 	for _, reply := range replies {
-		r.Messages = append(r.Messages, message{Role: "user", Content: hide(reply.Text, r.keys...), Steers: true, pictures: reply.Pictures})
+		r.history.Messages = append(r.history.Messages, message{Role: "user", Content: hide(reply.Text, r.keys...), Steers: true, pictures: reply.Pictures})
 		r.host.Taken(reply.ID)
 	}
 }

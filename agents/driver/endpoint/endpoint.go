@@ -50,7 +50,8 @@ func (d Driver) Check(context.Context) error {
 type run struct {
 	Driver
 	driver.Turn
-	conversation
+	// history is the conversation so far, which is saved for the next turn.
+	history conversation
 	// instructions is the project's, as the end of the system prompt.
 	instructions string
 	host         driver.Host
@@ -75,7 +76,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	if err != nil {
 		return err
 	}
-	r := &run{Driver: d, Turn: t, conversation: earlier, host: host, instructions: t.InstructionSection()}
+	r := &run{Driver: d, Turn: t, history: earlier, host: host, instructions: t.InstructionSection()}
 	for _, name := range d.Enabled.Variables() {
 		r.keys = append(r.keys, d.Env.Get(name))
 	}
@@ -85,7 +86,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 	defer r.end(why)
 	// A model's reasoning is signed or encrypted for that model alone.
 	if r.model.Name != earlier.Model {
-		r.dropReasoning()
+		r.history.dropReasoning()
 	}
 	if t.Kind != driver.AnswersOnly {
 		closeAll, err := r.equip(ctx)
@@ -94,7 +95,7 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 		}
 		defer closeAll()
 	}
-	r.Messages = append(r.Messages, message{Role: "user", Content: hide(t.Prompt, r.keys...), pictures: t.Pictures})
+	r.history.Messages = append(r.history.Messages, message{Role: "user", Content: hide(t.Prompt, r.keys...), pictures: t.Pictures})
 	return r.converse(ctx)
 }
 
@@ -102,13 +103,13 @@ func (d Driver) Run(ctx context.Context, t driver.Turn, host driver.Host) error 
 func (r *run) end(why string) {
 	model := r.model.Name
 	// The host itself shows an effort that a person chose.
-	if r.conversation.Effort != r.Turn.Effort {
-		model = strings.TrimSuffix(model+", "+r.conversation.Effort, ", ")
+	if r.history.Effort != r.Effort {
+		model = strings.TrimSuffix(model+", "+r.history.Effort, ", ")
 	}
-	r.host.Used(driver.Usage{Model: model, Why: why, Tokens: r.tokens, SessionCost: r.Cost})
-	if err := r.save(r.Folder); err != nil {
+	r.host.Used(driver.Usage{Model: model, Why: why, Tokens: r.tokens, SessionCost: r.history.Cost})
+	if err := r.history.save(r.Folder); err != nil {
 		fmt.Fprintln(r.host, "The conversation was not saved:", err)
 		return
 	}
-	r.host.Session(r.id)
+	r.host.Session(r.history.id)
 }

@@ -26,12 +26,12 @@ const picking = "You pick the model for an agent's next turn: the cheapest that 
 
 // pick settles the turn's model and its thinking level, from among some candidates.
 func (r *run) pick(ctx context.Context, candidates []Model) (model Model, why string) {
-	if last, found := r.Enabled.Find(r.conversation.Model); found && r.Request == "" && r.Turn.Model == "" {
+	if last, found := r.Enabled.Find(r.history.Model); found && r.Request == "" && r.Model == "" {
 		return last, ""
 	}
-	model, effort := candidates[0], r.Turn.Effort
+	model, effort := candidates[0], r.Effort
 	switch {
-	case r.Turn.Model != "" || len(candidates) == 1 && effort != "":
+	case r.Model != "" || len(candidates) == 1 && effort != "":
 		// A person has chosen, so the server's own level holds where they named none.
 	case len(candidates) > 1 || len(model.Reasoning) > 1:
 		model, effort, why = r.askForPick(ctx, candidates)
@@ -43,8 +43,8 @@ func (r *run) pick(ctx context.Context, candidates []Model) (model Model, why st
 	if len(model.Reasoning) == 1 {
 		effort = model.Reasoning[0]
 	}
-	r.conversation.Model = model.Name
-	r.conversation.Effort = cmp.Or(r.Turn.Effort, effort)
+	r.history.Model = model.Name
+	r.history.Effort = cmp.Or(r.Effort, effort)
 	return model, why
 }
 
