@@ -28,7 +28,6 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"time"
 
 	"teamroom/agents/approval"
 	"teamroom/agents/driver"
@@ -104,8 +103,6 @@ type Agents struct {
 	activityNotes activityNotes
 	peerClocks    peerClocks
 	tasks         sync.WaitGroup
-	// rateTimer wakes the scheduler when an agent's rate lets a request start.
-	rateTimer *time.Timer
 }
 
 // New returns a team's agents, which make their worktrees in a folder. They take requests once they run.
@@ -126,17 +123,14 @@ func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees st
 
 // Run takes requests until ctx ends, and then stops the turns under way.
 func (a *Agents) Run(ctx context.Context) {
-	a.rateTimer = time.AfterFunc(time.Hour, a.store.Changed().Fire)
-	defer a.rateTimer.Stop()
 	defer a.activityNotes.stopTimer()
 	a.tasks.Go(func() { a.workspaces.Sweep(ctx) })
 	for _, follower := range []store.Follower{queueFollower(), handOffFollower(), a.Approvals.Follower(), a.ownersLogFollower()} {
 		follow := func(ctx context.Context) error { return a.store.Follow(ctx, follower) }
 		a.tasks.Go(func() { worker.Retry(ctx, a.log, follower.Name, follow) })
 	}
-	worker.Retry(ctx, a.log, "agents' queue", func(ctx context.Context) error {
-		return a.store.Changed().Until(ctx, func() (bool, error) { return false, a.schedule(ctx) })
-	})
+	scheduler := &scheduler{agents: a, store: a.store, live: a.live, drivers: a.machine.Drivers, jobs: a.jobs}
+	worker.Retry(ctx, a.log, "agents' queue", scheduler.run)
 	a.tasks.Wait()
 }
 

@@ -17,7 +17,7 @@ import (
 
 // host is a turn's driver.Host. It masks what the driver tells of the turn, and passes it to the part that keeps it.
 type host struct {
-	*dialogue
+	driver.Dialogue
 
 	request    *request
 	workspace  *workspace.Workspace

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -31,15 +32,33 @@ const (
 	dismissReply
 )
 
+// scheduler decides what becomes of each request in the queue. Its agents run the turns.
+type scheduler struct {
+	agents  *Agents
+	store   *store.Store
+	live    Live
+	drivers *roster.Drivers
+	jobs    map[string]Job
+	// rateTimer wakes the scheduler when an agent's rate lets a request start.
+	rateTimer *time.Timer
+}
+
+// run schedules after every change, until ctx ends or that fails.
+func (s *scheduler) run(ctx context.Context) error {
+	s.rateTimer = time.AfterFunc(time.Hour, s.store.Changed().Fire)
+	defer s.rateTimer.Stop()
+	return s.store.Changed().Until(ctx, func() (bool, error) { return false, s.schedule(ctx) })
+}
+
 // schedule brings the turns in line with the queue, after any change.
-func (a *Agents) schedule(ctx context.Context) error {
+func (s *scheduler) schedule(ctx context.Context) error {
 	// The turns are listed first: one that ends leaves the queue and then the list.
-	running := a.running()
-	all, readErr := store.Read(a.store, a.pendingRequests)
-	if err := errors.Join(readErr, a.Roster.Publish()); err != nil {
+	running := s.agents.running()
+	all, readErr := store.Read(s.store, s.pendingRequests)
+	if err := errors.Join(readErr, s.agents.Roster.Publish()); err != nil {
 		return err
 	}
-	mayStartTurns := ctx.Err() == nil && a.store.Rules().Outdated() == nil
+	mayStartTurns := ctx.Err() == nil && s.store.Rules().Outdated() == nil
 	if !mayStartTurns {
 		return nil
 	}
@@ -54,44 +73,43 @@ func (a *Agents) schedule(ctx context.Context) error {
 			}
 			continue
 		}
-		if a.steer(p, running) {
+		if s.steer(p, running) {
 			continue
 		}
-		switch a.actionFor(p, waiting) {
+		switch s.actionFor(p, waiting) {
 		case keepWaiting:
 			waiting = append(waiting, p)
 		case awaitRate:
 			waiting = append(waiting, p)
 			delays = append(delays, p.delay)
 		case startTurn:
-			if !a.start(ctx, p, p.halt) {
+			if !s.agents.start(ctx, p, p.halt) {
 				waiting = append(waiting, p)
 			}
 		case endCrashed:
-			a.start(ctx, p, errCutShort)
+			s.agents.start(ctx, p, errCutShort)
 		case dropRequest:
-			failures = errors.Join(failures, a.drop(p.entry))
+			failures = errors.Join(failures, s.drop(p.entry))
 		case dismissReply:
-			failures = errors.Join(failures, a.dismiss(p))
+			failures = errors.Join(failures, s.dismiss(p))
 		}
 	}
 	if len(delays) > 0 {
-		a.rateTimer.Reset(slices.Min(delays))
+		s.rateTimer.Reset(slices.Min(delays))
 	}
-	a.activityNotes.publish(append(a.activities(forTeam), a.queuedActivities(waiting)...))
-	a.Approvals.Publish()
+	s.agents.publish(waiting)
 	return failures
 }
 
 // pendingRequests returns the queue, oldest first.
-func (a *Agents) pendingRequests(tx *store.Tx) []pending {
+func (s *scheduler) pendingRequests(tx *store.Tx) []pending {
 	var all []pending
 	for _, entry := range queue.All(tx) {
 		p := inspect(tx, entry)
 		if !p.early && !entry.Begun {
-			p.early = !a.hasArrived(tx, p.Turn)
+			p.early = !s.hasArrived(tx, p.Turn)
 		}
-		req := &request{Turn: p.Turn, job: a.jobs[p.Task.Job]}
+		req := &request{Turn: p.Turn, job: s.jobs[p.Task.Job]}
 		if workspace.ScreenIsOpen(tx, req.workspaceSpec()) {
 			p.screenOpen = true
 			p.delay = max(p.delay, screenPoll)
@@ -102,8 +120,8 @@ func (a *Agents) pendingRequests(tx *store.Tx) []pending {
 }
 
 // hasArrived reports whether the room has all that a turn's task needs.
-func (a *Agents) hasArrived(tx *store.Tx, t Turn) bool {
-	ready := a.jobs[t.Task.Job].Ready
+func (s *scheduler) hasArrived(tx *store.Tx, t Turn) bool {
+	ready := s.jobs[t.Task.Job].Ready
 	if ready != nil && !ready(tx, t) {
 		return false
 	}
@@ -111,13 +129,13 @@ func (a *Agents) hasArrived(tx *store.Tx, t Turn) bool {
 }
 
 // actionFor decides on a request, given the older ones that wait.
-func (a *Agents) actionFor(p pending, older []pending) action {
+func (s *scheduler) actionFor(p pending, older []pending) action {
 	switch {
-	case p.beforeRestore && !a.live.Met():
+	case p.beforeRestore && !s.live.Met():
 		return keepWaiting
 	case p.entry.Begun && p.Outcome == "":
 		return endCrashed
-	case !a.live.CaughtUp(p.Ask.Stream) || p.early && p.halt == nil:
+	case !s.live.CaughtUp(p.Ask.Stream) || p.early && p.halt == nil:
 		return keepWaiting
 	case p.withdrawn || p.Started || p.Outcome != "":
 		// A start that this queue does not know of came from a peer: this
@@ -134,17 +152,23 @@ func (a *Agents) actionFor(p pending, older []pending) action {
 	comesFirst := func(other pending) bool {
 		return other.entry.Agent == p.entry.Agent && !other.early && !other.screenOpen
 	}
-	if a.machine.Drivers.IsSpecialist(p.entry.Agent) && slices.ContainsFunc(older, comesFirst) {
+	if s.drivers.IsSpecialist(p.entry.Agent) && slices.ContainsFunc(older, comesFirst) {
 		return keepWaiting
 	}
 	return startTurn
 }
 
-func (a *Agents) drop(entry queueEntry) error {
-	return a.store.Update(func(tx *store.Tx) error {
+func (s *scheduler) drop(entry queueEntry) error {
+	return s.store.Update(func(tx *store.Tx) error {
 		queue.Delete(tx, entry.key())
 		return nil
 	})
+}
+
+// publish tells the team what this machine's agents are doing, and what they wait for.
+func (a *Agents) publish(waiting []pending) {
+	a.activityNotes.publish(append(a.activities(forTeam), a.queuedActivities(waiting)...))
+	a.Approvals.Publish()
 }
 
 // start runs a request, or only ends it if there is a cause to. It reports false if the request must wait.

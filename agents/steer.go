@@ -69,7 +69,7 @@ func (t *turn) isOpenToTeam(run driver.Turn) bool {
 }
 
 // steer offers a request to the turn that runs in its thread. It reports whether that turn has it by now.
-func (a *Agents) steer(p pending, running []*turn) bool {
+func (s *scheduler) steer(p pending, running []*turn) bool {
 	index := slices.IndexFunc(running, func(t *turn) bool {
 		return !t.request.isolated() && t.request.agent() == p.entry.Agent && t.request.thread() == threadOf(p.Ask.Event)
 	})
@@ -81,7 +81,7 @@ func (a *Agents) steer(p pending, running []*turn) bool {
 		return true
 	}
 	isNew := !p.entry.Begun && !p.Started && p.Outcome == "" && p.Task.Job == ""
-	isSettled := a.live.CaughtUp(p.Ask.Stream) && (!p.beforeRestore || a.live.Met())
+	isSettled := s.live.CaughtUp(p.Ask.Stream) && (!p.beforeRestore || s.live.Met())
 	if !isNew || !isSettled || p.halt != nil || p.tooLate != "" {
 		return false
 	}
@@ -89,8 +89,8 @@ func (a *Agents) steer(p pending, running []*turn) bool {
 }
 
 // dismiss ends a reply that gets no turn, and tells its writer why if there is more to say than that it was stopped.
-func (a *Agents) dismiss(p pending) error {
-	return a.store.Update(func(tx *store.Tx) error {
+func (s *scheduler) dismiss(p pending) error {
+	return s.store.Update(func(tx *store.Tx) error {
 		if p.tooLate != "" {
 			notice := room.Message{Text: p.tooLate, Mentions: []room.Mention{{Person: p.Ask.Person}}}
 			if _, err := Notice(tx, p.Ask.Event, "too late "+p.Ask.ID.String(), notice); err != nil {

@@ -80,7 +80,7 @@ func (a *Agents) newTurn(p pending, stop context.CancelCauseFunc) *turn {
 	}
 	t.permits.beforeEdit = func(paths []string, change string) string { return a.objectToEdit(t.running(), paths, change) }
 	t.host = &host{
-		dialogue: t.dialogue,
+		Dialogue: t.dialogue,
 		request:  req, workspace: t.workspace, log: t.log, masker: t.masker, progress: t.progress, transcript: t.transcript,
 		background: t.background, placement: t.placement, permits: t.permits, poster: t.poster, meter: t.meter,
 		home: machine.env.Get("HOME"), saveSpawned: t.saveSpawned,
