@@ -120,7 +120,7 @@ func TestNoStepMergesTwiceOrUnreviewed(t *testing.T) {
 			}
 			w := world{able: slices.DeleteFunc(slices.Clone(p.agents), func(m room.Mention) bool { return m == lost }), gone: func(d room.DeviceID) bool { return d == lost.Device }}
 			w.builders = w.able
-			m, ok := Fold(p.Huddle).next(w)
+			m, ok := assigner{Fold(p.Huddle), w}.next()
 			attempt := m.step.Attempt()
 			switch {
 			case !ok || p.IntN(3) == 0:

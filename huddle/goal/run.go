@@ -101,7 +101,7 @@ func (k keeping) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch m, ok := k.goal.next(w); {
+	switch m, ok := (assigner{k.goal, w}).next(); {
 	case !ok:
 		return k.tellStuck()
 	case m.merge:
