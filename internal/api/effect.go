@@ -109,6 +109,8 @@ type SentEffect struct{}
 type OutputEffect struct {
 	// Title heads the output, if that is a single row.
 	Title string
+	// Notice, if set, is what a TUI says in place of a single row.
+	Notice string
 	// ToCopy offers the output to be copied however short it is, with the command's hints.
 	ToCopy bool
 	// KeepsHints says that the command's hints are remarks on the output, and not its progress.

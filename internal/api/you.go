@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"teamroom/internal/base/text"
@@ -64,7 +65,7 @@ var (
 		Name: "remind", Slash: "remind", Help: "Set a reminder",
 		Example:    "teamroom remind me in 20m to check the deploy",
 		Repeatable: true,
-	}}
+	}}.WithEffect(showScheduled)
 	Reminders = Command[None, Timer]{Spec{
 		Name: "remind list", Slash: "remind list", Help: "List your reminders and scheduled messages",
 		Example: "teamroom remind list", Table: true,
@@ -164,12 +165,16 @@ type Timer struct {
 	GoesOn bool `json:"goes_on,omitempty"`
 }
 
-// showScheduled leaves it to the thread's card to say when an agent goes on.
+// showScheduled words a new timer for a TUI. It leaves it to the thread's card to say when an agent goes on.
 func showScheduled(timer Timer) Effect {
 	if timer.GoesOn {
 		return SentEffect{}
 	}
-	return OutputEffect{}
+	day, clock, _ := strings.Cut(timer.When, " at ")
+	if timer.Space == "" {
+		return OutputEffect{Notice: fmt.Sprintf("Reminder set for %s %s", clock, day)}
+	}
+	return OutputEffect{Notice: fmt.Sprintf("Message to %s scheduled for %s %s", Label(timer.Space), clock, day)}
 }
 
 func (t Timer) String() string {

@@ -7,10 +7,10 @@ import (
 
 // InviteAction asks for a handle, and makes an invite for it.
 func InviteAction() room.Action {
-	return api.Prompt{Question: "Their handle"}.For(api.Invite.Action(api.InviteInput{Handle: api.Asked}))
+	return api.Prompt{Question: "Their name in the team, such as sam"}.For(api.Invite.Action(api.InviteInput{Handle: api.Asked}))
 }
 
 // JoinAction asks for an invite's code, and joins that team.
 func JoinAction() room.Action {
-	return api.Prompt{Question: "The invite code"}.For(api.Join.Action(api.JoinInput{Code: api.Asked}))
+	return api.Prompt{Question: "Invite code"}.For(api.Join.Action(api.JoinInput{Code: api.Asked}))
 }

@@ -69,7 +69,7 @@ func (w *backupWriter) checkStillText(name, onDisk string, size int64) error {
 	if err != nil || !damaged {
 		return err
 	}
-	return fmt.Errorf("%s is damaged, as it is no longer text; mend it, or run `teamroom restore %s`", onDisk, w.earlier.file.Name())
+	return fmt.Errorf("%s is damaged, as it is no longer text; fix it, or run `teamroom restore %s`", onDisk, w.earlier.file.Name())
 }
 
 // isNoLongerText reports whether a file is text in the backup, and is not on disk. The

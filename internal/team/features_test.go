@@ -123,15 +123,16 @@ func TestTheMenusAreInOrder(t *testing.T) {
 	m.Owner().Admit("sam")
 	for sheet, want := range map[api.SheetEffect]string{
 		{Name: api.TeamSheet}: "Invite someone | Create a space | Create a private space | New meeting | Set up specialists | " +
-			"Browse spaces | People and agents | Members | Mark everything read | Audit log | Copy the team's link | Keys | " +
-			"Join another team | Turn this team off | Leave the team",
-		{Name: api.YouSheet}: "Status | Show as away | Pause notifications | Quiet hours | Profile | Coding sessions | " +
-			"Your own files | Apps | Scripts | Settings | Leave the TUI | Leave the team",
+			"Browse spaces | People and agents | Members | Mark everything read | Audit log | Copy the team's link | " +
+			"Keyboard shortcuts | Join another team | Turn this team off | Leave the team",
+		{Name: api.YouSheet}: "Status | Show as away | Pause notifications | Quiet hours | Profile | Settings | Coding sessions | " +
+			"Your own files | Apps | Scripts | Quit | Leave the team",
 		{Name: api.PersonSheet, Of: "sam"}: "Message | Call | Search their messages | Mute | In the team | Make an admin | Make a guest | " +
 			"Time out | Remove from the team",
-		{Name: api.SpaceSheet, Of: "general"}: "Purpose | Topic | Goal | Brief | Copy its link | Call | Members | Pins | Files | Links | " +
-			"Agents | Ask all | Those of @agents | Who answers plain text | Their lead | Your folder | " +
-			"Notifications | Notify you of | Mute | Settings | Name | Slow mode | Who may post | Archive | Leave | Close",
+		{Name: api.SpaceSheet, Of: "general"}: "Add people | Search here | Notifications | Mute | Call | Members | Pins | Files | Links | " +
+			"About | Topic | Purpose | Goal | Brief | Copy link | " +
+			"Agents | Ask all agents | Agents in this space | Reply without a mention | Lead agent | Your folder | " +
+			"Settings | Name | Slow mode | Who may post | Archive | Leave the space | Close the space",
 	} {
 		if got := harness.Labels(m.Sheet(sheet.Name, sheet.Of)); got != want {
 			t.Errorf("the sheet %s has\n%s\nwant\n%s", sheet.Name, got, want)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/tui/picker"
 	"teamroom/tui/slash"
 )
@@ -28,7 +29,7 @@ func (p *Palette) showCommands(filter string) {
 		}
 	}
 	for _, chapter := range api.Chapters() {
-		addTopic(chapter.Title, func(command slash.Command) bool {
+		addTopic(text.Capital(chapter.Topic), func(command slash.Command) bool {
 			return command.Definition != nil && slices.ContainsFunc(chapter.Commands, func(listed api.Definition) bool {
 				return listed.Describe().Name == command.Definition.Describe().Name
 			})

@@ -64,7 +64,7 @@ func (s situation) fitting() []string {
 		[]string{"help"},
 		namesIf(s.hasAgents, api.ListWork),
 		namesIf(!s.isAlone, api.Direct, api.StartCall),
-		namesIf(true, api.Remind, api.SpaceCreate, api.Config),
+		[]string{api.Remind.Slash, api.SpaceCreate.Slash, "settings"},
 	)
 }
 

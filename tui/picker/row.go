@@ -81,8 +81,8 @@ func fitColumns(row Row, width int) (label, detail string) {
 		return label, ""
 	}
 	room := width - gapWidth
-	// Padding takes up to three fifths of the line, and the longest label leaves a third of it to the detail.
-	column := max(ansi.StringWidth(label), min(row.Column, room*3/5))
+	column := max(ansi.StringWidth(label), row.Column)
+	// The longest label leaves a third of the line to the detail.
 	column = min(column, room-min(ansi.StringWidth(detail), room/3))
 	return render.Fit(label, column) + strings.Repeat(" ", gapWidth), text.Clip(detail, room-column)
 }

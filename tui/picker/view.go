@@ -28,7 +28,7 @@ const (
 
 // View draws the picker, no higher than height, and only as wide as its content needs.
 func (m *Model) View(given, height int) ([]string, *tea.Cursor) {
-	column := m.column()
+	column := m.column(given - render.BoxMargin - leadWidth - gapWidth)
 	m.width = max(m.width, m.contentWidth(column))
 	width := popup.Width(m.width, given)
 	inner := width - render.BoxMargin
@@ -64,9 +64,10 @@ func (m *Model) titleFits(inner int) bool {
 	return ansi.StringWidth(m.Title) <= inner+render.BoxMargin-popup.TitleMargin
 }
 
-// column returns the width of the longest label that has a detail beside it.
-func (m *Model) column() int {
-	column := 0
+// column returns the width of the longest label that has a detail beside it. It takes no more than three
+// fifths of the room for both, unless all details fit in the rest.
+func (m *Model) column(room int) int {
+	column, longestDetail := 0, 0
 	for _, row := range m.rows {
 		if row.Column > 0 || row.Text != "" || row.Detail == "" && !row.Current {
 			continue
@@ -74,8 +75,9 @@ func (m *Model) column() int {
 		if width := ansi.StringWidth(row.Label); width <= maxColumn {
 			column = max(column, width)
 		}
+		longestDetail = max(longestDetail, ansi.StringWidth(row.detail()))
 	}
-	return column
+	return min(column, max(room*3/5, room-longestDetail))
 }
 
 // contentWidth returns the columns that the title, the note, the filter and the rows need.

@@ -24,6 +24,7 @@ func (r *Runner) ownCommands() []slash.Command {
 	quit := func(string) { r.Router.Press(keymap.Quit) }
 	return []slash.Command{
 		{Name: "attach", Help: "Attach a file", Run: r.attach},
+		{Name: "settings", Help: "Open your settings", Run: func(string) { r.Router.Send(api.SheetEffect{Name: api.SettingsSheet}) }},
 		{Name: "theme", Help: "Choose a colour theme", Of: themes, Run: r.chooseTheme},
 		{Name: "copy", Help: "Copy this conversation as text", Run: r.copyConversation},
 		{Name: "clear", Help: "Clear the view; nothing is deleted", Run: r.clearView},

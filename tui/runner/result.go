@@ -74,6 +74,10 @@ func (r *Runner) showFile(file api.FileEffect) {
 // showOutput shows one short line as a notice, and anything else in a sheet from which it can be copied.
 func (r *Runner) showOutput(spec api.Spec, effect api.OutputEffect, output string, outcome result) {
 	oneRow := len(outcome.rows) == 1
+	if oneRow && effect.Notice != "" {
+		r.Notice.Show(effect.Notice)
+		return
+	}
 	if oneRow && !effect.ToCopy && !strings.Contains(output, "\n") && len(output) < noticeLines*r.State.Width {
 		r.Notice.Show(cmp.Or(output, "It is not set."))
 		return

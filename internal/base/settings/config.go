@@ -79,34 +79,34 @@ var (
 func (c *Config) Settings() []Setting {
 	return []Setting{
 		choice("theme", "The colours; terminal is your terminal's own", &c.Theme, Themes...),
-		choice("glyphs", "The characters that borders and marks are drawn with; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
-		toggle("mouse", "Clicks and the wheel; with it on, Shift and a drag selects text", &c.Mouse),
-		choice("notifications", "Where they go; auto is the desktop, or the terminal over SSH", &c.Notifications, "auto", "desktop", "terminal", "off"),
-		address("ntfy", "The address of an ntfy topic, which is told while you are away that something waits", &c.Ntfy),
-		toggle("ntfy_words", "Whether that is also told who said what", &c.NtfyWords),
+		choice("glyphs", "Choose ascii if borders look broken; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
+		toggle("mouse", "Click and scroll in the room; hold Shift and drag to select text", &c.Mouse),
+		choice("notifications", "Where notifications appear; auto is the desktop, or the terminal over SSH", &c.Notifications, "auto", "desktop", "terminal", "off"),
+		address("ntfy", "An ntfy topic's address, for alerts on your phone while you are away", &c.Ntfy),
+		toggle("ntfy_words", "Phone alerts include the sender and the text, which the ntfy server then sees", &c.NtfyWords),
 		list("keywords", "Words that count as a mention of you", &c.Keywords),
 		weekly(QuietHours, "When notifications are held and you show as busy, such as mon-fri 18:00-09:00, sat, sun", &c.QuietHours),
 		length("away_after", "How long you are idle before you show as away", &c.AwayAfter),
-		toggle("previews", "Whether this machine fetches links' titles and GIFs", &c.Previews),
+		toggle("previews", "This machine fetches links' titles, and GIFs", &c.Previews),
 		agents(&c.Agents),
-		count("turns_at_once", "How many agents' turns may work at once on this machine", &c.TurnsAtOnce, maxTurnsAtOnce),
+		count("turns_at_once", "How many requests your agents work on at once; the rest wait", &c.TurnsAtOnce, maxTurnsAtOnce),
 		lentKeys(&c.LentKeys),
 		lentModels(&c.LentModels),
 		moreModels(&c.MoreModels),
-		choice("agents_see", "What your own agents may read of the room: their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
-		choice("land", "Whether a goal that this machine keeps lands as soon as it is ready", &c.Land, "ask", "auto"),
-		toggle("push", "Whether such a goal's branch also goes to the project's remote", &c.Push),
-		free("microphone", "Its name or a part of that; unset or `default`, it is the system's", &c.Microphone, false),
-		free("speaker", "The same for what you listen on", &c.Speaker, false),
-		toggle("write_my_words", "Whether what you say in a call is written down", &c.WriteWords),
+		choice("agents_see", "Your agents read only their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
+		choice("land", "With auto, a goal that this machine runs lands as soon as it is ready", &c.Land, "ask", "auto"),
+		toggle("push", "Also push a goal's branch to the project's remote", &c.Push),
+		free("microphone", "The microphone's name, or part of it; default is the system's", &c.Microphone, false),
+		free("speaker", "The speaker's name, or part of it; default is the system's", &c.Speaker, false),
+		toggle("write_my_words", "What you say in a call goes into its transcript", &c.WriteWords),
 		free("transcriber", "A command that prints the words of the WAV file {file}; unset, it is whisper.cpp", &c.Transcriber, false),
 		list("vocabulary", "Words for the transcriber to expect, which it is given as {vocabulary}", &c.Vocabulary),
 		free("voice", "A command that speaks its input into the WAV file {file}, in voice number {voice}", &c.Voice, false),
-		toggle("read_agents", "Whether agents are read to you in a call", &c.ReadAgents),
-		toggle("raise_hands", "Whether your agent may raise its hand in a call", &c.RaiseHands),
-		free("downloads", "Where the TUI saves files", &c.Downloads, false),
+		toggle("read_agents", "Agents' messages are spoken to you in a call", &c.ReadAgents),
+		toggle("raise_hands", "Your agent can ask to speak in a call", &c.RaiseHands),
+		free("downloads", "Where files that you save go", &c.Downloads, false),
 		free("workspace", "Where the coordinator makes a repository for a new space", &c.Workspace, false),
-		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY does as well", &c.KlipyKey, true),
+		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY also works", &c.KlipyKey, true),
 	}
 }
 
@@ -208,7 +208,7 @@ func agents(value *[]string) Setting {
 var lentKey = regexp.MustCompile(`^(claude|codex|opencode|gemini)=\$?[A-Z_][A-Z0-9_]*$`)
 
 func lentKeys(value *[]string) Setting {
-	s := list("lent_keys", "API keys that pay for other people's turns, each as AGENT=VARIABLE, which the daemon starts with", value)
+	s := list("lent_keys", "API keys that pay for teammates' requests, each as AGENT=VARIABLE of the daemon's environment", value)
 	take := s.set
 	s.set = func(values []string) error {
 		if err := take(values); err != nil {

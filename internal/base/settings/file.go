@@ -66,7 +66,7 @@ func (f *File[T]) Edit(change func(*T) error) error {
 	comments := yaml.CommentMap{}
 	value, err := f.read(comments)
 	if err != nil {
-		return fmt.Errorf("%w; mend that first", err)
+		return fmt.Errorf("%w; fix that first", err)
 	}
 	if err := change(&value); err != nil {
 		return err

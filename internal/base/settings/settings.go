@@ -231,7 +231,7 @@ func (s *Settings) Set(name string, values ...string) error {
 		return err
 	}
 	if err := s.read(ConfigFile, probe.set); err != nil {
-		return fmt.Errorf("%w; mend that first", err)
+		return fmt.Errorf("%w; fix that first", err)
 	}
 	text, _ := s.text(ConfigFile)
 	value, err := yaml.MarshalWithOptions(values, yaml.Flow(true))

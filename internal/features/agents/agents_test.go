@@ -120,7 +120,7 @@ func TestTrustIsGivenAndEnded(t *testing.T) {
 
 	m.Expect("trust sam --space general --for 8h", "You trust sam in #general for 8h.", "no folder for #general")
 	m.Expect("trust --space general", "sam")
-	m.Expect("untrust sam --space general", "need a card again")
+	m.Expect("untrust sam --space general", "need your approval again")
 
 	m.Client.Here.Space = m.Owner().General().Space
 	name := scribe(t, m).Name
@@ -172,9 +172,9 @@ func TestTheSheetOfAnAgent(t *testing.T) {
 	if sheet.Title != name || !strings.HasPrefix(sheet.Rows[0].Text, "Keep the docs true") {
 		t.Errorf("the agent's sheet is %+v", sheet)
 	}
-	m.Choose(sheet, "Rate", "7")
+	m.Choose(sheet, "Rate limit", "7")
 	m.Choose(sheet, "Pause it", "")
-	m.Choose(sheet, "Its folder in your conversation", project.Folder)
+	m.Choose(sheet, "Folder for direct messages", project.Folder)
 	if terms := scribe(t, m).Terms; terms != "paused; 7 a minute" {
 		t.Errorf("its terms are %q", terms)
 	}

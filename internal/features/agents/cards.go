@@ -93,7 +93,7 @@ func handOffCard(handOff agents.HandOff) room.Card {
 		Note:    note,
 		Actions: []room.Action{
 			action("Hand over", agents.HandOffOnce),
-			action("Do not", agents.HandOffNo),
+			action("Don't hand over", agents.HandOffNo),
 			action("Always in this thread", agents.HandOffAlways),
 		},
 	}

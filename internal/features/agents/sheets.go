@@ -34,7 +34,7 @@ func (d Deps) registerSheets(r *serve.Registry) {
 	menu.AddAt(60, "trust", ofOwnAgent(addTrusted))
 	menu.AddAt(70, "standing approvals", ofOwnAgent(addStandings))
 
-	r.Menu(api.SpaceSheet).AddAt(80, "agents", d.withAgents(addAgentsOfSpace))
+	r.Menu(api.SpaceSheet).AddAt(110, "agents", d.withAgents(addAgentsOfSpace))
 	r.Menu(api.PersonSheet).AddAt(40, "agents", d.withAgents(addAgentsOfPerson))
 	r.Menu(api.PeopleSheet).AddAt(20, "agents", d.withAgents(addAllAgents))
 }
@@ -83,7 +83,7 @@ func addActivity(sheet *serve.Sheet, tx *store.Tx, all []api.Agent) error {
 	sheet.Note = text.Capital(activityOf(agent)) + ". It runs on " + agent.Owner + "'s machine, at their cost."
 	sheet.Row("Ask it here", "", api.TypeText("@"+agent.Name+" "))
 	reader := text.When(agent.Owner != tx.Me().Handle, agent.Owner+" can read it")
-	sheet.Row("Talk in its own conversation", reader, api.Direct.Action(api.DirectInput{People: agent.Name}))
+	sheet.Row("Message it directly", reader, api.Direct.Action(api.DirectInput{People: agent.Name}))
 	for _, turn := range agent.Turns {
 		open := api.Go(turn.Place, room.ID{})
 		sheet.Row(turn.Doing(tx.Now()), spaces.Label(tx, turn.Space), open)
@@ -92,7 +92,7 @@ func addActivity(sheet *serve.Sheet, tx *store.Tx, all []api.Agent) error {
 		}
 	}
 	sheet.Row("Search its answers", "today: "+agent.Today(), api.Show(api.SearchSheet, "from:"+agent.Name+" "))
-	sheet.Row("Its owner", agent.Owner, api.Show(api.PersonSheet, agent.Owner))
+	sheet.Row("Owner", agent.Owner, api.Show(api.PersonSheet, agent.Owner))
 	addQuota(sheet, tx, agent.Quota)
 	return nil
 }
@@ -123,8 +123,8 @@ func addAskers(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
 		text.When(state.Switches(rules.Member).Has(rules.Ask), ", members") +
 		text.When(state.Switches(rules.Guest).Has(rules.Ask), ", guests")
 	sheet.Heading("Who may ask it, and how")
-	sheet.Row("By the team's switches", askers, api.Show(api.SwitchesSheet, ""))
-	sheet.Row("Its rules", rows.AgentTerms(state, agent), room.Action{})
+	sheet.Row("Team permissions", askers, api.Show(api.SwitchesSheet, ""))
+	sheet.Row("Limits", rows.AgentTerms(state, agent), room.Action{})
 }
 
 func addLimitSetters(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
@@ -138,25 +138,25 @@ func addLimitSetters(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
 	} else {
 		sheet.Setter("Pause it", "", api.AgentPause.Action(named))
 	}
-	askWho := api.Prompt{Question: "Who? owner, anyone, or people and groups", Of: api.OfPerson}
+	askWho := api.Prompt{Question: "Who may ask: owner, anyone, or names and groups", Of: api.OfPerson}
 	sheet.Setter("Choose who may ask", "", askWho.For(api.AgentOnly.Action(api.OnlyInput{AgentInput: named, People: api.Asked})))
 	if restraint.AnswersOnly() {
-		sheet.Setter("Give it its tools back", "", api.AgentWork.Action(named))
+		sheet.Setter("Let it edit files and run commands", "", api.AgentWork.Action(named))
 	} else {
-		sheet.Setter("Hold it to answers", "", api.AgentAnswerOnly.Action(named))
+		sheet.Setter("Limit it to answering", "", api.AgentAnswerOnly.Action(named))
 	}
 	askRate := api.Prompt{Question: "How many messages a minute?"}
 	setRate := api.AgentRate.Action(api.RateInput{Value: api.Asked, AgentInput: named})
-	sheet.Setter("Rate", fmt.Sprint(restraint.Rate(), " a minute"), askRate.For(setRate))
+	sheet.Setter("Rate limit", fmt.Sprint(restraint.Rate(), " a minute"), askRate.For(setRate))
 }
 
 func addFolderAndLog(sheet *serve.Sheet, tx *store.Tx, agent room.Mention) {
 	named := api.AgentInput{Agent: sheet.Of}
 	conversation, _ := rules.DirectWith(agent.Person, agent)
 	folder := workspace.Folder(tx, conversation)
-	askFolder := api.Prompt{Question: "Your checkout, or none", Given: folder, Of: api.OfFolder}
+	askFolder := api.Prompt{Question: "Folder that it works from, or none", Given: folder, Of: api.OfFolder}
 	setFolder := api.AgentFolder.Action(api.FolderInput{AgentInput: named, Folder: api.Asked})
-	sheet.Setter("Its folder in your conversation", cmp.Or(folder, "none"), askFolder.For(setFolder))
+	sheet.Setter("Folder for direct messages", cmp.Or(folder, "none"), askFolder.For(setFolder))
 	sheet.Row("Debug its last turn", "", api.Debug.Action(named))
 }
 
@@ -171,7 +171,7 @@ func addTrusted(sheet *serve.Sheet, tx *store.Tx, _ room.Mention) {
 	if here.IsZero() {
 		return
 	}
-	askWhom := api.Prompt{Question: "Whose turns need no card inside the sandbox?", Of: api.OfPerson}
+	askWhom := api.Prompt{Question: "Whose requests can run in the sandbox without your approval?", Of: api.OfPerson}
 	sheet.Setter("Trust someone in "+spaces.Label(tx, here)+"…", "", askWhom.For(api.Trust.Action(api.TrustInput{Person: api.Asked})))
 }
 

@@ -63,7 +63,7 @@ func (d Deps) giveTrust(req *serve.Request, tx *store.Tx, in api.TrustInput, len
 	if length > 0 {
 		term = "for " + room.Duration(length)
 	}
-	hint = fmt.Sprintf("You trust %s in %s %s. Their turns there need no card inside the sandbox.", person.Handle, label, term)
+	hint = fmt.Sprintf("You trust %s in %s %s. Their requests there run in the sandbox without your approval.", person.Handle, label, term)
 	if workspace.Folder(tx, space.ID) == "" {
 		hint += " Trust holds only on this machine, which has no folder for " + label + "."
 	}
@@ -88,7 +88,7 @@ func (d Deps) untrust(req *serve.Request, in api.UntrustInput) error {
 		if errors.Is(err, approval.ErrNotTrusted) {
 			return "", fmt.Errorf("%s is not trusted in %s; `teamroom trust` lists who is", person.Handle, label)
 		}
-		return fmt.Sprintf("%s's turns in %s need a card again, from their next step.", person.Handle, label), err
+		return fmt.Sprintf("%s's requests in %s need your approval again, from their next step.", person.Handle, label), err
 	})
 }
 

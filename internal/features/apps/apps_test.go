@@ -75,5 +75,5 @@ func TestAnAppSharesItsNameWithNoAgentOrScript(t *testing.T) {
 	if err := os.Chmod(m.Write("scripts/greeter.sh", "#!/bin/sh\n# @raycast.title greeter\n# @raycast.mode silent\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	m.Expect("script add scripts", "In the field greeter is /greeter-2,")
+	m.Expect("script add scripts", "In the message box greeter is /greeter-2,")
 }

@@ -124,7 +124,7 @@ func (d Deps) approve(req *serve.Request, app App) (api.App, error) {
 		err := req.Confirmf("%s %s (%s) runs `%s` as you, with no sandbox, and can post as %s. Its %s in %s have the hash %.16s.%s Approve it?",
 			app.ID, text.Clip(string(app.Version), maxVersion), text.Clip(app.Description, maxDescription), app.Command,
 			room.Speaker(d.Store.Me().Handle, app.ID), text.Count(app.Files, "file", "files"), app.Folder, app.Sum,
-			text.When(wasInstalled, " That takes the place of what you approved before."))
+			text.When(wasInstalled, " This replaces the version that you approved before."))
 		if err != nil {
 			return api.App{}, err
 		}

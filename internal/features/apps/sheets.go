@@ -89,6 +89,6 @@ func (d Deps) listSheet(sheet *serve.Sheet) error {
 		}
 		sheet.Rows = append(sheet.Rows, row)
 	}
-	sheet.NoteIfEmpty(cmp.Or(sheet.Note, "It has nothing."))
+	sheet.NoteIfEmpty(cmp.Or(sheet.Note, "This list is empty."))
 	return nil
 }

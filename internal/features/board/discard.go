@@ -58,7 +58,7 @@ func (d Deps) confirmDiscard(req *serve.Request, id string) error {
 			return err
 		}
 		root, _ := talk.RootOf(tx, piece.Thread)
-		question = "Discard “" + rows.Title(root) + "”? It can be got back for a week."
+		question = "Discard “" + rows.Title(root) + "”? You can undo that for a week."
 		return work.CheckDiscard(tx, piece)
 	})
 	if err != nil || !req.Previews {

@@ -50,7 +50,7 @@ func (c callCommands) register(r *serve.Registry) {
 	serve.Do(r, api.GoAhead, func(*serve.Request, api.None) error { return c.calls.GoAhead() })
 
 	r.AddSheet(api.CallSheet, serve.OnChange, c.sheet)
-	r.Menu(api.SpaceSheet).AddAt(50, "call", func(sheet *serve.Sheet) error {
+	r.Menu(api.SpaceSheet).AddAt(40, "call", func(sheet *serve.Sheet) error {
 		sheet.Row("Call", "", api.StartCall.Action(api.Where{Space: sheet.Of}))
 		return nil
 	})
@@ -110,8 +110,8 @@ func (c callCommands) confirmEntering(req *serve.Request, before *api.Call, spac
 		question = fmt.Sprintf("Leave the call in %s, for one in %s?", before.Label, c.store.Rules().Label(space, c.store.Me().ID))
 	}
 	if req.Remote {
-		question = "The sound is the machine's own: its microphone opens and its speaker plays, not those of the device that you are on. " +
-			cmp.Or(question, "Join?")
+		question = "The call uses that machine's microphone and speaker, not those of the device that you are on. " +
+			cmp.Or(question, "Join the call?")
 	}
 	if question == "" {
 		return nil

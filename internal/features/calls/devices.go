@@ -79,7 +79,7 @@ func (d deviceCommands) sheet(sheet *serve.Sheet) error {
 		// Each kind of device is chosen by the setting of its name.
 		if i == 0 || found.Kind != all[i-1].Kind {
 			sheet.Heading(text.Capital(found.Kind))
-			sheet.Row("The system's own", "", api.Config.Action(api.ConfigInput{Name: found.Kind, Value: "default"}))
+			sheet.Row("System default", "", api.Config.Action(api.ConfigInput{Name: found.Kind, Value: "default"}))
 		}
 		sheet.Row(found.Name, text.When(found.Chosen, "in use"), api.Config.Action(api.ConfigInput{Name: found.Kind, Value: found.Name}))
 	}

@@ -34,7 +34,7 @@ func (m meetingCommands) register(r *serve.Registry) {
 	serve.Do(r, api.DeleteMeetings, m.delete)
 	r.Completers.Add(string(api.OfMeeting), m.complete)
 	r.Menu(api.TeamSheet).AddAt(30, "meetings", serve.InTx(addTeamsMeetings))
-	r.Menu(api.SpaceSheet).AddAt(130, "meeting", serve.InTx(addMeetingRows))
+	r.Menu(api.SpaceSheet).AddAt(150, "meeting", serve.InTx(addMeetingRows))
 }
 
 func (m meetingCommands) create(req *serve.Request, in api.MeetInput) (api.Space, error) {
@@ -133,7 +133,7 @@ func addTeamsMeetings(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Row("New meeting", "", api.Prompt{Question: "With which people and agents?", Of: api.OfPerson}.For(create))
 	}
 	if len(meetings.Mine(tx)) > 0 {
-		which := api.Prompt{Question: "Which? Part several with commas", Of: api.OfMeeting}
+		which := api.Prompt{Question: "Meetings (separate names with commas)", Of: api.OfMeeting}
 		asked := api.MeetingsInput{Names: api.Asked}
 		sheet.Row("End meetings", "", which.For(api.EndMeetings.Action(asked)))
 		sheet.Row("Delete meetings", "from this machine", which.For(api.DeleteMeetings.Action(asked)))
@@ -150,6 +150,6 @@ func addMeetingRows(sheet *serve.Sheet, tx *store.Tx) error {
 	if !space.Archived {
 		sheet.Setter("End the meeting", "", api.EndMeetings.Action(name))
 	}
-	sheet.Row("Delete it", "from this machine", api.DeleteMeetings.Action(name))
+	sheet.Row("Delete the meeting", "from this machine", api.DeleteMeetings.Action(name))
 	return nil
 }

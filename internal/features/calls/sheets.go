@@ -44,17 +44,17 @@ func (c callCommands) sheet(sheet *serve.Sheet) error {
 		sheet.Row("Go ahead, "+scene.Hands[0].Agent, scene.Hands[0].Why, api.GoAhead.Action(api.None{}))
 	}
 	sheet.Row("Notes and action items", "", api.CallNotes.Action(api.NotesInput{Where: thread}))
-	sheet.Row("The whole transcript", "", api.Transcript.Action(thread))
+	sheet.Row("Full transcript", "", api.Transcript.Action(thread))
 	sheet.Row("Microphone and speaker", "", api.Show(api.DevicesSheet, ""))
 
 	settings := c.calls.Settings()
-	addToggle(sheet, "Write my words", "write_my_words", settings.Write)
-	addToggle(sheet, "Read agents to me", "read_agents", settings.Read)
-	addToggle(sheet, "My agent may raise its hand", "raise_hands", settings.Hands)
+	addToggle(sheet, "Transcribe what I say", "write_my_words", settings.Write)
+	addToggle(sheet, "Read agents' messages aloud", "read_agents", settings.Read)
+	addToggle(sheet, "Let my agent raise its hand", "raise_hands", settings.Hands)
 	for _, person := range scene.People {
 		sheet.Setter("Hear "+person.Name+"'s agents", api.OnOff(!person.Hushed), api.Hush.Action(api.PersonInput{Person: person.Name}))
 	}
-	sheet.Row("End it for everyone", "", api.EndCall.Action(thread))
+	sheet.Row("End the call for everyone", "", api.EndCall.Action(thread))
 	return nil
 }
 

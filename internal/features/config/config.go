@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -21,7 +22,7 @@ type Deps struct {
 func Register(r *serve.Registry, d Deps) {
 	serve.List(r, api.Config, d.configure)
 	r.AddSheet(api.SettingsSheet, serve.OnChange, d.sheet)
-	r.Menu(api.YouSheet).AddAt(70, "settings", serve.FixedRow("Settings", "", api.Show(api.SettingsSheet, "")))
+	r.Menu(api.YouSheet).AddAt(25, "settings", serve.FixedRow("Settings", "", api.Show(api.SettingsSheet, "")))
 	r.Overview.Add("look", serve.Section(d.fillLook))
 	r.Completers.Add(string(api.OfSetting), d.completeName)
 	r.QuickChecks.AddAt(30, "settings", serve.Faults("settings", func(context.Context) []error { return d.Settings.Problems() }))
@@ -72,15 +73,35 @@ func (d Deps) change(req *serve.Request, in api.ConfigInput) error {
 
 func (d Deps) sheet(sheet *serve.Sheet) error {
 	sheet.Title = "Settings"
-	sheet.Note = "They are kept in " + d.Settings.Path(settings.ConfigFile) + "."
-	for _, setting := range d.all() {
-		prompt := api.Prompt{Question: setting.Help, Of: api.Subject(strings.Join(setting.Choices, "|"))}
-		if setting.Choices == nil && !setting.Secret {
-			prompt.Given = setting.Value
+	config := d.Settings.Config()
+	for _, group := range settings.Groups() {
+		sheet.Heading(group.Title)
+		for _, entry := range group.Entries {
+			setting, err := config.Setting(entry.Name)
+			if err != nil {
+				return err
+			}
+			sheet.Rows = append(sheet.Rows, settingRow(entry.Label, setting))
 		}
-		sheet.Setter(setting.Name, setting.Value, prompt.For(api.Config.Action(api.ConfigInput{Name: setting.Name, Value: api.Asked})))
 	}
+	file := api.SheetRow{Label: "Settings file", Value: settings.ConfigFile, Help: d.Settings.Path(settings.ConfigFile)}
+	sheet.Rows = append(sheet.Rows, file)
 	return nil
+}
+
+// settingRow ends its help with the setting's name, by which it can then be found here and in the file.
+func settingRow(label string, setting settings.Setting) api.SheetRow {
+	prompt := api.Prompt{Question: label, Of: api.Subject(strings.Join(setting.Choices, "|"))}
+	if setting.Choices == nil && !setting.Secret {
+		prompt.Given = setting.Value
+	}
+	return api.SheetRow{
+		Label: label,
+		Value: cmp.Or(setting.Value, "not set"),
+		Help:  setting.Help + " (" + setting.Name + ")",
+		Do:    prompt.For(api.Config.Action(api.ConfigInput{Name: setting.Name, Value: api.Asked})),
+		Stay:  true,
+	}
 }
 
 func (d Deps) fillLook(_ *serve.Request, overview *api.Overview) error {

@@ -81,7 +81,7 @@ func boardActions(tx *store.Tx, g goal.Goal) []room.Action {
 
 	stopLabel := "Stop it"
 	if g.Ready {
-		stopLabel = "Put it away"
+		stopLabel = "Dismiss"
 		result := api.ThreadInput{ID: g.Result.String()}
 		diff := api.OpenReview(g.Result).Labelled("See the diff")
 		diff.Declines = true

@@ -24,7 +24,7 @@ const (
 func (d Deps) registerCrew(r *serve.Registry) {
 	serve.Stream(r, api.SpaceAgents, d.crewAgents)
 	serve.Stream(r, api.SpaceLead, d.crewLead)
-	r.Menu(api.SpaceSheet).AddAt(90, "crew", rows.OfSpace(addCrewRows))
+	r.Menu(api.SpaceSheet).AddAt(120, "crew", rows.OfSpace(addCrewRows))
 	r.Overview.AddAt(10, "crews", serve.Section(d.countCrews))
 }
 
@@ -102,19 +102,22 @@ func leadName(state *rules.State, crew huddle.Crew) string {
 func addCrewRows(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	crew := huddle.CrewOf(tx, space.ID)
 	here := api.InSpace{Space: space.ID.String()}
-	sheet.Row("Ask all", "", api.TypeText("@agents "))
+	sheet.Row("Ask all agents", "", api.TypeText("@agents "))
 
-	askAgents := api.Prompt{Question: "Which agents? Part them with commas, or all", Of: api.OfAgent}
+	askAgents := api.Prompt{Question: "Agents (separate names with commas), or all", Of: api.OfAgent}
 	setAgents := api.SpaceAgents.Action(api.CrewInput{InSpace: here, Agents: api.Asked})
-	sheet.Setter("Those of @agents", agentNames(tx.Rules(), crew), askAgents.For(setAgents))
+	sheet.Setter("Agents in this space", agentNames(tx.Rules(), crew), askAgents.For(setAgents))
 
-	askAnswering := api.Prompt{Question: "Only those named, the specialist that fits, or each that likes?", Of: "mentions|route|open-floor"}
+	askAnswering := api.Prompt{
+		Question: "Who replies: nobody (mentions), the best specialist (route), or any (open-floor)?",
+		Of:       "mentions|route|open-floor",
+	}
 	setAnswering := api.SpaceAnswering.Action(api.AnsweringInput{InSpace: here, Value: api.Asked})
-	sheet.Setter("Who answers plain text", crew.Answering.Name(), askAnswering.For(setAnswering))
+	sheet.Setter("Reply without a mention", crew.Answering.Name(), askAnswering.For(setAnswering))
 
-	askLead := api.Prompt{Question: "Which agent leads? Or none", Of: api.OfAgent}
+	askLead := api.Prompt{Question: "Lead agent, or none", Of: api.OfAgent}
 	setLead := api.SpaceLead.Action(api.LeadInput{InSpace: here, Agent: api.Asked})
-	sheet.Setter("Their lead", leadName(tx.Rules(), crew), askLead.For(setLead))
+	sheet.Setter("Lead agent", leadName(tx.Rules(), crew), askLead.For(setLead))
 }
 
 // countCrews says how many agents and specialists each conversation of an overview has, and who answers in it.

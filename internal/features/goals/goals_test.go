@@ -62,7 +62,7 @@ func TestAGoalIsRetriedUntilItIsReady(t *testing.T) {
 	builds.Store(true)
 	m.Run("say --thread " + id + " retry step 1")
 	ready := m.AwaitCard("Goal · ready")
-	if choices(ready) != "See the diff | Land it | Open a pull request | Put it away" {
+	if choices(ready) != "See the diff | Land it | Open a pull request | Dismiss" {
 		t.Errorf("the card is %+v", ready)
 	}
 	m.Refuse("say --thread "+id+" retry 1", "step 1 is merged")
@@ -122,9 +122,9 @@ func TestASpaceChoosesItsCrew(t *testing.T) {
 	m.Refuse("space lead scribe,tester", "give one agent")
 
 	sheet := m.Sheet(api.SpaceSheet, "weather")
-	m.Choose(sheet, "Those of @agents", "scribe")
-	m.Choose(sheet, "Their lead", "scribe")
-	m.Choose(sheet, "Who answers plain text", "route")
+	m.Choose(sheet, "Agents in this space", "scribe")
+	m.Choose(sheet, "Lead agent", "scribe")
+	m.Choose(sheet, "Reply without a mention", "route")
 	m.Expect("space agents", "rin·scribe")
 	m.Expect("space lead", "rin·scribe")
 	listed := m.Overview().Spaces
@@ -152,8 +152,8 @@ func TestASpacesGoalIsSetSharedAndMet(t *testing.T) {
 	m.Choose(m.Sheet(api.GoalSheet, "general"), "Done when", "green")
 	code := m.Run("space share")
 	m.Expect("goal sell it", "Set the goal of #general. It is still done when: green")
-	m.Refuse("space adopt "+code, `takes the place of the goal "sell it"`)
-	m.Choose(m.Sheet(api.GoalSheet, "general"), "Adopt another team's", code)
+	m.Refuse("space adopt "+code, `Replace the goal "sell it"`)
+	m.Choose(m.Sheet(api.GoalSheet, "general"), "Adopt another team's goal", code)
 	m.Expect("goal", "ship it\nDone when: green")
 
 	m.Choose(m.Sheet(api.GoalSheet, "general"), "Keep going", "")
@@ -162,7 +162,7 @@ func TestASpacesGoalIsSetSharedAndMet(t *testing.T) {
 		t.Errorf("the sheet is %+v", sheet)
 	}
 	m.Expect("space met", "The goal of #general is met.")
-	if labels := harness.Labels(m.Sheet(api.GoalSheet, "general")); labels != "Goal | Done when | Share | Adopt another team's" {
+	if labels := harness.Labels(m.Sheet(api.GoalSheet, "general")); labels != "Goal | Done when | Share | Adopt another team's goal" {
 		t.Errorf("the sheet of a goal that is met has %s", labels)
 	}
 	m.Expect("goal --clear", "Cleared the goal of #general.")

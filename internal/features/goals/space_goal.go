@@ -22,7 +22,7 @@ func (d Deps) registerSpaceGoal(r *serve.Registry) {
 	serve.One(r, api.SpaceShare, d.share)
 	serve.Do(r, api.SpaceAdopt, d.adopt)
 	r.AddSheet(api.GoalSheet, serve.OnChange, rows.OfSpace(goalSheet))
-	r.Menu(api.SpaceSheet).AddAt(20, "goal", rows.OfSpace(addGoalRow))
+	r.Menu(api.SpaceSheet).AddAt(80, "goal", rows.OfSpace(addGoalRow))
 }
 
 func describe(g rules.Goal) string {
@@ -118,7 +118,7 @@ func (d Deps) adopt(req *serve.Request, in api.AdoptInput) error {
 		}
 		replacesOpenGoal := space.Goal.Text != "" && !space.Goal.Met && space.Goal != adopted
 		if replacesOpenGoal {
-			if err := req.Confirmf("That takes the place of the goal %.80q. Go ahead?", space.Goal.Text); err != nil {
+			if err := req.Confirmf("Replace the goal %.80q?", space.Goal.Text); err != nil {
 				return "", err
 			}
 		}
@@ -134,15 +134,15 @@ func goalSheet(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	current := space.Goal
 	here := api.InSpace{Space: sheet.Of}
 	sheet.Title = "The goal of " + spaces.Label(tx, space.ID)
-	sheet.Note = "Every agent that is asked here is told it."
+	sheet.Note = "Every agent that is asked here sees this goal."
 	if current.Met {
 		sheet.Note = "It is met."
 	}
 
 	setText := api.Goal.Action(api.GoalInput{TextSetting: api.TextSetting{InSpace: here, Text: api.Asked}})
-	sheet.Setter("Goal", current.Text, api.Prompt{Question: "What is the space to achieve?", Given: current.Text}.For(setText))
+	sheet.Setter("Goal", current.Text, api.Prompt{Question: "What should this space achieve?", Given: current.Text}.For(setText))
 	if current.Text != "" {
-		askTest := api.Prompt{Question: "How can one tell that it is met?", Given: current.DoneWhen}
+		askTest := api.Prompt{Question: "How will you know that it is met?", Given: current.DoneWhen}
 		setTest := api.Goal.Action(api.GoalInput{TextSetting: api.TextSetting{InSpace: here}, DoneWhen: api.Asked})
 		sheet.Setter("Done when", current.DoneWhen, askTest.For(setTest))
 		sheet.Row("Share", "a code for another team", api.SpaceShare.Action(here))
@@ -158,5 +158,5 @@ func goalSheet(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 		sheet.Setter("Mark met", "", api.SpaceMet.Action(here))
 	}
 	adopt := api.SpaceAdopt.Action(api.AdoptInput{InSpace: here, Code: api.Asked})
-	sheet.Setter("Adopt another team's", "", api.Prompt{Question: "Its code"}.For(adopt))
+	sheet.Setter("Adopt another team's goal", "", api.Prompt{Question: "The other team's code"}.For(adopt))
 }

@@ -57,7 +57,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.One(r, api.PreEdit, d.beforeEdit)
 	d.Agents.BeforeEdit.Add("ledger", d.beforeTurnsEdit)
 
-	r.Menu(api.SpaceSheet).AddAt(30, "brief", func(sheet *serve.Sheet) error {
+	r.Menu(api.SpaceSheet).AddAt(90, "brief", func(sheet *serve.Sheet) error {
 		sheet.Row("Brief", "open work and decisions", api.Brief.Action(api.InSpace{Space: sheet.Of}))
 		return nil
 	})

@@ -34,8 +34,8 @@ func Register(r *serve.Registry, d Deps) {
 
 	copyTeamLink := serve.FixedRow("Copy the team's link", "", api.MakeLink.Action(api.LinkInput{Whole: true}))
 	r.Menu(api.TeamSheet).AddAt(90, "link", copyTeamLink)
-	r.Menu(api.SpaceSheet).AddAt(40, "link", func(sheet *serve.Sheet) error {
-		sheet.Row("Copy its link", "", api.MakeLink.Action(api.LinkInput{Where: api.Where{Space: sheet.Of}}))
+	r.Menu(api.SpaceSheet).AddAt(100, "link", func(sheet *serve.Sheet) error {
+		sheet.Row("Copy link", "", api.MakeLink.Action(api.LinkInput{Where: api.Where{Space: sheet.Of}}))
 		return nil
 	})
 	r.Menu(api.OpenSheet).AddAt(50, "links", serve.InTx(addLinksOfMessage))

@@ -13,7 +13,7 @@ import (
 
 func registerMenus(r *serve.Registry) {
 	r.Menu(api.YouSheet).AddAt(10, "pause", serve.InTx(addPause))
-	r.Menu(api.SpaceSheet).AddAt(110, "notifications", rows.OfSpace(addSpaceRows))
+	r.Menu(api.SpaceSheet).AddAt(30, "notifications", rows.OfSpace(addSpaceRows))
 	r.Menu(api.PersonSheet).AddAt(60, "mute", rows.OfPerson(addPersonRows))
 }
 
@@ -22,16 +22,15 @@ func addPause(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Setter("Resume notifications", "paused "+rows.Until(personal.Paused.Get(tx, room.ID{})), api.Resume.Action(api.None{}))
 		return nil
 	}
-	howLong := api.Prompt{Question: "For how long?", Of: "for 30m|for 1h|until tomorrow|until undone"}
+	howLong := api.Prompt{Question: "Pause for how long?", Of: "for 30m|for 1h|until tomorrow|until undone"}
 	sheet.Setter("Pause notifications", "", howLong.For(api.Pause.Action(api.ForInput{For: api.Asked})))
 	return nil
 }
 
 func addSpaceRows(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
-	sheet.Heading("Notifications")
-	howMuch := api.Prompt{Question: "What notifies you in " + spaces.Label(tx, space.ID), Of: "all|mentions|nothing"}
+	howMuch := api.Prompt{Question: "Notifications for " + spaces.Label(tx, space.ID), Of: "all|mentions|nothing"}
 	setLevel := api.Notify.Action(api.NotifyInput{InSpace: api.InSpace{Space: sheet.Of}, Level: api.Asked})
-	sheet.Setter("Notify you of", levelOf(tx, space.ID).name, howMuch.For(setLevel))
+	sheet.Setter("Notifications", levelOf(tx, space.ID).name, howMuch.For(setLevel))
 	addMute(sheet, tx, space.ID, sheet.Of)
 }
 
@@ -47,6 +46,6 @@ func addMute(sheet *serve.Sheet, tx *store.Tx, id [32]byte, target string) {
 		sheet.Setter("Unmute", "muted "+rows.Until(personal.Muted.Get(tx, id)), api.Unmute.Action(api.MuteInput{Text: target}))
 		return
 	}
-	howLong := api.Prompt{Question: "For how long?", Of: "for 1h|for 8h|until tomorrow|until undone"}
+	howLong := api.Prompt{Question: "Mute for how long?", Of: "for 1h|for 8h|until tomorrow|until undone"}
 	sheet.Setter("Mute", "", howLong.After(api.Mute.Action(api.MuteInput{Text: target})))
 }

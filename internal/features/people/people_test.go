@@ -1,6 +1,7 @@
 package people_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,5 +60,26 @@ func TestAMachineIsRevoked(t *testing.T) {
 	m.Expect("machine revoke "+other+" --yes", "Revoked")
 	if machines := harness.List(m, api.Machines, api.None{}); len(machines) != 1 || !machines[0].This {
 		t.Errorf("the machines are %+v", machines)
+	}
+}
+
+func TestSomeoneWhoWasRemovedIsSaidToBeGoneAndCanBeInvitedBack(t *testing.T) {
+	m := harness.New(t)
+	m.Owner().Admit("mia")
+	m.Run("say --to mia hello")
+	if labels := harness.Labels(m.Sheet(api.PersonSheet, "mia")); strings.Contains(labels, "Invite back") {
+		t.Errorf("a member's sheet has %s", labels)
+	}
+	m.Run("kick mia --yes")
+
+	card := m.Card("mia is no longer in the team")
+	if card.Space != m.Overview().Directs[0].ID || card.Advice {
+		t.Errorf("the card is not in their conversation: %+v", card)
+	}
+	members := m.Sheet(api.MembersSheet, "").Rows
+	for _, action := range []room.Action{card.Actions[0], members[len(members)-1].Do, m.Sheet(api.PersonSheet, "mia").Rows[1].Do} {
+		if action.Label != "Invite back" || action.Command != api.Invite.Name || !slices.Contains(action.Args, "mia") {
+			t.Errorf("it offers %+v", action)
+		}
 	}
 }

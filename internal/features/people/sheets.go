@@ -19,6 +19,9 @@ func (d Deps) registerSheets(r *serve.Registry) {
 	r.AddSheet(api.SwitchesSheet, serve.OnChange, serve.InTx(switchesSheet))
 	r.AddSheet(api.AuditSheet, serve.OnChange, d.auditSheet)
 
+	r.Advice.AddAt(7, "former members", func(*serve.Request) serve.Adviser { return d.markConversationsOfFormer })
+
+	r.Menu(api.PersonSheet).AddAt(10, "invite back", rows.OfPerson(addInviteBack))
 	r.Menu(api.PersonSheet).AddAt(50, "your handle and machines", rows.OfPerson(addOwnRows))
 	r.Menu(api.PersonSheet).AddAt(80, "role", rows.OfPerson(addRoleRows))
 	r.Menu(api.YouSheet).AddAt(20, "profile", d.addProfile)
@@ -26,7 +29,7 @@ func (d Deps) registerSheets(r *serve.Registry) {
 	team := r.Menu(api.TeamSheet)
 	team.AddAt(10, "invite", serve.InTx(addInvite))
 	team.AddAt(60, "people", serve.FixedRow("People and agents", "", api.Show(api.PeopleSheet, "")))
-	team.AddAt(60, "members", serve.FixedRow("Members", "roles, guests, time-outs, switches", api.Show(api.MembersSheet, "")))
+	team.AddAt(60, "members", serve.FixedRow("Members", "roles and permissions", api.Show(api.MembersSheet, "")))
 	team.AddAt(80, "audit log", serve.InTx(addAuditLog))
 }
 
@@ -73,10 +76,10 @@ func (d Deps) membersSheet(sheet *serve.Sheet) error {
 	if err != nil {
 		return err
 	}
-	sheet.Row("Switches", "what members and guests may do", api.Show(api.SwitchesSheet, ""))
 	if err := serve.InTx(addInvite)(sheet); err != nil {
 		return err
 	}
+	sheet.Row("Permissions", "what members and guests may do", api.Show(api.SwitchesSheet, ""))
 	for _, role := range []rules.Role{rules.Admin, rules.Member, rules.Guest} {
 		withRole := slices.DeleteFunc(slices.Clone(members), func(member api.Member) bool { return member.Role != string(role) })
 		if len(withRole) > 0 {
@@ -87,7 +90,7 @@ func (d Deps) membersSheet(sheet *serve.Sheet) error {
 			addMember(sheet, member)
 		}
 	}
-	return nil
+	return serve.InTx(addFormerMembers)(sheet)
 }
 
 func (d Deps) auditSheet(sheet *serve.Sheet) error {
@@ -99,7 +102,7 @@ func (d Deps) auditSheet(sheet *serve.Sheet) error {
 	for _, entry := range slices.Backward(entries) {
 		row := api.SheetRow{Label: entry.Who, Value: entry.Time.Local().Format("2 Jan 2006 15:04"), Text: entry.What}
 		if entry.Void != "" {
-			row.Text += " (void: " + entry.Void + ")"
+			row.Text += " (had no effect: " + entry.Void + ")"
 		}
 		sheet.Rows = append(sheet.Rows, row)
 	}
@@ -125,8 +128,8 @@ func addOwnRows(sheet *serve.Sheet, tx *store.Tx, person rules.Person) {
 	if person.ID != tx.Me().ID {
 		return
 	}
-	newHandle := api.Prompt{Question: "Your handle", Given: person.Handle}
-	sheet.Row("Change your handle", "", newHandle.For(api.Init.Action(api.InitInput{Name: api.Asked})))
+	newHandle := api.Prompt{Question: "Your name, as people @mention you", Given: person.Handle}
+	sheet.Row("Change your name", "", newHandle.For(api.Init.Action(api.InitInput{Name: api.Asked})))
 	sheet.Row("Your machines", "", api.Machines.Action(api.None{}))
 	sheet.Row("Add a machine", "", api.Invite.Action(api.InviteInput{Device: true}))
 }
@@ -152,7 +155,7 @@ func addRoleRows(sheet *serve.Sheet, tx *store.Tx, person rules.Person) {
 		sheet.Setter("Make a member", "", api.MakeMember.Action(them))
 	}
 	if mayMakeGuests {
-		which := api.Prompt{Question: "Of which spaces?", Of: api.OfSpace}
+		which := api.Prompt{Question: "Guest of which spaces?", Of: api.OfSpace}
 		sheet.Setter("Make a guest", "of some spaces", which.For(api.MakeGuest.Action(api.GuestInput{PersonInput: them, Spaces: api.Asked})))
 	}
 	if mayModerate {
@@ -171,7 +174,7 @@ func addTimeOut(sheet *serve.Sheet, tx *store.Tx, person rules.Person) {
 	case person.TimedOut(tx.Now()):
 		sheet.Setter("Lift the time-out", rows.Until(time.UnixMicro(person.Quiet).Unix()), api.Timeout.Action(timeOut("off")))
 	case person.Role != rules.Admin:
-		howLong := api.Prompt{Question: "For how long?", Of: "10m|1h|1d"}
-		sheet.Setter("Time out", "", howLong.For(api.Timeout.Action(timeOut(api.Asked))))
+		howLong := api.Prompt{Question: "Read-only for how long?", Of: "10m|1h|1d"}
+		sheet.Setter("Time out", "make them read-only for a while", howLong.For(api.Timeout.Action(timeOut(api.Asked))))
 	}
 }

@@ -68,14 +68,14 @@ func completeSwitch(*serve.Request, string) ([]string, error) {
 }
 
 func switchesSheet(sheet *serve.Sheet, tx *store.Tx) error {
-	sheet.Title = "Switches"
+	sheet.Title = "Permissions"
 	sheet.Note = text.When(!people.IsAdmin(tx), "Only an admin can change these.")
 	for _, role := range []rules.Role{rules.Member, rules.Guest} {
 		sheet.Heading(pluralOf(role) + " may")
 		for _, info := range rules.AllSwitches() {
 			on := tx.Rules().Switches(role).Has(info.Switch)
 			toggle := api.SwitchInput{Who: string(role), Switch: string(info.Switch), State: api.OnOff(!on)}
-			sheet.Setter(info.Allows, api.OnOff(on), api.SetSwitch.Action(toggle))
+			sheet.Setter(text.Capital(info.Allows), api.OnOff(on), api.SetSwitch.Action(toggle))
 		}
 	}
 	return nil

@@ -46,6 +46,6 @@ func timerSheet(sheet *serve.Sheet, tx *store.Tx) error {
 			sheet.Row("Cancel it", "", api.Unlater.Action(api.TimerInput{ID: sheet.Of}))
 		}
 	}
-	sheet.NoteIfEmpty("It has fired, or was cancelled.")
+	sheet.NoteIfEmpty("Its time has passed, or it was cancelled.")
 	return nil
 }

@@ -53,7 +53,7 @@ func (d Deps) list(req *serve.Request, _ api.None) ([]api.Script, error) {
 	for _, script := range found {
 		typed := extras.TypedAs(script.Name)
 		if typed != "/"+script.Name {
-			req.Hintf("In the field %s is %s, as its name is taken.", script.Name, typed)
+			req.Hintf("In the message box %s is %s, as its name is taken.", script.Name, typed)
 		}
 		rows = append(rows, api.Script{
 			Name: script.Name, Usage: script.Usage(), Title: script.label(), Mode: string(script.Mode), Path: script.Path,

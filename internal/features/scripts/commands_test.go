@@ -41,7 +41,7 @@ func TestAScriptTakesNoCommandsName(t *testing.T) {
 	writeScript(t, m, "mute", "")
 	writeScript(t, m, "my-mute", "")
 	m.Run("script add scripts")
-	m.Expect("script list", "In the field mute is /my-mute,", "In the field my-mute is /my-mute-2,")
+	m.Expect("script list", "In the message box mute is /my-mute,", "In the message box my-mute is /my-mute-2,")
 	if extras := m.Overview().Extras; len(extras) != 2 || extras[0].Name != "my-mute" {
 		t.Errorf("the extras are %+v", extras)
 	}

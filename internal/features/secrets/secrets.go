@@ -44,8 +44,8 @@ func (d Deps) guard(req *serve.Request, spec api.Spec) error {
 		}
 	}
 	if d.HoldsKey(unescapeJSON.Replace(string(req.Input))) {
-		return req.Confirm("That looks like it holds a key, which would be kept, and had by all who read there. " +
-			"An endpoint's key goes in with `teamroom endpoint key`. Send it?")
+		return req.Confirm("That looks like it holds a key. It would be stored, and everyone in that conversation could read it. " +
+			"An endpoint's key goes in with `teamroom endpoint key`. Send it anyway?")
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (d Deps) setEntry(req *serve.Request, fileName string, in api.SnippetInput)
 		return err
 	}
 	if !in.Remove {
-		req.Hintf("In the field, ;%s and Tab puts it in.", entry.Name)
+		req.Hintf("Type ;%s and Tab in the message box to insert it.", entry.Name)
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func confirmAndApply(req *serve.Request, changes []connect.Change) error {
 	for _, change := range changes {
 		diffs = append(diffs, change.Path+driver.Changed(change.Old, change.New))
 	}
-	if err := req.Confirm("Change "+text.Count(len(changes), "file", "files")+" so?", diffs...); err != nil {
+	if err := req.Confirm("Make these changes to "+text.Count(len(changes), "file", "files")+"?", diffs...); err != nil {
 		return err
 	}
 	for _, change := range changes {

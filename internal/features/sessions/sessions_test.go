@@ -103,7 +103,7 @@ func TestConnectAsksAndCanBeUndone(t *testing.T) {
 	m.Client.Env = []string{"HOME=" + m.Home, "PATH=" + filepath.Dir(standIn)}
 	// The project is the test's own, or a repository above the temporary folder would be taken for it.
 	m.Client.Dir = m.Repository("shop")
-	m.Refuse("connect", "Change 2 files so?")
+	m.Refuse("connect", "Make these changes to 2 files?")
 	m.Expect("connect --yes", "Connected gemini.", "An agent sees the space of its folder")
 	if settings := m.Read(".gemini/settings.json"); !strings.Contains(settings, "teamroom") {
 		t.Errorf("the settings are %s", settings)

@@ -23,9 +23,9 @@ func (f feature) listSheet(sheet *serve.Sheet) error {
 	}
 
 	sheet.Heading("Yours")
-	whoSees := api.Prompt{Question: "With whom? Or everyone, or off", Of: api.OfPerson}
+	whoSees := api.Prompt{Question: "Share with: names, everyone or off", Of: api.OfPerson}
 	sheet.Setter("Share them", "", whoSees.After(api.Share.Action(api.ShareInput{Words: seeWord})))
-	whoSteers := api.Prompt{Question: "Whom? Or off", Of: api.OfPerson}
+	whoSteers := api.Prompt{Question: "Who may steer: names, or off", Of: api.OfPerson}
 	sheet.Setter("Let someone steer", "", whoSteers.After(api.Share.Action(api.ShareInput{Words: steerWord})))
 	return nil
 }

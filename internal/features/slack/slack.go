@@ -21,7 +21,7 @@ func Register(r *serve.Registry, d Deps) {
 }
 
 var errIncomplete = errors.New("some of the export was not imported; " +
-	"mend what is named above and run this again, which adds only what is missing")
+	"fix what is named above and run this again, which adds only what is missing")
 
 // importExport gives the counts of what was imported, even if it then fails.
 func (d Deps) importExport(req *serve.Request, in api.ImportInput, give func(api.Imported)) error {

@@ -22,11 +22,12 @@ func (d Deps) registerSheets(r *serve.Registry) {
 	r.AddSheet(api.SpaceSheet, serve.OnChange, d.spaceSheet)
 
 	space := r.Menu(api.SpaceSheet)
-	space.AddAt(10, "purpose and topic", rows.OfSpace(addTexts))
-	space.AddAt(60, "members", rows.OfSpace(addMembersRow))
-	space.AddAt(100, "folder", rows.OfSpace(addFolder))
-	space.AddAt(120, "settings", rows.OfSpace(addSettings))
-	space.AddAt(140, "leave or close", rows.OfSpace(addLeaving))
+	space.AddAt(10, "add people", rows.OfSpace(addAddPeople))
+	space.AddAt(50, "members", rows.OfSpace(addMembersRow))
+	space.AddAt(70, "purpose and topic", rows.OfSpace(addTexts))
+	space.AddAt(130, "folder", rows.OfSpace(addFolder))
+	space.AddAt(140, "settings", rows.OfSpace(addSettings))
+	space.AddAt(160, "leave or close", rows.OfSpace(addLeaving))
 
 	r.Menu(api.TeamSheet).AddAt(20, "create a space", serve.InTx(addCreating))
 	r.Menu(api.TeamSheet).AddAt(50, "browse spaces", serve.FixedRow("Browse spaces", "", api.Show(api.SpacesSheet, "")))
@@ -34,7 +35,7 @@ func (d Deps) registerSheets(r *serve.Registry) {
 }
 
 func createAction(private bool) room.Action {
-	return api.Prompt{Question: "Its name"}.For(api.SpaceCreate.Action(api.NewSpace{Name: api.Asked, Private: private}))
+	return api.Prompt{Question: "Name of the new space"}.For(api.SpaceCreate.Action(api.NewSpace{Name: api.Asked, Private: private}))
 }
 
 func addCreating(sheet *serve.Sheet, tx *store.Tx) error {
@@ -72,7 +73,7 @@ func directsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	for _, direct := range rows.Directs(tx) {
 		sheet.Rows = append(sheet.Rows, rows.Conversation(tx, direct))
 	}
-	toWhom := api.Prompt{Question: "To whom? Part several with commas", Of: api.OfPerson}
+	toWhom := api.Prompt{Question: "To (separate names with commas)", Of: api.OfPerson}
 	sheet.Row("New message", "", toWhom.For(api.Direct.Action(api.DirectInput{People: api.Asked})))
 	return nil
 }
@@ -84,15 +85,14 @@ func (d Deps) membersSheet(sheet *serve.Sheet) error {
 	}
 	state := d.Store.Rules()
 	space, err := spaces.Find(state, sheet.Of)
-	sheet.Title = "In " + state.Label(space.ID, d.Store.Me().ID)
+	sheet.Title = "Members of " + state.Label(space.ID, d.Store.Me().ID)
 	if err != nil {
 		return err
 	}
 	if space.Direct == nil {
-		whom := api.Prompt{Question: "Whom?", Of: api.OfPerson}
-		input := api.SeatInput{InSpace: api.InSpace{Space: sheet.Of}, People: api.Asked}
-		sheet.Setter("Add people", "", whom.For(api.SpaceInvite.Action(input)))
-		sheet.Setter("Take someone out", "", whom.For(api.SpaceRemove.Action(input)))
+		whom := api.Prompt{Question: "Remove from #" + space.Name, Of: api.OfPerson}
+		sheet.Setter("Add people", "", addPeopleAction(space))
+		sheet.Setter("Remove people", "", whom.For(api.SpaceRemove.Action(askedPeopleIn(space))))
 	}
 	for _, handle := range state.Handles(state.PeopleIn(space.ID)) {
 		sheet.Row(handle, rows.DescribeMember(rows.MemberNamed(members, handle)), api.Show(api.PersonSheet, handle))

@@ -33,7 +33,7 @@ func TestASpaceIsSetUpFromItsSheet(t *testing.T) {
 	m.Refuse("say --space site hello", "archived")
 	m.Choose(m.Sheet(api.SpaceSheet, id), "Unarchive", "")
 	m.Refuse("space close site", "Nobody will be able to read it again")
-	m.Choose(m.Sheet(api.SpaceSheet, id), "Close", "")
+	m.Choose(m.Sheet(api.SpaceSheet, id), "Close the space", "")
 	m.Refuse("read --space site", "there is no space")
 	m.Refuse("space close general --yes", "cannot be closed")
 }
@@ -69,7 +69,7 @@ func TestAClosedConversationComesBackWhenItIsOpened(t *testing.T) {
 		t.Fatalf("the list has %v conversations", listed)
 	}
 	sheet := m.Sheet(api.SpaceSheet, m.Overview().Directs[0].ID.String())
-	if sheet.Title != "sam" || !strings.HasPrefix(harness.Labels(sheet), "Pins | Files | Links | Message") {
+	if sheet.Title != "sam" || !strings.HasPrefix(harness.Labels(sheet), "Search here | Pins | Files | Links | Message") {
 		t.Errorf("its sheet is %s: %s", sheet.Title, harness.Labels(sheet))
 	}
 }

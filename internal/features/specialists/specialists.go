@@ -43,7 +43,7 @@ func Register(r *serve.Registry, d Deps) {
 	d.registerRituals(r)
 	d.registerImprovement(r)
 
-	setup := api.Prompt{Question: "Whom do you need, and for what?"}.For(api.Setup.Action(api.TextInput{Text: api.Asked}))
+	setup := api.Prompt{Question: "Which specialists do you need, and for what?"}.For(api.Setup.Action(api.TextInput{Text: api.Asked}))
 	r.Menu(api.TeamSheet).AddAt(40, "specialists", serve.FixedRow("Set up specialists", "", setup))
 	r.Menu(api.AgentSheet).AddAt(10, "a specialist's duties", serve.InTx(d.addDuties))
 	r.Overview.Add("newest specialist", serve.Section(func(_ *serve.Request, overview *api.Overview) error {

@@ -54,7 +54,7 @@ func (d Deps) turnOff(req *serve.Request, _ api.None) error {
 	if err := d.Server.turn(false); err != nil {
 		return err
 	}
-	req.Hint("The SSH port is shut.")
+	req.Hint("The SSH port is closed.")
 	return nil
 }
 
@@ -98,7 +98,7 @@ func (d Deps) addCards(req *serve.Request, overview *api.Overview) error {
 
 func pairingCard(waiting device) room.Card {
 	approve := api.SSHApprove.Action(api.JoinInput{Code: waiting.Code}).Labelled("Pair it")
-	decline := api.SSHRevoke.Action(api.NameInput{Name: waiting.ID}).Labelled("Do not")
+	decline := api.SSHRevoke.Action(api.NameInput{Name: waiting.ID}).Labelled("Don't pair")
 	decline.Declines = true
 	return room.Card{
 		ID:      "pair " + waiting.ID,

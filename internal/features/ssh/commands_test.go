@@ -13,7 +13,7 @@ func TestThePortIsOffUntilItIsTurnedOn(t *testing.T) {
 		t.Errorf("a machine on no tailnet printed %q", out)
 	}
 	m.Expect("ssh list", "The SSH port is off.")
-	m.Expect("ssh off", "The SSH port is shut.")
+	m.Expect("ssh off", "The SSH port is closed.")
 	m.Refuse("ssh approve 123456", "no device waits with that code")
 	m.Refuse("ssh revoke phone", "there is no device")
 }

@@ -48,7 +48,7 @@ func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	for _, hit := range hits {
 		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
 	}
-	sheet.NoteIfEmpty("Nothing was found.")
+	sheet.NoteIfEmpty("No results.")
 	return nil
 }
 

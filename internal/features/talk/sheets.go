@@ -25,7 +25,9 @@ func (d Deps) registerSheets(r *serve.Registry) {
 
 	r.Menu(api.OpenSheet).AddAt(20, "an agent's suggestions", serve.InTx(addSuggestions))
 	r.Menu(api.LaterSheet).AddAt(20, "saved messages", serve.InTx(addSaved))
-	r.Menu(api.SpaceSheet).AddAt(70, "pins, files and links", rows.OfSpace(addContents))
+	r.Menu(api.SpaceSheet).AddAt(20, "search", rows.OfSpace(addSearchOfSpace))
+	r.Menu(api.OneToOneMenu).AddAt(5, "search", rows.OfSpace(addSearchOfSpace))
+	r.Menu(api.SpaceSheet).AddAt(60, "pins, files and links", rows.OfSpace(addContents))
 	r.Menu(api.OneToOneMenu).AddAt(10, "pins, files and links", rows.OfSpace(addContents))
 	r.Menu(api.PersonSheet).AddAt(30, "search", rows.OfPerson(addSearchOfPerson))
 	r.Menu(api.TeamSheet).AddAt(70, "mark everything read", serve.FixedRow("Mark everything read", "", api.Press(keymap.ReadAll)))
@@ -55,7 +57,7 @@ func threadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	for _, thread := range rows.Threads(tx, rows.MaxListed) {
 		sheet.Rows = append(sheet.Rows, threadRow(tx, thread))
 	}
-	sheet.NoteIfEmpty("Threads that you begin, speak in, are named in or follow are listed here.")
+	sheet.NoteIfEmpty("Threads that you start, reply in, follow or are mentioned in are listed here.")
 	return nil
 }
 
@@ -105,7 +107,7 @@ func addSuggestions(sheet *serve.Sheet, tx *store.Tx) error {
 		return err
 	}
 	for _, words := range rows.Message(tx, message).Suggestions() {
-		sheet.Row(words, "into the field", api.TypeText(words))
+		sheet.Row(words, "into the message box", api.TypeText(words))
 	}
 	return nil
 }
@@ -125,6 +127,10 @@ func addContents(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	sheet.Row("Pins", fmt.Sprint(len(talk.Pins(tx, space.ID))), showFound(space.ID, "Pins", "has:pin"))
 	sheet.Row("Files", "", showFound(space.ID, "Files", "has:file"))
 	sheet.Row("Links", "", showFound(space.ID, "Links", "has:link"))
+}
+
+func addSearchOfSpace(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
+	sheet.Row("Search here", "", api.Show(api.SearchSheet, "in:"+spaces.Label(tx, space.ID)+" "))
 }
 
 func addSearchOfPerson(sheet *serve.Sheet, _ *store.Tx, person rules.Person) {

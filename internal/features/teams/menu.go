@@ -14,16 +14,16 @@ func (d Deps) registerMenu(r *serve.Registry) {
 	})
 	leave := serve.FixedRow("Leave the team", "", api.Leave.Action(api.None{}))
 
-	r.Menu(api.TeamSheet).AddAt(100, "keys", serve.FixedRow("Keys", "", api.Press(keymap.Keys)))
+	r.Menu(api.TeamSheet).AddAt(100, "keys", serve.FixedRow("Keyboard shortcuts", "", api.Press(keymap.Keys)))
 	r.Menu(api.TeamSheet).AddAt(110, "other teams", d.addOtherTeams)
 	r.Menu(api.TeamSheet).AddAt(120, "leave", leave)
-	r.Menu(api.YouSheet).AddAt(80, "quit", serve.FixedRow("Leave the TUI", "sync and agents go on", api.Press(keymap.Quit)))
+	r.Menu(api.YouSheet).AddAt(80, "quit", serve.FixedRow("Quit", "sync and agents keep running", api.Press(keymap.Quit)))
 	r.Menu(api.YouSheet).AddAt(90, "leave", leave)
 }
 
 func (d Deps) addOtherTeams(sheet *serve.Sheet) error {
 	if len(d.Teams.All()) > 1 {
-		sheet.Row("Go to another team", "", api.Press(keymap.Jump))
+		sheet.Row("Switch team", "", api.Press(keymap.Jump))
 	}
 	sheet.Row("Join another team", "", rows.JoinAction())
 	if d.Team.Off() {

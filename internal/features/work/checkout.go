@@ -145,7 +145,7 @@ func offerNewFiles(req *serve.Request, tree workspace.Work, add bool, again func
 	case add:
 		return tree.Add(paths)
 	case !req.InTUI():
-		return req.Confirmf("These new files in the worktree are in no commit, and --add would take them too: %s. Go on without them?",
+		return req.Confirmf("These new files in the worktree are in no commit, and --add would take them too: %s. Hand back without them?",
 			listFiles(paths))
 	}
 	question, asks := errors.AsType[api.Question](req.Confirmf("These new files in the worktree are in no commit: %s.", listFiles(paths)))

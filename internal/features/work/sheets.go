@@ -59,7 +59,7 @@ func (d Deps) filesSheet(sheet *serve.Sheet) error {
 		}
 		sheet.Row(change.Path, fmt.Sprintf("+%d −%d", change.Added, change.Removed), api.Show(api.TouchedFileSheet, thread.ID+" "+change.Path))
 	}
-	sheet.NoteIfEmpty("It has changed none.")
+	sheet.NoteIfEmpty("The agent has changed no files.")
 	return nil
 }
 

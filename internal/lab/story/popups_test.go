@@ -41,3 +41,19 @@ func TestAPhoneCanLeaveEveryKindOfPopup(t *testing.T) {
 	screen.Type("/space close ship\r/yes\r\r")
 	screen.See("#ship is closed.")
 }
+
+func TestASettingIsFoundByItsLabelAndShowsItsValue(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	screen := rin.Open(80, 24)
+	screen.Type("/settings\r")
+	screen.See("Appearance", "Show message text in phone alerts")
+	screen.Type("push goal")
+	screen.See("the project's remote (push)")
+	screen.Type("\r")
+	screen.See("› off  ✓ current")
+	screen.Type("on\r")
+	rin.AwaitOutput("on", "config", "push")
+	screen.Type("/close\r/remind me tomorrow to stretch\r")
+	screen.See("Reminder set for 09:00 tomorrow")
+}

@@ -102,7 +102,7 @@ func TestThePhone(t *testing.T) {
 		screen.See("done at the machine")
 	}
 	screen.Type(term.CtrlU, "/call", term.Enter)
-	screen.See("The sound is the machine's own")
+	screen.See("The call uses that machine's")
 	screen.Type(term.Esc, "/land", term.Enter)
 	screen.See("Others asked")
 	screen.Type("1", term.Enter)
