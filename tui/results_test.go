@@ -45,5 +45,5 @@ func TestACommandsDefinitionSaysHowItIsTyped(t *testing.T) {
 	screen.Type(term.CtrlU, "/attach "+rin.Write("plan.txt", "plan"), term.Enter)
 	screen.See("📎 plan.txt")
 	screen.Type("/later in 1h soon", term.Enter)
-	screen.See("a scheduled message cannot have files; take them off with Backspace", "│ /later in 1h soon")
+	screen.See("a scheduled message cannot have files; remove them with Backspace", "│ /later in 1h soon")
 }
