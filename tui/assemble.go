@@ -50,8 +50,13 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 
 	kit := &conversation.Kit{Style: &shared.Style}
 	conversations := panes.New(panes.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Kit: kit, Multiplexer: o.Host.Pane})
-	term := terminal.New(terminal.Deps{State: shared, Router: router, Notice: notice, Env: env, Redraw: conversations.Redraw})
-	library := media.New(media.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Screen: term, Redraw: conversations.Redraw})
+	var side *sidebar.Sidebar
+	redraw := func() {
+		conversations.Redraw()
+		side.Refresh()
+	}
+	term := terminal.New(terminal.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Env: env, Redraw: redraw})
+	library := media.New(media.Deps{State: shared, Loop: updates, Link: daemon, Screen: term, Redraw: conversations.Redraw})
 	kit.Content = library
 
 	desktop := terminal.Desktop{Loop: updates, Link: daemon, Notice: notice, Env: env, Browse: o.Host.Browse, Launch: o.Host.Launch}
@@ -64,13 +69,10 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	welcome.Register(welcome.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Footer: footer, Overlays: overlays})
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
-	side := sidebar.New(sidebar.Deps{
+	side = sidebar.New(sidebar.Deps{
 		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
 	})
-	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: func() {
-		conversations.Redraw()
-		side.Refresh()
-	}})
+	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: redraw})
 	commands := palette.New(palette.Deps{
 		State: shared, Router: router, Overlays: overlays, Catalog: catalog, HasRichKeys: term.HasRichKeys,
 	})

@@ -52,7 +52,8 @@ type model struct {
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.start()
-	return nil
+	m.terminal.AskBackground()
+	return m.loop.TakeCommands()
 }
 
 // Update implements tea.Model.

@@ -42,7 +42,7 @@ func (p *painter) heading(message api.Message, width int) []string {
 	th := p.kit.Theme
 	heading := th.Strong.Paint(text.Line(message.Author))
 	if badge, ok := p.badges[message.Author]; ok {
-		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)+1) + " " + heading
+		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)) + " " + heading
 	}
 	if message.ByAgent() {
 		heading += "  " + th.Accent.Paint("AGENT")

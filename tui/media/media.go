@@ -15,7 +15,6 @@ import (
 	"teamroom/tui/link"
 	"teamroom/tui/loop"
 	"teamroom/tui/render"
-	"teamroom/tui/route"
 	"teamroom/tui/state"
 )
 
@@ -39,7 +38,6 @@ type Deps struct {
 	State  *state.State
 	Loop   *loop.Loop
 	Link   *link.Link
-	Router *route.Router
 	Screen Screen
 	// Redraw is called when something that was asked for has come.
 	Redraw func()
@@ -48,35 +46,22 @@ type Deps struct {
 // Library is the texts, pictures and previews that have been asked for. An entry is empty until its answer comes.
 type Library struct {
 	Deps
-	texts     *render.Press
-	themeName string
-	pictures  map[api.PictureInput][]string
-	previews  map[string]api.LinkPreview
+	texts    *render.Press
+	pictures map[api.PictureInput][]string
+	previews map[string]api.LinkPreview
 	// fetching has an element for each fetch that is going on.
 	fetching chan struct{}
 }
 
 // New returns an empty library.
 func New(deps Deps) *Library {
-	l := &Library{
+	return &Library{
 		Deps:     deps,
 		texts:    &render.Press{Done: func() { deps.Loop.Post(deps.Redraw) }},
 		pictures: map[api.PictureInput][]string{},
 		previews: map[string]api.LinkPreview{},
 		fetching: make(chan struct{}, maxFetches),
 	}
-	l.useTheme()
-	l.Router.OnOverview(func(api.Overview) {
-		if l.State.Theme.Name != l.themeName {
-			l.useTheme()
-		}
-	})
-	return l
-}
-
-func (l *Library) useTheme() {
-	l.themeName = l.State.Theme.Name
-	l.texts.SetTheme(l.State.Theme)
 }
 
 // Text returns the lines of a text in Markdown.
@@ -84,7 +69,7 @@ func (l *Library) Text(markdown string, width int) []string {
 	if !l.Screen.JoinsEmoji() {
 		markdown = render.Apart(markdown)
 	}
-	return l.texts.Lines(markdown, width)
+	return l.texts.Lines(&l.State.Theme, markdown, width)
 }
 
 // Preview returns what a link's page says of itself.

@@ -31,18 +31,16 @@ type job struct {
 	width int
 }
 
-// SetTheme throws away all that was drawn.
-func (p *Press) SetTheme(th theme.Theme) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.theme, p.printed, p.queue = th, map[job][]string{}, nil
-}
-
 // Lines returns a text as it is drawn. Where that takes time, it is as it was
 // typed until Done. The caller must not change the lines.
-func (p *Press) Lines(text string, width int) []string {
+func (p *Press) Lines(th *theme.Theme, text string, width int) []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if *th != p.theme {
+		p.theme = *th
+		p.printed = map[job][]string{}
+		p.queue = nil
+	}
 	j := job{text, width}
 	if lines, ok := p.printed[j]; ok {
 		return lines
@@ -72,7 +70,7 @@ func (p *Press) run() {
 			told = time.Now()
 			p.Done()
 		}
-		if p.mu.Lock(); th.Name == p.theme.Name {
+		if p.mu.Lock(); th == p.theme {
 			p.printed[j] = lines
 		}
 	}

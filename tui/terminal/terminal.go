@@ -7,6 +7,7 @@ package terminal
 
 import (
 	"errors"
+	"image/color"
 	"reflect"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/tui/loop"
 	"teamroom/tui/render"
 	"teamroom/tui/route"
 	"teamroom/tui/state"
@@ -26,6 +28,7 @@ import (
 // Deps is what a Terminal uses.
 type Deps struct {
 	State  *state.State
+	Loop   *loop.Loop
 	Router *route.Router
 	Notice *status.Notice
 	Env    Env
@@ -45,6 +48,8 @@ type Terminal struct {
 	graphemes bool
 	// colours says that it has enough of them for pictures.
 	colours bool
+	// background is its own, or nil if it has not said.
+	background color.Color
 }
 
 // New returns a terminal of which nothing is known yet.
@@ -61,12 +66,18 @@ func (t *Terminal) Update(msg tea.Msg) {
 		t.State.Width, t.State.Height = msg.Width, msg.Height
 	case tea.FocusMsg:
 		t.NoteInput()
+		// The desktop may have changed between dark and light.
+		t.AskBackground()
+	case tea.BackgroundColorMsg:
+		t.background = msg.Color
+		t.chooseTheme()
 	case tea.BlurMsg:
 		t.State.Blurred = true
 	case tea.KeyboardEnhancementsMsg:
 		t.richKeys = msg.SupportsKeyDisambiguation()
 	case tea.ColorProfileMsg:
 		t.colours = msg.Profile >= colorprofile.ANSI256
+		t.chooseTheme()
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
 			t.graphemes = true
@@ -93,15 +104,34 @@ func (t *Terminal) applyLook(look api.Look) {
 	}
 	t.look = look
 	t.ascii = look.Glyphs == "ascii" || look.Glyphs == "auto" && t.Env.lacksUnicode()
-	t.State.Theme = theme.Named(look.Theme)
-	if t.Env.get("NO_COLOR") != "" {
-		t.State.Theme = theme.Named("mono")
-	}
 	// Rules that clash are among the look's problems, and the keys then stay as they were.
 	if keys, err := keymap.Default().With(look.Keys); err == nil {
 		t.State.Keys = keys
 	}
+	t.chooseTheme()
 	t.Redraw()
+}
+
+// chooseTheme sets the theme from the person's setting and from what is known of the terminal.
+func (t *Terminal) chooseTheme() {
+	chosen := theme.Named(t.look.Theme)
+	switch {
+	case t.Env.get("NO_COLOR") != "":
+		chosen = theme.Named("mono")
+	case t.look.Theme == "terminal" && t.colours && t.background != nil:
+		chosen = theme.On(t.background)
+	}
+	if chosen != t.State.Theme {
+		t.State.Theme = chosen
+		t.Redraw()
+	}
+}
+
+// AskBackground asks the terminal for its background, unless a theme has replaced that.
+func (t *Terminal) AskBackground() {
+	if t.State.Theme.Paper == nil {
+		t.Loop.Run(tea.RequestBackgroundColor)
+	}
 }
 
 // UsesMouse reports whether the person wants clicks and the wheel.

@@ -1,8 +1,8 @@
-// Package theme is the TUI's few styles. The default uses the terminal's own
-// palette, so it suits a light background as well as a dark one.
+// Package theme is the TUI's styles, by what they mean, and the colours that each theme gives them.
 package theme
 
 import (
+	"hash/crc32"
 	"image/color"
 
 	"charm.land/lipgloss/v2"
@@ -24,71 +24,111 @@ func (st Style) Paint(s string) string {
 
 // Theme is the styles, by what they mean. No colour is the only sign of anything.
 type Theme struct {
-	Name                                                   string
 	Strong, Dim, Accent, Chosen, Match, Good, Waiting, Bad Style
+	// Border is for rules, boxes and gutters, and never for words.
+	Border Style
+	// Link is for addresses, and Mention for a message that names you.
+	Link, Mention Style
 	// Removed is a diff's removed lines. RemovedWord and AddedWord are the words that differ within a pair of lines.
 	Removed, RemovedWord, AddedWord Style
 	// Code has the styles of syntax.
 	Code Syntax
 	// Paper and Ink, if set, are asked of the terminal.
 	Paper, Ink color.Color
+
+	people [peopleColours]Style
+	badges [badgeColours]Style
 }
 
 // Syntax is the styles of code. None is that of an added or a removed line.
 type Syntax struct {
 	Keyword, Name, Literal, Comment Style
+	// Inline is the colour of code within a sentence, as Lip Gloss writes one. It is empty for none.
+	Inline string
 }
 
-// Badge paints a mark on one of the terminal's colours, from 1.
-func (th Theme) Badge(mark string, colour int) string {
-	style := ansi.Style{}.Bold().Reverse(true)
-	if th.Name != "mono" {
-		style = style.ForegroundColor(ansi.BasicColor(colour))
-	}
-	return Style{style.String()}.Paint(mark)
+// Person returns the style of a name, which is the same on every machine.
+func (th *Theme) Person(name string) Style {
+	return th.people[crc32.ChecksumIEEE([]byte(name))%peopleColours]
 }
 
-// Named returns a theme, or the default.
+// Badge paints a mark on a colour, given by its index in api.Colours.
+func (th *Theme) Badge(mark string, colour int) string {
+	return th.badges[max(0, colour)%badgeColours].Paint(mark)
+}
+
+// Named returns a theme. Any name that it does not know gives the terminal's own colours.
 func Named(name string) Theme {
-	hex := lipgloss.Color
-	var th Theme
 	switch name {
 	case "night":
-		th = of(hex("#7aa2f7"), hex("#9ece6a"), hex("#e0af68"), hex("#f7768e"))
-		th.Paper, th.Ink = hex("#16161e"), hex("#c8d0f0")
+		return night.theme()
 	case "paper":
-		th = of(hex("#1d56b8"), hex("#1a7430"), hex("#9a4f00"), hex("#b81d2c"))
-		th.Paper, th.Ink = hex("#fbf8f1"), hex("#24221f")
+		return paper.theme()
 	case "forest":
-		th = of(hex("#8fc7a0"), hex("#b5cf7a"), hex("#e3b566"), hex("#ea8278"))
-		th.Paper, th.Ink = hex("#1c2420"), hex("#d8d6c2")
+		return forest.theme()
 	case "mono":
-		th = of(nil, nil, nil, nil)
-	default:
-		th = of(lipgloss.BrightBlue, lipgloss.Green, lipgloss.Magenta, lipgloss.Red)
+		return palette{}.theme()
 	}
-	th.Name = name
-	if name != "mono" {
-		colour := func(c color.Color) Style { return Style{ansi.Style{}.ForegroundColor(c).String()} }
-		th.Code = Syntax{Keyword: colour(lipgloss.Magenta), Name: colour(lipgloss.Cyan), Literal: colour(lipgloss.Yellow), Comment: th.Dim}
+	return sixteenColours.theme()
+}
+
+// On returns a theme that leaves a terminal its own background and text, and whose colours are readable there.
+func On(background color.Color) Theme { return paletteOn(background).theme() }
+
+func (p palette) theme() Theme {
+	var plain ansi.Style
+	bold := ansi.Style{}.Bold()
+	reversed := ansi.Style{}.Reverse(true)
+	th := Theme{
+		Strong:      styleOf(bold, ""),
+		Dim:         quiet(p.dim),
+		Border:      quiet(p.border),
+		Accent:      styleOf(bold, p.blue),
+		Chosen:      styleOf(reversed, ""),
+		Match:       styleOf(ansi.Style{}.Bold().Underline(true), p.blue),
+		Good:        styleOf(plain, p.green),
+		Waiting:     styleOf(bold, p.yellow),
+		Bad:         styleOf(bold, p.red),
+		Link:        styleOf(ansi.Style{}.Underline(true), p.blue),
+		Mention:     styleOf(bold, p.yellow),
+		Removed:     styleOf(plain, p.red),
+		RemovedWord: styleOf(reversed, p.red),
+		AddedWord:   styleOf(reversed, p.green),
+		Code: Syntax{
+			Keyword: styleOf(plain, p.magenta),
+			Name:    styleOf(plain, p.cyan),
+			Literal: styleOf(plain, p.orange),
+			Comment: quiet(p.dim),
+			Inline:  p.orange,
+		},
+	}
+	if p.paper != "" {
+		th.Paper = lipgloss.Color(p.paper)
+		th.Ink = lipgloss.Color(p.ink)
+	}
+	for i, colour := range [peopleColours]string{p.cyan, p.green, p.magenta, p.orange, p.blue, p.pink, p.yellow} {
+		th.people[i] = styleOf(bold, colour)
+	}
+	for i, colour := range [badgeColours]string{p.red, p.green, p.yellow, p.blue, p.magenta, p.cyan} {
+		th.badges[i] = styleOf(ansi.Style{}.Bold().Reverse(true), colour)
 	}
 	return th
 }
 
-func of(accent, good, waiting, bad color.Color) Theme {
-	style := func(s ansi.Style, c color.Color) Style {
-		if c != nil {
-			s = s.ForegroundColor(c)
-		}
-		if len(s) == 0 {
-			return Style{}
-		}
-		return Style{s.String()}
+func styleOf(attributes ansi.Style, colour string) Style {
+	if colour != "" {
+		attributes = attributes.ForegroundColor(lipgloss.Color(colour))
 	}
-	bold := func(c color.Color) Style { return style(ansi.Style{}.Bold(), c) }
-	return Theme{
-		Strong: bold(nil), Accent: bold(accent), Waiting: bold(waiting), Bad: bold(bad), Good: style(nil, good),
-		Removed: style(nil, bad), RemovedWord: style(ansi.Style{}.Reverse(true), bad), AddedWord: style(ansi.Style{}.Reverse(true), good),
-		Dim: style(ansi.Style{}.Faint(), nil), Chosen: style(ansi.Style{}.Reverse(true), nil), Match: style(ansi.Style{}.Bold().Underline(true), accent),
+	if len(attributes) == 0 {
+		return Style{}
 	}
+	return Style{attributes.String()}
+}
+
+// quiet is a style that stands back: in a colour, or with none as faint as the terminal makes it.
+func quiet(colour string) Style {
+	if colour == "" {
+		return styleOf(ansi.Style{}.Faint(), "")
+	}
+	return styleOf(nil, colour)
 }
