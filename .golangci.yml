@@ -93,7 +93,7 @@ linters:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
           allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/base/text, teamroom/internal/base/wake,
-            teamroom/internal/base/diff]
+            teamroom/internal/base/diff, teamroom/internal/base/markup]
           deny:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}

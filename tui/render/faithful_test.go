@@ -75,8 +75,8 @@ func TestARowWithMoreCellsThanItsHeaderLosesNone(t *testing.T) {
 	}
 }
 
-func TestCodeThatIsSlowToColourShowsAsTyped(t *testing.T) {
-	if !strings.HasPrefix(plain("**so**\n```c\nx"+strings.Repeat("\n", 15000)+"!\n```"), "**so**") {
-		t.Error("it was coloured to the end")
+func TestCodeThatIsSlowToColourShowsWhole(t *testing.T) {
+	if !strings.HasSuffix(plain("```c\nx"+strings.Repeat("\n", 15000)+"!\n```"), "│ !") {
+		t.Error("its end is missing")
 	}
 }

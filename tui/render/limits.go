@@ -16,8 +16,6 @@ const (
 	maxRepeatedHeaders = 32 << 10
 	// maxNesting is how deeply quotes, lists, links and emphasis may stand within each other.
 	maxNesting = 8
-	// maxQuoted is for the lines in quotes, each counted once for every quote that it is in.
-	maxQuoted = 1000
 	// maxLink is for a link's words and address together, as the address is repeated for each piece of the words.
 	maxLink       = 2 << 10
 	maxCodeBlocks = 64
@@ -27,30 +25,24 @@ const (
 
 // weight is what drawing a parsed text would take.
 type weight struct {
-	deepest, longestLink, codeBlocks, quoted int
+	deepest, longestLink, codeBlocks int
 }
 
 func tooHeavy(document ast.Node) bool {
 	var w weight
-	w.add(document, 0, 0)
-	return w.deepest > maxNesting || w.longestLink > maxLink || w.codeBlocks > maxCodeBlocks || w.quoted > maxQuoted
+	w.add(document, 0)
+	return w.deepest > maxNesting || w.longestLink > maxLink || w.codeBlocks > maxCodeBlocks
 }
 
 // add counts a node and all within it, and returns the bytes of their text.
-func (w *weight) add(node ast.Node, depth, quotes int) (size int) {
+func (w *weight) add(node ast.Node, depth int) (size int) {
 	switch node.Kind() {
 	case ast.KindBlockquote, ast.KindList, ast.KindEmphasis, ast.KindLink, ast.KindImage, extension.KindStrikethrough:
 		depth++
 	}
-	if node.Kind() == ast.KindBlockquote {
-		quotes++
-	}
-	if node.Type() == ast.TypeBlock {
-		w.quoted += quotes * max(1, node.Lines().Len())
-	}
 	w.deepest = max(w.deepest, depth)
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		size += w.add(child, depth, quotes)
+		size += w.add(child, depth)
 	}
 	switch n := node.(type) {
 	case *ast.Text:

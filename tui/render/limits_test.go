@@ -12,7 +12,6 @@ func TestWhatIsCostlyToDrawShowsAsTyped(t *testing.T) {
 		"a table in a quote":        "> " + repeat("|a", 100) + "|\n> " + repeat("|-", 100) + "|\n" + repeat("> |\n", 100),
 		"quotes nested with tabs":   repeat(">\t", 20) + "a",
 		"lists nested by indenting": "- - - - - a\n          - - - - - a",
-		"a long quote":              ">>>" + repeat("a\n", 400),
 		"a link of many pieces":     "[" + repeat("*a* ", 600) + "](https://example.com/" + repeat("b", 1000) + ")",
 		"many blocks of code":       repeat("```unknown\na\n```\n", 65),
 	} {

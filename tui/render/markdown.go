@@ -3,214 +3,188 @@ package render
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
+	"time"
 
 	glamour "charm.land/glamour/v2/ansi"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/tui/theme"
 )
 
-// Glamour decodes entities, even into escape sequences, and eats backslashes,
-// underscores and stars. So outside code blocks it is given private-use
-// characters of the same width in their place.
+// This file lays out a text's blocks: quotes, lists and code. Glamour draws what is within a paragraph or a table.
+
 const (
-	shielded  = "&\\_*]+-# "
-	firstMask = '\uf8f0'
+	// minTextWidth is the least width at which a text is drawn, and minBlockWidth the least within its quotes and lists.
+	minTextWidth, minBlockWidth = 8, 6
+	quoteBar                    = "▏"
 )
 
-var (
-	// markup is what a text must hold to be worth Glamour's time.
-	markup = regexp.MustCompile("[*_`~\\[|]|(?m)^ *([-+>#]|\\d+[.)])")
-	// literal is what Markdown would misread.
-	literal = regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`[&\\]`, `__+`, `\._`, // __init__, self._a_
-		`[\p{Latin}\p{Greek}\p{Cyrillic}\pN/\\)](\*+[\p{Latin}\p{Greek}\p{Cyrillic}\pN/(]+)+`, // a**b, but not bold within Japanese
-		`[\pL\pN/\\)](\*[\pL\pN/(]+)+`, `[/\\]\*+`, `\*+(/|\.[\pL])`, // a*b*c, src/**/*.go
-		`\]\([^():\n]*[()]`,                         // a[i](x), as a link has a scheme
-		`^ *\+`, `^ *#([^#\n]|$)`, `^[ :]*-[-: ]*$`, // a diff, a comment, an underline
-		`^ +[^-*>\d\s|~#` + "`]", // indentation
-	}, "|"))
-	// A text with such a line is a diff, and has no bullets.
-	added, removed = regexp.MustCompile(`(?m)^\+ `), regexp.MustCompile(`(?m)^-`)
-	tableRule      = regexp.MustCompile(`-:? *\|`)
-	link           = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
-	sgr            = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	atName         = regexp.MustCompile(`(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?)`)
-)
+// hyperlink is the escape sequence that would let a link's words hide its address.
+var hyperlink = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
 
 // Markdown returns a message's text as styled lines.
 func Markdown(th theme.Theme, message string, width int) []string {
-	if len(message) <= maxMarkdown && markup.MatchString(message) {
-		if out, ok := convert(strings.Trim(spaced(message), "\n"), max(width, 8)); ok {
-			return named(th, out)
+	if len(message) <= maxMarkdown && markup.MayHave(message) {
+		if lines, ok := convert(&th, strings.Trim(spaced(message), "\n"), max(width, minTextWidth)); ok {
+			return lines
 		}
 	}
-	return plain(th, message, width)
+	return plain(&th, message, width)
 }
 
-func plain(th theme.Theme, message string, width int) []string {
-	return named(th, flow(strings.Trim(spaced(message), "\n"), max(width, 8)))
+// plain returns a text as it was typed, but for its names, links and emoji.
+func plain(th *theme.Theme, message string, width int) []string {
+	return prose(th, text.Emojize(strings.Trim(spaced(message), "\n")), max(width, minTextWidth))
 }
 
-// named marks the @names in some lines.
-func named(th theme.Theme, out string) []string {
-	if strings.Contains(out, "@") {
-		out = betweenStyles(out, func(plain string) string { return atName.ReplaceAllString(plain, "$1"+th.Accent.Paint("$2")) })
-	}
-	return strings.Split(out, "\n")
+// InBlock reports whether a drawn line is one of code, a quote or a table, to which nothing should be added.
+func InBlock(line string) bool { return strings.ContainsAny(line, codeGutter+quoteBar) }
+
+// layout draws one parsed text.
+type layout struct {
+	theme *theme.Theme
+	src   []byte
+	// marks has the bullet or the number that each item of a list was typed with.
+	marks map[ast.Node]string
+	// colourBy is when the time for colouring code ends.
+	colourBy time.Time
+	// failed says that some part could not be drawn whole.
+	failed bool
 }
 
-// snug keeps a small table, which Glamour stretches to any width, from filling a wide column.
-func snug(message string, width int) int {
-	if !tableRule.MatchString(message) {
-		return width
-	}
-	return min(width, max(40, 2*lipgloss.Width(message)))
-}
-
-func convert(message string, width int) (string, bool) {
-	src := mask(chatParser(), message)
+func convert(th *theme.Theme, message string, width int) (lines []string, ok bool) {
+	l := layout{theme: th, src: markup.Mask(message), marks: map[ast.Node]string{}}
 	var finder tableFinder
-	withTables := chatParser()
+	withTables := markup.NewParser(l.marks)
 	withTables.AddOptions(parser.WithParagraphTransformers(util.Prioritized(&finder, 200)))
-	document := withTables.Parse(source.NewReader(src))
-	if finder.overLimit || tooHeavy(document) || !coloursInTime(document, src) {
-		return "", false
+	document := withTables.Parse(source.NewReader(l.src))
+	if finder.overLimit || tooHeavy(document) {
+		return nil, false
 	}
-	src, widestTable, ok := arrangeTables(document, src, width)
+	l.src, ok = arrangeTables(document, l.src, width, l.indentOf)
 	if !ok {
-		return "", false
+		return nil, false
 	}
-	width = max(snug(message, width), widestTable)
-	drawer := renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(glamour.Options{
-		WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: styles(), ChromaFormatter: "terminal16",
-	}), 1)))
-	var out bytes.Buffer
-	if drawer.Render(&out, src, document) != nil {
-		return "", false
-	}
-	// Only colours pass. A link's target is shown as text instead.
-	styled := betweenStyles(link.ReplaceAllString(out.String(), ""), func(plain string) string { return text.Clean(strings.Map(unmask, plain)) })
-	var lines []string
-	for line := range strings.SplitSeq(styled, "\n") {
-		used := ansi.StringWidth(strings.TrimRight(ansi.Strip(line), " "))
-		if used > 0 || len(lines) > 0 {
-			lines = append(lines, ansi.Truncate(line, used, ""))
-		}
-	}
-	for len(lines) > 0 && ansi.StringWidth(lines[len(lines)-1]) == 0 {
-		lines = lines[:len(lines)-1]
-	}
-	// Lip Gloss makes each line stand alone, with its styles opened and closed.
-	return lipgloss.Wrap(flow(strings.Join(lines, "\n"), width), width, "") + ansi.ResetStyle, len(lines) > 0
+	l.colourBy = time.Now().Add(maxHighlighting)
+	lines = l.blocks(document, width)
+	return lines, !l.failed && len(lines) > 0
 }
 
-// chatParser leaves out HTML, link definitions, indented code and underlined
-// headings, all of which swallow or restyle what people type in a chat.
-func chatParser() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewListParser(), 300), util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(parser.NewATXHeadingParser(), 600), util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(parser.NewBlockquoteParser(), 800), util.Prioritized(anyIndent{parser.NewParagraphParser()}, 1000),
-		),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(parser.NewEmphasisParser(), 500), util.Prioritized(twoTildes{extension.NewStrikethroughParser()}, 500),
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-		),
-	)
-}
-
-// anyIndent lets a paragraph take the lines that would be indented code.
-type anyIndent struct {
-	parser.BlockParser
-}
-
-func (anyIndent) CanAcceptIndentedLine() bool { return true }
-
-// twoTildes leaves a single tilde alone, as in ~/src or 5~10.
-type twoTildes struct {
-	parser.InlineParser
-}
-
-func (p twoTildes) Parse(parent ast.Node, block source.Reader, pc parser.Context) ast.Node {
-	line, _ := block.PeekLine()
-	if !bytes.HasPrefix(line, []byte("~~")) {
+// blocks draws what a node holds, with a blank line wherever one was typed.
+func (l *layout) blocks(parent ast.Node, width int) (lines []string) {
+	if width < minBlockWidth {
+		l.failed = true
 		return nil
 	}
-	return p.InlineParser.Parse(parent, block, pc)
-}
-
-// mask shields the text outside fenced code, which Glamour passes as it is.
-func mask(p parser.Parser, message string) []byte {
-	src := []byte(strings.Map(func(r rune) rune {
-		if unmask(r) != r {
-			return unicode.ReplacementChar
+	for _, node := range markup.Children(parent) {
+		if len(lines) > 0 && node.HasBlankPreviousLines() {
+			lines = append(lines, "")
 		}
-		return r
-	}, message))
-	var out []byte
-	done := 0
-	prose := func(end int) {
-		shield := func(b []byte) []byte { return bytes.Map(masked, b) }
-		part := literal.ReplaceAllFunc(src[done:end], shield)
-		if added.Match(src[done:end]) {
-			part = removed.ReplaceAllFunc(part, shield)
+		lines = append(lines, l.block(node, width)...)
+	}
+	return lines
+}
+
+func (l *layout) block(node ast.Node, width int) []string {
+	switch node := node.(type) {
+	case *ast.FencedCodeBlock:
+		return codeOf(node, l.src).draw(l.theme, width, l.colourBy)
+	case *ast.Blockquote:
+		bar := l.theme.Dim.Paint(quoteBar) + " "
+		return hang(bar, bar, l.blocks(node, width-l.indentOf(node)))
+	case *ast.List:
+		return l.blocks(node, width)
+	case *ast.ListItem:
+		indent := l.indentOf(node)
+		return hang(l.theme.Dim.Paint(l.markOf(node))+" ", strings.Repeat(" ", indent), l.blocks(node, width-indent))
+	case *tables.Table:
+		return l.table(node)
+	case *ast.Heading:
+		bold := ast.NewEmphasis(2)
+		moveChildren(node, bold)
+		node.AppendChild(node, bold)
+	}
+	paragraph := ast.NewParagraph()
+	moveChildren(node, paragraph)
+	return prose(l.theme, l.glamour(paragraph, 0), width)
+}
+
+func moveChildren(from, to ast.Node) {
+	for _, child := range markup.Children(from) {
+		to.AppendChild(to, child)
+	}
+}
+
+// indentOf returns the columns by which a node moves what it holds to the right.
+func (l *layout) indentOf(node ast.Node) int {
+	switch node := node.(type) {
+	case *ast.Blockquote:
+		return ansi.StringWidth(quoteBar) + 1
+	case *ast.ListItem:
+		return ansi.StringWidth(l.markOf(node)) + 1
+	}
+	return 0
+}
+
+// markOf returns what stands before an item: its number as it was typed or a bullet, and its checkbox.
+func (l *layout) markOf(item *ast.ListItem) string {
+	mark := l.marks[item]
+	if !item.HasChildren() {
+		return mark
+	}
+	box, isTask := item.FirstChild().FirstChild().(*tables.TaskCheckBox)
+	if !isTask {
+		return mark
+	}
+	mark = strings.TrimPrefix(mark+" ", "• ")
+	if box.IsChecked {
+		return mark + "[✓]"
+	}
+	return mark + "[ ]"
+}
+
+// hang puts one text before the first of some lines, and another before the rest. With no lines it gives the first alone.
+func hang(first, rest string, lines []string) []string {
+	if len(lines) == 0 {
+		return []string{first}
+	}
+	hung := []string{first + lines[0]}
+	for _, line := range lines[1:] {
+		hung = append(hung, rest+line)
+	}
+	return hung
+}
+
+// table draws a table that fits, no wider than it needs to be.
+func (l *layout) table(table *tables.Table) (lines []string) {
+	for line := range strings.SplitSeq(l.glamour(table, tableWidth(table, l.src)), "\n") {
+		used := ansi.StringWidth(strings.TrimRight(ansi.Strip(line), " "))
+		if used > 0 {
+			lines = append(lines, markWords(l.theme, ansi.Truncate(line, used, "")))
 		}
-		out = append(out, part...)
 	}
-	_ = ast.Walk(p.Parse(source.NewReader(src)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if code, ok := n.(*ast.FencedCodeBlock); ok && entering && code.Lines().Len() > 0 {
-			start, end := code.Lines().At(0).Start, code.Lines().At(code.Lines().Len()-1).Stop
-			prose(start)
-			// With no language, the highlighter would try every one that it knows.
-			if at := bytes.LastIndexByte(out, '\n'); code.Info == nil && at >= 0 {
-				out = slices.Insert(out, at, []byte("text")...)
-			}
-			out, done = append(out, src[start:end]...), end
-		}
-		return ast.WalkContinue, nil
-	})
-	prose(len(src))
-	return out
+	return lines
 }
 
-func masked(r rune) rune {
-	if i := strings.IndexRune(shielded, r); i >= 0 {
-		return firstMask + rune(i)
+// glamour draws a paragraph or a table, and at a width of 0 wraps nothing. Of its escape sequences only the styles pass.
+func (l *layout) glamour(node ast.Node, width int) string {
+	document := ast.NewDocument()
+	document.AppendChild(document, node)
+	options := glamour.Options{WordWrap: width, PreserveNewLines: true, InlineTableLinks: true, Styles: inlineStyles(l.theme)}
+	var out bytes.Buffer
+	err := renderer.NewRenderer(renderer.WithNodeRenderers(util.Prioritized(glamour.NewRenderer(options), 1))).Render(&out, l.src, document)
+	if err != nil {
+		l.failed = true
 	}
-	return r
+	styled := hyperlink.ReplaceAllString(strings.Trim(out.String(), "\n"), "")
+	return betweenStyles(styled, func(_, words string) string { return text.Clean(strings.Map(markup.Unmask, words)) })
 }
-
-func unmask(r rune) rune {
-	if r >= firstMask && int(r-firstMask) < len(shielded) {
-		return rune(shielded[r-firstMask])
-	}
-	return r
-}
-
-// betweenStyles applies f to the text between a string's colour codes.
-func betweenStyles(s string, f func(string) string) string {
-	var b strings.Builder
-	done := 0
-	for _, at := range sgr.FindAllStringIndex(s, -1) {
-		b.WriteString(f(s[done:at[0]]) + s[at[0]:at[1]])
-		done = at[1]
-	}
-	return b.String() + f(s[done:])
-}
-
-// Inert cleans a line that a library has styled, and keeps the styles.
-func Inert(line string) string { return betweenStyles(line, text.Clean) }

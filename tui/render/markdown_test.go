@@ -35,14 +35,14 @@ func TestMarkdownIsDrawn(t *testing.T) {
 		"**bold** _it_ `co_de\\` ~~no~~":  "bold it co_de\\ no",
 		"- a\n- b":                        "• a\n• b",
 		"[docs](https://example.com/a_b)": "docs (https://example.com/a_b)",
-		"```\na && \"\\n\"\n```":          "  a && \"\\n\"",
-		"## Title\ntext":                  "Title\n\ntext",
+		"```\na && \"\\n\"\n```":          "│ a && \"\\n\"",
+		"## Title\ntext":                  "Title\ntext",
 	} {
 		if got := plain(typed); got != want {
 			t.Errorf("%q shows as %q, want %q", typed, got, want)
 		}
 	}
-	if code := render.Markdown(theme.Named(""), "```go\nfunc main() {}\n```", 60)[0]; !strings.Contains(code, "mfunc\x1b[") {
+	if code := render.Markdown(theme.Named(""), "```go\nfunc main() {}\n```", 60)[1]; !strings.Contains(code, "mfunc\x1b[") {
 		t.Errorf("code is not highlighted: %q", code)
 	}
 }

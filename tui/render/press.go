@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"teamroom/internal/base/markup"
 	"teamroom/tui/theme"
 )
 
@@ -48,8 +49,8 @@ func (p *Press) Lines(th *theme.Theme, text string, width int) []string {
 	if len(p.printed) > maxPrinted {
 		clear(p.printed)
 	}
-	p.printed[j] = plain(p.theme, strings.ToValidUTF8(text[:min(len(text), quickText)], ""), width)
-	if len(text) > quickText || markup.MatchString(text) {
+	p.printed[j] = plain(th, strings.ToValidUTF8(text[:min(len(text), quickText)], ""), width)
+	if len(text) > quickText || markup.MayHave(text) {
 		if p.queue = append(p.queue, j); !p.running {
 			p.running = true
 			go p.run()

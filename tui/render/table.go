@@ -9,6 +9,8 @@ import (
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
+
+	"teamroom/internal/base/markup"
 )
 
 // tableFinder makes tables of paragraphs, as long as they stay within maxCells. It is given the
@@ -41,58 +43,37 @@ func (f *tableFinder) Transform(paragraph *ast.Paragraph, reader source.Reader, 
 	}
 	if table, ok := last.(*tables.Table); ok {
 		f.cells += len(table.Alignments) * table.ChildCount()
+		table.SetBlankPreviousLines(true)
 	}
 }
 
 // arrangeTables turns each table that is wider than width into a paragraph, as Glamour would cut its
-// values. It returns the source with what those paragraphs need, and the width of the widest table
-// that stays one. It fails if a table can be shown in neither way.
-func arrangeTables(document ast.Node, src []byte, width int) (extended []byte, widest int, ok bool) {
+// values. It returns the source with what those paragraphs need. It fails if a table can be shown in neither way.
+func arrangeTables(document ast.Node, src []byte, width int, indentOf func(ast.Node) int) (extended []byte, ok bool) {
 	const colon, lineBreak = ": ", "\n"
 	end := len(src)
 	rows := rowWriter{
 		colon:     source.NewSegment(end, end+len(colon)),
 		lineBreak: source.NewSegment(end+len(colon), end+len(colon+lineBreak)),
 	}
-	for _, table := range descendants[*tables.Table](document) {
+	for _, table := range markup.Descendants[*tables.Table](document) {
 		if dropsCells(table, src) {
-			return nil, 0, false
+			return nil, false
 		}
 		needed := tableWidth(table, src)
-		if needed <= width {
-			widest = max(widest, needed)
-			continue
+		for outer := table.Parent(); outer != nil; outer = outer.Parent() {
+			needed += indentOf(outer)
 		}
-		if !rows.replace(table) {
-			return nil, 0, false
+		if needed > width && !rows.replace(table) {
+			return nil, false
 		}
 	}
-	return append(src, colon+lineBreak...), widest, true
-}
-
-func children(node ast.Node) []ast.Node {
-	var all []ast.Node
-	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		all = append(all, child)
-	}
-	return all
-}
-
-// descendants returns all the nodes of one type within a node.
-func descendants[T ast.Node](node ast.Node) []T {
-	var found []T
-	for _, child := range children(node) {
-		if wanted, ok := child.(T); ok {
-			found = append(found, wanted)
-		}
-		found = append(found, descendants[T](child)...)
-	}
-	return found
+	return append(src, colon+lineBreak...), true
 }
 
 // dropsCells reports whether a row has more cells than the header, as the parser leaves those out.
 func dropsCells(table *tables.Table, src []byte) bool {
-	for _, row := range children(table) {
+	for _, row := range markup.Children(table) {
 		last := row.LastChild().Lines()
 		if last.Len() == 0 {
 			continue
@@ -107,20 +88,17 @@ func dropsCells(table *tables.Table, src []byte) bool {
 
 // tableWidth returns at least the width at which no cell wraps. A cell is never wider than it was typed.
 func tableWidth(table *tables.Table, src []byte) int {
-	// A column has a space on each side and a line. A quote or a list indents by up to two.
-	const columnMargin, indent = 3, 2
+	// A column has a space on each side and a line.
+	const columnMargin = 3
 	columns := make([]int, len(table.Alignments))
-	for _, row := range children(table) {
-		for i, cell := range children(row) {
+	for _, row := range markup.Children(table) {
+		for i, cell := range markup.Children(row) {
 			columns[i] = max(columns[i], 1, ansi.StringWidth(string(cell.Lines().Value(src))))
 		}
 	}
 	width := 0
 	for _, column := range columns {
 		width += column + columnMargin
-	}
-	for outer := table.Parent(); outer.Kind() != ast.KindDocument; outer = outer.Parent() {
-		width += indent
 	}
 	return width
 }
@@ -134,19 +112,16 @@ type rowWriter struct {
 
 // replace puts a paragraph in a table's place. It fails if there are no rows, or the headers are too long to repeat.
 func (w *rowWriter) replace(table *tables.Table) bool {
-	headers, rows := children(table.FirstChild()), children(table)[1:]
+	headers, rows := markup.Children(table.FirstChild()), markup.Children(table)[1:]
 	paragraph := ast.NewParagraph()
 	write := func(segment source.Segment) { paragraph.AppendChild(paragraph, ast.NewTextSegment(segment)) }
-	// Glamour itself starts no new line for a paragraph in a list.
-	if table.Parent().Kind() == ast.KindListItem && table.PreviousSibling() != nil {
-		write(w.lineBreak)
-	}
+	paragraph.SetBlankPreviousLines(table.HasBlankPreviousLines())
 	for number, row := range rows {
 		if number > 0 {
 			write(w.lineBreak)
 			write(w.lineBreak)
 		}
-		for i, cell := range children(row) {
+		for i, cell := range markup.Children(row) {
 			if i > 0 {
 				write(w.lineBreak)
 			}
@@ -161,7 +136,7 @@ func (w *rowWriter) replace(table *tables.Table) bool {
 			if len(label) > 0 {
 				write(w.colon)
 			}
-			for _, inline := range children(cell) {
+			for _, inline := range markup.Children(cell) {
 				paragraph.AppendChild(paragraph, inline)
 			}
 		}
@@ -172,11 +147,11 @@ func (w *rowWriter) replace(table *tables.Table) bool {
 
 // headerWords returns a header's text without its styles, or as typed if an address would be lost.
 func headerWords(cell ast.Node) []source.Segment {
-	if len(descendants[*ast.Link](cell))+len(descendants[*ast.Image](cell)) > 0 {
+	if len(markup.Descendants[*ast.Link](cell))+len(markup.Descendants[*ast.Image](cell)) > 0 {
 		return []source.Segment{cell.Lines().At(0)}
 	}
 	var words []source.Segment
-	for _, piece := range descendants[*ast.Text](cell) {
+	for _, piece := range markup.Descendants[*ast.Text](cell) {
 		words = append(words, piece.Segment)
 	}
 	return words

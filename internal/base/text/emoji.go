@@ -28,18 +28,24 @@ func Emoji(typed string) (string, error) {
 	return typed, nil
 }
 
-var shortcode = regexp.MustCompile("```(?s:.*?)```|`[^`\n]*`|(?:^|[\\s(])(?::[a-z0-9_+-]+:)+")
+var shortcode = regexp.MustCompile("```(?s:.*?)```|`[^`\n]*`|(?:^|[\\s(*_~>|])(?::[a-z0-9_+-]+:)+")
 
 // Emojize turns names such as :tada: into emoji, where they begin a word and
 // are not in code.
 func Emojize(s string) string {
+	if strings.Count(s, ":") < 2 {
+		return s
+	}
 	return shortcode.ReplaceAllStringFunc(s, func(match string) string {
 		if match[0] == '`' {
 			return match
 		}
-		return emojiName.ReplaceAllStringFunc(match, func(name string) string { return cmp.Or(emoji.CodeMap()[name], name) })
+		return emojiName.ReplaceAllStringFunc(match, func(name string) string { return cmp.Or(emoji.CodeMap()[name], slackOnly[name], name) })
 	})
 }
+
+// slackOnly has the names that every Slack workspace knows and the library does not.
+var slackOnly = map[string]string{":simple_smile:": "🙂", ":thumbsup_all:": "👍"}
 
 var emojiName = regexp.MustCompile(`:[^:]+:`)
 

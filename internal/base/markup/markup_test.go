@@ -1,0 +1,36 @@
+package markup_test
+
+import (
+	"testing"
+
+	"teamroom/internal/base/markup"
+)
+
+func TestAPreviewHasTheWordsAndNoMarks(t *testing.T) {
+	for typed, want := range map[string]string{
+		"**Done**, see `wind.go` and [the docs](https://example.com) :tada:": "Done, see wind.go and the docs 🎉",
+
+		"## Plan\n- one\n- _two_":         "Plan\n• one\n• two",
+		"> is it?\nyes":                   "is it?\nyes",
+		"try\n```go\nx := a**b\n```":      "try\nx := a**b",
+		"| a | b |\n|---|:-:|\n| 1 | 2 |": "| a | b |\n| 1 | 2 |",
+		"7. seven":                        "7. seven",
+		"__init__ in src/**/*.go, 2 * 3":  "__init__ in src/**/*.go, 2 * 3",
+		"```":                             "```",
+	} {
+		if got := markup.Plain(typed); got != want {
+			t.Errorf("%q gives %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestAFenceIsOpenUntilItIsClosed(t *testing.T) {
+	for written, want := range map[string]bool{
+		"```": true, "see\n```go": true, "```go\nx := 1": true, "````\n```": true, "```\na\n```\n~~~": true,
+		"": false, "```\na\n```": false, "```one line```": false, "type ``` first": false, "```\na\n```\ndone": false,
+	} {
+		if got := markup.InOpenFence(written); got != want {
+			t.Errorf("%q: got %v", written, got)
+		}
+	}
+}
