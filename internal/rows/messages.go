@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -126,11 +125,11 @@ func Sent(state *rules.State, message room.Event) api.Sent {
 // MaxListed is the most messages or threads on a sheet.
 const MaxListed = 100
 
+// maxSnippet is more bytes than a sheet's row could show.
+const maxSnippet = 600
+
 // Snippet is as much of a text as a sheet's row could show.
-func Snippet(words string) string {
-	const maxBytes = 600
-	return text.Head(words, maxBytes)
-}
+func Snippet(words string) string { return text.Head(words, maxSnippet) }
 
 // Listed returns the sheet's row that leads to a message. Marks is the bytes of its text that a search matched.
 func Listed(message api.Message, marks [][2]int) api.SheetRow {
@@ -139,32 +138,11 @@ func Listed(message api.Message, marks [][2]int) api.SheetRow {
 		Value: api.Label(message.Space) + text.When(!message.Thread.IsZero(), " ↳") + " · " + BriefTime(message.Time),
 		Do:    api.Go(message.Place(), message.ID),
 	}
-	start := snippetStart(message.Text, marks)
-	ellipsis := text.When(start > 0, "…")
-	row.Text = ellipsis + Snippet(message.Text[start:])
-	shift := len(ellipsis) - start
-	for _, mark := range marks {
-		if mark[1]+shift <= len(row.Text) {
-			row.Marks = append(row.Marks, [2]int{mark[0] + shift, mark[1] + shift})
-		}
-	}
+	row.Text, row.Marks = markedPreview(message.Text, marks)
 	for _, file := range message.Listed() {
 		row.Text += " 📎 " + file.Name
 	}
 	return row
-}
-
-// snippetStart begins a snippet a little before its first match, if that would otherwise be out of sight.
-func snippetStart(words string, marks [][2]int) int {
-	const inSight, lead = 30, 20
-	if len(marks) == 0 || marks[0][0] <= inSight {
-		return 0
-	}
-	start := marks[0][0] - lead
-	for !utf8.RuneStart(words[start]) {
-		start++
-	}
-	return start
 }
 
 // BriefTime is a time in the past, as briefly as its age allows.
@@ -182,8 +160,8 @@ func BriefTime(past time.Time) string {
 
 // Title is the first words of a thread, less a name that they begin with.
 func Title(root talk.Message) string {
-	const maxBytes, maxColumns = 400, 80
-	words := text.Clip(root.Text[:min(len(root.Text), maxBytes)], maxColumns)
+	const maxColumns = 80
+	words := text.Clip(Preview(root.Text), maxColumns)
 	name, rest, _ := strings.Cut(words, " ")
 	switch {
 	case strings.HasPrefix(name, "@") && rest != "":

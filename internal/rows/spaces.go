@@ -98,7 +98,7 @@ func NewestLine(tx *store.Tx, where talk.Where) string {
 	if len(newest) == 0 {
 		return ""
 	}
-	return newest[0].Author(tx.Rules()) + ": " + Snippet(newest[0].Text)
+	return newest[0].Author(tx.Rules()) + ": " + Preview(newest[0].Text)
 }
 
 // Conversation returns the sheet's row that opens a space or a direct conversation.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
@@ -14,7 +15,9 @@ import (
 
 const (
 	// maxQuoted is the most of a message's text in the title of its menu.
-	maxQuoted    = 40
+	maxQuoted = 40
+	// maxPreviewed is how many of its bytes are read for that.
+	maxPreviewed = 400
 	maxReactions = 30
 )
 
@@ -43,7 +46,7 @@ func (a *Actions) showMenu(message api.Message) {
 			rows = append(rows, picker.Row{Label: extra.Help, Detail: "app", Do: func() { a.RunExtra(extra, id) }})
 		}
 	}
-	a.Overlays.PickFrom(message.Author+": "+text.Clip(message.Text, maxQuoted), rows)
+	a.Overlays.PickFrom(message.Author+": "+text.Clip(markup.Plain(text.Head(message.Text, maxPreviewed)), maxQuoted), rows)
 }
 
 func (a *Actions) row(label string, action room.Action) picker.Row {
