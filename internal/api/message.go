@@ -31,6 +31,12 @@ type File struct {
 	Height int `json:"height,omitempty"`
 }
 
+// LastReply is who wrote the newest message of a thread, and when.
+type LastReply struct {
+	Author string    `json:"author"`
+	Time   time.Time `json:"time"`
+}
+
 // Poll is a message's answers, and who chose each.
 type Poll struct {
 	Options []Option `json:"options"`
@@ -91,6 +97,10 @@ type Message struct {
 	Files     []File              `json:"files"`
 	Replies   int                 `json:"replies"`
 	Poll      *Poll               `json:"poll,omitempty"`
+	// LastReply is set if it has replies.
+	LastReply *LastReply `json:"last_reply,omitempty"`
+	// NamesYou says that it mentions you, a group that you are in, or everyone there.
+	NamesYou bool `json:"names_you,omitempty"`
 	// Question is set on an agent's question or plan, and Reply on a reply to one or to an agent that was at work.
 	Question *AgentQuestion `json:"question,omitempty"`
 	Reply    *ReplyStatus   `json:"reply,omitempty"`

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"time"
+
 	"teamroom/keymap"
 	"teamroom/room"
 )
@@ -111,6 +113,15 @@ type Update struct {
 	Newest uint64
 	// Work is how a thread's work stands, if it has any.
 	Work *WorkStatus `json:",omitempty"`
+	// Changes, unless nil, replaces all those that were sent before.
+	Changes []SpaceChange
+}
+
+// SpaceChange is a quiet line between a space's messages: that someone joined or left, or set the topic.
+type SpaceChange struct {
+	Clock room.Clock
+	Time  time.Time
+	Text  string
 }
 
 // Alert is a notification.

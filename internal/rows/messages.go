@@ -49,6 +49,8 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
 		row.Turn = TurnSummary(message.Summary)
 	}
+	row.LastReply = lastReply(tx, message)
+	row.NamesYou = namesOwner(tx, message)
 	row.Question = questionRow(message)
 	row.Reply = replyRow(tx, message)
 	row.Work = workOfRoot(tx, message)
@@ -69,6 +71,32 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 		}
 	}
 	return row
+}
+
+func lastReply(tx *store.Tx, message talk.Message) *api.LastReply {
+	if message.Replies == 0 {
+		return nil
+	}
+	reply, isShown := talk.Read(tx, tx.At(message.LastReply))
+	if !isShown {
+		return nil
+	}
+	return &api.LastReply{Author: reply.Author(tx.Rules()), Time: reply.Said()}
+}
+
+// namesOwner reports whether someone else's message calls on the owner.
+func namesOwner(tx *store.Tx, message talk.Message) bool {
+	owner := tx.Me()
+	mentioned := slices.Contains(message.Mentions, room.Mention{Person: owner.ID})
+	if message.Agent != "" || message.Notice {
+		// These mention whoever they answer, without naming them.
+		return mentioned && strings.Contains(message.Text, "@"+owner.Handle)
+	}
+	if message.Person == owner.ID {
+		return false
+	}
+	callsEveryone := message.Calls == room.Here || message.Calls == room.Channel
+	return mentioned || callsEveryone && tx.Rules().Allows(message.Header, rules.Here) == rules.Counts
 }
 
 // Messages is Message for each of some.

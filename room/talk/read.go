@@ -21,6 +21,8 @@ type Message struct {
 	Pinned    bool
 	Reactions []Reaction // in the order in which they were first made
 	Replies   int
+	// LastReply is the arrival of the newest of those.
+	LastReply store.Seq
 	Votes     map[room.PersonID][]int
 	// LogFile is the log of the turn that the message ends. It travels as the last of the event's files, but is not among Files.
 	LogFile *room.File
@@ -68,6 +70,7 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 		for _, entry := range index.Under(prefix) {
 			if len(entry) == shownEntry {
 				m.Replies++
+				m.LastReply = store.ReadSeq(entry)
 			}
 		}
 	}

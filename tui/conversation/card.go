@@ -34,7 +34,7 @@ func (p *painter) card(card room.Card, first bool, width int) []string {
 	}
 	border := p.kit.Theme.Waiting
 	if !card.Waiting {
-		border = p.kit.Theme.Dim
+		border = p.kit.Theme.Border
 	}
 	if (!card.Waiting || card.Whole) && card.Note != "" {
 		lines = append(lines, render.Wrap(card.Note, inner)...)
@@ -59,5 +59,5 @@ func (p *painter) drawWorkCard(card room.Card, width int) []string {
 	}
 	lines := slices.Concat(render.Wrap(card.Note, inner), render.Painted(styles.Accent, packParts(labels, inner)))
 	how := packParts([]string{p.kit.Keys.Hint(keymap.Diff) + " reviews", "tab, enter to choose"}, inner)
-	return render.Box(styles.Dim, styles.Strong.Paint(card.Title), append(lines, render.Painted(styles.Dim, how)...), width)
+	return render.Box(styles.Border, styles.Strong.Paint(card.Title), append(lines, render.Painted(styles.Dim, how)...), width)
 }

@@ -39,7 +39,9 @@ type Model struct {
 	Place api.Place
 	kit   *Kit
 
-	messages     []api.Message
+	messages []api.Message
+	// changes is the quiet lines of the whole space, oldest first.
+	changes      []api.SpaceChange
 	loaded       bool
 	older, newer bool
 	// firstNew is where the line of what is new stands, and sought the message
@@ -96,6 +98,9 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 	}
 	m.newest = u.Newest
 	m.work = u.Work
+	if u.Changes != nil {
+		m.changes = u.Changes
+	}
 	for _, message := range u.Messages {
 		if message.Arrival > m.cleared {
 			m.put(message)
@@ -195,6 +200,7 @@ func (m *Model) SetNew(at room.ID) {
 func (m *Model) Clear() {
 	m.Follow()
 	m.messages, m.older, m.cleared = nil, false, m.newest
+	m.changes = nil
 	m.placeCards()
 	m.Redraw()
 }

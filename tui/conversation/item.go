@@ -1,16 +1,10 @@
 package conversation
 
 import (
-	"slices"
-	"time"
-
 	"teamroom/internal/api"
-	"teamroom/internal/base/text"
 	"teamroom/tui/render"
+	"teamroom/tui/theme"
 )
-
-// groupTime is how long one writer's messages share a heading.
-const groupTime = 5 * time.Minute
 
 // noLine stands for a line that an item does not have.
 const noLine = -1
@@ -22,6 +16,8 @@ type drawing struct {
 	from, to, replies int
 	// log is the line that opens the log of an agent's turn, or noLine.
 	log int
+	// namesYou gives it a bar. dotted gives it a dot, as neither a heading nor a gap shows where it begins.
+	namesYou, dotted bool
 }
 
 // item returns an item's lines, with the rules and the gap above it. It has one at least.
@@ -31,30 +27,13 @@ func (m *Model) drawing(i int) drawing {
 	if d, ok := m.drawn[i]; ok {
 		return d
 	}
-	width := m.width - 2
-	var above, own, thread, below []string
-	logLine := noLine
+	var d drawing
 	if i < len(m.messages) {
-		message := m.messages[i]
-		var grouped bool
-		above, grouped = m.lead(i, width)
-		if !grouped {
-			own = m.painter.heading(message, width)
-		}
-		if message.HasLog() {
-			logLine = len(above) + len(own)
-		}
-		var content []string
-		content, thread = m.painter.message(message, width)
-		own = slices.Concat(own, m.painter.foldedLog(message, width), content)
-		if i == len(m.messages)-1 && !m.Place.Thread.IsZero() {
-			below = m.painter.underThread(width)
-		}
+		d = m.drawMessage(i, m.width-2)
 	} else {
-		own = m.painter.card(m.cards[i-len(m.messages)], i == len(m.messages), width)
+		lines := m.painter.card(m.cards[i-len(m.messages)], i == len(m.messages), m.width-2)
+		d = drawing{lines: lines, to: len(lines), replies: len(lines), log: noLine}
 	}
-	d := drawing{lines: slices.Concat(above, own, thread, below), from: len(above), replies: len(above) + len(own), log: logLine}
-	d.to = d.replies + len(thread)
 	for n, line := range d.lines {
 		d.lines[n] = render.Fit(line, m.width-1)
 	}
@@ -62,37 +41,43 @@ func (m *Model) drawing(i int) drawing {
 	return d
 }
 
-// lead returns what parts a message from the one before, and whether it goes
-// under that one's heading.
-func (m *Model) lead(i, width int) (lines []string, grouped bool) {
-	th, this := m.kit.Theme, m.messages[i]
-	var before api.Message
-	if i > 0 {
-		before = m.messages[i-1]
+func (m *Model) drawMessage(i, width int) drawing {
+	message := m.messages[i]
+	above, grouped := m.lead(i, width)
+	d := drawing{lines: above, from: len(above), log: noLine, namesYou: message.NamesYou, dotted: grouped && len(above) == 0}
+	if !grouped {
+		d.lines = append(d.lines, m.painter.heading(message, width)...)
 	}
-	if day := dayOf(this.Time); i == 0 || day != dayOf(before.Time) {
-		lines = append(lines, render.Rule(th.Dim, day, width))
+	if message.HasLog() {
+		d.log = len(d.lines)
 	}
-	if i > 0 && before.ID == m.Place.Thread {
-		lines = append(lines, render.Rule(th.Dim, text.Count(before.Replies, "reply", "replies"), width))
+	d.lines = append(d.lines, m.painter.foldedLog(message, width)...)
+	d.lines = append(d.lines, m.painter.message(message, width)...)
+	d.replies = len(d.lines)
+	if m.Place.Thread.IsZero() {
+		d.lines = append(d.lines, m.painter.threadLines(message, width)...)
 	}
-	if this.ID == m.firstNew {
-		lines = append(lines, render.Rule(th.Accent, "new", width))
+	d.to = len(d.lines)
+	if i == len(m.messages)-1 {
+		d.lines = append(d.lines, m.trail(width)...)
 	}
-	if len(lines) > 0 {
-		return lines, false
-	}
-	if this.Turn != nil {
-		// Its heading tells of its turn.
-		return []string{""}, false
-	}
-	if this.Author == before.Author && this.Kind == before.Kind && this.ImportedBy == before.ImportedBy && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime {
-		return nil, true
-	}
-	return []string{""}, false
+	return d
 }
 
-func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
+// gutter returns the column before one of the drawing's lines.
+func (d drawing) gutter(th *theme.Theme, line int, selected bool) string {
+	switch {
+	case line < d.from || line >= d.to:
+		return " "
+	case selected:
+		return th.Accent.Paint("▌")
+	case d.namesYou:
+		return th.Mention.Paint("┃")
+	case d.dotted && line == d.from:
+		return th.Dim.Paint("·")
+	}
+	return " "
+}
 
 // Folds reports whether a message's text is so long that it is shown folded at first.
 func (m *Model) Folds(message api.Message) bool {

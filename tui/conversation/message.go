@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -19,7 +20,6 @@ const (
 	// A text of more than foldOver lines is folded to foldTo.
 	foldOver, foldTo = 24, 14
 	maxPreviews      = 2
-	barWidth         = 12
 )
 
 // painter draws one message or card at a time. It knows nothing of their order, or of which are in view.
@@ -39,15 +39,15 @@ type painter struct {
 
 // heading returns who wrote a message and when. That of an agent's answer has the turn's model, effort and time too.
 func (p *painter) heading(message api.Message, width int) []string {
-	th := p.kit.Theme
-	heading := th.Strong.Paint(text.Line(message.Author))
+	th := &p.kit.Theme
+	heading := th.Person(message.Author).Paint(text.Line(message.Author))
 	if badge, ok := p.badges[message.Author]; ok {
 		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)) + " " + heading
 	}
 	if message.ByAgent() {
-		heading += "  " + th.Accent.Paint("AGENT")
+		heading += " " + th.Dim.Paint("AGENT")
 	}
-	clock := "  " + th.Dim.Paint(message.Time.Local().Format("15:04"))
+	clock := " " + th.Dim.Paint(message.Time.Local().Format("15:04"))
 	if message.ImportedBy != "" {
 		clock += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
 	}
@@ -65,26 +65,25 @@ func (p *painter) heading(message api.Message, width int) []string {
 	return []string{heading + clock, th.Dim.Paint(squeeze(turn, width))}
 }
 
-// message returns a message's lines under its heading, and those that tell of its thread.
-func (p *painter) message(message api.Message, width int) (lines, thread []string) {
-	th := p.kit.Theme
-	lines = slices.Concat(p.body(message, width), p.limitReset(message, width), p.poll(message, width), p.attached(message, width))
+// message returns a message's lines under its heading.
+func (p *painter) message(message api.Message, width int) []string {
+	th := &p.kit.Theme
+	lines := slices.Concat(p.body(message, width), p.limitReset(message, width), p.poll(message, width), p.attached(message, width))
 	if len(lines) == 0 {
 		lines = []string{""}
 	}
-	if marks := marksOf(message); marks != "" && ansi.StringWidth(lines[len(lines)-1]+marks) < width {
-		lines[len(lines)-1] += " " + th.Dim.Paint(marks)
-	} else if marks != "" {
-		lines = append(lines, th.Dim.Paint(marks))
+	if marks := marksOf(message); marks != "" {
+		last := lines[len(lines)-1]
+		if render.InBlock(last) || ansi.StringWidth(last+marks) >= width {
+			lines = append(lines, th.Dim.Paint(marks))
+		} else {
+			lines[len(lines)-1] = last + " " + th.Dim.Paint(marks)
+		}
 	}
 	if message.Held != "" {
 		lines = append(lines, render.Painted(th.Bad, render.Wrap("Only you see this: "+message.Held+".", width))...)
 	}
-	lines = append(lines, p.reactions(message, width)...)
-	if !p.place.Thread.IsZero() {
-		return lines, nil
-	}
-	return lines, p.threadLines(message, width)
+	return append(lines, p.reactions(message, width)...)
 }
 
 func marksOf(message api.Message) string {
@@ -104,25 +103,9 @@ func marksOf(message api.Message) string {
 	return strings.Join(marks, " ")
 }
 
-func (p *painter) reactions(message api.Message, width int) (lines []string) {
-	for _, emoji := range message.Emojis() {
-		count := p.kit.Theme.Dim.Paint(fmt.Sprint(len(message.Reactions[emoji])))
-		if slices.Contains(message.Reactions[emoji], p.you) {
-			count = p.kit.Theme.Match.Paint(fmt.Sprint(len(message.Reactions[emoji])))
-		}
-		chip := text.Clip(emoji, 24) + " " + count
-		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+chip)+3 <= width {
-			lines[last] += "   " + chip
-		} else {
-			lines = append(lines, chip)
-		}
-	}
-	return lines[:min(len(lines), foldTo)]
-}
-
 // wholeText returns all the lines of a message's text.
 func (p *painter) wholeText(message api.Message, width int) (lines []string) {
-	th := p.kit.Theme
+	th := &p.kit.Theme
 	switch {
 	case message.Deleted:
 		return []string{th.Dim.Paint("This message was deleted.")}
@@ -138,7 +121,7 @@ func (p *painter) wholeText(message api.Message, width int) (lines []string) {
 }
 
 func (p *painter) body(message api.Message, width int) []string {
-	th := p.kit.Theme
+	th := &p.kit.Theme
 	lines := p.wholeText(message, width)
 	if len(lines) <= foldOver || p.unfolded[message.ID] {
 		return lines
@@ -151,32 +134,9 @@ func (p *painter) keysTo(action keymap.Action) string {
 	return "tab, ↑ to it, then " + p.kit.Keys.Hint(action)
 }
 
-func (p *painter) poll(message api.Message, width int) (lines []string) {
-	if message.Poll == nil {
-		return nil
-	}
-	th, total, widest := p.kit.Theme, 0, 0
-	for _, o := range message.Poll.Options {
-		total, widest = total+len(o.Votes), max(widest, ansi.StringWidth(text.Line(o.Text)))
-	}
-	for _, o := range message.Poll.Options {
-		mark, filled := "  ", (len(o.Votes)*barWidth+total/2)/max(total, 1)
-		if slices.Contains(o.Votes, p.you) {
-			mark = th.Accent.Paint("✓ ")
-		}
-		lines = append(lines, mark+render.Fit(text.Line(o.Text), min(widest, width-barWidth-7))+" "+
-			th.Accent.Paint(strings.Repeat("█", filled))+th.Dim.Paint(strings.Repeat("░", barWidth-filled))+fmt.Sprint(" ", len(o.Votes)))
-	}
-	how := "one vote each"
-	if message.Poll.Multi {
-		how = "choose any"
-	}
-	return append(lines, th.Dim.Paint("  "+how+" · to vote: "+p.keysTo(keymap.OpenLink)))
-}
-
 // attached draws a message's pictures, files and links' previews.
 func (p *painter) attached(message api.Message, width int) (lines []string) {
-	th := p.kit.Theme
+	th := &p.kit.Theme
 	for _, ref := range message.Pictures() {
 		lines = append(lines, p.kit.Content.Picture(ref, width)...)
 	}
@@ -222,7 +182,21 @@ func (p *painter) threadLines(message api.Message, width int) []string {
 	if line == "" {
 		return steps
 	}
+	if last := message.LastReply; last != nil && len(steps) == 0 {
+		who := styles.Dim.Paint(" · " + text.Line(last.Author) + " · " + briefTime(last.Time, message.Time))
+		if ansi.StringWidth(line+who) <= width {
+			line += who
+		}
+	}
 	return append([]string{line}, steps...)
+}
+
+// briefTime is the time of something that happened on the same day as another thing, and otherwise its date.
+func briefTime(when, other time.Time) string {
+	if dayOf(when) == dayOf(other) {
+		return when.Local().Format("15:04")
+	}
+	return when.Local().Format("2 Jan")
 }
 
 func stateStyle(styles theme.Theme, state api.WorkState) theme.Style {

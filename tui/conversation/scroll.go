@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"slices"
 	"strings"
 
 	"teamroom/internal/api"
@@ -146,7 +147,8 @@ type Hit struct {
 // TakeAt takes the item on a line of the view in hand.
 func (m *Model) TakeAt(y int) Hit {
 	i, cut := m.foot()
-	for end := m.height + cut; i >= 0 && y < m.height; i-- {
+	foot := m.footLine()
+	for end := foot + cut; i >= 0 && y < foot; i-- {
 		d := m.drawing(i)
 		if end -= len(d.lines); y >= end {
 			hit := Hit{Found: true, Again: m.hand == m.key(i), OnReplies: y-end >= d.replies, OnLog: y-end == d.log}
@@ -175,27 +177,33 @@ func (m *Model) Move(by int) {
 	m.Scroll(max(0, m.above(at, 1<<30)-m.height))
 }
 
-// View draws the conversation at exactly its size, newest at the foot.
+// footLine returns the line of the view after its last item. A thread that does not fill the view starts at the top.
+func (m *Model) footLine() int {
+	if m.Place.Thread.IsZero() {
+		return m.height
+	}
+	return min(m.height, m.above(0, m.height))
+}
+
+// View draws the conversation at exactly its size.
 func (m *Model) View() []string {
-	lines := make([]string, m.height)
-	end := m.height
+	lines := slices.Repeat([]string{strings.Repeat(" ", m.width)}, m.height)
+	if m.loaded && m.count() == 0 && m.cleared == 0 {
+		empty := m.emptyLines()
+		for n := 1; n <= min(len(empty), m.height); n++ {
+			lines[m.height-n] = render.Fit(" "+empty[len(empty)-n], m.width)
+		}
+		return lines
+	}
+	end := m.footLine()
 	i, cut := m.foot()
 	for ; i >= 0 && end > 0; i, cut = i-1, 0 {
 		d := m.drawing(i)
+		selected := m.hand != "" && m.key(i) == m.hand
 		for n := len(d.lines) - cut - 1; n >= 0 && end > 0; n-- {
-			gutter := " "
-			if n >= d.from && n < d.to && m.key(i) == m.hand {
-				gutter = m.kit.Theme.Accent.Paint("▌")
-			}
 			end--
-			lines[end] = gutter + d.lines[n]
+			lines[end] = d.gutter(&m.kit.Theme, n, selected) + d.lines[n]
 		}
-	}
-	for blank := strings.Repeat(" ", m.width); end > 0; end-- {
-		lines[end-1] = blank
-	}
-	if m.loaded && m.count() == 0 && m.cleared == 0 && m.height > 0 {
-		lines[m.height-1] = render.Fit(m.kit.Theme.Dim.Paint(" Nothing has been said here yet."), m.width)
 	}
 	return lines
 }

@@ -96,10 +96,10 @@ func Box(border theme.Style, title string, lines []string, width int) []string {
 	return append(box, border.Paint("╰"+strings.Repeat("─", inner)+"╯"))
 }
 
-// Rule is a horizontal line with a label near its right end.
-func Rule(st theme.Style, label string, width int) string {
-	label = " " + label + " ──"
-	return st.Paint(strings.Repeat("─", max(0, width-ansi.StringWidth(label))) + label)
+// Rule is a horizontal line with a styled label near its right end.
+func Rule(line theme.Style, label string, width int) string {
+	label = " " + label + " " + line.Paint("──")
+	return line.Paint(strings.Repeat("─", max(0, width-ansi.StringWidth(label)))) + label
 }
 
 // Over draws lines on top of a screen, with their corner at x and y.

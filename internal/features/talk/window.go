@@ -33,7 +33,8 @@ type window struct {
 	position store.Seq
 	rules    *rules.State
 	// sent has each message that the client holds. It is nil before the first update.
-	sent map[room.ID]sentMessage
+	sent      map[room.ID]sentMessage
+	sentQuiet []api.SpaceChange
 }
 
 // sentMessage is what may change of a message without an event in its conversation.
@@ -56,7 +57,7 @@ func (d Deps) watchConversation(req *serve.Request, in api.Window, give func(api
 		if err != nil {
 			return false, err
 		}
-		if update.Reset || len(update.Messages) > 0 || len(update.Gone) > 0 || !reflect.DeepEqual(update.Work, work) {
+		if update.Reset || len(update.Messages) > 0 || len(update.Gone) > 0 || update.Changes != nil || !reflect.DeepEqual(update.Work, work) {
 			work = update.Work
 			give(update)
 		}
@@ -86,6 +87,7 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 	}
 	touched := w.readChanges(tx)
 	namesChanged := w.namesChanged(tx.Rules())
+	quiet := w.quietLines(tx.Rules())
 	w.rules = tx.Rules()
 
 	var update api.Update
@@ -97,9 +99,26 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 	for _, message := range update.Messages {
 		w.sent[message.ID] = sentMessage{store.Seq(message.Arrival), message.Waiting, message.Saved, message.Comment != ""}
 	}
+	update.Changes = quiet
 	update.Newest = uint64(tx.Last())
 	update.Work = rows.WorkIn(tx, w.where)
 	return update
+}
+
+// quietLines returns all the space's quiet lines if they are not those that the client has, and otherwise nil.
+func (w *window) quietLines(now *rules.State) []api.SpaceChange {
+	if now == w.rules || !w.where.Thread.IsZero() {
+		return nil
+	}
+	all := []api.SpaceChange{}
+	for _, change := range rules.ChangesIn(now, w.where.Space) {
+		all = append(all, api.SpaceChange{Clock: change.Clock, Time: change.Time(), Text: change.Text})
+	}
+	if w.rules != nil && slices.Equal(all, w.sentQuiet) {
+		return nil
+	}
+	w.sentQuiet = all
+	return all
 }
 
 // readChanges reads a batch of the change log, and returns the messages that may look different now.
