@@ -31,7 +31,7 @@ var answeringNotes = map[string]string{"route": "; a specialist answers", "open-
 func placeholder(shared *state.State) string {
 	space := shared.SpaceAt(shared.Place)
 	turn, steerable := shared.SteerableTurn()
-	interruptKey := shared.Keys.Hint(keymap.Interrupt)
+	interruptKey := text.When(!shared.Narrow(), shared.Keys.Hint(keymap.Interrupt))
 	switch {
 	case steerable && turn.Asks:
 		return "Answer by number or in words…"
@@ -52,8 +52,11 @@ func placeholder(shared *state.State) string {
 // title is what the field's border says: that this is an edit, which files are attached, or who else is typing.
 func (c *Composer) title() string {
 	styles := c.State.Theme
+	if c.field.InCode() {
+		return styles.Accent.Paint("Code") + styles.Dim.Paint(" · enter adds a line, ``` ends it")
+	}
 	if c.Editing() {
-		return styles.Accent.Paint("Editing") + styles.Dim.Paint(" · enter saves, esc cancels")
+		return styles.Accent.Paint("Editing") + styles.Dim.Paint(" · enter saves"+text.When(!c.State.Narrow(), ", esc cancels"))
 	}
 	if !c.HasFiles() {
 		return styles.Dim.Paint(whoIsTyping(c.State.Overview.Typing, c.State.Place))

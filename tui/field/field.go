@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/render"
@@ -68,7 +69,7 @@ func (m *Model) Paste(s string) error {
 	case len(s) > 4*room.MaxText:
 		return room.ErrTooLong
 	case m.area.LineCount()+strings.Count(s, "\n")+strings.Count(s, "\r")-strings.Count(s, "\r\n") > maxLines:
-		return errors.New("the field holds at most 10,000 lines; paste it in parts")
+		return errors.New("the message box holds at most 10,000 lines; paste it in parts")
 	}
 	m.Insert(s)
 	return nil
@@ -92,8 +93,22 @@ func (m *Model) erase(s string) {
 	}
 }
 
-// Continue turns a backslash before the cursor into a new line, if there is one.
+// InCode reports whether the cursor is within a fenced block of code.
+func (m *Model) InCode() bool {
+	written := m.area.Value()
+	if !strings.Contains(written, "```") {
+		return false
+	}
+	above := strings.SplitAfter(written, "\n")[:m.area.Line()]
+	return markup.InOpenFence(strings.Join(above, "") + m.BeforeCursor())
+}
+
+// Continue makes a new line where Enter asks for one: within code, and in place of a backslash before the cursor.
 func (m *Model) Continue() bool {
+	if m.InCode() {
+		m.Insert("\n")
+		return true
+	}
 	if !strings.HasSuffix(m.BeforeCursor(), `\`) {
 		return false
 	}

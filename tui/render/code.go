@@ -32,10 +32,7 @@ type Code struct {
 
 // CodeBlocks returns the fenced blocks of a text that have anything in them.
 func CodeBlocks(message string) (blocks []Code) {
-	if !strings.Contains(message, "```") && !strings.Contains(message, "~~~") {
-		return nil
-	}
-	src := []byte(message)
+	src := []byte(markup.SeparateFences(message))
 	for _, block := range markup.FencedBlocks(src) {
 		if block.Lines().Len() > 0 {
 			blocks = append(blocks, codeOf(block, src))

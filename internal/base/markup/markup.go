@@ -57,18 +57,6 @@ func wordsOf(node ast.Node, src []byte, marks map[ast.Node]string) string {
 	return newLine
 }
 
-// InOpenFence reports whether a text ends within a block of code, or on the line that opens one.
-func InOpenFence(written string) bool {
-	const nextLine = "\nx"
-	src := []byte(written + nextLine)
-	blocks := FencedBlocks(src)
-	if len(blocks) == 0 {
-		return false
-	}
-	lines := blocks[len(blocks)-1].Lines()
-	return lines.Len() > 0 && lines.At(lines.Len()-1).Stop == len(src)
-}
-
 // Children returns the nodes directly within a node. The caller may move them elsewhere.
 func Children(node ast.Node) []ast.Node {
 	var all []ast.Node

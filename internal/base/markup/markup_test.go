@@ -27,10 +27,31 @@ func TestAPreviewHasTheWordsAndNoMarks(t *testing.T) {
 func TestAFenceIsOpenUntilItIsClosed(t *testing.T) {
 	for written, want := range map[string]bool{
 		"```": true, "see\n```go": true, "```go\nx := 1": true, "````\n```": true, "```\na\n```\n~~~": true,
+		"try this: ```": true, "```ls -l": true, "```ls -l\npwd```": false, "try: ```\nls\n```": false,
 		"": false, "```\na\n```": false, "```one line```": false, "type ``` first": false, "```\na\n```\ndone": false,
 	} {
 		if got := markup.InOpenFence(written); got != want {
 			t.Errorf("%q: got %v", written, got)
+		}
+	}
+}
+
+func TestFencesAreReadAsSlackTaughtThem(t *testing.T) {
+	for typed, want := range map[string]string{
+		"```ls -l\npwd```":      "```\nls -l\npwd\n```",
+		"try: ```sh\nls\n```":   "try: \n```sh\nls\n```",
+		"1. ```x := 1\n   y```": "1. ```\n   x := 1\n   y\n   ```",
+		"> ```\n> a```\nafter":  "> ```\n> a\n> ```\nafter",
+	} {
+		if got := markup.SeparateFences(typed); got != want {
+			t.Errorf("%q gives %q, want %q", typed, got, want)
+		}
+	}
+	for _, typed := range []string{
+		"```go\nx\n```", "```go title=\"a.go\"\nx\n```", "````md\n```go\nx```\n````", "type ``` first", "```one line```", "> ```\n> a\n> ```",
+	} {
+		if got := markup.SeparateFences(typed); got != typed {
+			t.Errorf("%q is changed to %q", typed, got)
 		}
 	}
 }

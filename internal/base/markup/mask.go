@@ -38,7 +38,7 @@ func Mask(message string) []byte {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, message))
+	}, SeparateFences(message)))
 	var out []byte
 	done := 0
 	for _, block := range FencedBlocks(src) {

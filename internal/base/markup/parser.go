@@ -80,9 +80,3 @@ func (p twoTildes) Parse(parent ast.Node, block source.Reader, pc parser.Context
 	}
 	return p.InlineParser.Parse(parent, block, pc)
 }
-
-// FencedBlocks returns a text's blocks of code, wherever they stand in it.
-func FencedBlocks(src []byte) []*ast.FencedCodeBlock {
-	document := NewParser(map[ast.Node]string{}).Parse(source.NewReader(src))
-	return Descendants[*ast.FencedCodeBlock](document)
-}
