@@ -66,6 +66,8 @@ const (
 	React          Action = "react"
 	Forward        Action = "forward"
 	Copy           Action = "copy"
+	CopyCode       Action = "copy-code"
+	ViewCode       Action = "view-code"
 	Edit           Action = "edit"
 	Delete         Action = "delete"
 	Pin            Action = "pin"
@@ -212,6 +214,8 @@ func Default() Map {
 		{InHand, React, keys("r"), "React"},
 		{InHand, Forward, keys("f"), "Forward"},
 		{InHand, Copy, keys("c"), "Copy its text"},
+		{InHand, CopyCode, keys("y"), "Copy code block"},
+		{InHand, ViewCode, keys("v"), "View code unwrapped"},
 		{InHand, Edit, keys("e"), "Edit"},
 		{InHand, Delete, keys("d, delete, backspace"), "Delete, asked once"},
 		{InHand, Pin, keys("p"), "Pin or unpin"},

@@ -8,6 +8,7 @@ import (
 	"teamroom/tui/board"
 	"teamroom/tui/call"
 	"teamroom/tui/cards"
+	"teamroom/tui/codeview"
 	"teamroom/tui/composer"
 	"teamroom/tui/conversation"
 	"teamroom/tui/link"
@@ -88,6 +89,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	selected := selection.New(selection.Deps{
 		State: shared, Router: router, Notice: notice, Overlays: overlays,
 		Panes: conversations, Composer: field, OpenCard: answers.Open, OpenPicture: gallery.Open, RunExtra: run.RunExtra,
+		OpenCode: codeview.Opener{State: shared, Link: daemon, Router: router, Overlays: overlays}.Open,
 	})
 	navigator := navigation.New(navigation.Deps{
 		State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays,

@@ -150,6 +150,13 @@ var effects = map[keymap.Action]effect{
 
 	keymap.OpenLog: {check: sees("no agent has been asked")},
 
+	keymap.CopyCode: {newest: "run\n```\nmake\tall\n```", check: func(s *stage) { s.Wrote(ansi.SetSystemClipboard("make\tall")) }},
+	keymap.ViewCode: {newest: "```\n" + strings.Repeat("wide ", 40) + "end\n```", check: func(s *stage) {
+		s.See("1 line")
+		s.Gone("end")
+		typing(strings.Repeat("l", 30), "wide end")(s)
+	}},
+
 	keymap.Paste: {check: sees("has no clipboard")},
 
 	keymap.Up:      {check: sees("▌before")},

@@ -61,6 +61,8 @@ func (a *Actions) offers(action keymap.Action, message api.Message) bool {
 		return false
 	case keymap.OpenLog:
 		return message.HasLog()
+	case keymap.ViewCode, keymap.CopyCode:
+		return hasCode(message)
 	case keymap.Edit:
 		return message.Author == you
 	case keymap.Delete:

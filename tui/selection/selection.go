@@ -12,6 +12,7 @@ import (
 	"teamroom/tui/composer"
 	"teamroom/tui/overlay"
 	"teamroom/tui/panes"
+	"teamroom/tui/render"
 	"teamroom/tui/route"
 	"teamroom/tui/state"
 	"teamroom/tui/status"
@@ -27,6 +28,8 @@ type Deps struct {
 	Composer *composer.Composer
 	// OpenCard shows a card with its actions.
 	OpenCard func(room.Card)
+	// OpenCode shows blocks of code unwrapped.
+	OpenCode func([]render.Code)
 	// OpenPicture opens the viewer.
 	OpenPicture func(api.PictureRef)
 	// RunExtra runs what an app adds to a message's menu, with the message's id.
@@ -52,6 +55,8 @@ func New(deps Deps) *Actions {
 		keymap.MarkUnread: a.markUnread,
 		keymap.Unfold:     a.unfold,
 		keymap.OpenLog:    a.openLog,
+		keymap.ViewCode:   a.viewCode,
+		keymap.CopyCode:   a.copyCode,
 		keymap.Copy:       func(message api.Message) { a.Router.Send(api.CopyEffect{Text: message.Text}) },
 		keymap.Forward:    func(message api.Message) { a.Router.Do(api.Show(api.ForwardSheet, message.ID.String())) },
 		keymap.Remind: func(message api.Message) {
