@@ -12,11 +12,8 @@ const (
 	listWidth           = 24
 	// ruleWidth is the line between two columns, and fieldMargin the blank on each side of the field.
 	ruleWidth, fieldMargin = 1, 1
-	// stripFrom is the screen's width from which the strip is shown.
-	stripFrom = 110
-	// besideFrom is the width that a space and a thread need to stand side by side, and listBesideFrom that with the list too.
-	besideFrom     = 72
-	listBesideFrom = listWidth + ruleWidth + besideFrom
+	// wideFrom is the screen's width from which the strip is shown, and a thread stands beside its space.
+	wideFrom = 110
 )
 
 // columnWidths is the width of each column, or 0 for one that is not shown.
@@ -29,13 +26,13 @@ func (m *model) tooSmall() bool { return m.state.Width < minWidth || m.state.Hei
 // bodyHeight is the lines above the footer.
 func (m *model) bodyHeight() int { return m.state.Height - m.footer.Height() }
 
-// layout shares out the screen's width. On a narrow screen the list is a drawer, and a thread takes its space's place.
+// layout shares out the screen's width. Unless it is wide a thread takes its space's place, and if it is narrow the list is a drawer.
 func (m *model) layout() (widths columnWidths) {
 	if m.tooSmall() {
 		return widths
 	}
 	left := m.state.Width
-	if left >= stripFrom {
+	if left >= wideFrom {
 		widths.strip = sidebar.StripWidth
 		left -= sidebar.StripWidth + ruleWidth
 	}
@@ -45,8 +42,7 @@ func (m *model) layout() (widths columnWidths) {
 		widths.list = left
 		return widths
 	}
-	listFits := !m.state.Narrow() && (!m.state.InThread() || m.state.Width >= listBesideFrom)
-	if listFocused || listFits && !m.sidebar.Hidden() {
+	if listFocused || !m.state.Narrow() && !m.sidebar.Hidden() {
 		widths.list = listWidth
 		left -= listWidth + ruleWidth
 	}
@@ -54,7 +50,7 @@ func (m *model) layout() (widths columnWidths) {
 	switch {
 	case !m.state.InThread():
 		widths.space = left
-	case left < besideFrom:
+	case m.state.Width < wideFrom:
 		widths.thread = left
 	default:
 		widths.thread = left / 2

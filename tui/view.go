@@ -12,6 +12,7 @@ import (
 	"teamroom/tui/panes"
 	"teamroom/tui/render"
 	"teamroom/tui/status"
+	"teamroom/tui/theme"
 )
 
 // View implements tea.Model.
@@ -119,13 +120,14 @@ func (m *model) body(height int) ([]string, *tea.Cursor) {
 	if widths.list > 0 {
 		add(m.sidebar.ViewList(widths.list, height), widths.list)
 	}
+	firstPane := len(columns)
 	if widths.space > 0 {
 		addPane(m.panes.Space(), widths.space)
 	}
 	if widths.thread > 0 {
 		addPane(m.panes.Thread(), widths.thread)
 	}
-	return joinColumns(columns, height, m.state.Theme.Dim.Paint("│")), cursor
+	return joinColumns(columns, firstPane, height, m.state.Theme.Border), cursor
 }
 
 // drawField draws the field and its suggestions over the foot of a column that begins at x. It returns the screen's cursor, if any.
@@ -145,7 +147,9 @@ func (m *model) drawField(lines []string, x, width int) *tea.Cursor {
 	return cursor
 }
 
-func joinColumns(columns [][]string, height int, rule string) []string {
+// joinColumns puts a rule between the columns. Those from firstPane on have a rule under their heading, which it meets.
+func joinColumns(columns [][]string, firstPane, height int, border theme.Style) []string {
+	rule := border.Paint("│")
 	joined := make([]string, height)
 	cells := make([]string, len(columns))
 	for y := range joined {
@@ -153,6 +157,13 @@ func joinColumns(columns [][]string, height int, rule string) []string {
 			cells[i] = lines[y]
 		}
 		joined[y] = strings.Join(cells, rule)
+		if y != panes.HeadingLines-1 || firstPane == len(columns) {
+			continue
+		}
+		joined[y] = strings.Join(cells[firstPane:], border.Paint("┼"))
+		if firstPane > 0 {
+			joined[y] = strings.Join(cells[:firstPane], rule) + border.Paint("├") + joined[y]
+		}
 	}
 	return joined
 }

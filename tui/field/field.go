@@ -192,7 +192,10 @@ func (m *Model) Height() int { return m.area.Height() + 2 }
 
 // View draws the field, and says where in it the cursor is.
 func (m *Model) View(th theme.Theme, placeholder, title string, focused bool) ([]string, *tea.Cursor) {
-	width, border := m.area.Width()+render.BoxMargin, th.Dim
+	width, border := m.area.Width()+render.BoxMargin, th.Border
+	if focused {
+		border = th.Dim
+	}
 	if m.lines == nil {
 		m.lines = strings.Split(m.area.View(), "\n")
 		for i, line := range m.lines {

@@ -13,8 +13,8 @@ import (
 	"teamroom/tui/sidebar"
 )
 
-// HeadingLines is the lines of a pane above its conversation.
-const HeadingLines = 1
+// HeadingLines is the lines of a pane above its conversation: its title, and a rule.
+const HeadingLines = 2
 
 // Resize sets the size of a pane, with its heading. The active one leaves some lines for the field. The pane may be nil.
 func (p *Panes) Resize(pane *Pane, width, height, fieldLines int) {
@@ -30,9 +30,10 @@ func (p *Panes) Resize(pane *Pane, width, height, fieldLines int) {
 
 // View draws a pane's heading and conversation, at exactly a size. A nil pane is blank.
 func (p *Panes) View(pane *Pane, width, height int) []string {
-	var lines []string
+	lines := []string{render.Fit("", width), p.State.Theme.Border.Paint(strings.Repeat("─", width))}
 	if pane != nil {
-		lines = append([]string{p.heading(pane, width)}, pane.Conversation.View()...)
+		lines[0] = p.heading(pane, width)
+		lines = append(lines, pane.Conversation.View()...)
 	}
 	return append(lines, render.Block(nil, width, height-len(lines))...)[:height]
 }
@@ -48,30 +49,38 @@ func (p *Panes) heading(pane *Pane, width int) string {
 		corner = styles.Dim.Paint("✕ ")
 	} else {
 		detail = text.Line(describe(space, p.State.Overview.People))
+		corner = styles.Dim.Paint(countPresent(space, p.State.Overview.People))
 		if slices.Contains(p.State.Overview.Calling, space.ID) {
 			corner = styles.Good.Paint("● call ")
 		}
 	}
 	if pane.Conversation.Loaded() && !pane.Conversation.Following() {
-		corner = styles.Accent.Paint("↓ newer: "+p.State.Keys.Hint(keymap.Newest)) + " "
+		corner = styles.Accent.Paint("↓ newer: "+p.State.Hint(keymap.Newest)) + " "
 	}
 	return render.Spread(" "+styles.Strong.Paint(title)+"  "+styles.Dim.Paint(detail), corner, width)
 }
 
-// describe says what a space is for, who is there, and how it is set.
-func describe(space api.Space, people []api.Member) string {
-	facts := []string{cmp.Or(space.Topic, space.Purpose)}
+// countPresent says how many of a space's people are connected. It is empty for a direct conversation, and where you are alone.
+func countPresent(space api.Space, people []api.Member) string {
+	if space.Direct() || len(space.People) < 2 {
+		return ""
+	}
 	present := 0
 	for _, person := range people {
 		if person.Presence != api.Offline && slices.Contains(space.People, person.Name) {
 			present++
 		}
+	}
+	return fmt.Sprint(present, " here ")
+}
+
+// describe says what a space is for and how it is set, or how the other person of a direct conversation is.
+func describe(space api.Space, people []api.Member) string {
+	facts := []string{cmp.Or(space.Topic, space.Purpose)}
+	for _, person := range people {
 		if space.Name == "@"+person.Name {
 			facts = append(facts, string(person.Presence), person.Status)
 		}
-	}
-	if !space.Direct() && len(space.People) > 1 {
-		facts = append(facts, fmt.Sprint(present, " here"))
 	}
 	if space.Archived {
 		facts = append(facts, "archived")
@@ -80,7 +89,7 @@ func describe(space api.Space, people []api.Member) string {
 		facts = append(facts, "muted")
 	}
 	if space.Slow != "off" && space.Slow != "" {
-		facts = append(facts, "slow "+space.Slow)
+		facts = append(facts, "slow mode "+space.Slow)
 	}
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
 }

@@ -33,5 +33,5 @@ func (f *Footer) ChordChoices(next keymap.Map) []string {
 		key := f.state.Theme.Accent.Paint(shortKeyNames.Replace(binding.Keys[0]))
 		lines[i%len(lines)] += render.Fit(key+" "+text.Line(help), columnWidth-1) + " "
 	}
-	return render.Box(f.state.Theme.Dim, "", lines, f.state.Width)
+	return render.Box(f.state.Theme.Border, "", lines, f.state.Width)
 }
