@@ -17,11 +17,11 @@ type Scope string
 // The scopes, by their titles in the help.
 const (
 	Anywhere   Scope = "Anywhere"
-	Field      Scope = "In the field"
-	EmptyField Scope = "In an empty field"
-	Browsing   Scope = "Out of the field"
-	InHand     Scope = "With a message in hand"
-	InList     Scope = "In the list"
+	Field      Scope = "In the message box"
+	EmptyField Scope = "In an empty message box"
+	Browsing   Scope = "In the messages or the sidebar"
+	InHand     Scope = "On the selected message"
+	InList     Scope = "In the sidebar"
 	OnBoard    Scope = "On the work board"
 	InReview   Scope = "In a review"
 	Filtering  Scope = "In a list with a filter"

@@ -78,7 +78,7 @@ func (m Map) With(rules []Rule) (Map, error) {
 }
 
 // yielding is the actions whose keys were free in v0.1.0, and so may be in use in someone's keys.yaml.
-var yielding = []Action{Interrupt, Paste, OpenLog, Board, CopyCode, ViewCode}
+var yielding = []Action{Interrupt, Paste, OpenLog, Board, CopyCode, ViewCode, Write}
 
 // yieldKeys takes from each yielding action that no rule names the keys that clash with another's.
 func (m Map) yieldKeys(rules []Rule) {
@@ -128,7 +128,7 @@ func (m *Map) rebind(r Rule) error {
 		case key == "":
 			continue
 		case slices.Contains(reserved, strings.Fields(key)[0]):
-			return fmt.Errorf("%s clashes with the field's own keys", key)
+			return fmt.Errorf("%s is needed for editing in the message box", key)
 		case types(key) && b.Scope == Filtering:
 			return fmt.Errorf("%s clashes with typing in the filter", key)
 		case types(key) && (b.Scope == Anywhere || b.Scope == Field || b.Scope == EmptyField):

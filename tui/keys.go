@@ -15,7 +15,7 @@ func (m *model) bindKeys() {
 	m.router.Bind(keymap.Clear, func() {
 		m.composer.Clear()
 		m.justCleared = true
-		m.notice.Show("Press Ctrl+C again to leave.")
+		m.notice.Show("Press Ctrl+C again to quit.")
 	})
 	m.router.BindInSpace(keymap.Up, func() { m.moveCursor(-1) })
 	m.router.BindInSpace(keymap.Down, func() { m.moveCursor(1) })

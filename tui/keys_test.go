@@ -100,7 +100,7 @@ func becomes(ok func(api.Message) bool) func(*stage) {
 
 const (
 	inThread = "/reply\r"
-	intoList = "/Into the list\r"
+	intoList = "/Go to the sidebar\r"
 )
 
 var effects = map[keymap.Action]effect{
@@ -113,8 +113,8 @@ var effects = map[keymap.Action]effect{
 	keymap.PreviousUnread: {check: sees("Message #general")}, keymap.NextUnread: {check: sees("Message #t9")},
 	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
 	keymap.GoForward: {before: "/Next conversation\r/Go back\r", check: leavesIn("t4")},
-	keymap.Row:       {phone: "/That space in the list\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
-	keymap.ToList:    {check: sees(" LIST ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")}, keymap.Threads: {check: sees("╭ Threads")},
+	keymap.Row:       {phone: "/Open a space by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
+	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")}, keymap.Threads: {check: sees("╭ Threads")},
 	keymap.Directs: {check: sees("╭ Direct messages")}, keymap.Activity: {check: sees("╭ For you")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
 	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("╭ Later")}, keymap.Details: {check: sees("╭ #ship", "Notifications")},
 	keymap.TeamMenu: {check: sees("Invite someone")}, keymap.YouMenu: {check: sees("Show as away")}, keymap.Attach: {check: sees("╭ Attach from")},
@@ -133,7 +133,7 @@ var effects = map[keymap.Action]effect{
 	keymap.PageUp:   {check: sees("↓ newer")},
 	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
 	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
-	keymap.Clear:    {before: "words", phone: "/Clear the field; twice, leave\r", check: sees("Ctrl+C again", "Message #ship")},
+	keymap.Clear:    {before: "words", phone: "/Clear the message box; twice to quit\r", check: sees("Ctrl+C again", "Message #ship")},
 	keymap.Quit:     {check: func(s *stage) { s.Exit() }},
 
 	keymap.Send:    {before: "hello", phone: "hello\r", check: becomes(func(m api.Message) bool { return m.Text == "hello" })},
@@ -162,7 +162,8 @@ var effects = map[keymap.Action]effect{
 	keymap.Up:      {check: sees("▌before")},
 	keymap.Down:    {before: "k", phone: "/Up\rj", check: typing("e", "Editing", "│ last")},
 	keymap.ToField: {phone: "/Up\r!", check: leavesIn("ship")},
-	keymap.Thread:  {check: sees("Reply…")}, keymap.React: {check: typing("tada\r", "🎉 1")}, keymap.Forward: {check: sees("╭ Forward to")},
+	keymap.Write:   {phone: "/Up\rq", check: leavesIn("ship")},
+	keymap.Thread:  {check: sees("Reply…")}, keymap.React: {check: typing("tada\r", "🎉 you")}, keymap.Forward: {check: sees("╭ Forward to")},
 	keymap.Copy: {check: func(s *stage) { s.Wrote(ansi.SetSystemClipboard(lastWords)) }}, keymap.Edit: {check: sees("Editing", "│ last")},
 	keymap.Delete: {check: func(s *stage) {
 		s.See("Delete this message?")
@@ -172,7 +173,7 @@ var effects = map[keymap.Action]effect{
 	keymap.Pin: {check: becomes(func(m api.Message) bool { return m.Pinned })}, keymap.Save: {check: becomes(func(m api.Message) bool { return m.Saved })},
 	keymap.Remind: {check: func(s *stage) { s.AwaitOutput("Reminder", "remind", "list") }}, keymap.MarkUnread: {check: becomes(func(m api.Message) bool { return m.Unread })},
 	keymap.OpenLink: {check: func(s *stage) { s.Wrote(ansi.SetSystemClipboard("https://x.invalid/a")) }},
-	keymap.Unfold:   {newest: strings.Repeat("long\n", 30) + "end", check: loses("more lines")}, keymap.Menu: {check: typing("id", "Copy its id")},
+	keymap.Unfold:   {newest: strings.Repeat("long\n", 30) + "end", check: loses("more lines")}, keymap.Menu: {check: typing("id", "Copy message id")},
 
 	keymap.Enter: {before: "j", phone: intoList + "j\r", check: sees("Message #t4")},
 	keymap.Fold:  {check: sees("▸ Spaces")}, keymap.About: {check: sees("╭ #ship")},
@@ -242,6 +243,18 @@ func TestEveryActionOnAPhone(t *testing.T) {
 			s.key = "7"
 		}
 		s.Type(keys)
+		e.check(s)
+	})
+}
+
+func TestWhatAPhoneHintNamesDoesItsAction(t *testing.T) {
+	eachAction(t, func(s *stage, bindings keymap.Map, e effect) {
+		typed := keymap.Default().PhoneHint(bindings[0].Action)
+		if len(typed) < 2 || typed[0] != '/' {
+			s.t.Skip("no hint names it by a command")
+		}
+		s.open(45, 20, e.newest)
+		s.Type(e.before, typed, "\r")
 		e.check(s)
 	})
 }

@@ -56,7 +56,7 @@ func (m *model) title() string {
 // screen draws the columns and the footer, and over those the keys of a chord and the top overlay.
 func (m *model) screen() ([]string, *tea.Cursor) {
 	if m.tooSmall() {
-		complaint := fmt.Sprintf("teamroom needs %d×%d. Ctrl+C twice leaves.", minWidth, minHeight)
+		complaint := fmt.Sprintf("teamroom needs %d×%d. Ctrl+C twice quits.", minWidth, minHeight)
 		return render.Block(render.Wrap(complaint, m.state.Width), m.state.Width, m.state.Height), nil
 	}
 	situation := m.situation()
@@ -89,8 +89,8 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 
 func (m *model) situation() status.Situation {
 	situation := status.Situation{Chord: m.chord, OverlayOpen: m.overlays.Top() != nil}
-	_, situation.OnPoll = m.selection.SelectedPoll()
-	situation.OnLog = m.selection.OnLog()
+	situation.NothingTyped = m.composer.Empty()
+	situation.OnSelected = m.selection.Offers()
 	if m.layout().list == 0 {
 		situation.HiddenUnread = m.sidebar.Unread()
 	}

@@ -58,7 +58,7 @@ func stage(ctx context.Context, client api.Client, paths []string) ([]api.SavedF
 func (c *Composer) takeFiles(files []api.SavedFile, err error, named string) {
 	if err == nil {
 		c.write(func() { c.attached = append(c.attached, files...) })
-		c.Notice.Show("Attached. Backspace in the empty field takes it off.")
+		c.Notice.Show("Attached. To remove it, press Backspace in the empty message box.")
 		return
 	}
 	c.notFile = named
@@ -94,5 +94,5 @@ func (c *Composer) sendOrAttach(draft api.Draft, in api.SayInput) {
 
 func (c *Composer) detachLast() {
 	c.write(func() { c.attached = c.attached[:len(c.attached)-1] })
-	c.Notice.Show("Taken off. To paste a path as text, type a backtick first.")
+	c.Notice.Show("Attachment removed. To paste a path as text, type a backtick first.")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/sheet"
@@ -64,7 +65,7 @@ func (c *Composer) saveEdit(edited string) {
 func (c *Composer) ConfirmDelete(message api.Message) {
 	c.Overlays.Show(sheet.Sheet{
 		Title: "Delete this message?",
-		Body:  text.Clip(message.Text, maxQuoted),
+		Body:  text.Clip(markup.Plain(text.Head(message.Text, 4*maxQuoted)), maxQuoted),
 		Note:  "It is erased on every machine, and cannot be brought back.",
 		Choices: []sheet.Choice{
 			{Label: "Delete", Do: func() { Deliver(c, api.Delete, api.MessageInput{ID: message.ID.String()}) }},

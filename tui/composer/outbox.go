@@ -75,8 +75,8 @@ func (o *outbox) askOrFail(err error, client api.Client, draft api.Draft, send r
 		return
 	}
 	client.Answers = question.Agreeing
-	o.overlays.Show(sheet.Sheet{Title: "Send it?", Note: question.Text, Choices: []sheet.Choice{
-		{Label: "Keep it in the field"},
+	o.overlays.Show(sheet.Sheet{Title: "Send this message?", Note: question.Text, Choices: []sheet.Choice{
+		{Label: "Keep editing"},
 		{Label: "Send it", Do: func() {
 			o.writer.takeAgain(draft)
 			o.deliver(client, draft, send)

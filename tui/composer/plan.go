@@ -38,10 +38,10 @@ func (c *Composer) planRequest(words string, in api.SayInput) (api.SayInput, boo
 	case !c.State.InSpace():
 		c.Notice.Show(route.NoSpace)
 	case strings.HasPrefix(words, "--"):
-		c.Notice.Fail(fmt.Errorf("there is no flag %.30s; it goes %s, or /plan --assign PERSON=UNITS",
+		c.Notice.Fail(fmt.Errorf("there is no flag %.30s; use %s, or /plan --assign PERSON=UNITS",
 			strings.Fields(words)[0], c.planCommand().Usage()))
 	case onlyName && !c.HasFiles():
-		c.Notice.Fail(errors.New("say what to plan; it goes " + c.planCommand().Usage()))
+		c.Notice.Fail(errors.New("say what to plan; use " + c.planCommand().Usage()))
 	default:
 		in.Plan = true
 		in.Text = text.Emojize(words)

@@ -64,7 +64,7 @@ func (c *Composer) sendMessage(draft api.Draft, in api.SayInput) {
 	case len(draft.Text) > room.MaxText:
 		c.Overlays.Show(sheet.Sheet{Title: "Send it as a file?", Note: text.Capital(room.ErrTooLong.Error()) + ".", Choices: []sheet.Choice{
 			{Label: "Send it as a file", Do: func() { c.say(draft, api.SayInput{Long: draft.Text, Interrupt: in.Interrupt}) }},
-			{Label: "Keep it in the field"},
+			{Label: "Keep editing"},
 		}})
 	case isEscaped(draft.Text):
 		in.Text = in.Text[1:]

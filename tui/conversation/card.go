@@ -39,9 +39,9 @@ func (p *painter) card(card room.Card, first bool, width int) []string {
 	if (!card.Waiting || card.Whole) && card.Note != "" {
 		lines = append(lines, render.Wrap(card.Note, inner)...)
 	}
-	how := "tab, then enter, to choose"
+	how := p.kit.Hint(keymap.Browse) + ", then enter, to choose"
 	if first && (card.Waiting || !card.Whole) {
-		how = p.kit.Keys.Hint(keymap.Answer) + " to answer"
+		how = p.kit.Hint(keymap.Answer) + " to answer"
 	}
 	if len(card.Actions) > 0 {
 		lines = append(lines, p.kit.Theme.Dim.Paint(how))
@@ -58,6 +58,6 @@ func (p *painter) drawWorkCard(card room.Card, width int) []string {
 		labels = append(labels, action.Label)
 	}
 	lines := slices.Concat(render.Wrap(card.Note, inner), render.Painted(styles.Accent, packParts(labels, inner)))
-	how := packParts([]string{p.kit.Keys.Hint(keymap.Diff) + " reviews", "tab, enter to choose"}, inner)
+	how := packParts([]string{p.kit.Hint(keymap.Diff) + " to review", p.kit.Hint(keymap.Browse) + ", enter to choose"}, inner)
 	return render.Box(styles.Border, styles.Strong.Paint(card.Title), append(lines, render.Painted(styles.Dim, how)...), width)
 }

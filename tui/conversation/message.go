@@ -131,7 +131,10 @@ func (p *painter) body(message api.Message, width int) []string {
 
 // keysTo says how to do an action to a message. Tab alone takes the last thing shown, which may be a card or a later message.
 func (p *painter) keysTo(action keymap.Action) string {
-	return "tab, ↑ to it, then " + p.kit.Keys.Hint(action)
+	if p.kit.Phone {
+		return p.kit.Hint(keymap.Browse) + " it, then " + p.kit.Hint(action)
+	}
+	return p.kit.Hint(keymap.Browse) + ", ↑ to it, then " + p.kit.Hint(action)
 }
 
 // attached draws a message's pictures, files and links' previews.

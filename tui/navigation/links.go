@@ -51,6 +51,6 @@ func (n *Navigator) arrive() {
 	n.Router.Do(target.Do)
 	if target.Text != "" {
 		n.Composer.InsertInert(target.Text)
-		n.Notice.Show("The link has filled the field. Nothing is sent until you press Enter.")
+		n.Notice.Show("The link has filled in the message box. Nothing is sent until you press Enter.")
 	}
 }

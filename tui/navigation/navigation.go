@@ -84,7 +84,7 @@ func (n *Navigator) openSpace(space room.SpaceID) { n.open(api.Place{Space: spac
 // travel goes to the last place of one history, and adds the open one to the other.
 func (n *Navigator) travel(from, to *[]api.Place) {
 	if len(*from) == 0 {
-		n.Notice.Show("There is nowhere further that way.")
+		n.Notice.Show("There is no conversation to go back or forward to.")
 		return
 	}
 	last := len(*from) - 1

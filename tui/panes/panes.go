@@ -59,6 +59,7 @@ type Pane struct {
 func New(deps Deps) *Panes {
 	p := &Panes{Deps: deps, scrolledTo: map[api.Place]room.ID{}}
 	p.Router.Bind(keymap.ToField, p.FocusField)
+	p.Router.Bind(keymap.Write, p.FocusField)
 	p.Router.BindInSpace(keymap.Browse, p.SelectNewest)
 	p.Router.BindInSpace(keymap.Newest, p.ToNewest)
 	p.Router.BindInSpace(keymap.PageUp, func() { p.Active().Scroll(p.Active().Page()) })

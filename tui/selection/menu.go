@@ -35,11 +35,11 @@ func (a *Actions) showMenu(message api.Message) {
 	when := api.Prompt{Question: "When?", Of: "in 20m|in 3h|tomorrow|monday"}
 	rows = append(rows,
 		a.row("Remind me at…", when.For(api.Remind.Action(api.RemindInput{About: id, Text: api.Asked}))),
-		a.row("Follow its thread", api.Follow.Action(api.ThreadInput{ID: id})),
-		a.row("Unfollow its thread", api.Unfollow.Action(api.ThreadInput{ID: id})),
+		a.row("Follow thread", api.Follow.Action(api.ThreadInput{ID: id})),
+		a.row("Unfollow thread", api.Unfollow.Action(api.ThreadInput{ID: id})),
 		a.row("Copy link", api.MakeLink.Action(api.LinkInput{ID: id})),
-		a.row("Copy its thread's link", api.MakeLink.Action(api.LinkInput{Where: api.Where{Thread: id}})),
-		picker.Row{Label: "Copy its id", Detail: message.ID.Short(), Do: func() { a.Router.Send(api.CopyEffect{Text: id}) }})
+		a.row("Copy link to thread", api.MakeLink.Action(api.LinkInput{Where: api.Where{Thread: id}})),
+		picker.Row{Label: "Copy message id", Detail: message.ID.Short(), Do: func() { a.Router.Send(api.CopyEffect{Text: id}) }})
 
 	for _, extra := range a.State.Overview.Extras {
 		if extra.OnMessage {
@@ -64,7 +64,7 @@ func (a *Actions) offers(action keymap.Action, message api.Message) bool {
 	case keymap.ViewCode, keymap.CopyCode:
 		return hasCode(message)
 	case keymap.Edit:
-		return message.Author == you
+		return message.Author == you && message.Kind != api.Notice && message.ImportedBy == "" && !message.Deleted
 	case keymap.Delete:
 		return message.Author == you || strings.HasPrefix(message.Author, you+room.AgentMark)
 	}
@@ -89,7 +89,7 @@ func (a *Actions) showReactions(message api.Message) {
 			in := api.ReactInput{MessageInput: inputOf(message), Emoji: emoji, Remove: yours}
 			rows = append(rows, picker.Row{
 				Label:  emoji + " " + strings.TrimPrefix(name, emoji),
-				Detail: text.When(yours, "take yours back"),
+				Detail: text.When(yours, "remove your reaction"),
 				Do:     func() { composer.Deliver(a.Composer, api.React, in) },
 			})
 		}

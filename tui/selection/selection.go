@@ -101,9 +101,9 @@ func (a *Actions) apply(action keymap.Action) {
 	case found:
 		a.byKey[action](message)
 	case ownOnly:
-		a.Notice.Fail(errors.New("you have no message here"))
+		a.Notice.Fail(errors.New("you have not written a message here"))
 	default:
-		a.Notice.Fail(errors.New("that is done to a message, and there is none in hand"))
+		a.Notice.Fail(errors.New("select a message first"))
 	}
 }
 
@@ -114,15 +114,6 @@ func (a *Actions) SelectedPoll() (api.Message, bool) {
 	}
 	message, found := a.Panes.Active().Message()
 	return message, found && message.Poll != nil
-}
-
-// OnLog reports whether the messages have the focus, and the selected one is an answer with a log.
-func (a *Actions) OnLog() bool {
-	if a.State.Focus != state.OnMessages {
-		return false
-	}
-	message, found := a.Panes.Active().Message()
-	return found && message.HasLog()
 }
 
 // ShowContents opens the sheet of a message's links, files and answers to vote for.
@@ -200,7 +191,7 @@ func (a *Actions) markUnread(message api.Message) {
 func (a *Actions) markAllRead() {
 	a.Panes.ToNewest()
 	composer.Deliver(a.Composer, api.MarkRead, api.MarkReadInput{All: true})
-	a.Notice.Show("Everything is read.")
+	a.Notice.Show("Marked everything read.")
 }
 
 // openContents opens a message's one suggestion, picture or link at once, and otherwise offers what it has.

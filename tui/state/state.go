@@ -29,6 +29,16 @@ const (
 type Style struct {
 	Theme theme.Theme
 	Keys  keymap.Map
+	// Phone says that the screen is so narrow that it may be a phone's, whose keyboard has no Ctrl, Esc, Tab or arrows.
+	Phone bool
+}
+
+// Hint names a way to do an action that this terminal surely has.
+func (s *Style) Hint(action keymap.Action) string {
+	if s.Phone {
+		return s.Keys.PhoneHint(action)
+	}
+	return s.Keys.Hint(action)
 }
 
 // State is read and written only on the update loop.

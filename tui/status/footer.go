@@ -60,7 +60,7 @@ func (f *Footer) aboveHints() []string {
 	for _, card := range f.state.Overview.Cards {
 		if card.Rings {
 			title := " " + f.state.Theme.Waiting.Paint("◆ "+text.Line(card.Title))
-			lines = append(lines, render.Spread(title, f.state.Keys.Hint(keymap.Answer)+" ", f.state.Width))
+			lines = append(lines, render.Spread(title, f.state.Hint(keymap.Answer)+" ", f.state.Width))
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -21,12 +22,18 @@ type Situation struct {
 	Chord string
 	// OverlayOpen says that a picker, a sheet or the viewer takes the keys.
 	OverlayOpen bool
-	// OnPoll says that the selected message is a poll.
-	OnPoll bool
-	// OnLog says that it is an agent's answer that has a log.
-	OnLog bool
+	// NothingTyped says that the message box is empty.
+	NothingTyped bool
+	// OnSelected is what can be done to the selected message or card, the most needed first.
+	OnSelected []Offer
 	// HiddenUnread counts the unread messages while the sidebar, which would show them, is out of sight.
 	HiddenUnread int
+}
+
+// Offer is an action, and a word for it.
+type Offer struct {
+	Action keymap.Action
+	Does   string
 }
 
 // hint is a key and what it does.
@@ -40,7 +47,7 @@ func (f *Footer) hintBar(situation Situation) string {
 	shown := ""
 	for _, next := range f.hints(situation) {
 		longer := shown + "  " + next.key + " " + f.state.Theme.Dim.Paint(next.does) + " "
-		if ansi.StringWidth(summary+longer) < f.state.Width {
+		if next.key != "" && ansi.StringWidth(summary+longer) < f.state.Width {
 			shown = longer
 		}
 	}
@@ -56,9 +63,9 @@ func (f *Footer) summary(situation Situation) string {
 	case f.state.Focus == state.OnMessages:
 		return styles.Chosen.Paint(" MESSAGES ")
 	case f.state.Focus == state.OnSidebar:
-		return styles.Chosen.Paint(" LIST ")
+		return styles.Chosen.Paint(" SIDEBAR ")
 	case f.state.Offline != nil:
-		return styles.Bad.Paint("○ no daemon")
+		return styles.Bad.Paint("○ teamroom is not running")
 	}
 	if news := f.news(situation.HiddenUnread); news != "" {
 		return news
@@ -78,14 +85,14 @@ func (f *Footer) news(hiddenUnread int) string {
 	other, unreadElsewhere := f.state.UnreadElsewhere()
 	switch {
 	case waiting > 0:
-		return styles.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, f.state.Keys.Hint(keymap.Answer)))
+		return styles.Waiting.Paint(fmt.Sprintf("◆ %d waiting: %s", waiting, f.state.Hint(keymap.Answer)))
 	case f.state.Overview.History != nil:
 		return styles.Accent.Paint("↓ " + api.Arriving(f.state.Overview.History))
 	case hiddenUnread > 0:
-		return styles.Accent.Paint(fmt.Sprintf("● %d unread: %s", hiddenUnread, f.state.Keys.Hint(keymap.NextUnread)))
+		return styles.Accent.Paint(fmt.Sprintf("● %d unread: %s", hiddenUnread, f.state.Hint(keymap.NextUnread)))
 	case unreadElsewhere:
 		team := text.Clip(other.Name, maxTeamName)
-		return styles.Accent.Paint(fmt.Sprintf("● %d in %s: %s", other.Unread, team, f.state.Keys.Hint(keymap.NextUnread)))
+		return styles.Accent.Paint(fmt.Sprintf("● %d in %s: %s", other.Unread, team, f.state.Hint(keymap.NextUnread)))
 	}
 	return ""
 }
@@ -101,7 +108,7 @@ func (f *Footer) whoIsConnected() string {
 	}
 	switch {
 	case f.state.Overview.Problem != "" && connected <= 1:
-		return styles.Dim.Paint("○ alone: /status")
+		return styles.Dim.Paint("○ offline: /status")
 	case len(people) <= 1:
 		return styles.Good.Paint("●") + " just you"
 	}
@@ -110,34 +117,51 @@ func (f *Footer) whoIsConnected() string {
 
 // hints lists the keys that apply now, the most needed first.
 func (f *Footer) hints(situation Situation) []hint {
-	bound := func(action keymap.Action, does string) hint { return hint{f.state.Keys.Hint(action), does} }
-	toField := hint{"esc", "field"}
-	move := hint{"j k", "move"}
 	switch {
-	case situation.Chord != "" || situation.OverlayOpen:
-		return []hint{{"esc", "back"}}
-	case situation.OnPoll:
-		return []hint{
-			toField, bound(keymap.OpenLink, "vote"), bound(keymap.Menu, "menu"), bound(keymap.Thread, "thread"),
-			bound(keymap.React, "react"), move,
-		}
-	case situation.OnLog:
-		return []hint{
-			toField, bound(keymap.OpenLog, "log"), bound(keymap.Menu, "menu"), bound(keymap.OpenLink, "open"),
-			bound(keymap.React, "react"), move,
-		}
+	case situation.Chord != "":
+		return []hint{{"esc", "cancel"}}
+	case situation.OverlayOpen:
+		return nil // it has its own
 	case f.state.Focus == state.OnMessages:
-		return []hint{
-			toField, bound(keymap.Menu, "menu"), bound(keymap.Thread, "thread"), bound(keymap.React, "react"), move,
-			bound(keymap.OpenLink, "open"), bound(keymap.Edit, "edit"),
+		hints := []hint{f.backToTyping()}
+		for _, action := range situation.OnSelected {
+			hints = append(hints, f.hintFor(action.Action, action.Does))
 		}
+		return append(hints, f.moveHint())
 	case f.state.Focus == state.OnSidebar:
-		return []hint{toField, bound(keymap.Enter, "open"), move, bound(keymap.Fold, "fold"), bound(keymap.About, "details")}
+		return []hint{
+			f.backToTyping(), f.hintFor(keymap.Enter, "open"), f.moveHint(), f.hintFor(keymap.Fold, "fold"), f.hintFor(keymap.About, "details"),
+		}
+	case f.state.Phone && f.state.InThread():
+		return []hint{{"/", "commands"}, f.hintFor(keymap.Close, "thread")}
+	case f.state.Phone:
+		return []hint{{"/", "commands"}, f.hintFor(keymap.Jump, "to")}
 	}
-	inField := []hint{{"/", "commands"}, bound(keymap.Jump, "jump"), bound(keymap.Browse, "browse"), {"?", "keys"}}
-	interrupt := bound(keymap.Interrupt, "interrupt")
-	if _, steerable := f.state.SteerableTurn(); steerable && interrupt.key != "" {
-		return append([]hint{interrupt}, inField...)
+	var hints []hint
+	if _, steerable := f.state.SteerableTurn(); steerable {
+		hints = append(hints, f.hintFor(keymap.Interrupt, "interrupt"))
 	}
-	return inField
+	if f.state.InThread() {
+		hints = append(hints, f.hintFor(keymap.Back, "close thread"))
+	}
+	if !situation.NothingTyped {
+		// With a draft, / and ? are typed.
+		return append(hints, f.hintFor(keymap.Send, "send"), f.hintFor(keymap.NewLine, "new line"), f.hintFor(keymap.Palette, "commands"))
+	}
+	return append(hints, hint{"/", "commands"}, f.hintFor(keymap.Jump, "jump"), f.hintFor(keymap.Browse, "select"), hint{"?", "keys"})
+}
+
+func (f *Footer) hintFor(action keymap.Action, does string) hint {
+	return hint{f.state.Hint(action), does}
+}
+
+func (f *Footer) moveHint() hint {
+	return hint{strings.TrimSpace(f.state.Hint(keymap.Down) + " " + f.state.Hint(keymap.Up)), "move"}
+}
+
+func (f *Footer) backToTyping() hint {
+	if f.state.Phone {
+		return f.hintFor(keymap.Write, "back")
+	}
+	return f.hintFor(keymap.ToField, "back")
 }

@@ -64,6 +64,7 @@ func (t *Terminal) Update(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		t.State.Width, t.State.Height = msg.Width, msg.Height
+		t.State.Phone = t.State.Narrow()
 	case tea.FocusMsg:
 		t.NoteInput()
 		// The desktop may have changed between dark and light.
@@ -100,7 +101,7 @@ func (t *Terminal) applyLook(look api.Look) {
 	if len(look.Problems) > 0 {
 		t.Notice.Fail(errors.New(look.Problems[0]))
 	} else if len(t.look.Problems) > 0 {
-		t.Notice.Show("The settings are in force.")
+		t.Notice.Show("Your settings are valid again, and apply now.")
 	}
 	t.look = look
 	t.ascii = look.Glyphs == "ascii" || look.Glyphs == "auto" && t.Env.lacksUnicode()
