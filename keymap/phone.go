@@ -7,7 +7,7 @@ var typedNames = map[Action]string{
 	Browse:     "/select",
 	NextUnread: "/next unread",
 	Newest:     "/newest",
-	Diff:       "/review",
+	Diff:       "/diff",
 	Close:      "/close",
 }
 

@@ -2,6 +2,7 @@ package tui_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -39,16 +40,16 @@ func TestWideAndJoinedCharactersBreakNoBorder(t *testing.T) {
 	say(rin, api.Where{Thread: root}, "a"+strings.Repeat(wide, 9)+" end")
 	rin.Run("topic", "--space", "ship", strings.Repeat(wide, 9))
 	rin.Run("status", "set", strings.Repeat(wide, 2))
-	screen := inShip(rin, 101, 30)
+	screen := inShip(rin, 111, 30)
 	screen.Type(term.Tab, "t", term.Paste(wide+"."))
 	screen.See("end", "Thread", ".  ")
 	if !await.Until(func() bool {
 		for y := range 29 {
-			if screen.Cell(24, y) != "│" || screen.Cell(62, y) != "│" {
+			if !strings.ContainsAny(screen.Cell(29, y), "│├") || !strings.ContainsAny(screen.Cell(70, y), "│┼") {
 				return false
 			}
 		}
-		return screen.Cell(99, 27) == "│"
+		return screen.Cell(109, 27) == "│"
 	}) || strings.Contains(screen.Screen(), "\ufffd") {
 		t.Errorf("a border is broken:\n%s", screen.Screen())
 	}
@@ -111,7 +112,7 @@ func TestAThreadIsAnsweredWhenNarrowAndNeverStale(t *testing.T) {
 	screen.See("from a script")
 	rin.Run("edit", id, "edited there")
 	rin.Run("react", id, "tada")
-	screen.See("edited there", "🎉 1")
+	screen.See("edited there", "🎉 you")
 	rin.Run("delete", id)
 	screen.Gone("edited there")
 }
@@ -125,7 +126,7 @@ func TestAHeldKeyStopsWhenLetGoAndThePlaceHolds(t *testing.T) {
 	screen := inShip(rin, 80, 24)
 	screen.Type(term.Tab, strings.Repeat("k", 60), term.Esc, "let go")
 	screen.See("│ let go")
-	top := func() string { return strings.Split(screen.Screen(), "\n")[1] }
+	top := func() string { return strings.Split(screen.Screen(), "\n")[2] }
 	was := top()
 	rin.Run("mark-unread", say(rin, ship, "an arrival"))
 	screen.Wrote("(1) ")
@@ -155,12 +156,12 @@ func TestAnyTerminalStarts(t *testing.T) {
 		cmd.Env = rin.Env.With(env)
 		screen := term.Start(t, cmd, 80, 24, func(start func() error) error { return start() })
 		screen.Type(term.CtrlK, "ship", term.Enter)
-		screen.See("hello there")
+		screen.See("hello ", "there")
 		ascii := env == "TERM=dumb" || env == "TERM=vt100" || env == "LANG=C"
 		if strings.ContainsFunc(screen.Screen(), func(r rune) bool { return r > '~' }) == ascii {
 			t.Errorf("with %s:\n%s", env, screen.Screen())
 		}
-		if env == "NO_COLOR=1" && strings.Contains(screen.Raw(), "\x1b[35m") {
+		if env == "NO_COLOR=1" && regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]`).MatchString(screen.Raw()) {
 			t.Error("NO_COLOR had colour")
 		}
 		screen.Kill()

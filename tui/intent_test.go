@@ -101,7 +101,7 @@ func TestAnActionLeavesFocusOnTheMessages(t *testing.T) {
 	say(rin, ship, "third")
 	screen := inShip(rin, 120, 30)
 	screen.Type(term.Tab, "k", "k", "r", "tada", term.Enter)
-	screen.See("🎉 1")
+	screen.See("🎉 you")
 	screen.Type("f", "general", term.Enter)
 	screen.See("Said in #general")
 	screen.Type("j", "d", "1", term.Enter)

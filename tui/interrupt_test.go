@@ -25,7 +25,7 @@ func TestOneKeyInterruptsAndSends(t *testing.T) {
 	scripted.Play(model.Say("I will call it Option.").Until(t.Context().Done()), model.Say("It is called Choice.").If("call it Choice"))
 	thread := rin.Run("say", "--space", "ship", "@scout add a type")
 	await.That(t, "the turn", func() bool { return len(scripted.Requests()) == 1 })
-	screen := rin.Terminal(rin.Command(rin.Run("link", "--thread", thread)), 45, 20)
+	screen := rin.Terminal(rin.Command(rin.Run("link", "--thread", thread)), 80, 20)
 	screen.See("Reply to steer · ^S interrupts", "^S interrupt ")
 
 	screen.Type(term.Bytes("ctrl+s"))

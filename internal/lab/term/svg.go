@@ -10,13 +10,36 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-const (
-	cellWidth, cellHeight = 9, 18
-	paper, ink            = "#1b1d23", "#d8dce4"
+const cellWidth, cellHeight = 9, 18
+
+// Colours is a terminal's own background and text.
+type Colours struct {
+	Paper, Ink color.Color
+}
+
+// A terminal starts as Dark.
+var (
+	Dark  = Colours{Paper: ansi.XParseColor("#1b1d23"), Ink: ansi.XParseColor("#d8dce4")}
+	Light = Colours{Paper: color.White, Ink: ansi.XParseColor("#24292f")}
 )
 
+// SetColours changes the terminal's own colours. A program learns of that only if it asks.
+func (term *Terminal) SetColours(colours Colours) {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	term.screen.SetDefaultBackgroundColor(colours.Paper)
+	term.screen.SetDefaultForegroundColor(colours.Ink)
+}
+
+// Styled returns the screen with the escape sequences of its colours and styles.
+func (term *Terminal) Styled() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.screen.Render()
+}
+
 // palette stands for a terminal's own first colours.
-var palette = []string{paper, "#f07178", "#8fd07a", "#e6c06a", "#6fb1ff", "#c792ea", "#66d0d8", ink}
+var palette = []string{"#1b1d23", "#f07178", "#8fd07a", "#e6c06a", "#6fb1ff", "#c792ea", "#66d0d8", "#d8dce4"}
 
 func hex(c color.Color, otherwise string) string {
 	if basic, ok := c.(ansi.BasicColor); ok {
@@ -40,6 +63,7 @@ func closing(style string) string {
 func (term *Terminal) SVG() string {
 	term.mu.Lock()
 	defer term.mu.Unlock()
+	paper, ink := hex(term.screen.BackgroundColor(), ""), hex(term.screen.ForegroundColor(), "")
 	var b strings.Builder
 	width, height := term.screen.Width(), term.screen.Height()
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-9 -9 %d %d" font-family="Menlo,'DejaVu Sans Mono',monospace" font-size="15">`+"\n"+
@@ -60,6 +84,9 @@ func (term *Terminal) SVG() string {
 				style += ` font-weight="bold"`
 			} else if cell.Style.Attrs&uv.AttrFaint != 0 {
 				style += ` opacity=".55"`
+			}
+			if cell.Style.Underline != uv.UnderlineNone {
+				style += ` text-decoration="underline"`
 			}
 			if strings.TrimSpace(cell.Content) == "" {
 				continue

@@ -61,6 +61,7 @@ type Terminal struct {
 func Start(t testing.TB, cmd *exec.Cmd, width, height int, within func(func() error) error) *Terminal {
 	t.Helper()
 	term := &Terminal{t: t, screen: vt.NewEmulator(width, height), exited: make(chan struct{})}
+	term.SetColours(Dark)
 	if err := within(func() (err error) {
 		term.pty, err = pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
 		return err
