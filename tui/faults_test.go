@@ -126,7 +126,7 @@ func TestAHeldKeyStopsWhenLetGoAndThePlaceHolds(t *testing.T) {
 	screen := inShip(rin, 80, 24)
 	screen.Type(term.Tab, strings.Repeat("k", 60), term.Esc, "let go")
 	screen.See("│ let go")
-	top := func() string { return strings.Split(screen.Screen(), "\n")[2] }
+	top := func() string { return strings.Join(strings.Split(screen.Screen(), "\n")[2:4], "\n") }
 	was := top()
 	rin.Run("mark-unread", say(rin, ship, "an arrival"))
 	screen.Wrote("(1) ")
@@ -144,7 +144,7 @@ func TestAConversationIsAsItWasLeft(t *testing.T) {
 	screen.Type(term.Up, " EDITED", term.PageUp, term.PageUp, term.CtrlX, "1")
 	screen.See("Message #general")
 	screen.Type(term.CtrlX, "2")
-	screen.See("Editing", "│ line 149. EDITED", "line 105.", "↓ newer")
+	screen.See("Editing", "│ line 149. EDITED", "line 128.", "↓ newer")
 }
 
 func TestAnyTerminalStarts(t *testing.T) {

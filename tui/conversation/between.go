@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"teamroom/internal/api"
@@ -37,7 +36,9 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	}
 
 	day := dayOf(this.Time)
-	if i == 0 || day != dayOf(before.Time) {
+	// A thread from today needs no date under its heading.
+	todaysRoot := this.ID == m.Place.Thread && day == dayOf(time.Now())
+	if !todaysRoot && (i == 0 || day != dayOf(before.Time)) {
 		earlier := slices.IndexFunc(changes, func(change api.SpaceChange) bool { return dayOf(change.Time) == day })
 		if earlier < 0 {
 			earlier = len(changes)
@@ -55,15 +56,10 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 		lines = append(lines, render.Rule(th.Accent, th.Accent.Paint(m.countNew(i)), width))
 	}
 
-	switch {
-	case len(lines) > 0:
+	if len(lines) > 0 || i == 0 {
 		return lines, false
-	case !sharesHeading(before, this):
-		return []string{""}, false
-	case isOneLine(before, width) && isOneLine(this, width):
-		return nil, true
 	}
-	return []string{""}, true
+	return []string{""}, sharesHeading(before, this)
 }
 
 // trail returns what follows the last message.
@@ -83,12 +79,6 @@ func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
 func sharesHeading(before, this api.Message) bool {
 	sameWriter := this.Author == before.Author && this.Kind == before.Kind && this.ImportedBy == before.ImportedBy
 	return sameWriter && this.Turn == nil && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime
-}
-
-// isOneLine reports whether a message surely takes a single line.
-func isOneLine(message api.Message, width int) bool {
-	hasMore := len(message.Reactions) > 0 || len(message.Files) > 0 || message.Poll != nil || message.Replies > 0
-	return !hasMore && len(message.Text) <= width && !strings.Contains(message.Text, "\n")
 }
 
 // countNew labels the rule above the first new message.

@@ -7,9 +7,12 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/state"
 )
@@ -38,6 +41,7 @@ type Step struct {
 type Model struct {
 	Place api.Place
 	kit   *Kit
+	title string
 
 	messages []api.Message
 	// changes is the quiet lines of the whole space, oldest first.
@@ -105,6 +109,9 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 		if message.Arrival > m.cleared {
 			m.put(message)
 		}
+		if message.ID == m.Place.Thread {
+			m.title = titleOf(message)
+		}
 		if message.Unread && message.Thread == m.Place.Thread {
 			if m.unread = true; m.firstNew.IsZero() && (!m.loaded || !attended || !m.Following()) {
 				m.firstNew = message.ID
@@ -158,6 +165,11 @@ func (m *Model) Surround(o api.Overview) {
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(card room.Card) bool {
 		return card.Advice || card.Space != m.Place.Space || card.Thread != m.Place.Thread
 	})
+	people := inJoiningOrder(o.People)
+	if !slices.Equal(people, m.painter.people) {
+		m.painter.people = people
+		m.Redraw()
+	}
 	sameWork := reflect.DeepEqual(steps, m.painter.steps) && reflect.DeepEqual(quotas, m.painter.quotas)
 	if m.painter.you != o.Team.You || !sameWork || len(cards)+len(m.given) > 0 || !maps.Equal(badges, m.painter.badges) {
 		held := m.index(m.hand)
@@ -170,6 +182,27 @@ func (m *Model) Surround(o api.Overview) {
 		m.keepHand(held)
 		m.Redraw()
 	}
+}
+
+func inJoiningOrder(members []api.Member) (names []string) {
+	bySince := func(a, b api.Member) int { return cmp.Compare(a.Since, b.Since) }
+	for _, member := range slices.SortedStableFunc(slices.Values(members), bySince) {
+		names = append(names, member.Name)
+	}
+	return names
+}
+
+// Title returns the first words of a thread, or nothing while its first message is not in the window.
+func (m *Model) Title() string { return m.title }
+
+// titleOf leaves out a name that a thread begins with.
+func titleOf(root api.Message) string {
+	const maxBytes = 200
+	words := text.Line(markup.Plain(text.Head(root.Text, maxBytes)))
+	if name, rest, _ := strings.Cut(words, " "); strings.HasPrefix(name, "@") {
+		return rest
+	}
+	return words
 }
 
 // Loaded reports whether its messages have arrived.

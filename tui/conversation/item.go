@@ -16,8 +16,8 @@ type drawing struct {
 	from, to, replies int
 	// log is the line that opens the log of an agent's turn, or noLine.
 	log int
-	// namesYou gives it a bar. dotted gives it a dot, as neither a heading nor a gap shows where it begins.
-	namesYou, dotted bool
+	// namesYou gives it a bar.
+	namesYou bool
 }
 
 // item returns an item's lines, with the rules and the gap above it. It has one at least.
@@ -44,7 +44,7 @@ func (m *Model) drawing(i int) drawing {
 func (m *Model) drawMessage(i, width int) drawing {
 	message := m.messages[i]
 	above, grouped := m.lead(i, width)
-	d := drawing{lines: above, from: len(above), log: noLine, namesYou: message.NamesYou, dotted: grouped && len(above) == 0}
+	d := drawing{lines: above, from: len(above), log: noLine, namesYou: message.NamesYou}
 	if !grouped {
 		d.lines = append(d.lines, m.painter.heading(message, width)...)
 	}
@@ -73,8 +73,6 @@ func (d drawing) gutter(th *theme.Theme, line int, selected bool) string {
 		return th.Accent.Paint("▌")
 	case d.namesYou:
 		return th.Mention.Paint("┃")
-	case d.dotted && line == d.from:
-		return th.Dim.Paint("·")
 	}
 	return " "
 }

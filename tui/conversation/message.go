@@ -30,6 +30,8 @@ type painter struct {
 	// height is that of the view, on which depends how much shows of an agent at work.
 	height int
 
+	// people is the team, in the order of joining.
+	people []string
 	badges map[string]api.Badge
 	steps  []Step
 	// quotas is that of each of your agents on this machine that has worked in the thread.
@@ -37,10 +39,16 @@ type painter struct {
 	unfolded map[room.ID]bool
 }
 
+// styleOf returns the style of a writer's name. An agent has its owner's.
+func (p *painter) styleOf(author string) theme.Style {
+	person, _, _ := strings.Cut(author, room.AgentMark)
+	return p.kit.Theme.Person(person, p.people)
+}
+
 // heading returns who wrote a message and when. That of an agent's answer has the turn's model, effort and time too.
 func (p *painter) heading(message api.Message, width int) []string {
 	th := &p.kit.Theme
-	heading := th.Person(message.Author).Paint(text.Line(message.Author))
+	heading := p.styleOf(message.Author).Paint(text.Line(message.Author))
 	if badge, ok := p.badges[message.Author]; ok {
 		heading = th.Badge(text.Line(badge.Mark), slices.Index(api.Colours, badge.Colour)) + " " + heading
 	}
@@ -56,9 +64,10 @@ func (p *painter) heading(message api.Message, width int) []string {
 	}
 	turn := describeTurn(message)
 	withTurn := heading + th.Dim.Paint(" · "+turn)
+	whole := withTurn + th.Dim.Paint(" ·") + clock
 	switch {
-	case ansi.StringWidth(withTurn+clock) <= width:
-		return []string{withTurn + clock}
+	case ansi.StringWidth(whole) <= width:
+		return []string{whole}
 	case ansi.StringWidth(withTurn) <= width:
 		return []string{withTurn}
 	}

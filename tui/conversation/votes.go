@@ -86,7 +86,8 @@ func (p *painter) poll(message api.Message, width int) (lines []string) {
 	if message.Poll.Multi {
 		how = "choose any"
 	}
-	return append(lines, th.Dim.Paint("  "+how+" · to vote: "+p.keysTo(keymap.OpenLink)))
+	hint := packParts([]string{how, "to vote: " + p.keysTo(keymap.OpenLink)}, width)
+	return append(lines, render.Painted(th.Dim, hint)...)
 }
 
 // withVoters names who chose an answer: beside its line, or under it if there is no room.

@@ -44,7 +44,7 @@ func (p *Panes) heading(pane *Pane, width int) string {
 	title := text.Line(sidebar.Mark(space) + space.Name)
 	var detail, corner string
 	if pane == p.thread {
-		detail = title
+		detail = title + text.When(pane.Conversation.Title() != "", " · "+pane.Conversation.Title())
 		title = "Thread"
 		corner = styles.Dim.Paint("✕ ")
 	} else {

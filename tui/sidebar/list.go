@@ -85,6 +85,16 @@ func (l *list) section(name string) {
 	l.entries = append(l.entries, entry{Section: name, Name: name, Heading: true})
 }
 
+// dropEmptySections takes away those of some sections that have no row.
+func (l *list) dropEmptySections(names ...string) {
+	for _, name := range names {
+		hasRow := slices.ContainsFunc(l.entries, func(e entry) bool { return e.Section == name && !e.Heading })
+		if !hasRow {
+			l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return e.Section == name })
+		}
+	}
+}
+
 func (l *list) add(e entry) {
 	e.Section = l.entries[len(l.entries)-1].Section
 	if e.Do.Command == "" {
@@ -151,6 +161,7 @@ func (l *list) Set(th theme.Theme, o api.Overview, open api.Place) {
 			l.add(conversation(th, s))
 		}
 	}
+	l.dropEmptySections("Threads", "Meetings")
 	for i, e := range l.entries {
 		if slices.Contains(o.Calling, e.Place.Space) && e.Place.Thread.IsZero() {
 			l.entries[i].note = "● call"

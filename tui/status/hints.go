@@ -46,7 +46,7 @@ func (f *Footer) hintBar(situation Situation) string {
 	summary := " " + f.summary(situation)
 	shown := ""
 	for _, next := range f.hints(situation) {
-		longer := shown + "  " + next.key + " " + f.state.Theme.Dim.Paint(next.does) + " "
+		longer := shown + "  " + strings.TrimSpace(next.key+" "+f.state.Theme.Dim.Paint(next.does)) + " "
 		if next.key != "" && ansi.StringWidth(summary+longer) < f.state.Width {
 			shown = longer
 		}
@@ -133,9 +133,9 @@ func (f *Footer) hints(situation Situation) []hint {
 			f.backToTyping(), f.hintFor(keymap.Enter, "open"), f.moveHint(), f.hintFor(keymap.Fold, "fold"), f.hintFor(keymap.About, "details"),
 		}
 	case f.state.Phone && f.state.InThread():
-		return []hint{{"/", "commands"}, f.hintFor(keymap.Close, "thread")}
+		return []hint{{"/", "commands"}, f.hintFor(keymap.Close, "")}
 	case f.state.Phone:
-		return []hint{{"/", "commands"}, f.hintFor(keymap.Jump, "to")}
+		return []hint{{"/", "commands"}, f.hintFor(keymap.Jump, "")}
 	}
 	var hints []hint
 	if _, steerable := f.state.SteerableTurn(); steerable {

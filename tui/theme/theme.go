@@ -47,10 +47,24 @@ type Syntax struct {
 	Inline string
 }
 
-// Person returns the style of a name, which is the same on every machine.
-func (th *Theme) Person(name string) Style {
-	return th.people[crc32.ChecksumIEEE([]byte(name))%peopleColours]
+// Person returns the style of a name in a team, which is listed in the order of joining. A name has its own
+// colour unless someone who joined earlier has that, so a newcomer changes nobody's, and a small team shares none.
+func (th *Theme) Person(name string, team []string) Style {
+	var taken [peopleColours]bool
+	for _, member := range team[:min(len(team), peopleColours)] {
+		colour := ownColour(member)
+		for taken[colour] {
+			colour = (colour + 1) % peopleColours
+		}
+		if member == name {
+			return th.people[colour]
+		}
+		taken[colour] = true
+	}
+	return th.people[ownColour(name)]
 }
+
+func ownColour(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) % peopleColours }
 
 // Badge paints a mark on a colour, given by its index in api.Colours.
 func (th *Theme) Badge(mark string, colour int) string {

@@ -52,7 +52,7 @@ func painted(th theme.Theme) map[string]string {
 		}
 	}
 	for i := range 40 {
-		all[fmt.Sprint("person ", i)] = th.Person(fmt.Sprint("name", i)).Paint("x")
+		all[fmt.Sprint("person ", i)] = th.Person(fmt.Sprint("name", i), nil).Paint("x")
 	}
 	for i, name := range api.Colours {
 		all["badge "+name] = th.Badge("x", i)
@@ -118,6 +118,22 @@ func TestMonoHasNoColour(t *testing.T) {
 	for name, letter := range painted(theme.Named("mono")) {
 		if colour.MatchString(letter) {
 			t.Errorf("%s is %q", name, letter)
+		}
+	}
+}
+
+func TestASmallTeamSharesNoColourAndANewcomerChangesNone(t *testing.T) {
+	th := theme.Named("night")
+	team := []string{"rin", "sam", "theo", "mia", "ana", "bo", "kai"}
+	owners := map[theme.Style]string{}
+	for i, name := range team {
+		style := th.Person(name, team)
+		if other, taken := owners[style]; taken {
+			t.Errorf("%s has the colour of %s", name, other)
+		}
+		owners[style] = name
+		if th.Person(name, team[:i+1]) != style {
+			t.Errorf("those who joined later changed the colour of %s", name)
 		}
 	}
 }

@@ -70,11 +70,11 @@ func TestEditingReactingAndDeleting(t *testing.T) {
 	if got := rin.AwaitText("ship", "four").Text; got != "frist\ntwo\nthree\n\tfour" {
 		t.Fatalf("sent %q", got)
 	}
-	screen.See("rin  ")
+	screen.See("│ rin ", "│     four")
 	screen.Type(term.Up, "!", term.Enter)
 	screen.See("four! (edited)")
 	screen.Type(term.Tab, "r", "tada", term.Enter)
-	screen.See("🎉 1")
+	screen.See("🎉 you")
 	screen.Type("d", term.Enter)
 	screen.See("Delete this message?")
 	screen.Type("1", term.Enter)
