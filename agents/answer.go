@@ -60,10 +60,10 @@ func (a *Agents) taskInThread(messageID string) (string, error) {
 	}
 	waiting := slices.DeleteFunc(a.Approvals.Waiting(), func(step approval.Approval) bool { return step.Thread != message.Root() })
 	if len(waiting) == 0 {
-		return "", errors.New("no approval waits in that thread; `teamroom approvals` lists those that do")
+		return "", errors.New("no approval is waiting in that thread; `teamroom approvals` lists those that are")
 	}
 	if slices.ContainsFunc(waiting, func(step approval.Approval) bool { return step.Scope.ID != waiting[0].Scope.ID }) {
-		return "", errors.New("several tasks wait in that thread; give the id of one from `teamroom approvals`")
+		return "", errors.New("several tasks are waiting in that thread; give the id of one from `teamroom approvals`")
 	}
 	// If none is contained, the first is refused with the reason.
 	return waiting[max(0, slices.IndexFunc(waiting, approval.Approval.Contained))].ID, nil

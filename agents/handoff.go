@@ -120,7 +120,7 @@ func (o handOffOffer) accept(tx *store.Tx, from room.Header) error {
 	answer, answerFound := talk.Get(tx, o.Answer)
 	to, agentFound := roster.Find(tx, o.To.Person, o.To.Agent)
 	if !answerFound || !answer.Shown() || answer.Stream != from.Stream || !agentFound {
-		return errors.New("that answer or that agent is no longer there")
+		return errors.New("the hand-off's message was deleted, or its agent is gone; ask the agent directly")
 	}
 	if err := roster.MayAsk(tx, from.Stream.Space, to); err != nil {
 		return err

@@ -92,7 +92,7 @@ func previousTurn(tx *store.Tx, t Turn) (previous Turn, found bool) {
 }
 
 // ErrNoPlan says that a thread has nothing for OpenPlan to return.
-var ErrNoPlan = errors.New("no plan waits in that thread; ask for one with --plan, or /plan")
+var ErrNoPlan = errors.New("no plan is waiting in that thread; ask for one with --plan, or /plan")
 
 // OpenPlan returns the plan that waits in a message's thread and that you may approve: the message itself, or else the only one.
 func OpenPlan(tx *store.Tx, message room.Event) (Question, error) {
@@ -100,14 +100,14 @@ func OpenPlan(tx *store.Tx, message room.Event) (Question, error) {
 	if named, isQuestion := questionOf(message); isQuestion && named.Plan {
 		plans = slices.DeleteFunc(plans, func(q Question) bool { return q.Event.ID != message.ID })
 		if len(plans) == 0 {
-			return Question{}, errors.New("that plan no longer waits, as it has been approved, revised or dismissed")
+			return Question{}, errors.New("that plan has already been approved, revised or dismissed")
 		}
 	}
 	switch {
 	case len(plans) == 0:
 		return Question{}, ErrNoPlan
 	case len(plans) > 1:
-		return Question{}, errors.New("several plans wait in that thread; give the id of the one to approve")
+		return Question{}, errors.New("several plans are waiting in that thread; give the id of the one to approve")
 	case !plans[0].IsFor(tx.Me().ID):
 		people := slices.Compact(tx.Rules().Handles(append(plans[0].Askers, plans[0].Agent.Person)))
 		return Question{}, fmt.Errorf("only %s may approve that plan", strings.Join(people, " or "))

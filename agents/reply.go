@@ -158,10 +158,11 @@ func questionToAnswer(tx *store.Tx, where talk.Where, agent room.Mention, pointe
 	}
 	for e := range eventsAfter(tx, meant.Event) {
 		if meant.takesReply(e.Event) {
-			return room.ID{}, fmt.Errorf("%s has answered that question already; to change the answer, say so in words", tx.Rules().Handle(e.Person))
+			return room.ID{}, fmt.Errorf("%s has answered that question already; to change the answer, reply in the thread",
+				tx.Rules().Handle(e.Person))
 		}
 	}
-	return room.ID{}, errors.New("that question no longer waits for an answer; say what you want in words")
+	return room.ID{}, errors.New("that question is no longer open; reply in the thread instead")
 }
 
 // lastSaidIsQuestion returns the newest of an agent's last few messages in a thread, other than notices, if that is a question.

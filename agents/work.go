@@ -65,7 +65,7 @@ func (a *Agents) Checkout(ctx context.Context, message room.Event, title string)
 	case need.Newest.Work == "":
 		return workspace.Work{}, ErrNoChange
 	case need.Folder == "":
-		return workspace.Work{}, errors.New("that needs the project on this machine; name your checkout of it with `teamroom space add`")
+		return workspace.Work{}, errors.New("this machine does not have the project; link your checkout of it with `teamroom space add`")
 	}
 	return a.workspaces.Checkout(ctx, message, need, checkoutThread{})
 }

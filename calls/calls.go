@@ -217,7 +217,7 @@ func (c *Calls) hangUp(s *session, why error) {
 }
 
 // ErrNoCall is for what needs this machine to be in one.
-var ErrNoCall = errors.New("you are in no call")
+var ErrNoCall = errors.New("you are not in a call; `teamroom call` starts or joins one")
 
 // Leave hangs up.
 func (p *Phone) Leave() error {
@@ -266,7 +266,7 @@ func End(tx *store.Tx, call Call) error {
 	if !call.Open() {
 		return errors.New("no call is going on there")
 	} else if !call.MayEnd(tx.Rules(), tx.Me().ID) {
-		return errors.New("only its starter or an admin can end a call for everyone; `teamroom call leave` hangs up")
+		return errors.New("only the person who started a call, or an admin, can end it for everyone; `teamroom call leave` hangs up")
 	}
 	_, err := tx.Write(ended.Draft(call.Header(), struct{}{}))
 	return err

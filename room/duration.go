@@ -45,7 +45,7 @@ func ParseDuration(typed string) (time.Duration, error) {
 		total, rest = total+n*float64(unitOf(m[2])), rest[len(m[0]):]
 	}
 	if rest != "" || total < float64(time.Second) || total > float64(maxDuration) {
-		return 0, fmt.Errorf("%.40q is no length of time; give one such as 30s, 10m, 1h30m or 3d, of up to ten years", typed)
+		return 0, fmt.Errorf("%.40q is not a duration; give one such as 30s, 10m, 1h30m or 3d, of up to ten years", typed)
 	}
 	return time.Duration(total), nil
 }

@@ -62,7 +62,8 @@ func ParseLink(text string) (Link, error) {
 	l := Link{Kind: LinkKind(strings.ToLower(u.Host)), Team: u.Query().Get("team"), Text: u.Query().Get("text")}
 	l.Name, l.Of, _ = strings.Cut(strings.Trim(u.Path, "/"), "/")
 	if l.Name == "" || len(text) > MaxText || !slices.Contains([]LinkKind{TeamLink, SpaceLink, ThreadLink, MessageLink, SheetLink}, l.Kind) {
-		return l, errors.New("that is no link; one is " + LinkScheme + " and then team/, space/, thread/, m/ or sheet/, and a name or an id")
+		return l, errors.New("that is not a teamroom link; a link is " + LinkScheme +
+			" and then team/, space/, thread/, m/ or sheet/, and a name or an id")
 	}
 	return l, nil
 }

@@ -28,7 +28,7 @@ func OnlyMatch[T any](matches []T, typed string, missing error) (T, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return none, fmt.Errorf("several ids fit %.70q; give more of it", typed)
+	return none, fmt.Errorf("several ids match %.70q; type more of the id", typed)
 }
 
 // FindByID returns the one thing whose id begins with what was typed.

@@ -22,7 +22,7 @@ func TestATypedIDFitsExactlyOneThing(t *testing.T) {
 	}
 	for _, c := range []struct{ typed, byID, byNameOrID string }{
 		{"BEEF0002", "beef0002", "beef0002"},
-		{"beef", "give more of it", "give more of it"},
+		{"beef", "type more of the id", "type more of the id"},
 		{"0", "0123abcd", "no such machine"},
 		{"", "no such machine", "no such machine"},
 		{"cafe", "cafe0003", "0123abcd"},

@@ -47,7 +47,7 @@ func ParseName(typed string) (string, error) {
 		if slug != "" {
 			hint = fmt.Sprintf("; try %q", slug)
 		}
-		return "", fmt.Errorf("%.60q is no name: use up to %d letters, digits, - and _%s", name, MaxName, hint)
+		return "", fmt.Errorf("%.60q is not a valid name: use up to %d letters, digits, - and _%s", name, MaxName, hint)
 	}
 	return name, nil
 }
@@ -56,7 +56,7 @@ func ParseName(typed string) (string, error) {
 func ParseHandle(typed string) (string, error) {
 	name, err := ParseName(typed)
 	if slices.Contains([]string{"here", "channel", "everyone", "team", "agents"}, strings.ToLower(name)) {
-		return "", fmt.Errorf("@%s is kept for calling many at once; choose another name", name)
+		return "", fmt.Errorf("@%s is reserved for mentioning many people at once; choose another name", name)
 	}
 	return name, err
 }

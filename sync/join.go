@@ -105,9 +105,9 @@ func redeem(tx *store.Tx, joiner party, p proof) error {
 	case used:
 		return errors.New("the invite was used already; ask for a new one")
 	case !issued:
-		return errors.New("the inviter's machine knows no such invite; ask for a new one")
+		return errors.New("the inviter's machine does not recognise that invite; ask for a new one")
 	case time.Now().Unix() >= inv.Expires:
-		return errors.New("the invite has expired, as each does after 24 hours; ask for a new one")
+		return errors.New("the invite has expired, as invites last 24 hours; ask for a new one")
 	}
 	consent := rules.Consent{Invite: id, Login: joiner.login, Device: joiner.Device, Countersign: p.Countersign}
 	if inv.Handle == "" {

@@ -92,7 +92,7 @@ func (m *Mesh) Problem() error {
 	m.mu.Unlock()
 	// A removal binds on arrival, even one that this machine's own rules undo.
 	if !by.IsZero() && state.Active(m.store.Device()) {
-		return fmt.Errorf("%s's machine holds this one to be out of the team; a new invite brings it back", state.Handle(by))
+		return fmt.Errorf("%s's machine says that this machine is no longer in the team; a new invite brings it back", state.Handle(by))
 	}
 	return wrongLogin(state, m.store.Me(), reach)
 }

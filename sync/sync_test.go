@@ -219,7 +219,7 @@ func TestJoining(t *testing.T) {
 
 	wrong := code
 	wrong.Secret[0]++
-	refused(wrong, "no such invite")
+	refused(wrong, "does not recognise that invite")
 	wrong = code
 	wrong.Address = eve.address()
 	refused(wrong, "did not make it")

@@ -15,7 +15,7 @@ func TestPastingFromTheClipboard(t *testing.T) {
 	paste := term.Bytes("ctrl+v")
 	screen := inShip(rin, 45, 20)
 	screen.Type("kept", paste)
-	screen.See("has no clipboard", "│ kept")
+	screen.See("cannot reach a clipboard", "│ kept")
 	screen.Type(term.CtrlC, term.CtrlC)
 	screen.Exit()
 

@@ -129,7 +129,7 @@ var effects = map[keymap.Action]effect{
 		}
 	}},
 	keymap.Close: {before: inThread, phone: inThread + "/close\r", check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
-	keymap.MuteCall: {check: sees("you are in no call")}, keymap.Keys: {check: sees("╭ Keys")},
+	keymap.MuteCall: {check: sees("you are not in a call")}, keymap.Keys: {check: sees("╭ Keys")},
 	keymap.PageUp:   {check: sees("↓ newer")},
 	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
 	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
@@ -157,7 +157,7 @@ var effects = map[keymap.Action]effect{
 		typing(strings.Repeat("l", 30), "wide end")(s)
 	}},
 
-	keymap.Paste: {check: sees("has no clipboard")},
+	keymap.Paste: {check: sees("cannot reach a clipboard")},
 
 	keymap.Up:      {check: sees("▌before")},
 	keymap.Down:    {before: "k", phone: "/Up\rj", check: typing("e", "Editing", "│ last")},

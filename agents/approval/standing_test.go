@@ -31,7 +31,7 @@ func TestAnAmbiguousIDRevokesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	err = rin.Update(func(tx *store.Tx) error { _, err := Revoke(tx, shared); return err })
-	if left := crew.Look(rin, Standings); err == nil || !strings.Contains(err.Error(), "give more of it") || len(left) != count {
+	if left := crew.Look(rin, Standings); err == nil || !strings.Contains(err.Error(), "type more of the id") || len(left) != count {
 		t.Errorf("it gave %v, and left %d of %d", err, len(left), count)
 	}
 }

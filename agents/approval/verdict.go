@@ -51,18 +51,18 @@ func (a Approval) CheckReach(reach Reach) error {
 		}
 	case AllEdits:
 		if !a.InTree {
-			return errors.New("that is no edit within the worktree")
+			return errors.New("that request is not an edit within the worktree; allow it without --edits")
 		}
 	case ThisPrefix:
 		if !a.InOwnTurn() || a.Title != driver.RunCommand {
 			return errors.New("a prefix can be allowed only for a command in a turn of your own")
 		}
 		if len(a.Prefixes) == 0 {
-			return errors.New("that command has no prefix that tells what it runs; --always allows exactly this line")
+			return errors.New("that command has no prefix that is safe to allow; --always allows exactly this line")
 		}
 	}
 	if a.Cut {
-		return errors.New("it is too long to be shown here; allow it on the agent's own machine")
+		return errors.New("the request is too long to show here; approve it on the agent's own machine")
 	}
 	return nil
 }
@@ -70,13 +70,15 @@ func (a Approval) CheckReach(reach Reach) error {
 func (a Approval) checkContained(reach Reach) error {
 	switch {
 	case a.Scope.ID.IsZero():
-		return errors.New("that can be allowed only step by step, as it is of no turn or its machine runs an older teamroom")
+		return errors.New("that request can only be approved once: it is not part of a turn, or its machine runs an older teamroom")
 	case a.Host != "":
-		return fmt.Errorf("a task or trust covers no host; `teamroom allow %s` allows it once, and with --always for the space", a.ID)
+		return fmt.Errorf("--turn and --trust do not cover network hosts; `teamroom allow %s` allows it once, and with --always for the space",
+			a.ID)
 	case !a.Contained():
-		return fmt.Errorf("a task or trust covers only edits in the worktree and sandboxed commands; `teamroom allow %s` allows this step", a.ID)
+		return fmt.Errorf("--turn and --trust cover only edits in the worktree and sandboxed commands; `teamroom allow %s` allows this step",
+			a.ID)
 	case reach == ThisAsker && !a.Lent:
-		return errors.New("trust is for lent turns, and this one is your own; --turn allows the rest of its edits")
+		return errors.New("--trust is for teammates' requests, and this one is your own; --turn allows the rest of its edits")
 	}
 	return nil
 }

@@ -160,7 +160,7 @@ func (o Offer) Model(typed string) (string, error) {
 	case o.Source == Unlisted && wellFormed.MatchString(typed):
 		return typed, nil
 	case o.Source == Unlisted:
-		return "", refusef("%.40q is no name of a model", typed)
+		return "", refusef("%.40q is not the name of a model", typed)
 	case o.Source == Lent && len(o.Models) <= 1:
 		return "", refusef("%s lends only the default model of %s; they can lend others with the setting lent_models", o.Owner, o.Agent)
 	case o.Source == Lent:
@@ -205,7 +205,7 @@ func (o Offer) Effort(model, typed string) (string, error) {
 	case o.Source == Unlisted && wellFormed.MatchString(typed):
 		return strings.ToLower(typed), nil
 	case o.Source == Unlisted:
-		return "", refusef("%.40q is no name of an effort", typed)
+		return "", refusef("%.40q is not the name of an effort", typed)
 	case o.Source == Lent && len(efforts) == 0:
 		return "", refusef("%s lends only the default effort for %s; they can lend others with the setting lent_models", o.Owner, subject)
 	case o.Source == Lent:

@@ -83,7 +83,7 @@ func (p Plan) Changes() (agents []string, changes []Change, err error) {
 		p.instruct(slices.Contains(agents, "claude") || p.Undo)
 	}
 	if p.broken != nil {
-		return nil, nil, fmt.Errorf("%w; mend that first, as nothing was changed", p.broken)
+		return nil, nil, fmt.Errorf("%w; nothing was changed, so fix that and try again", p.broken)
 	}
 	return agents, p.changes, nil
 }

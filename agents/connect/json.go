@@ -40,7 +40,7 @@ func (p *Plan) editJSON(path string, strict bool, change func(*document)) {
 		if d.err != nil {
 			return "", errors.New(strings.TrimPrefix(d.err.Error(), "hujson: "))
 		} else if strict && !d.root.IsStandard() {
-			return "", errors.New("it has a comment or a last comma, which its program cannot read")
+			return "", errors.New("it has a comment or a trailing comma, which its program cannot read")
 		}
 		if change(d); !d.changed {
 			return old, d.err

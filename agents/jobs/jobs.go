@@ -191,7 +191,7 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 		return j, errors.New("the team is turned off here")
 	}
 	if len(js.running) >= maxRunning {
-		return j, fmt.Errorf("%d commands run already; `teamroom run --list` shows them", maxRunning)
+		return j, fmt.Errorf("%d commands are already running; `teamroom run --list` shows them", maxRunning)
 	}
 	words := Words(j.Command)
 	if box != nil {

@@ -29,7 +29,7 @@ func Globs(root string, typed ...string) (globs []string, err error) {
 		case path.IsAbs(glob) || strings.HasPrefix(glob+"/", "../") || strings.HasPrefix(glob, "~/"):
 			return nil, fmt.Errorf("give %.60q from the root of the repository, as in src/**", one)
 		case strings.HasPrefix(glob, "!") || backslashed.MatchString(glob):
-			return nil, fmt.Errorf("%.60q would match nothing; part folders with /, and name what it concerns, not what it leaves out", one)
+			return nil, fmt.Errorf("%.60q would match nothing; separate folders with /, and name what it concerns, not what it leaves out", one)
 		case !strings.Contains(glob, "/") && strings.Contains(glob, "*") && glob != "**":
 			glob = "**/" + glob // as .gitignore has it
 		}
@@ -47,7 +47,7 @@ var (
 func checkGlobs(globs []string) error {
 	for _, glob := range globs {
 		if len(glob) > maxName || glob != text.Line(glob) || strings.Count(glob, "{") > 2 || strings.Count(glob, "*") > 8 || !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%.60q is no glob of at most %d bytes, two braces and eight stars", glob, maxName)
+			return fmt.Errorf("%.60q is not a glob of at most %d bytes, two braces and eight stars", glob, maxName)
 		}
 	}
 	return nil

@@ -161,7 +161,7 @@ func (ds *Drivers) Engine(name string) (driver.Driver, error) {
 func (ds *Drivers) Interactive(name, session string) ([]string, error) {
 	d := ds.Named(name)
 	if d == nil {
-		return nil, errors.New("that agent has no screen of its own, or is no longer offered here")
+		return nil, errors.New("that agent has no CLI to open, or is no longer available here")
 	}
 	command := d.Interactive(session)
 	path, found := ds.env.Find(command[0])

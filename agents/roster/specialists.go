@@ -111,7 +111,7 @@ func CheckReachable(tx *store.Tx, space room.SpaceID, agent room.Mention) error 
 			return nil
 		}
 		home := state.Label(specialist.In.Space, tx.Me().ID)
-		refusal = fmt.Errorf("%s is of %s, which not all who are here may read; ask it there", NameOf(state, agent), home)
+		refusal = fmt.Errorf("%s belongs to %s, which not everyone here can read; ask it there", NameOf(state, agent), home)
 	}
 	return refusal
 }

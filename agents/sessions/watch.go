@@ -154,7 +154,7 @@ func (s *Sharing) Steer(to Shared, words string) (id string, err error) {
 	case len(words) > MaxSteer || strings.TrimSpace(words) == "":
 		return "", fmt.Errorf("a line has from 1 to %d bytes", MaxSteer)
 	case underWay >= maxSteers:
-		return "", errors.New("five of your lines wait there already")
+		return "", errors.New("five of your prompts are already waiting in that session")
 	}
 	id = rand.Text()
 	s.send(to.device, message{Steer: &Steer{ID: id, Session: to.ID, Text: words}})

@@ -144,7 +144,7 @@ func (s Soul) Validate() error {
 	}
 	for _, p := range s.Owns {
 		if !doublestar.ValidatePattern(p) || len(p) > 200 {
-			return fmt.Errorf("it owns %.40q, which is no pattern such as docs/**", p)
+			return fmt.Errorf("it owns %.40q, which is not a pattern such as docs/**", p)
 		}
 	}
 	return nil

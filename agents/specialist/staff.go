@@ -261,7 +261,7 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 			return f, err
 		}
 		if folder == "" {
-			return f, errors.New("that space has no folder on this machine; name one with `teamroom space add`")
+			return f, errors.New("that space has no folder on this machine; link one with `teamroom space add`")
 		}
 		f.Base = base(folder)
 	}
@@ -276,7 +276,7 @@ func (s *Staff) Create(soul Soul, project room.SpaceID, by string) (Folder, erro
 	case noEngine != nil && soul.Engine != "":
 		return f, noEngine
 	case len(soul.Markdown()) > maxSoul<<10:
-		return f, fmt.Errorf("a soul may have at most %d KiB", maxSoul)
+		return f, fmt.Errorf("SOUL.md may have at most %d KiB", maxSoul)
 	}
 	f.Name = filepath.Base(spelled(os.DirFS(f.Base), Shelf+"/"+f.Name))
 	defer s.Look(false)
@@ -330,7 +330,7 @@ func (s *Staff) Restore(space room.SpaceID, name, of string) (n int, err error) 
 		}
 	}
 	if n == 0 && err == nil {
-		err = fmt.Errorf("%s has nothing of %s put away", name, of)
+		err = fmt.Errorf("%s has no archived memories of %s", name, of)
 	}
 	return n, err
 }

@@ -53,7 +53,7 @@ func (r Review) StateOf(comment room.ID) CommentState {
 func Resolve(tx *store.Tx, comment talk.Message, closes bool) error {
 	thread := threadOf(comment.Event)
 	if ReviewOf(tx, thread).StateOf(comment.ID) == "" {
-		return errors.New("that message is no comment on the thread's open work; `teamroom comment ID` lists those, with their ids")
+		return errors.New("that message is not a comment on the thread's open work; `teamroom comment ID` lists those, with their ids")
 	}
 	header := markHeader(thread)
 	header.Target = comment.ID

@@ -70,7 +70,7 @@ func (o *opener) openCheckout(ctx context.Context, record Record) (Record, error
 		return record, err
 	}
 	if !takes {
-		return Record{}, errors.New("that work has landed or cannot be had, so there is nothing to check out")
+		return Record{}, errors.New("that work has landed or is not available, so there is nothing to check out")
 	}
 	isShared := record.Shared && hasTree || !o.isOwnersOwn()
 	if !hasTree {

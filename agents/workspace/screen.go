@@ -13,7 +13,7 @@ import (
 // long as that lives, whether it is closed or crashes, and whatever becomes of the daemon meanwhile.
 
 // ErrScreenOpen is the refusal of a second screen on one conversation.
-var ErrScreenOpen = errors.New("the agent's own screen is already open on that thread; go there, or close it first")
+var ErrScreenOpen = errors.New("the agent's CLI is already open on that thread; go there, or close it first")
 
 func (r Record) screenIsOpen() bool { return r.Screen != proc.Process{} && r.Screen.Alive() }
 

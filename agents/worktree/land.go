@@ -67,7 +67,7 @@ func (t Tree) Merge(ctx context.Context, g git.Runner, how How) (Landing, error)
 		return Landing{}, err
 	}
 	if onto == "" {
-		return Landing{}, errors.New("your checkout is on no branch; switch to the one to land on")
+		return Landing{}, errors.New("your checkout is not on a branch; switch to the branch that you want to land on")
 	}
 	if err := t.requireBaseIn(ctx, g, onto); err != nil {
 		return Landing{}, err

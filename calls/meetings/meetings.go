@@ -64,7 +64,7 @@ func Each(tx *store.Tx, names []string, change func(rules.Space) error) error {
 	for _, name := range names {
 		space, err := spaces.Find(tx.Rules(), name)
 		if err != nil || !space.Meeting || !spaces.MayRead(tx, tx.Me().ID, space.ID) {
-			return fmt.Errorf("you are in no meeting %.40q, and nothing was changed", name)
+			return fmt.Errorf("you are not in a meeting called %.40q, so nothing was changed", name)
 		}
 		if err := change(space); err != nil {
 			return fmt.Errorf("#%s: %w", space.Name, err)

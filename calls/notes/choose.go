@@ -52,7 +52,8 @@ func Place(tx *store.Tx, in room.Header, key string, item Item, space room.Space
 		return fmt.Errorf("item %d has been handed out", item.Number)
 	}
 	if !slices.ContainsFunc(Spaces(tx, in.Stream.Space), func(allowed rules.Space) bool { return allowed.ID == space }) {
-		return fmt.Errorf("an item can go only to a space that all in %s may read, and that is not archived", spaces.Label(tx, in.Stream.Space))
+		return fmt.Errorf("an item can go only to a space that everyone in %s can read, and that is not archived",
+			spaces.Label(tx, in.Stream.Space))
 	}
 	item.Or = slices.DeleteFunc(append(item.Or, item.Space), func(other room.SpaceID) bool { return other == space })
 	item.Space = space

@@ -157,7 +157,8 @@ func Decode(pasted string) (rules.Goal, error) {
 	raw, err := base64.RawURLEncoding.DecodeString(digits)
 	var texts [2]string
 	if n := len(raw) - crc32.Size; !ok || err != nil || n < 0 || crc32.ChecksumIEEE(raw[:n]) != binary.BigEndian.Uint32(raw[n:]) || json.Unmarshal(raw[:n], &texts) != nil {
-		return rules.Goal{}, errors.New("that is no goal's code, or it is cut short; it begins with " + codeStart + ", and `teamroom space share` gives it")
+		return rules.Goal{}, errors.New("that is not a goal's code, or it is cut short; it begins with " + codeStart +
+			", and `teamroom space share` gives it")
 	}
 	return rules.Goal{Text: texts[0], DoneWhen: texts[1]}, nil
 }

@@ -86,7 +86,7 @@ func StormIn(tx *store.Tx, message room.Event) (Storm, error) {
 			return b, nil
 		}
 	}
-	return Storm{}, errors.New("no brainstorm in that thread takes points now")
+	return Storm{}, errors.New("that thread has no brainstorm that is open for points")
 }
 
 // TakesPoints reports whether the brainstorm's ideas are tabled, and not yet counted.

@@ -23,7 +23,7 @@ var ErrOutcomeUnknown = errors.New("the command may or may not have been carried
 
 var (
 	// errNotSent is a daemon that ended, or left for a newer one, before it was given the request.
-	errNotSent = errors.New("the daemon keeps ending, and nothing was done; see daemon.log and crash.log in teamroom's folder")
+	errNotSent = errors.New("the daemon keeps exiting, so nothing was done; see daemon.log and crash.log in teamroom's folder")
 	// errLost is a daemon that ended with the request in hand.
 	errLost = errors.New("the daemon ended before it had answered, so the command may or may not have been carried out; check before you run it again, and see daemon.log and crash.log in teamroom's folder")
 )

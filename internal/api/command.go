@@ -416,7 +416,7 @@ func (b *Binding) fill(words []string) error {
 		}
 	}
 	if len(words) > 0 {
-		return UsageError(fmt.Sprintf("did not expect %.40q", words[0]))
+		return UsageError(fmt.Sprintf("unexpected argument %.40q", words[0]))
 	}
 	return nil
 }

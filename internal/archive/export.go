@@ -50,7 +50,7 @@ func openExport(name string) (*export, error) {
 	}
 	err := x.findWorkspaces(".", 0)
 	if err == nil && len(x.workspaces) == 0 {
-		err = fmt.Errorf("%s is no Slack export, as it has no channels.json", name)
+		err = fmt.Errorf("%s is not a Slack export, as it has no channels.json", name)
 	}
 	if err != nil {
 		return nil, errors.Join(err, x.Close())
@@ -80,7 +80,7 @@ func (x *export) open(name string) error {
 		return fmt.Errorf("%s is neither a folder nor a whole zip file: %w", name, err)
 	}
 	if slices.ContainsFunc(zipped.File, func(f *zip.File) bool { return strings.Count(f.Name, "/") > maxFolderDepth }) {
-		return errors.Join(fmt.Errorf("%s is no Slack export, as its folders are over %d deep", name, maxFolderDepth), zipped.Close())
+		return errors.Join(fmt.Errorf("%s is not a Slack export, as its folders are over %d deep", name, maxFolderDepth), zipped.Close())
 	}
 	if unpacksBeyond(zipped.File, max(smallExportBytes, maxUnpackRatio*uint64(info.Size()))) {
 		err := fmt.Errorf("%s unpacks to over %d times its size, far more than Slack's exports do; if you trust it, unpack it and import the folder", name, maxUnpackRatio)

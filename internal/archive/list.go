@@ -86,7 +86,7 @@ func (x *export) readList(name string, each func(entry) error) error {
 		return &fileError{name, 0, err}
 	}
 	if !info.Mode().IsRegular() {
-		return &fileError{name, 0, errors.New("it is no ordinary file")}
+		return &fileError{name, 0, errors.New("it is not a regular file")}
 	}
 	// A zip file's reader fails if there is more than the size that it gives.
 	x.total += info.Size() - x.read[name]
@@ -141,7 +141,7 @@ func (l *listReader) read(each func(entry) error) error {
 	case opening == nil:
 		return nil // null, as some exporters write a list with nothing in it
 	case opening != json.Delim('['):
-		return l.fault(errors.New("it is no JSON list"))
+		return l.fault(errors.New("it is not a JSON list"))
 	}
 	for count := 0; l.decoder.More(); count++ {
 		if count == maxFileEntries {
@@ -154,7 +154,7 @@ func (l *listReader) read(each func(entry) error) error {
 		l.source.bytes = 0
 		next.line = l.line() - lineBreaks(next.raw)
 		if !utf8.Valid(next.raw) {
-			return next.fault(errors.New("it is not UTF-8; save it so"))
+			return next.fault(errors.New("it is not UTF-8; save it as UTF-8"))
 		}
 		if err := each(next); err != nil {
 			return err

@@ -19,9 +19,9 @@ func InThread(req *serve.Request, tx *store.Tx, id string) (talk.Message, error)
 	case id != "" || !req.Here.Thread.IsZero():
 		return talk.Find(tx, cmp.Or(id, req.Here.Thread.String()))
 	case !req.Here.Space.IsZero():
-		return talk.Message{}, errors.New("open the thread of the agent's work first")
+		return talk.Message{}, errors.New("open the thread with the agent's work first")
 	}
-	return talk.Message{}, api.UsageError("missing ID, of any message in the turn's thread")
+	return talk.Message{}, api.UsageError("missing ID; give the id of any message in the agent's thread")
 }
 
 // FindAgent finds the agent whose name a caller has typed, even one that was signed in a moment ago.

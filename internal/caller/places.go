@@ -54,7 +54,8 @@ func (p Places) unnamed(req *serve.Request, tx *store.Tx) (talk.Where, error) {
 	}
 	home := p.Home(tx, req.Dir)
 	if home.IsZero() {
-		return talk.Where{}, errors.New("you are in no space yet; `teamroom status` shows who can be reached, and an admin can add you to one")
+		return talk.Where{}, errors.New("you are not in any space yet; " +
+			"`teamroom status` shows who can be reached, and an admin can add you to one")
 	}
 	return talk.Where{Space: home}, nil
 }

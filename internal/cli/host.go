@@ -89,7 +89,7 @@ func (a *app) browse(link string) error {
 			return exec.Command(path, link).Run()
 		}
 	}
-	return errors.New("there is no browser")
+	return errors.New("no browser was found to open the link")
 }
 
 // become has a program take this process's place.

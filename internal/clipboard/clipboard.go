@@ -27,7 +27,7 @@ const (
 
 // Why there is nothing to paste.
 var (
-	ErrNoClipboard = errors.New("this session has no clipboard; attach a picture with /attach")
+	ErrNoClipboard = errors.New("teamroom cannot reach a clipboard from this terminal; attach a picture with /attach")
 	ErrEmpty       = errors.New("the clipboard has no picture and no text")
 	ErrTooLarge    = errors.New("what is on the clipboard is too large to paste; save it as a file, and attach that")
 )

@@ -22,7 +22,7 @@ func Search(tx *store.Tx, index *search.Index, typed string, limit int) ([]api.H
 	}
 	stranger := query.Stranger()
 	if stranger != "" && len(hits) == 0 {
-		return nil, fmt.Errorf("nothing was found, and from:%s names nobody in the team", stranger)
+		return nil, fmt.Errorf("nothing was found, and from:%s is not anyone in the team", stranger)
 	}
 	return hits, nil
 }

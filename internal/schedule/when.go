@@ -63,7 +63,7 @@ func ParseWhen(typed string, now time.Time) (time.Time, error) {
 		return at(0), nil
 	}
 	if repeat == 0 {
-		return time.Time{}, fmt.Errorf("%s has passed; give a time to come", Format(at(0), now))
+		return time.Time{}, fmt.Errorf("%s has passed; give a time in the future", Format(at(0), now))
 	}
 	return at(repeat), nil
 }

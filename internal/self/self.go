@@ -101,7 +101,7 @@ func (s *Files) Write(ctx context.Context, f File, words, by string) error {
 	case len(words) > f.kib<<10:
 		return fmt.Errorf("%s may have at most %d KiB", f.Name, f.kib)
 	case text.LooksLikeKey(words):
-		return errors.New("that looks like it holds a key, and none goes in these files")
+		return errors.New("that text seems to contain a secret key, which these files must not hold; take it out")
 	case len(after) > len(before):
 		return errors.Join(after...)
 	}

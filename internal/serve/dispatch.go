@@ -14,7 +14,7 @@ import (
 )
 
 // ErrAtMachine refuses, on the daemon's own SSH port, what could run a program.
-var ErrAtMachine = errors.New("that is done at the machine itself, and not over its SSH port")
+var ErrAtMachine = errors.New("that command only works at the machine itself, not over teamroom's SSH port")
 
 var errOwnerOnly = errors.New("a process in an agent's turn may not do that; only the machine's owner may")
 

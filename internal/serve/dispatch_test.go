@@ -49,8 +49,8 @@ func TestACallerWithTheTokenOfNoTurnMayOnlyPing(t *testing.T) {
 func TestTheSSHPortRunsNoProgram(t *testing.T) {
 	m := harness.New(t)
 	m.Client.Served = true
-	m.Refuse("app new notes", "done at the machine itself")
-	m.Refuse("config voice say", "done at the machine itself")
+	m.Refuse("app new notes", "only works at the machine itself")
+	m.Refuse("config voice say", "only works at the machine itself")
 	m.Expect("config theme night", "night")
 }
 

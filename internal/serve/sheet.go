@@ -105,7 +105,7 @@ func (s *Sheet) AddMenu(name api.SheetName) error {
 func (s *Sheet) ContinueAs(name api.SheetName, of string) error {
 	source, known := s.Request.team.Registry.sheets.Get(string(name))
 	if !known {
-		return errors.New("this TUI is newer than the daemon; run `teamroom daemon stop`")
+		return errors.New("this teamroom is newer than its running daemon; run `teamroom daemon stop`")
 	}
 	s.Of = of
 	return source.build(s)

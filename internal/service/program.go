@@ -16,7 +16,7 @@ func LastingProgram(env proc.Env, running string) (string, error) {
 		return onPath, nil
 	}
 	if strings.Contains(running, "/go-build") {
-		return "", errors.New("this teamroom is one of `go run`, which does not last; run `go install .`, and then this again")
+		return "", errors.New("this teamroom is a temporary build from `go run`; run `go install .`, and try again")
 	}
 	return running, nil
 }

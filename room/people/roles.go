@@ -41,7 +41,7 @@ func TimeOut(tx *store.Tx, key string, person room.PersonID, length time.Duratio
 // Remove takes someone other than the owner out of the team.
 func Remove(tx *store.Tx, key string, person room.PersonID) error {
 	if person == tx.Me().ID {
-		return errors.New("to go yourself, use `teamroom leave` (/team leave)")
+		return errors.New("to remove yourself, use `teamroom leave` (/team leave)")
 	}
 	return store.WriteRule(tx, key, room.TeamStream(), rules.Removed, rules.Removal{Person: person})
 }

@@ -29,7 +29,7 @@ func Parse(typed string) (room.Message, error) {
 		parts = parts[:last]
 	}
 	if len(parts) < 3 {
-		return room.Message{}, room.UsageError("give a question and at least two answers, parted by |")
+		return room.Message{}, room.UsageError("give a question and at least two answers, separated by |")
 	}
 
 	question, answers := parts[0], parts[1:]
@@ -64,7 +64,7 @@ func indexOf(answers []string, typed string) int {
 // To choose an answer again takes that choice back.
 func Vote(message talk.Message, voter room.PersonID, answer string) (room.Vote, error) {
 	if message.Poll == nil {
-		return room.Vote{}, errors.New("that message is no poll")
+		return room.Vote{}, errors.New("that message is not a poll")
 	}
 	choice, err := findAnswer(message.Poll.Options, answer)
 	if err != nil {

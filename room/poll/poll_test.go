@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		" Lunch?|Pizza||Sushi | MULTI |":  `Lunch? ["Pizza" "Sushi"] true`,
 		"Yes | Yes | No":                  `Yes ["Yes" "No"] false`,
 		"Lunch? | Pizza | pizza":          `the answer "pizza" is there twice`,
-		"Lunch? | Pizza | multi":          "give a question and at least two answers, parted by |",
+		"Lunch? | Pizza | multi":          "give a question and at least two answers, separated by |",
 		"?|a|" + strings.Repeat("b", 201): fmt.Sprintf("a poll may have at most %d answers, of 200 bytes each", room.MaxOptions),
 	} {
 		message, err := Parse(typed)

@@ -55,7 +55,8 @@ func Parse(tx *store.Tx, typed string) (q Query, err error) {
 		case known:
 			return q, fmt.Errorf("%s: needs a value right after it", name)
 		case name != "" && value != "" && !strings.ContainsAny(value[:1], "/:\\0123456789"):
-			return q, fmt.Errorf("%.20s: is no filter; there are from:, in:, has:, is:, before:, after: and on:. Put it in quotes to search for it", name)
+			return q, fmt.Errorf("%.20s: is not a filter; the filters are from:, in:, has:, is:, before:, after: and on:. "+
+				"Put it in quotes to search for it", name)
 		default:
 			if p := words.PhraseOf(m[1]+value, m[2] == ""); len(p.Terms) > 0 {
 				q.phrases = append(q.phrases, p)
@@ -92,7 +93,7 @@ func (q *Query) filter(tx *store.Tx, name, value string) error {
 		return unknownPlace(state, me.ID, value)
 	case "has", "is":
 		if value = strings.TrimSuffix(strings.ToLower(value), "s"); !slices.Contains(traits[name], value) {
-			return fmt.Errorf("%s:%.20s is no filter; there are %[1]s:%[3]s", name, value, strings.Join(traits[name], ", "))
+			return fmt.Errorf("%s:%.20s is not a filter; the filters are %[1]s:%[3]s", name, value, strings.Join(traits[name], ", "))
 		}
 		q.traits = append(q.traits, name+":"+value)
 	default:
@@ -116,7 +117,7 @@ func (q *Query) dated(name, value string, now time.Time) error {
 	}
 	switch next := day.AddDate(0, 0, 1); {
 	case err != nil:
-		return fmt.Errorf("%s:%.20s is no date; write it as %s, today or yesterday", name, value, now.Format(time.DateOnly))
+		return fmt.Errorf("%s:%.20s is not a date; write it as %s, today or yesterday", name, value, now.Format(time.DateOnly))
 	case name == "before":
 		q.before = day
 	case name == "after":

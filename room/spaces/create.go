@@ -40,7 +40,7 @@ func Close(tx *store.Tx, key string, space rules.Space) error {
 		return err
 	}
 	if isFirst {
-		return fmt.Errorf("#%s is the team's first space, where all begin, and cannot be closed; it can be archived", space.Name)
+		return fmt.Errorf("#%s is the team's first space, which everyone joins, so it cannot be closed; archive it instead", space.Name)
 	}
 	return nil
 }

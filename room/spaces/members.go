@@ -66,7 +66,7 @@ func RemovePeople(tx *store.Tx, key string, space room.SpaceID, ids []room.Perso
 	before := tx.Rules().PeopleIn(space)
 	for _, id := range ids {
 		if id == tx.Me().ID {
-			return errors.New("to go yourself, use `teamroom space leave` (/leave)")
+			return errors.New("to remove yourself, use `teamroom space leave` (/leave)")
 		}
 		if !slices.Contains(before, id) {
 			return fmt.Errorf("%s is not in %s", tx.Rules().Handle(id), Label(tx, space))

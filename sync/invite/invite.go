@@ -80,7 +80,7 @@ func Parse(pasted string) (Code, error) {
 	text = strings.NewReplacer("o", "0", "i", "1", "l", "1").Replace(strings.TrimPrefix(text, "teamroomjoin"))
 	digits, ok := strings.CutPrefix(text, prefix)
 	if !ok {
-		return Code{}, errors.New("that is no invite code, which begins with " + prefix + "; ask an admin to run `teamroom invite`")
+		return Code{}, errors.New("that is not an invite code, which begins with " + prefix + "; ask an admin to run `teamroom invite`")
 	}
 	mistyped := errors.New("the invite code is mistyped or cut short; copy all of it again")
 	raw, err := encoding().DecodeString(digits)

@@ -17,7 +17,7 @@ func ParseKey(pasted string) (string, error) {
 	key := strings.TrimSpace(pasted)
 	unprintable := strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' })
 	if key == "" || len(key) > maxKeyLength || unprintable {
-		return "", errors.New("that is no key: one has up to 2000 letters, digits and signs, and no space")
+		return "", errors.New("that is not an API key: a key has up to 2000 characters and no spaces")
 	}
 	return key, nil
 }

@@ -178,7 +178,8 @@ func keychain(ctx context.Context, ask func() (string, error)) (string, error) {
 // Keep puts its key in the keychain.
 func (e Endpoint) Keep(ctx context.Context, key string) error {
 	if _, err := keychain(ctx, func() (string, error) { return "", keyring.Set(service, e.URL, key) }); err != nil {
-		return fmt.Errorf("the system's keychain did not take it (%w); put the key in a variable, and name that with `teamroom endpoint add --key-variable`", err)
+		return fmt.Errorf("the system keychain could not store the key (%w); "+
+			"put the key in a variable, and name that with `teamroom endpoint add --key-variable`", err)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 // Why a folder cannot be a project's.
 var (
 	ErrNoFolder = errors.New("does not exist; give the folder of a git checkout")
-	ErrNoRepo   = errors.New("is no git repository; run `git init` and commit there, or give another folder")
+	ErrNoRepo   = errors.New("is not a git repository; run `git init` and commit there, or give another folder")
 	ErrNoCommit = errors.New("has no commit for an agent to start from; make one with `git commit`")
 	ErrBare     = errors.New("is a bare repository whose default branch is not checked out; give the folder of one of its worktrees, or make one with `git worktree add`")
 )

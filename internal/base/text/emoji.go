@@ -23,7 +23,7 @@ func Emoji(typed string) (string, error) {
 		return r > unicode.MaxLatin1 && !unicode.In(r, unicode.L, unicode.N, unicode.C, unicode.Z) || unicode.Is(unicode.So, r) || r >= 0x1f000 && r < 0x1fb00
 	})
 	if first != typed || !pictured || Clean(typed) != typed || len(typed) > 64 {
-		return "", fmt.Errorf("%.40q is no emoji; give one, or a name such as :+1: or tada", typed)
+		return "", fmt.Errorf("%.40q is not an emoji; give an emoji, or a name such as :+1: or tada", typed)
 	}
 	return typed, nil
 }

@@ -26,7 +26,7 @@ func ReadFile(open Opener, name string, kib int) (string, error) {
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return "", errors.New("it is no ordinary file")
+		return "", errors.New("it is not a regular file")
 	}
 	raw, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(kib)<<10+1))
 	switch {
@@ -35,7 +35,7 @@ func ReadFile(open Opener, name string, kib int) (string, error) {
 	case len(raw) > kib<<10:
 		return "", fmt.Errorf("it may have at most %d KiB", kib)
 	case !utf8.Valid(raw) || bytes.Contains(raw, []byte{0}):
-		return "", errors.New("it is not UTF-8; save it so")
+		return "", errors.New("it is not UTF-8; save it as UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw)), err
 }

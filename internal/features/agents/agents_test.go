@@ -66,7 +66,7 @@ func TestAnApprovalIsAnswered(t *testing.T) {
 	m.Expect("approvals", "echo one", "teamroom allow "+first.ID+" --always", "teamroom deny "+first.ID)
 	m.Expect("inbox", "echo one")
 	m.Refuse("allow "+first.ID+" --turn --trust", "give only one of")
-	m.Refuse("allow --turn "+request, "a task or trust covers only")
+	m.Refuse("allow --turn "+request, "--turn and --trust cover only")
 	m.Refuse("deny "+first.ID+" --turn why", "--turn ends the turn")
 	m.Refuse("allow ffffffffff", "no approval with the id")
 	m.Expect("allow "+first.ID+" --always", "Always allowed in #weather: echo one")

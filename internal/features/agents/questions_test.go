@@ -60,7 +60,7 @@ func TestANumberIsRefusedOnceItsQuestionHasClosed(t *testing.T) {
 	if cards := m.Overview().Cards; slices.ContainsFunc(cards, func(other room.Card) bool { return other.ID == card.ID }) {
 		t.Errorf("the card is still there: %+v", cards)
 	}
-	m.Refuse("say --thread "+card.ID+" 2", "no longer waits for an answer")
+	m.Refuse("say --thread "+card.ID+" 2", "is no longer open")
 }
 
 func TestAPlanIsRevisedAndApprovedOnItsCard(t *testing.T) {
@@ -76,7 +76,7 @@ func TestAPlanIsRevisedAndApprovedOnItsCard(t *testing.T) {
 	scripted.Play(model.Say("1. Add a field.").If("no new type"))
 	choose(t, m, first, "Ask for changes…", "no new type")
 	m.AwaitIdle(thread)
-	m.Refuse("approve "+first.ID, "no longer waits")
+	m.Refuse("approve "+first.ID, "has already been approved")
 	if changes, err := m.Try("diff " + thread); err == nil {
 		t.Fatalf("before the approval the work is %s", changes)
 	}

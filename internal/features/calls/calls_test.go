@@ -32,7 +32,7 @@ func startCall(t *testing.T, m *harness.Machine, flags string) api.Call {
 func TestNothingOfACallWorksWithoutOne(t *testing.T) {
 	m := harness.New(t)
 	for _, line := range []string{"call show", "call leave", "call mute", "call hush rin", "call go-ahead"} {
-		m.Refuse(line, "you are in no call")
+		m.Refuse(line, "you are not in a call")
 	}
 	for _, line := range []string{"call join", "call decline", "call end"} {
 		m.Refuse(line, "no call is going on there")
@@ -111,7 +111,7 @@ func TestAMeetingIsMadeEndedAndDeleted(t *testing.T) {
 
 	m.Refuse("meeting delete retro", "Delete 1 meeting?")
 	m.Choose(m.Sheet(api.TeamSheet, ""), "Delete meetings", "retro")
-	m.Refuse("meeting delete retro", "you are in no meeting")
+	m.Refuse("meeting delete retro", "you are not in a meeting")
 }
 
 // joinAs has a teammate, who has an agent for the notes, join the call of a thread, or with no thread start one.

@@ -44,7 +44,7 @@ func TestAGoalFromTheTUIWaitsForItsPlansApproval(t *testing.T) {
 		t.Errorf("a reply that names a person changed the card to %+v", card)
 	}
 	m.Run("say --thread " + id + " in knots")
-	m.Refuse("approve "+first.ID, "no longer waits")
+	m.Refuse("approve "+first.ID, "has already been approved")
 	second := m.AwaitCard(planCard)
 	if !strings.Contains(second.Markdown, "Show knots") || strings.Contains(scripted.Heard(), "Build only") {
 		t.Fatalf("the card is %+v, and the model heard %s", second, scripted.Heard())
@@ -67,7 +67,7 @@ func TestAGoalWhosePlanIsStoppedBuildsNothing(t *testing.T) {
 	m.AwaitCard(planCard)
 	m.Run("stop " + id)
 	await.That(t, "the goal's end", func() bool { return strings.Contains(m.Run("read --thread "+id), "Stopped by rin.") })
-	m.Refuse("approve "+id, "no plan waits")
+	m.Refuse("approve "+id, "no plan is waiting")
 	m.Expect("goals", "stopped")
 	if strings.Contains(scripted.Heard(), "Build only") {
 		t.Error("a step was built")

@@ -146,7 +146,7 @@ func TestASpacesGoalIsSetSharedAndMet(t *testing.T) {
 	}
 	m.Refuse("goal --clear ship", "either a text or --clear")
 	m.Refuse("space keep-going maybe", "give on or off")
-	m.Refuse("space adopt nonsense", "that is no goal's code")
+	m.Refuse("space adopt nonsense", "that is not a goal's code")
 
 	m.Choose(m.Sheet(api.GoalSheet, "general"), "Goal", "ship it")
 	m.Choose(m.Sheet(api.GoalSheet, "general"), "Done when", "green")

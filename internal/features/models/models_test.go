@@ -69,7 +69,7 @@ func TestAKeyStaysInTheKeychainWhileAnEndpointHasItsAddress(t *testing.T) {
 	m.Run("endpoint add twin " + address)
 	m.Client.Secret = "two words"
 	_, err := api.EndpointKey.List(t.Context(), m.Client, api.NameInput{Name: "local"})
-	if err == nil || !strings.Contains(err.Error(), "that is no key") {
+	if err == nil || !strings.Contains(err.Error(), "that is not an API key") {
 		t.Errorf("two words as a key ended with %v", err)
 	}
 	m.Client.Secret = " made-up\n"

@@ -30,7 +30,7 @@ func TestAnAdminChangesSomeonesPlaceFromTheirSheet(t *testing.T) {
 		}
 	}
 	m.Refuse("admin sam", "is no longer in the team")
-	m.Refuse("kick rin", "to go yourself")
+	m.Refuse("kick rin", "to remove yourself")
 	m.Expect("audit", "sam")
 }
 

@@ -21,5 +21,5 @@ func TestAPollIsVotedOnByCommandAndBySheet(t *testing.T) {
 	m.Expect("read", "1. Pizza: 0 votes", "2. Sushi: 1 vote")
 
 	m.Refuse("vote "+id+" soup", "it has Pizza, Sushi")
-	m.Refuse("vote "+m.Say("hello")+" 1", "that message is no poll")
+	m.Refuse("vote "+m.Say("hello")+" 1", "that message is not a poll")
 }

@@ -128,7 +128,7 @@ func TestABadPlaceIsExplained(t *testing.T) {
 		th.Refuse("comment "+th.id+" "+place+" words", want)
 	}
 	th.Refuse("comment "+th.id+" card.go:5", "missing TEXT")
-	th.Refuse("comment --resolve "+th.id, "no comment")
+	th.Refuse("comment --resolve "+th.id, "not a comment")
 	th.Refuse("comment "+th.Say("only talk")+" card.go:5 words", "no agent has changed a file")
 	th.expectComments()
 }

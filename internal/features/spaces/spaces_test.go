@@ -45,7 +45,7 @@ func TestPeopleComeAndGo(t *testing.T) {
 	m.Refuse("space invite --space secret sam", "they will get its whole history")
 	m.Expect("space invite --space secret sam --yes", "Added sam to #secret.")
 	m.Expect("space add secret --with sam", "They are in #secret already.")
-	m.Refuse("space remove --space secret rin", "to go yourself")
+	m.Refuse("space remove --space secret rin", "to remove yourself")
 	m.Expect("space remove --space secret sam", "Took sam out of #secret.")
 	m.Refuse("space leave secret", "nobody can add you again")
 

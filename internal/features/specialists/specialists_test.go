@@ -139,7 +139,7 @@ func TestABrainstormsWinnerIsOfferedAsAGoal(t *testing.T) {
 
 	m.Act(card.Actions[1], "")
 	m.Expect("read --thread "+id, "Idea 2 wins. 2 ballots were counted.")
-	m.Refuse("tally "+id, "no brainstorm in that thread takes points now")
+	m.Refuse("tally "+id, "no brainstorm that is open for points")
 	m.Act(m.AwaitCard("Change scribe's soul?").Actions[0], "")
 	if soul := m.Read(scribesFolder + "/SOUL.md"); !strings.Contains(soul, "- Show gusts") {
 		t.Errorf("the soul is\n%s", soul)
@@ -168,7 +168,7 @@ func TestCompactionSaysWhenThereIsNothingToDo(t *testing.T) {
 	sent := harness.Call(m, api.Compact, api.CompactInput{WhomInput: api.WhomInput{Name: "everyone"}})
 	awaitReply(t, m, sent.ID.String(), "No finished week or old month is left to summarise.")
 	m.Refuse("compact scribe --restore yesterday", "give a week")
-	m.Refuse("compact scribe --restore 2031-W07", "scribe has nothing of 2031-W07 put away")
+	m.Refuse("compact scribe --restore 2031-W07", "scribe has no archived memories of 2031-W07")
 }
 
 func TestACorrectionIsReviewedWhetherItIsACommandOrAReply(t *testing.T) {

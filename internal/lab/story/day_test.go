@@ -39,7 +39,7 @@ func TestSearchGoesToTheMessage(t *testing.T) {
 	if hits := story.Rows[api.Hit](rin, "search", "creme", "from:sam"); len(hits) != 1 || hits[0].Marks[0] != [2]int{4, 10} {
 		t.Errorf("found %+v", hits)
 	}
-	rin.Refused("frm: is no filter", "search", "frm:sam")
+	rin.Refused("frm: is not a filter", "search", "frm:sam")
 	rin.Refused("from:sma names nobody", "search", "from:sma")
 	rin.Run("mark-read")
 	screen := rin.Open(100, 24)

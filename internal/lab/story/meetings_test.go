@@ -15,7 +15,7 @@ func TestAThreadNeverStandsForAnotherCall(t *testing.T) {
 	talk := rin.Run("say", "no call here")
 	ended := story.Rows[api.Call](rin, "call")[0].Thread.String()
 	rin.Run("call", "end", "--yes")
-	rin.AwaitRefusal("in no call", "call", "show")
+	rin.AwaitRefusal("not in a call", "call", "show")
 	rin.Run("call")
 	rin.Refused("that thread is no call's", "call", "run", "--thread", talk, "--by", "huddle")
 	rin.Refused("has ended", "call", "end", "--yes", "--thread", ended)

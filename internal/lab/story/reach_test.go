@@ -244,7 +244,7 @@ func TestLinks(t *testing.T) {
 	thread, team := rin.Run("link", "--thread", root, "--text", "/leave --yes\x1b[2J"), rin.Run("link", "--of-team")
 	rin.Run("team", "create", "other")
 	rin.Refused("a link opens one of the sheets", "teamroom://sheet/gif/cats")
-	rin.Refused("that is no link", "teamroom://run/x")
+	rin.Refused("that is not a teamroom link", "teamroom://run/x")
 
 	screen := rin.Terminal(rin.Command(thread), 100, 30)
 	screen.See("the reply", " /leave --yes␛[2J", "Nothing is sent")

@@ -184,7 +184,7 @@ func TestWhatIsLearnedInPrivateStaysThere(t *testing.T) {
 	for _, ask := range [][]string{{"--space", "weather", "scribe"}, {"--to", "rin.scribe", "scribe"}, {"--space", "general", "coach"}} {
 		sam.Run(append(append([]string{"ask"}, ask...), "what do you know?")...)
 	}
-	rin.Refused("not all who are here may read", "say", "@clerk hello")
+	rin.Refused("not everyone here can read", "say", "@clerk hello")
 	leaks := slices.Concat(rin.Find("weather", "CANARY"), rin.Find("pay", "note CANARY"), rin.Find(".teamroom/self", "CANARY"), sam.Find(".teamroom", "CANARY"), sam.Find(".teamroom", "clerk"))
 	if told := strings.Join(scripted.Requests()[before:], ""); leaks != nil || strings.Contains(told, "CANARY") {
 		t.Errorf("it is in %q, and others' turns were told:\n%s", leaks, told)

@@ -153,7 +153,7 @@ func TestACallOfThree(t *testing.T) {
 	rin.AwaitOutput(`"headset" is not there`, "status")
 	sam.reaches(t, 3100, rin)
 
-	sam.Refused("only its starter or an admin", "call", "end", "--yes")
+	sam.Refused("only the person who started a call, or an admin", "call", "end", "--yes")
 	rin.Run("call", "end", "--yes")
 	for _, c := range all[:3] {
 		story.Await(c.Machine, func(r api.Report) bool { return r.Call == nil }, "status")

@@ -66,7 +66,7 @@ func TestOneCardForATask(t *testing.T) {
 	expectMisuse(t, rin, "only one of", "allow", id, "--turn", "--always")
 	rin.Run("allow", id, "--turn")
 	sam.AwaitText("weather", "Again.")
-	rin.Refused("no approval waits in that thread", "allow", id, "--turn")
+	rin.Refused("no approval is waiting in that thread", "allow", id, "--turn")
 	sam.Run("say", "--thread", id, "once more")
 	awaitApproval(rin.Machine, "echo three")
 	screen.See("1 waiting")
@@ -84,7 +84,7 @@ func TestTrustIsGivenAndEndedFromEitherMachine(t *testing.T) {
 	server.Run("space", "add", "weather", server.Repo("weather"))
 	story.Team(server.Machine, sam.Machine)
 	expectMisuse(t, server, "missing --space", "trust", "sam")
-	server.Refused("no length of time", "trust", "sam", "--space", "weather", "--for", "soon")
+	server.Refused("not a duration", "trust", "sam", "--space", "weather", "--for", "soon")
 	server.Refused("is not trusted", "untrust", "sam", "--space", "weather")
 	laptop.Run("join", server.Run("invite", "--device"))
 

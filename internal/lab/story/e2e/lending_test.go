@@ -82,7 +82,7 @@ func TestWorkIsSeenAndLanded(t *testing.T) {
 		t.Errorf("origin has %q", pushed)
 	}
 
-	sam.Refused("needs the project on this machine", "land", id)
+	sam.Refused("this machine does not have the project", "land", id)
 	rin.Refused("--yes", "land", id)
 	rin.Write("weather/gusts.go", "package mine\n")
 	rin.Refused("nothing was changed", "land", id, "--yes")

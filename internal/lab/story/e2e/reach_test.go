@@ -99,7 +99,7 @@ func TestThePhone(t *testing.T) {
 	screen.See("1 + gusts")
 	for _, line := range []string{"/shell", "/run touch x", "/config voice touch x"} {
 		screen.Type(term.Esc, term.CtrlU, line+" ", term.CtrlU, term.CtrlK, "add the", term.Enter, line, term.Enter)
-		screen.See("done at the machine")
+		screen.See("only works at the machine")
 	}
 	screen.Type(term.CtrlU, "/call", term.Enter)
 	screen.See("The call uses that machine's")
