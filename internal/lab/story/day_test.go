@@ -40,7 +40,7 @@ func TestSearchGoesToTheMessage(t *testing.T) {
 		t.Errorf("found %+v", hits)
 	}
 	rin.Refused("frm: is not a filter", "search", "frm:sam")
-	rin.Refused("from:sma names nobody", "search", "from:sma")
+	rin.Refused("from:sma is not anyone", "search", "from:sma")
 	rin.Run("mark-read")
 	screen := rin.Open(100, 24)
 	screen.Type(term.Bytes("ctrl+g"), "brul")
