@@ -11,8 +11,8 @@ import (
 )
 
 // Filter returns the rows that match a query. Those whose label matches come first: as a whole, at its start, at the start
-// of a later word, and anywhere. Then come those that match in their other texts, and if loose those whose label has its
-// letters in order.
+// of a later word, and anywhere. Then come those that match in their other texts or their heading, and if loose those
+// whose label has its letters in order.
 func Filter(rows []Row, query string, loose bool) []Row {
 	query = typable(strings.TrimSpace(query))
 	if query == "" {
@@ -20,10 +20,12 @@ func Filter(rows []Row, query string, loose bool) []Row {
 	}
 	var equal, begins, hasWord, holds, described, rest []Row
 	var labels []string
+	heading := ""
 	for _, row := range rows {
 		label := typable(row.Label)
 		switch {
 		case row.Heading:
+			heading = label
 		case Equals(row, query):
 			equal = append(equal, row)
 		case Begins(row, query):
@@ -32,7 +34,7 @@ func Filter(rows []Row, query string, loose bool) []Row {
 			hasWord = append(hasWord, row)
 		case strings.Contains(label, query):
 			holds = append(holds, row)
-		case strings.Contains(label+" "+typable(row.Detail+" "+row.Text+" "+row.Help), query):
+		case strings.Contains(heading+" "+label+" "+typable(row.Detail+" "+row.Text+" "+row.Help), query):
 			described = append(described, row)
 		case loose:
 			rest = append(rest, row)
