@@ -411,7 +411,7 @@ func TestSnippetsAndRoutines(t *testing.T) {
 	rin.AwaitText("general", `it is $(date); "so"`)
 	rin.AwaitOutput("writing", "members")
 	rin.AwaitOutput("The routine tick stopped at", "inbox")
-	rin.AwaitOutput(`ROUTINES.md, line 13: "dance" is no command`, "doctor")
+	rin.AwaitOutput(`ROUTINES.md, line 13: "dance" is not a teamroom command`, "doctor")
 	rin.AwaitOutput("line 14: a schedule is in cron's form", "doctor")
 	const template = "## What\n```\nx\n```\n# Why"
 	if rin.Run("snippet", "pr", template); story.Rows[api.Snippet](rin, "snippets")[1].Text != template {
