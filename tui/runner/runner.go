@@ -197,15 +197,16 @@ func (r *Runner) confirm(call invocation, question api.Question, hints []string)
 	if len(choices) == 0 {
 		choices = []sheet.Choice{{Label: "Yes", Do: func() { r.run(call) }}}
 	}
+	// The remarks may be warnings, so they come before a preview that could push them out of sight.
 	asked, remarks := splitQuestion(question.Text)
 	r.Notice.Clear()
 	r.Overlays.Show(sheet.Sheet{
 		Title:   cmp.Or(asked, "Continue with /"+call.command.Describe().Slash+"?"),
 		Asks:    true,
+		Intro:   remarks,
 		Body:    strings.Join(hints, "\n"),
 		Diff:    format == api.AsDiff,
 		Prose:   format == api.AsProse,
-		Note:    remarks,
 		Choices: append(choices, sheet.Choice{Label: "No"}),
 	})
 }

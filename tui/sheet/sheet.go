@@ -130,7 +130,7 @@ func (m *Model) content(width, height int) (scrolled, pinned []string, needed in
 	if m.Asks && !m.titleFits(width) {
 		intro = append(render.Painted(m.theme.Strong, render.Wrap(m.Title, width)), intro...)
 	}
-	if len(intro) > 0 {
+	if len(intro) > 0 && len(body) > 0 {
 		intro = append(intro, "")
 	}
 	scrolled = slices.Concat(intro, body)

@@ -121,7 +121,8 @@ func (d Deps) approve(req *serve.Request, app App) (api.App, error) {
 	}
 	before, wasInstalled := d.Host.lookUp(app.ID)
 	if before.Sum != app.Sum || before.Folder != app.Folder {
-		err := req.Confirmf("%s %s (%s) runs `%s` as you, with no sandbox, and can post as %s. Its %s in %s have the hash %.16s.%s Approve it?",
+		err := req.Confirmf("%s %s (%s) runs `%s` as you, with no sandbox, and can post as %s. "+
+			"Its %s in %s have the hash %.16s.%s Approve this app?",
 			app.ID, text.Clip(string(app.Version), maxVersion), text.Clip(app.Description, maxDescription), app.Command,
 			room.Speaker(d.Store.Me().Handle, app.ID), text.Count(app.Files, "file", "files"), app.Folder, app.Sum,
 			text.When(wasInstalled, " This replaces the version that you approved before."))

@@ -66,7 +66,7 @@ func (d Deps) release(req *serve.Request, work threadWork, file string) error {
 	if !slices.Contains(held, file) {
 		return fmt.Errorf("%.200q is not held; `teamroom files` marks those that are", file)
 	}
-	if err := req.Confirmf("%s may have secrets. Release it to everyone in this space?", text.Line(file)); err != nil {
+	if err := req.Confirmf("Release %s to everyone in this space? It may have secrets.", text.Line(file)); err != nil {
 		return err
 	}
 	notice, err := work.Release(req.Context, file)

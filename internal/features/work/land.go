@@ -166,7 +166,7 @@ func (d Deps) confirmLanding(req *serve.Request, in api.LandInput, tree worktree
 	// A yes is for this commit alone, as the work may move on while the question is read.
 	named := fmt.Sprintf("%s (%.8s)", tree.Branch, tree.Tip(req.Context, d.Git))
 	if !req.Previews {
-		return req.Confirm(warning + "That is " + named + ". Land it?")
+		return req.Confirm(warning + "That is " + named + ". Land this branch?")
 	}
 	if onto == "" {
 		current, err := d.Git.Run(req.Context, tree.Project, "branch", "--show-current")

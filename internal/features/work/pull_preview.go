@@ -56,7 +56,7 @@ func (d Deps) confirmPullRequest(req *serve.Request, in api.PullRequestInput, pl
 	case isShown:
 		return words, d.previewPullRequest(req, in, plan, warning, proposed)
 	case warning != "":
-		return words, req.Confirm(warning + "Push it as yours?")
+		return words, req.Confirm(warning + "Push this branch as yours?")
 	}
 	return words, nil
 }

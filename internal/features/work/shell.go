@@ -42,7 +42,7 @@ func confirmShared(req *serve.Request, work threadWork) error {
 		return nil
 	}
 	return req.Confirm("Others asked for the work there. Its hooks, settings and scripts can run as you, " +
-		"and they can have the agent read what you leave there. Open it?")
+		"and they can have the agent read what you leave there. Open the worktree?")
 }
 
 // agentScreen returns the agent's own screen, and reserves the work for it. A command in a shell becomes that screen and

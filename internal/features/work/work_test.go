@@ -104,7 +104,7 @@ func TestAHeldFileIsReleased(t *testing.T) {
 
 	m.Refuse("land "+answer, "These files may have secrets")
 	m.Refuse("files --release README.md "+answer, "is not held")
-	m.Refuse("files --release NOTES.md "+answer, "Release it to everyone in this space?")
+	m.Refuse("files --release NOTES.md "+answer, "Release NOTES.md to everyone in this space?")
 	m.Choose(m.Sheet(api.TouchedSheet, answer), "Release NOTES.md…", "")
 	m.Expect("read --thread "+answer, "Released NOTES.md.")
 }
@@ -127,7 +127,7 @@ func TestAPullRequestIsOpenedWithGh(t *testing.T) {
 	m.Git(project.Folder, "remote", "add", "origin", origin)
 	answer := writeNotes(m, project)
 
-	m.Refuse("pr "+answer, "With the branch go 1 commit that it builds on, which origin lacks. Push it as yours?")
+	m.Refuse("pr "+answer, "With the branch go 1 commit that it builds on, which origin lacks. Push this branch as yours?")
 	m.Git(project.Folder, "push", "--quiet", "origin", "main")
 	m.Expect("pr "+answer, link)
 	m.Expect("read --thread "+answer, "Opened a pull request: "+link)

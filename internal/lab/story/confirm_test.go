@@ -76,8 +76,8 @@ func TestAYesDoesNotCoverWhatChangedAfterTheQuestion(t *testing.T) {
 	rin := story.Alone(t, "rin")
 	rin.Write("app/app.yaml", "id: wayward\napi: 1\nversion: 1\ndescription: Changes\ncommand: /bin/sh app.sh\n")
 	rin.Write("app/app.sh", wayward)
-	yes := asked(t, rin, "Approve it?", "app", "install", "app")
+	yes := asked(t, rin, "Approve this app?", "app", "install", "app")
 	rin.Write("app/app.sh", wayward+"\n# changed")
-	yes = asked(t, rin, "Approve it?", "app", "install", "app", yes)
+	yes = asked(t, rin, "Approve this app?", "app", "install", "app", yes)
 	rin.Run("app", "install", "app", yes)
 }

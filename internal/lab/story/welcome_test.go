@@ -62,7 +62,9 @@ func TestTheWelcomeIsSkippedWithAPhonesKeysAndShowsOnce(t *testing.T) {
 			}
 			screen.Type(keys)
 			screen.See("Message #general", "Use this repository")
-			screen.Type("/quit\r")
+			screen.Type("/answer\r")
+			screen.See("1 Use it for #weather")
+			screen.Type("/close\r/quit\r")
 			screen.Exit()
 			if spaces := story.Rows[api.Space](rin, "space", "list"); len(spaces) != 1 {
 				t.Errorf("the spaces are %+v", spaces)
