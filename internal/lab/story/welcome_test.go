@@ -31,7 +31,7 @@ func TestTheWelcomeSetsUpANameATeamAndAProject(t *testing.T) {
 	rin.Dir = rin.Repo("weather")
 	screen := openWelcome(rin, 80, 24)
 	screen.Type("everyone", term.Enter)
-	screen.See("@everyone is kept")
+	screen.See("@everyone is reserved")
 	screen.Type("Kit Lee", term.Enter)
 	screen.See("Start a team, or join one?")
 	screen.Type(term.Down, term.Enter, "Acme", term.Enter)
