@@ -83,7 +83,9 @@ func TestWordsAreFoundAsPeopleTypeThem(t *testing.T) {
 		t.Errorf("marked %q", marked)
 	}
 	for query, want := range map[string]string{
-		"form:rin": "form: is not a filter", "has:cake": "has:cake is not a filter", "on:2031-13-01": "on:2031-13-01 is not a date", "in:nowhere": "in:nowhere", "from:": "needs a value", "?!": "nothing to search",
+		"form:rin":      "form: is not a filter",
+		"has:cake":      "has:cake is not a filter",
+		"on:2031-13-01": "on:2031-13-01 is not a date", "in:nowhere": "in:nowhere", "from:": "needs a value", "?!": "nothing to search",
 	} {
 		if _, err := s.try(query, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", query, err, want)

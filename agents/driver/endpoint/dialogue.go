@@ -24,7 +24,8 @@ func (r *run) waitingReplies(ctx context.Context) []driver.Reply {
 // take adds replies to the conversation.
 func (r *run) take(replies []driver.Reply) {
 	for _, reply := range replies {
-		r.history.Messages = append(r.history.Messages, message{Role: "user", Content: hide(reply.Text, r.keys...), Steers: true, pictures: reply.Pictures})
+		taken := message{Role: "user", Content: hide(reply.Text, r.keys...), Steers: true, pictures: reply.Pictures}
+		r.history.Messages = append(r.history.Messages, taken)
 		r.host.Taken(reply.ID)
 	}
 }
