@@ -66,7 +66,7 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 	if situation.OverlayOpen {
 		render.Over(lines, m.overlays.Backdrop(), 0, 0)
 		for i, line := range lines {
-			lines[i] = m.state.Theme.Dim.Paint(ansi.Strip(line))
+			lines[i] = m.state.Theme.Border.Paint(ansi.Strip(line))
 		}
 	}
 	lines = append(lines, footer...)

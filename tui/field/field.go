@@ -194,7 +194,7 @@ func (m *Model) Height() int { return m.area.Height() + 2 }
 func (m *Model) View(th theme.Theme, placeholder, title string, focused bool) ([]string, *tea.Cursor) {
 	width, border := m.area.Width()+render.BoxMargin, th.Border
 	if focused {
-		border = th.Dim
+		border = th.Focused
 	}
 	if m.lines == nil {
 		m.lines = strings.Split(m.area.View(), "\n")

@@ -25,8 +25,8 @@ func (st Style) Paint(s string) string {
 // Theme is the styles, by what they mean. No colour is the only sign of anything.
 type Theme struct {
 	Strong, Dim, Accent, Chosen, Match, Good, Waiting, Bad Style
-	// Border is for rules, boxes and gutters, and never for words.
-	Border Style
+	// Border is for rules, boxes and gutters, and for the screen behind a popup. Focused is the border of the box that has the keys.
+	Border, Focused Style
 	// Link is for addresses, and Mention for a message that names you.
 	Link, Mention Style
 	// Removed is a diff's removed lines. RemovedWord and AddedWord are the words that differ within a pair of lines.
@@ -97,8 +97,9 @@ func (p palette) theme() Theme {
 		Strong:      styleOf(bold, ""),
 		Dim:         quiet(p.dim),
 		Border:      quiet(p.border),
+		Focused:     styleOf(plain, p.blue),
 		Accent:      styleOf(bold, p.blue),
-		Chosen:      styleOf(reversed, ""),
+		Chosen:      styleOf(reversed, p.blue),
 		Match:       styleOf(ansi.Style{}.Bold().Underline(true), p.blue),
 		Good:        styleOf(plain, p.green),
 		Waiting:     styleOf(bold, p.yellow),

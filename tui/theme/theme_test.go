@@ -57,10 +57,9 @@ func painted(th theme.Theme) map[string]string {
 	for i, name := range api.Colours {
 		all["badge "+name] = th.Badge("x", i)
 	}
-	// A border has no words, and the other two are in the colour of plain text.
+	// A border has no words, and Strong is in the colour of plain text.
 	delete(all, "Border")
 	delete(all, "Strong")
-	delete(all, "Chosen")
 	return all
 }
 
