@@ -76,7 +76,7 @@ func (m Menus) watch(client api.Client, in api.SheetInput, title *string, show f
 
 // openList opens a sheet of rows as a picker.
 func (m Menus) openList(in api.SheetInput) {
-	list := picker.New(m.State.Theme, m.State.Keys, loadingTitle, "", in.Query)
+	list := picker.New(&m.State.Theme, m.State.Keys, loadingTitle, "", in.Query)
 	client := m.Link.Client()
 	var rows []picker.Row
 	// What is typed after an Enter that waits for the rows is for wherever that leads.
@@ -147,7 +147,7 @@ func (m Menus) pickerRow(from api.SheetRow) picker.Row {
 
 // openText opens a sheet that has a body, and follows the end of that.
 func (m Menus) openText(in api.SheetInput) {
-	page := sheet.New(m.State.Theme, sheet.Sheet{Title: loadingTitle, Follows: true})
+	page := sheet.New(&m.State.Theme, sheet.Sheet{Title: loadingTitle, Follows: true})
 	page.Closed = m.watch(m.Link.Client(), in, &page.Title, func(content api.Sheet) {
 		page.Title = content.Title
 		page.Note = content.Note

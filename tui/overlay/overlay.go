@@ -57,11 +57,11 @@ func (s *Stack) Top() Overlay {
 func (s *Stack) Push(overlay Overlay) { s.open = append(s.open, overlay) }
 
 // Show opens a sheet.
-func (s *Stack) Show(content sheet.Sheet) { s.Push(sheet.New(s.state.Theme, content)) }
+func (s *Stack) Show(content sheet.Sheet) { s.Push(sheet.New(&s.state.Theme, content)) }
 
 // Pick opens a picker whose rows are what source gives for the text that is typed.
 func (s *Stack) Pick(title, prompt, typed string, source func(query string) []picker.Row) *picker.Model {
-	opened := picker.New(s.state.Theme, s.state.Keys, title, prompt, typed)
+	opened := picker.New(&s.state.Theme, s.state.Keys, title, prompt, typed)
 	opened.Source = source
 	opened.Refresh()
 	s.Push(opened)

@@ -27,7 +27,7 @@ type Model struct {
 	// Entered, if set, is called when an Enter begins to wait.
 	Entered func()
 
-	theme   theme.Theme
+	theme   *theme.Theme
 	keys    keymap.Map
 	input   textinput.Model
 	rows    []Row
@@ -42,7 +42,7 @@ type Model struct {
 }
 
 // New returns a picker. Its caller sets Source, and then calls Refresh.
-func New(th theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
+func New(th *theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
 	input := textinput.New()
 	input.Prompt = prompt
 	input.KeyMap.Paste.SetEnabled(false)

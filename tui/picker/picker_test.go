@@ -14,7 +14,7 @@ import (
 )
 
 func open(rows ...picker.Row) *picker.Model {
-	m := picker.New(theme.Named("mono"), keymap.Default(), "Title", "", "")
+	m := picker.New(new(theme.Named("mono")), keymap.Default(), "Title", "", "")
 	m.Source = func(query string) []picker.Row { return picker.Filter(rows, query, false) }
 	m.Refresh()
 	return m

@@ -43,7 +43,7 @@ func (m *Model) View(given, height int) ([]string, *tea.Cursor) {
 	for ; end < len(m.rows) && len(listed) < space; end++ {
 		row := m.rows[end]
 		row.Column = cmp.Or(row.Column, column)
-		for _, line := range Draw(m.theme, row, end == m.at && !m.unpicked(), inner) {
+		for _, line := range Draw(*m.theme, row, end == m.at && !m.unpicked(), inner) {
 			listed = append(listed, line)
 			m.onLine = append(m.onLine, end)
 		}
@@ -57,7 +57,7 @@ func (m *Model) View(given, height int) ([]string, *tea.Cursor) {
 	if m.top > 0 || end < len(m.rows) {
 		hint = fmt.Sprintf("%d/%d · %s", m.at+1, len(m.rows), hint)
 	}
-	return popup.Frame(m.theme, title, hint, lines[:min(len(lines), max(1, height-boxEdges))], width), m.cursor(inner)
+	return popup.Frame(*m.theme, title, hint, lines[:min(len(lines), max(1, height-boxEdges))], width), m.cursor(inner)
 }
 
 func (m *Model) titleFits(inner int) bool {
@@ -142,7 +142,7 @@ func (m *Model) scroll(inner, space int) {
 	m.top = min(m.top, max(0, m.at-1))
 	used := 0
 	for i := m.at; i >= m.top && i < len(m.rows); i-- {
-		used += len(Draw(m.theme, m.rows[i], false, inner))
+		used += len(Draw(*m.theme, m.rows[i], false, inner))
 		if used > space {
 			m.top = min(i+1, m.at)
 		}

@@ -40,7 +40,7 @@ type Sheet struct {
 // typing chooses nothing.
 type Model struct {
 	Sheet
-	theme  theme.Theme
+	theme  *theme.Theme
 	picked int // from 1
 	// checked is the indexes of the choices whose checkboxes are checked, in order.
 	checked []int
@@ -64,7 +64,7 @@ type Model struct {
 }
 
 // New opens a sheet.
-func New(th theme.Theme, s Sheet) *Model { return &Model{Sheet: s, theme: th} }
+func New(th *theme.Theme, s Sheet) *Model { return &Model{Sheet: s, theme: th} }
 
 // mustReadOn reports whether the picked choice agrees to a card of which too little has been seen.
 func (m *Model) mustReadOn() bool {

@@ -13,7 +13,7 @@ import (
 )
 
 func allows(typed string) (allowed bool) {
-	m := sheet.New(theme.Named(""), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
+	m := sheet.New(new(theme.Named("")), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
 	typeOn(m, typed)
 	return allowed
 }
@@ -40,7 +40,7 @@ func TestSeveralChoicesAreChecked(t *testing.T) {
 		"1↓↓↓↓\n": "none of them", "\n": "", "13": "",
 	} {
 		var got string
-		typeOn(sheet.New(theme.Named(""), sheet.Sheet{
+		typeOn(sheet.New(new(theme.Named("")), sheet.Sheet{
 			Choices: []sheet.Choice{
 				{Checkbox: true, Do: func() { got = "only the first" }}, {Checkbox: true}, {Checkbox: true}, {Do: func() { got = "none of them" }},
 			},
@@ -56,7 +56,7 @@ func TestOneOfTenChoicesIsPickedByItsNumber(t *testing.T) {
 	chosen := false
 	choices := make([]sheet.Choice, 10)
 	choices[1].Do = func() { chosen = true }
-	typeOn(sheet.New(theme.Named(""), sheet.Sheet{Choices: choices}), "2\n")
+	typeOn(sheet.New(new(theme.Named("")), sheet.Sheet{Choices: choices}), "2\n")
 	if !chosen {
 		t.Error("the second was not chosen")
 	}
@@ -75,7 +75,7 @@ func TestOnlyADeliberateChoiceAllows(t *testing.T) {
 }
 
 func TestANarrowTableBreaksBetweenWords(t *testing.T) {
-	lines, _ := sheet.New(theme.Named("mono"), sheet.Sheet{Body: "  theo  theo@example.com  member  offline", Prose: true}).View(40, 10)
+	lines, _ := sheet.New(new(theme.Named("mono")), sheet.Sheet{Body: "  theo  theo@example.com  member  offline", Prose: true}).View(40, 10)
 	if got := strings.Join(lines, "\n"); !strings.Contains(got, "   theo  theo@example.com  member") || !strings.Contains(got, "offline") {
 		t.Errorf("got\n%s", got)
 	}
@@ -83,7 +83,7 @@ func TestANarrowTableBreaksBetweenWords(t *testing.T) {
 
 func TestOnlyASkimmableCardIsAllowedUnread(t *testing.T) {
 	for _, skimmable := range []bool{true, false} {
-		m := sheet.New(theme.Named("mono"), sheet.Sheet{
+		m := sheet.New(new(theme.Named("mono")), sheet.Sheet{
 			Card: "7c01", Body: strings.Repeat("a line\n", 100), Note: "The risk.", Skimmable: skimmable, Choices: []sheet.Choice{{Label: "Allow"}},
 		})
 		lines, _ := m.View(45, 20)
@@ -103,7 +103,7 @@ func TestAPhoneIsToldOfAWayOutThatItHas(t *testing.T) {
 		{Choices: []sheet.Choice{{Checkbox: true}}, DoChecked: func([]int) { t.Fail() }},
 	} {
 		for _, typed := range []string{"", "1", "some words", "some words\n"} {
-			m := sheet.New(theme.Named("mono"), content)
+			m := sheet.New(new(theme.Named("mono")), content)
 			m.View(45, 18)
 			typeOn(m, typed)
 			lines, _ := m.View(45, 18)
@@ -121,7 +121,7 @@ func TestAPhoneIsToldOfAWayOutThatItHas(t *testing.T) {
 
 func TestAQuestionThatIsTooLongForTheBorderIsShownWhole(t *testing.T) {
 	const question = "Land the branch of the weather card on main, in your checkout?"
-	lines, _ := sheet.New(theme.Named("mono"), sheet.Sheet{Title: question, Asks: true}).View(45, 18)
+	lines, _ := sheet.New(new(theme.Named("mono")), sheet.Sheet{Title: question, Asks: true}).View(45, 18)
 	if shown := strings.Join(lines, "\n"); !strings.Contains(shown, "Land the branch") || !strings.Contains(shown, "checkout?") {
 		t.Errorf("it shows\n%s", shown)
 	}
