@@ -128,7 +128,7 @@ func (l listing) need(listed entry) string {
 	case found && question.Question != nil && question.Question.Plan:
 		return "a plan needs approval"
 	case found && question.Question != nil:
-		return "asks: " + text.Clip(rows.Snippet(agents.Question{Question: *question.Question}.WithoutOptions(question.Text)), maxNeedColumns)
+		return "asks: " + text.Clip(rows.Preview(agents.Question{Question: *question.Question}.WithoutOptions(question.Text)), maxNeedColumns)
 	case listed.State == work.Waiting && listed.Steps > 0:
 		return "a step is stuck"
 	case listed.State == work.Waiting:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"teamroom/internal/rows"
 	"teamroom/room/personal"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -54,7 +55,7 @@ func (b *burst) takeAlert(tx *store.Tx, rings bool) (Alert, bool) {
 	newest := slices.MaxFunc(messages, talk.Compare)
 	b.told = []store.Seq{newest.Seq}
 
-	alert := Alert{Title: newest.Author(tx.Rules()), Body: newest.Text, Aimed: b.aimed}
+	alert := Alert{Title: newest.Author(tx.Rules()), Body: rows.Preview(newest.Text), Aimed: b.aimed}
 	place := tx.Rules().Label(newest.Stream.Space, tx.Me().ID)
 	if place != "@"+alert.Title {
 		alert.Title += " in " + place

@@ -97,7 +97,7 @@ func (i inbox) sheet(sheet *serve.Sheet) error {
 		return err
 	}
 	for _, item := range items {
-		row := api.SheetRow{Label: "Reminder", Text: rows.Snippet(item.Text), Fresh: item.Unread, Do: item.Open}
+		row := api.SheetRow{Label: "Reminder", Text: rows.Preview(item.Text), Fresh: item.Unread, Do: item.Open}
 		if item.Author != "" {
 			row.Label = item.Author
 			row.Value = item.Reason + " · "

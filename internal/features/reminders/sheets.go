@@ -29,7 +29,7 @@ func addTimers(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Heading("Reminders and scheduled messages")
 	}
 	for _, timer := range timers {
-		row := api.SheetRow{Label: "Reminder", Value: timer.When, Text: rows.Snippet(timer.Text), Do: api.Show(api.TimerSheet, timer.ID.String())}
+		row := api.SheetRow{Label: "Reminder", Value: timer.When, Text: rows.Preview(timer.Text), Do: api.Show(api.TimerSheet, timer.ID.String())}
 		if timer.Space != "" {
 			row.Label = "To " + api.Label(timer.Space)
 		}

@@ -65,7 +65,7 @@ func readTurn(tx *store.Tx, turn agents.Turn) loggedTurn {
 	state := tx.Rules()
 	logged := loggedTurn{Turn: turn, owner: state.Handle(turn.Agent.Person), row: api.TurnLog{
 		ID: turn.Ask.ID, Answer: turn.Said, Agent: roster.NameOf(state, turn.Agent), Asker: state.Handle(turn.Ask.Person),
-		Request: text.Clip(rows.Snippet(turn.Words(tx)), maxLoggedRequest), Outcome: string(turn.Outcome),
+		Request: text.Clip(rows.Preview(turn.Words(tx)), maxLoggedRequest), Outcome: string(turn.Outcome),
 	}}
 	switch {
 	case turn.Outcome == "" && turn.Started:
