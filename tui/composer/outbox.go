@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"teamroom/internal/api"
+	"teamroom/keymap"
 	"teamroom/tui/link"
 	"teamroom/tui/loop"
 	"teamroom/tui/overlay"
@@ -96,9 +97,14 @@ func (o *outbox) sayRequest(draft api.Draft, in api.SayInput) request {
 }
 
 // followIntoThread opens the thread of a message that was said in an agent's own conversation, as the talk goes on there.
+// Elsewhere it says where an agent's answer will be.
 func (o *outbox) followIntoThread(place api.Place, sent api.Sent) {
 	stillThere := o.state.Place == place && !o.state.InThread() && o.writer.Empty()
-	if stillThere && len(sent.Asked) == 1 && o.state.SpaceAt(place).Name == "@"+sent.Asked[0] {
+	switch {
+	case !stillThere || len(sent.Asked) == 0:
+	case len(sent.Asked) == 1 && o.state.SpaceAt(place).Name == "@"+sent.Asked[0]:
 		o.router.Send(api.GoEffect{Place: api.Place{Space: place.Space, Thread: sent.ID}})
+	case !o.notice.Shown():
+		o.notice.Show("The answer comes in a thread. To open it: " + o.state.Hint(keymap.Browse) + ", then enter.")
 	}
 }

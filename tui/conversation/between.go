@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"teamroom/internal/api"
@@ -49,11 +50,17 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	if quiet := m.quietLines(changes, width); quiet != nil {
 		lines = slices.Concat(lines, quiet, []string{""})
 	}
+	var labels []string
+	line := th.Border
 	if i > 0 && before.ID == m.Place.Thread {
-		lines = append(lines, render.Rule(th.Border, th.Dim.Paint(text.Count(before.Replies, "reply", "replies")), width))
+		labels = append(labels, th.Dim.Paint(text.Count(before.Replies, "reply", "replies")))
 	}
 	if this.ID == m.firstNew {
-		lines = append(lines, render.Rule(th.Accent, th.Accent.Paint(m.countNew(i)), width))
+		labels = append(labels, th.Accent.Paint(m.countNew(i)))
+		line = th.Focused
+	}
+	if len(labels) > 0 {
+		lines = append(lines, render.Rule(line, strings.Join(labels, th.Dim.Paint(" · ")), width))
 	}
 
 	if len(lines) > 0 || i == 0 {

@@ -13,7 +13,7 @@ import (
 // showJump offers every conversation and team, and under those the threads that the daemon finds by their titles.
 func (s *Sidebar) showJump() {
 	listed := s.jumpRows()
-	list := picker.New(s.State.Theme, s.State.Keys, "Jump to", "", "")
+	list := picker.New(&s.State.Theme, s.State.Keys, "Jump to", "", "")
 	var threads []picker.Row
 	asked := ""
 	stop := func() {}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -56,10 +57,30 @@ func (d Deps) invite(req *serve.Request, in api.SeatInput) error {
 	return d.Places.ChangeSpace(req, d.Store, in.Space, func(tx *store.Tx, space rules.Space) (string, error) {
 		ids, err := people.FindList(tx.Rules(), in.People)
 		if err != nil {
-			return "", err
+			return "", offerTeamInvite(req, tx.Rules(), in.People, err)
 		}
 		return addPeople(req, tx, space, ids)
 	})
+}
+
+// offerTeamInvite turns the failure to find one name into an offer to invite them to the team, where a TUI can show that.
+func offerTeamInvite(req *serve.Request, state *rules.State, typed string, notFound error) error {
+	var handles []string
+	for _, person := range state.People() {
+		handles = append(handles, person.Handle)
+	}
+	handle := room.Bare(typed)
+	isOneName := room.Slug(handle) == strings.ToLower(handle)
+	// The error says which teammate a mistyped name may mean.
+	if !req.InTUI() || !isOneName || text.Nearest(handle, handles) != "" {
+		return notFound
+	}
+	question, asks := errors.AsType[api.Question](req.Confirmf("Nobody in the team has that name yet. Invite %s to the team?", handle))
+	if !asks {
+		return notFound
+	}
+	question.Choices = []room.Action{api.Invite.Action(api.InviteInput{Handle: handle}).Labelled("Make an invite code")}
+	return question
 }
 
 // addPeople asks first if that shows them the past of a private space.

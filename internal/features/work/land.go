@@ -103,7 +103,7 @@ func (d Deps) landWork(req *serve.Request, own threadWork, in api.LandInput) err
 		return err
 	}
 	if own.Shared {
-		warning += sharedWarning(own.Tree)
+		warning += sharedWarning
 	}
 	if err := d.confirmLanding(req, in, own.Tree, "", warning); err != nil {
 		return err
@@ -129,7 +129,7 @@ func (d Deps) landGoal(req *serve.Request, teamGoal goal.Goal, in api.LandInput)
 	if err != nil {
 		return err
 	}
-	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, sharedWarning(result))
+	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, sharedWarning)
 	in.ID = cmp.Or(in.ID, teamGoal.Ask.ID.String())
 	if err := d.confirmLanding(req, in, result, worktree.DefaultBranch(req.Context, d.Git, result.Project), warning); err != nil {
 		return err
@@ -153,9 +153,7 @@ func heldWarning(ctx context.Context, tree workspace.Work) (string, error) {
 }
 
 // sharedWarning begins a question about landing work that others asked for.
-func sharedWarning(tree worktree.Tree) string {
-	return othersAsked(tree) + "Once landed, its scripts, hooks and settings are your checkout's own. "
-}
+const sharedWarning = othersAsked + "Once it has landed, its scripts, hooks and settings can run as you. "
 
 // confirmLanding asks before a branch is merged, if there is a warning or the caller wants a preview.
 // If onto is empty, the branch goes into the checkout's current one.
@@ -186,7 +184,7 @@ func (d Deps) confirmLanding(req *serve.Request, in api.LandInput, tree worktree
 	if err != nil {
 		return err
 	}
-	words := fmt.Sprintf("%sLand %s on %s, in %s?", warning, named, onto, tree.Project.Dir)
+	words := fmt.Sprintf("%sLand this work on %s? That is %s, and goes into %s.", warning, onto, named, tree.Project.Dir)
 	table := changeTable(changes)
 	// A yes to the question with choices covers each of them.
 	if howOf(in) != (worktree.How{}) && !req.Agreed(api.NewQuestionID(words, message, table)) {

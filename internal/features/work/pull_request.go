@@ -117,7 +117,7 @@ func (d Deps) prepareGoal(req *serve.Request, teamGoal goal.Goal) (proposal, err
 	if err != nil {
 		return proposal{}, err
 	}
-	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, othersAsked(result))
+	warning := text.When(teamGoal.Ask.Person != d.Store.Me().ID, othersAsked)
 	return proposal{tree: result, commit: result.Tip(req.Context, d.Git), warning: warning}, nil
 }
 
@@ -139,12 +139,10 @@ func (d Deps) prepareWork(req *serve.Request, in api.PullRequestInput) (proposal
 		return proposal{}, err
 	}
 	commit, err := own.Commit(req.Context)
-	return proposal{tree: own.Tree, commit: commit, warning: warning + text.When(own.Shared, othersAsked(own.Tree))}, err
+	return proposal{tree: own.Tree, commit: commit, warning: warning + text.When(own.Shared, othersAsked)}, err
 }
 
-func othersAsked(tree worktree.Tree) string {
-	return "Others asked for the work on " + tree.Branch + ". "
-}
+const othersAsked = "Others asked for the work, or wrote it. "
 
 // heldPushCards offers to push the work that a pull request of the owner's lacks.
 func heldPushCards(tx *store.Tx) []room.Card {

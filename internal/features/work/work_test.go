@@ -38,7 +38,7 @@ func TestATurnsWorkIsShownAndLanded(t *testing.T) {
 	}
 
 	m.Client.Previews = true
-	m.Refuse("land "+answer, "on main, in "+project.Folder+"?")
+	m.Refuse("land "+answer, "goes into "+project.Folder+".")
 	m.Client.Previews = false
 	m.Expect("land "+answer, "Landed on main.")
 	if got := m.Read("weather/NOTES.md"); got != "rain\n" {

@@ -1,0 +1,62 @@
+package tui_test
+
+import (
+	"testing"
+
+	"teamroom/internal/lab/model"
+	"teamroom/internal/lab/story"
+	"teamroom/internal/lab/term"
+)
+
+func TestInvitingAStrangerToASpaceOffersTheTeam(t *testing.T) {
+	t.Parallel()
+	rin := story.Networked(t, "rin")[0]
+	screen := rin.Open(100, 30)
+	screen.Type("/invite rinn", term.Enter)
+	screen.See("Did you mean @rin?")
+	screen.Type(term.CtrlU, "/invite sam", term.Enter)
+	screen.See("Invite sam to the team?")
+	screen.Type("1", term.Enter)
+	screen.See("admits one person, as sam")
+}
+
+func TestAskingAnAgentSaysHowToOpenItsAnswer(t *testing.T) {
+	rin, scripted := withScout(t)
+	scripted.Play(model.Say("It parses forecasts."))
+	screen := inShip(rin, 100, 24)
+	screen.Type("@scout what is this?", term.Enter)
+	screen.See("To open it: tab, then enter.", "↳ 1 reply · rin·scout · ")
+	screen.Type(term.Tab, term.Enter)
+	screen.See("Thread  # ship · what is this?", "It parses forecasts.")
+}
+
+func TestEnterInsideAFenceMakesANewLine(t *testing.T) {
+	rin, _ := withShip(t)
+	screen := inShip(rin, 80, 24)
+	screen.Type("```go", term.Enter, "x := 1", term.Enter)
+	screen.See("enter adds a line")
+	screen.Type("```", term.Enter)
+	sent := rin.AwaitText("ship", "x := 1")
+	if sent.Text != "```go\nx := 1\n```" {
+		t.Errorf("sent %q", sent.Text)
+	}
+	rin.Run("edit", sent.ID.String(), "```go\nx := 2\n```")
+	screen.See("│ x := 2", "│ (edited)")
+	screen.Gone("2 (edited)")
+}
+
+func TestJoinsAndTopicsAreQuietLines(t *testing.T) {
+	t.Parallel()
+	machines := story.Networked(t, "rin", "sam")
+	story.Team(machines...)
+	rin, sam := machines[0], machines[1]
+	screen := rin.Open(80, 24)
+	screen.See("→ sam joined the team")
+	sam.Run("topic", "--space", "general", "Say \x1b[8mhello")
+	screen.See("→ sam set the topic: Say ")
+	sam.Run("say", "--space", "general", "@rin hello")
+	screen.See("┃@rin hello", "→ sam joined the team")
+	if len(story.Rows[struct{}](rin, "read", "--space", "general")) != 1 {
+		t.Error("a quiet line is read as a message")
+	}
+}
