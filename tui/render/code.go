@@ -56,7 +56,7 @@ func (c Code) Lines() []string { return strings.Split(spaced(c.Text), "\n") }
 func (c Code) Coloured(th *theme.Theme) []string {
 	lines := c.Lines()
 	for i, tokens := range c.tokens(lines, time.Now().Add(maxHighlighting)) {
-		lines[i] = paintSyntax(th, lines[i], tokens)
+		lines[i] = PaintTokens(th, lines[i], tokens, Token.Style)
 	}
 	return lines
 }
@@ -80,7 +80,7 @@ func (c Code) draw(th *theme.Theme, width int, colourBy time.Time) (drawn []stri
 		pieces, indent := breakCode(lines[i], width-gutterWidth)
 		lead := gutter + " "
 		for _, piece := range pieces {
-			drawn = append(drawn, lead+paintSyntax(th, piece, tokens))
+			drawn = append(drawn, lead+PaintTokens(th, piece, tokens, Token.Style))
 			tokens = tokens[min(len(piece), len(tokens)):]
 			lead = gutter + th.Dim.Paint(continuedMark) + strings.Repeat(" ", indent)
 		}

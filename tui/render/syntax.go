@@ -109,14 +109,14 @@ func (t Token) Style(th *theme.Theme) theme.Style {
 	}
 }
 
-// paintSyntax paints code by the token of each of its bytes. Bytes past the last token stay plain.
-func paintSyntax(th *theme.Theme, code string, tokens []Token) string {
+// PaintTokens paints code by the token of each of its bytes. Bytes past the last token stay plain.
+func PaintTokens(th *theme.Theme, code string, tokens []Token, styleOf func(Token, *theme.Theme) theme.Style) string {
 	var b strings.Builder
 	tokens = tokens[:min(len(tokens), len(code))]
 	start := 0
 	for end := 1; end <= len(tokens); end++ {
 		if end == len(tokens) || tokens[end] != tokens[start] {
-			b.WriteString(tokens[start].Style(th).Paint(code[start:end]))
+			b.WriteString(styleOf(tokens[start], th).Paint(code[start:end]))
 			start = end
 		}
 	}

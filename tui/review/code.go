@@ -30,14 +30,6 @@ const (
 	remark
 )
 
-func styleOf(styles theme.Theme, token render.Token) theme.Style {
-	return [...]theme.Style{
-		render.KeywordToken: styles.Code.Keyword, render.NameToken: styles.Code.Name, render.LiteralToken: styles.Code.Literal,
-		render.CommentToken: styles.Code.Comment, removedText: styles.Removed, removedWord: styles.RemovedWord, addedWord: styles.AddedWord,
-		matched: styles.Chosen, remark: styles.Dim,
-	}[token]
-}
-
 // digitsOf is the width of the line numbers of a file.
 func digitsOf(f *file) int {
 	const least = 3
@@ -104,7 +96,7 @@ func (c *codePainter) drawLine(r row, numbers string, width int) []string {
 	var lines []string
 	for piece := range strings.SplitSeq(ansi.Hardwrap(content, max(2, width-len(numbers)-2), true), "\n") {
 		size := min(len(piece), len(tokens))
-		lines = append(lines, gutter+paint(styles, piece[:size], tokens))
+		lines = append(lines, gutter+render.PaintTokens(&styles, piece[:size], tokens, styleOf))
 		tokens = tokens[size:]
 		gutter = style.Paint(strings.Repeat(" ", len(numbers)-2) + "↪ " + sign + " ")
 	}
@@ -175,15 +167,19 @@ func mark(tokens []render.Token, start, end int, token render.Token) {
 	}
 }
 
-// paint draws each run of a text's bytes in the style of its token.
-func paint(styles theme.Theme, content string, tokens []render.Token) string {
-	var painted strings.Builder
-	start := 0
-	for i := 1; i <= len(content); i++ {
-		if i == len(content) || tokens[i] != tokens[start] {
-			painted.WriteString(styleOf(styles, tokens[start]).Paint(content[start:i]))
-			start = i
-		}
+func styleOf(token render.Token, styles *theme.Theme) theme.Style {
+	switch token {
+	case removedText:
+		return styles.Removed
+	case removedWord:
+		return styles.RemovedWord
+	case addedWord:
+		return styles.AddedWord
+	case matched:
+		return styles.Chosen
+	case remark:
+		return styles.Dim
+	default:
+		return token.Style(styles)
 	}
-	return painted.String()
 }
