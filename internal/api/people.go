@@ -128,8 +128,6 @@ type Member struct {
 	Presence Presence  `json:"presence"`
 	Status   string    `json:"status,omitempty"`
 	TimedOut time.Time `json:"timed_out_until,omitzero"`
-	// Since is the room's clock when they first joined.
-	Since room.Clock `json:"since"`
 }
 
 func (m Member) String() string {

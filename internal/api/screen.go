@@ -38,7 +38,9 @@ type Overview struct {
 	Directs []Space
 	Threads []Thread
 	People  []Member
-	Agents  []Agent
+	// JoiningOrder is their handles, from the first to have joined.
+	JoiningOrder []string
+	Agents       []Agent
 	// Sessions is those that are shared with you.
 	Sessions []Session
 	Cards    []room.Card

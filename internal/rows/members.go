@@ -23,7 +23,6 @@ func Members(st *store.Store, live *presence.Presence) ([]api.Member, error) {
 			row := api.Member{
 				Name:     person.Handle,
 				Login:    person.Login,
-				Since:    person.Since,
 				Role:     string(person.Role),
 				Presence: api.Presence(cmp.Or(states[person.ID], presence.Offline)),
 				Status:   presence.StatusOf(tx, person.ID).Text,

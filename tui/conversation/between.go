@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,18 +9,13 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
-	"teamroom/room"
 	"teamroom/tui/render"
 )
 
 // This file draws what stands between messages: gaps, rules and the space's quiet lines.
 
-const (
-	// groupTime is how long one writer's messages share a heading.
-	groupTime = 5 * time.Minute
-	// maxChanges is how many quiet lines show in a row.
-	maxChanges = 4
-)
+// groupTime is how long one writer's messages share a heading.
+const groupTime = 5 * time.Minute
 
 // lead returns what parts a message from the one before, and whether it goes under that one's heading.
 func (m *Model) lead(i, width int) (lines []string, grouped bool) {
@@ -31,9 +25,9 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	if i > 0 {
 		before = m.messages[i-1]
 	}
-	var changes []api.SpaceChange
+	var changes spaceChanges
 	if i > 0 || !m.older {
-		changes = m.changesBetween(before.Clock, this.Clock)
+		changes = m.changes.between(before.Clock, this.Clock)
 	}
 
 	day := dayOf(this.Time)
@@ -44,10 +38,10 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 		if earlier < 0 {
 			earlier = len(changes)
 		}
-		lines = append(m.quietLines(changes[:earlier], width), render.Rule(th.Border, th.Dim.Paint(day), width))
+		lines = append(changes[:earlier].draw(th.Dim, width), render.Rule(th.Border, th.Dim.Paint(day), width))
 		changes = changes[earlier:]
 	}
-	if quiet := m.quietLines(changes, width); quiet != nil {
+	if quiet := changes.draw(th.Dim, width); quiet != nil {
 		lines = slices.Concat(lines, quiet, []string{""})
 	}
 	var labels []string
@@ -77,7 +71,7 @@ func (m *Model) trail(width int) []string {
 	if m.newer {
 		return nil
 	}
-	return m.quietLines(m.changesBetween(m.messages[len(m.messages)-1].Clock, math.MaxInt64), width)
+	return m.changes.between(m.messages[len(m.messages)-1].Clock, math.MaxInt64).draw(m.kit.Theme.Dim, width)
 }
 
 func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
@@ -97,40 +91,4 @@ func (m *Model) countNew(first int) string {
 		}
 	}
 	return fmt.Sprintf("%d%s new", max(count, 1), text.When(m.newer, "+"))
-}
-
-// changesBetween returns the space's changes after one clock, and up to another.
-func (m *Model) changesBetween(after, upTo room.Clock) []api.SpaceChange {
-	firstPast := func(clock room.Clock) int {
-		index, _ := slices.BinarySearchFunc(m.changes, clock, func(change api.SpaceChange, clock room.Clock) int {
-			return cmp.Or(cmp.Compare(change.Clock, clock), -1)
-		})
-		return index
-	}
-	return m.changes[firstPast(after):firstPast(upTo)]
-}
-
-// quietLines draws the newest of some changes, under a gap.
-func (m *Model) quietLines(changes []api.SpaceChange, width int) []string {
-	if len(changes) == 0 {
-		return nil
-	}
-	dim := m.kit.Theme.Dim
-	lines := []string{""}
-	if len(changes) > maxChanges {
-		hidden := len(changes) - maxChanges + 1
-		lines = append(lines, dim.Paint(fmt.Sprintf("→ %d earlier changes", hidden)))
-		changes = changes[hidden:]
-	}
-	for _, change := range changes {
-		clock := " · " + change.Time.Local().Format("15:04")
-		lines = append(lines, dim.Paint(text.Clip("→ "+change.Text, width-len(clock))+clock))
-	}
-	return lines
-}
-
-// emptyLines is what a conversation shows while it has no message and no card.
-func (m *Model) emptyLines() []string {
-	lines := m.quietLines(m.changes, m.width-2)
-	return append(lines, m.kit.Theme.Dim.Paint("Nothing has been said here yet."))
 }

@@ -45,7 +45,7 @@ type Model struct {
 
 	messages []api.Message
 	// changes is the quiet lines of the whole space, oldest first.
-	changes      []api.SpaceChange
+	changes      spaceChanges
 	loaded       bool
 	older, newer bool
 	// firstNew is where the line of what is new stands, and sought the message
@@ -165,9 +165,8 @@ func (m *Model) Surround(o api.Overview) {
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(card room.Card) bool {
 		return card.Advice || card.Space != m.Place.Space || card.Thread != m.Place.Thread
 	})
-	people := inJoiningOrder(o.People)
-	if !slices.Equal(people, m.painter.people) {
-		m.painter.people = people
+	if !slices.Equal(o.JoiningOrder, m.painter.people) {
+		m.painter.people = o.JoiningOrder
 		m.Redraw()
 	}
 	sameWork := reflect.DeepEqual(steps, m.painter.steps) && reflect.DeepEqual(quotas, m.painter.quotas)
@@ -182,14 +181,6 @@ func (m *Model) Surround(o api.Overview) {
 		m.keepHand(held)
 		m.Redraw()
 	}
-}
-
-func inJoiningOrder(members []api.Member) (names []string) {
-	bySince := func(a, b api.Member) int { return cmp.Compare(a.Since, b.Since) }
-	for _, member := range slices.SortedStableFunc(slices.Values(members), bySince) {
-		names = append(names, member.Name)
-	}
-	return names
 }
 
 // Title returns the first words of a thread, or nothing while its first message is not in the window.

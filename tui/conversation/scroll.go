@@ -189,7 +189,8 @@ func (m *Model) footLine() int {
 func (m *Model) View() []string {
 	lines := slices.Repeat([]string{strings.Repeat(" ", m.width)}, m.height)
 	if m.loaded && m.count() == 0 && m.cleared == 0 {
-		empty := m.emptyLines()
+		dim := m.kit.Theme.Dim
+		empty := append(m.changes.draw(dim, m.width-2), dim.Paint("Nothing has been said here yet."))
 		for n := 1; n <= min(len(empty), m.height); n++ {
 			lines[m.height-n] = render.Fit(" "+empty[len(empty)-n], m.width)
 		}

@@ -3,6 +3,8 @@
 package people
 
 import (
+	"cmp"
+	"slices"
 	"teamroom/internal/api"
 	"teamroom/internal/presence"
 	"teamroom/internal/rows"
@@ -54,6 +56,10 @@ func (d Deps) members() ([]api.Member, error) { return rows.Members(d.Store, d.P
 func (d Deps) fillOverview(_ *serve.Request, overview *api.Overview) (err error) {
 	for _, group := range d.Store.Rules().Groups() {
 		overview.Groups = append(overview.Groups, group.Name)
+	}
+	bySince := func(a, b rules.Person) int { return cmp.Compare(a.Since, b.Since) }
+	for _, person := range slices.SortedStableFunc(slices.Values(d.Store.Rules().People()), bySince) {
+		overview.JoiningOrder = append(overview.JoiningOrder, person.Handle)
 	}
 	overview.People, err = d.members()
 	return err
