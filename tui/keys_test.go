@@ -116,7 +116,8 @@ var effects = map[keymap.Action]effect{
 	keymap.Row:       {phone: "/Open a space by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
 	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")}, keymap.Threads: {check: sees("╭ Threads")},
 	keymap.Directs: {check: sees("╭ Direct messages")}, keymap.Activity: {check: sees("╭ For you")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
-	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("╭ Later")}, keymap.Details: {check: sees("╭ #ship", "Notifications")},
+	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("╭ Later")},
+	keymap.Details:  {check: sees("╭ #ship", "Notifications")},
 	keymap.TeamMenu: {check: sees("Invite someone")}, keymap.YouMenu: {check: sees("Show as away")}, keymap.Attach: {check: sees("╭ Attach from")},
 	keymap.ReadAll: {check: func(s *stage) {
 		story.Await(s.Machine, func(space api.Space) bool { return space.Name == "t9" && space.Unread == 0 }, "space", "list")

@@ -81,7 +81,8 @@ func TestSlashCloseLeavesWhateverTheRowsAre(t *testing.T) {
 
 func TestRowsOfOneLabelAreToldApartByTheirHeadings(t *testing.T) {
 	rows := []picker.Row{
-		{Label: "Members may", Heading: true}, {Label: "Post", Detail: "on"}, {Label: "Guests may", Heading: true}, {Label: "Post", Detail: "off"},
+		{Label: "Members may", Heading: true}, {Label: "Post", Detail: "on"},
+		{Label: "Guests may", Heading: true}, {Label: "Post", Detail: "off"},
 	}
 	if got := picker.Filter(rows, "guests may po", false); len(got) != 1 || got[0].Detail != "off" {
 		t.Errorf("it finds %+v", got)

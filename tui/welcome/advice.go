@@ -7,6 +7,7 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
+	"teamroom/tui/overlay"
 	"teamroom/tui/render"
 	"teamroom/tui/route"
 	"teamroom/tui/state"
@@ -14,8 +15,9 @@ import (
 
 // adviceBar is a line of the footer with the first advice for the open conversation. The next shows once that is taken or hidden.
 type adviceBar struct {
-	state  *state.State
-	router *route.Router
+	state    *state.State
+	router   *route.Router
+	overlays *overlay.Stack
 }
 
 func (b adviceBar) card() (room.Card, bool) {
@@ -44,6 +46,8 @@ func (b adviceBar) Line() string {
 	if b.state.Narrow() {
 		how = "/answer"
 	}
+	// A popup takes the keys, so none opens the advice.
+	how = text.When(b.overlays.Top() == nil, how)
 	title := text.Clip(card.Title, b.state.Width-ansi.StringWidth(" ▸   "+how))
 	return render.Fit(" "+styles.Accent.Paint("▸ ")+title+"  "+styles.Dim.Paint(how), b.state.Width)
 }

@@ -54,7 +54,7 @@ type screen struct {
 
 // Register has the welcome open if the daemon says that this is a first run, and adds the line of advice to the footer.
 func Register(deps Deps) {
-	deps.Footer.AddBar(adviceBar{state: deps.State, router: deps.Router})
+	deps.Footer.AddBar(adviceBar{state: deps.State, router: deps.Router, overlays: deps.Overlays})
 	s := &screen{Deps: deps, input: textinput.New()}
 	s.input.Prompt = ""
 	s.input.KeyMap.Paste.SetEnabled(false)

@@ -21,7 +21,8 @@ func titles(m *harness.Machine) string {
 func TestAdviceGoesOnceItIsTakenOrHidden(t *testing.T) {
 	m := harness.New(t)
 	m.Client.Dir = m.Repository("shop")
-	if got := titles(m); !strings.HasPrefix(got, "Use this repository for #shop?") || !strings.HasSuffix(got, "Invite a teammate, or join a team") {
+	got := titles(m)
+	if !strings.HasPrefix(got, "Use this repository for #shop?") || !strings.HasSuffix(got, "Invite a teammate, or join a team") {
 		t.Fatalf("the cards are %s", got)
 	}
 	m.Act(m.Card("Use this repository").Actions[0], "")
