@@ -114,7 +114,9 @@ func TestWrappedCodeLosesNoCharacter(t *testing.T) {
 func TestCodeTakesItsColoursFromTheTheme(t *testing.T) {
 	th := theme.Named("paper")
 	drawn := strings.Join(render.Markdown(th, "```go\nreturn \"x\"\n```\n```diff\n+new\n-old\n```", 60), "\n")
-	for _, want := range []string{th.Code.Keyword.Paint("return"), th.Code.Literal.Paint(`"x"`), th.Good.Paint("+new"), th.Removed.Paint("-old")} {
+	for _, want := range []string{
+		th.Code.Keyword.Paint("return"), th.Code.Literal.Paint(`"x"`), th.Good.Paint("+new"), th.Removed.Paint("-old"),
+	} {
 		if !strings.Contains(drawn, want) {
 			t.Errorf("%q lacks %q", drawn, want)
 		}

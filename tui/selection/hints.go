@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/keymap"
 	"teamroom/tui/state"
 	"teamroom/tui/status"
@@ -24,7 +25,8 @@ func (a *Actions) Offers() []status.Offer {
 			offers = append(offers, status.Offer{Action: action, Does: does})
 		}
 	}
-	withCode := hasCode(message)
+	// This runs for every frame, so it parses nothing.
+	withCode := markup.MayHaveCode(message.Text) && strings.Contains(message.Text, "\n")
 	offer(message.Poll != nil, keymap.OpenLink, "vote")
 	offer(message.HasLog(), keymap.OpenLog, "log")
 	offer(true, keymap.Menu, "menu")

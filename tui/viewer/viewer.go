@@ -125,6 +125,7 @@ func (m *Model) Close() { m.Closed() }
 func (m *Model) View(width, height int) ([]string, *tea.Cursor) {
 	th := m.Theme
 	title := th.Strong.Paint(" "+text.Line(m.Pictures[m.At].Name)) + th.Dim.Paint(fmt.Sprintf("  %d of %d", m.At+1, len(m.Pictures)))
-	lines := append([]string{render.Spread(title, th.Dim.Paint(text.When(len(m.Pictures) > 1, "h previous · l next · ")+"q close "), width)}, render.Wrap(m.Note, width)...)
+	hints := text.When(len(m.Pictures) > 1, "h previous · l next · ") + "q close "
+	lines := append([]string{render.Spread(title, th.Dim.Paint(hints), width)}, render.Wrap(m.Note, width)...)
 	return render.Block(append(lines, m.Drawing.Lines...), width, height), nil
 }

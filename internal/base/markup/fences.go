@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
 )
 
@@ -61,12 +62,17 @@ func blankUnlessQuote(r rune) rune {
 	return ' '
 }
 
+// MayHaveCode reports, without parsing, whether a text has anything that could open a block of code.
+func MayHaveCode(message string) bool {
+	return strings.Contains(message, "```") || strings.Contains(message, "~~~")
+}
+
 // FencedBlocks returns the blocks of code of a text whose fences are separate, wherever they stand in it.
 func FencedBlocks(src []byte) []*ast.FencedCodeBlock {
-	if !strings.Contains(string(src), "```") && !strings.Contains(string(src), "~~~") {
+	if !MayHaveCode(string(src)) {
 		return nil
 	}
-	document := NewParser(map[ast.Node]string{}).Parse(source.NewReader(src))
+	document := parser.NewParser(blockParsers(map[ast.Node]string{})).Parse(source.NewReader(src))
 	return Descendants[*ast.FencedCodeBlock](document)
 }
 

@@ -1,6 +1,7 @@
 package markup_test
 
 import (
+	"strings"
 	"testing"
 
 	"teamroom/internal/base/markup"
@@ -52,6 +53,28 @@ func TestFencesAreReadAsSlackTaughtThem(t *testing.T) {
 	} {
 		if got := markup.SeparateFences(typed); got != typed {
 			t.Errorf("%q is changed to %q", typed, got)
+		}
+	}
+}
+
+func BenchmarkPlain(b *testing.B) {
+	for b.Loop() {
+		markup.Plain("@claude rename `wind_speed` in **card.go**, and keep the tests passing")
+	}
+}
+
+func BenchmarkFencesOfTheLargestMessage(b *testing.B) {
+	const half = 32 << 10
+	src := []byte(strings.Repeat("- ", half/2) + "```" + strings.Repeat("\n", half))
+	for b.Loop() {
+		markup.FencedBlocks(src)
+	}
+}
+
+func TestListsAndQuotesAreReadOnlySoDeep(t *testing.T) {
+	for _, mark := range []string{"- ", "> "} {
+		if got := markup.Plain(strings.Repeat(mark, 40) + "a"); !strings.HasSuffix(got, mark+"a") {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -14,14 +14,7 @@ import (
 // swallow or restyle what people type in a chat. It notes in marks the number or the bullet of each item of a list.
 func NewParser(marks map[ast.Node]string) parser.Parser {
 	return parser.NewParser(
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewListParser(), 300),
-			util.Prioritized(typedItems{parser.NewListItemParser(), marks}, 400),
-			util.Prioritized(parser.NewATXHeadingParser(), 600),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(parser.NewBlockquoteParser(), 800),
-			util.Prioritized(chatParagraphs{parser.NewParagraphParser()}, 1000),
-		),
+		blockParsers(marks),
 		parser.WithInlineParsers(
 			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
@@ -30,6 +23,32 @@ func NewParser(marks map[ast.Node]string) parser.Parser {
 			util.Prioritized(twoTildes{extension.NewStrikethroughParser()}, 500),
 		),
 	)
+}
+
+func blockParsers(marks map[ast.Node]string) parser.Option {
+	return parser.WithBlockParsers(
+		util.Prioritized(shallow{parser.NewListParser()}, 300),
+		util.Prioritized(typedItems{parser.NewListItemParser(), marks}, 400),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+		util.Prioritized(chatParagraphs{parser.NewParagraphParser()}, 1000),
+	)
+}
+
+// maxOpenBlocks bounds how deeply lists and quotes are read, as each line takes time for every one that is open.
+const maxOpenBlocks = 24
+
+// shallow opens no block past maxOpenBlocks. What would be deeper stays text.
+type shallow struct {
+	parser.BlockParser
+}
+
+func (p shallow) Open(parent ast.Node, reader source.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if len(pc.OpenedBlocks()) >= maxOpenBlocks {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, pc)
 }
 
 // chatParagraphs takes the lines that would be indented code. It also ends a quote or a list
