@@ -252,5 +252,9 @@ func (s *Suggestions) View(width int) (lines []string) {
 	for _, usage := range s.offer.usages {
 		lines = append(lines, s.state.Theme.Dim.Paint("  "+usage))
 	}
-	return lines
+	if len(lines) == 0 {
+		return nil
+	}
+	// A rule parts them from the messages that they cover.
+	return append([]string{s.state.Theme.Border.Paint(strings.Repeat("─", width))}, lines...)
 }
