@@ -5,6 +5,7 @@ package people
 import (
 	"cmp"
 	"slices"
+
 	"teamroom/internal/api"
 	"teamroom/internal/presence"
 	"teamroom/internal/rows"
