@@ -23,8 +23,9 @@ import (
 const settleTime = 700 * time.Millisecond
 
 var (
-	screenSizes  = [][2]int{{160, 36}, {80, 24}, {45, 20}}
-	clockTime    = regexp.MustCompile(`\d\d:\d\d`)
+	screenSizes = [][2]int{{160, 36}, {80, 24}, {45, 20}}
+	// clockTime may be cut short by the edge of a popup.
+	clockTime    = regexp.MustCompile(`\d\d:\d{0,2}| 1[23]\x1b`)
 	turnDuration = regexp.MustCompile(`· \ds`)
 	// dayRule is the end of a rule with a date. The rule is one longer when the day has one digit.
 	dayRule = regexp.MustCompile(`(─?)((?:\x1b\[[\d;]*m| )+)\w{3} (\d\d?) \w{3} \d{4}`)
@@ -32,7 +33,12 @@ var (
 
 // timeless returns a screen with the same date and times, whenever it was drawn.
 func timeless(screen string) string {
-	screen = clockTime.ReplaceAllString(screen, "09:41")
+	screen = clockTime.ReplaceAllStringFunc(screen, func(clock string) string {
+		if clock[0] == ' ' {
+			return " 09\x1b"
+		}
+		return "09:41"[:len(clock)]
+	})
 	screen = turnDuration.ReplaceAllString(screen, "· 1s")
 	return dayRule.ReplaceAllStringFunc(screen, func(rule string) string {
 		parts := dayRule.FindStringSubmatch(rule)

@@ -9,3 +9,11 @@ func ExpandHome(path, home string) string {
 	}
 	return path
 }
+
+// ShortenHome is the reverse of ExpandHome, for a path that is shown.
+func ShortenHome(path, home string) string {
+	if rest, inHome := strings.CutPrefix(path, home+"/"); inHome {
+		return "~/" + rest
+	}
+	return path
+}

@@ -6,6 +6,7 @@ import (
 
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -56,7 +57,7 @@ func addFolder(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	if space.Direct != nil {
 		return
 	}
-	folder := workspace.Folder(tx, space.ID)
+	folder := proc.ShortenHome(workspace.Folder(tx, space.ID), sheet.Request.Path("~"))
 	prompt := api.Prompt{Question: "Folder that your agents work from", Given: folder, Of: api.OfFolder}
 	action := api.SpaceAdd.Action(api.NewSpace{Name: space.Name, Folder: api.Asked})
 	sheet.Setter("Your folder", cmp.Or(folder, "none: chat only"), prompt.For(action))
