@@ -35,7 +35,20 @@ func (term *Terminal) SetColours(colours Colours) {
 func (term *Terminal) Styled() string {
 	term.mu.Lock()
 	defer term.mu.Unlock()
-	return term.screen.Render()
+	lines := make([]string, term.screen.Height())
+	for y := range lines {
+		line := make(uv.Line, term.screen.Width())
+		for x := range line {
+			line[x] = *term.screen.CellAt(x, y)
+			// What style a blank has depends on how it came to be drawn, and mostly does not show.
+			style := line[x].Style
+			if line[x].Content == " " && style.Attrs&uv.AttrReverse == 0 && style.Bg == nil {
+				line[x] = uv.EmptyCell
+			}
+		}
+		lines[y] = line.Render()
+	}
+	return strings.Join(lines, "\n")
 }
 
 // palette stands for a terminal's own first colours.
