@@ -177,7 +177,7 @@ func Default() Map {
 		{Anywhere, Shell, keys("ctrl+x x"), "Shell in this thread's worktree"},
 		{Anywhere, AgentScreen, keys("ctrl+x c"), "Open the agent's own CLI in this thread's worktree"},
 		{Anywhere, Newest, keys("ctrl+x n, ctrl+end"), "Newest message"},
-		{Anywhere, Keys, keys("ctrl+_, ctrl+/, super+/"), "All keys"},
+		{Anywhere, Keys, keys("ctrl+_, ctrl+/, super+/"), "Keys and shortcuts"},
 		{Anywhere, Clear, keys("ctrl+c"), "Clear the message box; twice to quit"},
 		{Anywhere, Quit, keys("ctrl+x w, super+w"), "Quit; sync and agents keep running"},
 
@@ -199,7 +199,7 @@ func Default() Map {
 		{Field, Numbers, keys("ctrl+x f 7, shift+super+7, ctrl+shift+7"), "Numbered list"},
 
 		{EmptyField, EditLast, keys("up"), "Edit your last message"},
-		{EmptyField, Keys, keys("?"), "All keys"},
+		{EmptyField, Keys, keys("?"), "Keys and shortcuts"},
 		{EmptyField, ToggleList, keys("super+b"), "Hide or show the sidebar"},
 
 		{Browsing, Down, keys("j, down"), "Down"},
@@ -208,7 +208,7 @@ func Default() Map {
 		{Browsing, ToList, keys("h"), "Go to the sidebar"},
 		{Browsing, Row, digits(""), "Open a space by its number"},
 		{Browsing, SearchAll, keys("/"), "Search everywhere"},
-		{Browsing, Keys, keys("?"), "All keys"},
+		{Browsing, Keys, keys("?"), "Keys and shortcuts"},
 		{Browsing, ToField, keys("esc, tab"), "Back to the message box"},
 		{Browsing, Write, keys("q"), "Write a message"},
 

@@ -3,6 +3,7 @@ package tui_test
 import (
 	"testing"
 
+	"teamroom/internal/api"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/term"
@@ -52,11 +53,40 @@ func TestJoinsAndTopicsAreQuietLines(t *testing.T) {
 	rin, sam := machines[0], machines[1]
 	screen := rin.Open(80, 24)
 	screen.See("→ sam joined the team")
-	sam.Run("topic", "--space", "general", "Say \x1b[8mhello")
-	screen.See("→ sam set the topic: Say ")
+	sam.Run("topic", "--space", "general", "**Say** :tada: \x1b[8mhello")
+	screen.See("→ sam set the topic: Say 🎉", "# general  Say 🎉")
 	sam.Run("say", "--space", "general", "@rin hello")
 	screen.See("┃@rin hello", "→ sam joined the team")
 	if len(story.Rows[struct{}](rin, "read", "--space", "general")) != 1 {
 		t.Error("a quiet line is read as a message")
 	}
+}
+
+func TestOnAPhoneCloseGivesUpWhateverWasBegun(t *testing.T) {
+	rin, ship := withShip(t)
+	say(rin, ship, "mine")
+	screen := inShip(rin, 45, 20)
+	for begun, shown := range map[string]string{
+		"/xyzzy\r": "there is no command", "/remind\r": "│ /remind", "/edit\r": "Editing", "/work\r": "No work is open",
+	} {
+		screen.Type(begun)
+		screen.See(shown)
+		screen.Type("/close\r")
+		screen.Gone(shown)
+		screen.See("Message #ship")
+	}
+	screen.Type("done\r")
+	rin.AwaitText("ship", "done")
+	if said := story.Rows[api.Message](rin, "read", "--space", "ship"); len(said) != 2 || said[0].Text != "mine" {
+		t.Errorf("the space has %v", said)
+	}
+}
+
+func TestATeamInviteWithNoNameAsksForOne(t *testing.T) {
+	t.Parallel()
+	screen := story.Networked(t, "rin")[0].Open(100, 30)
+	screen.Type("/team invite ", term.Enter)
+	screen.See("Whom do you want to invite?")
+	screen.Type("sam", term.Enter)
+	screen.See("╭ Invite code", "admits one person, as sam")
 }

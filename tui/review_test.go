@@ -82,7 +82,10 @@ func TestAReviewFromCommentToLanding(t *testing.T) {
 
 	r.Type("t", "whole", term.Enter)
 	r.See("0 of 3 files viewed")
-	r.Type("a")
+	r.Type("agree", term.Enter)
+	r.See("Approve these changes?")
+	r.Gone("approved by rin")
+	r.Type("/approve", term.Enter, term.Enter)
 	r.See("approved by rin")
 	r.Type("l")
 	r.See("1 Squash and land")

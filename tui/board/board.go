@@ -151,3 +151,6 @@ func (*board) Wide() bool { return true }
 
 // Close implements overlay.Overlay.
 func (b *board) Close() { b.stop() }
+
+// TakesLetters implements overlay.Lettered.
+func (*board) TakesLetters() {}

@@ -118,3 +118,6 @@ func (*view) Wide() bool { return true }
 
 // Close implements overlay.Overlay.
 func (*view) Close() {}
+
+// TakesLetters implements overlay.Lettered.
+func (*view) TakesLetters() {}

@@ -8,6 +8,7 @@ import (
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/field"
+	"teamroom/tui/popup"
 	"teamroom/tui/route"
 	"teamroom/tui/sheet"
 )
@@ -33,6 +34,8 @@ func (c *Composer) submit(in api.SayInput) {
 	draft := c.current()
 	command, rest, isCommand := c.Catalog.Find(draft.Text)
 	switch {
+	case c.isGivenUp(draft.Text):
+		c.Clear()
 	case c.Editing():
 		c.saveEdit(draft.Text)
 	case strings.TrimSpace(draft.Text) == "" && !c.HasFiles():
@@ -53,6 +56,23 @@ func (c *Composer) submit(in api.SayInput) {
 	default:
 		c.sendMessage(draft, in)
 	}
+}
+
+// isGivenUp reports whether a command or an unchanged edit has had /close typed after it, by someone with no Esc or Ctrl.
+func (c *Composer) isGivenUp(written string) bool {
+	if !popup.Closes(written) {
+		return false
+	}
+	written = strings.TrimSpace(written)
+	before := strings.TrimSpace(written[:len(written)-len(popup.CloseCommand)])
+	if c.Editing() {
+		return before == strings.TrimSpace(c.editing.Text)
+	}
+	if !commandLike.MatchString(before) {
+		return false
+	}
+	// At a desk, a command's last argument may well be a path or an address that ends so.
+	return c.State.Phone || len(strings.Fields(before)) == 1
 }
 
 // sendMessage says a draft. A space at its start keeps it from being read as a path or a command.

@@ -4,11 +4,13 @@ package overlay
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/tui/picker"
+	"teamroom/tui/popup"
 	"teamroom/tui/sheet"
 	"teamroom/tui/state"
 )
@@ -36,10 +38,17 @@ type Columned interface {
 	PointAt(x int)
 }
 
+// Lettered is an overlay whose keys are letters, and that has no use for a slash. The stack closes it on /close, as a popup would.
+type Lettered interface {
+	TakesLetters()
+}
+
 // Stack is the open overlays, the top one last.
 type Stack struct {
 	state *state.State
 	open  []Overlay
+	// command is as much of /close as has been typed over a Lettered overlay.
+	command string
 }
 
 // New returns an empty stack.
@@ -79,7 +88,26 @@ func (s *Stack) Update(msg tea.Msg) bool {
 	if top == nil {
 		return false
 	}
-	s.Resolve(top.Update(msg))
+	if !s.takeCommand(top, msg) {
+		s.Resolve(top.Update(msg))
+	}
+	return true
+}
+
+// takeCommand keeps a line that begins with a slash from a Lettered overlay, and reports whether a message is part of one.
+func (s *Stack) takeCommand(top Overlay, msg tea.Msg) bool {
+	_, isLettered := top.(Lettered)
+	key, isKey := msg.(tea.KeyPressMsg)
+	if !isLettered || !isKey || s.command == "" && key.Text != "/" {
+		return false
+	}
+	if key.Text != "" && strings.HasPrefix(popup.CloseCommand, s.command+key.Text) {
+		s.command += key.Text
+		return true
+	}
+	closes := s.command == popup.CloseCommand && key.String() == "enter"
+	s.command = ""
+	s.Resolve(closes, nil)
 	return true
 }
 

@@ -12,6 +12,7 @@ import (
 	"teamroom/keymap"
 	"teamroom/room"
 	"teamroom/tui/picker"
+	"teamroom/tui/sheet"
 )
 
 // wheelRows is how far a step of the mouse's wheel moves the cursor.
@@ -85,10 +86,18 @@ func (p *pane) actions() map[keymap.Action]func() {
 		keymap.ReviewResolve:  p.toggleResolved,
 		keymap.ReviewKeys:     p.showKeys,
 		keymap.ReviewFix:      run(func() room.Action { return api.Fix.Action(p.thread()) }),
-		keymap.ReviewApprove:  run(func() room.Action { return api.Approve.Action(shown) }),
+		keymap.ReviewApprove:  func() { confirmApproval(p.Deps, shown) },
 		keymap.ReviewLand:     p.ifNewest(run(func() room.Action { return api.Land.Action(api.LandInput{ThreadInput: p.thread()}) })),
 		keymap.ReviewPropose:  p.ifNewest(run(p.pullRequest)),
 	}
+}
+
+// confirmApproval asks first, as the key is a letter that a stray word may have.
+func confirmApproval(deps Deps, shown api.ThreadInput) {
+	deps.Overlays.Show(sheet.Sheet{Title: "Approve these changes?", Note: "Everyone in the thread sees your approval.", Choices: []sheet.Choice{
+		{Label: "Approve", Do: func() { deps.Router.Do(api.Approve.Action(shown)) }},
+		{Label: "Cancel"},
+	}})
 }
 
 // ifNewest keeps an action from taking work that the reader has not been shown.

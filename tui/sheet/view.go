@@ -81,7 +81,7 @@ func (m *Model) howToChoose(given int) string {
 	case m.typed == "" || m.typed[0] == '/':
 		return "/" + text.Line(firstWord(m.Choices[0].Label)) + ", then enter"
 	}
-	return "enter starts over"
+	return "enter clears it"
 }
 
 // scrollHint says how much is out of sight, and which key shows it.
