@@ -31,7 +31,7 @@ func TestARowCarriesTheEffectOfItsCommand(t *testing.T) {
 		{api.Shell, nil, api.Launch{Dir: "/work"}, api.LaunchEffect{Launch: api.Launch{Dir: "/work"}}},
 		{api.Diff, nil, api.Patch{Text: "+a", Message: thread}, api.ReviewEffect{ID: thread.String()}},
 		{api.Say, []string{"hello"}, api.Sent{ID: thread}, api.SentEffect{}},
-		{api.Invite, []string{"sam"}, api.Invitation{}, api.OutputEffect{ToCopy: true}},
+		{api.Invite, []string{"sam"}, api.Invitation{}, api.OutputEffect{ToCopy: true, Title: "Invite code"}},
 		{api.ScriptRun, []string{"greet"}, api.Output{Title: "Greet"}, api.OutputEffect{Title: "Greet"}},
 	} {
 		raw, err := json.Marshal(c.row)

@@ -8,6 +8,8 @@ type InField struct {
 	Start Start
 	// SheetNeedsText runs the command, and does not show its Sheet, if nothing is typed after its name.
 	SheetNeedsText bool
+	// Asks, if set, is the question for its first argument, when nothing is typed after its name.
+	Asks string
 	// NoFiles, if set, is why the command is refused while the draft has files.
 	NoFiles string
 	// ThreadFlag is a flag that is given the open thread's id, if it is all that is typed after the name.

@@ -28,8 +28,8 @@ var (
 	Invite = Command[InviteInput, Invitation]{Spec{
 		Name: "invite", Slash: "team invite", Help: "Create an invite code for a person, or another machine of yours",
 		Example: "teamroom invite sam\nteamroom invite theo --guest weather\nteamroom invite --device",
-		InField: InField{Start: StartTyping},
-	}}.WithEffect(offerToCopy)
+		InField: InField{Start: StartTyping, Asks: "Whom do you want to invite? Give a name, such as sam"},
+	}}.WithEffect(func(Invitation) Effect { return OutputEffect{ToCopy: true, Title: "Invite code"} })
 	Join = Command[JoinInput, Identity]{Spec{
 		Name: "join", Slash: "team join", Help: "Join a team with an invite code",
 		Example: "teamroom join tr1k3v9…", Always: true,

@@ -7,7 +7,7 @@ import (
 
 // InviteAction asks for a handle, and makes an invite for it.
 func InviteAction() room.Action {
-	return api.Prompt{Question: "Their name in the team, such as sam"}.For(api.Invite.Action(api.InviteInput{Handle: api.Asked}))
+	return api.Prompt{Question: api.Invite.InField.Asks}.For(api.Invite.Action(api.InviteInput{Handle: api.Asked}))
 }
 
 // JoinAction asks for an invite's code, and joins that team.

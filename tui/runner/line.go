@@ -7,6 +7,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/room"
 )
 
 var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
@@ -40,6 +41,10 @@ func (r *Runner) runTyped(command api.Definition, line, rest string) {
 	}
 	if spec.InField.Key != "" && rest == "" {
 		r.Router.Press(spec.InField.Key)
+		return
+	}
+	if spec.InField.Asks != "" && rest == "" {
+		r.Router.Do(api.Prompt{Question: spec.InField.Asks}.For(room.Action{Command: spec.Name, Args: []string{"--", api.Asked}}))
 		return
 	}
 	if spec.InField.NoFiles != "" && r.Composer.HasFiles() {
