@@ -67,7 +67,9 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
-	welcome.Register(welcome.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Footer: footer, Overlays: overlays})
+	welcome.Register(welcome.Deps{
+		State: shared, Loop: updates, Link: daemon, Router: router, Footer: footer, Notice: notice, Overlays: overlays,
+	})
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
 	side = sidebar.New(sidebar.Deps{

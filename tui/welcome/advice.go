@@ -11,6 +11,7 @@ import (
 	"teamroom/tui/render"
 	"teamroom/tui/route"
 	"teamroom/tui/state"
+	"teamroom/tui/status"
 )
 
 // adviceBar is a line of the footer with the first advice for the open conversation. The next shows once that is taken or hidden.
@@ -18,6 +19,7 @@ type adviceBar struct {
 	state    *state.State
 	router   *route.Router
 	overlays *overlay.Stack
+	notice   *status.Notice
 }
 
 func (b adviceBar) card() (room.Card, bool) {
@@ -38,14 +40,12 @@ func (b adviceBar) card() (room.Card, bool) {
 // Line implements status.Bar.
 func (b adviceBar) Line() string {
 	card, found := b.card()
-	if !found {
+	// It gives way to a notice, so that there is one line to read.
+	if !found || b.notice.Shown() {
 		return ""
 	}
 	styles := b.state.Theme
-	how := b.state.Keys.Hint(keymap.Answer) + styles.Dim.Paint(" opens")
-	if b.state.Narrow() {
-		how = "/answer"
-	}
+	how := b.state.Hint(keymap.Answer) + text.When(!b.state.Phone, " to open")
 	// A popup takes the keys, so none opens the advice.
 	how = text.When(b.overlays.Top() == nil, how)
 	title := text.Clip(card.Title, b.state.Width-ansi.StringWidth(" ▸   "+how))

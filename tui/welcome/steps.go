@@ -119,6 +119,7 @@ func (s *screen) join(code string) {
 	s.call("Joining…", job, func() {
 		s.Router.Send(api.TeamEffect{})
 		s.goTo(s.offerProject)
+		s.news = "You have joined the team."
 	})
 }
 

@@ -36,6 +36,9 @@ func (s *screen) View(width, height int) ([]string, *tea.Cursor) {
 	inner := boxWidth - render.BoxMargin
 
 	question := []string{s.progress(shown.stage), "", styles.Strong.Paint(shown.question)}
+	if s.news != "" {
+		question[1] = styles.Good.Paint(s.news)
+	}
 	about := render.Painted(styles.Dim, render.Wrap(shown.about, inner))
 	if s.failure != "" {
 		about = render.Painted(styles.Bad, render.Wrap(s.failure, inner))
@@ -81,8 +84,8 @@ func (s *screen) progress(now stage) string {
 		case stage(i) == now:
 			parts = append(parts, styles.Accent.Paint("● "+name))
 		case stage(i) == projectStage && !s.hadProject:
-		case stage(i) < now:
-			parts = append(parts, styles.Dim.Paint("● "+name))
+		case stage(i) < now && s.done[stage(i)]:
+			parts = append(parts, styles.Good.Paint("✓ ")+styles.Dim.Paint(name))
 		default:
 			parts = append(parts, styles.Dim.Paint("○ "+name))
 		}
@@ -137,7 +140,7 @@ func (s *screen) cursor(shown page, left, width int) *tea.Cursor {
 }
 
 func (s *screen) hint(shown page, width int) string {
-	leave, pick := "esc skips all", "↑↓ enter chooses"
+	leave, pick := "esc skips all", "↑↓, then enter"
 	if popup.OnPhone(width) {
 		leave, pick = popup.CloseHint(width), "number, then enter"
 	}

@@ -28,6 +28,7 @@ type Deps struct {
 	Link     *link.Link
 	Router   *route.Router
 	Footer   *status.Footer
+	Notice   *status.Notice
 	Overlays *overlay.Stack
 }
 
@@ -46,6 +47,9 @@ type screen struct {
 	picked int
 	// busy says what the daemon is being waited for, and failure why it refused.
 	busy, failure string
+	// done has the stages in which something was set up, and news is what the last one did.
+	done map[stage]bool
+	news string
 	// handle is the one that was typed, if any.
 	handle string
 	// firstChoice is the line of the first choice in the last view.
@@ -54,8 +58,8 @@ type screen struct {
 
 // Register has the welcome open if the daemon says that this is a first run, and adds the line of advice to the footer.
 func Register(deps Deps) {
-	deps.Footer.AddBar(adviceBar{state: deps.State, router: deps.Router, overlays: deps.Overlays})
-	s := &screen{Deps: deps, input: textinput.New()}
+	deps.Footer.AddBar(adviceBar{state: deps.State, router: deps.Router, overlays: deps.Overlays, notice: deps.Notice})
+	s := &screen{Deps: deps, input: textinput.New(), done: map[stage]bool{nameStage: true}}
 	s.input.Prompt = ""
 	s.input.KeyMap.Paste.SetEnabled(false)
 	s.input.SetStyles(textinput.Styles{Cursor: textinput.CursorStyle{Shape: tea.CursorBar}})
@@ -98,6 +102,7 @@ func (s *screen) goTo(step func() page) {
 	s.input.Reset()
 	s.picked = 0
 	s.failure = ""
+	s.news = ""
 	if step == nil {
 		s.Overlays.CloseIf(func(open overlay.Overlay) bool { return open == s })
 	}
@@ -105,6 +110,7 @@ func (s *screen) goTo(step func() page) {
 
 // call runs a job with the daemon, and then goes on, or stays and says why it failed.
 func (s *screen) call(busy string, job func(context.Context, api.Client) error, then func()) {
+	now := s.step().stage
 	s.busy = busy
 	s.failure = ""
 	client := s.Link.Client()
@@ -120,6 +126,7 @@ func (s *screen) call(busy string, job func(context.Context, api.Client) error, 
 				s.input.Reset()
 				s.failure = text.Sentence(err.Error())
 			default:
+				s.done[now] = true
 				then()
 			}
 		}

@@ -99,7 +99,7 @@ func TestJoiningInTheWelcomeTellsTheInviter(t *testing.T) {
 	sam.Type(term.Paste(code), term.Enter)
 	rin.See("sammy joined acme")
 	rin.Wrote(" joined acme: ")
-	sam.See("Use this repository for #weather?")
+	sam.See("You have joined the team.", "✓ Team", "Use this repository for #weather?")
 	sam.Type("use\r")
 	sam.See("Bring your coding agent")
 	sam.Type("\r")
