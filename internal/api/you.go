@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -202,5 +203,5 @@ type InboxItem struct {
 
 func (i InboxItem) String() string {
 	return fmt.Sprintf("%s %-8.8s  %s  %-8s  %s%s%s", cmp.Or(text.When(i.Unread, "•"), " "), i.ID, stamp(i.Time), i.Reason,
-		text.When(i.Space != "", Label(i.Space)+"  "), text.When(i.Author != "", i.Author+": "), text.Clip(i.Text, 200))
+		text.When(i.Space != "", Label(i.Space)+"  "), text.When(i.Author != "", i.Author+": "), text.Clip(markup.Plain(text.Head(i.Text, 800)), 200))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/tui/render"
@@ -76,7 +77,7 @@ func countPresent(space api.Space, people []api.Member) string {
 
 // describe says what a space is for and how it is set, or how the other person of a direct conversation is.
 func describe(space api.Space, people []api.Member) string {
-	facts := []string{cmp.Or(space.Topic, space.Purpose)}
+	facts := []string{markup.Plain(cmp.Or(space.Topic, space.Purpose))}
 	for _, person := range people {
 		if space.Name == "@"+person.Name {
 			facts = append(facts, string(person.Presence), person.Status)

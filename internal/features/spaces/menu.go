@@ -34,7 +34,7 @@ func addAddPeople(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	case len(tx.Rules().PeopleIn(space.ID)) < len(tx.Rules().People()):
 		sheet.Setter("Add people", "", addPeopleAction(space))
 	case people.May(tx, rules.Invite):
-		sheet.Row("Add people", "invite to the team", rows.InviteAction())
+		sheet.Row("Add people", "by invite code", rows.InviteAction())
 	}
 }
 
@@ -44,8 +44,8 @@ func addTexts(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	input := api.TextSetting{InSpace: api.InSpace{Space: sheet.Of}, Text: api.Asked}
 	newPurpose := api.Prompt{Question: "Purpose of " + label, Given: space.Purpose}
 	newTopic := api.Prompt{Question: "Topic of " + label, Given: space.Topic}
-	sheet.Setter("Topic", space.Topic, newTopic.For(api.Topic.Action(input)))
-	sheet.Setter("Purpose", space.Purpose, newPurpose.For(api.Purpose.Action(input)))
+	sheet.Setter("Topic", rows.Preview(space.Topic), newTopic.For(api.Topic.Action(input)))
+	sheet.Setter("Purpose", rows.Preview(space.Purpose), newPurpose.For(api.Purpose.Action(input)))
 }
 
 func addMembersRow(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
@@ -60,7 +60,7 @@ func addFolder(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {
 	folder := proc.ShortenHome(workspace.Folder(tx, space.ID), sheet.Request.Path("~"))
 	prompt := api.Prompt{Question: "Folder that your agents work from", Given: folder, Of: api.OfFolder}
 	action := api.SpaceAdd.Action(api.NewSpace{Name: space.Name, Folder: api.Asked})
-	sheet.Setter("Your folder", cmp.Or(folder, "none: chat only"), prompt.For(action))
+	sheet.Setter("Your folder", cmp.Or(folder, "not linked"), prompt.For(action))
 }
 
 func addSettings(sheet *serve.Sheet, tx *store.Tx, space rules.Space) {

@@ -52,7 +52,7 @@ func spacesSheet(sheet *serve.Sheet, tx *store.Tx) error {
 		row := api.SheetRow{
 			Label: space.Label(),
 			Value: text.Count(len(space.People), "person", "people"),
-			Text:  cmp.Or(space.Purpose, space.Topic),
+			Text:  rows.Preview(cmp.Or(space.Purpose, space.Topic)),
 			Do:    api.Go(api.Place{Space: space.ID}, room.ID{}),
 		}
 		row.Value += text.When(space.Private, " · private") + text.When(space.Archived, " · archived")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -112,7 +113,7 @@ func (w *window) quietLines(now *rules.State) []api.SpaceChange {
 	}
 	all := []api.SpaceChange{}
 	for _, change := range rules.ChangesIn(now, w.where.Space) {
-		all = append(all, api.SpaceChange{Clock: change.Clock, Time: change.Time(), Text: change.Text})
+		all = append(all, api.SpaceChange{Clock: change.Clock, Time: change.Time(), Text: markup.Plain(change.Text)})
 	}
 	if w.rules != nil && slices.Equal(all, w.sentQuiet) {
 		return nil
