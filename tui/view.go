@@ -90,6 +90,7 @@ func (m *model) screen() ([]string, *tea.Cursor) {
 func (m *model) situation() status.Situation {
 	situation := status.Situation{Chord: m.chord, OverlayOpen: m.overlays.Top() != nil}
 	situation.NothingTyped = m.composer.Empty()
+	situation.InCode = m.composer.InCode()
 	situation.OnSelected = m.selection.Offers()
 	if m.layout().list == 0 {
 		situation.HiddenUnread = m.sidebar.Unread()

@@ -99,10 +99,13 @@ func (v *view) View(width, height int) ([]string, *tea.Cursor) {
 	v.window.SetHeight(height - frameLines)
 
 	title := " " + styles.Strong.Paint("Code") + "  " + styles.Dim.Paint(Describe(v.blocks[v.shown]))
-	hints := " q " + styles.Dim.Paint("close") + "  c " + styles.Dim.Paint("copy") + "  h j k l " + styles.Dim.Paint("scroll")
+	hints := " q " + styles.Dim.Paint("close") + "  y " + styles.Dim.Paint("copy") + "  h j k l " + styles.Dim.Paint("scroll")
 	place := ""
+	if v.window.HorizontalScrollPercent() < 1 {
+		place = styles.Accent.Paint("more → ")
+	}
 	if len(v.blocks) > 1 {
-		place = styles.Dim.Paint(fmt.Sprintf("block %d of %d ", v.shown+1, len(v.blocks)))
+		place += styles.Dim.Paint(fmt.Sprintf("block %d of %d ", v.shown+1, len(v.blocks)))
 		hints += "  n " + styles.Dim.Paint("next")
 	}
 	lines := []string{render.Spread(title, place, width), styles.Border.Paint(strings.Repeat("─", width))}

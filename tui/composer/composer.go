@@ -114,6 +114,9 @@ var (
 // Empty reports whether the field has no text.
 func (c *Composer) Empty() bool { return c.field.Text() == "" }
 
+// InCode reports whether the cursor is within a fenced block of code.
+func (c *Composer) InCode() bool { return c.field.InCode() }
+
 // write gives the field the focus and changes it.
 func (c *Composer) write(change func()) {
 	c.Conversations.FocusField()

@@ -60,7 +60,11 @@ func (m *Model) lead(i, width int) (lines []string, grouped bool) {
 	if len(lines) > 0 || i == 0 {
 		return lines, false
 	}
-	return []string{""}, sharesHeading(before, this)
+	if sharesHeading(before, this) {
+		// A blank line would look like one between a message's paragraphs.
+		return []string{th.Border.Paint("┄┄┄")}, true
+	}
+	return []string{""}, false
 }
 
 // trail returns what follows the last message.

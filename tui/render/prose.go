@@ -18,7 +18,7 @@ const unbrokenHyphen = "\u2011"
 var (
 	sgr = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// markedWord is an address, an @name or a #space. The last two begin a word.
-	markedWord = regexp.MustCompile(`https?://[^\s<>"]+|(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?|#\pL[\pL\pN_-]*)`)
+	markedWord = regexp.MustCompile(`https?://[^\s<>"|]+|(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?|#\pL[\pL\pN_-]*)`)
 )
 
 // prose marks the names and links in a clean text, and breaks it between words. Each line opens and closes its own styles.

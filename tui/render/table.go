@@ -126,9 +126,11 @@ func (w *rowWriter) replace(table *tables.Table) bool {
 				write(w.lineBreak)
 			}
 			label := headerWords(headers[i])
+			bold := ast.NewEmphasis(2)
+			paragraph.AppendChild(paragraph, bold)
 			for _, segment := range label {
 				w.repeated += segment.Len()
-				write(segment)
+				bold.AppendChild(bold, ast.NewTextSegment(segment))
 			}
 			if w.repeated > maxRepeatedHeaders {
 				return false

@@ -225,6 +225,9 @@ func (l *list) people(o api.Overview) {
 	for _, d := range directs {
 		e := conversation(l.theme, d)
 		e.Name, e.mark = strings.ReplaceAll(d.Name[1:], ",", ", "), fmt.Sprint(min(9, len(d.People)))
+		if len(d.People) < 2 {
+			e.mark = "✕" // the others are no longer in the team
+		}
 		l.add(e)
 	}
 }

@@ -24,6 +24,8 @@ type Situation struct {
 	OverlayOpen bool
 	// NothingTyped says that the message box is empty.
 	NothingTyped bool
+	// InCode says that its cursor is in a block of code.
+	InCode bool
 	// OnSelected is what can be done to the selected message or card, the most needed first.
 	OnSelected []Offer
 	// HiddenUnread counts the unread messages while the sidebar, which would show them, is out of sight.
@@ -143,6 +145,9 @@ func (f *Footer) hints(situation Situation) []hint {
 	}
 	if f.state.InThread() {
 		hints = append(hints, f.hintFor(keymap.Back, "close thread"))
+	}
+	if situation.InCode {
+		return append(hints, f.hintFor(keymap.Send, "new line"), f.hintFor(keymap.Palette, "commands"))
 	}
 	if !situation.NothingTyped {
 		// With a draft, / and ? are typed.
