@@ -4,7 +4,7 @@ import "teamroom/room/store"
 
 // AccountNotice is said to an owner once, before their agent first works for someone else.
 const AccountNotice = "Your account pays. Providers' personal subscriptions commonly forbid use by other people. " +
-	"You can name an API key for lent turns with `teamroom config lent_keys`."
+	"You can name an API key for teammates' requests with `teamroom config lent_keys`."
 
 // noticesGiven holds the names of the notices that are given only once.
 var noticesGiven = store.NewTable[bool]("agents.notices")

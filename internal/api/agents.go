@@ -22,7 +22,7 @@ var (
 		Repeatable: true, Slow: true,
 	}}
 	Approve = Command[ThreadInput, Sent]{Spec{
-		Name: "approve", Slash: "approve", Help: "Approve a thread's plan, or else its changes",
+		Name: "approve", Slash: "approve", Help: "Approve a thread's plan or changes",
 		Example:    "teamroom approve 3fa9",
 		Repeatable: true,
 	}}

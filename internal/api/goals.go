@@ -49,7 +49,7 @@ var (
 		Example: "teamroom space met --space weather",
 	}}
 	KeepGoing = Command[GoingInput, None]{Spec{
-		Name: "space keep-going", Slash: "space keep-going", Help: "Start another round after each one lands, up to six",
+		Name: "space keep-going", Slash: "space keep-going", Help: "Let agents keep working on the goal, for up to six rounds",
 		Example: "teamroom space keep-going --space weather on",
 	}}
 	SpaceShare = Command[InSpace, Text]{Spec{

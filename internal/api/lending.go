@@ -30,7 +30,7 @@ var (
 		Example: "teamroom agent answer-only claude",
 	}}
 	AgentWork = Command[AgentInput, None]{Spec{
-		Name: "agent work", Slash: "agent work", Help: "Lift an agent's answer-only limit, or else its owner-only limit",
+		Name: "agent work", Slash: "agent work", Help: "Remove an agent's limit: answer-only first, then owner-only",
 		Example: "teamroom agent work claude",
 	}}
 	AgentRate = Command[RateInput, None]{Spec{

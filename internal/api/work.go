@@ -55,7 +55,7 @@ var (
 		Slow:    true,
 	}}.WithEffect(func(Text) Effect { return OutputEffect{Title: "Your worktree", ToCopy: true} })
 	HandBack = Command[TakeInput, None]{Spec{
-		Name: "handback", Slash: "handback", Help: "Post the commits from your checkout back to the thread",
+		Name: "handback", Slash: "handback", Help: "Add the commits of your checkout to the thread's work",
 		Example: "teamroom handback 3fa9",
 		Slow:    true,
 	}}

@@ -30,7 +30,7 @@ func (a *app) askAboutSpace(ctx context.Context, binding *api.Binding, words []s
 		return words, nil
 	}
 	space := spaces[index].Name
-	answer, err := a.ask(ctx, fmt.Sprintf("Did you mean the space #%s (--space %[1]s)? No keeps it as text. [Y/n]", space))
+	answer, err := a.ask(ctx, fmt.Sprintf("Did you mean the space #%s (--space %[1]s)? Answer n to send it as text. [Y/n]", space))
 	switch {
 	case err != nil:
 		return nil, errDeclined

@@ -87,7 +87,7 @@ func dated(typed string, now time.Time) string {
 	return typed
 }
 
-var errNoTime = errors.New("no time was understood; give one such as in 20m, 1h30m, at 9am, 09:00, tomorrow or friday 14:30")
+var errNoTime = errors.New("no time was understood; try in 20m, 1h30m, at 9am, 09:00, tomorrow or friday 14:30")
 
 // dayOf returns the day that a word names, and after how many days it comes again.
 func dayOf(word string, now time.Time) (day time.Time, every int, ok bool) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"teamroom/internal/base/hours"
+	"teamroom/internal/base/text"
 	"teamroom/room"
 )
 
@@ -78,7 +79,7 @@ var (
 // Settings lists every setting with its value.
 func (c *Config) Settings() []Setting {
 	return []Setting{
-		choice("theme", "The colours; terminal is your terminal's own", &c.Theme, Themes...),
+		choice("theme", "Colour theme; \"terminal\" fits your terminal's background", &c.Theme, Themes...),
 		choice("glyphs", "Choose ascii if borders look broken; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
 		toggle("mouse", "Click and scroll in the room; hold Shift and drag to select text", &c.Mouse),
 		choice("notifications", "Where notifications appear; auto is the desktop, or the terminal over SSH",
@@ -94,7 +95,7 @@ func (c *Config) Settings() []Setting {
 		lentKeys(&c.LentKeys),
 		lentModels(&c.LentModels),
 		moreModels(&c.MoreModels),
-		choice("agents_see", "Your agents read only their folder's space, or all your spaces", &c.AgentsSee, "folder", "spaces"),
+		choice("agents_see", "Which spaces your agents can read: only their folder's, or all of yours", &c.AgentsSee, "folder", "spaces"),
 		choice("land", "With auto, a goal that this machine runs lands as soon as it is ready", &c.Land, "ask", "auto"),
 		toggle("push", "Also push a goal's branch to the project's remote", &c.Push),
 		free("microphone", "The microphone's name, or part of it; default is the system's", &c.Microphone, false),
@@ -128,7 +129,7 @@ func (c *Config) Setting(name string) (Setting, error) {
 			return s, nil
 		}
 	}
-	return Setting{}, fmt.Errorf("there is no setting %.40q; there are %s", name, strings.Join(names, ", "))
+	return Setting{}, fmt.Errorf("there is no setting %.40q%s", name, text.Suggest(name, names, "`teamroom config` lists them"))
 }
 
 // set takes an entry. One with no value leaves the default.

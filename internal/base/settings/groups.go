@@ -21,7 +21,7 @@ func Groups() []Group {
 			{"previews", "Show link previews"},
 		}},
 		{"Notifications", []Labelled{
-			{"notifications", "Show notifications on"},
+			{"notifications", "Where to show notifications"},
 			{"keywords", "Keywords"},
 			{QuietHours, "Quiet hours"},
 			{"away_after", "Show as away after"},

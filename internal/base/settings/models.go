@@ -43,7 +43,7 @@ func (c Config) LentModelEntries() []ModelEntry { return parseModelEntries(c.Len
 func (c Config) MoreModelEntries() []ModelEntry { return parseModelEntries(c.MoreModels) }
 
 func lentModels(value *[]string) Setting {
-	setting := list("lent_models", "Models that teammates may choose, each as AGENT=MODEL with any highest effort after a space", value)
+	setting := list("lent_models", "Models that teammates may choose, such as claude=opus, or claude=opus high to cap the effort", value)
 	takes := func(entry ModelEntry) bool { return entry.Effort == "" || !strings.EqualFold(entry.Model, AllModels) }
 	return withModelEntries(setting, value, takes, "claude=sonnet, claude=opus high or claude=all")
 }

@@ -77,7 +77,7 @@ func (d Deps) approveWork(req *serve.Request, id string) (sent api.Sent, err err
 		}
 		notice, err := work.Approve(tx, piece, req.Key)
 		sent = rows.Sent(tx.Rules(), notice)
-		return "Approved the work as it is now.", err
+		return "You approved these changes.", err
 	})
 	return sent, err
 }

@@ -61,7 +61,7 @@ func Register(r *serve.Registry, d Deps) {
 
 	r.AddSheet(api.SessionsSheet, serve.EverySecond, f.listSheet)
 	r.AddSheet(api.SessionSheet, serve.EverySecond, f.sessionSheet)
-	r.Menu(api.YouSheet).AddAt(30, "sessions", serve.FixedRow("Coding sessions", "and who sees yours", api.Show(api.SessionsSheet, "")))
+	r.Menu(api.YouSheet).AddAt(30, "sessions", serve.FixedRow("Coding sessions", "view and share", api.Show(api.SessionsSheet, "")))
 	r.Overview.Add("sessions", serve.Section(f.fillOverview))
 	r.Completers.Add(string(api.OfSession), f.complete)
 
