@@ -90,3 +90,16 @@ func TestATeamInviteWithNoNameAsksForOne(t *testing.T) {
 	screen.Type("sam", term.Enter)
 	screen.See("╭ Invite code", "admits one person, as sam")
 }
+
+func TestSomeoneWhoIsRemovedIsToldSoInAnOpenThread(t *testing.T) {
+	t.Parallel()
+	machines := story.Networked(t, "rin", "sam")
+	story.Team(machines...)
+	rin, sam := machines[0], machines[1]
+	sam.Run("say", "--space", "general", "a thread")
+	screen := sam.Open(45, 20)
+	screen.Type("/reply\r")
+	screen.See("Reply…")
+	rin.Run("kick", "sam", "--yes")
+	screen.See("You are no longer in this team")
+}

@@ -33,6 +33,8 @@ func placeholder(shared *state.State) string {
 	turn, steerable := shared.SteerableTurn()
 	interruptKey := text.When(!shared.Narrow(), shared.Keys.Hint(keymap.Interrupt))
 	switch {
+	case shared.Overview.Team.Out:
+		return "You are no longer in this team"
 	case steerable && turn.Asks:
 		return "Answer by number or in words…"
 	case steerable && interruptKey != "":
