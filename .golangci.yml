@@ -87,7 +87,7 @@ linters:
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/base/text]
+          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/base/text, teamroom/internal/base/markup]
           deny: [{pkg: teamroom, desc: clients import api}]
         tui:
           files: ["${base-path}/tui/**", "!$test"]

@@ -101,7 +101,8 @@ func (s *Stack) takeCommand(top Overlay, msg tea.Msg) bool {
 	if !isLettered || !isKey || s.command == "" && key.Text != "/" {
 		return false
 	}
-	if key.Text != "" && strings.HasPrefix(popup.CloseCommand, s.command+key.Text) {
+	remaining := popup.CloseCommand[len(s.command):]
+	if key.Text != "" && strings.HasPrefix(remaining, key.Text) {
 		s.command += key.Text
 		return true
 	}
