@@ -129,7 +129,8 @@ func busyTeam(t *testing.T) (rin *story.Machine, thread string) {
 		return id
 	}
 
-	rin.AddEndpoint().Play(model.Say("Gusts now show beside the wind, in `card.go`:\n\n" + windCode + "\n\n1. **Wind** takes the gust.\n2. The tests pass."))
+	answer := "Gusts now show beside the wind, in `card.go`:\n\n" + windCode + "\n\n1. **Wind** takes the gust.\n2. The tests pass."
+	rin.AddEndpoint().Play(model.Say(answer))
 	rin.Run("specialist", "add", "scout", "--duties", "Look", "--boundaries", "Only look")
 	thread = say(rin, "@scout show gusts too")
 	for _, m := range machines {

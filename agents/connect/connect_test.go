@@ -90,7 +90,8 @@ func TestUndoingKeepsTheTrustOfLaterHooks(t *testing.T) {
 
 func TestABrokenFileIsRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{".claude/settings.json", "{\n\"a\": }", "line 2"}, {".claude/settings.json", `{"a":1,}`, "trailing comma"}, {".claude.json", `[]`, "outermost"},
+		{".claude/settings.json", "{\n\"a\": }", "line 2"}, {".claude/settings.json", `{"a":1,}`, "trailing comma"},
+		{".claude.json", `[]`, "outermost"},
 		{".codex/hooks.json", `{"hooks":[]}`, "hooks is not"}, {".codex/config.toml", "model =", "line 1"}, {".codex/config.toml", "mcp_servers = {a = {command = 'x'}}", "inline"},
 		{"project/AGENTS.md", "\xff\xfeh\x00", "UTF-8"},
 	} {

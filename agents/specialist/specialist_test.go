@@ -43,7 +43,10 @@ func TestASoulIsReadAsPeopleWriteOne(t *testing.T) {
 	if s, err := Parse("x", "## Duties\na\n### Files\nsee README.md\n## Boundaries\nFiles: delete none\nModel: train none"); err != nil || s.Owns != nil || s.Engine != "" {
 		t.Errorf("lines within a part gave %+v, %v", s, err)
 	}
-	for soul, why := range map[string]string{"## Duties\nAll": "no boundaries", "## Boundaries\nNone\n## Duties\n": "no duties", "Duties: a\nBoundaries: b\nOwns: src/[": "not a pattern", "\xff\xfd": "not UTF-8"} {
+	for soul, why := range map[string]string{
+		"## Duties\nAll": "no boundaries", "## Boundaries\nNone\n## Duties\n": "no duties",
+		"Duties: a\nBoundaries: b\nOwns: src/[": "not a pattern", "\xff\xfd": "not UTF-8",
+	} {
 		dir := t.TempDir()
 		write(t, dir, map[string]string{".teammates/x/SOUL.md": soul})
 		if found, problems := Find(dir, false); found != nil || !strings.Contains(fmt.Sprint(problems), why) {

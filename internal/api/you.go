@@ -202,6 +202,8 @@ type InboxItem struct {
 }
 
 func (i InboxItem) String() string {
+	const maxBytes, maxColumns = 800, 200
+	preview := text.Clip(markup.Plain(text.Head(i.Text, maxBytes)), maxColumns)
 	return fmt.Sprintf("%s %-8.8s  %s  %-8s  %s%s%s", cmp.Or(text.When(i.Unread, "•"), " "), i.ID, stamp(i.Time), i.Reason,
-		text.When(i.Space != "", Label(i.Space)+"  "), text.When(i.Author != "", i.Author+": "), text.Clip(markup.Plain(text.Head(i.Text, 800)), 200))
+		text.When(i.Space != "", Label(i.Space)+"  "), text.When(i.Author != "", i.Author+": "), preview)
 }

@@ -94,7 +94,7 @@ func (p *pane) actions() map[keymap.Action]func() {
 
 // confirmApproval asks first, as the key is a letter that a stray word may have.
 func confirmApproval(deps Deps, shown api.ThreadInput) {
-	deps.Overlays.Show(sheet.Sheet{Title: "Approve these changes?", Note: "Everyone in the thread sees your approval.", Choices: []sheet.Choice{
+	deps.Overlays.Show(sheet.Sheet{Title: "Approve these changes?", Note: "The thread will show your approval.", Choices: []sheet.Choice{
 		{Label: "Approve", Do: func() { deps.Router.Do(api.Approve.Action(shown)) }},
 		{Label: "Cancel"},
 	}})

@@ -13,7 +13,8 @@ import (
 )
 
 func allows(typed string) (allowed bool) {
-	m := sheet.New(new(theme.Named("")), sheet.Sheet{Choices: []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}})
+	choices := []sheet.Choice{{Label: "Allow", Do: func() { allowed = true }}, {Label: "Deny"}}
+	m := sheet.New(new(theme.Named("")), sheet.Sheet{Choices: choices})
 	typeOn(m, typed)
 	return allowed
 }

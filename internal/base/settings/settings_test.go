@@ -33,7 +33,8 @@ func TestABrokenFileIsNamedAndTheLastGoodOneStays(t *testing.T) {
 		{settings.ConfigFile, "turns_at_once: 0", "from 1 to 16"}, {settings.ConfigFile, "turns_at_once: 17", "from 1 to 16"},
 		{settings.ConfigFile, "turns_at_once: 2.5", "not a whole number"},
 		{settings.KeysFile, "jump: ctrl+g", "ctrl+g for jump clashes with search"}, {settings.KeysFile, "jump: ctrl+x", "clashes"},
-		{settings.KeysFile, "jump: ctrl+a", "needed for editing in the message box"}, {settings.KeysFile, "jmup: f2", `no action "jmup"`}, {settings.KeysFile, "jump: hyper+banana", "is no key"},
+		{settings.KeysFile, "jump: ctrl+a", "needed for editing in the message box"},
+		{settings.KeysFile, "jmup: f2", `no action "jmup"`}, {settings.KeysFile, "jump: hyper+banana", "is no key"},
 	} {
 		write(c[0], c[1])
 		if got := fmt.Sprint(s.Problems()); !strings.Contains(got, c[2]) {
