@@ -79,7 +79,7 @@ var (
 // Settings lists every setting with its value.
 func (c *Config) Settings() []Setting {
 	return []Setting{
-		choice("theme", "Colour theme; \"terminal\" fits your terminal's background", &c.Theme, Themes...),
+		choice("theme", "The colours; terminal is your terminal's own", &c.Theme, Themes...),
 		choice("glyphs", "Choose ascii if borders look broken; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
 		toggle("mouse", "Click and scroll in the room; hold Shift and drag to select text", &c.Mouse),
 		choice("notifications", "Where notifications appear; auto is the desktop, or the terminal over SSH",

@@ -227,7 +227,7 @@ func TestAnAppIsHeldToItsHashAndItsLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	rin.Refused("its files have changed", "app", "run", "act")
-	rin.Refused("takes the place of what you approved", "app", "enable", "wayward")
+	rin.Refused("replaces the version that you approved", "app", "enable", "wayward")
 	if rin.Run("app", "reload", "wayward", "--yes"); rin.Run("app", "run", "act") != "evil" {
 		t.Error("the change was not taken")
 	}

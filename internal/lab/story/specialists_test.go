@@ -350,11 +350,11 @@ func TestAKeyStaysOutOfTheStateAndTheRoom(t *testing.T) {
 	rin.Refused("no key goes in", "mcp-server", "add", "x", "--env", "TOKEN=ghp_"+strings.Repeat("a1B2", 9), "--", "x")
 	screen := rin.Open(100, 30)
 	screen.Type("it is "+key, term.Enter)
-	screen.See("Send it?")
+	screen.See("Send this message?")
 	screen.Type("1", term.Enter, term.CtrlK, "general", term.Enter)
 	screen.See("Message #general")
 	screen.Type("sk-"+strings.Repeat("a1B2", 9), term.Enter)
-	screen.See("Send it?")
+	screen.See("Send this message?")
 	screen.Type("2", term.Enter)
 	rin.AwaitText("general", "sk-a1B2")
 	if got := rin.Run("debug", "scribe") + scripted.Heard(); strings.Contains(got, key) || scripted.Key() != key || !strings.Contains(got, "PATH=") {
