@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -54,6 +56,8 @@ type Terminal struct {
 	mu     sync.Mutex
 	screen *vt.Emulator
 	raw    bytes.Buffer
+	// held is the end of the last read, if that may be half of a flag.
+	held []byte
 }
 
 // Start runs a command on a new terminal. The function within, which runs what
@@ -93,8 +97,26 @@ func (term *Terminal) Write(p []byte) (int, error) {
 	term.mu.Lock()
 	defer term.mu.Unlock()
 	term.raw.Write(p)
-	return term.screen.Write(p)
+	whole := slices.Concat(term.held, p)
+	end := beforeTrailingFlags(whole)
+	term.held = bytes.Clone(whole[end:])
+	_, err := term.screen.Write(whole[:end])
+	return len(p), err
 }
+
+// beforeTrailingFlags returns where the flags begin that some output ends in, or its length.
+// The emulator draws a flag as two characters if a read has ended between its halves.
+func beforeTrailingFlags(output []byte) int {
+	const tail = 64
+	start := max(0, len(output)-tail)
+	if at := trailingFlags.FindIndex(output[start:]); at != nil {
+		return start + at[0]
+	}
+	return len(output)
+}
+
+// trailingFlags is regional indicators, and then perhaps the bytes of an unfinished character.
+var trailingFlags = regexp.MustCompile(`[\x{1F1E6}-\x{1F1FF}]+\x{FFFD}{0,3}$`)
 
 // Kill ends the program.
 func (term *Terminal) Kill() {
