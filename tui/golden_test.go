@@ -26,7 +26,8 @@ var (
 	screenSizes = [][2]int{{160, 36}, {80, 24}, {45, 20}}
 	// clockTime may be cut short by the edge of a popup.
 	clockTime    = regexp.MustCompile(`\d\d:\d{0,2}| 1[23]\x1b`)
-	turnDuration = regexp.MustCompile(`· \ds`)
+	turnDuration = regexp.MustCompile(`· \d+s`)
+	lineEnd      = regexp.MustCompile(`(?m) +((?:\x1b\[m)?)$`)
 	// dayRule is the end of a rule with a date. The rule is one longer when the day has one digit.
 	dayRule = regexp.MustCompile(`(─?)((?:\x1b\[[\d;]*m| )+)\w{3} (\d\d?) \w{3} \d{4}`)
 )
@@ -40,6 +41,7 @@ func timeless(screen string) string {
 		return "09:41"[:len(clock)]
 	})
 	screen = turnDuration.ReplaceAllString(screen, "· 1s")
+	screen = lineEnd.ReplaceAllString(screen, "$1")
 	return dayRule.ReplaceAllStringFunc(screen, func(rule string) string {
 		parts := dayRule.FindStringSubmatch(rule)
 		if len(parts[3]) == 1 {

@@ -40,15 +40,22 @@ func (term *Terminal) Styled() string {
 		line := make(uv.Line, term.screen.Width())
 		for x := range line {
 			line[x] = *term.screen.CellAt(x, y)
-			// What style a blank has depends on how it came to be drawn, and mostly does not show.
-			style := line[x].Style
-			if line[x].Content == " " && style.Attrs&uv.AttrReverse == 0 && style.Bg == nil {
-				line[x] = uv.EmptyCell
+			// What style a blank has depends on how it came to be drawn. If that does not show, it gets the one before it.
+			if line[x].Content != " " || showsOnBlank(line[x].Style) {
+				continue
+			}
+			line[x] = uv.EmptyCell
+			if x > 0 && !showsOnBlank(line[x-1].Style) {
+				line[x].Style = line[x-1].Style
 			}
 		}
 		lines[y] = line.Render()
 	}
 	return strings.Join(lines, "\n")
+}
+
+func showsOnBlank(style uv.Style) bool {
+	return style.Attrs&uv.AttrReverse != 0 || style.Bg != nil || style.Underline != uv.UnderlineNone
 }
 
 // palette stands for a terminal's own first colours.
