@@ -23,6 +23,10 @@ type SheetRow struct {
 	Do             room.Action
 	// Stay keeps the sheet open after its command, to show what that changed.
 	Stay bool
+	// Key tells a row from the others while its sheet changes. Without one, Do does.
+	Key string `json:",omitempty"`
+	// Done is what a pane runs to mark the row done, and Undo what takes that back.
+	Done, Undo room.Action `json:",omitzero"`
 }
 
 // SheetName names a sheet.
