@@ -34,6 +34,7 @@ const (
 	Away                      // 1 if you said so
 	Closed                    // a direct conversation: the clock up to which it is out of the list
 	InboxSeen                 // the clock up to which reactions and reminders were seen
+	Starred                   // a space or a direct conversation: 1 if it is starred
 )
 
 // The levels of notification.
