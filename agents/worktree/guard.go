@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
-
 	"teamroom/internal/base/git"
 	"teamroom/internal/base/proc"
 )
@@ -92,7 +90,7 @@ func writeGuard(folder string, hooks map[string]string) error {
 		if err == nil && string(now) == content {
 			continue
 		}
-		if err := renameio.WriteFile(path, []byte(content), 0o700); err != nil {
+		if err := proc.WriteProgram(path, []byte(content)); err != nil {
 			return err
 		}
 	}

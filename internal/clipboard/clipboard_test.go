@@ -58,7 +58,7 @@ func TestTheClipboardOfMacOSWithStandIns(t *testing.T) {
 		"osascript": `case $2 in "clipboard info") echo "$OFFERED" ;; *) echo "$HELD" ;; esac`,
 		"pbpaste":   `printf %s "$HELD"`,
 	} {
-		if err := os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+		if err := proc.WriteProgram(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n")); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -80,7 +80,7 @@ func writeFiles(contents map[string]string) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(path, []byte(content), 0o700); err != nil {
+		if err := proc.WriteProgram(path, []byte(content)); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 	"teamroom/internal/features/scripts"
 )
@@ -16,7 +17,7 @@ func look(t *testing.T, name string) ([]scripts.Script, []error) {
 	t.Helper()
 	const script = "#!/bin/sh\n# @raycast.title Mood\n# @raycast.mode silent\n# @raycast.argument1 { \"placeholder\": \"rating\", }\n"
 	data, folder := t.TempDir(), t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, name), []byte(script), 0o700); err != nil {
+	if err := proc.WriteProgram(filepath.Join(folder, name), []byte(script)); err != nil {
 		t.Fatal(err)
 	}
 	folders, err := json.Marshal([]string{folder})

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/harness"
 	"teamroom/internal/lab/model"
@@ -117,7 +118,7 @@ func TestAPullRequestIsOpenedWithGh(t *testing.T) {
 		}
 	}
 	const link = "https://example.com/pull/1"
-	if err := os.WriteFile(filepath.Join(programs, "gh"), []byte("#!/bin/sh\necho "+link+"\n"), 0o700); err != nil {
+	if err := proc.WriteProgram(filepath.Join(programs, "gh"), []byte("#!/bin/sh\necho "+link+"\n")); err != nil {
 		t.Fatal(err)
 	}
 	m := harness.New(t, "PATH="+programs)

@@ -88,7 +88,7 @@ func New(t *testing.T, program string) *Lab {
 	self, err := os.Executable()
 	must(t, err)
 	script := fmt.Sprintf("#!/bin/sh\nGORACE=atexit_sleep_ms=0 exec %s \"$@\"\n", shellquote.Join(self, mode, recording, root, cli))
-	must(t, os.WriteFile(filepath.Join(bin, program), []byte(script), 0o700))
+	must(t, proc.WriteProgram(filepath.Join(bin, program), []byte(script)))
 	t.Cleanup(func() {
 		if mismatch, err := os.ReadFile(filepath.Join(root, mismatchFile)); err == nil {
 			t.Errorf("%s: %s", recording, mismatch)
@@ -114,7 +114,7 @@ func (l *Lab) installLive(bin, program string) string {
 func (l *Lab) Write(name, content string) string {
 	l.t.Helper()
 	path := filepath.Join(l.Home, name)
-	must(l.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)))
+	must(l.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), proc.WriteProgram(path, []byte(content))))
 	return path
 }
 

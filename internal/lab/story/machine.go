@@ -199,6 +199,9 @@ func (m *Machine) Open(width, height int) *term.Terminal {
 func (m *Machine) Write(name, content string) string {
 	m.t.Helper()
 	path := filepath.Join(m.Home, name)
+	// The file is written in place, as an editor may, and can be run at once, as after proc.WriteProgram.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o700)); err != nil {
 		m.t.Fatal(err)
 	}

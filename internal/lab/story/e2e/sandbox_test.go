@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/tailnet"
@@ -181,7 +182,7 @@ func withoutSandbox(t *testing.T, m *story.Machine, forbidden bool) {
 	}
 	// The outer bubblewrap forbids the inner any user namespace.
 	script := fmt.Sprintf("#!/bin/sh\nexec %s --dev-bind / / --unshare-user --disable-userns --cap-drop ALL %[1]s \"$@\"\n", bwrap)
-	if err := os.WriteFile(installed, []byte(script), 0o700); err != nil {
+	if err := proc.WriteProgram(installed, []byte(script)); err != nil {
 		t.Fatal(err)
 	}
 }
