@@ -144,7 +144,7 @@ func TestAConversationIsAsItWasLeft(t *testing.T) {
 	screen.Type(term.Up, " EDITED", term.PageUp, term.PageUp, term.CtrlX, "1")
 	screen.See("Message #general")
 	screen.Type(term.CtrlX, "2")
-	screen.See("Editing", "│ line 149. EDITED", "line 128.", "↓ newer")
+	screen.See("Editing", "│ line 149. EDITED", "line 128.", " newer: ")
 }
 
 func TestAnyTerminalStarts(t *testing.T) {
@@ -174,9 +174,9 @@ func TestTheMouseLosesNoDraft(t *testing.T) {
 	say(rin, ship, "click me")
 	screen := inShip(rin, 120, 24)
 	screen.Type("a draft", "\x1b[<64;60;9M")
-	screen.See("↓ newer")
+	screen.See(" newer: ")
 	screen.Type("\x1b[<65;60;9M")
-	screen.Gone("↓ newer")
+	screen.Gone(" newer: ")
 	screen.Click("click me", 8)
 	story.Await(rin, func(m api.Message) bool { return m.Text == "click me" && m.Unread }, "read", "--space", "ship")
 	screen.See("new ──")

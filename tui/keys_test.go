@@ -132,9 +132,9 @@ var effects = map[keymap.Action]effect{
 	}},
 	keymap.Close: {before: inThread, phone: inThread + "/close\r", check: leavesIn("ship")}, keymap.Back: {before: inThread, check: leavesIn("ship")},
 	keymap.MuteCall: {check: sees("you are not in a call")}, keymap.Keys: {check: sees("╭ Keys")},
-	keymap.PageUp:   {check: sees("↓ newer")},
-	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
-	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone("↓ newer") }},
+	keymap.PageUp:   {check: sees(" newer: ")},
+	keymap.PageDown: {before: "/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone(" newer: ") }},
+	keymap.Newest:   {before: "/Scroll up\r/Scroll up\r", check: func(s *stage) { typing("x", "│ x")(s); s.Gone(" newer: ") }},
 	keymap.Clear:    {before: "words", phone: "/Clear the message box; twice to quit\r", check: sees("Ctrl+C again", "Message #ship")},
 	keymap.Quit:     {check: func(s *stage) { s.Exit() }},
 

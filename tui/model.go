@@ -73,6 +73,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		next := m.waiting[0]
 		m.waiting = m.waiting[1:]
 		m.routeInput(next)
+		if len(m.waiting) > 0 {
+			m.arrange()
+			m.attend()
+		}
 	}
 	m.arrange()
 	m.attend()
@@ -116,11 +120,13 @@ func (m *model) routeInput(msg tea.Msg) {
 // attend tells the daemon what is in sight, and that you are there.
 func (m *model) attend() {
 	widths := m.layout()
+	covered := m.overlays.Top() != nil && m.overlays.Top().Wide()
+	beingRead := !covered && m.state.Focus != state.OnListing
 	if widths.space > 0 {
-		m.panes.Attend(m.panes.Space())
+		m.panes.Attend(m.panes.Space(), beingRead)
 	}
 	if widths.thread > 0 {
-		m.panes.Attend(m.panes.Thread())
+		m.panes.Attend(m.panes.Thread(), beingRead)
 	}
 	if m.navigator.Opened() {
 		m.composer.Announce()

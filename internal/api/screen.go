@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"time"
 
 	"teamroom/keymap"
@@ -19,7 +20,7 @@ var (
 	WatchAlerts = Command[None, Alert]{Spec{Name: "watch alerts", Hidden: true, Repeatable: true, Slow: true}}
 	// Attend says that the owner is there, and where they are typing if they are.
 	Attend = Command[Place, None]{Spec{Name: "attend", Hidden: true, Attends: true, Repeatable: true}}
-	// Seen marks a conversation read, up to an arrival.
+	// Seen marks messages of a conversation read.
 	Seen      = Command[SeenInput, None]{Spec{Name: "seen", Hidden: true, Repeatable: true}}
 	Drafts    = Command[None, Draft]{Spec{Name: "drafts", Hidden: true, Repeatable: true}}
 	KeepDraft = Command[Draft, None]{Spec{Name: "keep draft", Hidden: true, Repeatable: true}}
@@ -112,11 +113,38 @@ type Update struct {
 	// Older and Newer say, with Reset, that there is more on that side.
 	Older, Newer bool
 	// Newest is the newest arrival.
-	Newest uint64
+	Newest  uint64
+	Backlog Backlog
 	// Work is how a thread's work stands, if it has any.
 	Work *WorkStatus `json:",omitempty"`
 	// Changes, unless nil, replaces all those that were sent before.
 	Changes []SpaceChange
+}
+
+// AltersMessages reports whether the update changes the window's messages, or the lines between them.
+func (u Update) AltersMessages() bool {
+	return u.Reset || len(u.Messages) > 0 || len(u.Gone) > 0 || u.Changes != nil
+}
+
+// MaxCounted is where the counting of messages stops.
+const MaxCounted = 999
+
+// Counted writes a count of messages, which may have stopped at MaxCounted.
+func Counted(count int) string {
+	if count >= MaxCounted {
+		return fmt.Sprint(MaxCounted, "+")
+	}
+	return fmt.Sprint(count)
+}
+
+// Backlog is what is still to be read in a window and beyond it.
+type Backlog struct {
+	// Unread is the arrivals of the window's unread messages.
+	Unread []uint64
+	// UnreadOlder and UnreadNewer count those on each side of it.
+	UnreadOlder, UnreadNewer int
+	// Newer counts all messages after it, up to MaxCounted.
+	Newer int
 }
 
 // SpaceChange is a quiet line between a space's messages: that someone joined or left, or set the topic.
@@ -131,9 +159,10 @@ type Alert struct {
 	Title, Body string
 }
 
-// SeenInput says how far a conversation was read.
+// SeenInput says what was read of a conversation: the messages with some arrivals, or with none all up to one.
 type SeenInput struct {
 	Place
+	Each []uint64
 	UpTo uint64
 }
 

@@ -135,17 +135,15 @@ func FirstUnread(tx *store.Tx, w talk.Where) (first store.Seq) {
 	return first
 }
 
-// UnreadBefore counts a conversation's unread messages that are older than a clock.
-func UnreadBefore(tx *store.Tx, w talk.Where, clock room.Clock) (count int) {
-	for _, message := range unreadIn(tx, w) {
-		if message.Clock < clock {
-			count++
-		}
-		if count == MaxUnread {
-			break
+// EachUnread yields the arrival and the clock of each of a conversation's unread messages, in order of arrival.
+func EachUnread(tx *store.Tx, w talk.Where) iter.Seq2[store.Seq, room.Clock] {
+	return func(yield func(store.Seq, room.Clock) bool) {
+		for arrival, message := range unreadIn(tx, w) {
+			if !yield(arrival, message.Clock) {
+				return
+			}
 		}
 	}
-	return count
 }
 
 // MarkAllRead marks every conversation of a space read.

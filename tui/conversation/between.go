@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -94,5 +93,5 @@ func (m *Model) countNew(first int) string {
 			count++
 		}
 	}
-	return fmt.Sprintf("%d%s new", max(count, 1), text.When(m.newer, "+"))
+	return api.Counted(max(count+m.Backlog.unreadNewer, 1)) + " new"
 }

@@ -51,10 +51,8 @@ type Model struct {
 	// firstNew is where the line of what is new stands, and sought the message
 	// to take in hand once it has arrived.
 	firstNew, sought room.ID
-	// newest is the last arrival that the conversation has been told of, and
-	// unread says that some up to there are not marked read.
-	newest uint64
-	unread bool
+	// Backlog is what is still to be read.
+	Backlog Backlog
 	// cleared is the last arrival that /clear took out of the view.
 	cleared uint64
 
@@ -95,12 +93,15 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 			return false
 		}
 	}
+	m.Backlog.take(u)
+	if !u.AltersMessages() && reflect.DeepEqual(u.Work, m.work) {
+		return true
+	}
 	foot, _ := m.foot()
 	m.Redraw()
 	if u.Reset {
 		m.messages, m.older, m.newer = nil, u.Older && m.cleared == 0, u.Newer
 	}
-	m.newest = u.Newest
 	m.work = u.Work
 	if u.Changes != nil {
 		m.changes = u.Changes
@@ -112,10 +113,9 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 		if message.ID == m.Place.Thread {
 			m.title = titleOf(message)
 		}
-		if message.Unread && message.Thread == m.Place.Thread {
-			if m.unread = true; m.firstNew.IsZero() && (!m.loaded || !attended || !m.Following()) {
-				m.firstNew = message.ID
-			}
+		arrivedUnseen := !m.loaded || !attended || !m.Following()
+		if message.Unread && message.ID != m.Place.Thread && m.firstNew.IsZero() && arrivedUnseen {
+			m.firstNew = message.ID
 		}
 	}
 	held := m.index(m.hand)
@@ -129,6 +129,7 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 		m.loaded = true
 		m.land()
 	}
+	m.fill()
 	m.sought = room.ID{}
 	return true
 }
@@ -202,18 +203,6 @@ func (m *Model) Loaded() bool { return m.loaded }
 // Empty reports whether it has no message and no card.
 func (m *Model) Empty() bool { return m.count() == 0 }
 
-// Unread reports whether there is anything to mark read.
-func (m *Model) Unread() bool { return m.unread }
-
-// TakeUnread returns the arrival up to which it is to be marked read.
-func (m *Model) TakeUnread() uint64 {
-	m.unread = false
-	return m.newest
-}
-
-// KeepUnread undoes TakeUnread.
-func (m *Model) KeepUnread() { m.unread = true }
-
 // SetNew moves the line of what is new to a message, or with none removes it.
 func (m *Model) SetNew(at room.ID) {
 	m.firstNew = at
@@ -223,7 +212,7 @@ func (m *Model) SetNew(at room.ID) {
 // Clear empties the view until the conversation is opened again.
 func (m *Model) Clear() {
 	m.Follow()
-	m.messages, m.older, m.cleared = nil, false, m.newest
+	m.messages, m.older, m.cleared = nil, false, m.Backlog.Newest
 	m.changes = nil
 	m.placeCards()
 	m.Redraw()

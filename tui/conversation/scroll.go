@@ -17,6 +17,17 @@ func (m *Model) Resize(width, height int) {
 	}
 	m.width, m.height = width, height
 	m.painter.height = height
+	m.fill()
+}
+
+// fill scrolls down while there is room above the first message and there is more below.
+func (m *Model) fill() {
+	if m.anchor == "" || m.older {
+		return
+	}
+	if blank := m.height - m.above(0, m.height); blank > 0 {
+		m.Scroll(-blank)
+	}
 }
 
 // Following reports whether the newest is in view.
@@ -108,9 +119,13 @@ func (m *Model) Middle() (id room.ID) {
 
 // AtEdge reports whether the view is near an end of its window with more beyond.
 func (m *Model) AtEdge() bool {
-	const margin = 20 // messages
+	// No message has under two lines, so a page's step stays within the margin.
+	const leastMargin, mostLines = 20, 60
+	page := min(m.height, mostLines)
 	foot, _ := m.foot()
-	return m.newer && (m.anchor == "" || foot > len(m.messages)-margin) || m.older && m.anchor != "" && foot < margin+min(m.height, 60)
+	nearNewest := m.anchor == "" || foot > len(m.messages)-leastMargin-page/2
+	nearOldest := m.anchor != "" && foot < leastMargin+page
+	return m.newer && nearNewest || m.older && nearOldest
 }
 
 // PickUp takes the item at the foot of the view in hand, unless one is already.

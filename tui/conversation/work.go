@@ -15,7 +15,7 @@ const workCardID = "work"
 func (m *Model) workCard() []room.Card {
 	root, work := m.Place.Thread, m.work
 	restingStates := []api.WorkState{api.WorkReady, api.WorkPullRequest, api.WorkStopped, api.WorkFailed}
-	if work == nil || work.Files == 0 || !slices.Contains(restingStates, work.State) || m.newer {
+	if work == nil || work.Files == 0 || !slices.Contains(restingStates, work.State) {
 		return nil
 	}
 	thread := api.ThreadInput{ID: root.String()}
@@ -38,9 +38,14 @@ func (m *Model) workCard() []room.Card {
 }
 
 // placeCards shows the overview's cards for the conversation, or with none that of its work.
+// Cards follow the newest message, so a window on the past has none.
 func (m *Model) placeCards() {
-	m.cards = m.given
-	if len(m.cards) == 0 {
+	switch {
+	case m.newer:
+		m.cards = nil
+	case len(m.given) > 0:
+		m.cards = m.given
+	default:
 		m.cards = m.workCard()
 	}
 }

@@ -115,6 +115,6 @@ func (n *Navigator) closeNearest() {
 	case n.State.InThread():
 		n.openSpace(n.State.Place.Space)
 	default:
-		n.Panes.ToNewest()
+		n.Panes.ReadAll()
 	}
 }

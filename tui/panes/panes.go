@@ -47,8 +47,8 @@ type Pane struct {
 	// window is what is watched, and awaitingWindow says that it has not yet come.
 	window         api.Window
 	awaitingWindow bool
-	// markingRead says that the daemon is being told how far it was read, and keptUnread that it is not to be.
-	markingRead, keptUnread bool
+	// keptUnread says that what is in sight is not to be marked read.
+	keptUnread bool
 	// openedAtMessage says that the message at which it was opened stays selected, until you type.
 	openedAtMessage bool
 	// foundUnwatched is when it was last found to be in a multiplexer's pane that nobody looks at.
@@ -62,6 +62,7 @@ func New(deps Deps) *Panes {
 	p.Router.Bind(keymap.Write, p.FocusField)
 	p.Router.BindInSpace(keymap.Browse, p.SelectNewest)
 	p.Router.BindInSpace(keymap.Newest, p.ToNewest)
+	p.Router.Intercept(keymap.NextUnread, p.returnToSkipped)
 	p.Router.BindInSpace(keymap.PageUp, func() { p.Active().Scroll(p.Active().Page()) })
 	p.Router.BindInSpace(keymap.PageDown, func() { p.Active().Scroll(-p.Active().Page()) })
 	route.Handle(p.Router, func(api.SentEffect) {
@@ -95,9 +96,11 @@ func (p *Panes) all() []*Pane {
 	return slices.DeleteFunc([]*Pane{p.space, p.thread}, func(pane *Pane) bool { return pane == nil })
 }
 
-// Loading reports whether an open conversation still waits for its first messages.
+// Loading reports whether an open conversation waits for its first messages, or for those that its view is about to reach.
 func (p *Panes) Loading() bool {
-	return slices.ContainsFunc(p.all(), func(pane *Pane) bool { return !pane.Conversation.Loaded() })
+	return slices.ContainsFunc(p.all(), func(pane *Pane) bool {
+		return !pane.Conversation.Loaded() || pane.awaitingWindow && pane.Conversation.AtEdge()
+	})
 }
 
 // Redraw has the conversations forget how they were drawn.
@@ -178,14 +181,14 @@ func (p *Panes) apply(pane *Pane, update api.Update) {
 	}
 }
 
-// Attend marks read what is in sight in a pane, and fetches what is about to be. The pane may be nil.
-func (p *Panes) Attend(pane *Pane) {
+// Attend fetches what is about to be in sight in a pane, which may be nil. If it is being read, what is in sight is marked so.
+func (p *Panes) Attend(pane *Pane, beingRead bool) {
 	if pane == nil {
 		return
 	}
 	shown := pane.Conversation
-	if shown.Unread() && shown.Following() && !p.State.Blurred && !pane.keptUnread {
-		p.markRead(pane)
+	if beingRead && !p.State.Blurred && !pane.keptUnread {
+		p.markSeen(pane)
 	}
 	if !pane.awaitingWindow && shown.AtEdge() && shown.Window() != pane.window {
 		p.watch(pane)

@@ -16,16 +16,63 @@ const (
 	askAgainAfter = 2 * time.Second
 )
 
-// ToNewest goes to the foot of the active conversation, which marks it read.
+// ToNewest goes to the foot of the active conversation. What that skips stays unread.
 func (p *Panes) ToNewest() {
 	p.FocusField()
 	pane := p.activePane()
 	pane.Conversation.Follow()
 	pane.Conversation.SetNew(room.ID{})
-	if pane.keptUnread {
-		pane.keptUnread = false
-		pane.Conversation.KeepUnread()
+	pane.keptUnread = false
+}
+
+// ReadAll goes to the foot of the active conversation, and marks all of it read.
+func (p *Panes) ReadAll() {
+	p.ToNewest()
+	shown := p.Active()
+	if !shown.Backlog.TakeAll() {
+		return
 	}
+	client := p.Link.BackgroundClient()
+	seen := api.SeenInput{Place: shown.Place, UpTo: shown.Backlog.Newest}
+	p.Link.Queue(func(ctx context.Context) loop.Step {
+		// A failure needs no handling: after a reconnection the messages come as unread again.
+		_, _ = api.Seen.Call(ctx, client, seen)
+		return nil
+	})
+}
+
+// ToFirstUnread opens the active conversation again, at its first unread message.
+func (p *Panes) ToFirstUnread() {
+	pane := p.activePane()
+	if !pane.Conversation.Loaded() && pane.window.Around.IsZero() {
+		return
+	}
+	pane.close()
+	delete(p.scrolledTo, pane.Conversation.Place)
+	reopened := p.newPane(pane.Conversation.Place, room.ID{})
+	if pane == p.thread {
+		p.thread = reopened
+	} else {
+		p.space = reopened
+	}
+}
+
+// skipped counts the unread messages above a view that is at the newest.
+func (pane *Pane) skipped() int {
+	if pane.keptUnread || !pane.Conversation.Following() {
+		return 0
+	}
+	return pane.Conversation.OutOfSight().UnreadAbove
+}
+
+// returnToSkipped goes back to what was skipped in the active conversation, and reports whether anything was.
+func (p *Panes) returnToSkipped() bool {
+	if !p.State.InSpace() || p.activePane().skipped() == 0 {
+		return false
+	}
+	p.FocusField()
+	p.ToFirstUnread()
+	return true
 }
 
 // KeepUnreadFrom draws the line of what is new above a message, and stops its conversation from being marked read.
@@ -33,27 +80,39 @@ func (p *Panes) KeepUnreadFrom(message api.Message) {
 	for _, pane := range p.all() {
 		if pane.Conversation.Place == message.Place() {
 			pane.keptUnread = true
+			pane.Conversation.Backlog.Forget()
 			pane.Conversation.SetNew(message.ID)
 		}
 	}
 }
 
-// markRead tells the daemon how far a conversation was read, one call at a time.
-func (p *Panes) markRead(pane *Pane) {
-	if pane.markingRead || pane.foundUnwatched.After(p.State.LastInput) {
+// ReadInSight marks read what is in sight of the active conversation.
+func (p *Panes) ReadInSight() {
+	pane := p.activePane()
+	pane.keptUnread = false
+	p.markSeen(pane)
+}
+
+// markSeen tells the daemon of the unread messages that are in sight.
+func (p *Panes) markSeen(pane *Pane) {
+	if pane.foundUnwatched.After(p.State.LastInput) {
 		return
 	}
-	pane.markingRead = true
+	seen := api.SeenInput{Place: pane.Conversation.Place, Each: pane.Conversation.TakeSeen()}
+	if len(seen.Each) == 0 {
+		return
+	}
 	client := p.Link.BackgroundClient()
-	seen := api.SeenInput{Place: pane.Conversation.Place, UpTo: pane.Conversation.TakeUnread()}
 	idle := time.Since(p.State.LastInput)
 	p.Link.Queue(func(ctx context.Context) loop.Step {
 		if !p.isWatched(ctx, idle) {
-			return func() { p.leaveUnread(pane) }
+			return func() { p.leaveUnread(pane, seen.Each) }
 		}
-		// A failure needs no handling: after a reconnection the messages come as unread again.
-		_, _ = api.Seen.Call(ctx, client, seen)
-		return func() { pane.markingRead = false }
+		if _, err := api.Seen.Call(ctx, client, seen); err != nil {
+			// After a reconnection the messages come as unread again.
+			return pane.Conversation.Backlog.Forget
+		}
+		return nil
 	})
 }
 
@@ -66,9 +125,8 @@ func (p *Panes) isWatched(ctx context.Context, idle time.Duration) bool {
 	return active && (attached || idle < unwatchedAfter)
 }
 
-func (p *Panes) leaveUnread(pane *Pane) {
-	pane.markingRead = false
+func (p *Panes) leaveUnread(pane *Pane, arrivals []uint64) {
+	pane.Conversation.Backlog.Restore(arrivals)
 	pane.foundUnwatched = time.Now()
-	pane.Conversation.KeepUnread()
 	p.Loop.After(askAgainAfter, func() { pane.foundUnwatched = time.Time{} })
 }

@@ -12,6 +12,7 @@ import (
 	"teamroom/keymap"
 	"teamroom/tui/render"
 	"teamroom/tui/sidebar"
+	"teamroom/tui/state"
 )
 
 // HeadingLines is the lines of a pane above its conversation: its title, and a rule.
@@ -55,10 +56,29 @@ func (p *Panes) heading(pane *Pane, width int) string {
 			corner = styles.Good.Paint("● call ")
 		}
 	}
-	if pane.Conversation.Loaded() && !pane.Conversation.Following() {
-		corner = styles.Accent.Paint("↓ newer: "+p.State.Hint(keymap.Newest)) + " "
+	if more := p.moreToRead(pane); more != "" {
+		corner = styles.Accent.Paint(more) + " "
 	}
 	return render.Spread(" "+styles.Strong.Paint(title)+"  "+styles.Dim.Paint(detail), corner, width)
+}
+
+// moreToRead says how many messages are below the view, or else how many unread ones were skipped above it.
+func (p *Panes) moreToRead(pane *Pane) string {
+	shown := pane.Conversation
+	withKey := func(words string, action keymap.Action) string {
+		return words + text.When(p.IsActive(pane) && p.State.Focus != state.OnListing, ": "+p.State.Hint(action))
+	}
+	switch {
+	case !shown.Loaded():
+		return ""
+	case !shown.Following() && shown.OutOfSight().Newer > 0:
+		return withKey("↓ "+api.Counted(shown.OutOfSight().Newer)+" newer", keymap.Newest)
+	case !shown.Following():
+		return withKey("↓ more", keymap.Newest)
+	case pane.skipped() > 0:
+		return withKey("↑ "+api.Counted(pane.skipped())+" unread", keymap.NextUnread)
+	}
+	return ""
 }
 
 // countPresent says how many of a space's people are connected. It is empty for a direct conversation, and where you are alone.

@@ -7,6 +7,7 @@ package route
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"teamroom/internal/api"
@@ -21,11 +22,13 @@ const NoSpace = "You are in no space yet."
 
 // Router knows who handles each effect and each key's action.
 type Router struct {
-	state     *state.State
-	notice    *status.Notice
-	handlers  []handler
-	actions   map[keymap.Action]func()
-	observers []func(previous api.Overview)
+	state    *state.State
+	notice   *status.Notice
+	handlers []handler
+	actions  map[keymap.Action]func()
+	// interceptors may each take a key's action from the function that is bound to it.
+	interceptors map[keymap.Action][]func() bool
+	observers    []func(previous api.Overview)
 }
 
 // handler carries out the effects of one type.
@@ -36,7 +39,7 @@ type handler struct {
 
 // New returns a router that handles only api.KeyEffect.
 func New(shared *state.State, notice *status.Notice) *Router {
-	r := &Router{state: shared, notice: notice, actions: map[keymap.Action]func(){}}
+	r := &Router{state: shared, notice: notice, actions: map[keymap.Action]func(){}, interceptors: map[keymap.Action][]func() bool{}}
 	Handle(r, func(key api.KeyEffect) { r.Press(key.Action) })
 	return r
 }
@@ -107,6 +110,11 @@ func (r *Router) BindInSpace(action keymap.Action, run func()) {
 	})
 }
 
+// Intercept registers a function that is offered a key's action first, and reports whether it took it. The last one registered goes first.
+func (r *Router) Intercept(action keymap.Action, take func() bool) {
+	r.interceptors[action] = append(r.interceptors[action], take)
+}
+
 // Binds reports whether a component does an action.
 func (r *Router) Binds(action keymap.Action) bool { return r.actions[action] != nil }
 
@@ -115,6 +123,11 @@ func (r *Router) Press(action keymap.Action) {
 	if strings.HasPrefix(string(action), "/") {
 		r.Send(api.SlashEffect{Line: string(action)})
 		return
+	}
+	for _, take := range slices.Backward(r.interceptors[action]) {
+		if take() {
+			return
+		}
 	}
 	if r.Binds(action) {
 		r.actions[action]()

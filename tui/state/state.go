@@ -23,6 +23,8 @@ const (
 	OnField Focus = iota
 	OnMessages
 	OnSidebar
+	// OnListing is on the pane that lists what is unread, threads, activity, direct conversations, what is for later, or results.
+	OnListing
 )
 
 // Style is the settings that things are drawn with.

@@ -19,7 +19,14 @@ const (
 
 func (d Deps) markSeen(_ *serve.Request, in api.SeenInput) error {
 	return d.Store.Update(func(tx *store.Tx) error {
-		return personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
+		if len(in.Each) == 0 {
+			return personal.MarkRead(tx, talk.Where(in.Place), store.Seq(in.UpTo))
+		}
+		var arrivals []store.Seq
+		for _, arrival := range in.Each {
+			arrivals = append(arrivals, store.Seq(arrival))
+		}
+		return personal.MarkEachRead(tx, talk.Where(in.Place), arrivals)
 	})
 }
 

@@ -52,14 +52,14 @@ func (d Deps) watchConversation(req *serve.Request, in api.Window, give func(api
 		return err
 	}
 	w := window{where: talk.Where(in.Place), middle: middle}
-	var work *api.WorkStatus
+	var last api.Update
 	return req.Watch(func() (bool, error) {
 		update, err := store.Read(d.Store, w.nextUpdate)
 		if err != nil {
 			return false, err
 		}
-		if update.Reset || len(update.Messages) > 0 || len(update.Gone) > 0 || update.Changes != nil || !reflect.DeepEqual(update.Work, work) {
-			work = update.Work
+		if update.AltersMessages() || !reflect.DeepEqual(update.Work, last.Work) || !reflect.DeepEqual(update.Backlog, last.Backlog) {
+			last = api.Update{Work: update.Work, Backlog: update.Backlog}
 			give(update)
 		}
 		return false, nil
@@ -103,7 +103,25 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 	update.Changes = quiet
 	update.Newest = uint64(tx.Last())
 	update.Work = rows.WorkIn(tx, w.where)
+	update.Backlog = w.backlog(tx)
 	return update
+}
+
+func (w *window) backlog(tx *store.Tx) (backlog api.Backlog) {
+	if w.last != nil {
+		backlog.Newer = talk.CountAfter(tx, w.where, w.last, api.MaxCounted)
+	}
+	for arrival, clock := range personal.EachUnread(tx, w.where) {
+		switch {
+		case w.first != nil && clock < room.Place(w.first).Clock():
+			backlog.UnreadOlder++
+		case w.last != nil && clock > room.Place(w.last).Clock():
+			backlog.UnreadNewer++
+		default:
+			backlog.Unread = append(backlog.Unread, uint64(arrival))
+		}
+	}
+	return backlog
 }
 
 // quietLines returns all the space's quiet lines if they are not those that the client has, and otherwise nil.
