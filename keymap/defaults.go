@@ -82,6 +82,9 @@ const (
 	Enter          Action = "enter"
 	Fold           Action = "fold"
 	About          Action = "about"
+	Star           Action = "star"
+	SortList       Action = "sort"
+	UnreadOnly     Action = "unread-only"
 	Board          Action = "work"
 	BoardDown      Action = "work-down"
 	BoardUp        Action = "work-up"
@@ -152,7 +155,7 @@ func Default() Map {
 		{Anywhere, NextUnread, keys("ctrl+n, alt+shift+down"), "Next unread conversation"},
 		{Anywhere, GoBack, keys("ctrl+x [, super+["), "Go back"},
 		{Anywhere, GoForward, keys("ctrl+x ], super+]"), "Go forward"},
-		{Anywhere, Row, digits("ctrl+x ", "alt+", "super+"), "Open a space by its number"},
+		{Anywhere, Row, digits("ctrl+x ", "alt+", "super+"), "Open a sidebar row by its number"},
 		{Anywhere, ToList, keys("ctrl+x h, shift+tab, super+h"), "Go to the sidebar"},
 		{Anywhere, Board, keys("ctrl+x j"), "Work board"},
 		{Anywhere, Unreads, keys("ctrl+x a, shift+super+a, ctrl+shift+a"), "Unreads"},
@@ -206,7 +209,7 @@ func Default() Map {
 		{Browsing, Up, keys("k, up"), "Up"},
 		{Browsing, NextUnread, keys("n"), "Next unread conversation"},
 		{Browsing, ToList, keys("h"), "Go to the sidebar"},
-		{Browsing, Row, digits(""), "Open a space by its number"},
+		{Browsing, Row, digits(""), "Open a sidebar row by its number"},
 		{Browsing, SearchAll, keys("/"), "Search everywhere"},
 		{Browsing, Keys, keys("?"), "Keys and shortcuts"},
 		{Browsing, ToField, keys("esc, tab"), "Back to the message box"},
@@ -232,6 +235,9 @@ func Default() Map {
 		{InList, Enter, keys("enter, l"), "Open the selected row"},
 		{InList, Fold, keys("space"), "Fold the section"},
 		{InList, About, keys("."), "Details of the selected row"},
+		{InList, Star, keys("s"), "Star or unstar the selected row"},
+		{InList, SortList, keys("o"), "Sort the sidebar…"},
+		{InList, UnreadOnly, keys("u"), "Show only unread rows, or all"},
 
 		{OnBoard, BoardDown, keys("j, down"), "Down"},
 		{OnBoard, BoardUp, keys("k, up"), "Up"},

@@ -73,7 +73,8 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	footer.AddBar(call.New(call.Deps{State: shared, Loop: updates, Router: router, Notice: notice, Overlays: overlays}))
 
 	side = sidebar.New(sidebar.Deps{
-		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter, Focus: conversations,
+		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays, Prompter: prompter,
+		Catalog: catalog, Focus: conversations,
 	})
 	stopwatch.Register(stopwatch.Deps{State: shared, Loop: updates, Router: router, Redraw: redraw})
 	commands := palette.New(palette.Deps{

@@ -56,6 +56,7 @@ func (s *stage) open(width, height int, newest string) {
 	for _, m := range s.unread {
 		story.Call(s.Machine, api.MarkUnread, api.MessageInput{ID: m.ID.String()})
 	}
+	story.Call(s.Machine, api.Arrange, api.Arrangement{})
 	ship := api.Place{Space: s.message().SpaceID}
 	story.Call(s.Machine, api.KeepDraft, api.Draft{Place: ship})
 	story.Call(s.Machine, api.KeepDraft, api.Draft{Place: ship, Open: true})
@@ -113,7 +114,7 @@ var effects = map[keymap.Action]effect{
 	keymap.PreviousUnread: {check: sees("Message #general")}, keymap.NextUnread: {check: sees("Message #t9")},
 	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
 	keymap.GoForward: {before: "/Next conversation\r/Go back\r", check: leavesIn("t4")},
-	keymap.Row:       {phone: "/Open a space by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
+	keymap.Row:       {phone: "/Open a sidebar row by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
 	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")},
 	keymap.Threads: {check: sees("╭ Threads")},
 	keymap.Directs: {check: sees("╭ Direct messages")}, keymap.Activity: {check: sees("╭ For you")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
@@ -180,6 +181,12 @@ var effects = map[keymap.Action]effect{
 
 	keymap.Enter: {before: "j", phone: intoList + "j\r", check: sees("Message #t4")},
 	keymap.Fold:  {check: sees("▸ Spaces")}, keymap.About: {check: sees("╭ #ship")},
+	keymap.Star: {check: func(s *stage) {
+		s.See("▾ Starred", "1 # ship")
+		story.Call(s.Machine, api.Star, api.StarInput{Space: "ship", Off: true})
+	}},
+	keymap.SortList:   {check: sees("╭ Sort the sidebar", "By name")},
+	keymap.UnreadOnly: {check: sees("Unread only", "3 # t9")},
 
 	keymap.NextChoice: {check: typing("\r", "Message #t9")}, keymap.PreviousChoice: {before: term.Down, check: typing("\r", "Message #general")},
 	keymap.Choose: {before: "t5", check: sees("Message #t5")}, keymap.Dismiss: {check: leavesIn("ship")},

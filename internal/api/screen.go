@@ -67,6 +67,8 @@ type Overview struct {
 	// Newest is the conversation of the specialist that was made for you last.
 	Newest room.SpaceID
 	Look   Look
+	// Arrangement is how the sidebar was last arranged on this machine.
+	Arrangement Arrangement
 	// FirstRun says that the owner is new, and has not seen the welcome. Dismissing WelcomeCard ends it.
 	FirstRun bool
 }
@@ -94,6 +96,7 @@ type Thread struct {
 	Place
 	Title  string
 	Unread int
+	ListState
 }
 
 // Window is the messages of a conversation around one. With none it is those

@@ -203,7 +203,9 @@ type Space struct {
 	Posting     string   `json:"posting"`
 	People      []string `json:"people"`
 	// Barred is why you cannot begin a message there, if you cannot.
-	Barred string `json:"barred,omitempty"`
+	Barred  string `json:"barred,omitempty"`
+	Starred bool   `json:"starred,omitempty"`
+	ListState
 }
 
 // Direct reports whether this is a direct conversation.

@@ -33,6 +33,7 @@ func Space(tx *store.Tx, space rules.Space) api.Space {
 		Met:      space.Goal.Met,
 		Meeting:  space.Meeting,
 		Muted:    personal.Muted.Holds(tx, space.ID),
+		Starred:  personal.Starred.Get(tx, space.ID) != 0,
 		Slow:     SlowMode(space),
 		Posting:  Posting(space),
 		People:   state.Handles(state.PeopleIn(space.ID)),

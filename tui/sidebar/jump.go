@@ -50,7 +50,7 @@ func (s *Sidebar) showJump() {
 func (s *Sidebar) threadRows(found api.Sheet) []picker.Row {
 	var rows []picker.Row
 	for _, thread := range found.Rows {
-		isListed := slices.ContainsFunc(s.list.entries, func(listed entry) bool { return slices.Equal(listed.Do.Args, thread.Do.Args) })
+		isListed := slices.ContainsFunc(s.list.rows, func(listed entry) bool { return slices.Equal(listed.do.Args, thread.Do.Args) })
 		if !isListed {
 			rows = append(rows, picker.Row{Label: thread.Label, Detail: thread.Value, Do: func() { s.Router.Do(thread.Do) }})
 		}
@@ -61,19 +61,21 @@ func (s *Sidebar) threadRows(found api.Sheet) []picker.Row {
 // jumpRows returns a row for all that the overview has. As in Slack, what is unread comes first.
 func (s *Sidebar) jumpRows() []picker.Row {
 	var unread, others []picker.Row
-	for _, listed := range s.list.entries {
-		if listed.Section == "" || listed.Heading {
+	for _, listed := range s.list.rows {
+		// An agent whose conversation has a row is offered again only while it works, as that leads to its thread.
+		isItsConversation := func(other entry) bool { return other.name == listed.name && other.section != agents }
+		if listed.section == agents && !listed.isLive && slices.ContainsFunc(s.list.rows, isItsConversation) {
 			continue
 		}
 		open := func() { s.open(listed) }
-		if listed.Unread > 0 {
-			unread = append(unread, picker.Row{Label: listed.Name, Detail: fmt.Sprint(listed.Unread, " unread"), Fresh: true, Do: open})
+		if listed.unread > 0 {
+			unread = append(unread, picker.Row{Label: listed.name, Detail: fmt.Sprint(listed.unread, " unread"), Fresh: true, Do: open})
 		} else {
-			others = append(others, picker.Row{Label: listed.Name, Detail: strings.ToLower(listed.Section), Do: open})
+			others = append(others, picker.Row{Label: listed.name, Detail: strings.ToLower(string(listed.section)), Do: open})
 		}
 	}
 	for _, space := range s.State.Overview.Spaces {
-		if !space.Joined || space.Archived {
+		if !space.Joined && space.ID != s.State.Place.Space {
 			open := func() { s.Router.Send(api.GoEffect{Place: api.Place{Space: space.ID}}) }
 			others = append(others, picker.Row{Label: Mark(space) + space.Name, Detail: "not in your list", Do: open})
 		}

@@ -1,297 +1,203 @@
 package sidebar
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
-	"teamroom/room"
 	"teamroom/tui/theme"
 )
 
-// spacesSection is the one whose first rows have numbers.
-const spacesSection = "Spaces"
-
-// entry is a row of the list.
-type entry struct {
-	// Place is set for a conversation.
-	Place api.Place
-	// Do is what opening it does, and About what shows its details.
-	Do, About room.Action
-	Section   string
-	Name      string
-	Unread    int
-	// Heading marks a section's own row.
-	Heading bool
-
-	id, mark, note string
-	style          theme.Style
-	muted          bool
-}
-
-func (e entry) key() string { return e.Section + "\x00" + e.Name + e.id + e.Place.Thread.String() }
+// numberedRows is how many rows a digit opens.
+const numberedRows = 9
 
 // list is the rows of the sidebar, and its cursor.
 type list struct {
-	theme   theme.Theme
-	entries []entry
-	folded  map[string]bool
-	open    api.Place
+	theme       theme.Theme
+	overview    api.Overview
+	open        api.Place
+	arrangement api.Arrangement
+
+	// rows is every row of every section. shown is what is not folded away: first the top rows, and then each heading with its rows.
+	rows, shown []entry
+	// cursor is the key of a row. While the list has the focus, no row changes its place or is folded away by itself.
 	cursor  string
+	focused bool
 
-	// The last view, what it was drawn for, and the row on each of its lines.
-	lines   []string
-	frame   frame
-	rows    []entry
-	top     int
-	wheeled bool
+	view viewport
 }
 
-type frame struct {
-	focused       bool
-	width, height int
-}
-
-// presenceDot is the sign of a presence, which has a shape as well as a colour.
-func presenceDot(th theme.Theme, p api.Presence) (string, theme.Style) {
-	switch p {
-	case api.Here:
-		return "●", th.Good
-	case api.Away:
-		return "◑", th.Dim
-	case api.Busy:
-		return "⊖", th.Bad
+// Set fills the list from an overview.
+func (l *list) Set(th theme.Theme, overview api.Overview, open api.Place) {
+	isOtherTeam := overview.Team.ID != l.overview.Team.ID
+	if open != l.open {
+		l.view.reveal = true
 	}
-	return "○", th.Dim
-}
-
-// Mark is the sign before a space's name.
-func Mark(s api.Space) string {
-	switch {
-	case s.Direct():
-		return ""
-	case s.Private:
-		return "⊘ "
+	l.theme, l.overview, l.open = th, overview, open
+	if isOtherTeam {
+		// From here on the list is ahead of the daemon, whose overview may not have the newest choice yet.
+		l.Arrange(overview.Arrangement)
+		return
 	}
-	return "# "
+	rows := sortIntoSections(th, overview, open, l.arrangement.Order)
+	var staying []entry
+	if l.focused {
+		keepPlaces(rows, l.rows)
+		staying = l.shown
+	}
+	l.rows = rows
+	l.show(staying)
 }
 
-func (l *list) section(name string) {
-	l.entries = append(l.entries, entry{Section: name, Name: name, Heading: true})
+// Arrange lays the list out anew.
+func (l *list) Arrange(arrangement api.Arrangement) {
+	l.arrangement = arrangement
+	l.rows = sortIntoSections(l.theme, l.overview, l.open, arrangement.Order)
+	l.show(nil)
 }
 
-// dropEmptySections takes away those of some sections that have no row.
-func (l *list) dropEmptySections(names ...string) {
-	for _, name := range names {
-		hasRow := slices.ContainsFunc(l.entries, func(e entry) bool { return e.Section == name && !e.Heading })
-		if !hasRow {
-			l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return e.Section == name })
+// SetFocus says whether the list has the keys. When it loses them, its rows go where they belong by now.
+func (l *list) SetFocus(focused bool) {
+	if focused != l.focused {
+		l.focused = focused
+		l.Arrange(l.arrangement)
+	}
+}
+
+// Fold folds a row's section, or opens it.
+func (l *list) Fold(e entry) {
+	if e.section == "" {
+		return
+	}
+	// The map is not changed in place, as the last one may still be on its way to the daemon.
+	folded := map[string]bool{}
+	maps.Copy(folded, l.arrangement.Folded)
+	folded[string(e.section)] = !l.isFolded(e.section)
+	l.arrangement.Folded = folded
+	l.cursor = l.heading(e.section).key
+	l.show(slices.DeleteFunc(slices.Clone(l.shown), func(other entry) bool { return other.section == e.section }))
+}
+
+func (l *list) isFolded(s section) bool {
+	if folded, chosen := l.arrangement.Folded[string(s)]; chosen {
+		return folded
+	}
+	return s.beginsFolded()
+}
+
+func (l *list) isOpen(e entry) bool {
+	return !e.place.Space.IsZero() && (e.place == l.open || e.place == api.Place{Space: l.open.Space})
+}
+
+// show works out which rows are shown, and numbers them. Those that are staying are shown whatever has become of them.
+func (l *list) show(staying []entry) {
+	stays := map[string]bool{}
+	for _, e := range staying {
+		stays[e.key] = true
+	}
+	cursorAt := l.indexOf(l.cursor)
+	l.shown = l.topRows()
+	numbered := 0
+	for _, e := range l.rows {
+		isTuckedAway := l.isFolded(e.section) || l.arrangement.UnreadOnly
+		isShown := !isTuckedAway || e.needsYou() || l.isOpen(e) || stays[e.key]
+		if l.shown[len(l.shown)-1].section != e.section && (isShown || !l.arrangement.UnreadOnly) {
+			l.shown = append(l.shown, l.heading(e.section))
 		}
-	}
-}
-
-func (l *list) add(e entry) {
-	e.Section = l.entries[len(l.entries)-1].Section
-	if e.Do.Command == "" {
-		e.Do = api.Go(e.Place, room.ID{})
-	}
-	l.entries = append(l.entries, e)
-}
-
-func conversation(th theme.Theme, s api.Space) entry {
-	return entry{
-		Place: api.Place{Space: s.ID}, About: api.Show(api.SpaceSheet, s.ID.String()),
-		Name: Mark(s) + s.Name, Unread: s.Unread, mark: " ", style: th.Dim, muted: s.Muted || s.Archived,
-	}
-}
-
-// Set fills the list from an overview. A space that you left, or that is
-// archived, is in it only while it is open.
-func (l *list) Set(th theme.Theme, o api.Overview, open api.Place) {
-	l.theme, l.open, l.lines = th, open, nil
-	l.entries = []entry{
-		{Name: text.Line(o.Team.Name) + " ▾", Do: api.Show(api.TeamSheet, ""), About: api.Show(api.TeamSheet, "")},
-		{Name: "For you", Unread: o.ForYou, Do: api.Show(api.ActivitySheet, ""), mark: "◆", style: th.Dim},
-		{Name: "Work", Unread: o.Work, Do: api.Press(keymap.Board), mark: "⚒", style: th.Dim},
-	}
-	spaces := slices.DeleteFunc(slices.Clone(o.Spaces), func(s api.Space) bool { return (!s.Joined || s.Archived) && s.ID != open.Space })
-	l.section(spacesSection)
-	for i, s := range slices.DeleteFunc(slices.Clone(spaces), func(s api.Space) bool { return s.Meeting }) {
-		e := conversation(th, s)
-		if i < 9 {
-			e.mark = fmt.Sprint(i + 1)
+		if !isShown {
+			continue
 		}
-		l.add(e)
-	}
-	l.section("Threads")
-	for _, t := range o.Threads {
-		l.add(entry{Place: t.Place, Name: text.Line(t.Title), Unread: t.Unread, mark: "↳", style: th.Dim})
-	}
-	l.section("Agents")
-	for _, a := range o.Agents {
-		e := agent(th, a)
-		if i := slices.IndexFunc(o.Directs, func(d api.Space) bool { return d.Name == "@"+a.Name }); i >= 0 {
-			e.Place, e.Unread = api.Place{Space: o.Directs[i].ID}, o.Directs[i].Unread
-			o.Directs = slices.Delete(slices.Clone(o.Directs), i, i+1)
+		if numbered < numberedRows {
+			numbered++
+			e.number = fmt.Sprint(numbered)
 		}
-		l.add(e)
+		l.shown = append(l.shown, e)
 	}
-	if len(o.Sessions) > 0 {
-		l.section("Sessions")
+	if cursorAt >= 0 && l.indexOf(l.cursor) < 0 {
+		l.cursor = l.shown[min(cursorAt, len(l.shown)-1)].key
 	}
-	for _, s := range o.Sessions {
-		e := agent(th, api.Agent{State: sessionStates[s.State]})
-		e.Name = s.Owner + ": " + s.Title
-		e.id = s.ID
-		e.note = cmp.Or(s.Step, s.State+" · "+s.Agent)
-		e.Do = api.Show(api.SessionSheet, s.ID)
-		e.About = e.Do
-		l.add(e)
-	}
-	l.section("People")
-	l.people(o)
-	l.section("Meetings")
-	for _, s := range spaces {
-		if s.Meeting {
-			l.add(conversation(th, s))
-		}
-	}
-	l.dropEmptySections("Threads", "Meetings")
-	for i, e := range l.entries {
-		if slices.Contains(o.Calling, e.Place.Space) && e.Place.Thread.IsZero() {
-			l.entries[i].note = "● call"
-		}
-	}
+	l.view.lines = nil
 }
 
-var sessionStates = map[string]api.AgentState{
-	"idle": api.AgentIdle, "asking": api.AgentWaiting, "ended": api.AgentOffline, "away": api.AgentOffline,
+// topRows returns those that are in no section, and do not scroll.
+func (l *list) topRows() []entry {
+	o, dim := l.overview, l.theme.Dim
+	teamSheet := api.Show(api.TeamSheet, "")
+	top := []entry{
+		{key: teamKey, name: text.Line(o.Team.Name) + " ▾", do: teamSheet, about: teamSheet},
+		{key: "for you", name: "For you", unread: o.ForYou, do: api.Press(keymap.Activity), mark: "◆", markStyle: dim},
+		{key: "work", name: "Work", unread: o.Work, do: api.Press(keymap.Board), mark: "⚒", markStyle: dim},
+	}
+	if l.arrangement.UnreadOnly {
+		top = append(top, entry{key: "unread only", name: "Unread only", do: api.Press(keymap.UnreadOnly), mark: "✕", markStyle: dim, muted: true})
+	}
+	return top
 }
 
-// agentNote says what an agent does. Its time comes first, as a narrow list cuts off the end.
-func agentNote(a api.Agent, now time.Time) string {
-	turn, works := a.Current()
-	progress := turn.Progress(now)
-	switch {
-	case works && progress != "":
-		return progress + " · " + text.Line(a.Step)
-	case !works && a.AtLimit(now):
-		return "At limit to " + api.Upcoming(*a.LimitedUntil, now)
-	}
-	return text.Line(a.Step)
-}
+// teamKey is the key of the first row.
+const teamKey = "team"
 
-func agent(th theme.Theme, a api.Agent) entry {
-	e := entry{About: api.Show(api.AgentSheet, a.Name), Name: a.Name, note: agentNote(a, time.Now()), mark: "◐", style: th.Accent}
-	switch a.State {
-	case api.AgentIdle:
-		e.mark, e.style = "●", th.Good
-	case api.AgentOffline:
-		e.mark, e.style = "○", th.Dim
-	case api.AgentPaused:
-		e.mark, e.style, e.note = "⊖", th.Dim, "Paused"
-	case api.AgentWaiting:
-		e.mark, e.style = "◆", th.Waiting
+func (l *list) heading(s section) entry {
+	e := entry{key: "section " + string(s), section: s, isHeading: true, name: string(s), mark: "▾", markStyle: l.theme.Dim}
+	e.about = api.Press(keymap.SortList)
+	if l.isFolded(s) {
+		e.mark = "▸"
 	}
-	e.Do = api.Direct.Action(api.DirectInput{People: a.Name})
-	if len(a.Turns) > 0 {
-		e.Do = api.Go(a.Turns[0].Place, room.ID{})
+	if s == agents {
+		e.aside = agentsSummary(l.overview.Agents)
 	}
 	return e
 }
 
-// people lists each person with your conversation of two, and then the others.
-func (l *list) people(o api.Overview) {
-	directs := slices.Clone(o.Directs)
-	for _, p := range o.People {
-		e := entry{Do: api.Direct.Action(api.DirectInput{People: p.Name})}
-		if i := slices.IndexFunc(directs, func(d api.Space) bool { return d.Name == "@"+p.Name }); i >= 0 {
-			e, directs = conversation(l.theme, directs[i]), slices.Delete(directs, i, i+1)
-		}
-		e.mark, e.style = presenceDot(l.theme, p.Presence)
-		e.Name = p.Name
-		e.About = api.Show(api.PersonSheet, p.Name)
-		if p.Name == o.Team.You {
-			e.Name += " (you)"
-		}
-		e.note = text.Line(p.Status)
-		l.add(e)
-	}
-	for _, d := range directs {
-		e := conversation(l.theme, d)
-		e.Name, e.mark = strings.ReplaceAll(d.Name[1:], ",", ", "), fmt.Sprint(min(9, len(d.People)))
-		if len(d.People) < 2 {
-			e.mark = "✕" // the others are no longer in the team
-		}
-		l.add(e)
-	}
+// indexOf returns where the row with a key is among those shown, or -1.
+func (l *list) indexOf(key string) int {
+	return slices.IndexFunc(l.shown, func(e entry) bool { return e.key == key })
 }
 
-func (l *list) isOpen(e entry) bool {
-	return !e.Place.Space.IsZero() && (e.Place == l.open || e.Place == api.Place{Space: l.open.Space})
-}
-
-// shown is the rows in sight. A folded section keeps those that are unread or open.
-func (l *list) shown() []entry {
-	foldedAway := func(e entry) bool { return l.folded[e.Section] && !e.Heading && e.Unread == 0 && !l.isOpen(e) }
-	return slices.DeleteFunc(slices.Clone(l.entries), foldedAway)
-}
-
-// Nth returns the space with a number.
-func (l *list) Nth(digit string) (entry, bool) {
-	i := slices.IndexFunc(l.entries, func(e entry) bool { return e.Section == spacesSection && e.mark == digit })
-	if i < 0 {
+// Numbered returns the row with a digit.
+func (l *list) Numbered(digit string) (entry, bool) {
+	i := slices.IndexFunc(l.shown, func(e entry) bool { return e.number == digit })
+	if i < 0 || digit == "" {
 		return entry{}, false
 	}
-	return l.entries[i], true
+	return l.shown[i], true
 }
 
 // Point puts the cursor on the open conversation.
 func (l *list) Point() {
-	for _, e := range l.entries {
+	for _, e := range l.shown {
 		if l.isOpen(e) {
-			l.cursor = e.key()
+			l.cursor = e.key
 		}
 	}
 	l.Move(0)
 }
 
 // Chosen returns the row under the cursor.
-func (l *list) Chosen() entry {
-	shown := l.shown()
-	return shown[max(0, slices.IndexFunc(shown, func(e entry) bool { return e.key() == l.cursor }))]
-}
+func (l *list) Chosen() entry { return l.shown[max(0, l.indexOf(l.cursor))] }
 
 // Move moves the cursor.
 func (l *list) Move(by int) {
-	shown := l.shown()
-	at := slices.IndexFunc(shown, func(e entry) bool { return e.key() == l.cursor })
-	l.cursor, l.lines, l.wheeled = shown[max(0, min(len(shown)-1, at+by))].key(), nil, false
-}
-
-// Fold folds a row's section, or opens it.
-func (l *list) Fold(e entry) {
-	if e.Section != "" {
-		l.folded[e.Section] = !l.folded[e.Section]
-		l.cursor, l.lines = entry{Section: e.Section, Name: e.Section}.key(), nil
-	}
+	to := max(0, min(len(l.shown)-1, l.indexOf(l.cursor)+by))
+	l.cursor = l.shown[to].key
+	l.view.lines = nil
+	l.view.byHand = false
 }
 
 // Beside returns the nearest conversation in a direction, going round the ends.
 func (l *list) Beside(by int, unreadOnly bool) (api.Place, bool) {
-	shown := l.shown()
-	n, at := len(shown), slices.IndexFunc(shown, func(e entry) bool { return e.Place == l.open })
+	n := len(l.shown)
+	at := slices.IndexFunc(l.shown, func(e entry) bool { return e.place == l.open })
 	if at < 0 {
-		at = slices.IndexFunc(shown, l.isOpen)
+		at = slices.IndexFunc(l.shown, l.isOpen)
 	}
 	for step := 1; step <= n; step++ {
-		if e := shown[(at+by*step+2*n)%n]; !e.Place.Space.IsZero() && (e.Unread > 0 && !e.muted || !unreadOnly) {
-			return e.Place, true
+		e := l.shown[(at+by*step+2*n)%n]
+		if !e.place.Space.IsZero() && (e.hasNews() || !unreadOnly) {
+			return e.place, true
 		}
 	}
 	return api.Place{}, false
@@ -299,9 +205,9 @@ func (l *list) Beside(by int, unreadOnly bool) (api.Place, bool) {
 
 // Unread counts what is unread and not muted.
 func (l *list) Unread() (n int) {
-	for _, e := range l.entries {
-		if !e.muted && !e.Place.Space.IsZero() {
-			n += e.Unread
+	for _, e := range l.rows {
+		if !e.muted {
+			n += e.unread
 		}
 	}
 	return n

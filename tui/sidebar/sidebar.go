@@ -1,6 +1,6 @@
 // Package sidebar is the left of the screen: the strip of places and teams, and the list of
-// spaces, threads, agents, sessions, people and meetings. It also has the keys that go
-// from one of those to another.
+// conversations, threads, sessions, people and agents. It also has the keys that arrange
+// the list, and those that go from one of its rows to another.
 package sidebar
 
 import (
@@ -11,6 +11,7 @@ import (
 	"teamroom/tui/overlay"
 	"teamroom/tui/prompt"
 	"teamroom/tui/route"
+	"teamroom/tui/slash"
 	"teamroom/tui/state"
 	"teamroom/tui/status"
 )
@@ -30,6 +31,7 @@ type Deps struct {
 	Notice   *status.Notice
 	Overlays *overlay.Stack
 	Prompter *prompt.Prompter
+	Catalog  *slash.Catalog
 	Focus    Focus
 }
 
@@ -42,7 +44,7 @@ type Sidebar struct {
 
 // New returns a sidebar that follows the state's overview.
 func New(deps Deps) *Sidebar {
-	s := &Sidebar{Deps: deps, list: &list{folded: map[string]bool{}}}
+	s := &Sidebar{Deps: deps, list: &list{}}
 	s.Refresh()
 	s.Router.OnOverview(func(api.Overview) { s.Refresh() })
 	s.Router.Bind(keymap.ToList, s.takeFocus)
@@ -50,8 +52,12 @@ func New(deps Deps) *Sidebar {
 	s.Router.Bind(keymap.Jump, s.showJump)
 	s.Router.Bind(keymap.Row, func() { s.Prompter.Ask(api.Prompt{Question: "Which row, 1 to 9?"}, s.OpenNumbered) })
 	s.Router.Bind(keymap.Enter, func() { s.open(s.list.Chosen()) })
-	s.Router.Bind(keymap.Fold, func() { s.list.Fold(s.list.Chosen()) })
-	s.Router.Bind(keymap.About, func() { s.Router.Do(s.list.Chosen().About) })
+	s.Router.Bind(keymap.Fold, func() { s.fold(s.list.Chosen()) })
+	s.Router.Bind(keymap.About, func() { s.Router.Do(s.list.Chosen().about) })
+	s.Router.Bind(keymap.SortList, s.chooseOrder)
+	s.Router.Bind(keymap.UnreadOnly, s.toggleUnreadOnly)
+	s.Router.Bind(keymap.Star, s.starChosen)
+	s.Catalog.Add(s.starCommands()...)
 	s.Router.BindInSpace(keymap.Previous, func() { s.step(upwards, anyConversation) })
 	s.Router.BindInSpace(keymap.Next, func() { s.step(downwards, anyConversation) })
 	s.Router.BindInSpace(keymap.PreviousUnread, func() { s.step(upwards, unreadOnly) })
@@ -66,7 +72,13 @@ const (
 )
 
 // Refresh fills the list from the state.
-func (s *Sidebar) Refresh() { s.list.Set(s.State.Theme, s.State.Overview, s.State.Place) }
+func (s *Sidebar) Refresh() { s.current().Set(s.State.Theme, s.State.Overview, s.State.Place) }
+
+// current returns the list, once it knows whether it has the focus, which other components move.
+func (s *Sidebar) current() *list {
+	s.list.SetFocus(s.State.Focus == state.OnSidebar)
+	return s.list
+}
 
 // Hidden reports whether the person has put the list away.
 func (s *Sidebar) Hidden() bool { return s.hidden }
@@ -81,9 +93,7 @@ func (s *Sidebar) Move(rows int) { s.list.Move(rows) }
 func (s *Sidebar) Scroll(lines int) { s.list.Scroll(lines) }
 
 // ViewList draws the list at exactly a size.
-func (s *Sidebar) ViewList(width, height int) []string {
-	return s.list.View(s.State.Focus == state.OnSidebar, width, height)
-}
+func (s *Sidebar) ViewList(width, height int) []string { return s.current().View(width, height) }
 
 // ViewStrip draws the strip at exactly a height.
 func (s *Sidebar) ViewStrip(height int) (lines []string) {
@@ -95,7 +105,7 @@ func (s *Sidebar) ViewStrip(height int) (lines []string) {
 
 // ClickList opens the row on a line of the list.
 func (s *Sidebar) ClickList(y int) {
-	if row, found := s.list.At(y); found {
+	if row, found := s.list.Click(y); found {
 		s.open(row)
 	}
 }
@@ -105,24 +115,24 @@ func (s *Sidebar) ClickStrip(y, height int) {
 	s.Router.Send(strip(s.State.Theme, s.State.Overview, height)[y].effect)
 }
 
-// OpenNumbered opens the space that has a digit beside it.
+// OpenNumbered opens the row that has a digit beside it.
 func (s *Sidebar) OpenNumbered(digit string) {
-	if row, found := s.list.Nth(digit); found {
+	if row, found := s.current().Numbered(digit); found {
 		s.open(row)
 	}
 }
 
 func (s *Sidebar) open(row entry) {
-	if row.Heading {
-		s.list.Fold(row)
+	if row.isHeading {
+		s.fold(row)
 		return
 	}
-	s.Router.Do(row.Do)
+	s.Router.Do(row.do)
 }
 
 func (s *Sidebar) takeFocus() {
 	s.Focus.FocusSidebar()
-	s.list.Point()
+	s.current().Point()
 }
 
 // toggle hides or shows the list. On a narrow screen it is in sight only while it has the focus.
@@ -137,7 +147,7 @@ func (s *Sidebar) toggle() {
 
 // step opens the nearest conversation in a direction, or else another team that has something unread.
 func (s *Sidebar) step(direction int, onlyUnread bool) {
-	if place, found := s.list.Beside(direction, onlyUnread); found {
+	if place, found := s.current().Beside(direction, onlyUnread); found {
 		s.Router.Send(api.GoEffect{Place: place})
 		return
 	}

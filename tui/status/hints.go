@@ -133,6 +133,7 @@ func (f *Footer) hints(situation Situation) []hint {
 	case f.state.Focus == state.OnSidebar:
 		return []hint{
 			f.backToTyping(), f.hintFor(keymap.Enter, "open"), f.moveHint(), f.hintFor(keymap.Fold, "fold"), f.hintFor(keymap.About, "details"),
+			f.hintFor(keymap.Star, "star"), f.hintFor(keymap.SortList, "sort"), f.hintFor(keymap.UnreadOnly, "unread only"),
 		}
 	case f.state.Phone && f.state.InThread():
 		return []hint{{"/", "commands"}, f.hintFor(keymap.Close, "")}

@@ -1,5 +1,5 @@
-// Package spaces has the commands and sheets for spaces and direct conversations: making them, who is in them, and
-// their settings. The rules are in room/spaces.
+// Package spaces has the commands and sheets for spaces and direct conversations: making them, who is in them,
+// their settings, and their places in the sidebar. The rules are in room/spaces.
 package spaces
 
 import (
@@ -9,6 +9,7 @@ import (
 	"teamroom/internal/presence"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
+	"teamroom/room/personal"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
 )
@@ -37,6 +38,7 @@ func Register(r *serve.Registry, d Deps) {
 
 	d.registerSettings(r)
 	d.registerSheets(r)
+	d.registerSidebar(r)
 	r.Overview.Add("spaces", serve.Section(d.fillOverview))
 	r.Completers.Add(string(api.OfSpace), d.completeName)
 }
@@ -63,6 +65,9 @@ func (d Deps) closeDirect(_ *serve.Request, in api.PersonInput) error {
 	return d.Store.Update(func(tx *store.Tx) error {
 		direct, err := spaces.FindDirect(tx, in.Person, roster.List(tx))
 		if err != nil {
+			return err
+		}
+		if err := personal.Starred.Set(tx, direct.ID, 0); err != nil {
 			return err
 		}
 		return spaces.Unlist(tx, direct.ID)

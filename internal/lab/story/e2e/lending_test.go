@@ -232,7 +232,7 @@ func TestAnAgentsOwnConversation(t *testing.T) {
 	rin, sam := l.rin, l.sam
 	l.model.Play(model.Say("Hello.\n\nSuggestion: add gusts"), model.Say("I have no files."), read("parser.go"), model.Say("Now I have."))
 	screen := sam.Open(100, 30)
-	screen.See("rin·claude")
+	screen.See("Agents        1 idle")
 	screen.Type(term.CtrlK, "rin.claude", term.Enter)
 	screen.See("Message @rin·claude")
 	screen.Type("hello there", term.Enter)

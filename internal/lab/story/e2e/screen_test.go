@@ -107,7 +107,7 @@ func TestScreenshot(t *testing.T) {
 	screen.See("1 Allow")
 	screen.Type(term.Bytes("up"), term.Enter) // the last choice opens its conversation
 	screen.Gone("1 Allow")
-	screen.Gone("# weather          2")
+	screen.Gone("# weather           2")
 	screen.See("sam asks", "return card", "██")
 	if os.Getenv("UPDATE_DOCS") != "" {
 		if err := os.WriteFile("../../../../docs/screen.svg", []byte(screen.SVG()), 0o644); err != nil {
