@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxTerm is the most bytes of a word that count.
-const maxTerm = 48
+// MaxTerm is the most bytes of a word that count.
+const MaxTerm = 48
 
 // Word is a term, and the bytes of the text that it was made from.
 type Word struct {
@@ -56,7 +56,7 @@ var unstroked = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", 
 
 func fold(word string) string {
 	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(word[:min(len(word), maxTerm)])
+		return strings.ToLower(word[:min(len(word), MaxTerm)])
 	}
 	word = norm.NFC.String(strings.Map(func(r rune) rune {
 		if r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Variation_Selector, r) {
@@ -65,7 +65,7 @@ func fold(word string) string {
 		return r
 	}, norm.NFKD.String(cases.Fold().String(norm.NFKC.String(word)))))
 	word = unstroked.Replace(word)
-	return word[:min(len(word), maxTerm)]
+	return word[:min(len(word), MaxTerm)]
 }
 
 // Phrase is terms that follow each other.
