@@ -51,7 +51,7 @@ type ToolReadInput struct {
 
 // ToolSearchInput is a query.
 type ToolSearchInput struct {
-	Query string `arg:"QUERY..." help:"words or \"phrases\", with from:PERSON, after:DATE or before:DATE if you like"`
+	Query string `arg:"QUERY..." help:"words or \"phrases\", with OR, -WORD, from:PERSON, after:DATE or before:DATE if you like"`
 }
 
 // ToolPostInput is a message.

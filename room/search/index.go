@@ -5,132 +5,87 @@
 // sending of messages, when it is full; until then a query keeps it in memory.
 // The index only proposes: each message is matched as it now stands, so edits
 // and verdicts need no upkeep. An erased text's terms are taken out at once.
+//
+// A chunk of an older format is written again in its place, in one transaction.
+// Until then it proposes more than it need, so a search is slower but as right.
 package search
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
-	"iter"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"teamroom/room"
 	"teamroom/room/store"
-	"teamroom/room/words"
 )
 
 const (
 	viewName  = "search"
 	chunkSize = 8192
-	// Terms that are no words begin with a byte that no word has.
-	marker = "\x01"
+	// format is that of the chunks that this version writes. Version 0.1.0 wrote format 0, which has only whole words. It
+	// can still search and erase in this one.
+	format = 1
 )
 
 // Index is one store's search index.
 type Index struct {
 	mu sync.Mutex
 	// tail is the first chunk that is not in the store.
-	tail *chunk
-}
-
-// chunk is the terms of some events, which are numbered from 0 within it.
-type chunk struct {
-	number  uint32
-	through store.Seq
-	terms   map[string]*postings
-	clocks  []byte // of each event's position
-	newest  room.Clock
-}
-
-// postings is the events that have a term.
-type postings struct {
-	list []byte // each one's number less the one before, as varints
-	last int
-}
-
-func newChunk(number uint32) *chunk {
-	return &chunk{number: number, through: store.Seq(number) * chunkSize, terms: map[string]*postings{}}
+	tail       *chunk
+	vocabulary vocabulary
 }
 
 func prefixOf(number uint32) []byte { return binary.BigEndian.AppendUint32(nil, number) }
 
+func chunkOf(seq store.Seq) uint32 { return uint32((seq - 1) / chunkSize) }
+
 func terms(tx *store.Tx) store.Index  { return tx.View(viewName).Sub([]byte("terms")) }
 func clocks(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("clocks")) }
+func times(tx *store.Tx) store.Index  { return tx.View(viewName).Sub([]byte("times")) }
 
-// heads holds the newest clock of each chunk that is written.
+// heads holds the head of each chunk that is written.
 func heads(tx *store.Tx) store.Index { return tx.View(viewName).Sub([]byte("heads")) }
+
+// head is what a query knows of a chunk without looking into it.
+type head struct {
+	newest room.Clock
+	format byte
+	// earliest and latest bound the seconds at which its messages were said.
+	earliest, latest uint32
+	// loose lists the edits whose messages were not known, which any query may find.
+	loose []byte
+}
+
+func (h head) encode() []byte {
+	raw := binary.BigEndian.AppendUint64(nil, uint64(h.newest))
+	raw = append(raw, h.format)
+	raw = binary.BigEndian.AppendUint32(raw, h.earliest)
+	raw = binary.BigEndian.AppendUint32(raw, h.latest)
+	return append(raw, h.loose...)
+}
+
+// decodeHead reads a head. Of any format but this version's, it reads only the clock.
+func decodeHead(raw []byte) head {
+	const fixed = 17
+	h := head{newest: room.Clock(store.ReadSeq(raw))}
+	if len(raw) < fixed || raw[8] != format {
+		return h
+	}
+	h.format = format
+	h.earliest = binary.BigEndian.Uint32(raw[9:])
+	h.latest = binary.BigEndian.Uint32(raw[13:])
+	h.loose = raw[fixed:]
+	return h
+}
 
 func written(tx *store.Tx) uint32 {
 	for key := range heads(tx).Down(nil, nil) {
 		return binary.BigEndian.Uint32(key) + 1
 	}
 	return 0
-}
-
-// extend adds the events that have arrived since, as far as the chunk goes.
-func (c *chunk) extend(tx *store.Tx) {
-	for e := range tx.Arrivals(c.through) {
-		n := len(c.clocks) / 8
-		if n == chunkSize {
-			return
-		}
-		clock := e.Position().Clock()
-		c.through, c.clocks = e.Seq, binary.BigEndian.AppendUint64(c.clocks, uint64(clock))
-		for _, term := range termsOf(e) {
-			p := c.terms[term]
-			if p == nil {
-				p = &postings{}
-				c.terms[strings.Clone(term)] = p
-			}
-			if p.list == nil || p.last != n {
-				p.list, p.last, c.newest = binary.AppendUvarint(p.list, uint64(n-p.last)), n, max(c.newest, clock)
-			}
-		}
-	}
-}
-
-func spaceTerm(id room.SpaceID) string   { return marker + "in" + string(id[:8]) }
-func personTerm(id room.PersonID) string { return marker + "by" + string(id[:8]) }
-func nameTerm(name string) string        { return marker + "as" + strings.ToLower(room.Slug(name)) }
-
-func termsOf(e store.Stored) []string {
-	m, said := room.Said.Read(e.Event)
-	edit, edited := room.Edited.Read(e.Event)
-	if !said && !edited || e.Stream.Part != room.Talk {
-		return nil
-	}
-	m, _ = m.SplitLog()
-	all := []string{spaceTerm(e.Stream.Space), personTerm(e.Person)}
-	if edited {
-		// Its message may have traits, such as a file, that the edit does not show.
-		m = room.Message{Text: edit.Text, Source: edit.Source}
-		all = append(all, marker+"edit")
-	}
-	if m.Source != nil {
-		all = append(all, personTerm(m.Source.Person), nameTerm(m.Source.Author))
-	}
-	for _, trait := range traitsOf(e.Header, m) {
-		all = append(all, marker+trait)
-	}
-	for _, w := range words.Split(textOf(m)) {
-		all = append(all, w.Term)
-	}
-	return all
-}
-
-// numbers yields the events of a term's list.
-func numbers(list []byte) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for n := 0; len(list) > 0; {
-			step, size := binary.Uvarint(list)
-			if n += int(step); size <= 0 || n >= chunkSize || !yield(n) {
-				return
-			}
-			list = list[size:]
-		}
-	}
 }
 
 // View takes erased events out of the index.
@@ -142,7 +97,7 @@ func (x *Index) forget(tx *store.Tx, e store.Stored) {
 	if !e.Erased() || e.Seq == tx.Last() {
 		return
 	}
-	number, gone := uint32((e.Seq-1)/chunkSize), int((e.Seq-1)%chunkSize)
+	number, gone := chunkOf(e.Seq), int((e.Seq-1)%chunkSize)
 	tx.After(func() {
 		x.mu.Lock()
 		defer x.mu.Unlock()
@@ -170,17 +125,7 @@ func (x *Index) forget(tx *store.Tx, e store.Stored) {
 	}
 }
 
-func without(list []byte, gone int) (rest []byte) {
-	last := 0
-	for n := range numbers(list) {
-		if n != gone {
-			rest, last = binary.AppendUvarint(rest, uint64(n-last)), n
-		}
-	}
-	return rest
-}
-
-// Keep writes each chunk once it is full, until ctx ends.
+// Keep writes each chunk once it is full, and again each of an older format, until ctx ends.
 func (x *Index) Keep(ctx context.Context, s *store.Store) error {
 	return s.Changed().Until(ctx, func() (done bool, err error) {
 		for more := true; more && err == nil && ctx.Err() == nil; {
@@ -190,14 +135,29 @@ func (x *Index) Keep(ctx context.Context, s *store.Store) error {
 	})
 }
 
-// WriteChunk writes the next chunk if it is full, and reports whether it was.
+// nextToWrite returns a chunk that is full and not written, or else the newest of an older format.
+func nextToWrite(tx *store.Tx) (number uint32, found bool) {
+	next := written(tx)
+	if store.Seq(next+1)*chunkSize <= tx.Last() {
+		return next, true
+	}
+	for key, raw := range heads(tx).Down(nil, nil) {
+		if decodeHead(raw).format != format {
+			return binary.BigEndian.Uint32(key), true
+		}
+	}
+	return 0, false
+}
+
+// WriteChunk writes one chunk that is due, and reports whether there was one.
 func WriteChunk(s *store.Store) (bool, error) {
 	var position store.Seq
 	c, err := store.Read(s, func(tx *store.Tx) *chunk {
-		if store.Seq(written(tx)+1)*chunkSize > tx.Last() {
+		number, found := nextToWrite(tx)
+		if !found {
 			return nil
 		}
-		c := newChunk(written(tx))
+		c := newChunk(number)
 		c.extend(tx)
 		position = tx.Position()
 		return c
@@ -207,19 +167,49 @@ func WriteChunk(s *store.Store) (bool, error) {
 	}
 	sorted := slices.Sorted(maps.Keys(c.terms))
 	return true, s.Update(func(tx *store.Tx) error {
-		for position < tx.Position() {
-			for change := range tx.Changes(position) {
-				if position = change.Position; change.Op == store.Erased && uint32((change.Seq-1)/chunkSize) == c.number {
-					return nil // it has a text that is gone, and is made again
-				}
-			}
+		// A chunk that has a text which is gone is made again.
+		if !erasedSince(tx, position, c.number) {
+			c.save(tx, sorted)
 		}
-		prefix := prefixOf(c.number)
-		for _, term := range sorted {
-			terms(tx).Put(slices.Concat(prefix, []byte(term)), c.terms[term].list)
-		}
-		clocks(tx).Put(prefix, c.clocks)
-		heads(tx).PutNumber(prefix, uint64(c.newest))
 		return nil
 	})
+}
+
+// erasedSince reports whether an event of a chunk was erased after a position of the change log.
+func erasedSince(tx *store.Tx, position store.Seq, number uint32) bool {
+	for position < tx.Position() {
+		for change := range tx.Changes(position) {
+			position = change.Position
+			if change.Op == store.Erased && chunkOf(change.Seq) == number {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// save puts a chunk in the store, in place of any with its number. It is given the chunk's terms in order.
+func (c *chunk) save(tx *store.Tx, sorted []string) {
+	prefix := prefixOf(c.number)
+	var outdated [][]byte
+	unchanged := map[*postings]bool{}
+	for key, list := range terms(tx).Under(prefix) {
+		p := c.terms[string(key[len(prefix):])]
+		if p == nil {
+			outdated = append(outdated, bytes.Clone(key))
+		} else if bytes.Equal(p.list, list) {
+			unchanged[p] = true
+		}
+	}
+	for _, key := range outdated {
+		terms(tx).Delete(key)
+	}
+	for _, term := range sorted {
+		if p := c.terms[term]; !unchanged[p] {
+			terms(tx).Put(slices.Concat(prefix, []byte(term)), p.list)
+		}
+	}
+	clocks(tx).Put(prefix, c.clocks)
+	times(tx).Put(prefix, c.times)
+	heads(tx).Put(prefix, c.head().encode())
 }

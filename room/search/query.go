@@ -2,130 +2,173 @@ package search
 
 import (
 	"errors"
-	"fmt"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"teamroom/internal/base/text"
 	"teamroom/room"
-	"teamroom/room/personal"
-	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
-	"teamroom/room/words"
 )
 
 // Query is what to find. All of it must hold.
 type Query struct {
-	phrases []words.Phrase
-	// Of several of either, any will do.
-	from []author
-	In   []room.SpaceID
-	// traits is the values of has: and is:, with their filter's name.
-	traits        []string
-	after, before time.Time
+	// In, if it has any, is the spaces to look in.
+	In []room.SpaceID
+
+	typed   string
+	clauses []clause
+	// from is the writers of which any will do.
+	from anyOf
+	when span
 }
 
-type author struct {
-	person room.PersonID // zero for one known only from an import
-	name   string
+// clause is one token of a query, or several with OR between them.
+type clause []choice
+
+type choice struct {
+	condition
+	token token
 }
 
-var (
-	token  = regexp.MustCompile(`([\pL]+:)?(?:["“”]([^"“”]*)["“”]?|(\S*))`)
-	traits = map[string][]string{
-		"has": {"link", "gif", "file", "picture", "poll", "pin", "reaction", "thread"},
-		"is":  {"agent", "saved", "mine"},
+// Parse reads a query.
+func Parse(tx *store.Tx, typed string) (Query, error) {
+	clauses, err := clausesOf(tx, tokensOf(typed))
+	if err != nil {
+		return Query{}, err
 	}
-)
-
-// Parse reads a query. The last word of what is not in quotes is a prefix.
-func Parse(tx *store.Tx, typed string) (q Query, err error) {
-	for _, m := range token.FindAllStringSubmatch(typed, -1) {
-		name, value := strings.ToLower(strings.TrimSuffix(m[1], ":")), m[2]+m[3]
-		known := slices.Contains([]string{"from", "in", "has", "is", "before", "after", "on"}, name)
-		switch {
-		case known && value != "":
-			if err := q.filter(tx, name, value); err != nil {
-				return q, err
-			}
-		case known:
-			return q, fmt.Errorf("%s: needs a value right after it", name)
-		case name != "" && value != "" && !strings.ContainsAny(value[:1], "/:\\0123456789"):
-			return q, fmt.Errorf("%.20s: is not a filter; the filters are from:, in:, has:, is:, before:, after: and on:. "+
-				"Put it in quotes to search for it", name)
-		default:
-			if p := words.PhraseOf(m[1]+value, m[2] == ""); len(p.Terms) > 0 {
-				q.phrases = append(q.phrases, p)
-			}
-		}
+	if len(clauses) == 0 {
+		return Query{}, errors.New("there is nothing to search for; give a word, or a filter such as from:rin or has:link")
 	}
-	if reflect.DeepEqual(q, Query{}) {
-		return q, errors.New("there is nothing to search for; give a word, or a filter such as from:rin or has:link")
+	q := Query{typed: typed, when: always}
+	for _, c := range clauses {
+		q.add(c)
 	}
+	q.widenFilters()
 	return q, nil
 }
 
-func (q *Query) filter(tx *store.Tx, name, value string) error {
-	state, me := tx.Rules(), tx.Me()
-	switch name {
-	case "from":
-		if room.SameName(value, "me") {
-			value = me.Handle
+// clausesOf groups tokens. An OR with nothing on one side joins nothing, and with nothing on either it is a word.
+func clausesOf(tx *store.Tx, tokens []token) (all []clause, err error) {
+	hasOperands := slices.ContainsFunc(tokens, func(t token) bool { return !t.isOr() && len(wordsOf(t.label+t.value)) > 0 })
+	joins := false
+	for _, t := range tokens {
+		if t.isOr() && hasOperands {
+			joins = len(all) > 0
+			continue
 		}
-		handle, agent, _ := strings.Cut(strings.Replace(room.Bare(value), ".", room.AgentMark, 1), room.AgentMark)
-		if p, ok := state.PersonNamed(handle); ok {
-			q.from = append(q.from, author{p.ID, room.Speaker(p.Handle, agent)})
-		} else {
-			q.from = append(q.from, author{name: room.Slug(value)})
+		c, err := t.condition(tx)
+		switch {
+		case err != nil:
+			return nil, err
+		case c == nil:
+			continue
+		case joins:
+			all[len(all)-1] = append(all[len(all)-1], choice{c, t})
+		default:
+			all = append(all, clause{{c, t}})
 		}
-	case "in":
-		for _, space := range state.Spaces() {
-			label := state.Label(space.ID, me.ID)
-			if room.SameName(value, label[1:]) && (!strings.ContainsAny(value[:1], "#@") || value[0] == label[0]) {
-				q.In = append(q.In, space.ID)
-				return nil
-			}
-		}
-		return unknownPlace(state, me.ID, value)
-	case "has", "is":
-		if value = strings.TrimSuffix(strings.ToLower(value), "s"); !slices.Contains(traits[name], value) {
-			return fmt.Errorf("%s:%.20s is not a filter; the filters are %[1]s:%[3]s", name, value, strings.Join(traits[name], ", "))
-		}
-		q.traits = append(q.traits, name+":"+value)
-	default:
-		return q.dated(name, value, tx.Now())
+		joins = false
 	}
-	return nil
+	return all, nil
+}
+
+// add adds a clause. A writer, a place or a date that stands alone goes with the others of its kind.
+func (q *Query) add(c clause) {
+	if len(c) > 1 {
+		q.clauses = append(q.clauses, c)
+		return
+	}
+	switch filter := c[0].condition.(type) {
+	case author:
+		q.from = append(q.from, filter)
+	case places:
+		q.In = append(q.In, filter...)
+	case span:
+		q.when = q.when.with(filter)
+	default:
+		q.clauses = append(q.clauses, c)
+	}
+}
+
+// widenFilters sees to it that of several writers or places any will do, even where one of them stands beside an OR.
+func (q *Query) widenFilters() {
+	for _, c := range q.choices() {
+		if writer, ok := c.condition.(author); ok && q.from != nil {
+			q.from = append(q.from, writer)
+		}
+		if spaces, ok := c.condition.(places); ok && q.In != nil {
+			q.In = append(q.In, spaces...)
+		}
+	}
+}
+
+func (q Query) choices() []choice { return slices.Concat(q.clauses...) }
+
+// filters returns each condition of the query but for In and its dates, without any minus.
+func (q Query) filters() []condition {
+	all := slices.Clone(q.from)
+	for _, c := range q.choices() {
+		if negated, ok := c.condition.(not); ok {
+			all = append(all, negated.excluded)
+		} else {
+			all = append(all, c.condition)
+		}
+	}
+	return all
+}
+
+// Spaces returns every space that the query names, also to exclude it.
+func (q Query) Spaces() []room.SpaceID {
+	all := slices.Clone(q.In)
+	for _, c := range q.filters() {
+		if spaces, ok := c.(places); ok {
+			all = append(all, spaces...)
+		}
+	}
+	return all
 }
 
 // Stranger returns a name after from: that is no member's. It may be an imported writer's.
 func (q Query) Stranger() string {
-	if i := slices.IndexFunc(q.from, func(a author) bool { return a.person.IsZero() }); i >= 0 {
-		return q.from[i].name
+	for _, c := range q.from {
+		if writer, ok := c.(author); ok && writer.person.IsZero() {
+			return writer.name
+		}
 	}
 	return ""
 }
 
-func (q *Query) dated(name, value string, now time.Time) error {
-	day, err := time.ParseInLocation("2006-1-2", strings.ReplaceAll(value, "/", "-"), now.Location())
-	if back := slices.Index([]string{"today", "yesterday"}, strings.ToLower(value)); back >= 0 {
-		day, err = time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, now.Location()), nil
+// conditions returns all that must hold. Those that most often rule out a whole chunk at little cost come first.
+func (q Query) conditions() []condition {
+	var all, exclusions []condition
+	if q.when != always {
+		all = append(all, q.when)
 	}
-	switch next := day.AddDate(0, 0, 1); {
-	case err != nil:
-		return fmt.Errorf("%s:%.20s is not a date; write it as %s, today or yesterday", name, value, now.Format(time.DateOnly))
-	case name == "before":
-		q.before = day
-	case name == "after":
-		q.after = next
-	default:
-		q.after, q.before = day, next
+	for _, c := range q.clauses {
+		if c[0].token.excludes {
+			exclusions = append(exclusions, c.condition())
+		} else {
+			all = append(all, c.condition())
+		}
 	}
-	return nil
+	if len(q.from) > 0 {
+		all = append(all, q.from)
+	}
+	if len(q.In) > 0 {
+		all = append(all, places(q.In))
+	}
+	return append(all, exclusions...)
+}
+
+func (c clause) condition() condition {
+	if len(c) == 1 {
+		return c[0].condition
+	}
+	var choices anyOf
+	for _, one := range c {
+		choices = append(choices, one.condition)
+	}
+	return choices
 }
 
 // textOf is all of a message that is searched. Its own text comes first.
@@ -140,60 +183,16 @@ func textOf(m room.Message) string {
 	return strings.Join(parts, "\n")
 }
 
-// traitsOf returns those traits that can be told from a message's own event.
-func traitsOf(h room.Header, m room.Message) (has []string) {
-	var links []string
-	if strings.Contains(m.Text, "://") {
-		links = room.Links(m.Text)
-	}
-	add := func(trait string, holds bool) {
-		if holds {
-			has = append(has, trait)
-		}
-	}
-	gif := slices.ContainsFunc(links, room.IsGIF)
-	add("has:link", len(links) > 0)
-	add("has:gif", gif)
-	add("has:file", len(m.Files) > 0)
-	add("has:picture", gif || slices.ContainsFunc(m.Files, func(f room.File) bool { return f.Width > 0 }))
-	add("has:poll", m.Poll != nil)
-	add("is:agent", h.Agent != "")
-	return has
-}
-
-// Match reports whether a message is found, and where in its text.
-func (q Query) Match(tx *store.Tx, m talk.Message) (marks [][2]int, ok bool) {
-	said, by := m.Said(), m.Author(tx.Rules())
-	if !m.Shown() || len(q.In) > 0 && !slices.Contains(q.In, m.Stream.Space) || said.Before(q.after) || !q.before.IsZero() && !said.Before(q.before) ||
-		len(q.from) > 0 && !slices.ContainsFunc(q.from, func(a author) bool { return strings.EqualFold(a.name, by) }) {
+// match reports whether a message meets some conditions, and where in its text.
+func match(tx *store.Tx, conditions []condition, message talk.Message) (marks [][2]int, ok bool) {
+	if !message.Shown() {
 		return nil, false
 	}
-	for _, trait := range q.traits {
-		holds, dynamic := map[string]bool{
-			"has:pin": m.Pinned, "has:reaction": len(m.Reactions) > 0 || m.Source != nil && len(m.Source.Reactions) > 0,
-			"has:thread": m.Replies > 0, "is:saved": personal.Saved.Get(tx, m.ID) != 0, "is:mine": by == tx.Me().Handle,
-		}[trait]
-		if !holds && (dynamic || !slices.Contains(traitsOf(m.Header, m.Message), trait)) {
+	m := &subject{Message: message, tx: tx}
+	for _, c := range conditions {
+		if !c.holds(m) {
 			return nil, false
 		}
 	}
-	all := words.Split(textOf(m.Message))
-	for _, p := range q.phrases {
-		places := p.In(all)
-		if len(places) == 0 {
-			return nil, false
-		}
-		marks = append(marks, slices.DeleteFunc(places, func(at [2]int) bool { return at[1] > len(m.Text) })...)
-	}
-	slices.SortFunc(marks, func(a, b [2]int) int { return a[0] - b[0] })
-	return marks, true
-}
-
-func unknownPlace(state *rules.State, reader room.PersonID, typed string) error {
-	var labels []string
-	for _, space := range state.SpacesOf(reader) {
-		labels = append(labels, state.Label(space.ID, reader))
-	}
-	suggestion := text.Suggest(typed, labels, "`teamroom space list` and `teamroom dms` show them")
-	return fmt.Errorf("in:%.40s is not one of your spaces or direct conversations%s", typed, suggestion)
+	return m.mergedMarks(), true
 }

@@ -1,8 +1,6 @@
 package search_test
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -47,8 +45,27 @@ func (s searcher) find(query string) (texts []string) {
 	return texts
 }
 
-// fill writes some events, many to a transaction, and indexes them.
+// suggest returns what is suggested for a query, within some spaces if any are given.
+func (s searcher) suggest(query string, within ...room.SpaceID) string {
+	s.t.Helper()
+	return crew.Must(store.Read(s.Store, func(tx *store.Tx) string {
+		q := crew.Must(search.Parse(tx, query))(s.t)
+		q.In = append(q.In, within...)
+		return s.index.Suggest(tx, q)
+	}))(s.t)
+}
+
+// fill writes some events and indexes them.
 func (s searcher) fill(n int, next func() room.Draft, written func(room.Event)) {
+	s.t.Helper()
+	s.write(n, next, written)
+	for crew.Must(search.WriteChunk(s.Store))(s.t) {
+		continue
+	}
+}
+
+// write writes some events, many to a transaction.
+func (s searcher) write(n int, next func() room.Draft, written func(room.Event)) {
 	s.t.Helper()
 	for ; n > 0; n -= 2000 {
 		if err := s.Update(func(tx *store.Tx) error {
@@ -59,8 +76,26 @@ func (s searcher) fill(n int, next func() room.Draft, written func(room.Event)) 
 		}); err != nil {
 			s.t.Fatal(err)
 		}
-		crew.Must(search.WriteChunk(s.Store))(s.t)
 	}
+}
+
+// fillChunk writes reactions, which no query finds, until a chunk is full. It does not index them.
+func (s searcher) fillChunk() {
+	s.t.Helper()
+	on := crew.On(s.Say("filler", room.ID{}))
+	left := search.ChunkSize - int(crew.Look(s.Member, (*store.Tx).Last))%search.ChunkSize
+	s.write(left, func() room.Draft { return room.Reacted.Draft(on, room.Reaction{Emoji: "👍"}) }, func(room.Event) {})
+}
+
+// inMemoryAndWritten runs a check on the chunk in memory, and again once that is in the store.
+func (s searcher) inMemoryAndWritten(check func()) {
+	s.t.Helper()
+	check()
+	s.fillChunk()
+	if !crew.Must(search.WriteChunk(s.Store))(s.t) {
+		s.t.Fatal("no chunk was written")
+	}
+	check()
 }
 
 func TestWordsAreFoundAsPeopleTypeThem(t *testing.T) {
@@ -106,60 +141,116 @@ func TestHeldBackTextIsNotFound(t *testing.T) {
 	}
 }
 
-// The naive scan shares no code with the index: it keeps each message's words.
-func TestSearchAgreesWithANaiveScan(t *testing.T) {
-	type message struct {
-		event room.Event
-		words []string
+func TestSearchForgives(t *testing.T) {
+	s := newSearcher(t)
+	texts := []string{
+		"migrating the databases", "TestGustRounding fails", "see tui/wind_speed.go and dark-icons", "newHTTPServer wants sha256sum",
+		"deploy to staging", "deploy to production", "git push --force, then rm -rf a-b -v", "-1 from me, now or never",
 	}
-	s, random := newSearcher(t), rand.New(rand.NewPCG(5, 5))
-	spaces := map[string]room.SpaceID{"general": s.General().Space, "ship": s.Create("ship")}
-	word := func() string { return fmt.Sprintf("w%03x", random.IntN(1+random.IntN(1+random.IntN(2000)))) }
-	space := func() string { return []string{"general", "ship"}[random.IntN(2)] }
-	var all []*message
-	var last *message
-	next := func() room.Draft {
-		words := []string{word(), word(), word(), word()}
-		if roll := random.IntN(40); roll < 2 && len(all) > 0 {
-			at := random.IntN(len(all))
-			if last = all[at]; roll == 0 {
-				all = slices.Delete(all, at, at+1)
-				return room.Deleted.Draft(crew.On(last.event), struct{}{})
-			}
-			last.words = words
-			return room.Edited.Draft(crew.On(last.event), room.Edit{Text: strings.Join(words, " ")})
-		}
-		last = &message{words: words}
-		all = append(all, last)
-		return room.Said.Draft(room.Header{Stream: room.TalkIn(spaces[space()])}, room.Message{Text: strings.Join(words, " ")})
+	for _, text := range texts {
+		s.Say(text, room.ID{})
 	}
-	for range 3 { // within the first chunk, past its end, and with edits and deletions in it
-		s.fill(4200, next, func(e room.Event) {
-			if e.Kind == room.Said.Kind() {
-				last.event = e
+	s.inMemoryAndWritten(func() {
+		for query, want := range map[string][]int{
+			"migration database": {0}, `"migration"`: nil, `"migrating the databases"`: {0},
+			"Rounding": {1}, "rounded": {1}, "gust": {1}, "GustRound": {1}, "gust_rounding": {1}, "testgust": {1}, `"Rounding"`: nil,
+			"RoundingGust": nil, "windSpeed": {2}, "speeds": {2}, "tui/wind": {2}, "DarkIcon": {2},
+			"server": {3}, "http": {3}, "HTTPServer": {3}, "256": {3}, "sum": {3},
+
+			"deploy -staging": {5}, "deploy -staged": {5}, "deploy -stag": {5, 4}, `deploy -"to staging"`: {5}, `deploy -"staged"`: {5, 4},
+			"deploy -in:general": nil, "deploy -from:sam -has:link -is:saved": {5, 4}, "deploy -is:mine": nil, "deploy -on:today": nil,
+			"fails -gust": nil, `fails -"gust"`: {1}, "-deploy -filler -go -git -or -fail -want": {0},
+			"--force": {6}, "a-b": {6}, "rm -v": {6}, `rm "-rf"`: {6}, "rm -rf": nil, "-1": {7}, "deploy - staging": {4},
+
+			"staging OR production": {5, 4}, "deploy staging OR database": {4}, "gust OR server OR never": {7, 3, 1},
+			"deploy staging OR -production": {4}, "staging or production": nil, "OR": {7}, `now "OR" never`: {7}, "staging OR": {4},
+			"OR staging": {4}, "gust OR is:saved": {1}, "from:sam from:rin OR never gust": {1},
+		} {
+			var wanted []string
+			for _, i := range want {
+				wanted = append(wanted, texts[i])
 			}
-		})
-		for range 40 {
-			a, b, in := word(), word(), space()
-			has := func(m *message, begun string) bool {
-				return slices.ContainsFunc(m.words, func(w string) bool { return strings.HasPrefix(w, begun) })
-			}
-			for query, matches := range map[string]func(*message) bool{
-				a:                      func(m *message) bool { return has(m, a) },
-				a[:3] + " " + b:        func(m *message) bool { return has(m, a[:3]) && has(m, b) },
-				a + " in:" + in:        func(m *message) bool { return has(m, a) && m.event.Stream.Space == spaces[in] },
-				`"w000 ` + b[:4] + `"`: func(m *message) bool { return strings.Contains(strings.Join(m.words, " "), "w000 "+b) },
-			} {
-				var want []string
-				for i := len(all) - 1; i >= 0 && len(want) < 20; i-- {
-					if matches(all[i]) {
-						want = append(want, strings.Join(all[i].words, " "))
-					}
-				}
-				if got := s.find(query); !slices.Equal(got, want) {
-					t.Fatalf("%s found\n%q, want\n%q", query, got, want)
-				}
+			if got := s.find(query); !slices.Equal(got, wanted) {
+				t.Errorf("%s found %q", query, got)
 			}
 		}
+	})
+}
+
+func TestFormsAndPartsAreMarked(t *testing.T) {
+	s := newSearcher(t)
+	s.Say("Migrating TestGustRounding to gust_speed", room.ID{})
+	for query, want := range map[string]string{
+		"migration round": "Migrating|Rounding", "gust": "Gust|gust", "GustRounds": "GustRounding", "test rounding": "TestGustRounding",
+		"speeds OR migrate OR none": "Migrating|speed", "speed OR -migrate": "speed", "-none": "",
+	} {
+		hit := crew.Must(s.try(query, 1))(t)[0]
+		var marked []string
+		for _, mark := range hit.Marks {
+			marked = append(marked, hit.Text[mark[0]:mark[1]])
+		}
+		if got := strings.Join(marked, "|"); got != want {
+			t.Errorf("%s marked %s, want %s", query, got, want)
+		}
 	}
+}
+
+func TestAnEditThatArrivesBeforeItsMessageIsFound(t *testing.T) {
+	s := newSearcher(t)
+	sam := s.Admit("sam")
+	message := sam.Do(room.Said.Draft(room.Header{Stream: sam.General()}, room.Message{Text: "draft", Files: []room.File{{Name: "report.pdf"}}}))
+	s.Get(sam, sam.Do(room.Edited.Draft(crew.On(message), room.Edit{Text: "final"})))
+	s.fillChunk()
+	crew.Must(search.WriteChunk(s.Store))(t)
+	s.Get(sam, message)
+	for _, query := range []string{"final report", "report -draft", "final from:sam has:file on:today"} {
+		if got := s.find(query); !slices.Equal(got, []string{"final"}) {
+			t.Errorf("%s found %q", query, got)
+		}
+	}
+}
+
+func TestAMisspeltWordGetsASuggestion(t *testing.T) {
+	s := newSearcher(t)
+	secret := s.Create("secret")
+	for _, text := range []string{"migrating the database", "the TestGustRounding", "tea for the team", "run rm -rf there", "привет", "we deployed"} {
+		s.Say(text, room.ID{})
+	}
+	s.SayIn(secret, "takeover deployments")
+	gone := s.Say("password swordfish", room.ID{})
+	s.Do(room.Deleted.Draft(crew.On(gone), struct{}{}))
+	s.Do(room.Edited.Draft(crew.On(s.Say("embarrassing", room.ID{})), room.Edit{Text: "fine"}))
+	s.inMemoryAndWritten(func() {
+		for query, want := range map[string]string{
+			"databse": "database", "Xatabase from:rin": "database from:rin", "migartign  dtabase": "migrating  database", "ronuding": "rounding",
+			"teh": "the", "превет": "привет", "databse OR ronuding": "database OR rounding", "databse -team": "database -team",
+			"rm -rf": `rm "-rf"`, "tea -team": "", "databse team": "", "databse from:sam": "", `"databse"`: "", "xyzzy": "", "database team": "",
+			"swordfsh": "", "embarassing": "", "takeovr": "", "deploymemts": "",
+		} {
+			if got := s.suggest(query, s.General().Space); got != want {
+				t.Errorf("for %s it suggests %q, want %q", query, got, want)
+			}
+		}
+		if got := s.suggest("takeovr"); got != "takeover" {
+			t.Errorf("in all spaces it suggests %q", got)
+		}
+	})
+}
+
+func FuzzAnyQueryIsAnsweredOrRefused(f *testing.F) {
+	s := newSearcher(f)
+	s.Say("Migrating TestGustRounding to gust_speed, 東京 café", room.ID{})
+	for _, query := range []string{`-"gust`, "OR - OR -é", "-from: x", "\u037a -\u037a", "in:# -in:@", "gsut OR -東 on:0000-1-1", "-\xff\v"} {
+		f.Add(query)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		s := searcher{s.Member, s.index, t}
+		hits, err := s.try(query, 1)
+		if err != nil || len(hits) > 0 {
+			return
+		}
+		if suggested := s.suggest(query); suggested != "" && len(s.find(suggested)) == 0 {
+			t.Errorf("for %q it suggests %q, which finds nothing", query, suggested)
+		}
+	})
 }

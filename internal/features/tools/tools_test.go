@@ -50,8 +50,14 @@ func TestAnAgentReadsSearchesAndListsOnlyItsSpace(t *testing.T) {
 		t.Errorf("the search found %+v", found)
 	}
 	harness.Refused(agent, api.ToolRead, api.ToolReadInput{ToolWhere: inGeneral}, unseen)
-	harness.Refused(agent, api.ToolSearch, api.ToolSearchInput{Query: "slow in:general"}, "names a space that you do not see")
-	harness.Refused(agent, api.ToolSearch, api.ToolSearchInput{Query: "slow in:nowhere"}, "names a space that you do not see")
+	for _, query := range []string{"in:general", "in:nowhere", "-in:general", "OR in:general", "in:shop in:general"} {
+		harness.Refused(agent, api.ToolSearch, api.ToolSearchInput{Query: "slow " + query}, "names a space that you do not see")
+	}
+	for _, query := range []string{"-cart -very", "CANARY OR nothing", "CANRY"} {
+		if found := harness.List(agent, api.ToolSearch, api.ToolSearchInput{Query: query}); len(found) > 0 {
+			t.Errorf("%s found %+v", query, found)
+		}
+	}
 
 	harness.Call(agent, api.Heartbeat, api.HeartbeatInput{Doing: "the cart"})
 	var listed []string

@@ -1,0 +1,147 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"teamroom/room/store"
+	"teamroom/room/words"
+)
+
+// quoted is words in quotes, which a message must have whole and in a row.
+type quoted struct{ words.Phrase }
+
+func (q quoted) holds(m *subject) bool {
+	places := q.In(m.words())
+	m.marks = append(m.marks, places...)
+	return len(places) > 0
+}
+
+func (q quoted) possible(s *source) set {
+	found := fullSet()
+	for _, term := range q.Terms {
+		found.intersect(s.withAny(term))
+		if found.isEmpty() {
+			break
+		}
+	}
+	return found
+}
+
+// certain knows nothing of several words, as the index does not say where in a message a word stands.
+func (q quoted) certain(s *source) set {
+	if len(q.Terms) > 1 {
+		return set{}
+	}
+	return s.withAny(q.Terms[0])
+}
+
+// form is a word of a query, which finds its other forms too.
+type form struct {
+	term, stem string
+	// open says that the term need only begin a word.
+	open bool
+	// ranges is the terms of the index that it finds.
+	ranges []termRange
+}
+
+func formOf(term string, open bool) form {
+	f := form{term: term, stem: words.Stem(term), open: open}
+	if open {
+		f.ranges = append(f.ranges, termRange{term, string(store.Past([]byte(term)))})
+	}
+	if !open || f.stem != term {
+		f.ranges = append(f.ranges, termRange{f.stem, f.stem + pastEndings})
+	}
+	return f
+}
+
+func (f form) finds(term string) bool {
+	return f.open && strings.HasPrefix(term, f.term) || words.HasStem(term, f.stem)
+}
+
+// forms is words of a query that must follow each other, as those of gust_speed must.
+type forms []form
+
+func formsOf(all []words.Word, open bool) (row forms) {
+	for i, word := range all {
+		row = append(row, formOf(word.Term, open && i == len(all)-1))
+	}
+	return row
+}
+
+// in returns the bytes of each place where the forms stand among some words.
+func (row forms) in(all []words.Word) (places [][2]int) {
+	for i := 0; i+len(row) <= len(all); i++ {
+		here := all[i : i+len(row)]
+		if slices.EqualFunc(row, here, func(f form, word words.Word) bool { return f.finds(word.Term) }) {
+			places = append(places, [2]int{here[0].Start, here[len(here)-1].End})
+		}
+	}
+	return places
+}
+
+func (row forms) possible(s *source) set {
+	found := fullSet()
+	for _, f := range row {
+		if s.isOld() {
+			found.intersect(s.containing(words.Root(f.stem)))
+		} else {
+			found.intersect(s.within(f.ranges))
+		}
+		if found.isEmpty() {
+			break
+		}
+	}
+	return found
+}
+
+// pattern is what was typed between spaces, outside quotes. It finds other forms of its words, and the parts of names in code.
+type pattern struct {
+	whole forms
+	// parts is set if a word of the pattern itself has parts.
+	parts forms
+}
+
+// patternOf returns the pattern of a text that has a word. If it is open, its last word need only begin one.
+func patternOf(typed string, open bool) pattern {
+	all := wordsOf(typed)
+	p := pattern{whole: formsOf(all, open)}
+	if parts := slices.DeleteFunc(words.InParts(typed, all), isBlank); len(parts) > len(all) {
+		p.parts = formsOf(parts, open)
+	}
+	return p
+}
+
+// wordsOf is words.Split less any word that nothing is left of without its accents.
+func wordsOf(typed string) []words.Word { return slices.DeleteFunc(words.Split(typed), isBlank) }
+
+func isBlank(word words.Word) bool { return word.Term == "" }
+
+func (p pattern) holds(m *subject) bool {
+	before := len(m.marks)
+	whole, parts := m.words(), m.wordsInParts()
+	m.marks = append(m.marks, p.whole.in(whole)...)
+	if len(parts) > len(whole) {
+		m.marks = append(m.marks, p.whole.in(parts)...)
+	}
+	if p.parts != nil {
+		m.marks = append(m.marks, p.parts.in(parts)...)
+	}
+	return len(m.marks) > before
+}
+
+func (p pattern) possible(s *source) set {
+	found := p.whole.possible(s)
+	if p.parts != nil {
+		found.unite(p.parts.possible(s))
+	}
+	return found
+}
+
+func (p pattern) certain(s *source) set {
+	if len(p.whole) > 1 || p.whole[0].open {
+		return set{}
+	}
+	return s.within(p.whole[0].ranges)
+}

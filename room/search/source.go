@@ -1,0 +1,114 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"teamroom/room/store"
+	"teamroom/room/words"
+)
+
+// source is a chunk as a query reads it, in the store or in memory.
+type source struct {
+	head
+	tx     *store.Tx
+	number uint32
+	memory *chunk
+}
+
+// sources lists the chunks, that with the newest event first. The caller holds mu.
+func (x *Index) sources(tx *store.Tx) []source {
+	last := tx.Last()
+	all := make([]source, 0, last/chunkSize+1)
+	for key, raw := range heads(tx).Down(nil, nil) {
+		all = append(all, source{head: decodeHead(raw), tx: tx, number: binary.BigEndian.Uint32(key)})
+	}
+	for number := written(tx); store.Seq(number)*chunkSize < last; number++ {
+		if x.tail == nil || x.tail.number != number || x.tail.through > last {
+			x.tail = newChunk(number)
+		}
+		x.tail.extend(tx)
+		all = slices.Insert(all, 0, source{head: x.tail.head(), tx: tx, number: number, memory: x.tail})
+	}
+	slices.SortFunc(all, func(a, b source) int { return cmp.Compare(b.newest, a.newest) })
+	return all
+}
+
+// isOld reports whether the chunk has yet to be written in this version's format.
+func (s *source) isOld() bool { return s.format != format }
+
+func (s *source) key(term string) []byte {
+	key := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(term)), s.number)
+	return append(key, term...)
+}
+
+// withAny returns the events that have one of some terms.
+func (s *source) withAny(wanted ...string) (found set) {
+	for _, term := range wanted {
+		if s.memory == nil {
+			found.addList(terms(s.tx).Get(s.key(term)))
+		} else if p := s.memory.terms[term]; p != nil {
+			found.addList(p.list)
+		}
+	}
+	return found
+}
+
+// termRange is the terms from one up to another. They have the same first byte.
+type termRange struct{ from, upTo string }
+
+// within returns the events that have a term in one of some ranges.
+func (s *source) within(ranges []termRange) (found set) {
+	for _, r := range ranges {
+		if s.memory == nil {
+			for _, list := range terms(s.tx).Up(s.key(r.from), s.key(r.upTo)) {
+				found.addList(list)
+			}
+			continue
+		}
+		for _, term := range s.memory.byInitial[r.from[0]] {
+			if r.from <= term && term < r.upTo {
+				found.addList(s.memory.terms[term].list)
+			}
+		}
+	}
+	return found
+}
+
+// containing returns the events of a written chunk with a word that has some letters anywhere in it, or that may have
+// lost them by being cut short. It reads all the chunk's terms.
+func (s *source) containing(letters string) (found set) {
+	prefix, wanted := prefixOf(s.number), []byte(letters)
+	for key, list := range terms(s.tx).Under(prefix) {
+		term := key[len(prefix):]
+		if !bytes.HasPrefix(term, []byte(marker)) && (len(term) >= words.MaxTerm || bytes.Contains(term, wanted)) {
+			found.addList(list)
+		}
+	}
+	return found
+}
+
+// looseEdits returns the edits whose terms do not tell all of their messages. In an old chunk that is every edit.
+func (s *source) looseEdits() (found set) {
+	if s.isOld() {
+		return s.withAny(marker + "edit")
+	}
+	found.addList(s.loose)
+	return found
+}
+
+func (s *source) clocks() []byte {
+	if s.memory != nil {
+		return s.memory.clocks
+	}
+	return clocks(s.tx).Get(prefixOf(s.number))
+}
+
+func (s *source) times() []byte {
+	if s.memory != nil {
+		return s.memory.times
+	}
+	return times(s.tx).Get(prefixOf(s.number))
+}
