@@ -157,8 +157,10 @@ func (a Arg) Rest() bool {
 
 // Row is one row of a command's result: in both its forms, and with what a client does with it.
 type Row struct {
-	JSON   json.RawMessage
-	Plain  string
+	JSON  json.RawMessage
+	Plain string
+	// Brief, if set, is shown in place of Plain on a terminal.
+	Brief  string
 	Effect Effect
 }
 
@@ -193,6 +195,9 @@ func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 			row := Row{JSON: raw, Effect: c.effectOfRow(out)}
 			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
 				row.Plain = s.String()
+			}
+			if b, ok := reflect.TypeAssert[abridged](reflect.ValueOf(out)); ok {
+				row.Brief = b.brief()
 			}
 			return each(row)
 		}
@@ -343,6 +348,9 @@ func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (free [][]int, 
 	}
 	return words[:end], named
 }
+
+// abridged is a row that has a shorter form for a person at a terminal.
+type abridged interface{ brief() string }
 
 // checked is an input with a rule of usage that its tags cannot say.
 type checked interface{ check() error }

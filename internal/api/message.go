@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -80,6 +81,14 @@ type Hit struct {
 }
 
 func (h Hit) String() string { return h.in(Label(h.Space) + "  ") }
+
+// brief is String with only the words around the first match.
+func (h Hit) brief() string {
+	const columns = 120
+	excerpt, _ := markup.Excerpt(h.Text, h.Marks)
+	h.Text = text.Clip(excerpt, columns)
+	return h.String()
+}
 
 // Message is a message as it now stands. Its text is exactly what was sent, and
 // must be cleaned on its way to a screen.

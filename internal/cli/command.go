@@ -106,6 +106,8 @@ func (a *app) run(ctx context.Context, spec api.Spec, binding *api.Binding, word
 			err = a.become(program.Launch)
 		case spec.Table:
 			table = append(table, row.Plain)
+		case row.Brief != "" && term.IsTerminal(os.Stdout.Fd()):
+			_, err = fmt.Fprintln(a.stdout, text.Clean(row.Brief))
 		default:
 			_, err = fmt.Fprintln(a.stdout, text.Clean(row.Plain))
 		}

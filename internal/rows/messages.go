@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/blob"
@@ -166,7 +167,7 @@ func Listed(message api.Message, marks [][2]int) api.SheetRow {
 		Value: api.Label(message.Space) + text.When(!message.Thread.IsZero(), " ↳") + " · " + BriefTime(message.Time),
 		Do:    api.Go(message.Place(), message.ID),
 	}
-	row.Text, row.Marks = markedPreview(message.Text, marks)
+	row.Text, row.Marks = markup.Excerpt(message.Text, marks)
 	for _, file := range message.Listed() {
 		row.Text += " 📎 " + file.Name
 	}
