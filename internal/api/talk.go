@@ -50,7 +50,7 @@ var (
 	}}
 	Search = Command[SearchInput, Hit]{Spec{
 		Name: "search", TakesKeys: true, Sheet: SearchSheet, Slash: "search", Help: "Search messages, newest first",
-		Example:    "teamroom search deploy from:rin in:ship after:2031-01-31",
+		Example:    "teamroom search deploy from:rin in:ship after:2031-01-31\nteamroom search deploy OR release -staging",
 		Repeatable: true,
 		InField:    InField{Start: StartAtOnce},
 	}}

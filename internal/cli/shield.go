@@ -2,21 +2,30 @@ package cli
 
 import (
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"teamroom/internal/api"
 )
 
 // shieldMark cannot be in an argument, so it can mark one.
 const shieldMark = "\x00"
 
+// searchFlag matches the words with a dash that search does not take as part of its query, as it does -staging and -nginx.
+var searchFlag = regexp.MustCompile(`^(--.*|-|-h|-n|-n[-+=]?[0-9]+|-n=.*)$`)
+
 // shield keeps text such as "- first item" or "-1 from me" from being read as
 // a flag. No flag has a space in its name, or is a digit.
 func shield(args []string) []string {
-	out := make([]string, len(args))
+	searches := commandWord(args) == api.Search.Name
+	out := slices.Clone(args)
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
-		if out[i] = arg; strings.HasPrefix(arg, "-") && (strings.ContainsAny(name, " \t\n") || strings.IndexAny(name, "0123456789") == 1) {
+		isText := strings.ContainsAny(name, " \t\n") || strings.IndexAny(name, "0123456789") == 1
+		if strings.HasPrefix(arg, "-") && (isText || searches && !searchFlag.MatchString(arg)) {
 			out[i] = shieldMark + arg
 		}
 	}

@@ -26,3 +26,12 @@ func Search(tx *store.Tx, index *search.Index, typed string, limit int) ([]api.H
 	}
 	return hits, nil
 }
+
+// Correction returns a query like one that found nothing, which does find something, or else "". It is for the owner.
+func Correction(tx *store.Tx, index *search.Index, typed string) string {
+	query, err := search.Parse(tx, typed)
+	if err != nil {
+		return ""
+	}
+	return index.Suggest(tx, query)
+}

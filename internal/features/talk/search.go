@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -20,7 +21,7 @@ const (
 	sheetHits   = 50
 )
 
-func (d Deps) search(_ *serve.Request, in api.SearchInput) (hits []api.Hit, err error) {
+func (d Deps) search(req *serve.Request, in api.SearchInput) (hits []api.Hit, err error) {
 	limit := defaultHits
 	if in.Last != nil {
 		limit = *in.Last
@@ -28,17 +29,24 @@ func (d Deps) search(_ *serve.Request, in api.SearchInput) (hits []api.Hit, err 
 	if limit < 1 {
 		return nil, api.UsageError("give -n a number above 0")
 	}
+	var corrected string
 	err = d.Store.View(func(tx *store.Tx) error {
 		hits, err = rows.Search(tx, d.Search, in.Query, limit)
+		if err == nil && len(hits) == 0 {
+			corrected = rows.Correction(tx, d.Search, in.Query)
+		}
 		return err
 	})
+	if corrected != "" {
+		req.Hintf("No results for %s%s", text.Line(in.Query), text.DidYouMean(text.Line(corrected)))
+	}
 	return hits, err
 }
 
 func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	sheet.Title = "Search"
 	if strings.TrimSpace(sheet.Query) == "" {
-		sheet.Note = `Words, or "a phrase". Filters: from: in: has: is: before: after: on:`
+		sheet.Note = `Words, "a phrase", -without, this OR that. Filters: from: in: has: is: before: after: on:`
 		return nil
 	}
 	hits, err := rows.Search(tx, d.Search, sheet.Query, sheetHits)
@@ -48,14 +56,21 @@ func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	for _, hit := range hits {
 		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
 	}
-	sheet.NoteIfEmpty("No results.")
+	if len(hits) > 0 {
+		return nil
+	}
+	sheet.Note = "No results."
+	if corrected := rows.Correction(tx, d.Search, sheet.Query); corrected != "" {
+		sheet.Row("Did you mean "+text.Line(corrected)+"?", "", api.Show(api.SearchSheet, corrected))
+	}
 	return nil
 }
 
-// titlesSheet lists the newest threads whose first messages have the words that were typed. None of them is a filter.
+// titlesSheet lists the newest threads whose first messages have the words that were typed. None of them is a filter
+// or an exclusion.
 func (d Deps) titlesSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	const minLetters, maxThreads = 2, 20
-	typed := strings.Join(strings.FieldsFunc(sheet.Query, func(r rune) bool { return strings.ContainsRune(`:"“”`, r) }), " ")
+	typed := search.PlainWords(sheet.Query)
 	if len(words.Split(typed)) == 0 || len(typed) < minLetters {
 		return nil
 	}
