@@ -55,6 +55,10 @@ type Action struct {
 	Given string `json:"given,omitempty"`
 	// Multiline lets what is typed have several lines.
 	Multiline bool `json:"multiline,omitempty"`
+	// Skip, if set, labels the choice to type nothing.
+	Skip string `json:"skip,omitempty"`
+	// Retries asks again, with what was typed, if the command fails.
+	Retries bool `json:"retries,omitempty"`
 }
 
 // Labelled returns the action with a label.

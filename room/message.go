@@ -56,6 +56,8 @@ type Message struct {
 	Fixes  []ID    `cbor:"18,keyasint,omitempty"`
 	// Aside marks a notice that a reply looks past, to the answer before it.
 	Aside bool `cbor:"19,keyasint,omitzero"`
+	// Broadcast has a reply show in its space too.
+	Broadcast bool `cbor:"24,keyasint,omitzero"`
 	// EndedCall is set on the notice that a call has ended, to that call.
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }

@@ -85,6 +85,10 @@ type Prompt struct {
 	// Given is what the field begins with, and Of what completes it.
 	Given string
 	Of    Subject
+	// Skip, if set, labels the choice to type nothing.
+	Skip string
+	// Retries asks again, with what was typed, if the command fails.
+	Retries bool
 }
 
 // For returns an action that first asks, and puts the answer where the given action has Asked.
@@ -92,6 +96,8 @@ func (p Prompt) For(action room.Action) room.Action {
 	action.Ask = p.Question
 	action.Given = p.Given
 	action.Of = string(p.Of)
+	action.Skip = p.Skip
+	action.Retries = p.Retries
 	return action
 }
 

@@ -106,6 +106,9 @@ type Message struct {
 	Files     []File              `json:"files"`
 	Replies   int                 `json:"replies"`
 	Poll      *Poll               `json:"poll,omitempty"`
+	// Broadcast marks a reply that shows in its space too, and ThreadTitle is then the first words of its thread.
+	Broadcast   bool   `json:"broadcast,omitempty"`
+	ThreadTitle string `json:"thread_title,omitempty"`
 	// LastReply is set if it has replies.
 	LastReply *LastReply `json:"last_reply,omitempty"`
 	// NamesYou says that it mentions you, a group that you are in, or everyone there.
@@ -146,6 +149,16 @@ func (m Message) HasLog() bool { return m.Turn != nil && m.Turn.Steps != room.St
 
 // Place is the conversation that the message is in.
 func (m Message) Place() Place { return Place{Space: m.SpaceID, Thread: m.Thread} }
+
+// ShowsIn reports whether the message is one of a conversation's, as a broadcast is of two.
+func (m Message) ShowsIn(place Place) bool {
+	return place == m.Place() || m.Broadcast && place == Place{Space: m.SpaceID}
+}
+
+// RepliedTo says which thread a broadcast is from.
+func (m Message) RepliedTo() string {
+	return "replied to a thread" + text.When(m.ThreadTitle != "", ": "+text.Line(m.ThreadTitle))
+}
 
 // Listed returns the files that are for people. An agent's branch is for machines.
 func (m Message) Listed() []File {
@@ -195,6 +208,9 @@ func (m Message) in(place string) string {
 		if note != "" {
 			notes = append(notes, "("+note+")")
 		}
+	}
+	if m.Broadcast {
+		notes = append(notes, "("+m.RepliedTo()+")")
 	}
 	if m.Reply != nil {
 		notes = append(notes, "("+m.Reply.String()+")")

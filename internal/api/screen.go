@@ -176,6 +176,8 @@ type Draft struct {
 	Files []SavedFile
 	// Open marks the conversation that was open last.
 	Open bool
+	// Broadcast says that a reply is for its space too. It is not kept.
+	Broadcast bool `json:"-"`
 }
 
 // DismissInput names a card.

@@ -102,6 +102,8 @@ type SayInput struct {
 	Where
 	RequestFlags
 	Interrupt bool     `flag:"interrupt" help:"first stop the agent's running turn in the thread"`
+	Broadcast bool     `flag:"broadcast" help:"also show this reply in the thread's space"`
+	Quote     string   `flag:"quote" value:"ID" help:"quote the message with this ID, by default in its own conversation"`
 	Files     []string `flag:"file" value:"PATH" of:"file" help:"attach the file at PATH (repeatable)"`
 	Text      string   `arg:"[TEXT...]" empty:"ok"`
 	// Long is a text too long for a message, to go as a file.

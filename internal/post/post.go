@@ -15,6 +15,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/blob"
 	"teamroom/room/compose"
+	"teamroom/room/spaces"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -78,6 +79,9 @@ func (s Sender) write(req *serve.Request, tx *store.Tx, message Message) (room.E
 	if err != nil {
 		return room.Event{}, err
 	}
+	if err := checkBroadcast(tx, where, message.Message); err != nil {
+		return room.Event{}, err
+	}
 	out := compose.Outgoing{Where: where, Message: message.Message, Key: req.Key, Interrupts: message.Interrupts, InTUI: req.InTUI()}
 	out.Message.Request.Steers = message.Steers
 	if message.Steers && message.To.Thread != "" {
@@ -90,6 +94,17 @@ func (s Sender) write(req *serve.Request, tx *store.Tx, message Message) (room.E
 		return event, err
 	}
 	return event, message.Check(tx, where)
+}
+
+// checkBroadcast says why a message that is to show in its space too may not, if it may not.
+func checkBroadcast(tx *store.Tx, where talk.Where, message room.Message) error {
+	if !message.Broadcast {
+		return nil
+	}
+	if where.Thread.IsZero() {
+		return api.UsageError("--broadcast is for a reply; give --thread ID too")
+	}
+	return spaces.CheckMayWrite(tx, talk.Where{Space: where.Space})
 }
 
 // Post is Send with hints of where the message went. It removes the message's copies of files if they are not needed,

@@ -50,6 +50,10 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
 		row.Turn = TurnSummary(message.Summary)
 	}
+	if message.Broadcast {
+		row.Broadcast = true
+		row.ThreadTitle = titleOfThread(tx, talk.WhereOf(message.Header))
+	}
 	row.LastReply = lastReply(tx, message)
 	row.NamesYou = namesOwner(tx, message)
 	row.Question = questionRow(message)
@@ -201,6 +205,15 @@ func Title(root talk.Message) string {
 		return "(deleted)"
 	}
 	return "(a file)"
+}
+
+// titleOfThread is empty until the thread's first message has arrived.
+func titleOfThread(tx *store.Tx, thread talk.Where) string {
+	root, found := talk.RootOf(tx, thread)
+	if !found {
+		return ""
+	}
+	return Title(root)
 }
 
 // Threads returns the newest threads that the owner is in.

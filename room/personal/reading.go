@@ -130,7 +130,12 @@ func markRead(tx *store.Tx, w talk.Where, matches func(store.Seq, stamp) bool) e
 
 // MarkUnread makes a message, and others' after it, unread again.
 func MarkUnread(tx *store.Tx, from room.Event) error {
-	return markUnread(tx, mark{Where: talk.WhereOf(from.Header), Back: from.Clock})
+	for _, w := range talk.ConversationsOf(tx, from) {
+		if err := markUnread(tx, mark{Where: w, Back: from.Clock}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // MarkOneUnread makes a message unread again, and no other.

@@ -46,9 +46,31 @@ func unread(tx *store.Tx, w talk.Where) (store.Index, []byte) {
 	return tx.View(unreadView).Sub([]byte("replies"), w.Space[:]), w.Thread[:]
 }
 
+// unreadEntry is the length of a writer and a clock. A broadcast is unread in its thread and its space alike,
+// and each of its two entries goes on with the Thread of the other's conversation.
+const unreadEntry = 16
+
 func put(tx *store.Tx, e store.Stored) {
-	index, prefix := unread(tx, talk.WhereOf(e.Header))
-	index.Put(slices.Concat(prefix, e.Seq.Key()), slices.Concat(e.Device[:8], store.Seq(e.Clock).Key()))
+	conversations := talk.ConversationsOf(tx, e.Event)
+	for i, w := range conversations {
+		entry := slices.Concat(e.Device[:8], store.Seq(e.Clock).Key())
+		if len(conversations) > 1 {
+			entry = append(entry, conversations[1-i].Thread[:]...)
+		}
+		index, prefix := unread(tx, w)
+		index.Put(slices.Concat(prefix, e.Seq.Key()), entry)
+	}
+}
+
+// drop removes a message from a conversation's unread ones, and a broadcast from its other conversation's too.
+func drop(tx *store.Tx, w talk.Where, seq store.Seq) {
+	index, prefix := unread(tx, w)
+	key := slices.Concat(prefix, seq.Key())
+	if entry := index.Get(key); len(entry) > unreadEntry {
+		other, otherPrefix := unread(tx, talk.Where{Space: w.Space, Thread: room.ID(entry[unreadEntry:])})
+		other.Delete(slices.Concat(otherPrefix, seq.Key()))
+	}
+	index.Delete(key)
 }
 
 // unreadIn yields the arrival and the stamp of each unread message of a conversation, in order of arrival.
@@ -78,9 +100,8 @@ func take(tx *store.Tx, w talk.Where, matches func(store.Seq, stamp) bool) (take
 			oldestLeft[message.By] = message.Clock
 		}
 	}
-	index, prefix := unread(tx, w)
 	for _, arrival := range arrivals {
-		index.Delete(slices.Concat(prefix, arrival.Key()))
+		drop(tx, w, arrival)
 	}
 	return taken, oldestLeft
 }
@@ -103,13 +124,15 @@ func tally(tx *store.Tx, e store.Stored) {
 	// What was said before you joined is history, not news.
 	_, readable := room.Said.Read(e.Event)
 	news := readable && e.Shown() && e.Clock > me.Since
-	if r, known := readings.Get(tx, w.Key()); known {
-		news = news && !r.covers(tx, stampOf(e.Header))
+	for _, shownIn := range talk.ConversationsOf(tx, e.Event) {
+		if r, known := readings.Get(tx, shownIn.Key()); known {
+			news = news && !r.covers(tx, stampOf(e.Header))
+		}
 	}
-	if index, prefix := unread(tx, w); news {
+	if news {
 		put(tx, e)
 	} else {
-		index.Delete(slices.Concat(prefix, e.Seq.Key()))
+		drop(tx, w, e.Seq)
 	}
 }
 
@@ -118,6 +141,20 @@ func Unread(tx *store.Tx, w talk.Where) (n int) {
 	index, prefix := unread(tx, w)
 	for range index.Under(prefix) {
 		if n++; n == MaxUnread {
+			break
+		}
+	}
+	return n
+}
+
+// UnreadOnlyIn counts a thread's unread replies without its broadcasts, for a sum that has those of its space.
+func UnreadOnlyIn(tx *store.Tx, thread talk.Where) (n int) {
+	index, prefix := unread(tx, thread)
+	for _, entry := range index.Under(prefix) {
+		if len(entry) == unreadEntry {
+			n++
+		}
+		if n == MaxUnread {
 			break
 		}
 	}

@@ -81,6 +81,7 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	if m.Message, readable = room.Said.Read(e.Event); !readable {
 		return Message{}, false
 	}
+	m.Broadcast = isBroadcast(tx, e.Header, m.Message)
 	m.Files = m.Files[:min(len(m.Files), room.MaxFiles)]
 	m.Message, m.LogFile = m.SplitLog()
 	if m.Poll != nil {
@@ -162,7 +163,7 @@ func Page(tx *store.Tx, w Where, before []byte, limit int) (page []Message, more
 		hi = slices.Concat(prefix, before)
 	}
 	for _, entry := range index.Down(prefix, hi) {
-		if m, ok := Read(tx, tx.At(store.ReadSeq(entry))); ok {
+		if m, ok := readEntry(tx, w, entry); ok {
 			if more = len(page) == limit; more {
 				break
 			}
@@ -177,7 +178,7 @@ func Page(tx *store.Tx, w Where, before []byte, limit int) (page []Message, more
 func After(tx *store.Tx, w Where, from []byte, limit int) (page []Message, more bool) {
 	index, prefix := w.index(tx)
 	for _, entry := range index.Up(slices.Concat(prefix, from), store.Past(prefix)) {
-		if m, ok := Read(tx, tx.At(store.ReadSeq(entry))); ok {
+		if m, ok := readEntry(tx, w, entry); ok {
 			if more = len(page) == limit; more {
 				break
 			}

@@ -17,12 +17,12 @@ const viewName = "talk"
 // View indexes messages by conversation, and edits, reactions, pins and votes by message.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 1, Apply: apply,
+		Name: viewName, Version: 2, Apply: apply,
 		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind(), room.Voted.Kind()},
 	}
 }
 
-// Where is a conversation: a space's own messages, or one thread's replies.
+// Where is a conversation: a space's own messages and broadcasts, or one thread's replies.
 type Where struct {
 	Space  room.SpaceID
 	Thread room.ID
@@ -88,8 +88,12 @@ func apply(tx *store.Tx, e store.Stored) {
 		imported(tx, e.Stream.Space).Put(place[:], entry)
 		origins(tx, e.Stream.Space).Put(slices.Concat(e.Origin.Key[:], e.ID[:]), nil)
 	}
-	if _, readable := room.Said.Read(e.Event); readable && e.Shown() {
+	body, readable := room.Said.Read(e.Event)
+	if readable && e.Shown() {
 		entry = append(entry, 1)
+	}
+	if !e.Thread.IsZero() {
+		noteBroadcast(tx, e, body, entry)
 	}
 	index, prefix := WhereOf(e.Header).index(tx)
 	index.Put(slices.Concat(prefix, place[:]), entry)

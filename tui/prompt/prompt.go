@@ -49,6 +49,9 @@ func (p *Prompter) Ask(question api.Prompt, onAnswer func(string)) {
 	opened = p.Overlays.Pick(question.Question, "", begin, func(typed string) []picker.Row {
 		begun, options := p.Complete(question.Of, typed, func() { opened.Refresh() })
 		var rows []picker.Row
+		if strings.TrimSpace(typed) == "" && question.Skip != "" {
+			rows = append(rows, picker.Row{Label: question.Skip, Detail: "enter", Do: func() { onAnswer("") }})
+		}
 		if strings.TrimSpace(typed) != "" && (!fixedChoices || len(options) == 0) {
 			rows = append(rows, picker.Row{Label: typed, Detail: "enter", Do: func() { onAnswer(typed) }})
 		}

@@ -68,6 +68,8 @@ type invocation struct {
 	args    []string
 	// typed is the line that goes back to the field if the command fails.
 	typed string
+	// askAgain, if set, is called after a failure.
+	askAgain func()
 }
 
 // result is all that came of an invocation.
@@ -110,19 +112,26 @@ func (r *Runner) runAction(action room.Action, earlier invocation) {
 		r.Notice.Fail(errors.New("this TUI is older than the daemon; quit, and open it again"))
 		return
 	}
-	run := func(args []string) {
+	run := func(args []string, askAgain func()) {
 		client := r.Link.Client()
 		client.Answers = earlier.client.Answers
-		r.run(invocation{client: client, command: command, args: args, typed: earlier.typed})
+		r.run(invocation{client: client, command: command, args: args, typed: earlier.typed, askAgain: askAgain})
 	}
-	withAnswer := func(answer string) { run(api.WithAnswer(action.Args, answer)) }
+	withAnswer := func(answer string) {
+		var askAgain func()
+		if action.Retries {
+			action.Given = answer
+			askAgain = func() { r.runAction(action, earlier) }
+		}
+		run(api.WithAnswer(action.Args, answer), askAgain)
+	}
 	switch {
 	case action.Ask == "":
-		run(action.Args)
+		run(action.Args, nil)
 	case action.Multiline:
 		r.Prompter.Edit(action.Ask, action.Given, withAnswer)
 	default:
-		r.Prompter.Ask(api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of)}, withAnswer)
+		r.Prompter.Ask(api.Prompt{Question: action.Ask, Given: action.Given, Of: api.Subject(action.Of), Skip: action.Skip}, withAnswer)
 	}
 }
 
@@ -182,6 +191,9 @@ func (r *Runner) finish(call invocation, outcome result) {
 		r.show(call.command.Describe(), outcome)
 	} else {
 		r.Composer.GiveBack(api.Draft{Place: call.client.Here, Text: call.typed})
+	}
+	if outcome.err != nil && call.askAgain != nil {
+		call.askAgain()
 	}
 	r.Notice.Fail(outcome.err)
 }

@@ -128,12 +128,15 @@ func (x *exporter) writeConversation(where talk.Where) error {
 			return err
 		}
 		for i, row := range batch {
-			if err := x.writeWithReplies(page[i], row); err != nil {
-				return err
-			}
 			// The next batch begins just past this message.
 			position := page[i].Position()
 			from = slices.Concat(position[:], []byte{0})
+			if row.Thread != where.Thread {
+				continue // a broadcast is written once, in its thread
+			}
+			if err := x.writeWithReplies(page[i], row); err != nil {
+				return err
+			}
 		}
 		if err := x.req.Context.Err(); err != nil {
 			return err

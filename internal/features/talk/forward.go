@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/post"
+	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/compose"
@@ -19,6 +21,9 @@ func (d Deps) forward(req *serve.Request, in api.ForwardInput) (api.Sent, error)
 	if err != nil {
 		return api.Sent{}, err
 	}
+	if req.InTUI() {
+		in.Text = text.Emojize(in.Text)
+	}
 	state := d.Store.Rules()
 	message := room.Message{Text: strings.TrimSpace(in.Text + "\n" + quote(state, original))}
 	for i := range original.Files {
@@ -30,14 +35,37 @@ func (d Deps) forward(req *serve.Request, in api.ForwardInput) (api.Sent, error)
 		message.Files = append(message.Files, file)
 	}
 
-	from := state.Space(original.Stream.Space)
-	confirmIfPrivate := func(tx *store.Tx, to talk.Where) error {
-		if !from.Private || to.Space == from.ID {
+	check := confirmIfPrivate(req, "Forward this to", original.Stream.Space)
+	return d.Sender.Post(req, post.Message{To: spaceOrPeople(state, in.To), Message: message, Check: check})
+}
+
+// confirmIfPrivate returns the check that asks before words leave a private conversation. Its question begins with asks.
+func confirmIfPrivate(req *serve.Request, asks string, from room.SpaceID) func(*store.Tx, talk.Where) error {
+	return func(tx *store.Tx, to talk.Where) error {
+		if !tx.Rules().Space(from).Private || to.Space == from {
 			return nil
 		}
-		return req.Confirmf("Forward this to %s? It was said in private, in %s.", spaces.Label(tx, to.Space), spaces.Label(tx, from.ID))
+		return req.Confirmf("%s %s? It was said in private, in %s.", asks, spaces.Label(tx, to.Space), spaces.Label(tx, from))
 	}
-	return d.Sender.Post(req, post.Message{To: spaceOrPeople(state, in.To), Message: message, Check: confirmIfPrivate})
+}
+
+// forwardSheet lists where a message can go. Each row asks for a comment, which may be left out.
+func forwardSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Forward to"
+	add := func(label, target string) {
+		comment := api.Prompt{Question: "Add a comment for " + label, Skip: "Forward without a comment", Retries: true}
+		in := api.ForwardInput{MessageInput: api.MessageInput{ID: sheet.Of}, To: target, Text: api.Asked}
+		sheet.Row(label, "", comment.For(api.Forward.Action(in)))
+	}
+	for _, space := range rows.Spaces(tx) {
+		if space.Barred == "" {
+			add(space.Label(), space.ID.String())
+		}
+	}
+	for _, person := range tx.Rules().People() {
+		add("@"+person.Handle, "@"+person.Handle)
+	}
+	return nil
 }
 
 // spaceOrPeople reads "#space" or "@person". A name with neither mark is a space's if there is such a space.

@@ -147,7 +147,7 @@ func (r reader) shownAfter(tx *store.Tx, position store.Seq) ([]api.Message, sto
 	var shown []api.Message
 	for change := range tx.Changes(position) {
 		position = change.Position
-		if change.Op != store.Shown || !r.includes(change.Header) {
+		if change.Op != store.Shown || !r.includes(tx, change.Event) {
 			continue
 		}
 		if message, isMessage := talk.Read(tx, change.Stored); isMessage {
@@ -157,6 +157,6 @@ func (r reader) shownAfter(tx *store.Tx, position store.Seq) ([]api.Message, sto
 	return shown, position
 }
 
-func (r reader) includes(header room.Header) bool {
-	return talk.WhereOf(header) == r.where || r.withReplies && r.where == talk.Where{Space: header.Stream.Space}
+func (r reader) includes(tx *store.Tx, event room.Event) bool {
+	return talk.ShowsIn(tx, event, r.where) || r.withReplies && r.where == talk.Where{Space: event.Stream.Space}
 }

@@ -11,6 +11,7 @@ import (
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room"
+	"teamroom/room/compose"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
 )
@@ -34,18 +35,44 @@ func (d Deps) say(req *serve.Request, in api.SayInput) (api.Sent, error) {
 		return d.Sender.Post(req, post.Message{To: in.Where, Message: room.Message{Text: cmp.Or(in.Text, ".")}})
 	}
 
-	files, err := d.attachAll(req, in)
+	message := post.Message{To: in.Where, Steers: true, Interrupts: in.Interrupt}
+	message.Message = room.Message{Text: in.Text, Request: in.Request(), Broadcast: in.Broadcast}
+	message.Request.Command = in.Command
+	if in.Quote != "" {
+		if err := d.addQuotation(req, in.Quote, &message); err != nil {
+			return api.Sent{}, err
+		}
+	}
+	message.Files, err = d.attachAll(req, in)
 	if err != nil {
 		return api.Sent{}, err
 	}
-	message := room.Message{Text: in.Text, Files: files, Request: in.Request()}
-	message.Request.Command = in.Command
-	sent, err := d.Sender.Post(req, post.Message{To: in.Where, Message: message, Steers: true, Interrupts: in.Interrupt})
+	sent, err := d.Sender.Post(req, message)
 	if err != nil {
 		return sent, err
 	}
 	d.Attachments.Files.Unstage(in.Files...)
 	return sent, nil
+}
+
+// addQuotation begins a message with a quotation of the one with an id. If it names no conversation, it goes to that one's.
+func (d Deps) addQuotation(req *serve.Request, id string, message *post.Message) error {
+	return d.Store.View(func(tx *store.Tx) error {
+		quoted, err := compose.FindUndeleted(tx, id)
+		if err != nil {
+			return err
+		}
+		message.Text = rows.Message(tx, quoted).Quotation() + message.Text
+		message.Check = confirmIfPrivate(req, "Quote this in", quoted.Stream.Space)
+		switch {
+		case message.To != api.Where{}:
+		case quoted.Thread.IsZero():
+			message.To.Space = quoted.Stream.Space.String()
+		default:
+			message.To.Thread = quoted.Thread.String()
+		}
+		return nil
+	})
 }
 
 // attachAll copies in all of a message's files, or none.

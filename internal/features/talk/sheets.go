@@ -75,22 +75,6 @@ func threadRow(tx *store.Tx, thread api.Thread) api.SheetRow {
 	return row
 }
 
-func forwardSheet(sheet *serve.Sheet, tx *store.Tx) error {
-	sheet.Title = "Forward to"
-	forwardTo := func(target string) room.Action {
-		return api.Forward.Action(api.ForwardInput{MessageInput: api.MessageInput{ID: sheet.Of}, To: target})
-	}
-	for _, space := range rows.Spaces(tx) {
-		if space.Barred == "" {
-			sheet.Row(space.Label(), "", forwardTo(space.ID.String()))
-		}
-	}
-	for _, person := range tx.Rules().People() {
-		sheet.Row("@"+person.Handle, "", forwardTo("@"+person.Handle))
-	}
-	return nil
-}
-
 // openSheet lists what can be opened of a message, such as its files and links.
 func openSheet(sheet *serve.Sheet) error {
 	sheet.Title = "Open"

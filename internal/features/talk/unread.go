@@ -71,7 +71,7 @@ func (d Deps) countUnread(glance *api.Glance) error {
 			}
 		}
 		for _, thread := range rows.Threads(tx, recentThreads) {
-			glance.Unread += thread.Unread
+			glance.Unread += personal.UnreadOnlyIn(tx, talk.Where(thread.Place))
 		}
 		return nil
 	})

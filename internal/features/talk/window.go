@@ -44,6 +44,8 @@ type sentMessage struct {
 	waiting, saved bool
 	// isComment marks a review comment, whose state follows from any event of its thread.
 	isComment bool
+	// broadcastFrom is the thread of a broadcast, whose title it shows.
+	broadcastFrom room.ID
 }
 
 func (d Deps) watchConversation(req *serve.Request, in api.Window, give func(api.Update)) error {
@@ -98,7 +100,11 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 		update = w.changes(tx, touched)
 	}
 	for _, message := range update.Messages {
-		w.sent[message.ID] = sentMessage{store.Seq(message.Arrival), message.Waiting, message.Saved, message.Comment != ""}
+		sent := sentMessage{arrival: store.Seq(message.Arrival), waiting: message.Waiting, saved: message.Saved, isComment: message.Comment != ""}
+		if message.Broadcast {
+			sent.broadcastFrom = message.Thread
+		}
+		w.sent[message.ID] = sent
 	}
 	update.Changes = quiet
 	update.Newest = uint64(tx.Last())
@@ -157,7 +163,8 @@ func (w *window) readChanges(tx *store.Tx) []room.ID {
 	for id, sent := range w.sent {
 		delivered := sent.waiting && !tx.Undelivered(tx.At(sent.arrival))
 		savedChanged := preferencesChanged && sent.saved != (personal.Saved.Get(tx, id) != 0)
-		if delivered || savedChanged || threadChanged && sent.isComment {
+		rootChanged := !sent.broadcastFrom.IsZero() && slices.Contains(touched, sent.broadcastFrom)
+		if delivered || savedChanged || rootChanged || threadChanged && sent.isComment {
 			touched = append(touched, id)
 		}
 	}
@@ -210,7 +217,8 @@ func (w *window) changes(tx *store.Tx, touched []room.ID) api.Update {
 	slices.SortFunc(touched, room.ID.Compare)
 	for _, id := range slices.Compact(touched) {
 		event, _ := tx.Event(id) // one that is missing is in no conversation
-		inConversation := talk.WhereOf(event.Header) == w.where || id == w.where.Thread
+		_, wasSent := w.sent[id] // a deleted broadcast no longer says that it was one
+		inConversation := wasSent || id == w.where.Thread || talk.ShowsIn(tx, event.Event, w.where)
 		position := event.Position()
 		if !inConversation || !w.bounds(position[:]) {
 			continue
