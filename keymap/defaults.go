@@ -44,6 +44,7 @@ const (
 	Quit           Action = "quit"
 	Send           Action = "send"
 	Interrupt      Action = "interrupt"
+	Broadcast      Action = "broadcast"
 	Paste          Action = "paste"
 	NewLine        Action = "new-line"
 	Browse         Action = "browse"
@@ -66,6 +67,7 @@ const (
 	Thread         Action = "thread"
 	React          Action = "react"
 	Forward        Action = "forward"
+	QuoteReply     Action = "quote-reply"
 	Copy           Action = "copy"
 	CopyCode       Action = "copy-code"
 	ViewCode       Action = "view-code"
@@ -186,6 +188,7 @@ func Default() Map {
 
 		{Field, Send, keys("enter"), "Send"},
 		{Field, Interrupt, keys("ctrl+s, ctrl+x enter"), "Interrupt the agent and send"},
+		{Field, Broadcast, keys("ctrl+x p"), "Also send this reply to the space"},
 		{Field, Paste, keys("ctrl+v"), "Paste a picture or text"},
 		{Field, NewLine, keys("ctrl+j, alt+enter, shift+enter"), "New line"},
 		{Field, Browse, keys("tab"), "Select a message, or complete a word"},
@@ -197,7 +200,7 @@ func Default() Map {
 		{Field, Code, keys("ctrl+x f c, shift+super+c, ctrl+shift+c"), "Code"},
 		{Field, CodeBlock, keys("ctrl+x f k, alt+shift+super+c, ctrl+alt+shift+c"), "Code block"},
 		{Field, Link, keys("ctrl+x f u, shift+super+u, ctrl+shift+u"), "Make a link"},
-		{Field, Quote, keys("ctrl+x f 9, shift+super+9, ctrl+shift+9"), "Quote"},
+		{Field, Quote, keys("ctrl+x f 9, shift+super+9, ctrl+shift+9"), "Blockquote"},
 		{Field, Bullets, keys("ctrl+x f 8, shift+super+8, ctrl+shift+8"), "Bulleted list"},
 		{Field, Numbers, keys("ctrl+x f 7, shift+super+7, ctrl+shift+7"), "Numbered list"},
 
@@ -218,6 +221,7 @@ func Default() Map {
 		{InHand, Thread, keys("t, enter"), "Reply in thread, or open a card"},
 		{InHand, React, keys("r"), "React"},
 		{InHand, Forward, keys("f"), "Forward"},
+		{InHand, QuoteReply, keys("b, >"), "Quote in a reply"},
 		{InHand, Copy, keys("c"), "Copy text"},
 		{InHand, CopyCode, keys("y"), "Copy code block"},
 		{InHand, ViewCode, keys("v"), "View code unwrapped"},

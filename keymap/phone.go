@@ -8,6 +8,7 @@ var typedNames = map[Action]string{
 	NextUnread: "/next unread",
 	Newest:     "/newest",
 	Diff:       "/diff",
+	Broadcast:  "/also",
 	Close:      "/close",
 }
 

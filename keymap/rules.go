@@ -78,7 +78,7 @@ func (m Map) With(rules []Rule) (Map, error) {
 }
 
 // yielding is the actions whose keys were free in v0.1.0, and so may be in use in someone's keys.yaml.
-var yielding = []Action{Interrupt, Paste, OpenLog, Board, CopyCode, ViewCode, Write, Star, SortList, UnreadOnly}
+var yielding = []Action{Interrupt, Paste, OpenLog, Board, CopyCode, ViewCode, Write, Star, SortList, UnreadOnly, Broadcast, QuoteReply}
 
 // yieldKeys takes from each yielding action that no rule names the keys that clash with another's.
 func (m Map) yieldKeys(rules []Rule) {

@@ -149,6 +149,9 @@ var effects = map[keymap.Action]effect{
 
 	keymap.Interrupt: {check: sees("Type what the agent")},
 
+	keymap.Broadcast:  {before: inThread, check: sees("[x] Also send to #ship")},
+	keymap.QuoteReply: {check: typing("yes", "│ > **rin**:", "│ > last", "│ yes")},
+
 	keymap.Board: {check: sees("No work is open")},
 
 	keymap.OpenLog: {check: sees("no agent has been asked")},

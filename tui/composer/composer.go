@@ -57,6 +57,8 @@ type Composer struct {
 	// editing is the message that the field holds, if any.
 	editing api.Message
 
+	broadcast *broadcastBox
+
 	outbox *outbox
 	drafts *draftStore
 	// savePending says that a save of the draft is due.
@@ -73,6 +75,7 @@ func New(deps Deps) *Composer {
 	c := &Composer{Deps: deps, field: field.New(), leftEdits: map[api.Place]unfinishedEdit{}}
 	c.drafts = &draftStore{link: c.Link, notice: c.Notice, saved: map[api.Place]api.Draft{}}
 	c.outbox = &outbox{state: c.State, link: c.Link, router: c.Router, notice: c.Notice, overlays: c.Overlays, writer: c}
+	c.broadcast = &broadcastBox{state: c.State, notice: c.Notice, checked: map[api.Place]bool{}}
 	editor := &externalEditor{loop: c.Loop, link: c.Link, notice: c.Notice, start: c.Editor, use: func(edited string) {
 		c.field.SetText(edited)
 		c.noteTyping()
@@ -81,6 +84,7 @@ func New(deps Deps) *Composer {
 	c.Catalog.Add(c.planCommand())
 	c.Router.Bind(keymap.Send, func() { c.submit(api.SayInput{}) })
 	c.Router.Bind(keymap.Interrupt, c.interrupt)
+	c.Router.Bind(keymap.Broadcast, c.broadcast.toggle)
 	c.Router.Bind(keymap.Paste, c.pasteClipboard)
 	c.Router.Bind(keymap.Editor, func() { editor.open(c.field.Text()) })
 	c.Router.Bind(keymap.NewLine, func() { c.insert("\n") })

@@ -19,7 +19,7 @@ type unfinishedEdit struct {
 
 // current is what the field holds.
 func (c *Composer) current() api.Draft {
-	return api.Draft{Place: c.State.Place, Text: c.field.Text(), Files: c.attached}
+	return api.Draft{Place: c.State.Place, Text: c.field.Text(), Files: c.attached, Broadcast: c.broadcast.checked[c.State.Place]}
 }
 
 // noteTyping has the draft saved soon. It is called whenever the field's text may have changed.
@@ -67,6 +67,7 @@ func (c *Composer) Reset() {
 	c.attached = nil
 	clear(c.drafts.saved)
 	clear(c.leftEdits)
+	clear(c.broadcast.checked)
 	c.field.SetText("")
 }
 
@@ -74,6 +75,9 @@ func (c *Composer) Reset() {
 func (c *Composer) GiveBack(unsent api.Draft) {
 	if unsent.Text == "" && len(unsent.Files) == 0 {
 		return
+	}
+	if unsent.Broadcast {
+		c.broadcast.checked[unsent.Place] = true
 	}
 	c.SaveDraft()
 	since := c.drafts.saved[unsent.Place]
@@ -94,6 +98,7 @@ func (c *Composer) takeAgain(given api.Draft) {
 	if !begins || c.State.Place != given.Place {
 		return
 	}
+	delete(c.broadcast.checked, given.Place)
 	c.replace(strings.TrimPrefix(rest, "\n"))
 	c.attached = c.attached[min(len(given.Files), len(c.attached)):]
 }

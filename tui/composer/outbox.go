@@ -87,6 +87,7 @@ func (o *outbox) askOrFail(err error, client api.Client, draft api.Draft, send r
 
 // sayRequest returns the request that sends a message with a draft's files.
 func (o *outbox) sayRequest(draft api.Draft, in api.SayInput) request {
+	in.Broadcast = draft.Broadcast
 	for _, file := range draft.Files {
 		in.Files = append(in.Files, file.Path)
 	}

@@ -75,10 +75,15 @@ func (c *Composer) isGivenUp(written string) bool {
 	return c.State.Phone || len(strings.Fields(before)) == 1
 }
 
-// sendMessage says a draft. A space at its start keeps it from being read as a path or a command.
+// sendMessage says a draft. A space at its start keeps it from being read as a path, a command or a reaction.
 func (c *Composer) sendMessage(draft api.Draft, in api.SayInput) {
 	in.Text = text.Emojize(draft.Text)
+	reaction, err := reactionIn(draft.Text)
 	switch {
+	case err != nil && !c.HasFiles():
+		c.Notice.Fail(err)
+	case reaction != "" && !c.HasFiles():
+		c.sendDraft(draft, reactToNewest(reaction))
 	case !strings.HasPrefix(draft.Text, " ") && draft.Text != c.notFile && field.Paths(draft.Text) != nil:
 		c.sendOrAttach(draft, in)
 	case len(draft.Text) > room.MaxText:
@@ -94,11 +99,11 @@ func (c *Composer) sendMessage(draft api.Draft, in api.SayInput) {
 	}
 }
 
-// isEscaped reports whether a text begins with a space that only keeps it from being a command.
+// isEscaped reports whether a text begins with a space that only keeps it from being a command or a reaction.
 func isEscaped(written string) bool {
 	rest, hasSpace := strings.CutPrefix(written, " ")
 	_, isInvocation := room.ReadInvocation(rest)
-	return hasSpace && (isInvocation || strings.HasPrefix(rest, "/"))
+	return hasSpace && (isInvocation || strings.HasPrefix(rest, "/") || reactionLike.MatchString(rest))
 }
 
 // say empties the field and sends a message with the draft's files.
@@ -110,6 +115,7 @@ func (c *Composer) say(draft api.Draft, in api.SayInput) {
 func (c *Composer) sendDraft(draft api.Draft, send request) {
 	c.field.SetText("")
 	c.attached = nil
+	delete(c.broadcast.checked, draft.Place)
 	c.Conversations.ToNewest()
 	c.outbox.deliver(c.Link.Client(), draft, send)
 	c.SaveDraft()

@@ -116,6 +116,10 @@ func (s *Suggestions) takeAnswer() {
 
 // offerNames offers what the name at the end of a line may be, and reports whether the line ends in one.
 func (s *Suggestions) offerNames(line string) bool {
+	// An emoji after a plus at the start is a reaction.
+	if strings.HasPrefix(line, "+:") {
+		line = line[1:]
+	}
 	match := nameAtEnd.FindStringSubmatch(line)
 	if match == nil {
 		return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -21,7 +22,12 @@ func (c *Composer) Height() int { return c.field.Height() }
 
 // View draws the field, and says where in it the cursor is if it has the focus.
 func (c *Composer) View() ([]string, *tea.Cursor) {
-	return c.field.View(c.State.Theme, placeholder(c.State), strings.TrimSpace(c.title()), c.State.Focus == state.OnField)
+	lines, cursor := c.field.View(c.State.Theme, placeholder(c.State), strings.TrimSpace(c.title()), c.State.Focus == state.OnField)
+	if c.State.InThread() && !c.Editing() {
+		last := len(lines) - 1
+		lines[last] = c.broadcast.border(ansi.StringWidth(lines[last]))
+	}
+	return lines, cursor
 }
 
 // answeringNotes says who answers, in a space where specialists do so unasked.

@@ -82,7 +82,8 @@ func dayOf(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006") }
 // sharesHeading reports whether a message goes under the heading of the one before. An answer's own heading tells of its turn.
 func sharesHeading(before, this api.Message) bool {
 	sameWriter := this.Author == before.Author && this.Kind == before.Kind && this.ImportedBy == before.ImportedBy
-	return sameWriter && this.Turn == nil && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime
+	standsAlone := this.Turn != nil || this.Broadcast || before.Broadcast
+	return sameWriter && !standsAlone && before.Replies == 0 && this.Time.Sub(before.Time).Abs() < groupTime
 }
 
 // countNew labels the rule above the first new message.

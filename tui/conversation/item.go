@@ -48,6 +48,9 @@ func (m *Model) drawMessage(i, width int) drawing {
 	if !grouped {
 		d.lines = append(d.lines, m.painter.heading(message, width)...)
 	}
+	if message.Broadcast {
+		d.lines = append(d.lines, m.painter.broadcastLine(message, width))
+	}
 	if message.HasLog() {
 		d.log = len(d.lines)
 	}

@@ -74,6 +74,14 @@ func (p *painter) heading(message api.Message, width int) []string {
 	return []string{heading + clock, th.Dim.Paint(squeeze(turn, width))}
 }
 
+// broadcastLine says in a space which thread a reply is from, and in that thread that the space has it too.
+func (p *painter) broadcastLine(message api.Message, width int) string {
+	if p.place.Thread.IsZero() {
+		return p.kit.Theme.Accent.Paint(text.Clip("↳ "+message.RepliedTo(), width))
+	}
+	return p.kit.Theme.Dim.Paint(text.Clip("also sent to "+api.Label(message.Space), width))
+}
+
 // message returns a message's lines under its heading.
 func (p *painter) message(message api.Message, width int) []string {
 	th := &p.kit.Theme

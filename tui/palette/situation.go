@@ -89,7 +89,7 @@ func (s situation) ruledOut() []string {
 // allows reports whether a key's action can apply.
 func (s situation) allows(action keymap.Action) bool {
 	switch action {
-	case keymap.Close, keymap.Diff, keymap.Files, keymap.Shell, keymap.AgentScreen, keymap.Interrupt:
+	case keymap.Close, keymap.Diff, keymap.Files, keymap.Shell, keymap.AgentScreen, keymap.Interrupt, keymap.Broadcast:
 		return s.inThread
 	case keymap.MuteCall:
 		return s.inCall

@@ -78,7 +78,7 @@ func (p *Panes) returnToSkipped() bool {
 // KeepUnreadFrom draws the line of what is new above a message, and stops its conversation from being marked read.
 func (p *Panes) KeepUnreadFrom(message api.Message) {
 	for _, pane := range p.all() {
-		if pane.Conversation.Place == message.Place() {
+		if message.ShowsIn(pane.Conversation.Place) {
 			pane.keptUnread = true
 			pane.Conversation.Backlog.Forget()
 			pane.Conversation.SetNew(message.ID)

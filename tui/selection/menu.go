@@ -59,6 +59,8 @@ func (a *Actions) offers(action keymap.Action, message api.Message) bool {
 	switch action {
 	case keymap.Menu:
 		return false
+	case keymap.QuoteReply:
+		return !message.Deleted
 	case keymap.OpenLog:
 		return message.HasLog()
 	case keymap.ViewCode, keymap.CopyCode:

@@ -58,6 +58,7 @@ func New(deps Deps) *Actions {
 		keymap.ViewCode:   a.viewCode,
 		keymap.CopyCode:   a.copyCode,
 		keymap.Copy:       func(message api.Message) { a.Router.Send(api.CopyEffect{Text: message.Text}) },
+		keymap.QuoteReply: func(message api.Message) { composer.Quote(a.Composer, message) },
 		keymap.Forward:    func(message api.Message) { a.Router.Do(api.Show(api.ForwardSheet, message.ID.String())) },
 		keymap.Remind: func(message api.Message) {
 			a.Router.Do(api.Remind.Action(api.RemindInput{About: message.ID.String(), Text: "in 1h"}))
