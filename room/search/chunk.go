@@ -32,9 +32,10 @@ type chunk struct {
 	number  uint32
 	through store.Seq
 	terms   map[string]*postings
-	// byInitial lists the terms by their first byte, and spellings those that may be suggested.
-	byInitial [256][]string
-	spellings []spelling
+	// byInitial lists the terms by their first byte, and pairs those of words in a row by their number.
+	byInitial  [256][]string
+	pairs      [pairCount]*postings
+	dictionary dictionary
 	// clocks has the clock of each event's position, and times the second at which its message was said.
 	// Both are zero for an event that no query finds.
 	clocks, times    []byte
@@ -44,7 +45,10 @@ type chunk struct {
 }
 
 func newChunk(number uint32) *chunk {
-	return &chunk{number: number, through: store.Seq(number) * chunkSize, terms: map[string]*postings{}, earliest: math.MaxUint32}
+	return &chunk{
+		number: number, through: store.Seq(number) * chunkSize,
+		terms: map[string]*postings{}, dictionary: dictionary{}, earliest: math.MaxUint32,
+	}
 }
 
 func (c *chunk) head() head {
@@ -89,13 +93,7 @@ func (c *chunk) add(tx *store.Tx, e store.Stored) (room.Clock, uint32) {
 	for _, term := range filterTerms(header, m) {
 		c.postingsOf(term).add(n)
 	}
-	text := textOf(m)
-	for _, word := range words.Split(text) {
-		c.addWord(n, word.Term, "")
-		for _, part := range words.Parts(text, word) {
-			c.addWord(n, part.Term, partEnding)
-		}
-	}
+	c.addText(n, textOf(m))
 	second := uint32(min(max(header.Said().Unix(), 0), math.MaxUint32))
 	c.earliest = min(c.earliest, second)
 	c.latest = max(c.latest, second)
@@ -135,6 +133,22 @@ func filterTerms(h room.Header, m room.Message) []string {
 	return all
 }
 
+func (c *chunk) addText(n int, text string) {
+	all := words.Split(text)
+	c.addPairs(n, all)
+	hasParts := false
+	for _, word := range all {
+		c.addWord(n, word.Term, "")
+		for _, part := range words.Parts(text, word) {
+			c.addWord(n, part.Term, partEnding)
+			hasParts = true
+		}
+	}
+	if hasParts {
+		c.addPairs(n, words.InParts(text, all))
+	}
+}
+
 // addWord adds an event to the term of a word or of a part, and to that of its stem.
 func (c *chunk) addWord(n int, word, ending string) {
 	if word == "" {
@@ -156,7 +170,7 @@ func (c *chunk) meet(p *postings, word string) {
 		p.stem = c.postingsOf(stem + stemEnding)
 	}
 	if s, ok := spellingOf(word); ok {
-		c.spellings = append(c.spellings, s)
+		c.dictionary.add(s)
 	}
 }
 

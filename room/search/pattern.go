@@ -19,10 +19,13 @@ func (q quoted) holds(m *subject) bool {
 
 func (q quoted) possible(s *source) set {
 	found := fullSet()
-	for _, term := range q.Terms {
+	for i, term := range q.Terms {
 		found.intersect(s.withAny(term))
 		if found.isEmpty() {
 			break
+		}
+		if i > 0 {
+			found.intersect(s.withPair(q.Terms[i-1], term))
 		}
 	}
 	return found
@@ -39,6 +42,8 @@ func (q quoted) certain(s *source) set {
 // form is a word of a query, which finds its other forms too.
 type form struct {
 	term, stem string
+	// root is what every word that it finds begins with.
+	root string
 	// open says that the term need only begin a word.
 	open bool
 	// ranges is the terms of the index that it finds.
@@ -47,6 +52,7 @@ type form struct {
 
 func formOf(term string, open bool) form {
 	f := form{term: term, stem: words.Stem(term), open: open}
+	f.root = words.Root(f.stem)
 	if open {
 		f.ranges = append(f.ranges, termRange{term, string(store.Past([]byte(term)))})
 	}
@@ -57,7 +63,10 @@ func formOf(term string, open bool) form {
 }
 
 func (f form) finds(term string) bool {
-	return f.open && strings.HasPrefix(term, f.term) || words.HasStem(term, f.stem)
+	if !strings.HasPrefix(term, f.root) {
+		return false
+	}
+	return f.open && strings.HasPrefix(term, f.term) || term == f.stem || words.Stem(term) == f.stem
 }
 
 // forms is words of a query that must follow each other, as those of gust_speed must.
@@ -83,14 +92,17 @@ func (row forms) in(all []words.Word) (places [][2]int) {
 
 func (row forms) possible(s *source) set {
 	found := fullSet()
-	for _, f := range row {
+	for i, f := range row {
 		if s.isOld() {
-			found.intersect(s.containing(words.Root(f.stem)))
+			found.intersect(s.containing(f.root))
 		} else {
 			found.intersect(s.within(f.ranges))
 		}
 		if found.isEmpty() {
 			break
+		}
+		if i > 0 && len(row[i-1].root) >= pairBytes && len(f.root) >= pairBytes {
+			found.intersect(s.withPair(row[i-1].root, f.root))
 		}
 	}
 	return found

@@ -20,19 +20,30 @@ type source struct {
 
 // sources lists the chunks, that with the newest event first. The caller holds mu.
 func (x *Index) sources(tx *store.Tx) []source {
-	last := tx.Last()
-	all := make([]source, 0, last/chunkSize+1)
+	all := append(x.unwrittenSources(tx), writtenSources(tx)...)
+	slices.SortFunc(all, func(a, b source) int { return cmp.Compare(b.newest, a.newest) })
+	return all
+}
+
+// writtenSources lists the chunks in the store, the last first.
+func writtenSources(tx *store.Tx) []source {
+	all := make([]source, 0, written(tx))
 	for key, raw := range heads(tx).Down(nil, nil) {
 		all = append(all, source{head: decodeHead(raw), tx: tx, number: binary.BigEndian.Uint32(key)})
 	}
+	return all
+}
+
+// unwrittenSources makes the other chunks in memory. The caller holds mu.
+func (x *Index) unwrittenSources(tx *store.Tx) (all []source) {
+	last := tx.Last()
 	for number := written(tx); store.Seq(number)*chunkSize < last; number++ {
 		if x.tail == nil || x.tail.number != number || x.tail.through > last {
 			x.tail = newChunk(number)
 		}
 		x.tail.extend(tx)
-		all = slices.Insert(all, 0, source{head: x.tail.head(), tx: tx, number: number, memory: x.tail})
+		all = append(all, source{head: x.tail.head(), tx: tx, number: number, memory: x.tail})
 	}
-	slices.SortFunc(all, func(a, b source) int { return cmp.Compare(b.newest, a.newest) })
 	return all
 }
 

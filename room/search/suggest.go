@@ -108,12 +108,6 @@ func (x *Index) correction(tx *store.Tx, t typo, queryWith func(word string) Que
 	return ""
 }
 
-func (x *Index) neighbours(tx *store.Tx, typed spelling, slips int) []string {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return x.vocabulary.neighbours(x.sources(tx), typed, slips)
-}
-
 // literal is a word that a message must have just so, whole or as a part of a name.
 type literal string
 

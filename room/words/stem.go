@@ -18,8 +18,3 @@ func Stem(term string) string {
 // Root returns what every word with a stem begins with. The stemmer may write a stem's last letters anew, as in
 // happi for happy and hope for hoping.
 func Root(stem string) string { return strings.TrimRight(stem, "eily") }
-
-// HasStem reports whether a term is a stem, or a word that has it.
-func HasStem(term, stem string) bool {
-	return term == stem || strings.HasPrefix(term, Root(stem)) && Stem(term) == stem
-}

@@ -38,7 +38,7 @@ func TestStemsAreThoseInTheIndex(t *testing.T) {
 		"news": "news", "größen": "größen", "v2s": "v2s",
 	} {
 		for form := range strings.FieldsSeq(forms) {
-			if got := words.Stem(form); got != stem || !words.HasStem(form, stem) {
+			if got := words.Stem(form); got != stem || !strings.HasPrefix(form, words.Root(stem)) {
 				t.Errorf("%s has the stem %s, want %s", form, got, stem)
 			}
 		}
