@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,10 +65,12 @@ var (
 	}}
 	Remind = Command[RemindInput, Timer]{Spec{
 		Name: "remind", Slash: "remind", Help: "Set a reminder",
-		Example:    "teamroom remind me in 20m to check the deploy",
+		Example: "teamroom remind me in 20m to check the deploy\nteamroom remind me every weekday at 9:00 to read the alerts\n" +
+			"teamroom remind --snooze 7c01 1h",
 		Repeatable: true,
+		InField:    InField{Start: StartTyping},
 	}}.WithEffect(showScheduled)
-	Reminders = Command[None, Timer]{Spec{
+	Reminders = Command[RemindersInput, Timer]{Spec{
 		Name: "remind list", Slash: "remind list", Help: "List your reminders and scheduled messages",
 		Example: "teamroom remind list", Table: true,
 		Repeatable: true,
@@ -78,7 +81,7 @@ var (
 	}}
 	Later = Command[LaterInput, Timer]{Spec{
 		Name: "later", Slash: "later", Help: "Schedule a message, or save the newest message for later",
-		Example: "teamroom later --space ship at 9:00 'good morning'\nteamroom later --at-reset 3fa9",
+		Example: "teamroom later --space ship at 9:00 'good morning'\nteamroom later --edit 7c01 --at 10:00\nteamroom later --at-reset 3fa9",
 		InField: InField{NoFiles: "a scheduled message cannot have files"},
 	}}.WithEffect(showScheduled)
 	Laters = Command[None, Timer]{Spec{
@@ -119,15 +122,51 @@ type MuteInput struct {
 	Text string `arg:"[#SPACE|@PERSON WHEN...]" empty:"no word"`
 }
 
-// RemindInput is a time and a text, in either order.
+// RemindInput is a time and a text, in either order, or else a change to a reminder that is set.
 type RemindInput struct {
-	About string `flag:"about" value:"ID" help:"the ID of the message to be reminded about"`
-	Text  string `arg:"WHEN TEXT..."`
+	TimerEdit
+	About  string `flag:"about" value:"ID" help:"the ID of the message to be reminded about"`
+	Snooze string `flag:"snooze" value:"ID" of:"timer" help:"put off the reminder with this ID until WHEN (default 20m)"`
+	Done   string `flag:"done" value:"ID" of:"timer" help:"mark the reminder with this ID as done"`
+	Undone string `flag:"undone" value:"ID" of:"timer" help:"bring back the reminder with this ID, within a day of --done"`
+	Text   string `arg:"[WHEN TEXT...]"`
+}
+
+func (in RemindInput) check() error {
+	given := slices.DeleteFunc([]string{in.About, in.Edit, in.Snooze, in.Done, in.Undone}, blank)
+	switch {
+	case len(given) > 1:
+		return UsageError("give only one of --about, --edit, --snooze, --done and --undone")
+	case in.Text != "" && in.Done+in.Undone != "":
+		return UsageError("--done and --undone take no time or text")
+	case in.Text == "" && in.Edit+in.Snooze+in.Done+in.Undone == "":
+		return UsageError("missing WHEN TEXT")
+	}
+	return in.TimerEdit.check()
+}
+
+// TimerEdit names a reminder or a scheduled message that is to have another time, or the command's text.
+type TimerEdit struct {
+	Edit string `flag:"edit" value:"ID" of:"timer" help:"change what is scheduled with this ID: its text to TEXT, or its time with --at"`
+	At   string `flag:"at" value:"WHEN" help:"with --edit, move it to WHEN"`
+}
+
+func (in TimerEdit) check() error {
+	if in.At != "" && in.Edit == "" {
+		return UsageError("--at is for --edit; otherwise begin the text with its time")
+	}
+	return nil
+}
+
+// RemindersInput picks the reminders to list.
+type RemindersInput struct {
+	Due bool `flag:"due" help:"list instead the reminders that have fired and are not done"`
 }
 
 // LaterInput is a time and a message.
 type LaterInput struct {
 	Where
+	TimerEdit
 	Text    string `arg:"[WHEN TEXT...]"`
 	AtReset string `flag:"at-reset" value:"ID" help:"have the agent in the thread of ID continue once its usage limit resets"`
 }
@@ -164,7 +203,22 @@ type Timer struct {
 	When string `json:"when"`
 	// GoesOn marks the message that has an agent go on once its usage limit has reset.
 	GoesOn bool `json:"goes_on,omitempty"`
+	// Repeats is set on a repeating reminder, as "every weekday at 09:00". Its Time is the next.
+	Repeats string `json:"repeats,omitempty"`
+	// Due marks a reminder that has fired and is not done.
+	Due bool `json:"due,omitempty"`
 }
+
+// What says that it is a reminder, or where it is to be sent.
+func (t Timer) What() string {
+	if t.Space != "" {
+		return "To " + Label(t.Space)
+	}
+	return "Reminder"
+}
+
+// Schedule says when it fires, and how it repeats.
+func (t Timer) Schedule() string { return t.When + text.When(t.Repeats != "", ", then "+t.Repeats) }
 
 // showScheduled words a new timer for a TUI. It leaves it to the thread's card to say when an agent goes on.
 func showScheduled(timer Timer) Effect {
@@ -172,18 +226,17 @@ func showScheduled(timer Timer) Effect {
 		return SentEffect{}
 	}
 	day, clock, _ := strings.Cut(timer.When, " at ")
+	if timer.Due {
+		return OutputEffect{Notice: "Reminder changed"}
+	}
 	if timer.Space == "" {
-		return OutputEffect{Notice: fmt.Sprintf("Reminder set for %s %s", clock, day)}
+		return OutputEffect{Notice: fmt.Sprintf("Reminder set for %s %s", clock, day) + text.When(timer.Repeats != "", ", then "+timer.Repeats)}
 	}
 	return OutputEffect{Notice: fmt.Sprintf("Message to %s scheduled for %s %s", Label(timer.Space), clock, day)}
 }
 
 func (t Timer) String() string {
-	what := "Reminder"
-	if t.Space != "" {
-		what = "To " + Label(t.Space)
-	}
-	return fmt.Sprintf("%s  %s, %s: %s", t.ID.Short(), what, t.When, text.Clip(t.Text, 200))
+	return fmt.Sprintf("%s  %s, %s: %s", t.ID.Short(), t.What(), t.Schedule(), text.Clip(t.Text, 200))
 }
 
 // InboxItem is something that was aimed at you.

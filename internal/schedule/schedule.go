@@ -4,10 +4,12 @@
 // can cancel it. Only the one that set it fires it, in the transaction that
 // deletes it, so it fires once whatever crashes. Its time is an instant, which a
 // sleep or a change of the clocks cannot move.
+//
+// A change is a deletion and a new event with the same id in it. That is also how a reminder repeats, and how one that
+// has fired is kept until it is done.
 package schedule
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,66 +18,10 @@ import (
 	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/store"
-	"teamroom/room/talk"
 )
 
-const (
-	viewName = "timers"
-	// lookEvery bounds how late a timer is after a sleep, in which Go's timers stand still.
-	lookEvery = 5 * time.Second
-)
-
-const timed room.KindOf[Timer] = "own.timer"
-
-// Timer is a reminder, or with Send a message to be sent. About is the message that either is for, if any.
-type Timer struct {
-	At    int64      `cbor:"1,keyasint"` // Unix seconds
-	Text  string     `cbor:"2,keyasint,omitempty"`
-	About room.ID    `cbor:"3,keyasint,omitzero"`
-	Send  talk.Where `cbor:"4,keyasint,omitzero"`
-
-	Event room.Event `cbor:"-"`
-}
-
-// View indexes the timers that are neither fired nor cancelled.
-func View() store.View {
-	return store.View{Name: viewName, Version: 1, Kinds: []room.Kind{timed.Kind()}, Apply: func(tx *store.Tx, e store.Stored) {
-		if e.Shown() && e.Stream == room.OwnStream(e.Person) {
-			tx.View(viewName).Put(e.Seq.Key(), nil)
-		} else {
-			tx.View(viewName).Delete(e.Seq.Key())
-		}
-	}}
-}
-
-func own(tx *store.Tx, target room.ID) room.Header {
-	return room.Header{Stream: room.OwnStream(tx.Me().ID), Target: target}
-}
-
-// Set writes a timer, once for a key.
-func Set(tx *store.Tx, t Timer, key string) (_ Timer, err error) {
-	t.Event, err = tx.Write(timed.Draft(own(tx, room.ID{}), t).Keyed(key))
-	return t, err
-}
-
-// Pending lists the timers, the next first.
-func Pending(tx *store.Tx) (all []Timer) {
-	for key := range tx.View(viewName).Up(nil, nil) {
-		e := tx.At(store.ReadSeq(key))
-		if t, ok := timed.Read(e.Event); ok {
-			t.Event = e.Event
-			all = append(all, t)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b Timer) int { return cmp.Compare(a.At, b.At) })
-	return all
-}
-
-// End deletes a timer, text and all.
-func End(tx *store.Tx, t Timer) error {
-	_, err := tx.Write(room.Deleted.Draft(own(tx, t.Event.ID), struct{}{}))
-	return err
-}
+// lookEvery bounds how late a timer is after a sleep, in which Go's timers stand still.
+const lookEvery = 5 * time.Second
 
 // Clock fires one team's timers.
 type Clock struct {
@@ -96,7 +42,7 @@ func (c Clock) Run(ctx context.Context) error {
 		}
 		var due <-chan time.Time
 		if i := slices.IndexFunc(all, func(t Timer) bool { return t.Event.Device == c.Store.Device() }); i >= 0 {
-			left := time.Unix(all[i].At, 0).Sub(c.Store.Now())
+			left := all[i].Time().Sub(c.Store.Now())
 			// Another of your machines may have cancelled it while this one was off.
 			if left <= 0 && c.Settled(own) {
 				if err := c.fire(all[i]); err != nil {
@@ -120,8 +66,8 @@ func (c Clock) Run(ctx context.Context) error {
 
 // fire sends a timer's message, or reminds of its text.
 func (c Clock) fire(t Timer) error {
-	if t.Send.Space.IsZero() {
-		return c.finish(t, func(tx *store.Tx) error { return remind(tx, t.About, t.Text) })
+	if !t.IsMessage() {
+		return c.finish(t, func(tx *store.Tx) error { return remind(tx, t) })
 	}
 	var refused error
 	err := c.finish(t, func(tx *store.Tx) error {
@@ -133,7 +79,8 @@ func (c Clock) fire(t Timer) error {
 	}
 	// Send may have written the message before it failed. That transaction is rolled back, and this is another.
 	return c.finish(t, func(tx *store.Tx) error {
-		return remind(tx, t.About, fmt.Sprintf("This was not sent to %s (%v):\n%s", tx.Rules().Label(t.Send.Space, tx.Me().ID), refused, t.Text))
+		t.Text = fmt.Sprintf("This was not sent to %s (%v):\n%s", tx.Rules().Label(t.Send.Space, tx.Me().ID), refused, t.Text)
+		return remind(tx, t)
 	})
 }
 
@@ -150,9 +97,32 @@ func (c Clock) finish(t Timer, act func(*store.Tx) error) error {
 	})
 }
 
-func remind(tx *store.Tx, about room.ID, text string) error {
-	reminder := personal.Reminded.Draft(own(tx, about), text)
-	reminder.Insist = true
-	_, err := tx.Write(reminder)
+// remind tells of a reminder, and keeps it as due. A repeating one waits for its next time after now, however many were
+// missed, and what is due is a reminder of its own, which takes the place of that of the time before.
+func remind(tx *store.Tx, t Timer) error {
+	alert, err := insist(tx, personal.Reminded.Draft(own(tx, t.About), t.Text))
+	if err != nil {
+		return err
+	}
+	due := Timer{At: t.At, Text: t.Text, About: t.About, First: t.ID(), State: Due, Series: t.Series, Alert: alert.ID}
+	if t.Repeat.IsSet() {
+		due.First = alert.ID
+		due.Series = t.ID()
+		if err := endAll(tx, func(earlier Timer) bool { return earlier.Series == t.ID() }, Due); err != nil {
+			return err
+		}
+		t.First = t.ID()
+		t.At = t.Repeat.Next(tx.Now()).Unix()
+		if _, err := insist(tx, t.draft(tx)); err != nil {
+			return err
+		}
+	}
+	_, err = insist(tx, due.draft(tx))
 	return err
+}
+
+// insist writes an event even on a machine that is out of the team, whose clock would otherwise fail for ever.
+func insist(tx *store.Tx, draft room.Draft) (room.Event, error) {
+	draft.Insist = true
+	return tx.Write(draft)
 }

@@ -170,6 +170,9 @@ func (c Command) Usage() string {
 // placeFlags is the flags that name a conversation. The field needs none, as a conversation is open.
 var placeFlags = []string{"space", "to", "thread"}
 
+// timerFlags is those that change a reminder or a scheduled message. Its sheet does that without its id.
+var timerFlags = []string{"edit", "at", "snooze", "done", "undone"}
+
 // UsageOf says how one of the daemon's commands is typed in the field.
 func UsageOf(definition api.Definition) string {
 	binding := api.Bind(definition)
@@ -178,8 +181,9 @@ func UsageOf(definition api.Definition) string {
 		// In the field, the message is the newest one.
 		line = strings.Replace(line, " ID", "", 1)
 	}
+	changesTimers := binding.FlagOf["edit"] == api.OfTimer
 	binding.Flags.VisitAll(func(flag *pflag.Flag) {
-		if slices.Contains(placeFlags, flag.Name) {
+		if slices.Contains(placeFlags, flag.Name) || changesTimers && slices.Contains(timerFlags, flag.Name) {
 			return
 		}
 		value, _ := pflag.UnquoteUsage(flag)

@@ -8,6 +8,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/named"
 	"teamroom/internal/rows"
+	"teamroom/internal/schedule"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/personal"
@@ -78,6 +79,9 @@ func inboxRow(tx *store.Tx, item personal.Item) (api.InboxItem, bool) {
 		row.Author = ""
 		row.Text = cmp.Or(words, message.Text)
 		row.ID = cmp.Or(row.ID, event.ID.String())
+		if timer, isOpen := schedule.OfAlert(tx, event.ID); isOpen {
+			row.Open = api.Show(api.TimerSheet, timer.ID().String())
+		}
 		return row, true
 	}
 	if reaction, isReaction := room.Reacted.Read(event.Event); isReaction {

@@ -3,7 +3,6 @@ package reminders
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
@@ -50,12 +49,12 @@ func goOnCard(tx *store.Tx, turn agents.Turn) room.Card {
 	timer, isSet := timerFor(tx, turn)
 	switch {
 	case isSet:
-		card.ID = "going on " + timer.Event.ID.String()
-		card.Title = "Goes on " + schedule.Format(time.Unix(timer.At, 0), tx.Now())
+		card.ID = "going on " + timer.ID().String()
+		card.Title = "Goes on " + schedule.Format(timer.Time(), tx.Now())
 		card.Note = name + " is asked then, in your name."
 		// It asks nothing, so all of it shows.
 		card.Whole = true
-		card.Actions = []room.Action{api.Unlater.Action(api.TimerInput{ID: timer.Event.ID.String()}).Labelled("Cancel")}
+		card.Actions = []room.Action{api.Unlater.Action(api.TimerInput{ID: timer.ID().String()}).Labelled("Cancel")}
 	case turn.Resets().After(tx.Now()):
 		when := schedule.Format(turn.Resets(), tx.Now())
 		card.Title = "Go on " + when + "?"

@@ -5,7 +5,6 @@ package reminders
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -42,7 +41,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.List(r, api.Remind, d.remind)
 	serve.List(r, api.Later, d.later)
 	serve.List(r, api.Reminders, d.list)
-	serve.List(r, api.Laters, d.list)
+	serve.List(r, api.Laters, func(req *serve.Request, _ api.None) ([]api.Timer, error) { return d.list(req, api.RemindersInput{}) })
 	serve.Do(r, api.Unremind, d.cancel)
 	serve.Do(r, api.Unlater, d.cancel)
 	serve.Do(r, api.TellSelf, d.remindNow)
@@ -66,50 +65,82 @@ func Register(r *serve.Registry, d Deps) {
 
 func timerRow(tx *store.Tx, timer schedule.Timer) api.Timer {
 	about, _ := talk.Get(tx, timer.About) // most are about no message
-	at := time.Unix(timer.At, 0)
-	row := api.Timer{ID: timer.Event.ID, Time: at, When: schedule.Format(at, tx.Now()), Text: cmp.Or(timer.Text, about.Text)}
-	if !timer.Send.Space.IsZero() {
+	row := api.Timer{
+		ID:   timer.ID(),
+		Time: timer.Time(),
+		When: schedule.Format(timer.Time(), tx.Now()),
+		Text: cmp.Or(timer.Text, about.Text),
+		Due:  timer.State == schedule.Due,
+	}
+	if timer.Repeat.IsSet() {
+		row.Repeats = timer.Repeat.String()
+	}
+	if timer.IsMessage() {
 		row.Space = spaces.Name(tx.Rules(), timer.Send.Space, tx.Me().ID)
 		row.GoesOn = !timer.About.IsZero()
 	}
 	return row
 }
 
-func timerRows(tx *store.Tx) []api.Timer {
-	var timers []api.Timer
-	for _, timer := range schedule.Pending(tx) {
-		timers = append(timers, timerRow(tx, timer))
+func (d Deps) list(req *serve.Request, in api.RemindersInput) (timers []api.Timer, err error) {
+	var unlisted int
+	err = d.Store.View(func(tx *store.Tx) error {
+		listed := schedule.List(tx, schedule.Due)
+		if !in.Due {
+			unlisted = len(listed)
+			listed = schedule.Pending(tx)
+		}
+		for _, timer := range listed {
+			timers = append(timers, timerRow(tx, timer))
+		}
+		return nil
+	})
+	if unlisted > 0 {
+		req.Hintf("%s due: see `teamroom remind list --due`.", text.Count(unlisted, "reminder is", "reminders are"))
 	}
-	return timers
+	return timers, err
 }
 
-func (d Deps) list(*serve.Request, api.None) ([]api.Timer, error) {
-	return store.Read(d.Store, timerRows)
-}
+// inLater returns the timers that are neither sent nor done.
+func inLater(tx *store.Tx) []schedule.Timer { return schedule.List(tx, schedule.Waiting, schedule.Due) }
 
 func (d Deps) countTimers(_ *serve.Request, overview *api.Overview) error {
-	pending, err := store.Read(d.Store, schedule.Pending)
-	overview.Later += len(pending)
+	timers, err := store.Read(d.Store, inLater)
+	overview.Later += len(timers)
 	return err
 }
 
 func (d Deps) completeID(*serve.Request, string) ([]string, error) {
-	pending, err := store.Read(d.Store, schedule.Pending)
+	timers, err := store.Read(d.Store, inLater)
 	var ids []string
-	for _, timer := range pending {
-		ids = append(ids, timer.Event.ID.Short())
+	for _, timer := range timers {
+		ids = append(ids, timer.ID().Short())
 	}
 	return ids, err
 }
 
-// set reads a time and a text, has complete fill in the rest of their timer, and writes it.
-func (d Deps) set(req *serve.Request, typed string, complete func(*store.Tx, *schedule.Timer) error) (set []api.Timer, err error) {
+// readTimer reads a single time and a text.
+func readTimer(typed string) (schedule.Timer, error) {
 	at, words, err := schedule.CutWhen(typed, time.Now(), false)
+	return schedule.Timer{At: at.Unix(), Text: words}, err
+}
+
+// readReminder is readTimer for a time that may repeat.
+func readReminder(typed string) (schedule.Timer, error) {
+	now := time.Now()
+	repeat, words, err := schedule.CutRepeat(typed, now)
 	if err != nil {
-		return nil, err
+		return schedule.Timer{}, err
 	}
+	if !repeat.IsSet() {
+		return readTimer(typed)
+	}
+	return schedule.Timer{At: repeat.Next(now).Unix(), Text: words, Repeat: repeat}, nil
+}
+
+// set has complete fill in the rest of a timer, and writes it.
+func (d Deps) set(req *serve.Request, timer schedule.Timer, complete func(*store.Tx, *schedule.Timer) error) (set []api.Timer, err error) {
 	err = d.Store.Update(func(tx *store.Tx) error {
-		timer := schedule.Timer{At: at.Unix(), Text: words}
 		if err := complete(tx, &timer); err != nil {
 			return err
 		}
@@ -133,11 +164,25 @@ var (
 )
 
 func (d Deps) remind(req *serve.Request, in api.RemindInput) ([]api.Timer, error) {
+	switch {
+	case in.Edit != "":
+		return d.edit(req, in.TimerEdit, in.Text)
+	case in.Snooze != "":
+		return d.snooze(req, in.Snooze, cmp.Or(in.Text, defaultSnooze))
+	case in.Done != "":
+		return nil, d.markDone(req, in.Done)
+	case in.Undone != "":
+		return nil, d.markUndone(req, in.Undone)
+	}
 	typed := leadingMe.ReplaceAllString(in.Text, "")
 	if strings.HasPrefix(typed, "@") {
 		return nil, errors.New("you can remind only yourself; `teamroom later` sends someone a message at a time")
 	}
-	return d.set(req, typed, func(tx *store.Tx, timer *schedule.Timer) error {
+	timer, err := readReminder(typed)
+	if err != nil {
+		return nil, err
+	}
+	return d.set(req, timer, func(tx *store.Tx, timer *schedule.Timer) error {
 		timer.Text = leadingTo.ReplaceAllString(timer.Text, "")
 		if in.About == "" {
 			return nil
@@ -155,15 +200,27 @@ func (d Deps) remindNow(req *serve.Request, in api.TextInput) error {
 	return personal.Remind(d.Store, in.Text, req.Key)
 }
 
+var errMessageRepeats = errors.New("a scheduled message is sent once; a reminder or a routine can repeat")
+
 // later schedules a message. With no text it saves the conversation's newest message.
 func (d Deps) later(req *serve.Request, in api.LaterInput) ([]api.Timer, error) {
-	if in.AtReset != "" {
+	switch {
+	case in.Edit != "" && (in.Where != api.Where{} || in.AtReset != ""):
+		return nil, api.UsageError("--edit changes only the text and the time")
+	case in.Edit != "":
+		return d.edit(req, in.TimerEdit, in.Text)
+	case in.AtReset != "":
 		return d.goOnAtReset(req, in)
-	}
-	if in.Text == "" {
+	case in.Text == "":
 		return nil, d.saveNewest(req, in.Where)
+	case schedule.BeginsWithRepeat(in.Text):
+		return nil, errMessageRepeats
 	}
-	return d.set(req, in.Text, func(tx *store.Tx, timer *schedule.Timer) (err error) {
+	timer, err := readTimer(in.Text)
+	if err != nil {
+		return nil, err
+	}
+	return d.set(req, timer, func(tx *store.Tx, timer *schedule.Timer) (err error) {
 		timer.Send, err = d.Places.Destination(req, tx, in.Where)
 		if err != nil {
 			return err
@@ -194,17 +251,4 @@ func newestIn(tx *store.Tx, where talk.Where) (talk.Message, bool) {
 		return talk.RootOf(tx, where)
 	}
 	return page[0], true
-}
-
-func (d Deps) cancel(req *serve.Request, in api.TimerInput) error {
-	missing := fmt.Errorf("%.20q is not the id of one reminder or scheduled message; `teamroom later list` shows them", in.ID)
-	idOf := func(timer schedule.Timer) string { return timer.Event.ID.String() }
-	return req.Change(d.Store, func(tx *store.Tx) (string, error) {
-		timer, err := room.FindByID(schedule.Pending(tx), in.ID, idOf, missing)
-		if err != nil {
-			return "", err
-		}
-		hint := "Cancelled: " + text.Clip(timerRow(tx, timer).Text, hintColumns)
-		return hint, schedule.End(tx, timer)
-	})
 }

@@ -80,3 +80,42 @@ func TestAMessageIsQuotedForwardedAndReactedToFromAPhone(t *testing.T) {
 	screen.Type("/forward\r@sam\r\r")
 	story.Await(sam, func(item api.InboxItem) bool { return strings.HasPrefix(item.Text, "> **rin**") }, "inbox")
 }
+
+func TestAReminderIsSnoozedAndDoneAndAScheduledMessageEditedFromAPhone(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	rin.Run("remind", "in", "1s", "to", "stretch")
+	rin.AwaitOutput("stretch", "remind", "list", "--due")
+	screen := rin.Open(45, 20)
+	openFirst := "/later: saved\r\r"
+	screen.Type(openFirst)
+	screen.See("Mark done", "Snooze for 20 minutes")
+	screen.Type("tomorrow\r")
+	screen.See("Reminder set for 09:00 tomorrow")
+	screen.Type(openFirst)
+	screen.See("Mark done")
+	screen.Type("done\r")
+	screen.See("Done: stretch")
+
+	screen.Type("/later tomorrow good morning\r")
+	screen.See("Message to #general scheduled")
+	screen.Type(openFirst)
+	screen.See("Edit text")
+	screen.Type("text\r")
+	screen.See("Edit the message to #general")
+	screen.Type(" @nobody.claude\r")
+	screen.See("nobody in the team", "Edit the message to #general", "│ good morning @nobody.claude")
+	screen.Type(strings.Repeat("\x7f", len("@nobody.claude")), "all\r")
+	rin.AwaitOutput("good morning all", "later", "list")
+	screen.Type("time\rin 1 blink\r")
+	screen.See("no time was understood", "Send when?", "in 1 blink")
+	screen.Type(term.CtrlU, "in 1s\r")
+	screen.See("It was sent")
+	rin.AwaitText("general", "good morning all")
+
+	screen.Type("/close\r")
+	screen.Gone("It was sent")
+	screen.Type("/remind me every weekday at 8:30 to plan\r")
+	screen.See("Reminder set for 08:30", "then")
+	rin.AwaitOutput("then every weekday at 08:30: plan", "remind", "list")
+}
