@@ -29,6 +29,7 @@ import (
 	"teamroom/tui/state"
 	"teamroom/tui/status"
 	"teamroom/tui/stopwatch"
+	"teamroom/tui/summary"
 	"teamroom/tui/terminal"
 	"teamroom/tui/welcome"
 )
@@ -65,6 +66,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	menus.Menus{State: shared, Loop: updates, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
+	summary.Register(summary.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	answers := cards.Cards{State: shared, Router: router, Notice: notice, Overlays: overlays, Markdown: library.Text}
 	answers.Register()
 	welcome.Register(welcome.Deps{

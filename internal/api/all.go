@@ -36,7 +36,8 @@ func Chapters() []Chapter {
 			Members, SetGroup, ListGroups, MakeAdmin, MakeMember, MakeGuest, Timeout, Kick, Switches, SetSwitch, Audit, Machines, Revoke,
 		}},
 		{"notifications", "Your inbox, status, muting and reminders", []Definition{
-			Inbox, SetStatus, ClearStatus, GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow, Remind, Reminders, Unremind,
+			Inbox, Summarise, SetStatus, ClearStatus, GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow,
+			Remind, Reminders, Unremind,
 		}},
 		{"calls", "Voice calls, meetings, transcripts and notes", []Definition{
 			StartCall, JoinCall, LeaveCall, MuteCall, CallMenu, DeclineCall, EndCall, Hush, GoAhead, Devices, TestDevices,

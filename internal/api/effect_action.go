@@ -30,6 +30,8 @@ func EffectOf(action room.Action) (Effect, error) {
 		return CardEffect{ID: args.text(0)}, nil
 	case ReviewCommand:
 		return ReviewEffect{ID: args.text(0)}, nil
+	case SummaryCommand:
+		return SummaryEffect{Typed: args.text(0)}, nil
 	case ViewCommand:
 		return args.pictureEffect()
 	}

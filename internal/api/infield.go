@@ -20,6 +20,8 @@ type InField struct {
 	AsKey bool
 	// Key, if set, is the action that is done in its place when nothing is typed after its name.
 	Key keymap.Action
+	// Effect, if set, returns what a TUI does in its place, for what is typed after its name.
+	Effect func(typed string) Effect
 }
 
 // Start is what happens when a command is chosen in the palette.

@@ -65,5 +65,6 @@ func features() []feature {
 		{start: startReview},
 		{start: startSpecialists},
 		{start: startWriting},
+		{start: startSummary},
 	}
 }

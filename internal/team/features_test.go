@@ -129,8 +129,8 @@ func TestTheMenusAreInOrder(t *testing.T) {
 			"Your own files | Apps | Scripts | Quit | Leave the team",
 		{Name: api.PersonSheet, Of: "sam"}: "Message | Call | Search their messages | Mute | In the team | Make an admin | Make a guest | " +
 			"Time out | Remove from the team",
-		{Name: api.SpaceSheet, Of: "general"}: "Add people | Search here | Star | Notifications | Mute | Call | Members | Pins | Files | Links | " +
-			"About | Topic | Purpose | Goal | Brief | Copy link | " +
+		{Name: api.SpaceSheet, Of: "general"}: "Add people | Search here | Sum up what I missed | Star | Notifications | Mute | " +
+			"Call | Members | Pins | Files | Links | About | Topic | Purpose | Goal | Brief | Copy link | " +
 			"Agents | Ask all agents | Agents in this space | Reply without a mention | Lead agent | Your folder | " +
 			"Settings | Name | Slow mode | Who may post | Archive | Leave the space | Close the space",
 	} {

@@ -39,6 +39,10 @@ func (r *Runner) runTyped(command api.Definition, line, rest string) {
 		r.Router.Send(api.SheetEffect{Name: spec.Sheet, Of: rest})
 		return
 	}
+	if spec.InField.Effect != nil {
+		r.Router.Send(spec.InField.Effect(rest))
+		return
+	}
 	if spec.InField.Key != "" && rest == "" {
 		r.Router.Press(spec.InField.Key)
 		return
