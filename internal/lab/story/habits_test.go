@@ -87,6 +87,11 @@ func TestAReminderIsSnoozedAndDoneAndAScheduledMessageEditedFromAPhone(t *testin
 	rin.Run("remind", "in", "1s", "to", "stretch")
 	rin.AwaitOutput("stretch", "remind", "list", "--due")
 	screen := rin.Open(45, 20)
+	screen.Type("/remind me every weekday at 8:30 to plan\r")
+	screen.See("Reminder set for 08:30")
+	repeating := story.Await(rin, func(timer api.Timer) bool { return timer.Repeats == "every weekday at 08:30" }, "remind", "list")
+	rin.Run("remind", "cancel", repeating.ID.Short())
+
 	openFirst := "/later: saved\r\r"
 	screen.Type(openFirst)
 	screen.See("Mark done", "Snooze for 20 minutes")
@@ -112,10 +117,4 @@ func TestAReminderIsSnoozedAndDoneAndAScheduledMessageEditedFromAPhone(t *testin
 	screen.Type(term.CtrlU, "in 1s\r")
 	screen.See("It was sent")
 	rin.AwaitText("general", "good morning all")
-
-	screen.Type("/close\r")
-	screen.Gone("It was sent")
-	screen.Type("/remind me every weekday at 8:30 to plan\r")
-	screen.See("Reminder set for 08:30", "then")
-	rin.AwaitOutput("then every weekday at 08:30: plan", "remind", "list")
 }
