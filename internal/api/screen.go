@@ -24,6 +24,12 @@ var (
 	Seen      = Command[SeenInput, None]{Spec{Name: "seen", Hidden: true, Repeatable: true}}
 	Drafts    = Command[None, Draft]{Spec{Name: "drafts", Hidden: true, Repeatable: true}}
 	KeepDraft = Command[Draft, None]{Spec{Name: "keep draft", Hidden: true, Repeatable: true}}
+	// KeepSearch adds a query to those that an empty search offers.
+	KeepSearch = Command[KeepSearchInput, None]{Spec{Name: "keep search", Hidden: true, Repeatable: true, TakesKeys: true}}
+	// ClearActivity marks items of Activity done, or takes that back.
+	ClearActivity = Command[ClearActivityInput, None]{Spec{Name: "clear activity", Hidden: true, Repeatable: true}}
+	// SeeActivity says that the reactions and reminders so far were seen.
+	SeeActivity = Command[None, None]{Spec{Name: "see activity", Hidden: true, Repeatable: true}}
 	// Dismiss puts a card of advice away for good.
 	Dismiss  = Command[DismissInput, None]{Spec{Name: "dismiss", Hidden: true}}
 	Complete = Command[CompleteInput, string]{Spec{Name: "complete", Hidden: true, Repeatable: true}}
@@ -178,6 +184,18 @@ type Draft struct {
 	Open bool
 	// Broadcast says that a reply is for its space too. It is not kept.
 	Broadcast bool `json:"-"`
+}
+
+// KeepSearchInput is a query as it was typed.
+type KeepSearchInput struct {
+	Query string
+}
+
+// ClearActivityInput names items of one conversation by their arrivals.
+type ClearActivityInput struct {
+	Undo   bool     `flag:"undo" help:"list the items again"`
+	Unread []string `flag:"unread" value:"ARRIVAL" help:"with --undo, an ARRIVAL to make unread again"`
+	Items  []string `arg:"ARRIVAL..."`
 }
 
 // DismissInput names a card.

@@ -9,6 +9,10 @@ type Sheet struct {
 	// Body, if set, is Markdown that grows at its end, and the rows are its choices.
 	Body string
 	Rows []SheetRow
+	// Filters is what a pane can be of. The first is its default.
+	Filters []string `json:",omitempty"`
+	// OnClose is what a pane runs when it is closed.
+	OnClose room.Action `json:",omitzero"`
 }
 
 // SheetRow is a heading, a fact or a choice.
@@ -17,8 +21,10 @@ type SheetRow struct {
 	// Help is shown under the list while the cursor is on the row.
 	Help string `json:",omitempty"`
 	// Text is a second line, of which Marks is the bytes that matched.
-	Text           string
-	Marks          [][2]int
+	Text  string
+	Marks [][2]int
+	// More is lines after that, which a pane shows if it has room.
+	More           []string `json:",omitempty"`
 	Heading, Fresh bool
 	Do             room.Action
 	// Stay keeps the sheet open after its command, to show what that changed.

@@ -2,7 +2,6 @@ package rows
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"teamroom/agents/workspace"
@@ -91,27 +90,4 @@ func Directs(tx *store.Tx) []api.Space {
 	}
 	slices.SortFunc(all, func(a, b api.Space) int { return cmp.Compare(lastActive[b.ID], lastActive[a.ID]) })
 	return all
-}
-
-// NewestLine returns who spoke last in a conversation and how they began, or nothing.
-func NewestLine(tx *store.Tx, where talk.Where) string {
-	newest, _ := talk.Page(tx, where, nil, 1)
-	if len(newest) == 0 {
-		return ""
-	}
-	return newest[0].Author(tx.Rules()) + ": " + Preview(newest[0].Text)
-}
-
-// Conversation returns the sheet's row that opens a space or a direct conversation.
-func Conversation(tx *store.Tx, space api.Space) api.SheetRow {
-	row := api.SheetRow{
-		Label: space.Label(),
-		Text:  NewestLine(tx, talk.Where{Space: space.ID}),
-		Fresh: space.Unread > 0,
-		Do:    api.Go(api.Place{Space: space.ID}, room.ID{}),
-	}
-	if row.Fresh {
-		row.Value = fmt.Sprint(space.Unread, " unread")
-	}
-	return row
 }

@@ -121,9 +121,34 @@ func (i Item) stale(tx *store.Tx) bool { return tx.Now().Sub(time.UnixMicro(i.Wa
 // Fresh reports whether you have yet to see the item.
 func (i Item) Fresh(tx *store.Tx) bool {
 	if i.Reason == Reaction || i.Reason == Reminder {
-		return int64(i.Clock) > InboxSeen.Get(tx, room.ID{})
+		return int64(i.Clock) > InboxSeen.Get(tx, room.ID{}) && !i.IsDone(tx)
 	}
 	return IsUnread(tx, i.Where, i.Seq)
+}
+
+// name is the same for the item on all your machines, unlike its arrival.
+func (i Item) name() [32]byte {
+	return [32]byte(slices.Concat(store.Seq(i.Clock).Key(), i.Where.Space[:]))
+}
+
+// IsDone reports whether you have marked the item done.
+func (i Item) IsDone(tx *store.Tx) bool { return Done.Get(tx, i.name()) != 0 }
+
+// MarkDone marks the item done, and its message read.
+func (i Item) MarkDone(tx *store.Tx) error {
+	if err := Done.Set(tx, i.name(), 1); err != nil {
+		return err
+	}
+	return MarkEachRead(tx, i.Where, []store.Seq{i.Seq})
+}
+
+// MarkNotDone lists the item again.
+func (i Item) MarkNotDone(tx *store.Tx) error { return Done.Set(tx, i.name(), 0) }
+
+// ItemAt returns the item with an arrival.
+func ItemAt(tx *store.Tx, seq store.Seq) (Item, bool) {
+	item := itemOf(tx.View(inboxView).Get(seq.Key()))
+	return item, item.Reason != ""
 }
 
 // Inbox returns up to limit of the items of the past 14 days, newest first.

@@ -11,6 +11,14 @@ import (
 	"teamroom/room/talk"
 )
 
+func countMentions(tx *store.Tx) map[talk.Where]int {
+	counts := map[talk.Where]int{}
+	for where, arrivals := range personal.UnreadMentions(tx) {
+		counts[where] = len(arrivals)
+	}
+	return counts
+}
+
 func TestMentionsAreCountedUntilTheyAreRead(t *testing.T) {
 	rin := crew.Found(t, "rin", views...)
 	sam := rin.Admit("sam")
@@ -23,14 +31,14 @@ func TestMentionsAreCountedUntilTheyAreRead(t *testing.T) {
 	sam.Take(rin)
 	general := talk.Where{Space: sam.General().Space}
 	thread := talk.Where{Space: general.Space, Thread: root.ID}
-	if got := crew.Look(sam, personal.UnreadMentions); !maps.Equal(got, map[talk.Where]int{general: 2, thread: 1}) {
+	if got := crew.Look(sam, countMentions); !maps.Equal(got, map[talk.Where]int{general: 2, thread: 1}) {
 		t.Errorf("before reading, the counts are %v", got)
 	}
 
 	if err := sam.Update(func(tx *store.Tx) error { return personal.MarkRead(tx, general, tx.Last()) }); err != nil {
 		t.Fatal(err)
 	}
-	if got := crew.Look(sam, personal.UnreadMentions); !maps.Equal(got, map[talk.Where]int{thread: 1}) {
+	if got := crew.Look(sam, countMentions); !maps.Equal(got, map[talk.Where]int{thread: 1}) {
 		t.Errorf("after reading the space, the counts are %v", got)
 	}
 }

@@ -35,6 +35,7 @@ const (
 	Closed                    // a direct conversation: the clock up to which it is out of the list
 	InboxSeen                 // the clock up to which reactions and reminders were seen
 	Starred                   // a space or a direct conversation: 1 if it is starred
+	Done                      // an item of the inbox: 1 if it is done
 )
 
 // The levels of notification.

@@ -138,9 +138,17 @@ func MarkUnread(tx *store.Tx, from room.Event) error {
 	return nil
 }
 
-// MarkOneUnread makes a message unread again, and no other.
-func MarkOneUnread(tx *store.Tx, message room.Event) error {
-	return markUnread(tx, mark{Where: talk.WhereOf(message.Header), Back: message.Clock, Only: []stamp{stampOf(message.Header)}})
+// MarkEachUnread makes some messages of one conversation unread again, and no others.
+func MarkEachUnread(tx *store.Tx, messages ...room.Event) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	m := mark{Where: talk.WhereOf(messages[0].Header), Back: messages[0].Clock}
+	for _, message := range messages {
+		m.Back = min(m.Back, message.Clock)
+		m.Only = append(m.Only, stampOf(message.Header))
+	}
+	return markUnread(tx, m)
 }
 
 func markUnread(tx *store.Tx, m mark) error {

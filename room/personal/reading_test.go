@@ -59,7 +59,7 @@ func TestMachinesAgreeOnEachMessageInAnyOrderOfReading(t *testing.T) {
 			here, there := machines[which], machines[1-which]
 			switch random.IntN(6) {
 			case 0:
-				update(t, here, func(tx *store.Tx) error { return personal.MarkOneUnread(tx, messages[at]) })
+				update(t, here, func(tx *store.Tx) error { return personal.MarkEachUnread(tx, messages[at]) })
 				want[at] = true
 			case 1:
 				update(t, here, func(tx *store.Tx) error { return personal.MarkUnread(tx, messages[at]) })

@@ -208,3 +208,11 @@ func Wait(tx *store.Tx, space room.SpaceID) time.Duration {
 	slow := tx.Rules().Space(space).Slow
 	return max(0, min(slow, time.UnixMicro(last).Add(slow).Sub(tx.Now())))
 }
+
+// HasUnread reports whether any message of a conversation is unread.
+func HasUnread(tx *store.Tx, w talk.Where) bool {
+	for range unreadIn(tx, w) {
+		return true
+	}
+	return false
+}

@@ -7,7 +7,6 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/named"
-	"teamroom/internal/rows"
 	"teamroom/internal/schedule"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -32,16 +31,22 @@ type inbox struct {
 
 func (i inbox) register(r *serve.Registry) {
 	serve.List(r, api.Inbox, func(*serve.Request, api.None) ([]api.InboxItem, error) { return i.items(maxListed) })
-	r.AddSheet(api.ActivitySheet, serve.Never, i.sheet)
+	r.AddSheet(api.ActivitySheet, serve.OnChange, i.activitySheet)
+	serve.Do(r, api.ClearActivity, i.clearActivity)
+	serve.Do(r, api.SeeActivity, func(*serve.Request, api.None) error { return i.store.Update(personal.SeeInbox) })
 	r.Overview.Add("inbox", serve.Section(i.countUnseen))
 	r.TeamGlance.Add("reminders", i.countReminders)
 }
 
-func (i inbox) items(limit int) ([]api.InboxItem, error) {
-	var items []api.InboxItem
+func (i inbox) waitingItems() (items []api.InboxItem) {
 	for _, list := range i.waiting.All() {
 		items = append(items, list()...)
 	}
+	return items
+}
+
+func (i inbox) items(limit int) ([]api.InboxItem, error) {
+	items := i.waitingItems()
 	err := i.store.View(func(tx *store.Tx) error {
 		for _, item := range personal.Inbox(tx, limit) {
 			if row, stands := inboxRow(tx, item); stands {
@@ -91,29 +96,6 @@ func inboxRow(tx *store.Tx, item personal.Item) (api.InboxItem, bool) {
 		})
 	}
 	return row, found && !message.Erased()
-}
-
-// sheet shows the items, and marks them as seen.
-func (i inbox) sheet(sheet *serve.Sheet) error {
-	sheet.Title = "For you"
-	items, err := i.items(maxShown)
-	if err != nil {
-		return err
-	}
-	for _, item := range items {
-		row := api.SheetRow{Label: "Reminder", Text: rows.Preview(item.Text), Fresh: item.Unread, Do: item.Open}
-		if item.Author != "" {
-			row.Label = item.Author
-			row.Value = item.Reason + " · "
-		}
-		if item.Space != "" {
-			row.Value += api.Label(item.Space) + " · "
-		}
-		row.Value += rows.BriefTime(item.Time)
-		sheet.Rows = append(sheet.Rows, row)
-	}
-	sheet.NoteIfEmpty("Mentions, direct messages, replies, reactions and reminders of the past 14 days are listed here.")
-	return i.store.Update(personal.SeeInbox)
 }
 
 func (i inbox) countUnseen(_ *serve.Request, overview *api.Overview) error {

@@ -13,6 +13,7 @@ import (
 	"teamroom/room/rules"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 func (d Deps) registerSheets(r *serve.Registry) {
@@ -71,7 +72,7 @@ func spacesSheet(sheet *serve.Sheet, tx *store.Tx) error {
 func directsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	sheet.Title = "Direct messages"
 	for _, direct := range rows.Directs(tx) {
-		sheet.Rows = append(sheet.Rows, rows.Conversation(tx, direct))
+		sheet.Rows = append(sheet.Rows, rows.Conversation(tx, direct.Label(), talk.Where{Space: direct.ID}, nil))
 	}
 	toWhom := api.Prompt{Question: "To (separate names with commas)", Of: api.OfPerson}
 	sheet.Row("New message", "", toWhom.For(api.Direct.Action(api.DirectInput{People: api.Asked})))

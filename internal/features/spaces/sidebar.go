@@ -88,11 +88,11 @@ func (d Deps) fillSidebar(_ *serve.Request, overview *api.Overview) error {
 		}
 		for i, thread := range overview.Threads {
 			where := talk.Where(thread.Place)
-			overview.Threads[i].ListState = api.ListState{Mentions: mentions[where], HasDraft: drafts[where]}
+			overview.Threads[i].ListState = api.ListState{Mentions: len(mentions[where]), HasDraft: drafts[where]}
 		}
 		for i, used := range byRecency(tx, overview.Spaces, overview.Directs) {
 			where := talk.Where{Space: used.row.ID}
-			used.row.ListState = api.ListState{Mentions: mentions[where], HasDraft: drafts[where], Recency: i + 1, Quiet: used.quiet}
+			used.row.ListState = api.ListState{Mentions: len(mentions[where]), HasDraft: drafts[where], Recency: i + 1, Quiet: used.quiet}
 		}
 		return nil
 	})

@@ -7,7 +7,6 @@ import (
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/keymap"
-	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
@@ -15,7 +14,7 @@ import (
 )
 
 func (d Deps) registerSheets(r *serve.Registry) {
-	r.AddSheet(api.SearchSheet, serve.OnChange, serve.InTx(d.searchSheet))
+	r.AddSheet(api.SearchSheet, serve.OnChange, serve.InTx(d.searchOrEarlierSheet))
 	r.AddSheet(api.TitlesSheet, serve.Never, serve.InTx(d.titlesSheet))
 	r.AddSheet(api.FoundSheet, serve.OnChange, serve.InTx(d.foundSheet))
 	r.AddSheet(api.UnreadsSheet, serve.OnChange, serve.InTx(unreadsSheet))
@@ -31,48 +30,6 @@ func (d Deps) registerSheets(r *serve.Registry) {
 	r.Menu(api.OneToOneMenu).AddAt(10, "pins, files and links", rows.OfSpace(addContents))
 	r.Menu(api.PersonSheet).AddAt(30, "search", rows.OfPerson(addSearchOfPerson))
 	r.Menu(api.TeamSheet).AddAt(70, "mark everything read", serve.FixedRow("Mark everything read", "", api.Press(keymap.ReadAll)))
-}
-
-func unreadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
-	sheet.Title = "Unreads"
-	for _, space := range append(rows.Directs(tx), rows.Spaces(tx)...) {
-		if space.Unread > 0 {
-			sheet.Rows = append(sheet.Rows, rows.Conversation(tx, space))
-		}
-	}
-	for _, thread := range rows.Threads(tx, rows.MaxListed) {
-		if thread.Unread > 0 {
-			sheet.Rows = append(sheet.Rows, threadRow(tx, thread))
-		}
-	}
-	if len(sheet.Rows) > 0 {
-		sheet.Setter("Mark everything read", "", api.MarkRead.Action(api.MarkReadInput{All: true}))
-	}
-	sheet.NoteIfEmpty("You have read everything.")
-	return nil
-}
-
-func threadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
-	sheet.Title = "Threads"
-	for _, thread := range rows.Threads(tx, rows.MaxListed) {
-		sheet.Rows = append(sheet.Rows, threadRow(tx, thread))
-	}
-	sheet.NoteIfEmpty("Threads that you start, reply in, follow or are mentioned in are listed here.")
-	return nil
-}
-
-func threadRow(tx *store.Tx, thread api.Thread) api.SheetRow {
-	row := api.SheetRow{
-		Label: "↳ " + thread.Title,
-		Value: spaces.Label(tx, thread.Space),
-		Text:  rows.NewestLine(tx, talk.Where(thread.Place)),
-		Fresh: thread.Unread > 0,
-		Do:    api.Go(thread.Place, room.ID{}),
-	}
-	if row.Fresh {
-		row.Value += fmt.Sprintf(" · %d unread", thread.Unread)
-	}
-	return row
 }
 
 // openSheet lists what can be opened of a message, such as its files and links.
@@ -102,7 +59,12 @@ func addSaved(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Heading("Saved")
 	}
 	for _, message := range saved {
-		sheet.Rows = append(sheet.Rows, rows.Listed(message, nil))
+		row := rows.Listed(message, nil)
+		saving := api.MarkInput{MessageInput: api.MessageInput{ID: message.ID.String()}}
+		row.Undo = api.Save.Action(saving)
+		saving.Remove = true
+		row.Done = api.Save.Action(saving)
+		sheet.Rows = append(sheet.Rows, row)
 	}
 	return nil
 }

@@ -51,6 +51,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.Do(r, api.MarkUnread, d.markUnread)
 	serve.List(r, api.Drafts, d.listDrafts)
 	serve.Do(r, api.KeepDraft, d.keepDraft)
+	serve.Do(r, api.KeepSearch, d.keepSearch)
 
 	d.registerSheets(r)
 	r.Overview.Add("threads and saved messages", serve.Section(d.fillOverview))
