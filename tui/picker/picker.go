@@ -43,14 +43,7 @@ type Model struct {
 
 // New returns a picker. Its caller sets Source, and then calls Refresh.
 func New(th *theme.Theme, keys keymap.Map, title, prompt, typed string) *Model {
-	input := textinput.New()
-	input.Prompt = prompt
-	input.KeyMap.Paste.SetEnabled(false)
-	input.SetStyles(textinput.Styles{Cursor: textinput.CursorStyle{Shape: tea.CursorBar}})
-	input.SetVirtualCursor(false)
-	input.Focus()
-	input.SetValue(typed)
-	return &Model{Title: title, Placeholder: "Type to filter", theme: th, keys: keys, input: input}
+	return &Model{Title: title, Placeholder: "Type to filter", theme: th, keys: keys, input: NewInput(prompt, typed)}
 }
 
 // Mask hides what is typed.

@@ -71,7 +71,7 @@ func Draw(th theme.Theme, row Row, chosen bool, width int) []string {
 	if row.Text == "" {
 		return []string{first}
 	}
-	return []string{first, "  " + drawMarked(th, row)}
+	return []string{first, "  " + DrawMarked(th, row.Text, row.Marks)}
 }
 
 // fitColumns returns the label, padded up to its detail, and the detail. Where both do not fit, the detail gives way first.
@@ -102,15 +102,15 @@ func drawExact(whole, lead string, chosen bool, width int) []string {
 
 var flattener = strings.NewReplacer("\n", " ", "\t", " ")
 
-// drawMarked draws a row's second line, with its marks standing out.
-func drawMarked(th theme.Theme, row Row) string {
+// DrawMarked draws a text on one line, with some ranges of its bytes standing out.
+func DrawMarked(th theme.Theme, words string, marks [][2]int) string {
 	flat := func(s string) string { return flattener.Replace(text.Clean(s)) }
 	line, done := "", 0
-	for _, at := range row.Marks {
-		if at[0] >= done && at[0] < at[1] && at[1] <= len(row.Text) {
-			line += flat(row.Text[done:at[0]]) + th.Match.Paint(flat(row.Text[at[0]:at[1]]))
+	for _, at := range marks {
+		if at[0] >= done && at[0] < at[1] && at[1] <= len(words) {
+			line += flat(words[done:at[0]]) + th.Match.Paint(flat(words[at[0]:at[1]]))
 			done = at[1]
 		}
 	}
-	return line + flat(row.Text[done:])
+	return line + flat(words[done:])
 }

@@ -99,9 +99,7 @@ func (m *Model) contentWidth(column int) int {
 
 // head draws the filter, and under it the note.
 func (m *Model) head(given, inner, height int) []string {
-	m.input.SetWidth(inner - ansi.StringWidth(m.input.Prompt) - 1)
-	m.input.SetCursor(m.input.Position()) // scrolls to the new width
-	filter := render.Inert(m.input.View())
+	filter := ViewInput(&m.input, inner)
 	if m.input.Value()+m.input.Prompt == "" {
 		filter = m.theme.Dim.Paint(m.Placeholder)
 	}
@@ -150,10 +148,8 @@ func (m *Model) scroll(inner, space int) {
 }
 
 func (m *Model) cursor(inner int) *tea.Cursor {
-	cursor := m.input.Cursor()
-	// The library counts characters, and an input method composes where this says.
-	typed := string([]rune(m.input.Value())[:m.input.Position()])
-	cursor.X = min(ansi.StringWidth(m.input.Prompt+typed), inner-1) + render.BoxMargin/2
+	cursor := InputCursor(&m.input, inner)
+	cursor.X += render.BoxMargin / 2
 	cursor.Y = 1
 	return cursor
 }
