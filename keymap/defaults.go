@@ -87,6 +87,19 @@ const (
 	Star           Action = "star"
 	SortList       Action = "sort"
 	UnreadOnly     Action = "unread-only"
+	PaneDown       Action = "pane-down"
+	PaneUp         Action = "pane-up"
+	PaneReadOn     Action = "pane-read-on"
+	PaneNext       Action = "pane-next"
+	PaneOpen       Action = "pane-open"
+	PaneReply      Action = "pane-reply"
+	PaneSelect     Action = "pane-select"
+	PaneDone       Action = "pane-done"
+	PaneUndo       Action = "pane-undo"
+	PaneFilter     Action = "pane-filter"
+	PaneCommands   Action = "pane-commands"
+	PaneKeys       Action = "pane-keys"
+	PaneClose      Action = "pane-close"
 	Board          Action = "work"
 	BoardDown      Action = "work-down"
 	BoardUp        Action = "work-up"
@@ -242,6 +255,20 @@ func Default() Map {
 		{InList, Star, keys("s"), "Star or unstar the selected row"},
 		{InList, SortList, keys("o"), "Sort the sidebar…"},
 		{InList, UnreadOnly, keys("u"), "Show only unread rows, or all"},
+
+		{InPane, PaneDown, keys("j, down"), "Down"},
+		{InPane, PaneUp, keys("k, p, up"), "Up"},
+		{InPane, PaneReadOn, keys("space"), "Mark the page read and read on; at the end, go to the next"},
+		{InPane, PaneNext, keys("n"), "Skip to the next unread, or the next result"},
+		{InPane, PaneOpen, keys("enter"), "Open, and go to the message box"},
+		{InPane, PaneReply, keys("r"), "Reply; to one message, in its thread"},
+		{InPane, PaneSelect, keys("m, tab"), "Select a message of the conversation"},
+		{InPane, PaneDone, keys("e"), "Mark done, and go to the next"},
+		{InPane, PaneUndo, keys("z"), "Undo the last that was marked done"},
+		{InPane, PaneFilter, keys("f"), "Next filter, or change the search"},
+		{InPane, PaneCommands, keys("/"), "Commands"},
+		{InPane, PaneKeys, keys("?"), "Keys and shortcuts"},
+		{InPane, PaneClose, keys("q, esc, ctrl+c"), "Close"},
 
 		{OnBoard, BoardDown, keys("j, down"), "Down"},
 		{OnBoard, BoardUp, keys("k, up"), "Up"},

@@ -22,13 +22,16 @@ const (
 	Browsing   Scope = "In the messages or the sidebar"
 	InHand     Scope = "On the selected message"
 	InList     Scope = "In the sidebar"
+	InPane     Scope = "In Unreads, Threads, Activity, DMs, Later and search results"
 	OnBoard    Scope = "On the work board"
 	InReview   Scope = "In a review"
 	Filtering  Scope = "In a list with a filter"
 )
 
-// IsOverlay reports whether the scope is that of something which lies over the screen, and takes its keys itself.
-func (s Scope) IsOverlay() bool { return s == OnBoard || s == InReview || s == Filtering }
+// TakesOwnKeys reports whether the scope is that of something which looks up its keys itself, so that the palette has no rows for them.
+func (s Scope) TakesOwnKeys() bool {
+	return s == InPane || s == OnBoard || s == InReview || s == Filtering
+}
 
 // Binding ties keys to an action. Keys are named as Bubble Tea names them, and
 // the first works in every terminal.

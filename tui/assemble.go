@@ -12,6 +12,7 @@ import (
 	"teamroom/tui/composer"
 	"teamroom/tui/conversation"
 	"teamroom/tui/link"
+	"teamroom/tui/listing"
 	"teamroom/tui/loop"
 	"teamroom/tui/media"
 	"teamroom/tui/menus"
@@ -63,7 +64,6 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 
 	desktop := terminal.Desktop{Loop: updates, Link: daemon, Notice: notice, Env: env, Browse: o.Host.Browse, Launch: o.Host.Launch}
 	desktop.Register(router)
-	menus.Menus{State: shared, Loop: updates, Link: daemon, Router: router, Overlays: overlays, Markdown: library.Text}.Register()
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	summary.Register(summary.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
@@ -100,11 +100,18 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 		State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays,
 		Panes: conversations, Composer: field, Moved: side.Refresh,
 	})
+	lists := listing.New(listing.Deps{
+		State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays,
+		Panes: conversations, Composer: field, Run: run.RunThen,
+	})
+	menus.Menus{
+		State: shared, Loop: updates, Link: daemon, Router: router, Overlays: overlays, OpenPane: lists.Open, Markdown: library.Text,
+	}.Register()
 
 	root := &model{
 		state: shared, loop: updates, link: daemon, router: router, notice: notice, footer: footer, overlays: overlays,
 		terminal: term, gallery: gallery, panes: conversations, sidebar: side, composer: field, suggestions: suggestions,
-		selection: selected, navigator: navigator,
+		selection: selected, navigator: navigator, listing: lists,
 		suspends: o.Host.Suspends,
 		start: func() {
 			navigator.Start(o.Client.Team, o.Link)

@@ -188,7 +188,7 @@ func TestTheMouseLosesNoDraft(t *testing.T) {
 	screen.Click("# ship", 0)
 	screen.See("│ a draft")
 	screen.Click("⚑", 0)
-	screen.See("╭ Later")
+	screen.See(" LATER ")
 }
 
 func TestTheCursorIsWhereTheNextCharacterGoes(t *testing.T) {

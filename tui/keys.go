@@ -36,6 +36,8 @@ func (m *model) scopes() []keymap.Scope {
 		return keymap.OnMessages
 	case m.state.Focus == state.OnSidebar:
 		return keymap.OnList
+	case m.state.Focus == state.OnListing:
+		return []keymap.Scope{keymap.Anywhere}
 	case m.composer.Empty() && !m.composer.Editing():
 		return keymap.InEmptyField
 	}
@@ -66,10 +68,26 @@ func (m *model) press(key tea.KeyPressMsg) {
 	case m.overlays.Update(key):
 	case chord != "":
 		m.pressBound(chord+" "+name, justCleared)
+	case m.state.Focus == state.OnListing:
+		m.pressInListing(key, name)
 	case m.suggestions.Press(name):
 	case m.pressBound(name, justCleared):
 	default:
 		m.composer.Press(key)
+	}
+}
+
+// pressInListing offers a key to the pane, and then to the bindings that hold anywhere. No key types in the field from there.
+func (m *model) pressInListing(key tea.KeyPressMsg, name string) {
+	pane := m.listing.Pane()
+	_, movesInResults := m.state.Keys.Find(name, keymap.Filtering)
+	switch {
+	case pane.Typing() && movesInResults:
+		pane.Type(key)
+	case !pane.Typing() && pane.Press(name):
+	case m.pressBound(name, false):
+	case pane.Typing():
+		pane.Type(key)
 	}
 }
 

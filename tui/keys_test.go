@@ -106,7 +106,7 @@ const (
 
 var effects = map[keymap.Action]effect{
 	keymap.Jump: {check: typing("t7\r", "Message #t7")}, keymap.Palette: {check: sees("╭ Commands")},
-	keymap.SearchHere: {check: sees("╭ Search", "in:#ship")}, keymap.SearchAll: {check: typing("news", "#t9")},
+	keymap.SearchHere: {check: sees("› in:#ship")}, keymap.SearchAll: {check: typing("news", "#t9")},
 	keymap.Answer: {before: "/Previous unread conversation\r", check: sees("Invite a teammate", "number, then enter")},
 	keymap.Diff:   {before: inThread, check: sees("o agent has changed a file")}, keymap.Files: {before: inThread, check: sees("╭ Files that", "o agent has a branch")},
 	keymap.Shell: {before: inThread, check: sees("o agent has a branch")}, keymap.AgentScreen: {before: inThread, check: sees("o agent has a branch")},
@@ -115,10 +115,10 @@ var effects = map[keymap.Action]effect{
 	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
 	keymap.GoForward: {before: "/Next conversation\r/Go back\r", check: leavesIn("t4")},
 	keymap.Row:       {phone: "/Open a sidebar row by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
-	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("╭ Unreads", "#t9")},
-	keymap.Threads: {check: sees("╭ Threads")},
-	keymap.Directs: {check: sees("╭ Direct messages")}, keymap.Activity: {check: sees("╭ For you")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
-	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("╭ Later")},
+	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("Unreads  2 to read", "#t9")},
+	keymap.Threads: {check: sees("Threads that you start")},
+	keymap.Directs: {check: sees("New message")}, keymap.Activity: {check: sees("[all]")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
+	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("What you save")},
 	keymap.Details:  {check: sees("╭ #ship", "Notifications")},
 	keymap.TeamMenu: {check: sees("Invite someone")}, keymap.YouMenu: {check: sees("Show as away")}, keymap.Attach: {check: sees("╭ Attach from")},
 	keymap.ReadAll: {check: func(s *stage) {
@@ -204,8 +204,8 @@ func eachAction(t *testing.T, f func(*stage, keymap.Map, effect)) {
 	}
 	bindings := map[keymap.Action]keymap.Map{}
 	for _, b := range keymap.Default() {
-		// The tests of the board and of the review have these, as they need work to act on.
-		if b.Scope != keymap.OnBoard && b.Scope != keymap.InReview {
+		// The tests of the board, the review and the panes have these, as they need something to act on.
+		if b.Scope != keymap.OnBoard && b.Scope != keymap.InReview && b.Scope != keymap.InPane {
 			bindings[b.Action] = append(bindings[b.Action], b)
 		}
 	}

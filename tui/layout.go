@@ -14,11 +14,13 @@ const (
 	ruleWidth, fieldMargin = 1, 1
 	// wideFrom is the screen's width from which the strip is shown, and a thread stands beside its space.
 	wideFrom = 110
+	// A listing takes a third of the screen within these bounds, and the sidebar's place unless the screen is roomyFrom wide.
+	leastListing, mostListing, roomyFrom = 32, 48, 150
 )
 
 // columnWidths is the width of each column, or 0 for one that is not shown.
 type columnWidths struct {
-	strip, list, space, thread int
+	strip, list, listing, space, thread int
 }
 
 func (m *model) tooSmall() bool { return m.state.Width < minWidth || m.state.Height < minHeight }
@@ -42,21 +44,41 @@ func (m *model) layout() (widths columnWidths) {
 		widths.list = left
 		return widths
 	}
-	if listFocused || !m.state.Narrow() && !m.sidebar.Hidden() {
+	widths.listing = m.listingWidth()
+	if widths.listing == left {
+		return widths
+	}
+	fitsList := !m.state.Narrow() && (widths.listing == 0 || m.state.Width >= roomyFrom)
+	if listFocused || fitsList && !m.sidebar.Hidden() {
 		widths.list = listWidth
 		left -= listWidth + ruleWidth
+	}
+	if widths.listing > 0 {
+		left -= widths.listing + ruleWidth
 	}
 
 	switch {
 	case !m.state.InThread():
 		widths.space = left
-	case m.state.Width < wideFrom:
+	case m.state.Width < wideFrom || widths.listing > 0:
 		widths.thread = left
 	default:
 		widths.thread = left / 2
 		widths.space = left - widths.thread - ruleWidth
 	}
 	return widths
+}
+
+// listingWidth is that of the pane beside the conversation, or 0 while none is in sight.
+func (m *model) listingWidth() int {
+	pane := m.listing.Pane()
+	switch {
+	case pane == nil || !pane.ShowsList() || m.state.Focus == state.OnSidebar && m.state.Width < roomyFrom:
+		return 0
+	case m.state.Narrow():
+		return m.state.Width
+	}
+	return min(max(m.state.Width/3, leastListing), mostListing)
 }
 
 // arrange gives each component its size. One that is out of sight gets the least width, as it still takes keys.

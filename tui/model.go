@@ -5,6 +5,7 @@ import (
 
 	"teamroom/tui/composer"
 	"teamroom/tui/link"
+	"teamroom/tui/listing"
 	"teamroom/tui/loop"
 	"teamroom/tui/media"
 	"teamroom/tui/navigation"
@@ -35,6 +36,7 @@ type model struct {
 	suggestions *composer.Suggestions
 	selection   *selection.Actions
 	navigator   *navigation.Navigator
+	listing     *listing.Listing
 
 	// start begins to watch the daemon.
 	start func()
@@ -107,13 +109,21 @@ func (m *model) routeInput(msg tea.Msg) {
 	m.justCleared = false
 	switch msg := msg.(type) {
 	case tea.PasteMsg:
-		if !m.overlays.Update(msg) {
-			m.composer.Paste(msg.Content)
-		}
+		m.paste(msg)
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
 		m.wheel(msg)
+	}
+}
+
+func (m *model) paste(msg tea.PasteMsg) {
+	switch {
+	case m.overlays.Update(msg):
+	case m.state.Focus == state.OnListing && m.listing.Pane().Typing():
+		m.listing.Pane().Type(msg)
+	default:
+		m.composer.Paste(msg.Content)
 	}
 }
 

@@ -20,22 +20,24 @@ type column int
 const (
 	inStrip column = iota
 	inList
+	inListing
 	inSpace
 	inThread
 )
 
-func (m *model) columnAt(x int) column {
+// columnAt returns the column at a cell of a line, and where within it that is.
+func (m *model) columnAt(x int) (part column, within int) {
 	widths := m.layout()
-	for index, width := range []int{widths.strip, widths.list, widths.space} {
+	for index, width := range []int{widths.strip, widths.list, widths.listing, widths.space} {
 		if width == 0 {
 			continue
 		}
 		if x <= width {
-			return column(index)
+			return column(index), x
 		}
 		x -= width + ruleWidth
 	}
-	return inThread
+	return inThread, x
 }
 
 // paneIn returns the pane of a column, or nil.
@@ -60,11 +62,14 @@ func (m *model) wheel(msg tea.MouseWheelMsg) {
 	case tea.MouseWheelDown:
 		linesUp = -wheelLines
 	}
-	part := m.columnAt(msg.X)
-	if part == inList {
+	part, _ := m.columnAt(msg.X)
+	switch {
+	case part == inList:
 		m.sidebar.Scroll(-linesUp)
-	} else if pane := m.paneIn(part); pane != nil {
-		pane.Conversation.Scroll(linesUp)
+	case part == inListing:
+		m.listing.Pane().Scroll(-linesUp / wheelLines)
+	case m.paneIn(part) != nil:
+		m.paneIn(part).Conversation.Scroll(linesUp)
 	}
 }
 
@@ -78,7 +83,7 @@ func (m *model) click(at tea.Mouse) {
 		m.overlays.Click(at.X, at.Y)
 		return
 	}
-	part := m.columnAt(at.X)
+	part, within := m.columnAt(at.X)
 	switch {
 	case at.Y >= m.bodyHeight():
 		m.footer.Click(at.Y)
@@ -86,6 +91,8 @@ func (m *model) click(at tea.Mouse) {
 		m.sidebar.ClickStrip(at.Y, m.bodyHeight())
 	case part == inList:
 		m.sidebar.ClickList(at.Y)
+	case part == inListing:
+		m.listing.Pane().Click(within, at.Y)
 	case m.paneIn(part) == nil:
 	case at.Y >= panes.HeadingLines:
 		m.selection.Click(m.paneIn(part), at.Y-panes.HeadingLines, at.Mod.Contains(tea.ModAlt))

@@ -102,12 +102,12 @@ func TestQuickPagesFromAnOldMessageGoAsFarAsTheyShouldWithACardAtTheFoot(t *test
 	sayLines(rin, api.Where{Space: "general"}, 600)
 	screen := rin.Open(80, 24)
 	screen.See("line 599.", "Invite a teammate")
-	screen.Type(term.Bytes("ctrl+g"), `"line 1"`, term.Enter)
+	screen.Type(term.Bytes("ctrl+g"), `"line 1"`, term.Enter, term.Enter)
 	screen.See("line 1.", "line 7.")
 	screen.Type(strings.Repeat(term.Bytes("pgdown"), 20))
 	settle(screen)
 	// A page is 15 lines, and each message takes two.
-	if first := slices.Min(linesOn(screen)); first < 145 || first > 155 {
-		t.Errorf("twenty pages went to line %d:\n%s", first, screen.Screen())
+	if last := slices.Max(linesOn(screen)); last < 153 || last > 161 {
+		t.Errorf("twenty pages went to line %d:\n%s", last, screen.Screen())
 	}
 }

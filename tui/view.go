@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -92,7 +93,11 @@ func (m *model) situation() status.Situation {
 	situation.NothingTyped = m.composer.Empty()
 	situation.InCode = m.composer.InCode()
 	situation.OnSelected = m.selection.Offers()
-	if m.layout().list == 0 {
+	if pane := m.listing.Pane(); pane != nil {
+		situation.Listing = status.Listing{
+			Title: pane.Title(), Offers: pane.Offers(), Typing: pane.Typing(), TakesBack: pane.TakesBack(), ReturnsOnEnter: pane.ReturnsOnEnter(),
+		}
+	} else if m.layout().list == 0 {
 		situation.HiddenUnread = m.sidebar.Unread()
 	}
 	return situation
@@ -111,7 +116,7 @@ func (m *model) body(height int) ([]string, *tea.Cursor) {
 	addPane := func(pane *panes.Pane, width int) {
 		lines := m.panes.View(pane, width, height)
 		if m.panes.IsActive(pane) {
-			cursor = m.drawField(lines, x, width)
+			cursor = cmp.Or(m.drawField(lines, x, width), cursor)
 		}
 		add(lines, width)
 	}
@@ -122,6 +127,14 @@ func (m *model) body(height int) ([]string, *tea.Cursor) {
 		add(m.sidebar.ViewList(widths.list, height), widths.list)
 	}
 	firstPane := len(columns)
+	if widths.listing > 0 {
+		lines, inQuery := m.listing.Pane().View(widths.listing, height)
+		if inQuery != nil {
+			inQuery.X += x
+			cursor = inQuery
+		}
+		add(lines, widths.listing)
+	}
 	if widths.space > 0 {
 		addPane(m.panes.Space(), widths.space)
 	}

@@ -1,6 +1,10 @@
 package api
 
-import "teamroom/keymap"
+import (
+	"slices"
+
+	"teamroom/keymap"
+)
 
 // InField is how a command is treated in a TUI's field, where that differs from the usual.
 type InField struct {
@@ -53,8 +57,10 @@ const (
 // HasBody reports whether the sheet is a text that grows, and not a list of rows.
 func (n SheetName) HasBody() bool { return n == SessionSheet }
 
-// TakesQuery reports whether the daemon is given what is typed in the sheet. A client filters any other sheet itself.
-func (n SheetName) TakesQuery() bool { return n == SearchSheet }
+// IsPane reports whether the sheet stays open beside the conversation. Any other lies over the screen.
+func (n SheetName) IsPane() bool {
+	return slices.Contains([]SheetName{UnreadsSheet, ThreadsSheet, ActivitySheet, DirectsSheet, LaterSheet, SearchSheet}, n)
+}
 
 // Replaces reports whether the sheet takes the place of one from which it is opened. Any other goes on top of that.
 func (n SheetName) Replaces() bool { return n == FolderSheet }

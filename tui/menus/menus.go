@@ -26,6 +26,8 @@ type Menus struct {
 	Link     *link.Link
 	Router   *route.Router
 	Overlays *overlay.Stack
+	// OpenPane shows a sheet beside the conversation.
+	OpenPane func(api.SheetEffect)
 	// Markdown draws a text.
 	Markdown func(text string, width int) []string
 }
@@ -62,22 +64,22 @@ func (m Menus) open(effect api.SheetEffect) {
 	switch {
 	case effect.Name.HasBody():
 		m.openText(api.SheetInput{Name: effect.Name, Of: effect.Of})
-	case effect.Name.TakesQuery():
-		m.openList(api.SheetInput{Name: effect.Name, Query: effect.Of})
+	case effect.Name.IsPane():
+		m.OpenPane(effect)
 	default:
 		m.openList(api.SheetInput{Name: effect.Name, Of: effect.Of})
 	}
 }
 
 // watch has a sheet given to show now and whenever it changes. A failure is given as a note, under the title that it last had.
-func (m Menus) watch(client api.Client, in api.SheetInput, title *string, show func(api.Sheet)) (stop func()) {
-	return link.Watch(m.Link, client, api.WatchSheet, in, show, func(err error) { show(api.Sheet{Title: *title, Note: err.Error()}) })
+func (m Menus) watch(in api.SheetInput, title *string, show func(api.Sheet)) (stop func()) {
+	fail := func(err error) { show(api.Sheet{Title: *title, Note: err.Error()}) }
+	return link.Watch(m.Link, m.Link.Client(), api.WatchSheet, in, show, fail)
 }
 
 // openList opens a sheet of rows as a picker.
 func (m Menus) openList(in api.SheetInput) {
-	list := picker.New(&m.State.Theme, m.State.Keys, loadingTitle, "", in.Query)
-	client := m.Link.Client()
+	list := picker.New(&m.State.Theme, m.State.Keys, loadingTitle, "", "")
 	var rows []picker.Row
 	// What is typed after an Enter that waits for the rows is for wherever that leads.
 	release := func() {}
@@ -96,24 +98,9 @@ func (m Menus) openList(in api.SheetInput) {
 			m.Overlays.Resolve(list.Choose())
 		}
 	}
-	if in.Name.TakesQuery() {
-		list.Placeholder = "Type to search"
-	}
 	list.Waiting = true
-	stop := m.watch(client, in, &list.Title, show)
-	list.Closed = func() { stop() }
-	list.Source = func(query string) []picker.Row {
-		if !in.Name.TakesQuery() {
-			return picker.Filter(rows, query, false)
-		}
-		if query != in.Query {
-			stop()
-			in.Query = query
-			list.Waiting = true
-			stop = m.watch(client, in, &list.Title, show)
-		}
-		return rows
-	}
+	list.Closed = m.watch(in, &list.Title, show)
+	list.Source = func(query string) []picker.Row { return picker.Filter(rows, query, false) }
 	list.Refresh()
 	m.Overlays.Push(list)
 }
@@ -148,7 +135,7 @@ func (m Menus) pickerRow(from api.SheetRow) picker.Row {
 // openText opens a sheet that has a body, and follows the end of that.
 func (m Menus) openText(in api.SheetInput) {
 	page := sheet.New(&m.State.Theme, sheet.Sheet{Title: loadingTitle, Follows: true})
-	page.Closed = m.watch(m.Link.Client(), in, &page.Title, func(content api.Sheet) {
+	page.Closed = m.watch(in, &page.Title, func(content api.Sheet) {
 		page.Title = content.Title
 		page.Note = content.Note
 		page.Draw = func(width int) []string { return m.Markdown(content.Body, width) }

@@ -100,7 +100,7 @@ func (p *Palette) rankedRows(typeOn func(line string)) (usable, others []picker.
 	}
 	listed := map[keymap.Action]bool{}
 	for _, binding := range p.State.Keys {
-		if !listed[binding.Action] && !binding.Scope.IsOverlay() {
+		if !listed[binding.Action] && !binding.Scope.TakesOwnKeys() {
 			listed[binding.Action] = true
 			add(p.actionRow(binding), !here.allows(binding.Action))
 		}
@@ -165,7 +165,7 @@ func (p *Palette) NamesAction(line string) bool {
 		return false
 	}
 	return slices.ContainsFunc(p.State.Keys, func(binding keymap.Binding) bool {
-		return !binding.Scope.IsOverlay() && strings.EqualFold("/"+binding.Help, line)
+		return !binding.Scope.TakesOwnKeys() && strings.EqualFold("/"+binding.Help, line)
 	})
 }
 

@@ -21,6 +21,16 @@ func (p *Panes) FocusSidebar() {
 	p.State.Focus = state.OnSidebar
 }
 
+// GiveKeys moves the focus. A message at which the conversation was opened stays marked.
+func (p *Panes) GiveKeys(to state.Focus) {
+	p.State.Focus = to
+	for _, pane := range p.all() {
+		if !pane.openedAtMessage && to != state.OnMessages {
+			pane.Conversation.PutDown()
+		}
+	}
+}
+
 // FocusMessages gives the keys to the active conversation.
 func (p *Panes) FocusMessages() { p.State.Focus = state.OnMessages }
 

@@ -176,7 +176,7 @@ func (p *Panes) apply(pane *Pane, update api.Update) {
 	if !keepsSelection {
 		pane.Conversation.PutDown()
 	}
-	if focused && pane.Conversation.Empty() {
+	if focused && !pane.Conversation.PickUp() {
 		p.FocusField()
 	}
 }

@@ -93,6 +93,19 @@ func (p *Panes) ReadInSight() {
 	p.markSeen(pane)
 }
 
+// AfterMarking does something once the daemon knows of all that has been read. Keys wait until then.
+func (p *Panes) AfterMarking(do func()) {
+	release := p.Loop.HoldInput()
+	p.Link.Queue(func(context.Context) loop.Step {
+		return func() {
+			release()
+			if p.State.InSpace() {
+				do()
+			}
+		}
+	})
+}
+
 // markSeen tells the daemon of the unread messages that are in sight.
 func (p *Panes) markSeen(pane *Pane) {
 	if pane.foundUnwatched.After(p.State.LastInput) {

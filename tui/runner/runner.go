@@ -70,6 +70,8 @@ type invocation struct {
 	typed string
 	// askAgain, if set, is called after a failure.
 	askAgain func()
+	// succeeded, if set, is called once the command has.
+	succeeded func()
 }
 
 // result is all that came of an invocation.
@@ -88,6 +90,11 @@ func (r *Runner) RunExtra(extra api.Extra, given string) {
 		return
 	}
 	r.runAction(action, invocation{typed: strings.TrimSpace("/" + extra.Name + " " + given)})
+}
+
+// RunThen runs the command of an action, and calls a function if that succeeds.
+func (r *Runner) RunThen(action room.Action, succeeded func()) {
+	r.runAction(action, invocation{succeeded: succeeded})
 }
 
 // withOptionalAnswer puts a text in the place of api.Asked. An empty one is left out, with the flag that it would be the value of.
@@ -115,7 +122,7 @@ func (r *Runner) runAction(action room.Action, earlier invocation) {
 	run := func(args []string, askAgain func()) {
 		client := r.Link.Client()
 		client.Answers = earlier.client.Answers
-		r.run(invocation{client: client, command: command, args: args, typed: earlier.typed, askAgain: askAgain})
+		r.run(invocation{client: client, command: command, args: args, typed: earlier.typed, askAgain: askAgain, succeeded: earlier.succeeded})
 	}
 	withAnswer := func(answer string) {
 		var askAgain func()
@@ -196,6 +203,9 @@ func (r *Runner) finish(call invocation, outcome result) {
 		call.askAgain()
 	}
 	r.Notice.Fail(outcome.err)
+	if outcome.err == nil && call.succeeded != nil {
+		call.succeeded()
+	}
 }
 
 // confirm asks a command's question, under the hints that came before it. A yes runs the command again.

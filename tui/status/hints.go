@@ -28,8 +28,19 @@ type Situation struct {
 	InCode bool
 	// OnSelected is what can be done to the selected message or card, the most needed first.
 	OnSelected []Offer
+	Listing    Listing
 	// HiddenUnread counts the unread messages while the sidebar, which would show them, is out of sight.
 	HiddenUnread int
+}
+
+// Listing is how the pane beside the conversation stands. It is empty if none is open.
+type Listing struct {
+	Title string
+	// Offers is what can be done there, and Typing says that keys go to its query.
+	Offers []Offer
+	Typing bool
+	// TakesBack says that leaving the message box leads there, and ReturnsOnEnter that Enter does so.
+	TakesBack, ReturnsOnEnter bool
 }
 
 // Offer is an action, and a word for it.
@@ -66,6 +77,10 @@ func (f *Footer) summary(situation Situation) string {
 		return styles.Chosen.Paint(" MESSAGES ")
 	case f.state.Focus == state.OnSidebar:
 		return styles.Chosen.Paint(" SIDEBAR ")
+	case f.state.Focus == state.OnListing && f.state.Phone:
+		return "" // the hints need the room
+	case f.state.Focus == state.OnListing:
+		return styles.Chosen.Paint(" " + strings.ToUpper(text.Line(situation.Listing.Title)) + " ")
 	case f.state.Offline != nil:
 		return styles.Bad.Paint("○ teamroom is not running")
 	}
@@ -135,16 +150,38 @@ func (f *Footer) hints(situation Situation) []hint {
 			f.backToTyping(), f.hintFor(keymap.Enter, "open"), f.moveHint(), f.hintFor(keymap.Fold, "fold"), f.hintFor(keymap.About, "details"),
 			f.hintFor(keymap.Star, "star"), f.hintFor(keymap.SortList, "sort"), f.hintFor(keymap.UnreadOnly, "unread only"),
 		}
+	case f.state.Focus == state.OnListing:
+		return f.listingHints(situation.Listing)
+	case situation.Listing.TakesBack && situation.Listing.ReturnsOnEnter:
+		return []hint{f.hintFor(keymap.Send, situation.Listing.Title), {"/", "commands"}}
 	case f.state.Phone && f.state.InThread():
 		return []hint{{"/", "commands"}, f.hintFor(keymap.Close, "")}
 	case f.state.Phone:
 		return []hint{{"/", "commands"}, f.hintFor(keymap.Jump, "")}
 	}
-	var hints []hint
+	return f.fieldHints(situation)
+}
+
+func (f *Footer) listingHints(listing Listing) (hints []hint) {
+	switch {
+	case listing.Typing && f.state.Phone:
+		return []hint{f.hintFor(keymap.Choose, "results"), f.hintFor(keymap.Close, "")}
+	case listing.Typing:
+		return []hint{f.hintFor(keymap.Dismiss, "close"), f.hintFor(keymap.Choose, "results"), {"↑ ↓", "move"}}
+	}
+	for _, offer := range listing.Offers {
+		hints = append(hints, f.hintFor(offer.Action, offer.Does))
+	}
+	return hints
+}
+
+func (f *Footer) fieldHints(situation Situation) (hints []hint) {
 	if _, steerable := f.state.SteerableTurn(); steerable {
 		hints = append(hints, f.hintFor(keymap.Interrupt, "interrupt"))
 	}
-	if f.state.InThread() {
+	if situation.Listing.TakesBack {
+		hints = append(hints, f.hintFor(keymap.Back, "back to "+situation.Listing.Title))
+	} else if f.state.InThread() {
 		hints = append(hints, f.hintFor(keymap.Back, "close thread"))
 	}
 	if situation.InCode {

@@ -72,8 +72,8 @@ func TestTheInboxHasAllThatWasAimedAtYou(t *testing.T) {
 		t.Fatalf("the inbox has %q", got)
 	}
 	screen := rin.Open(100, 30)
-	screen.Type(term.Bytes("ctrl+x m"), "good", term.Enter)
-	screen.See("Thread", "▌good idea")
+	screen.Type(term.Bytes("ctrl+x m"), "fff", term.Enter)
+	screen.See("Thread", "1 new", "│ good idea")
 }
 
 func TestNotificationsNeedNoTUIAndFollowYouOverSSH(t *testing.T) {

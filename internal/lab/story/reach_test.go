@@ -268,7 +268,7 @@ func TestLinks(t *testing.T) {
 	}
 	screen.See("other ▾", "Message #general")
 	rin.Run("teamroom://sheet/search/root?team=" + team[strings.LastIndex(team, "/")+1:])
-	screen.See("╭ Search", "the root")
+	screen.See("› root", "the root")
 	if got := rin.Run("search", "--team", "rin-team", "leave"); got != "" {
 		t.Errorf("a link sent %q", got)
 	}
