@@ -282,6 +282,16 @@ func TestResultsStayBesideTheConversationAndQueriesAreRemembered(t *testing.T) {
 	screen.See("│ typed")
 }
 
+func TestMoreResultsComeAsYouGoDown(t *testing.T) {
+	rin, ship := withShip(t)
+	sayLines(rin, ship, 120)
+	screen := inShip(rin, 120, 30)
+	screen.Type("/search line", term.Enter)
+	screen.See("1 of 50+")
+	screen.Type(strings.Repeat("n", 120))
+	screen.See("120 of 120 ", "│▌line 0.", "That was the last")
+}
+
 func TestAPaneWorksByMouse(t *testing.T) {
 	rin, _ := withNews(t)
 	screen := inShip(rin, 120, 30)

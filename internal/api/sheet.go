@@ -9,6 +9,8 @@ type Sheet struct {
 	// Body, if set, is Markdown that grows at its end, and the rows are its choices.
 	Body string
 	Rows []SheetRow
+	// HasMore says that a search may have more results than it was asked for.
+	HasMore bool `json:",omitempty"`
 	// Filters is what a pane can be of. The first is its default.
 	Filters []string `json:",omitempty"`
 	// OnClose is what a pane runs when it is closed.
@@ -90,4 +92,6 @@ const OneToOneMenu SheetName = "one to one"
 type SheetInput struct {
 	Name      SheetName
 	Of, Query string
+	// MorePages asks a search for that many pages of results after the first.
+	MorePages int `json:",omitempty"`
 }

@@ -38,6 +38,8 @@ type Sheet struct {
 	Request *Request
 	// Of is what the sheet is about, and Query what has been typed into a search.
 	Of, Query string
+	// MorePages is how many pages of a search's results are wanted after the first.
+	MorePages int
 	// IsFirst says that the client has not been sent this sheet before.
 	IsFirst bool
 }
@@ -150,7 +152,7 @@ func watchSheet(req *Request, in api.SheetInput, give func(api.Sheet)) error {
 			wake.Sleep(req.Context, sheetGap)
 		}
 
-		sheet := &Sheet{Request: req, Query: in.Query, IsFirst: last == nil}
+		sheet := &Sheet{Request: req, Query: in.Query, MorePages: in.MorePages, IsFirst: last == nil}
 		if err := sheet.ContinueAs(in.Name, in.Of); err != nil {
 			sheet.Note = text.Sentence(err.Error())
 			sheet.Rows = nil

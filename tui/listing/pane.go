@@ -100,6 +100,7 @@ func (p *Pane) isShowing(r row) bool { return r.key == p.shown.key && p.State.Pl
 
 // preview opens the chosen row's conversation, if it would be in sight. The keys stay where they are.
 func (p *Pane) preview() {
+	p.fetchMoreNear(p.list.at)
 	chosen, _ := p.list.chosen()
 	target, isConversation := chosen.target()
 	if !isConversation {

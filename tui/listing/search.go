@@ -32,8 +32,19 @@ func (p *Pane) Typing() bool { return p.query != nil && p.query.typing }
 // search asks for the results of what is typed. The old ones stay until those come.
 func (p *Pane) search() {
 	p.query.picked = false
+	p.feed.in.MorePages = 0
 	p.feed.in.Query = p.query.input.Value()
 	p.feed.watch()
+}
+
+// fetchMoreNear asks for another page of results if a row is among the last.
+func (p *Pane) fetchMoreNear(index int) {
+	const margin = 15
+	if p.sheet.HasMore && !p.feed.waiting && index >= len(p.list.all)-margin {
+		p.feed.in.MorePages++
+		p.feed.watch()
+		p.feed.whenCurrent(func() {})
+	}
 }
 
 // Type takes a key or a paste for the query.

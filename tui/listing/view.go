@@ -102,7 +102,7 @@ func (p *Pane) heading(width int) string {
 	}
 	detail := text.When(unread > 0, fmt.Sprint(unread, " to read"))
 	if p.query != nil && position > 0 {
-		detail = fmt.Sprintf("%d of %d", position, count)
+		detail = fmt.Sprintf("%d of %d%s", position, count, text.When(p.sheet.HasMore, "+"))
 	}
 	title := " " + styles.Strong.Paint(text.Line(p.sheet.Title)) + "  " + styles.Dim.Paint(detail)
 	return render.Spread(title, styles.Dim.Paint("✕ "), width)
@@ -208,7 +208,10 @@ func (p *Pane) firstLine(r row, isChosen bool, width int) string {
 }
 
 // Scroll moves the view down by some rows, or up if they are negative.
-func (p *Pane) Scroll(rows int) { p.view.top += rows }
+func (p *Pane) Scroll(rows int) {
+	p.view.top += rows
+	p.fetchMoreNear(p.view.top)
+}
 
 // Click gives the pane the keys. A click on a row chooses it, a second opens it, and one on the filters takes the next.
 func (p *Pane) Click(x, y int) {

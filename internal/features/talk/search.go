@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// defaultHits is how many messages the command finds unless it is told, and sheetHits how many the sheet does.
+	// defaultHits is how many messages the command finds unless it is told, and sheetHits how many a page of the sheet has.
 	defaultHits = 20
 	sheetHits   = 50
 )
@@ -49,10 +49,12 @@ func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Note = `Words, "a phrase", -without, this OR that. Filters: from: in: has: is: before: after: on:`
 		return nil
 	}
-	hits, err := rows.Search(tx, d.Search, sheet.Query, sheetHits)
+	limit := sheetHits * (1 + sheet.MorePages)
+	hits, err := rows.Search(tx, d.Search, sheet.Query, limit)
 	if err != nil {
 		return err
 	}
+	sheet.HasMore = len(hits) == limit
 	for _, hit := range hits {
 		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
 	}
