@@ -86,6 +86,17 @@ func (tx *Tx) InOrder(stream room.Stream, from []byte) iter.Seq[Stored] {
 	}
 }
 
+// InReverse yields a stream's events against the room's order, from before a place, or with none from the newest.
+func (tx *Tx) InReverse(stream room.Stream, before []byte) iter.Seq[Stored] {
+	return func(yield func(Stored) bool) {
+		for _, seq := range tx.Set(stream).order.Down(nil, before) {
+			if !yield(tx.At(ReadSeq(seq))) {
+				return
+			}
+		}
+	}
+}
+
 // Deletion returns the event that erases e, if one is stored.
 func (tx *Tx) Deletion(e room.Event) (Stored, bool) {
 	for _, other := range tx.about(e.Subject()) {

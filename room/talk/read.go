@@ -203,25 +203,13 @@ func Onward(tx *store.Tx, w Where, after []byte, limit int) (page []Message) {
 		page, _ = After(tx, w, from, limit)
 		return page
 	}
-	take := func(e store.Stored, upTo int) bool {
-		if m, ok := Read(tx, e); ok {
-			page = append(page, m)
-		}
-		return len(page) < upTo
-	}
-	for _, entry := range imported(tx, w.Space).Up(from, nil) {
-		if !take(tx.At(store.ReadSeq(entry)), limit) {
+	for message := range Across(tx, []room.SpaceID{w.Space}, from) {
+		if len(page) == limit {
 			break
 		}
+		page = append(page, message)
 	}
-	upTo := len(page) + limit
-	for e := range tx.InOrder(room.TalkIn(w.Space), from) {
-		if !e.Imported() && !take(e, upTo) {
-			break
-		}
-	}
-	slices.SortFunc(page, Compare)
-	return page[:min(len(page), limit)]
+	return page
 }
 
 // Compare orders messages as they are shown.
