@@ -5,6 +5,7 @@ import "strings"
 // The actions. Their values are their names in keys.yaml.
 const (
 	Jump           Action = "jump"
+	JumpToDate     Action = "jump-to-date"
 	Palette        Action = "palette"
 	SearchHere     Action = "search-here"
 	SearchAll      Action = "search"
@@ -194,6 +195,7 @@ func Default() Map {
 		{Anywhere, Files, keys("ctrl+x v"), "Files changed in this thread"},
 		{Anywhere, Shell, keys("ctrl+x x"), "Shell in this thread's worktree"},
 		{Anywhere, AgentScreen, keys("ctrl+x c"), "Open the agent's own CLI in this thread's worktree"},
+		{Anywhere, JumpToDate, nil, "Jump to a date"},
 		{Anywhere, Newest, keys("ctrl+x n, ctrl+end"), "Newest message"},
 		{Anywhere, Keys, keys("ctrl+_, ctrl+/, super+/"), "Keys and shortcuts"},
 		{Anywhere, Clear, keys("ctrl+c"), "Clear the message box; twice to quit"},

@@ -1,6 +1,7 @@
 package keymap_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 	for _, scope := range keys.Scopes() {
 		fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action | In `keys.yaml` |\n|---|---|---|\n", scope)
 		for _, b := range keys.In(scope) {
-			fmt.Fprintf(&page, "| %s | %s | `%s` |\n", strings.Join(b.Labels(true), ", "), b.Help, b.Action)
+			fmt.Fprintf(&page, "| %s | %s | `%s` |\n", cmp.Or(strings.Join(b.Labels(true), ", "), "None; in the palette"), b.Help, b.Action)
 		}
 	}
 	golden.Tail(t, "../docs/keys.md", page.String())

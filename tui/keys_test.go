@@ -152,6 +152,8 @@ var effects = map[keymap.Action]effect{
 	keymap.Broadcast:  {before: inThread, check: sees("[x] Also send to #ship")},
 	keymap.QuoteReply: {check: typing("yes", "│ > **rin**:", "│ > last", "│ yes")},
 
+	keymap.JumpToDate: {check: typing("2999-01-01\r", "no message since")},
+
 	keymap.Board: {check: sees("No work is open")},
 
 	keymap.OpenLog: {check: sees("no agent has been asked")},

@@ -70,7 +70,7 @@ func Chapters() []Chapter {
 		{"maintenance", "Settings, checks, backups, import and the daemon", []Definition{
 			Config, Doctor, Backup, Restore, ImportSlack, Export, Verify, Vacuum, InstallService, RemoveService,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen,
-			Drafts, KeepDraft, Star, Arrange, KeepSearch, ClearActivity, SeeActivity, Dismiss, Complete, Ping, Shutdown,
+			Drafts, KeepDraft, FindDate, Star, Arrange, KeepSearch, ClearActivity, SeeActivity, Dismiss, Complete, Ping, Shutdown,
 			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand,
 		}},
 	}

@@ -193,7 +193,9 @@ func (c Command[In, Out]) Bind(flags *pflag.FlagSet) *Binding {
 		}
 		take := func(out Out, raw json.RawMessage) error {
 			row := Row{JSON: raw, Effect: c.effectOfRow(out)}
-			if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
+			if input, ok := reflect.TypeAssert[wording[Out]](reflect.ValueOf(in)); ok {
+				row.Plain = input.plain(out)
+			} else if s, ok := reflect.TypeAssert[fmt.Stringer](reflect.ValueOf(out)); ok {
 				row.Plain = s.String()
 			}
 			if b, ok := reflect.TypeAssert[abridged](reflect.ValueOf(out)); ok {
@@ -348,6 +350,9 @@ func lastFlags(flags *pflag.FlagSet, line string, words [][]int) (free [][]int, 
 	}
 	return words[:end], named
 }
+
+// wording is an input on which the plain form of its command's rows depends.
+type wording[Out any] interface{ plain(Out) string }
 
 // abridged is a row that has a shorter form for a person at a terminal.
 type abridged interface{ brief() string }

@@ -13,9 +13,13 @@ var (
 	}}
 	Read = Command[ReadInput, Message]{Spec{
 		Name: "read", Help: "Print a conversation, oldest first",
-		Example:    "teamroom read --space weather -n 20\nteamroom read --all --follow --json",
+		Example:    "teamroom read --space weather -n 20\nteamroom read --everywhere --since 2h\nteamroom read --all --follow -n 0 --json",
 		Repeatable: true, Slow: true,
 	}}
+	// FindDate leads to the open conversation's first message on or after a date.
+	FindDate = Command[DateInput, GoEffect]{Spec{
+		Name: "find date", Hidden: true, Repeatable: true,
+	}}.WithEffect(func(target GoEffect) Effect { return target })
 	Edit = Command[EditInput, None]{Spec{
 		Name: "edit", Slash: "edit", Help: "Edit one of your messages",
 		Example:    "teamroom edit 3fa9 'deploy is done, really'",
@@ -122,9 +126,24 @@ func (in SayInput) check() error {
 // ReadInput picks messages.
 type ReadInput struct {
 	Where
-	Last   *int `flag:"last" short:"n" value:"N" help:"print the newest N messages (default 50)"`
-	All    bool `flag:"all" help:"print every message, including thread replies"`
-	Follow bool `flag:"follow" short:"f" help:"keep printing new messages as they arrive"`
+	Last       *int   `flag:"last" short:"n" value:"N" help:"print the newest N messages (default 50)"`
+	All        bool   `flag:"all" help:"print every message, including thread replies"`
+	Follow     bool   `flag:"follow" short:"f" help:"keep printing new messages as they arrive; with -n 0, only those"`
+	Since      string `flag:"since" value:"TIME" help:"print all that was said since TIME, such as 2h, 09:00, yesterday or 2031-01-31"`
+	Everywhere bool   `flag:"everywhere" help:"read all your spaces, direct conversations and threads as one"`
+}
+
+// plain names a message's conversation if several are read.
+func (in ReadInput) plain(message Message) string {
+	if in.Everywhere {
+		return Hit{Message: message}.String()
+	}
+	return message.String()
+}
+
+// DateInput is a day, or a time gone by.
+type DateInput struct {
+	Date string `arg:"DATE..."`
 }
 
 // MessageInput names a message by its id or a prefix of it.

@@ -56,7 +56,8 @@ func startSpaces(s *Set) registrar {
 func startTalk(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
 		talkfeature.Register(r, talkfeature.Deps{
-			Store: t.Store, Search: t.Search, Places: t.Places, Sender: t.Sender, Attachments: t.Attachments, HoldsKey: s.HoldsKey,
+			Store: t.Store, Search: t.Search, Places: t.Places, Access: t.Access,
+			Sender: t.Sender, Attachments: t.Attachments, HoldsKey: s.HoldsKey,
 		})
 	}
 }

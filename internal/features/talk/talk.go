@@ -20,6 +20,7 @@ type Deps struct {
 	Store       *store.Store
 	Search      *search.Index
 	Places      caller.Places
+	Access      caller.Access
 	Sender      post.Sender
 	Attachments post.Attachments
 	// HoldsKey reports whether a text has what looks like a secret key. Such a draft is not kept.
@@ -36,6 +37,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.One(r, api.Forward, d.forward)
 	serve.Stream(r, api.Read, d.read)
 	serve.Stream(r, api.WatchConversation, d.watchConversation)
+	serve.One(r, api.FindDate, d.findDate)
 	serve.List(r, api.Search, d.search)
 
 	serve.Do(r, api.Edit, d.edit)
