@@ -36,7 +36,7 @@ func Chapters() []Chapter {
 			Members, SetGroup, ListGroups, MakeAdmin, MakeMember, MakeGuest, Timeout, Kick, Switches, SetSwitch, Audit, Machines, Revoke,
 		}},
 		{"notifications", "Your inbox, status, muting and reminders", []Definition{
-			Inbox, Summarise, SetStatus, ClearStatus, GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow,
+			Inbox, Summarise, SetStatus, ClearStatus, ShowProfile, GoAway, Back, Pause, Resume, Notify, Mute, Unmute, Follow, Unfollow,
 			Remind, Reminders, Unremind,
 		}},
 		{"calls", "Voice calls, meetings, transcripts and notes", []Definition{

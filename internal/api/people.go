@@ -128,10 +128,26 @@ type Member struct {
 	Presence Presence  `json:"presence"`
 	Status   string    `json:"status,omitempty"`
 	TimedOut time.Time `json:"timed_out_until,omitzero"`
+	// DisplayName is whatever they chose, so it is shown only beside Name.
+	DisplayName string `json:"display_name,omitempty"`
+	// LocalTime is the minute that their clock shows, once a machine of theirs has told its zone. TimeZone may name that.
+	LocalTime time.Time `json:"local_time,omitzero"`
+	TimeZone  string    `json:"time_zone,omitempty"`
+}
+
+// BothNames is the handle, and after it any display name.
+func (m Member) BothNames() string {
+	return m.Name + text.When(m.DisplayName != "", " ("+m.DisplayName+")")
+}
+
+// Clock says what time it is for the member, if that is known.
+func (m Member) Clock() string {
+	return text.When(!m.LocalTime.IsZero(), m.LocalTime.Format("15:04")+" local time")
 }
 
 func (m Member) String() string {
-	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), listed(m.Status, text.When(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut))))
+	timedOut := text.When(!m.TimedOut.IsZero(), "timed out until "+stamp(m.TimedOut))
+	return columns(m.Name, cmp.Or(m.Login, "-"), m.Role, string(m.Presence), listed(m.DisplayName, m.Clock(), m.Status, timedOut))
 }
 
 // Group is a name that mentions several people.

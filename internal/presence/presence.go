@@ -1,5 +1,5 @@
 // Package presence tells a team how you are: here, away or busy, your status,
-// and where you are typing. Only the status is stored.
+// and where you are typing. Only the status is stored, and your profile: a display name and a time zone.
 package presence
 
 import (

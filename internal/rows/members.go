@@ -27,6 +27,11 @@ func Members(st *store.Store, live *presence.Presence) ([]api.Member, error) {
 				Presence: api.Presence(cmp.Or(states[person.ID], presence.Offline)),
 				Status:   presence.StatusOf(tx, person.ID).Text,
 			}
+			row.DisplayName = presence.DisplayNameOf(tx, person.ID)
+			if zone, isKnown := presence.ZoneOf(tx, person.ID); isKnown {
+				row.LocalTime = zone.Reads(tx.Now().Truncate(time.Minute))
+				row.TimeZone = zone.Name
+			}
 			if person.TimedOut(tx.Now()) {
 				row.TimedOut = time.UnixMicro(person.Quiet)
 			}
@@ -46,9 +51,9 @@ func MemberNamed(members []api.Member, handle string) api.Member {
 	return api.Member{Name: handle, Role: "no longer in the team", Presence: api.Offline}
 }
 
-// DescribeMember gives a member's role, presence and status in one line.
+// DescribeMember gives a member's role, presence, status and local time in one line.
 func DescribeMember(member api.Member) string {
-	parts := []string{member.Role, string(member.Presence), text.When(!member.TimedOut.IsZero(), "timed out"), member.Status}
+	parts := []string{member.Role, string(member.Presence), text.When(!member.TimedOut.IsZero(), "timed out"), member.Status, member.Clock()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 

@@ -52,7 +52,7 @@ func features() []feature {
 		{start: startAgents, views: []store.View{agents.View()}},
 		{start: startChoice, views: []store.View{choice.View()}},
 		{start: startWork},
-		{start: startPresence, views: []store.View{presence.View()}},
+		{start: startPresence, views: []store.View{presence.View(), presence.ProfileView()}},
 		{start: startReminders, views: []store.View{schedule.View()}},
 		{start: startCalls, views: []store.View{calls.View(), notes.View()}},
 		{start: startLedger, views: []store.View{ledger.View()}},

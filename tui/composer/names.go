@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -29,10 +30,24 @@ func nameRows(shared *state.State, word string) (rows []picker.Row) {
 		rows = mentionRows(shared.Overview, shared.SpaceAt(shared.Place))
 	}
 	begun := strings.ToLower(strings.ReplaceAll(word[1:], ".", room.AgentMark))
-	return slices.DeleteFunc(rows, func(row picker.Row) bool {
+	displayNames := shared.Overview.DisplayNames()
+	var byName, byDisplayName []picker.Row
+	for _, row := range rows {
 		name := strings.ToLower(row.Label[1:])
-		return !strings.HasPrefix(name, begun) && !strings.Contains(name, room.AgentMark+begun)
-	})
+		switch {
+		case strings.HasPrefix(name, begun) || strings.Contains(name, room.AgentMark+begun):
+			byName = append(byName, row)
+		case word[0] == '@' && hasWordBeginning(displayNames[row.Label[1:]], begun):
+			byDisplayName = append(byDisplayName, row)
+		}
+	}
+	// Handles come first, so that nobody's display name takes the place of another person.
+	return append(byName, byDisplayName...)
+}
+
+func hasWordBeginning(name, begun string) bool {
+	isGap := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), isGap), func(word string) bool { return strings.HasPrefix(word, begun) })
 }
 
 func nameRow(name, detail string) picker.Row {
@@ -57,7 +72,8 @@ func emojiRows(word string) (rows []picker.Row) {
 func mentionRows(overview api.Overview, space api.Space) (rows []picker.Row) {
 	for _, person := range overview.People {
 		if person.Name != overview.Team.You {
-			rows = append(rows, nameRow("@"+person.Name, cmp.Or(person.Status, string(person.Presence))))
+			detail := text.When(person.DisplayName != "", person.DisplayName+" · ") + cmp.Or(person.Status, string(person.Presence))
+			rows = append(rows, nameRow("@"+person.Name, detail))
 		}
 	}
 	for _, agent := range overview.Agents {

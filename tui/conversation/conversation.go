@@ -166,8 +166,10 @@ func (m *Model) Surround(o api.Overview) {
 	cards := slices.DeleteFunc(slices.Clone(o.Cards), func(card room.Card) bool {
 		return card.Advice || card.Space != m.Place.Space || card.Thread != m.Place.Thread
 	})
-	if !slices.Equal(o.JoiningOrder, m.painter.people) {
+	displayNames := o.DisplayNames()
+	if !slices.Equal(o.JoiningOrder, m.painter.people) || !maps.Equal(displayNames, m.painter.displayNames) {
 		m.painter.people = o.JoiningOrder
+		m.painter.displayNames = displayNames
 		m.Redraw()
 	}
 	sameWork := reflect.DeepEqual(steps, m.painter.steps) && reflect.DeepEqual(quotas, m.painter.quotas)

@@ -32,8 +32,10 @@ type painter struct {
 
 	// people is the team, in the order of joining.
 	people []string
-	badges map[string]api.Badge
-	steps  []Step
+	// displayNames is by handle.
+	displayNames map[string]string
+	badges       map[string]api.Badge
+	steps        []Step
 	// quotas is that of each of your agents on this machine that has worked in the thread.
 	quotas   []agentQuota
 	unfolded map[room.ID]bool
@@ -60,7 +62,7 @@ func (p *painter) heading(message api.Message, width int) []string {
 		clock += th.Dim.Paint(" · imported by " + text.Line(message.ImportedBy))
 	}
 	if message.Turn == nil {
-		return []string{heading + clock}
+		return []string{heading + p.displayName(message, width-ansi.StringWidth(heading+clock)) + clock}
 	}
 	turn := describeTurn(message)
 	withTurn := heading + th.Dim.Paint(" · "+turn)
@@ -72,6 +74,17 @@ func (p *painter) heading(message api.Message, width int) []string {
 		return []string{withTurn}
 	}
 	return []string{heading + clock, th.Dim.Paint(squeeze(turn, width))}
+}
+
+// displayName returns what follows the writer's handle, in as many columns as are left. Anyone may choose any name,
+// so it is never first, nor in a handle's colour.
+func (p *painter) displayName(message api.Message, columns int) string {
+	const brackets, fewest = len(" ()"), 4
+	name := p.displayNames[message.Author]
+	if name == "" || message.ImportedBy != "" || columns-brackets < fewest {
+		return ""
+	}
+	return p.kit.Theme.Dim.Paint(" (" + text.Clip(name, columns-brackets) + ")")
 }
 
 // broadcastLine says in a space which thread a reply is from, and in that thread that the space has it too.

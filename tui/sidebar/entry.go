@@ -93,13 +93,15 @@ func groupEntry(th theme.Theme, direct api.Space) entry {
 	return e
 }
 
+func personKey(handle string) string { return "person " + handle }
+
 // personEntry opens your conversation of two, which is zero if it is not listed.
 func personEntry(th theme.Theme, person api.Member, direct api.Space, you string) entry {
 	e := entry{do: api.Direct.Action(api.DirectInput{People: person.Name}), star: api.Star.Action(api.StarInput{To: person.Name})}
 	if !direct.ID.IsZero() {
 		e = conversationEntry(direct)
 	}
-	e.key = "person " + person.Name
+	e.key = personKey(person.Name)
 	e.name = person.Name + text.When(person.Name == you, " (you)")
 	e.mark, e.markStyle = presenceDot(th, person.Presence)
 	e.about = api.Show(api.PersonSheet, person.Name)

@@ -61,6 +61,7 @@ func (s *Sidebar) threadRows(found api.Sheet) []picker.Row {
 // jumpRows returns a row for all that the overview has. As in Slack, what is unread comes first.
 func (s *Sidebar) jumpRows() []picker.Row {
 	var unread, others []picker.Row
+	displayNames := s.State.Overview.DisplayNames()
 	for _, listed := range s.list.rows {
 		// An agent whose conversation has a row is offered again only while it works, as that leads to its thread.
 		isItsConversation := func(other entry) bool { return other.name == listed.name && other.section != agents }
@@ -68,10 +69,15 @@ func (s *Sidebar) jumpRows() []picker.Row {
 			continue
 		}
 		open := func() { s.open(listed) }
+		// A display name is matched as a detail, and so after every handle.
+		who := ""
+		if name, has := displayNames[listed.name]; has && listed.key == personKey(listed.name) {
+			who = name + " · "
+		}
 		if listed.unread > 0 {
-			unread = append(unread, picker.Row{Label: listed.name, Detail: fmt.Sprint(listed.unread, " unread"), Fresh: true, Do: open})
+			unread = append(unread, picker.Row{Label: listed.name, Detail: fmt.Sprint(who, listed.unread, " unread"), Fresh: true, Do: open})
 		} else {
-			others = append(others, picker.Row{Label: listed.name, Detail: strings.ToLower(string(listed.section)), Do: open})
+			others = append(others, picker.Row{Label: listed.name, Detail: who + strings.ToLower(string(listed.section)), Do: open})
 		}
 	}
 	for _, space := range s.State.Overview.Spaces {

@@ -5,6 +5,7 @@ package people
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"teamroom/internal/api"
 	"teamroom/internal/presence"
@@ -63,6 +64,10 @@ func (d Deps) fillOverview(_ *serve.Request, overview *api.Overview) (err error)
 		overview.JoiningOrder = append(overview.JoiningOrder, person.Handle)
 	}
 	overview.People, err = d.members()
+	// The overview would otherwise be sent anew every minute.
+	for i := range overview.People {
+		overview.People[i].LocalTime = time.Time{}
+	}
 	return err
 }
 

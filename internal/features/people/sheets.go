@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/text"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
 	"teamroom/room/people"
@@ -54,7 +55,7 @@ func (d Deps) addProfile(sheet *serve.Sheet) error {
 }
 
 func addMember(sheet *serve.Sheet, member api.Member) {
-	sheet.Row(member.Name, rows.DescribeMember(member), api.Show(api.PersonSheet, member.Name))
+	sheet.Row(member.BothNames(), rows.DescribeMember(member), api.Show(api.PersonSheet, member.Name))
 }
 
 func (d Deps) peopleSheet(sheet *serve.Sheet) error {
@@ -118,8 +119,9 @@ func (d Deps) personSheet(sheet *serve.Sheet) error {
 	if err != nil {
 		return err
 	}
-	sheet.Title = person.Handle
-	sheet.Note = rows.DescribeMember(rows.MemberNamed(members, person.Handle)) + "\n" + person.Login
+	member := rows.MemberNamed(members, person.Handle)
+	sheet.Title = member.BothNames()
+	sheet.Note = rows.DescribeMember(member) + text.When(member.TimeZone != "", " ("+member.TimeZone+")") + "\n" + person.Login
 	sheet.Row("Message", "", api.Direct.Action(api.DirectInput{People: person.Handle}))
 	return sheet.AddMenu(api.PersonSheet)
 }
@@ -128,8 +130,8 @@ func addOwnRows(sheet *serve.Sheet, tx *store.Tx, person rules.Person) {
 	if person.ID != tx.Me().ID {
 		return
 	}
-	newHandle := api.Prompt{Question: "Your name, as people @mention you", Given: person.Handle}
-	sheet.Row("Change your name", "", newHandle.For(api.Init.Action(api.InitInput{Name: api.Asked})))
+	newHandle := api.Prompt{Question: "Your handle, as people @mention you", Given: person.Handle}
+	sheet.Row("Change your handle", "", newHandle.For(api.Init.Action(api.InitInput{Name: api.Asked})))
 	sheet.Row("Your machines", "", api.Machines.Action(api.None{}))
 	sheet.Row("Add a machine", "", api.Invite.Action(api.InviteInput{Device: true}))
 }

@@ -1,5 +1,5 @@
-// Package presence has the commands that say how you are: your status, being away, and typing. It also makes the menu
-// about you, to which other features add rows. What teammates are told is in internal/presence.
+// Package presence has the commands that say how you are: your profile and status, being away, and typing. It also
+// makes the menu about you, to which other features add rows. What teammates are told is in internal/presence.
 package presence
 
 import (
@@ -37,10 +37,11 @@ func Register(r *serve.Registry, d Deps) {
 		return d.setAway(req, 1, "You show as away, until /back.")
 	})
 	serve.Do(r, api.Back, func(req *serve.Request, _ api.None) error { return d.setAway(req, 0, "You are back.") })
-	serve.Do(r, api.Attend, func(_ *serve.Request, in api.Place) error {
+	serve.Do(r, api.Attend, func(req *serve.Request, in api.Place) error {
 		d.Presence.Type(talk.Where(in))
-		return nil
+		return d.tellZone(req)
 	})
+	serve.One(r, api.ShowProfile, d.profile)
 
 	r.Guards.Add("activity", func(_ *serve.Request, spec api.Spec) error {
 		if spec.Attends {
@@ -106,7 +107,7 @@ func (d Deps) youSheet(sheet *serve.Sheet) error {
 		return err
 	}
 	me := rows.MemberNamed(members, d.Store.Me().Handle)
-	sheet.Title = me.Name
+	sheet.Title = me.BothNames()
 	sheet.Note = text.Capital(string(me.Presence)) + ", in " + d.Store.Rules().Name + "."
 
 	newStatus := api.Prompt{Question: "Your status, such as: 🌴 on holiday for 3d"}
@@ -119,5 +120,6 @@ func (d Deps) youSheet(sheet *serve.Sheet) error {
 	} else {
 		sheet.Setter("Show as away", "", api.GoAway.Action(api.None{}))
 	}
+	addDisplayName(sheet, me)
 	return sheet.AddMenu(api.YouSheet)
 }

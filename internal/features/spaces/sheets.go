@@ -96,7 +96,8 @@ func (d Deps) membersSheet(sheet *serve.Sheet) error {
 		sheet.Setter("Remove people", "", whom.For(api.SpaceRemove.Action(askedPeopleIn(space))))
 	}
 	for _, handle := range state.Handles(state.PeopleIn(space.ID)) {
-		sheet.Row(handle, rows.DescribeMember(rows.MemberNamed(members, handle)), api.Show(api.PersonSheet, handle))
+		member := rows.MemberNamed(members, handle)
+		sheet.Row(member.BothNames(), rows.DescribeMember(member), api.Show(api.PersonSheet, handle))
 	}
 	return nil
 }

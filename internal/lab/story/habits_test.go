@@ -92,19 +92,26 @@ func TestAReminderIsSnoozedAndDoneAndAScheduledMessageEditedFromAPhone(t *testin
 	repeating := story.Await(rin, func(timer api.Timer) bool { return timer.Repeats == "every weekday at 08:30" }, "remind", "list")
 	rin.Run("remind", "cancel", repeating.ID.Short())
 
-	openFirst := "/later: saved\r\r"
-	screen.Type(openFirst)
+	screen.Type("/later: saved\r")
+	screen.See("Due", "stretch")
+	screen.Type("e")
+	screen.Gone("Due")
+	screen.Type("z")
+	screen.See("Due")
+	screen.Type("\r")
 	screen.See("Mark done", "Snooze for 20 minutes")
 	screen.Type("tomorrow\r")
-	screen.See("Reminder set for 09:00 tomorrow")
-	screen.Type(openFirst)
+	screen.See("Reminder set for 09:00 tomorrow", "tomorrow at 09:00")
+	screen.Type("\r")
 	screen.See("Mark done")
 	screen.Type("done\r")
 	screen.See("Done: stretch")
 
-	screen.Type("/later tomorrow good morning\r")
+	screen.Type("q/later tomorrow good morning\r")
 	screen.See("Message to #general scheduled")
-	screen.Type(openFirst)
+	screen.Type("/later: saved\r")
+	screen.See("good morning")
+	screen.Type("\r")
 	screen.See("Edit text")
 	screen.Type("text\r")
 	screen.See("Edit the message to #general")
@@ -117,4 +124,45 @@ func TestAReminderIsSnoozedAndDoneAndAScheduledMessageEditedFromAPhone(t *testin
 	screen.Type(term.CtrlU, "in 1s\r")
 	screen.See("It was sent")
 	rin.AwaitText("general", "good morning all")
+}
+
+func TestADisplayNameFindsAPersonAndStandsAfterTheirHandle(t *testing.T) {
+	t.Parallel()
+	machines := story.Networked(t, "rin", "sam", "theo")
+	rin, sam, theo := machines[0], machines[1], machines[2]
+	story.Team(rin, sam, theo)
+	phone := sam.Open(45, 20)
+	phone.Type("/your status\rdisplay\r")
+	phone.See("Your display name")
+	phone.Type("Theo Okafor\r")
+	phone.See("sam (Theo Okafor)", "Clear your display name")
+	sam.Run("say", "trust me")
+
+	desk := rin.Open(120, 30)
+	desk.See("sam (Theo Okafor)", "trust me")
+	desk.Type("@theo", term.Tab, "or @oka")
+	desk.See("Theo Okafor · here")
+	desk.Type(term.Tab, "?\r")
+	theo.AwaitText("general", "@theo or @sam ?")
+	desk.Type(term.CtrlK, "okafor\r")
+	desk.See("Message @sam")
+	desk.Type(term.CtrlX, "e")
+	desk.See("People and agents", "local time")
+}
+
+func TestLocalTimeFollowsTheMachine(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	for _, zone := range []string{"Asia/Kathmandu", "America/Sao_Paulo"} {
+		rin.Env = append(rin.Env, "TZ="+zone)
+		rin.Start()
+		screen := rin.Open(80, 24)
+		screen.Type("x")
+		me := story.Await(rin, func(member api.Member) bool { return member.TimeZone == zone }, "members")
+		if _, offset := me.LocalTime.Zone(); offset == 0 {
+			t.Errorf("in %s it is %v", zone, me.LocalTime)
+		}
+		screen.Kill()
+		rin.Stop()
+	}
 }
