@@ -287,7 +287,7 @@ func TestMoreResultsComeAsYouGoDown(t *testing.T) {
 	sayLines(rin, ship, 120)
 	screen := inShip(rin, 120, 30)
 	screen.Type("/search line", term.Enter)
-	screen.See("1 of 50+")
+	screen.See("1 of 30+")
 	screen.Type(strings.Repeat("n", 120))
 	screen.See("120 of 120 ", "│▌line 0.", "That was the last")
 }

@@ -9,8 +9,9 @@ type Sheet struct {
 	// Body, if set, is Markdown that grows at its end, and the rows are its choices.
 	Body string
 	Rows []SheetRow
-	// HasMore says that a search may have more results than it was asked for.
-	HasMore bool `json:",omitempty"`
+	// HasMore says that a pane may have more rows than it was asked for, and UnreadBeyond counts those of them that are unread.
+	HasMore      bool `json:",omitempty"`
+	UnreadBeyond int  `json:",omitempty"`
 	// Filters is what a pane can be of. The first is its default.
 	Filters []string `json:",omitempty"`
 	// OnClose is what a pane runs when it is closed.
@@ -92,6 +93,6 @@ const OneToOneMenu SheetName = "one to one"
 type SheetInput struct {
 	Name      SheetName
 	Of, Query string
-	// MorePages asks a search for that many pages of results after the first.
+	// MorePages asks a pane for that many pages of rows after the first.
 	MorePages int `json:",omitempty"`
 }

@@ -17,6 +17,8 @@ const (
 	// sheetGap merges a burst of changes into one sheet.
 	sheetGap = 100 * time.Millisecond
 	pollGap  = time.Second
+	// pageRows is more of a pane's rows than fit on most screens.
+	pageRows = 30
 )
 
 // Refresh says when a sheet is made again.
@@ -38,8 +40,8 @@ type Sheet struct {
 	Request *Request
 	// Of is what the sheet is about, and Query what has been typed into a search.
 	Of, Query string
-	// MorePages is how many pages of a search's results are wanted after the first.
-	MorePages int
+	// Wanted is how many rows a pane is to have at most.
+	Wanted int
 	// IsFirst says that the client has not been sent this sheet before.
 	IsFirst bool
 }
@@ -152,7 +154,7 @@ func watchSheet(req *Request, in api.SheetInput, give func(api.Sheet)) error {
 			wake.Sleep(req.Context, sheetGap)
 		}
 
-		sheet := &Sheet{Request: req, Query: in.Query, MorePages: in.MorePages, IsFirst: last == nil}
+		sheet := &Sheet{Request: req, Query: in.Query, Wanted: pageRows * (1 + in.MorePages), IsFirst: last == nil}
 		if err := sheet.ContinueAs(in.Name, in.Of); err != nil {
 			sheet.Note = text.Sentence(err.Error())
 			sheet.Rows = nil

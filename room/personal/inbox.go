@@ -118,6 +118,10 @@ func itemOf(raw []byte) (item Item) {
 
 func (i Item) stale(tx *store.Tx) bool { return tx.Now().Sub(time.UnixMicro(i.Wall)) > inboxLife }
 
+func (i Item) isListed(tx *store.Tx) bool {
+	return !i.stale(tx) && !tx.Rules().Space(i.Where.Space).Closed
+}
+
 // Fresh reports whether you have yet to see the item.
 func (i Item) Fresh(tx *store.Tx) bool {
 	if i.Reason == Reaction || i.Reason == Reminder {
@@ -154,7 +158,7 @@ func ItemAt(tx *store.Tx, seq store.Seq) (Item, bool) {
 // Inbox returns up to limit of the items of the past 14 days, newest first.
 func Inbox(tx *store.Tx, limit int) (items []Item) {
 	for _, raw := range tx.View(inboxView).Down(nil, nil) {
-		if item := itemOf(raw); !item.stale(tx) && !tx.Rules().Space(item.Where.Space).Closed {
+		if item := itemOf(raw); item.isListed(tx) {
 			if items = append(items, item); len(items) == limit {
 				break
 			}

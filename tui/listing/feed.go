@@ -17,7 +17,7 @@ type feed struct {
 	stopWatch func()
 	// waiting says that the sheet which was last asked for has not come, and arrived is what is to happen when it has.
 	waiting bool
-	arrived func()
+	arrived []func()
 }
 
 // watch asks for the sheet anew.
@@ -31,9 +31,10 @@ func (f *feed) watch() {
 func (f *feed) take(sheet api.Sheet) {
 	f.waiting = false
 	f.show(sheet)
-	if arrived := f.arrived; arrived != nil {
-		f.arrived = nil
-		arrived()
+	arrived := f.arrived
+	f.arrived = nil
+	for _, do := range arrived {
+		do()
 	}
 }
 
@@ -43,11 +44,7 @@ func (f *feed) whenCurrent(do func()) {
 		do()
 		return
 	}
-	release := f.loop.HoldInput()
-	f.arrived = func() {
-		release()
-		do()
-	}
+	f.arrived = append(f.arrived, f.loop.HoldInput(), do)
 }
 
 func (f *feed) stop() {

@@ -50,6 +50,7 @@ func (p *Pane) start(effect api.SheetEffect) {
 // reload lists the sheet from its top, and chooses the first row that is unread.
 func (p *Pane) reload() {
 	p.list = rowList{}
+	p.feed.in.MorePages = 0
 	p.feed.watch()
 	p.feed.whenCurrent(func() {
 		p.list.toFresh(0)
@@ -93,6 +94,16 @@ func (p *Pane) Title() string { return p.sheet.Title }
 // ShowsList reports whether the list is in sight. On a narrow screen it is so only while it has the keys, and no row is open.
 func (p *Pane) ShowsList() bool {
 	return !p.State.Narrow() || p.State.Focus == state.OnListing && !p.inConversation
+}
+
+// fetchMoreNear asks for another page of rows if a row is among the last.
+func (p *Pane) fetchMoreNear(index int) {
+	const margin = 12
+	if p.sheet.HasMore && !p.feed.waiting && index >= len(p.list.all)-margin {
+		p.feed.in.MorePages++
+		p.feed.watch()
+		p.feed.whenCurrent(func() {})
+	}
 }
 
 // isShowing reports whether the open conversation is the one that a row opened.

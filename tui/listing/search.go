@@ -37,16 +37,6 @@ func (p *Pane) search() {
 	p.feed.watch()
 }
 
-// fetchMoreNear asks for another page of results if a row is among the last.
-func (p *Pane) fetchMoreNear(index int) {
-	const margin = 15
-	if p.sheet.HasMore && !p.feed.waiting && index >= len(p.list.all)-margin {
-		p.feed.in.MorePages++
-		p.feed.watch()
-		p.feed.whenCurrent(func() {})
-	}
-}
-
 // Type takes a key or a paste for the query.
 func (p *Pane) Type(msg tea.Msg) {
 	before := p.query.input.Value()

@@ -88,7 +88,7 @@ func (p *Pane) follow(width, lines int, roomy bool) {
 
 func (p *Pane) heading(width int) string {
 	styles := p.State.Theme
-	count, position, unread := 0, 0, 0
+	count, position, unread := 0, 0, p.sheet.UnreadBeyond
 	for i, r := range p.list.all {
 		if _, isConversation := r.target(); isConversation {
 			count++

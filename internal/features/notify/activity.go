@@ -30,8 +30,7 @@ const (
 )
 
 // passes reports whether a filter lists an item. An unread message is never hidden as done.
-func passes(tx *store.Tx, filter string, item personal.Item) bool {
-	fresh := item.Fresh(tx)
+func passes(tx *store.Tx, filter string, item personal.Item, fresh bool) bool {
 	if done := !fresh && item.IsDone(tx); done || filter == showDone {
 		return done && filter == showDone
 	}
@@ -57,29 +56,41 @@ func isGrouped(item personal.Item) bool {
 	return isMessage(item) && !item.Where.Thread.IsZero() || item.Reason == personal.Direct
 }
 
-// group is the items of one row, the newest first.
-type group []personal.Item
+// group is the items of one row, the newest first, and those of them that are unread.
+type group struct {
+	items, unread []personal.Item
+}
 
-// groupsOf returns the rows that a filter lists, the newest first. Once a pane is full it takes only what is unread.
-func groupsOf(tx *store.Tx, filter string) []group {
-	var groups []group
-	indexOf := map[talk.Where]int{}
+// groupsOf returns the rows that a filter lists: the unread ones, and then the rest, each with the newest first.
+func groupsOf(tx *store.Tx, filter string) (unread, read []*group) {
+	var all []*group
+	byPlace := map[talk.Where]*group{}
 	for _, item := range personal.Inbox(tx, maxListed) {
-		if !passes(tx, filter, item) {
+		fresh := item.Fresh(tx)
+		if !passes(tx, filter, item, fresh) {
 			continue
 		}
-		index, begun := indexOf[item.Where]
-		switch {
-		case begun && isGrouped(item):
-			groups[index] = append(groups[index], item)
-		case len(groups) < rows.MaxListed || len(groups) < maxShown && item.Fresh(tx):
-			if isGrouped(item) {
-				indexOf[item.Where] = len(groups)
-			}
-			groups = append(groups, group{item})
+		g, begun := byPlace[item.Where]
+		if !begun || !isGrouped(item) {
+			g = &group{}
+			all = append(all, g)
+		}
+		if isGrouped(item) {
+			byPlace[item.Where] = g
+		}
+		g.items = append(g.items, item)
+		if fresh {
+			g.unread = append(g.unread, item)
 		}
 	}
-	return groups
+	for _, g := range all {
+		if len(g.unread) > 0 {
+			unread = append(unread, g)
+		} else {
+			read = append(read, g)
+		}
+	}
+	return unread, read
 }
 
 func (i inbox) activitySheet(sheet *serve.Sheet) error {
@@ -93,8 +104,14 @@ func (i inbox) activitySheet(sheet *serve.Sheet) error {
 		}
 	}
 	err := i.store.View(func(tx *store.Tx) error {
-		for _, items := range groupsOf(tx, filter) {
-			if row, stands := items.row(tx, filter == showDone); stands {
+		unread, read := groupsOf(tx, filter)
+		for i, g := range slices.Concat(unread, read) {
+			if len(sheet.Rows) >= sheet.Wanted {
+				sheet.HasMore = true
+				sheet.UnreadBeyond = max(0, len(unread)-i)
+				break
+			}
+			if row, stands := g.row(tx, filter == showDone); stands {
 				sheet.Rows = append(sheet.Rows, row)
 			}
 		}
@@ -122,19 +139,21 @@ func itemRow(item api.InboxItem) api.SheetRow {
 
 // row returns the group's row, and false if what it is about has gone.
 func (g group) row(tx *store.Tx, isDone bool) (row api.SheetRow, stands bool) {
-	if isGrouped(g[0]) {
+	if isGrouped(g.items[0]) {
 		row, stands = g.conversationRow(tx)
 	} else {
 		var item api.InboxItem
-		item, stands = inboxRow(tx, g[0])
+		item, stands = inboxRow(tx, g.items[0])
 		row = itemRow(item)
-		row.Key = fmt.Sprint(g[0].Seq)
+		row.Key = fmt.Sprint(g.items[0].Seq)
 	}
 
 	var all, unread []string
-	for _, item := range g {
+	for _, item := range g.items {
 		all = append(all, fmt.Sprint(item.Seq))
-		if isMessage(item) && item.Fresh(tx) {
+	}
+	for _, item := range g.unread {
+		if isMessage(item) {
 			unread = append(unread, fmt.Sprint(item.Seq))
 		}
 	}
@@ -147,22 +166,15 @@ func (g group) row(tx *store.Tx, isDone bool) (row api.SheetRow, stands bool) {
 
 // conversationRow puts the newest messages of a thread or a direct conversation under its title.
 func (g group) conversationRow(tx *store.Tx) (api.SheetRow, bool) {
-	where := g[0].Where
+	where := g.items[0].Where
 	row := api.SheetRow{Label: spaces.Label(tx, where.Space), Do: api.Go(api.Place(where), room.ID{})}
 	if root, found := talk.RootOf(tx, where); found {
 		row.Label += " ↳ " + rows.Title(root)
 	}
 	var lines []string
-	unread, mentions := 0, 0
-	for _, item := range g {
-		if item.Fresh(tx) {
-			unread++
-		}
-		if item.Reason == personal.Mention && item.Fresh(tx) {
-			mentions++
-		}
+	for _, item := range g.items {
 		if len(lines) == rows.PreviewLines {
-			continue
+			break
 		}
 		if message, isShown := talk.Read(tx, tx.At(item.Seq)); isShown {
 			lines = append(lines, rows.SpokenLine(message.Author(tx.Rules()), message.Text, message.Files))
@@ -174,14 +186,20 @@ func (g group) conversationRow(tx *store.Tx) (api.SheetRow, bool) {
 
 	slices.Reverse(lines)
 	row.Text, row.More = lines[0], lines[1:]
-	row.Fresh = unread > 0
+	row.Fresh = len(g.unread) > 0
+	mentions := 0
+	for _, item := range g.unread {
+		if item.Reason == personal.Mention {
+			mentions++
+		}
+	}
 	switch {
 	case row.Fresh:
-		row.Value = text.When(mentions > 0, fmt.Sprintf("@%d · ", mentions)) + fmt.Sprint(unread, " unread")
+		row.Value = text.When(mentions > 0, fmt.Sprintf("@%d · ", mentions)) + fmt.Sprint(len(g.unread), " unread")
 	case where.Thread.IsZero():
-		row.Value = text.Count(len(g), "message", "messages")
+		row.Value = text.Count(len(g.items), "message", "messages")
 	default:
-		row.Value = text.Count(len(g), "reply", "replies")
+		row.Value = text.Count(len(g.items), "reply", "replies")
 	}
 	return row, true
 }

@@ -15,11 +15,8 @@ import (
 	"teamroom/room/words"
 )
 
-const (
-	// defaultHits is how many messages the command finds unless it is told, and sheetHits how many a page of the sheet has.
-	defaultHits = 20
-	sheetHits   = 50
-)
+// defaultHits is how many messages the command finds unless it is told.
+const defaultHits = 20
 
 func (d Deps) search(req *serve.Request, in api.SearchInput) (hits []api.Hit, err error) {
 	limit := defaultHits
@@ -49,12 +46,11 @@ func (d Deps) searchSheet(sheet *serve.Sheet, tx *store.Tx) error {
 		sheet.Note = `Words, "a phrase", -without, this OR that. Filters: from: in: has: is: before: after: on:`
 		return nil
 	}
-	limit := sheetHits * (1 + sheet.MorePages)
-	hits, err := rows.Search(tx, d.Search, sheet.Query, limit)
+	hits, err := rows.Search(tx, d.Search, sheet.Query, sheet.Wanted)
 	if err != nil {
 		return err
 	}
-	sheet.HasMore = len(hits) == limit
+	sheet.HasMore = len(hits) == sheet.Wanted
 	for _, hit := range hits {
 		sheet.Rows = append(sheet.Rows, rows.Listed(hit.Message, hit.Marks))
 	}

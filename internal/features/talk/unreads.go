@@ -42,11 +42,15 @@ func unreadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 			rest = append(rest, where)
 		}
 	}
+	if len(naming)+len(rest) == 0 {
+		sheet.Note = "You have read everything."
+		return nil
+	}
+	sheet.Row("Have your agent sum it all up", "", api.ShowSummary(api.Everywhere))
 	addConversations(sheet, tx, append(naming, rest...), mentions)
-	if len(sheet.Rows) > 0 {
+	if !sheet.HasMore {
 		sheet.Setter("Mark everything read", "", api.MarkRead.Action(api.MarkReadInput{All: true}))
 	}
-	sheet.NoteIfEmpty("You have read everything.")
 	return nil
 }
 
@@ -66,11 +70,16 @@ func threadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	return nil
 }
 
-// addConversations adds as many as a sheet holds. More take their places as those are read.
+// addConversations adds as many as are wanted. The unread ones are first.
 func addConversations(sheet *serve.Sheet, tx *store.Tx, all []talk.Where, mentions map[talk.Where][]store.Seq) {
 	for _, where := range all {
-		if len(sheet.Rows) == rows.MaxListed {
-			return
+		if len(sheet.Rows) >= sheet.Wanted {
+			sheet.HasMore = true
+			if !personal.HasUnread(tx, where) {
+				return
+			}
+			sheet.UnreadBeyond++
+			continue
 		}
 		space := spaces.Label(tx, where.Space)
 		if where.Thread.IsZero() {
