@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // language is 50,000 made-up words, which are drawn by Zipf's law and get English endings.
@@ -67,6 +70,30 @@ func BenchmarkAMillionMessages(b *testing.B) {
 	s, l := newSearcher(b), newLanguage()
 	s.talkIn200Spaces(l, 1_000_000)
 	timeQueries(b, s, l.words)
+	timeReading(b, s)
+}
+
+// timeReading times what `read --everywhere` asks of the store, as this benchmark has the long history for it.
+func timeReading(b *testing.B, s searcher) {
+	var spaces []room.SpaceID
+	for _, space := range s.Rules().Spaces() {
+		spaces = append(spaces, space.ID)
+	}
+	middle := crew.Look(s.Member, func(tx *store.Tx) time.Time { return tx.At(tx.Last() / 2).Said() })
+	take := func(count int, messages func(*store.Tx) iter.Seq[talk.Message]) {
+		crew.Look(s.Member, func(tx *store.Tx) (taken int) {
+			for range messages(tx) {
+				if taken++; taken == count {
+					break
+				}
+			}
+			return taken
+		})
+	}
+	newest := func(tx *store.Tx) iter.Seq[talk.Message] { return talk.AcrossBack(tx, spaces) }
+	onward := func(tx *store.Tx) iter.Seq[talk.Message] { return talk.Across(tx, spaces, talk.PositionAt(middle)) }
+	b.Run("the newest 50 everywhere", func(b *testing.B) { reportMedian(b, func() { take(50, newest) }) })
+	b.Run("500 everywhere since a time", func(b *testing.B) { reportMedian(b, func() { take(500, onward) }) })
 }
 
 func timeQueries(b *testing.B, s searcher, w []string) {
