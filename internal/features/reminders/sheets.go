@@ -1,6 +1,8 @@
 package reminders
 
 import (
+	"errors"
+
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/internal/rows"
@@ -66,11 +68,10 @@ func canBeDone(tx *store.Tx, timer schedule.Timer) bool {
 }
 
 func timerSheet(sheet *serve.Sheet, tx *store.Tx) error {
+	sheet.Title = "Later"
 	timer, err := find(tx, sheet.Of, schedule.Waiting, schedule.Due)
 	if err != nil {
-		sheet.Title = "Later"
-		sheet.Note = "It was sent, marked done or cancelled."
-		return nil
+		return errors.New("it was sent, marked done or cancelled")
 	}
 	shown := timerRow(tx, timer)
 	sheet.Title = shown.What() + ", " + shown.When
