@@ -125,8 +125,8 @@ func TestTheMenusAreInOrder(t *testing.T) {
 		{Name: api.TeamSheet}: "Invite someone | Create a space | Create a private space | New meeting | Set up specialists | " +
 			"Browse spaces | People and agents | Members | Mark everything read | Audit log | Copy the team's link | " +
 			"Keyboard shortcuts | Join another team | Turn this team off | Leave the team",
-		{Name: api.YouSheet}: "Status | Show as away | Display name | Pause notifications | Quiet hours | Profile | Settings | Coding sessions | " +
-			"Your own files | Apps | Scripts | Quit | Leave the team",
+		{Name: api.YouSheet}: "Status | Show as away | Display name | Pause notifications | Quiet hours | Profile | Settings | " +
+			"Coding sessions | Your own files | Apps | Scripts | Quit | Leave the team",
 		{Name: api.PersonSheet, Of: "sam"}: "Message | Call | Search their messages | Mute | In the team | Make an admin | Make a guest | " +
 			"Time out | Remove from the team",
 		{Name: api.SpaceSheet, Of: "general"}: "Add people | Search here | Sum up what I missed | Star | Notifications | Mute | " +
