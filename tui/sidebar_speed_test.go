@@ -12,8 +12,8 @@ import (
 	"teamroom/internal/lab/story"
 )
 
-// withBacklog has 1,000,000 imported messages in 200 spaces, and then 5,000 unread ones, of which one in five names rin.
-func withBacklog(b *testing.B) *story.Machine {
+// withManyUnreadSpaces has 1,000,000 imported messages in 200 spaces, and then 5,000 unread ones, of which one in five names rin.
+func withManyUnreadSpaces(b *testing.B) *story.Machine {
 	const spaceCount, perSpace, unread = 200, 5_000, 5_000
 	machines := story.Networked(b, "rin", "sam")
 	story.Team(machines...)
@@ -45,7 +45,7 @@ func withBacklog(b *testing.B) *story.Machine {
 
 // BenchmarkOverview times a whole overview, from a client's request until it has been decoded.
 func BenchmarkOverview(b *testing.B) {
-	rin := withBacklog(b)
+	rin := withManyUnreadSpaces(b)
 	enough := errors.New("one is enough")
 	var took []time.Duration
 	for b.Loop() {
