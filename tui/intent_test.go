@@ -103,6 +103,8 @@ func TestAnActionLeavesFocusOnTheMessages(t *testing.T) {
 	screen.Type(term.Tab, "k", "k", "r", "tada", term.Enter)
 	screen.See("🎉 you")
 	screen.Type("f", "general", term.Enter)
+	screen.See("Forward without a comment")
+	screen.Type(term.Enter)
 	screen.See("Said in #general")
 	screen.Type("j", "d", "1", term.Enter)
 	screen.Gone("second")
