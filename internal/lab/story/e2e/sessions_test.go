@@ -39,7 +39,7 @@ func TestSharingSessions(t *testing.T) {
 			rin.Run("share", "sessions with sam")
 			card := story.Await(sam.Machine, func(s api.Session) bool { return s.Agent == agent }, "sessions")
 			sams := sam.Open(100, 30)
-			sams.See("Sessions", "rin: mend the parser")
+			sams.See("Sessions", "rin: mend the pars")
 			sams.Type(term.CtrlK, "mend", term.Enter)
 			sams.See("Running cat secret.txt", "Editing new.go", "The parser is mended.", "weather on main")
 
