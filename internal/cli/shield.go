@@ -25,7 +25,8 @@ func shield(args []string) []string {
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
 		isText := strings.ContainsAny(name, " \t\n") || strings.IndexAny(name, "0123456789") == 1
-		if strings.HasPrefix(arg, "-") && (isText || searches && !searchFlag.MatchString(arg)) {
+		isCount := i > 0 && args[i-1] == "-n" && !slices.Contains(args[:i], "--")
+		if strings.HasPrefix(arg, "-") && !isCount && (isText || searches && !searchFlag.MatchString(arg)) {
 			out[i] = shieldMark + arg
 		}
 	}
