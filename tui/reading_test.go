@@ -44,20 +44,20 @@ func settle(screen *term.Terminal) {
 	screen.Gone("settled")
 }
 
-// withUnreadLines returns a machine on which #ship has some unread messages, and that of their writer.
-func withUnreadLines(t *testing.T, count int) (rin, sam *story.Machine) {
+// withUnreadLines returns a machine on which #ship has some unread messages.
+func withUnreadLines(t *testing.T, count int) *story.Machine {
 	t.Parallel()
 	machines := story.Networked(t, "rin", "sam")
 	story.Team(machines...)
-	rin, sam = machines[0], machines[1]
+	rin, sam := machines[0], machines[1]
 	sam.Run("space", "create", "ship")
 	sayLines(sam, api.Where{Space: "ship"}, count)
 	awaitUnread(rin, "ship", count)
-	return rin, sam
+	return rin
 }
 
 func TestOnlyWhatWasInSightIsReadAndYourPlaceOutlivesARestart(t *testing.T) {
-	rin, _ := withUnreadLines(t, 90)
+	rin := withUnreadLines(t, 90)
 	screen := inShip(rin, 80, 24)
 	screen.See("90 new", "line 0.")
 	screen.Type(strings.Repeat(term.Bytes("pgdown"), 8))
@@ -78,7 +78,7 @@ func TestOnlyWhatWasInSightIsReadAndYourPlaceOutlivesARestart(t *testing.T) {
 }
 
 func TestWhatAReplySkipsStaysUnreadAndOneKeyGoesBackToIt(t *testing.T) {
-	rin, _ := withUnreadLines(t, 250)
+	rin := withUnreadLines(t, 250)
 	screen := inShip(rin, 80, 24)
 	screen.See("250 new", "line 0.")
 	readFirst := len(linesOn(screen))

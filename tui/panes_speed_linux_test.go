@@ -2,6 +2,7 @@ package tui_test
 
 import (
 	"crypto/ed25519"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -141,6 +142,12 @@ func withBacklog(b *testing.B, messages, unread int) *story.Machine {
 		b.Fatal(err)
 	}
 	rin.Start()
+	// The daemon's followers first go through all that was written.
+	for daemon, busy := rin.Daemon(), true; busy; {
+		before := daemon.CPU()
+		time.Sleep(time.Second)
+		busy = daemon.CPU()-before > 20*time.Millisecond
+	}
 	return rin
 }
 
@@ -149,6 +156,7 @@ func BenchmarkPanes(b *testing.B) {
 	for _, size := range [][2]int{{100_000, 5000}, {1_000_000, 5000}, {1_000_000, 50_000}} {
 		b.Run(fmt.Sprint(size[0], "-", size[1]), func(b *testing.B) {
 			rin := withBacklog(b, size[0], size[1])
+			b.Run("overview", func(b *testing.B) { benchmarkOverview(b, rin) })
 			l := &loop{posted: make(chan tea.Msg, 1024)}
 			l.model = tui.NewModel(b.Context(), tui.Options{Client: rin.Client(), Env: rin.Env}, func(msg tea.Msg) { l.posted <- msg })
 			l.model.Init()
@@ -191,4 +199,15 @@ func benchmarkPane(b *testing.B, l *loop, key rune, name string) {
 		b.StartTimer()
 	}
 	b.ReportMetric(untilRows.Seconds()*1000/float64(b.N), "ms-to-rows")
+}
+
+// benchmarkOverview times a whole overview, from a client's request until it has been decoded.
+func benchmarkOverview(b *testing.B, rin *story.Machine) {
+	enough := errors.New("one is enough")
+	for b.Loop() {
+		err := api.WatchOverview.Stream(b.Context(), rin.Client(), api.None{}, func(api.Overview) error { return enough })
+		if !errors.Is(err, enough) {
+			b.Fatal(err)
+		}
+	}
 }
