@@ -114,8 +114,10 @@ var effects = map[keymap.Action]effect{
 	keymap.PreviousUnread: {check: sees("Message #general")}, keymap.NextUnread: {check: sees("Message #t9")},
 	keymap.GoBack:    {before: "/Next conversation\r/Next conversation\r/Next conversation\r", check: leavesIn("t5")},
 	keymap.GoForward: {before: "/Next conversation\r/Go back\r", check: leavesIn("t4")},
-	keymap.Row:       {phone: "/Open a sidebar row by its number\r7\r", check: func(s *stage) { leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s) }},
-	keymap.ToList:    {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("Unreads  2 to read", "#t9")},
+	keymap.Row: {phone: "/Open a sidebar row by its number\r7\r", check: func(s *stage) {
+		leavesIn(spaces[s.key[len(s.key)-1]-'1'])(s)
+	}},
+	keymap.ToList: {check: sees(" SIDEBAR ")}, keymap.Unreads: {check: sees("Unreads  2 to read", "#t9")},
 	keymap.Threads: {check: sees("Threads that you start")},
 	keymap.Directs: {check: sees("New message")}, keymap.Activity: {check: sees("[all]")}, keymap.Spaces: {check: sees("╭ Spaces", "help")},
 	keymap.People: {check: sees("╭ People and agents")}, keymap.Later: {check: sees("What you save")},

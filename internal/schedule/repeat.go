@@ -75,7 +75,8 @@ func (d Days) String() string {
 }
 
 const (
-	dayName     = `(?:day|weekday|weekend|week|mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)s?`
+	dayName = `(?:day|weekday|weekend|week|mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|` +
+		`thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)s?`
 	dayList     = dayName + `(?:(?:, *| +and +|, +and +| +)` + dayName + `)*`
 	clockDigits = `\d[\d:.]*`
 	// A number is a time of day only after "at", or with minutes or a half of the day.
@@ -92,7 +93,8 @@ var (
 	otherRepeat = regexp.MustCompile(`(?i)^(?:` + timeOfDay + ` +)?every\s|\severy +(?:other|\d+) +\w+(?: +` + timeOfDay + `)?$`)
 )
 
-var errNoRepeat = errors.New("that way to repeat was not understood; try every day, every weekday at 9:00 or every monday and friday at 4pm")
+var errNoRepeat = errors.New("that way to repeat was not understood; " +
+	"try every day, every weekday at 9:00 or every monday and friday at 4pm")
 
 // CutRepeat takes a repeating time that begins or ends a text, and returns the rest. If there is none, the Repeat is not set.
 // A text that begins with a single time, as in "tomorrow to say that I run every day", has none.

@@ -139,7 +139,8 @@ func (w *world) next() room.Draft {
 	case "rin.claude":
 		header.Agent = "claude"
 	case "ada":
-		said := time.Date(2020, 1, 1+w.random.IntN(5), 0, 0, 0, 1000*len(w.all), time.Local).Add(time.Duration(w.random.IntN(86399)) * time.Second)
+		said := time.Date(2020, 1, 1+w.random.IntN(5), 0, 0, 0, 1000*len(w.all), time.Local)
+		said = said.Add(time.Duration(w.random.IntN(86399)) * time.Second)
 		header.Origin.Time = said.UnixMicro()
 		body.Source = &room.Source{Author: "ada"}
 	}

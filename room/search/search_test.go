@@ -198,7 +198,8 @@ func TestFormsAndPartsAreMarked(t *testing.T) {
 func TestAnEditThatArrivesBeforeItsMessageIsFound(t *testing.T) {
 	s := newSearcher(t)
 	sam := s.Admit("sam")
-	message := sam.Do(room.Said.Draft(room.Header{Stream: sam.General()}, room.Message{Text: "draft", Files: []room.File{{Name: "report.pdf"}}}))
+	body := room.Message{Text: "draft", Files: []room.File{{Name: "report.pdf"}}}
+	message := sam.Do(room.Said.Draft(room.Header{Stream: sam.General()}, body))
 	s.Get(sam, sam.Do(room.Edited.Draft(crew.On(message), room.Edit{Text: "final"})))
 	s.fillChunk()
 	crew.Must(search.WriteChunk(s.Store))(t)
@@ -213,7 +214,8 @@ func TestAnEditThatArrivesBeforeItsMessageIsFound(t *testing.T) {
 func TestAMisspeltWordGetsASuggestion(t *testing.T) {
 	s := newSearcher(t)
 	secret := s.Create("secret")
-	for _, text := range []string{"migrating the database", "the TestGustRounding", "tea for the team", "run rm -rf there", "привет", "we deployed"} {
+	texts := []string{"migrating the database", "the TestGustRounding", "tea for the team", "run rm -rf there", "привет", "we deployed"}
+	for _, text := range texts {
 		s.Say(text, room.ID{})
 	}
 	s.SayIn(secret, "takeover deployments")

@@ -47,7 +47,8 @@ func nameRows(shared *state.State, word string) (rows []picker.Row) {
 
 func hasWordBeginning(name, begun string) bool {
 	isGap := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), isGap), func(word string) bool { return strings.HasPrefix(word, begun) })
+	words := strings.FieldsFunc(strings.ToLower(name), isGap)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, begun) })
 }
 
 func nameRow(name, detail string) picker.Row {

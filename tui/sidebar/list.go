@@ -132,7 +132,8 @@ func (l *list) topRows() []entry {
 		{key: "work", name: "Work", unread: o.Work, do: api.Press(keymap.Board), mark: "⚒", markStyle: dim},
 	}
 	if l.arrangement.UnreadOnly {
-		top = append(top, entry{key: "unread only", name: "Unread only", do: api.Press(keymap.UnreadOnly), mark: "✕", markStyle: dim, muted: true})
+		showAll := api.Press(keymap.UnreadOnly)
+		top = append(top, entry{key: "unread only", name: "Unread only", do: showAll, mark: "✕", markStyle: dim, muted: true})
 	}
 	return top
 }

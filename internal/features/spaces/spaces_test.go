@@ -69,7 +69,8 @@ func TestAClosedConversationComesBackWhenItIsOpened(t *testing.T) {
 		t.Fatalf("the list has %v conversations", listed)
 	}
 	sheet := m.Sheet(api.SpaceSheet, m.Overview().Directs[0].ID.String())
-	if sheet.Title != "sam" || !strings.HasPrefix(harness.Labels(sheet), "Search here | Pins | Files | Links | Star | Sum up what I missed | Message") {
+	const firstRows = "Search here | Pins | Files | Links | Star | Sum up what I missed | Message"
+	if sheet.Title != "sam" || !strings.HasPrefix(harness.Labels(sheet), firstRows) {
 		t.Errorf("its sheet is %s: %s", sheet.Title, harness.Labels(sheet))
 	}
 }

@@ -91,7 +91,8 @@ func TestReadSinceHasNoLimitAndKeepsTheOrderAcrossBatches(t *testing.T) {
 		t.Fatal(err)
 	}
 	for in, want := range map[api.ReadInput][]string{
-		{Since: "2h"}: inGeneral, {Since: "2h", Everywhere: true}: all, {Everywhere: true}: all[1250:], {Everywhere: true, Last: new(800)}: all[500:],
+		{Since: "2h"}: inGeneral, {Since: "2h", Everywhere: true}: all,
+		{Everywhere: true}: all[1250:], {Everywhere: true, Last: new(800)}: all[500:],
 	} {
 		if got := strings.Fields(textsOf(harness.List(m, api.Read, in))); !slices.Equal(got, want) {
 			t.Errorf("%+v gave %d messages, want %d", in, len(got), len(want))
