@@ -99,16 +99,22 @@ func (r *reading) covers(tx *store.Tx, message stamp) bool {
 
 // MarkRead marks a conversation read up to an arrival.
 func MarkRead(tx *store.Tx, w talk.Where, upTo store.Seq) error {
-	return markRead(tx, w, func(arrival store.Seq, _ stamp) bool { return arrival <= upTo })
+	return markRead(tx, w, func(arrival store.Seq) bool { return arrival <= upTo })
 }
 
 // MarkEachRead marks some messages of a conversation read, and no others.
 func MarkEachRead(tx *store.Tx, w talk.Where, arrivals []store.Seq) error {
-	return markRead(tx, w, func(arrival store.Seq, _ stamp) bool { return slices.Contains(arrivals, arrival) })
+	return markRead(tx, w, func(arrival store.Seq) bool { return slices.Contains(arrivals, arrival) })
 }
 
-func markRead(tx *store.Tx, w talk.Where, matches func(store.Seq, stamp) bool) error {
-	taken, oldestLeft := take(tx, w, matches)
+func markRead(tx *store.Tx, w talk.Where, matches func(store.Seq) bool) error {
+	// A broadcast is marked in its thread, as that is the only place where a machine of v0.1.0 has it.
+	for thread, arrivals := range unreadBroadcasts(tx, w, matches) {
+		if err := MarkEachRead(tx, thread, arrivals); err != nil {
+			return err
+		}
+	}
+	taken, oldestLeft := take(tx, w, func(arrival store.Seq, _ stamp) bool { return matches(arrival) })
 	if len(taken) == 0 {
 		return nil
 	}

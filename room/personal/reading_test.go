@@ -2,6 +2,7 @@ package personal_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -114,5 +115,27 @@ func TestMoreThanCanBeCountedIsMadeUnreadAgain(t *testing.T) {
 	update(t, rin, func(tx *store.Tx) error { return personal.MarkUnread(tx, first) })
 	if !unreadOn(rin, []room.Event{first})[0] {
 		t.Error("the first message is still read")
+	}
+}
+
+func TestABroadcastThatIsReadInItsSpaceIsMarkedInItsThread(t *testing.T) {
+	// releasedMark is what v0.1.0 reads of a mark.
+	type releasedMark struct {
+		Where talk.Where            `cbor:"1,keyasint"`
+		Read  map[uint64]room.Clock `cbor:"2,keyasint"`
+	}
+	desk := crew.Found(t, "rin", views...)
+	sam := desk.Admit("sam")
+	desk.Pair()
+	root := sam.Say("root", room.ID{})
+	reply := sam.Do(room.Said.Draft(room.Header{Stream: root.Stream, Thread: root.ID}, room.Message{Text: "for all", Broadcast: true}))
+	desk.Take(sam)
+	update(t, desk, func(tx *store.Tx) error { return personal.MarkRead(tx, talk.WhereOf(root.Header), tx.Last()) })
+	marksReply := func(event store.Stored) bool {
+		mark, isMark := room.KindOf[releasedMark]("own.read").Read(event.Event)
+		return isMark && mark.Where.Thread == root.ID && slices.Contains(slices.Collect(maps.Values(mark.Read)), reply.Clock)
+	}
+	if !slices.ContainsFunc(desk.All(), marksReply) {
+		t.Error("no mark says that the reply was read")
 	}
 }

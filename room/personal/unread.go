@@ -86,6 +86,22 @@ func unreadIn(tx *store.Tx, w talk.Where) iter.Seq2[store.Seq, stamp] {
 	}
 }
 
+// unreadBroadcasts returns, by their threads, the arrivals of the unread broadcasts in a space that match. A thread has none.
+func unreadBroadcasts(tx *store.Tx, w talk.Where, matches func(store.Seq) bool) map[talk.Where][]store.Seq {
+	if !w.Thread.IsZero() {
+		return nil
+	}
+	byThread := map[talk.Where][]store.Seq{}
+	index, _ := unread(tx, w)
+	for key, entry := range index.Up(nil, nil) {
+		if len(entry) > unreadEntry && matches(store.ReadSeq(key)) {
+			thread := talk.Where{Space: w.Space, Thread: room.ID(entry[unreadEntry:])}
+			byThread[thread] = append(byThread[thread], store.ReadSeq(key))
+		}
+	}
+	return byThread
+}
+
 // take removes the unread messages that match. It returns those, and the clock of each writer's oldest that is left.
 func take(tx *store.Tx, w talk.Where, matches func(store.Seq, stamp) bool) (taken []stamp, oldestLeft map[writer]room.Clock) {
 	oldestLeft = map[writer]room.Clock{}
