@@ -80,10 +80,11 @@ func timerSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	if about, found := talk.Get(tx, timer.About); found {
 		sheet.Row("Go to the message", "", api.Go(api.Place(talk.WhereOf(about.Header)), about.ID))
 	}
+	// The edits are first, so that one Enter too many changes nothing.
+	addEdits(sheet, timer, shown)
 	if canBeDone(tx, timer) {
 		addDoneAndSnoozes(sheet, tx, timer)
 	}
-	addEdits(sheet, timer, shown)
 	if series, err := find(tx, timer.Series.String(), schedule.Waiting); err == nil && series.Repeat.IsSet() {
 		sheet.Row("Repeats", series.Repeat.String(), api.Show(api.TimerSheet, series.ID().String()))
 	}
