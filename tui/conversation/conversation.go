@@ -51,6 +51,8 @@ type Model struct {
 	// firstNew is where the line of what is new stands, and sought the message
 	// to take in hand once it has arrived.
 	firstNew, sought room.ID
+	// UnfoldsUnread shows the whole of each unread message that arrives, however long. One that names you always does so.
+	UnfoldsUnread bool
 	// Backlog is what is still to be read.
 	Backlog Backlog
 	// cleared is the last arrival that /clear took out of the view.
@@ -112,6 +114,9 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 		}
 		if message.ID == m.Place.Thread {
 			m.title = titleOf(message)
+		}
+		if message.Unread && (message.NamesYou || m.UnfoldsUnread) {
+			m.painter.unfolded[message.ID] = true
 		}
 		arrivedUnseen := !m.loaded || !attended || !m.Following()
 		if message.Unread && message.ID != m.Place.Thread && m.firstNew.IsZero() && arrivedUnseen {

@@ -168,6 +168,7 @@ func (p *Panes) watch(pane *Pane) {
 
 func (p *Panes) apply(pane *Pane, update api.Update) {
 	pane.awaitingWindow = false
+	pane.Conversation.UnfoldsUnread = p.State.Focus == state.OnListing
 	if !pane.Conversation.Apply(update, !p.State.Blurred) {
 		p.watch(pane)
 	}
