@@ -49,8 +49,11 @@ func (c *Composer) submit(in api.SayInput) {
 	case mayBeAgentCommand(c.State, draft.Text):
 		c.sayAgentCommand(draft, in)
 	case commandLike.MatchString(draft.Text):
-		// It stays in the field, to be corrected.
+		// It stays in the field, to be corrected. A phone has no key to clear one word, and the next command would join it as a path.
 		c.Notice.Fail(c.Catalog.Unknown(draft.Text))
+		if c.State.Phone && len(strings.Fields(draft.Text)) == 1 {
+			c.field.SetText("")
+		}
 	case !c.State.InSpace():
 		c.Notice.Show(route.NoSpace)
 	default:
