@@ -194,7 +194,37 @@ func TestDoneGoesToTheNextAndIsUndoneInOrder(t *testing.T) {
 	screen.See("Nothing has been marked done")
 
 	say(sam, api.Where{To: "rin"}, "one more thing")
-	screen.See("4 to read", "sam: one more thing", "Message #weather")
+	screen.See("4 to read", "sam: one more thing", "Message #weather (press r)")
+
+	screen.Type("eeee")
+	screen.See("You have read everything")
+	say(sam, api.Where{Space: "core"}, "and another")
+	screen.See("1 to read")
+	screen.Type(term.Enter, term.Esc)
+	screen.See("Message #core (press r)")
+}
+
+func TestReadingOnShowsAllOfALongMessage(t *testing.T) {
+	rin, sam := withNews(t)
+	rin.Run("mark-read", "--all")
+	say(sam, api.Where{Space: "core"}, "a log:"+strings.Repeat("\n\nstep", 40)+"\n\nthe end of the log")
+	awaitUnreadOn(t, rin, 1)
+	screen := inShip(rin, 120, 30)
+	screen.Type(term.Bytes("ctrl+x a"), " ")
+	rest(screen)
+	if unreadOn(rin) != 1 {
+		t.Fatalf("it is read after one page:\n%s", screen.Screen())
+	}
+	screen.Type("    ")
+	screen.See("│ the end of the log")
+	awaitUnreadOn(t, rin, 0)
+}
+
+func TestOnAPhoneARefusedCommandDoesNotJoinTheNext(t *testing.T) {
+	rin, _ := withShip(t)
+	screen := inShip(rin, 45, 20)
+	screen.Type("/sidebar", term.Enter, "/threads", term.Enter)
+	screen.See("Threads that you start")
 }
 
 func TestActivityGroupsRepliesFiltersAndKeepsWhatIsDone(t *testing.T) {
@@ -202,7 +232,7 @@ func TestActivityGroupsRepliesFiltersAndKeepsWhatIsDone(t *testing.T) {
 	sam.Run("react", rin.AwaitText("core", "Which units").ID.String(), "eyes")
 	screen := inShip(rin, 160, 40)
 	screen.Type(term.Bytes("ctrl+x m"))
-	screen.See("[all]", "#core ↳ Which units", "sam: knots at sea", "sam: km/h on land", "reaction", "3 to read")
+	screen.See("[all]", "↳ Which units", "sam: knots at sea", "sam: km/h on land", "reaction", "3 to read")
 	screen.Type("ff")
 	screen.See("[mentions]", "sam in #weather", "Message #weather")
 	screen.Gone("knots at sea")

@@ -33,8 +33,15 @@ func (c *Composer) View() ([]string, *tea.Cursor) {
 // answeringNotes says who answers, in a space where specialists do so unasked.
 var answeringNotes = map[string]string{"route": "; a specialist answers", "open-floor": "; specialists may join"}
 
-// placeholder is what the empty field shows.
+// placeholder is what the empty field shows. While a pane has the keys, it says how to get here.
 func placeholder(shared *state.State) string {
+	if shared.Focus == state.OnListing {
+		return invitation(shared) + " (press " + shared.Hint(keymap.PaneReply) + ")"
+	}
+	return invitation(shared)
+}
+
+func invitation(shared *state.State) string {
 	space := shared.SpaceAt(shared.Place)
 	turn, steerable := shared.SteerableTurn()
 	interruptKey := text.When(!shared.Narrow(), shared.Keys.Hint(keymap.Interrupt))

@@ -52,10 +52,7 @@ func (p *Pane) reload() {
 	p.list = rowList{}
 	p.feed.in.MorePages = 0
 	p.feed.watch()
-	p.feed.whenCurrent(func() {
-		p.list.toFresh(0)
-		p.preview()
-	})
+	p.feed.whenCurrent(p.preview)
 }
 
 func (p *Pane) show(sheet api.Sheet) {
@@ -67,7 +64,11 @@ func (p *Pane) show(sheet api.Sheet) {
 	if p.query != nil && p.query.typing && !p.query.picked {
 		p.list = rowList{}
 	}
+	wasEmpty := len(p.list.all) == 0
 	p.list.update(sheet.Rows)
+	if wasEmpty {
+		p.list.toFresh(0)
+	}
 }
 
 // stop ends the pane's watch, and tells the daemon that it was seen.

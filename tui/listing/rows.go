@@ -68,7 +68,7 @@ func (l *rowList) update(sheetRows []api.SheetRow) {
 			merged = append(merged, current)
 			delete(unplaced, old.key)
 		case old.key == chosen.key && isConversation && (old.Fresh || old.key == wasLingering):
-			read := api.SheetRow{Label: old.Label, Text: old.Text, More: old.More, Do: old.Do}
+			read := api.SheetRow{Label: old.Label, Do: old.Do}
 			merged = append(merged, row{SheetRow: read, key: old.key})
 			l.lingering = old.key
 		}

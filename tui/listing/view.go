@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"teamroom/internal/api"
 	"teamroom/internal/base/text"
 	"teamroom/tui/panes"
 	"teamroom/tui/picker"
@@ -48,7 +49,7 @@ func (p *Pane) View(width, height int) ([]string, *tea.Cursor) {
 	if len(p.sheet.Filters) > 0 {
 		lines = append(lines, p.filterLine(width))
 	}
-	for _, line := range render.Wrap(p.sheet.Note, width-2) {
+	for _, line := range render.Wrap(text.When(p.list.lingering == "", p.sheet.Note), width-2) {
 		lines = append(lines, " "+styles.Dim.Paint(line))
 	}
 
@@ -101,6 +102,9 @@ func (p *Pane) heading(width int) string {
 		}
 	}
 	detail := text.When(unread > 0, fmt.Sprint(unread, " to read"))
+	if p.feed.in.Name == api.LaterSheet && unread > 0 {
+		detail = fmt.Sprint(unread, " due")
+	}
 	if p.query != nil && position > 0 {
 		detail = fmt.Sprintf("%d of %d%s", position, count, text.When(p.sheet.HasMore, "+"))
 	}

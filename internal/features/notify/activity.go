@@ -169,7 +169,7 @@ func (g group) conversationRow(tx *store.Tx) (api.SheetRow, bool) {
 	where := g.items[0].Where
 	row := api.SheetRow{Label: spaces.Label(tx, where.Space), Do: api.Go(api.Place(where), room.ID{})}
 	if root, found := talk.RootOf(tx, where); found {
-		row.Label += " ↳ " + rows.Title(root)
+		row.Label = rows.ThreadLabel(root, row.Label)
 	}
 	var lines []string
 	for _, item := range g.items {

@@ -48,7 +48,7 @@ func TestTheInboxHasRepliesToAThreadOnlyWhileItIsFollowed(t *testing.T) {
 		t.Errorf("the inbox has %+v", items)
 	}
 	before := m.Overview().ForYou
-	if got := harness.Labels(m.Sheet(api.ActivitySheet, "")); got != "#general ↳ a question" {
+	if got := harness.Labels(m.Sheet(api.ActivitySheet, "")); got != "↳ a question · #general" {
 		t.Errorf("the sheet has %s", got)
 	}
 	m.Run("mark-read --all")

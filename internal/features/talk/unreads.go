@@ -48,9 +48,6 @@ func unreadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	}
 	sheet.Row("Have your agent sum it all up", "", api.ShowSummary(api.Everywhere))
 	addConversations(sheet, tx, append(naming, rest...), mentions)
-	if !sheet.HasMore {
-		sheet.Setter("Mark everything read", "", api.MarkRead.Action(api.MarkReadInput{All: true}))
-	}
 	return nil
 }
 
@@ -88,7 +85,7 @@ func addConversations(sheet *serve.Sheet, tx *store.Tx, all []talk.Where, mentio
 		}
 		root, found := talk.RootOf(tx, where)
 		if found && (!root.Erased() || personal.HasUnread(tx, where)) {
-			sheet.Rows = append(sheet.Rows, rows.Conversation(tx, space+" ↳ "+rows.Title(root), where, mentions[where]))
+			sheet.Rows = append(sheet.Rows, rows.Conversation(tx, rows.ThreadLabel(root, space), where, mentions[where]))
 		}
 	}
 }
