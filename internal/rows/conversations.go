@@ -43,7 +43,9 @@ func Conversation(tx *store.Tx, label string, where talk.Where, mentions []store
 }
 
 // ThreadLabel names a thread in a pane. Its space is last, as that is the part that can be done without.
-func ThreadLabel(root talk.Message, space string) string { return "↳ " + Title(root) + " · " + space }
+func ThreadLabel(root talk.Message, space string) string {
+	return "↳ " + Title(root) + " · " + space
+}
 
 func unreadLines(tx *store.Tx, where talk.Where, mentions []store.Seq) (lines []string) {
 	listed := map[store.Seq]bool{}
