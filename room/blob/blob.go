@@ -46,11 +46,13 @@ type Files struct {
 
 	mu       sync.Mutex
 	fetching map[string]chan struct{}
+	// erased holds the messages whose files were deleted since the start, for transfers that began before.
+	erased map[room.ID]bool
 }
 
 // New returns the files in a folder.
 func New(dir string, peers Peers) *Files {
-	return &Files{dir: dir, peers: peers, fetching: map[string]chan struct{}{}}
+	return &Files{dir: dir, peers: peers, fetching: map[string]chan struct{}{}, erased: map[room.ID]bool{}}
 }
 
 // nameOf binds a copy to its writer's device, so that nobody can get at a file
@@ -105,7 +107,7 @@ func (fs *Files) Remove(writer room.DeviceID, files ...room.File) {
 
 func (fs *Files) remove(name string) {
 	_ = os.Remove(filepath.Join(fs.dir, name))
-	_ = os.Remove(filepath.Join(fs.dir, name+".part"))
+	_ = os.Remove(filepath.Join(fs.dir, name+partSuffix))
 	_ = removeBadCopies(filepath.Join(fs.dir, name))
 }
 
@@ -205,10 +207,7 @@ var (
 func (fs *Files) download(ctx context.Context, m talk.Message, index int, shunned []room.DeviceID, progress func(int64)) (givers []room.DeviceID, err error) {
 	f := m.Files[index]
 	path := fs.Path(m.Device, f)
-	if err := os.MkdirAll(fs.dir, 0o700); err != nil {
-		return nil, err
-	}
-	part, err := os.OpenFile(path+".part", os.O_CREATE|os.O_RDWR, 0o600)
+	part, err := fs.openPart(m.ID, path)
 	if err != nil {
 		return nil, err
 	}
@@ -222,6 +221,9 @@ func (fs *Files) download(ctx context.Context, m talk.Message, index int, shunne
 	for err == nil && have < f.Size {
 		progress(have)
 		data, from, coming := fs.peers.Chunk(ctx, m.Event, index, have, shunned)
+		if fs.isErased(m.ID) {
+			return nil, errErased
+		}
 		if len(data) == 0 {
 			if !coming && time.Since(lastChunk) > patience || !wake.Sleep(ctx, 300*time.Millisecond) {
 				return nil, cmp.Or(ctx.Err(), errNobody)
@@ -240,10 +242,7 @@ func (fs *Files) download(ctx context.Context, m talk.Message, index int, shunne
 	if have != f.Size || [32]byte(sum.Sum(nil)) != f.Sum {
 		return givers, errors.Join(errWrong, os.Remove(part.Name()))
 	}
-	if err := part.Sync(); err != nil {
-		return nil, err
-	}
-	return givers, os.Rename(part.Name(), path)
+	return givers, fs.commitPart(m.ID, part, path)
 }
 
 // View keeps the names of each message's copies, which its deletion takes from it.
@@ -254,19 +253,4 @@ func View() store.View {
 			tx.View(viewName).Put(append(e.Seq.Key(), nameOf(e.Device, f)...), nil)
 		}
 	}}
-}
-
-// Follower deletes the files of deleted messages.
-func (fs *Files) Follower() store.Follower {
-	return store.Follower{
-		Name:  viewName,
-		Wants: func(c store.Change) bool { return c.Op == store.Erased && c.Kind == room.Said.Kind() },
-		Act: func(tx *store.Tx, c store.Change) error {
-			// Before the commit, as doing it twice is harmless and never is a leak.
-			for key := range tx.View(viewName).Under(c.Seq.Key()) {
-				fs.remove(string(key[8:]))
-			}
-			return nil
-		},
-	}
 }
