@@ -117,3 +117,6 @@ func mayVouch(s *State, e room.Event, from room.DeviceID) bool {
 	}
 	return !own && (sp.insiders[e.Person] || sp.exists() && !sp.Private)
 }
+
+// ByAdmin reports whether an event's writer was an admin at its place in the order.
+func ByAdmin(s *State, h room.Header) bool { return s.standing(h.Person, h.Clock).Role == Admin }

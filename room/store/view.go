@@ -13,6 +13,8 @@ type View struct {
 	Name    string
 	Version uint64
 	Kinds   []room.Kind
+	// Own marks a view of all that this machine signed, of whatever kind.
+	Own bool
 	// Tally marks a view that also records what the owner did, such as reading.
 	// It is kept as events come, and never built again.
 	Tally bool
@@ -48,7 +50,7 @@ func requireDistinct(views []View) error {
 }
 
 func (v View) offer(tx *Tx, e Stored) {
-	if slices.Contains(v.Kinds, e.Kind) {
+	if slices.Contains(v.Kinds, e.Kind) || v.Own && e.Device == tx.Device() {
 		v.Apply(tx, e)
 	}
 }

@@ -1,0 +1,113 @@
+package mailbox
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+)
+
+var errBadReply = errors.New("the mailbox sent a malformed reply")
+
+// Files is the attachments on this machine.
+type Files interface {
+	// Read returns some of a file, if it is here.
+	Read(writer room.DeviceID, f room.File, offset int64, size int) []byte
+	// Keep stores a copy of a message's file, whose size and hash have been checked.
+	Keep(ctx context.Context, m talk.Message, index int, data []byte) error
+}
+
+// Link is what a Client needs of this machine and of its connection to the mailbox.
+type Link struct {
+	Store    *store.Store
+	Identity Identity
+	Files    Files
+	Log      *slog.Logger
+	// Mailbox is the machine at the other end, and Ask sends it a request.
+	Mailbox room.DeviceID
+	Ask     func(context.Context, Request) (Reply, error)
+	// Connected returns when this machine's own connection to a device began, or zero if it has none.
+	Connected func(room.DeviceID) time.Time
+}
+
+// Client leaves and collects mail over one connection to the mailbox. It works in small steps, so that a new message
+// overtakes a file, and so that a test can decide what happens between any two.
+type Client struct {
+	link Link
+	// version is what sender and collector were begun under. They begin again when it changes.
+	version   version
+	sender    *sender
+	collector *collector
+}
+
+// NewClient returns one that has done nothing yet.
+func NewClient(link Link) *Client { return &Client{link: link} }
+
+// Progress is what a step leaves to do.
+type Progress struct {
+	// More says that another step has work at once.
+	More bool
+	// Collecting says that there may be more messages for this machine in the mailbox.
+	Collecting bool
+	// Due is when there will be work again, if nothing happens first.
+	Due time.Time
+}
+
+// Notify says that the mailbox has news for this machine.
+func (c *Client) Notify() {
+	if c.sender != nil {
+		c.collector.hasNews = true
+		c.sender.retryRefused()
+	}
+}
+
+// Step does the most urgent piece of work. With holdFiles it moves no large letter, as during a call.
+func (c *Client) Step(ctx context.Context, holdFiles bool) (Progress, error) {
+	var now version
+	var isUsable bool
+	err := c.link.Store.View(func(tx *store.Tx) error {
+		now = versionOf(tx)
+		isUsable = Current(tx).Device == c.link.Mailbox && mayUse(tx, tx.Device())
+		return nil
+	})
+	if err != nil || !isUsable {
+		return Progress{}, err
+	}
+	if c.sender == nil || now != c.version {
+		return Progress{More: true, Collecting: true}, c.begin(ctx, now)
+	}
+	// Collecting comes first. A letter that has gone from the mailbox has its receipt there, and is then not left again.
+	if c.collector.hasNews {
+		return Progress{More: true, Collecting: true}, c.collector.collectSmall(ctx)
+	}
+	worked, due, err := c.sender.leaveEvents(ctx)
+	if err != nil || worked || holdFiles {
+		return Progress{More: worked, Due: due}, err
+	}
+	if c.collector.hasLarge() {
+		return Progress{More: true}, c.collector.collectLarge(ctx)
+	}
+	worked, fileDue, err := c.sender.leaveFiles(ctx)
+	return Progress{More: worked, Due: earliest(due, fileDue)}, err
+}
+
+func (c *Client) begin(ctx context.Context, now version) error {
+	sender, err := newSender(ctx, c.link, c.sender)
+	if err != nil {
+		return err
+	}
+	c.version, c.sender, c.collector = now, sender, newCollector(c.link, c.collector)
+	return nil
+}
+
+// earliest returns the first of two times, of which zero is never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,53 @@
+package mailbox
+
+import (
+	"slices"
+
+	"teamroom/room"
+	"teamroom/room/store"
+)
+
+// State is how an event that this machine wrote stands with the mailbox. It is zero if the mailbox has no part in it.
+type State struct {
+	// For lists the people who can collect the event and its small files, whether or not this machine is on.
+	For []room.PersonID
+	// Full says that the mailbox had no room for somebody else's copy, which stays here.
+	Full bool
+}
+
+// StateOf returns how an event stands with the mailbox. The writer's own other machines count only if nobody else reads it.
+func StateOf(tx *store.Tx, e store.Stored) (state State) {
+	settings := Current(tx)
+	byPerson := map[room.PersonID][]status{}
+	for _, id := range recipients(tx, settings, e.Stream) {
+		device, _ := tx.Rules().Device(id)
+		byPerson[device.Person] = append(byPerson[device.Person], statusAt(tx, settings, id, e.Seq))
+	}
+	if len(byPerson) > 1 {
+		delete(byPerson, tx.Me().ID)
+	}
+	for _, person := range tx.Rules().People() {
+		switch statuses := byPerson[person.ID]; {
+		case slices.Contains(statuses, statusLeft):
+			state.For = append(state.For, person.ID)
+		case slices.Contains(statuses, statusRefused):
+			state.Full = true
+		}
+	}
+	return state
+}
+
+// statusAt is the status of an event with its files, for one device.
+func statusAt(tx *store.Tx, settings Settings, to room.DeviceID, seq store.Seq) status {
+	var statuses []status
+	for _, value := range queue(tx).Under(slices.Concat(to[:], seq.Key())) {
+		statuses = append(statuses, readStatus(value, settings))
+	}
+	switch {
+	case slices.Contains(statuses, statusRefused):
+		return statusRefused
+	case len(statuses) == 0 || slices.Contains(statuses, statusWaiting):
+		return statusWaiting
+	}
+	return statusLeft
+}
