@@ -16,10 +16,10 @@ const deadTime = 10 * time.Second
 
 var errDead = errors.New("your microphone gives only silence; see that it is on, and that your terminal is allowed to use it")
 
+const frameTime = time.Second * audio.Frame / audio.Rate
+
 // frame numbers the one that begins now.
-func (s *session) frame() uint32 {
-	return uint32(time.Since(s.began) / (time.Second * audio.Frame / audio.Rate))
-}
+func (s *session) frame() uint32 { return uint32(time.Since(s.began) / frameTime) }
 
 func (s *session) found(kind device.Kind) func(device.State) {
 	return func(state device.State) {

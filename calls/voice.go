@@ -18,8 +18,12 @@ import (
 // An agent's answer is read out by the machine of the person who asked, as a second
 // voice beside theirs, so that each listener can leave it out.
 
-// quietTime is how long nobody speaks before an agent does.
-const quietTime = 700 * time.Millisecond
+const (
+	// quietTime is how long nobody speaks before an agent does.
+	quietTime = 700 * time.Millisecond
+	// maxLate is how many frames an agent's voice may fall behind and still catch up, as a listener's buffer soon covers that much.
+	maxLate = 2
+)
 
 // reading is some words for an agent to say.
 type reading struct {
@@ -102,7 +106,7 @@ func (s *session) read(ctx context.Context, r reading) error {
 		s.say(Line{Text: r.words, Agent: r.agent})
 		return fmt.Errorf("an answer was not read out, so see the setting `voice`: %w", err)
 	}
-	ticker := time.NewTicker(time.Second * audio.Frame / audio.Rate)
+	ticker := time.NewTicker(frameTime)
 	defer ticker.Stop()
 	// Two machines that wait for the same quiet do not end it together.
 	wanted := quietTime + time.Duration(slices.IndexFunc(s.now().Seats, func(seat Seat) bool { return seat.Device == s.store.Device() }))*tick
@@ -113,18 +117,33 @@ func (s *session) read(ctx context.Context, r reading) error {
 	}
 	s.update(func() { s.reading = r.agent })
 	s.say(Line{Text: r.words, Agent: r.agent})
-	first := s.frame()
-	sound = append(sound, make([]float32, audio.Frame)...)
-	for n := 0; (n+1)*audio.Frame <= len(sound) && ctx.Err() == nil; n++ {
-		for s.frame() < first+uint32(n) {
-			<-ticker.C
-		}
-		packet, err := encoder.Encode(voiceOf(r.agent.Person), first+uint32(n), sound[n*audio.Frame:][:audio.Frame])
+	return s.pace(ctx, sound, func(number uint32, frame []float32) (bool, error) {
+		packet, err := encoder.Encode(voiceOf(r.agent.Person), number, frame)
 		if _, talkedOver := s.talk(); talkedOver || err != nil {
-			return err
+			return false, err
 		}
 		s.mesh.Send(packet)
 		s.mixer.Put(s.store.Device(), packet)
+		return true, nil
+	})
+}
+
+// pace gives send each frame of a sound at its time, with its number, for as long as send says to go on. Listeners drop a frame
+// that comes late, so after a stall of this machine the rest is numbered from then on: they hear a pause, and lose no word.
+func (s *session) pace(ctx context.Context, sound []float32, send func(number uint32, frame []float32) (goOn bool, err error)) error {
+	number := s.frame() + 1
+	for frame := range slices.Chunk(append(sound, make([]float32, audio.Frame)...), audio.Frame) {
+		due := s.began.Add(time.Duration(number) * frameTime)
+		if len(frame) < audio.Frame || !wake.Sleep(ctx, time.Until(due)) {
+			return nil
+		}
+		if now := s.frame(); now > number+maxLate {
+			number = now
+		}
+		if goOn, err := send(number, frame); !goOn {
+			return err
+		}
+		number++
 	}
 	return nil
 }
