@@ -207,6 +207,8 @@ type Timer struct {
 	Repeats string `json:"repeats,omitempty"`
 	// Due marks a reminder that has fired and is not done.
 	Due bool `json:"due,omitempty"`
+	// WaitsFor names the machine that is to send a message, while that has yet to take the change which Time and Text show.
+	WaitsFor string `json:"waits_for,omitempty"`
 }
 
 // What says that it is a reminder, or where it is to be sent.
@@ -218,7 +220,13 @@ func (t Timer) What() string {
 }
 
 // Schedule says when it fires, and how it repeats.
-func (t Timer) Schedule() string { return t.When + text.When(t.Repeats != "", ", then "+t.Repeats) }
+func (t Timer) Schedule() string {
+	return t.When + text.When(t.Repeats != "", ", then "+t.Repeats) + t.proviso()
+}
+
+func (t Timer) proviso() string {
+	return text.When(t.WaitsFor != "", ", if "+text.Line(t.WaitsFor)+" gets this change in time")
+}
 
 // showScheduled words a new timer for a TUI. It leaves it to the thread's card to say when an agent goes on.
 func showScheduled(timer Timer) Effect {
@@ -232,7 +240,7 @@ func showScheduled(timer Timer) Effect {
 	if timer.Space == "" {
 		return OutputEffect{Notice: fmt.Sprintf("Reminder set for %s %s", clock, day) + text.When(timer.Repeats != "", ", then "+timer.Repeats)}
 	}
-	return OutputEffect{Notice: fmt.Sprintf("Message to %s scheduled for %s %s", Label(timer.Space), clock, day)}
+	return OutputEffect{Notice: fmt.Sprintf("Message to %s scheduled for %s %s", Label(timer.Space), clock, day) + timer.proviso()}
 }
 
 func (t Timer) String() string {

@@ -6,7 +6,7 @@
 // sleep or a change of the clocks cannot move.
 //
 // A change is a deletion and a new event with the same id in it. That is also how a reminder repeats, and how one that
-// has fired is kept until it is done.
+// has fired is kept until it is done. A message is changed only by the machine that holds it, which the others ask to.
 package schedule
 
 import (
@@ -35,33 +35,55 @@ type Clock struct {
 // Run fires this machine's timers until ctx ends.
 func (c Clock) Run(ctx context.Context) error {
 	for {
-		next, own := c.Store.Changed().Next(), room.OwnStream(c.Store.Me().ID)
-		all, err := store.Read(c.Store, Pending)
+		changed := c.Store.Changed().Next()
+		wait, err := c.step()
 		if err != nil {
 			return err
 		}
 		var due <-chan time.Time
-		if i := slices.IndexFunc(all, func(t Timer) bool { return t.Event.Device == c.Store.Device() }); i >= 0 {
-			left := all[i].Time().Sub(c.Store.Now())
-			// Another of your machines may have cancelled it while this one was off.
-			if left <= 0 && c.Settled(own) {
-				if err := c.fire(all[i]); err != nil {
-					return err
-				}
-				continue
-			}
-			if left <= 0 || left > lookEvery {
-				left = lookEvery
-			}
-			due = time.After(left)
+		if wait > 0 {
+			due = time.After(min(wait, lookEvery))
 		}
 		select {
-		case <-next:
+		case <-changed:
 		case <-due:
 		case <-ctx.Done():
 			return nil
 		}
 	}
+}
+
+// step does the next thing that is this machine's to do, and so changes the store. With nothing to do yet, it returns how long
+// to wait, or zero to wait only for a change.
+func (c Clock) step() (time.Duration, error) {
+	var held, missed []Timer
+	err := c.Store.View(func(tx *store.Tx) error {
+		held = slices.DeleteFunc(Pending(tx), func(t Timer) bool { return t.Event.Device != tx.Device() })
+		missed = missedRequests(tx)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	if i := slices.IndexFunc(held, func(t Timer) bool { return t.Requested != 0 }); i >= 0 && c.Store.Rules().Active(c.Store.Device()) {
+		return lookEvery, c.ifUnchanged(held[i], func(tx *store.Tx) error { return grant(tx, held[i]) })
+	}
+	if len(missed) == 0 {
+		if len(held) == 0 {
+			return 0, nil
+		}
+		if left := held[0].Time().Sub(c.Store.Now()); left > 0 {
+			return left, nil
+		}
+	}
+	// Another of your machines may have cancelled or changed a timer while this one was off.
+	if !c.Settled(room.OwnStream(c.Store.Me().ID)) {
+		return lookEvery, nil
+	}
+	if len(missed) > 0 {
+		return lookEvery, c.Store.Update(tellMissed)
+	}
+	return lookEvery, c.fire(held[0])
 }
 
 // fire sends a timer's message, or reminds of its text.
@@ -84,14 +106,21 @@ func (c Clock) fire(t Timer) error {
 	})
 }
 
-// finish deletes a timer and acts on it in one transaction, unless it has been cancelled.
+// finish deletes a timer and acts on it in one transaction, unless it has been cancelled or changed.
 func (c Clock) finish(t Timer, act func(*store.Tx) error) error {
-	return c.Store.Update(func(tx *store.Tx) error {
-		if e, _ := tx.Event(t.Event.ID); e.Erased() {
-			return nil
-		}
+	return c.ifUnchanged(t, func(tx *store.Tx) error {
 		if err := End(tx, t); err != nil {
 			return err
+		}
+		return act(tx)
+	})
+}
+
+// ifUnchanged runs a transaction if a timer still waits as it did when it was read.
+func (c Clock) ifUnchanged(t Timer, act func(*store.Tx) error) error {
+	return c.Store.Update(func(tx *store.Tx) error {
+		if now, _ := pending(tx, t.ID()); now.Event.ID != t.Event.ID || now.Requested != t.Requested {
+			return nil
 		}
 		return act(tx)
 	})

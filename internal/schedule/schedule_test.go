@@ -98,6 +98,14 @@ func (c *clocked) set(t *testing.T, when string, timer schedule.Timer) schedule.
 	return timer
 }
 
+// pair starts the clock of another machine of the same person's.
+func (c *clocked) pair(t *testing.T) *clocked {
+	other := &clocked{Member: c.Pair()}
+	other.start(t)
+	t.Cleanup(func() { other.stop() })
+	return other
+}
+
 // after lets time pass, and checks all that has fired so far.
 func (c *clocked) after(t *testing.T, d time.Duration, want ...string) {
 	t.Helper()

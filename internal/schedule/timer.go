@@ -27,9 +27,12 @@ const (
 	Waiting State = iota
 	Due
 	Done
+	// requested is the state of no timer, but of a change that a message's machine has yet to make.
+	requested
 )
 
-var states = []State{Waiting, Due, Done}
+// states has requests first, so that no machine sees a message deleted before the requests that end with it.
+var states = []State{requested, Waiting, Due, Done}
 
 // Timer is a reminder, or with Send a message to be sent. About is the message that either is for, if any.
 type Timer struct {
@@ -45,12 +48,18 @@ type Timer struct {
 	Series room.ID `cbor:"8,keyasint,omitzero"`
 	// Alert is the event that told of the reminder when it last fired.
 	Alert room.ID `cbor:"9,keyasint,omitzero"`
+	// Granted is the clock of the request that this event carried out, if it did that.
+	Granted room.Clock `cbor:"10,keyasint,omitzero"`
 
 	Event room.Event `cbor:"-"`
+	// Requested is set while At and Text are only what the message's machine has been asked for, to that request's clock.
+	Requested room.Clock `cbor:"-"`
 }
 
 // ID names the timer through all its changes.
 func (t Timer) ID() room.ID { return cmp.Or(t.First, t.Event.ID) }
+
+func (t Timer) isSame(other Timer) bool { return t.ID() == other.ID() }
 
 // Time is when it fires, or fired.
 func (t Timer) Time() time.Time { return time.Unix(t.At, 0) }
@@ -94,10 +103,11 @@ func (s State) events(tx *store.Tx) (all []Timer) {
 // List returns the timers that are in any of some states, the earliest first. Of two changes at once, the later counts.
 func List(tx *store.Tx, in ...State) []Timer {
 	newest := map[room.ID]Timer{}
+	requests := requested.events(tx)
 	for _, state := range in {
 		for _, timer := range state.events(tx) {
 			if timer.Event.Compare(newest[timer.ID()].Event) > 0 {
-				newest[timer.ID()] = timer
+				newest[timer.ID()] = timer.withRequests(requests)
 			}
 		}
 	}
@@ -106,6 +116,15 @@ func List(tx *store.Tx, in ...State) []Timer {
 
 // Pending lists the timers that have yet to fire, the next first.
 func Pending(tx *store.Tx) []Timer { return List(tx, Waiting) }
+
+func pending(tx *store.Tx, id room.ID) (Timer, bool) {
+	for _, timer := range Pending(tx) {
+		if timer.ID() == id {
+			return timer, true
+		}
+	}
+	return Timer{}, false
+}
 
 // OfAlert returns the reminder that a personal.Reminded event told of, unless that is done or has fired again since.
 func OfAlert(tx *store.Tx, alert room.ID) (Timer, bool) {
@@ -135,17 +154,29 @@ func Set(tx *store.Tx, t Timer, key string) (_ Timer, err error) {
 }
 
 // Change writes a timer as it now is in place of what it was. It keeps its id, and this machine is the one to fire it.
+// Of a message that another machine holds, the change is only requested.
 func Change(tx *store.Tx, t Timer, key string) (Timer, error) {
-	if err := End(tx, t); err != nil {
+	if t.isSentElsewhere(tx) {
+		return request(tx, t, key)
+	}
+	t.Granted = 0
+	return replace(tx, t, key)
+}
+
+// replace writes the new event before it deletes the old, so that no other machine sees the timer gone meanwhile.
+func replace(tx *store.Tx, t Timer, key string) (Timer, error) {
+	t.First = t.ID()
+	t.Requested = 0
+	t, err := Set(tx, t, key)
+	if err != nil {
 		return t, err
 	}
-	t.First = t.ID()
-	return Set(tx, t, key)
+	return t, endAll(tx, func(other Timer) bool { return t.isSame(other) && other.Event.ID != t.Event.ID }, states...)
 }
 
 // End deletes a timer, text and all.
 func End(tx *store.Tx, t Timer) error {
-	return endAll(tx, func(other Timer) bool { return other.ID() == t.ID() }, states...)
+	return endAll(tx, t.isSame, states...)
 }
 
 // undoTime is how long, at least, a reminder that is done can be brought back.

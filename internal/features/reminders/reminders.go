@@ -75,6 +75,10 @@ func timerRow(tx *store.Tx, timer schedule.Timer) api.Timer {
 	if timer.Repeat.IsSet() {
 		row.Repeats = timer.Repeat.String()
 	}
+	if timer.Requested != 0 {
+		holder, _ := tx.Rules().Device(timer.Event.Device)
+		row.WaitsFor = cmp.Or(holder.Name, "its machine")
+	}
 	if timer.IsMessage() {
 		row.Space = spaces.Name(tx.Rules(), timer.Send.Space, tx.Me().ID)
 		row.GoesOn = !timer.About.IsZero()
