@@ -88,6 +88,24 @@ func recognise(t testing.TB, heard []float32) string {
 	return words
 }
 
+// hears has speak make some words sound until they are recognised at the speaker. A busy machine's devices
+// drop sound now and then, and the recogniser makes the same of a recording however often it is asked.
+func (c caller) hears(t testing.TB, words string, speak func()) {
+	t.Helper()
+	const tries = 6
+	for range tries {
+		c.rig.Forget()
+		speak()
+		c.rig.Say(make([]float32, audio.Rate/2)) // for the end of it to arrive
+		recognised := recognise(t, c.rig.Heard())
+		if strings.Contains(recognised, words) {
+			return
+		}
+		t.Logf("%s's speaker played %q", c.Name, recognised)
+	}
+	t.Fatalf("%q was not recognised at %s's speaker in %d tries", words, c.Name, tries)
+}
+
 func TestACallOfThree(t *testing.T) {
 	all := callers(t, tailnet.TUN, nil, "rin", "sam", "theo", "uma")
 	rin, sam, theo, uma := all[0], all[1], all[2], all[3]
@@ -109,12 +127,8 @@ func TestACallOfThree(t *testing.T) {
 	uma.Refused("no call", "call", "join")
 
 	sentence := spoken(t, "Please look at the second test before lunch.")
-	await.That(t, "rin's words at both speakers", func() bool {
-		sam.rig.Forget()
-		theo.rig.Forget()
-		rin.rig.Say(sentence)
-		return strings.Contains(recognise(t, sam.rig.Heard()), "second test") && strings.Contains(recognise(t, theo.rig.Heard()), "second test")
-	})
+	sam.hears(t, "second test", func() { rin.rig.Say(sentence) })
+	theo.hears(t, "second test", func() { rin.rig.Say(sentence) })
 	sams.Wrote("▶rin")
 	if audio.Level(uma.rig.Heard()) > 0 || strings.Contains(rin.Run("status"), "TCP") {
 		t.Errorf("an outsider heard it, or it did not go by UDP:\n%s", rin.Run("status"))
@@ -172,11 +186,13 @@ func TestACallInUserspace(t *testing.T) {
 	sam.Run("call", "leave")
 	story.Await(rin.Machine, func(r api.Report) bool { return r.Call == nil }, "status")
 
-	wait := rin.Begin(rin.Command("call", "test"))
-	rin.rig.Say(sound.Tone(1300, 3*time.Second))
-	if r := wait(); !strings.Contains(r.Out, "Desk heard up to") || !sound.Has(rin.rig.Heard(), 1300) {
-		t.Errorf("the test of the devices gave %+v", r)
-	}
+	await.That(t, "the test of the devices to play back what it heard", func() bool {
+		wait := rin.Begin(rin.Command("call", "test"))
+		rin.rig.Say(sound.Tone(1300, 3*time.Second))
+		r := wait()
+		t.Logf("the test of the devices gave %+v", r)
+		return strings.Contains(r.Out, "Desk heard up to") && sound.Has(rin.rig.Heard(), 1300)
+	})
 	rin.rig.Control("load-module", "module-null-sink", "sink_name=other") // it would deadlock on the two channels of one
 	rin.rig.Control("load-module", "module-echo-cancel", "aec_method=webrtc", "source_master=mic", "sink_master=other")
 	if got := rin.Run("call", "devices"); strings.Count(got, "chosen") != 2 || slices.ContainsFunc(story.Rows[api.Device](rin.Machine, "call", "devices"), func(d api.Device) bool {
@@ -222,15 +238,19 @@ func TestAnAgentInTheCall(t *testing.T) {
 			before := rin.Run("call", "transcript")
 			c.rig.Say(voice)
 			await.Until(func() bool { return rin.Run("call", "transcript") != before })
-			return strings.Contains(rin.Run("call", "transcript"), written)
+			return strings.Count(rin.Run("call", "transcript"), written) > strings.Count(before, written)
 		})
 	}
 	until(sam, "We will keep it for one hour.", "for one hour")
-	sam.rig.Forget()
-	until(rin, "Claude, what did we decide about the cache?", "rin: claude what")
-	sam.AwaitOutput("rin·claude: We decided to keep it for one hour.", "call", "transcript")
-	story.Await(sam.Machine, func(r api.Report) bool { return len(r.Call.Reading) == 0 }, "status")
-	await.That(t, "the answer at sam's speaker", func() bool { return strings.Contains(recognise(t, sam.rig.Heard()), "we decided to") })
+	const answer = "rin·claude: We decided to keep it for one hour."
+	answers := func() int { return strings.Count(sam.Run("call", "transcript"), answer) }
+	sam.hears(t, "we decided to", func() {
+		before := answers()
+		until(rin, "Claude, what did we decide about the cache?", "rin: claude what")
+		await.That(t, "the answer in sam's transcript", func() bool { return answers() > before })
+		// The machine that reads says so before it writes the answer down, and the others are told later.
+		story.Await(rin.Machine, func(r api.Report) bool { return len(r.Call.Reading) == 0 }, "status")
+	})
 
 	rin.Run("call", "leave")
 	sam.Run("call", "leave")
