@@ -51,7 +51,7 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	prompter := &prompt.Prompter{State: shared, Loop: updates, Link: daemon, Overlays: overlays}
 	gallery := &media.Gallery{State: shared, Loop: updates, Link: daemon, Overlays: overlays, InTmux: env.InTmux()}
 
-	kit := &conversation.Kit{Style: &shared.Style}
+	kit := &conversation.Kit{Style: &shared.Style, After: updates.After}
 	conversations := panes.New(panes.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Kit: kit, Multiplexer: o.Host.Pane})
 	var side *sidebar.Sidebar
 	redraw := func() {

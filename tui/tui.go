@@ -83,6 +83,9 @@ func Run(ctx context.Context, o Options) error {
 	for _, unsent := range root.link.Close() {
 		fmt.Fprintf(o.Output, "This was not sent:\n%s\n", text.Clean(unsent))
 	}
+	if warning := api.UndeliveredWarning(ctx, o.Client); warning != "" {
+		fmt.Fprint(o.Output, warning, "Delivery needs this machine awake. The daemon keeps trying.\n")
+	}
 	fmt.Fprint(o.Output, call.ExitWarning(root.state.Overview.Call))
 	return err
 }

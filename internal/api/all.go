@@ -71,7 +71,7 @@ func Chapters() []Chapter {
 			Config, Doctor, Backup, Restore, ImportSlack, Export, Verify, Vacuum, InstallService, RemoveService,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen,
 			Drafts, KeepDraft, FindDate, Star, Arrange, KeepSearch, ClearActivity, SeeActivity, Dismiss, Complete, Ping, Shutdown,
-			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand,
+			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand, ListUndelivered,
 		}},
 	}
 }

@@ -131,8 +131,7 @@ type Message struct {
 	Unread     bool   `json:"unread"`
 	// Delivered says that another machine than its writer's has it.
 	Delivered bool `json:"delivered"`
-	// Waiting is set where that is not so, though there is one that may.
-	Waiting bool `json:"waiting,omitempty"`
+	Delivery
 	// Held is why others do not see this message of yours.
 	Held    string `json:"held,omitempty"`
 	Deleted bool   `json:"deleted,omitempty"` // only its thread is left
@@ -203,7 +202,7 @@ func (m Message) in(place string) string {
 	var notes []string
 	for _, note := range []string{
 		text.When(m.ImportedBy != "", "imported by "+m.ImportedBy), text.When(m.Edited, "edited"), text.When(m.Pinned, "pinned"), text.When(m.Held != "", "held back: "+m.Held),
-		text.When(m.Waiting, "only on this machine so far"), text.When(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
+		m.Words(m.Space), text.When(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
 	} {
 		if note != "" {
 			notes = append(notes, "("+note+")")

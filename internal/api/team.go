@@ -135,6 +135,8 @@ type Report struct {
 	Calls []string `json:"calls"`
 	// Decisions is the newest that hold.
 	Decisions []Entry `json:"decisions"`
+	// Undelivered counts your messages that no other machine has.
+	Undelivered []Undelivered `json:"undelivered,omitempty"`
 	// Problems each name something that does not work, and the next step.
 	Problems []string `json:"problems"`
 	PID      int      `json:"pid"`
@@ -160,6 +162,7 @@ func (r Report) String() string {
 	}
 	lines = section(lines, "Waiting for you", r.Approvals)
 	lines = section(lines, "Queue", r.Queue)
+	lines = section(lines, "Not delivered yet", r.Undelivered)
 	lines = section(lines, "Decisions", r.Decisions)
 	lines = section(lines, "People", r.People)
 	lines = section(lines, "Agents", r.Agents)

@@ -23,7 +23,9 @@ func (a *app) stopDaemon(ctx context.Context) error {
 		fmt.Fprintln(a.stderr, "The daemon was not running.")
 		return nil
 	}
+	undelivered := ""
 	if err == nil {
+		undelivered = api.UndeliveredWarning(ctx, client)
 		_, err = api.Shutdown.Call(ctx, client, api.None{})
 	}
 	// Only the owner may stop the daemon, and a silent one cannot check that.
@@ -32,6 +34,9 @@ func (a *app) stopDaemon(ctx context.Context) error {
 	}
 	if err != nil && !errors.Is(err, api.ErrStopped) {
 		return err
+	}
+	if undelivered != "" {
+		fmt.Fprint(a.stderr, undelivered, "Delivery needs this machine awake and its daemon running. Any teamroom command starts that.\n")
 	}
 	return daemon.AwaitEnd(ctx, running.PID)
 }

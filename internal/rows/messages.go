@@ -44,8 +44,8 @@ func Message(tx *store.Tx, message talk.Message) api.Message {
 		Saved:     personal.Saved.Get(tx, message.ID) != 0,
 		Unread:    personal.IsUnread(tx, talk.WhereOf(message.Header), message.Seq),
 		Delivered: !tx.Undelivered(message.Stored),
+		Delivery:  Delivery(tx, message.Stored),
 	}
-	row.Waiting = !row.Delivered && row.Held == "" && isForOtherMachines(tx, message.Stream)
 	if message.Agent != "" {
 		row.Log = message.Log[:min(len(message.Log), room.MaxFiles)]
 		row.Turn = TurnSummary(message.Summary)
@@ -111,12 +111,6 @@ func Messages(tx *store.Tx, messages []talk.Message) []api.Message {
 		all = append(all, Message(tx, message))
 	}
 	return all
-}
-
-func isForOtherMachines(tx *store.Tx, stream room.Stream) bool {
-	return slices.ContainsFunc(tx.Rules().Devices(), func(device rules.Device) bool {
-		return device.ID != tx.Device() && tx.Rules().Serves(device.ID, stream)
-	})
 }
 
 func fileRows(files []room.File) []api.File {

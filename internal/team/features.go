@@ -32,6 +32,7 @@ func features() []feature {
 		{start: startPeople},
 		{start: startSpaces},
 		{start: startTalk},
+		{start: startDelivery},
 		{start: startPolls},
 		{start: startFiles},
 		{start: startLinks},

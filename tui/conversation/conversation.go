@@ -14,6 +14,7 @@ import (
 	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
+	"teamroom/tui/loop"
 	"teamroom/tui/state"
 )
 
@@ -21,6 +22,8 @@ import (
 type Kit struct {
 	*state.Style
 	Content Content
+	// After runs a step on the update loop once some time has passed.
+	After func(time.Duration, loop.Step)
 }
 
 // Content gives the parts of a message that are slow to draw or to fetch. Each method
@@ -123,6 +126,7 @@ func (m *Model) Apply(u api.Update, attended bool) (ok bool) {
 			m.firstNew = message.ID
 		}
 	}
+	m.awaitReceipts(u.Messages)
 	held := m.index(m.hand)
 	m.messages = slices.DeleteFunc(m.messages, func(x api.Message) bool { return slices.Contains(u.Gone, x.ID) })
 	m.placeCards()

@@ -55,7 +55,10 @@ func (m *Model) drawMessage(i, width int) drawing {
 		d.log = len(d.lines)
 	}
 	d.lines = append(d.lines, m.painter.foldedLog(message, width)...)
+	waits, marked := waitingSign(m.messages, i)
+	message.Waiting = marked
 	d.lines = append(d.lines, m.painter.message(message, width)...)
+	d.lines = append(d.lines, m.painter.delivery(waits, width)...)
 	d.replies = len(d.lines)
 	if m.Place.Thread.IsZero() {
 		d.lines = append(d.lines, m.painter.threadLines(message, width)...)

@@ -118,7 +118,8 @@ func (p *painter) message(message api.Message, width int) []string {
 
 func marksOf(message api.Message) string {
 	var marks []string
-	for mark, holds := range map[string]bool{"(edited)": message.Edited, "📌": message.Pinned, "⚑": message.Saved, "◌": message.Waiting} {
+	all := map[string]bool{"(edited)": message.Edited, "📌": message.Pinned, "⚑": message.Saved, waitingMark: message.Waiting}
+	for mark, holds := range all {
 		if holds {
 			marks = append(marks, mark)
 		}

@@ -40,8 +40,9 @@ type window struct {
 
 // sentMessage is what may change of a message without an event in its conversation.
 type sentMessage struct {
-	arrival        store.Seq
-	waiting, saved bool
+	arrival          store.Seq
+	delivered, saved bool
+	delivery         api.Delivery
 	// isComment marks a review comment, whose state follows from any event of its thread.
 	isComment bool
 	// broadcastFrom is the thread of a broadcast, whose title it shows.
@@ -100,7 +101,10 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 		update = w.changes(tx, touched)
 	}
 	for _, message := range update.Messages {
-		sent := sentMessage{arrival: store.Seq(message.Arrival), waiting: message.Waiting, saved: message.Saved, isComment: message.Comment != ""}
+		sent := sentMessage{
+			arrival: store.Seq(message.Arrival), delivered: message.Delivered, delivery: message.Delivery,
+			saved: message.Saved, isComment: message.Comment != "",
+		}
 		if message.Broadcast {
 			sent.broadcastFrom = message.Thread
 		}
@@ -161,14 +165,20 @@ func (w *window) readChanges(tx *store.Tx) []room.ID {
 		}
 	}
 	for id, sent := range w.sent {
-		delivered := sent.waiting && !tx.Undelivered(tx.At(sent.arrival))
 		savedChanged := preferencesChanged && sent.saved != (personal.Saved.Get(tx, id) != 0)
 		rootChanged := !sent.broadcastFrom.IsZero() && slices.Contains(touched, sent.broadcastFrom)
-		if delivered || savedChanged || rootChanged || threadChanged && sent.isComment {
+		if w.deliveryChanged(tx, sent) || savedChanged || rootChanged || threadChanged && sent.isComment {
 			touched = append(touched, id)
 		}
 	}
 	return touched
+}
+
+// deliveryChanged reports whether a message no longer waits as the client was told.
+// One that waited for nobody can only begin to with a new rule, such as one that lets someone in.
+func (w *window) deliveryChanged(tx *store.Tx, sent sentMessage) bool {
+	mayChange := sent.delivery.Waiting || !sent.delivered && w.rules != tx.Rules()
+	return mayChange && !reflect.DeepEqual(sent.delivery, rows.Delivery(tx, tx.At(sent.arrival)))
 }
 
 // namesChanged reports whether a handle has changed since the last update, or the space has been closed.

@@ -228,7 +228,7 @@ func TestSeveralTeamsOnOnePort(t *testing.T) {
 	rin.Run("team", "off", "acme")
 	sam.AwaitPresence("rin", api.Offline)
 	waiting := sam.Run("say", "while acme is off")
-	if m := sam.AwaitText("general", "is off"); m.Delivered || !strings.Contains(sam.Run("read"), "only on this machine") {
+	if m := sam.AwaitText("general", "is off"); m.Delivered || !strings.Contains(sam.Run("read"), "(waiting for rin)") {
 		t.Errorf("with nobody to have it: %+v", m)
 	}
 	settle(theo, rin)

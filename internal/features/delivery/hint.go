@@ -1,0 +1,50 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+
+	"teamroom/internal/api"
+	"teamroom/internal/base/text"
+	"teamroom/internal/rows"
+	"teamroom/internal/serve"
+	"teamroom/room"
+	"teamroom/room/rules"
+	"teamroom/room/store"
+)
+
+// hintWait tells the sender of a message if none of its readers can be reached. It goes by the connections as they
+// are, and waits for no receipt. A TUI says the same under the message.
+func (d Deps) hintWait(req *serve.Request, message room.Event, sent *api.Sent) {
+	if req.InTUI() || d.Team.Off() {
+		return
+	}
+	linked := map[room.DeviceID]bool{}
+	for _, device := range d.Team.Store.Rules().Devices() {
+		linked[device.ID] = d.Team.isLinked(device)
+	}
+	online := d.Team.Online()
+	hint, err := store.Read(d.Team.Store, func(tx *store.Tx) string { return waitHint(tx, message.Stream, sent.Space, linked, online) })
+	if err == nil { // the message is sent, whatever became of its hint
+		req.Hint(hint)
+	}
+}
+
+// waitHint is empty if another person's machine can be reached, or the stream is for no other person.
+func waitHint(tx *store.Tx, stream room.Stream, space string, linked, online map[room.DeviceID]bool) string {
+	owner := tx.Me().ID
+	recipients := rows.Recipients(tx, stream)
+	delivery := rows.DeliveryTo(tx.Rules(), owner, recipients)
+	ownLinked := slices.IndexFunc(recipients, func(device rules.Device) bool { return device.Person == owner && linked[device.ID] })
+	reached := slices.ContainsFunc(recipients, func(device rules.Device) bool {
+		return device.Person != owner && (linked[device.ID] || ownLinked >= 0 && online[device.ID])
+	})
+	if reached || len(delivery.For) == 0 {
+		return ""
+	}
+	unreached := "Not connected to " + delivery.AnyOf(space) + " now."
+	if ownLinked >= 0 {
+		return fmt.Sprintf("%s Your machine %s can pass the message on.", unreached, text.Line(recipients[ownLinked].Name))
+	}
+	return unreached + " The message waits here, and needs this machine awake to be delivered."
+}
