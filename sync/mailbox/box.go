@@ -131,9 +131,9 @@ func (b *box) commit(file *atomicfile.File, h header, now time.Time) error {
 	return nil
 }
 
-// read returns up to a piece of an envelope.
-func (b *box) read(h header, offset int64) ([]byte, error) {
-	if offset < 0 || offset >= h.size {
+// read returns up to so many bytes of an envelope.
+func (b *box) read(h header, offset int64, size int) ([]byte, error) {
+	if offset < 0 || offset >= h.size || size <= 0 {
 		return nil, nil
 	}
 	file, err := os.Open(b.path(h))
@@ -141,7 +141,7 @@ func (b *box) read(h header, offset int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data := make([]byte, min(pieceSize, h.size-offset))
+	data := make([]byte, min(int64(size), h.size-offset))
 	n, err := file.ReadAt(data, offset)
 	return data[:n], err
 }

@@ -163,8 +163,8 @@ func (c *Carrier) dropUpload(from room.DeviceID) {
 }
 
 // Answer carries out a device's request. A device that may not use the mailbox finds it empty.
-func (c *Carrier) Answer(from room.DeviceID, request Request) (reply Reply, err error) {
-	err = c.withBox(func(who access) error {
+func (c *Carrier) Answer(from room.DeviceID, request Request) (reply Reply) {
+	err := c.withBox(func(who access) error {
 		if !who.allows(from) {
 			reply.Outcomes = slices.Repeat([]Outcome{Refused}, len(request.Leave))
 			return nil
@@ -184,7 +184,11 @@ func (c *Carrier) Answer(from room.DeviceID, request Request) (reply Reply, err 
 		}
 		return nil
 	})
-	return reply, err
+	if err != nil {
+		c.log.Error("cannot open the mailbox", "why", err)
+		return Reply{Outcomes: slices.Repeat([]Outcome{Full}, len(request.Leave))}
+	}
+	return reply
 }
 
 func (c *Carrier) withdrawAndDiscard(from room.DeviceID, request Request) {
@@ -219,15 +223,15 @@ func (c *Carrier) list(from room.DeviceID, after Number) (listed []Listed) {
 func (c *Carrier) collect(to room.DeviceID, after Number) (collected []Collected) {
 	size := 0
 	for _, h := range c.box.after(after) {
-		if size >= pieceSize || len(collected) == maxListed {
+		if size >= MaxPiece || len(collected) == maxListed {
 			break
 		}
 		if h.to != to {
 			continue
 		}
 		next := Collected{Number: h.number, Size: h.size}
-		if h.size <= pieceSize {
-			next.Envelope = c.read(to, Reading{Number: h.number})
+		if h.size <= MaxPiece {
+			next.Envelope = c.read(to, Reading{Number: h.number, Size: MaxPiece})
 		}
 		size += len(next.Envelope)
 		collected = append(collected, next)
@@ -241,7 +245,7 @@ func (c *Carrier) read(to room.DeviceID, at Reading) []byte {
 	if !found || h.to != to {
 		return nil
 	}
-	data, err := c.box.read(h, at.Offset)
+	data, err := c.box.read(h, at.Offset, min(at.Size, MaxPiece))
 	if err != nil {
 		c.log.Warn("cannot read a letter", "why", err)
 	}

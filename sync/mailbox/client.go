@@ -51,6 +51,8 @@ func NewClient(link Link) *Client { return &Client{link: link} }
 type Progress struct {
 	// More says that another step has work at once.
 	More bool
+	// Moved says that the step moved a piece of a file.
+	Moved bool
 	// Collecting says that there may be more messages for this machine in the mailbox.
 	Collecting bool
 	// Due is when there will be work again, if nothing happens first.
@@ -65,8 +67,8 @@ func (c *Client) Notify() {
 	}
 }
 
-// Step does the most urgent piece of work. With holdFiles it moves no large letter, as during a call.
-func (c *Client) Step(ctx context.Context, holdFiles bool) (Progress, error) {
+// Step does the most urgent piece of work. It moves up to filePiece bytes of a file, which may be none, as during a call.
+func (c *Client) Step(ctx context.Context, filePiece int) (Progress, error) {
 	var now version
 	var isUsable bool
 	err := c.link.Store.View(func(tx *store.Tx) error {
@@ -85,13 +87,16 @@ func (c *Client) Step(ctx context.Context, holdFiles bool) (Progress, error) {
 		return Progress{More: true, Collecting: true}, c.collector.collectSmall(ctx)
 	}
 	worked, due, err := c.sender.leaveEvents(ctx)
-	if err != nil || worked || holdFiles {
+	if err != nil || worked || filePiece == 0 {
 		return Progress{More: worked, Due: due}, err
 	}
 	if c.collector.hasLarge() {
-		return Progress{More: true}, c.collector.collectLarge(ctx)
+		return Progress{More: true, Moved: true}, c.collector.collectLarge(ctx, filePiece)
 	}
-	worked, fileDue, err := c.sender.leaveFiles(ctx)
+	if c.sender.upload != nil {
+		return Progress{More: true, Moved: true}, c.sender.continueUpload(ctx, filePiece)
+	}
+	worked, fileDue, err := c.sender.beginUpload()
 	return Progress{More: worked, Due: earliest(due, fileDue)}, err
 }
 

@@ -52,7 +52,7 @@ func (c *collector) collectSmall(ctx context.Context) error {
 			switch {
 			case next.Number == c.earlier.Number && next.Size == c.earlier.Size:
 				c.large = slices.Insert(c.large, 0, c.earlier)
-			case next.Size > pieceSize && next.Size <= maxEnvelope:
+			case next.Size > MaxPiece && next.Size <= maxEnvelope:
 				c.large = append(c.large, Collected{Number: next.Number, Size: next.Size})
 			default:
 				small = append(small, next)
@@ -64,9 +64,9 @@ func (c *collector) collectSmall(ctx context.Context) error {
 }
 
 // collectLarge reads the next piece of a large letter, and after the last takes the letter.
-func (c *collector) collectLarge(ctx context.Context) error {
+func (c *collector) collectLarge(ctx context.Context, size int) error {
 	next := &c.large[0]
-	reply, err := c.Ask(ctx, Request{Read: &Reading{Number: next.Number, Offset: int64(len(next.Envelope))}})
+	reply, err := c.Ask(ctx, Request{Read: &Reading{Number: next.Number, Offset: int64(len(next.Envelope)), Size: size}})
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (c *Carrier) take(who access, from room.DeviceID, piece Piece) Outcome {
 // One device gets at most half, so that a laptop which is never opened keeps out nobody else's mail.
 func (c *Carrier) hasRoom(who access, h header) bool {
 	quota := who.Quota
-	if h.size > pieceSize {
+	if h.size > MaxPiece {
 		quota -= quota / 10
 	}
 	total, forDevice := sizeOnDisk(h.size), sizeOnDisk(h.size)

@@ -7,7 +7,7 @@ func leaveAll(ctx context.Context, link Link, letters []*outgoing) (outcomes []O
 	for len(outcomes) < len(letters) {
 		rest := letters[len(outcomes):]
 		var more []Outcome
-		if len(rest[0].envelope) > pieceSize {
+		if len(rest[0].envelope) > MaxPiece {
 			more, err = leaveLarge(ctx, link, rest[0])
 		} else {
 			more, err = leavePieces(ctx, link, firstPieces(rest))
@@ -25,17 +25,17 @@ func firstPieces(letters []*outgoing) (pieces []Piece) {
 	size := 0
 	for _, o := range letters {
 		size += len(o.envelope)
-		if size > pieceSize {
+		if size > MaxPiece {
 			break
 		}
-		pieces = append(pieces, o.nextPiece())
+		pieces = append(pieces, o.nextPiece(MaxPiece))
 	}
 	return pieces
 }
 
 func leaveLarge(ctx context.Context, link Link, o *outgoing) ([]Outcome, error) {
 	for {
-		piece := o.nextPiece()
+		piece := o.nextPiece(MaxPiece)
 		outcomes, err := leavePieces(ctx, link, []Piece{piece})
 		o.sent += len(piece.Data)
 		if err != nil || outcomes[0] != Kept || o.sent == len(o.envelope) {

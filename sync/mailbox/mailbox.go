@@ -25,11 +25,11 @@ const (
 	MaxFileSize = 10_000_000
 	// DefaultQuota is how many bytes of mail each person may have waiting.
 	DefaultQuota = 500_000_000
+	// MaxPiece is about the most mail in one frame, so that none holds up talk for long.
+	MaxPiece = 64 << 10
 
 	// maxEnvelope has room for the largest file.
 	maxEnvelope = MaxFileSize + 64<<10
-	// pieceSize is the most mail in one frame, so that none holds up talk for long.
-	pieceSize = 64 << 10
 )
 
 // Views returns the package's views. They come after that of package talk.

@@ -38,6 +38,7 @@ type Piece struct {
 type Reading struct {
 	Number Number `cbor:"1,keyasint"`
 	Offset int64  `cbor:"2,keyasint,omitzero"`
+	Size   int    `cbor:"3,keyasint"` // the most that is wanted
 }
 
 // Reply answers a Request.

@@ -46,8 +46,8 @@ type outgoing struct {
 	sent     int
 }
 
-func (o *outgoing) nextPiece() Piece {
-	data := o.envelope[o.sent:min(o.sent+pieceSize, len(o.envelope))]
+func (o *outgoing) nextPiece(size int) Piece {
+	data := o.envelope[o.sent:min(o.sent+size, len(o.envelope))]
 	return Piece{To: o.To, Name: o.name, Size: int64(len(o.envelope)), Offset: int64(o.sent), Data: data}
 }
 
@@ -170,40 +170,38 @@ func (s *sender) leaveEvents(ctx context.Context) (worked bool, next time.Time, 
 	if err != nil {
 		return false, next, err
 	}
-	if slices.ContainsFunc(letters, func(o *outgoing) bool { return len(o.envelope) > pieceSize }) && s.upload != nil {
+	if slices.ContainsFunc(letters, func(o *outgoing) bool { return len(o.envelope) > MaxPiece }) && s.upload != nil {
 		s.upload.sent = 0 // the mailbox keeps one unfinished envelope for each sender
 	}
 	return true, next, s.finish(letters, outcomes)
 }
 
-// leaveFiles leaves the next piece of a file, and reports whether there was one.
-func (s *sender) leaveFiles(ctx context.Context) (worked bool, next time.Time, err error) {
-	if s.upload == nil {
-		return s.beginUpload()
-	}
+// continueUpload leaves the next piece of a file, unless its recipient has it by now.
+func (s *sender) continueUpload(ctx context.Context, size int) error {
+	current := s.upload
 	isWanted, err := store.Read(s.Store, func(tx *store.Tx) bool {
-		_, isWanted := newWantedLetters(tx, s.settings, s.Identity).name(s.upload.Entry)
-		return isWanted && isQueued(tx, s.upload.Entry)
+		_, isWanted := newWantedLetters(tx, s.settings, s.Identity).name(current.Entry)
+		return isWanted && isQueued(tx, current.Entry)
 	})
 	if err != nil || !isWanted {
 		s.upload = nil
-		return true, next, err
+		return err
 	}
-	piece := s.upload.nextPiece()
+	piece := current.nextPiece(min(size, MaxPiece))
 	outcomes, err := leavePieces(ctx, s.Link, []Piece{piece})
 	if err != nil {
-		return false, next, err
+		return err
 	}
-	s.upload.sent += len(piece.Data)
-	if outcomes[0] == Kept && s.upload.sent < len(s.upload.envelope) {
-		return true, next, nil
+	current.sent += len(piece.Data)
+	if outcomes[0] == Kept && current.sent < len(current.envelope) {
+		return nil
 	}
-	done := s.upload
 	s.upload = nil
-	s.files = slices.DeleteFunc(s.files, func(p pending) bool { return p.Entry == done.Entry }) // it may have been planned again
-	return true, next, s.finish([]*outgoing{done}, outcomes)
+	s.files = slices.DeleteFunc(s.files, func(p pending) bool { return p.Entry == current.Entry }) // it may have been planned again
+	return s.finish([]*outgoing{current}, outcomes)
 }
 
+// beginUpload seals the next file that is due, and reports whether there was one.
 func (s *sender) beginUpload() (worked bool, next time.Time, err error) {
 	drafts, next, err := s.takeDue(&s.files, 1)
 	if err != nil || len(drafts) == 0 {

@@ -116,18 +116,18 @@ func keyOf(tx *store.Tx, device room.DeviceID) hpke.PublicKey {
 	return key
 }
 
-// PublishKey tells the team this machine's key for letters, unless it knows. It reports whether the team then has it.
-// A team of one machine has no use for it yet.
-func PublishKey(st *store.Store, id Identity) (published bool, err error) {
-	if state := st.Rules(); !state.Active(id.device()) || len(state.Devices()) < 2 {
-		return false, nil
+// PublishKey tells the team this machine's key for letters, unless it knows. A team of one machine has no use for it yet.
+func PublishKey(st *store.Store, id Identity) error {
+	state := st.Rules()
+	if !state.Active(id.device()) || len(state.Devices()) < 2 || state.Outdated() != nil {
+		return nil
 	}
-	known, err := store.Read(st, func(tx *store.Tx) bool { return HasKey(tx, id.device()) })
-	if err != nil || known {
-		return known, err
+	isKnown, err := store.Read(st, func(tx *store.Tx) bool { return HasKey(tx, id.device()) })
+	if err != nil || isKnown {
+		return err
 	}
 	_, err = st.Write(keyed.Draft(onTeamStream(), id.publicKey()))
-	return err == nil, err
+	return err
 }
 
 // mayUse reports whether the mailbox takes mail from a device and for it.

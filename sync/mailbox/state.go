@@ -51,3 +51,27 @@ func statusAt(tx *store.Tx, settings Settings, to room.DeviceID, seq store.Seq) 
 	}
 	return statusLeft
 }
+
+// Counts is how many messages and files a device lacks, by where they are.
+type Counts struct {
+	Left, Refused, Waiting int
+}
+
+// CountFor returns those of a device.
+func CountFor(tx *store.Tx, to room.DeviceID) (counts Counts) {
+	settings := Current(tx)
+	for key, value := range queue(tx).Under(to[:]) {
+		if e := tx.At(readEntry(key).Seq); e.Kind != room.Said.Kind() || e.Erased() {
+			continue
+		}
+		switch readStatus(value, settings) {
+		case statusLeft:
+			counts.Left++
+		case statusRefused:
+			counts.Refused++
+		case statusWaiting:
+			counts.Waiting++
+		}
+	}
+	return counts
+}
