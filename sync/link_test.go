@@ -14,6 +14,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // A link joins two machines' real sessions with no socket or goroutine between
@@ -36,6 +37,8 @@ type link struct {
 	moved, frames int
 	// watch, if set, is shown each frame with its sender.
 	watch func(from *session, f frame)
+	// mail has the client of each end that has used the other as its mailbox.
+	mail map[*session]*mailbox.Client
 }
 
 // join does what the handshake does once keys and logins have passed. It
@@ -48,7 +51,7 @@ func join(dialler, listener *Mesh) (*link, error) {
 	if _, known := listener.store.Rules().Device(from); !known {
 		return nil, nil
 	}
-	l := &link{frames: math.MaxInt}
+	l := &link{frames: math.MaxInt, mail: map[*session]*mailbox.Client{}}
 	sessions := [2]*session{dialler.sessionWith(to), listener.sessionWith(from)}
 	stays := [2]bool{dialler.store.Rules().Active(to), listener.store.Rules().Active(from)}
 	for i, s := range sessions {

@@ -27,6 +27,8 @@ type Mesh struct {
 	tasks sync.WaitGroup
 	// Files serves attachments. It is set before the mesh starts.
 	Files Files
+	// Mail is set then too. Without it, the mesh has no part in the team's mailbox.
+	Mail *Mail
 	// Hear takes what a machine gave to Send, and must not block. It is set then too.
 	Hear func(from room.DeviceID, stream room.Stream, data []byte)
 
@@ -205,7 +207,7 @@ func (m *Mesh) CaughtUp(stream room.Stream) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range m.sessions {
-		if !s.compared || s.behind[stream] || s.behind[room.TeamStream()] ||
+		if !s.compared || s.mail.collecting || s.behind[stream] || s.behind[room.TeamStream()] ||
 			s.behind[room.RulesOf(stream.Space)] {
 			return false
 		}

@@ -7,6 +7,7 @@ import (
 	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // receiptGap gathers receipts into one commit, so that they slow no message.
@@ -32,24 +33,37 @@ func (s *session) takeReceipts(ids []room.ID) error {
 	for range len(s.receipts) {
 		ids = append(ids, <-s.receipts...)
 	}
-	return s.deliver(func(tx *store.Tx) (delivered []parcel) {
+	return s.deliver(func(tx *store.Tx) (delivered delivery) {
 		for _, id := range ids {
-			if e, ok := tx.Event(id); ok && tx.Undelivered(e) && !leaves(e.Event) {
-				delivered = append(delivered, parcel{e.Stream, e.Seq})
+			e, isStored := tx.Event(id)
+			if !isStored {
+				continue
 			}
+			if tx.Undelivered(e) && !leaves(e.Event) {
+				delivered.outbox = append(delivered.outbox, parcel{e.Stream, e.Seq})
+			}
+			delivered.mail = append(delivered.mail, mailbox.Entry{To: s.peer.ID, Seq: e.Seq})
 		}
+		delivered.mail = mailbox.Queued(tx, delivered.mail)
 		return delivered
 	})
 }
 
 // agree records that the peer had all of some streams as they were at an arrival.
 func (s *session) agree(streams []streamPrint, upTo store.Seq) error {
-	return s.deliver(func(tx *store.Tx) (delivered []parcel) {
+	return s.deliver(func(tx *store.Tx) (delivered delivery) {
+		agreed := map[room.Stream]bool{}
 		for _, p := range streams {
+			agreed[p.Stream] = true
 			for seq := range tx.Outbox(p.Stream) {
 				if seq <= upTo {
-					delivered = append(delivered, parcel{p.Stream, seq})
+					delivered.outbox = append(delivered.outbox, parcel{p.Stream, seq})
 				}
+			}
+		}
+		for _, entry := range mailbox.EventsFor(tx, s.peer.ID) {
+			if entry.Seq <= upTo && agreed[tx.At(entry.Seq).Stream] {
+				delivered.mail = append(delivered.mail, entry)
 			}
 		}
 		return delivered
@@ -62,16 +76,23 @@ type parcel struct {
 	seq    store.Seq
 }
 
-// deliver takes events out of the outbox. With none, it costs no commit.
-func (s *session) deliver(find func(*store.Tx) []parcel) error {
+// delivery is what the peer has, of the outbox and of what is queued for it as mail.
+type delivery struct {
+	outbox []parcel
+	mail   []mailbox.Entry
+}
+
+// deliver takes a delivery out of both. An empty one costs no commit.
+func (s *session) deliver(find func(*store.Tx) delivery) error {
 	delivered, err := store.Read(s.mesh.store, find)
-	if err != nil || len(delivered) == 0 {
+	if err != nil || len(delivered.outbox)+len(delivered.mail) == 0 {
 		return err
 	}
 	return s.mesh.store.Update(func(tx *store.Tx) error {
-		for _, p := range delivered {
+		for _, p := range delivered.outbox {
 			tx.Delivered(p.stream, p.seq)
 		}
+		mailbox.Dequeue(tx, delivered.mail)
 		return nil
 	})
 }

@@ -19,6 +19,9 @@ func (s *session) respond(ctx context.Context) error {
 			if err == nil {
 				err = s.conn.send(ctx, frame{Answer: &reply})
 			}
+			if err == nil && len(reply.Chunk) > 0 {
+				err = s.fileServed(*a.File, len(reply.Chunk))
+			}
 			if err != nil {
 				return err
 			}

@@ -38,6 +38,7 @@ type session struct {
 	offers        chan []room.ID
 	receipts      chan []room.ID
 	hasty, direct chan direct
+	mail          *mailLane
 	// fileLane is held while a chunk is asked for, and life ends with the session.
 	fileLane sync.Mutex
 	life     context.Context
@@ -61,7 +62,7 @@ func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, en
 		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1), make(chan answer, 1)},
 		offers: make(chan []room.ID, 64), receipts: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
 		hasty: make(chan direct, maxHasty), direct: make(chan direct, maxDirect),
-		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{},
+		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{}, mail: newMailLane(),
 	}
 	s.request = s.requestOverWire
 	return s
@@ -79,6 +80,10 @@ func (s *session) run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts, s.sendDirect} {
 		wg.Go(func() { s.end(job(ctx)) })
+	}
+	if s.mesh.Mail != nil {
+		wg.Go(func() { s.end(s.serveMail(ctx)) })
+		wg.Go(func() { s.end(s.useMailbox(ctx)) })
 	}
 	wg.Wait()
 	return context.Cause(ctx)
@@ -113,7 +118,7 @@ func (s *session) handle(f frame) error {
 	if d := f.Direct; d != nil && s.mesh.Hear != nil && s.mayShare(d.Stream) {
 		s.mesh.Hear(s.peer.ID, d.Stream, d.Data)
 	}
-	if f.Ask != nil && !offer(s.asks, *f.Ask) || f.Answer != nil && !offer(s.answers[f.Answer.Lane], *f.Answer) {
+	if f.Ask != nil && !offer(s.asks, *f.Ask) || f.Answer != nil && !offer(s.answers[f.Answer.Lane], *f.Answer) || !s.mail.take(f.Mail) {
 		return errors.New("the peer did not wait its turn")
 	}
 	if f.Nudge || len(f.Have) > maxWant || len(f.Have) > 0 && !offer(s.offers, f.Have) {

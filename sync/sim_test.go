@@ -16,10 +16,12 @@ import (
 
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
+	"teamroom/room/blob"
 	"teamroom/room/personal"
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
+	"teamroom/sync/mailbox"
 )
 
 var (
@@ -28,16 +30,22 @@ var (
 )
 
 // TestSimulation runs five machines through random talk, rule changes,
-// partitions, restarts, restores and wrong clocks. A seed decides all of it,
+// partitions, restarts, restores, wrong clocks and mail. A seed decides all of it,
 // keys and salts too, so `-seed N -seeds 1 -v` replays a failure step by step.
 func TestSimulation(t *testing.T) {
-	disputed := 0
+	disputed, carried := 0, 0
 	for seed := *first; seed < *first+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			if simulate(t, uint64(seed)).disputed {
+			w := simulate(t, uint64(seed))
+			carried += w.carried
+			if w.disputed {
 				disputed++
 			}
 		})
+	}
+	t.Logf("%d events could arrive only by mail, and did", carried)
+	if *seeds >= 20 && carried < *seeds {
+		t.Error("the mailbox is hardly used")
 	}
 	// Such machines are excused from agreeing, which must not come to excuse all.
 	if t.Logf("%d of %d runs ended with a machine that disputes its removal", disputed, *seeds); disputed > 2+*seeds/20 {
@@ -68,6 +76,9 @@ type host struct {
 	mesh   *Mesh
 	n      int
 	backup []byte
+	files  *blob.Files
+	// mailCopy is its folder of letters at some earlier time.
+	mailCopy map[string][]byte
 	// was is each person that its key was let in as.
 	was []room.PersonID
 }
@@ -83,6 +94,8 @@ type world struct {
 	granted  map[grant]bool
 	open     map[room.PersonID]bool
 	disputed bool
+	// carried counts the events that reached a machine in the end only by mail.
+	carried int
 }
 
 type grant struct {
@@ -96,14 +109,19 @@ func simulate(t *testing.T, seed uint64) *world {
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
 		granted: map[grant]bool{}, open: map[room.PersonID]bool{},
 	}
-	founder := crew.FoundWith(t, "p0", store.Options{Now: w.clock(), Views: append([]store.View{talk.View()}, personal.Views(func() []string { return nil })...)})
+	views := slices.Concat([]store.View{talk.View()}, mailbox.Views(), personal.Views(func() []string { return nil }))
+	founder := crew.FoundWith(t, "p0", store.Options{Now: w.clock(), Views: views})
 	w.add(founder)
 	w.open[founder.Me().ID], w.granted[grant{founder.Me().ID, founder.General().Space}] = true, true
 	for range simSteps {
 		w.now = w.now.Add(time.Duration(1+w.random.IntN(20000)) * time.Millisecond)
 		w.step(pick(w, w.hosts))
+		if w.chance(50) {
+			w.mailStep(pick(w, w.hosts))
+		}
 	}
 	w.heal()
+	w.talkApart()
 	w.check()
 	return w
 }
@@ -124,7 +142,9 @@ func (w *world) clock() func() time.Time {
 }
 
 func (w *world) add(m *crew.Member) {
-	w.hosts = append(w.hosts, &host{Member: m, mesh: offline(m), n: len(w.hosts), was: []room.PersonID{m.Me().ID}})
+	h := &host{Member: m, n: len(w.hosts), was: []room.PersonID{m.Me().ID}}
+	w.start(h)
+	w.hosts = append(w.hosts, h)
 }
 
 func (w *world) must(err error) {
@@ -164,7 +184,7 @@ func (w *world) step(h *host) {
 			w.must(os.WriteFile(h.Path, h.backup, 0o600))
 		}
 		h.Reopen()
-		h.mesh = offline(h.Member)
+		w.start(h)
 	}
 }
 
@@ -209,7 +229,7 @@ func (w *world) invite(h, back *host) {
 
 func (w *world) talk(h *host) {
 	space := pick(w, slices.DeleteFunc(h.Rules().SpacesOf(h.Me().ID), func(s rules.Space) bool { return s.Archived })).ID
-	text := fmt.Sprint("text ", w.random.Int())
+	text := fmt.Sprint(textMark, w.random.Int())
 	target := pick(w, crew.Look(h.Member, func(tx *store.Tx) []talk.Message { return talk.Onward(tx, talk.Where{Space: space}, nil, 99) }))
 	on := crew.On(target.Event)
 	switch n := w.random.IntN(12); {
@@ -344,6 +364,9 @@ func (w *world) heal() {
 
 // watch checks each frame against the naive fold of what its sender knows.
 func (w *world) watch(from *session, f frame) {
+	if f.Mail != nil {
+		w.watchMail(from, f.Mail)
+	}
 	sealed := f.Push
 	var streams []room.Stream
 	if f.Answer != nil {
@@ -384,18 +407,23 @@ func (w *world) check() {
 			if v := fresh.Judge(e.Event); v != e.Held {
 				w.t.Fatalf("%d holds %s %s as %q, and a fresh fold as %q", h.n, e.Kind, e.ID.Short(), e.Held, v)
 			}
-			if !slices.ContainsFunc(append(h.was, me), func(p room.PersonID) bool { return w.everAllowed(p, e.Stream) }) {
+			if !w.wasEverAllowed(h, e.Stream) {
 				w.t.Fatalf("%d holds %s %s of %v, which it was never allowed", h.n, e.Kind, e.ID.Short(), e.Stream)
 			}
 		}
 		if got, want := shownBy(h.Member), foldNaively(w.t, all).shown(me); !slices.Equal(got, want) {
 			w.t.Fatalf("%d shows\n%s\nand a naive fold\n%s", h.n, strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
+		w.checkFiles(h)
 		for _, other := range w.hosts {
 			w.checkPair(h, other)
 		}
 	}
 	crew.Must(pick(w, w.hosts).Verify())(w.t)
+}
+
+func (w *world) wasEverAllowed(h *host, stream room.Stream) bool {
+	return slices.ContainsFunc(append(h.was, h.Me().ID), func(p room.PersonID) bool { return w.everAllowed(p, stream) })
 }
 
 func (w *world) everAllowed(p room.PersonID, stream room.Stream) bool {

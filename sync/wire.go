@@ -62,6 +62,8 @@ type frame struct {
 	Farewell []room.Sealed `cbor:"13,keyasint,omitempty"`
 	Wall     int64         `cbor:"14,keyasint,omitempty"` // microseconds
 	Direct   *direct       `cbor:"15,keyasint,omitempty"`
+
+	Mail *mailFrame `cbor:"20,keyasint,omitempty"`
 }
 
 // hello opens a connection, from the dialler and then from the listener.

@@ -1,0 +1,162 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"teamroom/room"
+	"teamroom/room/store"
+	"teamroom/room/talk"
+	"teamroom/sync/mailbox"
+)
+
+// Mail is what a mesh needs to use the team's mailbox, and to be it.
+type Mail struct {
+	Identity mailbox.Identity
+	Carrier  *mailbox.Carrier
+	Files    mailbox.Files
+}
+
+// mailFrame is what passes between the mailbox and another machine. That asks only once it has had news, so no request goes
+// to a daemon that would not answer.
+type mailFrame struct {
+	// News says that the sender is the mailbox, and that it is worth asking.
+	News    bool             `cbor:"1,keyasint,omitzero"`
+	Request *mailbox.Request `cbor:"2,keyasint,omitempty"`
+	Reply   *mailbox.Reply   `cbor:"3,keyasint,omitempty"`
+}
+
+// mailLane is a session's mail, with one request under way at a time in each direction.
+type mailLane struct {
+	news     chan struct{}
+	requests chan mailbox.Request
+	replies  chan mailbox.Reply
+	// collecting is guarded by the mesh's mu.
+	collecting bool
+}
+
+func newMailLane() *mailLane {
+	return &mailLane{news: make(chan struct{}, 1), requests: make(chan mailbox.Request, 1), replies: make(chan mailbox.Reply, 1)}
+}
+
+// take queues what a frame has, and reports whether the peer waited its turn.
+func (lane *mailLane) take(f *mailFrame) bool {
+	if f == nil {
+		return true
+	}
+	if f.News {
+		offer(lane.news, struct{}{})
+	}
+	return (f.Request == nil || offer(lane.requests, *f.Request)) && (f.Reply == nil || offer(lane.replies, *f.Reply))
+}
+
+// serveMail answers the peer, and gives it news, while this machine is the mailbox.
+func (s *session) serveMail(ctx context.Context) error {
+	carrier := s.mesh.Mail.Carrier
+	defer carrier.Disconnected(s.peer.ID)
+	var told mailbox.Edition
+	for {
+		changed := carrier.Changed.Next()
+		edition := carrier.EditionFor(s.peer.ID)
+		if edition != told && edition != (mailbox.Edition{}) {
+			if err := s.conn.send(ctx, frame{Mail: &mailFrame{News: true}}); err != nil {
+				return err
+			}
+		}
+		told = edition
+		select {
+		case request := <-s.mail.requests:
+			reply := carrier.Answer(s.peer.ID, request)
+			if err := s.conn.send(ctx, frame{Mail: &mailFrame{Reply: &reply}}); err != nil {
+				return err
+			}
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (s *session) newMailClient(ask func(context.Context, mailbox.Request) (mailbox.Reply, error)) *mailbox.Client {
+	m := s.mesh
+	return mailbox.NewClient(mailbox.Link{
+		Store: m.store, Identity: m.Mail.Identity, Files: m.Mail.Files, Log: m.log, Mailbox: s.peer.ID, Ask: ask, Connected: m.Linked,
+	})
+}
+
+// useMailbox leaves and collects mail, if the peer turns out to be the mailbox.
+func (s *session) useMailbox(ctx context.Context) error {
+	select {
+	case <-s.mail.news:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	client := s.newMailClient(s.askMailbox)
+	for {
+		changed := s.mesh.node.changed.Next()
+		progress, err := s.stepMail(ctx, client)
+		if err != nil {
+			return err
+		}
+		if progress.More && len(s.mail.news) == 0 {
+			continue
+		}
+		wait := time.Hour
+		if !progress.Due.IsZero() {
+			wait = time.Until(progress.Due)
+		}
+		select {
+		case <-s.mail.news:
+			client.Notify()
+		case <-changed:
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// stepMail does nothing until the team's stream has come from the mailbox, as that may say that someone has opted out or is gone.
+func (s *session) stepMail(ctx context.Context, client *mailbox.Client) (mailbox.Progress, error) {
+	m := s.mesh
+	m.mu.Lock()
+	isCurrent := s.compared && !s.behind[room.TeamStream()]
+	m.mu.Unlock()
+	if !isCurrent {
+		return mailbox.Progress{}, nil
+	}
+	progress, err := client.Step(ctx, mailbox.MaxPiece)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s.mail.collecting && !progress.Collecting {
+		m.node.changed.Fire()
+	}
+	s.mail.collecting = progress.Collecting
+	return progress, err
+}
+
+func (s *session) askMailbox(ctx context.Context, request mailbox.Request) (mailbox.Reply, error) {
+	if err := s.conn.send(ctx, frame{Mail: &mailFrame{Request: &request}}); err != nil {
+		return mailbox.Reply{}, err
+	}
+	select {
+	case reply := <-s.mail.replies:
+		return reply, nil
+	case <-time.After(answerTime):
+		return mailbox.Reply{}, errors.New("the mailbox did not answer")
+	case <-ctx.Done():
+		return mailbox.Reply{}, context.Cause(ctx)
+	}
+}
+
+// fileServed takes a file out of the mail queue once the peer has been sent the end of it.
+func (s *session) fileServed(asked fileAsk, sent int) error {
+	return s.deliver(func(tx *store.Tx) delivery {
+		m, _ := talk.Get(tx, asked.Message)
+		if int(asked.Index) >= len(m.Files) || asked.Offset+int64(sent) != m.Files[asked.Index].Size {
+			return delivery{}
+		}
+		return delivery{mail: mailbox.Queued(tx, []mailbox.Entry{{To: s.peer.ID, Seq: m.Seq, Part: mailbox.Part(asked.Index) + 1}})}
+	})
+}
