@@ -74,8 +74,10 @@ func Size(n int64) string {
 		return fmt.Sprint(n, " B")
 	case n < 999_500:
 		return fmt.Sprintf("%.0f KB", float64(n)/1e3)
+	case n < 999_950_000:
+		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
 	}
-	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	return fmt.Sprintf("%.1f GB", float64(n)/1e9)
 }
 
 // Head returns about the first n bytes of a text.
