@@ -62,7 +62,7 @@ type Message struct {
 	EndedCall ID `cbor:"15,keyasint,omitzero"`
 }
 
-// File is an attachment. Its bytes are fetched when it is opened.
+// File is an attachment. Its bytes travel apart from its message.
 type File struct {
 	Name string   `cbor:"1,keyasint"`
 	Size int64    `cbor:"2,keyasint"`

@@ -12,6 +12,7 @@ import (
 // Files is the attachments on this machine.
 type Files interface {
 	Read(writer room.DeviceID, f room.File, offset int64, size int) []byte
+	Intact(writer room.DeviceID, f room.File) bool
 	Fetch(ctx context.Context, m talk.Message, index int, progress func(int64)) (string, error)
 }
 
@@ -58,15 +59,24 @@ func (s *session) askFile(f fileAsk) answer {
 
 // chunk answers for a file as for an event: forbidden is absent.
 func (s *session) chunk(tx *store.Tx, f fileAsk) (data []byte, coming bool) {
-	m, ok := talk.Get(tx, f.Message)
-	m = m.WithLogFile()
-	if !ok || !m.Shown() || !s.mayRead(tx, m.Stream) || int(f.Index) >= len(m.Files) || s.mesh.Files == nil {
+	if f.Size > 0 {
+		return s.piece(tx, f), false
+	}
+	m, ok := s.messageWith(tx, f)
+	if !ok {
 		return nil, false
 	}
 	if data = s.mesh.Files.Read(m.Device, m.Files[f.Index], f.Offset, chunkSize); len(data) > 0 || !f.Relay {
 		return data, false
 	}
 	return nil, s.relay(m, int(f.Index))
+}
+
+// messageWith returns the message whose file is asked for, if the peer may have that.
+func (s *session) messageWith(tx *store.Tx, f fileAsk) (talk.Message, bool) {
+	m, ok := talk.Get(tx, f.Message)
+	m = m.WithLogFile()
+	return m, ok && m.Shown() && s.mayRead(tx, m.Stream) && int(f.Index) < len(m.Files) && s.mesh.Files != nil
 }
 
 // relay fetches a file for a peer, and reports whether that is under way.

@@ -29,6 +29,8 @@ type Mesh struct {
 	Files Files
 	// Mail is set then too. Without it, the mesh has no part in the team's mailbox.
 	Mail *Mail
+	// Callers returns the machines that are in a call, this one included. It is set then too.
+	Callers func() map[room.DeviceID]bool
 	// Hear takes what a machine gave to Send, and must not block. It is set then too.
 	Hear func(from room.DeviceID, stream room.Stream, data []byte)
 

@@ -44,6 +44,7 @@ type session struct {
 	life     context.Context
 	stale    chan struct{}
 	prints   atomic.Pointer[prints]
+	files    *backgroundFiles
 
 	// These are guarded by the mesh's mu.
 	skew      time.Duration
@@ -65,6 +66,7 @@ func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, en
 		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{}, mail: newMailLane(),
 	}
 	s.request = s.requestOverWire
+	s.files = newBackgroundFiles()
 	return s
 }
 
@@ -78,6 +80,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	var wg sync.WaitGroup
+	wg.Go(func() { s.end(s.sendFileNews(ctx)) })
 	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts, s.sendDirect} {
 		wg.Go(func() { s.end(job(ctx)) })
 	}
@@ -127,6 +130,7 @@ func (s *session) handle(f frame) error {
 	if len(f.Got) > maxWant || len(f.Got) > 0 && !offer(s.receipts, f.Got) {
 		s.recheck() // a comparison tells as much
 	}
+	s.takeFileNews(f.Files)
 	if f.Wall != 0 {
 		s.mesh.mu.Lock()
 		s.skew = time.Until(time.UnixMicro(f.Wall))

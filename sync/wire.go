@@ -63,7 +63,8 @@ type frame struct {
 	Wall     int64         `cbor:"14,keyasint,omitempty"` // microseconds
 	Direct   *direct       `cbor:"15,keyasint,omitempty"`
 
-	Mail *mailFrame `cbor:"20,keyasint,omitempty"`
+	Mail  *mailFrame `cbor:"20,keyasint,omitempty"`
+	Files *fileNews  `cbor:"16,keyasint,omitempty"`
 }
 
 // hello opens a connection, from the dialler and then from the listener.
@@ -122,6 +123,18 @@ type fileAsk struct {
 	// Relay asks a peer that lacks it to get it from its writer, whom the asker
 	// cannot reach.
 	Relay bool `cbor:"4,keyasint,omitzero"`
+	// Size is the most that is wanted, and marks a request that nobody waits for.
+	Size int `cbor:"5,keyasint,omitzero"`
+	// Check, with Size, asks for nothing unless the whole copy is sound.
+	Check bool `cbor:"6,keyasint,omitzero"`
+}
+
+// fileNews is about requests that have a Size. A daemon that knows of those sends an empty one as it connects.
+type fileNews struct {
+	// Paused says that none is answered until the next news.
+	Paused bool `cbor:"1,keyasint,omitzero"`
+	// Offered is messages whose files the receiver asked for in vain, and may now get.
+	Offered []room.ID `cbor:"2,keyasint,omitempty"`
 }
 
 type answer struct {

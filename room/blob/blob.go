@@ -1,5 +1,6 @@
 // Package blob keeps the files that are attached to messages. One is copied in
 // when it is attached, and fetched by each other machine when it is opened there.
+// A Prefetcher fetches small ones sooner, and drops old copies to stay within a budget.
 package blob
 
 import (
@@ -48,11 +49,20 @@ type Files struct {
 	fetching map[string]chan struct{}
 	// erased holds the messages whose files were deleted since the start, for transfers that began before.
 	erased map[room.ID]bool
+	// pauses counts the callers for whom background work waits, and resumed is fired as each lets go.
+	pauses  int
+	resumed wake.Signal
+	// arrivals counts the copies that came other than in the background.
+	arrivals int
+	// opened says when the path of a copy was last given out.
+	opened map[string]time.Time
 }
 
 // New returns the files in a folder.
 func New(dir string, peers Peers) *Files {
-	return &Files{dir: dir, peers: peers, fetching: map[string]chan struct{}{}, erased: map[room.ID]bool{}}
+	return &Files{
+		dir: dir, peers: peers, fetching: map[string]chan struct{}{}, erased: map[room.ID]bool{}, opened: map[string]time.Time{},
+	}
 }
 
 // nameOf binds a copy to its writer's device, so that nobody can get at a file
@@ -108,6 +118,7 @@ func (fs *Files) Remove(writer room.DeviceID, files ...room.File) {
 func (fs *Files) remove(name string) {
 	_ = os.Remove(filepath.Join(fs.dir, name))
 	_ = os.Remove(filepath.Join(fs.dir, name+partSuffix))
+	_ = os.Remove(filepath.Join(fs.dir, name+droppedSuffix))
 	_ = removeBadCopies(filepath.Join(fs.dir, name))
 }
 
@@ -153,6 +164,8 @@ func (fs *Files) claim(ctx context.Context, path string) (release func(), err er
 func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
 	f := m.Files[index]
 	path := fs.Path(m.Device, f)
+	defer fs.Pause()()
+	defer fs.noteOpened(path)
 	release, err := fs.claim(ctx, path)
 	if err != nil {
 		return "", err
@@ -173,6 +186,7 @@ func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress 
 		givers, err := fs.download(ctx, m, index, shunned, progress)
 		switch {
 		case err == nil:
+			fs.noteArrival()
 			return path, removeBadCopies(path)
 		case errors.Is(err, errWrong) && len(shunned) < 50:
 			// The zero device stands for an earlier try, whose givers are unknown.

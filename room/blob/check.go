@@ -83,6 +83,19 @@ func (fs *Files) CopyTo(w io.Writer, a Attachment) error {
 	return CopyChecked(w, file, a.File())
 }
 
+// Intact reports whether there is a sound copy of a small file here, for a peer that would drop its own.
+func (fs *Files) Intact(writer room.DeviceID, f room.File) bool {
+	if f.Size > MaxSmallSize {
+		return false
+	}
+	file, err := os.Open(fs.Path(writer, f))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return CopyChecked(io.Discard, file, f) == nil
+}
+
 // Put makes what r holds this machine's copy, unless it is the wrong file.
 func (fs *Files) Put(a Attachment, r io.Reader) error {
 	if err := os.MkdirAll(fs.dir, 0o700); err != nil {
@@ -100,6 +113,7 @@ func (fs *Files) Put(a Attachment, r io.Reader) error {
 	if err := file.Commit(path); err != nil {
 		return err
 	}
+	fs.noteArrival()
 	return removeBadCopies(path)
 }
 
