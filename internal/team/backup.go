@@ -156,6 +156,7 @@ func (w *backupWriter) writeTeam(folder string, t *Team) error {
 	if err := w.writeBytes(path.Join(folder, rulesFile), rules); err != nil {
 		return err
 	}
+	defer t.Files.Pause()() // so that no copy is dropped between its check and its writing
 	attached, err := store.Read(t.Store, blob.Attached)
 	if err != nil {
 		return err
@@ -170,13 +171,16 @@ func (w *backupWriter) writeTeam(folder string, t *Team) error {
 
 // writeAttachment adds this machine's copy. One that is damaged or gone is first brought back from the earlier backup.
 func (w *backupWriter) writeAttachment(folder string, t *Team, a blob.Attachment) error {
+	if t.Files.Dropped(a) && t.Store.Rules().Serves(a.Message.Device, a.Message.Stream) {
+		return nil // its sender has it, and to bring it back would undo the budget
+	}
 	err := t.Files.CheckListed(t.Store, a)
 	if err != nil && w.earlier != nil && w.earlier.restoreAttachment(t.Files, a) == nil {
 		err = nil
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil // it was never opened on this machine
+		return nil // it was never fetched to this machine
 	case errors.Is(err, blob.ErrDamaged), errors.Is(err, blob.ErrGone):
 		w.damagedFiles = append(w.damagedFiles, blob.SafeName(a.File().Name))
 		return nil

@@ -23,6 +23,7 @@ import (
 	"teamroom/internal/serve"
 	"teamroom/room/store"
 	"teamroom/room/talk"
+	peers "teamroom/sync"
 )
 
 // This file wires the features that make the room: its teams, people, spaces and messages.
@@ -70,6 +71,7 @@ func startFiles(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
 		files.Register(r, files.Deps{
 			Store: t.Store, Search: t.Search, Settings: s.Settings, Sender: t.Sender, Attachments: t.Attachments, Web: s.Web, GIFKey: s.KlipyKey,
+			Sources: peers.NewFileSources(t.Mesh), Log: t.log,
 		})
 	}
 }

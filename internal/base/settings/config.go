@@ -25,6 +25,7 @@ type Config struct {
 	AwayAfter        time.Duration
 	Previews         bool
 	Downloads        string
+	FileBudget       int64
 	Ntfy             string
 	NtfyWords        bool
 	Workspace        string
@@ -45,7 +46,7 @@ func defaults() Config {
 	return Config{
 		Theme: "terminal", Glyphs: "auto", Mouse: true, Notifications: "auto", AwayAfter: 10 * time.Minute, Previews: true, Downloads: "~/Downloads", Workspace: "~/teamroom",
 		Agents: []string{"claude", "codex"}, Land: "ask", AgentsSee: "folder", WriteWords: true, RaiseHands: true, ReadAgents: true,
-		TurnsAtOnce: DefaultTurnsAtOnce,
+		TurnsAtOnce: DefaultTurnsAtOnce, FileBudget: gigabyte,
 	}
 }
 
@@ -107,6 +108,7 @@ func (c *Config) Settings() []Setting {
 		toggle("read_agents", "Agents' messages are spoken to you in a call", &c.ReadAgents),
 		toggle("raise_hands", "Your agent can ask to speak in a call", &c.RaiseHands),
 		free("downloads", "Where files that you save go", &c.Downloads, false),
+		size("file_budget", "Disk for each team's files of up to 10 MB, which are fetched before you open them; 0 turns that off", &c.FileBudget),
 		free("workspace", "Where the coordinator makes a repository for a new space", &c.Workspace, false),
 		free("klipy_key", "Your key for /gif, from partner.klipy.com; $KLIPY_API_KEY also works", &c.KlipyKey, true),
 	}

@@ -52,6 +52,7 @@ func Groups() []Group {
 		}},
 		{"Files and GIFs", []Labelled{
 			{"downloads", "Downloads folder"},
+			{"file_budget", "Disk for teammates' small files"},
 			{"workspace", "Folder for new projects"},
 			{"klipy_key", "KLIPY key for GIFs"},
 		}},

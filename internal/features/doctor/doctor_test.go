@@ -20,7 +20,7 @@ func TestDoctorRunsEveryFeaturesChecksInOrder(t *testing.T) {
 		found = append(found, string(finding.Level)+" "+finding.Check)
 		return nil
 	})
-	if want := []string{"fail connection", "warn team", "warn agents", "fail settings"}; !slices.Equal(found, want) {
+	if want := []string{"fail connection", "warn team", "warn agents", "ok files", "fail settings"}; !slices.Equal(found, want) {
 		t.Errorf("it found %q, want %q", found, want)
 	}
 	if err == nil || err.Error() != "2 checks failed" {

@@ -1,8 +1,10 @@
 // Package files has the commands and sheets for attachments, pictures, GIFs and previews of links.
+// It also has small files fetched in the background.
 package files
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +30,9 @@ type Deps struct {
 	Attachments post.Attachments
 	Web         *preview.Web
 	// GIFKey returns the owner's key for the service that finds GIFs, if they have one.
-	GIFKey func() string
+	GIFKey  func() string
+	Sources blob.Sources
+	Log     *slog.Logger
 }
 
 // Register adds the feature to a team.
@@ -48,6 +52,7 @@ func Register(r *serve.Registry, d Deps) {
 	r.Completers.Add(string(api.OfFile), pathCompleter(func(os.DirEntry) bool { return true }))
 	r.Completers.Add(string(api.OfFolder), pathCompleter(os.DirEntry.IsDir))
 	r.AddFollower(d.Attachments.Files.Follower())
+	d.addPrefetcher(r)
 }
 
 // save saves each of a message's files in a folder.

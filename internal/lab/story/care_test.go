@@ -25,7 +25,7 @@ func TestDoctorNamesTheCauseAndTheFix(t *testing.T) {
 	rin.Run("admin", "sam")
 	rin.AwaitOutput("warn  agents: no agent was found (looked for claude, codex)", "doctor")
 	rin.Run("config", "agents", "none")
-	if got := rin.Run("doctor"); strings.Count(got, "ok  ") != 3 || strings.Contains(got, "warn") {
+	if got := rin.Run("doctor"); strings.Count(got, "ok  ") != 4 || strings.Contains(got, "warn") {
 		t.Errorf("all is well, and it says:\n%s", got)
 	}
 	sam.Stop()

@@ -103,6 +103,8 @@ func TestTheAskerGoesOnWithTheirOwnAgentAndLands(t *testing.T) {
 
 func TestACheckoutSaysThatTheOwnerIsOffline(t *testing.T) {
 	c := newTrio(t, nil)
+	c.sam.Run("config", "file_budget", "0")
+	c.theo.Run("config", "file_budget", "0")
 	allow(t, c.rin)
 	c.models[0].Play(write("card.txt", "gusts\n"), model.Say("Gusts show."))
 	thread := story.Rows[api.Answer](c.sam.Machine, "ask", "--space", "weather", "rin.claude", "gusts pls")[0].Thread.String()
