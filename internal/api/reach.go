@@ -67,16 +67,21 @@ var (
 		Name: "notice", Slash: "notice", Help: "Send yourself a notification, which stays in your inbox",
 		Example: "make; teamroom notice 'the build has ended'",
 	}}
-	InstallService = Command[None, None]{Spec{
-		Name: "daemon install", Slash: "daemon install", Environ: true, AtMachine: true, Always: true,
+	InstallService = Command[ServiceInput, None]{Spec{
+		Name: "daemon install", Slash: "daemon install", Environ: true, AtMachine: true, Always: true, Slow: true,
 		Help:    "Start the daemon at login, with your current PATH",
-		Example: "teamroom daemon install",
+		Example: "teamroom daemon install\nteamroom daemon install --always-on",
 	}}
 	RemoveService = Command[None, None]{Spec{
 		Name: "daemon uninstall", Slash: "daemon uninstall", Help: "Stop starting the daemon at login", Environ: true, Always: true,
 		Example: "teamroom daemon uninstall",
 	}}
 )
+
+// ServiceInput is how the system is to start the daemon.
+type ServiceInput struct {
+	AlwaysOn bool `flag:"always-on" help:"for a server: have systemd run the daemon now and from boot, with nobody logged in"`
+}
 
 // PairedDevice is one of yours that may open the TUI over SSH, or that waits with a code.
 type PairedDevice struct {

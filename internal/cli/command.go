@@ -47,7 +47,13 @@ func (a *app) add(parent *cobra.Command, d api.Definition) {
 		}
 		return nil
 	}
-	cmd.RunE = func(cmd *cobra.Command, words []string) error { return a.run(cmd.Context(), spec, binding, words) }
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		err := a.run(cmd.Context(), spec, binding, words)
+		if err == nil && spec.Name == api.InstallService.Name {
+			return a.handOver(cmd.Context())
+		}
+		return err
+	}
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, words []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return a.completer(binding.Of(len(words)))(cmd, words, typed)
 	}

@@ -17,28 +17,33 @@ import (
 const terminateTime = 10 * time.Second
 
 func (a *app) stopDaemon(ctx context.Context) error {
+	undelivered, err := a.endDaemon(ctx)
+	if err == nil && undelivered != "" {
+		fmt.Fprint(a.stderr, undelivered, "Delivery needs this machine awake and its daemon running. Any teamroom command starts that.\n")
+	}
+	return err
+}
+
+// endDaemon stops the daemon, and returns its warning of the messages that it had not delivered.
+func (a *app) endDaemon(ctx context.Context) (undelivered string, err error) {
 	client := a.bystander()
 	running, err := api.Ping.Call(ctx, client, api.None{})
 	if errors.Is(err, api.ErrStopped) {
 		fmt.Fprintln(a.stderr, "The daemon was not running.")
-		return nil
+		return "", nil
 	}
-	undelivered := ""
 	if err == nil {
 		undelivered = api.UndeliveredWarning(ctx, client)
 		_, err = api.Shutdown.Call(ctx, client, api.None{})
 	}
 	// Only the owner may stop the daemon, and a silent one cannot check that.
 	if errors.Is(err, api.ErrNoAnswer) && client.Turn == "" {
-		return a.terminateDaemon(ctx, client)
+		return undelivered, a.terminateDaemon(ctx, client)
 	}
 	if err != nil && !errors.Is(err, api.ErrStopped) {
-		return err
+		return "", err
 	}
-	if undelivered != "" {
-		fmt.Fprint(a.stderr, undelivered, "Delivery needs this machine awake and its daemon running. Any teamroom command starts that.\n")
-	}
-	return daemon.AwaitEnd(ctx, running.PID)
+	return undelivered, daemon.AwaitEnd(ctx, running.PID)
 }
 
 // terminateDaemon ends by signals a daemon that does not answer.

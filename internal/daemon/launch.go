@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -18,12 +19,15 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
+	"teamroom/internal/service"
 )
 
 const (
 	pollEvery = 3 * time.Millisecond
 	// patience covers a daemon that is rebuilding its views, or ending turns.
 	patience = time.Minute
+	// serviceTime is how long a daemon that systemd starts is given to take its lock.
+	serviceTime = 5 * time.Second
 )
 
 // Launcher connects to the daemon, and starts it on demand.
@@ -76,6 +80,7 @@ func (l Launcher) Dial(ctx context.Context, start bool) (net.Conn, error) {
 		defer turn.Close()
 	}
 	var exited <-chan error
+	triedService := false
 	for {
 		conn, err := l.Home.connect()
 		switch {
@@ -84,6 +89,10 @@ func (l Launcher) Dial(ctx context.Context, start bool) (net.Conn, error) {
 		case exited != nil || l.Home.Running():
 		case !start:
 			return nil, api.ErrStopped
+		case !triedService:
+			triedService = true
+			l.startService(ctx)
+			continue
 		default:
 			if exited, err = l.spawn(); err != nil {
 				return nil, fmt.Errorf("cannot start the daemon: %w", err)
@@ -99,6 +108,30 @@ func (l Launcher) Dial(ctx context.Context, start bool) (net.Conn, error) {
 		case <-time.After(pollEvery):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Service returns the system's service for this daemon, installed or not.
+func (l Launcher) Service() service.Service {
+	return service.Service{System: runtime.GOOS, Env: l.Env, Home: string(l.Home)}
+}
+
+// startService has systemd start the daemon of an always-on machine, as one that a client started would lack the
+// service's keys and might end at logout. If none comes of it, the client starts its own, which can also say what is wrong.
+func (l Launcher) startService(ctx context.Context) {
+	alwaysOn := l.Service()
+	if !alwaysOn.Starts(l.Program) {
+		return
+	}
+	if err := alwaysOn.Start(ctx); err != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, serviceTime)
+	defer cancel()
+	for !l.Home.Running() {
+		if !wake.Sleep(ctx, pollEvery) {
+			return
 		}
 	}
 }

@@ -1,4 +1,5 @@
 // Package service has the system start the daemon at login: by a systemd user unit, or a launchd agent.
+// An always-on service is systemd's from boot, and clients then have systemd start the daemon too.
 package service
 
 import (
@@ -28,6 +29,10 @@ var passed = []string{"PATH", "SHELL", "LANG", "TEAMROOM_HOME", "TEAMROOM_OFFLIN
 type Service struct {
 	System string
 	Env    proc.Env
+	// Home is teamroom's folder.
+	Home string
+	// AlwaysOn has Install write a service for a machine at which nobody is logged in.
+	AlwaysOn bool
 }
 
 // Path is that of its file.
@@ -73,26 +78,6 @@ func (s Service) Remove() error {
 		return err
 	}
 	return os.Remove(s.Path())
-}
-
-func (s Service) unit(program string) string {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "\n", `\n`).Replace
-	var variables string
-	for _, v := range s.Env.Only(passed...) {
-		variables += `Environment="` + quote(v) + "\"\n"
-	}
-	// Go's own crashes end with 2, and a daemon that finds another running with 1.
-	return fmt.Sprintf(`[Unit]
-Description=teamroom
-
-[Service]
-ExecStart="%s" daemon run
-%sRestart=on-abnormal
-RestartForceExitStatus=2
-
-[Install]
-WantedBy=default.target
-`, quote(program), variables)
 }
 
 func (s Service) agent(program string) string {

@@ -1,9 +1,13 @@
-// Package service has the commands that make the daemon start at login, and the card that offers that.
-// The system's files are written by internal/service.
+// Package service has the commands that make the daemon start at login or at boot, the card that offers that, and
+// the check of an always-on machine. The system's files are written by internal/service.
 package service
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"teamroom/internal/api"
@@ -30,6 +34,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.Do(r, api.InstallService, d.install)
 	serve.Do(r, api.RemoveService, d.remove)
 	r.Advice.AddAt(30, "start at login", d.offer)
+	r.Checks.AddAt(15, "service", d.check)
 }
 
 // serviceFor returns the service as the caller's environment would have it.
@@ -41,39 +46,96 @@ func (d Deps) serviceFor(req *serve.Request) service.Service {
 	} else {
 		env = env.Without("TEAMROOM_HOME")
 	}
-	return service.Service{System: runtime.GOOS, Env: env}
+	return service.Service{System: runtime.GOOS, Env: env, Home: d.Home}
 }
 
-func (d Deps) install(req *serve.Request, _ api.None) error {
-	atLogin := d.serviceFor(req)
-	program, err := service.LastingProgram(atLogin.Env, d.Program)
+func (d Deps) install(req *serve.Request, in api.ServiceInput) error {
+	wanted := d.serviceFor(req)
+	// Installing again, as for a new PATH, keeps the kind of service.
+	wanted.AlwaysOn = in.AlwaysOn || wanted.InstalledAlwaysOn()
+	program, err := service.LastingProgram(wanted.Env, d.Program)
 	if err != nil {
 		return err
 	}
-	if err := atLogin.Install(program); err != nil {
+	if wanted.AlwaysOn {
+		err = installAlwaysOn(req, wanted, program)
+	} else {
+		err = installAtLogin(req, wanted, program)
+	}
+	if err != nil {
 		return err
 	}
 	d.Changed.Fire()
+	return d.hintKeys(req, wanted)
+}
 
-	req.Hintf("From your next login on, the daemon starts by itself, by %s.", atLogin.Path())
-	if keys := d.keysIn(atLogin.Env); len(keys) > 0 {
-		req.Hintf("No key is written there, so that daemon lacks %s.", strings.Join(keys, ", "))
+func installAtLogin(req *serve.Request, atLogin service.Service, program string) error {
+	if err := atLogin.Install(program); err != nil {
+		return err
 	}
+	req.Hintf("From your next login on, the daemon starts by itself, by %s.", atLogin.Path())
 	if !atLogin.Possible() {
 		req.Hint("But systemctl is not on your PATH, so this system may have nothing that reads it.")
 	}
 	return nil
 }
 
-// keysIn names the variables of an environment that hold keys which teamroom would use.
-func (d Deps) keysIn(env proc.Env) []string {
-	patterns := append(d.KeyVariables(), "ANTHROPIC_*", "OPENAI_*", "GEMINI_API_KEY", "KLIPY_API_KEY")
-	var names []string
-	for _, variable := range env.Only(patterns...) {
-		name, _, _ := strings.Cut(variable, "=")
-		names = append(names, name)
+func installAlwaysOn(req *serve.Request, alwaysOn service.Service, program string) error {
+	if err := alwaysOn.CheckAlwaysOn(req.Context); err != nil {
+		return err
 	}
-	return names
+	if err := alwaysOn.Install(program); err != nil {
+		return err
+	}
+	if err := alwaysOn.Load(req.Context); err != nil {
+		return err
+	}
+	req.Hintf("The daemon starts at boot, with nobody logged in, by %s.", alwaysOn.Path())
+	if req.InTUI() {
+		req.Hint("To hand this one over now, run `teamroom daemon install` in a shell.")
+	}
+	return nil
+}
+
+// hintKeys names the caller's variables that hold keys which teamroom would use, and which the service's daemon lacks.
+func (d Deps) hintKeys(req *serve.Request, installed service.Service) error {
+	given, err := installed.GivenKeys()
+	if err != nil {
+		return err
+	}
+	patterns := append(d.KeyVariables(), "ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_*", "GEMINI_API_KEY", "KLIPY_API_KEY")
+	var lacking []string
+	for _, variable := range installed.Env.Only(patterns...) {
+		name, _, _ := strings.Cut(variable, "=")
+		if !slices.Contains(given, name) {
+			lacking = append(lacking, name)
+		}
+	}
+	if len(lacking) == 0 {
+		return nil
+	}
+	req.Hintf("No key is written there, so that daemon lacks %s.", strings.Join(lacking, ", "))
+	if installed.System == "linux" {
+		req.Hintf("It reads lines of NAME=value from %s.", filepath.Join(d.Home, service.KeysFile))
+	}
+	return nil
+}
+
+// check reports whether an always-on machine would stay so.
+func (d Deps) check(ctx context.Context, report func(api.Finding)) {
+	alwaysOn := service.Service{System: runtime.GOOS, Env: d.Env, Home: d.Home}
+	if !alwaysOn.InstalledAlwaysOn() {
+		return
+	}
+	err := service.CheckLinger()
+	if err == nil {
+		err = alwaysOn.CheckRuns(ctx, os.Getpid())
+	}
+	if err != nil {
+		report(api.Finding{Level: api.Fault, Check: "service", Text: err.Error()})
+		return
+	}
+	report(api.Finding{Level: api.Fine, Check: "service", Text: "systemd runs the daemon, from boot and with nobody logged in"})
 }
 
 func (d Deps) remove(req *serve.Request, _ api.None) error {
@@ -82,10 +144,14 @@ func (d Deps) remove(req *serve.Request, _ api.None) error {
 		req.Hint("It was not installed.")
 		return nil
 	}
+	when := "when you log in"
+	if atLogin.InstalledAlwaysOn() {
+		when = "at boot"
+	}
 	if err := atLogin.Remove(); err != nil {
 		return err
 	}
-	req.Hint("The daemon no longer starts when you log in. Any command still starts it.")
+	req.Hintf("The daemon no longer starts %s. Any command still starts it.", when)
 	return nil
 }
 
@@ -103,7 +169,7 @@ func (d Deps) offer(req *serve.Request) serve.Adviser {
 			Advice:  true,
 			Title:   "Start teamroom when you log in?",
 			Note:    "Your messages then arrive, and your agents answer, before you have opened it.",
-			Actions: []room.Action{api.InstallService.Action(api.None{}).Labelled("Start it at login")},
+			Actions: []room.Action{api.InstallService.Action(api.ServiceInput{}).Labelled("Start it at login")},
 		}}, nil
 	}
 }
