@@ -41,7 +41,7 @@ func describeUsage(usage blob.Usage, budget int64) (api.Level, string) {
 	}
 	switch {
 	case errors.Is(usage.Obstacle, blob.ErrNoRoom):
-		return api.Warning, words + "; no more fit, as a copy is dropped only for a newer one, and while its sender is online and has it; " +
+		return api.Warning, words + "; no more fit, as each copy is newer, was just opened or may be the last; " +
 			"raise the limit with `teamroom config file_budget SIZE`"
 	case usage.Obstacle != nil:
 		return api.Warning, fmt.Sprintf("%s; no more can be saved (%v), so make room on the disk", words, usage.Obstacle)
