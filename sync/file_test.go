@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"teamroom/internal/lab/await"
@@ -168,4 +169,28 @@ func TestPiecesFitTheLink(t *testing.T) {
 			p.record(link.roundTrip + time.Duration(p.next())*time.Second/time.Duration(link.bytesASecond))
 		}
 	}
+}
+
+func TestAPeerThatSendsWholeChunksIsLeftToRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rin := crew.Found(t, "rin")
+		sam := offline(rin.Admit("sam"))
+		s := sam.sessionWith(rin.Device())
+		s.life, s.compared, sam.sessions[rin.Device()] = t.Context(), true, s
+		sources := NewFileSources(sam)
+		for took, rest := range map[time.Duration]time.Duration{
+			10 * time.Millisecond: 90 * time.Millisecond, 2 * time.Second: 18 * time.Second, 5 * time.Second: time.Hour,
+		} {
+			s.request = func(context.Context, ask) (answer, error) {
+				time.Sleep(took)
+				return answer{Chunk: make([]byte, chunkSize)}, nil
+			}
+			began := time.Now()
+			data, _ := sources.Piece(t.Context(), rin.Device(), room.ID{}, 0, 0, 2*chunkSize)
+			err := sam.store.Changed().Until(t.Context(), func() (bool, error) { return len(sources.Ready()) > 0, nil })
+			if rested := time.Since(began) - took; err != nil || len(data) != chunkSize || rested != rest {
+				t.Errorf("after %d bytes in %v it rested for %v: %v", len(data), took, rested, err)
+			}
+		}
+	})
 }

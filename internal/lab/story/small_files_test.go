@@ -128,3 +128,19 @@ func TestSmallFilesKeepToTheirBudget(t *testing.T) {
 		t.Error("a file was fetched with no budget")
 	}
 }
+
+func TestASmallFileWaitsForTheEndOfACall(t *testing.T) {
+	t.Parallel()
+	all := story.Networked(t, "rin", "sam", "theo")
+	rin, sam, theo := all[0], all[1], all[2]
+	story.Team(all...)
+	sam.Run("call")
+	id := sendFile(rin, "the agenda")
+	awaitCopy(t, theo, "the agenda")
+	sam.AwaitOutput(id[:8], "read")
+	if hasCopy(sam, "the agenda") {
+		t.Error("sam fetched a file during the call")
+	}
+	sam.Run("call", "end", "--yes")
+	awaitCopy(t, sam, "the agenda")
+}
