@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,36 +20,71 @@ const (
 	warningTime = 3 * time.Second
 )
 
-// Delivery says who a message waits for. It is zero for one that does not wait.
+// Delivery says who a message waits for, here or in the mailbox. It is zero for one that does not wait.
 type Delivery struct {
-	// Waiting says that no other machine has the message, though there is one that may.
+	// Waiting says that no other machine has the message, though there is one that may. The mailbox, which cannot read it, is none.
 	Waiting bool `json:"waiting,omitempty"`
 	// For is the handles of the other people whose machines may have it. With none, it waits for another machine of yours.
 	For []string `json:"waiting_for,omitempty"`
+	// InMailbox says that it can be collected while this machine is off, by the people of MailedFor, or with none by yourself.
+	InMailbox bool     `json:"in_mailbox,omitempty"`
+	MailedFor []string `json:"in_mailbox_for,omitempty"`
+	// MailboxFull says that the mailbox had no room for somebody's copy of a message that is Waiting.
+	MailboxFull bool `json:"mailbox_full,omitempty"`
 }
+
+// IsPending reports whether there is anything to say of the delivery.
+func (d Delivery) IsPending() bool { return d.Waiting || d.InMailbox }
+
+// NeedsThisMachine reports whether the message can reach nobody while this machine is off.
+func (d Delivery) NeedsThisMachine() bool { return d.Waiting && !d.InMailbox }
 
 // Words says how a message in a space stands, such as "waiting for sam or kim", or nothing if it does not wait.
 func (d Delivery) Words(space string) string {
-	if !d.Waiting {
+	if !d.IsPending() {
 		return ""
 	}
-	return "waiting for " + d.AnyOf(space)
+	var parts []string
+	if d.InMailbox {
+		parts = append(parts, "in the mailbox for "+nameAll(d.MailedFor))
+	}
+	if d.MailboxFull {
+		parts = append(parts, "the mailbox is full")
+	}
+	unmailed := slices.DeleteFunc(slices.Clone(d.For), func(handle string) bool { return slices.Contains(d.MailedFor, handle) })
+	if d.NeedsThisMachine() || len(unmailed) > 0 {
+		parts = append(parts, "waiting for "+NameAny(unmailed, space))
+	}
+	return strings.Join(parts, "; ")
 }
 
-// AnyOf names those of whom one is enough for a message in a space to be delivered.
-func (d Delivery) AnyOf(space string) string {
-	last := len(d.For) - 1
+// NameAny names some other people in a space, of whom any one will do.
+func NameAny(handles []string, space string) string {
 	switch {
-	case len(d.For) == 0:
-		return "another machine of yours"
-	case len(d.For) == 1:
-		return text.Line(d.For[0])
-	case len(d.For) <= maxNamed:
-		return text.Line(strings.Join(d.For[:last], ", ") + " or " + d.For[last])
+	case len(handles) <= maxNamed:
+		return nameFew(handles, "or")
 	case strings.HasPrefix(space, "@"):
-		return "any of " + text.Count(len(d.For), "person", "people")
+		return "any of " + text.Count(len(handles), "person", "people")
 	}
 	return "anyone in " + text.Line(Label(space))
+}
+
+func nameAll(handles []string) string {
+	if len(handles) > maxNamed {
+		return text.Count(len(handles), "person", "people")
+	}
+	return nameFew(handles, "and")
+}
+
+func nameFew(handles []string, conjunction string) string {
+	switch len(handles) {
+	case 0:
+		return "another machine of yours"
+	case 1:
+		return text.Line(handles[0])
+	}
+	last := len(handles) - 1
+	return text.Line(strings.Join(handles[:last], ", ") + " " + conjunction + " " + handles[last])
 }
 
 // Undelivered counts the messages of one conversation, its threads included, that wait alike.

@@ -25,3 +25,20 @@ func TestUndeliveredMessagesNameAFewPeopleOrTheirSpace(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageInTheMailboxSaysForWhom(t *testing.T) {
+	sam, both := []string{"sam"}, []string{"kim", "sam"}
+	for want, delivery := range map[string]api.Delivery{
+		"in the mailbox for kim and sam":              {Waiting: true, For: both, InMailbox: true, MailedFor: both},
+		"in the mailbox for sam":                      {InMailbox: true, MailedFor: sam},
+		"in the mailbox for sam; waiting for kim":     {Waiting: true, For: both, InMailbox: true, MailedFor: sam},
+		"in the mailbox for another machine of yours": {Waiting: true, InMailbox: true},
+		"in the mailbox for 4 people":                 {InMailbox: true, MailedFor: strings.Fields("kim mia sam theo")},
+		"the mailbox is full; waiting for sam":        {Waiting: true, For: sam, MailboxFull: true},
+		"":                                            {},
+	} {
+		if got := delivery.Words("plans"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

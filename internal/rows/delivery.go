@@ -9,30 +9,52 @@ import (
 	"teamroom/room/rules"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // maxOutboxRead bounds the events that are read of one space's outbox, which after an import holds its whole history.
 const maxOutboxRead = 5 * api.MaxCounted
 
 // Delivery returns who a message waits for. One that is held back or deleted waits for nobody.
-func Delivery(tx *store.Tx, message store.Stored) api.Delivery {
-	if !tx.Undelivered(message) || message.Held != rules.Counts || message.Erased() {
-		return api.Delivery{}
+func Delivery(tx *store.Tx, message store.Stored) (delivery api.Delivery) {
+	if message.Device != tx.Device() || message.Held != rules.Counts || message.Erased() {
+		return delivery
 	}
-	return DeliveryTo(tx.Rules(), tx.Me().ID, Recipients(tx, message.Stream))
+	owner := tx.Me().ID
+	if tx.Undelivered(message) {
+		recipients := Recipients(tx, message.Stream)
+		delivery.Waiting = len(recipients) > 0
+		delivery.For = OtherPeople(tx, recipients)
+	}
+	if !MayBeMailed(tx, message.Stream.Space) {
+		return delivery
+	}
+	mail := mailbox.StateOf(tx, message)
+	delivery.InMailbox = len(mail.For) > 0
+	delivery.MailboxFull = mail.Full && delivery.Waiting
+	if delivery.InMailbox && !slices.Contains(mail.For, owner) {
+		delivery.MailedFor = tx.Rules().Handles(mail.For)
+	}
+	return delivery
 }
 
-// DeliveryTo is the delivery of an owner's message that none of some machines has.
-func DeliveryTo(state *rules.State, owner room.PersonID, recipients []rules.Device) api.Delivery {
-	delivery := api.Delivery{Waiting: len(recipients) > 0}
-	for _, device := range recipients {
-		if device.Person != owner {
-			delivery.For = append(delivery.For, state.Handle(device.Person))
+// MayBeMailed reports whether the team has a mailbox that does not read a space itself.
+func MayBeMailed(tx *store.Tx, space room.SpaceID) bool {
+	settings := mailbox.Current(tx)
+	return settings.IsOn() && !tx.Rules().Serves(settings.Device, room.TalkIn(space))
+}
+
+// OtherPeople returns the handles of those who have some machines, but for the owner's.
+func OtherPeople(tx *store.Tx, machines []rules.Device) []string {
+	owner := tx.Me().ID
+	var handles []string
+	for _, machine := range machines {
+		if machine.Person != owner {
+			handles = append(handles, tx.Rules().Handle(machine.Person))
 		}
 	}
-	slices.Sort(delivery.For)
-	delivery.For = slices.Compact(delivery.For)
-	return delivery
+	slices.Sort(handles)
+	return slices.Compact(handles)
 }
 
 // Recipients lists the other machines that may have a stream.

@@ -16,7 +16,7 @@ const (
 
 // isFresh reports whether a message waits, and for so short a time that its receipt may be on its way.
 func isFresh(message api.Message) bool {
-	return message.Waiting && time.Since(message.Time).Abs() < receiptTime
+	return message.IsPending() && time.Since(message.Time).Abs() < receiptTime
 }
 
 // awaitReceipts has the conversation drawn again if any of some new messages still waits once it is no longer fresh.
@@ -26,7 +26,7 @@ func (m *Model) awaitReceipts(messages []api.Message) {
 			continue
 		}
 		m.kit.After(time.Until(message.Time.Add(receiptTime)), func() {
-			if now, found := m.Find(message.ID); found && now.Waiting {
+			if now, found := m.Find(message.ID); found && now.IsPending() {
 				m.Redraw()
 			}
 		})
@@ -37,7 +37,7 @@ func (m *Model) awaitReceipts(messages []api.Message) {
 func showsWaiting(messages []api.Message) bool {
 	for _, message := range slices.Backward(messages) {
 		if !isFresh(message) {
-			return message.Waiting
+			return message.IsPending()
 		}
 	}
 	return false

@@ -14,6 +14,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // receiptTime is how long a connected machine is given to say that it has a message.
@@ -64,6 +65,9 @@ func (d Deps) listUndelivered(req *serve.Request, _ api.None) ([]api.Undelivered
 			return nil, err
 		}
 		for _, count := range counts {
+			if !count.NeedsThisMachine() {
+				continue
+			}
 			if len(teams) > 1 {
 				count.Team = team.Store.Rules().Name
 			}
@@ -73,7 +77,8 @@ func (d Deps) listUndelivered(req *serve.Request, _ api.None) ([]api.Undelivered
 	return all, nil
 }
 
-// expectsNoReceipt reports whether all that is undelivered is for machines that are not connected.
+// expectsNoReceipt reports whether all that is undelivered is for machines that are not connected, and the mailbox has
+// had its say.
 func (t Team) expectsNoReceipt(tx *store.Tx) bool {
 	for _, space := range tx.Rules().Spaces() {
 		stream := room.TalkIn(space.ID)
@@ -81,7 +86,11 @@ func (t Team) expectsNoReceipt(tx *store.Tx) bool {
 			return false
 		}
 	}
-	return true
+	if t.Linked(mailbox.Current(tx).Device).IsZero() {
+		return true
+	}
+	mayYetBeMailed := func(count api.Undelivered) bool { return count.NeedsThisMachine() && !count.MailboxFull }
+	return !slices.ContainsFunc(rows.Undelivered(tx), mayYetBeMailed)
 }
 
 func hasUndelivered(tx *store.Tx, stream room.Stream) bool {

@@ -11,6 +11,7 @@ import (
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // hintWait tells the sender of a message if none of its readers can be reached. It goes by the connections as they
@@ -24,27 +25,42 @@ func (d Deps) hintWait(req *serve.Request, message room.Event, sent *api.Sent) {
 		linked[device.ID] = d.Team.isLinked(device)
 	}
 	online := d.Team.Online()
-	hint, err := store.Read(d.Team.Store, func(tx *store.Tx) string { return waitHint(tx, message.Stream, sent.Space, linked, online) })
+	hint, err := store.Read(d.Team.Store, func(tx *store.Tx) string { return waitHint(tx, message, sent.Space, linked, online) })
 	if err == nil { // the message is sent, whatever became of its hint
 		req.Hint(hint)
 	}
 }
 
-// waitHint is empty if another person's machine can be reached, or the stream is for no other person.
-func waitHint(tx *store.Tx, stream room.Stream, space string, linked, online map[room.DeviceID]bool) string {
+// waitHint is empty if another person's machine can be reached, or the message is for no other person.
+func waitHint(tx *store.Tx, message room.Event, space string, linked, online map[room.DeviceID]bool) string {
 	owner := tx.Me().ID
-	recipients := rows.Recipients(tx, stream)
-	delivery := rows.DeliveryTo(tx.Rules(), owner, recipients)
+	recipients := rows.Recipients(tx, message.Stream)
+	others := rows.OtherPeople(tx, recipients)
 	ownLinked := slices.IndexFunc(recipients, func(device rules.Device) bool { return device.Person == owner && linked[device.ID] })
 	reached := slices.ContainsFunc(recipients, func(device rules.Device) bool {
 		return device.Person != owner && (linked[device.ID] || ownLinked >= 0 && online[device.ID])
 	})
-	if reached || len(delivery.For) == 0 {
+	if reached || len(others) == 0 {
 		return ""
 	}
-	unreached := "Not connected to " + delivery.AnyOf(space) + " now."
+	unreached := "Not connected to " + api.NameAny(others, space) + " now."
+	if linked[mailbox.Current(tx).Device] && goesByMail(tx, message, recipients) {
+		return unreached + " The message goes to the mailbox, if that has room; `teamroom status` shows where it is."
+	}
 	if ownLinked >= 0 {
 		return fmt.Sprintf("%s Your machine %s can pass the message on.", unreached, text.Line(recipients[ownLinked].Name))
 	}
 	return unreached + " The message waits here, and needs this machine awake to be delivered."
+}
+
+// goesByMail reports whether a message is queued for the mailbox, for another person's machine that could open it.
+func goesByMail(tx *store.Tx, message room.Event, recipients []rules.Device) bool {
+	stored, _ := tx.Event(message.ID) // one that is missing is in no queue
+	var entries []mailbox.Entry
+	for _, device := range recipients {
+		if device.Person != tx.Me().ID && mailbox.HasKey(tx, device.ID) {
+			entries = append(entries, mailbox.Entry{To: device.ID, Seq: stored.Seq})
+		}
+	}
+	return len(mailbox.Queued(tx, entries)) > 0
 }

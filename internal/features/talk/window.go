@@ -40,9 +40,9 @@ type window struct {
 
 // sentMessage is what may change of a message without an event in its conversation.
 type sentMessage struct {
-	arrival          store.Seq
-	delivered, saved bool
-	delivery         api.Delivery
+	arrival                       store.Seq
+	writtenHere, delivered, saved bool
+	delivery                      api.Delivery
 	// isComment marks a review comment, whose state follows from any event of its thread.
 	isComment bool
 	// broadcastFrom is the thread of a broadcast, whose title it shows.
@@ -105,6 +105,7 @@ func (w *window) nextUpdate(tx *store.Tx) api.Update {
 			arrival: store.Seq(message.Arrival), delivered: message.Delivered, delivery: message.Delivery,
 			saved: message.Saved, isComment: message.Comment != "",
 		}
+		sent.writtenHere = tx.At(sent.arrival).Device == tx.Device()
 		if message.Broadcast {
 			sent.broadcastFrom = message.Thread
 		}
@@ -164,10 +165,11 @@ func (w *window) readChanges(tx *store.Tx) []room.ID {
 			threadChanged = threadChanged || change.Thread == w.where.Thread
 		}
 	}
+	mayBeMailed := rows.MayBeMailed(tx, w.where.Space)
 	for id, sent := range w.sent {
 		savedChanged := preferencesChanged && sent.saved != (personal.Saved.Get(tx, id) != 0)
 		rootChanged := !sent.broadcastFrom.IsZero() && slices.Contains(touched, sent.broadcastFrom)
-		if w.deliveryChanged(tx, sent) || savedChanged || rootChanged || threadChanged && sent.isComment {
+		if w.deliveryChanged(tx, sent, mayBeMailed) || savedChanged || rootChanged || threadChanged && sent.isComment {
 			touched = append(touched, id)
 		}
 	}
@@ -175,9 +177,9 @@ func (w *window) readChanges(tx *store.Tx) []room.ID {
 }
 
 // deliveryChanged reports whether a message no longer waits as the client was told.
-// One that waited for nobody can only begin to with a new rule, such as one that lets someone in.
-func (w *window) deliveryChanged(tx *store.Tx, sent sentMessage) bool {
-	mayChange := sent.delivery.Waiting || !sent.delivered && w.rules != tx.Rules()
+// One that did not wait can only begin to by being left in the mailbox, or with a new rule, such as one that lets someone in.
+func (w *window) deliveryChanged(tx *store.Tx, sent sentMessage, mayBeMailed bool) bool {
+	mayChange := sent.delivery.IsPending() || mayBeMailed && sent.writtenHere || !sent.delivered && w.rules != tx.Rules()
 	return mayChange && !reflect.DeepEqual(sent.delivery, rows.Delivery(tx, tx.At(sent.arrival)))
 }
 
