@@ -29,15 +29,20 @@ type mailFrame struct {
 
 // mailLane is a session's mail, with one request under way at a time in each direction.
 type mailLane struct {
+	session  *session
 	news     chan struct{}
 	requests chan mailbox.Request
 	replies  chan mailbox.Reply
+	// pace is used only by the one who asks.
+	pace pace
 	// collecting is guarded by the mesh's mu.
 	collecting bool
 }
 
-func newMailLane() *mailLane {
-	return &mailLane{news: make(chan struct{}, 1), requests: make(chan mailbox.Request, 1), replies: make(chan mailbox.Reply, 1)}
+func newMailLane(s *session) *mailLane {
+	return &mailLane{
+		session: s, news: make(chan struct{}, 1), requests: make(chan mailbox.Request, 1), replies: make(chan mailbox.Reply, 1),
+	}
 }
 
 // take queues what a frame has, and reports whether the peer waited its turn.
@@ -51,24 +56,24 @@ func (lane *mailLane) take(f *mailFrame) bool {
 	return (f.Request == nil || offer(lane.requests, *f.Request)) && (f.Reply == nil || offer(lane.replies, *f.Reply))
 }
 
-// serveMail answers the peer, and gives it news, while this machine is the mailbox.
-func (s *session) serveMail(ctx context.Context) error {
-	carrier := s.mesh.Mail.Carrier
-	defer carrier.Disconnected(s.peer.ID)
+// serve answers the peer, and gives it news, while this machine is the mailbox.
+func (lane *mailLane) serve(ctx context.Context) error {
+	carrier := lane.session.mesh.Mail.Carrier
+	defer carrier.Disconnected(lane.session.peer.ID)
 	var told mailbox.Edition
 	for {
 		changed := carrier.Changed.Next()
-		edition := carrier.EditionFor(s.peer.ID)
+		edition := carrier.EditionFor(lane.session.peer.ID)
 		if edition != told && edition != (mailbox.Edition{}) {
-			if err := s.conn.send(ctx, frame{Mail: &mailFrame{News: true}}); err != nil {
+			if err := lane.session.conn.send(ctx, frame{Mail: &mailFrame{News: true}}); err != nil {
 				return err
 			}
 		}
 		told = edition
 		select {
-		case request := <-s.mail.requests:
-			reply := carrier.Answer(s.peer.ID, request)
-			if err := s.conn.send(ctx, frame{Mail: &mailFrame{Reply: &reply}}); err != nil {
+		case request := <-lane.requests:
+			reply := carrier.Answer(lane.session.peer.ID, request)
+			if err := lane.session.conn.send(ctx, frame{Mail: &mailFrame{Reply: &reply}}); err != nil {
 				return err
 			}
 		case <-changed:
@@ -78,28 +83,28 @@ func (s *session) serveMail(ctx context.Context) error {
 	}
 }
 
-func (s *session) newMailClient(ask func(context.Context, mailbox.Request) (mailbox.Reply, error)) *mailbox.Client {
-	m := s.mesh
+func (lane *mailLane) newClient(ask func(context.Context, mailbox.Request) (mailbox.Reply, error)) *mailbox.Client {
+	m := lane.session.mesh
 	return mailbox.NewClient(mailbox.Link{
-		Store: m.store, Identity: m.Mail.Identity, Files: m.Mail.Files, Log: m.log, Mailbox: s.peer.ID, Ask: ask, Connected: m.Linked,
+		Store: m.store, Identity: m.Mail.Identity, Files: m.Mail.Files, Log: m.log, Mailbox: lane.session.peer.ID, Ask: ask, Connected: m.Linked,
 	})
 }
 
-// useMailbox leaves and collects mail, if the peer turns out to be the mailbox.
-func (s *session) useMailbox(ctx context.Context) error {
+// use leaves and collects mail, if the peer turns out to be the mailbox.
+func (lane *mailLane) use(ctx context.Context) error {
 	select {
-	case <-s.mail.news:
+	case <-lane.news:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	client := s.newMailClient(s.askMailbox)
+	client := lane.newClient(lane.ask)
 	for {
-		changed := s.mesh.node.changed.Next()
-		progress, err := s.stepMail(ctx, client)
+		changed := lane.session.mesh.node.changed.Next()
+		progress, err := lane.step(ctx, client)
 		if err != nil {
 			return err
 		}
-		if progress.More && len(s.mail.news) == 0 {
+		if progress.More && len(lane.news) == 0 {
 			continue
 		}
 		wait := time.Hour
@@ -107,7 +112,7 @@ func (s *session) useMailbox(ctx context.Context) error {
 			wait = time.Until(progress.Due)
 		}
 		select {
-		case <-s.mail.news:
+		case <-lane.news:
 			client.Notify()
 		case <-changed:
 		case <-time.After(wait):
@@ -117,31 +122,39 @@ func (s *session) useMailbox(ctx context.Context) error {
 	}
 }
 
-// stepMail does nothing until the team's stream has come from the mailbox, as that may say that someone has opted out or is gone.
-func (s *session) stepMail(ctx context.Context, client *mailbox.Client) (mailbox.Progress, error) {
-	m := s.mesh
+// step does nothing until the team's stream has come from the mailbox, as that may say that someone has opted out or is gone.
+func (lane *mailLane) step(ctx context.Context, client *mailbox.Client) (mailbox.Progress, error) {
+	m := lane.session.mesh
 	m.mu.Lock()
-	isCurrent := s.compared && !s.behind[room.TeamStream()]
+	isCurrent := lane.session.compared && !lane.session.behind[room.TeamStream()]
 	m.mu.Unlock()
 	if !isCurrent {
 		return mailbox.Progress{}, nil
 	}
-	progress, err := client.Step(ctx, mailbox.MaxPiece)
+	filePiece := min(lane.pace.next(), mailbox.MaxPiece)
+	if callers := m.callers(); callers[m.store.Device()] || callers[lane.session.peer.ID] {
+		filePiece = 0
+	}
+	began := time.Now()
+	progress, err := client.Step(ctx, filePiece)
+	if progress.Moved {
+		lane.pace.record(time.Since(began))
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if s.mail.collecting && !progress.Collecting {
+	if lane.collecting && !progress.Collecting {
 		m.node.changed.Fire()
 	}
-	s.mail.collecting = progress.Collecting
+	lane.collecting = progress.Collecting
 	return progress, err
 }
 
-func (s *session) askMailbox(ctx context.Context, request mailbox.Request) (mailbox.Reply, error) {
-	if err := s.conn.send(ctx, frame{Mail: &mailFrame{Request: &request}}); err != nil {
+func (lane *mailLane) ask(ctx context.Context, request mailbox.Request) (mailbox.Reply, error) {
+	if err := lane.session.conn.send(ctx, frame{Mail: &mailFrame{Request: &request}}); err != nil {
 		return mailbox.Reply{}, err
 	}
 	select {
-	case reply := <-s.mail.replies:
+	case reply := <-lane.replies:
 		return reply, nil
 	case <-time.After(answerTime):
 		return mailbox.Reply{}, errors.New("the mailbox did not answer")

@@ -63,9 +63,10 @@ func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, en
 		asks: make(chan ask, lanes), answers: [lanes]chan answer{make(chan answer, 1), make(chan answer, 1), make(chan answer, 1)},
 		offers: make(chan []room.ID, 64), receipts: make(chan []room.ID, 64), stale: make(chan struct{}, 1),
 		hasty: make(chan direct, maxHasty), direct: make(chan direct, maxDirect),
-		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{}, mail: newMailLane(),
+		delivered: map[room.ID]bool{}, heard: map[room.DeviceID][]room.Event{},
 	}
 	s.request = s.requestOverWire
+	s.mail = newMailLane(s)
 	s.files = newBackgroundFiles()
 	return s
 }
@@ -85,8 +86,8 @@ func (s *session) run(ctx context.Context) error {
 		wg.Go(func() { s.end(job(ctx)) })
 	}
 	if s.mesh.Mail != nil {
-		wg.Go(func() { s.end(s.serveMail(ctx)) })
-		wg.Go(func() { s.end(s.useMailbox(ctx)) })
+		wg.Go(func() { s.end(s.mail.serve(ctx)) })
+		wg.Go(func() { s.end(s.mail.use(ctx)) })
 	}
 	wg.Wait()
 	return context.Cause(ctx)

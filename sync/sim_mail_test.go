@@ -118,7 +118,7 @@ func (w *world) visit(l *link, h, box *host) error {
 		from, to = to, from
 	}
 	if l.mail[from] == nil {
-		l.mail[from] = from.newMailClient(func(_ context.Context, request mailbox.Request) (mailbox.Reply, error) {
+		l.mail[from] = from.mail.newClient(func(_ context.Context, request mailbox.Request) (mailbox.Reply, error) {
 			asked, err := l.carry(from, frame{Mail: &mailFrame{Request: &request}})
 			if err != nil {
 				return mailbox.Reply{}, err
@@ -133,7 +133,7 @@ func (w *world) visit(l *link, h, box *host) error {
 	defer carrier.Disconnected(h.Device())
 	l.mail[from].Notify()
 	for range 1000 {
-		progress, err := from.stepMail(context.Background(), l.mail[from])
+		progress, err := from.mail.step(context.Background(), l.mail[from])
 		if err != nil || !progress.More {
 			return err
 		}
@@ -176,8 +176,9 @@ func (w *world) lettersOf(h *host) map[string][]byte {
 // talkApart ends a run with talk in private that only the mailbox can carry, as no other two machines meet.
 func (w *world) talkApart() {
 	inTeam := slices.DeleteFunc(slices.Clone(w.hosts), func(h *host) bool { return !h.Rules().Active(h.Device()) })
+	w.checkPairs(inTeam)
 	box := pick(w, slices.DeleteFunc(slices.Clone(inTeam), func(h *host) bool { return h.Me().Role != rules.Admin }))
-	if box == nil {
+	if box == nil || w.disputed {
 		return
 	}
 	w.try(box, mailbox.TurnOn(mailbox.DefaultQuota))
@@ -190,6 +191,11 @@ func (w *world) talkApart() {
 		w.partition(box)
 		w.work(h, box, func(l *link) error { return w.visit(l, h, box) })
 	}
+	// Earlier mail may hold events that a restore has taken from their writer, who gets them back only from a reader.
+	for _, h := range inTeam {
+		visit(h)
+	}
+	w.heal()
 	before := crew.Look(box.Member, (*store.Tx).Clock)
 	for range 12 {
 		w.now = w.now.Add(time.Second)
@@ -205,16 +211,17 @@ func (w *world) talkApart() {
 	w.checkMail(box, inTeam, before)
 }
 
-// checkMail has the rooms equal, and the files that only the mailbox could carry with their readers.
-func (w *world) checkMail(box *host, inTeam []*host, since room.Clock) {
-	for _, a := range inTeam {
-		for _, b := range inTeam {
+func (w *world) checkPairs(hosts []*host) {
+	for _, a := range hosts {
+		for _, b := range hosts {
 			w.checkPair(a, b)
 		}
 	}
-	if w.disputed {
-		return
-	}
+}
+
+// checkMail has the rooms equal, and the files that only the mailbox could carry with their readers.
+func (w *world) checkMail(box *host, inTeam []*host, since room.Clock) {
+	w.checkPairs(inTeam)
 	for _, h := range inTeam {
 		for _, e := range h.All() {
 			message, _ := room.Said.Read(e.Event)

@@ -35,5 +35,6 @@ func (fs *Files) Keep(ctx context.Context, m talk.Message, index int, data []byt
 	if errors.Is(err, errErased) {
 		return nil
 	}
+	fs.noteArrival()
 	return err
 }

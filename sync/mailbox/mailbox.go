@@ -14,6 +14,7 @@ package mailbox
 import (
 	"time"
 
+	"teamroom/room/blob"
 	"teamroom/room/store"
 )
 
@@ -22,7 +23,7 @@ const (
 	// KeepFor is how long a letter waits in the mailbox, and an event in its writer's queue.
 	KeepFor = 30 * 24 * time.Hour
 	// MaxFileSize is that of the largest file that is carried.
-	MaxFileSize = 10_000_000
+	MaxFileSize = blob.MaxSmallSize
 	// DefaultQuota is how many bytes of mail each person may have waiting.
 	DefaultQuota = 500_000_000
 	// MaxPiece is about the most mail in one frame, so that none holds up talk for long.

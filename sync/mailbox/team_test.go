@@ -45,7 +45,9 @@ func newTeam(t testing.TB, quota int64) *team {
 	return tm
 }
 
-func (tm *team) restart() { tm.carrier = NewCarrier(tm.rin.Store, tm.dir, slog.New(slog.DiscardHandler)) }
+func (tm *team) restart() {
+	tm.carrier = NewCarrier(tm.rin.Store, tm.dir, slog.New(slog.DiscardHandler))
+}
 
 func (tm *team) must(err error) {
 	tm.t.Helper()
