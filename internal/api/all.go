@@ -31,6 +31,7 @@ func Chapters() []Chapter {
 		}},
 		{"teams", "Start, join, switch and leave teams", []Definition{
 			Init, Invite, Join, Status, Teams, TeamUse, TeamCreate, TeamOff, TeamOn, Leave, TeamForget,
+			ShowMailbox, MailboxOn, MailboxOff,
 		}},
 		{"people", "Members, guests, groups, permissions and machines", []Definition{
 			Members, SetGroup, ListGroups, MakeAdmin, MakeMember, MakeGuest, Timeout, Kick, Switches, SetSwitch, Audit, Machines, Revoke,

@@ -142,6 +142,8 @@ type Report struct {
 	PID      int      `json:"pid"`
 	// History is the per cent that has arrived of a long one.
 	History *int `json:"history,omitempty"`
+	// Mailbox names the machine that carries the team's mail, if one does.
+	Mailbox string `json:"mailbox,omitempty"`
 	// Short, with --short, stands for all the rest.
 	Short *Glance `json:"short,omitempty"`
 }
@@ -166,6 +168,9 @@ func (r Report) String() string {
 	lines = section(lines, "Decisions", r.Decisions)
 	lines = section(lines, "People", r.People)
 	lines = section(lines, "Agents", r.Agents)
+	if r.Mailbox != "" {
+		lines = append(lines, "", "The team's mailbox is "+r.Mailbox+". `teamroom mailbox` says what it can see, and how to opt out.")
+	}
 	for _, p := range r.Problems {
 		lines = append(lines, "", "Note: "+p)
 	}

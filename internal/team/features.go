@@ -10,6 +10,7 @@ import (
 	"teamroom/internal/schedule"
 	"teamroom/internal/serve"
 	"teamroom/room/store"
+	"teamroom/sync/mailbox"
 )
 
 // feature is an entry of the list of features.
@@ -67,5 +68,6 @@ func features() []feature {
 		{start: startSpecialists},
 		{start: startWriting},
 		{start: startSummary},
+		{start: startMailbox, views: mailbox.Views()},
 	}
 }

@@ -54,6 +54,9 @@ func (s *Set) open(dir string) (*Team, error) {
 	t.log = s.Log.With("team", t.ID().Short())
 	t.served = &serve.Team{Store: t.Store, Registry: s.Server.NewRegistry(t.Store), Off: t.Off, Problem: t.Problem}
 	s.makeServices(t)
+	if err := t.makeMail(); err != nil {
+		return nil, errors.Join(err, t.Store.Close())
+	}
 	for _, register := range s.registrars {
 		register(t.Registry(), t)
 	}

@@ -35,6 +35,7 @@ const (
 	storeFile   = "room.db"
 	rulesFile   = "rules.cbor" // the team's rules again, by which a lost store finds its peers
 	filesFolder = "files"
+	mailFolder  = "mail" // others' letters, while this machine is the mailbox
 	// What specialists have learned in private, and endpoints' conversations.
 	memoryFolder, conversationsFolder = "memory", "conversations"
 	offFile                           = "off"

@@ -25,13 +25,13 @@ var (
 // size is a setting that takes an amount of disk.
 func size(name, help string, value *int64) Setting {
 	return Setting{Name: name, Help: help, Value: formatSize(*value), set: single(func(typed string) (err error) {
-		*value, err = parseSize(typed)
+		*value, err = ParseSize(typed)
 		return err
 	})}
 }
 
-// parseSize reads such as 500MB, 2 GB, 2g or 1.5 GiB. Only zero needs no unit, as 500 could be meant in any.
-func parseSize(typed string) (int64, error) {
+// ParseSize reads such as 500MB, 2 GB, 2g or 1.5 GiB. Only zero needs no unit, as 500 could be meant in any.
+func ParseSize(typed string) (int64, error) {
 	lower := strings.ToLower(strings.TrimSpace(typed))
 	if noSize.MatchString(lower) {
 		return 0, nil
@@ -52,7 +52,7 @@ func parseSize(typed string) (int64, error) {
 	return int64(bytes), nil
 }
 
-// formatSize writes a size as parseSize reads it, to a hundredth of its unit.
+// formatSize writes a size as ParseSize reads it, to a hundredth of its unit.
 func formatSize(bytes int64) string {
 	units := []struct {
 		name  string
