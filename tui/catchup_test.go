@@ -2,12 +2,14 @@ package tui_test
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
 
 	"teamroom/internal/api"
 	"teamroom/internal/lab/await"
+	"teamroom/internal/lab/crew"
 	"teamroom/internal/lab/story"
 	"teamroom/internal/lab/term"
 )
@@ -202,6 +204,58 @@ func TestDoneGoesToTheNextAndIsUndoneInOrder(t *testing.T) {
 	screen.See("1 to read")
 	screen.Type(term.Enter, term.Esc)
 	screen.See("Message #core (press r)")
+}
+
+func TestUndoLeavesReadWhatWasReadOutOfOrder(t *testing.T) {
+	rin, _ := withNews(t)
+	mention := rin.AwaitText("weather", "before lunch")
+	story.Call(rin, api.Seen, api.SeenInput{Place: api.Place{Space: mention.SpaceID}, Each: []uint64{arrivalOfTheMention(t, rin)}})
+	screen := inShip(rin, 120, 30)
+	screen.Type(term.Bytes("ctrl+x a"), "eee")
+	awaitUnreadOn(t, rin, 0)
+	screen.Type("zzz")
+	screen.See("3 to read")
+	rest(screen)
+	if unread := unreadOn(rin); unread != 4 {
+		t.Errorf("4 were unread, and after the undo %d are", unread)
+	}
+}
+
+// arrivalOfTheMention takes it from the first row of Activity.
+func arrivalOfTheMention(t *testing.T, m *story.Machine) uint64 {
+	t.Helper()
+	var reads string
+	_ = api.WatchSheet.Stream(t.Context(), m.Client(), api.SheetInput{Name: api.ActivitySheet}, func(sheet api.Sheet) error {
+		reads = sheet.Rows[0].Reads
+		return io.EOF // to end the watch
+	})
+	return crew.Must(api.UnpackArrivals(reads))(t)[0]
+}
+
+func TestUndoInActivityRestoresTheNeighboursThatSpaceRead(t *testing.T) {
+	rin, _ := withNews(t)
+	screen := inShip(rin, 120, 30)
+	screen.Type(term.Bytes("ctrl+x m"))
+	screen.See("2 to read", "Message #weather", "gusts are in")
+	screen.Type(" ")
+	awaitUnreadOn(t, rin, 3)
+	screen.Type("z")
+	awaitUnreadOn(t, rin, 5)
+	screen.See("2 to read")
+}
+
+func TestUndoTakesBackThePagesOfARowThatIsNotFinished(t *testing.T) {
+	rin, sam := withNews(t)
+	rin.Run("mark-read", "--all")
+	sayLines(sam, api.Where{Space: "core"}, 60)
+	awaitUnreadOn(t, rin, 60)
+	screen := inShip(rin, 120, 30)
+	screen.Type(term.Bytes("ctrl+x a"))
+	screen.See("60 unread", "Message #core")
+	screen.Type(" ")
+	screen.Gone("60 unread")
+	screen.Type("z")
+	screen.See("60 unread")
 }
 
 func TestReadingOnShowsAllOfALongMessage(t *testing.T) {

@@ -71,7 +71,8 @@ func Chapters() []Chapter {
 		{"maintenance", "Settings, checks, backups, import and the daemon", []Definition{
 			Config, Doctor, Backup, Restore, ImportSlack, Export, Verify, Vacuum, InstallService, RemoveService,
 			WatchOverview, WatchConversation, WatchSheet, WatchAlerts, Picture, Pictures, ShowFile, Attachable, Attend, Seen,
-			Drafts, KeepDraft, FindDate, Star, Arrange, KeepSearch, ClearActivity, SeeActivity, Dismiss, Complete, Ping, Shutdown,
+			Drafts, KeepDraft, FindDate, Star, Arrange, KeepSearch, MarkEach, ClearActivity, SeeActivity,
+			Dismiss, Complete, Ping, Shutdown,
 			WatchBoard, WatchReview, MarkViewed, ReviewedFile, ProjectPaths, AgentCommands, CheckAgentCommand, ListUndelivered,
 		}},
 	}

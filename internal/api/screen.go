@@ -26,6 +26,8 @@ var (
 	KeepDraft = Command[Draft, None]{Spec{Name: "keep draft", Hidden: true, Repeatable: true}}
 	// KeepSearch adds a query to those that an empty search offers.
 	KeepSearch = Command[KeepSearchInput, None]{Spec{Name: "keep search", Hidden: true, Repeatable: true, TakesKeys: true}}
+	// MarkEach marks some messages read, or unread, and no others.
+	MarkEach = Command[MarkEachInput, None]{Spec{Name: "mark each", Hidden: true, Repeatable: true}}
 	// ClearActivity marks items of Activity done, or takes that back.
 	ClearActivity = Command[ClearActivityInput, None]{Spec{Name: "clear activity", Hidden: true, Repeatable: true}}
 	// SeeActivity says that the reactions and reminders so far were seen.
@@ -191,11 +193,16 @@ type KeepSearchInput struct {
 	Query string
 }
 
-// ClearActivityInput names items of one conversation by their arrivals.
+// MarkEachInput names messages of any conversations, as PackArrivals does.
+type MarkEachInput struct {
+	Unread   bool   `flag:"unread" help:"mark them unread"`
+	Messages string `arg:"ARRIVALS"`
+}
+
+// ClearActivityInput names items, as PackArrivals does.
 type ClearActivityInput struct {
-	Undo   bool     `flag:"undo" help:"list the items again"`
-	Unread []string `flag:"unread" value:"ARRIVAL" help:"with --undo, an ARRIVAL to make unread again"`
-	Items  []string `arg:"ARRIVAL..."`
+	Undo  bool   `flag:"undo" help:"list the items again"`
+	Items string `arg:"ARRIVALS"`
 }
 
 // DismissInput names a card.

@@ -34,8 +34,10 @@ type SheetRow struct {
 	Stay bool
 	// Key tells a row from the others while its sheet changes. Without one, Do does.
 	Key string `json:",omitempty"`
-	// Done is what a pane runs to mark the row done, and Undo what takes that back.
+	// Done is what a pane runs to mark the row done, and Undo what takes back all of that but its reading.
 	Done, Undo room.Action `json:",omitzero"`
+	// Reads is the messages that Done marks read, from PackArrivals.
+	Reads string `json:",omitempty"`
 }
 
 // SheetName names a sheet.

@@ -33,12 +33,12 @@ func Conversation(tx *store.Tx, label string, where talk.Where, mentions []store
 	if lines := unreadLines(tx, where, mentions); len(lines) > 0 {
 		row.Text, row.More = lines[0], lines[1:]
 	}
-	target := api.Where{Space: where.Space.String()}
-	if !where.Thread.IsZero() {
-		target = api.Where{Thread: where.Thread.String()}
+	var arrivals []store.Seq
+	for arrival := range personal.EachUnread(tx, where) {
+		arrivals = append(arrivals, arrival)
 	}
-	row.Done = api.MarkRead.Action(api.MarkReadInput{Where: target})
-	row.Undo = api.MarkUnread.Action(api.MessageInput{ID: tx.At(personal.FirstUnread(tx, where)).ID.String()})
+	row.Reads = api.PackArrivals(arrivals)
+	row.Done = api.MarkEach.Action(api.MarkEachInput{Messages: row.Reads})
 	return row
 }
 

@@ -19,6 +19,8 @@ const (
 	maxSingly = 1000
 	// maxRewound is how many of a conversation's newest messages can be made unread at once.
 	maxRewound = 20_000
+	// maxOnly is how many messages one mark that goes back can name, within the size of an event.
+	maxOnly = 4000
 )
 
 // writer is the start of a device's id.
@@ -104,7 +106,16 @@ func MarkRead(tx *store.Tx, w talk.Where, upTo store.Seq) error {
 
 // MarkEachRead marks some messages of a conversation read, and no others.
 func MarkEachRead(tx *store.Tx, w talk.Where, arrivals []store.Seq) error {
-	return markRead(tx, w, func(arrival store.Seq) bool { return slices.Contains(arrivals, arrival) })
+	isMeant := setOf(arrivals)
+	return markRead(tx, w, func(arrival store.Seq) bool { return isMeant[arrival] })
+}
+
+func setOf[T comparable](members []T) map[T]bool {
+	set := make(map[T]bool, len(members))
+	for _, member := range members {
+		set[member] = true
+	}
+	return set
 }
 
 func markRead(tx *store.Tx, w talk.Where, matches func(store.Seq) bool) error {
@@ -145,16 +156,20 @@ func MarkUnread(tx *store.Tx, from room.Event) error {
 }
 
 // MarkEachUnread makes some messages of one conversation unread again, and no others.
-func MarkEachUnread(tx *store.Tx, messages ...room.Event) error {
-	if len(messages) == 0 {
-		return nil
+func MarkEachUnread(tx *store.Tx, messages ...store.Stored) error {
+	for batch := range slices.Chunk(messages, maxOnly) {
+		m := mark{Where: talk.WhereOf(batch[0].Header), Back: batch[0].Clock}
+		for _, message := range batch {
+			m.Back = min(m.Back, message.Clock)
+			m.Only = append(m.Only, stampOf(message.Header))
+			// Unlike the mark, this also reaches one that has more than maxRewound after it.
+			put(tx, message)
+		}
+		if err := markUnread(tx, m); err != nil {
+			return err
+		}
 	}
-	m := mark{Where: talk.WhereOf(messages[0].Header), Back: messages[0].Clock}
-	for _, message := range messages {
-		m.Back = min(m.Back, message.Clock)
-		m.Only = append(m.Only, stampOf(message.Header))
-	}
-	return markUnread(tx, m)
+	return nil
 }
 
 func markUnread(tx *store.Tx, m mark) error {
@@ -167,8 +182,9 @@ func markUnread(tx *store.Tx, m mark) error {
 
 // rewind does what a mark that goes back says. It was made at a clock.
 func (r *reading) rewind(tx *store.Tx, m mark, at room.Clock) {
+	isNamed := setOf(m.Only)
 	isMeant := func(message stamp) bool {
-		return message.Clock >= m.Back && (m.Only == nil || slices.Contains(m.Only, message))
+		return message.Clock >= m.Back && (m.Only == nil || isNamed[message])
 	}
 	for _, p := range []progress{r.Here, r.Elsewhere} {
 		for by := range maps.Keys(p) {
@@ -179,7 +195,7 @@ func (r *reading) rewind(tx *store.Tx, m mark, at room.Clock) {
 	r.Rewound = at
 	for _, e := range talk.NewestSince(tx, r.Where, m.Back, maxRewound) {
 		isOthers := e.Person != tx.Me().ID || e.Agent != ""
-		if isMeant(stampOf(e.Header)) && (e.Clock == m.Back || isOthers) {
+		if isMeant(stampOf(e.Header)) && (e.Clock == m.Back || isOthers || m.Only != nil) {
 			put(tx, e)
 		}
 	}

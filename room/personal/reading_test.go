@@ -60,7 +60,8 @@ func TestMachinesAgreeOnEachMessageInAnyOrderOfReading(t *testing.T) {
 			here, there := machines[which], machines[1-which]
 			switch random.IntN(6) {
 			case 0:
-				update(t, here, func(tx *store.Tx) error { return personal.MarkEachUnread(tx, messages[at]) })
+				stored := here.Stored(messages[at].ID)
+				update(t, here, func(tx *store.Tx) error { return personal.MarkEachUnread(tx, stored) })
 				want[at] = true
 			case 1:
 				update(t, here, func(tx *store.Tx) error { return personal.MarkUnread(tx, messages[at]) })

@@ -3,6 +3,7 @@ package listing
 import (
 	"teamroom/internal/api"
 	"teamroom/keymap"
+	"teamroom/room"
 )
 
 // This file has the keys that work through a pane: read on, done, undo and next.
@@ -18,7 +19,7 @@ func (p *Pane) readOn() {
 	if wasInSight := p.open(); !wasInSight {
 		return
 	}
-	p.Panes.ReadInSight()
+	p.history.noteRead(chosen.key, p.Panes.ReadInSight())
 	if p.turnPage(target) {
 		return
 	}
@@ -26,11 +27,7 @@ func (p *Pane) readOn() {
 		p.next()
 		return
 	}
-	// To undo it is to have all unread that was so when the row was opened.
-	if p.shown.Fresh {
-		chosen.Done, chosen.Undo = p.shown.Done, p.shown.Undo
-	}
-	p.finish(chosen)
+	p.markDone()
 }
 
 // turnPage moves the conversation to more of a row that is unread, and reports whether there is any.
@@ -71,12 +68,8 @@ func (p *Pane) markDone() {
 
 // finish marks a row done, and goes to the next that is unread.
 func (p *Pane) finish(done row) {
-	if done.Done.Command == "" {
-		p.next()
-		return
-	}
-	p.runThenReload(done.Done, func() {
-		p.finished = append(p.finished, done)
+	p.runThenReload([]room.Action{done.Done}, func() {
+		p.history.noteDone(done)
 		p.shown.Fresh = false
 		p.list.dropLingering()
 		hasUnread := p.list.toFresh(p.list.at)
@@ -89,15 +82,19 @@ func (p *Pane) finish(done row) {
 	})
 }
 
-// undo takes back the last row that was marked done, and goes to it.
+// undo takes back what the keys did to the last row that they changed, and goes to it.
 func (p *Pane) undo() {
-	if len(p.finished) == 0 {
+	if len(p.history) == 0 {
 		p.Notice.Show("Nothing has been marked done here.")
 		return
 	}
-	last := p.finished[len(p.finished)-1]
-	p.runThenReload(last.Undo, func() {
-		p.finished = p.finished[:len(p.finished)-1]
+	last := p.history[len(p.history)-1]
+	if len(last.undoing()) == 0 {
+		p.Notice.Show("That had been read before it was marked done.")
+	}
+	p.Panes.Active().Backlog.Forget()
+	p.runThenReload(last.undoing(), func() {
+		p.history = p.history[:len(p.history)-1]
 		p.shown = row{}
 		p.list.choose(last.key)
 		p.preview()

@@ -50,7 +50,7 @@ func (p *Pane) Offers() []status.Offer {
 	offer(found && !isUnread && p.ShowsList(), keymap.PaneOpen, "open")
 	offer(chosen.Done.Command != "", keymap.PaneDone, "done")
 	offer(isConversation && !p.ShowsList(), keymap.PaneReply, "reply")
-	offer(len(p.finished) > 0, keymap.PaneUndo, "undo")
+	offer(len(p.history) > 0, keymap.PaneUndo, "undo")
 	offer(len(p.list.all) > 1, keymap.PaneNext, "next")
 	offer(len(p.list.all) > 1 && p.query != nil, keymap.PaneUp, "previous")
 	offer(isConversation && p.ShowsList(), keymap.PaneReply, "reply")

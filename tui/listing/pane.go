@@ -26,9 +26,8 @@ type Pane struct {
 	// inConversation says that a narrow screen shows the chosen row's conversation, and not the list.
 	inConversation bool
 	// origin is the conversation to return to on closing. There is none once another has been more than looked at.
-	origin api.Place
-	// finished is the rows that were marked done, the last one last.
-	finished []row
+	origin  api.Place
+	history history
 	// closed tells the listing that the pane has gone.
 	closed func()
 }
@@ -260,10 +259,12 @@ func (p *Pane) selectMessage() {
 	}
 }
 
-// runThenReload runs a row's command, and goes on once the rows show what that has changed.
-func (p *Pane) runThenReload(action room.Action, then func()) {
-	p.Run(action, func() {
-		p.feed.watch()
-		p.feed.whenCurrent(then)
-	})
+// runThenReload runs some commands in turn, and goes on once the rows show what they have changed.
+func (p *Pane) runThenReload(actions []room.Action, then func()) {
+	if len(actions) > 0 {
+		p.Run(actions[0], func() { p.runThenReload(actions[1:], then) })
+		return
+	}
+	p.feed.watch()
+	p.feed.whenCurrent(then)
 }

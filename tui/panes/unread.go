@@ -86,11 +86,11 @@ func (p *Panes) KeepUnreadFrom(message api.Message) {
 	}
 }
 
-// ReadInSight marks read what is in sight of the active conversation.
-func (p *Panes) ReadInSight() {
+// ReadInSight marks read what is in sight of the active conversation, and returns the arrivals of what that changes.
+func (p *Panes) ReadInSight() []uint64 {
 	pane := p.activePane()
 	pane.keptUnread = false
-	p.markSeen(pane)
+	return p.markSeen(pane)
 }
 
 // AfterMarking does something once the daemon knows of all that has been read. Keys wait until then.
@@ -106,14 +106,14 @@ func (p *Panes) AfterMarking(do func()) {
 	})
 }
 
-// markSeen tells the daemon of the unread messages that are in sight.
-func (p *Panes) markSeen(pane *Pane) {
+// markSeen tells the daemon of the unread messages that are in sight, and returns their arrivals.
+func (p *Panes) markSeen(pane *Pane) []uint64 {
 	if pane.foundUnwatched.After(p.State.LastInput) {
-		return
+		return nil
 	}
 	seen := api.SeenInput{Place: pane.Conversation.Place, Each: pane.Conversation.TakeSeen()}
 	if len(seen.Each) == 0 {
-		return
+		return nil
 	}
 	client := p.Link.BackgroundClient()
 	idle := time.Since(p.State.LastInput)
@@ -127,6 +127,7 @@ func (p *Panes) markSeen(pane *Pane) {
 		}
 		return nil
 	})
+	return seen.Each
 }
 
 // isWatched asks the multiplexer, if there is one, whether anybody sees the TUI. It runs off the update loop.

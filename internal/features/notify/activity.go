@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -148,20 +147,31 @@ func (g group) row(tx *store.Tx, isDone bool) (row api.SheetRow, stands bool) {
 		row.Key = fmt.Sprint(g.items[0].Seq)
 	}
 
-	var all, unread []string
+	if !isDone {
+		g.offerDone(tx, &row)
+	}
+	return row, stands
+}
+
+// offerDone gives the group's row what marks it done, and what takes back no more than that changes.
+func (g group) offerDone(tx *store.Tx, row *api.SheetRow) {
+	var all, notDone, unread []store.Seq
 	for _, item := range g.items {
-		all = append(all, fmt.Sprint(item.Seq))
+		all = append(all, item.Seq)
+		if !item.IsDone(tx) {
+			notDone = append(notDone, item.Seq)
+		}
 	}
 	for _, item := range g.unread {
 		if isMessage(item) {
-			unread = append(unread, fmt.Sprint(item.Seq))
+			unread = append(unread, item.Seq)
 		}
 	}
-	if !isDone {
-		row.Done = api.ClearActivity.Action(api.ClearActivityInput{Items: all})
-		row.Undo = api.ClearActivity.Action(api.ClearActivityInput{Items: all, Undo: true, Unread: unread})
+	row.Reads = api.PackArrivals(unread)
+	row.Done = api.ClearActivity.Action(api.ClearActivityInput{Items: api.PackArrivals(all)})
+	if len(notDone) > 0 {
+		row.Undo = api.ClearActivity.Action(api.ClearActivityInput{Items: api.PackArrivals(notDone), Undo: true})
 	}
-	return row, stands
 }
 
 // conversationRow puts the newest messages of a thread or a direct conversation under its title.
@@ -205,29 +215,25 @@ func (g group) conversationRow(tx *store.Tx) (api.SheetRow, bool) {
 }
 
 func (i inbox) clearActivity(_ *serve.Request, in api.ClearActivityInput) error {
+	arrivals, err := api.UnpackArrivals(in.Items)
+	if err != nil {
+		return err
+	}
+	mark := personal.Item.MarkDone
+	if in.Undo {
+		mark = personal.Item.MarkNotDone
+	}
 	return i.store.Update(func(tx *store.Tx) error {
-		mark := personal.Item.MarkDone
-		if in.Undo {
-			mark = personal.Item.MarkNotDone
-		}
-		var unread []room.Event
-		for _, arrival := range in.Items {
-			seq, err := strconv.ParseUint(arrival, 10, 64)
-			if err != nil {
-				return fmt.Errorf("%.40q is not the number of an item", arrival)
-			}
+		for _, arrival := range arrivals {
 			// One that is gone was deleted meanwhile.
-			item, exists := personal.ItemAt(tx, store.Seq(seq))
+			item, exists := personal.ItemAt(tx, store.Seq(arrival))
 			if !exists {
 				continue
 			}
 			if err := mark(item, tx); err != nil {
 				return err
 			}
-			if slices.Contains(in.Unread, arrival) {
-				unread = append(unread, tx.At(item.Seq).Event)
-			}
 		}
-		return personal.MarkEachUnread(tx, unread...)
+		return nil
 	})
 }

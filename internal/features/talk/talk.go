@@ -49,6 +49,7 @@ func Register(r *serve.Registry, d Deps) {
 	serve.List(r, api.Saved, d.listSaved)
 
 	serve.Do(r, api.Seen, d.markSeen)
+	serve.Do(r, api.MarkEach, d.markEach)
 	serve.Do(r, api.MarkRead, d.markRead)
 	serve.Do(r, api.MarkUnread, d.markUnread)
 	serve.List(r, api.Drafts, d.listDrafts)

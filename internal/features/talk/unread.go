@@ -4,6 +4,7 @@ import (
 	"teamroom/internal/api"
 	"teamroom/internal/rows"
 	"teamroom/internal/serve"
+	"teamroom/room"
 	"teamroom/room/personal"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
@@ -28,6 +29,49 @@ func (d Deps) markSeen(_ *serve.Request, in api.SeenInput) error {
 		}
 		return personal.MarkEachRead(tx, talk.Where(in.Place), arrivals)
 	})
+}
+
+func (d Deps) markEach(_ *serve.Request, in api.MarkEachInput) error {
+	arrivals, err := api.UnpackArrivals(in.Messages)
+	if err != nil {
+		return err
+	}
+	return d.Store.Update(func(tx *store.Tx) error {
+		for where, messages := range messagesAt(tx, arrivals) {
+			if in.Unread {
+				err = personal.MarkEachUnread(tx, messages...)
+			} else {
+				err = personal.MarkEachRead(tx, where, arrivalsOf(messages))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// messagesAt returns, by conversation, the messages with some arrivals that have not been deleted.
+func messagesAt(tx *store.Tx, arrivals []uint64) map[talk.Where][]store.Stored {
+	found := map[talk.Where][]store.Stored{}
+	last := uint64(tx.Last())
+	for _, arrival := range arrivals {
+		if arrival == 0 || arrival > last {
+			continue
+		}
+		if event := tx.At(store.Seq(arrival)); event.Kind == room.Said.Kind() && event.Shown() {
+			where := talk.WhereOf(event.Header)
+			found[where] = append(found[where], event)
+		}
+	}
+	return found
+}
+
+func arrivalsOf(messages []store.Stored) (arrivals []store.Seq) {
+	for _, message := range messages {
+		arrivals = append(arrivals, message.Seq)
+	}
+	return arrivals
 }
 
 func (d Deps) markRead(req *serve.Request, in api.MarkReadInput) error {
