@@ -101,6 +101,10 @@ func unreadOf(tx *store.Tx, scope talk.Where) []candidate {
 		}
 		isWanted := where == scope || personal.Follows(tx, where) || isNewThread(tx, where)
 		for _, arrival := range arrivals {
+			// A broadcast is among the space's own messages too.
+			if where != scope && personal.IsUnread(tx, scope, arrival) {
+				continue
+			}
 			c := candidate{arrival: arrival, where: where, isForYou: isForYou(tx, space, arrival)}
 			if isWanted || c.isForYou {
 				found = append(found, c)

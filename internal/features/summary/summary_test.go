@@ -99,6 +99,20 @@ func TestASummaryLeavesNoTraceAndOffersNoTool(t *testing.T) {
 	}
 }
 
+func TestABroadcastIsCountedAndQuotedOnce(t *testing.T) {
+	a := newAway(t)
+	root := a.sam.Say("root", room.ID{})
+	a.sam.Do(room.Said.Draft(room.Header{Stream: root.Stream, Thread: root.ID}, room.Message{Text: "FOR-ALL", Broadcast: true}))
+	a.comeBack()
+	a.model.Improvise(func(string) model.Step { return answer("Something.") })
+	for line, covers := range map[string]string{"summary": "2 unread messages", "summary " + root.ID.String(): "1 unread message"} {
+		a.Expect(line, covers)
+		if quoted := strings.Count(a.model.Newest(), "FOR-ALL"); quoted != 1 {
+			t.Errorf("%s quotes it %d times", line, quoted)
+		}
+	}
+}
+
 func TestEachScopeHasItsOwnMessages(t *testing.T) {
 	a := newAway(t)
 	old := a.sam.Say("OLD-ROOT", room.ID{})
