@@ -104,6 +104,8 @@ type Thread struct {
 	Place
 	Title  string
 	Unread int
+	// Broadcasts is how many of those are among its space's unread messages too.
+	Broadcasts int `json:",omitempty"`
 	ListState
 }
 

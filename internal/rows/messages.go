@@ -210,18 +210,13 @@ func titleOfThread(tx *store.Tx, thread talk.Where) string {
 	return Title(root)
 }
 
-// Threads returns the newest threads that the owner is in.
-func Threads(tx *store.Tx, limit int) []api.Thread {
-	var all []api.Thread
-	for _, where := range personal.Threads(tx, limit) {
-		root, found := talk.RootOf(tx, where)
-		if !found {
-			continue
-		}
-		row := api.Thread{Place: api.Place(where), Title: Title(root), Unread: personal.Unread(tx, where)}
-		if !root.Erased() || row.Unread > 0 {
-			all = append(all, row)
-		}
+// Thread returns a thread's row, and false if its first message is not here, or was deleted and none after it is unread.
+func Thread(tx *store.Tx, where talk.Where) (api.Thread, bool) {
+	root, found := talk.RootOf(tx, where)
+	if !found {
+		return api.Thread{}, false
 	}
-	return all
+	row := api.Thread{Place: api.Place(where), Title: Title(root), Unread: personal.Unread(tx, where)}
+	row.Broadcasts = row.Unread - personal.UnreadOnlyIn(tx, where)
+	return row, !root.Erased() || row.Unread > 0
 }

@@ -31,7 +31,8 @@ type entry struct {
 	// aside is shown in the place of a count.
 	aside string
 
-	unread int
+	// broadcasts is how many of a thread's unread messages its space's row counts too.
+	unread, broadcasts int
 	api.ListState
 	muted bool
 	// isLive marks a call, or an agent or a session that works or waits.
@@ -112,7 +113,8 @@ func personEntry(th theme.Theme, person api.Member, direct api.Space, you string
 func threadEntry(th theme.Theme, thread api.Thread) entry {
 	return entry{
 		key: thread.Thread.String(), place: thread.Place, do: api.Go(thread.Place, room.ID{}),
-		name: text.Line(thread.Title), mark: "↳", markStyle: th.Dim, unread: thread.Unread, ListState: thread.ListState,
+		name: text.Line(thread.Title), mark: "↳", markStyle: th.Dim,
+		unread: thread.Unread, broadcasts: thread.Broadcasts, ListState: thread.ListState,
 	}
 }
 

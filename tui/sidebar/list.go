@@ -208,7 +208,7 @@ func (l *list) Beside(by int, unreadOnly bool) (api.Place, bool) {
 func (l *list) Unread() (n int) {
 	for _, e := range l.rows {
 		if !e.muted {
-			n += e.unread
+			n += e.unread - e.broadcasts
 		}
 	}
 	return n

@@ -217,3 +217,13 @@ func TestARowThatComesAboveTheCursorLeavesItOnItsLine(t *testing.T) {
 		t.Errorf("the list went from %q to %q", before, after)
 	}
 }
+
+func TestABroadcastCountsOnceInTheTotal(t *testing.T) {
+	space := api.Space{ID: room.SpaceID{1}, Name: "general", Joined: true, Unread: 1}
+	thread := api.Thread{Place: api.Place{Space: space.ID, Thread: room.ID{2}}, Unread: 3, Broadcasts: 1}
+	var l list
+	l.Set(theme.Theme{}, api.Overview{Spaces: []api.Space{space}, Threads: []api.Thread{thread}}, api.Place{})
+	if got := l.Unread(); got != 3 {
+		t.Errorf("%d are unread", got)
+	}
+}

@@ -59,9 +59,9 @@ func TestABroadcastIsUnreadInBothPlacesUntilItIsReadInEither(t *testing.T) {
 		t.Helper()
 		overview := m.Overview()
 		total := harness.Call(m, api.Status, api.StatusInput{Short: true}).Short.Unread
-		got := []int{overview.Spaces[0].Unread, overview.Threads[0].Unread, overview.ForYou, total}
-		if !slices.Equal(got, []int{want, want, want, want}) {
-			t.Errorf("after %s the space, the thread, the inbox and the total count %v, want %d each", after, got, want)
+		got := []int{overview.Spaces[0].Unread, overview.Threads[0].Unread, overview.Threads[0].Broadcasts, overview.ForYou, total}
+		if !slices.Equal(got, slices.Repeat([]int{want}, len(got))) {
+			t.Errorf("after %s the space, the thread, its broadcasts, the inbox and the total count %v, want %d each", after, got, want)
 		}
 	}
 

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// recentThreads is how many threads are looked at for unread replies.
-	recentThreads = 50
+	// searchedThreads is how many of the owner's threads, the most recent, are looked through for unread replies.
+	searchedThreads = 2000
 	// listedThreads is how many threads a TUI lists, besides the unread ones.
 	listedThreads = 5
 )
@@ -114,8 +114,13 @@ func (d Deps) countUnread(glance *api.Glance) error {
 				glance.Unread += personal.Unread(tx, talk.Where{Space: space.ID})
 			}
 		}
-		for _, thread := range rows.Threads(tx, recentThreads) {
-			glance.Unread += personal.UnreadOnlyIn(tx, talk.Where(thread.Place))
+		for _, thread := range personal.Threads(tx, searchedThreads) {
+			if !personal.HasUnread(tx, thread) {
+				continue
+			}
+			if _, isShown := talk.RootOf(tx, thread); isShown {
+				glance.Unread += personal.UnreadOnlyIn(tx, thread)
+			}
 		}
 		return nil
 	})
@@ -123,8 +128,11 @@ func (d Deps) countUnread(glance *api.Glance) error {
 
 func (d Deps) fillOverview(_ *serve.Request, overview *api.Overview) error {
 	return d.Store.View(func(tx *store.Tx) error {
-		for i, thread := range rows.Threads(tx, recentThreads) {
-			if i < listedThreads || thread.Unread > 0 {
+		for _, where := range personal.Threads(tx, searchedThreads) {
+			if len(overview.Threads) >= listedThreads && !personal.HasUnread(tx, where) {
+				continue
+			}
+			if thread, isListed := rows.Thread(tx, where); isListed {
 				overview.Threads = append(overview.Threads, thread)
 			}
 		}

@@ -14,9 +14,6 @@ import (
 
 // This file has the panes of what is unread and of threads.
 
-// searchedThreads is how many of the owner's threads a pane looks through for unread replies.
-const searchedThreads = 2000
-
 // unreadsSheet lists first what names the owner, and then direct conversations, threads and spaces. A muted one must name them.
 func unreadsSheet(sheet *serve.Sheet, tx *store.Tx) error {
 	sheet.Title = "Unreads"
