@@ -11,6 +11,7 @@ import (
 
 	"teamroom/internal/lab/crew"
 	"teamroom/room"
+	"teamroom/room/search"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -111,15 +112,30 @@ func timeQueries(b *testing.B, s searcher, w []string) {
 			reportMedian(b, func() { crew.Must(s.try(q[1], 20))(b) })
 		})
 	}
-	began := time.Now()
-	s.suggest("quixotically")
-	b.Logf("the first suggestion, which reads the vocabulary, took %v", time.Since(began))
+	timeFirstUse(b, s)
 	for _, q := range [][2]string{
 		{"a suggestion", w[300][:2] + "x" + w[300][3:]}, {"a suggestion of a rare word", rare[:2] + "x" + rare[3:]},
 		{"a suggestion at two slips", "x" + w[300] + "x"}, {"no suggestion", "quixotically"},
 	} {
 		b.Run(q[0], func(b *testing.B) { reportMedian(b, func() { s.suggest(q[1]) }) })
 	}
+}
+
+// timeFirstUse times the first search after a start, which indexes the events since the last full chunk, and the first suggestion.
+func timeFirstUse(b *testing.B, s searcher) {
+	s.restart()
+	began := time.Now()
+	s.find("quixotically")
+	b.Logf("the first search, with %d events to index, took %v", crew.Look(s.Member, (*store.Tx).Last)%search.ChunkSize, time.Since(began))
+	began = time.Now()
+	s.suggest("quixotically")
+	b.Logf("the first suggestion took %v", time.Since(began))
+	b.Logf("the vocabulary has %d bytes", crew.Look(s.Member, func(tx *store.Tx) (size int) {
+		for _, shelf := range bucket(tx, "vocabulary").Up(nil, nil) {
+			size += len(shelf)
+		}
+		return size
+	}))
 }
 
 func reportMedian(b *testing.B, run func()) {

@@ -33,9 +33,10 @@ type chunk struct {
 	through store.Seq
 	terms   map[string]*postings
 	// byInitial lists the terms by their first byte, and pairs those of words in a row by their number.
-	byInitial  [256][]string
-	pairs      [pairCount]*postings
-	dictionary dictionary
+	byInitial [256][]string
+	pairs     [pairCount]*postings
+	// words is those that may be suggested.
+	words []metWord
 	// clocks has the clock of each event's position, and times the second at which its message was said.
 	// Both are zero for an event that no query finds.
 	clocks, times    []byte
@@ -44,10 +45,16 @@ type chunk struct {
 	loose            postings
 }
 
+// metWord is a word of a chunk, and the events that have it.
+type metWord struct {
+	spelling
+	events *postings
+}
+
 func newChunk(number uint32) *chunk {
 	return &chunk{
 		number: number, through: store.Seq(number) * chunkSize,
-		terms: map[string]*postings{}, dictionary: dictionary{}, earliest: math.MaxUint32,
+		terms: map[string]*postings{}, earliest: math.MaxUint32,
 	}
 }
 
@@ -169,8 +176,8 @@ func (c *chunk) meet(p *postings, word string) {
 	if stem := words.Stem(word); stem != word {
 		p.stem = c.postingsOf(stem + stemEnding)
 	}
-	if s, ok := spellingOf(word); ok {
-		c.dictionary.add(s)
+	if s, ok := spellingOf(strings.Clone(word)); ok {
+		c.words = append(c.words, metWord{s, p})
 	}
 }
 

@@ -27,15 +27,14 @@ const (
 	chunkSize = 8192
 	// format is that of the chunks that this version writes. Version 0.1.0 wrote format 0, which has only whole words. It
 	// can still search and erase in this one.
-	format = 1
+	format = 2
 )
 
 // Index is one store's search index.
 type Index struct {
 	mu sync.Mutex
 	// tail is the first chunk that is not in the store.
-	tail       *chunk
-	vocabulary vocabulary
+	tail *chunk
 }
 
 func prefixOf(number uint32) []byte { return binary.BigEndian.AppendUint32(nil, number) }
@@ -118,7 +117,7 @@ func (x *Index) forget(tx *store.Tx, e store.Stored) {
 	}
 	for key, list := range changed {
 		if len(list) == 0 {
-			terms(tx).Delete([]byte(key))
+			deleteTerm(tx, []byte(key))
 		} else {
 			terms(tx).Put([]byte(key), list)
 		}
@@ -201,14 +200,15 @@ func (c *chunk) save(tx *store.Tx, sorted []string) {
 			unchanged[p] = true
 		}
 	}
-	for _, key := range outdated {
-		terms(tx).Delete(key)
-	}
 	for _, term := range sorted {
 		if p := c.terms[term]; !unchanged[p] {
 			terms(tx).Put(slices.Concat(prefix, []byte(term)), p.list)
 		}
 	}
+	for _, key := range outdated {
+		deleteTerm(tx, key)
+	}
+	c.saveWords(tx, sorted)
 	clocks(tx).Put(prefix, c.clocks)
 	times(tx).Put(prefix, c.times)
 	heads(tx).Put(prefix, c.head().encode())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -94,12 +95,17 @@ func (s searcher) oldChunks() (count int) {
 	})
 }
 
-// termsWith returns the stored terms that have some letters.
+// termsWith returns the stored terms, and shelves of the vocabulary, that have some letters.
 func (s searcher) termsWith(letters string) (found []string) {
 	return crew.Look(s.Member, func(tx *store.Tx) []string {
 		for key := range bucket(tx, "terms").Up(nil, nil) {
 			if bytes.Contains(key, []byte(letters)) {
 				found = append(found, string(key[4:]))
+			}
+		}
+		for _, shelf := range bucket(tx, "vocabulary").Up(nil, nil) {
+			if bytes.Contains(shelf, []byte(letters)) {
+				found = append(found, string(shelf))
 			}
 		}
 		return found
@@ -178,5 +184,40 @@ func TestADeletedMessageLeavesNoTermInAnOldChunkOrARebuiltOne(t *testing.T) {
 	remove("zebra")
 	if left := s.termsWith("walrus"); left != nil {
 		t.Errorf("the rebuilding brought back %q", left)
+	}
+}
+
+func TestAWordIsSuggestedUntilTheLastChunkWithItLosesIt(t *testing.T) {
+	s := newSearcher(t)
+	var messages []room.Event
+	for _, text := range []string{"walrus walnut", "myWalrus waldos"} {
+		messages = append(messages, s.Say(text, room.ID{}))
+		s.fillChunk()
+		crew.Must(search.WriteChunk(s.Store))(t)
+	}
+	for _, message := range messages {
+		s.restart()
+		if got := s.suggest("walrsu"); got != "walrus" {
+			t.Errorf("it suggests %q", got)
+		}
+		s.Do(room.Deleted.Draft(crew.On(message), struct{}{}))
+	}
+	if left := s.termsWith("wal"); left != nil {
+		t.Errorf("%q is left", left)
+	}
+	crew.Must(s.Verify())(t)
+}
+
+func TestTheFirstSuggestionDoesNotReadTheChunks(t *testing.T) {
+	s, l := newSearcher(t), newLanguage()
+	s.talkIn200Spaces(l, search.ChunkSize)
+	s.restart()
+	s.find("quixotically")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s.suggest("quixotically")
+	runtime.ReadMemStats(&after)
+	if made := after.Mallocs - before.Mallocs; made > 2000 {
+		t.Errorf("it made %d allocations, as if one for each word", made)
 	}
 }
