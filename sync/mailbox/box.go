@@ -8,14 +8,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
-	"teamroom/internal/base/atomicfile"
 	"teamroom/room"
 )
 
-// blockSize is the least that a letter counts for, as it is what a file takes on most disks.
-const blockSize = 4096
+const (
+	// blockSize is the least that a letter counts for, as it is what a file takes on most disks.
+	blockSize = 4096
+	// partPrefix begins the name of a letter that is on its way.
+	partPrefix = "part-"
+)
 
 // header is all that the mailbox knows of a letter. But for the size, it is the name of the letter's file.
 type header struct {
@@ -57,6 +61,7 @@ type box struct {
 	numbers map[sentName]Number
 	used    map[route]int64
 	newest  Number
+	isDirty bool
 }
 
 // openBox reads the names in a folder, which need not exist.
@@ -68,6 +73,9 @@ func openBox(dir string) (*box, error) {
 	}
 	var found []header
 	for _, file := range files {
+		if strings.HasPrefix(file.Name(), partPrefix) {
+			_ = os.Remove(filepath.Join(dir, file.Name())) // its sender begins again
+		}
 		h, isLetter := parseFileName(file.Name())
 		if !isLetter {
 			continue
@@ -113,22 +121,47 @@ func (b *box) after(number Number) []header {
 	return b.letters[i:]
 }
 
-// create begins a letter's file. Until it is committed, nothing is left of it if the daemon dies.
-func (b *box) create() (*atomicfile.File, error) {
+// create begins a letter's file. The caller ends it with commit or discard.
+func (b *box) create() (*os.File, error) {
 	if err := os.MkdirAll(b.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return atomicfile.Create(b.dir, 0o600)
+	return os.CreateTemp(b.dir, partPrefix)
 }
 
-// commit puts a letter's file on disk, and gives the letter its number.
-func (b *box) commit(file *atomicfile.File, h header, now time.Time) error {
+func discard(file *os.File) {
+	_ = file.Close()
+	_ = os.Remove(file.Name())
+}
+
+// commit gives a letter its number and its name. It is on disk after the next flush.
+func (b *box) commit(file *os.File, h header, now time.Time) error {
+	defer discard(file)
 	h.number = max(Number(now.UnixMicro()), b.newest+1)
-	if err := file.Commit(b.path(h)); err != nil {
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), b.path(h)); err != nil {
 		return err
 	}
 	b.index(h)
+	b.isDirty = true
 	return nil
+}
+
+// flush puts the names of new letters on disk.
+func (b *box) flush() error {
+	if !b.isDirty {
+		return nil
+	}
+	dir, err := os.Open(b.dir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	err = dir.Sync()
+	b.isDirty = err != nil
+	return err
 }
 
 // read returns up to so many bytes of an envelope.

@@ -3,11 +3,11 @@ package mailbox
 import (
 	"context"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
-	"teamroom/internal/base/atomicfile"
 	"teamroom/internal/base/wake"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -30,7 +30,7 @@ type Carrier struct {
 }
 
 type upload struct {
-	file *atomicfile.File
+	file *os.File
 	header
 	written int64
 }
@@ -157,7 +157,7 @@ func (c *Carrier) Disconnected(device room.DeviceID) {
 
 func (c *Carrier) dropUpload(from room.DeviceID) {
 	if unfinished := c.uploads[from]; unfinished != nil {
-		unfinished.file.Discard()
+		discard(unfinished.file)
 		delete(c.uploads, from)
 	}
 }
@@ -182,10 +182,10 @@ func (c *Carrier) Answer(from room.DeviceID, request Request) (reply Reply) {
 		if request.Read != nil {
 			reply.Data = c.read(from, *request.Read)
 		}
-		return nil
+		return c.box.flush()
 	})
 	if err != nil {
-		c.log.Error("cannot open the mailbox", "why", err)
+		c.log.Error("cannot use the mailbox's folder", "why", err)
 		return Reply{Outcomes: slices.Repeat([]Outcome{Full}, len(request.Leave))}
 	}
 	return reply

@@ -60,8 +60,8 @@ func (c *Carrier) keepWhole(h header, envelope []byte) error {
 	if err != nil {
 		return err
 	}
-	defer file.Discard()
 	if _, err := file.Write(envelope); err != nil {
+		discard(file)
 		return err
 	}
 	return c.box.commit(file, h, c.store.Now())
