@@ -13,6 +13,7 @@ import (
 // backgroundFiles is one session's state of the requests for files that nobody waits for.
 // A peer that asks in vain is told when to ask again, so neither side polls.
 type backgroundFiles struct {
+	session *session
 	// due gets a value when there may be news for the peer.
 	due chan struct{}
 
@@ -28,8 +29,8 @@ type backgroundFiles struct {
 	pace pace
 }
 
-func newBackgroundFiles() *backgroundFiles {
-	b := &backgroundFiles{due: make(chan struct{}, 1), awaited: map[room.ID]bool{}, offered: map[room.ID]bool{}}
+func newBackgroundFiles(s *session) *backgroundFiles {
+	b := &backgroundFiles{session: s, due: make(chan struct{}, 1), awaited: map[room.ID]bool{}, offered: map[room.ID]bool{}}
 	offer(b.due, struct{}{})
 	return b
 }
@@ -89,54 +90,53 @@ func (m *Mesh) callers() map[room.DeviceID]bool {
 func (m *Mesh) inCall() bool { return m.callers()[m.store.Device()] }
 
 // piece answers a request that nobody waits for.
-func (s *session) piece(tx *store.Tx, f fileAsk) []byte {
-	if s.mesh.inCall() {
-		s.files.await(f.Message)
-		s.files.announce(f.Message) // which sendFileNews holds until the call is over
+func (b *backgroundFiles) piece(tx *store.Tx, f fileAsk) []byte {
+	if b.session.mesh.inCall() {
+		b.await(f.Message)
+		b.announce(f.Message) // which sendNews holds until the call is over
 		return nil
 	}
-	if data := s.readPiece(tx, f); len(data) > 0 {
+	if data := b.readPiece(tx, f); len(data) > 0 {
 		return data
 	}
-	s.files.await(f.Message)
-	return s.readPiece(tx, f) // it may have been announced just before it was awaited
+	b.await(f.Message)
+	return b.readPiece(tx, f) // it may have been announced just before it was awaited
 }
 
-func (s *session) readPiece(tx *store.Tx, f fileAsk) []byte {
-	m, ok := s.messageWith(tx, f)
-	if !ok || f.Check && !s.mesh.Files.Intact(m.Device, m.Files[f.Index]) {
+func (b *backgroundFiles) readPiece(tx *store.Tx, f fileAsk) []byte {
+	m, ok := askedMessage(tx, b.session, f)
+	if !ok || f.Check && !b.session.mesh.Files.Intact(m.Device, m.Files[f.Index]) {
 		return nil
 	}
-	return s.mesh.Files.Read(m.Device, m.Files[f.Index], f.Offset, min(f.Size, chunkSize))
+	return b.session.mesh.Files.Read(m.Device, m.Files[f.Index], f.Offset, min(f.Size, chunkSize))
 }
 
-// sendFileNews tells the peer when to stop asking, and what to ask for again.
-func (s *session) sendFileNews(ctx context.Context) error {
+// sendNews tells the peer when to stop asking, and what to ask for again.
+func (b *backgroundFiles) sendNews(ctx context.Context) error {
 	for {
 		select {
-		case <-s.files.due:
+		case <-b.due:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		if s.mesh.inCall() {
-			if err := s.conn.send(ctx, frame{Files: &fileNews{Paused: true}}); err != nil {
+		if b.session.mesh.inCall() {
+			if err := b.session.conn.send(ctx, frame{Files: &fileNews{Paused: true}}); err != nil {
 				return err
 			}
-			if err := s.mesh.node.changed.Until(ctx, func() (bool, error) { return !s.mesh.inCall(), nil }); err != nil {
+			if err := b.session.mesh.node.changed.Until(ctx, func() (bool, error) { return !b.session.mesh.inCall(), nil }); err != nil {
 				return err
 			}
 		}
-		if err := s.conn.send(ctx, frame{Files: &fileNews{Offered: s.files.takeAnnounced()}}); err != nil {
+		if err := b.session.conn.send(ctx, frame{Files: &fileNews{Offered: b.takeAnnounced()}}); err != nil {
 			return err
 		}
 	}
 }
 
-func (s *session) takeFileNews(news *fileNews) {
+func (b *backgroundFiles) takeNews(news *fileNews) {
 	if news == nil {
 		return
 	}
-	b := s.files
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.paused, b.sizesPieces = news.Paused, true
@@ -145,5 +145,5 @@ func (s *session) takeFileNews(news *fileNews) {
 			b.offered[message] = true
 		}
 	}
-	s.mesh.node.changed.Fire()
+	b.session.mesh.node.changed.Fire()
 }

@@ -60,9 +60,9 @@ func (s *session) askFile(f fileAsk) answer {
 // chunk answers for a file as for an event: forbidden is absent.
 func (s *session) chunk(tx *store.Tx, f fileAsk) (data []byte, coming bool) {
 	if f.Size > 0 {
-		return s.piece(tx, f), false
+		return s.files.piece(tx, f), false
 	}
-	m, ok := s.messageWith(tx, f)
+	m, ok := askedMessage(tx, s, f)
 	if !ok {
 		return nil, false
 	}
@@ -72,8 +72,8 @@ func (s *session) chunk(tx *store.Tx, f fileAsk) (data []byte, coming bool) {
 	return nil, s.relay(m, int(f.Index))
 }
 
-// messageWith returns the message whose file is asked for, if the peer may have that.
-func (s *session) messageWith(tx *store.Tx, f fileAsk) (talk.Message, bool) {
+// askedMessage returns the message whose file is asked for, if a session's peer may have that.
+func askedMessage(tx *store.Tx, s *session, f fileAsk) (talk.Message, bool) {
 	m, ok := talk.Get(tx, f.Message)
 	m = m.WithLogFile()
 	return m, ok && m.Shown() && s.mayRead(tx, m.Stream) && int(f.Index) < len(m.Files) && s.mesh.Files != nil

@@ -67,7 +67,7 @@ func newSession(m *Mesh, conn wire, peer rules.Device, dialler room.DeviceID, en
 	}
 	s.request = s.requestOverWire
 	s.mail = newMailLane(s)
-	s.files = newBackgroundFiles()
+	s.files = newBackgroundFiles(s)
 	return s
 }
 
@@ -81,7 +81,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	var wg sync.WaitGroup
-	wg.Go(func() { s.end(s.sendFileNews(ctx)) })
+	wg.Go(func() { s.end(s.files.sendNews(ctx)) })
 	for _, job := range []func(context.Context) error{s.listen, t.run, s.respond, s.keepPulling, s.takeOffers, s.keepReceipts, s.sendDirect} {
 		wg.Go(func() { s.end(job(ctx)) })
 	}
@@ -131,7 +131,7 @@ func (s *session) handle(f frame) error {
 	if len(f.Got) > maxWant || len(f.Got) > 0 && !offer(s.receipts, f.Got) {
 		s.recheck() // a comparison tells as much
 	}
-	s.takeFileNews(f.Files)
+	s.files.takeNews(f.Files)
 	if f.Wall != 0 {
 		s.mesh.mu.Lock()
 		s.skew = time.Until(time.UnixMicro(f.Wall))
