@@ -123,3 +123,37 @@ func TestAnotherMachineOfYoursPassesAMessageOn(t *testing.T) {
 	sam.Start()
 	sam.AwaitOutput("by the server", "read", "--to", "rin")
 }
+
+func TestAMessageSaysThatItIsInTheMailboxOrThatThatIsFull(t *testing.T) {
+	t.Parallel()
+	all := story.Networked(t, "rin", "sam", "kim")
+	rin, sam, kim := all[0], all[1], all[2]
+	story.Team(all...)
+	rin.Run("mailbox", "on", "--quota", "1MB")
+	story.Await(sam, func(m api.Mailbox) bool { return m.On && len(m.NoKey) == 0 }, "mailbox")
+	goOffline(sam, kim)
+
+	if said := sam.Try("say", "--to", "kim", "lunch?"); !strings.Contains(said.Err, "goes to the mailbox") {
+		t.Errorf("say gave %+v", said)
+	}
+	if warning := api.UndeliveredWarning(t.Context(), sam.Client()); warning != "" {
+		t.Errorf("with all in the mailbox, quitting says %q", warning)
+	}
+	screen := sam.Open(phoneWidth, 24)
+	screen.Type(term.CtrlK, "kim", term.Enter)
+	screen.See("lunch?", "◌ in the mailbox for kim")
+	mailed := story.Rows[api.Message](sam, "read", "--to", "kim")[0]
+	if mailed.Delivered || !mailed.InMailbox || !slices.Equal(mailed.MailedFor, []string{"kim"}) {
+		t.Errorf("read gave %+v", mailed)
+	}
+
+	sam.Run("say", "--to", "kim", "--file", sam.Write("menu.txt", strings.Repeat("soup ", 400_000)), "the menu")
+	screen.See("◌ in the mailbox for kim", "◌ the mailbox is full; waiting for kim")
+	sam.AwaitOutput("1 message: in the mailbox for kim", "status")
+	want := "Not delivered yet:\n  1 message: the mailbox is full; waiting for kim\n"
+	if warning := api.UndeliveredWarning(t.Context(), sam.Client()); warning != want {
+		t.Errorf("quitting says %q", warning)
+	}
+	kim.Start()
+	screen.Gone("◌")
+}
