@@ -35,8 +35,8 @@ type mailLane struct {
 	replies  chan mailbox.Reply
 	// pace is used only by the one who asks.
 	pace pace
-	// collecting is guarded by the mesh's mu.
-	collecting bool
+	// These say that messages, and files, are on their way from the mailbox. They are guarded by the mesh's mu.
+	collecting, downloading bool
 }
 
 func newMailLane(s *session) *mailLane {
@@ -114,12 +114,20 @@ func (lane *mailLane) use(ctx context.Context) error {
 		select {
 		case <-lane.news:
 			client.Notify()
+			lane.beginCollecting()
 		case <-changed:
 		case <-time.After(wait):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// beginCollecting holds from the news on, so that no message is seen to have come while its deletion or its file may yet follow.
+func (lane *mailLane) beginCollecting() {
+	lane.session.mesh.mu.Lock()
+	defer lane.session.mesh.mu.Unlock()
+	lane.collecting = true
 }
 
 // step does nothing until the team's stream has come from the mailbox, as that may say that someone has opted out or is gone.
@@ -142,6 +150,7 @@ func (lane *mailLane) step(ctx context.Context, client *mailbox.Client) (mailbox
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	lane.downloading = filePiece > 0 && client.HasFilesToCollect()
 	if lane.collecting && !progress.Collecting {
 		m.node.changed.Fire()
 	}
@@ -161,6 +170,18 @@ func (lane *mailLane) ask(ctx context.Context, request mailbox.Request) (mailbox
 	case <-ctx.Done():
 		return mailbox.Reply{}, context.Cause(ctx)
 	}
+}
+
+// MailIsComing reports whether mail is being collected.
+func (m *Mesh) MailIsComing() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range m.sessions {
+		if s.mail.collecting || s.mail.downloading {
+			return true
+		}
+	}
+	return false
 }
 
 // fileServed takes a file out of the mail queue once the peer has been sent the end of it.

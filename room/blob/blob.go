@@ -27,6 +27,8 @@ const (
 	viewName = "files"
 	// patience is how long a transfer waits for a lost link to come back.
 	patience = 2 * time.Minute
+	// askAgainAfter is the pause between two tries meanwhile.
+	askAgainAfter = 300 * time.Millisecond
 )
 
 // Peers is how a file is got from other machines.
@@ -41,6 +43,8 @@ type Peers interface {
 type Files struct {
 	// Device is this machine. The files that it sent must be here.
 	Device room.DeviceID
+	// MailIsComing, if set, reports whether files are being collected from the mailbox. One that no peer has may be among them.
+	MailIsComing func() bool
 
 	dir   string
 	peers Peers
@@ -162,6 +166,16 @@ func (fs *Files) claim(ctx context.Context, path string) (release func(), err er
 // Fetch returns the path of a message's file once it is here, with the right size
 // and hash. It goes on from where an earlier try ended, and tells how many bytes it has.
 func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
+	for {
+		mayCome := fs.MailIsComing != nil && fs.MailIsComing()
+		path, err := fs.fetchFromPeers(ctx, m, index, progress)
+		if !errors.Is(err, errNobody) || !mayCome || !wake.Sleep(ctx, askAgainAfter) {
+			return path, err
+		}
+	}
+}
+
+func (fs *Files) fetchFromPeers(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
 	f := m.Files[index]
 	path := fs.Path(m.Device, f)
 	defer fs.Pause()()
@@ -239,7 +253,7 @@ func (fs *Files) download(ctx context.Context, m talk.Message, index int, shunne
 			return nil, errErased
 		}
 		if len(data) == 0 {
-			if !coming && time.Since(lastChunk) > patience || !wake.Sleep(ctx, 300*time.Millisecond) {
+			if !coming && time.Since(lastChunk) > patience || !wake.Sleep(ctx, askAgainAfter) {
 				return nil, cmp.Or(ctx.Err(), errNobody)
 			}
 			continue

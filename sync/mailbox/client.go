@@ -67,6 +67,9 @@ func (c *Client) Notify() {
 	}
 }
 
+// HasFilesToCollect reports whether the mailbox is known to hold large letters for this machine.
+func (c *Client) HasFilesToCollect() bool { return c.collector != nil && c.collector.hasLarge() }
+
 // Step does the most urgent piece of work. It moves up to filePiece bytes of a file, which may be none, as during a call.
 func (c *Client) Step(ctx context.Context, filePiece int) (Progress, error) {
 	var now version
@@ -77,6 +80,7 @@ func (c *Client) Step(ctx context.Context, filePiece int) (Progress, error) {
 		return nil
 	})
 	if err != nil || !isUsable {
+		c.sender, c.collector = nil, nil
 		return Progress{}, err
 	}
 	if c.sender == nil || now != c.version {

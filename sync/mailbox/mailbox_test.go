@@ -192,6 +192,25 @@ func TestAMessageOvertakesAFile(t *testing.T) {
 	}
 }
 
+func TestNoFileIsExpectedOfAMailboxThatIsOff(t *testing.T) {
+	tm := newTeam(t, DefaultQuota)
+	sam, kim := tm.admit("sam"), tm.admit("kim")
+	sam.write(kim, "a photo", strings.Repeat("x", 2*MaxPiece))
+	sam.visit()
+	kim.syncTeam()
+	client := kim.client()
+	kim.work(client, 0)
+	if !client.HasFilesToCollect() {
+		t.Fatal("kim expects no file")
+	}
+	tm.rin.Do(TurnOff())
+	kim.syncTeam()
+	kim.work(client, MaxPiece)
+	if client.HasFilesToCollect() {
+		t.Error("kim still expects it")
+	}
+}
+
 func TestAConnectedMachineHasTimeToAnswer(t *testing.T) {
 	tm := newTeam(t, DefaultQuota)
 	sam, kim := tm.admit("sam"), tm.admit("kim")

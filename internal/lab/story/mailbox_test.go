@@ -111,3 +111,18 @@ func TestARestoredOrDamagedMailboxDoublesNothing(t *testing.T) {
 		t.Errorf("kim has %+v", messages)
 	}
 }
+
+func TestAFileOpensAsSoonAsItsMessageHasComeByMail(t *testing.T) {
+	t.Parallel()
+	_, sam, kim := withMailbox(t)
+	goOffline(sam, kim)
+	contents := strings.Repeat("0123456789", 1_000_000)
+	sam.Run("say", "--to", "kim", "the recording", "--file", sam.Write("recording.txt", contents))
+	awaitSent(sam, 2, 0)
+	sam.Stop()
+	kim.Start()
+	message := story.Await(kim, func(m api.Message) bool { return m.Text == "the recording" }, "read", "--to", "sam")
+	if saved := crew.Must(os.ReadFile(kim.Run("get", message.ID.String())))(t); string(saved) != contents {
+		t.Errorf("kim has %d bytes of it", len(saved))
+	}
+}

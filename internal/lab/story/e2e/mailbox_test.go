@@ -25,15 +25,10 @@ func awaitMailed(m story.Hosted) {
 	}, "mailbox")
 }
 
-// awaitFile waits until a message's one file can be saved, and returns what it holds.
-func awaitFile(t *testing.T, m story.Hosted, message room.ID) string {
+// savedFile saves a message's one file, and returns what it holds.
+func savedFile(t *testing.T, m story.Hosted, message room.ID) string {
 	t.Helper()
-	var saved story.Result
-	await.That(t, "the file to come", func() bool {
-		saved = m.Try("get", message.String())
-		return saved.Code == 0
-	})
-	return string(crew.Must(os.ReadFile(saved.Out))(t))
+	return string(crew.Must(os.ReadFile(m.Run("get", message.String())))(t))
 }
 
 func TestTwoPeopleWhoAreNeverOnTogetherWriteToEachOther(t *testing.T) {
@@ -74,7 +69,7 @@ func TestTwoPeopleWhoAreNeverOnTogetherWriteToEachOther(t *testing.T) {
 	kim.Start()
 	kim.AwaitText("acquisition", "we sign on thursday")
 	offer := story.Await(kim.Machine, func(m api.Message) bool { return strings.Contains(m.Text, "ninety thousand") }, "read", "--to", "sam")
-	if awaitFile(t, kim, offer.ID) != document {
+	if savedFile(t, kim, offer.ID) != document {
 		t.Error("kim has another file")
 	}
 	if names := append(kim.Find(".teamroom", "swordfish"), kim.Find(".teamroom", "hunter")...); len(names) > 0 {
@@ -87,7 +82,7 @@ func TestTwoPeopleWhoAreNeverOnTogetherWriteToEachOther(t *testing.T) {
 
 	sam.Start()
 	reply := story.Await(sam.Machine, func(m api.Message) bool { return m.Text == "I accept" }, "read", "--thread", offer.ID.String())
-	if got := awaitFile(t, sam, reply.ID); got != "signed, kim" {
+	if got := savedFile(t, sam, reply.ID); got != "signed, kim" {
 		t.Errorf("sam has the file %q", got)
 	}
 	story.Await(sam.Machine, func(m api.Message) bool { return m.ID == offer.ID && m.Delivered }, "read", "--to", "kim")
