@@ -119,7 +119,8 @@ func keyOf(tx *store.Tx, device room.DeviceID) hpke.PublicKey {
 // PublishKey tells the team this machine's key for letters, unless it knows. A team of one machine has no use for it yet.
 func PublishKey(st *store.Store, id Identity) error {
 	state := st.Rules()
-	if !state.Active(id.device()) || len(state.Devices()) < 2 || state.Outdated() != nil {
+	mayWrite := state.Active(id.device()) && state.Outdated() == nil
+	if !mayWrite || len(state.Devices()) < 2 {
 		return nil
 	}
 	isKnown, err := store.Read(st, func(tx *store.Tx) bool { return HasKey(tx, id.device()) })
