@@ -202,7 +202,8 @@ func (m Message) in(place string) string {
 	var notes []string
 	for _, note := range []string{
 		text.When(m.ImportedBy != "", "imported by "+m.ImportedBy), text.When(m.Edited, "edited"), text.When(m.Pinned, "pinned"), text.When(m.Held != "", "held back: "+m.Held),
-		m.Words(m.Space), text.When(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
+		text.When(m.NeedsThisMachine(), "only on this machine so far"), m.Words(m.Space),
+		text.When(m.Replies > 0, text.Count(m.Replies, "reply", "replies")),
 	} {
 		if note != "" {
 			notes = append(notes, "("+note+")")

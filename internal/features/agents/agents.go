@@ -164,7 +164,7 @@ func (d Deps) move(req *serve.Request, in api.MoveInput) error {
 			return "", err
 		}
 		_, err = tx.Write(draft.Keyed(req.Key))
-		return fmt.Sprintf("%s now answers for %s, with its own folders. Approvals wait there.", people.MachineName(machine), name), err
+		return fmt.Sprintf("%s now answers for %s, with its own folders.", people.MachineName(machine), name), err
 	})
 }
 

@@ -53,7 +53,7 @@ func TestTheTeamIsToldOfTheMailboxAndCanOptOut(t *testing.T) {
 	awaitSent(sam, 1, 0)
 	sam.Run("mailbox", "off", "--me")
 	await.That(t, "sam's mail to be deleted", func() bool { return len(letterFiles(t, rin)) == 0 })
-	sam.AwaitOutput("hello  (waiting for kim)", "read", "--to", "kim")
+	sam.AwaitOutput("(waiting for kim)", "read", "--to", "kim")
 	story.Await(rin, func(box api.Mailbox) bool { return slices.Equal(box.OptedOut, []string{"sam"}) }, "mailbox")
 	sam.Run("mailbox", "on", "--me")
 	awaitSent(sam, 1, 0)
@@ -61,7 +61,7 @@ func TestTheTeamIsToldOfTheMailboxAndCanOptOut(t *testing.T) {
 	rin.Run("mailbox", "off")
 	sam.AwaitText("general", "mailbox off. A direct")
 	await.That(t, "the mailbox to be emptied", func() bool { return len(letterFiles(t, rin)) == 0 })
-	sam.AwaitOutput("hello  (waiting for kim)", "read", "--to", "kim")
+	sam.AwaitOutput("(waiting for kim)", "read", "--to", "kim")
 }
 
 func TestAFullMailboxSaysSoAndTakesTheRestLater(t *testing.T) {
