@@ -19,6 +19,8 @@ var (
 	// quotation is fenced code, closed or not, a quoted line or a code span.
 	// Unlike Markdown's, a quote ends with its line, as people in a chat expect.
 	quotation = regexp.MustCompile("(?s:```.*?(```|$))|(?ms:^ *~~~.*?(^ *~~~|\\z))|(?m:^[ \t]*>.*)|``[^\n]+?``|`[^`\n]+`")
+	// quotedLine also finds those in which a block of code seems to end, as when a forward's comment leaves one open.
+	quotedLine = regexp.MustCompile(`(?m)^[ \t]*>.*`)
 )
 
 // Names returns the @names of a message. Those in code or in a quotation are
@@ -27,8 +29,9 @@ func Names(message string) []Name {
 	if !strings.Contains(message, "@") {
 		return nil
 	}
+	unquoted := quotedLine.ReplaceAllStringFunc(message, func(line string) string { return strings.ReplaceAll(line, "@", " ") })
 	var names []Name
-	for _, m := range namePattern.FindAllStringSubmatch(quotation.ReplaceAllString(message, " "), -1) {
+	for _, m := range namePattern.FindAllStringSubmatch(quotation.ReplaceAllString(unquoted, " "), -1) {
 		names = append(names, Name{First: m[1], Second: m[3], Dotted: m[2] == "."})
 	}
 	return names

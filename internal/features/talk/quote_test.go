@@ -31,6 +31,18 @@ func TestQuotedNamesCallNobody(t *testing.T) {
 	}
 }
 
+func TestAForwardCallsNobodyWhateverItsCommentLeavesOpen(t *testing.T) {
+	m := harness.New(t)
+	m.Owner().Admit("sam")
+	original := api.MessageInput{ID: m.Say("``` @sam @here `` @sam\n~~~ @sam")}
+	for _, comment := range []string{"see ```", "```go", "~~~", "``", "`"} {
+		sent := harness.Call(m, api.Forward, api.ForwardInput{MessageInput: original, To: "general", Text: comment})
+		if body, _ := room.Said.Read(m.Owner().Stored(sent.ID).Event); len(body.Mentions) > 0 || body.Calls != "" {
+			t.Errorf("%q calls on someone", body.Text)
+		}
+	}
+}
+
 func TestAQuotationGoesToItsOwnConversationAndAsksBeforeItLeavesAPrivateOne(t *testing.T) {
 	m := harness.New(t)
 	m.Run("space create secret --private")
