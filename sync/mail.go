@@ -35,8 +35,11 @@ type mailLane struct {
 	replies  chan mailbox.Reply
 	// pace is used only by the one who asks.
 	pace pace
-	// These say that messages, and files, are on their way from the mailbox. They are guarded by the mesh's mu.
-	collecting, downloading bool
+
+	// These are guarded by the mesh's mu.
+	collecting  bool // messages may be on their way from the mailbox
+	uncollected mailbox.Sizes
+	opened      int64 // the size of the file that somebody last waited for
 }
 
 func newMailLane(s *session) *mailLane {
@@ -135,22 +138,25 @@ func (lane *mailLane) step(ctx context.Context, client *mailbox.Client) (mailbox
 	m := lane.session.mesh
 	m.mu.Lock()
 	isCurrent := lane.session.compared && !lane.session.behind[room.TeamStream()]
+	limits := mailbox.Limits{Piece: min(lane.pace.next(), mailbox.MaxPiece), Opened: lane.opened}
 	m.mu.Unlock()
 	if !isCurrent {
 		return mailbox.Progress{}, nil
 	}
-	filePiece := min(lane.pace.next(), mailbox.MaxPiece)
-	if callers := m.callers(); callers[m.store.Device()] || callers[lane.session.peer.ID] {
-		filePiece = 0
-	}
+	callers := m.callers()
+	limits.InCall = callers[m.store.Device()] || callers[lane.session.peer.ID]
+	limits.NoRoom = m.Mail.Files.IsFull()
 	began := time.Now()
-	progress, err := client.Step(ctx, filePiece)
+	progress, err := client.Step(ctx, limits)
 	if progress.Moved {
 		lane.pace.record(time.Since(began))
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	lane.downloading = filePiece > 0 && client.HasFilesToCollect()
+	lane.uncollected = client.Uncollected()
+	if !lane.uncollected.Fit(lane.opened) {
+		lane.opened = 0
+	}
 	if lane.collecting && !progress.Collecting {
 		m.node.changed.Fire()
 	}
@@ -172,12 +178,17 @@ func (lane *mailLane) ask(ctx context.Context, request mailbox.Request) (mailbox
 	}
 }
 
-// MailIsComing reports whether mail is being collected.
-func (m *Mesh) MailIsComing() bool {
+// ExpectByMail reports whether a file of some size may be about to come from the mailbox, and has it go first if so.
+func (m *Mesh) ExpectByMail(size int64) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range m.sessions {
-		if s.mail.collecting || s.mail.downloading {
+		if s.mail.uncollected.Fit(size) {
+			s.mail.opened = size
+			m.node.changed.Fire()
+			return true
+		}
+		if s.mail.collecting {
 			return true
 		}
 	}

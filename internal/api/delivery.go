@@ -31,6 +31,8 @@ type Delivery struct {
 	MailedFor []string `json:"in_mailbox_for,omitempty"`
 	// MailboxFull says that the mailbox had no room for somebody's copy of a message that is Waiting.
 	MailboxFull bool `json:"mailbox_full,omitempty"`
+	// LargeFile says that a message that is InMailbox has a file that is too large for that, and so needs this machine.
+	LargeFile bool `json:"large_file,omitempty"`
 }
 
 // IsPending reports whether there is anything to say of the delivery.
@@ -47,6 +49,9 @@ func (d Delivery) Words(space string) string {
 	var parts []string
 	if d.InMailbox {
 		parts = append(parts, "in the mailbox for "+nameAll(d.MailedFor))
+	}
+	if d.LargeFile {
+		parts = append(parts, "its file of over 10 MB stays here")
 	}
 	if d.MailboxFull {
 		parts = append(parts, "the mailbox is full")

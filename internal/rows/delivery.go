@@ -31,6 +31,7 @@ func Delivery(tx *store.Tx, message store.Stored) (delivery api.Delivery) {
 	}
 	mail := mailbox.StateOf(tx, message)
 	delivery.InMailbox = len(mail.For) > 0
+	delivery.LargeFile = mail.LargeFile
 	delivery.MailboxFull = mail.Full && delivery.Waiting
 	if delivery.InMailbox && !slices.Contains(mail.For, owner) {
 		delivery.MailedFor = tx.Rules().Handles(mail.For)

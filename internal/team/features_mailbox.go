@@ -20,6 +20,6 @@ func (t *Team) makeMail() error {
 		return err
 	}
 	t.Mesh.Mail = &peers.Mail{Identity: identity, Carrier: mailbox.NewCarrier(t.Store, t.path(mailFolder), t.log), Files: t.Files}
-	t.Files.MailIsComing = t.Mesh.MailIsComing
+	t.Files.ExpectByMail = t.Mesh.ExpectByMail
 	return nil
 }

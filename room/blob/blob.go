@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"teamroom/internal/base/wake"
@@ -43,11 +44,12 @@ type Peers interface {
 type Files struct {
 	// Device is this machine. The files that it sent must be here.
 	Device room.DeviceID
-	// MailIsComing, if set, reports whether files are being collected from the mailbox. One that no peer has may be among them.
-	MailIsComing func() bool
+	// ExpectByMail, if set, reports whether a file of some size may be about to come from the mailbox.
+	ExpectByMail func(size int64) bool
 
-	dir   string
-	peers Peers
+	dir    string
+	peers  Peers
+	isFull atomic.Bool
 
 	mu       sync.Mutex
 	fetching map[string]chan struct{}
@@ -167,7 +169,7 @@ func (fs *Files) claim(ctx context.Context, path string) (release func(), err er
 // and hash. It goes on from where an earlier try ended, and tells how many bytes it has.
 func (fs *Files) Fetch(ctx context.Context, m talk.Message, index int, progress func(have int64)) (string, error) {
 	for {
-		mayCome := fs.MailIsComing != nil && fs.MailIsComing()
+		mayCome := fs.ExpectByMail != nil && fs.ExpectByMail(m.Files[index].Size)
 		path, err := fs.fetchFromPeers(ctx, m, index, progress)
 		if !errors.Is(err, errNobody) || !mayCome || !wake.Sleep(ctx, askAgainAfter) {
 			return path, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"teamroom/internal/base/atomicfile"
 	"teamroom/room/talk"
@@ -37,4 +38,16 @@ func (fs *Files) Keep(ctx context.Context, m talk.Message, index int, data []byt
 	}
 	fs.noteArrival()
 	return err
+}
+
+// IsFull reports whether the last round of a Prefetcher found the budget overspent, or none, or the disk nearly full.
+// Files then stay in the mailbox until they are opened.
+func (fs *Files) IsFull() bool { return fs.isFull.Load() }
+
+// noteRoom sets what IsFull reports.
+func (r *round) noteRoom() {
+	isFull := r.budget == 0 || r.used > r.budget || checkFreeDisk(filepath.Dir(r.Files.dir)) != nil
+	if r.Files.isFull.Swap(isFull) != isFull {
+		r.Store.Changed().Fire()
+	}
 }

@@ -121,6 +121,7 @@ func (p *Prefetcher) takeOffers() (offered bool) {
 func (p *Prefetcher) runRound(ctx context.Context, now situation) *round {
 	r := &round{Prefetcher: p, situation: now}
 	err := r.run(ctx)
+	r.noteRoom()
 	if err != nil && ctx.Err() == nil {
 		p.Log.Warn("cannot fetch files in the background", "why", err)
 		r.again = false

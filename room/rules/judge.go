@@ -120,3 +120,15 @@ func mayVouch(s *State, e room.Event, from room.DeviceID) bool {
 
 // ByAdmin reports whether an event's writer was an admin at its place in the order.
 func ByAdmin(s *State, h room.Header) bool { return s.standing(h.Person, h.Clock).Role == Admin }
+
+// AdminEverSince reports whether an event's writer has been an admin, and its device in the team, from then until now.
+func AdminEverSince(s *State, h room.Header) bool {
+	if !ByAdmin(s, h) || !s.present(h, h.Clock) {
+		return false
+	}
+	wasDemoted := slices.ContainsFunc(s.people[h.Person].standing, func(m moment[Standing]) bool {
+		return m.since >= h.Clock && m.value.Role != Admin
+	})
+	wasRevoked := slices.ContainsFunc(s.devices[h.Device].active, func(m moment[bool]) bool { return m.since >= h.Clock && !m.value })
+	return !wasDemoted && !wasRevoked
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"teamroom/room"
@@ -19,6 +20,8 @@ type Files interface {
 	Read(writer room.DeviceID, f room.File, offset int64, size int) []byte
 	// Keep stores a copy of a message's file, whose size and hash have been checked.
 	Keep(ctx context.Context, m talk.Message, index int, data []byte) error
+	// IsFull reports whether no more is to come unasked.
+	IsFull() bool
 }
 
 // Link is what a Client needs of this machine and of its connection to the mailbox.
@@ -67,11 +70,36 @@ func (c *Client) Notify() {
 	}
 }
 
-// HasFilesToCollect reports whether the mailbox is known to hold large letters for this machine.
-func (c *Client) HasFilesToCollect() bool { return c.collector != nil && c.collector.hasLarge() }
+// Sizes is those of some letters.
+type Sizes []int64
 
-// Step does the most urgent piece of work. It moves up to filePiece bytes of a file, which may be none, as during a call.
-func (c *Client) Step(ctx context.Context, filePiece int) (Progress, error) {
+// Fit reports whether one of the letters may hold a file of some size.
+func (s Sizes) Fit(fileSize int64) bool {
+	return slices.ContainsFunc(s, func(size int64) bool { return fits(size, fileSize) })
+}
+
+// Uncollected returns the sizes of the large letters that the mailbox is known to hold for this machine.
+func (c *Client) Uncollected() (sizes Sizes) {
+	if c.collector == nil {
+		return nil
+	}
+	for _, large := range c.collector.large {
+		sizes = append(sizes, large.Size)
+	}
+	return sizes
+}
+
+// Limits says which files a step may move.
+type Limits struct {
+	// Piece is the most bytes of one.
+	Piece int
+	// InCall holds all files, and NoRoom those for this machine, but for one of the size of Opened, which somebody waits for.
+	InCall, NoRoom bool
+	Opened         int64
+}
+
+// Step does the most urgent piece of work.
+func (c *Client) Step(ctx context.Context, limits Limits) (Progress, error) {
 	var now version
 	var isUsable bool
 	err := c.link.Store.View(func(tx *store.Tx) error {
@@ -91,14 +119,17 @@ func (c *Client) Step(ctx context.Context, filePiece int) (Progress, error) {
 		return Progress{More: true, Collecting: true}, c.collector.collectSmall(ctx)
 	}
 	worked, due, err := c.sender.leaveEvents(ctx)
-	if err != nil || worked || filePiece == 0 {
-		return Progress{More: worked, Due: due}, err
+	if err != nil || worked {
+		return Progress{More: worked}, err
 	}
-	if c.collector.hasLarge() {
-		return Progress{More: true, Moved: true}, c.collector.collectLarge(ctx, filePiece)
+	if next := c.collector.nextLarge(limits); next >= 0 {
+		return Progress{More: true, Moved: true}, c.collector.collectLarge(ctx, next, limits.Piece)
+	}
+	if limits.InCall {
+		return Progress{Due: due}, nil
 	}
 	if c.sender.upload != nil {
-		return Progress{More: true, Moved: true}, c.sender.continueUpload(ctx, filePiece)
+		return Progress{More: true, Moved: true}, c.sender.continueUpload(ctx, limits.Piece)
 	}
 	worked, fileDue, err := c.sender.beginUpload()
 	return Progress{More: worked, Due: earliest(due, fileDue)}, err

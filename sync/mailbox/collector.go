@@ -16,21 +16,47 @@ type collector struct {
 	hasNews bool
 	// after is the newest letter that has been seen.
 	after Number
-	// large is the letters that come in pieces, of which the first is on its way.
+	// large is the letters that come in pieces, each with as much as has come.
 	large []Collected
-	// earlier is the one that an earlier collector had begun.
-	earlier Collected
+	// earlier is those of an earlier collector, which are not begun anew.
+	earlier []Collected
 }
 
 func newCollector(link Link, earlier *collector) *collector {
 	c := &collector{Link: link, hasNews: true}
-	if earlier != nil && earlier.hasLarge() {
-		c.earlier = earlier.large[0]
+	if earlier != nil {
+		c.earlier = slices.DeleteFunc(earlier.large, func(large Collected) bool { return len(large.Envelope) == 0 })
 	}
 	return c
 }
 
-func (c *collector) hasLarge() bool { return len(c.large) > 0 }
+// maxMessageLetter has room for the longest message with its space's rules. What is larger is taken for a file.
+const maxMessageLetter = 256 << 10
+
+// fits reports whether a letter has the size that a file's would have.
+func fits(letterSize, fileSize int64) bool {
+	return fileSize < letterSize && letterSize < fileSize+2*padTo
+}
+
+// nextLarge returns the index of the letter to go on with, or -1.
+func (c *collector) nextLarge(limits Limits) int {
+	opened := slices.IndexFunc(c.large, func(large Collected) bool { return fits(large.Size, limits.Opened) })
+	if opened >= 0 || limits.InCall {
+		return opened
+	}
+	return slices.IndexFunc(c.large, func(large Collected) bool { return !limits.NoRoom || large.Size <= maxMessageLetter })
+}
+
+// addLarge notes a letter, with what an earlier collector got of it.
+func (c *collector) addLarge(next Collected) {
+	next.Envelope = nil
+	for _, begun := range c.earlier {
+		if begun.Number == next.Number && begun.Size == next.Size {
+			next = begun
+		}
+	}
+	c.large = append(c.large, next)
+}
 
 // smallAtOnce is how many bytes of letters are taken together. A request's deletion or stop then arrives with it, and not after.
 const smallAtOnce = 1 << 20
@@ -49,23 +75,20 @@ func (c *collector) collectSmall(ctx context.Context) error {
 				return errBadReply
 			}
 			c.after = next.Number
-			switch {
-			case next.Number == c.earlier.Number && next.Size == c.earlier.Size:
-				c.large = slices.Insert(c.large, 0, c.earlier)
-			case next.Size > MaxPiece && next.Size <= maxEnvelope:
-				c.large = append(c.large, Collected{Number: next.Number, Size: next.Size})
-			default:
-				small = append(small, next)
-				size += len(next.Envelope)
+			if next.Size > MaxPiece && next.Size <= maxEnvelope {
+				c.addLarge(next)
+				continue
 			}
+			small = append(small, next)
+			size += len(next.Envelope)
 		}
 	}
 	return c.take(ctx, small)
 }
 
 // collectLarge reads the next piece of a large letter, and after the last takes the letter.
-func (c *collector) collectLarge(ctx context.Context, size int) error {
-	next := &c.large[0]
+func (c *collector) collectLarge(ctx context.Context, index, size int) error {
+	next := &c.large[index]
 	reply, err := c.Ask(ctx, Request{Read: &Reading{Number: next.Number, Offset: int64(len(next.Envelope)), Size: size}})
 	if err != nil {
 		return err
@@ -75,7 +98,7 @@ func (c *collector) collectLarge(ctx context.Context, size int) error {
 		return nil
 	}
 	whole := *next
-	c.large, c.earlier = slices.Delete(c.large, 0, 1), Collected{}
+	c.large, c.earlier = slices.Delete(c.large, index, index+1), nil
 	if len(reply.Data) == 0 {
 		// Its sender has withdrawn it, or the mailbox cannot read it.
 		_, err := c.Ask(ctx, Request{Discard: []Number{whole.Number}})

@@ -31,6 +31,9 @@ func TestAMessageAndItsFilesGoThroughTheMailbox(t *testing.T) {
 			t.Errorf("in the mailbox, it is %+v", sam.state(e))
 		}
 	}
+	if sam.state(second).LargeFile || !sam.state(third).LargeFile {
+		t.Error("the wrong file is said to stay with sam")
+	}
 
 	tm.restart()
 	kim.visit()
@@ -93,6 +96,10 @@ func TestOnlyAnAdminsMachineIsTheMailbox(t *testing.T) {
 	if !current().IsZero() {
 		t.Fatal("there is a mailbox after its owner's demotion")
 	}
+	tm.rin.Cast(sam.Member, rules.Admin)
+	if !current().IsZero() {
+		t.Fatal("a promotion turned the mailbox on again")
+	}
 }
 
 func TestADeletionTakesThePlaceOfItsMessage(t *testing.T) {
@@ -104,11 +111,11 @@ func TestADeletionTakesThePlaceOfItsMessage(t *testing.T) {
 	unread := sam.write(kim, "never read", "its file")
 	sam.Do(room.Edited.Draft(crew.On(unread), room.Edit{Text: "never read, edited"}))
 	client := sam.client()
-	sam.work(client, MaxPiece)
+	sam.work(client, unlimited)
 
 	sam.Do(room.Deleted.Draft(crew.On(read), struct{}{}))
 	sam.Do(room.Deleted.Draft(crew.On(unread), struct{}{}))
-	sam.work(client, MaxPiece)
+	sam.work(client, unlimited)
 	for _, envelope := range tm.letters() {
 		_, content, err := kim.identity().open(envelope)
 		if err != nil || content.File != nil || bytes.Contains(content.Event.Body, []byte("never read")) {
@@ -134,7 +141,7 @@ func TestAFullMailboxLeavesAMessageWithItsSender(t *testing.T) {
 	}
 	toLee := sam.write(lee, "hello")
 	client := sam.client()
-	sam.work(client, MaxPiece)
+	sam.work(client, unlimited)
 	if state := sam.state(last); !state.Full || len(state.For) > 0 || sam.isDelivered(last) {
 		t.Errorf("the last message is %+v", state)
 	}
@@ -148,7 +155,7 @@ func TestAFullMailboxLeavesAMessageWithItsSender(t *testing.T) {
 			t.Fatal("sam is not told that there is room")
 		}
 		client.Notify()
-		sam.work(client, MaxPiece)
+		sam.work(client, unlimited)
 	}
 	kim.requireTexts(texts...)
 }
@@ -175,21 +182,70 @@ func TestAMessageOvertakesAFile(t *testing.T) {
 	photo := sam.write(kim, "a photo", contents)
 	client := sam.client()
 	for moved := 0; moved < 3; {
-		if crew.Must(client.Step(t.Context(), 1000))(t).Moved {
+		if crew.Must(client.Step(t.Context(), Limits{Piece: 1000}))(t).Moved {
 			moved++
 		}
 	}
 	words := sam.write(kim, "and words")
-	sam.work(client, 0)
+	sam.work(client, Limits{InCall: true})
 	if len(sam.state(photo).For) > 0 || len(sam.state(words).For) == 0 {
 		t.Fatalf("the photo is %+v, and the words %+v", sam.state(photo), sam.state(words))
 	}
 	sam.write(kim, strings.Repeat("long ", MaxPiece/5))
-	sam.work(client, MaxPiece)
+	sam.work(client, unlimited)
 	kim.visit()
 	if kim.file(photo) != contents {
 		t.Error("the file did not go on")
 	}
+}
+
+func TestWithNoRoomAFileStaysUntilItIsOpened(t *testing.T) {
+	tm := newTeam(t, DefaultQuota)
+	sam, kim := tm.admit("sam"), tm.admit("kim")
+	first := sam.write(kim, strings.Repeat("x", MaxPiece), strings.Repeat("1", 400_000))
+	second := sam.write(kim, "second", strings.Repeat("2", 500_000))
+	sam.visit()
+	kim.syncTeam()
+	client := kim.client()
+	kim.work(client, Limits{Piece: MaxPiece, NoRoom: true})
+	if len(kim.texts()) != 2 || kim.file(first)+kim.file(second) != "" {
+		t.Fatalf("kim has %d messages, and %d bytes of files", len(kim.texts()), len(kim.file(first)+kim.file(second)))
+	}
+	kim.work(client, Limits{Piece: MaxPiece, NoRoom: true, InCall: true, Opened: 500_000})
+	if kim.file(first) != "" || len(kim.file(second)) != 500_000 {
+		t.Errorf("kim has %d bytes of the first, and %d of the opened one", len(kim.file(first)), len(kim.file(second)))
+	}
+}
+
+func TestOneMachineOfAPersonEndsTheWait(t *testing.T) {
+	tm := newTeam(t, DefaultQuota)
+	sam, kim := tm.admit("sam"), tm.admit("kim")
+	spare := &machine{Member: kim.Pair(), team: tm}
+	kim.syncTeam()
+	spare.publishKey()
+	hello := sam.write(kim, "hello")
+	sam.visit()
+	kim.visit()
+	sam.visit()
+	tm.requireLetters(2)
+	if state := sam.state(hello); len(state.For) > 0 {
+		t.Errorf("though kim has it, it is %+v", state)
+	}
+}
+
+func TestALetterIsWithdrawnOnceItsEventHasGoneDirectly(t *testing.T) {
+	tm := newTeam(t, DefaultQuota)
+	sam, kim := tm.admit("sam"), tm.admit("kim")
+	sam.write(kim, "hello")
+	client := sam.client()
+	sam.work(client, unlimited)
+	tm.requireLetters(2)
+	tm.must(sam.Update(func(tx *store.Tx) error {
+		Dequeue(tx, EventsFor(tx, kim.Device()))
+		return nil
+	}))
+	sam.work(client, unlimited)
+	tm.requireLetters(0)
 }
 
 func TestNoFileIsExpectedOfAMailboxThatIsOff(t *testing.T) {
@@ -199,14 +255,14 @@ func TestNoFileIsExpectedOfAMailboxThatIsOff(t *testing.T) {
 	sam.visit()
 	kim.syncTeam()
 	client := kim.client()
-	kim.work(client, 0)
-	if !client.HasFilesToCollect() {
+	kim.work(client, Limits{InCall: true})
+	if !client.Uncollected().Fit(2 * MaxPiece) {
 		t.Fatal("kim expects no file")
 	}
 	tm.rin.Do(TurnOff())
 	kim.syncTeam()
-	kim.work(client, MaxPiece)
-	if client.HasFilesToCollect() {
+	kim.work(client, unlimited)
+	if len(client.Uncollected()) > 0 {
 		t.Error("kim still expects it")
 	}
 }
@@ -217,12 +273,12 @@ func TestAConnectedMachineHasTimeToAnswer(t *testing.T) {
 	sam.connected[kim.Device()] = time.Now().Add(time.Hour) // so that no pause of this test's uses up the time
 	hello := sam.write(kim, "hello")
 	client := sam.client()
-	if progress := sam.work(client, MaxPiece); !progress.Due.Equal(sam.connected[kim.Device()].Add(eventGrace)) {
+	if progress := sam.work(client, unlimited); !progress.Due.Equal(sam.connected[kim.Device()].Add(eventGrace)) {
 		t.Errorf("it is due at %v", progress.Due)
 	}
 	tm.requireLetters(0)
 	delete(sam.connected, kim.Device())
-	sam.work(client, MaxPiece)
+	sam.work(client, unlimited)
 	if len(sam.state(hello).For) == 0 {
 		t.Error("it was not left when the connection ended")
 	}

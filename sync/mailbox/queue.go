@@ -36,6 +36,7 @@ const (
 	statusWaiting status = iota
 	statusLeft
 	statusRefused // for want of room
+	statusAbsent  // of what is not queued, and so never stored
 )
 
 // An entry's value is its status, and the Settings.Since of the mailbox that gave it. Under another, it waits again.
@@ -146,9 +147,21 @@ func EventsFor(tx *store.Tx, to room.DeviceID) []Entry {
 	return slices.DeleteFunc(slices.Collect(entriesAfter(tx, to, 0)), func(entry Entry) bool { return entry.Part > 0 })
 }
 
-// Dequeue takes out entries, as their devices have them now.
+// Dequeue takes out entries that their devices have got directly. Their letters are to be withdrawn.
 func Dequeue(tx *store.Tx, entries []Entry) {
 	for _, entry := range entries {
+		if value := queue(tx).Get(entry.key()); len(value) > 0 && status(value[0]) == statusLeft {
+			markNeedless(tx, entry)
+		}
 		queue(tx).Delete(entry.key())
 	}
+}
+
+// needless has the entries that are out of the queue, and whose letters may still be in the mailbox. A letter that is in
+// neither is left there: after a restore of its sender, it may be the only copy.
+func needless(tx *store.Tx) store.Index { return tx.View(queueName).Sub([]byte("needless")) }
+
+func markNeedless(tx *store.Tx, entry Entry) {
+	needless(tx).Put(entry.key(), nil)
+	nextVersion(tx)
 }

@@ -65,7 +65,7 @@ func takeReceipts(tx *store.Tx, from room.DeviceID, receipts []receipt) {
 		e, isStored := tx.Event(got.Event)
 		entry := Entry{To: from, Seq: e.Seq, Part: got.Part}
 		if isStored && isQueued(tx, entry) {
-			Dequeue(tx, []Entry{entry})
+			queue(tx).Delete(entry.key())
 			tx.Delivered(e.Stream, e.Seq)
 		}
 	}

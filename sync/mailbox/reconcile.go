@@ -34,7 +34,8 @@ func newSender(ctx context.Context, link Link, earlier *sender) (*sender, error)
 
 // differences is how the queue and the mailbox differ from what they should be.
 type differences struct {
-	expired   []Entry
+	// finished is the entries to forget: those that are needless, too old, or of a deleted message's file.
+	finished  []Entry
 	statuses  map[Entry]status
 	withdrawn []Name
 }
@@ -52,11 +53,14 @@ func (s *sender) reconcile(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(found.expired)+len(found.statuses) == 0 {
+	if len(found.finished)+len(found.statuses) == 0 {
 		return nil
 	}
 	return s.Store.Update(func(tx *store.Tx) error {
-		Dequeue(tx, found.expired)
+		for _, entry := range found.finished {
+			queue(tx).Delete(entry.key())
+			needless(tx).Delete(entry.key())
+		}
 		s.record(tx, found.statuses)
 		return nil
 	})
@@ -82,21 +86,32 @@ func (s *sender) compare(tx *store.Tx) differences {
 		entry := readEntry(key)
 		e := tx.At(entry.Seq)
 		name, isWanted := wanted.name(entry)
-		for _, other := range []Name{s.Identity.nameOf(entry, e.ID, false), s.Identity.nameOf(entry, e.ID, true)} {
-			if s.held[other] && (!isWanted || other != name) {
-				found.withdrawn = append(found.withdrawn, other)
-				delete(s.held, other)
-			}
-		}
+		found.withdrawn = append(found.withdrawn, s.releaseOthers(entry, e.ID, name)...)
 		isHeld, was := isWanted && s.held[name], readStatus(value, s.settings)
 		switch {
 		case isTooOld(tx, e) || entry.Part > 0 && e.Erased():
-			found.expired = append(found.expired, entry)
+			found.finished = append(found.finished, entry)
 		case isHeld && was != statusLeft:
 			found.statuses[entry] = statusLeft
 		case !isHeld && was == statusLeft:
 			found.statuses[entry] = statusWaiting
 		}
 	}
+	for key := range needless(tx).Up(nil, nil) {
+		entry := readEntry(key)
+		found.withdrawn = append(found.withdrawn, s.releaseOthers(entry, tx.At(entry.Seq).ID, Name{})...)
+		found.finished = append(found.finished, entry)
+	}
 	return found
+}
+
+// releaseOthers returns the names of an entry's letters that the mailbox holds, but for the wanted one, and no longer counts on them.
+func (s *sender) releaseOthers(entry Entry, event room.ID, wanted Name) (others []Name) {
+	for _, name := range []Name{s.Identity.nameOf(entry, event, false), s.Identity.nameOf(entry, event, true)} {
+		if s.held[name] && name != wanted {
+			others = append(others, name)
+			delete(s.held, name)
+		}
+	}
+	return others
 }

@@ -51,11 +51,13 @@ func (o *outgoing) nextPiece(size int) Piece {
 	return Piece{To: o.To, Name: o.name, Size: int64(len(o.envelope)), Offset: int64(o.sent), Data: data}
 }
 
-// record sets the status of those of some entries that are still queued.
+// record sets the statuses of some entries, any of which its device may have got meanwhile.
 func (s *sender) record(tx *store.Tx, statuses map[Entry]status) {
 	for entry, status := range statuses {
 		if isQueued(tx, entry) {
 			queue(tx).Put(entry.key(), statusValue(status, s.settings))
+		} else if status == statusLeft {
+			markNeedless(tx, entry)
 		}
 	}
 }

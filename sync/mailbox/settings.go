@@ -84,7 +84,7 @@ type Settings struct {
 // IsOn reports whether the team has a mailbox.
 func (s Settings) IsOn() bool { return !s.Device.IsZero() }
 
-// Current returns the team's mailbox. It ends when its machine leaves the team, or its owner is no longer an admin.
+// Current returns the team's mailbox. It ends for good when its machine leaves the team, or its owner is no longer an admin.
 func Current(tx *store.Tx) Settings {
 	state := tx.Rules()
 	for _, seq := range settingsOf(tx, switched.Kind(), nil).Down(nil, nil) {
@@ -93,7 +93,7 @@ func Current(tx *store.Tx) Settings {
 			continue
 		}
 		body, _ := switched.Read(e.Event)
-		if !body.On || !state.Active(e.Device) || state.Person(e.Person).Role != rules.Admin {
+		if !body.On || !rules.AdminEverSince(state, e.Header) {
 			return Settings{}
 		}
 		return Settings{Device: e.Device, Quota: body.Quota, Since: e.ID}

@@ -5,6 +5,7 @@ import (
 
 	"teamroom/room"
 	"teamroom/room/store"
+	"teamroom/room/talk"
 )
 
 // State is how an event that this machine wrote stands with the mailbox. It is zero if the mailbox has no part in it.
@@ -13,6 +14,8 @@ type State struct {
 	For []room.PersonID
 	// Full says that the mailbox had no room for somebody else's copy, which stays here.
 	Full bool
+	// LargeFile says that a file of the event is too large for the mailbox, which has the rest.
+	LargeFile bool
 }
 
 // StateOf returns how an event stands with the mailbox. The writer's own other machines count only if nobody else reads it.
@@ -28,11 +31,16 @@ func StateOf(tx *store.Tx, e store.Stored) (state State) {
 	}
 	for _, person := range tx.Rules().People() {
 		switch statuses := byPerson[person.ID]; {
+		case slices.Contains(statuses, statusAbsent) && !tx.Undelivered(e): // one of their machines has it
 		case slices.Contains(statuses, statusLeft):
 			state.For = append(state.For, person.ID)
 		case slices.Contains(statuses, statusRefused):
 			state.Full = true
 		}
+	}
+	if len(state.For) > 0 {
+		message, _ := talk.Read(tx, e)
+		state.LargeFile = slices.ContainsFunc(message.Files, func(file room.File) bool { return file.Size > MaxFileSize })
 	}
 	return state
 }
@@ -46,7 +54,9 @@ func statusAt(tx *store.Tx, settings Settings, to room.DeviceID, seq store.Seq) 
 	switch {
 	case slices.Contains(statuses, statusRefused):
 		return statusRefused
-	case len(statuses) == 0 || slices.Contains(statuses, statusWaiting):
+	case len(statuses) == 0:
+		return statusAbsent
+	case slices.Contains(statuses, statusWaiting):
 		return statusWaiting
 	}
 	return statusLeft

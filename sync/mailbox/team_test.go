@@ -103,9 +103,11 @@ func (m *machine) client() *Client {
 	})
 }
 
-func (m *machine) work(client *Client, filePiece int) Progress {
+var unlimited = Limits{Piece: MaxPiece}
+
+func (m *machine) work(client *Client, limits Limits) Progress {
 	for {
-		if progress := crew.Must(client.Step(context.Background(), filePiece))(m.team.t); !progress.More {
+		if progress := crew.Must(client.Step(context.Background(), limits))(m.team.t); !progress.More {
 			return progress
 		}
 	}
@@ -114,7 +116,7 @@ func (m *machine) work(client *Client, filePiece int) Progress {
 // visit connects to the mailbox, and does all that there is to do.
 func (m *machine) visit() {
 	m.syncTeam()
-	m.work(m.client(), MaxPiece)
+	m.work(m.client(), unlimited)
 }
 
 // write sends a direct message, with files of the given contents.

@@ -114,7 +114,14 @@ func TestARestoredOrDamagedMailboxDoublesNothing(t *testing.T) {
 
 func TestAFileOpensAsSoonAsItsMessageHasComeByMail(t *testing.T) {
 	t.Parallel()
+	for _, budget := range []string{"1GB", "0"} {
+		t.Run(budget, func(t *testing.T) { openMailedFile(t, budget) })
+	}
+}
+
+func openMailedFile(t *testing.T, budget string) {
 	_, sam, kim := withMailbox(t)
+	kim.Run("config", "file_budget", budget)
 	goOffline(sam, kim)
 	contents := strings.Repeat("0123456789", 1_000_000)
 	sam.Run("say", "--to", "kim", "the recording", "--file", sam.Write("recording.txt", contents))
