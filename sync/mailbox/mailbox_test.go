@@ -430,14 +430,26 @@ func TestWhoIsOutCollectsNothing(t *testing.T) {
 	}
 }
 
-func TestMailForSomeoneWhoLeftASpaceIsWithdrawn(t *testing.T) {
+func TestSomeoneWhoIsPutOutOfASpaceCollectsOnlyThat(t *testing.T) {
 	tm := newTeam(t, DefaultQuota)
 	sam, kim := tm.admit("sam"), tm.admit("kim")
 	sam.syncTeam()
 	plans := sam.Create("plans", kim.Member)
+	sam.visit()
+	kim.visit()
 	sam.SayIn(plans, "the plan")
 	sam.visit()
 	sam.Do(crew.Rule(sam.Member, room.RulesOf(plans), rules.Seated, rules.Seating{Person: kim.Me().ID}))
+	sam.SayIn(plans, "without kim")
+	sam.visit()
+	tm.requireLetters(1)
+	tm.now = tm.now.Add(time.Minute)
+	kim.SayIn(plans, "too late")
+	kim.visit()
+	kim.requireTexts()
+	if kim.Rules().MayRead(kim.Me().ID, room.TalkIn(plans)) {
+		t.Error("kim has not heard")
+	}
 	sam.visit()
 	tm.requireLetters(0)
 }

@@ -80,7 +80,7 @@ func queueView() store.View {
 		if e.Seq != tx.Last() || e.Seq == newestQueued {
 			return // it is no new event, but one that was erased or judged again
 		}
-		entries := entriesFor(tx, recipients(tx, Current(tx), e.Stream), e)
+		entries := entriesFor(tx, recipients(tx, Current(tx), e.Event), e)
 		if len(entries) > 0 {
 			tx.View(queueName).PutNumber([]byte("newest"), uint64(e.Seq))
 			enqueue(tx, entries)
@@ -126,9 +126,12 @@ func entriesFor(tx *store.Tx, devices []room.DeviceID, e store.Stored) (entries 
 func missingEntries(tx *store.Tx) (missing []Entry) {
 	settings := Current(tx)
 	for _, stream := range tx.Streams() {
-		devices := recipients(tx, settings, stream)
-		if len(devices) == 0 {
+		if !isCarried(tx, settings, stream) {
 			continue
+		}
+		devices := readers(tx, stream)
+		if len(devices) == 0 {
+			continue // as after an import, whose whole history is in the outbox
 		}
 		for seq := range tx.Outbox(stream) {
 			missing = append(missing, entriesFor(tx, devices, tx.At(seq))...)

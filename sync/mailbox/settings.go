@@ -137,22 +137,43 @@ func mayUse(tx *store.Tx, id room.DeviceID) bool {
 	return tx.Rules().Active(id) && !HasOptedOut(tx, device.Person)
 }
 
-// recipients returns the other machines to which a stream's events go through the mailbox. There are none if the mailbox
-// reads that stream itself, and so passes it on like any member, or if one of the stream's readers has opted out.
-func recipients(tx *store.Tx, settings Settings, stream room.Stream) []room.DeviceID {
+
+// isCarried reports whether a stream's events go through the mailbox. They do not if the mailbox reads that stream itself,
+// and so passes it on like any member, or if one of the stream's readers has opted out.
+func isCarried(tx *store.Tx, settings Settings, stream room.Stream) bool {
 	state := tx.Rules()
 	isOfSpace := stream.Part == room.Talk || stream.Part == room.SpaceRules
 	if !settings.IsOn() || !isOfSpace || state.Serves(settings.Device, stream) || HasOptedOut(tx, tx.Me().ID) {
-		return nil
+		return false
 	}
-	var readers []room.DeviceID
-	for _, device := range state.Devices() {
-		if device.ID != tx.Device() && state.Serves(device.ID, stream) {
-			readers = append(readers, device.ID)
+	return !slices.ContainsFunc(readers(tx, stream), func(id room.DeviceID) bool { return !mayUse(tx, id) })
+}
+
+// readers returns the other machines that may read a stream.
+func readers(tx *store.Tx, stream room.Stream) (ids []room.DeviceID) {
+	for _, device := range tx.Rules().Devices() {
+		if device.ID != tx.Device() && tx.Rules().Serves(device.ID, stream) {
+			ids = append(ids, device.ID)
 		}
 	}
-	if slices.ContainsFunc(readers, func(id room.DeviceID) bool { return !mayUse(tx, id) }) {
+	return ids
+}
+
+// recipients returns the machines to which an event goes through the mailbox. A rule that puts someone out of a space goes to
+// theirs too, or they would go on writing there.
+func recipients(tx *store.Tx, settings Settings, e room.Event) []room.DeviceID {
+	if !isCarried(tx, settings, e.Stream) {
 		return nil
 	}
-	return readers
+	ids := readers(tx, e.Stream)
+	seating, isSeating := rules.Seated.Read(e)
+	if !isSeating || !slices.ContainsFunc(tx.Rules().Partings(seating.Person), func(rule room.Event) bool { return rule.ID == e.ID }) {
+		return ids
+	}
+	for _, device := range tx.Rules().DevicesOf(seating.Person) {
+		if device.ID != tx.Device() && mayUse(tx, device.ID) {
+			ids = append(ids, device.ID)
+		}
+	}
+	return ids
 }

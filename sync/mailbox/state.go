@@ -22,7 +22,7 @@ type State struct {
 func StateOf(tx *store.Tx, e store.Stored) (state State) {
 	settings := Current(tx)
 	byPerson := map[room.PersonID][]status{}
-	for _, id := range recipients(tx, settings, e.Stream) {
+	for _, id := range recipients(tx, settings, e.Event) {
 		device, _ := tx.Rules().Device(id)
 		byPerson[device.Person] = append(byPerson[device.Person], statusAt(tx, settings, id, e.Seq))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"teamroom/room"
+	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/room/talk"
 )
@@ -26,7 +27,7 @@ type wantedLetters struct {
 	tx       *store.Tx
 	settings Settings
 	identity Identity
-	// keys has those of each stream's recipients.
+	// keys has those of the recipients of each space's talk.
 	keys map[room.Stream]map[room.DeviceID]hpke.PublicKey
 }
 
@@ -34,21 +35,25 @@ func newWantedLetters(tx *store.Tx, settings Settings, id Identity) wantedLetter
 	return wantedLetters{tx: tx, settings: settings, identity: id, keys: map[room.Stream]map[room.DeviceID]hpke.PublicKey{}}
 }
 
-// key returns a device's key, or nil if a stream's events do not go to it by mail.
-func (w wantedLetters) key(stream room.Stream, to room.DeviceID) hpke.PublicKey {
-	if w.keys[stream] == nil {
-		w.keys[stream] = map[room.DeviceID]hpke.PublicKey{}
-		for _, device := range recipients(w.tx, w.settings, stream) {
-			w.keys[stream][device] = keyOf(w.tx, device)
+// key returns a device's key, or nil if an event does not go to it by mail.
+func (w wantedLetters) key(e store.Stored, to room.DeviceID) hpke.PublicKey {
+	keys := w.keys[e.Stream]
+	if keys == nil {
+		keys = map[room.DeviceID]hpke.PublicKey{}
+		for _, device := range recipients(w.tx, w.settings, e.Event) {
+			keys[device] = keyOf(w.tx, device)
 		}
 	}
-	return w.keys[stream][to]
+	if !e.IsRule() {
+		w.keys[e.Stream] = keys
+	}
+	return keys[to]
 }
 
 // name returns that of an entry's letter, if it should have one.
 func (w wantedLetters) name(entry Entry) (Name, bool) {
 	e := w.tx.At(entry.Seq)
-	if w.key(e.Stream, entry.To) == nil || isTooOld(w.tx, e) {
+	if w.key(e, entry.To) == nil || e.Held != rules.Counts || isTooOld(w.tx, e) {
 		return Name{}, false
 	}
 	if e.Erased() {
@@ -74,7 +79,7 @@ func (w wantedLetters) letter(entry Entry) (wantedLetter, bool) {
 		return wantedLetter{}, false
 	}
 	e := w.tx.At(entry.Seq)
-	wanted := wantedLetter{name: name, key: w.key(e.Stream, entry.To)}
+	wanted := wantedLetter{name: name, key: w.key(e, entry.To)}
 	if entry.Part == 0 {
 		wanted.content = letter{Event: &e.Sealed, Context: contextOf(w.tx, e)}
 		return wanted, true
