@@ -29,14 +29,14 @@ type Delivery struct {
 	// InMailbox says that it can be collected while this machine is off, by the people of MailedFor, or with none by yourself.
 	InMailbox bool     `json:"in_mailbox,omitempty"`
 	MailedFor []string `json:"in_mailbox_for,omitempty"`
-	// MailboxFull says that the mailbox had no room for somebody's copy of a message that is Waiting.
+	// MailboxFull says that the mailbox had no room for somebody's copy of a message that is Waiting, or of a file that waits.
 	MailboxFull bool `json:"mailbox_full,omitempty"`
-	// LargeFile says that a message that is InMailbox has a file that is too large for that, and so needs this machine.
-	LargeFile bool `json:"large_file,omitempty"`
+	// FileWaits says that somebody can have the message, but that a file of it has not gone to the mailbox.
+	FileWaits bool `json:"file_waits,omitempty"`
 }
 
 // IsPending reports whether there is anything to say of the delivery.
-func (d Delivery) IsPending() bool { return d.Waiting || d.InMailbox }
+func (d Delivery) IsPending() bool { return d.Waiting || d.InMailbox || d.FileWaits }
 
 // NeedsThisMachine reports whether the message can reach nobody while this machine is off.
 func (d Delivery) NeedsThisMachine() bool { return d.Waiting && !d.InMailbox }
@@ -50,11 +50,11 @@ func (d Delivery) Words(space string) string {
 	if d.InMailbox {
 		parts = append(parts, "in the mailbox for "+nameAll(d.MailedFor))
 	}
-	if d.LargeFile {
-		parts = append(parts, "its file of over 10 MB stays here")
-	}
 	if d.MailboxFull {
 		parts = append(parts, "the mailbox is full")
+	}
+	if d.FileWaits {
+		parts = append(parts, "a file waits on this machine")
 	}
 	unmailed := slices.DeleteFunc(slices.Clone(d.For), func(handle string) bool { return slices.Contains(d.MailedFor, handle) })
 	if d.NeedsThisMachine() || len(unmailed) > 0 {

@@ -31,8 +31,8 @@ func Delivery(tx *store.Tx, message store.Stored) (delivery api.Delivery) {
 	}
 	mail := mailbox.StateOf(tx, message)
 	delivery.InMailbox = len(mail.For) > 0
-	delivery.LargeFile = mail.LargeFile
-	delivery.MailboxFull = mail.Full && delivery.Waiting
+	delivery.FileWaits = mail.FileWaits
+	delivery.MailboxFull = mail.Full && (delivery.Waiting || mail.FileWaits)
 	if delivery.InMailbox && !slices.Contains(mail.For, owner) {
 		delivery.MailedFor = tx.Rules().Handles(mail.For)
 	}
@@ -75,28 +75,32 @@ func Undelivered(tx *store.Tx) []api.Undelivered {
 		return nil
 	}
 	var all []api.Undelivered
+	withFiles := mailbox.WithQueuedFiles(tx)
 	for _, space := range tx.Rules().Spaces() {
 		if len(Recipients(tx, room.TalkIn(space.ID))) > 0 {
-			all = append(all, undeliveredIn(tx, space.ID)...)
+			all = append(all, undeliveredIn(tx, space.ID, withFiles[room.TalkIn(space.ID)])...)
 		}
 	}
 	return all
 }
 
-func undeliveredIn(tx *store.Tx, space room.SpaceID) []api.Undelivered {
-	var counts []api.Undelivered
-	read := 0
+func undeliveredIn(tx *store.Tx, space room.SpaceID, withFiles []store.Seq) []api.Undelivered {
+	candidates := withFiles
 	for seq := range tx.Outbox(room.TalkIn(space)) {
-		read++
-		if read > maxOutboxRead {
+		if len(candidates) >= len(withFiles)+maxOutboxRead {
 			break
 		}
+		candidates = append(candidates, seq)
+	}
+	slices.Sort(candidates)
+	var counts []api.Undelivered
+	for _, seq := range slices.Compact(candidates) {
 		event := tx.At(seq)
 		if event.Kind != room.Said.Kind() {
 			continue
 		}
 		delivery := Delivery(tx, event)
-		if !delivery.Waiting {
+		if !delivery.Waiting && !delivery.FileWaits {
 			continue
 		}
 		i := slices.IndexFunc(counts, func(count api.Undelivered) bool { return reflect.DeepEqual(count.Delivery, delivery) })

@@ -31,7 +31,7 @@ func TestAMessageAndItsFilesGoThroughTheMailbox(t *testing.T) {
 			t.Errorf("in the mailbox, it is %+v", sam.state(e))
 		}
 	}
-	if sam.state(second).LargeFile || !sam.state(third).LargeFile {
+	if sam.state(second).FileWaits || !sam.state(third).FileWaits {
 		t.Error("the wrong file is said to stay with sam")
 	}
 

@@ -14,35 +14,59 @@ type State struct {
 	For []room.PersonID
 	// Full says that the mailbox had no room for somebody else's copy, which stays here.
 	Full bool
-	// LargeFile says that a file of the event is too large for the mailbox, which has the rest.
-	LargeFile bool
+	// FileWaits says that somebody can have the message, but needs this machine for a file of it.
+	FileWaits bool
 }
 
 // StateOf returns how an event stands with the mailbox. The writer's own other machines count only if nobody else reads it.
 func StateOf(tx *store.Tx, e store.Stored) (state State) {
 	settings := Current(tx)
 	byPerson := map[room.PersonID][]status{}
+	hasEvent := map[room.PersonID]bool{}
 	for _, id := range recipients(tx, settings, e.Event) {
 		device, _ := tx.Rules().Device(id)
 		byPerson[device.Person] = append(byPerson[device.Person], statusAt(tx, settings, id, e.Seq))
+		if !tx.Undelivered(e) && !isQueued(tx, Entry{To: id, Seq: e.Seq}) {
+			hasEvent[device.Person] = true
+		}
 	}
 	if len(byPerson) > 1 {
 		delete(byPerson, tx.Me().ID)
 	}
 	for _, person := range tx.Rules().People() {
-		switch statuses := byPerson[person.ID]; {
-		case slices.Contains(statuses, statusAbsent) && !tx.Undelivered(e): // one of their machines has it
-		case slices.Contains(statuses, statusLeft):
-			state.For = append(state.For, person.ID)
-		case slices.Contains(statuses, statusRefused):
-			state.Full = true
+		statuses, isRecipient := byPerson[person.ID]
+		if !isRecipient || hasEvent[person.ID] && slices.Contains(statuses, statusAbsent) {
+			continue // one of their machines has all of it
 		}
+		if slices.Contains(statuses, statusLeft) {
+			state.For = append(state.For, person.ID)
+			continue
+		}
+		state.Full = state.Full || slices.Contains(statuses, statusRefused)
+		state.FileWaits = state.FileWaits || hasEvent[person.ID]
 	}
-	if len(state.For) > 0 {
-		message, _ := talk.Read(tx, e)
-		state.LargeFile = slices.ContainsFunc(message.Files, func(file room.File) bool { return file.Size > MaxFileSize })
+	if len(state.For) > 0 && HasLargeFile(tx, e) {
+		state.FileWaits = true
 	}
 	return state
+}
+
+// HasLargeFile reports whether an event is a message with a file that is too large for the mailbox.
+func HasLargeFile(tx *store.Tx, e store.Stored) bool {
+	message, _ := talk.Read(tx, e)
+	return slices.ContainsFunc(message.Files, func(file room.File) bool { return file.Size > MaxFileSize })
+}
+
+// WithQueuedFiles returns the messages of each stream that have a file which some machine lacks.
+func WithQueuedFiles(tx *store.Tx) map[room.Stream][]store.Seq {
+	messages := map[room.Stream][]store.Seq{}
+	for key := range queue(tx).Up(nil, nil) {
+		if entry := readEntry(key); entry.Part > 0 {
+			stream := tx.At(entry.Seq).Stream
+			messages[stream] = append(messages[stream], entry.Seq)
+		}
+	}
+	return messages
 }
 
 // statusAt is the status of an event with its files, for one device.

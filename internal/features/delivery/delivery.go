@@ -65,7 +65,7 @@ func (d Deps) listUndelivered(req *serve.Request, _ api.None) ([]api.Undelivered
 			return nil, err
 		}
 		for _, count := range counts {
-			if !count.NeedsThisMachine() && !count.LargeFile {
+			if !count.NeedsThisMachine() && !count.FileWaits {
 				continue
 			}
 			if len(teams) > 1 {

@@ -45,7 +45,9 @@ func waitHint(tx *store.Tx, message room.Event, space string, linked, online map
 	}
 	unreached := "Not connected to " + api.NameAny(others, space) + " now."
 	if linked[mailbox.Current(tx).Device] && goesByMail(tx, message, recipients) {
-		return unreached + " The message goes to the mailbox, if that has room; `teamroom status` shows where it is."
+		stored, _ := tx.Event(message.ID)
+		large := text.When(mailbox.HasLargeFile(tx, stored), " A file of over 10 MB does not, and opens only while this machine is online.")
+		return unreached + " The message goes to the mailbox, if that has room; `teamroom status` shows where it is." + large
 	}
 	if ownLinked >= 0 {
 		return fmt.Sprintf("%s Your machine %s can pass the message on.", unreached, text.Line(recipients[ownLinked].Name))

@@ -117,7 +117,8 @@ func (d Deps) check(_ context.Context, report func(api.Finding)) {
 	for _, sent := range row.Sent {
 		if sent.Refused > 0 {
 			warn("the mailbox has no room for " + text.Count(sent.Refused, "message or file", "messages and files") + " for " + sent.Machine +
-				"; they go once that machine has collected its mail, or " + row.Owner + " runs `teamroom mailbox on --quota SIZE`")
+				"; they wait here until the two of you are online together, or there is room, which " + row.Owner +
+				" can make with `teamroom mailbox on --quota SIZE`")
 		}
 	}
 	if row.Dropped != (api.DroppedMail{}) {

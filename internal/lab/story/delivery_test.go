@@ -37,7 +37,7 @@ func TestAMessageSaysWhoItWaitsFor(t *testing.T) {
 	if direct.Delivered || !direct.Waiting || !slices.Equal(direct.For, []string{"sam"}) {
 		t.Errorf("read gave %+v", direct)
 	}
-	rin.AwaitOutput("lunch?  (only on this machine so far) (waiting for sam)", "read", "--to", "sam")
+	rin.AwaitOutput("lunch?  (only on this machine so far)  (waiting for sam)", "read", "--to", "sam")
 
 	screen := rin.Open(phoneWidth, 24)
 	screen.Type("first", term.Enter, "second", term.Enter)

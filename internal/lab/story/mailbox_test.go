@@ -82,6 +82,47 @@ func TestAFullMailboxSaysSoAndTakesTheRestLater(t *testing.T) {
 	kim.AwaitOutput("second.txt", "get", second.ID.String())
 }
 
+func TestAFileThatIsLeftBehindIsSaidToWait(t *testing.T) {
+	t.Parallel()
+	rin, sam, kim := withMailbox(t, "--quota", "200KB")
+	goOffline(sam, kim)
+	sam.Run("say", "--to", "kim", "the photo", "--file", sam.Write("photo.txt", strings.Repeat("x", 500_000)))
+	video := sam.Try("say", "--to", "kim", "the video", "--file", sam.Write("video.txt", strings.Repeat("x", 10_000_001)))
+	if !strings.Contains(video.Err, "A file of over 10 MB does not") {
+		t.Errorf("say gave %+v", video)
+	}
+	awaitSent(sam, 2, 1)
+	sam.AwaitOutput("(in the mailbox for kim; a file waits on this machine)", "read", "--to", "kim")
+	sam.Stop()
+	kim.Start()
+	kim.AwaitOutput("the video", "read", "--to", "sam")
+	await.That(t, "kim's receipts", func() bool { return hasOnlyMailFrom(rin, "kim") })
+	kim.Stop()
+	sam.Start()
+	sam.AwaitOutput("1 message: the mailbox is full; a file waits on this machine", "status")
+	if onQuitting := story.Call(sam, api.ListUndelivered, api.None{}); !onQuitting.FileWaits {
+		t.Errorf("quitting lists %+v", onQuitting)
+	}
+}
+
+func TestADeletionThatTheMailboxLacksIsSaidToWait(t *testing.T) {
+	t.Parallel()
+	rin, sam, kim := withMailbox(t)
+	goOffline(sam, kim)
+	mistake := sam.Run("say", "--to", "kim", "a mistake")
+	awaitSent(sam, 1, 0)
+	goOffline(sam, rin)
+	sam.Run("delete", mistake, "--yes")
+	sam.AwaitOutput("1 deletion: waiting for kim", "status")
+	rin.Start()
+	sam.AwaitOutput("1 deletion: in the mailbox for kim", "status")
+}
+
+func hasOnlyMailFrom(mailbox *story.Machine, person string) bool {
+	held := story.Rows[api.Mailbox](mailbox, "mailbox")[0].Held
+	return len(held) == 1 && held[0].Person == person
+}
+
 func TestARestoredOrDamagedMailboxDoublesNothing(t *testing.T) {
 	t.Parallel()
 	rin, sam, kim := withMailbox(t)
@@ -95,7 +136,7 @@ func TestARestoredOrDamagedMailboxDoublesNothing(t *testing.T) {
 	}
 	kim.Start()
 	kim.AwaitOutput("only once", "read", "--to", "sam")
-	story.Await(rin, func(box api.Mailbox) bool { return len(box.Held) == 1 && box.Held[0].Person == "kim" }, "mailbox")
+	await.That(t, "kim's receipts", func() bool { return hasOnlyMailFrom(rin, "kim") })
 
 	rin.Stop()
 	cut := 1
