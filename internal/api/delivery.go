@@ -99,14 +99,17 @@ type Undelivered struct {
 	Space string `json:"space"`
 	// Count stops at MaxCounted.
 	Count int `json:"count"`
+	// Deletions says that it counts those, of messages that others have or can collect.
+	Deletions bool `json:"deletions,omitempty"`
 	Delivery
 }
 
 func (u Undelivered) String() string {
-	subject := Counted(u.Count) + " messages"
-	if u.Count == 1 {
-		subject = "1 message"
+	noun := "message"
+	if u.Deletions {
+		noun = "deletion"
 	}
+	subject := Counted(u.Count) + " " + noun + text.When(u.Count != 1, "s")
 	words := u.Words(u.Space)
 	place := text.Line(Label(u.Space))
 	if !strings.HasPrefix(u.Space, "@") && !strings.HasSuffix(words, place) {

@@ -82,7 +82,7 @@ func (m MailFor) String() string {
 	if m.Waiting > 0 {
 		parts = append(parts, fmt.Sprint(m.Waiting, " still here"))
 	}
-	return "for " + m.Machine + "\t" + strings.Join(parts, "; ")
+	return "for " + m.Machine + ": " + strings.Join(parts, "; ")
 }
 
 // MailFrom is what the mailbox holds of one person's.
@@ -93,7 +93,7 @@ type MailFrom struct {
 }
 
 func (m MailFrom) String() string {
-	return "from " + m.Person + "\t" + text.Count(m.Letters, "letter", "letters") + ", " + text.Size(m.Bytes)
+	return "from " + m.Person + ": " + text.Count(m.Letters, "letter", "letters") + ", " + text.Size(m.Bytes)
 }
 
 // DroppedMail counts letters by why they were thrown away.

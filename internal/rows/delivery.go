@@ -96,17 +96,21 @@ func undeliveredIn(tx *store.Tx, space room.SpaceID, withFiles []store.Seq) []ap
 	var counts []api.Undelivered
 	for _, seq := range slices.Compact(candidates) {
 		event := tx.At(seq)
-		if event.Kind != room.Said.Kind() {
+		isDeletion := deletesWhatHasLeft(tx, event)
+		if event.Kind != room.Said.Kind() && !isDeletion {
 			continue
 		}
 		delivery := Delivery(tx, event)
 		if !delivery.Waiting && !delivery.FileWaits {
 			continue
 		}
-		i := slices.IndexFunc(counts, func(count api.Undelivered) bool { return reflect.DeepEqual(count.Delivery, delivery) })
+		i := slices.IndexFunc(counts, func(count api.Undelivered) bool {
+			return count.Deletions == isDeletion && reflect.DeepEqual(count.Delivery, delivery)
+		})
 		if i < 0 {
 			i = len(counts)
-			counts = append(counts, api.Undelivered{Space: spaces.Name(tx.Rules(), space, tx.Me().ID), Delivery: delivery})
+			name := spaces.Name(tx.Rules(), space, tx.Me().ID)
+			counts = append(counts, api.Undelivered{Space: name, Deletions: isDeletion, Delivery: delivery})
 		}
 		counts[i].Count++
 		if counts[i].Count == api.MaxCounted {
@@ -114,4 +118,13 @@ func undeliveredIn(tx *store.Tx, space room.SpaceID, withFiles []store.Seq) []ap
 		}
 	}
 	return counts
+}
+
+// deletesWhatHasLeft reports whether an event deletes a message that another machine has, or that is in the mailbox.
+func deletesWhatHasLeft(tx *store.Tx, event store.Stored) bool {
+	if event.Kind != room.Deleted.Kind() {
+		return false
+	}
+	message, isStored := tx.Event(event.Target)
+	return isStored && (!tx.Undelivered(message) || len(mailbox.StateOf(tx, message).For) > 0)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"teamroom/internal/lab/crew"
@@ -215,6 +216,26 @@ func TestWithNoRoomAFileStaysUntilItIsOpened(t *testing.T) {
 	if kim.file(first) != "" || len(kim.file(second)) != 500_000 {
 		t.Errorf("kim has %d bytes of the first, and %d of the opened one", len(kim.file(first)), len(kim.file(second)))
 	}
+}
+
+func TestAFileThatCannotBeReadIsTriedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tm := newTeam(t, DefaultQuota)
+		sam, kim := tm.admit("sam"), tm.admit("kim")
+		photo := sam.write(kim, "a photo", "its bytes")
+		message, _ := room.Said.Read(photo)
+		path := sam.files.Path(sam.Device(), message.Files[0])
+		tm.must(os.Rename(path, path+".away"))
+		client := sam.client()
+		due := sam.work(client, unlimited).Due
+		tm.must(os.Rename(path+".away", path))
+		time.Sleep(time.Until(due))
+		sam.work(client, unlimited)
+		kim.visit()
+		if kim.file(photo) != "its bytes" {
+			t.Error("kim lacks the file")
+		}
+	})
 }
 
 func TestOneMachineOfAPersonEndsTheWait(t *testing.T) {

@@ -35,6 +35,8 @@ type sender struct {
 type pending struct {
 	Entry
 	since time.Time
+	// pause is how long after that it waits, as its file could not be read. It doubles with each try.
+	pause time.Duration
 }
 
 // outgoing is an entry in its envelope.
@@ -96,6 +98,9 @@ func (s *sender) retryRefused() {
 
 // dueAt returns when an entry is to be left. It is zero if its device is not connected, as there is then nothing to wait for.
 func (s *sender) dueAt(p pending, connected map[room.DeviceID]time.Time) time.Time {
+	if p.pause > 0 {
+		return p.since.Add(p.pause)
+	}
 	began := connected[p.To]
 	if began.IsZero() {
 		return began
@@ -217,6 +222,7 @@ func (s *sender) beginUpload() (worked bool, next time.Time, err error) {
 	d.content.File.Data = s.Files.Read(s.Identity.device(), d.file, 0, int(d.file.Size))
 	if !isCopyOf(d.file, d.content.File.Data) {
 		s.Log.Warn("cannot mail a file, as its copy here is gone or damaged", "message", d.content.File.Message.Short())
+		s.add(pending{Entry: d.Entry, since: time.Now(), pause: max(time.Second, 2*d.pause)}) // a restore may be bringing it
 		return true, next, nil
 	}
 	envelope, err := s.Identity.seal(d.To, d.key, d.content)
