@@ -137,7 +137,6 @@ func mayUse(tx *store.Tx, id room.DeviceID) bool {
 	return tx.Rules().Active(id) && !HasOptedOut(tx, device.Person)
 }
 
-
 // isCarried reports whether a stream's events go through the mailbox. They do not if the mailbox reads that stream itself,
 // and so passes it on like any member, or if one of the stream's readers has opted out.
 func isCarried(tx *store.Tx, settings Settings, stream room.Stream) bool {

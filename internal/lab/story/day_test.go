@@ -165,6 +165,8 @@ func TestAFileComesFromAnyMemberWhoHasIt(t *testing.T) {
 	all := story.Networked(t, "rin", "sam", "theo")
 	story.Team(all...)
 	rin, sam, theo := all[0], all[1], all[2]
+	sam.Run("config", "file_budget", "0")
+	theo.Run("config", "file_budget", "0")
 	content := strings.Repeat("0123456789", 70_000)
 	path := rin.Write("my docs/the plan.txt", content)
 	rin.Refused("where keys live", "say", "--file", rin.Write(".ssh/id_work", "key"))
