@@ -113,7 +113,7 @@ func (m Mailbox) Where() string { return m.Owner + "'s " + m.Machine }
 func (m Mailbox) String() string {
 	lines := m.introduction()
 	if m.YouOptedOut {
-		lines = append(lines, "You have opted out, so no conversation that you are in goes through a mailbox. `teamroom mailbox on --me` undoes that.")
+		lines = append(lines, "You have opted out, so none of your conversations goes through a mailbox. `teamroom mailbox on --me` undoes that.")
 	} else if m.On {
 		lines = append(lines, "To keep every conversation that you are in out of it, run `teamroom mailbox off --me`.")
 	}
