@@ -209,6 +209,7 @@ func (w *world) talkApart() {
 		visit(h)
 	}
 	w.checkMail(box, inTeam, before)
+	w.heal()
 }
 
 func (w *world) checkPairs(hosts []*host) {
@@ -219,11 +220,25 @@ func (w *world) checkPairs(hosts []*host) {
 	}
 }
 
+// requireWithReaders has an event that counts on every machine that may read it. One that does not count is never mailed.
+func (w *world) requireWithReaders(hosts []*host, holder *host, e store.Stored) {
+	state := holder.Rules()
+	if e.Held != rules.Counts || !state.Serves(holder.Device(), e.Stream) {
+		return
+	}
+	for _, h := range hosts {
+		mayRead := state.Serves(h.Device(), e.Stream) && h.Rules().Serves(holder.Device(), e.Stream)
+		if mayRead && !crew.Look(h.Member, func(tx *store.Tx) bool { return tx.Has(e.ID) }) {
+			w.t.Fatalf("%d lacks %s %s, which %d has", h.n, e.Kind, e.ID.Short(), holder.n)
+		}
+	}
+}
+
 // checkMail has the rooms equal, and the files that only the mailbox could carry with their readers.
 func (w *world) checkMail(box *host, inTeam []*host, since room.Clock) {
-	w.checkPairs(inTeam)
 	for _, h := range inTeam {
 		for _, e := range h.All() {
+			w.requireWithReaders(inTeam, h, e)
 			message, _ := room.Said.Read(e.Event)
 			isCarried := e.Clock > since && e.Shown() && !h.Rules().Serves(box.Device(), e.Stream)
 			if isCarried && len(message.Files) > 0 && !h.files.Has(e.Device, message.Files[0]) {
