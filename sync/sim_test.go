@@ -441,7 +441,12 @@ func (w *world) checkPair(a, b *host) {
 		return
 	}
 	// A removal binds on arrival. So it stands even where the removed machine
-	// holds a rule that would undo it, as when two revoke each other.
+	// holds a rule that would undo it, as when two revoke each other. When the last two admins leave at once,
+	// a machine may likewise hold that its own leaving is the one that counts.
+	if !b.Rules().Active(a.Device()) && !b.Rules().Active(b.Device()) {
+		w.disputed = true
+		return
+	}
 	for _, other := range w.hosts {
 		for _, h := range []*host{a, b} {
 			if theirs := other.Rules(); theirs.Active(other.Device()) && !theirs.Active(h.Device()) && h.Rules().Active(h.Device()) {
