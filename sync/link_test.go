@@ -201,3 +201,33 @@ func TestALongPrivateHistoryComesFromTheLastToJoin(t *testing.T) {
 		t.Error("sam did not get the space from theo")
 	}
 }
+
+func TestASeatThatFollowsItsHoldersOwnRuleOutlastsARestore(t *testing.T) {
+	rin := crew.Found(t, "rin")
+	sam := rin.Admit("sam")
+	plans := rin.Create("plans", sam)
+	sam.Take(rin)
+	seat := func(in bool) room.Draft {
+		return crew.Rule(rin, room.RulesOf(plans), rules.Seated, rules.Seating{Person: sam.Me().ID, In: in})
+	}
+	topic := sam.Do(crew.Rule(sam, room.RulesOf(plans), rules.TopicSet, rules.Topic{Text: "sam's own"}))
+	rin.Do(seat(false))
+	second := rin.Pair()
+	second.Take(rin)
+	second.Get(sam, topic)
+	if crew.Look(second, func(tx *store.Tx) bool { return tx.Has(topic.ID) }) {
+		t.Fatal("a rule that nobody follows was taken from an outsider")
+	}
+
+	// rin has seen the topic and seats sam again. Her other machine then stands for her own, restored from before the topic.
+	if err := rin.Seed([]room.Sealed{topic.Sealed}); err != nil {
+		t.Fatal(err)
+	}
+	back := rin.Do(seat(true))
+	second.Get(rin, back)
+	sam.Take(rin)
+	mustSettle(t, sam, second)
+	if !second.Rules().MayRead(sam.Me().ID, room.TalkIn(plans)) {
+		t.Error("the seat still waits for sam's own rule")
+	}
+}

@@ -115,7 +115,20 @@ func mayVouch(s *State, e room.Event, from room.DeviceID) bool {
 	case e.Kind == SpaceCreated.Kind() || e.Kind == DirectOpened.Kind():
 		return sp.insiders[e.Person]
 	}
-	return !own && (sp.insiders[e.Person] || sp.exists() && !sp.Private)
+	isOthersWord := func(person room.PersonID) bool {
+		return !s.ever[holder{from, person}] && (sp.insiders[person] || sp.exists() && !sp.Private)
+	}
+	if !own {
+		return isOthersWord(e.Person)
+	}
+	// The sender's own rule cannot have been backdated if another's follows it. Only the sender may still have it, after a restore.
+	var others []room.ID
+	for _, r := range sp.rules {
+		if isOthersWord(r.Person) {
+			others = append(others, r.ID)
+		}
+	}
+	return sp.seenBy(others...)[e.ID]
 }
 
 // ByAdmin reports whether an event's writer was an admin at its place in the order.
