@@ -64,8 +64,8 @@ func TestTheOwnersStashIsNotTheAgentsWork(t *testing.T) {
 	}{
 		"popped":               {turn: pop + "echo new >new", want: "new"},
 		"popped and committed": {turn: pop + "echo new >new; git add .; git commit -qm mine", want: "new"},
-		"in an edited file":    {turn: pop + "sed -i s/1/one/ a.txt", want: "a.txt"},
-		"edited in turn":       {turn: pop + "sed -i s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
+		"in an edited file":    {turn: pop + "perl -pi -e s/1/one/ a.txt", want: "a.txt"},
+		"edited in turn":       {turn: pop + "perl -pi -e s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
 		"dropped":              {turn: "git stash drop -q; echo new >new", want: "new"},
 		"cleared":              {turn: "git stash clear"},
 	} {
@@ -106,8 +106,8 @@ func TestAnAppliedStashOfTheOwnersIsNotTheAgentsWork(t *testing.T) {
 	}{
 		"applied":               {turn: "git stash apply -q; echo new >new", want: "new"},
 		"applied and committed": {turn: "git stash apply -q; echo new >new; git add .; git commit -qm mine", want: "new"},
-		"in an edited file":     {turn: "git stash apply -q; sed -i s/1/one/ a.txt", want: "a.txt"},
-		"edited in turn":        {turn: "git stash apply -q; sed -i s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
+		"in an edited file":     {turn: "git stash apply -q; perl -pi -e s/1/one/ a.txt", want: "a.txt"},
+		"edited in turn":        {turn: "git stash apply -q; perl -pi -e s/PRIVATE/PRIVATE2/ a.txt notes", aside: 1},
 		"an older one":          {turn: "git stash apply --index -q 'stash@{1}'; echo new >new", want: "new"},
 		"by its number":         {turn: "git stash apply 1 -q; echo new >new", want: "new"},
 		"from elsewhere":        {turn: `tree=$PWD; cd /; git -c alias.take='stash apply' -C "$tree" take -q`},
@@ -115,7 +115,9 @@ func TestAnAppliedStashOfTheOwnersIsNotTheAgentsWork(t *testing.T) {
 		"a file checked out":    {turn: "git checkout -q stash -- a.txt; echo new >new", want: "new"},
 		"a file restored":       {turn: "git restore --source='stash@{0}' a.txt; echo new >new", want: "new"},
 		"a new file of it":      {turn: "git checkout -q 'stash^3' -- notes; echo new >new", want: "new"},
-		"a conflict resolved":   {turn: conflict + "sed -i '/^[<=>]/d' a.txt; git add a.txt; echo new >new", want: "new", aside: 1},
+		"a conflict resolved": {
+			turn: conflict + "perl -ni -e 'print unless /^[<=>]/' a.txt; git add a.txt; echo new >new", want: "new", aside: 1,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := withStashes(t)
@@ -139,7 +141,7 @@ func TestAnAppliedStashOfTheOwnersIsNotTheAgentsWork(t *testing.T) {
 
 func TestAConflictWithTheOwnersStashThatALaterTurnResolves(t *testing.T) {
 	p := withStashes(t)
-	p.sh(p.Dir, "sed -i s/9/nine/ a.txt; git commit -qam nine")
+	p.sh(p.Dir, "perl -pi -e s/9/nine/ a.txt; git commit -qam nine")
 	tree := p.tree()
 	if err := tree.BeginTurn(t.Context(), p.g); err != nil {
 		t.Fatal(err)

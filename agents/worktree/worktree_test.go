@@ -249,7 +249,8 @@ func TestOnlyATurnsOwnWorkIsCommitted(t *testing.T) {
 	tree := p.tree()
 	p.sh(tree.Dir, "echo KEY >.env; echo TOKEN >scratch; echo old >touched")
 	before := crew.Must(tree.Files().Loose(ctx, p.g))(t)
-	p.sh(tree.Dir, "echo build >.gitignore; echo new >':(odd) name'; touch -d tomorrow touched; git add -A; git init -q tool; echo x >tool/x")
+	p.sh(tree.Dir, "echo build >.gitignore; echo new >':(odd) name'; touch -t 203701010000 touched; git add -A")
+	p.sh(tree.Dir, "git init -q tool; echo x >tool/x")
 	report := crew.Must(tree.Commit(ctx, p.g, "work", worktree.Start{Before: before}))(t)
 	left := slices.Concat(report.Ignored, report.Repositories)
 	if got := p.sh(p.Dir, "git ls-tree --name-only "+tree.Branch); got != ".gitignore\n:(odd) name\na.txt\ntouched" || !slices.Equal(left, []string{".env", "tool/"}) {
@@ -262,7 +263,7 @@ func TestLanding(t *testing.T) {
 	tree := p.tree()
 	p.sh(tree.Dir, "echo KEY >.env")
 	given := crew.Must(tree.Files().Loose(ctx, p.g))(t)
-	p.sh(tree.Dir, "echo plain >b.sec; echo mine >>.env; touch -d tomorrow .env")
+	p.sh(tree.Dir, "echo plain >b.sec; echo mine >>.env; touch -t 203701010000 .env")
 	p.commit(tree)
 	p.sh(p.Dir, "echo '*.sec filter=crypt' >.git/info/attributes")
 	p.refuses(tree, "b.sec without the git filter")
