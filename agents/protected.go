@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"teamroom/agents/workspace"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/paths"
 )
 
 // This file names the files that no agent edits, whoever would allow it.
@@ -30,14 +30,14 @@ func touchesGit(path string) bool {
 var soulFile = regexp.MustCompile(`(?i)/\.teammates/[^/]+/soul\.md$`)
 
 // CheckEdit refuses an edit of a specialist's soul, or of the owner's own files and settings.
-func (m *Machine) CheckEdit(paths []string) error {
+func (m *Machine) CheckEdit(edited []string) error {
 	owners := ownersPlaces(filepath.Join(m.Lender.State, "self"))
-	for _, path := range paths {
+	for _, path := range edited {
 		resolved := git.Real(path)
 		if soulFile.MatchString(path) || soulFile.MatchString(resolved) {
 			return errors.New("no agent changes a soul; its owner does, by hand or with /retro")
 		}
-		if slices.ContainsFunc(owners, func(place string) bool { return workspace.Within(place, resolved) }) {
+		if slices.ContainsFunc(owners, func(place string) bool { return paths.MayBeWithin(place, resolved) }) {
 			return errors.New("no agent changes its owner's soul, rules or settings; teamroom's tool note changes USER.md, MEMORY.md and the lists")
 		}
 	}

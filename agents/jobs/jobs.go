@@ -19,6 +19,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/sandbox"
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/proc"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -200,6 +201,9 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 	program, found := env.Find(words[0])
 	if strings.Contains(words[0], "/") && !filepath.IsAbs(words[0]) {
 		program, found = env.Find(filepath.Join(j.Dir, words[0]))
+	}
+	if err := paths.Refusal(j.Dir); err != nil {
+		return j, err
 	}
 	if info, err := os.Stat(j.Dir); err != nil || !info.IsDir() {
 		return j, fmt.Errorf("there is no folder %s", j.Dir)

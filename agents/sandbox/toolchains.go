@@ -11,6 +11,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 )
@@ -57,8 +58,8 @@ func Toolchains(owner proc.Env, cache string, private []string) (Policy, error) 
 	// Some agents give a command a terminal, at which nobody would end a pager or answer a prompt.
 	p.Env = p.Env.With("PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
 	allowed := func(path string) bool {
-		inPrivate := slices.ContainsFunc(private, func(folder string) bool { return Within(folder, path) })
-		return filepath.IsAbs(path) && !inPrivate && !Within(path, home)
+		inPrivate := slices.ContainsFunc(private, func(folder string) bool { return paths.MayBeWithin(folder, path) })
+		return filepath.IsAbs(path) && !inPrivate && !paths.MayBeWithin(path, home)
 	}
 	var searched []string
 	for _, folder := range filepath.SplitList(owner.Get("PATH")) {
@@ -160,7 +161,8 @@ func Installation(program, home string) string {
 func toolchainOf(folder, home string) string {
 	prefix := filepath.Dir(folder)
 	// These hold much besides a toolchain, such as cargo's token.
-	shared := Within(prefix, home) || prefix == filepath.Join(home, ".local") || exists(filepath.Join(prefix, ".git")) && !exists(filepath.Join(folder, "brew"))
+	holdsHome := paths.MayBeWithin(prefix, home) || strings.EqualFold(prefix, filepath.Join(home, ".local"))
+	shared := holdsHome || exists(filepath.Join(prefix, ".git")) && !exists(filepath.Join(folder, "brew"))
 	hasLibrary := isFolder(filepath.Join(prefix, "lib")) || isFolder(filepath.Join(prefix, "pkg", "tool"))
 	hasRuntime := slices.ContainsFunc(runtimes, func(name string) bool { return exists(filepath.Join(folder, name)) })
 	if filepath.Base(folder) == "bin" && hasLibrary && hasRuntime && !shared {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -143,7 +144,7 @@ func (l *Local) reader(path string) *reader {
 
 // byHand reports whether it is a conversation of the owner's own.
 func (l *Local) byHand(r *reader) bool {
-	return !r.helper && r.Dir != "" && !strings.HasPrefix(r.Dir+"/", l.state+"/")
+	return !r.helper && r.Dir != "" && !paths.MayBeWithin(l.state, r.Dir)
 }
 
 // All returns the sessions of the last day, the newest first.

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/paths"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -50,7 +51,7 @@ func (p *Projects) Checkouts(ctx context.Context, spaces []rules.Space, near, ho
 			break
 		}
 		repo, err := p.git.Discover(ctx, dir)
-		if err != nil || Within(filepath.Dir(p.worktrees), repo.Dir) {
+		if err != nil || paths.Within(filepath.Dir(p.worktrees), repo.Dir) {
 			continue
 		}
 		for _, space := range spaces {

@@ -9,6 +9,7 @@ import (
 	"teamroom/agents/jobs"
 	"teamroom/agents/worktree"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/paths"
 	"teamroom/room/store"
 )
 
@@ -47,7 +48,7 @@ func (v gitView) closeUnlessNeeded(ctx context.Context, tree worktree.Tree) erro
 		return err
 	}
 	needed := slices.ContainsFunc(all, func(job jobs.Job) bool {
-		return job.Ended.IsZero() && job.Turn.Agent == v.spec.Agent && Within(tree.Dir, job.Dir)
+		return job.Ended.IsZero() && job.Turn.Agent == v.spec.Agent && paths.Within(tree.Dir, job.Dir)
 	})
 	if !needed || v.spec.Isolated {
 		return v.close(ctx, tree)

@@ -3,9 +3,9 @@ package workspace
 import (
 	"context"
 	"os"
-	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/paths"
 	"teamroom/room"
 )
 
@@ -59,8 +59,8 @@ func (w *Workspace) Open(ctx context.Context, need Need) (Record, error) {
 		if err := os.MkdirAll(w.Dir(record), 0o700); err != nil {
 			return Record{}, err
 		}
-	} else if Within(record.Tree.Project.Dir, need.Folder) {
-		record.Part = strings.TrimPrefix(need.Folder[len(record.Tree.Project.Dir):], "/")
+	} else if part, within := paths.Relative(record.Tree.Project.Dir, need.Folder); within && part != "." {
+		record.Part = part
 	}
 	if need.OwnerFiles != nil && need.AskedByOwner && !w.spec.Isolated && record.Kind != driver.Lent {
 		w.ownerFiles = need.OwnerFiles()

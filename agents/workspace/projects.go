@@ -9,6 +9,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/paths"
 	"teamroom/room"
 	"teamroom/room/rules"
 	"teamroom/room/store"
@@ -88,11 +89,11 @@ func (p *Projects) SpaceAt(tx *store.Tx, dir string) room.SpaceID {
 // SpacesAt returns the spaces whose folder or worktree holds a directory, the innermost first.
 func (p *Projects) SpacesAt(tx *store.Tx, dir string) []room.SpaceID {
 	root, gitDir := git.Checkout(dir)
-	inAgentsTree := Within(p.worktrees, dir)
+	inAgentsTree := paths.Within(p.worktrees, dir)
 	var found []room.SpaceID
 	folderLength := map[room.SpaceID]int{}
 	for _, space := range tx.Rules().SpacesOf(tx.Me().ID) {
-		if inAgentsTree && Within(p.treesOf(space.ID), dir) {
+		if inAgentsTree && paths.Within(p.treesOf(space.ID), dir) {
 			return []room.SpaceID{space.ID}
 		}
 		folder := Folder(tx, space.ID)
@@ -104,7 +105,7 @@ func (p *Projects) SpacesAt(tx *store.Tx, dir string) []room.SpaceID {
 		if gitDir != "" && folderGitDir == gitDir {
 			folder = root + folder[len(folderRoot):]
 		}
-		if Within(folder, dir) {
+		if paths.Within(folder, dir) {
 			found = append(found, space.ID)
 			folderLength[space.ID] = len(folder)
 		}
@@ -129,10 +130,4 @@ func (p *Projects) LostFolders(ctx context.Context) []error {
 		}
 	}
 	return problems
-}
-
-// Within reports whether a path is a folder or lies below it. It follows no links.
-func Within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"teamroom/internal/base/paths"
 )
 
 // The files that list people and conversations.
@@ -59,6 +61,9 @@ func openExport(name string) (*export, error) {
 }
 
 func (x *export) open(name string) error {
+	if err := paths.Refusal(name); err != nil {
+		return err
+	}
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

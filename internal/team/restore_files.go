@@ -97,7 +97,9 @@ func (r *restorer) restoreFolder(folder, into string, addMissing bool) error {
 	return nil
 }
 
-func inGitFolder(name string) bool { return slices.Contains(strings.Split(name, "/"), ".git") }
+func inGitFolder(name string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+}
 
 func (r *restorer) restoreFile(name, to string, addMissing bool) error {
 	if _, err := os.Lstat(to); err == nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"teamroom/internal/base/atomicfile"
+	"teamroom/internal/base/paths"
 	"teamroom/room"
 )
 
@@ -38,13 +40,13 @@ var (
 
 // IsKeyFile reports whether a path within a project has the name of a file that is made to hold keys.
 func IsKeyFile(path string) bool {
-	path = "./" + path
+	path = "./" + strings.ToLower(path)
 	// Most projects' .npmrc has only settings.
 	if projectExample.MatchString(path) || filepath.Base(path) == ".npmrc" {
 		return false
 	}
 	return keyNames.MatchString(path) || projectKeyNames.MatchString(path) ||
-		slices.ContainsFunc(keyPlaces, func(place string) bool { return strings.Contains(path+"/", "/"+place+"/") })
+		slices.ContainsFunc(keyPlaces, func(place string) bool { return strings.Contains(path+"/", "/"+strings.ToLower(place)+"/") })
 }
 
 // Guard opens files that are to be attached.
@@ -62,11 +64,6 @@ func (g Guard) Places() []string {
 	return places
 }
 
-// Under reports whether a path is a place or lies in it, whatever the letter case.
-func Under(path, place string) bool {
-	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(place)+"/")
-}
-
 // Why Open refuses a path that names nothing, and one that names a folder or a device.
 var (
 	ErrNoFile     = errors.New("there is no file")
@@ -76,7 +73,15 @@ var (
 // Open opens a file at an absolute path, unless it is where keys live, by that
 // path or by any link.
 func (g Guard) Open(path string) (*os.File, error) {
+	file, err := g.open(path)
+	return file, paths.Explain(err, runtime.GOOS)
+}
+
+func (g Guard) open(path string) (*os.File, error) {
 	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w %s", ErrNoFile, path)
 	}
@@ -102,12 +107,13 @@ func hasOtherNames(info fs.FileInfo) bool {
 }
 
 func (g Guard) secret(path string) bool {
-	if keyNames.MatchString(path) && !envExample.MatchString(path) || Under(path, g.State) && !Under(path, filepath.Join(g.State, "worktrees")) {
+	inState := paths.MayBeWithin(g.State, path) && !paths.Within(filepath.Join(g.State, "worktrees"), path)
+	if inState || keyNames.MatchString(path) && !envExample.MatchString(path) {
 		return true
 	}
 	return slices.ContainsFunc(g.Places(), func(place string) bool {
 		resolved, err := filepath.EvalSymlinks(place)
-		return Under(path, place) || err == nil && Under(path, resolved)
+		return paths.MayBeWithin(place, path) || err == nil && paths.MayBeWithin(resolved, path)
 	})
 }
 
@@ -154,11 +160,11 @@ func Save(from, folder, name string) (string, error) {
 	}
 	defer source.Close()
 	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return "", err
+		return "", paths.Explain(err, runtime.GOOS)
 	}
 	file, err := atomicfile.Create(folder, 0o644)
 	if err != nil {
-		return "", err
+		return "", paths.Explain(err, runtime.GOOS)
 	}
 	defer file.Discard()
 	if _, err := io.Copy(file, source); err != nil {

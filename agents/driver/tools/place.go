@@ -10,7 +10,7 @@ import (
 	"teamroom/agents/driver"
 	"teamroom/agents/sandbox"
 	"teamroom/internal/base/git"
-	"teamroom/room/blob"
+	"teamroom/internal/base/paths"
 )
 
 // maxFile is the size in KiB of the largest file that is read.
@@ -57,7 +57,7 @@ func (s *Set) find(path string) (place, error) {
 		return s.findInSandbox(path)
 	}
 	path = git.Real(filepath.Clean(path))
-	hides := func(folder string) bool { return blob.Under(path, git.Real(folder)) }
+	hides := func(folder string) bool { return paths.MayBeWithin(git.Real(folder), path) }
 	if hides("/proc") || slices.ContainsFunc(s.options.Hidden, hides) {
 		return place{}, errClosed
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"teamroom/internal/base/paths"
 )
 
 // Why a folder cannot be a project's.
@@ -20,6 +22,9 @@ var (
 // Discover finds the repository that a trusted folder is in. For a bare
 // repository that is the worktree which has its default branch.
 func (r Runner) Discover(ctx context.Context, folder string) (Repo, error) {
+	if err := paths.Refusal(folder); err != nil {
+		return Repo{}, err
+	}
 	info, err := os.Stat(folder)
 	if err != nil || !info.IsDir() {
 		return Repo{}, fmt.Errorf("%s %w", folder, ErrNoFolder)

@@ -11,6 +11,7 @@ import (
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
+	"teamroom/internal/base/paths"
 	"teamroom/internal/serve"
 	"teamroom/room/people"
 	"teamroom/room/rules"
@@ -73,6 +74,9 @@ func (d Deps) lendToSpace(req *serve.Request, in api.LendInput) ([]api.Text, err
 	}
 	for _, typed := range in.Paths {
 		path := req.Path(typed)
+		if err := paths.Refusal(path); err != nil {
+			return nil, err
+		}
 		if _, err := os.Stat(path); err != nil || typed == "" {
 			return nil, fmt.Errorf("there is no file or folder %q; nothing was changed", typed)
 		}

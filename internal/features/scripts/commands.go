@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/caller"
 	"teamroom/internal/serve"
@@ -34,6 +35,9 @@ func Register(r *serve.Registry, d Deps) {
 
 func (d Deps) add(req *serve.Request, in api.FolderOfInput) ([]api.Script, error) {
 	folder := req.Path(in.Folder)
+	if err := paths.Refusal(folder); err != nil {
+		return nil, err
+	}
 	if !isFolder(folder) {
 		return nil, fmt.Errorf("there is no folder %s", folder)
 	}
