@@ -148,7 +148,7 @@ func (s *shell) run(ctx context.Context, record workspace.Record, command shellC
 		proc.Kill(proc.Marked(token)...)
 		return nil
 	}
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		return 0, err
 	}
 	// A process that has already ended is not found, and needs no tracking.

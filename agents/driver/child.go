@@ -58,7 +58,7 @@ func Spawn(path string, args []string, dir string, env proc.Env, host Supervisor
 	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		return nil, err
 	}
 	c := &Child{stdin: stdin, stdout: stdout, exited: make(chan struct{})}

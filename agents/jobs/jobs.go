@@ -221,7 +221,7 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 	ctx, stop := context.WithCancel(js.life)
 	cmd, out := proc.Command(ctx, program, words[1:]...), &bounded{file: file}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.Dir, env.With(j.Mark()), out, out
-	if err = js.Store.Update(func(tx *store.Tx) error { js.keep(tx, j); return cmd.Start() }); err != nil {
+	if err = js.Store.Update(func(tx *store.Tx) error { js.keep(tx, j); return proc.Start(cmd) }); err != nil {
 		stop()
 		return j, errors.Join(err, file.Close(), os.Remove(j.Output))
 	}

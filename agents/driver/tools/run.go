@@ -36,7 +36,7 @@ func (s *Set) run(ctx context.Context, in map[string]string) (string, error) {
 	out := &output{set: s, kept: proc.Ending{Most: driver.MaxResult / 2}}
 	cmd := proc.Command(ctx, words[0], words[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.turn.Dir, s.options.Env, out, out
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		return "", err
 	}
 	process, _ := proc.Of(cmd.Process.Pid) // one that has already ended needs no ending

@@ -6,6 +6,7 @@ const stopped, zombie = 4, 5 // SSTOP and SZOMB in sys/proc.h
 
 func entryOf(k *unix.KinfoProc) entry {
 	e := entry{Process: Process{PID: int(k.Proc.P_pid), Start: k.Proc.P_starttime.Nano()}, parent: int(k.Eproc.Ppid)}
+	e.session, _ = unix.Getsid(e.PID) // a process that has just ended has none
 	e.name = unix.ByteSliceToString(k.Proc.P_comm[:])
 	if k.Eproc.Pgid == k.Eproc.Tpgid && k.Proc.P_stat != stopped {
 		e.terminal = int64(k.Eproc.Tdev)
@@ -23,9 +24,11 @@ func lookUp(pid int) (entry, bool) {
 
 func table() []entry {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	all := make([]entry, len(infos))
+	var all []entry
 	for i := range infos {
-		all[i] = entryOf(&infos[i])
+		if infos[i].Proc.P_stat != zombie {
+			all = append(all, entryOf(&infos[i]))
+		}
 	}
 	return all
 }

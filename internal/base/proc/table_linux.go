@@ -13,13 +13,14 @@ func lookUp(pid int) (entry, bool) {
 	raw, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	stat := string(raw)
 	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	const state, parent, group, terminal, foreground, start = 0, 1, 2, 4, 5, 19
+	const state, parent, group, session, terminal, foreground, start = 0, 1, 2, 3, 4, 5, 19
 	if len(fields) <= start || fields[state] == "Z" {
 		return entry{}, false
 	}
 	e := entry{Process: Process{PID: pid}}
 	e.name = stat[strings.Index(stat, "(")+1 : strings.LastIndex(stat, ")")]
 	e.parent, _ = strconv.Atoi(fields[parent])
+	e.session, _ = strconv.Atoi(fields[session])
 	e.Start, _ = strconv.ParseInt(fields[start], 10, 64)
 	if fields[group] == fields[foreground] && fields[state] != "T" {
 		e.terminal, _ = strconv.ParseInt(fields[terminal], 10, 64)

@@ -16,7 +16,7 @@ type Process struct {
 
 type entry struct {
 	Process
-	parent int
+	parent, session int
 	// name is its program's, which the system may have cut short.
 	name string
 	// terminal is the device of its terminal, if it has that terminal's keys.
@@ -70,9 +70,11 @@ func Kill(processes ...Process) {
 
 // Marked returns the processes that were started with a variable, given as
 // NAME=value. It finds those whose parent has died, which no tree holds.
-func Marked(variable string) (marked []Process) {
+// On macOS it finds Apple's own programs only if they descend from a command that was given to Start.
+func Marked(variable string) []Process {
+	marked := followedWith(variable)
 	for _, e := range table() {
-		if slices.Contains(strings.Split(environOf(e.PID), "\x00"), variable) {
+		if !slices.Contains(marked, e.Process) && slices.Contains(strings.Split(environOf(e.PID), "\x00"), variable) {
 			marked = append(marked, e.Process)
 		}
 	}

@@ -82,7 +82,7 @@ func startProcess(ctx context.Context, app App, env proc.Env, data string) (*pro
 	cmd.Stderr = io.MultiWriter(&floodGuard{end: p.end}, &p.stderr)
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
-		err = cmd.Start()
+		err = proc.Start(cmd)
 	}
 	if err != nil {
 		p.end(err)
