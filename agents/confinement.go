@@ -131,6 +131,7 @@ func (c *confinement) policy(ctx context.Context, record workspace.Record, setup
 	policy.Read = slices.Concat(policy.Read, git.Read, setup.Paths)
 	policy.Write = slices.Concat(policy.Write, git.Write, []string{record.Tree.Dir})
 	policy.ReadOnly = git.ReadOnly
+	policy.Localhost = setup.Localhost
 	if c.isPlanning() {
 		policy.ReadOnly = append(policy.ReadOnly, record.Tree.Dir)
 	}

@@ -20,9 +20,12 @@ func (t Turn) TreeIsReadOnly() bool {
 	return t.Sandbox != nil && sandbox.AccessTo(t.Sandbox.Policy.Rules(), t.Dir) != sandbox.Writable
 }
 
-// ExplainBlocked is ExplainHidden for the paths that a command's output says it could not reach.
+// ExplainBlocked is ExplainHidden for what a command's output says it could not reach.
 func (t Turn) ExplainBlocked(host Host, output string) string {
-	return t.ExplainHidden(host, sandbox.FailedPaths(output)...)
+	if t.Sandbox == nil {
+		return ""
+	}
+	return noteAll(host, t.Sandbox.ExplainOutput(output))
 }
 
 // ExplainHidden tells the thread which of some paths the turn's sandbox hides, and how
@@ -31,7 +34,11 @@ func (t Turn) ExplainHidden(host Host, paths ...string) string {
 	if t.Sandbox == nil {
 		return ""
 	}
-	sentences := t.Sandbox.Explain(paths...)
+	return noteAll(host, t.Sandbox.Explain(paths...))
+}
+
+// noteAll gives the thread some sentences, and returns them as one text.
+func noteAll(host Host, sentences []string) string {
 	for _, sentence := range sentences {
 		host.Note(sentence)
 	}

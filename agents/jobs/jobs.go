@@ -231,7 +231,7 @@ func (js *Jobs) Start(j Job, env proc.Env, box *sandbox.Box) (Job, error) {
 		defer stop()
 		_ = cmd.Wait() // the exit code tells
 		if box != nil {
-			for _, sentence := range box.Explain(sandbox.FailedPaths(ended.Tail())...) {
+			for _, sentence := range box.ExplainOutput(ended.Tail()) {
 				fmt.Fprintf(out, "[teamroom: %s]\n", sentence)
 			}
 		}

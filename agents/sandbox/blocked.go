@@ -3,11 +3,13 @@ package sandbox
 import (
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/text"
 )
 
@@ -22,8 +24,8 @@ var (
 	absolutePath = regexp.MustCompile(`(?:^|[\s'"‘“(=])(/[^\s'"’”:,()\\]+)`)
 )
 
-// FailedPaths returns the paths that a command's output says it could not reach.
-func FailedPaths(output string) []string {
+// failedPaths returns the paths that a command's output says it could not reach.
+func failedPaths(output string) []string {
 	var named []string
 	for line := range strings.Lines(output) {
 		if !failedAccess.MatchString(line) {
@@ -34,6 +36,23 @@ func FailedPaths(output string) []string {
 		}
 	}
 	return named
+}
+
+// ExplainOutput returns a sentence for each thing that a command's output says the box kept from it, each only once in its life.
+func (b *Box) ExplainOutput(output string) []string {
+	sentences := b.Explain(failedPaths(output)...)
+	if runtime.GOOS != "darwin" {
+		return sentences
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, sentence := range MacOSAdvice(b.Policy, output) {
+		if !slices.Contains(b.advised, sentence) {
+			b.advised = append(b.advised, sentence)
+			sentences = append(sentences, sentence)
+		}
+	}
+	return sentences
 }
 
 // Explain returns a sentence for each of some absolute paths that exists, and that the box hides.
@@ -74,7 +93,7 @@ func (b *Box) advice(path string) string {
 	} else if path == home {
 		shown = "~"
 	}
-	if holdsKeys.MatchString(path) || Within(path, home) {
+	if holdsKeys.MatchString(path) || paths.MayBeWithin(path, home) {
 		return "The sandbox hid `" + shown + "` from the agent. It may hold keys, so its owner should not lend it."
 	}
 	return "The sandbox hid `" + shown + "` from the agent. Its owner can allow it with `teamroom space lend --space " + b.Policy.Space + " --path " + shown + "`."

@@ -34,8 +34,9 @@ type Box struct {
 	// bwrap and socat are those programs' paths, on Linux.
 	bwrap, socat string
 
-	mu       sync.Mutex
-	reported []string
+	mu sync.Mutex
+	// reported is the paths that have been explained, and advised the other sentences that have been given.
+	reported, advised []string
 }
 
 // Open returns a box whose commands connect through a gate. It finds its own programs in the owner's environment.
@@ -95,6 +96,10 @@ func (b *Box) start(owner proc.Env, policy Policy, gate Gate) error {
 	b.Policy = policy
 	b.Policy.Write = append(slices.Clone(policy.Write), b.Temp)
 	b.Policy.Env = policy.Env.With("TMPDIR=" + b.Temp)
+	b.Policy.PublicHosts = gate.Public
+	if runtime.GOOS == "darwin" && !policy.Localhost && !gate.Public {
+		b.Policy.Env = WithMacOSCertificates(b.Policy.Env)
+	}
 	return nil
 }
 
@@ -142,6 +147,9 @@ func Check(ctx context.Context, owner proc.Env) error {
 		return context.Cause(ctx)
 	}
 	said := strings.Join(strings.Fields(string(output)), " ")
+	if nestedSandbox.MatchString(said) {
+		return Unavailable("the daemon was started within another sandbox; run `teamroom daemon stop`, and start it from a plain terminal")
+	}
 	if runtime.GOOS == "darwin" {
 		return Unavailable("sandbox-exec fails (" + said + ")")
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/paths"
 	"teamroom/internal/base/proc"
 )
 
@@ -24,6 +25,10 @@ type Policy struct {
 	ReadOnly []string
 	// Hidden is paths that stay hidden even within Read.
 	Hidden []string
+	// Localhost opens, on macOS, the machine's own localhost and its certificate service. On Linux a command has a localhost of its own.
+	Localhost bool
+	// PublicHosts says that commands reach public hosts unasked. A Box sets it from its gate.
+	PublicHosts bool
 	// Env is all of a command's variables.
 	Env proc.Env
 	// Space names the space whose commands these are, for advice on how to allow more.
@@ -36,6 +41,9 @@ var SystemFolders = []string{
 	"/System", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Library/Apple", "/Applications/Xcode.app",
 	"/private/etc", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select",
 }
+
+// dataVolume is where macOS has all of its users' files a second time, by no link.
+const dataVolume = "/System/Volumes/Data"
 
 // Access is what a command may do with a path.
 type Access int
@@ -59,8 +67,10 @@ type Rule struct {
 // the rules of the folders around it. One that would change nothing is left out.
 func (p Policy) Rules() []Rule {
 	var all []Rule
-	for access, paths := range [][]string{None: p.Hidden, Readable: slices.Concat(SystemFolders, p.Read), Writable: p.Write, protected: p.ReadOnly} {
-		for _, path := range paths {
+	hidden := append(slices.Clone(p.Hidden), dataVolume)
+	readable := slices.Concat(SystemFolders, p.Read)
+	for access, named := range [][]string{None: hidden, Readable: readable, Writable: p.Write, protected: p.ReadOnly} {
+		for _, path := range named {
 			resolved, err := filepath.EvalSymlinks(path)
 			if err == nil && filepath.IsAbs(resolved) && !p.redirected(path, resolved) {
 				all = append(all, Rule{resolved, Access(access)})
@@ -101,6 +111,18 @@ func RuleFor(rules []Rule, path string) Rule {
 		}
 	}
 	return Rule{}
+}
+
+// RuleForTyped is RuleFor for a path that an agent has typed, and that is opened outside the sandbox. Such a path may spell
+// a hidden place otherwise than its rule does, and still name it.
+func RuleForTyped(rules []Rule, path string) Rule {
+	nearest := RuleFor(rules, path)
+	for _, rule := range rules {
+		if rule.Access == None && Within(nearest.Path, rule.Path) && paths.MayBeWithin(rule.Path, path) {
+			return rule
+		}
+	}
+	return nearest
 }
 
 // Within reports whether a path is a folder, or lies in it.

@@ -119,7 +119,7 @@ func TestToolchainsUnderTheHomeWorkAndShowNoSecret(t *testing.T) {
 	if got := o.run(box, "cat .git; go; cat made"); got != "gitdir: elsewherego-of-the-owner made" {
 		t.Errorf("after some writes it has %q", got)
 	}
-	blocked := box.Explain(sandbox.FailedPaths(o.run(box, "cat ~/.pgpass ~/not-there made; cat ~/.pgpass"))...)
+	blocked := box.ExplainOutput(o.run(box, "cat ~/.pgpass ~/not-there made; cat ~/.pgpass"))
 	if len(blocked) != 1 || blocked[0] != "The sandbox hid `~/.pgpass` from the agent. It may hold keys, so its owner should not lend it." {
 		t.Errorf("it is said to have been kept from %q", blocked)
 	}
@@ -208,6 +208,21 @@ func TestTheSeatbeltProfileFollowsThePolicy(t *testing.T) {
 		var found bool
 		if _, rest, found = strings.Cut(rest, rule); !found {
 			t.Fatalf("the profile lacks %s, or has it too early:\n%s", rule, profile)
+		}
+	}
+}
+
+func TestAHiddenPathStaysHiddenInAnyLetterCase(t *testing.T) {
+	o := newOwner(t)
+	key := o.write("tools/etc/npmrc", "")
+	shown := o.write("tools/etc/lent/file", "")
+	tools := o.home + "/tools"
+	rules := sandbox.Policy{Read: []string{tools, filepath.Dir(shown)}, Hidden: []string{o.home, filepath.Dir(key)}}.Rules()
+	for path, want := range map[string]sandbox.Access{
+		tools + "/bin/node": sandbox.Readable, shown: sandbox.Readable, key: sandbox.None, tools + "/ETC/npmrc": sandbox.None,
+	} {
+		if got := sandbox.RuleForTyped(rules, path).Access; got != want {
+			t.Errorf("%s has the access %d, want %d", path, got, want)
 		}
 	}
 }

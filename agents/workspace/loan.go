@@ -10,8 +10,8 @@ type Loan struct {
 	Patterns []string
 	// Paths are added to the set-up's.
 	Paths []string
-	// Unsandboxed turns that on. Only Clear turns it off.
-	Unsandboxed bool
+	// Unsandboxed and Localhost turn those on. Only Clear turns them off.
+	Unsandboxed, Localhost bool
 }
 
 // Apply returns a set-up with the loan made. Its command stays as it is.
@@ -24,5 +24,6 @@ func (l Loan) Apply(setup Setup) Setup {
 	}
 	setup.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(setup.Paths, l.Paths))))
 	setup.Unsandboxed = setup.Unsandboxed || l.Unsandboxed
+	setup.Localhost = setup.Localhost || l.Localhost
 	return setup
 }

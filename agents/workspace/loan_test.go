@@ -16,6 +16,7 @@ func TestALoanChangesOnlyWhatItNames(t *testing.T) {
 			Loan{Patterns: []string{"*.pem"}, Paths: []string{"/b", "/a"}},
 			Setup{Command: "make", Lent: []string{"*.pem"}, Paths: []string{"/a", "/b"}, Unsandboxed: true},
 		},
+		"localhost is lent by name":  {Loan{Clear: true, Localhost: true}, Setup{Command: "make", Localhost: true}},
 		"clearing keeps the command": {Loan{Clear: true, Paths: []string{"/a"}}, Setup{Command: "make", Paths: []string{"/a"}}},
 	} {
 		if got := test.loan.Apply(before); !reflect.DeepEqual(got, test.want) {

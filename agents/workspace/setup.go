@@ -19,6 +19,8 @@ type Setup struct {
 	Paths []string
 	// Unsandboxed lets lent turns' commands run, each with a card, on a machine where no sandbox can start.
 	Unsandboxed bool
+	// Localhost lets lent turns' commands, on macOS, reach the machine's localhost and its certificate service.
+	Localhost bool
 }
 
 var setups = store.NewTable[Setup]("agents.setups")

@@ -125,6 +125,7 @@ type LendInput struct {
 	LocalInput
 	Paths       []string `flag:"path" value:"PATH" help:"also let teammates' commands read PATH (repeatable)"`
 	Unsandboxed bool     `flag:"unsandboxed" help:"if no sandbox can start, let teammates' commands run as you, each with your approval"`
+	Localhost   bool     `flag:"localhost" json:",omitempty" help:"on macOS, let teammates' commands reach every server on your localhost"`
 }
 
 // Standing is a command, a prefix of commands or a host that is always allowed.

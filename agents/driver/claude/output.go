@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 )
 
@@ -66,11 +68,18 @@ func (c *conversation) tail(ctx context.Context, task received) (stop func()) {
 	}
 }
 
+// tempFolder returns where Claude Code keeps its temporary files. On macOS it passes over TMPDIR.
+func tempFolder(env proc.Env, platform string) string {
+	if platform == "darwin" {
+		return cmp.Or(env.Get("CLAUDE_CODE_TMPDIR"), "/tmp")
+	}
+	return cmp.Or(env.Get("CLAUDE_CODE_TMPDIR"), env.Get("TMPDIR"), "/tmp")
+}
+
 // printOutput gives the host the last bytes of a task's file, if there is one. The
 // command can write there too, so no link is followed out of that folder.
 func (c *conversation) printOutput(task received, limit int64) {
-	temp := cmp.Or(c.launch.env.Get("CLAUDE_CODE_TMPDIR"), c.launch.env.Get("TMPDIR"), "/tmp")
-	root, err := os.OpenRoot(temp + "/claude-" + strconv.Itoa(os.Getuid()))
+	root, err := os.OpenRoot(tempFolder(c.launch.env, runtime.GOOS) + "/claude-" + strconv.Itoa(os.Getuid()))
 	if err != nil {
 		return
 	}

@@ -21,7 +21,12 @@ type sandboxSettings struct {
 	// Unasked and Escapable stay false: each command is asked for, and none leaves the sandbox.
 	Unasked   bool `json:"autoAllowBashIfSandboxed"`
 	Escapable bool `json:"allowUnsandboxedCommands"`
-	Files     struct {
+	// CertificateService and Network.Localhost matter only on macOS. The second also lets commands connect to the owner's servers.
+	CertificateService bool `json:"enableWeakerNetworkIsolation"`
+	Network            struct {
+		Localhost bool `json:"allowLocalBinding"`
+	} `json:"network"`
+	Files struct {
 		DenyRead   []string `json:"denyRead"`
 		AllowRead  []string `json:"allowRead"`
 		AllowWrite []string `json:"allowWrite"`
@@ -40,7 +45,8 @@ type variable struct {
 // sandboxFor returns the settings that enforce a policy, and keep a provider's secrets from commands.
 // Claude Code reads all that is not denied, so every folder at the root that the policy lacks is named.
 func sandboxFor(policy sandbox.Policy, source provider) (*sandboxSettings, error) {
-	box := &sandboxSettings{Enabled: true, Required: true}
+	box := &sandboxSettings{Enabled: true, Required: true, CertificateService: policy.Localhost}
+	box.Network.Localhost = policy.Localhost
 	policy.Hidden = slices.Concat(policy.Hidden, source.secretFiles)
 	rules := policy.Rules()
 	atRoot, err := os.ReadDir("/")

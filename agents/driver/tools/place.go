@@ -92,7 +92,7 @@ func (s *Set) findInSandbox(path string) (place, error) {
 		return place{}, errClosed
 	}
 	resolved := git.Real(filepath.Clean(path))
-	rule := sandbox.RuleFor(s.turn.Sandbox.Policy.Rules(), resolved)
+	rule := sandbox.RuleForTyped(s.turn.Sandbox.Policy.Rules(), resolved)
 	switch {
 	case rule.Access == sandbox.None:
 		return place{}, guardRefusal{errors.New(strings.TrimSpace(errClosed.Error() + ". " + s.turn.ExplainHidden(s.host, path)))}

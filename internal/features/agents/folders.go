@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
 
 	"teamroom/agents/roster"
@@ -68,7 +69,10 @@ func (d Deps) setUpSpace(req *serve.Request, in api.LocalInput) ([]api.Text, err
 
 // lendToSpace shows or changes what a space's lent turns get on this machine besides the project.
 func (d Deps) lendToSpace(req *serve.Request, in api.LendInput) ([]api.Text, error) {
-	loan := workspace.Loan{Clear: in.Clear, Unsandboxed: in.Unsandboxed}
+	if in.Localhost && runtime.GOOS != "darwin" {
+		return nil, errors.New("--localhost is for macOS; here commands have a localhost of their own, and nothing was changed")
+	}
+	loan := workspace.Loan{Clear: in.Clear, Unsandboxed: in.Unsandboxed, Localhost: in.Localhost}
 	if in.Value != "" {
 		loan.Patterns = append([]string{}, strings.Fields(in.Value)...)
 	}
@@ -93,6 +97,9 @@ func (d Deps) lendToSpace(req *serve.Request, in api.LendInput) ([]api.Text, err
 	}
 	if setup.Unsandboxed {
 		lines = append(lines, api.Text{Text: "--unsandboxed"})
+	}
+	if setup.Localhost {
+		lines = append(lines, api.Text{Text: "--localhost"})
 	}
 	return lines, nil
 }
