@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 
 	"teamroom/internal/base/proc"
+	"teamroom/internal/service"
 )
 
 const (
 	lockFile   = "daemon.lock" // held by the daemon for its life
 	startFile  = "start.lock"  // held by the client that is starting one
 	socketFile = "daemon.sock"
-	crashFile  = "crash.log" // the standard error of a daemon that a client started
+	crashFile  = service.CrashFile
 
 	// maxSocketPath is what a socket's address has room for on macOS and Linux.
 	maxSocketPath = 100

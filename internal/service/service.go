@@ -4,13 +4,10 @@ package service
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -78,29 +75,4 @@ func (s Service) Remove() error {
 		return err
 	}
 	return os.Remove(s.Path())
-}
-
-func (s Service) agent(program string) string {
-	quote := func(text string) string {
-		var b strings.Builder
-		_ = xml.EscapeText(&b, []byte(text)) // a Builder takes everything
-		return b.String()
-	}
-	var variables string
-	for _, v := range s.Env.Only(passed...) {
-		name, value, _ := strings.Cut(v, "=")
-		variables += fmt.Sprintf("\n\t\t<key>%s</key><string>%s</string>", name, quote(value))
-	}
-	return fmt.Sprintf(`%s<plist version="1.0">
-<dict>
-	<key>Label</key><string>%s</string>
-	<key>ProgramArguments</key><array><string>%s</string><string>daemon</string><string>run</string></array>
-	<key>EnvironmentVariables</key><dict>%s
-		<key>GOTRACEBACK</key><string>crash</string>
-	</dict>
-	<key>RunAtLoad</key><true/>
-	<key>KeepAlive</key><dict><key>Crashed</key><true/></dict>
-</dict>
-</plist>
-`, xml.Header, label, quote(program), variables)
 }

@@ -43,6 +43,9 @@ func startSelf(s *Set) registrar {
 func startService(s *Set) registrar {
 	keyVariables := func() []string { return s.Models.Get().Variables() }
 	deps := service.Deps{Env: s.Env, Home: s.Home, Program: s.Program, KeyVariables: keyVariables, Changed: s.Changed}
+	if err := deps.UpdateInstalled(); err != nil {
+		s.Log.Warn("cannot update the launchd agent; run `teamroom daemon install`", "why", err)
+	}
 	return func(r *serve.Registry, _ *Team) { service.Register(r, deps) }
 }
 

@@ -37,6 +37,11 @@ func Register(r *serve.Registry, d Deps) {
 	r.Checks.AddAt(15, "service", d.check)
 }
 
+// UpdateInstalled brings up to date a service that an earlier version installed.
+func (d Deps) UpdateInstalled() error {
+	return service.Service{System: runtime.GOOS, Env: d.Env, Home: d.Home}.UpdateAgent()
+}
+
 // serviceFor returns the service as the caller's environment would have it.
 func (d Deps) serviceFor(req *serve.Request) service.Service {
 	env := caller.Environment(req, d.Env)
