@@ -71,7 +71,8 @@ linters:
           # The packages under internal that hold one subject's rules, as agents and calls do.
           files: ["${base-path}/internal/presence/*.go", "${base-path}/internal/schedule/*.go", "${base-path}/internal/preview/*.go",
             "${base-path}/internal/archive/*.go", "${base-path}/internal/slack/*.go", "${base-path}/internal/self/*.go",
-            "${base-path}/internal/service/*.go", "${base-path}/internal/clipboard/*.go", "!$test"]
+            "${base-path}/internal/service/*.go", "${base-path}/internal/clipboard/*.go", "${base-path}/internal/notifier/*.go",
+            "${base-path}/internal/awake/*.go", "!$test"]
           list-mode: lax
           allow: [teamroom/room, teamroom/keymap, teamroom/sync/tailnet, teamroom/internal/slack, teamroom/internal/base]
           deny: [{pkg: teamroom, desc: a package that needs another's service declares an interface}]
@@ -82,7 +83,7 @@ linters:
           deny:
             - {pkg: teamroom/internal/features, desc: no feature imports another; it asks for a function in its Deps}
             - {pkg: teamroom/internal/team, desc: team is above the features}
-            - {pkg: teamroom/internal/cli, desc: the command line is above the features}
+            - {pkg: teamroom/internal/cli$, desc: the command line is above the features}
             - {pkg: teamroom/tui, desc: a feature draws nothing}
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]

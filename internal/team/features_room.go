@@ -2,6 +2,7 @@ package team
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -84,7 +85,7 @@ func startLinks(s *Set) registrar {
 }
 
 func startNotify(s *Set) registrar {
-	outlets := &notify.Outlets{Env: s.Env, Mode: func() string { return s.Settings.Config().Notifications }}
+	outlets := &notify.Outlets{Env: s.Env, Platform: runtime.GOOS, Mode: func() string { return s.Settings.Config().Notifications }}
 	push := &notify.Push{
 		Changed:  s.Changed,
 		Settings: func() (string, bool) { return s.Settings.Config().Ntfy, s.Settings.Config().NtfyWords },

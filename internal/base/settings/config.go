@@ -83,7 +83,7 @@ func (c *Config) Settings() []Setting {
 		choice("theme", "The colours; terminal is your terminal's own", &c.Theme, Themes...),
 		choice("glyphs", "Choose ascii if borders look broken; auto goes by the locale and TERM", &c.Glyphs, "auto", "unicode", "ascii"),
 		toggle("mouse", "Click and scroll in the room; hold Shift and drag to select text", &c.Mouse),
-		choice("notifications", "Where notifications appear; auto is the desktop, or the terminal over SSH",
+		choice("notifications", "Where notifications appear; auto is the desktop, and the terminal where that may not show them",
 			&c.Notifications, "auto", "desktop", "terminal", "off"),
 		address("ntfy", "An ntfy topic's address, for alerts on your phone while you are away", &c.Ntfy),
 		toggle("ntfy_words", "Phone alerts include the sender and the text, which the ntfy server then sees", &c.NtfyWords),

@@ -2,18 +2,17 @@ package notify
 
 import (
 	"context"
-	"os/exec"
-	"runtime"
-	"strings"
 	"sync"
-	"time"
 
 	"teamroom/internal/base/proc"
+	"teamroom/internal/notifier"
 )
 
 // Outlets is the ways to reach this machine's owner.
 type Outlets struct {
 	Env proc.Env
+	// Platform is a value of runtime.GOOS.
+	Platform string
 	// Mode is the notifications setting.
 	Mode func() string
 
@@ -37,20 +36,30 @@ func (o *Outlets) Terminal(remote bool) (alerts <-chan Alert, stop func()) {
 	}
 }
 
-// Deliver sends an alert to where the owner is: a terminal over SSH, else the
-// desktop, else any terminal.
+// Deliver sends an alert to the outlets that the setting names. A terminal cannot confirm one, so it never
+// stands in for the desktop; and the desktop stands in for the terminals beside it only if it has confirmed.
 func (o *Outlets) Deliver(a Alert) {
-	switch mode := o.Mode(); mode {
+	const remote, local = true, false
+	switch o.Mode() {
 	case "desktop":
-		o.desktop(a)
-	case "auto", "terminal":
-		if !o.terminal(a, true) && (mode == "terminal" || !o.desktop(a)) {
-			o.terminal(a, false)
+		o.toDesktop(a)
+	case "terminal":
+		o.toTerminals(a, remote)
+		o.toTerminals(a, local)
+	case "auto":
+		o.toTerminals(a, remote)
+		if o.toDesktop(a) {
+			return
+		}
+		if !o.toTerminals(a, local) {
+			// No outlet is left to try, and the alert's subject still shows in the inbox or as unread.
+			_ = notifier.Chime(context.Background(), o.Env, o.Platform)
 		}
 	}
 }
 
-func (o *Outlets) terminal(a Alert, remote bool) (told bool) {
+// toTerminals gives an alert to each TUI that is at the far end of SSH, or to each that is not. It reports whether there was one.
+func (o *Outlets) toTerminals(a Alert, remote bool) (told bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for ch, isRemote := range o.terminals {
@@ -62,25 +71,8 @@ func (o *Outlets) terminal(a Alert, remote bool) (told bool) {
 	return told
 }
 
-// escapeMarkup keeps notify-send from reading a text as markup or as escapes.
-var escapeMarkup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`)
-
-// desktop gives the text as arguments, so it is never part of a script.
-func (o *Outlets) desktop(a Alert) bool {
-	program := "notify-send"
-	args := []string{"--app-name=teamroom", "--", a.Title, escapeMarkup.Replace(a.Body)}
-	if runtime.GOOS == "darwin" {
-		const show = "display notification (item 2 of argv) with title (item 1 of argv)"
-		program = "osascript"
-		args = []string{"-e", "on run argv", "-e", show, "-e", "end run", "--", a.Title, a.Body}
-	}
-	path, found := o.Env.Find(program)
-	if !found {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Env = o.Env.With()
-	return cmd.Run() == nil
+// toDesktop shows an alert on the desktop, and reports whether that confirmed it.
+func (o *Outlets) toDesktop(a Alert) bool {
+	outcome, err := notifier.Show(context.Background(), o.Env, o.Platform, a.Title, a.Body)
+	return err == nil && outcome.Confirmed
 }
