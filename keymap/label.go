@@ -7,6 +7,10 @@ import (
 
 var needsRich = regexp.MustCompile(`super\+|ctrl\+(alt\+)?shift\+|^shift\+(enter|esc)`)
 
+// secondKeyNames names the second key of a chord, where a letter stays as it is typed.
+var secondKeyNames = strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space", "enter", "Enter", "pgup", "PgUp", "pgdown", "PgDn",
+	"up", "↑", "down", "↓")
+
 // Labels names a binding's keys as people write them. Unless the terminal is rich,
 // those that only such a terminal can pass are left out.
 func (b Binding) Labels(rich bool) []string {
@@ -30,7 +34,7 @@ func (b Binding) Labels(rich bool) []string {
 func label(key string) string {
 	first, second, chord := strings.Cut(key, " ")
 	if chord {
-		return label(first) + " " + strings.NewReplacer("ctrl+e", "Ctrl+E", "space", "Space", "enter", "Enter").Replace(second)
+		return label(first) + " " + secondKeyNames.Replace(second)
 	}
 	if len(key) == 1 && key != strings.ToLower(key) {
 		return "Shift+" + key

@@ -49,7 +49,10 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	overlays := overlay.New(shared)
 	catalog := slash.NewCatalog(shared)
 	prompter := &prompt.Prompter{State: shared, Loop: updates, Link: daemon, Overlays: overlays}
-	gallery := &media.Gallery{State: shared, Loop: updates, Link: daemon, Overlays: overlays, InTmux: env.InTmux()}
+	gallery := &media.Gallery{
+		State: shared, Loop: updates, Link: daemon, Overlays: overlays,
+		InTmux: env.InTmux(), IsAppleTerminal: env.IsAppleTerminal(), TmuxShowsSixel: o.Host.TmuxShowsSixel,
+	}
 
 	kit := &conversation.Kit{Style: &shared.Style, After: updates.After}
 	conversations := panes.New(panes.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Kit: kit, Multiplexer: o.Host.Pane})
@@ -62,7 +65,9 @@ func assemble(ctx context.Context, o Options, send func(tea.Msg)) *model {
 	library := media.New(media.Deps{State: shared, Loop: updates, Link: daemon, Screen: term, Redraw: conversations.Redraw})
 	kit.Content = library
 
-	desktop := terminal.Desktop{Loop: updates, Link: daemon, Notice: notice, Env: env, Browse: o.Host.Browse, Launch: o.Host.Launch}
+	desktop := terminal.Desktop{
+		Loop: updates, Link: daemon, Notice: notice, Env: env, Copy: o.Host.Copy, Browse: o.Host.Browse, Launch: o.Host.Launch,
+	}
 	desktop.Register(router)
 	board.Register(board.Deps{State: shared, Link: daemon, Router: router, Notice: notice, Overlays: overlays})
 	review.Register(review.Deps{State: shared, Loop: updates, Link: daemon, Router: router, Notice: notice, Overlays: overlays})

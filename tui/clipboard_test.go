@@ -44,3 +44,30 @@ func TestPastingFromTheClipboard(t *testing.T) {
 	screen.Type(paste)
 	screen.See("cannot be read over SSH")
 }
+
+func TestCopyingSaysWhetherItReachedTheClipboard(t *testing.T) {
+	rin, _ := withShip(t)
+	rin.Run("say", "--space", "ship", "日本語 to keep")
+	copyNewest := func(wantNotice string) *term.Terminal {
+		t.Helper()
+		screen := inShip(rin, 100, 20)
+		screen.See("to keep")
+		screen.Type(term.Tab, "c")
+		screen.See(wantNotice)
+		return screen
+	}
+	display := desktop.Start(t)
+	rin.Env = rin.Env.With(display.Variable)
+	copyNewest("Asked your terminal to copy it, as xclip is not installed.").Wrote("\x1b]52;c;")
+
+	rin.Install("xclip")
+	screen := copyNewest("Copied.")
+	screen.Type(term.CtrlC, term.CtrlC)
+	screen.Exit()
+	display.AwaitText("日本語 to keep")
+
+	display.Copy("UTF8_STRING", "of whoever is at that desktop")
+	rin.Env = rin.Env.With("SSH_CONNECTION=192.0.2.1 50000 192.0.2.2 22")
+	copyNewest("Asked your terminal to copy it.").Wrote("\x1b]52;c;")
+	display.AwaitText("of whoever is at that desktop")
+}

@@ -251,7 +251,7 @@ func TestKeysAndThemesApplyAtOnce(t *testing.T) {
 	screen.Type("/theme paper", term.Enter)
 	screen.Wrote("\x1b]11;#")
 	screen.Type("kept", term.Enter, "/copy", term.Enter)
-	screen.See("Copied 1 message")
+	screen.See("to copy 1 message")
 	screen.Type("/clear", term.Enter)
 	screen.Gone("kept")
 	rin.AwaitText("ship", "kept")

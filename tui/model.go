@@ -55,6 +55,7 @@ type model struct {
 func (m *model) Init() tea.Cmd {
 	m.start()
 	m.terminal.AskBackground()
+	m.terminal.AskVersion()
 	return m.loop.TakeCommands()
 }
 

@@ -18,7 +18,7 @@ func TestEachKindOfResultIsShownInItsOwnWay(t *testing.T) {
 	screen.Type("/topic", term.Enter)
 	screen.See("It is not set.")
 	screen.Type("/link", term.Enter)
-	screen.See("Copied teamroom://")
+	screen.See("to copy teamroom://")
 	screen.Wrote(ansi.SetSystemClipboard(rin.Run("link", "--space", "ship")))
 	screen.Type("/space list", term.Enter)
 	screen.See("╭ /space list", "1 Copy")

@@ -48,10 +48,14 @@ type Host struct {
 	Launch func(api.Launch) tea.ExecCommand
 	// Clipboard gives use what is on the clipboard. A picture's file lasts only until use returns.
 	Clipboard func(ctx context.Context, use func(Pasted) error) error
+	// Copy puts a text on the clipboard. Its error completes "Asked your terminal to copy it, as …".
+	Copy func(ctx context.Context, words string) error
 	// Browse opens a web address.
 	Browse func(link string) error
 	// Pane says how a terminal multiplexer has this pane, as one may report no focus.
 	Pane func(context.Context) (active, attached bool)
+	// TmuxShowsSixel reports whether the terminal in which tmux shows this pane has sixels.
+	TmuxShowsSixel func(context.Context) bool
 	// Suspends says that there is a shell for Ctrl+Z to return to.
 	Suspends bool
 }

@@ -72,6 +72,8 @@ type AttachEffect struct {
 // CopyEffect puts a text on the clipboard.
 type CopyEffect struct {
 	Text string
+	// What names the text in the notice, as "3 messages" does. It may be empty.
+	What string
 }
 
 // LaunchEffect runs a program on the client's terminal.

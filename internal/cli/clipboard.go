@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,6 +36,15 @@ func (a *app) paste(ctx context.Context, use func(tui.Pasted) error) error {
 		return err
 	}
 	return use(tui.Pasted{Picture: path})
+}
+
+// copy puts a text on this machine's clipboard, if the person is at this machine.
+func (a *app) copy(ctx context.Context, words string) error {
+	if a.tmuxAttachedOverSSH(ctx) {
+		return errors.New("tmux is attached over SSH")
+	}
+	_, err := clipboard.Write(ctx, a.env, runtime.GOOS, words)
+	return err
 }
 
 // tmuxAttachedOverSSH reports whether the TUI is in a tmux session that was last attached over SSH.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -22,7 +23,7 @@ import (
 
 // host is what the TUI may ask of this machine.
 func (a *app) host() tui.Host {
-	h := tui.Host{Edit: a.edit, Browse: a.browse, Launch: a.launch, Clipboard: a.paste, Suspends: true}
+	h := tui.Host{Edit: a.edit, Browse: a.browse, Launch: a.launch, Clipboard: a.paste, Copy: a.copy, Suspends: true}
 	if tmux, found := a.env.Find("tmux"); found && a.env.Get("TMUX_PANE") != "" {
 		// By default tmux passes on no focus events, so it is asked.
 		h.Pane = func(ctx context.Context) (active, attached bool) {
@@ -30,6 +31,12 @@ func (a *app) host() tui.Host {
 			defer cancel()
 			out, err := exec.CommandContext(ctx, tmux, "display", "-p", "-t", a.env.Get("TMUX_PANE"), "#{pane_active}#{window_active} #{session_attached}").Output()
 			return err != nil || bytes.HasPrefix(out, []byte("11")), !bytes.HasSuffix(out, []byte(" 0\n"))
+		}
+		h.TmuxShowsSixel = func(ctx context.Context) bool {
+			ctx, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			out, err := exec.CommandContext(ctx, tmux, "display", "-p", "-t", a.env.Get("TMUX_PANE"), "#{client_termfeatures}").Output()
+			return err == nil && slices.Contains(strings.Split(strings.TrimSpace(string(out)), ","), "sixel")
 		}
 	}
 	return h

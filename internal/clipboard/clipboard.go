@@ -1,6 +1,7 @@
-// Package clipboard reads a picture or a text from this machine's clipboard.
+// Package clipboard reads a picture or a text from this machine's clipboard, and writes a text to it.
 //
-// It runs the platform's own programs: osascript and pbpaste on macOS, wl-paste on Wayland, and xclip on X11.
+// It runs the platform's own programs: osascript, pbpaste and pbcopy on macOS, wl-paste and wl-copy on Wayland,
+// and xclip on X11, where xsel can write too.
 package clipboard
 
 import (
@@ -45,21 +46,30 @@ func Read(ctx context.Context, env proc.Env, platform string) (Content, error) {
 	if platform == "darwin" {
 		return readMacOS(ctx, env)
 	}
+	board, err := findTyped(env)
+	if err != nil {
+		return Content{}, err
+	}
+	return board.read(ctx, env)
+}
+
+// findTyped returns the clipboard of a Linux desktop.
+func findTyped(env proc.Env) (typedClipboard, error) {
 	_, hasWlPaste := env.Find("wl-paste")
 	_, hasXclip := env.Find("xclip")
 	onWayland := env.Get("WAYLAND_DISPLAY") != ""
 	onX11 := env.Get("DISPLAY") != ""
 	switch {
 	case onWayland && hasWlPaste:
-		return wayland.read(ctx, env)
+		return wayland, nil
 	case onX11 && hasXclip:
-		return x11.read(ctx, env)
+		return x11, nil
 	case onWayland:
-		return Content{}, errors.New("install wl-clipboard to paste a picture")
+		return typedClipboard{}, errors.New("install wl-clipboard to paste a picture")
 	case onX11:
-		return Content{}, errors.New("install xclip to paste a picture")
+		return typedClipboard{}, errors.New("install xclip to paste a picture")
 	}
-	return Content{}, ErrNoClipboard
+	return typedClipboard{}, ErrNoClipboard
 }
 
 // typedClipboard is a program that lists the types which the clipboard offers, and prints its content as one of them.
@@ -82,13 +92,20 @@ var (
 	textTypes    = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "STRING", "text/uri-list"}
 )
 
-func (c typedClipboard) read(ctx context.Context, env proc.Env) (Content, error) {
+func (c typedClipboard) types(ctx context.Context, env proc.Env) ([]string, error) {
 	listed, err := output(ctx, env, maxText, c.program, c.list...)
 	if err != nil {
 		// Both programs fail in the same way for an empty clipboard and for one that they cannot reach.
-		return Content{}, fmt.Errorf("there is nothing to paste: %w", err)
+		return nil, fmt.Errorf("there is nothing to paste: %w", err)
 	}
-	offered := strings.Split(string(listed), "\n")
+	return strings.Split(strings.TrimSpace(string(listed)), "\n"), nil
+}
+
+func (c typedClipboard) read(ctx context.Context, env proc.Env) (Content, error) {
+	offered, err := c.types(ctx, env)
+	if err != nil {
+		return Content{}, err
+	}
 	for _, wanted := range pictureTypes {
 		if slices.Contains(offered, wanted) {
 			picture, err := output(ctx, env, MaxPicture, c.program, append(slices.Clone(c.print), wanted)...)

@@ -76,3 +76,36 @@ func TestTheClipboardOfMacOSWithStandIns(t *testing.T) {
 		}
 	}
 }
+
+// Shell scripts stand in for the platforms' programs, as xclip can offer only one type.
+func TestOnlyPlainTextIsReadToBePutBack(t *testing.T) {
+	programs := t.TempDir()
+	for name, script := range map[string]string{
+		"osascript": `printf "$OFFERED\n"`,
+		"pbpaste":   `printf hello`,
+		"wl-paste":  `case $1 in --list-types) printf "$OFFERED\n" ;; *) printf hello ;; esac`,
+	} {
+		if err := proc.WriteProgram(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, test := range []struct {
+		platform, offered string
+		err               error
+	}{
+		{"darwin", "public.utf8-plain-text\nNSStringPboardType", nil},
+		{"darwin", "public.file-url\npublic.utf8-plain-text", clipboard.ErrNotPlain},
+		{"darwin", "public.utf8-plain-text\norg.nspasteboard.ConcealedType", clipboard.ErrNotPlain},
+		{"darwin", "", clipboard.ErrEmpty},
+		{"linux", "text/plain;charset=utf-8\ntext/plain\nUTF8_STRING\nTEXT", nil},
+		{"linux", "text/uri-list\ntext/plain", clipboard.ErrNotPlain},
+		{"linux", "text/plain\nx-kde-passwordManagerHint", clipboard.ErrNotPlain},
+		{"linux", "text/html\ntext/plain", clipboard.ErrNotPlain},
+	} {
+		env := proc.Env{"PATH=" + programs, "WAYLAND_DISPLAY=made-up", "OFFERED=" + test.offered}
+		got, err := clipboard.ReadPlainText(t.Context(), env, test.platform)
+		if !errors.Is(err, test.err) || (got == "hello") != (test.err == nil) {
+			t.Errorf("%+v gave %q and %v", test, got, err)
+		}
+	}
+}

@@ -10,10 +10,12 @@ import (
 	"teamroom/internal/base/proc"
 )
 
+// inUTF8 sets the locale, without which macOS's programs read and print in the user's encoding, or in Mac Roman.
+func inUTF8(env proc.Env) proc.Env { return env.Without("LC_*").With("LANG=en_US.UTF-8") }
+
 // readMacOS asks AppleScript, as pbpaste gives only text.
 func readMacOS(ctx context.Context, env proc.Env) (Content, error) {
-	// Without this, both programs print in the locale's encoding, or in Mac Roman.
-	env = env.Without("LC_*").With("LANG=en_US.UTF-8")
+	env = inUTF8(env)
 	offered, err := output(ctx, env, maxText, "osascript", "-e", "clipboard info")
 	if err != nil {
 		return Content{}, err
@@ -28,6 +30,19 @@ func readMacOS(ctx context.Context, env proc.Env) (Content, error) {
 	}
 	words, err := output(ctx, env, maxText, "pbpaste")
 	return Content{Text: string(words)}, err
+}
+
+// macOSTypes asks AppKit, as AppleScript's `clipboard info` leaves out types such as a password manager's mark.
+func macOSTypes(ctx context.Context, env proc.Env) ([]string, error) {
+	const script = `ObjC.import("AppKit"); (ObjC.deepUnwrap($.NSPasteboard.generalPasteboard.types) || []).join("\n")`
+	listed, err := output(ctx, inUTF8(env), maxText, "osascript", "-l", "JavaScript", "-e", script)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(listed)) == 0 {
+		return nil, ErrEmpty
+	}
+	return strings.Split(strings.TrimSpace(string(listed)), "\n"), nil
 }
 
 // readMacOSPicture decodes what osascript prints for bytes: their type and their hexadecimal digits, in guillemets.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"teamroom/internal/api"
 	"teamroom/tui/link"
@@ -29,6 +30,10 @@ type Gallery struct {
 	Link     *link.Link
 	Overlays *overlay.Stack
 	InTmux   bool
+	// IsAppleTerminal says that the terminal is Terminal.app, which prints what it does not understand.
+	IsAppleTerminal bool
+	// TmuxShowsSixel reports whether the terminal around tmux has sixels. It is nil where tmux cannot be asked.
+	TmuxShowsSixel func(context.Context) bool
 
 	graphics viewer.Graphics
 }
@@ -38,7 +43,7 @@ func (g *Gallery) Open(ref api.PictureRef) {
 	view := &viewer.Model{Theme: g.State.Theme, Pictures: []api.PictureRef{ref}, Turned: g.reload}
 	view.Closed = func() { g.erase(view) }
 	g.Overlays.Push(view)
-	g.Loop.Run(tea.Raw(viewer.Query(g.InTmux)))
+	g.Loop.Run(tea.Raw(viewer.Query))
 	g.reload()
 
 	client := g.Link.Client()
@@ -59,10 +64,35 @@ func (g *Gallery) Open(ref api.PictureRef) {
 
 // Update fetches the picture again if a message changes the screen's size, or tells what graphics the terminal has.
 func (g *Gallery) Update(msg tea.Msg) {
+	attributes, isAttributes := msg.(uv.PrimaryDeviceAttributesEvent)
+	if isAttributes && g.InTmux {
+		g.checkTmux(attributes)
+		return
+	}
+	if isAttributes && !g.IsAppleTerminal {
+		g.Loop.Run(tea.Raw(viewer.KittyQuery(attributes)))
+	}
 	_, resized := msg.(tea.WindowSizeMsg)
 	if resized || g.graphics.Learn(msg) {
 		g.reload()
 	}
+}
+
+// checkTmux finds out whether sixels would be seen. A tmux that was built with them claims them whatever
+// its own terminal has, and draws a placeholder if that has none.
+func (g *Gallery) checkTmux(attributes uv.PrimaryDeviceAttributesEvent) {
+	if !viewer.ClaimsSixel(attributes) || g.TmuxShowsSixel == nil {
+		return
+	}
+	g.Link.Aside(func(ctx context.Context) loop.Step {
+		shows := g.TmuxShowsSixel(ctx)
+		return func() {
+			if shows != g.graphics.Sixel {
+				g.graphics.Sixel = shows
+				g.reload()
+			}
+		}
+	})
 }
 
 // erase takes a picture off the screen that was drawn without the renderer's knowing.

@@ -67,8 +67,7 @@ func (r *Runner) copyConversation(string) {
 			entries = append(entries, fmt.Sprintf("%s  %s\n%s\n", message.Author, message.Time.Local().Format("2006-01-02 15:04"), message.Text))
 		}
 		return func() {
-			r.Router.Send(api.CopyEffect{Text: strings.Join(entries, "\n")})
-			r.Notice.Show("Copied " + text.Count(len(messages), "message", "messages") + ".")
+			r.Router.Send(api.CopyEffect{Text: strings.Join(entries, "\n"), What: text.Count(len(messages), "message", "messages")})
 		}
 	})
 }

@@ -35,8 +35,7 @@ func (r *Runner) show(spec api.Spec, outcome result) {
 		}
 		r.Router.Send(effect)
 	case api.CopyEffect:
-		r.Router.Send(effect)
-		r.Notice.Show("Copied " + effect.Text)
+		r.Router.Send(api.CopyEffect{Text: effect.Text, What: effect.Text})
 	case api.TeamEffect:
 		r.Router.Send(effect)
 		r.Notice.Show(output)

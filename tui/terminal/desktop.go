@@ -22,6 +22,8 @@ type Desktop struct {
 	Link   *link.Link
 	Notice *status.Notice
 	Env    Env
+	// Copy puts a text on this machine's clipboard. It is nil where the TUI is served over a connection.
+	Copy func(ctx context.Context, words string) error
 	// Browse opens a web address. It is nil where there is no browser.
 	Browse func(address string) error
 	// Launch opens a program beside the TUI, or else returns it to take the screen. It is nil where no program may be run.
@@ -30,7 +32,7 @@ type Desktop struct {
 
 // Register has the desktop handle copying, browsing and launching.
 func (d Desktop) Register(router *route.Router) {
-	route.Handle(router, func(effect api.CopyEffect) { d.copy(effect.Text, "Copied.") })
+	route.Handle(router, func(effect api.CopyEffect) { d.copy(effect, "") })
 	route.Handle(router, func(effect api.BrowseEffect) { d.browse(effect.Address) })
 	route.Handle(router, func(effect api.LaunchEffect) { d.launch(effect.Launch) })
 }
@@ -56,20 +58,16 @@ func (d Desktop) alert(alert api.Alert) {
 	d.Loop.Run(tea.Raw(sequence + "\a"))
 }
 
-func (d Desktop) copy(copied, notice string) {
-	d.Loop.Run(tea.SetClipboard(copied))
-	d.Notice.Show(notice)
-}
-
 // browse opens a web address, or copies it where this machine's browser is of no use.
 func (d Desktop) browse(address string) {
+	theLink := api.CopyEffect{Text: address, What: "the link"}
 	if d.Browse == nil || d.Env.Remote() {
-		d.copy(address, "Copied the link, to open where you are.")
+		d.copy(theLink, "")
 		return
 	}
 	d.Link.Aside(func(context.Context) loop.Step {
 		if err := d.Browse(address); err != nil {
-			return func() { d.copy(address, "No browser opened, so the link is copied.") }
+			return func() { d.copy(theLink, "No browser opened. ") }
 		}
 		return func() { d.Notice.Show("Opened " + address) }
 	})

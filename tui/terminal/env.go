@@ -27,6 +27,11 @@ func (e Env) Remote() bool { return e.get("SSH_CONNECTION", "SSH_TTY") != "" }
 // InTmux reports whether the terminal is a pane of tmux.
 func (e Env) InTmux() bool { return e.get("TMUX") != "" }
 
+// IsAppleTerminal reports whether the terminal is macOS's Terminal.app, or a tmux that was started in that.
+func (e Env) IsAppleTerminal() bool {
+	return e.get("TERM_PROGRAM") == "Apple_Terminal" || e.InTmux() && e.get("__CFBundleIdentifier") == "com.apple.Terminal"
+}
+
 // lacksUnicode reports whether the terminal has said that it has no Unicode.
 // With no locale at all, as in a container, it very likely has it.
 func (e Env) lacksUnicode() bool {

@@ -9,10 +9,12 @@ import (
 	"errors"
 	"image/color"
 	"reflect"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
@@ -24,6 +26,9 @@ import (
 	"teamroom/tui/status"
 	"teamroom/tui/theme"
 )
+
+// appleTerminalVersion is how Terminal.app answers a request for its secondary attributes.
+var appleTerminalVersion = uv.SecondaryDeviceAttributesEvent{1, 95, 0}
 
 // Deps is what a Terminal uses.
 type Deps struct {
@@ -44,6 +49,8 @@ type Terminal struct {
 	ascii bool
 	// richKeys says that it can pass ⌘ and Ctrl+Shift.
 	richKeys bool
+	// isApples says that it is macOS's Terminal.app.
+	isApples bool
 	// graphemes says that it measures a joined emoji as one.
 	graphemes bool
 	// colours says that it has enough of them for pictures.
@@ -54,7 +61,7 @@ type Terminal struct {
 
 // New returns a terminal of which nothing is known yet.
 func New(deps Deps) *Terminal {
-	t := &Terminal{Deps: deps}
+	t := &Terminal{Deps: deps, isApples: deps.Env.IsAppleTerminal()}
 	t.Router.OnOverview(func(api.Overview) { t.applyLook(t.State.Overview.Look) })
 	return t
 }
@@ -76,6 +83,11 @@ func (t *Terminal) Update(msg tea.Msg) {
 		t.State.Blurred = true
 	case tea.KeyboardEnhancementsMsg:
 		t.richKeys = msg.SupportsKeyDisambiguation()
+	case uv.SecondaryDeviceAttributesEvent:
+		if slices.Equal(msg, appleTerminalVersion) {
+			t.isApples = true
+			t.chooseKeys()
+		}
 	case tea.ColorProfileMsg:
 		t.colours = msg.Profile >= colorprofile.ANSI256
 		t.chooseTheme()
@@ -105,12 +117,21 @@ func (t *Terminal) applyLook(look api.Look) {
 	}
 	t.look = look
 	t.ascii = look.Glyphs == "ascii" || look.Glyphs == "auto" && t.Env.lacksUnicode()
-	// Rules that clash are among the look's problems, and the keys then stay as they were.
-	if keys, err := keymap.Default().With(look.Keys); err == nil {
-		t.State.Keys = keys
-	}
+	t.chooseKeys()
 	t.chooseTheme()
 	t.Redraw()
+}
+
+// chooseKeys sets the keys from the person's rules and from what the terminal can send.
+func (t *Terminal) chooseKeys() {
+	rules := t.look.Keys
+	if t.isApples {
+		rules = keymap.ForPlainArrows(rules)
+	}
+	// Rules that clash are among the look's problems, and the keys then stay as they were.
+	if keys, err := keymap.Default().With(rules); err == nil {
+		t.State.Keys = keys
+	}
 }
 
 // chooseTheme sets the theme from the person's setting and from what is known of the terminal.
@@ -132,6 +153,13 @@ func (t *Terminal) chooseTheme() {
 func (t *Terminal) AskBackground() {
 	if t.State.Theme.Paper == nil {
 		t.Loop.Run(tea.RequestBackgroundColor)
+	}
+}
+
+// AskVersion asks a terminal at the far end of SSH what it is, as its variables do not come along.
+func (t *Terminal) AskVersion() {
+	if t.Env.Remote() {
+		t.Loop.Run(tea.Raw(ansi.RequestSecondaryDeviceAttributes))
 	}
 }
 

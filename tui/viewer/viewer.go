@@ -27,13 +27,23 @@ type Graphics struct {
 	Cell         image.Point // in pixels
 }
 
-// Query asks a terminal. In tmux, kitty's question would become the pane's title.
-func Query(tmux bool) string {
-	query := "\x1b[16t" + ansi.RequestPrimaryDeviceAttributes
-	if tmux {
-		return query
+// Query asks a terminal for its cells' size and its attributes, which say whether it has sixels.
+const Query = "\x1b[16t" + ansi.RequestPrimaryDeviceAttributes
+
+// KittyQuery returns what asks for kitty's graphics, or "" for a terminal whose attributes are a VT100's.
+// Terminal.app and tmux answer so: the one would print the question, and the other make it the pane's title.
+func KittyQuery(attributes uv.PrimaryDeviceAttributesEvent) string {
+	const vt100 = 1
+	if len(attributes) == 0 || attributes[0] == vt100 {
+		return ""
 	}
-	return ansi.KittyGraphics([]byte("AAAA"), "i=31", "s=1", "v=1", "a=q", "t=d", "f=24") + query
+	return ansi.KittyGraphics([]byte("AAAA"), "i=31", "s=1", "v=1", "a=q", "t=d", "f=24")
+}
+
+// ClaimsSixel reports whether a terminal's attributes have sixels.
+func ClaimsSixel(attributes uv.PrimaryDeviceAttributesEvent) bool {
+	const sixelGraphics = 4
+	return len(attributes) > 0 && slices.Contains(attributes[1:], sixelGraphics)
 }
 
 // Learn takes a terminal's answer, and reports whether it told something new.
@@ -43,7 +53,7 @@ func (g *Graphics) Learn(msg tea.Msg) bool {
 	case uv.KittyGraphicsEvent:
 		g.Kitty = g.Kitty || string(msg.Payload) == "OK"
 	case uv.PrimaryDeviceAttributesEvent:
-		g.Sixel = len(msg) > 0 && slices.Contains(msg[1:], 4)
+		g.Sixel = ClaimsSixel(msg)
 	case uv.CellSizeEvent:
 		g.Cell = image.Pt(msg.Width, msg.Height)
 	}

@@ -46,6 +46,15 @@ func (d Desktop) Copy(kind, content string) {
 	})
 }
 
+// AwaitText waits until the clipboard has a text.
+func (d Desktop) AwaitText(want string) {
+	d.t.Helper()
+	await.That(d.t, "the text on the clipboard", func() bool {
+		held, err := d.xclip("-out").Output()
+		return err == nil && string(held) == want
+	})
+}
+
 func (d Desktop) xclip(args ...string) *exec.Cmd {
 	command := exec.Command("xclip", append([]string{"-selection", "clipboard"}, args...)...)
 	command.Env = []string{d.Variable}

@@ -261,7 +261,7 @@ func TestLinks(t *testing.T) {
 	rin.Run(reply)
 	screen.See("▌the reply")
 	screen.Type(term.Tab, ".", "Copy link", term.Enter)
-	screen.See("Copied " + reply)
+	screen.See("to copy " + reply)
 	screen.Wrote("\x1b]52;")
 	for _, block := range story.Blocks(t, "links.md", "sh", 1) {
 		rin.Shell(block)
