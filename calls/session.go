@@ -16,6 +16,7 @@ import (
 
 	"teamroom/calls/audio"
 	"teamroom/calls/device"
+	"teamroom/calls/echo"
 	"teamroom/calls/mesh"
 	"teamroom/room"
 	"teamroom/room/spaces"
@@ -67,7 +68,7 @@ type session struct {
 
 	mesh     *mesh.Mesh
 	mixer    *audio.Mixer
-	echo     *audio.Suppressor
+	echo     *echo.Canceller
 	hushed   sync.Map // of audio.Voice
 	admitted atomic.Pointer[map[room.DeviceID]netip.Addr]
 	arrivals chan arrival
@@ -100,7 +101,7 @@ func (c *Calls) begin(space room.SpaceID, muted bool) {
 	c.mu.Unlock()
 	s := &session{
 		store: c.Store, net: c.Net, crew: c.Crew, log: c.Log, seating: c.seating(), settings: c.Settings, keepDevice: c.Keep,
-		space: space, began: time.Now(), company: time.Now(), end: end, muted: muted, echo: audio.NewSuppressor(),
+		space: space, began: time.Now(), company: time.Now(), end: end, muted: muted, echo: echo.New(),
 		arrivals: make(chan arrival, 64), said: make(chan []float32, 16), readings: make(chan reading, 8),
 		peers: map[room.DeviceID]*peer{}, devices: map[device.Kind]device.State{}, problems: map[string]error{},
 	}

@@ -27,6 +27,13 @@ func (s *session) found(kind device.Kind) func(device.State) {
 		defer s.mu.Unlock()
 		s.devices[kind] = state
 		s.cancelled.Store(s.devices[device.Microphone].Cancels() && s.devices[device.Speaker].Cancels())
+		switch {
+		case state.Name == "": // none could be opened
+		case kind == device.Microphone:
+			s.echo.MicrophoneOpened(state.Name)
+		default:
+			s.echo.SpeakerOpened(state.Name)
+		}
 	}
 }
 

@@ -139,49 +139,6 @@ func TestDamagedPacketsAreCountedAndSoundGoesOn(t *testing.T) {
 	}
 }
 
-// echoOf is what a microphone has of a loudspeaker: the sound, late, and its reflections.
-func echoOf(far []float32, coupling float32, delay time.Duration) []float32 {
-	echo := make([]float32, len(far))
-	for bounce, gain := range []float32{1, 0.4, 0.2, 0.1} {
-		late := sound.Samples(delay + time.Duration(bounce)*37*time.Millisecond)
-		for i, x := range far[:len(far)-late] {
-			echo[i+late] += x * gain * coupling
-		}
-	}
-	return echo
-}
-
-func suppress(far, mic []float32) []float32 {
-	s, out := audio.NewSuppressor(), slices.Clone(mic)
-	for i := 0; i+audio.Frame <= len(far); i += audio.Frame {
-		s.Played(far[i:][:audio.Frame])
-		s.Clean(out[i:][:audio.Frame])
-	}
-	return out
-}
-
-func TestNobodyHearsThemselvesBack(t *testing.T) {
-	far := sound.Babble(1, 20*time.Second)
-	for _, coupling := range []float32{0.05, 0.5, 2} {
-		for _, delay := range []time.Duration{10 * time.Millisecond, 200 * time.Millisecond} {
-			if echo := echoOf(far, coupling, delay); decibels(suppress(far, echo), echo) > -30 {
-				t.Errorf("at a coupling of %v and %v late, the echo is at %.0f dB", coupling, delay, decibels(suppress(far, echo), echo))
-			}
-		}
-	}
-}
-
-func TestYourOwnVoicePasses(t *testing.T) {
-	far, near := sound.Babble(1, 12*time.Second), sound.Babble(2, 12*time.Second)
-	if lost := decibels(suppress(make([]float32, len(near)), near), near); lost < -0.1 {
-		t.Errorf("in silence it is at %.1f dB", lost)
-	}
-	clear(near[:4*audio.Rate])
-	if lost := decibels(suppress(far, near), near); lost < -1 {
-		t.Errorf("on headphones, while the other talks, it is at %.1f dB", lost)
-	}
-}
-
 func TestWhatIsSaidIsCutAtPauses(t *testing.T) {
 	r, pause := rand.New(rand.NewPCG(1, 1)), make([]float32, 2*audio.Rate)
 	all := slices.Concat(pause, sound.Babble(1, 2*time.Second), pause, sound.Tone(900, 20*time.Millisecond), pause, sound.Babble(2, time.Second), pause)

@@ -1,5 +1,5 @@
 // Package audio is what happens to a call's sound between the devices and the
-// network: Opus, a jitter buffer, a mixer and an echo suppressor. It reads no
+// network: Opus, a jitter buffer and a mixer. It reads no
 // clock. Time is counted in samples, so all of it can be simulated.
 package audio
 

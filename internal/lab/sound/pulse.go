@@ -121,9 +121,11 @@ func (r *Rig) Heard() []float32 {
 }
 
 // Say plays a sound into the microphone, and returns at its end.
-func (r *Rig) Say(sound []float32) {
+func (r *Rig) Say(sound []float32) { r.play("mouth", sound) }
+
+func (r *Rig) play(sink string, sound []float32) {
 	raw, _ := binary.Append(nil, binary.LittleEndian, sound) // any floats can be
-	cmd := r.command("pacat", "-d", "mouth", "--format=float32le", "--rate=48000", "--channels=1", "--latency-msec=200")
+	cmd := r.command("pacat", "-d", sink, "--format=float32le", "--rate=48000", "--channels=1", "--latency-msec=200")
 	cmd.Stdin = bytes.NewReader(raw)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		r.t.Errorf("pacat: %v: %s", err, out)

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -42,20 +41,6 @@ func BenchmarkMouthToEar(b *testing.B) {
 			report(b, took)
 		})
 	}
-}
-
-// BenchmarkEcho feeds sam's speaker into sam's microphone, and compares that with what rin hears back.
-func BenchmarkEcho(b *testing.B) {
-	all := callers(b, tailnet.TUN, nil, "rin", "sam")
-	rin, sam := all[0], all[1]
-	sam.rig.Control("load-module", "module-loopback", "source=spk.monitor", "sink=mouth", "latency_msec=40")
-	meet("general", rin, sam)
-	for b.Loop() {
-		rin.rig.Say(spoken(b, strings.Join(sentences, ". ")))
-	}
-	rin.rig.Say(make([]float32, audio.Rate))
-	echo, _ := sam.rig.Recorded()
-	b.ReportMetric(20*math.Log10(audio.Level(echo)/max(1e-6, audio.Level(rin.rig.Heard()))), "dB-down")
 }
 
 // BenchmarkACallOfFour has all four talk at once, and reports the busiest daemon.
@@ -97,16 +82,29 @@ func BenchmarkRecognition(b *testing.B) {
 			for b.Loop() {
 				for _, sentence := range sentences {
 					wire.Seed++
-					heard := strings.Fields(recognise(b, wire.Pass(b, append(make([]float32, audio.Rate), spoken(b, sentence)...))))
-					for word := range strings.FieldsSeq(sentence) {
-						all++
-						if i := slices.Index(heard, word); i >= 0 {
-							found, heard = found+1, heard[i+1:]
-						}
-					}
+					heard := recognise(b, wire.Pass(b, append(make([]float32, audio.Rate), spoken(b, sentence)...)))
+					found += float64(wordsFound(sentence, heard))
+					all += float64(len(strings.Fields(sentence)))
 				}
 			}
 			b.ReportMetric(100*found/all, "%-of-words")
 		})
 	}
+}
+
+// wordsFound counts the most words of a sentence that are in what was recognised, in order.
+func wordsFound(sentence, recognised string) int {
+	heard := strings.Fields(recognised)
+	// most has the count for each beginning of what was heard.
+	most := make([]int, len(heard)+1)
+	for word := range strings.FieldsSeq(sentence) {
+		before := slices.Clone(most)
+		for i := range heard {
+			most[i+1] = max(before[i+1], most[i])
+			if heard[i] == word {
+				most[i+1] = before[i] + 1
+			}
+		}
+	}
+	return most[len(heard)]
 }
