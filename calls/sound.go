@@ -14,7 +14,7 @@ import (
 // deadTime is how long a microphone may give nothing but zeros before that is said.
 const deadTime = 10 * time.Second
 
-var errDead = errors.New("your microphone gives only silence; see that it is on, and that your terminal is allowed to use it")
+var errDead = device.Silence("your microphone")
 
 const frameTime = time.Second * audio.Frame / audio.Rate
 

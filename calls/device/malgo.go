@@ -5,6 +5,8 @@ package device
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -85,11 +87,19 @@ func open(kind Kind, wanted string, work func([]float32), stopped func()) (info 
 	}
 	if err != nil {
 		done()
-		return info, false, nil, fmt.Errorf("the %s %q does not open (%w); see that your terminal is allowed to use it", kind, all[at].Name, err)
+		return info, false, nil, openError(kind, all[at].Name, err)
 	}
 	return all[at], found, func() {
 		_ = d.Stop() // without it, Uninit waits for ever on a PulseAudio that has gone
 		d.Uninit()
 		done()
 	}, nil
+}
+
+func openError(kind Kind, name string, cause error) error {
+	advice := "pick another with `teamroom call devices`"
+	if kind == Microphone {
+		advice = MicrophoneAdvice(runtime.GOOS, os.Environ())
+	}
+	return fmt.Errorf("the %s %q does not open (%w); %s", kind, name, cause, advice)
 }

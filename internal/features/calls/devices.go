@@ -63,7 +63,7 @@ func (d deviceCommands) test(req *serve.Request, _ api.None) (api.Text, error) {
 	}
 	microphone, speaker := used[0].Name, used[1].Name
 	if level == 0 {
-		return api.Text{}, fmt.Errorf("%s gave only silence; see that it is on, and that your terminal is allowed to use it", microphone)
+		return api.Text{}, device.Silence(microphone)
 	}
 	decibels := 20 * math.Log10(level)
 	return api.Text{Text: fmt.Sprintf("%s heard up to %.0f dB, which was played on %s.", microphone, decibels, speaker)}, nil
