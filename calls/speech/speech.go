@@ -60,15 +60,42 @@ func (p Programs) command(setting, line string) ([]string, error) {
 	return append([]string{path}, words[1:]...), nil
 }
 
+// UsesWhisper reports whether the owner has left the transcriber at its default.
+func (p Programs) UsesWhisper() bool { return p.Transcriber == "" || p.Transcriber == "default" }
+
+// BestModel returns the one that whisper.cpp is given.
+func (p Programs) BestModel() (Model, bool) { return p.Machine().Best(ModelsIn(p.Models)) }
+
 func (p Programs) transcriber() ([]string, error) {
-	if p.Transcriber != "" && p.Transcriber != "default" {
+	if !p.UsesWhisper() {
 		return p.command("transcriber", p.Transcriber)
 	}
-	path, found := p.Env.Find("whisper-cli")
-	if models, _ := filepath.Glob(filepath.Join(p.Models, "ggml-*.bin")); found && len(models) > 0 {
-		return []string{path, "-m", models[0], "-f", "{file}", "-nt", "-np", "-l", "auto", "--prompt", "{vocabulary}"}, nil
+	model, found := p.BestModel()
+	if !found {
+		return nil, errors.New("your words are not written down; `teamroom call model` fetches a speech model")
 	}
-	return nil, fmt.Errorf("your words are not written down; install whisper.cpp and put a model such as ggml-base.bin in %s, or set `transcriber`", p.Models)
+	path, err := p.FindWhisper()
+	if err != nil {
+		return nil, fmt.Errorf("your words are not written down, as %w", err)
+	}
+	return []string{path, "-m", model.Path, "-f", "{file}", "-nt", "-np", "-l", "auto", "--prompt", "{vocabulary}"}, nil
+}
+
+// FindWhisper returns the path of whisper.cpp's program, or says how to get it.
+func (p Programs) FindWhisper() (string, error) {
+	path, found := p.Env.Find("whisper-cli")
+	if !found {
+		return "", errors.New("whisper-cli is not on the daemon's PATH; " + installAdvice(runtime.GOOS))
+	}
+	return path, nil
+}
+
+// installAdvice says how to get whisper-cli on a system, by its GOOS.
+func installAdvice(system string) string {
+	if system == "darwin" {
+		return "run `brew install whisper.cpp`"
+	}
+	return "install whisper.cpp with Homebrew or conda-forge, or from github.com/ggml-org/whisper.cpp, then run `teamroom daemon stop`"
 }
 
 // Deaf says why nothing can be transcribed, if nothing can.
@@ -100,7 +127,9 @@ func (p Programs) run(ctx context.Context, command []string, fill map[string]str
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		lines := strings.Split(strings.TrimSpace(string(exit.Stderr)), "\n")
-		err = fmt.Errorf("%w %s", err, text.Clip(lines[len(lines)-1], 100))
+		// It is masked before it is clipped, as half a key would no longer be known.
+		complaint := text.Secrets{}.Learn(strings.Join(p.Env, "\n")).Mask(lines[len(lines)-1])
+		err = fmt.Errorf("%w %s", err, text.Clip(complaint, 100))
 	}
 	if err == nil {
 		if file, err = os.Open(file.Name()); err == nil {

@@ -42,7 +42,7 @@ func Chapters() []Chapter {
 		}},
 		{"calls", "Voice calls, meetings, transcripts and notes", []Definition{
 			StartCall, JoinCall, LeaveCall, MuteCall, CallMenu, DeclineCall, EndCall, Hush, GoAhead, Devices, TestDevices,
-			Transcript, CallNotes, RunItems, PlaceItem, TickItem, Meet, EndMeetings, DeleteMeetings,
+			CallModel, Transcript, CallNotes, RunItems, PlaceItem, TickItem, Meet, EndMeetings, DeleteMeetings,
 		}},
 		{"goals", "Have several agents work together on a goal", []Definition{
 			Goals, Retry, Pick, Promote, SpaceAgents, SpaceLead, SpacePlan, SpaceAsk, SpaceMet, KeepGoing, SpaceShare, SpaceAdopt,

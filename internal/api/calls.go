@@ -57,6 +57,11 @@ var (
 		Name: "call test", Slash: "call test", Help: "Test your microphone: record three seconds and play them back",
 		Example: "teamroom call test",
 	}}
+	CallModel = Command[SpeechModelInput, SpeechModel]{Spec{
+		Name: "call model", Slash: "call model", Help: "Download a speech model, so that calls have transcripts",
+		Example: "teamroom call model\nteamroom call model small.en", Environ: true, Always: true,
+		Slow: true,
+	}}
 	Transcript = Command[Where, Spoke]{Spec{
 		Name: "call transcript", Slash: "call transcript", Help: "Show this machine's transcript of the latest call",
 		Example:    "teamroom call transcript",
@@ -90,6 +95,30 @@ var (
 // MicrophoneInput is on, off, or with neither the other of the two.
 type MicrophoneInput struct {
 	Value string `arg:"[on|off]" of:"on|off"`
+}
+
+// OfSpeechModel completes the name of a model that `call model` can fetch.
+const OfSpeechModel Subject = "speech model"
+
+// SpeechModelInput names one of whisper.cpp's models. With none, it is the best that is here, or else the default.
+type SpeechModelInput struct {
+	Name string `arg:"[NAME]" of:"speech model"`
+}
+
+// SpeechModel is a model on this machine.
+type SpeechModel struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// Fetched is false if it was here before. Chosen says that it is the best that is here.
+	Fetched bool `json:"fetched"`
+	Chosen  bool `json:"chosen"`
+}
+
+func (m SpeechModel) String() string {
+	if m.Fetched {
+		return fmt.Sprintf("Fetched the model %s to %s, and its checksum is right.", m.Name, m.Path)
+	}
+	return fmt.Sprintf("The model %s is already at %s.", m.Name, m.Path)
 }
 
 // NotesInput names a call by its conversation or thread.

@@ -68,6 +68,7 @@ func Register(r *serve.Registry, d Deps) {
 	callCommands{store: d.Store, places: d.Places, calls: teamCalls}.register(r)
 	callStatus{store: d.Store, calls: teamCalls}.register(r)
 	deviceCommands{phone: d.Phone}.register(r)
+	modelCommands{phone: d.Phone, catalogue: catalogue}.register(r)
 	notesCommands{store: d.Store, places: d.Places, calls: teamCalls, agents: d.Agents, dispatcher: dispatcher, writer: writer}.register(r)
 	meetingCommands{store: d.Store, calls: teamCalls, agents: d.Agents, writer: writer}.register(r)
 	registerJobs(d.Agents, teamCalls)

@@ -120,7 +120,7 @@ func TestACallOfThree(t *testing.T) {
 		t.Errorf("a ringing call has opened the microphone:\n%s", got)
 	}
 	sams.Type("1", term.Enter)
-	sams.See("mic on", "rin  listening", "install whisper.cpp")
+	sams.See("mic on", "rin  listening", "teamroom call model")
 	sams.Wrote("\x1b]2;● mic on")
 	meet("core", rin, sam, theo)
 	uma.Refused("no space", "call", "join", "--space", "core")
