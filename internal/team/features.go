@@ -44,6 +44,7 @@ func features() []feature {
 		{start: startSlack},
 		{start: startExport},
 		{start: startService},
+		{start: startAwake},
 		{start: startAdvice},
 		{start: startDoctor},
 		{start: startSecrets},

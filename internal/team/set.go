@@ -31,6 +31,8 @@ type Set struct {
 	// workers and registrars are what the features have added for the machine, and for each team.
 	workers    named.List[worker.Job]
 	registrars []registrar
+	// keepAwake has what the features add to report that the machine must not sleep now.
+	keepAwake []func() bool
 
 	// changing is held while teams are added, removed, repaired or switched.
 	changing sync.Mutex
