@@ -4,7 +4,7 @@
 // has one call at a time, so two who start at once are in the same. Who can be
 // reached just now is told by live notes. While this machine is in a call it has a
 // session (session.go), with its sound (sound.go), its transcript (transcript.go)
-// and what the agents hear and say (spoken.go, voice.go).
+// and what the agents hear and say (spoken.go, voice.go). It may relay for two others (relay.go).
 package calls
 
 import (

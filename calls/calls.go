@@ -26,7 +26,10 @@ type Net interface {
 	CaughtUp(room.Stream) bool
 	Send(to room.DeviceID, stream room.Stream, data []byte, hasty bool)
 	Linked(room.DeviceID) time.Time
+	CutOffFrom(room.Stream) []string
+	OwnAddresses() []netip.Addr
 	AddressOf(context.Context, room.DeviceID) netip.Addr
+	Sign(digest [32]byte) []byte
 }
 
 // Job is something that an agent is asked for in a call.
@@ -106,6 +109,9 @@ type presence struct {
 	// Held counts the seats that it keeps, its own included.
 	Held         int  `cbor:"5,keyasint,omitzero"`
 	NoMicrophone bool `cbor:"6,keyasint,omitzero"`
+	// Links is the machines of the call that it is connected to, and Relays those of them through which it reaches the rest.
+	Links  []room.DeviceID `cbor:"7,keyasint,omitempty"`
+	Relays []room.DeviceID `cbor:"8,keyasint,omitempty"`
 }
 
 // Going returns the calls that someone can be found in.

@@ -2,6 +2,7 @@ package calls
 
 import (
 	"context"
+	"crypto/ed25519"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -30,6 +31,10 @@ type line struct {
 	notes map[room.DeviceID]room.Event
 	off   map[room.DeviceID]bool
 	asked []Job
+	// apart has the pairs that have no connection of their own. Their notes and events go round, as through any member.
+	apart map[[2]room.DeviceID]bool
+	// sent has all that each machine was sent.
+	sent map[room.DeviceID][][]byte
 }
 
 type end struct {
@@ -38,10 +43,13 @@ type end struct {
 	member *crew.Member
 	mics   atomic.Int32
 	stop   func()
+	// listsNoLinks has its note be as that of v0.1.0.
+	listsNoLinks bool
 }
 
 func connect(t *testing.T, n int) (*line, room.SpaceID) {
 	l := &line{t: t, notes: map[room.DeviceID]room.Event{}, off: map[room.DeviceID]bool{}}
+	l.apart, l.sent = map[[2]room.DeviceID]bool{}, map[room.DeviceID][][]byte{}
 	first := crew.Found(t, "m0", talk.View(), View(), notes.View())
 	l.all = append(l.all, &end{line: l, member: first})
 	for i := 1; i < n; i++ {
@@ -80,7 +88,7 @@ func (l *line) pass(d time.Duration) {
 		synctest.Wait()
 		for _, to := range l.all {
 			for _, from := range l.all {
-				if from != to && !to.Linked(from.member.Device()).IsZero() {
+				if from != to && to.reaches(from.member.Device()) {
 					to.member.Take(from.member)
 				}
 			}
@@ -121,6 +129,10 @@ func (e *end) Post(d room.Draft) {
 		return
 	}
 	note := e.member.Forge(d)
+	if p, _ := present.Read(note); e.listsNoLinks {
+		p.Links, p.Relays = nil, nil
+		note = e.member.Forge(present.Draft(d.Header, p))
+	}
 	e.line.mu.Lock()
 	defer e.line.mu.Unlock()
 	e.notes[note.Device] = note
@@ -138,26 +150,40 @@ func (e *end) Notes(kind room.Kind) []room.Event {
 	e.line.mu.Lock()
 	all := slices.Collect(maps.Values(e.notes))
 	e.line.mu.Unlock()
-	return slices.DeleteFunc(all, func(note room.Event) bool { return note.Kind != kind || e.Linked(note.Device).IsZero() })
+	return slices.DeleteFunc(all, func(note room.Event) bool { return note.Kind != kind || !e.reaches(note.Device) })
 }
 
 func (e *end) Send(to room.DeviceID, stream room.Stream, data []byte, _ bool) {
 	for _, other := range e.all {
 		if other.member.Device() == to && !e.Linked(to).IsZero() {
+			e.line.mu.Lock()
+			e.sent[to] = append(e.sent[to], data)
+			e.line.mu.Unlock()
 			other.Hear(e.member.Device(), stream, data)
 		}
 	}
 }
 
-func (e *end) Linked(to room.DeviceID) time.Time {
+func (e *end) reaches(to room.DeviceID) bool {
 	e.line.mu.Lock()
 	defer e.line.mu.Unlock()
-	if to != e.member.Device() && (e.off[to] || e.off[e.member.Device()]) {
+	return to == e.member.Device() || !e.off[to] && !e.off[e.member.Device()]
+}
+
+func (e *end) Linked(to room.DeviceID) time.Time {
+	isReached := e.reaches(to)
+	e.line.mu.Lock()
+	defer e.line.mu.Unlock()
+	if !isReached || e.apart[[2]room.DeviceID{e.member.Device(), to}] {
 		return time.Time{}
 	}
 	return time.Unix(1, 0)
 }
 
+func (e *end) Sign(digest [32]byte) []byte { return ed25519.Sign(e.member.Key, digest[:]) }
+
+func (*end) OwnAddresses() []netip.Addr                          { return nil }
+func (*end) CutOffFrom(room.Stream) []string                     { return nil }
 func (*end) CaughtUp(room.Stream) bool                           { return true }
 func (*end) AddressOf(context.Context, room.DeviceID) netip.Addr { return netip.Addr{} }
 

@@ -119,9 +119,9 @@ func (s *session) scene(settings Settings) Scene {
 			v.Hands = append(v.Hands, Hand{text.Line(room.Speaker(name, p.Hand.Agent)), text.Clip(p.Hand.Why, maxWhy)})
 		}
 		switch {
-		case i == 0 || !p.here:
+		case i == 0 || !p.here || p.route.isRelayed():
 		case s.net.Linked(p.Device).IsZero() && s.mesh.OnTCP(p.Device):
-			problems = append(problems, fmt.Errorf("you and %s cannot hear each other, as your machines have no connection of their own; `teamroom doctor` says why", name))
+			problems = append(problems, whyUnheard(name, p, peers))
 		case s.mesh.OnTCP(p.Device):
 			onTCP = append(onTCP, name)
 		}
@@ -129,8 +129,13 @@ func (s *session) scene(settings Settings) Scene {
 			problems = append(problems, fmt.Errorf("some of %s's sound arrives damaged, and is left out", name))
 		}
 	}
+	problems = append(problems, s.relayNotices(peers[1:])...)
+	if len(peers) == 1 {
+		problems = append(problems, whyUnrung(s.net.CutOffFrom(room.TalkIn(s.space))))
+	}
 	if len(onTCP) > 0 {
-		problems = append(problems, fmt.Errorf("sound to %s goes by TCP, which lags on a poor link; %w", strings.Join(onTCP, ", "), cmp.Or(s.mesh.Problem, errPolicy)))
+		why := cmp.Or(s.mesh.Problem(), policyAdvice(s.mesh.UsesSparePort()))
+		problems = append(problems, fmt.Errorf("sound to %s goes by TCP, which lags on a poor link; %w", strings.Join(onTCP, ", "), why))
 	}
 	for _, problem := range problems {
 		if problem != nil {
@@ -140,4 +145,19 @@ func (s *session) scene(settings Settings) Scene {
 	return v
 }
 
-var errPolicy = fmt.Errorf(`unless their tailscaled runs in userspace, add "udp:%d" to the "ip" of the team's grant in the tailnet's policy`, mesh.Port)
+// whyUnrung is the problem of a call that cannot get to some people who are online. With none, it is nil.
+func whyUnrung(cutOff []string) error {
+	if len(cutOff) == 0 {
+		return nil
+	}
+	return fmt.Errorf("this call cannot ring %s, whom this machine reaches only through members outside the conversation; "+
+		"`teamroom doctor` names what a connection needs, such as a Tailscale share", strings.Join(cutOff, ", "))
+}
+
+func policyAdvice(usesSparePort bool) error {
+	ports := fmt.Sprintf(`"udp:%d"`, mesh.Port)
+	if usesSparePort {
+		ports += fmt.Sprintf(` and "udp:%s"`, mesh.SparePorts)
+	}
+	return fmt.Errorf(`unless their tailscaled runs in userspace, add %s to the "ip" of the team's grant in the tailnet's policy`, ports)
+}

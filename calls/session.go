@@ -30,6 +30,8 @@ type message struct {
 	Sound  []byte       `cbor:"1,keyasint,omitempty"`
 	Signal *mesh.Signal `cbor:"2,keyasint,omitempty"`
 	Lines  []Line       `cbor:"3,keyasint,omitempty"`
+	// Envelope holds another message, on its way through a relay.
+	Envelope *envelope `cbor:"4,keyasint,omitempty"`
 }
 
 type arrival struct {
@@ -44,8 +46,8 @@ type peer struct {
 	here    bool
 	seen    time.Time
 	address netip.Addr
-	// told is the connection over which it was last told the transcript so far.
-	told time.Time
+	// route is the way to it. It is told the transcript so far over each new one.
+	route route
 }
 
 // session is this machine in a call.
@@ -114,11 +116,13 @@ func (c *Calls) begin(space room.SpaceID, muted bool) {
 	s.admitted.Store(&map[room.DeviceID]netip.Addr{})
 	s.mixer = audio.NewMixer(func(v audio.Voice) bool { _, hushed := s.hushed.Load(v); return hushed || s.unread.Load() })
 	s.mesh = mesh.New(mesh.Team{
-		Self:   c.Store.Device(),
-		Signal: func(to room.DeviceID, signal mesh.Signal) { s.send(to, message{Signal: &signal}) },
-		Carry:  func(to room.DeviceID, packet []byte) { s.send(to, message{Sound: packet}) },
-		Hear:   s.hear,
-	}, c.Net.AddressOf(ctx, c.Store.Device()))
+		Self:        c.Store.Device(),
+		Signal:      func(to room.DeviceID, signal mesh.Signal) { s.send(to, message{Signal: &signal}) },
+		Carry:       func(to room.DeviceID, packet []byte) { s.send(to, message{Sound: packet}) },
+		Relay:       func(packet []byte) { s.sendRelayed(message{Sound: packet}) },
+		Hear:        s.hear,
+		HearMessage: s.receive,
+	})
 	c.session.Store(s)
 	c.writing.Go(func() { s.transcribe(life) })
 	for _, job := range []func(context.Context){s.keepSeat, s.listen, s.play, s.readOut, s.followThread} {
@@ -190,17 +194,36 @@ func (s *session) send(to room.DeviceID, m message) {
 	}
 }
 
+// admits reports whether a machine is in the call now.
+func (s *session) admits(id room.DeviceID) bool {
+	_, isAdmitted := (*s.admitted.Load())[id]
+	return isAdmitted
+}
+
 func (s *session) hear(from room.DeviceID, packet []byte) {
-	if _, admitted := (*s.admitted.Load())[from]; admitted {
+	if s.admits(from) {
 		s.mixer.Put(from, packet)
 	}
 }
 
 // Hear takes what another machine sent about a conversation's call.
 func (c *Calls) Hear(from room.DeviceID, stream room.Stream, data []byte) {
+	if s := cmp.Or(c.mine(), c.parted.Load()); s != nil && stream == room.TalkIn(s.space) {
+		s.receive(from, data)
+	}
+}
+
+func (s *session) receive(from room.DeviceID, data []byte) {
 	var m message
-	switch s := cmp.Or(c.mine(), c.parted.Load()); {
-	case s == nil || stream != room.TalkIn(s.space) || cbor.Unmarshal(data, &m) != nil:
+	if cbor.Unmarshal(data, &m) == nil {
+		s.take(from, m)
+	}
+}
+
+func (s *session) take(from room.DeviceID, m message) {
+	switch {
+	case m.Envelope != nil:
+		s.takeEnvelope(from, *m.Envelope)
 	case m.Sound != nil:
 		s.hear(from, m.Sound)
 	case m.Lines != nil:
@@ -305,6 +328,7 @@ func (s *session) look(ctx context.Context, at *store.Seq) error {
 		}
 	}
 	s.admitted.Store(&admitted)
+	s.mesh.Bind(s.net.OwnAddresses())
 	s.mesh.Keep(admitted)
 	s.mixer.Keep(func(d room.DeviceID) bool { _, ok := admitted[d]; return ok || d == mine.Device })
 	s.unread.Store(!settings.Read)
@@ -318,7 +342,12 @@ func (s *session) look(ctx context.Context, at *store.Seq) error {
 	if len(s.kept()) > 0 {
 		s.company = time.Now()
 	}
-	if note := (presence{s.muted, view.People[0].Written, s.hand.raised, s.reading, 1 + len(s.kept()), view.People[0].NoMicrophone}); note != s.posted {
+	note := presence{
+		Muted: s.muted, Written: view.People[0].Written, Hand: s.hand.raised, Voice: s.reading, Held: 1 + len(s.kept()),
+		NoMicrophone: view.People[0].NoMicrophone,
+	}
+	note.Links, note.Relays = s.ways()
+	if !reflect.DeepEqual(note, s.posted) {
 		s.posted = note
 		s.net.Post(present.Draft(room.Header{Stream: room.TalkIn(s.space)}, note))
 	}
@@ -343,12 +372,10 @@ func (s *session) meet(ctx context.Context, seat Seat, live map[room.DeviceID]pr
 	if p.presence, p.here = live[seat.Device]; p.here {
 		p.seen = time.Now()
 	}
-	if p.Seat = seat; p.here && (!was.here || was.Join != seat.Join) {
-		p.address, p.told = s.net.AddressOf(ctx, seat.Device), time.Time{}
-	}
-	if link := s.net.Linked(seat.Device); p.here && link != p.told {
-		p.told = link
-		s.retell(seat)
+	p.Seat, p.route = seat, s.routeTo(seat.Device, live)
+	if p.here && (!was.here || was.Join != seat.Join || was.route != p.route) {
+		p.address = s.net.AddressOf(ctx, seat.Device)
+		s.retell(seat, p.route)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

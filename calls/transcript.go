@@ -128,11 +128,12 @@ func (s *session) say(l Line) {
 	for to := range *s.admitted.Load() {
 		s.send(to, message{Lines: []Line{l}})
 	}
+	s.sendRelayed(message{Lines: []Line{l}})
 	s.write(s.store.Device(), []Line{l})
 }
 
-// retell sends a machine this one's lines since it took its seat.
-func (s *session) retell(to Seat) {
+// retell sends a machine this one's lines since it took its seat. A relay is given none from before it took its own.
+func (s *session) retell(to Seat, way route) {
 	call, me := s.now(), s.store.Me().ID
 	lines := store.ReadOr(s.store, nil, func(tx *store.Tx) []Line { return Transcript(tx, call) })
 	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Person != me || l.Time < to.Since.UnixMilli() })

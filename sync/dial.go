@@ -3,6 +3,7 @@ package sync
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -23,12 +24,17 @@ const (
 	// and Tailscale tells of its return.
 	firstRetry, briskRetry, slowRetry = 100 * time.Millisecond, time.Second, 20 * time.Second
 	absenceShare                      = 4
+	// oneWayRetry is the longest wait for a machine that is on, but cannot dial this one when its teamroom starts.
+	oneWayRetry = 3 * time.Second
 	// seekFor is how long a removed machine is dialled to be told so. Most hear
 	// it when they dial, but one that was shared into the tailnet cannot.
 	seekFor = 7 * 24 * time.Hour
 )
 
 var errMoved = errors.New("this machine slept, or moved in the tailnet")
+
+// errIdleOneWay is an ErrIdle from a machine that may be unable to dial this one when its teamroom starts.
+var errIdleOneWay = fmt.Errorf("%w", tailnet.ErrIdle)
 
 // supervise keeps the team told where this machine is, and a dialler going for
 // each other device.
@@ -138,11 +144,7 @@ func (m *Mesh) keepDialling(ctx context.Context, device room.DeviceID) {
 				m.log.Info("cannot connect", "device", device.Short(), "why", err)
 			}
 			failed, wait, pause = err, pause, min(2*pause, briskRetry)
-			if errors.Is(err, tailnet.ErrSilent) || errors.Is(err, tailnet.ErrNoAnswer) {
-				wait -= time.Since(began)
-			} else {
-				wait = min(max(wait, time.Since(lost)/absenceShare), slowRetry)
-			}
+			wait = retryAfter(err, wait, time.Since(began), time.Since(lost))
 		}
 		waiting, cancel := context.WithTimeout(ctx, wait)
 		err := m.node.changed.Until(waiting, func() (bool, error) { return m.routeTo(device) != r, nil })
@@ -157,10 +159,68 @@ func (m *Mesh) keepDialling(ctx context.Context, device room.DeviceID) {
 	}
 }
 
+// retryAfter returns the wait after a dial that took some time, to a peer that has been away for some time.
+func retryAfter(failure error, pause, took, away time.Duration) time.Duration {
+	if errors.Is(failure, tailnet.ErrSilent) || errors.Is(failure, tailnet.ErrNoAnswer) {
+		return pause - took
+	}
+	longest := slowRetry
+	if errors.Is(failure, errIdleOneWay) {
+		longest = oneWayRetry
+	}
+	return min(max(pause, away/absenceShare), longest)
+}
+
 func (m *Mesh) dial(ctx context.Context, device room.DeviceID, to room.Address) error {
+	peer, err := m.node.net.Find(ctx, to, loginOf(m.store.Rules(), device))
+	if err != nil {
+		return err
+	}
+	err = tryPorts(tailnet.PortOf(to), func(port uint16) error { return m.dialPort(ctx, device, peer, port) })
+	if errors.Is(err, tailnet.ErrIdle) && (peer.SharedIn || m.node.HasShieldsUp(ctx)) {
+		return errIdleOneWay
+	}
+	return err
+}
+
+// tryPorts dials the port that a device last told of. If its machine answers but it does not, the other ports are tried: it may
+// have had to move, and a quarantined machine cannot dial to say so. If all fail, the error is that of the first.
+func tryPorts(told uint16, dial func(port uint16) error) error {
+	first := dial(told)
+	if first == nil || isUnanswered(first) {
+		return first
+	}
+	for _, port := range tailnet.Ports {
+		if port == told {
+			continue
+		}
+		err := dial(port)
+		if err == nil {
+			return nil
+		}
+		if isUnanswered(err) {
+			break
+		}
+	}
+	return first
+}
+
+// isUnanswered reports whether a dial got nothing back from the other machine, not even a refusal.
+func isUnanswered(failure error) bool {
+	causes := []error{tailnet.ErrQuarantined, tailnet.ErrAsleep, tailnet.ErrSilent, tailnet.ErrNoAnswer}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(failure, cause) })
+}
+
+// loginOf returns that of a device's owner.
+func loginOf(state *rules.State, device room.DeviceID) string {
+	d, _ := state.Device(device)
+	return state.Person(d.Person).Login
+}
+
+func (m *Mesh) dialPort(ctx context.Context, device room.DeviceID, peer tailnet.Peer, port uint16) error {
 	dialling, cancel := context.WithTimeout(ctx, dialTime)
 	defer cancel()
-	conn, login, err := m.node.dial(dialling, to)
+	conn, login, err := m.node.dialPort(dialling, peer, port)
 	if err != nil {
 		return err
 	}
@@ -178,6 +238,8 @@ func (m *Mesh) dial(ctx context.Context, device room.DeviceID, to room.Address) 
 // Contact is how this machine stands with another.
 type Contact struct {
 	rules.Device
+	// From is this machine.
+	From rules.Device
 	// Trouble is why there is no connection. Without one, the rest is unknown.
 	Trouble error
 	Version string
@@ -198,14 +260,15 @@ func (m *Mesh) Contacts(ctx context.Context) []Contact {
 }
 
 func (m *Mesh) contact(ctx context.Context, d rules.Device) Contact {
-	c := Contact{Device: d}
+	here, _ := m.store.Rules().Device(m.store.Device())
+	c := Contact{Device: d, From: here}
 	switch {
 	case m.answers(ctx, d.ID):
 	case !d.Address.IP.IsValid():
 		c.Trouble = errors.New("it has not yet said where it is; it will once it reaches any member")
 	default:
 		if c.Trouble = m.dial(ctx, d.ID, d.Address); errors.Is(c.Trouble, tailnet.ErrSilent) {
-			c.Trouble = m.node.net.WhySilent(ctx, d.Address)
+			c.Trouble = m.node.net.WhySilent(ctx, d.Address, loginOf(m.store.Rules(), d.ID))
 		} else if sameError(c.Trouble, errStranger) {
 			c.Trouble = ErrTeamOff
 		}

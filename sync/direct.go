@@ -2,6 +2,7 @@ package sync
 
 import (
 	"context"
+	"crypto/ed25519"
 	"net/netip"
 	"time"
 
@@ -61,18 +62,31 @@ func (m *Mesh) Linked(to room.DeviceID) time.Time {
 	return time.Time{}
 }
 
-// AddressOf returns a machine's tailnet address as this one's Tailscale has it, or none.
-// This machine's own is none in userspace mode, where nothing can be bound to it.
-func (m *Mesh) AddressOf(ctx context.Context, id room.DeviceID) (ip netip.Addr) {
-	if reach := m.node.Reach(); !reach.Self.TUN || reach.Down != nil {
-		return ip
-	} else if id == m.store.Device() {
-		return reach.Self.Address.IP
+// OwnAddresses returns this machine's on the tailnet. It has none in userspace mode, where nothing can be bound to them.
+func (m *Mesh) OwnAddresses() []netip.Addr {
+	reach := m.node.Reach()
+	if !reach.Self.TUN || reach.Down != nil {
+		return nil
 	}
-	device, _ := m.store.Rules().Device(id)
-	ip, _, _ = m.node.net.Find(ctx, device.Address)
-	return ip
+	return reach.Self.ListenIPs()
 }
+
+// AddressOf returns another machine's tailnet address as this one's Tailscale has it. It is none if this one has no OwnAddresses.
+func (m *Mesh) AddressOf(ctx context.Context, id room.DeviceID) netip.Addr {
+	if len(m.OwnAddresses()) == 0 {
+		return netip.Addr{}
+	}
+	state := m.store.Rules()
+	device, _ := state.Device(id)
+	peer, err := m.node.net.Find(ctx, device.Address, loginOf(state, id))
+	if err != nil {
+		return netip.Addr{}
+	}
+	return peer.IP
+}
+
+// Sign returns this device's signature of a digest from room.Hash, for bytes that another machine passes on.
+func (m *Mesh) Sign(digest [32]byte) []byte { return ed25519.Sign(m.key, digest[:]) }
 
 // Topic is what a direct message is about. The protocol tells it by the message's stream.
 type Topic string

@@ -12,6 +12,7 @@ import (
 	"teamroom/room/rules"
 	"teamroom/room/store"
 	"teamroom/sync/invite"
+	"teamroom/sync/tailnet"
 )
 
 // Invitee says whom an invite admits: a person under a handle, who is a guest
@@ -59,8 +60,11 @@ func (m *Mesh) Invite(ctx context.Context, whom Invitee) (invite.Code, error) {
 	if err := m.Check(ctx); err != nil {
 		return invite.Code{}, err
 	}
+	if m.node.HasShieldsUp(ctx) {
+		return invite.Code{}, tailnet.ErrShieldsUp
+	}
 	reach := m.node.Reach()
-	code := invite.New(reach.Self.Address, invite.IdentityOf(m.store.Device(), reach.Self.Login))
+	code := invite.New(reach.Address(), invite.IdentityOf(m.store.Device(), reach.Self.Login))
 	id := code.Secret.ID()
 	return code, m.store.Update(func(tx *store.Tx) error {
 		invitations.Put(tx, id[:], invitation{Invitee: whom, Expires: time.Now().Add(invite.Life).Unix()})
@@ -144,31 +148,57 @@ func (n *Node) Join(ctx context.Context, code invite.Code, key ed25519.PrivateKe
 	if reach.Down != nil {
 		return Admission{}, reach.Down
 	}
-	if code.Address == reach.Self.Address {
+	if tailnet.WithPort(code.Address, reach.Port) == reach.Address() {
 		return Admission{}, errors.New("this machine made that invite; run `teamroom join` on the other one")
 	}
-	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
-	defer cancel()
-	conn, login, err := n.dial(ctx, code.Address)
-	if err != nil {
-		return Admission{}, fmt.Errorf("cannot reach the inviter: %w", err)
-	}
-	defer conn.close()
 	me := n.party(room.ID{}, key)
 	me.Inviter = code.Inviter
-	met, err := open(ctx, conn, me, login)
+	var conn wire
+	var met meeting
+	err := tryPorts(tailnet.PortOf(code.Address), func(port uint16) (err error) {
+		conn, met, err = n.meetInviter(ctx, me, tailnet.WithPort(code.Address, port))
+		return err
+	})
 	if err != nil {
 		return Admission{}, err
 	}
+	defer conn.close()
 	team := met.listener.Team
-	if invite.IdentityOf(met.listener.Device, login) != code.Inviter {
-		return Admission{}, fmt.Errorf("the machine that answered (%s) is not the inviter's, and was sent no secret; ask for a new invite", login)
-	}
 	if known(team) {
 		return Admission{}, KnownTeam{team}
 	}
 	p := met.prove(key)
 	p.Secret, p.Countersign = code.Secret, rules.Countersign(key, team, met.listener.Device, code.Secret.ID(), me.login).Countersign
+	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
+	defer cancel()
 	w, err := finish(ctx, conn, p)
 	return Admission{Team: team, Inviter: met.listener.Device, Rules: w.Rules}, err
+}
+
+// meetInviter begins a handshake at an address, and fails unless the joiner's inviter answers there.
+func (n *Node) meetInviter(ctx context.Context, me party, at room.Address) (wire, meeting, error) {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
+	defer cancel()
+	conn, login, err := n.dial(ctx, at)
+	if err != nil {
+		return wire{}, meeting{}, explainUnreached(err, me.login)
+	}
+	met, err := open(ctx, conn, me, login)
+	if err == nil && invite.IdentityOf(met.listener.Device, login) != me.Inviter {
+		err = fmt.Errorf("the machine that answered (%s) is not the inviter's, and was sent no secret; ask for a new invite", login)
+	}
+	if err != nil {
+		conn.close()
+		return wire{}, meeting{}, err
+	}
+	return conn, met, nil
+}
+
+// explainUnreached says why the inviter's machine cannot be dialled, with the share that is missing if one is.
+func explainUnreached(cause error, joinerLogin string) error {
+	if !errors.Is(cause, tailnet.ErrUnseen) && !errors.Is(cause, tailnet.ErrQuarantined) {
+		return fmt.Errorf("cannot reach the inviter: %w", cause)
+	}
+	return fmt.Errorf("cannot reach the inviter: %w; join their tailnet and pick it with `tailscale switch`, "+
+		"or have them share their machine with %s at %s, and accept", cause, joinerLogin, tailnet.MachinesPage)
 }

@@ -80,6 +80,25 @@ func (m *Mesh) Online() map[room.DeviceID]bool {
 	return online
 }
 
+// CutOffFrom returns the handles of the other people who are online and may read a stream, if nothing of it can get to them.
+// That is so when this machine is connected to none that may read it: the members in between pass on only presence.
+func (m *Mesh) CutOffFrom(stream room.Stream) []string {
+	state := m.store.Rules()
+	readers := slices.DeleteFunc(state.Devices(), func(d rules.Device) bool { return !state.Serves(d.ID, stream) })
+	if slices.ContainsFunc(readers, func(d rules.Device) bool { return m.session(d.ID) != nil }) {
+		return nil
+	}
+	online := m.Online()
+	var handles []string
+	for _, reader := range readers {
+		if online[reader.ID] && reader.Person != m.store.Me().ID {
+			handles = append(handles, state.Handle(reader.Person))
+		}
+	}
+	slices.Sort(handles)
+	return slices.Compact(handles)
+}
+
 // firstHand returns the notes of this device and of those connected to it.
 // The caller holds mu.
 func (m *Mesh) firstHand() map[room.DeviceID][]room.Event {

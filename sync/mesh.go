@@ -111,7 +111,7 @@ func wrongLogin(state *rules.State, me rules.Person, reach Reach) error {
 // declare records this machine's login and address, if they are new.
 func (m *Mesh) declare(reach Reach) error {
 	device, _ := m.store.Rules().Device(m.store.Device())
-	here := rules.Location{Address: reach.Self.Address, Name: room.Slug(reach.Self.Name)}
+	here := rules.Location{Address: reach.Address(), Name: room.Slug(reach.Self.Name)}
 	known := func(d rules.Device) bool { return d.Address == here.Address && d.Name == here.Name }
 	if reach.Self.Login == "" || !m.store.Rules().Active(device.ID) || known(device) && m.store.Me().Login == reach.Self.Login {
 		return nil

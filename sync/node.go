@@ -23,7 +23,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"golang.org/x/net/netutil"
 
 	"teamroom/internal/base/wake"
 	"teamroom/room"
@@ -31,8 +30,10 @@ import (
 )
 
 const (
-	// lookEvery is how often a missing tailscaled is tried again.
+	// lookEvery is how often the signs of an absent Tailscale are looked at, which asks it nothing.
 	lookEvery = 2 * time.Second
+	// slowestLook is what the pause between two requests to an absent Tailscale grows to, while its signs stay the same.
+	slowestLook = time.Minute
 	// askAgainAfter is the pause before a tailscaled that was slow or failed is asked again.
 	askAgainAfter = time.Second
 	// sleepTime is how much later than due a look must come to show a sleep.
@@ -49,6 +50,8 @@ var ErrOffline = errors.New("TEAMROOM_OFFLINE is set; unset it and run `teamroom
 // Reach is how this machine stands on the tailnet.
 type Reach struct {
 	Self tailnet.Self
+	// Port is where it listens, or 0.
+	Port uint16
 	// Down says why the machine is not on the tailnet, and Deaf why it is but
 	// can only dial.
 	Down, Deaf error
@@ -58,6 +61,9 @@ type Reach struct {
 	breaks, returns int
 	brokeAt         time.Time
 }
+
+// Address is where others can dial it.
+func (r Reach) Address() room.Address { return tailnet.WithPort(r.Self.Address, r.Port) }
 
 // Problem is what keeps others from connecting, if anything does.
 func (r Reach) Problem() error { return errors.Join(r.Down, r.Deaf) }
@@ -70,9 +76,9 @@ type Node struct {
 	server  *http.Server
 	version string
 
-	looking  sync.Mutex
-	listener net.Listener
-	closed   bool
+	looking   sync.Mutex
+	listeners listeners
+	closed    bool
 	// unanswered gets a value when a look finds tailscaled slow or failing.
 	unanswered chan struct{}
 
@@ -117,15 +123,50 @@ func (n *Node) Run(ctx context.Context) {
 			}
 		}
 	})
-	for ok := true; ok; ok = wake.Sleep(ctx, lookEvery) {
-		n.net.Watch(ctx, func() { n.Look(ctx) }, func() { n.update(func(r *Reach) { r.returns++ }) })
-		n.Look(ctx)
-	}
+	n.follow(ctx)
 	wg.Wait()
 	n.looking.Lock()
 	defer n.looking.Unlock()
 	n.closed = true
 	_ = n.server.Close()
+}
+
+// follow watches Tailscale while it runs, and waits for it while it does not, until ctx ends.
+func (n *Node) follow(ctx context.Context) {
+	pause := lookEvery
+	for ctx.Err() == nil {
+		signs := n.net.Signs()
+		if tailnet.IsAbsent(n.Look(ctx).Down) {
+			pause = n.awaitTailscale(ctx, signs, pause)
+			continue
+		}
+		pause = lookEvery
+		n.net.Watch(ctx, func() { n.Look(ctx) }, func() { n.update(func(r *Reach) { r.returns++ }) })
+		if !tailnet.IsAbsent(n.Look(ctx).Down) {
+			wake.Sleep(ctx, lookEvery)
+		}
+	}
+}
+
+// awaitTailscale returns after a pause, or as soon as Tailscale's signs change or a command has found it. It returns the next pause.
+func (n *Node) awaitTailscale(ctx context.Context, signs string, pause time.Duration) time.Duration {
+	for waited := time.Duration(0); waited < pause && wake.Sleep(ctx, lookEvery); waited += lookEvery {
+		if n.net.Signs() != signs || !tailnet.IsAbsent(n.Reach().Down) {
+			return lookEvery
+		}
+	}
+	return min(2*pause, slowestLook)
+}
+
+// HasShieldsUp reports whether Tailscale is set to refuse every connection to this machine.
+func (n *Node) HasShieldsUp(ctx context.Context) bool { return n.net != nil && n.net.HasShieldsUp(ctx) }
+
+// DescribeTailscale says which of Tailscale's programs runs and its version. It is empty if neither is known.
+func (n *Node) DescribeTailscale(ctx context.Context) string {
+	if n.net == nil {
+		return ""
+	}
+	return n.net.Describe(ctx)
 }
 
 // retryUnanswered looks again after each look that got no answer, until ctx ends.
@@ -180,19 +221,19 @@ func (n *Node) Look(ctx context.Context) Reach {
 			return was
 		}
 	}
-	if n.listener != nil && now.Self != was.Self {
-		_ = n.listener.Close()
-		n.listener = nil
+	if now.Self != was.Self {
+		n.listeners.close()
 	}
-	if n.listener == nil && now.Down == nil {
-		if n.listener, now.Deaf = n.net.Listen(now.Self, tailnet.Port); now.Deaf == nil {
-			go func(ln net.Listener) { _ = n.server.Serve(netutil.LimitListener(ln, maxConnections)) }(n.listener)
-		}
+	if now.Down == nil {
+		now.Deaf = n.listeners.keep(n.net, now.Self, func(listener net.Listener) { _ = n.server.Serve(listener) })
 	}
-	if now.Self != was.Self || !sameError(now.Problem(), was.Problem()) {
-		n.log.Info("tailnet", "address", now.Self.Address.IP, "tun", now.Self.TUN, "problem", now.Problem())
+	now.Port = n.listeners.port
+	hasMoved := now.Self != was.Self || now.Address() != was.Address()
+	if hasMoved || !sameError(now.Problem(), was.Problem()) {
+		n.log.Info("tailnet", "address", now.Self.Address.IP, "port", now.Port, "tun", now.Self.TUN, "problem", now.Problem())
 		n.update(func(r *Reach) {
-			if r.Self, r.Down, r.Deaf = now.Self, now.Down, now.Deaf; now.Self != was.Self {
+			r.Self, r.Port, r.Down, r.Deaf = now.Self, now.Port, now.Down, now.Deaf
+			if hasMoved {
 				r.broke()
 			}
 		})
@@ -251,9 +292,17 @@ func (n *Node) count(login string, by int) int {
 	return n.handshakes[login]
 }
 
-// dial opens a WebSocket to a peer, and returns the login that owns it.
+// dial opens a WebSocket to whichever peer is at an address, and returns the login that owns it.
 func (n *Node) dial(ctx context.Context, to room.Address) (wire, string, error) {
-	conn, login, err := n.net.Dial(ctx, to)
+	peer, err := n.net.Find(ctx, to, "")
+	if err != nil {
+		return wire{}, "", err
+	}
+	return n.dialPort(ctx, peer, tailnet.PortOf(to))
+}
+
+func (n *Node) dialPort(ctx context.Context, peer tailnet.Peer, port uint16) (wire, string, error) {
+	conn, login, err := n.net.Dial(ctx, peer, port)
 	if err != nil {
 		return wire{}, "", err
 	}
@@ -264,7 +313,7 @@ func (n *Node) dial(ctx context.Context, to room.Address) (wire, string, error) 
 	ws, _, err := websocket.Dial(ctx, "ws://peer"+path, &websocket.DialOptions{HTTPClient: client})
 	if err != nil {
 		_ = conn.Close()
-		return wire{}, "", fmt.Errorf("port %d at %s did not answer as teamroom; they can see why with `teamroom status`", tailnet.Port, to.IP)
+		return wire{}, "", fmt.Errorf("port %d at %s did not answer as teamroom; they can see why with `teamroom status`", port, peer.IP)
 	}
 	return newWire(ws), login, nil
 }

@@ -54,7 +54,7 @@ func start(t *testing.T, net *tailnet.Tailnet, m *crew.Member) machine {
 	return machine{m, mesh}
 }
 
-func (m machine) address() room.Address { return m.node.Reach().Self.Address }
+func (m machine) address() room.Address { return m.node.Reach().Address() }
 
 func (m machine) awaitEvent(t *testing.T, e room.Event) {
 	t.Helper()
@@ -132,7 +132,7 @@ func TestAStrangerOnThePortGetsOneLine(t *testing.T) {
 	nets := labnet.InProcess(t, "rin", "eve")
 	rin := start(t, nets[0], crew.Found(t, "rin"))
 	client := http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		conn, _, err := nets[1].Dial(ctx, rin.address())
+		conn, _, err := nets[1].Dial(ctx, tailnet.Peer{IP: rin.address().IP}, tailnet.Port)
 		return conn, err
 	}}}
 	res := crew.Must(client.Get("http://peer/"))(t)
@@ -327,4 +327,25 @@ func TestAMachineThatMissedAnAdmissionMeetsTheNewcomer(t *testing.T) {
 	theo := start(t, nets[1], founder.Admit("theo"))
 	sam.awaitEvent(t, last)
 	await.That(t, "the stores to agree", func() bool { return sam.Settled(false) && len(sam.All()) == len(theo.All()) })
+}
+
+func TestOnlyOneSideOfAShareCanDial(t *testing.T) {
+	t.Parallel()
+	control, nets := labnet.Controlled(t, "rin", "sam")
+	control.Separate()
+	control.Share("rin", "sam")
+	rin := start(t, nets[0], crew.Found(t, "rin"))
+	sam := start(t, nets[1], crew.Found(t, "sam"))
+	peer := crew.Must(nets[1].Find(t.Context(), rin.address(), "rin@example.com"))(t)
+	if !peer.SharedIn || peer.IP == rin.address().IP {
+		t.Errorf("sam finds rin's machine, which is at %v, as %+v", rin.address(), peer)
+	}
+	code := crew.Must(rin.Invite(t.Context(), Invitee{Handle: "sam"}))(t)
+	crew.Must(sam.node.Join(t.Context(), code, crew.NewKey(), unknown))(t)
+
+	ctx, cancel := context.WithTimeout(t.Context(), dialTime)
+	defer cancel()
+	if _, _, err := rin.node.dial(ctx, sam.address()); !errors.Is(err, tailnet.ErrQuarantined) {
+		t.Errorf("the shared machine's dial gave %v", err)
+	}
 }

@@ -30,8 +30,9 @@ const (
 	maxWant   = 256       // ids in one request or announcement
 
 	handshakeTime = 10 * time.Second
-	// A cut link reports nothing, so silence ends a connection.
-	beatEvery  = 3 * time.Second
+	// A cut link reports nothing, so silence ends a connection. The daemon's other chores
+	// recur at multiples of beatEvery, so that an idle one wakes once for them all.
+	beatEvery  = 5 * time.Second
 	silentTime = 10 * time.Second
 	answerTime = 30 * time.Second
 )

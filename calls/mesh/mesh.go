@@ -6,11 +6,13 @@
 package mesh
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,9 +24,6 @@ import (
 
 	"teamroom/room"
 )
-
-// Port is the UDP port of calls.
-const Port = 47991
 
 const (
 	// UDP counts as lost after lostTime, and is set up anew after failTime. An offer is made again after offerTime.
@@ -38,6 +37,8 @@ var codec = webrtc.RTPCodecCapability{MimeType: "audio/x-teamroom-opus", ClockRa
 type Signal struct {
 	Round int64  `cbor:"1,keyasint"`
 	SDP   string `cbor:"2,keyasint"`
+	// Port is the sender's. v0.1.0 leaves it out, and has only the usual one.
+	Port uint16 `cbor:"3,keyasint,omitzero"`
 }
 
 // Team is the team's connections, and what takes the packets that come by UDP.
@@ -45,23 +46,31 @@ type Team struct {
 	Self   room.DeviceID
 	Signal func(to room.DeviceID, s Signal)
 	Carry  func(to room.DeviceID, packet []byte)
-	Hear   func(from room.DeviceID, packet []byte)
+	// Relay is given each packet once, for the machines that only a relay reaches.
+	Relay func(packet []byte)
+	Hear  func(from room.DeviceID, packet []byte)
+	// HearMessage takes what a machine gave to SendMessage.
+	HearMessage func(from room.DeviceID, message []byte)
 }
 
 // Mesh is one call's links.
 type Mesh struct {
 	Team
-	// Problem says why there is no UDP at all, if there is none.
-	Problem error
-	api     *webrtc.API
-	mux     ice.UDPMux
 
 	mu    sync.Mutex
 	links map[room.DeviceID]*link
+	// These are replaced when this machine's addresses change.
+	addresses []netip.Addr
+	problem   error
+	api       *webrtc.API
+	mux       ice.UDPMux
+	port      uint16
 }
 
 type link struct {
 	address netip.Addr
+	// port is that of the peer's last signal.
+	port uint16
 	// due is when sound by TCP counts as a fault of UDP's.
 	due time.Time
 
@@ -86,37 +95,78 @@ func (l *link) drop() {
 	l.conn, l.track = nil, nil
 }
 
-// New returns a mesh at this machine's tailnet address. With none, as in userspace mode, it has no UDP.
-func New(team Team, address netip.Addr) *Mesh {
-	m := &Mesh{Team: team, links: map[room.DeviceID]*link{}}
-	if !address.IsValid() {
-		m.Problem = errors.New("tailscaled runs in userspace here; with a TUN device, sound would go by UDP")
-		return m
+var errUserspace = errors.New("tailscaled runs in userspace here; with a TUN device, sound would go by UDP")
+
+// New returns a mesh that has no UDP until Bind gives it addresses.
+func New(team Team) *Mesh {
+	return &Mesh{Team: team, links: map[room.DeviceID]*link{}, problem: errUserspace}
+}
+
+// Bind has UDP at just these tailnet addresses of this machine. With none, as in userspace mode, there is no UDP.
+// It is called often, as a call can begin before Tailscale has answered, and outlast an address.
+func (m *Mesh) Bind(addresses []netip.Addr) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if slices.Equal(addresses, m.addresses) {
+		return
 	}
-	socket, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(address, Port)))
+	for _, l := range m.links {
+		l.drop()
+		l.due = time.Now().Add(failTime + offerTime) // by when the peer has given up its end, and made another
+	}
+	if m.mux != nil {
+		_ = m.mux.Close()
+	}
+	m.api, m.mux, m.port = nil, nil, 0
+	m.addresses = addresses
+	m.problem = m.open(addresses)
+}
+
+// open makes the sockets, and the WebRTC that uses them. The caller holds mu.
+func (m *Mesh) open(addresses []netip.Addr) error {
+	if len(addresses) == 0 {
+		return errUserspace
+	}
+	media := &webrtc.MediaEngine{}
+	parameters := webrtc.RTPCodecParameters{RTPCodecCapability: codec, PayloadType: 111}
+	if err := media.RegisterCodec(parameters, webrtc.RTPCodecTypeAudio); err != nil {
+		return err
+	}
+	sockets, port, err := listen(addresses)
 	if err != nil {
-		m.Problem = fmt.Errorf("UDP port %d is taken on this machine", Port)
-		return m
+		return err
 	}
 	quiet := &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
-	m.mux = webrtc.NewICEUDPMux(quiet.NewLogger(""), socket)
-	settings, media := webrtc.SettingEngine{LoggerFactory: quiet}, &webrtc.MediaEngine{}
+	var muxes []ice.UDPMux
+	for _, socket := range sockets {
+		muxes = append(muxes, webrtc.NewICEUDPMux(quiet.NewLogger(""), socket))
+	}
+	m.mux, m.port = ice.NewMultiUDPMuxDefault(muxes...), port
+	settings := webrtc.SettingEngine{LoggerFactory: quiet}
 	settings.SetICEUDPMux(m.mux)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	settings.SetIPFilter(func(ip net.IP) bool { return ip.Equal(address.AsSlice()) })
+	settings.SetIPFilter(func(ip net.IP) bool {
+		return slices.ContainsFunc(addresses, func(mine netip.Addr) bool { return ip.Equal(mine.AsSlice()) })
+	})
 	settings.SetICETimeouts(lostTime, failTime, keepAlive)
-	m.Problem = media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: codec, PayloadType: 111}, webrtc.RTPCodecTypeAudio)
-	m.api = webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
-	return m
+	m.api = webrtc.NewAPI(
+		webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(&interceptor.Registry{}),
+	)
+	return nil
+}
+
+// Problem says why there is no UDP at all, if there is none.
+func (m *Mesh) Problem() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.problem
 }
 
 // Close ends all links.
 func (m *Mesh) Close() {
 	m.Keep(nil)
-	if m.mux != nil {
-		_ = m.mux.Close()
-	}
+	m.Bind(nil)
 }
 
 // Keep has links to just these machines, and makes an offer where one is due. It is called often.
@@ -134,7 +184,10 @@ func (m *Mesh) Keep(peers map[room.DeviceID]netip.Addr) {
 			m.links[id] = &link{due: time.Now().Add(offerTime)}
 		}
 		l := m.links[id]
-		if l.address = address; l.state() == webrtc.PeerConnectionStateConnected {
+		if l.address != address { // as when a path has only now appeared
+			l.address, l.due = address, time.Now().Add(offerTime)
+		}
+		if l.state() == webrtc.PeerConnectionStateConnected {
 			l.due = time.Now().Add(failTime + offerTime) // by when a machine that is cut off is known to be
 		}
 		waits := l.state() == webrtc.PeerConnectionStateConnected || l.state() == webrtc.PeerConnectionStateDisconnected
@@ -154,7 +207,8 @@ func (l *link) take(kind webrtc.SDPType, sdp string) error {
 	if err := l.conn.SetRemoteDescription(webrtc.SessionDescription{Type: kind, SDP: candidates.ReplaceAllString(sdp, "")}); err != nil {
 		return err
 	}
-	return l.conn.AddICECandidate(webrtc.ICECandidateInit{Candidate: fmt.Sprintf("candidate:1 1 udp 2130706431 %s %d typ host", l.address, Port)})
+	candidate := fmt.Sprintf("candidate:1 1 udp 2130706431 %s %d typ host", l.address, cmp.Or(l.port, Port))
+	return l.conn.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate})
 }
 
 // begin makes a link's connection anew: with an offer, or to answer one.
@@ -175,7 +229,11 @@ func (m *Mesh) begin(id room.DeviceID, l *link, offer Signal) (err error) {
 	}
 	l.conn.OnTrack(func(track *webrtc.TrackRemote, _ *webrtc.RTPReceiver) {
 		for p, _, err := track.ReadRTP(); err == nil; p, _, err = track.ReadRTP() {
-			m.Hear(id, p.Payload)
+			if p.Marker {
+				m.HearMessage(id, p.Payload)
+			} else {
+				m.Hear(id, p.Payload)
+			}
 		}
 	})
 	var mine webrtc.SessionDescription
@@ -188,7 +246,7 @@ func (m *Mesh) begin(id room.DeviceID, l *link, offer Signal) (err error) {
 		err = l.conn.SetLocalDescription(mine)
 	}
 	if err == nil {
-		m.Signal(id, Signal{l.round, mine.SDP})
+		m.Signal(id, Signal{Round: l.round, SDP: mine.SDP, Port: m.port})
 	}
 	return err
 }
@@ -197,8 +255,12 @@ func (m *Mesh) begin(id room.DeviceID, l *link, offer Signal) (err error) {
 func (m *Mesh) Take(from room.DeviceID, s Signal) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch l := m.links[from]; {
-	case l == nil || s.SDP == "":
+	l := m.links[from]
+	if l == nil || s.SDP == "" || !slices.Contains(ports, cmp.Or(s.Port, Port)) {
+		return nil
+	}
+	l.port = s.Port
+	switch {
 	case m.Self.Compare(from) > 0:
 		return m.begin(from, l, s)
 	case l.conn != nil && s.Round == l.round:
@@ -207,17 +269,46 @@ func (m *Mesh) Take(from room.DeviceID, s Signal) error {
 	return nil
 }
 
+// write sends a payload by UDP, and reports whether it could. RTP's marker bit tells a message from a packet of sound.
+func (l *link) write(payload []byte, isMessage bool) bool {
+	if l.state() != webrtc.PeerConnectionStateConnected {
+		return false
+	}
+	l.number++
+	header := rtp.Header{Version: 2, Marker: isMessage, SequenceNumber: uint16(l.number), Timestamp: l.number * (codec.ClockRate / 50)}
+	return l.track.WriteRTP(&rtp.Packet{Header: header, Payload: payload}) == nil
+}
+
 // Send sends a packet to every machine, and waits for none.
 func (m *Mesh) Send(packet []byte) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	for id, l := range m.links {
-		l.number++
-		if l.state() != webrtc.PeerConnectionStateConnected ||
-			l.track.WriteRTP(&rtp.Packet{Header: rtp.Header{Version: 2, SequenceNumber: uint16(l.number), Timestamp: l.number * (codec.ClockRate / 50)}, Payload: packet}) != nil {
+		if !l.write(packet, false) {
 			m.Carry(id, packet)
 		}
 	}
+	m.mu.Unlock()
+	m.Relay(packet)
+}
+
+// SendMessage sends one machine a message by UDP, and reports whether it could. v0.1.0 would take it for damaged sound.
+func (m *Mesh) SendMessage(to room.DeviceID, message []byte) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	l := m.links[to]
+	return l != nil && l.write(message, true)
+}
+
+// UsesSparePort reports whether this machine or one that it has a link to is not on the usual port.
+func (m *Mesh) UsesSparePort() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, l := range m.links {
+		if cmp.Or(l.port, Port) != Port {
+			return true
+		}
+	}
+	return m.port != Port
 }
 
 // OnTCP reports whether sound goes to a machine by TCP, once UDP has had its time.

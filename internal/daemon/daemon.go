@@ -44,7 +44,7 @@ func TailnetOf(env proc.Env) *tailnet.Tailnet {
 	if offline := env.Get("TEAMROOM_OFFLINE"); offline != "" && offline != "0" {
 		return nil
 	}
-	return tailnet.Local(env.Get("TS_SOCKET"))
+	return tailnet.Local(env)
 }
 
 // Run is the daemon. It returns when ctx ends or a client stops it.

@@ -7,7 +7,7 @@ import (
 
 func startDelivery(s *Set) registrar {
 	connected := func(t *Team) delivery.Team {
-		return delivery.Team{Store: t.Store, Off: t.Off, Linked: t.Mesh.Linked, Online: t.Mesh.Online}
+		return delivery.Team{Store: t.Store, Off: t.Off, Linked: t.Mesh.Linked, Online: t.Mesh.Online, CutOffFrom: t.Mesh.CutOffFrom}
 	}
 	allTeams := func() (all []delivery.Team) {
 		for _, t := range s.All() {

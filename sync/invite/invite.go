@@ -22,8 +22,9 @@ const Life = 24 * time.Hour
 
 const (
 	prefix = "tr1"
-	// fixed is the length of all in a code but the IP address.
-	fixed = len(Identity{}) + len(Secret{}) + 4 + crc32.Size
+	// fixed is the length of all in a code but the IP address and the port, which is there only if it is not the usual one.
+	fixed    = len(Identity{}) + len(Secret{}) + 4 + crc32.Size
+	portSize = 2
 )
 
 // Crockford's alphabet has no letters that are mistaken for digits.
@@ -65,6 +66,9 @@ func encoding() *base32.Encoding { return base32.NewEncoding(alphabet).WithPaddi
 func (c Code) String() string {
 	raw := binary.BigEndian.AppendUint32(slices.Concat(c.Inviter[:], c.Secret[:]), c.Address.Node)
 	raw = append(raw, c.Address.IP.AsSlice()...)
+	if c.Address.Port != 0 {
+		raw = binary.BigEndian.AppendUint16(raw, c.Address.Port)
+	}
 	return prefix + encoding().EncodeToString(binary.BigEndian.AppendUint32(raw, crc32.ChecksumIEEE(raw)))
 }
 
@@ -88,12 +92,22 @@ func Parse(pasted string) (Code, error) {
 		return Code{}, mistyped
 	}
 	raw, sum := raw[:len(raw)-crc32.Size], raw[len(raw)-crc32.Size:]
-	ip, ok := netip.AddrFromSlice(raw[fixed-crc32.Size:])
+	address, ok := parseAddress(raw[len(Identity{})+len(Secret{}):])
 	if !ok || crc32.ChecksumIEEE(raw) != binary.BigEndian.Uint32(sum) {
 		return Code{}, mistyped
 	}
-	return Code{
-		Inviter: Identity(raw), Secret: Secret(raw[len(Identity{}):]),
-		Address: room.Address{IP: ip, Node: binary.BigEndian.Uint32(raw[len(Identity{})+len(Secret{}):])},
-	}, nil
+	return Code{Inviter: Identity(raw), Secret: Secret(raw[len(Identity{}):]), Address: address}, nil
+}
+
+// parseAddress reads a node's checksum, an IP address and perhaps a port. An IP address alone is a multiple of four bytes long.
+func parseAddress(raw []byte) (room.Address, bool) {
+	address := room.Address{Node: binary.BigEndian.Uint32(raw)}
+	raw = raw[4:]
+	if len(raw)%4 == portSize {
+		address.Port = binary.BigEndian.Uint16(raw[len(raw)-portSize:])
+		raw = raw[:len(raw)-portSize]
+	}
+	ip, ok := netip.AddrFromSlice(raw)
+	address.IP = ip
+	return address, ok
 }

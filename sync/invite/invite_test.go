@@ -10,8 +10,9 @@ import (
 )
 
 func TestACodeSurvivesBeingPasted(t *testing.T) {
-	for _, ip := range []string{"100.64.0.1", "fd7a:115c:a1e0::1"} {
-		want := invite.New(room.Address{IP: netip.MustParseAddr(ip), Node: 7}, invite.Identity{1})
+	for _, at := range []string{"100.64.0.1:0", "[fd7a:115c:a1e0::1]:0", "100.64.0.1:47970", "[fd7a:115c:a1e0::1]:47971"} {
+		address := netip.MustParseAddrPort(at)
+		want := invite.New(room.Address{IP: address.Addr(), Node: 7, Port: address.Port()}, invite.Identity{1})
 		code := want.String()
 		for _, pasted := range []string{
 			code, strings.ToUpper(code), " `" + code + "`.\n", "teamroom join " + code,

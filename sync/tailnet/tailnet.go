@@ -19,22 +19,37 @@ import (
 	"tailscale.com/client/local"
 	"tailscale.com/ipn"
 	"tailscale.com/ipn/ipnstate"
-	"tailscale.com/paths"
-	"tailscale.com/safesocket"
 	"tailscale.com/tailcfg"
 
 	"teamroom/room"
 )
 
-// Port is the TCP port that every daemon listens on.
+// Port is the TCP port that a daemon listens on, unless it is taken. v0.1.0 knows no other.
 const Port = 47990
+
+// SparePorts is the rest of Ports, as a tailnet's policy writes a range.
+const SparePorts = "47970-47972"
+
+// Ports is all that a daemon may listen on, in order. They are few and fixed, so that a policy can allow them and a peer can try them.
+var Ports = []uint16{Port, 47970, 47971, 47972}
+
+// PortOf returns the port at an address.
+func PortOf(address room.Address) uint16 { return cmp.Or(address.Port, Port) }
+
+// WithPort returns an address at a port. The usual port is left out, so that the address is written as v0.1.0 writes it.
+func WithPort(address room.Address, port uint16) room.Address {
+	address.Port = port
+	if port == Port {
+		address.Port = 0
+	}
+	return address
+}
 
 // askTimeout bounds a question to tailscaled, which may hang while it starts.
 const askTimeout = 2 * time.Second
 
-// Why this machine is not on a tailnet. Each says what to do.
+// Why this machine is not on a tailnet, besides an AbsentError. Each says what to do.
 var (
-	ErrAbsent = errors.New("no Tailscale is running here; to reach other people, install it (tailscale.com/download) and run `tailscale up`")
 	// ErrNoAnswer says only that tailscaled was slow or failed. The machine may well be on the tailnet.
 	ErrNoAnswer  = errors.New("Tailscale does not answer; teamroom keeps asking, and `tailscale status` may say why") //nolint:staticcheck // a name
 	ErrLoggedOut = errors.New("this machine is logged out of Tailscale; run `tailscale login`")
@@ -42,37 +57,20 @@ var (
 	ErrTagged    = errors.New("this Tailscale machine is tagged, so it has no person's login; log it in as yourself with `tailscale login`")
 )
 
-// Why a peer cannot be dialled.
-var (
-	ErrUnseen = errors.New("their machine is not in your tailnet; they can share it with you at login.tailscale.com/admin/machines")
-	ErrAsleep = errors.New("their machine is off, asleep or disconnected from Tailscale")
-	ErrIdle   = errors.New("teamroom is not running there; they can start it with `teamroom status`")
-	ErrSilent = fmt.Errorf("their machine does not answer; it must be awake, and the tailnet's policy must allow TCP %d", Port)
-	// ErrBlocked is an ErrSilent from a machine that Tailscale itself can reach.
-	ErrBlocked = fmt.Errorf("Tailscale reaches their machine, but port %d is blocked; allow tcp:%[1]d between the team's machines "+ //nolint:staticcheck // a name
-		"in the tailnet's policy (login.tailscale.com/admin/acls), and check their firewall and `tailscale set --shields-up=false`", Port)
-)
+// ErrShieldsUp is the state of a machine that can dial, but refuses every connection.
+var ErrShieldsUp = errors.New("this machine has Tailscale's shields up, so nobody can connect to it; " +
+	"run `tailscale set --shields-up=false`, or allow incoming connections in the app's settings")
+
+// ErrTaken is about a port that another program has.
+var ErrTaken = errors.New("is taken")
 
 // Tailnet is the way to one tailscaled.
 type Tailnet struct {
 	Client *local.Client
 	// Bind opens a listener, as net.Listen does.
 	Bind func(network, address string) (net.Listener, error)
-}
-
-// Local returns the machine's tailscaled, at socket or else the usual place.
-func Local(socket string) *Tailnet {
-	// The client's own dialler waits two seconds for a tailscaled that is not there.
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		var d net.Dialer
-		if socket == "" {
-			if port, _, err := safesocket.LocalTCPPortAndToken(); err == nil { // the Mac app
-				return d.DialContext(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
-			}
-		}
-		return d.DialContext(ctx, "unix", cmp.Or(socket, paths.DefaultTailscaledSocket()))
-	}
-	return &Tailnet{Client: &local.Client{Dial: dial, OmitAuth: socket != ""}, Bind: net.Listen}
+	// Signs returns a text that changes when an absent Tailscale starts, at next to no cost.
+	Signs func() string
 }
 
 // Self is this machine on the tailnet.
@@ -80,7 +78,21 @@ type Self struct {
 	Login   string
 	Name    string
 	Address room.Address
-	TUN     bool
+	// SecondIP is its IPv6 address, if the first is IPv4.
+	SecondIP netip.Addr
+	TUN      bool
+}
+
+// ListenIPs returns the addresses at which peers' connections arrive. In userspace mode those
+// of the tailnet cannot be bound, and tailscaled forwards to loopback.
+func (s Self) ListenIPs() []netip.Addr {
+	switch {
+	case !s.TUN:
+		return []netip.Addr{loopback}
+	case s.SecondIP.IsValid():
+		return []netip.Addr{s.Address.IP, s.SecondIP}
+	}
+	return []netip.Addr{s.Address.IP}
 }
 
 // Self asks who this machine is.
@@ -100,20 +112,35 @@ func (t *Tailnet) Self(ctx context.Context) (Self, error) {
 	case st.Self.IsTagged():
 		return Self{}, ErrTagged
 	}
-	return Self{Login: st.User[st.Self.UserID].LoginName, Name: nameOf(st.Self), Address: addressOf(st.Self), TUN: st.TUN}, nil
+	self := Self{Login: st.User[st.Self.UserID].LoginName, Name: nameOf(st.Self), Address: addressOf(st.Self), TUN: st.TUN}
+	if len(st.TailscaleIPs) > 1 {
+		self.SecondIP = st.TailscaleIPs[1]
+	}
+	return self, nil
 }
 
-// status fails with ErrAbsent if nothing listens where tailscaled should, and otherwise with ErrNoAnswer.
+// status fails with an AbsentError or with ErrNoAnswer. It always asks for the peers, as
+// without them an older tailscaled leaves out this machine's own login too.
 func (t *Tailnet) status(ctx context.Context) (*ipnstate.Status, error) {
 	st, err := t.Client.Status(ctx)
 	if err == nil {
 		return st, nil
 	}
-	failure, ok := errors.AsType[*net.OpError](err)
-	if ok && failure.Op == "dial" && !failure.Timeout() && !errors.Is(err, syscall.EAGAIN) { // EAGAIN is a full backlog
-		return nil, ErrAbsent
+	if absent, isAbsent := errors.AsType[AbsentError](err); isAbsent {
+		return nil, absent
+	}
+	if local.IsAccessDeniedError(err) {
+		return nil, ErrDenied
 	}
 	return nil, ErrNoAnswer
+}
+
+// HasShieldsUp reports whether this machine is known to refuse every connection. Only its own preferences show that.
+func (t *Tailnet) HasShieldsUp(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	prefs, err := t.Client.GetPrefs(ctx)
+	return err == nil && prefs.ShieldsUp
 }
 
 // nameOf is the machine's name in the tailnet, which no other there has.
@@ -152,13 +179,13 @@ func (t *Tailnet) Watch(ctx context.Context, changed, returned func()) {
 	}
 }
 
-// Listen opens a port to the tailnet alone. In userspace mode the tailnet
-// address cannot be bound, and tailscaled forwards to loopback.
+// Listen opens a port to the tailnet alone, at this machine's first address.
 func (t *Tailnet) Listen(self Self, port uint16) (net.Listener, error) {
-	ip := self.Address.IP
-	if !self.TUN {
-		ip = loopback
-	}
+	return t.ListenAt(self.ListenIPs()[0], port)
+}
+
+// ListenAt opens a port at one of the ListenIPs.
+func (t *Tailnet) ListenAt(ip netip.Addr, port uint16) (net.Listener, error) {
 	ln, err := t.Bind("tcp", netip.AddrPortFrom(ip, port).String())
 	return ln, taken(port, err)
 }
@@ -167,7 +194,7 @@ var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
 func taken(port uint16, err error) error {
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("port %d is taken, so nobody can connect to you; stop the program that has it (`lsof -i :%[1]d`)", port)
+		return fmt.Errorf("port %d %w, so nobody can connect to you; stop the program that has it (`lsof -i :%[1]d`)", port, ErrTaken)
 	}
 	return err
 }
@@ -198,60 +225,6 @@ func (t *Tailnet) Visitor(ctx context.Context, remote string) (Visitor, error) {
 func (t *Tailnet) WhoIs(ctx context.Context, remote string) (string, error) {
 	v, err := t.Visitor(ctx, remote)
 	return v.Login, err
-}
-
-// Find returns a peer as Tailscale lists it. Any other address would be dialled
-// outside the tailnet.
-func (t *Tailnet) Find(ctx context.Context, to room.Address) (ip netip.Addr, online bool, err error) {
-	st, err := t.status(ctx)
-	if err != nil {
-		return ip, false, err
-	}
-	for _, p := range st.Peer {
-		if a := addressOf(p); a.Node == to.Node || a.IP == to.IP && !ip.IsValid() {
-			ip, online = a.IP, p.Online
-		}
-	}
-	if !ip.IsValid() {
-		return ip, false, ErrUnseen
-	}
-	return ip, online, nil
-}
-
-// Dial connects to a peer's port, and returns the login that owns the peer.
-func (t *Tailnet) Dial(ctx context.Context, to room.Address) (conn net.Conn, login string, err error) {
-	ip, online, err := t.Find(ctx, to)
-	if err != nil {
-		return nil, "", err
-	}
-	if login, err = t.WhoIs(ctx, netip.AddrPortFrom(ip, Port).String()); err != nil {
-		return nil, "", err
-	}
-	conn, err = t.Client.UserDial(ctx, "tcp", ip.String(), Port)
-	switch {
-	case err == nil:
-		return conn, login, nil
-	case strings.Contains(err.Error(), "refused"): // tailscaled passes the cause on as text
-		return nil, "", ErrIdle
-	case !online:
-		return nil, "", ErrAsleep
-	}
-	return nil, "", ErrSilent
-}
-
-// WhySilent tells a blocked port from a machine that is gone. Tailscale's own
-// ping is answered whatever the policy.
-func (t *Tailnet) WhySilent(ctx context.Context, to room.Address) error {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	ip, _, err := t.Find(ctx, to)
-	if err != nil {
-		return err
-	}
-	if pong, err := t.Client.Ping(ctx, ip, tailcfg.PingDisco); err == nil && pong.Err == "" {
-		return ErrBlocked
-	}
-	return ErrAsleep
 }
 
 // Is reports whether a visitor is this machine itself.

@@ -28,6 +28,8 @@ type Team struct {
 	Linked func(room.DeviceID) time.Time
 	// Online has the machines that are heard from, through others too.
 	Online func() map[room.DeviceID]bool
+	// CutOffFrom returns the handles of a stream's readers who are online, if nothing of it can get to them.
+	CutOffFrom func(room.Stream) []string
 }
 
 // Deps is what the feature uses.
@@ -41,10 +43,32 @@ type Deps struct {
 func Register(r *serve.Registry, d Deps) {
 	serve.List(r, api.ListUndelivered, d.listUndelivered)
 	r.AfterSend.Add("delivery", d.hintWait)
-	r.Status.AddAt(50, "undelivered messages", func(_ *serve.Request, report *api.Report) (err error) {
-		report.Undelivered, err = store.Read(d.Team.Store, rows.Undelivered)
-		return err
+	r.Status.AddAt(50, "undelivered messages", d.fillReport)
+}
+
+func (d Deps) fillReport(_ *serve.Request, report *api.Report) error {
+	var waiting []room.Stream
+	err := d.Team.Store.View(func(tx *store.Tx) error {
+		report.Undelivered = rows.Undelivered(tx)
+		for _, space := range tx.Rules().Spaces() {
+			if hasUndelivered(tx, room.TalkIn(space.ID)) {
+				waiting = append(waiting, room.TalkIn(space.ID))
+			}
+		}
+		return nil
 	})
+	if err != nil || !slices.ContainsFunc(report.Undelivered, api.Undelivered.NeedsThisMachine) {
+		return err
+	}
+	var cutOff []string
+	for _, stream := range waiting {
+		cutOff = append(cutOff, d.Team.CutOffFrom(stream)...)
+	}
+	if len(cutOff) > 0 {
+		slices.Sort(cutOff)
+		report.Problems = append(report.Problems, explainCutOff(slices.Compact(cutOff)))
+	}
+	return nil
 }
 
 func (d Deps) listUndelivered(req *serve.Request, _ api.None) ([]api.Undelivered, error) {

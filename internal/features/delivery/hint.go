@@ -3,6 +3,7 @@ package delivery
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -25,14 +26,15 @@ func (d Deps) hintWait(req *serve.Request, message room.Event, sent *api.Sent) {
 		linked[device.ID] = d.Team.isLinked(device)
 	}
 	online := d.Team.Online()
-	hint, err := store.Read(d.Team.Store, func(tx *store.Tx) string { return waitHint(tx, message, sent.Space, linked, online) })
+	cutOff := d.Team.CutOffFrom(message.Stream)
+	hint, err := store.Read(d.Team.Store, func(tx *store.Tx) string { return waitHint(tx, message, sent.Space, linked, online, cutOff) })
 	if err == nil { // the message is sent, whatever became of its hint
 		req.Hint(hint)
 	}
 }
 
 // waitHint is empty if another person's machine can be reached, or the message is for no other person.
-func waitHint(tx *store.Tx, message room.Event, space string, linked, online map[room.DeviceID]bool) string {
+func waitHint(tx *store.Tx, message room.Event, space string, linked, online map[room.DeviceID]bool, cutOff []string) string {
 	owner := tx.Me().ID
 	recipients := rows.Recipients(tx, message.Stream)
 	others := rows.OtherPeople(tx, recipients)
@@ -52,7 +54,16 @@ func waitHint(tx *store.Tx, message room.Event, space string, linked, online map
 	if ownLinked >= 0 {
 		return fmt.Sprintf("%s Your machine %s can pass the message on.", unreached, text.Line(recipients[ownLinked].Name))
 	}
+	if len(cutOff) > 0 {
+		return "The message waits here. " + explainCutOff(cutOff) + "."
+	}
 	return unreached + " The message waits here, and needs this machine awake to be delivered."
+}
+
+// explainCutOff says why a message waits for people who are shown as here.
+func explainCutOff(handles []string) string {
+	return "This machine reaches " + strings.Join(handles, ", ") + " only through other members, who are given no private conversation " +
+		"of yours; `teamroom doctor` names what a connection needs, such as a Tailscale share"
 }
 
 // goesByMail reports whether a message is queued for the mailbox, for another person's machine that could open it.

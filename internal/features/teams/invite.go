@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"teamroom/calls/mesh"
 	"teamroom/internal/api"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -20,12 +21,15 @@ import (
 const leaveTimeout = 5 * time.Second
 
 const stepsForMachine = `This code adds one machine of your own, within 24 hours.
-1. There, install teamroom and log in to Tailscale as %s.
+1. There, install teamroom and log in to Tailscale as %s, in the same tailnet.
 2. Keep this machine awake, and run there: teamroom join CODE`
 
 const stepsForPerson = `This code admits one person, as %[1]s, within 24 hours.
 1. %[1]s installs Tailscale and teamroom.
-2. If %[1]s is not in your tailnet, share this machine with them at login.tailscale.com/admin/machines.
+2. Invite %[1]s to the team's tailnet at %[4]s, and have them log in to it. Everyone then reaches everyone.
+   Or share this machine with them at %[5]s. With three or more people, each pair then needs a share;
+   a pair without one talks only in spaces with someone who reaches both, while that person is on.
+   ` + "`teamroom doctor`" + ` names each share that is missing.
 3. If your tailnet's policy limits traffic, allow the ports TCP %[2]d and UDP %[3]d between the team's machines.
 4. Send the code privately, and keep this machine awake while %[1]s runs: teamroom join CODE`
 
@@ -45,7 +49,10 @@ func (d Deps) invite(req *serve.Request, in api.InviteInput) (api.Invitation, er
 	if in.Device {
 		req.Hintf(stepsForMachine, d.Team.Store.Me().Login)
 	} else {
-		req.Hintf(stepsForPerson, invitee.Handle, tailnet.Port, tailnet.Port+1)
+		req.Hintf(stepsForPerson, invitee.Handle, tailnet.PortOf(code.Address), mesh.Port, tailnet.UsersPage, tailnet.MachinesPage)
+	}
+	if code.Address.Port != 0 {
+		req.Hintf("Port %d was taken here, so the code names port %d, and needs a teamroom newer than v0.1.0.", tailnet.Port, code.Address.Port)
 	}
 	if person, known := d.Team.Store.Rules().PersonNamed(invitee.Handle); known {
 		req.Hintf("%s comes back as themselves from a machine that they had in the team. "+

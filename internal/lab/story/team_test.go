@@ -22,6 +22,10 @@ func TestTwoPeopleTalk(t *testing.T) {
 	if strings.ContainsAny(code, " \n") || !strings.Contains(invited.Err, "share this machine") || !strings.Contains(invited.Err, "47990") {
 		t.Fatalf("invite gave %+v", invited)
 	}
+	beforeShare, _, _ := strings.Cut(invited.Err, "share this machine")
+	if !strings.Contains(beforeShare, "Invite sam to the team's tailnet") {
+		t.Errorf("the steps do not lead with one tailnet:\n%s", invited.Err)
+	}
 	rin.Refused("this machine made that invite", "join", code)
 	sam.Run("join", code[:20], code[20:40]+"\n  "+code[40:])
 	if teams := story.Rows[api.Team](sam, "teams"); len(teams) != 1 || teams[0].Name != "acme" {

@@ -11,14 +11,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"tailscale.com/client/local"
 	"tailscale.com/derp/derpserver"
+	"tailscale.com/ipn"
 	"tailscale.com/net/stunserver"
 	"tailscale.com/tailcfg"
 	"tailscale.com/tstest/integration/testcontrol"
@@ -28,24 +27,19 @@ import (
 	"teamroom/internal/lab/await"
 )
 
-// Control is Tailscale's test control server, with chosen logins and with
-// peers that show as online.
+// Control is Tailscale's test control server, with chosen logins, peers that
+// show as online, and a policy that a test can change.
 type Control struct {
+	t      testing.TB
 	server *testcontrol.Server
+	// clients has one for each node.
+	clients []*local.Client
 
 	mu      sync.Mutex
 	polls   map[key.NodePublic]int
 	changed chan struct{} // closed and replaced at every change
-	hidden  string
-	blocked bool
+	policy  policy
 }
-
-// Hide takes a machine out of the others' sight, and them out of its, as when
-// it is not shared.
-func (c *Control) Hide(name string) { c.change(func() { c.hidden = name }) }
-
-// Block sets a policy that allows only SSH.
-func (c *Control) Block() { c.change(func() { c.blocked = true }) }
 
 // startControl serves control, DERP and STUN on one address. Its
 // sockets are opened by the calling thread.
@@ -63,7 +57,7 @@ func startControl(t testing.TB, ip string) (*Control, error) {
 	t.Cleanup(func() { _ = relay.Close() })
 	derp.StartTLS()
 
-	c := &Control{polls: map[key.NodePublic]int{}, changed: make(chan struct{})}
+	c := &Control{t: t, polls: map[key.NodePublic]int{}, changed: make(chan struct{})}
 	c.server = &testcontrol.Server{}
 	server, err := serverOn(t, ip, c.server)
 	if err != nil {
@@ -137,18 +131,9 @@ func (c *Control) netmap(req *tailcfg.MapRequest) (*tailcfg.MapResponse, <-chan 
 	}
 	res.Domain, res.ControlTime, res.UserProfiles = "example.com", nil, nil
 	res.Node.CapMap = tailcfg.NodeCapMap{tailcfg.NodeAttrDisableCaptivePortalDetection: nil}
-	res.Peers = slices.DeleteFunc(res.Peers, func(n *tailcfg.Node) bool {
-		hidden := n.Hostinfo.Hostname() == c.hidden || res.Node.Hostinfo.Hostname() == c.hidden
-		if hidden {
-			res.PeersRemoved = append(res.PeersRemoved, n.ID)
-		}
-		return hidden
-	})
-	if c.blocked {
-		res.PacketFilter = []tailcfg.FilterRule{{SrcIPs: []string{"*"}, DstPorts: []tailcfg.NetPortRange{{IP: "*", Ports: tailcfg.PortRange{First: 22, Last: 22}}}}}
-	}
+	c.policy.apply(res)
 	for _, n := range append([]*tailcfg.Node{res.Node}, res.Peers...) {
-		user, _, _ := strings.Cut(n.Hostinfo.Hostname(), "-")
+		user := userOf(n)
 		if user == "tagged" {
 			n.Tags = []string{"tag:ci"}
 		}
@@ -156,6 +141,14 @@ func (c *Control) netmap(req *tailcfg.MapRequest) (*tailcfg.MapResponse, <-chan 
 		res.UserProfiles = append(res.UserProfiles, tailcfg.UserProfile{ID: n.User, LoginName: user + "@example.com", DisplayName: user})
 	}
 	return res, c.changed
+}
+
+// SetShields has a node refuse every connection, as `tailscale set --shields-up` does, or take them again.
+func SetShields(t testing.TB, client *local.Client, up bool) {
+	t.Helper()
+	if _, err := client.EditPrefs(t.Context(), &ipn.MaskedPrefs{Prefs: ipn.Prefs{ShieldsUp: up}, ShieldsUpSet: true}); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // awaitPeers returns once a node runs and can address so many others.

@@ -80,12 +80,13 @@ type Host struct {
 	// Socket is its tailscaled's, and Client talks to that.
 	Socket string
 	Client *local.Client
+	// Control is the control server of all the hosts.
+	Control *Control
 
 	t          testing.TB
 	name, dir  string
 	port       string // its end of the cable, on the bridge
 	mode       Mode
-	control    string
 	program    string
 	hub        *namespace
 	tailscaled *exec.Cmd
@@ -108,10 +109,11 @@ func Hosts(t testing.TB, program string, mode Mode, names ...string) []*Host {
 			t.Fatal(err)
 		}
 		h := &Host{
-			namespace: newNamespace(t), Socket: filepath.Join(dir, "sock"),
-			t: t, name: name, dir: dir, port: fmt.Sprint("v", i), mode: mode, control: control.server.BaseURL(), hub: hub, program: program,
+			namespace: newNamespace(t), Socket: filepath.Join(dir, "sock"), Control: control,
+			t: t, name: name, dir: dir, port: fmt.Sprint("v", i), mode: mode, hub: hub, program: program,
 		}
 		h.Client = &local.Client{Socket: h.Socket, UseSocketOnly: true}
+		control.clients = append(control.clients, h.Client)
 		h.shell(t, fmt.Sprintf("ip link set lo up; ip link add eth0 type veth peer name %s netns %d; ip addr add 10.99.0.%d/24 dev eth0; ip link set eth0 up",
 			h.port, hub.thread, i+1))
 		h.Heal()
@@ -185,7 +187,7 @@ func (h *Host) logIn() {
 		return err == nil && st.BackendState == ipn.NeedsLogin.String()
 	})
 	prefs := ipn.NewPrefs()
-	prefs.ControlURL, prefs.WantRunning, prefs.CorpDNS = h.control, true, false
+	prefs.ControlURL, prefs.WantRunning, prefs.CorpDNS = h.Control.server.BaseURL(), true, false
 	prefs.NetfilterMode, prefs.AutoUpdate.Check = preftype.NetfilterOff, false
 	if err := h.Client.Start(h.t.Context(), ipn.Options{UpdatePrefs: prefs}); err != nil {
 		h.t.Fatal(err)

@@ -47,10 +47,12 @@ func Controlled(t testing.TB, names ...string) (*Control, []*tailnet.Tailnet) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		nodes[i] = &tailnet.Tailnet{Client: client, Bind: func(network, address string) (net.Listener, error) {
+		control.clients = append(control.clients, client)
+		bind := func(network, address string) (net.Listener, error) {
 			_, port, _ := net.SplitHostPort(address)
 			return node.Listen(network, ":"+port)
-		}}
+		}
+		nodes[i] = &tailnet.Tailnet{Client: client, Bind: bind, Signs: func() string { return "" }}
 	}
 	for _, node := range nodes {
 		awaitPeers(t, node.Client, len(names)-1)
