@@ -8,9 +8,9 @@ import (
 
 // The commands that look after this machine.
 var (
-	Doctor = Command[None, Finding]{Spec{
+	Doctor = Command[DoctorInput, Finding]{Spec{
 		Name: "doctor", Slash: "doctor", Help: "Check your setup and connections, and suggest fixes",
-		Example: "teamroom doctor", Always: true,
+		Example: "teamroom doctor\nteamroom doctor --try > report.txt", Always: true, Environ: true,
 		Slow: true,
 	}}
 	Verify = Command[VerifyInput, Verified]{Spec{
@@ -34,6 +34,11 @@ var (
 		Slow: true,
 	}}
 )
+
+// DoctorInput chooses between the checks and the trials.
+type DoctorInput struct {
+	Try bool `flag:"try" help:"instead, try the notification, clipboard, microphone, sandbox and agents for real, and print a report with no secrets; each agent takes one small turn"`
+}
 
 // FileInput names a file.
 type FileInput struct {

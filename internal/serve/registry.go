@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"time"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/named"
@@ -37,6 +38,8 @@ type Registry struct {
 	Inbox named.List[func() []api.InboxItem]
 	// Checks are those of `doctor`. Those that are quick run after the others, and in `status` too.
 	Checks, QuickChecks named.List[Check]
+	// Trials are those of `doctor --try`. Each is named for what it tries.
+	Trials named.List[Trial]
 
 	// SendHooks run in the transaction that writes any message of the owner's, by the stages of package compose.
 	SendHooks named.List[compose.Hook]
@@ -72,6 +75,16 @@ type Adviser func(api.Overview) ([]room.Card, error)
 
 // Check reports each thing that it finds, as it finds it.
 type Check func(ctx context.Context, report func(api.Finding))
+
+// Trial uses something of this machine's for real, and leaves it as it was. Its findings go into public bug reports:
+// keys and the home folder are masked in them, but they must quote nothing that a person or a model has written.
+type Trial struct {
+	// Notice, if set, returns what the owner is told before it begins. That is empty if there is nothing to try.
+	Notice func(context.Context) string
+	// Limit is the time after which Run's context ends.
+	Limit time.Duration
+	Run   func(ctx context.Context, caller api.Caller, report func(api.Finding))
+}
 
 // Faults returns a check that reports each of some problems as a fault. A nil problem is none.
 func Faults(check string, problems func(context.Context) []error) Check {

@@ -1,6 +1,8 @@
 package team
 
 import (
+	"teamroom/agents/driver"
+	"teamroom/agents/driver/endpoint"
 	"teamroom/agents/github"
 	"teamroom/agents/pull"
 	agentsfeature "teamroom/internal/features/agents"
@@ -23,6 +25,8 @@ func startAgents(s *Set) registrar {
 			StopHuddles:        t.Huddles.Stop,
 			IsOwnBot:           isOwnBot,
 			HasModels:          func() bool { return len(s.Models.Get().All()) > 0 },
+			DefaultModel:       func() (driver.Driver, error) { return t.Staff.Engine(endpoint.Name, "") },
+			Log:                t.log,
 		})
 	}
 }

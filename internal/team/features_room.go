@@ -108,7 +108,9 @@ func startConfig(s *Set) registrar {
 
 func startDoctor(s *Set) registrar {
 	return func(r *serve.Registry, t *Team) {
-		doctor.Register(r, doctor.Deps{Team: t.served, Node: s.Node, Mesh: t.Mesh, Version: s.Build.Version})
+		doctor.Register(r, doctor.Deps{
+			Team: t.served, Node: s.Node, Mesh: t.Mesh, Version: s.Build.Version, Env: s.Env, Home: s.Home, Secrets: s.Machine.Secrets,
+		})
 	}
 }
 

@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
 	"teamroom/agents"
 	"teamroom/agents/approval"
+	"teamroom/agents/driver"
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
@@ -43,6 +45,9 @@ type Deps struct {
 	IsOwnBot func(tx *store.Tx, name string) bool
 	// HasModels reports whether the owner has an endpoint with a model.
 	HasModels func() bool
+	// DefaultModel returns the engine that runs on the owner's endpoints.
+	DefaultModel func() (driver.Driver, error)
+	Log          *slog.Logger
 }
 
 // Register adds the feature to a team.
@@ -72,6 +77,7 @@ func Register(r *serve.Registry, d Deps) {
 	d.registerSendHooks(r)
 	d.registerSheets(r)
 	d.registerChecks(r)
+	d.registerTrials(r)
 
 	r.Grants.AddAt(20, approval.TrustsTable(), serve.Grant{Name: "trust in teammates", Review: api.Trust.Name})
 	r.Grants.AddAt(30, approval.StandingsTable(), serve.Grant{Name: "standing approvals", Review: api.Always.Name})

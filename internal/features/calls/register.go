@@ -69,6 +69,7 @@ func Register(r *serve.Registry, d Deps) {
 	callStatus{store: d.Store, calls: teamCalls}.register(r)
 	deviceCommands{phone: d.Phone}.register(r)
 	modelCommands{phone: d.Phone, catalogue: catalogue}.register(r)
+	soundTrials{phone: d.Phone}.register(r)
 	notesCommands{store: d.Store, places: d.Places, calls: teamCalls, agents: d.Agents, dispatcher: dispatcher, writer: writer}.register(r)
 	meetingCommands{store: d.Store, calls: teamCalls, agents: d.Agents, writer: writer}.register(r)
 	registerJobs(d.Agents, teamCalls)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"golang.org/x/mod/semver"
@@ -24,10 +25,11 @@ func nameOf(state *rules.State, contact peers.Contact) string {
 }
 
 // checkMachines says of each other machine whether it can be reached, and why not.
-func checkMachines(state *rules.State, contacts []peers.Contact, online map[room.DeviceID]bool, report func(api.Finding)) {
+// undialled is why nobody can dial this machine, or nil.
+func checkMachines(state *rules.State, contacts []peers.Contact, online map[room.DeviceID]bool, undialled error, report func(api.Finding)) {
 	asleep := 0
 	for _, contact := range contacts {
-		level, words := describeContact(contact.Trouble, online[contact.ID])
+		level, words := describeContact(explainTrouble(state, contact, undialled), online[contact.ID])
 		report(api.Finding{Level: level, Check: nameOf(state, contact), Text: words})
 		if errors.Is(contact.Trouble, tailnet.ErrAsleep) {
 			asleep++
@@ -39,12 +41,43 @@ func checkMachines(state *rules.State, contacts []peers.Contact, online map[room
 	}
 }
 
+// explainTrouble returns a contact's trouble, with what would mend it: a Tailscale share, or that this machine takes connections.
+func explainTrouble(state *rules.State, contact peers.Contact, undialled error) error {
+	me, them := state.Person(contact.From.Person), state.Person(contact.Person)
+	shareTheirs := fmt.Sprintf("%s shares %s with %s", them.Handle, machineName(contact.Device), me.Login)
+	_, isBlocked := errors.AsType[tailnet.BlockedError](contact.Trouble)
+	switch {
+	case errors.Is(contact.Trouble, tailnet.ErrUnseen) && me.ID == them.ID:
+		return fmt.Errorf("%w; log both machines in to the same one, with `tailscale switch`", contact.Trouble)
+	case errors.Is(contact.Trouble, tailnet.ErrUnseen):
+		return fmt.Errorf("%w; one share is missing: %s, or you share %s with %s, at %s, and the other accepts",
+			contact.Trouble, shareTheirs, machineName(contact.From), them.Login, tailnet.MachinesPage)
+	case isBlocked && undialled != nil:
+		return fmt.Errorf("their machine cannot dial this one, as %w. Nor can this one dial: %w", undialled, contact.Trouble)
+	case errors.Is(contact.Trouble, tailnet.ErrQuarantined) && undialled != nil:
+		return fmt.Errorf("their machine cannot dial this one, as %w. This one can dial once %s", undialled, shareTheirs)
+	case errors.Is(contact.Trouble, tailnet.ErrQuarantined):
+		return fmt.Errorf("their machine has not connected, and %w. It may be off or not running teamroom; if not, "+
+			"`teamroom doctor` there says why. This one can dial too once %s", contact.Trouble, shareTheirs)
+	}
+	return contact.Trouble
+}
+
+func machineName(device rules.Device) string {
+	if device.Name == "" {
+		return "the machine"
+	}
+	return "the machine " + strconv.Quote(device.Name)
+}
+
 func describeContact(trouble error, isOnline bool) (api.Level, string) {
 	switch {
 	case trouble == nil:
 		return api.Fine, "connected"
 	case isOnline:
 		return api.Warning, "reached only through another member, as " + trouble.Error()
+	case errors.Is(trouble, tailnet.ErrQuarantined):
+		return api.Warning, trouble.Error()
 	case errors.Is(trouble, tailnet.ErrAsleep) || errors.Is(trouble, tailnet.ErrIdle) || errors.Is(trouble, peers.ErrTeamOff):
 		return api.Warning, trouble.Error()
 	}

@@ -38,6 +38,7 @@ func Register(r *serve.Registry, d Deps) {
 	inbox{store: d.Store, waiting: &r.Inbox}.register(r)
 	registerMenus(r)
 	r.QuickChecks.AddAt(90, "push", serve.Faults("reach", func(context.Context) []error { return []error{d.Push.Problem()} }))
+	r.Trials.AddAt(10, "the notification", d.Outlets.trial())
 
 	watcher := &Watcher{Store: d.Store, CaughtUp: d.CaughtUp, IsBusy: d.Holds.IsBusy, Cards: r.AllCards, Deliver: func(alert Alert) {
 		d.Push.Offer(alert)

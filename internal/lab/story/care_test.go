@@ -38,11 +38,8 @@ func TestDoctorNamesTheCauseAndTheFix(t *testing.T) {
 	theo.Stop()
 	control.Block()
 	control.Hide("theo")
-	for _, m := range []*story.Machine{rin, sam} {
-		await.That(t, "both changes to arrive", func() bool { return len(crew.Must(m.Net.Client.Status(t.Context()))(t).Peer) == 1 })
-	}
 	sam.Start()
-	rin.AwaitOutput("fail  theo's theo: their machine is not in your tailnet; they can share it", "doctor")
+	rin.AwaitOutput("fail  theo's theo: their machine is not in your tailnet; one share is missing", "doctor")
 	rin.AwaitOutput("fail  sam's sam: Tailscale reaches their machine, but port 47990 is blocked", "doctor")
 }
 

@@ -143,14 +143,14 @@ func TestTailscaleComingAndGoing(t *testing.T) {
 	rin.Run("say", "from before Tailscale")
 	rin.Refused("no Tailscale is running", "invite", "sam")
 
-	var squatter net.Listener
-	if err := rin.Host.Do(func() (err error) { squatter, err = net.Listen("tcp", ":47990"); return err }); err != nil {
-		t.Fatal(err)
+	var squatters []net.Listener
+	for _, port := range []string{"47990", "47970", "47971", "47972"} {
+		squatters = append(squatters, takePort(t, rin, port))
 	}
 	rin.Host.StartTailscale()
 	story.Await(rin.Machine, func(r api.Report) bool { return r.Login == "rin@example.com" }, "status")
-	rin.Refused("port 47990 is taken", "invite", "sam")
-	_ = squatter.Close()
+	rin.Refused("ports 47990 and 47970-47972 are all taken", "invite", "sam")
+	_ = squatters[0].Close()
 	story.Team(rin.Machine, sam.Machine)
 	sam.AwaitText("general", "from before Tailscale")
 
