@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"teamroom/internal/api"
 )
@@ -21,29 +22,31 @@ type Extras []Extra
 
 // AllExtras returns the extras as they are now. Of those that want one name, the first has it.
 func (r *Registry) AllExtras() Extras {
+	type slot struct {
+		name      string
+		onMessage bool
+	}
 	var all Extras
+	taken := map[slot]bool{}
 	for _, list := range r.Extras.All() {
 		for _, extra := range list() {
 			wanted := slashName(extra.Name)
 			extra.Name = wanted
-			for number := 2; all.hasName(extra); number++ {
+			for number := 2; taken[slot{extra.Name, extra.OnMessage}]; number++ {
 				extra.Name = fmt.Sprint(wanted, "-", number)
 			}
+			taken[slot{extra.Name, extra.OnMessage}] = true
 			all = append(all, extra)
 		}
 	}
 	return all
 }
 
-func (all Extras) hasName(of Extra) bool {
-	return slices.ContainsFunc(all, func(other Extra) bool { return other.Name == of.Name && other.OnMessage == of.OnMessage })
-}
-
 // TypedAs returns what is typed in the field for the extra with a key, such as "/deploy".
 func (all Extras) TypedAs(key string) string {
-	for _, extra := range all {
-		if extra.Key == key {
-			return "/" + extra.Name
+	for i := range all {
+		if all[i].Key == key {
+			return "/" + all[i].Name
 		}
 	}
 	return "/" + slashName(path.Base(key))
@@ -52,11 +55,20 @@ func (all Extras) TypedAs(key string) string {
 // slashName returns a name in small letters, with "my-" before it if it is that of one of teamroom's commands.
 func slashName(name string) string {
 	name = strings.ToLower(name)
-	for _, command := range api.All() {
-		spec := command.Describe()
-		if spec.Slash == name || spec.Name == name || slices.Contains(spec.Aliases, name) {
-			return "my-" + name
-		}
+	if commandNames()[name] {
+		return "my-" + name
 	}
 	return name
 }
+
+// commandNames holds every name that one of teamroom's commands goes by.
+var commandNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, command := range api.All() {
+		spec := command.Describe()
+		for _, name := range slices.Concat(spec.Aliases, []string{spec.Slash, spec.Name}) {
+			names[name] = true
+		}
+	}
+	return names
+})

@@ -43,7 +43,7 @@ type Script struct {
 }
 
 var (
-	parameterLine  = regexp.MustCompile(`(?m)^[ \t]*(?:#+|//+)[ \t]*@raycast\.(\w+)[ \t]*(.*?)[ \t]*$`)
+	parameterLine  = regexp.MustCompile(`^[ \t]*(?:#+|//+)[ \t]*@raycast\.(\w+)[ \t]*(.*?)[ \t]*$`)
 	byteOrderMarks = []string{"\ufeff", "\xff\xfe", "\xfe\xff"}
 )
 
@@ -89,7 +89,15 @@ func readStart(path string) (string, fs.FileMode, error) {
 // parametersIn returns the first value of each parameter of a header, by its name in small letters.
 func parametersIn(header string) map[string]string {
 	parameters := map[string]string{}
-	for _, match := range parameterLine.FindAllStringSubmatch(strings.ReplaceAll(header, "\r", "\n"), -1) {
+	for line := range strings.SplitSeq(strings.ReplaceAll(header, "\r", "\n"), "\n") {
+		// Most of a script is code, which the pattern would take far longer to rule out.
+		if !strings.Contains(line, "@raycast.") {
+			continue
+		}
+		match := parameterLine.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
 		name := strings.ToLower(match[1])
 		parameters[name] = cmp.Or(parameters[name], strings.ToValidUTF8(match[2], "�"))
 	}

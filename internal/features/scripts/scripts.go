@@ -115,7 +115,7 @@ func candidatesIn(folder string) ([]string, error) {
 	var paths []string
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if !notScript.MatchString(entry.Name()) && !isFolder(path) {
+		if !notScript.MatchString(entry.Name()) && (entry.Type().IsRegular() || !isFolder(path)) {
 			paths = append(paths, path)
 		}
 	}
