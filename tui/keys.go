@@ -74,6 +74,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 	case m.pressBound(name, justCleared):
 	default:
 		m.composer.Press(key)
+		m.typed = true
 	}
 }
 

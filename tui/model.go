@@ -49,6 +49,8 @@ type model struct {
 	chord string
 	// justCleared says that the last input cleared the field, so that the same key now leaves the TUI.
 	justCleared bool
+	// typed says that the last input went to the field.
+	typed bool
 }
 
 // Init implements tea.Model.
@@ -75,7 +77,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.arrange()
 		next := m.waiting[0]
 		m.waiting = m.waiting[1:]
+		m.typed = false
 		m.routeInput(next)
+		m.loop.NoteInput(m.typed)
 		if len(m.waiting) > 0 {
 			m.arrange()
 			m.attend()
@@ -94,13 +98,16 @@ func (m *model) readyForInput() bool {
 	if m.loop.InputHeld() {
 		return false
 	}
-	if m.navigator.Opened() && !m.panes.Loading() {
+	if m.loaded() {
 		return true
 	}
 	// A hold ends by itself, but loading may not, and Ctrl+C must still leave.
 	last, isKey := m.waiting[len(m.waiting)-1].(tea.KeyPressMsg)
 	return isKey && last.String() == "ctrl+c"
 }
+
+// loaded reports whether the room has opened, and its conversations have their messages.
+func (m *model) loaded() bool { return m.navigator.Opened() && !m.panes.Loading() }
 
 func (m *model) routeInput(msg tea.Msg) {
 	if key, isKey := msg.(tea.KeyPressMsg); isKey {

@@ -97,3 +97,35 @@ func BenchmarkScreen(b *testing.B) {
 		b.ReportMetric(float64(len(screen.Raw())-before), "bytes-drawn")
 	})
 }
+
+// BenchmarkLongField times a key, with its whole frame, while the field holds 60 KB.
+func BenchmarkLongField(b *testing.B) {
+	const size = 60_000
+	filled := func(unit string) string { return strings.Repeat(unit, size/len(unit)) }
+	texts := []struct{ name, text string }{
+		{"lines", filled("The build is green again, and the release goes out after lunch.\n")},
+		{"one-line", filled("The build is green again. ")},
+		{"one-word", filled("c2VjcmV0")},
+		{"japanese", filled("ビルドは再び成功しました。")},
+		{"markdown", filled("Try *this*:\n\n```go\nfunc main() {}\n```\n\n- and then that\n")},
+		{"in-code", "```\n" + filled("\tat main.run(main.go:12)\n")},
+	}
+	rin := story.Alone(b, "rin")
+	rin.Run("say", "ready")
+	l := &loop{posted: make(chan tea.Msg, 1024)}
+	l.model = tui.NewModel(b.Context(), tui.Options{Client: rin.Client(), Env: rin.Env}, func(msg tea.Msg) { l.posted <- msg })
+	l.model.Init()
+	l.send(tea.WindowSizeMsg{Width: 200, Height: 60})
+	l.until("ready")
+	keys := []tea.KeyPressMsg{{Code: 'a', Text: "a"}, {Code: tea.KeyLeft}, {Code: tea.KeyRight}, {Code: tea.KeyBackspace}}
+	for _, each := range texts {
+		b.Run(each.name, func(b *testing.B) {
+			l.send(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl})
+			l.send(tea.PasteMsg{Content: each.text + "§"})
+			l.until("§")
+			for n := 0; b.Loop(); n++ {
+				l.send(keys[n%len(keys)])
+			}
+		})
+	}
+}

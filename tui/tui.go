@@ -13,11 +13,13 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/term"
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/text"
@@ -72,17 +74,30 @@ func Run(ctx context.Context, o Options) error {
 	if _, err := api.Ping.Call(ctx, o.Client, api.None{}); err != nil {
 		return err
 	}
-	var program *tea.Program
-	root := assemble(context.WithoutCancel(ctx), o, func(msg tea.Msg) { program.Send(msg) })
-	program = tea.NewProgram(root, programOptions(ctx, o)...)
+	size, colours, err := describeTerminal(o)
+	if err != nil {
+		return err
+	}
+	root := &opening{known: []tea.Msg{size, tea.ColorProfileMsg{Profile: colours}}, steps: make(chan tea.Msg), done: make(chan struct{})}
+	root.model = assemble(context.WithoutCancel(ctx), o, root.send)
+	root.program = tea.NewProgram(root,
+		tea.WithContext(ctx),
+		tea.WithInput(o.Input),
+		tea.WithOutput(o.Output),
+		tea.WithEnvironment(o.Env),
+		tea.WithWindowSize(size.Width, size.Height),
+		tea.WithColorProfile(colours),
+		tea.WithFPS(framesPerSecond),
+		tea.WithoutSignalHandler(),
+	)
 	if o.Sizes != nil {
 		go func() {
 			for size := range o.Sizes {
-				program.Send(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
+				root.program.Send(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
 			}
 		}()
 	}
-	_, err := program.Run()
+	_, err = root.program.Run()
 	root.composer.SaveDraft()
 	for _, unsent := range root.link.Close() {
 		fmt.Fprintf(o.Output, "This was not sent:\n%s\n", text.Clean(unsent))
@@ -94,19 +109,19 @@ func Run(ctx context.Context, o Options) error {
 	return err
 }
 
-// programOptions waits for the first of o.Sizes, if that is set.
-func programOptions(ctx context.Context, o Options) []tea.ProgramOption {
-	options := []tea.ProgramOption{
-		tea.WithContext(ctx),
-		tea.WithInput(o.Input),
-		tea.WithOutput(o.Output),
-		tea.WithEnvironment(o.Env),
-		tea.WithFPS(framesPerSecond),
-		tea.WithoutSignalHandler(),
+// describeTerminal returns the terminal's size and colours. It waits for the first of o.Sizes, if that is set.
+func describeTerminal(o Options) (tea.WindowSizeMsg, colorprofile.Profile, error) {
+	if o.Sizes != nil {
+		size := <-o.Sizes
+		return tea.WindowSizeMsg{Width: size[0], Height: size[1]}, colorprofile.Env(o.Env), nil
 	}
-	if o.Sizes == nil {
-		return options
+	file, isFile := o.Output.(term.File)
+	if !isFile {
+		return tea.WindowSizeMsg{}, 0, errors.New("the room needs a terminal, or the size of one")
 	}
-	size := <-o.Sizes
-	return append(options, tea.WithWindowSize(size[0], size[1]), tea.WithColorProfile(colorprofile.Env(o.Env)))
+	width, height, err := term.GetSize(file.Fd())
+	if err != nil {
+		return tea.WindowSizeMsg{}, 0, fmt.Errorf("cannot read the terminal's size: %w", err)
+	}
+	return tea.WindowSizeMsg{Width: width, Height: height}, colorprofile.Detect(file, o.Env), nil
 }

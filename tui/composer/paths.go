@@ -18,7 +18,7 @@ var pathAtEnd = regexp.MustCompile("(?:^|[\\s(,])(@[^\\s`]+)$")
 // offerPaths adds the paths that the word after an @ may mean, under any names. A whole name means no path.
 func (s *Suggestions) offerPaths(line string) {
 	if s.offer.typed == "" {
-		match := pathAtEnd.FindStringSubmatch(line)
+		match := pathAtEnd.FindStringSubmatch(lineEnd(line))
 		if match == nil {
 			return
 		}

@@ -35,8 +35,8 @@ type Suggestions struct {
 
 // offer is the suggestions for one content of the field.
 type offer struct {
-	// content is the text and the cursor's place that the offer is for. It is empty if the offer must be made again.
-	content string
+	// content is what the offer is for. It is zero if the offer must be made again.
+	content fieldContent
 	// typed is what a row's Fill takes the place of.
 	typed string
 	rows  []picker.Row
@@ -55,6 +55,13 @@ type offer struct {
 	dismissed bool
 }
 
+// fieldContent is the field's whole text, and the cursor's line up to the cursor.
+type fieldContent struct {
+	whole, before string
+	// known is false only in the zero value.
+	known bool
+}
+
 // NewSuggestions returns the suggestions for a composer's field.
 func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *prompt.Prompter) *Suggestions {
 	s := &Suggestions{state: composer.State, composer: composer, catalog: composer.Catalog, palette: commands, prompter: prompter}
@@ -66,6 +73,20 @@ func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *pro
 // nameAtEnd is a word that begins with the sign of a person, a space, a snippet or an emoji.
 var nameAtEnd = regexp.MustCompile(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|;[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
 
+// lineEnd returns the last words of a line, which are all that a name or a path at its end can be in.
+func lineEnd(line string) string {
+	const longestWord = 1024
+	if len(line) <= longestWord {
+		return line
+	}
+	end := line[len(line)-longestWord:]
+	gap := strings.IndexAny(end, " \t(,")
+	if gap < 0 {
+		return ""
+	}
+	return end[gap:]
+}
+
 // Refresh brings the suggestions in line with the field.
 func (s *Suggestions) Refresh() {
 	var before, whole string
@@ -73,7 +94,7 @@ func (s *Suggestions) Refresh() {
 		before = s.composer.field.BeforeCursor()
 		whole = s.composer.field.Text()
 	}
-	content := before + "\x00" + whole
+	content := fieldContent{whole: whole, before: before, known: true}
 	if content == s.offer.content {
 		return
 	}
@@ -98,7 +119,7 @@ func (s *Suggestions) Refresh() {
 // takeAnswer makes the offer again with what the daemon has sent. The cursor stays on a row that an arrow has chosen.
 func (s *Suggestions) takeAnswer() {
 	earlier := s.offer
-	s.offer.content = ""
+	s.offer.content = fieldContent{}
 	s.Refresh()
 	if s.offer.content != earlier.content {
 		return
@@ -120,7 +141,7 @@ func (s *Suggestions) offerNames(line string) bool {
 	if strings.HasPrefix(line, "+:") {
 		line = line[1:]
 	}
-	match := nameAtEnd.FindStringSubmatch(line)
+	match := nameAtEnd.FindStringSubmatch(lineEnd(line))
 	if match == nil {
 		return false
 	}
@@ -137,7 +158,7 @@ func (s *Suggestions) offerForCommand(line string) {
 		s.offer.usages = s.catalog.Usages(command, rest)
 	}
 	// An agent's command takes text, as does a line that begins with a path.
-	if !known && pathAtEnd.MatchString(line) {
+	if !known && pathAtEnd.MatchString(lineEnd(line)) {
 		s.offerNames(line)
 		s.offerPaths(line)
 		return
@@ -164,7 +185,7 @@ func (s *Suggestions) offerForCommand(line string) {
 		return
 	}
 	lastWord := rest[strings.LastIndex(rest, " ")+1:]
-	begun, options := s.prompter.Complete(subject, lastWord, func() { s.offer.content = "" })
+	begun, options := s.prompter.Complete(subject, lastWord, func() { s.offer.content = fieldContent{} })
 	s.offer.typed = begun
 	for _, option := range options {
 		// No space follows a folder, so that its files can be completed next.

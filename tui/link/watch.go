@@ -19,7 +19,7 @@ func Watch[In, Out any](
 ) (stop func()) {
 	ctx, stop := context.WithCancel(l.ctx)
 	post := func(step func()) {
-		l.loop.Post(func() {
+		l.loop.PostNews(func() {
 			if ctx.Err() == nil {
 				step()
 			}

@@ -2,7 +2,8 @@
 //
 // Every component's state is touched only on that loop. Work that is done elsewhere
 // comes back to it as a Step. A component that must learn something before the next
-// key is read, such as whether a pasted path names a file, calls HoldInput.
+// key is read, such as whether a pasted path names a file, calls HoldInput. What the daemon
+// sends unasked comes through PostNews, and gives way to typing.
 package loop
 
 import (
@@ -23,6 +24,7 @@ type Loop struct {
 	send     func(tea.Msg)
 	commands []tea.Cmd
 	holds    int
+	news     news
 }
 
 // New returns a loop whose messages are delivered by send.
