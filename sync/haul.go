@@ -2,12 +2,16 @@ package sync
 
 import (
 	"cmp"
+	"errors"
 
 	"teamroom/room"
 )
 
 // A load is stored once it has this many events or bytes. A larger one would hold up a send.
 const loadEvents, loadBytes = 768, 1 << 20
+
+// bulkAfter is how many events a pull stores before it is taken for a long history, whose ids are indexed late.
+const bulkAfter = 4 * loadEvents
 
 // haul gathers what a pull fetches into loads, as a commit costs as much as a
 // hundred events. Two loads of talk are stored while the next is fetched, so
@@ -17,6 +21,8 @@ type haul struct {
 	part    room.Part
 	next    load
 	storing []load
+	// stored counts the events that were handed to the store.
+	stored int
 }
 
 type load struct {
@@ -56,13 +62,22 @@ func (h *haul) store() {
 	l := h.next
 	l.done = make(chan error, 1)
 	h.next, h.storing = load{}, append(h.storing, l)
+	h.stored += len(l.events)
+	ingest := h.ingest
+	if h.stored > bulkAfter {
+		ingest = h.ingestBulk
+	}
 	go func() {
-		left, err := h.ingest(l.events)
+		left, err := ingest(l.events)
 		if left < len(l.events) {
 			h.recheck() // only streams that agree show that the peer has all of ours
 		}
 		l.done <- err
 	}()
+}
+
+func (h *haul) ingestBulk(events []room.Sealed) (left int, err error) {
+	return h.mesh.store.IngestBulk(h.peer.ID, events, h.noteDelivered)
 }
 
 // await returns once only so many loads are being stored.
@@ -77,6 +92,15 @@ func (h *haul) await(most int) (err error) {
 func (h *haul) finish() error {
 	h.store()
 	return h.await(0)
+}
+
+// end stores what is left at the end of a pull.
+func (h *haul) end() error {
+	err := h.finish()
+	if h.stored <= bulkAfter {
+		return err
+	}
+	return errors.Join(err, h.mesh.store.FinishBulk())
 }
 
 // with adds to some streams those that have events here which may not be stored yet.

@@ -1,7 +1,6 @@
 package sync
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -51,10 +50,14 @@ func (s *session) pull(ctx context.Context) error {
 			err = h.narrow(ctx, plan, q)
 		}
 	}
-	if err = cmp.Or(err, h.finish()); err == nil {
+	endErr := h.end()
+	if err != nil {
+		return err
+	}
+	if endErr == nil {
 		s.setBehind(nil)
 	}
-	return err
+	return endErr
 }
 
 // compare plans a question for each stream that differs.

@@ -188,15 +188,18 @@ func (s *session) ingest(events []room.Sealed) (left int, err error) {
 	if len(events) == 0 {
 		return 0, nil
 	}
-	return s.mesh.store.Ingest(s.peer.ID, events, func(added []room.ID) {
-		s.mesh.mu.Lock()
-		defer s.mesh.mu.Unlock()
-		for _, id := range added {
-			if len(s.delivered) < maxList {
-				s.delivered[id] = true
-			}
+	return s.mesh.store.Ingest(s.peer.ID, events, s.noteDelivered)
+}
+
+// noteDelivered remembers the new events that came from the peer, so that they are not announced to it.
+func (s *session) noteDelivered(added []room.ID) {
+	s.mesh.mu.Lock()
+	defer s.mesh.mu.Unlock()
+	for _, id := range added {
+		if len(s.delivered) < maxList {
+			s.delivered[id] = true
 		}
-	})
+	}
 }
 
 func (s *session) requestOverWire(ctx context.Context, a ask) (answer, error) {

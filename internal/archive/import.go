@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"teamroom/internal/slack"
@@ -53,13 +54,18 @@ func ImportSlack(ctx context.Context, s *store.Store, path string, progress func
 	if err != nil {
 		return im.Counts, err
 	}
+	err = im.importChannels(ctx, channels, progress)
+	return im.Counts, errors.Join(err, s.FinishBulk())
+}
+
+func (im *importer) importChannels(ctx context.Context, channels []*channel, progress func(name string, done, of int)) error {
 	for i, c := range channels {
 		progress(im.names.Channels[c.ID], i, len(channels))
 		if err := im.importChannel(ctx, c); err != nil {
-			return im.Counts, fmt.Errorf("the import stopped at %s: %w", im.names.Channels[c.ID], err)
+			return fmt.Errorf("the import stopped at %s: %w", im.names.Channels[c.ID], err)
 		}
 	}
-	return im.Counts, nil
+	return nil
 }
 
 // unread records a file or an entry that could not be read.

@@ -25,7 +25,7 @@ func (ci *channelImport) write(batch []post) error {
 		return nil
 	}
 	before := ci.Counts
-	err := ci.store.Update(func(tx *store.Tx) error {
+	err := ci.store.UpdateBulk(func(tx *store.Tx) error {
 		var refusal error
 		if ci.space.IsZero() {
 			ci.space, refusal = ci.findSpace(tx, batch)

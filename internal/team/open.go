@@ -134,7 +134,7 @@ func (t *Team) routeDirect(from room.DeviceID, stream room.Stream, data []byte) 
 }
 
 func (t *Team) startStoreWorkers() {
-	t.storeWorkers.Supervise("compaction", t.Store.KeepClean)
+	t.storeWorkers.Supervise("scrubbing", t.Store.KeepClean)
 	t.storeWorkers.Supervise("verdicts", t.Store.KeepJudging)
 	t.storeWorkers.Supervise("the check for damage", t.Store.KeepChecking)
 	t.storeWorkers.Supervise("the copy of the rules", t.keepRules)

@@ -7,6 +7,8 @@ import bolt "go.etcd.io/bbolt"
 type bucketSet struct {
 	bolt *bolt.Tx
 	err  error
+	// wrote says that an entry or a bucket has been put or deleted.
+	wrote bool
 	// opened holds the buckets that were looked up. It is nil in a transaction that writes.
 	opened map[string]*bolt.Bucket
 	// sums holds the new sum of each bucket that was written to. It is nil if the file has none.

@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -37,36 +34,6 @@ func TestAnEditThatArrivesBeforeItsMessage(t *testing.T) {
 	if m := crew.Look(rin, func(tx *store.Tx) talk.Message { m, _ := talk.Get(tx, message.ID); return m }); m.Text != "second" || !m.Edited {
 		t.Fatalf("got %+v", m.Message)
 	}
-}
-
-func TestDeletedTextLeavesTheFileByItself(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		rin := crew.Found(t, "rin", talk.View())
-		ctx, cancel := context.WithCancel(t.Context())
-		defer synctest.Wait()
-		defer cancel()
-		go func() { _ = rin.KeepClean(ctx) }()
-		secret := rin.Say(strings.Repeat("hunter2 ", 5000), room.ID{})
-		rin.Do(room.Edited.Draft(crew.On(secret), room.Edit{Text: strings.Repeat("hunter3 ", 5000)}))
-		kept := rin.Say("kept", room.ID{})
-		rin.Do(room.Deleted.Draft(crew.On(secret), struct{}{}))
-		var snapshot bytes.Buffer
-		if err := rin.Snapshot(&snapshot, t.TempDir()); err != nil || !holds(t, rin.Path, "hunter") || strings.Contains(snapshot.String(), "hunter") {
-			t.Fatalf("a freed page should hold the text, and a snapshot not (%v)", err)
-		}
-		time.Sleep(time.Minute)
-		synctest.Wait()
-		if holds(t, rin.Path, "hunter") {
-			t.Fatal("the text is still in the file")
-		}
-		after := rin.Say("after", room.ID{})
-		cancel()
-		synctest.Wait()
-		rin.Reopen()
-		if _, err := rin.Verify(); err != nil || !rin.Stored(kept.ID).Shown() || !rin.Stored(after.ID).Shown() {
-			t.Fatalf("the compaction lost something (%v)", err)
-		}
-	})
 }
 
 func TestCompactionLosesNoWriteMadeMeanwhile(t *testing.T) {

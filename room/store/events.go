@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/hex"
 	"iter"
+	"slices"
 	"strings"
 
 	"teamroom/room"
@@ -30,15 +31,26 @@ func (tx *Tx) decode(seq Seq, raw []byte) Stored {
 	return e
 }
 
+// decodeOnce is decode for a walk through many events, which would push those that others are about to read out of the cache.
+func (tx *Tx) decodeOnce(seq Seq, raw []byte) Stored {
+	known := tx.store.recent.find(seq, raw)
+	if known != nil {
+		return *known
+	}
+	e, err := decode(seq, raw)
+	tx.buckets.fail(err)
+	return e
+}
+
 // At returns the event that arrived as number seq, which must exist.
 func (tx *Tx) At(seq Seq) Stored { return tx.decode(seq, tx.buckets.index(eventBucket).Get(seq.Key())) }
 
 // Has reports whether an event is stored.
-func (tx *Tx) Has(id room.ID) bool { return tx.buckets.index(idBucket).Get(id[:]) != nil }
+func (tx *Tx) Has(id room.ID) bool { return tx.seqOf(id) != 0 }
 
 // Event returns a stored event.
 func (tx *Tx) Event(id room.ID) (Stored, bool) {
-	seq := ReadSeq(tx.buckets.index(idBucket).Get(id[:]))
+	seq := tx.seqOf(id)
 	if seq == 0 {
 		return Stored{}, false
 	}
@@ -53,8 +65,17 @@ func (tx *Tx) Matching(prefix string) iter.Seq[Stored] {
 		if err != nil || prefix == "" {
 			return
 		}
+		waiting := slices.Concat(tx.waiting.filling.matching(prefix, tx.Last()), tx.waiting.draining.matching(prefix, tx.Last()))
 		for id, seq := range tx.buckets.index(idBucket).Up(lo, nil) {
-			if !strings.HasPrefix(hex.EncodeToString(id), prefix) || !yield(tx.At(ReadSeq(seq))) {
+			if !strings.HasPrefix(hex.EncodeToString(id), prefix) {
+				break
+			}
+			if !slices.Contains(waiting, ReadSeq(seq)) && !yield(tx.At(ReadSeq(seq))) {
+				return
+			}
+		}
+		for _, seq := range waiting {
+			if !yield(tx.At(seq)) {
 				return
 			}
 		}
@@ -68,7 +89,7 @@ func (tx *Tx) Last() Seq { return tx.buckets.index(eventBucket).last() }
 func (tx *Tx) Arrivals(after Seq) iter.Seq[Stored] {
 	return func(yield func(Stored) bool) {
 		for key, raw := range tx.buckets.index(eventBucket).Up((after + 1).Key(), nil) {
-			if !yield(tx.decode(ReadSeq(key), raw)) {
+			if !yield(tx.decodeOnce(ReadSeq(key), raw)) {
 				return
 			}
 		}

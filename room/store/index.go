@@ -40,6 +40,7 @@ func (x Index) Get(key []byte) []byte {
 
 // Put sets a key's value.
 func (x Index) Put(key, value []byte) {
+	x.buckets.wrote = true
 	b, err := x.buckets.bolt.CreateBucketIfNotExists([]byte(x.name))
 	if err == nil && x.sub != nil {
 		b, err = b.CreateBucketIfNotExists(x.sub)
@@ -63,6 +64,7 @@ func (x Index) Put(key, value []byte) {
 // Delete removes a key, if it is there.
 func (x Index) Delete(key []byte) {
 	if b := x.bucket(); b != nil {
+		x.buckets.wrote = true
 		x.removeFromSum(b, key)
 		x.buckets.fail(b.Delete(key))
 	}

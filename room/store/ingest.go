@@ -18,6 +18,18 @@ const horizon = 10 * 365 * 24 * time.Hour
 // deletion that have yet to arrive may change. If added is set, it gets the
 // ids of the new events before any reader can see them.
 func (s *Store) Ingest(from room.DeviceID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
+	return s.ingest(s.Update, from, sealed, added)
+}
+
+// IngestBulk is Ingest for one of many large batches. FinishBulk should follow the last of them.
+func (s *Store) IngestBulk(from room.DeviceID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
+	return s.ingest(s.UpdateBulk, from, sealed, added)
+}
+
+// updater is Update or UpdateBulk.
+type updater func(func(*Tx) error) error
+
+func (s *Store) ingest(update updater, from room.DeviceID, sealed []room.Sealed, added func([]room.ID)) (left int, err error) {
 	team, limit := s.Rules().Team, room.Clock(s.Now().Add(horizon).UnixMicro())
 	events := make([]room.Event, 0, len(sealed))
 	verified, err := room.VerifyAll(sealed)
@@ -34,7 +46,7 @@ func (s *Store) Ingest(from room.DeviceID, sealed []room.Sealed, added func([]ro
 			events = append(events, e)
 		}
 	}
-	err = s.Update(func(tx *Tx) error {
+	err = update(func(tx *Tx) error {
 		batch := newIngestBatch(tx, events)
 		unknown := len(batch.events)
 		batch.keepTakenFrom(tx, from)

@@ -75,9 +75,10 @@ type entry struct {
 // pageReader walks the newest commit of a file. It goes on past damage, and keeps the first in err.
 type pageReader struct {
 	file io.ReaderAt
-	meta metaPage
-	used []bool
-	err  error
+	// meta is the newest commit, and older the one before it.
+	meta, older metaPage
+	used        []bool
+	err         error
 }
 
 func newPageReader(file io.ReaderAt) *pageReader {
@@ -91,9 +92,9 @@ func newPageReader(file io.ReaderAt) *pageReader {
 	if !firstIsSound || !secondIsSound {
 		r.fail("a meta page is unreadable")
 	}
-	r.meta = first
+	r.meta, r.older = first, second
 	if second.transaction > first.transaction {
-		r.meta = second
+		r.meta, r.older = second, first
 	}
 	r.limitToFile()
 	return r
@@ -229,7 +230,7 @@ func readElement(page []byte, kind uint16, index int) (e element, ok bool) {
 
 // claim marks a page as accounted for. No page is read twice, so a walk always ends.
 func (r *pageReader) claim(id uint64) bool {
-	if id < metaPages || id >= r.meta.pages || r.used[id] {
+	if id < metaPages || id >= uint64(len(r.used)) || r.used[id] {
 		r.fail("page %d is used twice, or does not exist", id)
 		return false
 	}
@@ -267,10 +268,25 @@ func (r *pageReader) readPages(first, count uint64) []byte {
 	return pages
 }
 
-func (r *pageReader) readFreelist() {
+// unusedPages marks which of a file's pages the commit does not use: those on its list of free pages, and those
+// past its last, where a commit that failed may have written.
+func (r *pageReader) unusedPages(inFile uint64) []bool {
+	r.used = make([]bool, min(r.meta.pages, inFile))
+	unused := make([]bool, inFile)
+	for _, id := range r.readFreelist() {
+		unused[id] = true
+	}
+	for id := r.meta.pages; id < inFile; id++ {
+		unused[id] = true
+	}
+	return unused
+}
+
+// readFreelist claims the free pages, and returns them.
+func (r *pageReader) readFreelist() (free []uint64) {
 	page := r.readPage(r.meta.freelist)
 	if page == nil {
-		return
+		return nil
 	}
 	count, ids := uint64(native.Uint16(page[10:])), page[pageHeaderSize:]
 	if count == longFreelist {
@@ -278,9 +294,12 @@ func (r *pageReader) readFreelist() {
 	}
 	if native.Uint16(page[8:]) != freelistPage || count > uint64(len(ids)/8) {
 		r.fail("the list of free pages is unreadable")
-		return
+		return nil
 	}
 	for i := range count {
-		r.claim(native.Uint64(ids[8*i:]))
+		if id := native.Uint64(ids[8*i:]); r.claim(id) {
+			free = append(free, id)
+		}
 	}
+	return free
 }

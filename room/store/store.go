@@ -26,12 +26,16 @@ import (
 	"teamroom/room/rules"
 )
 
-// Format is the version of the file's layout.
-const Format = 1
+const (
+	// Format is the newest version of the file's layout. A file has it only while ids are missing from its index.
+	Format = 2
+	// formatAllIndexed is that of any other file, which version 0.1.0 can open too.
+	formatAllIndexed = 1
+)
 
 // The store's own buckets. Views and tables have names with a prefix.
 const (
-	metaBucket     = "meta"     // format, team, clock, and the marks of erasure and restoration
+	metaBucket     = "meta"     // format, team, clock, and the marks of erasure, restoration and missing ids
 	eventBucket    = "events"   // seq → record
 	idBucket       = "ids"      // id → seq
 	ruleBucket     = "rules"    // seq of each rule
@@ -89,7 +93,10 @@ type Store struct {
 	swap  sync.RWMutex
 	db    *bolt.DB
 	rules *rules.State
-	// copying lets one copy of the file be made at a time.
+	// waiting has the ids that the index lacks. It changes under swap, and indexing lets one caller index them at a time.
+	waiting  waitingIDs
+	indexing sync.Mutex
+	// copying lets one copy, check or scrub of the file be made at a time.
 	copying sync.Mutex
 	// following holds the names of the followers that run.
 	following nameSet
@@ -129,8 +136,9 @@ func openBolt(file *os.File, o Options) (db *bolt.DB, err error) {
 }
 
 // Open checks and opens the store at path, or creates it. It rebuilds views that
-// are new or have a new version, and adds checksums to a file that has none.
-// Otherwise it writes nothing. It fails with ErrNameTaken if two views have one name.
+// are new or have a new version, adds checksums to a file that has none, and indexes
+// the ids that a bulk write left. Otherwise it writes nothing.
+// It fails with ErrNameTaken if two views have one name.
 func Open(path string, o Options) (*Store, error) {
 	s, err := open(path, o)
 	if err != nil {
@@ -162,6 +170,7 @@ func open(path string, o Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{path: path, options: o, db: db, checkedAtOpen: checked}
+	s.waiting = waitingIDs{filling: newIDTable(), draining: newIDTable()}
 	s.options.Damaged = nil
 	if err := s.load(); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -201,7 +210,7 @@ func (s *Store) load() error {
 	default:
 		s.rules = rules.New(team)
 		err = s.Update(func(tx *Tx) error {
-			tx.buckets.index(metaBucket).PutNumber([]byte("format"), Format)
+			tx.buckets.index(metaBucket).PutNumber([]byte("format"), formatAllIndexed)
 			tx.buckets.index(metaBucket).Put([]byte("team"), team[:])
 			for _, v := range s.options.Views {
 				tx.buckets.index(versionBucket).PutNumber([]byte(v.Name), v.Version)
@@ -213,6 +222,9 @@ func (s *Store) load() error {
 		return err
 	}
 	if err := s.ensureSums(); err != nil {
+		return err
+	}
+	if err := s.recoverIDs(); err != nil {
 		return err
 	}
 	return s.rebuildViews(false)

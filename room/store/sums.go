@@ -64,6 +64,7 @@ func (set *bucketSet) deleteBucket(name string) {
 	if set.top(name) == nil {
 		return
 	}
+	set.wrote = true
 	set.fail(set.bolt.DeleteBucket([]byte(name)))
 	if set.index(name).keepsSum() {
 		set.sums[name] = 0

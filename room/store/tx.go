@@ -23,6 +23,11 @@ type Tx struct {
 	rules   *rules.State
 	judge   judge
 	after   []func()
+	waiting waitingIDs
+	// erased is the events whose bodies it has erased.
+	erased []Seq
+	// isBulk says that the ids of its events wait in memory.
+	isBulk bool
 }
 
 // Rules returns the rules as this transaction sees them.
@@ -58,7 +63,8 @@ func (s *Store) beginRead() (*Tx, error) {
 	s.swap.RLock()
 	defer s.swap.RUnlock()
 	btx, err := s.db.Begin(false)
-	return &Tx{store: s, rules: s.rules, buckets: bucketSet{bolt: btx, opened: map[string]*bolt.Bucket{}}}, err
+	buckets := bucketSet{bolt: btx, opened: map[string]*bolt.Bucket{}}
+	return &Tx{store: s, rules: s.rules, waiting: s.waiting, buckets: buckets}, err
 }
 
 // Read is View for a function that only fetches a value.
@@ -84,8 +90,9 @@ func ReadOr[T any](s *Store, fallback T, f func(*Tx) T) T {
 }
 
 // Update runs f and commits. When it returns nil, all that f wrote is on disk.
-func (s *Store) Update(f func(*Tx) error) error {
-	tx := &Tx{store: s}
+func (s *Store) Update(f func(*Tx) error) error { return s.update(&Tx{store: s}, f) }
+
+func (s *Store) update(tx *Tx, f func(*Tx) error) error {
 	if err := s.commit(tx, f); err != nil {
 		return err
 	}
@@ -107,13 +114,30 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	defer tx.buckets.bolt.Rollback()
 	before := s.Rules()
 	tx.rules = before
+	tx.waiting = s.waitingNow()
+	committed := false
+	if tx.isBulk {
+		releasePages(tx.buckets.bolt)
+		last := tx.Last()
+		defer func() {
+			if !committed {
+				tx.waiting.filling.dropAfter(last)
+			}
+		}()
+	}
 	if tx.buckets.hasSums() {
 		tx.buckets.sums = map[string]uint64{}
 	}
 	tx.buckets.fail(f(tx))
+	tx.forgetErased()
 	tx.buckets.saveSums()
 	if tx.buckets.err != nil {
 		return tx.buckets.err
+	}
+	// A commit flushes the disk twice, which takes many milliseconds on macOS, and every send would wait behind it.
+	if !tx.buckets.wrote && tx.rules == before {
+		committed = true
+		return nil
 	}
 	if tx.rules != before {
 		s.swap.Lock()
@@ -122,6 +146,7 @@ func (s *Store) commit(tx *Tx, f func(*Tx) error) (err error) {
 	if err := tx.buckets.bolt.Commit(); err != nil {
 		return fmt.Errorf("nothing was saved: %w", err)
 	}
+	committed = true
 	if tx.rules != before {
 		s.rules = tx.rules
 	}

@@ -1,44 +1,20 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
-
-	"teamroom/internal/base/wake"
 )
 
 const (
-	// A compaction follows a deletion by vacuumDelay for each vacuumUnit of the
-	// file, begun or whole, so that its cost stays a small share of the time.
-	vacuumDelay = 10 * time.Second
-	vacuumUnit  = 4 << 20
 	// gentleTries is how often a compaction gives way to a write before it
 	// holds writes up.
 	gentleTries = 3
 	copyBatch   = 16 << 20
 )
-
-// KeepClean compacts the file some time after each deletion, until ctx ends. A
-// freed page keeps its bytes, so only this takes deleted text off the disk.
-func (s *Store) KeepClean(ctx context.Context) error {
-	return s.Changed().Until(ctx, func() (bool, error) {
-		var size int64
-		due, err := Read(s, func(tx *Tx) bool {
-			size = tx.buckets.bolt.Size()
-			return tx.buckets.index(metaBucket).Number([]byte("erased")) != 0
-		})
-		if !due || !wake.Sleep(ctx, vacuumDelay*time.Duration(1+size/vacuumUnit)) {
-			return false, err
-		}
-		return false, s.Vacuum()
-	})
-}
 
 // Vacuum writes the file anew, with nothing in it but what is in use.
 func (s *Store) Vacuum() (err error) {
@@ -123,7 +99,7 @@ func finishCopy(buckets *bucketSet, hasSums bool) error {
 	} else {
 		buckets.deleteBucket(sumBucket)
 	}
-	buckets.index(metaBucket).Delete([]byte("erased"))
+	buckets.setScrubState(scrubDone)
 	buckets.saveSums()
 	return buckets.err
 }

@@ -21,6 +21,9 @@ type View struct {
 	// Apply gets an event when it arrives, and again whenever its verdict
 	// changes or its body is erased. Events come in any order.
 	Apply func(tx *Tx, e Stored)
+	// Forget, if set, gets all the events whose bodies a transaction erased, as its last step.
+	// It is for a view in which erasing many costs as much as erasing one.
+	Forget func(tx *Tx, erased []Seq)
 }
 
 // View returns the index that belongs to the view of that name.
@@ -35,6 +38,15 @@ func (tx *Tx) record(e Stored) {
 	changes.Put((changes.last() + 1).Key(), append(e.Seq.Key(), byte(opOf(e))))
 	for _, v := range tx.store.options.Views {
 		v.offer(tx, e)
+	}
+}
+
+// forgetErased tells the views what the transaction has erased.
+func (tx *Tx) forgetErased() {
+	for _, v := range tx.store.options.Views {
+		if v.Forget != nil && len(tx.erased) > 0 {
+			v.Forget(tx, tx.erased)
+		}
 	}
 }
 

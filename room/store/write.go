@@ -66,7 +66,7 @@ func (tx *Tx) add(event room.Event) Seq {
 			e.Body = nil
 		}
 	}
-	tx.buckets.index(idBucket).Put(e.ID[:], e.Seq.Key())
+	tx.indexID(e)
 	tx.Set(e.Stream).add(e)
 	if e.Clock > tx.Clock() {
 		tx.buckets.index(metaBucket).PutNumber([]byte("clock"), uint64(e.Clock))
@@ -91,20 +91,25 @@ func (tx *Tx) erase(deletion room.Event) {
 	}
 	for _, e := range victims {
 		if deletion.Erases(e.Event) && !e.Erased() {
-			e.Body = nil
-			tx.record(e)
-			tx.buckets.index(metaBucket).PutNumber([]byte("erased"), 1)
+			tx.eraseBody(e)
 		}
 	}
 }
 
+func (tx *Tx) eraseBody(e Stored) {
+	e.Body = nil
+	tx.record(e)
+	tx.erased = append(tx.erased, e.Seq)
+	tx.buckets.setScrubState(scrubDue)
+}
+
 // Forget erases on this machine all that was said in a stream. The headers stay, so that it is not fetched again.
+// Rows that were deleted with it leave the file too, even if the stream has no message.
 func (tx *Tx) Forget(stream room.Stream) {
+	tx.buckets.setScrubState(scrubDue)
 	for _, e := range slices.Collect(tx.InOrder(stream, nil)) {
 		if !e.Subject().IsZero() && !e.Erased() {
-			e.Body = nil
-			tx.record(e)
-			tx.buckets.index(metaBucket).PutNumber([]byte("erased"), 1)
+			tx.eraseBody(e)
 		}
 	}
 }
