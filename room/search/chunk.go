@@ -37,12 +37,13 @@ type chunk struct {
 	pairs     [pairCount]*postings
 	// words is those that may be suggested.
 	words []metWord
-	// clocks has the clock of each event's position, and times the second at which its message was said.
+	// clocks has the clock of the position of each event's message, and times the second at which that was said.
 	// Both are zero for an event that no query finds.
 	clocks, times    []byte
 	newest           room.Clock
 	earliest, latest uint32
 	loose            postings
+	sequences        sequenceList
 }
 
 // metWord is a word of a chunk, and the events that have it.
@@ -69,6 +70,7 @@ func (c *chunk) extend(tx *store.Tx) {
 			return
 		}
 		clock, second := c.add(tx, e)
+		c.sequences.endEvent()
 		c.through = e.Seq
 		c.newest = max(c.newest, clock)
 		c.clocks = binary.BigEndian.AppendUint64(c.clocks, uint64(clock))
@@ -104,7 +106,7 @@ func (c *chunk) add(tx *store.Tx, e store.Stored) (room.Clock, uint32) {
 	second := uint32(min(max(header.Said().Unix(), 0), math.MaxUint32))
 	c.earliest = min(c.earliest, second)
 	c.latest = max(c.latest, second)
-	return e.Position().Clock(), second
+	return room.Event{Header: header}.Position().Clock(), second
 }
 
 // afterEdit returns a message as it reads while an edit is its newest. It reports false if the two events do not tell that.
@@ -142,7 +144,9 @@ func filterTerms(h room.Header, m room.Message) []string {
 
 func (c *chunk) addText(n int, text string) {
 	all := words.Split(text)
+	c.sequences.addWords(all)
 	c.addPairs(n, all)
+	c.addTriples(n, all)
 	hasParts := false
 	for _, word := range all {
 		c.addWord(n, word.Term, "")

@@ -157,8 +157,10 @@ func (t trait) holds(m *subject) bool {
 // possible leaves out the messages of a trait that has a list, as Find tries all of those.
 func (t trait) possible(s *source) set {
 	switch t {
-	case reacted, replied:
-		return fullSet()
+	case reacted:
+		return s.flagged(talk.HasReactions)
+	case replied:
+		return s.flagged(talk.HasReplies)
 	case mine:
 		return owner(s.tx).possible(s)
 	}
@@ -255,11 +257,26 @@ func (p span) certain(s *source) (found set) {
 	if latest < p.from || p.upTo <= earliest {
 		return set{}
 	}
-	seconds := s.times()
-	for n := range len(seconds) / 4 {
-		if p.includes(int64(binary.BigEndian.Uint32(seconds[4*n:]))) {
-			found.add(n)
+	bounds := s.bounds()
+	for block := range found {
+		earliest, latest := bounds.seconds(block)
+		switch {
+		case latest < p.from || p.upTo <= earliest || latest < earliest:
+		case p.includes(earliest) && p.includes(latest):
+			found[block] = math.MaxUint64
+		default:
+			found[block] = p.within(s.times()[4*blockSize*block:])
 		}
 	}
 	return found
+}
+
+// within returns the events of one block that the span includes, given the times from that block on.
+func (p span) within(seconds []byte) (events uint64) {
+	for n := range min(blockSize, len(seconds)/4) {
+		if p.includes(int64(binary.BigEndian.Uint32(seconds[4*n:]))) {
+			events |= 1 << n
+		}
+	}
+	return events
 }

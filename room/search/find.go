@@ -1,8 +1,6 @@
 package search
 
 import (
-	"cmp"
-	"encoding/binary"
 	"slices"
 
 	"teamroom/room"
@@ -18,7 +16,7 @@ type Hit struct {
 
 // Find returns the newest messages that a query matches, newest first.
 func (x *Index) Find(tx *store.Tx, q Query, limit int) []Hit {
-	r := results{conditions: q.conditions(), when: q.when, limit: limit}
+	r := results{conditions: q.conditions(), when: q.when, limit: limit, tried: map[store.Seq]bool{}}
 	onlyListed := false
 	for _, c := range q.clauses {
 		for _, one := range c {
@@ -42,29 +40,15 @@ func (x *Index) Find(tx *store.Tx, q Query, limit int) []Hit {
 func (x *Index) propose(tx *store.Tx, r *results) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	sources := x.sources(tx)
-	for i := range sources {
-		s := &sources[i]
-		if s.newest < r.floor() {
-			return
-		}
-		for _, c := range s.candidates(r.conditions, r.floor()) {
-			if c.clock < r.floor() {
-				break
-			}
-			r.try(tx, tx.At(store.Seq(s.number)*chunkSize+store.Seq(c.n)+1))
+	for seq := range newestFirst(x.sources(tx), r.conditions, r.floor) {
+		if !r.tried[seq] {
+			r.try(tx, tx.At(seq))
 		}
 	}
 }
 
-// candidate is an event of a chunk that may be found. An edit's clock is above its message's.
-type candidate struct {
-	n     int
-	clock room.Clock
-}
-
-// candidates returns the chunk's events that may meet all of some conditions, from a clock on, newest first.
-func (s *source) candidates(conditions []condition, lo room.Clock) []candidate {
+// candidates returns the chunk's events that may meet all of some conditions.
+func (s *source) candidates(conditions []condition) set {
 	events := fullSet()
 	for _, c := range conditions {
 		events.intersect(c.possible(s))
@@ -72,24 +56,13 @@ func (s *source) candidates(conditions []condition, lo room.Clock) []candidate {
 			break
 		}
 	}
+	for _, c := range conditions {
+		if !events.isEmpty() {
+			events = s.sift(c, events)
+		}
+	}
 	events.unite(s.looseEdits())
-	if events.isEmpty() {
-		return nil
-	}
-
-	clocks := s.clocks()
-	found := make([]candidate, 0, events.count())
-	for n := range events.down() {
-		if 8*n >= len(clocks) {
-			continue // the chunk is not full
-		}
-		if clock := room.Clock(binary.BigEndian.Uint64(clocks[8*n:])); clock >= lo {
-			found = append(found, candidate{n, clock})
-		}
-	}
-	// Arrival is nearly always the room's order, which this sort is quick on.
-	slices.SortFunc(found, func(a, b candidate) int { return cmp.Compare(b.clock, a.clock) })
-	return found
+	return events
 }
 
 // results keeps the newest hits.
@@ -98,6 +71,8 @@ type results struct {
 	when       span
 	limit      int
 	hits       []Hit
+	// tried holds each message that was tried for an edit of it, and all its edits.
+	tried map[store.Seq]bool
 }
 
 // floor is the clock below which nothing can be among them any more. It is above the zero of an event that no query finds.
@@ -109,19 +84,24 @@ func (r *results) floor() room.Clock {
 	return r.hits[r.limit-1].Position().Clock()
 }
 
+// try adds a message, or the message of an edit, if it matches and is among the newest.
 func (r *results) try(tx *store.Tx, e store.Stored) {
 	if e.Kind == room.Edited.Kind() {
-		e, _ = tx.Event(e.Target)
+		e, _ = tx.Event(e.Target) // one that has not arrived is no message to Read
+		r.tried[e.Seq] = true
+		for edit := range talk.Edits(tx, e.Event) {
+			r.tried[edit] = true
+		}
 	}
 	if !r.when.includes(e.Said().Unix()) {
 		return
 	}
-	m, ok := talk.Read(tx, e)
-	if !ok {
+	i, there := slices.BinarySearchFunc(r.hits, talk.Message{Stored: e}, func(h Hit, m talk.Message) int { return talk.Compare(m, h.Message) })
+	if there || i >= r.limit {
 		return
 	}
-	i, there := slices.BinarySearchFunc(r.hits, m, func(h Hit, m talk.Message) int { return talk.Compare(m, h.Message) })
-	if there || i >= r.limit {
+	m, ok := talk.Read(tx, e)
+	if !ok {
 		return
 	}
 	if marks, ok := match(tx, r.conditions, m); ok {

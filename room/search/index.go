@@ -23,11 +23,14 @@ import (
 )
 
 const (
-	viewName  = "search"
+	viewName = "search"
+	// chunkSize is part of the stored format.
 	chunkSize = 8192
 	// format is that of the chunks that this version writes. Version 0.1.0 wrote format 0, which has only whole words. It
 	// can still search and erase in this one.
-	format = 2
+	format = 3
+	// formatWithStems is the first that has stems, parts, pairs and times. It lacks only triples, sequences and the bounds of blocks.
+	formatWithStems = 2
 )
 
 // Index is one store's search index.
@@ -66,14 +69,14 @@ func (h head) encode() []byte {
 	return append(raw, h.loose...)
 }
 
-// decodeHead reads a head. Of any format but this version's, it reads only the clock.
+// decodeHead reads a head. Of format 0, and of any later than this version's, it reads only the clock.
 func decodeHead(raw []byte) head {
 	const fixed = 17
 	h := head{newest: room.Clock(store.ReadSeq(raw))}
-	if len(raw) < fixed || raw[8] != format {
+	if len(raw) < fixed || raw[8] < formatWithStems || raw[8] > format {
 		return h
 	}
-	h.format = format
+	h.format = raw[8]
 	h.earliest = binary.BigEndian.Uint32(raw[9:])
 	h.latest = binary.BigEndian.Uint32(raw[13:])
 	h.loose = raw[fixed:]
@@ -85,43 +88,6 @@ func written(tx *store.Tx) uint32 {
 		return binary.BigEndian.Uint32(key) + 1
 	}
 	return 0
-}
-
-// View takes erased events out of the index.
-func (x *Index) View() store.View {
-	return store.View{Name: viewName, Version: 1, Tally: true, Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind()}, Apply: x.forget}
-}
-
-func (x *Index) forget(tx *store.Tx, e store.Stored) {
-	if !e.Erased() || e.Seq == tx.Last() {
-		return
-	}
-	number, gone := chunkOf(e.Seq), int((e.Seq-1)%chunkSize)
-	tx.After(func() {
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		if x.tail != nil && x.tail.number == number {
-			x.tail = nil
-		}
-	})
-	changed := map[string][]byte{}
-	for key, list := range terms(tx).Under(prefixOf(number)) {
-		for n := range numbers(list) {
-			if n == gone {
-				changed[string(key)] = without(list, gone)
-			}
-			if n >= gone {
-				break
-			}
-		}
-	}
-	for key, list := range changed {
-		if len(list) == 0 {
-			deleteTerm(tx, []byte(key))
-		} else {
-			terms(tx).Put([]byte(key), list)
-		}
-	}
 }
 
 // Keep writes each chunk once it is full, and again each of an older format, until ctx ends.
@@ -211,5 +177,7 @@ func (c *chunk) save(tx *store.Tx, sorted []string) {
 	c.saveWords(tx, sorted)
 	clocks(tx).Put(prefix, c.clocks)
 	times(tx).Put(prefix, c.times)
+	blocks(tx).Put(prefix, boundsOf(c.clocks, c.times))
+	sequences(tx).Put(prefix, c.sequences.encode())
 	heads(tx).Put(prefix, c.head().encode())
 }

@@ -6,7 +6,7 @@ import (
 	"teamroom/room/words"
 )
 
-// The index does not say where in a message a word stands. To spare a phrase most of the messages that have its words
+// A term does not say where in a message a word stands. To spare a phrase most of the messages that have its words
 // apart, each two words in a row have a term too. That is one of pairCount, chosen by the first pairBytes of each.
 const (
 	pairBits  = 10
@@ -42,4 +42,27 @@ func (s *source) withPair(first, second string) set {
 		return fullSet()
 	}
 	return s.withAny(pairTerm(pairOf(first, second)))
+}
+
+// The commonest words are short, and any two of them stand together in too many messages. So three short words in a row
+// have a term as well, which is one of pairCount more.
+const maxTripleWord = 4
+
+// tripleTerm returns the term of three words in a row, if they have one.
+func tripleTerm(first, second, third string) (string, bool) {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	if max(len(first), len(second), len(third)) > maxTripleWord {
+		return "", false
+	}
+	hashes := uint64(hashOf(first))<<32 | uint64(hashOf(second))<<16 | uint64(hashOf(third))
+	return marker + "t" + string(rune(hashes*goldenRatio>>(64-pairBits))), true
+}
+
+// addTriples adds an event to the terms of its words' triples.
+func (c *chunk) addTriples(n int, all []words.Word) {
+	for i := 2; i < len(all); i++ {
+		if term, hasOne := tripleTerm(all[i-2].Term, all[i-1].Term, all[i].Term); hasOne {
+			c.postingsOf(term).add(n)
+		}
+	}
 }

@@ -9,7 +9,32 @@ import (
 )
 
 // quoted is words in quotes, which a message must have whole and in a row.
-type quoted struct{ words.Phrase }
+type quoted struct {
+	words.Phrase
+	// indexed is the terms of its triples, words and pairs, once each. An event with the phrase has them all.
+	indexed []string
+}
+
+func quotedOf(text string) quoted {
+	q := quoted{Phrase: words.PhraseOf(text, false)}
+	add := func(term string) {
+		if !slices.Contains(q.indexed, term) {
+			q.indexed = append(q.indexed, term)
+		}
+	}
+	for i := 2; i < len(q.Terms); i++ {
+		if term, hasOne := tripleTerm(q.Terms[i-2], q.Terms[i-1], q.Terms[i]); hasOne {
+			add(term)
+		}
+	}
+	for i, term := range q.Terms {
+		add(term)
+		if i > 0 {
+			add(pairTerm(pairOf(q.Terms[i-1], term)))
+		}
+	}
+	return q
+}
 
 func (q quoted) holds(m *subject) bool {
 	places := q.In(m.words())
@@ -17,7 +42,36 @@ func (q quoted) holds(m *subject) bool {
 	return len(places) > 0
 }
 
+// commonList is the bytes from which a term's list costs more to read than the sequences that it would spare.
+const commonList = chunkSize / 8
+
 func (q quoted) possible(s *source) set {
+	if len(q.Terms) == 1 || s.format != format {
+		return q.withWordsAndPairs(s)
+	}
+	lists := make([][]byte, 0, len(q.indexed))
+	for _, term := range q.indexed {
+		list := s.listOf(term)
+		if len(list) == 0 {
+			return set{}
+		}
+		lists = append(lists, list)
+	}
+	slices.SortFunc(lists, func(a, b []byte) int { return len(a) - len(b) })
+	found := fullSet()
+	for i, list := range lists {
+		if i > 0 && len(list) >= commonList || found.isEmpty() {
+			break
+		}
+		var withTerm set
+		withTerm.addList(list)
+		found.intersect(withTerm)
+	}
+	return found
+}
+
+// withWordsAndPairs is possible for a single word, and for a chunk that has no triples or sequences.
+func (q quoted) withWordsAndPairs(s *source) set {
 	found := fullSet()
 	for i, term := range q.Terms {
 		found.intersect(s.withAny(term))

@@ -35,10 +35,10 @@ func numbers(list []byte) iter.Seq[int] {
 	}
 }
 
-func without(list []byte, gone int) []byte {
+func without(list []byte, gone *set) []byte {
 	var rest postings
 	for n := range numbers(list) {
-		if n != gone {
+		if !gone.has(n) {
 			rest.add(n)
 		}
 	}
@@ -53,7 +53,19 @@ func fullSet() (s set) {
 	return s
 }
 
-func (s *set) add(n int) { s[n/64] |= 1 << (n % 64) }
+func (s *set) add(n int)      { s[n/64] |= 1 << (n % 64) }
+func (s *set) remove(n int)   { s[n/64] &^= 1 << (n % 64) }
+func (s *set) has(n int) bool { return s[n/64]&(1<<(n%64)) != 0 }
+
+// hasAny reports whether an event of a term's list is in the set.
+func (s *set) hasAny(list []byte) bool {
+	for n := range numbers(list) {
+		if s.has(n) {
+			return true
+		}
+	}
+	return false
+}
 
 // addList adds the events of a term's list. A query spends most of its time here, so it does not use numbers. No step
 // within a chunk takes more than two bytes.
@@ -99,13 +111,6 @@ func (s *set) invert() {
 }
 
 func (s *set) isEmpty() bool { return *s == set{} }
-
-func (s *set) count() (n int) {
-	for _, word := range s {
-		n += bits.OnesCount64(word)
-	}
-	return n
-}
 
 // down yields the events, the last first.
 func (s *set) down() iter.Seq[int] {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"teamroom/room/store"
+	"teamroom/room/talk"
 	"teamroom/room/words"
 )
 
@@ -16,6 +17,9 @@ type source struct {
 	tx     *store.Tx
 	number uint32
 	memory *chunk
+	// These are looked up once.
+	knownClocks []byte
+	knownBounds blockBounds
 }
 
 // sources lists the chunks, that with the newest event first. The caller holds mu.
@@ -47,22 +51,41 @@ func (x *Index) unwrittenSources(tx *store.Tx) (all []source) {
 	return all
 }
 
-// isOld reports whether the chunk has yet to be written in this version's format.
-func (s *source) isOld() bool { return s.format != format }
+// isOld reports whether the chunk has only whole words, as version 0.1.0 wrote it.
+func (s *source) isOld() bool { return s.format < formatWithStems }
 
 func (s *source) key(term string) []byte {
 	key := binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(term)), s.number)
 	return append(key, term...)
 }
 
+// listOf returns the list of the events that have a term.
+func (s *source) listOf(term string) []byte {
+	if s.memory == nil {
+		return terms(s.tx).Get(s.key(term))
+	}
+	if p := s.memory.terms[term]; p != nil {
+		return p.list
+	}
+	return nil
+}
+
 // withAny returns the events that have one of some terms.
 func (s *source) withAny(wanted ...string) (found set) {
 	for _, term := range wanted {
-		if s.memory == nil {
-			found.addList(terms(s.tx).Get(s.key(term)))
-		} else if p := s.memory.terms[term]; p != nil {
-			found.addList(p.list)
-		}
+		found.addList(s.listOf(term))
+	}
+	return found
+}
+
+// flagged returns the events that have a flag. A chunk is one block of those.
+func (s *source) flagged(flag talk.Flag) (found set) {
+	bits := flag.Bits(s.tx, s.number)
+	if bits == nil {
+		return found
+	}
+	for i := range found {
+		found[i] = binary.LittleEndian.Uint64(bits[8*i:])
 	}
 	return found
 }
@@ -114,7 +137,10 @@ func (s *source) clocks() []byte {
 	if s.memory != nil {
 		return s.memory.clocks
 	}
-	return clocks(s.tx).Get(prefixOf(s.number))
+	if s.knownClocks == nil {
+		s.knownClocks = clocks(s.tx).Get(prefixOf(s.number))
+	}
+	return s.knownClocks
 }
 
 func (s *source) times() []byte {

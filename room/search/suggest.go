@@ -127,7 +127,7 @@ func (x *Index) quoteFlag(tx *store.Tx, q Query) string {
 		}
 		flag := q.typed[t.start:t.end]
 		trial := slices.Clone(q.clauses)
-		trial[i] = clause{{condition: quoted{words.PhraseOf(flag, false)}}}
+		trial[i] = clause{{condition: quotedOf(flag)}}
 		hasFlag := func(hit Hit) bool { return strings.Contains(" "+hit.Text, " "+flag) }
 		if slices.ContainsFunc(x.Find(tx, q.with(trial), flagSample), hasFlag) {
 			return q.typed[:t.start] + `"` + flag + `"` + q.typed[t.end:]

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"teamroom/room/store"
-	"teamroom/room/words"
 )
 
 const quoteMarks = `"“”`
@@ -86,7 +85,7 @@ func (t token) withoutMinus(tx *store.Tx) (excludable, error) {
 	case len(wordsOf(text)) == 0:
 		return nil, nil
 	case t.isQuoted:
-		return quoted{words.PhraseOf(text, false)}, nil
+		return quotedOf(text), nil
 	}
 	// What is excluded is no prefix, or -in would take out every index.
 	return patternOf(text, !t.excludes), nil

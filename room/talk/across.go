@@ -10,80 +10,58 @@ import (
 	"teamroom/room/store"
 )
 
-// lane is events of one space that are in order by a key.
+// lane is a space's own messages, or the replies of all its threads, by position.
 type lane struct {
-	// first returns the first event from a key on, and last the last one before a key. An empty key is no bound.
-	first, last func(key []byte) (store.Stored, bool)
-	// isImported says that it has the space's imported messages, by position. The other lane has all its events, by place.
-	isImported bool
+	index     store.Index
+	isReplies bool
 }
 
 func lanesOf(tx *store.Tx, space room.SpaceID) []lane {
-	stream := room.TalkIn(space)
-	firstOf := func(events iter.Seq[store.Stored]) (store.Stored, bool) {
-		for e := range events {
-			return e, true
-		}
-		return store.Stored{}, false
-	}
-	firstEntry := func(entries iter.Seq2[[]byte, []byte]) (store.Stored, bool) {
-		for _, entry := range entries {
-			return tx.At(store.ReadSeq(entry)), true
-		}
-		return store.Stored{}, false
-	}
-	return []lane{{
-		first: func(key []byte) (store.Stored, bool) { return firstOf(tx.InOrder(stream, key)) },
-		last:  func(key []byte) (store.Stored, bool) { return firstOf(tx.InReverse(stream, key)) },
-	}, {
-		first:      func(key []byte) (store.Stored, bool) { return firstEntry(imported(tx, space).Up(key, nil)) },
-		last:       func(key []byte) (store.Stored, bool) { return firstEntry(imported(tx, space).Down(nil, key)) },
-		isImported: true,
-	}}
+	own, _ := Where{Space: space}.index(tx)
+	return []lane{{index: own}, {index: allReplies(tx, space), isReplies: true}}
 }
 
-// laneHead is the next event of a lane.
+// laneHead is the next message of a lane.
 type laneHead struct {
-	lane  lane
-	event store.Stored
-	key   room.Place
+	lane     lane
+	position []byte
+	seq      store.Seq
 }
 
 // merger walks the lanes of several spaces as one.
 type merger struct {
 	backwards bool
-	// heads has the next event of each lane, and the next of them all last.
+	// heads has the next message of each lane, and the next of them all last.
 	heads []*laneHead
 }
 
-// advance puts among the heads a lane's next event from a bound, if it has one.
+// advance puts among the heads a lane's next message from a bound, if it has one. An empty bound is none.
 func (m *merger) advance(l lane, bound []byte) {
-	next := l.first
+	entries := l.index.Up(bound, nil)
 	if m.backwards {
-		next = l.last
+		entries = l.index.Down(nil, bound)
 	}
-	e, found := next(bound)
-	if !found {
+	for position, entry := range entries {
+		m.insert(&laneHead{lane: l, position: position, seq: store.ReadSeq(entry)})
 		return
 	}
-	head := &laneHead{lane: l, event: e, key: e.Place()}
-	if l.isImported {
-		head.key = e.Position()
-	}
+}
+
+func (m *merger) insert(head *laneHead) {
 	at, _ := slices.BinarySearchFunc(m.heads, head, func(a, b *laneHead) int {
 		if m.backwards {
-			return bytes.Compare(a.key[:], b.key[:])
+			return bytes.Compare(a.position, b.position)
 		}
-		return bytes.Compare(b.key[:], a.key[:])
+		return bytes.Compare(b.position, a.position)
 	})
 	m.heads = slices.Insert(m.heads, at, head)
 }
 
-// take returns the next event, and moves its lane on.
+// take returns the next message, and moves its lane on.
 func (m *merger) take() *laneHead {
 	head := m.heads[len(m.heads)-1]
 	m.heads = m.heads[:len(m.heads)-1]
-	bound := head.key[:]
+	bound := head.position
 	if !m.backwards {
 		bound = slices.Concat(bound, []byte{0})
 	}
@@ -111,10 +89,11 @@ func merge(tx *store.Tx, spaces []room.SpaceID, bound []byte, backwards bool) it
 		}
 		for len(m.heads) > 0 {
 			head := m.take()
-			if head.event.Imported() != head.lane.isImported {
-				continue
+			event := tx.At(head.seq)
+			if !event.Thread.IsZero() && !head.lane.isReplies {
+				continue // a broadcast is in both lanes
 			}
-			if message, isShown := Read(tx, head.event); isShown && !yield(message) {
+			if message, isShown := Read(tx, event); isShown && !yield(message) {
 				return
 			}
 		}

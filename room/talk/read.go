@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -87,6 +88,7 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	if m.Poll != nil {
 		m.Poll.Options, m.Votes = m.Poll.Options[:min(len(m.Poll.Options), room.MaxOptions)], map[room.PersonID][]int{}
 	}
+	m.applyEdits(tx)
 	for _, entry := range marks(tx, e.Stream.Space).Under(e.ID[:]) {
 		if mark := tx.At(store.ReadSeq(entry)); mark.Shown() {
 			m.mark(mark.Event)
@@ -96,15 +98,45 @@ func Read(tx *store.Tx, e store.Stored) (Message, bool) {
 	return m, true
 }
 
-func (m *Message) mark(e room.Event) {
-	if edit, ok := room.Edited.Read(e); ok && e.Person == m.Person && e.Agent == m.Agent {
-		m.Text = edit.Text
-		if m.Imported() && edit.Source != nil {
-			m.Source = edit.Source
-		} else {
-			m.Edited = true
+// Edits yields the arrivals of the edits that name a message, newest first, whether or not they count.
+func Edits(tx *store.Tx, message room.Event) iter.Seq[store.Seq] {
+	return func(yield func(store.Seq) bool) {
+		for _, entry := range edits(tx, message.Stream.Space).Down(message.ID[:], store.Past(message.ID[:])) {
+			if !yield(store.ReadSeq(entry)) {
+				return
+			}
 		}
 	}
+}
+
+// applyEdits gives the message the text of its writer's last edit. An imported one also gets the source of the last that
+// completes it, which does not count as editing. It reads no more edits than it must.
+func (m *Message) applyEdits(tx *store.Tx) {
+	isCompleted := false
+	for seq := range Edits(tx, m.Event) {
+		e := tx.At(seq)
+		if !e.Shown() || e.Person != m.Person || e.Agent != m.Agent {
+			continue
+		}
+		edit, readable := room.Edited.Read(e.Event)
+		if !readable {
+			continue
+		}
+		if !m.Edited && !isCompleted {
+			m.Text = edit.Text
+		}
+		if !m.Imported() || edit.Source == nil {
+			m.Edited = true
+		} else if !isCompleted {
+			m.Source, isCompleted = edit.Source, true
+		}
+		if m.Edited && (isCompleted || !m.Imported()) {
+			return
+		}
+	}
+}
+
+func (m *Message) mark(e room.Event) {
 	if vote, ok := room.Voted.Read(e); ok && m.Poll != nil && (m.Poll.Multi || len(vote.Options) < 2) {
 		m.Votes[e.Person] = vote.Options
 	}

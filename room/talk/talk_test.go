@@ -100,6 +100,7 @@ func TestAnyOrderOfArrivalShowsWhatANaiveFoldShows(t *testing.T) {
 			if got := actual(m); !reflect.DeepEqual(got, want) {
 				t.Fatalf("seed %d, %s:\n got %v\nwant %v", seed, name, got, want)
 			}
+			crew.Must(m.Verify())(t)
 		}
 	}
 }

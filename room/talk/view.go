@@ -6,6 +6,7 @@
 package talk
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"teamroom/room"
@@ -17,7 +18,7 @@ const viewName = "talk"
 // View indexes messages by conversation, and edits, reactions, pins and votes by message.
 func View() store.View {
 	return store.View{
-		Name: viewName, Version: 2, Apply: apply,
+		Name: viewName, Version: 3, Apply: apply,
 		Kinds: []room.Kind{room.Said.Kind(), room.Edited.Kind(), room.Reacted.Kind(), room.Pinned.Kind(), room.Voted.Kind()},
 	}
 }
@@ -42,7 +43,12 @@ func (w Where) index(tx *store.Tx) (store.Index, []byte) {
 	return tx.View(viewName).Sub([]byte("replies"), w.Space[:]), w.Thread[:]
 }
 
-// marks holds edits, reactions, pins and votes, under the id of their message.
+// edits holds edits, under the id of their message.
+func edits(tx *store.Tx, space room.SpaceID) store.Index {
+	return tx.View(viewName).Sub([]byte("edits"), space[:])
+}
+
+// marks holds reactions, pins and votes, under the id of their message.
 func marks(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("marks"), space[:])
 }
@@ -52,19 +58,26 @@ func pins(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("pins"), space[:])
 }
 
-// imported holds a space's imported messages by position, and origins by key.
-func imported(tx *store.Tx, space room.SpaceID) store.Index {
-	return tx.View(viewName).Sub([]byte("imported"), space[:])
+// allReplies holds the replies of all a space's threads, by position.
+func allReplies(tx *store.Tx, space room.SpaceID) store.Index {
+	return tx.View(viewName).Sub([]byte("all replies"), space[:])
 }
 
+// origins holds a space's imported messages, each under originKey and then its id.
 func origins(tx *store.Tx, space room.SpaceID) store.Index {
 	return tx.View(viewName).Sub([]byte("origins"), space[:])
 }
 
+// originKey begins with the time, so that the keys of an import rise and each of its commits rewrites few pages.
+func originKey(origin room.Origin) []byte {
+	return slices.Concat(binary.BigEndian.AppendUint64(nil, uint64(origin.Time)), origin.Key[:])
+}
+
 // Imported returns the message that was made of one from elsewhere.
 func Imported(tx *store.Tx, space room.SpaceID, origin room.Origin) (room.ID, bool) {
-	for key := range origins(tx, space).Under(origin.Key[:]) {
-		return room.ID(key[len(origin.Key):]), true
+	prefix := originKey(origin)
+	for key := range origins(tx, space).Under(prefix) {
+		return room.ID(key[len(prefix):]), true
 	}
 	return room.ID{}, false
 }
@@ -76,25 +89,40 @@ func apply(tx *store.Tx, e store.Stored) {
 	if e.Stream.Part != room.Talk {
 		return
 	}
-	place, entry := e.Place(), e.Seq.Key()
-	if e.Kind == room.Pinned.Kind() {
-		pins(tx, e.Stream.Space).Put(e.Target[:], nil)
-	}
-	if e.Kind != room.Said.Kind() {
-		marks(tx, e.Stream.Space).Put(slices.Concat(e.Target[:], place[:]), entry)
+	if e.Kind == room.Said.Kind() {
+		applyMessage(tx, e)
 		return
 	}
-	if place = e.Position(); e.Imported() {
-		imported(tx, e.Stream.Space).Put(place[:], entry)
-		origins(tx, e.Stream.Space).Put(slices.Concat(e.Origin.Key[:], e.ID[:]), nil)
+	place := e.Place()
+	key := slices.Concat(e.Target[:], place[:])
+	switch e.Kind {
+	case room.Edited.Kind():
+		edits(tx, e.Stream.Space).Put(key, e.Seq.Key())
+		flagEdit(tx, e)
+		return
+	case room.Pinned.Kind():
+		pins(tx, e.Stream.Space).Put(e.Target[:], nil)
+	case room.Reacted.Kind():
+		HasReactions.raise(tx, e, e.Target)
+	}
+	marks(tx, e.Stream.Space).Put(key, e.Seq.Key())
+}
+
+func applyMessage(tx *store.Tx, e store.Stored) {
+	place, entry := e.Position(), e.Seq.Key()
+	if e.Imported() {
+		origins(tx, e.Stream.Space).Put(slices.Concat(originKey(e.Origin), e.ID[:]), nil)
 	}
 	body, readable := room.Said.Read(e.Event)
 	if readable && e.Shown() {
 		entry = append(entry, 1)
 	}
 	if !e.Thread.IsZero() {
+		allReplies(tx, e.Stream.Space).Put(place[:], e.Seq.Key())
 		noteBroadcast(tx, e, body, entry)
+		HasReplies.raise(tx, e, e.Thread)
 	}
+	flagMessage(tx, e, body)
 	index, prefix := WhereOf(e.Header).index(tx)
 	index.Put(slices.Concat(prefix, place[:]), entry)
 }
