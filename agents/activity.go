@@ -146,7 +146,7 @@ type Status struct {
 // Statuses lists the team's agents and what each is doing.
 func (a *Agents) Statuses() ([]Status, error) {
 	online := a.live.Online()
-	activities := a.activitiesByDevice()
+	activities := a.ActivitiesByDevice()
 	agents, err := store.Read(a.store, roster.List)
 	all := make([]Status, len(agents))
 	for i, agent := range agents {
@@ -159,8 +159,8 @@ func (a *Agents) Statuses() ([]Status, error) {
 	return all, err
 }
 
-// activitiesByDevice reads every machine's live notes, and cuts what they say to size.
-func (a *Agents) activitiesByDevice() map[room.DeviceID][]Activity {
+// ActivitiesByDevice reads every machine's live notes, and cuts what they say to size.
+func (a *Agents) ActivitiesByDevice() map[room.DeviceID][]Activity {
 	byDevice := map[room.DeviceID][]Activity{}
 	notes := a.live.Notes(busy.Kind())
 	behind := a.peerClocks.compare(notes)

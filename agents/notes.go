@@ -60,6 +60,22 @@ func (n *activityNotes) publish(all []Activity) {
 	}
 }
 
+// OnlyStreamed reports whether two notes are of a machine's activities, and differ in nothing but drafts and outputs.
+func OnlyStreamed(before, after room.Event) bool {
+	was, wasBusy := withoutStreamed(before)
+	now, isBusy := withoutStreamed(after)
+	return wasBusy && isBusy && reflect.DeepEqual(was, now)
+}
+
+func withoutStreamed(note room.Event) ([]Activity, bool) {
+	list, isBusy := busy.Read(note)
+	for i := range list {
+		list[i].Draft = ""
+		list[i].Output = ""
+	}
+	return list, isBusy
+}
+
 func (n *activityNotes) stopTimer() {
 	if n.timer != nil {
 		n.timer.Stop()

@@ -101,7 +101,7 @@ func (p *progress) update(change func(*progressState)) {
 	p.changed.Fire()
 }
 
-// updateThrottled makes a change of a sort that comes too often for each to be announced.
+// updateThrottled changes the draft or an output. That comes too often for each change to be announced, or for all watchers to be woken.
 func (p *progress) updateThrottled(change func(*progressState)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -114,7 +114,7 @@ func (p *progress) updateThrottled(change func(*progressState)) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.announcing = false
-		p.changed.Fire()
+		p.changed.Streaming().Fire()
 	})
 }
 
@@ -126,8 +126,13 @@ func (p *progress) setStep(step string) {
 	})
 }
 
+// addToDraft announces a draft's first words at once, and the rest in batches.
 func (p *progress) addToDraft(more string) {
-	p.updateThrottled(func(state *progressState) { state.draft = text.Tail(state.draft+more, maxDraft+text.LookBehind) })
+	update := p.updateThrottled
+	if strings.TrimSpace(p.snapshot().draft) == "" && strings.TrimSpace(more) != "" {
+		update = p.update
+	}
+	update(func(state *progressState) { state.draft = text.Tail(state.draft+more, maxDraft+text.LookBehind) })
 }
 
 func (p *progress) clearDraft() {
@@ -140,7 +145,7 @@ func (p *progress) setToDo(list []driver.ToDoItem) {
 
 // setContext keeps the size that was told earlier, if this one is unknown.
 func (p *progress) setContext(tokens, size int) {
-	p.updateThrottled(func(state *progressState) {
+	p.update(func(state *progressState) {
 		state.contextTokens = max(0, tokens)
 		if size > 0 {
 			state.contextSize = size
@@ -149,7 +154,7 @@ func (p *progress) setContext(tokens, size int) {
 }
 
 func (p *progress) setLimits(changed []driver.Limit) {
-	p.updateThrottled(func(state *progressState) { state.limits = withLimits(state.limits, changed) })
+	p.update(func(state *progressState) { state.limits = withLimits(state.limits, changed) })
 }
 
 // begin lists a command as running, in place of any with its id.

@@ -47,7 +47,7 @@ type scheduler struct {
 func (s *scheduler) run(ctx context.Context) error {
 	s.rateTimer = time.AfterFunc(time.Hour, s.store.Changed().Fire)
 	defer s.rateTimer.Stop()
-	return s.store.Changed().Until(ctx, func() (bool, error) { return false, s.schedule(ctx) })
+	return s.store.Changed().Streaming().Until(ctx, func() (bool, error) { return false, s.schedule(ctx) })
 }
 
 // schedule brings the turns in line with the queue, after any change.

@@ -225,7 +225,7 @@ func TestAPeersTimeSoFarIsRightWhateverItsClockSays(t *testing.T) {
 			note.Wall = peersNow.UnixMicro()
 			reader := &Agents{store: rin.Store, live: &postedNotes{notes: []room.Event{note}}}
 			for _, want := range []time.Duration{time.Minute, time.Minute + time.Second} {
-				if got := time.Since(time.UnixMicro(reader.activitiesByDevice()[sam.Device()][0].Began)); got != want {
+				if got := time.Since(time.UnixMicro(reader.ActivitiesByDevice()[sam.Device()][0].Began)); got != want {
 					t.Errorf("with a clock %v ahead, the turn has taken %v, want %v", ahead, got, want)
 				}
 				time.Sleep(time.Second)

@@ -40,8 +40,25 @@ func (m *Mesh) Post(d room.Draft) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.mine[noteKey{d.Stream, d.Kind}] = note
-	m.touch()
+	key := noteKey{d.Stream, d.Kind}
+	before := m.mine[key]
+	m.mine[key] = note
+	m.touchNotes([]room.Event{before}, []room.Event{note})
+}
+
+// touchNotes is touch for notes that replace others. If only streamed text is new, it wakes only those who wait for that.
+// The caller holds mu.
+func (m *Mesh) touchNotes(before, after []room.Event) {
+	hasOtherNews := func(note room.Event) bool {
+		at := slices.IndexFunc(before, func(old room.Event) bool { return old.Stream == note.Stream && old.Kind == note.Kind })
+		return at < 0 || before[at].ID != note.ID && !m.OnlyStreamed(before[at], note)
+	}
+	if m.OnlyStreamed == nil || len(before) != len(after) || slices.ContainsFunc(after, hasOtherNews) {
+		m.touch()
+		return
+	}
+	m.edition++
+	m.node.changed.Streaming().Fire()
 }
 
 // Withdraw takes a note back.
@@ -128,16 +145,17 @@ func (s *session) hear(links []room.DeviceID, n *notes) error {
 		for _, d := range links {
 			s.links[d] = true
 		}
+		s.mesh.touch()
 	}
 	if n != nil {
 		if len(s.heard) > maxHeard {
 			return errors.New("the peer tells of too many devices")
 		}
+		s.mesh.touchNotes(s.heard[n.Device], taken)
 		if s.heard[n.Device] = taken; len(taken) == 0 {
 			delete(s.heard, n.Device)
 		}
 	}
-	s.mesh.touch()
 	return nil
 }
 

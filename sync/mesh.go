@@ -33,6 +33,8 @@ type Mesh struct {
 	Callers func() map[room.DeviceID]bool
 	// Hear takes what a machine gave to Send, and must not block. It is set then too.
 	Hear func(from room.DeviceID, stream room.Stream, data []byte)
+	// OnlyStreamed, if set, reports whether a note differs from that which it replaces only in streamed text. It is set then too.
+	OnlyStreamed func(before, after room.Event) bool
 
 	mu        sync.Mutex
 	ctx       context.Context // nil unless running

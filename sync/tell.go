@@ -62,7 +62,7 @@ func (t *teller) run(ctx context.Context) error {
 	var due <-chan time.Time
 	var held frame
 	for {
-		changed := t.mesh.node.changed.Next()
+		changed := t.mesh.node.changed.Streaming().Next()
 		err := t.tell(send)
 		if errors.Is(err, errDismissed) {
 			// The peer hangs up once it has read the farewell.

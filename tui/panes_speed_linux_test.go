@@ -205,7 +205,7 @@ func benchmarkPane(b *testing.B, l *loop, key rune, name string) {
 func benchmarkOverview(b *testing.B, rin *story.Machine) {
 	enough := errors.New("one is enough")
 	for b.Loop() {
-		err := api.WatchOverview.Stream(b.Context(), rin.Client(), api.None{}, func(api.Overview) error { return enough })
+		err := api.WatchOverview.Stream(b.Context(), rin.Client(), api.OverviewInput{}, func(api.Overview) error { return enough })
 		if !errors.Is(err, enough) {
 			b.Fatal(err)
 		}

@@ -11,7 +11,7 @@ import (
 // The commands that serve the TUI, completion and the daemon's own life.
 var (
 	// WatchOverview sends an Overview now and whenever it changes.
-	WatchOverview = Command[None, Overview]{Spec{Name: "watch overview", Hidden: true, Repeatable: true, Slow: true}}
+	WatchOverview = Command[OverviewInput, Overview]{Spec{Name: "watch overview", Hidden: true, Repeatable: true, Slow: true}}
 	// WatchConversation sends a window of messages, and then what changes in it.
 	WatchConversation = Command[Window, Update]{Spec{Name: "watch conversation", Hidden: true, Repeatable: true, Slow: true}}
 	// WatchSheet sends a Sheet now and whenever it changes.
@@ -79,6 +79,8 @@ type Overview struct {
 	Arrangement Arrangement
 	// FirstRun says that the owner is new, and has not seen the welcome. Dismissing WelcomeCard ends it.
 	FirstRun bool
+	// Streamed, if set, is all that the row has. It amends the overview before it.
+	Streamed []Streamed `json:",omitempty"`
 }
 
 // WelcomeCard stands for the welcome in a DismissInput.

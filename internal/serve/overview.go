@@ -28,41 +28,88 @@ func Section(fill func(*Request, *api.Overview) error) OverviewSection {
 	}
 }
 
-func (s *Server) watchOverview(req *Request, _ api.None, give func(api.Overview)) error {
-	var (
-		team     *Team
-		sections []func(*api.Overview) error
-		last     api.Overview
-		next     time.Time
-	)
-	return req.Watch(func() (bool, error) {
-		wake.Sleep(req.Context, time.Until(next))
-		began := time.Now()
+// overviewWatch keeps one client's overview up to date.
+type overviewWatch struct {
+	req       *Request
+	amendable bool
+	give      func(api.Overview)
 
-		// Joining a team changes which is current, and a repair opens a team anew.
-		current, err := s.Teams.Named(req.Team)
-		if err != nil {
+	team     *Team
+	sections []func(*api.Overview) error
+	// last is what the client has.
+	last api.Overview
+	// stale closes when more than streamed text has changed. It is nil before the first overview.
+	stale <-chan struct{}
+	// next is the earliest time for another whole one.
+	next time.Time
+}
+
+func watchOverview(req *Request, in api.OverviewInput, give func(api.Overview)) error {
+	w := overviewWatch{req: req, amendable: in.Amendable, give: give}
+	return req.server.Changed.Streaming().Until(req.Context, func() (bool, error) {
+		if !w.isStale() {
+			w.sendStreamed()
+		} else if err := w.sendWhole(); err != nil {
 			return false, err
 		}
-		if current != team {
-			team = current
-			sections = nil
-			for _, section := range team.Registry.Overview.All() {
-				sections = append(sections, section(req))
-			}
-		}
-
-		overview, err := makeOverview(team, sections)
-		if err != nil {
-			return false, err
-		}
-		if !reflect.DeepEqual(overview, last) {
-			last = overview
-			give(overview)
-		}
-		next = began.Add(max(minOverviewGap, min(overviewShare*time.Since(began), maxOverviewGap)))
-		return false, nil
+		return false, req.Flush()
 	})
+}
+
+func (w *overviewWatch) isStale() bool {
+	select {
+	case <-w.stale:
+		return true
+	default:
+		return w.stale == nil
+	}
+}
+
+// sendWhole makes the overview anew, and sends it if it differs.
+func (w *overviewWatch) sendWhole() error {
+	wake.Sleep(w.req.Context, time.Until(w.next))
+	began := time.Now()
+	w.stale = w.req.server.Changed.Next()
+
+	// Joining a team changes which is current, and a repair opens a team anew.
+	current, err := w.req.server.Teams.Named(w.req.Team)
+	if err != nil {
+		return err
+	}
+	if current != w.team {
+		w.team = current
+		w.sections = nil
+		for _, section := range current.Registry.Overview.All() {
+			w.sections = append(w.sections, section(w.req))
+		}
+	}
+
+	overview, err := makeOverview(w.team, w.sections)
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(overview, w.last) {
+		w.last = overview
+		w.give(overview)
+	}
+	w.next = began.Add(max(minOverviewGap, min(overviewShare*time.Since(began), maxOverviewGap)))
+	return nil
+}
+
+// sendStreamed sends the streamed text that has changed, and makes no section or card.
+func (w *overviewWatch) sendStreamed() {
+	var all, changes []api.Streamed
+	for _, list := range w.team.Registry.Streamed.All() {
+		all = append(all, list()...)
+	}
+	w.last, changes = w.last.Amended(all)
+	switch {
+	case len(changes) == 0:
+	case w.amendable:
+		w.give(api.Overview{Streamed: changes})
+	default:
+		w.give(w.last)
+	}
 }
 
 func makeOverview(team *Team, sections []func(*api.Overview) error) (api.Overview, error) {

@@ -28,6 +28,8 @@ type Registry struct {
 	Extras named.List[func() []Extra]
 	// Overview holds the sections of what a TUI shows besides the messages.
 	Overview named.List[OverviewSection]
+	// Streamed lists the text of the overview that changes with the Streaming signal alone.
+	Streamed named.List[func() []api.Streamed]
 	// Advice is called once for each client that watches the overview. Its cards point to a next step, and can be hidden.
 	Advice named.List[func(*Request) Adviser]
 	// Status fills in `status`.

@@ -59,7 +59,7 @@ func (s *Server) NewRegistry(st *store.Store) *Registry {
 		s.Stop()
 		return nil
 	})
-	Stream(r, api.WatchOverview, s.watchOverview)
+	Stream(r, api.WatchOverview, watchOverview)
 	Stream(r, api.WatchSheet, watchSheet)
 	List(r, api.Complete, func(req *Request, in api.CompleteInput) ([]string, error) {
 		complete, known := r.Completers.Get(string(in.Of))

@@ -105,6 +105,7 @@ func (s *Set) makeServices(t *Team) {
 	t.Files.Device = t.Store.Device()
 	t.Mesh.Files = t.Files
 	t.Mesh.Hear = t.routeDirect
+	t.Mesh.OnlyStreamed = agents.OnlyStreamed
 	t.Presence = presence.New(t.Store, t.Mesh, s.Activity, s.Holds)
 	t.Agents = agents.New(s.Machine, t.Store, t.Mesh, t.Files, filepath.Join(s.Home, "worktrees", t.ID().Short()), t.log)
 

@@ -13,11 +13,17 @@ import (
 func (n *Navigator) watchTeam(team string) {
 	n.stopOverview()
 	goOffline := func(err error) { n.State.Offline = err }
-	n.stopOverview = link.Watch(n.Link, n.Link.TeamClient(team), api.WatchOverview, api.None{}, n.takeOverview, goOffline)
+	input := api.OverviewInput{Amendable: true}
+	n.stopOverview = link.Watch(n.Link, n.Link.TeamClient(team), api.WatchOverview, input, n.takeOverview, goOffline)
 }
 
 // takeOverview puts a new overview in the state, and moves if that calls for it.
 func (n *Navigator) takeOverview(overview api.Overview) {
+	if len(overview.Streamed) > 0 {
+		n.State.Overview, _ = n.State.Overview.Amended(overview.Streamed)
+		n.Panes.Surround()
+		return
+	}
 	previous := n.State.Overview
 	wasJoined := n.State.SpaceAt(n.State.Place).Joined
 	sameTeam := overview.Team.ID == previous.Team.ID

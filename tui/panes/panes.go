@@ -70,12 +70,15 @@ func New(deps Deps) *Panes {
 			p.ToNewest()
 		}
 	})
-	p.Router.OnOverview(func(api.Overview) {
-		for _, pane := range p.all() {
-			pane.Conversation.Surround(p.State.Overview)
-		}
-	})
+	p.Router.OnOverview(func(api.Overview) { p.Surround() })
 	return p
+}
+
+// Surround gives each open conversation its part of the state's overview.
+func (p *Panes) Surround() {
+	for _, pane := range p.all() {
+		pane.Conversation.Surround(p.State.Overview)
+	}
 }
 
 // Space returns the pane of the open space, or nil.

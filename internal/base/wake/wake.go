@@ -10,8 +10,20 @@ import (
 
 // Signal wakes all who wait. The zero Signal is ready to use.
 type Signal struct {
-	mu sync.Mutex
-	ch chan struct{}
+	mu        sync.Mutex
+	ch        chan struct{}
+	streaming *Signal
+}
+
+// Streaming returns the signal for text that changes many times a second, such as an agent's unfinished answer. It fires
+// whenever s does, but firing it wakes only its own waiters: those who show such text or pass it on.
+func (s *Signal) Streaming() *Signal {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.streaming == nil {
+		s.streaming = &Signal{}
+	}
+	return s.streaming
 }
 
 // Next returns a channel that closes at the next Fire. Take it before looking
@@ -32,6 +44,9 @@ func (s *Signal) Fire() {
 	if s.ch != nil {
 		close(s.ch)
 		s.ch = nil
+	}
+	if s.streaming != nil {
+		s.streaming.Fire()
 	}
 }
 

@@ -63,6 +63,7 @@ func Register(r *serve.Registry, d Deps) {
 		overview.Agents, err = rows.Agents(d.Store, d.Agents)
 		return err
 	}))
+	r.Streamed.Add("agents", d.streamed)
 	r.Status.AddAt(10, "agents", func(req *serve.Request, report *api.Report) (err error) {
 		report.Agents, err = d.freshRows(req.Context)
 		report.Approvals = d.waitingRows()
@@ -85,6 +86,27 @@ func Register(r *serve.Registry, d Deps) {
 	r.Grants.AddAt(50, agents.HandOffAllowancesTable(), serve.Grant{Name: "accepted hand-offs"})
 	r.Grants.AddAt(60, workspace.FoldersTable(), serve.Grant{Name: "spaces' folders", Review: api.SpaceList.Name})
 	r.Grants.AddAt(70, workspace.SetupsTable(), serve.Grant{Name: "what lent turns may use", Review: api.SpaceLend.Name})
+}
+
+// streamed returns what each unfinished turn is saying and printing.
+func (d Deps) streamed() []api.Streamed {
+	state := d.Store.Rules()
+	var all []api.Streamed
+	for id, activities := range d.Agents.ActivitiesByDevice() {
+		device, _ := state.Device(id)
+		turns := map[string]int{}
+		for _, activity := range activities {
+			all = append(all, api.Streamed{
+				Agent:  roster.NameOf(state, room.Mention{Person: device.Person, Agent: activity.Agent}),
+				Turn:   turns[activity.Agent],
+				Place:  api.Place{Space: activity.Space, Thread: activity.Thread},
+				Draft:  activity.Draft,
+				Output: activity.Output,
+			})
+			turns[activity.Agent]++
+		}
+	}
+	return all
 }
 
 func (d Deps) find(req *serve.Request, typed string) (room.Mention, error) {

@@ -15,7 +15,7 @@ import (
 // Overview returns what a TUI would be sent now, and checks the actions of its cards and extras.
 func (m *Machine) Overview() api.Overview {
 	m.t.Helper()
-	overview := First(m, api.WatchOverview, api.None{})
+	overview := First(m, api.WatchOverview, api.OverviewInput{})
 	for _, card := range overview.Cards {
 		for _, action := range card.Actions {
 			m.check(fmt.Sprintf("%q of the card %q", action.Label, card.Title), action)
