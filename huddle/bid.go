@@ -83,8 +83,11 @@ func (h Huddle) counted(c closing) []Bid {
 // bid answers for this machine's agents, if they were named and it has not.
 // Unless its sort has NoLateBids, a huddle takes bids for as long as it goes on.
 func (s *Seat) bid(ctx context.Context) error {
+	if s.Bidden[s.Store.Device()] || s.sort.NoLateBids && len(s.closes) > 0 {
+		return nil
+	}
 	mine := slices.DeleteFunc(agents.Named(s.Ask.Event), func(m room.Mention) bool { return m.Device != s.Store.Device() })
-	if len(mine) == 0 || s.Bidden[s.Store.Device()] || s.sort.NoLateBids && len(s.closes) > 0 {
+	if len(mine) == 0 {
 		return nil
 	}
 	folder, err := s.folder()
@@ -134,7 +137,7 @@ func (s *Seat) close() error {
 			asleep, awaited = true, awaited || s.Online[m.Device] || m.Device == s.Store.Device()
 		}
 	}
-	if awaited && s.Since(s.Ask.Event) < bidTime {
+	if awaited && !s.Waited(s.Ask.Event, bidTime) {
 		return nil
 	}
 	none := cmp.Or(s.sort.NoBids,

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"teamroom/agents"
 	"teamroom/room"
@@ -96,6 +97,9 @@ type Huddle struct {
 	// Over says that nothing more will be done. It may be as StoppedBy said.
 	Over      bool
 	StoppedBy room.PersonID
+
+	// derived has the results of Derive, by their type. It is nil unless a seat made the fold.
+	derived *sync.Map
 }
 
 // Header begins an event of the huddle's.

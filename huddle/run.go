@@ -1,7 +1,6 @@
 package huddle
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -14,15 +13,10 @@ import (
 	"teamroom/room/store"
 )
 
-const (
-	// vanishTime is how long a machine is out of reach before its work goes to another.
-	vanishTime = 10 * time.Second
-	tick       = 500 * time.Millisecond
-	// retryTime is how long a step that failed, as on a full disk, is left.
-	retryTime = 5 * time.Second
-)
+// retryTime is how long a step that failed, as on a full disk, is left.
+const retryTime = 5 * time.Second
 
-// Live is what huddles need of the team's connections.
+// Live is what huddles need of the team's connections. The store's signal is fired when any of it changes.
 type Live interface {
 	Online() map[room.DeviceID]bool
 	CaughtUp(room.Stream) bool
@@ -101,24 +95,15 @@ type Seat struct {
 	sort registered
 	// at is the store's position when the huddle was last known to be as it is.
 	at store.Seq
-	// seen is when each machine was last in reach, as far as this one has been there to see.
-	seen  map[room.DeviceID]time.Time
+	// lost is when each machine last went out of reach, as far as this one has been there to see.
+	lost  map[room.DeviceID]time.Time
 	began time.Time
+	// deadline is when the last look's outcome may change with nothing but time, or zero.
+	deadline time.Time
 }
 
 // Keeps reports whether this machine carries the huddle on.
 func (s *Seat) Keeps() bool { return s.Keeper == s.Store.Device() }
-
-// Gone reports whether a machine has been out of reach for long.
-func (s *Seat) Gone(device room.DeviceID) bool {
-	return !s.Online[device] && time.Since(cmp.Or(s.seen[device], s.began)) >= vanishTime
-}
-
-// Since is how long ago this machine wrote an event. What came before it was
-// seated counts from then, so a restart passes nobody over.
-func (s *Seat) Since(e room.Event) time.Duration {
-	return min(s.Store.Now().Sub(e.Said()), time.Since(s.began))
-}
 
 // Told reports whether this machine has written the notice of a key.
 func (s *Seat) Told(key string) (bool, error) {
@@ -135,7 +120,7 @@ func (s *Seat) Tell(key, words string) error {
 }
 
 func (hs *Huddles) attend(ctx context.Context, id room.ID) {
-	s := &Seat{Huddles: hs, seen: map[room.DeviceID]time.Time{}, began: time.Now()}
+	s := &Seat{Huddles: hs, lost: map[room.DeviceID]time.Time{}, began: time.Now()}
 	defer func() {
 		hs.mu.Lock()
 		defer hs.mu.Unlock()
@@ -143,7 +128,8 @@ func (hs *Huddles) attend(ctx context.Context, id room.ID) {
 		hs.Store.Changed().Fire()
 	}()
 	for ctx.Err() == nil {
-		next, wait := hs.Store.Changed().Next(), tick
+		next := hs.Store.Changed().Next()
+		s.deadline = time.Time{}
 		done, err := s.turn(ctx, id)
 		if done && err == nil {
 			if err = hs.Store.Update(func(tx *store.Tx) error { attended.Delete(tx, id[:]); return nil }); err == nil {
@@ -152,11 +138,12 @@ func (hs *Huddles) attend(ctx context.Context, id room.ID) {
 		}
 		if err != nil && ctx.Err() == nil {
 			hs.log.Error("a huddle is held up", "ask", id.Short(), "why", err)
-			next, wait = nil, retryTime
+			next = nil
+			s.deadline = time.Now().Add(retryTime)
 		}
 		select {
 		case <-next:
-		case <-time.After(wait):
+		case <-s.alarm():
 		case <-ctx.Done():
 		}
 	}
@@ -178,6 +165,7 @@ func (s *Seat) turn(ctx context.Context, id room.ID) (done bool, err error) {
 	if err := s.Store.View(func(tx *store.Tx) error {
 		if refolded = s.stale(tx); refolded {
 			s.Huddle, there = s.Fold(tx, id)
+			s.derived = &sync.Map{}
 		}
 		there = there && tx.Rules().Serves(tx.Device(), s.Ask.Stream)
 		doubtful = s.Ask.Clock <= tx.Restored()
@@ -185,14 +173,13 @@ func (s *Seat) turn(ctx context.Context, id room.ID) (done bool, err error) {
 	}); err != nil || !there {
 		return !there, err
 	}
-	if s.Online, s.sort = s.live.Online(), s.sorts[s.Sort]; refolded {
+	s.setOnline(s.live.Online())
+	s.sort = s.sorts[s.Sort]
+	if refolded {
 		s.mu.Lock()
 		s.open[id] = s.Huddle
 		s.mu.Unlock()
 		s.Store.Changed().Fire()
-	}
-	for device := range s.Online {
-		s.seen[device] = time.Now()
 	}
 	switch {
 	case s.sort.Advance == nil: // of a later version

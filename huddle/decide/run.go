@@ -75,7 +75,7 @@ func advance(_ context.Context, s *huddle.Seat) (done bool, err error) {
 		return d.Over, nil
 	case d.Phase == Counted && len(d.Winners()) == 1:
 		return false, s.Store.Update(func(tx *store.Tx) error { return d.End(tx, "") })
-	case d.Phase < Counted && (!d.awaits(s) || s.Since(d.since) >= phaseTime[d.Phase]):
+	case d.Phase < Counted && (!d.awaits(s) || s.Waited(d.since, phaseTime[d.Phase])):
 		return false, s.Store.Update(d.close)
 	}
 	return false, nil

@@ -178,7 +178,9 @@ func Newest(tx *store.Tx) []Goal {
 }
 
 // Fold returns a huddle's goal.
-func Fold(h huddle.Huddle) Goal {
+func Fold(h huddle.Huddle) Goal { return huddle.Derive(h, fold) }
+
+func fold(h huddle.Huddle) Goal {
 	g, planner := Goal{Huddle: h}, last(h.Tasks(planJob))
 	var first, newest room.ID
 	for _, e := range h.Events {

@@ -277,7 +277,7 @@ func (b Storm) next(tx *store.Tx, s *huddle.Seat, staff *specialist.Staff) func(
 			_, failed := b.Notice(tx, "table", words, true)
 			return errors.Join(err, failed, assign(tx, b.Huddle, pointsJob, "Points", givers))
 		}
-	case !absent || s.Since(b.table) >= peopleTime:
+	case !absent || s.Waited(b.table, peopleTime):
 		return b.Count
 	}
 	return nil

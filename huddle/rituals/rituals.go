@@ -105,7 +105,7 @@ func begin(job, title string) func(*store.Tx, huddle.Huddle) error {
 // awaits reports whether an answer to a job may yet come.
 func awaits(s *huddle.Seat, job string) bool {
 	return slices.ContainsFunc(s.Tasks(job), func(t agents.Turn) bool {
-		return t.Open() && !s.Gone(t.Agent.Device) && s.Since(t.Ask.Event) < patience
+		return t.Open() && !s.Gone(t.Agent.Device) && !s.Waited(t.Ask.Event, patience)
 	})
 }
 

@@ -137,6 +137,9 @@ func (b *Band) Cut(machine int, off bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.off[b.Machines[machine].Device()] = off
+	for _, m := range b.Machines {
+		m.Changed().Fire()
+	}
 }
 
 // Say has a machine's person write in general.
