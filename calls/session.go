@@ -78,6 +78,7 @@ type session struct {
 	readings chan reading
 	// cancelled says that the system takes the echo out, and unread that no agent is read to the owner.
 	cancelled, unread atomic.Bool
+	transcript        transcript
 
 	mu       sync.Mutex
 	call     Call

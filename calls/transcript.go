@@ -1,7 +1,6 @@
 package calls
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -20,6 +19,8 @@ import (
 
 const (
 	maxLine, maxLines = 2000, 10000
+	// maxName bounds the bytes of a line's id, and of its agent's name.
+	maxName = 64
 	// maxRetold is how many of its own lines a machine sends again to one that was cut off.
 	maxRetold = 200
 	// maxQuoted is the most bytes of a transcript that an agent is told, from its end.
@@ -48,25 +49,13 @@ func (l Line) Speaker(tx *store.Tx) string {
 	return tx.Rules().Handle(l.Person)
 }
 
-// transcripts holds what was heard from each of this machine's seats, by the event that took it.
-var transcripts = store.NewTable[[]Line]("calls.transcripts")
-
-// Transcript returns what this machine has of a call's.
-func Transcript(tx *store.Tx, call Call) (lines []Line) {
-	for _, seat := range call.Ever {
-		part, _ := transcripts.Get(tx, seat.Join[:])
-		lines = append(lines, part...)
+// LastLines returns at most some of the newest lines of a call that this machine is in. It reads only those that are new.
+func (c *Calls) LastLines(tx *store.Tx, call Call, count int) []Line {
+	s := c.mine()
+	if s == nil {
+		return nil
 	}
-	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Time, b.Time) })
-	return lines
-}
-
-// Forget deletes the transcripts of a conversation.
-func Forget(tx *store.Tx, space room.SpaceID) {
-	for _, seq := range tx.View(viewName).Under(space[:]) {
-		id := tx.At(store.ReadSeq(seq)).ID
-		transcripts.Delete(tx, id[:])
-	}
+	return s.transcript.last(tx, call, count)
 }
 
 // Quote returns the transcript of the call that a message is in, for an agent.
@@ -94,23 +83,19 @@ func Quote(tx *store.Tx, message room.Event, askers ...room.PersonID) string {
 // write keeps the lines from a machine that it lacks.
 func (s *session) write(from room.DeviceID, lines []Line) {
 	call := s.now()
-	mine, _ := call.Seat(s.store.Device())
 	writer, _ := call.Seat(from)
+	var heard []Line
+	for _, l := range lines[:min(len(lines), maxRetold)] {
+		if len(l.ID) < maxName && len(l.Agent.Agent) < maxName {
+			l.Text = text.Clip(l.Text, maxLine)
+			l.Person = writer.Person
+			l.Time = s.store.Now().Add(-max(0, l.Age)).UnixMilli()
+			heard = append(heard, l)
+		}
+	}
 	var fresh []Line
 	err := s.store.Update(func(tx *store.Tx) error {
-		known := map[string]bool{}
-		for _, l := range Transcript(tx, call) {
-			known[l.ID] = true
-		}
-		for _, l := range lines[:min(len(lines), maxRetold)] {
-			if !known[l.ID] && len(known) < maxLines && len(l.ID) < 64 && len(l.Agent.Agent) < 64 {
-				l.Text, l.Person, l.Time = text.Clip(l.Text, maxLine), writer.Person, tx.Now().Add(-max(0, l.Age)).UnixMilli()
-				known[l.ID], fresh = true, append(fresh, l)
-			}
-		}
-		if kept, _ := transcripts.Get(tx, mine.Join[:]); len(fresh) > 0 {
-			transcripts.Put(tx, mine.Join[:], append(kept, fresh...))
-		}
+		fresh = s.transcript.add(tx, call, heard)
 		return nil
 	})
 	s.trouble("transcript", err)
@@ -119,7 +104,6 @@ func (s *session) write(from room.DeviceID, lines []Line) {
 			s.overhear(l)
 		}
 	}
-	s.store.Changed().Fire()
 }
 
 // say writes a line of this machine's, and sends it to the others.
@@ -135,13 +119,22 @@ func (s *session) say(l Line) {
 // retell sends a machine this one's lines since it took its seat. A relay is given none from before it took its own.
 func (s *session) retell(to Seat, way route) {
 	call, me := s.now(), s.store.Me().ID
+	since := to.Since.UnixMilli()
+	if relay, isRelayed := call.Seat(way.relay); isRelayed {
+		since = max(since, relay.Since.UnixMilli())
+	}
 	lines := store.ReadOr(s.store, nil, func(tx *store.Tx) []Line { return Transcript(tx, call) })
-	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Person != me || l.Time < to.Since.UnixMilli() })
+	lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Person != me || l.Time < since })
 	for i, l := range lines {
 		lines[i].Age = time.Since(time.UnixMilli(l.Time))
 	}
-	if len(lines) > 0 {
-		s.send(to.Device, message{Lines: lines[max(0, len(lines)-maxRetold):]})
+	retold := message{Lines: lines[max(0, len(lines)-maxRetold):]}
+	switch {
+	case len(lines) == 0:
+	case way.isRelayed():
+		s.sendThrough(way.relay, []room.DeviceID{to.Device}, retold)
+	default:
+		s.send(to.Device, retold)
 	}
 }
 

@@ -103,7 +103,7 @@ func (s callStatus) cards() []room.Card {
 		var cards []room.Card
 		for _, call := range going {
 			if inCall && scene.Team == tx.Rules().Team && scene.Space == call.Space {
-				cards = append(cards, inCallCard(tx, call, scene))
+				cards = append(cards, inCallCard(tx, call, scene, s.calls.LastLines(tx, call, shownLines)))
 			} else {
 				cards = append(cards, invitationCard(tx, call))
 			}
@@ -139,11 +139,10 @@ func invitationCard(tx *store.Tx, call calls.Call) room.Card {
 	return card
 }
 
-func inCallCard(tx *store.Tx, call calls.Call, scene calls.Scene) room.Card {
+func inCallCard(tx *store.Tx, call calls.Call, scene calls.Scene, said []calls.Line) room.Card {
 	// In a low pane the card's end stays in sight, so the transcript comes first.
 	var lines []string
-	transcript := calls.Transcript(tx, call)
-	for _, line := range transcript[max(0, len(transcript)-shownLines):] {
+	for _, line := range said {
 		lines = append(lines, line.Speaker(tx)+": "+text.Clip(line.Text, maxShownLine))
 	}
 	if len(lines) > 0 {
