@@ -108,7 +108,7 @@ type Agents struct {
 // New returns a team's agents, which make their worktrees in a folder. They take requests once they run.
 func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees string, log *slog.Logger) *Agents {
 	workspaces := workspace.NewManager(workspace.Config{
-		Store: st, Files: files, Git: m.git, Dir: worktrees, Secrets: m.Secrets, Changed: m.changed, Log: log,
+		Store: st, Files: files, Git: m.git, Env: m.env, Dir: worktrees, Secrets: m.Secrets, Changed: m.changed, Log: log,
 	})
 	a := &Agents{
 		Roster: roster.New(st, m.Drivers), Projects: workspaces.Projects, Branches: workspaces.Branches,
@@ -125,6 +125,7 @@ func New(m *Machine, st *store.Store, live Live, files *blob.Files, worktrees st
 func (a *Agents) Run(ctx context.Context) {
 	defer a.activityNotes.stopTimer()
 	a.tasks.Go(func() { a.workspaces.Sweep(ctx) })
+	a.tasks.Go(func() { a.workspaces.KeepSpares(ctx) })
 	for _, follower := range []store.Follower{queueFollower(), handOffFollower(), a.Approvals.Follower(), a.ownersLogFollower()} {
 		follow := func(ctx context.Context) error { return a.store.Follow(ctx, follower) }
 		a.tasks.Go(func() { worker.Retry(ctx, a.log, follower.Name, follow) })

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"teamroom/agents/driver"
@@ -52,12 +53,24 @@ type prompter struct {
 
 	// reviewed is the files of the diff that a review was given.
 	reviewed []diff.File
+	// readInstructions is set by readAhead.
+	readInstructions func() (string, error)
+}
+
+// readAhead begins to read the project's instructions while the tree is got ready. In their
+// owner's own turn most agents read those themselves, so they are then read only if asked for.
+func (p *prompter) readAhead(ctx context.Context, record workspace.Record) {
+	read := sync.OnceValues(func() (string, error) { return record.Tree.Instructions(ctx, p.git, record.Part) })
+	p.readInstructions = read
+	if record.Kind == driver.Lent || record.Kind == driver.Review {
+		go func() { _, _ = read() }() // instructions gets the result
+	}
 }
 
 // fill gives a run of the driver its briefing, and as its prompt some words or with none the request.
 func (p *prompter) fill(ctx context.Context, run *driver.Turn, record workspace.Record, words string) error {
 	if record.Kind != driver.AnswersOnly {
-		run.Instructions = func() string { return p.instructions(ctx, record) }
+		run.Instructions = func() string { return p.instructions(ctx) }
 	}
 	judged, err := p.reviewedDiff(ctx, record)
 	if err != nil {
@@ -149,8 +162,8 @@ func sandboxBriefing(run driver.Turn) string {
 }
 
 // instructions returns the project's instruction files, for an agent that does not read them itself.
-func (p *prompter) instructions(ctx context.Context, record workspace.Record) string {
-	instructions, err := record.Tree.Instructions(ctx, p.git, record.Part)
+func (p *prompter) instructions(ctx context.Context) string {
+	instructions, err := p.readInstructions()
 	if err != nil && ctx.Err() == nil {
 		p.log.printf("The project's instructions were not read: %v", err)
 		p.transcript.addNote("The agent worked without the project's instruction files, which could not be read.")

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"teamroom/agents/approval"
 	"teamroom/agents/driver"
@@ -17,6 +18,9 @@ import (
 	"teamroom/internal/base/proc"
 	"teamroom/room/store"
 )
+
+// spareDelay is how long a turn's agent has the machine to start on, before the files of the space's next tree are written.
+const spareDelay = 5 * time.Second
 
 // turn takes one request from its slot to its answer. It orders the steps, and its parts hold the state.
 type turn struct {
@@ -152,6 +156,12 @@ func (t *turn) work(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	spareTimer := time.AfterFunc(spareDelay, t.workspace.WantSpare)
+	defer func() {
+		if spareTimer.Stop() {
+			t.workspace.WantSpare()
+		}
+	}()
 	// The set-up command has run by now. It writes to the tree, which plan mode would forbid.
 	if err := t.enterPlanMode(); err != nil {
 		return "", err
@@ -180,10 +190,8 @@ func (t *turn) prepareWorkspace(ctx context.Context) (workspace.Record, error) {
 	if err != nil {
 		return record, err
 	}
+	t.prompter.readAhead(ctx, record)
 	if err := t.workspace.Prepare(ctx, record, t.shell.runSetup); err != nil {
-		return record, err
-	}
-	if err := t.workspace.OpenView(ctx, record); err != nil {
 		return record, err
 	}
 	unlanded := record.Kind == driver.Lent && t.request.isolated() && record.Tree.Unlanded(ctx, t.machine.git)

@@ -13,12 +13,12 @@ import (
 	"teamroom/room/store"
 )
 
-// OpenView gives a lent turn's commands a view of the project in place of its git directory. Other turns need none.
-func (w *Workspace) OpenView(ctx context.Context, record Record) error {
+// openView gives a lent turn's commands a view of the project in place of its git directory. Other turns need none.
+func (w *Workspace) openView(ctx context.Context, record Record, loose worktree.Loose) error {
 	if record.Kind != driver.Lent {
 		return nil
 	}
-	if err := record.Tree.View().Open(ctx, w.projects.Git(), w.agentName()); err != nil {
+	if err := record.Tree.View().Open(ctx, w.projects.Git(), w.agentName(), loose); err != nil {
 		return explainToTeammate(err)
 	}
 	return nil

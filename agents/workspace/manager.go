@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 	"teamroom/room/blob"
@@ -23,6 +24,8 @@ type Config struct {
 	Store *store.Store
 	Files *blob.Files
 	Git   git.Runner
+	// Env is the environment that Git runs in.
+	Env proc.Env
 	// Dir is where the team's worktrees are made.
 	Dir string
 	// Secrets returns those of the daemon's environment.
@@ -39,13 +42,17 @@ type Manager struct {
 
 	config Config
 	locks  *locks
+	spares *spares
 }
 
 // NewManager returns the manager of a team's workspaces.
 func NewManager(config Config) *Manager {
 	projects := &Projects{store: config.Store, git: config.Git, worktrees: config.Dir}
 	branches := &Branches{store: config.Store, files: config.Files, git: config.Git, secrets: config.Secrets}
-	return &Manager{Projects: projects, Branches: branches, config: config, locks: newLocks(config.Changed)}
+	return &Manager{
+		Projects: projects, Branches: branches,
+		config: config, locks: newLocks(config.Changed), spares: newSpares(config, projects),
+	}
 }
 
 // Workspace returns a workspace for one turn, which writes lines for its owner to logf.
@@ -53,7 +60,7 @@ func (m *Manager) Workspace(spec Spec, logf func(format string, args ...any)) *W
 	st := m.config.Store
 	log := m.config.Log.With("ask", spec.Ask.ID.Short())
 	w := &Workspace{
-		spec: spec, store: st, git: m.config.Git, projects: m.Projects, branches: m.Branches, locks: m.locks,
+		spec: spec, store: st, git: m.config.Git, projects: m.Projects, branches: m.Branches, locks: m.locks, spares: m.spares,
 		machineSecrets: m.config.Secrets, daemonLog: log, logf: logf,
 		stored: storedRecord{store: st, key: []byte(spec.key()), log: log},
 	}
@@ -65,11 +72,16 @@ func (m *Manager) Workspace(spec Spec, logf func(format string, args ...any)) *W
 func (m *Manager) Sweep(ctx context.Context) {
 	for {
 		m.removeIdle(ctx)
+		// Spares expire too.
+		m.spares.asked.Fire()
 		if !wake.Sleep(ctx, sweepEvery) {
 			return
 		}
 	}
 }
+
+// KeepSpares checks large projects out ahead of their next thread, until ctx ends.
+func (m *Manager) KeepSpares(ctx context.Context) { m.spares.run(ctx) }
 
 func (m *Manager) removeIdle(ctx context.Context) {
 	all, err := store.Read(m.config.Store, records.All)

@@ -48,6 +48,7 @@ func (w *Workspace) Open(ctx context.Context, need Need) (Record, error) {
 	record, err := opener.openTree(ctx, previous)
 	w.startCommit = opener.startCommit
 	w.conflict = opener.conflict
+	w.made = opener.made
 	if err != nil {
 		return Record{}, err
 	}
@@ -75,7 +76,7 @@ func (w *Workspace) Open(ctx context.Context, need Need) (Record, error) {
 func (w *Workspace) newOpener(need Need) *opener {
 	return &opener{
 		spec: w.spec, need: need, git: w.git, agentGit: w.agentGit(), treesDir: w.treesDir(), projects: w.projects, branches: w.branches,
-		stored: w.stored, view: w.view, commitByHand: w.commitByHand, notes: &w.Notes, logf: w.logf,
+		spares: w.spares, stored: w.stored, view: w.view, commitByHand: w.commitByHand, notes: &w.Notes, logf: w.logf,
 	}
 }
 

@@ -30,6 +30,7 @@ type opener struct {
 	treesDir     string
 	projects     *Projects
 	branches     *Branches
+	spares       *spares
 	stored       storedRecord
 	view         gitView
 	commitByHand func(ctx context.Context, record Record, released ...string) (worktree.Report, error)
@@ -39,6 +40,14 @@ type opener struct {
 	// startCommit is the branch's commit as the turn begins, and conflict the files that are left marked in its tree.
 	startCommit string
 	conflict    worktree.Conflict
+	made        madeTree
+}
+
+// madeTree is the tree that an opener has made, if any.
+type madeTree struct {
+	dir string
+	// pristineAt, if set, is its commit as it was seen to have nothing loose and to omit nothing.
+	pristineAt string
 }
 
 // openTree returns the record with the turn's kind, and its tree if it gets one.
@@ -270,7 +279,14 @@ func (o *opener) createTree(ctx context.Context, repo git.Repo, branch, commit s
 	if err := o.stored.update(func(record *Record) { record.Making = plan }); err != nil {
 		return worktree.Tree{}, err
 	}
-	return worktree.Create(ctx, o.agentGit, repo, o.treesDir, plan.Branch, commit, access)
+	spare, release := o.spares.borrow(o.spec.Ask.Stream.Space)
+	defer release()
+	tree, pristine, err := spare.Create(ctx, o.agentGit, repo, o.treesDir, plan.Branch, commit, access)
+	o.made = madeTree{dir: tree.Dir}
+	if pristine {
+		o.made.pristineAt = tree.Base
+	}
+	return tree, err
 }
 
 func (o *opener) branchName() string {

@@ -47,7 +47,7 @@ func (w *Workspace) Setup() (Setup, error) {
 // RunSetup runs a space's set-up command in a workspace's tree.
 type RunSetup func(ctx context.Context, record Record, command string) error
 
-// Prepare sets up a new tree, and records what is in any tree before the agent is.
+// Prepare sets up a new tree, records what is in any tree before the agent is, and opens a lent turn's view.
 func (w *Workspace) Prepare(ctx context.Context, record Record, run RunSetup) error {
 	if record.Kind == driver.AnswersOnly {
 		return nil
@@ -56,9 +56,12 @@ func (w *Workspace) Prepare(ctx context.Context, record Record, run RunSetup) er
 		return w.noteOmitted(ctx, record.Tree)
 	}
 	needsSetup := record.Furnished != record.Tree.Dir
+	pristine, err := w.staysPristine(ctx, record)
+	if err != nil {
+		return err
+	}
 	var earlierWork []string
-	if needsSetup {
-		var err error
+	if needsSetup && !pristine {
 		earlierWork, err = w.workBeforeSetup(ctx, record)
 		if err != nil {
 			return err
@@ -67,9 +70,12 @@ func (w *Workspace) Prepare(ctx context.Context, record Record, run RunSetup) er
 			return err
 		}
 	}
-	loose, err := record.Tree.Files().Loose(ctx, w.git)
-	if err != nil {
-		return err
+	loose := worktree.Loose{}
+	if !pristine {
+		loose, err = record.Tree.Files().Loose(ctx, w.git)
+		if err != nil {
+			return err
+		}
 	}
 	if err := record.Tree.BeginTurn(ctx, w.git); err != nil {
 		return err
@@ -83,7 +89,20 @@ func (w *Workspace) Prepare(ctx context.Context, record Record, run RunSetup) er
 			stored.Given = loose.Without(earlierWork)
 		}
 	})
-	return nil
+	return w.openView(ctx, record, loose)
+}
+
+// staysPristine reports whether the tree was just seen to be exactly its commit, and has no set-up that could change that.
+func (w *Workspace) staysPristine(ctx context.Context, record Record) (bool, error) {
+	tree := record.Tree
+	if w.made.pristineAt == "" || w.made.dir != tree.Dir || tree.Files().HasIncludes() {
+		return false, nil
+	}
+	setup, err := w.Setup()
+	if err != nil || setup.Command != "" {
+		return false, err
+	}
+	return tree.Tip(ctx, w.git) == w.made.pristineAt, nil
 }
 
 // workBeforeSetup returns the entries of Loose for what a tree that was used before has
@@ -123,8 +142,14 @@ func (w *Workspace) setUpTree(ctx context.Context, record Record, run RunSetup) 
 	if setup.Command == "" {
 		return nil
 	}
-	if err := w.OpenView(ctx, record); err != nil {
-		return err
+	if record.Kind == driver.Lent {
+		loose, err := record.Tree.Files().Loose(ctx, w.git)
+		if err != nil {
+			return err
+		}
+		if err := w.openView(ctx, record, loose); err != nil {
+			return err
+		}
 	}
 	if err := run(ctx, record, setup.Command); err != nil {
 		return err

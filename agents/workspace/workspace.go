@@ -5,8 +5,8 @@
 //
 //	Claim      keeps landings and clean-ups away, until Release
 //	Open       decides whether the turn is the owner's own, lent, a review or without files, and makes or reopens its tree
-//	Prepare    gives a new tree its ignored files and runs the set-up command
-//	OpenView   gives a lent turn a git of its own
+//	Prepare    gives a new tree its ignored files, runs the set-up command, and gives a lent turn a git of its own
+//	WantSpare  has the files of the space's next tree written ahead
 //	Finish     commits what the turn left, and returns what the thread is shown
 //
 // Each step adds to the workspace's [Notes] what the thread should know of it.
@@ -58,6 +58,7 @@ type Workspace struct {
 	projects       *Projects
 	branches       *Branches
 	locks          *locks
+	spares         *spares
 	machineSecrets func() text.Secrets
 	daemonLog      *slog.Logger
 	// logf adds a line to the turn's log, which only the owner sees.
@@ -67,6 +68,7 @@ type Workspace struct {
 	startCommit string
 	conflict    worktree.Conflict
 	ownerFiles  string
+	made        madeTree
 }
 
 // Key is the same for all turns that share the workspace.
@@ -81,6 +83,13 @@ func (w *Workspace) MarkEnding() { w.locks.markEnding(w.Key()) }
 
 // Release ends a Claim.
 func (w *Workspace) Release() { w.locks.release(w.Key()) }
+
+// WantSpare has the files of the space's next tree written in the background, if Open made a tree.
+func (w *Workspace) WantSpare() {
+	if w.made.dir != "" {
+		w.spares.want(w.spec.Ask.Stream.Space)
+	}
+}
 
 // Load returns the workspace's record as it is stored now.
 func (w *Workspace) Load() (Record, error) { return store.Read(w.store, w.stored.read) }

@@ -80,7 +80,7 @@ func BenchmarkAView(b *testing.B) {
 	project := crew.Must(g.Discover(ctx, filepath.Join(home, "project")))(b)
 	tree := crew.Must(worktree.Create(ctx, g, project, home, "teamroom/x", "", worktree.Lent))(b)
 	turn := func() {
-		if err := tree.View().Open(ctx, g, "rin·claude"); err != nil {
+		if err := tree.View().Open(ctx, g, "rin·claude", nil); err != nil {
 			b.Fatal(err)
 		}
 		crew.Must(tree.View().Close(ctx, g))(b)

@@ -96,7 +96,7 @@ func (w Files) restoreFiles(ctx context.Context, g git.Runner) (restored bool, e
 		return false, err
 	}
 	if !exists(w.path(".git")) {
-		if err := os.WriteFile(w.path(".git"), []byte("gitdir: "+w.GitDir+"\n"), 0o644); err != nil {
+		if err := w.writeGitFile(); err != nil {
 			return false, err
 		}
 	}
@@ -108,6 +108,10 @@ func (w Files) restoreFiles(ctx context.Context, g git.Runner) (restored bool, e
 		return false, err
 	}
 	return true, w.fillSubmodules(ctx, g)
+}
+
+func (w Files) writeGitFile() error {
+	return os.WriteFile(w.path(".git"), []byte("gitdir: "+w.GitDir+"\n"), 0o644)
 }
 
 // ClearLocks removes the locks on the tree's indexes that an agent's git left as it was killed.

@@ -106,6 +106,11 @@ func (f filters) ofCommit(ctx context.Context, g git.Runner, commit string, path
 	return filterOf, err
 }
 
+// pathsWithFilter returns the paths of an index for which the attributes say anything of a filter.
+func pathsWithFilter(ctx context.Context, g git.Runner, repo git.Repo) ([]string, error) {
+	return g.List(ctx, repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+}
+
 func isAttributes(path string) bool { return strings.EqualFold(filepath.Base(path), ".gitattributes") }
 
 // cryptFolder is where git-crypt keeps its keys, within a git directory.

@@ -21,16 +21,20 @@ type NotIncluded struct {
 	Uncopyable []string
 }
 
+func includeList(project git.Repo) string { return filepath.Join(project.Dir, ".worktreeinclude") }
+
+// HasIncludes reports whether the project has a .worktreeinclude.
+func (w Files) HasIncludes() bool { return exists(includeList(w.Project)) }
+
 // Include copies in the project's ignored files and links that its
 // .worktreeinclude lists: all of them, or those that match some patterns.
 func (w Files) Include(ctx context.Context, g git.Runner, all bool, patterns []string) (NotIncluded, error) {
 	var left NotIncluded
-	list := filepath.Join(w.Project.Dir, ".worktreeinclude")
-	if !exists(list) {
+	if !w.HasIncludes() {
 		return left, nil
 	}
 	listOthers := []string{"ls-files", "-z", "--others", "--ignored"}
-	listed, err := g.List(ctx, w.Project, append(listOthers, "--exclude-from="+list)...)
+	listed, err := g.List(ctx, w.Project, append(listOthers, "--exclude-from="+includeList(w.Project))...)
 	if err != nil {
 		return left, err
 	}

@@ -23,10 +23,8 @@ const (
 )
 
 var (
-	// instructionPatterns match the files that the agent CLIs read by themselves, in any folder.
-	instructionPatterns = []string{
-		":(glob)**/CLAUDE.md", ":(glob)**/AGENTS.md", ":(glob)**/AGENTS.override.md", ":(glob)**/GEMINI.md", ":(glob)**/.claude/rules/**/*.md",
-	}
+	instructionNames = []string{"CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md"}
+
 	importMark   = regexp.MustCompile(`(?:^|\s)@((?:\\ |[^\s#])+)`)
 	markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 )
@@ -36,11 +34,11 @@ var (
 // a link leads out of the project. Those of the root come first, then those on the
 // way to a folder, and files that do not fit are named for the agent to read.
 func (t Tree) Instructions(ctx context.Context, g git.Runner, folder string) (string, error) {
-	listed, err := g.List(ctx, t.Repo, append([]string{"ls-files", "-z", "--with-tree=" + t.Base, "--"}, instructionPatterns...)...)
+	listed, err := g.List(ctx, t.Repo, "ls-tree", "-r", "-z", "--name-only", t.Base)
 	if err != nil {
 		return "", err
 	}
-	files := slices.Compact(listed)
+	files := slices.DeleteFunc(listed, func(name string) bool { return !holdsInstructions(name) })
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(distance(a, folder), distance(b, folder)) })
 
 	reader := instructionReader{tree: t, git: g, seen: map[string]bool{}}
@@ -55,6 +53,14 @@ func (t Tree) Instructions(ctx context.Context, g git.Runner, folder string) (st
 		fmt.Fprintf(&reader.text, "These hold instructions too. Read each before you work in its folder: %q\n", unread[:min(len(unread), maxInstructionReads)])
 	}
 	return strings.TrimSpace(reader.text.String()), ctx.Err()
+}
+
+// holdsInstructions reports whether the agent CLIs read a file by themselves, in whichever folder it is.
+func holdsInstructions(name string) bool {
+	if path.Ext(name) != ".md" {
+		return false
+	}
+	return slices.Contains(instructionNames, path.Base(name)) || strings.Contains("/"+name, "/.claude/rules/")
 }
 
 // How near an instruction file is to the work.

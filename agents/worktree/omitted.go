@@ -65,7 +65,7 @@ func (w Files) omittedFiles(ctx context.Context, g git.Runner) (Omitted, error) 
 	if err != nil {
 		return Omitted{}, err
 	}
-	paths, err := g.List(ctx, w.Repo, "ls-files", "-z", "--", ":(exclude,attr:!filter)")
+	paths, err := pathsWithFilter(ctx, g, w.Repo)
 	if err != nil {
 		return Omitted{}, err
 	}

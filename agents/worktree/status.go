@@ -129,6 +129,11 @@ func setEntries(ctx context.Context, g git.Runner, repo git.Repo, entries map[st
 	return updateIndex(ctx, g, repo, append(removals, others...), "--index-info")
 }
 
+// withPlainIndex returns a runner whose index is a file that needs no other, and says nothing of untracked files.
+func withPlainIndex(g git.Runner, path string) git.Runner {
+	return g.WithEnv("GIT_INDEX_FILE="+path).WithSetting("core.splitIndex", "false").WithSetting("core.untrackedCache", "false")
+}
+
 // withIndexOf calls use with a runner whose index is a temporary one that holds a commit.
 func withIndexOf(ctx context.Context, g git.Runner, repo git.Repo, commit string, use func(git.Runner) error) error {
 	dir, err := os.MkdirTemp("", "teamroom-index")

@@ -90,7 +90,8 @@ func (v View) write(repos []viewRepo) error {
 // Open gives the tree a view, in which commits have an author's name. Sync or Close must
 // follow, before the tree is committed. A view outlasts the daemon, so a later one can close it.
 // One that is still open is used again. It fails with Unfinished if the owner has left the tree so.
-func (v View) Open(ctx context.Context, g git.Runner, author string) error {
+// loose is what the tree has now.
+func (v View) Open(ctx context.Context, g git.Runner, author string, loose Loose) error {
 	if v.isOpen() {
 		return nil
 	}
@@ -113,7 +114,7 @@ func (v View) Open(ctx context.Context, g git.Runner, author string) error {
 		r.Given = filepath.Join(v.dir(), "given", strconv.Itoa(i))
 		r.Agent = filepath.Join(v.dir(), "agent", strconv.Itoa(i))
 		r.Copy = filepath.Join(v.dir(), "copy", strconv.Itoa(i))
-		if err := r.build(ctx, g, filepath.Join(filepath.Dir(v.files.Dir), ".history"), name, author); err != nil {
+		if err := r.build(ctx, g, filepath.Join(filepath.Dir(v.files.Dir), ".history"), name, author, loose); err != nil {
 			return err
 		}
 	}

@@ -142,6 +142,10 @@ func linkOrCopy(from, to string) error {
 	if os.Link(from, to) == nil || exists(to) {
 		return nil
 	}
+	return copyPath(from, to)
+}
+
+func copyPath(from, to string) error {
 	file, err := os.Open(from)
 	if err != nil {
 		return err
@@ -174,22 +178,35 @@ func (r viewRepo) giveObjects(ctx context.Context, g git.Runner, stores string, 
 		revisions = append(revisions, "^"+r.Default)
 		refs["refs/given/default"] = r.Default + "\n"
 	}
-	if err := source.pack(ctx, g, r.Given, revisions...); err != nil {
-		return nil, err
+	if r.Head != r.Default {
+		if err := source.pack(ctx, g, r.Given, revisions...); err != nil {
+			return nil, err
+		}
 	}
-	staged := []string{r.Index, "^" + r.Head + "^{tree}"}
-	partial, err := source.isPartial()
-	if err != nil {
-		return nil, err
-	}
-	if partial {
-		// It may have fetched the tree's files after the history was stored.
-		staged = []string{r.Index, r.Head + "^{tree}"}
-	}
-	if err := source.pack(ctx, g, r.Given, staged...); err != nil {
+	if err := r.giveStaged(ctx, g, source); err != nil {
 		return nil, err
 	}
 	return shallow, writeFilesIn(r.Given, refs)
+}
+
+// giveStaged adds to r.Given the objects of the index that its history lacks.
+func (r viewRepo) giveStaged(ctx context.Context, g git.Runner, source objectSource) error {
+	committed, err := resolve(ctx, g, r.Tree.Repo, r.Head+"^{tree}")
+	if err != nil {
+		return err
+	}
+	partial, err := source.isPartial()
+	if err != nil {
+		return err
+	}
+	if partial {
+		// It may have fetched the tree's files after the history was stored.
+		return source.pack(ctx, g, r.Given, r.Index, committed)
+	}
+	if r.Index == committed {
+		return nil
+	}
+	return source.pack(ctx, g, r.Given, r.Index, "^"+committed)
 }
 
 // shallowCommits returns those of some commits at which the view's history ends.

@@ -5,15 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
 )
 
 // build makes the repository's given objects and the agent's git directory.
-func (r *viewRepo) build(ctx context.Context, g git.Runner, stores, defaultName, author string) error {
+func (r *viewRepo) build(ctx context.Context, g git.Runner, stores, defaultName, author string, loose Loose) error {
 	source, err := objectSourceOf(ctx, g, r.Tree.Repo)
 	if err != nil {
 		return err
@@ -41,10 +43,6 @@ func (r *viewRepo) build(ctx context.Context, g git.Runner, stores, defaultName,
 	if err != nil {
 		return err
 	}
-	excludes, err := r.excludes(ctx, g)
-	if err != nil {
-		return err
-	}
 	sparse, err := os.ReadFile(filepath.Join(r.Tree.GitDir, "info", "sparse-checkout"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -56,7 +54,7 @@ func (r *viewRepo) build(ctx context.Context, g git.Runner, stores, defaultName,
 		// Git would take its settings from the folder that this file names, so it must be there to be read-only.
 		"commondir":               ".\n",
 		"objects/info/alternates": r.alternates(),
-		"info/exclude":            excludes,
+		"info/exclude":            r.excludes(loose),
 		"info/sparse-checkout":    string(sparse),
 	}
 	if r.Tree.Branch != "" {
@@ -73,19 +71,15 @@ func (r viewRepo) alternates() string { return filepath.Join(r.Given, "objects")
 
 // copyIndex gives the agent the real index, whose record of the files' times spares its git from reading them all.
 func (r *viewRepo) copyIndex(ctx context.Context, g git.Runner) error {
-	index, err := os.Open(filepath.Join(r.Tree.GitDir, "index"))
-	if err != nil {
-		return err
-	}
-	defer index.Close()
 	path := filepath.Join(r.Agent, "index")
-	if err := writeCopy(index, path); err != nil {
+	if err := copyPath(filepath.Join(r.Tree.GitDir, "index"), path); err != nil {
 		return err
 	}
-	g = g.WithEnv("GIT_INDEX_FILE="+path).WithSetting("core.splitIndex", "false").WithSetting("core.untrackedCache", "false")
+	g = withPlainIndex(g, path)
 	if _, err := g.Run(ctx, r.Tree.Repo, "update-index", "--no-split-index", "--no-untracked-cache"); err != nil {
 		return err
 	}
+	var err error
 	r.Index, err = indexTree(ctx, g, r.Tree.Repo)
 	return err
 }
@@ -171,17 +165,18 @@ var valueEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 // quoteValue quotes a text as git's settings do.
 func quoteValue(text string) string { return `"` + valueEscapes.Replace(text) + `"` }
 
-// excludes names the tree's ignored files. The owner's own rules may be all that ignores them, and the agent is not given those.
-func (r viewRepo) excludes(ctx context.Context, g git.Runner) (string, error) {
-	differences, err := status(ctx, g, r.Tree.Repo)
-	if err != nil {
-		return "", err
+// excludes names the ignored files among those that are loose in the outermost tree.
+// The owner's own rules may be all that ignores them, and the agent is not given those.
+func (r viewRepo) excludes(loose Loose) string {
+	if r.Folder != "" {
+		loose = loose.within(r.Folder)
 	}
 	var patterns []string
-	for _, d := range differences {
-		if d.mark == ignored {
-			patterns = append(patterns, "/"+strings.ReplaceAll(globMark.ReplaceAllString(d.path, `\$0`), "\n", "?"))
+	for _, key := range slices.Sorted(maps.Keys(loose)) {
+		mark, path := splitLooseKey(key)
+		if mark == ignored {
+			patterns = append(patterns, "/"+strings.ReplaceAll(globMark.ReplaceAllString(path, `\$0`), "\n", "?"))
 		}
 	}
-	return joinLines(patterns...), nil
+	return joinLines(patterns...)
 }

@@ -20,7 +20,7 @@ func (p project) inView(tree worktree.Tree, script string) (string, worktree.Vie
 	p.t.Helper()
 	ctx := p.t.Context()
 	start := worktree.Start{Commit: tree.Tip(ctx, p.g), Before: crew.Must(tree.Files().Loose(ctx, p.g))(p.t)}
-	if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
+	if err := tree.View().Open(ctx, p.g, "rin·claude", start.Before); err != nil {
 		p.t.Fatal(err)
 	}
 	agent := p
@@ -122,7 +122,7 @@ func TestWorkPutAsideInAViewIsKept(t *testing.T) {
 func TestAViewThatOutlastsItsTurn(t *testing.T) {
 	p, ctx := newProject(t), t.Context()
 	tree := p.lentTree()
-	if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
+	if err := tree.View().Open(ctx, p.g, "rin·claude", nil); err != nil {
 		t.Fatal(err)
 	}
 	p.sh(tree.Dir, "echo two >a.txt; git stash -q; git mv a.txt b.txt; git commit -qm moved; echo new >c.txt")
@@ -150,7 +150,7 @@ func TestAViewThatEndsOnAnotherBranch(t *testing.T) {
 		t.Errorf("the branch changes %q", got)
 	}
 	p.sh(tree.Dir, "git switch -qc mine")
-	if err := tree.View().Open(t.Context(), p.g, "rin·claude"); err == nil {
+	if err := tree.View().Open(t.Context(), p.g, "rin·claude", nil); err == nil {
 		t.Error("a view was made of a branch that the owner had switched to")
 	}
 }
@@ -161,7 +161,7 @@ func TestWhatGitLeftUnfinishedInAViewCanBeResumed(t *testing.T) {
 			p, ctx := newProject(t), t.Context()
 			tree := p.lentTree()
 			p.sh(p.Dir, "echo theirs >a.txt; git commit -qam theirs")
-			if err := tree.View().Open(ctx, p.g, "rin·claude"); err != nil {
+			if err := tree.View().Open(ctx, p.g, "rin·claude", nil); err != nil {
 				t.Fatal(err)
 			}
 			p.sh(tree.Dir, "echo mine >a.txt; git commit -qam mine; ! git "+command+" main")

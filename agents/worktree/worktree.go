@@ -10,6 +10,8 @@
 //   - Files is its folder and index: what is loose there, and its submodules.
 //   - History is what its branch has changed, which is read from the project alone.
 //   - View is the git that a lent turn has in place of the owner's.
+//
+// A Spare is a large project's files, written ahead for its next tree.
 package worktree
 
 import (
@@ -65,6 +67,12 @@ func (t Tree) Common() string { return filepath.Dir(filepath.Dir(t.GitDir)) }
 // With no commit, the owner's own begins at the checkout's HEAD and a lent one at the
 // default branch. The branch gets another name if its own is not free.
 func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch, at string, access Access) (Tree, error) {
+	tree, _, err := Spare{}.Create(ctx, g, project, parent, branch, at, access)
+	return tree, err
+}
+
+// createBranch makes the branch of a new tree, and returns that tree without a folder.
+func createBranch(ctx context.Context, g git.Runner, project git.Repo, branch, at string, access Access) (Tree, error) {
 	if at == "" {
 		var err error
 		at, err = startingPoint(ctx, g, project, access)
@@ -83,13 +91,13 @@ func Create(ctx context.Context, g git.Runner, project git.Repo, parent, branch,
 	if _, err := g.Run(ctx, project, "branch", "--no-track", "--", name, base); err != nil {
 		return Tree{}, err
 	}
-	return Tree{Project: project, Base: base, Branch: name, Access: access}.checkOut(ctx, g, parent)
+	return Tree{Project: project, Base: base, Branch: name, Access: access}, nil
 }
 
 // adding is held while a worktree gets its folder, which another agent in the thread would pick too.
 var adding sync.Mutex
 
-func (t Tree) add(ctx context.Context, g git.Runner, parent string) (string, error) {
+func (t Tree) addFolder(ctx context.Context, g git.Runner, parent string) (string, error) {
 	adding.Lock()
 	defer adding.Unlock()
 	first := filepath.Join(parent, filepath.Base(t.Branch))
@@ -101,10 +109,10 @@ func (t Tree) add(ctx context.Context, g git.Runner, parent string) (string, err
 	return dir, err
 }
 
-func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, error) {
-	// The files come in a second step, under the settings of the new git
-	// directory, whose conditional includes may name other drivers.
-	dir, err := t.add(ctx, g, parent)
+// add gives the tree a git directory, and a folder under parent. The files come in a second step,
+// under the settings of the new git directory, whose conditional includes may name other drivers.
+func (t Tree) add(ctx context.Context, g git.Runner, parent string) (Tree, error) {
+	dir, err := t.addFolder(ctx, g, parent)
 	if err != nil {
 		return Tree{}, err
 	}
@@ -112,10 +120,20 @@ func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, 
 	if err != nil {
 		return Tree{}, err
 	}
-	if err := t.Files().linkCryptKeys(); err != nil {
+	return t, t.Files().linkCryptKeys()
+}
+
+func (t Tree) checkOut(ctx context.Context, g git.Runner, parent string) (Tree, error) {
+	t, err := t.add(ctx, g, parent)
+	if err != nil {
 		return Tree{}, err
 	}
-	err = t.Advance(ctx, g, "HEAD")
+	return t.writeAll(ctx, g)
+}
+
+// writeAll gives a new tree the files and submodules of its commit.
+func (t Tree) writeAll(ctx context.Context, g git.Runner) (Tree, error) {
+	err := t.Advance(ctx, g, "HEAD")
 	if err != nil && t.Access == Own {
 		// A filter may fail to decrypt. The agent can still work on the other files.
 		t.Access = Lent
