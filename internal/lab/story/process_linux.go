@@ -33,6 +33,9 @@ func (p Process) Memory() int { return p.number("status", "RssAnon:") << 10 }
 // PeakMemory is the most bytes that it has held, with such files.
 func (p Process) PeakMemory() int { return p.number("status", "VmHWM:") << 10 }
 
+// Written is the bytes that it has written, to files and sockets alike.
+func (p Process) Written() int { return p.number("io", "wchar:") }
+
 // Received is the bytes that its host has taken from the tailnet, with IP's headers.
 func (p Process) Received() int { return p.number("net/dev", "tailscale0:") }
 

@@ -27,15 +27,39 @@ func BenchmarkTargets(b *testing.B) {
 			w.search()
 			w.spread()
 			w.idle()
+			w.dismissCrowd()
 			w.commands()
 			w.firstFrames()
 			w.delivery()
 			w.reconnecting()
 			w.screens()
+			w.deletion()
 			w.newcomer()
 			w.lateRule()
 		})
 	}
+}
+
+// BenchmarkStore is only the rows of BenchmarkTargets on deleting and on catching up.
+func BenchmarkStore(b *testing.B) {
+	for _, size := range sizes {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			w := newWorld(b, size, writers-1)
+			w.dismissCrowd()
+			w.spread()
+			w.deletion()
+			w.newcomer()
+		})
+	}
+}
+
+// BenchmarkScreens is only the screen's rows of BenchmarkTargets, at the smaller size.
+func BenchmarkScreens(b *testing.B) {
+	w := newWorld(b, sizes[0], writers-1)
+	w.dismissCrowd()
+	w.spread()
+	w.firstFrames()
+	w.screens()
 }
 
 // row prints a figure, and what it is held against.

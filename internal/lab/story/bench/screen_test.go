@@ -156,6 +156,16 @@ func (w *world) screens() {
 
 	bare, _ := show(b, w.rin, exec.Command(floor(b, "tea")), "ready")
 	defer bare.close()
+	weechat, _ := show(b, w.rin, exec.Command("weechat", "--dir", b.TempDir()), "WeeChat")
+	defer weechat.close()
+	echoes := []func() time.Duration{rins.echo(), bare.echo(), weechat.echo()}
+	printEchoes := func(room string, keys []times) {
+		against(b, "key to echo, p95, "+room, keys[0].percentile(95), "bare Bubble Tea", keys[1].percentile(95))
+		against(b, "key to echo, p95, "+room, keys[0].percentile(95), "WeeChat", keys[2].percentile(95))
+		against(b, "key to echo, median, "+room, keys[0].median(), "WeeChat", keys[2].median())
+	}
+	printEchoes("in a quiet room", turns(100, echoes...))
+
 	ctx, stop := context.WithCancel(b.Context())
 	defer stop()
 	scripted.Play(model.Say("streaming").Until(ctx.Done()).Dripping(time.Tick(20 * time.Millisecond)))
@@ -170,9 +180,9 @@ func (w *world) screens() {
 		}
 	})
 	time.Sleep(time.Second) // until the screen is scrolling
-	keys := turns(200, rins.echo(), bare.echo())
+	keys := turns(200, echoes...)
 	stop()
 	talking.Wait()
-	against(b, fmt.Sprintf("key to echo, p95, at %.0f messages a second", float64(said)/time.Since(began).Seconds()), keys[0].percentile(95), "bare Bubble Tea", keys[1].percentile(95))
+	printEchoes(fmt.Sprintf("at %.0f messages a second", float64(said)/time.Since(began).Seconds()), keys)
 	row(b, "memory after that", fmt.Sprintf("daemon %s, TUI %s", mb(w.rin.Daemon().Memory()), mb(story.Process(rins.cmd.Process.Pid).Memory())), "bare Bubble Tea: "+mb(story.Process(bare.cmd.Process.Pid).Memory()))
 }

@@ -45,6 +45,9 @@ type world struct {
 	zipf  *rand.Zipf
 	// texts is a file of every message, a line each.
 	texts string
+	// edited is an early message of rin's with 200 edits, and editedText the last of them.
+	edited     room.ID
+	editedText string
 }
 
 func machines(hosts []story.Hosted) (all []*story.Machine) {
@@ -108,6 +111,7 @@ func (w *world) write() {
 	for i := 1; i < spaces; i++ {
 		crew.Must(st.Write(st.Rules().CreateSpace(st.Me().ID, rules.NewSpace{Name: fmt.Sprint("space", i)})))(b)
 	}
+	w.writeEdited(st)
 	state, texts := st.Rules(), crew.Must(os.Create(w.texts))(b)
 	drafts := func() (all []room.Draft) {
 		var lines []string
@@ -153,6 +157,16 @@ func (w *world) write() {
 	check(b, errors.Join(st.Close(), texts.Close()))
 }
 
+func (w *world) writeEdited(st *store.Store) {
+	stream := room.TalkIn(st.Rules().Spaces()[1].ID)
+	message := crew.Must(st.Write(room.Said.Draft(room.Header{Stream: stream}, room.Message{Text: w.text()})))(w.b)
+	w.edited = message.ID
+	for range 200 {
+		w.editedText = w.text()
+		crew.Must(st.Write(room.Edited.Draft(crew.On(message), room.Edit{Text: w.editedText})))(w.b)
+	}
+}
+
 // rest waits until some daemons have nothing left to do.
 func rest(hosts ...story.Hosted) {
 	for _, h := range hosts {
@@ -193,17 +207,22 @@ func (w *world) spread() {
 	rest(append(w.peers, w.rin)...)
 }
 
-// idle lasts a minute, in which each peer compares its streams once. Then all but sam go.
+// idle lasts a minute, in which each peer compares its streams once.
 func (w *world) idle() {
 	daemon := w.rin.Daemon()
 	before := daemon.CPU()
 	time.Sleep(time.Minute)
 	row(w.b, "idle, 10 peers", fmt.Sprintf("%.2f%% of a core", 100*(daemon.CPU()-before).Seconds()/60), "the daemon holds "+mb(daemon.Memory()))
+}
+
+// dismissCrowd stops every peer but sam for good.
+func (w *world) dismissCrowd() {
 	for _, peer := range w.peers[1:] {
 		peer.Stop()
 		peer.Host.StopTailscale()
 		check(w.b, os.Remove(peer.Store()))
 	}
+	w.peers = w.peers[:1]
 }
 
 func (w *world) say(from story.Hosted, text string) {
