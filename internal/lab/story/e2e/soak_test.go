@@ -30,7 +30,8 @@ var (
 	soakSeed = flag.Uint64("seed", 1, "which faults TestSoak chooses")
 )
 
-// soak is five machines under faults. Rin and sam have agents. Sam's daemon is never killed, so that it can show a leak.
+// soak is five machines under faults. Rin and sam have agents, and rin's machine is the mailbox.
+// Sam's daemon is never killed, so that it can show a leak.
 type soak struct {
 	t      *testing.T
 	all    []caller
@@ -43,28 +44,21 @@ type soak struct {
 	acknowledged map[string]string
 	files        map[string]string
 	faults       map[string]int
+	// comments and fixes have the thread of each that its command gave an id for.
+	comments, fixes map[string]string
+	direct          []directMessage
+	// handedOver counts the direct messages that arrived while their writer was cut off.
+	handedOver int
 }
 
-// toolResult is in each request of a turn but its first.
-const toolResult = `"type":"tool_result"`
+// uniqueWord returns a text that no other message has.
+func uniqueWord() string { return "word-" + cryptorand.Text()[:12] }
 
-// lend gives a machine an agent whose turns last, so that a fault can land in one.
-func (s *soak) lend(c caller) {
-	scripted := c.InstallClaude()
-	scripted.Improvise(func(request string) model.Step {
-		if strings.Contains(request, toolResult) {
-			return model.Say("done")
-		}
-		return model.Run("sleep 1; date >worked.txt")
-	})
-	s.models = append(s.models, scripted)
-}
-
-func isRequest(text string) bool { return strings.HasPrefix(text, "@") }
+func (s *soak) anyone() caller { return s.all[rand.N(len(s.all))] }
 
 // say has a machine send a text that no other message has.
 func (s *soak) say(c caller, before string, flags ...string) (id string) {
-	text := before + "word-" + cryptorand.Text()[:12]
+	text := before + uniqueWord()
 	if r := c.Try(slices.Concat([]string{"say", "--space", "weather"}, flags, []string{text})...); r.Code == 0 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -84,7 +78,7 @@ func (s *soak) sendFile(c caller) {
 	}
 }
 
-// work has all talk, send files, ask the agent and keep three in a call, until ctx ends.
+// work has all talk, send files and direct messages, ask, steer and review the agents, and keep three in a call, until ctx ends.
 func (s *soak) work(ctx context.Context) {
 	var busy sync.WaitGroup
 	every := func(mean time.Duration, do func()) {
@@ -105,10 +99,12 @@ func (s *soak) work(ctx context.Context) {
 			})
 		}
 		if i < len(s.models) {
-			every(12*time.Second, func() { s.say(s.all[rand.N(len(s.all))], "@"+c.Name+".claude ") })
+			every(12*time.Second, func() { s.askAndSteer(ctx, c) })
+			every(15*time.Second, func() { s.review(ctx, c) })
 			every(time.Second, func() { allowAll(ctx, c) })
 		}
 	}
+	every(2*time.Second, func() { s.sendDirect(s.pair(rand.IntN)) })
 	every(time.Second, func() {
 		r, _ := api.Status.Call(ctx, s.all[1].Client(), api.StatusInput{})
 		if r.Call != nil && len(r.Call.People) == 3 && !slices.ContainsFunc(r.Call.People, func(p api.InCall) bool { return p.Away }) {
@@ -128,6 +124,10 @@ func allowAll(ctx context.Context, c caller) {
 // harm brings one fault after another, and undoes each.
 func (s *soak) harm(ctx context.Context, random *rand.Rand) {
 	for wake.Sleep(ctx, time.Duration(random.Int64N(int64(3*time.Second)))) {
+		if s.handedOver*faultsPerHandOver <= s.faults["kill -9"]+s.faults["cut link"] {
+			s.handOver(s.pair(random.IntN))
+			continue
+		}
 		c, lasts := s.all[random.IntN(len(s.all))], time.Duration(random.Int64N(int64(12*time.Second)))
 		switch fault := random.IntN(4); {
 		case fault < 2 && c.Name != "sam":
@@ -160,23 +160,24 @@ func (s *soak) agree() (room []api.Message) {
 		orders, queued := map[string]bool{}, 0
 		for _, c := range s.all[:len(s.models)] {
 			allowAll(s.t.Context(), c)
-			queued += len(story.Rows[api.Queued](c.Machine, "queue"))
 		}
 		for _, c := range s.all {
+			queued += len(story.Rows[api.Queued](c.Machine, "queue"))
 			var order strings.Builder
 			room, _ = api.Read.List(s.t.Context(), c.Client(), api.ReadInput{Where: api.Where{Space: "weather"}, All: true})
 			for _, m := range room {
-				fmt.Fprintln(&order, m.ID, m.Author, m.Text)
+				fmt.Fprintln(&order, m.ID, m.Author, m.Text, m.Reply, m.Comment)
 			}
 			orders[order.String()] = true
 		}
-		return len(orders) == 1 && queued == 0 && !slices.ContainsFunc(room, func(m api.Message) bool { return isRequest(m.Text) && m.Replies == 0 })
+		return len(orders) == 1 && queued == 0 && !slices.ContainsFunc(room, isUnanswered)
 	})
 	return room
 }
 
 func TestSoak(t *testing.T) {
 	s := &soak{t: t, acknowledged: map[string]string{}, files: map[string]string{}, faults: map[string]int{}}
+	s.comments, s.fixes = map[string]string{}, map[string]string{}
 	s.all = callers(t, tailnet.TUN, func(i int, c caller) {
 		if i < 2 {
 			s.lend(c)
@@ -187,6 +188,7 @@ func TestSoak(t *testing.T) {
 	}, "rin", "sam", "theo", "uma", "vic")
 	s.all[1].Git(".", "clone", filepath.Join(s.all[0].Home, "weather"))
 	s.all[1].Run("space", "add", "weather", filepath.Join(s.all[1].Home, "weather"))
+	s.openMailbox()
 	sam, random, rounds := s.all[1], rand.New(rand.NewPCG(*soakSeed, 0)), max(2, int(*soakTime/(4*time.Minute)))
 	daemon := sam.Daemon()
 	// Goroutines, descriptors and megabytes, and how many more of each are no leak.
@@ -216,41 +218,29 @@ func TestSoak(t *testing.T) {
 	meet("weather", s.all[:3]...)
 	s.all[0].reaches(t, 700, s.all[1:3]...)
 	s.check(room)
+	s.checkAgents(room)
+	s.checkDirect()
 }
 
 func (s *soak) check(room []api.Message) {
-	t, copies, texts, answers, cutShort := s.t, map[string]int{}, map[string]string{}, map[string]int{}, 0
+	t, copies, texts := s.t, map[string]int{}, map[string]string{}
 	for _, m := range room {
 		copies[m.Text]++
-		if texts[m.ID.String()] = m.Text; strings.HasSuffix(m.Author, "·claude") && strings.HasPrefix(m.Text, "done") {
-			answers[m.Thread.String()]++
-		} else if strings.Contains(m.Text, "was cut short") {
-			cutShort++
-		}
+		texts[m.ID.String()] = m.Text
 	}
 	for id, text := range s.acknowledged {
 		if texts[id] != text || copies[text] != 1 {
 			t.Errorf("%s, %q, is there %d times", id, text, copies[text])
 		}
 	}
-	asked, begun := 0, slices.DeleteFunc(slices.Concat(s.models[0].Requests(), s.models[1].Requests()), func(request string) bool { return strings.Contains(request, toolResult) })
-	for id, text := range texts {
-		if _, word, _ := strings.Cut(text, " "); isRequest(text) {
-			runs := len(slices.DeleteFunc(slices.Clone(begun), func(request string) bool { return !strings.Contains(request, word) }))
-			if asked++; runs > 1 || answers[id] > runs {
-				t.Errorf("%s ran %d times, and has %d answers", word, runs, answers[id])
-			}
-		}
-	}
 	for id, content := range s.files {
-		c := s.all[rand.N(len(s.all))]
+		c := s.anyone()
 		if c.Run("get", id, "--out", filepath.Dir(c.Write(id+"/.keep", ""))); c.Read(id+"/sent.txt") != content {
 			t.Errorf("%s got another file for %s", c.Name, id)
 		}
 	}
-	t.Logf("%d acknowledged, %d files, %d requests with %d answered and %d cut short, a whole call at %d looks, under %v",
-		len(s.acknowledged), len(s.files), asked, len(answers), cutShort, s.inCall.Load(), s.faults)
-	if len(answers) == 0 || len(s.files) == 0 || s.inCall.Load() == 0 || len(s.faults) == 0 {
+	t.Logf("%d acknowledged, %d files, a whole call at %d looks, under %v", len(s.acknowledged), len(s.files), s.inCall.Load(), s.faults)
+	if len(s.files) == 0 || s.inCall.Load() == 0 || len(s.faults) == 0 {
 		t.Error("some work was never done, or nothing was harmed")
 	}
 }
