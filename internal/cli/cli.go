@@ -25,7 +25,7 @@ import (
 )
 
 // Version is this release's. .ci/release sets it.
-var Version = "v0.1.0"
+var Version = "v0.2.0"
 
 // The exit codes.
 const (

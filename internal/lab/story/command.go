@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 
 	"teamroom/internal/api"
 	"teamroom/internal/lab/await"
@@ -30,6 +31,9 @@ func (m *Machine) Begin(cmd *exec.Cmd) (wait func() Result) {
 	var out, errOut bytes.Buffer
 	if cmd.Stderr = &errOut; cmd.Stdout == nil {
 		cmd.Stdout = &out
+	}
+	if m.user != nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: m.user}
 	}
 	err := m.within(cmd.Start)
 	return func() Result {

@@ -39,6 +39,8 @@ type Machine struct {
 	t      testing.TB
 	within func(func() error) error
 	stop   func()
+	// user is who its commands run as, if that is not who runs the test.
+	user *syscall.Credential
 	// welcomed says that Open has put the welcome away.
 	welcomed bool
 }

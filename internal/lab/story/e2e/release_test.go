@@ -37,14 +37,23 @@ func TestTheReleaseRunsTheMainJob(t *testing.T) {
 	if got := rin.Run("version"); got != "teamroom v9.8.7" {
 		t.Errorf("it says %q", got)
 	}
+	runMainJobWithoutRoot(t, rin, sam)
+}
+
+// runMainJobWithoutRoot has sam ask rin's agent, and rin allow and land the work, each as an ordinary user.
+func runMainJobWithoutRoot(t *testing.T, rin, sam story.Hosted) {
 	rin.InstallClaude().Play(model.Run("echo gusts >wind.txt"), model.Say("I added the wind."))
-	rin.Run("space", "add", "weather", rin.Repo("weather"))
+	project := rin.Repo("weather")
+	rin.DropRoot()
+	sam.DropRoot()
+	rin.Run("space", "add", "weather", project)
 	story.Team(rin.Machine, sam.Machine)
 	sam.AwaitOutput("claude", "agents")
 	id := sam.Run("say", "--space", "weather", "@rin.claude add the wind")
 	rin.Run("allow", awaitApproval(rin.Machine, "gusts").ID)
 	sam.AwaitText("weather", "I added the wind.")
-	if rin.Run("land", id, "--yes"); rin.Read("weather/wind.txt") != "gusts\n" || rin.Git("weather", "branch", "--list", "teamroom/*") != "" {
+	rin.Run("land", id, "--yes")
+	if rin.Read("weather/wind.txt") != "gusts\n" || rin.Sh("weather", "git branch --list 'teamroom/*'") != "" {
 		t.Error("the work did not land, or its branch stayed")
 	}
 }
