@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -84,34 +83,4 @@ func TestInTmux(t *testing.T) {
 	screen.See("Stopped")
 	screen.Type("fg", term.Enter)
 	screen.See("│ a draft")
-}
-
-// With UPDATE_DOCS set, this makes the README's picture. Its handles are made up.
-func TestScreenshot(t *testing.T) {
-	l := lend(t, tailnet.TUN, nil)
-	rin, sam := l.rin, l.sam
-	say := func(m story.Hosted, text string) string { return m.Run("say", "--space", "weather", text) }
-	rin.Run("topic", "--space", "weather", "Forecast cards")
-	rin.Run("space", "create", "plans", "--private")
-	first := say(rin, "The card looks bare on a phone. This is all that it has:\n```go\nreturn card{Temp: f.Temp, Sky: f.Sky}\n```")
-	sam.AwaitText("weather", "bare")
-	sam.Run("react", first, "+1")
-	poll := sam.Run("poll", "--space", "weather", "What goes in first? | gusts | pollen")
-	sam.Run("vote", poll, "gusts")
-	sam.Run("say", "lunch?")
-	l.model.Play(model.Run("go test ./..."))
-	say(sam, "@rin·claude show gusts too")
-	awaitApproval(rin.Machine, "go test")
-	screen := rin.Open(124, 22)
-	screen.Type(term.Bytes("ctrl+x y"))
-	screen.See("1 Allow")
-	screen.Type(term.Bytes("up"), term.Enter) // the last choice opens its conversation
-	screen.Gone("1 Allow")
-	screen.Gone("# weather           2")
-	screen.See("sam asks", "return card", "██")
-	if os.Getenv("UPDATE_DOCS") != "" {
-		if err := os.WriteFile("../../../../docs/screen.svg", []byte(screen.SVG()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 }
