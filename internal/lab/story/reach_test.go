@@ -263,9 +263,7 @@ func TestLinks(t *testing.T) {
 	screen.Type(term.Tab, ".", "Copy link", term.Enter)
 	screen.See("to copy " + reply)
 	screen.Wrote("\x1b]52;")
-	for _, block := range story.Blocks(t, "links.md", "sh", 1) {
-		rin.Shell(block)
-	}
+	rin.Shell(story.Blocks(t, "tmux.md", "sh", 3)[2])
 	screen.See("other ▾", "Message #general")
 	rin.Run("teamroom://sheet/search/root?team=" + team[strings.LastIndex(team, "/")+1:])
 	screen.See("› root", "the root")

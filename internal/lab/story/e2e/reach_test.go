@@ -179,7 +179,7 @@ func TestTheExampleApp(t *testing.T) {
 	rin.Start()
 	story.Team(all...)
 	rin.Dir = story.Source("")
-	page := story.Blocks(t, "apps.md", "sh", 2)
+	page := story.Blocks(t, "apps.md", "sh", 3)
 	if got := rin.Shell(page[0] + page[1]); !strings.Contains(got, "Hello, rin.") || !strings.Contains(got, "/standup-form, the action standup-collect") {
 		t.Errorf("the page's commands gave %q", got)
 	}
@@ -211,14 +211,14 @@ func TestThePageOnScripts(t *testing.T) {
 	for _, tool := range []string{"mkdir", "cat", "chmod"} {
 		rin.Install(tool)
 	}
-	if got := rin.Shell(story.Blocks(t, "scripts.md", "sh", 1)[0]); !strings.HasSuffix(got, "\nHello, sam") {
+	if got := rin.Shell(story.Blocks(t, "apps.md", "sh", 3)[2]); !strings.HasSuffix(got, "\nHello, sam") {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestThePageOnTmuxAndLogin(t *testing.T) {
 	all := story.Networked(t, "rin", "sam")
-	rin, page := all[0], story.Blocks(t, "tmux.md", "sh", 2)
+	rin, page := all[0], story.Blocks(t, "tmux.md", "sh", 3)
 	story.Team(all...)
 	all[1].Run("say", "unread words")
 	rin.AwaitOutput("1 unread", "status", "--short")
