@@ -49,7 +49,7 @@ func (h *host) Spawned(process proc.Process) {
 }
 
 // Session implements driver.Host.
-func (h *host) Session(id string) { h.workspace.SaveSession(id, h.request.Ask.Seq) }
+func (h *host) Session(id string) { h.workspace.SaveSession(id) }
 
 // Used implements driver.Host.
 func (h *host) Used(usage driver.Usage) {

@@ -229,11 +229,14 @@ func untold(tx *store.Tx, ask room.Event, agent string, record workspace.Record)
 	if found && root.Stream == ask.Stream {
 		thread = slices.Insert(thread, 0, root)
 	}
+	resumes := record.Session != "" && record.Told > 0
+	ours := room.Mention{Person: tx.Me().ID, Agent: agent, Device: tx.Device()}
+	turns := slices.DeleteFunc(Turns(tx, ask), func(t Turn) bool { return t.Agent != ours })
 	var lines []string
 	size := 0
 	for _, message := range slices.Backward(thread) {
 		agentsOwn := message.Device == tx.Device() && message.Agent == agent && !message.Notice
-		known := record.Session != "" && (agentsOwn || message.Seq <= record.Told || wasTakenBy(tx, message, agent))
+		known := resumes && (agentsOwn || message.Seq <= record.Told || wasAnswered(tx, message, ours, turns))
 		if known || !message.Shown() {
 			continue
 		}

@@ -63,10 +63,24 @@ func attachments(message talk.Message) string {
 	return lines.String()
 }
 
-// wasTakenBy reports whether one of this machine's agents has had a message as a reply.
-func wasTakenBy(tx *store.Tx, message talk.Message, agent string) bool {
-	ours := room.Mention{Person: tx.Me().ID, Agent: agent, Device: tx.Device()}
-	return slices.Contains(message.Mentions, ours) && StateOfReply(tx, message.Event) == ReplyTaken
+// wasAnswered reports whether an agent took a message in one of its turns that went on to answer.
+// A turn that ended otherwise may have ended before the agent had saved the message, or read it.
+func wasAnswered(tx *store.Tx, message talk.Message, agent room.Mention, turns []Turn) bool {
+	if !slices.Contains(message.Mentions, agent) {
+		return false
+	}
+	state, takenAt := settlementOf(tx, message.Event)
+	if state != ReplyTaken {
+		return false
+	}
+	// An agent has one turn at a time in a thread, so that which took the message was the next to end.
+	var taker Turn
+	for _, t := range turns {
+		if t.Started && t.Ended >= takenAt && (taker.Ended == 0 || t.Ended < taker.Ended) {
+			taker = t
+		}
+	}
+	return taker.Outcome == Answered
 }
 
 // interruptedQuestions quotes the questions of the turn before, and their answers, if that turn was cut short.

@@ -213,9 +213,15 @@ const (
 
 // StateOfReply returns how a message to one agent stands. It is empty for any other event.
 func StateOfReply(tx *store.Tx, reply room.Event) ReplyState {
+	state, _ := settlementOf(tx, reply)
+	return state
+}
+
+// settlementOf is StateOfReply, with the time at which the reply was taken or dropped.
+func settlementOf(tx *store.Tx, reply room.Event) (ReplyState, room.Clock) {
 	agents := askedAgents(reply)
 	if len(agents) != 1 {
-		return ""
+		return "", 0
 	}
 	for e := range eventsAfter(tx, reply) {
 		if e.Target != reply.ID || speakerOf(e.Event) != agents[0] {
@@ -223,11 +229,11 @@ func StateOfReply(tx *store.Tx, reply room.Event) ReplyState {
 		}
 		end, isEnd := ended.Read(e.Event)
 		if e.Kind == started.Kind() || isEnd && end.Outcome == Answered {
-			return ReplyTaken
+			return ReplyTaken, e.Clock
 		}
 		if isEnd {
-			return ReplyDropped
+			return ReplyDropped, e.Clock
 		}
 	}
-	return ReplyQueued
+	return ReplyQueued, 0
 }

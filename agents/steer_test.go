@@ -141,6 +141,33 @@ func TestAReplyRetriesATurnThatDidNotFinish(t *testing.T) {
 	}
 }
 
+func TestWhatAnUnfinishedTurnWasGivenIsToldAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		agent := &listener{}
+		l := newThreadLab(t, agent.run)
+		l.say(l.sam, "@claude add a type")
+		l.say(l.sam, "export it, and finish")
+		l.say(l.sam, "@claude add a test")
+		l.expectState(l.say(l.sam, "use a table"), ReplyTaken)
+		l.restartDaemon()
+		l.say(l.sam, "try again")
+		l.say(l.sam, "now finish")
+		l.say(l.sam, "@claude add a benchmark")
+		if len(agent.prompts) != 4 {
+			t.Fatalf("the prompts are %q", agent.prompts)
+		}
+		expectParts(t, "the prompt after the restart", agent.prompts[2], `add a test"`, `"text":"use a table"`)
+		for _, answered := range []string{"add a type", "export it"} {
+			if strings.Contains(agent.prompts[2], answered) {
+				t.Errorf("%q was answered, and is told again:\n%s", answered, agent.prompts[2])
+			}
+		}
+		if strings.Contains(agent.prompts[3], "The thread so far") {
+			t.Errorf("the agent has all of the thread, and is told some again:\n%s", agent.prompts[3])
+		}
+	})
+}
+
 func TestAReplyRetriesATurnAtItsLimitOnlyAfterTheReset(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		turns := 0

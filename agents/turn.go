@@ -293,6 +293,7 @@ func (t *turn) runAgent(ctx context.Context, record workspace.Record, words stri
 		}
 		return "", err
 	}
+	t.workspace.SaveTold(t.request.Ask.Seq)
 	if plan := t.dialogue.givenPlan(); strings.TrimSpace(plan) != "" {
 		t.host.Said(plan)
 		return t.transcript.takeAnswer(saidBefore, formStart), nil

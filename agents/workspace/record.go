@@ -25,7 +25,7 @@ type Record struct {
 	Kind    driver.Kind
 	// Engine is the driver that has the session, and Own what it was told of the owner's own files.
 	Engine, Own string
-	// Told is the request up to which the session has been told the thread.
+	// Told is the request of the last run that the session finished, or 0. The session has the thread up to there.
 	Told store.Seq
 	// Cost is that of the session so far, in dollars.
 	Cost float64

@@ -97,13 +97,21 @@ func (w *Workspace) Load() (Record, error) { return store.Read(w.store, w.stored
 // Forget deletes the workspace's record.
 func (w *Workspace) Forget(tx *store.Tx) { records.Delete(tx, w.stored.key) }
 
-// SaveSession records the driver's conversation, which has been told the thread up to a request.
-func (w *Workspace) SaveSession(id string, told store.Seq) {
+// SaveSession records the driver's conversation.
+func (w *Workspace) SaveSession(id string) {
 	w.stored.tryUpdate(func(record *Record) {
+		if record.Session != id {
+			record.Told = 0
+		}
 		record.Session = id
-		record.Told = told
 		record.Own = w.ownerFiles
 	})
+}
+
+// SaveTold records that the conversation has the thread up to a request. It is for a run that
+// has finished: an agent that fails or is killed may not have saved what it was last given.
+func (w *Workspace) SaveTold(request store.Seq) {
+	w.stored.tryUpdate(func(record *Record) { record.Told = request })
 }
 
 // SaveCost records what the session has cost so far.
