@@ -5,7 +5,11 @@ package main
 import (
 	"os"
 
+	"teamroom/internal/base/ballast"
 	"teamroom/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	ballast.Release()
+	os.Exit(cli.Main())
+}
