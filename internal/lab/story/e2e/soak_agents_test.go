@@ -141,6 +141,12 @@ func (a askedThread) wasCutShort() bool {
 	return a.count(func(m api.Message) bool { return strings.Contains(m.Text, "was cut short") }) > 0
 }
 
+// hasAnswerAfter reports whether a later request than a message has been answered.
+func (a askedThread) hasAnswerAfter(ask api.Message) bool {
+	index := slices.IndexFunc(a.messages, func(m api.Message) bool { return m.ID == ask.ID })
+	return slices.ContainsFunc(a.messages[index+1:], func(m api.Message) bool { return a.fateOf(m) == fateAnswered })
+}
+
 // isAsk reports whether a message of an askedThread is a request, a reply to the agent or a fix.
 func isAsk(m api.Message) bool {
 	return !m.ByAgent() && m.Comment == "" && strings.HasPrefix(m.Text, "@")
@@ -247,6 +253,9 @@ func (s *soak) checkAsk(thread askedThread, ask api.Message, inputs string) fate
 	fate, given := thread.fateOf(ask), timesGiven(inputs, ask.Text)
 	if fate == fateLost || given < least || given > most {
 		s.t.Errorf("%q was %s, and the model got it %d times: %+v", ask.Text, fate, given, thread)
+	}
+	if thread.hasAnswerAfter(ask) && !isFix(ask) && !strings.Contains(inputs, ask.Text[strings.LastIndex(ask.Text, "word-"):]) {
+		s.t.Errorf("the agent went on without %q, which it was neither given nor quoted: %+v", ask.Text, thread)
 	}
 	return fate
 }
