@@ -9,6 +9,7 @@ import (
 
 	"teamroom/agents/workspace"
 	"teamroom/internal/api"
+	"teamroom/internal/base/git"
 	"teamroom/internal/serve"
 	"teamroom/room"
 	"teamroom/room/people"
@@ -29,11 +30,24 @@ type folderAdviser struct {
 }
 
 func (d Deps) offerFolders(req *serve.Request) serve.Adviser {
-	// An error only means that the caller is in no repository to offer.
-	repository, _ := d.Git.Discover(req.Context, req.Dir)
-	adviser := &folderAdviser{store: d.Store, projects: d.Projects, req: req, repository: repository.Dir}
+	adviser := &folderAdviser{store: d.Store, projects: d.Projects, req: req, repository: d.repositoryToOffer(req)}
 	adviser.found.Store(&map[room.SpaceID]string{})
 	return adviser.advise
+}
+
+// repositoryToOffer returns the repository that the caller is in, or "" if there is none or a space has it.
+// The room's first frame waits for this, so git runs only where there may be one to offer.
+func (d Deps) repositoryToOffer(req *serve.Request) string {
+	if root, _ := git.Checkout(req.Dir); root == "" {
+		return ""
+	}
+	space, err := store.Read(d.Store, func(tx *store.Tx) room.SpaceID { return d.Projects.SpaceAt(tx, req.Dir) })
+	if err != nil || !space.IsZero() {
+		return ""
+	}
+	// An error only means that the repository is of no use to an agent.
+	repository, _ := d.Git.Discover(req.Context, req.Dir)
+	return repository.Dir
 }
 
 func (a *folderAdviser) advise(api.Overview) ([]room.Card, error) {
