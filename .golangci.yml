@@ -88,13 +88,14 @@ linters:
         api:
           files: ["${base-path}/internal/api/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/base/text, teamroom/internal/base/markup]
+          allow: [teamroom/room$, teamroom/keymap, teamroom/internal/base/text, teamroom/internal/base/markup,
+            teamroom/internal/base/lazyregexp]
           deny: [{pkg: teamroom, desc: clients import api}]
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
           allow: [teamroom/tui, teamroom/keymap, teamroom/room$, teamroom/internal/api, teamroom/internal/base/text, teamroom/internal/base/wake,
-            teamroom/internal/base/diff, teamroom/internal/base/markup]
+            teamroom/internal/base/diff, teamroom/internal/base/markup, teamroom/internal/base/lazyregexp]
           deny:
             - {pkg: teamroom, desc: the TUI knows the daemon only through api}
             - {pkg: os, desc: the TUI is given its environment}
@@ -110,7 +111,8 @@ linters:
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]
           list-mode: lax
-          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/clipboard, teamroom/internal/base/proc, teamroom/internal/base/text]
+          allow: [teamroom/tui$, teamroom/room$, teamroom/internal/api, teamroom/internal/daemon, teamroom/internal/mcp, teamroom/internal/clipboard, teamroom/internal/base/proc, teamroom/internal/base/text,
+            teamroom/internal/base/lazyregexp]
           deny: [{pkg: teamroom, desc: a client never opens the store}]
         daemon:
           files: ["$all", "!**/internal/cli/**", "!**/internal/lab/story/**"]

@@ -2,11 +2,11 @@ package agents
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"teamroom/internal/base/diff"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -21,7 +21,7 @@ const (
 )
 
 // findingLine allows for the bullets, bold and code marks that models put around a place.
-var findingLine = regexp.MustCompile(
+var findingLine = lazyregexp.New(
 	"^(?:[-*] +|\\d+[.)] +)?[*`]*([^*`:\\s][^*`:]*):(\\d{1,7})(?:[-–](\\d{1,7}))?[*`]*(?::| +[-–—])[*`]* +(\\S.*)$",
 )
 

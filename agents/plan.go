@@ -3,11 +3,11 @@ package agents
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents/roster"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -124,7 +124,7 @@ func (q Question) Approval(tx *store.Tx) room.Message {
 	return room.Message{Text: words, Request: room.Request{Answers: q.Event.ID, Approves: true}}
 }
 
-var approvalWord = regexp.MustCompile(`(?i)^approved?[.!]?$`)
+var approvalWord = lazyregexp.New(`(?i)^approved?[.!]?$`)
 
 // ReadApproval has a reply that is about to be written approve the plan that it answers, if it says only "approve".
 func ReadApproval(tx *store.Tx, message *room.Message) {

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/paths"
 )
 
@@ -27,7 +27,7 @@ func touchesGit(path string) bool {
 	return false
 }
 
-var soulFile = regexp.MustCompile(`(?i)/\.teammates/[^/]+/soul\.md$`)
+var soulFile = lazyregexp.New(`(?i)/\.teammates/[^/]+/soul\.md$`)
 
 // CheckEdit refuses an edit of a specialist's soul, or of the owner's own files and settings.
 func (m *Machine) CheckEdit(edited []string) error {

@@ -3,12 +3,12 @@ package agents
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -17,7 +17,7 @@ import (
 const subjectBriefing = "If you have changed files, end with a line `Commit: ` " +
 	"and a commit's subject for that change, in the project's style. "
 
-var subjectLine = regexp.MustCompile("(?m)^(?:\\*\\*)?Commit:(?:\\*\\*)? +`?([^\\s`][^\\n]{0,300}?)`? *$")
+var subjectLine = lazyregexp.New("(?m)^(?:\\*\\*)?Commit:(?:\\*\\*)? +`?([^\\s`][^\\n]{0,300}?)`? *$")
 
 // cutSubject returns the subject that an answer's last such line gives, and the answer without that line.
 func cutSubject(answer string) (subject, rest string) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/room/store"
 )
@@ -314,7 +314,7 @@ func (t *turn) runDriver(ctx context.Context, run driver.Turn) error {
 	return t.request.profile.Driver.Run(ctx, run, t.host)
 }
 
-var gifLine = regexp.MustCompile(`(?m)^GIF: *(.{1,100})$`)
+var gifLine = lazyregexp.New(`(?m)^GIF: *(.{1,100})$`)
 
 // withGIF puts a GIF's link in place of the first line of an answer that asks for one.
 func (t *turn) withGIF(ctx context.Context, answer string) string {

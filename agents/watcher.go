@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"teamroom/agents/approval"
 	"teamroom/agents/driver"
 	"teamroom/agents/worklog"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // This file is the part of a turn's host that records what the agent does.
@@ -132,7 +132,7 @@ func (h *host) showPath(path string) (logged, public string) {
 const hiddenFolder = "…/"
 
 // outerFolder matches the folder of a path that begins at the root, at the home or above the worktree.
-var outerFolder = regexp.MustCompile("(^|[\\s\"'`(=])(?:~|\\.\\.)?/(?:[^\\s\"'`]*/)?")
+var outerFolder = lazyregexp.New("(^|[\\s\"'`(=])(?:~|\\.\\.)?/(?:[^\\s\"'`]*/)?")
 
 func withoutFolders(words string) string {
 	return outerFolder.ReplaceAllString(words, "${1}"+hiddenFolder)

@@ -5,11 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/calls/notes"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -31,17 +31,17 @@ const (
 )
 
 var (
-	opening = regexp.MustCompile(`(?i)^(?:(?:hey|hi|ok|okay|so|and|please|yes|yeah)\b[\s,.]*)*`)
+	opening = lazyregexp.New(`(?i)^(?:(?:hey|hi|ok|okay|so|and|please|yes|yeah)\b[\s,.]*)*`)
 	// An agent is addressed by its name at the start, which may follow its owner's.
-	address = regexp.MustCompile(`(?i)^(?:([\pL\pN_-]+?)(?:['’]s|s['’]?)\s+)?(code x|open code|[\pL\pN_-]+)[\s,.:!]*`)
+	address = lazyregexp.New(`(?i)^(?:([\pL\pN_-]+?)(?:['’]s|s['’]?)\s+)?(code x|open code|[\pL\pN_-]+)[\s,.:!]*`)
 	// Without a comma, what follows a name must begin as a question or a request does, or it is only about that agent.
-	asking = regexp.MustCompile(`(?i)^(?:what|why|how|when|where|which|who|please|tell|give|explain|remind|summari[sz]e|` +
+	asking = lazyregexp.New(`(?i)^(?:what|why|how|when|where|which|who|please|tell|give|explain|remind|summari[sz]e|` +
 		`(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have) (?:it|that|this|there|we|you|they|i))\b`)
-	sentence = regexp.MustCompile(`[.!?]\s+`)
-	wishes   = map[wish]*regexp.Regexp{
-		makeItem: regexp.MustCompile(`(?i)^(?:please |let['’]?s |(?:can|could) (?:you|we) )*make (?:that|this|it) an? action item(?:,? please)?\W*$`),
-		takeItem: regexp.MustCompile(`(?i)^(?:please |you |(?:can|could) you )*take (?:it|that)(?:,? please)?\W*$`),
-		goAhead:  regexp.MustCompile(`(?i)^go ahead(?:\W+(?:please|claude?|codex|gemini|open ?code))*\W*$`),
+	sentence = lazyregexp.New(`[.!?]\s+`)
+	wishes   = map[wish]*lazyregexp.Regexp{
+		makeItem: lazyregexp.New(`(?i)^(?:please |let['’]?s |(?:can|could) (?:you|we) )*make (?:that|this|it) an? action item(?:,? please)?\W*$`),
+		takeItem: lazyregexp.New(`(?i)^(?:please |you |(?:can|could) you )*take (?:it|that)(?:,? please)?\W*$`),
+		goAhead:  lazyregexp.New(`(?i)^go ahead(?:\W+(?:please|claude?|codex|gemini|open ?code))*\W*$`),
 	}
 	// heardAs is how transcribers write agents' names.
 	heardAs = map[string]string{"claud": "claude", "clod": "claude", "clawed": "claude", "code x": "codex", "codecs": "codex", "open code": "opencode"}

@@ -3,12 +3,12 @@ package huddle
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents"
 	"teamroom/agents/roster"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/room/spaces"
 	"teamroom/room/store"
@@ -180,7 +180,7 @@ const (
 )
 
 // forTeam must begin a message, or thanks to the @team would start a goal.
-var forTeam = regexp.MustCompile(`(?is)^\s*@team\b[\s,:]*(decide\b)?[\s,:.!?]*(.*)`)
+var forTeam = lazyregexp.New(`(?is)^\s*@team\b[\s,:]*(decide\b)?[\s,:.!?]*(.*)`)
 
 // Address has a message that says @agents, @everyone or @team name the space's agents.
 func Address(tx *store.Tx, space room.SpaceID, m *room.Message) error {

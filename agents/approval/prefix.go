@@ -2,11 +2,12 @@ package approval
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // A prefix is the first words of a command, such as "go test". It covers a line only if the line is
@@ -22,9 +23,9 @@ var (
 	// runners are subcommands whose next word names what is run.
 	runners = strings.Fields(`dlx exec run tool x`)
 
-	subcommandWord = regexp.MustCompile(`^[a-z][a-z0-9:_-]*$`)
+	subcommandWord = lazyregexp.New(`^[a-z][a-z0-9:_-]*$`)
 	// plainWord has nothing that the shell would expand.
-	plainWord = regexp.MustCompile(`^[\w.][\w./+-]*$|^/[\w./+-]+$`)
+	plainWord = lazyregexp.New(`^[\w.][\w./+-]*$|^/[\w./+-]+$`)
 )
 
 // CommandPrefixes returns the prefix of each command of a line, or nil unless all have one.

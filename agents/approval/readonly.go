@@ -1,9 +1,10 @@
 package approval
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 var (
@@ -11,20 +12,20 @@ var (
 	readers = strings.Fields(`basename cat cd cmp comm cut df diff dirname du echo egrep fgrep grep head jq ls nl pwd
 		readlink realpath stat tac tail test tr true uname wc which whoami`)
 	// writingArguments has the programs that only read unless one of their arguments matches.
-	writingArguments = map[string]*regexp.Regexp{
-		"find": regexp.MustCompile(`^-(delete|exec|ok|fprint|fls)`),
-		"rg":   regexp.MustCompile(`^--(pre|hostname-bin)(=|$)`),
-		"sort": regexp.MustCompile(`^(-\w*[oT]|--(o|co|t))`),
-		"tree": regexp.MustCompile(`^-\w*[oR]`),
-		"uniq": regexp.MustCompile(`^([^-]|--?$)`),
-		"git":  regexp.MustCompile(`^(--(ou|op|ext)|-\w*O)`),
+	writingArguments = map[string]*lazyregexp.Regexp{
+		"find": lazyregexp.New(`^-(delete|exec|ok|fprint|fls)`),
+		"rg":   lazyregexp.New(`^--(pre|hostname-bin)(=|$)`),
+		"sort": lazyregexp.New(`^(-\w*[oT]|--(o|co|t))`),
+		"tree": lazyregexp.New(`^-\w*[oR]`),
+		"uniq": lazyregexp.New(`^([^-]|--?$)`),
+		"git":  lazyregexp.New(`^(--(ou|op|ext)|-\w*O)`),
 	}
 	// gitReaders are the subcommands of git that change no file of a worktree, and no ref.
 	gitReaders = strings.Fields(`blame cat-file describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show status`)
 	// printedLines is a script of sed's that prints a range of lines.
-	printedLines = regexp.MustCompile(`^\d+(,(\d+|\$))?p$`)
+	printedLines = lazyregexp.New(`^\d+(,(\d+|\$))?p$`)
 	// braceExpansion could make any argument of one that looks harmless.
-	braceExpansion = regexp.MustCompile(`\{.*(,|\.\.).*\}`)
+	braceExpansion = lazyregexp.New(`\{.*(,|\.\.).*\}`)
 )
 
 // OnlyReadsAdvice tells an agent that plans why its command was refused.

@@ -11,11 +11,11 @@ package choice
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -32,7 +32,7 @@ const (
 )
 
 // wellFormed matches a name that is safe in a terminal and as a program's argument.
-var wellFormed = regexp.MustCompile(`^\w[\w.:/@+\[\]-]{0,159}$`)
+var wellFormed = lazyregexp.New(`^\w[\w.:/@+\[\]-]{0,159}$`)
 
 // Choice is a model and an effort. Either may be empty.
 type Choice struct {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +19,7 @@ import (
 	"teamroom/agents/driver/claude"
 	"teamroom/agents/driver/codex"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -108,7 +108,7 @@ func (p *Plan) instruct(forClaude bool) {
 	}
 }
 
-var imports = regexp.MustCompile(`@[./]*AGENTS\.md`)
+var imports = lazyregexp.New(`@[./]*AGENTS\.md`)
 
 const byteOrderMark = "\ufeff"
 
@@ -154,7 +154,7 @@ type placed struct {
 	at, count int
 }
 
-var own = regexp.MustCompile(`^(TEAMROOM_HOME=.* )?exec .* (` + driver.PreEdit + `|` + driver.SessionEvent + `)$`)
+var own = lazyregexp.New(`^(TEAMROOM_HOME=.* )?exec .* (` + driver.PreEdit + `|` + driver.SessionEvent + `)$`)
 
 func (p *Plan) hooks(d *document, editTools string, more ...string) (all []placed) {
 	for _, event := range append([]string{"PreToolUse", "SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}, more...) {
@@ -192,7 +192,7 @@ If you have teamroom's tools:
 <!-- /teamroom -->
 `
 
-var agreed = regexp.MustCompile(`(?s)\n?<!-- teamroom -->.*?<!-- /teamroom -->\n?`)
+var agreed = lazyregexp.New(`(?s)\n?<!-- teamroom -->.*?<!-- /teamroom -->\n?`)
 
 func (p *Plan) agree(old string) (string, error) {
 	switch {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -25,7 +25,7 @@ type document struct {
 	err     error
 }
 
-var indented = regexp.MustCompile(`(?m)^([ \t]+)"`)
+var indented = lazyregexp.New(`(?m)^([ \t]+)"`)
 
 // editJSON changes a file of it. If it is to be strict, its program would take no comments.
 func (p *Plan) editJSON(path string, strict bool, change func(*document)) {

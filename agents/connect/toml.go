@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"teamroom/agents/driver"
 	"teamroom/agents/driver/codex"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -81,9 +81,9 @@ func (p *Plan) codexSettings(settings, hooksFile string, hooks []placed) (string
 }
 
 var (
-	header = regexp.MustCompile(`^\s*\[`)
+	header = lazyregexp.New(`^\s*\[`)
 	// inline is a table that nothing may be added to, though this library would let that pass.
-	inline = regexp.MustCompile(`(?m)^\s*(mcp_servers|hooks|(hooks\.)?state)\s*=\s*\{`)
+	inline = lazyregexp.New(`(?m)^\s*(mcp_servers|hooks|(hooks\.)?state)\s*=\s*\{`)
 )
 
 // without drops a table and those within it, each with the empty line before it. Comments stay.

@@ -3,16 +3,16 @@ package driver
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
 var (
-	outOfCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing|out of credit|spend.?limit`)
-	usageLimit  = regexp.MustCompile(`(?i)usage.?limit|hit your .*limit`)
-	tooLong     = regexp.MustCompile(`(?i)prompt is too long|context.?(length|window)`)
+	outOfCredit = lazyregexp.New(`(?i)insufficient_quota|credit balance|billing|out of credit|spend.?limit`)
+	usageLimit  = lazyregexp.New(`(?i)usage.?limit|hit your .*limit`)
+	tooLong     = lazyregexp.New(`(?i)prompt is too long|context.?(length|window)`)
 )
 
 // ProviderError is the failure of a turn whose model's provider refused or failed, with

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -122,7 +122,7 @@ func list[Item any](ctx context.Context, c Client, host, path string) ([]Item, e
 	return all, nil
 }
 
-var logTime = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
+var logTime = lazyregexp.New(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
 // Log returns that of a job of GitHub Actions up to its last error, without times and colours.
 func (c Client) Log(ctx context.Context, repo Repo, job int64) (string, error) {

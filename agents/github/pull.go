@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Pull names a pull request.
@@ -16,7 +17,7 @@ type Pull struct {
 	Number int
 }
 
-var pullPattern = regexp.MustCompile(`^https?://([\w.-]+)/([\w-]+)/([\w.-]+)/pull/(\d{1,9})$`)
+var pullPattern = lazyregexp.New(`^https?://([\w.-]+)/([\w-]+)/([\w.-]+)/pull/(\d{1,9})$`)
 
 // PullAt returns the pull request at a web address, if that is one.
 func PullAt(address string) (Pull, bool) {

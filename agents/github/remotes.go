@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -37,7 +37,7 @@ type remote struct {
 }
 
 // addressPattern matches https://host/owner/name, ssh://git@host:22/owner/name and git@host:owner/name.
-var addressPattern = regexp.MustCompile(`^(?:([a-z+]+)://)?(?:[^@/]+@)?(\w[\w.-]*)(?::\d+/|[:/]/?)([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
+var addressPattern = lazyregexp.New(`^(?:([a-z+]+)://)?(?:[^@/]+@)?(\w[\w.-]*)(?::\d+/|[:/]/?)([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
 
 // repoAt returns the repository at a remote's address.
 func (c Client) repoAt(ctx context.Context, address string) Repo {

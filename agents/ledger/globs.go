@@ -3,12 +3,12 @@ package ledger
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -39,8 +39,8 @@ func Globs(root string, typed ...string) (globs []string, err error) {
 }
 
 var (
-	between     = regexp.MustCompile(`(\{[^}]*\}|[^,])+`)
-	backslashed = regexp.MustCompile(`\\[^\[\]{}]`)
+	between     = lazyregexp.New(`(\{[^}]*\}|[^,])+`)
+	backslashed = lazyregexp.New(`\\[^\[\]{}]`)
 )
 
 // checkGlobs also refuses those that would be slow to match.
@@ -69,7 +69,7 @@ func FolderOf(glob string) string {
 	return glob
 }
 
-var word = regexp.MustCompile(`[\pL\pN_]+`)
+var word = lazyregexp.New(`[\pL\pN_]+`)
 
 // anchorOf is a token's longest word.
 func anchorOf(token string) string {

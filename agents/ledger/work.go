@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/rules"
@@ -242,10 +242,10 @@ func Contract(tx *store.Tx, level room.Header) string {
 	return ""
 }
 
-var term = regexp.MustCompile(`^\s*(?:[-*+]\s+)?["'*` + "`" + `]*([\pL\pN_.$/ -]{1,60}?)["'*` + "`" + `]*\s*(?::\**\s|=)\s*[^\s{\[]`)
+var term = lazyregexp.New(`^\s*(?:[-*+]\s+)?["'*` + "`" + `]*([\pL\pN_.$/ -]{1,60}?)["'*` + "`" + `]*\s*(?::\**\s|=)\s*[^\s{\[]`)
 
 // label is a word that opens a remark, and names nothing.
-var label = regexp.MustCompile(`(?i)^(notes?|nb|warning|caution|important|tip|rule|example|e\.g\.|see|why|reason|todo|do|never|always|avoid)$`)
+var label = lazyregexp.New(`(?i)^(notes?|nb|warning|caution|important|tip|rule|example|e\.g\.|see|why|reason|todo|do|never|always|avoid)$`)
 
 // narrow returns contracts, the narrowest first, each without its lines "name: value" whose name an earlier one has.
 func narrow(contracts ...string) (left []string) {

@@ -2,13 +2,13 @@ package sandbox
 
 import (
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/paths"
 	"teamroom/internal/base/text"
 )
@@ -20,8 +20,9 @@ import (
 const maxReported, maxTried = 5, 50
 
 var (
-	failedAccess = regexp.MustCompile(`(?i)no such file|not found|permission denied|operation not permitted|ENOENT|EACCES|cannot (find|open|access)`)
-	absolutePath = regexp.MustCompile(`(?:^|[\s'"‘“(=])(/[^\s'"’”:,()\\]+)`)
+	failedAccess = lazyregexp.New(`(?i)no such file|not found|permission denied|operation not permitted|` +
+		`ENOENT|EACCES|cannot (find|open|access)`)
+	absolutePath = lazyregexp.New(`(?:^|[\s'"‘“(=])(/[^\s'"’”:,()\\]+)`)
 )
 
 // failedPaths returns the paths that a command's output says it could not reach.
@@ -79,7 +80,7 @@ func (b *Box) Explain(named ...string) []string {
 }
 
 // holdsKeys matches the paths at which programs commonly keep logins.
-var holdsKeys = regexp.MustCompile(`(?i)/\.(git|ssh|aws|azure|gnupg|kube|docker|claude|codex|gemini|teamroom|config/(gh|gcloud))(/|$)|` +
+var holdsKeys = lazyregexp.New(`(?i)/\.(git|ssh|aws|azure|gnupg|kube|docker|claude|codex|gemini|teamroom|config/(gh|gcloud))(/|$)|` +
 	`/\.(env|netrc|npmrc|pypirc|pgpass|gitconfig|\w+_history)[^/]*$|(auth|credentials?|secrets?|tokens?|/keys?)(\.\w+)?(/|$)|\.(pem|key)$`)
 
 // advice says that a path was hidden, and how to allow it. Whoever asked may have picked the

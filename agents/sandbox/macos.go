@@ -1,8 +1,7 @@
 package sandbox
 
 import (
-	"regexp"
-
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -10,9 +9,9 @@ import (
 // start within itself. A command that meets one of these limits fails with words that name none of them.
 
 var (
-	nestedSandbox  = regexp.MustCompile(`sandbox_apply: Operation not permitted`)
-	noLocalhost    = regexp.MustCompile(`(?i)\b(bind|connect): operation not permitted|\b(listen|connect) EPERM`)
-	noCertificates = regexp.MustCompile(`x509: OSStatus -26276`)
+	nestedSandbox  = lazyregexp.New(`sandbox_apply: Operation not permitted`)
+	noLocalhost    = lazyregexp.New(`(?i)\b(bind|connect): operation not permitted|\b(listen|connect) EPERM`)
+	noCertificates = lazyregexp.New(`x509: OSStatus -26276`)
 )
 
 // MacOSAdvice returns a sentence for each limit of a policy on macOS that a command's output shows it to have met.

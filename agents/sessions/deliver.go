@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 )
@@ -48,7 +48,7 @@ func unseen(r rune) bool {
 }
 
 // mention would have a file read in unasked, if it were typed at Claude Code's prompt.
-var mention = regexp.MustCompile(`([^A-Za-z0-9])@`)
+var mention = lazyregexp.New(`([^A-Za-z0-9])@`)
 
 // ErrAsking is why a session with an open question takes no line.
 var ErrAsking = errors.New("its agent has a question open")

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -86,7 +87,7 @@ func (b *blocks) UnmarshalJSON(raw []byte) error {
 }
 
 // added is how a text begins that a CLI adds to what a person typed: with a tag that is none of HTML's.
-var added = regexp.MustCompile(`^</?(\w+[-_][\w-]+|image|skill|[A-Z]{5,})[ >]`)
+var added = lazyregexp.New(`^</?(\w+[-_][\w-]+|image|skill|[A-Z]{5,})[ >]`)
 
 func (b blocks) words() string {
 	var parts []string
@@ -147,7 +148,7 @@ func (r *reader) turn() *Turn {
 }
 
 // contents is where a command may begin to spell out a file or a secret.
-var contents = regexp.MustCompile(`(?s)(?:\b(echo|printf)\s|\s*["'=<>|\n]).*`)
+var contents = lazyregexp.New(`(?s)(?:\b(echo|printf)\s|\s*["'=<>|\n]).*`)
 
 // step keeps only the plain words that a command begins with.
 func (r *reader) step(verb, what string) {

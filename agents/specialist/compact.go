@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -38,7 +38,7 @@ func weekOf(t time.Time) string {
 	return fmt.Sprintf("%d-W%02d", year, week)
 }
 
-var weekName = regexp.MustCompile(`(?i)^(\d{4})-W(\d\d)\.md$`)
+var weekName = lazyregexp.New(`(?i)^(\d{4})-W(\d\d)\.md$`)
 
 var (
 	weekly = level{memoryDir, memoryDir + "weekly/", func(file string, now time.Time) (string, bool) {

@@ -2,10 +2,10 @@ package specialist
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"teamroom/agents"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/room/compose"
 	"teamroom/room/store"
@@ -18,7 +18,7 @@ const correctionDepth = 50
 var errNothingToCorrect = errors.New("no specialist of yours answered last in that thread")
 
 // soundsLikeCorrection matches how a reply that corrects an answer begins. The review itself may find that it is none.
-var soundsLikeCorrection = regexp.MustCompile(`(?i)^\s*(@\S+\s+)?(no[,.!:]|nope\b|wrong\b|incorrect\b|correction\b|actually\b|` +
+var soundsLikeCorrection = lazyregexp.New(`(?i)^\s*(@\S+\s+)?(no[,.!:]|nope\b|wrong\b|incorrect\b|correction\b|actually\b|` +
 	`not quite\b|(that|this|it)('s|’s| is| was) (wrong|incorrect|not ))`)
 
 // CorrectionHook is the send hook that has a specialist review its answer when its owner's reply seems to correct that.

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/agents"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -28,7 +28,7 @@ const (
 const remembering = " Your turns are logged for you. To keep something for good, add a line `Remember (TYPE): ` and its words, " +
 	"where TYPE is decision, feedback, project or reference."
 
-var remembered = regexp.MustCompile(`(?mi)^[-*\s]*Remember \((decision|feedback|project|reference)\):[*\s]*(\S.*)$`)
+var remembered = lazyregexp.New(`(?mi)^[-*\s]*Remember \((decision|feedback|project|reference)\):[*\s]*(\S.*)$`)
 
 func dayOf(file string) (time.Time, bool) {
 	day, err := time.Parse(time.DateOnly, file[:len(file)-len(".md")])

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"teamroom/agents/roster"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -39,13 +39,13 @@ var titles = map[string]string{
 }
 
 var (
-	heading = regexp.MustCompile(`^(#{1,6})\s*(.*)`)
+	heading = lazyregexp.New(`^(#{1,6})\s*(.*)`)
 	// label is "Duties: …", in bold or not, or the word alone.
-	label  = regexp.MustCompile(`^(?:[-*+]\s+)?[*_]*([A-Za-z ]+?)[*_]*\s*(?::[*_]*\s*(.*))?$`)
-	bullet = regexp.MustCompile(`(?m)^\s*(?:[-*+•]|\d+[.)])\s+`)
-	rule   = regexp.MustCompile(`^(-{3,}|={3,}|<!--.*-->|` + "```.*" + `)$`)
-	remark = regexp.MustCompile(`\s+(\([^)]*\)|[-–—#] .*)|: .*`)
-	code   = regexp.MustCompile("`([^`]+)`")
+	label  = lazyregexp.New(`^(?:[-*+]\s+)?[*_]*([A-Za-z ]+?)[*_]*\s*(?::[*_]*\s*(.*))?$`)
+	bullet = lazyregexp.New(`(?m)^\s*(?:[-*+•]|\d+[.)])\s+`)
+	rule   = lazyregexp.New(`^(-{3,}|={3,}|<!--.*-->|` + "```.*" + `)$`)
+	remark = lazyregexp.New(`\s+(\([^)]*\)|[-–—#] .*)|: .*`)
+	code   = lazyregexp.New("`([^`]+)`")
 )
 
 // titleOf returns the part that a heading begins, such as "🎯 Duties and goals".
@@ -110,7 +110,7 @@ func Parse(name, markdown string) (Soul, error) {
 	return s, s.Validate()
 }
 
-var pattern = regexp.MustCompile(`(?:\{[^}]*\}|[^\s,"'])+`)
+var pattern = lazyregexp.New(`(?:\{[^}]*\}|[^\s,"'])+`)
 
 // Patterns splits a list of them. Among other words, only what looks like a path is one.
 func Patterns(list string) (all []string) {

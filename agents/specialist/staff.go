@@ -14,7 +14,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +24,7 @@ import (
 	"teamroom/agents/roster"
 	"teamroom/agents/workspace"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 	"teamroom/room"
@@ -315,7 +315,7 @@ func (s *Staff) KeepStandup(space room.SpaceID, day time.Time, key, words string
 	})
 }
 
-var period = regexp.MustCompile(`^\d{4}-W?\d\d$`)
+var period = lazyregexp.New(`^\d{4}-W?\d\d$`)
 
 // Restore puts back the sources of a specialist's summary of a week or a month, and counts them.
 func (s *Staff) Restore(space room.SpaceID, name, of string) (n int, err error) {

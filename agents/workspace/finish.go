@@ -5,18 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"teamroom/agents/driver"
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
 )
 
 // documentName matches the new files that are attached to an answer.
-var documentName = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|svg|pdf|docx|xlsx|pptx|csv|md)$`)
+var documentName = lazyregexp.New(`(?i)\.(png|jpe?g|gif|webp|svg|pdf|docx|xlsx|pptx|csv|md)$`)
 
 // TurnEnd is what Finish needs to know of a turn that is over.
 type TurnEnd struct {

@@ -1,17 +1,17 @@
 package workspace
 
 import (
-	"regexp"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room/blob"
 )
 
 var (
-	diffStart = regexp.MustCompile(`^diff --git .* "?b/(.*?)"?\n`)
+	diffStart = lazyregexp.New(`^diff --git .* "?b/(.*?)"?\n`)
 	// settingValue is what follows the name in a line of a file such as .env.
-	settingValue = regexp.MustCompile(`^([-+ ][^=\n]*=).+`)
+	settingValue = lazyregexp.New(`^([-+ ][^=\n]*=).+`)
 )
 
 // maskDiff masks the secrets in a diff. Its removed and unchanged lines can have those

@@ -2,10 +2,10 @@ package workspace
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"teamroom/agents/worktree"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -16,7 +16,7 @@ const (
 	branchIDDigits = 6
 )
 
-var notWords = regexp.MustCompile(`@\S+|[^a-z0-9@]+|@`)
+var notWords = lazyregexp.New(`@\S+|[^a-z0-9@]+|@`)
 
 // BranchName returns the name of a branch under teamroom/folder, made of the first of some words and an id.
 func BranchName(folder, words string, id room.ID) string {

@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Why a bundle is not taken.
@@ -24,9 +24,9 @@ var (
 )
 
 var (
-	wholeHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	ownBranch = regexp.MustCompile(`^refs/heads/(teamroom(/[\w-][\w.-]*)+)$`)
-	notInRef  = regexp.MustCompile(`[^\w@+.-]|^\.|\.\.|\.lock$`)
+	wholeHash = lazyregexp.New(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	ownBranch = lazyregexp.New(`^refs/heads/(teamroom(/[\w-][\w.-]*)+)$`)
+	notInRef  = lazyregexp.New(`[^\w@+.-]|^\.|\.\.|\.lock$`)
 )
 
 // Has reports whether a project has a commit. A teammate's word for one must

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // An agent may end its turn with another branch or commit checked out. What differs
@@ -128,8 +128,9 @@ type headLog struct {
 }
 
 var (
-	madeCommit = regexp.MustCompile(`^(commit|revert|am:|cherry-pick: |(rebase|pull).*\((pick|reword|edit|squash|fixup|continue)\)|(merge|pull).*: Merge made)`)
-	checkedOut = regexp.MustCompile(`^checkout: moving from \S+ to (\S+)`)
+	madeCommit = lazyregexp.New(`^(commit|revert|am:|cherry-pick: |` +
+		`(rebase|pull).*\((pick|reword|edit|squash|fixup|continue)\)|(merge|pull).*: Merge made)`)
+	checkedOut = lazyregexp.New(`^checkout: moving from \S+ to (\S+)`)
 )
 
 func readHeadLog(ctx context.Context, g git.Runner, repo git.Repo) (headLog, error) {

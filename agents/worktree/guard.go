@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -30,7 +30,7 @@ done
 `
 )
 
-var globMark = regexp.MustCompile(`[*?[\\]`)
+var globMark = lazyregexp.New(`[*?[\\]`)
 
 // Guard returns the variables that hold an agent's git. Its files go in a folder.
 func (t Tree) Guard(ctx context.Context, g git.Runner, folder string) (proc.Env, error) {

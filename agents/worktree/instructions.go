@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 var (
 	instructionNames = []string{"CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md"}
 
-	importMark   = regexp.MustCompile(`(?:^|\s)@((?:\\ |[^\s#])+)`)
-	markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	importMark   = lazyregexp.New(`(?:^|\s)@((?:\\ |[^\s#])+)`)
+	markdownCode = lazyregexp.New("(?s)```.*?```|`[^`\n]*`")
 )
 
 // Instructions returns the project's instruction files with all that they import,

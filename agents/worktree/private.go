@@ -5,14 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // password is one in a repository's settings: in a remote's address, a header, or a filter's.
-var password = regexp.MustCompile(`(?i)https?://[^/\s]+@|extraheader|password\s*=`)
+var password = lazyregexp.New(`(?i)https?://[^/\s]+@|extraheader|password\s*=`)
 
 // gitDirs returns the git directories of the project's worktrees, the common one first.
 func (t Tree) gitDirs() ([]string, error) {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // All worktrees of a repository share one stash. On a clean tree `git stash` saves
@@ -19,7 +19,7 @@ import (
 // stash is an entry of the repository's stash.
 type stash struct{ Commit, Subject string }
 
-var stashedByAgent = regexp.MustCompile(`^(WIP on|On) teamroom[/-]`)
+var stashedByAgent = lazyregexp.New(`^(WIP on|On) teamroom[/-]`)
 
 // ownersStashes returns the entries that no agent made, newest first.
 func ownersStashes(ctx context.Context, g git.Runner, repo git.Repo) ([]stash, error) {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -16,7 +16,7 @@ import (
 const MaxSubject = 72
 
 // conventional matches a subject in the style of Conventional Commits, such as "fix(parser): take a last comma".
-var conventional = regexp.MustCompile(`^(feat|fix|docs|chore|refactor|test|build|ci|perf|style)(\([^)]*\))?!?: `)
+var conventional = lazyregexp.New(`^(feat|fix|docs|chore|refactor|test|build|ci|perf|style)(\([^)]*\))?!?: `)
 
 // RecentSubjects returns those of the last few commits before the branch, as examples of the project's style.
 func (h History) RecentSubjects(ctx context.Context, g git.Runner) ([]string, error) {

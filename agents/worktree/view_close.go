@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // viewWork is what an agent left in one repository of a view. Each is a commit, or "".
@@ -115,7 +115,8 @@ func (r viewRepo) copyBack(names ...string) error {
 }
 
 // gitData matches the files of a git directory that are plain data: none holds a setting, a program or another place's path.
-var gitData = regexp.MustCompile(`^(HEAD|MERGE_HEAD|index|sharedindex\.[0-9a-f]+|packed-refs|refs/.+|logs/.+|objects/[0-9a-f]{2}/[0-9a-f]+|objects/pack/[^/]+\.(pack|idx))$`)
+var gitData = lazyregexp.New(`^(HEAD|MERGE_HEAD|index|sharedindex\.[0-9a-f]+|packed-refs|refs/.+|logs/.+|` +
+	`objects/[0-9a-f]{2}/[0-9a-f]+|objects/pack/[^/]+\.(pack|idx))$`)
 
 // copyAgentData makes r.Copy a repository that has the agent's data, and that git can safely run in.
 func (r viewRepo) copyAgentData(given objectSource) error {
@@ -132,7 +133,7 @@ func (r viewRepo) copyAgentData(given objectSource) error {
 }
 
 // copyMatching copies the regular files that match a pattern from a folder within root. No link leads it out of root.
-func copyMatching(root, folder, to string, pattern *regexp.Regexp) error {
+func copyMatching(root, folder, to string, pattern *lazyregexp.Regexp) error {
 	from, err := os.OpenRoot(root)
 	if err != nil {
 		return err
@@ -295,7 +296,7 @@ func (r viewRepo) apply(ctx context.Context, g git.Runner, work viewWork) error 
 	return os.WriteFile(filepath.Join(r.Tree.GitDir, "MERGE_HEAD"), []byte(work.merging+"\n"), 0o644)
 }
 
-var clonedData = regexp.MustCompile(gitData.String() + `|^shallow$`)
+var clonedData = lazyregexp.New(gitData.String() + `|^shallow$`)
 
 // adoptClonedSubmodules copies the data of each submodule that the agent cloned to where the real git keeps it.
 func (r *viewRepo) adoptClonedSubmodules(format string) error {

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // bareRepo is a git directory that has no work tree.
@@ -228,7 +228,7 @@ func (r viewRepo) shallowCommits(ctx context.Context, g git.Runner, all []string
 	return slices.DeleteFunc(strings.Fields(roots), func(root string) bool { return !slices.Contains(all, root) }), nil
 }
 
-var pointerID = regexp.MustCompile(`(?m)^oid sha256:([0-9a-f]{64})$`)
+var pointerID = lazyregexp.New(`(?m)^oid sha256:([0-9a-f]{64})$`)
 
 // giveLFSContent puts the content of the tree's LFS files beside the given objects,
 // where Git LFS finds it as it does that of any alternate.

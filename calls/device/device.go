@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/wake"
 )
 
@@ -30,7 +30,7 @@ type Info struct {
 	Default bool
 }
 
-var cancelling = regexp.MustCompile(`(?i)echo[- ]?cancel`)
+var cancelling = lazyregexp.New(`(?i)echo[- ]?cancel`)
 
 // Cancels reports whether it is one of the system's echo canceller, as PulseAudio and PipeWire name those.
 func (i Info) Cancels() bool { return cancelling.MatchString(i.Name) }

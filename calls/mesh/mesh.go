@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"github.com/pion/rtp"
 	"github.com/pion/webrtc/v4"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -201,7 +201,7 @@ func (m *Mesh) Keep(peers map[room.DeviceID]netip.Addr) {
 	}
 }
 
-var candidates = regexp.MustCompile(`(?m)^a=(candidate:|end-of-candidates).*\n?`)
+var candidates = lazyregexp.New(`(?m)^a=(candidate:|end-of-candidates).*\n?`)
 
 func (l *link) take(kind webrtc.SDPType, sdp string) error {
 	if err := l.conn.SetRemoteDescription(webrtc.SessionDescription{Type: kind, SDP: candidates.ReplaceAllString(sdp, "")}); err != nil {

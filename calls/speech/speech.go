@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/calls/audio"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 )
@@ -145,7 +145,7 @@ func (p Programs) run(ctx context.Context, command []string, fill map[string]str
 func nothing(*os.File) error { return nil }
 
 // noises is what whisper.cpp writes for what is no word, such as [BLANK_AUDIO].
-var noises = regexp.MustCompile(`\[[^\]]*\]|^\s*\([^)]*\)\s*$`)
+var noises = lazyregexp.New(`\[[^\]]*\]|^\s*\([^)]*\)\s*$`)
 
 // Transcribe returns the words of some sound.
 func (p Programs) Transcribe(ctx context.Context, sound []float32) (string, error) {
@@ -188,7 +188,7 @@ func (p Programs) speaker(voice int) (command []string, name string, err error) 
 }
 
 // unspoken is code, links and the marks of Markdown, and the brackets that a speech program would obey.
-var unspoken = regexp.MustCompile("(?s)```.*?(```|$)|https?://\\S+|[*_`#>|\\[\\]<]")
+var unspoken = lazyregexp.New("(?s)```.*?(```|$)|https?://\\S+|[*_`#>|\\[\\]<]")
 
 // Speak returns some words in the voice of a number.
 func (p Programs) Speak(ctx context.Context, voice int, words string) (sound []float32, err error) {

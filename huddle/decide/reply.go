@@ -1,14 +1,13 @@
 package decide
 
 import (
-	"regexp"
-
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/room/compose"
 	"teamroom/room/store"
 )
 
-var pickReply = regexp.MustCompile(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
+var pickReply = lazyregexp.New(`(?i)^\s*pick\s+(\S+?)[.!]?\s*$`)
 
 // PickHook is the send hook that takes "pick NAME", in a decision's thread, for a Pick.
 func PickHook(tx *store.Tx, out *compose.Outgoing) error {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"teamroom/agents"
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/store"
@@ -121,7 +121,7 @@ var builder = agents.Job{
 	},
 }
 
-var verdictLine = regexp.MustCompile(`(?im)^[\s*#]*verdict:[\s*]*(approve|reject)\w*[*.]*`)
+var verdictLine = lazyregexp.New(`(?im)^[\s*#]*verdict:[\s*]*(approve|reject)\w*[*.]*`)
 
 var reviewer = agents.Job{
 	Kind: driver.Review, Exact: true, Ready: arrived,

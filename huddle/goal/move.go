@@ -2,10 +2,10 @@ package goal
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"teamroom/agents/workspace"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/room/store"
 	"teamroom/room/talk"
@@ -27,7 +27,7 @@ func (gs *Goals) move(tx *store.Tx, request talk.Message) string {
 	return "That needs the project, which I do not have here. You can make it a goal in the project's space: on the card, or with `teamroom promote " + request.ID.Short() + " SPACE`."
 }
 
-var addressed = regexp.MustCompile(`^\s*@\S+\s+`)
+var addressed = lazyregexp.New(`^\s*@\S+\s+`)
 
 // moveTo makes a goal of a request of yours, and returns the words that link to it. With no space it only takes the card away.
 func (gs *Goals) moveTo(tx *store.Tx, request talk.Message, to room.SpaceID, how room.Request) (string, error) {

@@ -3,10 +3,10 @@ package goal
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/room/compose"
 	"teamroom/room/store"
@@ -60,7 +60,7 @@ func Retry(tx *store.Tx, g Goal, step int, key string) error {
 	return err
 }
 
-var retryReply = regexp.MustCompile(`(?i)^\s*retry\s+(?:step\s+)?(\d+)[.!]?\s*$`)
+var retryReply = lazyregexp.New(`(?i)^\s*retry\s+(?:step\s+)?(\d+)[.!]?\s*$`)
 
 // RetryHook is the send hook that takes "retry 2", in the thread of a goal with that step, for a Retry.
 func RetryHook(tx *store.Tx, out *compose.Outgoing) error {

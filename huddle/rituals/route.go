@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"teamroom/agents"
 	"teamroom/agents/roster"
 	"teamroom/huddle"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/room/compose"
@@ -72,9 +72,9 @@ func addressPlainText(tx *store.Tx, space room.SpaceID, m *room.Message) (why st
 }
 
 var (
-	pathLike = regexp.MustCompile(`[\pL\pN_.-]*[./][\pL\pN_./-]*[\pL\pN_/]`)
-	word     = regexp.MustCompile(`[\pL\pN]{3,}`)
-	ending   = regexp.MustCompile(`(...)(?:ing|ers?|ed|es|s|e)$`)
+	pathLike = lazyregexp.New(`[\pL\pN_.-]*[./][\pL\pN_./-]*[\pL\pN_/]`)
+	word     = lazyregexp.New(`[\pL\pN]{3,}`)
+	ending   = lazyregexp.New(`(...)(?:ing|ers?|ed|es|s|e)$`)
 	common   = strings.Fields("the and for you are but not all any can our out has was its with this that have from they will what when your into them then than each " +
 		"please could would should there their about some how why who does make keep new get use")
 )

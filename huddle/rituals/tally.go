@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // BallotPoints is the points that each has to share out.
@@ -43,7 +44,7 @@ func (b Ballot) fits(ideas int) error {
 	return b.Validate()
 }
 
-var pair = regexp.MustCompile(`#?(\d{1,4}) *[=:] *(\d{1,4})[ ,;]*`)
+var pair = lazyregexp.New(`#?(\d{1,4}) *[=:] *(\d{1,4})[ ,;]*`)
 
 // ParseBallot reads "1=10 3=15". The favourite is the idea with most, or the first of those.
 func ParseBallot(typed string) (Ballot, error) {

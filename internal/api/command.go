@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -285,7 +285,7 @@ func (b *Binding) Usage() string {
 	return strings.Join(usage, " ")
 }
 
-var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+var word = lazyregexp.New(`"([^"]*)"|'([^']*)'|(\S+)`)
 
 // Split reads a command's arguments as they are typed in the field. A quote
 // groups words only where it begins one, so "don't" stays as it is, and a last

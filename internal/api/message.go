@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -180,7 +180,7 @@ func (m Message) Pictures() (all []PictureRef) {
 	return all
 }
 
-var suggestion = regexp.MustCompile(`(?m)^(?:\*\*)?Suggestion:(?:\*\*)? *(\S.{0,300})$`)
+var suggestion = lazyregexp.New(`(?m)^(?:\*\*)?Suggestion:(?:\*\*)? *(\S.{0,300})$`)
 
 // Suggestions lists the next requests that an agent's answer offers, as they would be typed.
 func (m Message) Suggestions() (all []string) {

@@ -1,10 +1,10 @@
 package api
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -99,7 +99,7 @@ func SuggestCommand(line string, names []string) string {
 	return text.Suggest(words[0], names, "")
 }
 
-var firstWord = regexp.MustCompile(`^\s*(\S+)`)
+var firstWord = lazyregexp.New(`^\s*(\S+)`)
 
 // cutName returns what follows the words of a name in a line, if the line begins with them in any letter case.
 func cutName(line, name string) (rest string, ok bool) {

@@ -2,13 +2,13 @@ package api
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -27,7 +27,7 @@ func NewQuestionID(question string, shown ...string) QuestionID {
 
 const questionIDLength = 16
 
-var questionIDList = regexp.MustCompile(`^[0-9a-f]{16}(,[0-9a-f]{16})*$`)
+var questionIDList = lazyregexp.New(`^[0-9a-f]{16}(,[0-9a-f]{16})*$`)
 
 // Answers is what a caller has agreed to.
 type Answers struct {

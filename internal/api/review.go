@@ -1,9 +1,9 @@
 package api
 
 import (
-	"regexp"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/room"
@@ -62,7 +62,7 @@ type CommentInput struct {
 	Reopen  bool   `flag:"reopen" help:"reopen the comment with that ID"`
 }
 
-var endsInLines = regexp.MustCompile(`:\d+(-\d+)?:?$`)
+var endsInLines = lazyregexp.New(`:\d+(-\d+)?:?$`)
 
 // WithPlace returns the input as it is meant if the ID was left out, as it may be in a thread.
 func (in CommentInput) WithPlace() CommentInput {

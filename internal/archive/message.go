@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/slack"
 	"teamroom/room"
@@ -110,7 +110,7 @@ func decodeMessage(raw json.RawMessage) (message, error) {
 	return m, err
 }
 
-var notices = regexp.MustCompile(`^(channel|group)_|^(bot_(add|remove|enable|disable)|(un)?pinned_item|reminder_add|message_deleted)$`)
+var notices = lazyregexp.New(`^(channel|group)_|^(bot_(add|remove|enable|disable)|(un)?pinned_item|reminder_add|message_deleted)$`)
 
 func (e envelope) isNotice() bool { return e.Subtype != "" && notices.MatchString(e.Subtype) }
 

@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/mcp"
 )
@@ -107,7 +107,7 @@ func (a *app) hook(ctx context.Context, ask func(context.Context, api.Client, ho
 	return nil
 }
 
-var patched = regexp.MustCompile(`(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)`)
+var patched = lazyregexp.New(`(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)`)
 
 func preEdit(ctx context.Context, client api.Client, in hookInput) (string, error) {
 	change := in.Tool.Content + in.Tool.Command + in.Tool.Cell

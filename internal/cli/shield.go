@@ -2,20 +2,20 @@ package cli
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // shieldMark cannot be in an argument, so it can mark one.
 const shieldMark = "\x00"
 
 // searchFlag matches the words with a dash that search does not take as part of its query, as it does -staging and -nginx.
-var searchFlag = regexp.MustCompile(`^(--.*|-|-h|-n|-n[-+=]?[0-9]+|-n=.*)$`)
+var searchFlag = lazyregexp.New(`^(--.*|-|-h|-n|-n[-+=]?[0-9]+|-n=.*)$`)
 
 // shield keeps text such as "- first item" or "-1 from me" from being read as
 // a flag. No flag has a space in its name, or is a digit.

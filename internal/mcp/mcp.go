@@ -8,13 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 )
 
 const (
@@ -61,7 +61,7 @@ func resultOf(out string, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
 }
 
-var known = regexp.MustCompile(`claude|codex|gemini|opencode`)
+var known = lazyregexp.New(`claude|codex|gemini|opencode`)
 
 // as names the agent by what it calls itself. Codex says which conversation a call is of.
 func as(client api.Client, r *sdk.CallToolRequest) api.Client {

@@ -2,10 +2,11 @@ package presence
 
 import (
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Zone is a time zone.
@@ -17,7 +18,7 @@ type Zone struct {
 }
 
 // zoneName keeps a name that a teammate has sent from being any path.
-var zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
+var zoneName = lazyregexp.New(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
 
 // loaded has the *time.Location of each name that has been found.
 var loaded sync.Map

@@ -3,12 +3,12 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/internal/base/hours"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -60,7 +60,7 @@ func dayStart(at time.Time, later int) time.Time {
 }
 
 // clockAtEnd parts what was typed into a day and a time of day, which may have "at" before it.
-var clockAtEnd = regexp.MustCompile(`^(?:(.*?) )??(at )?(\d[\d:.]* ?[ap]m|\d[\d:.]*|noon|midnight)$`)
+var clockAtEnd = lazyregexp.New(`^(?:(.*?) )??(at )?(\d[\d:.]* ?[ap]m|\d[\d:.]*|noon|midnight)$`)
 
 func pastDayAndTime(typed string, now time.Time) (time.Time, bool) {
 	typed = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), ",", " ")), " ")

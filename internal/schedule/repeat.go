@@ -3,12 +3,12 @@ package schedule
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/internal/base/hours"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Days is a set of weekdays, with a bit for each from Sunday up.
@@ -85,12 +85,12 @@ const (
 )
 
 var (
-	leadingRepeat  = regexp.MustCompile(`(?i)^` + repeating + `(?:,?\s+|$)`)
-	trailingRepeat = regexp.MustCompile(`(?i)\s` + repeating + `$`)
-	leadingClock   = regexp.MustCompile(`(?i)^(` + timeOfDay + `)(?:\s+|$)`)
-	trailingClock  = regexp.MustCompile(`(?i)\s(at +` + clockDigits + `(?: ?[ap]m)?|at +(?:noon|midnight))$`)
+	leadingRepeat  = lazyregexp.New(`(?i)^` + repeating + `(?:,?\s+|$)`)
+	trailingRepeat = lazyregexp.New(`(?i)\s` + repeating + `$`)
+	leadingClock   = lazyregexp.New(`(?i)^(` + timeOfDay + `)(?:\s+|$)`)
+	trailingClock  = lazyregexp.New(`(?i)\s(at +` + clockDigits + `(?: ?[ap]m)?|at +(?:noon|midnight))$`)
 	// otherRepeat is a way to repeat that is not known, and must not be taken for a single time.
-	otherRepeat = regexp.MustCompile(`(?i)^(?:` + timeOfDay + ` +)?every\s|\severy +(?:other|\d+) +\w+(?: +` + timeOfDay + `)?$`)
+	otherRepeat = lazyregexp.New(`(?i)^(?:` + timeOfDay + ` +)?every\s|\severy +(?:other|\d+) +\w+(?: +` + timeOfDay + `)?$`)
 )
 
 var errNoRepeat = errors.New("that way to repeat was not understood; " +

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"teamroom/internal/base/hours"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -70,7 +70,8 @@ func ParseWhen(typed string, now time.Time) (time.Time, error) {
 
 const months = `jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?`
 
-var monthDay = regexp.MustCompile(`(^| )(?:(` + months + `) +(\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)? +(` + months + `))(?: +(20\d\d))?( |$)`)
+var monthDay = lazyregexp.New(`(^| )(?:(` + months + `) +(\d\d?)(?:st|nd|rd|th)?|` +
+	`(\d\d?)(?:st|nd|rd|th)? +(` + months + `))(?: +(20\d\d))?( |$)`)
 
 // dated rewrites "jan 5" or "5th january" as the next such date.
 func dated(typed string, now time.Time) string {
@@ -105,12 +106,12 @@ func dayOf(word string, now time.Time) (day time.Time, every int, ok bool) {
 }
 
 var (
-	word = regexp.MustCompile(`\S+`)
+	word = lazyregexp.New(`\S+`)
 	// These are words too, and at the end of a time are days only after "on" or the like.
-	doubtfulDay = regexp.MustCompile(`(?i)\b(sat|sun|wed|mon)$`)
-	plainDay    = regexp.MustCompile(`(?i)\b(on|next|this) +\w+$`)
-	endingTime  = regexp.MustCompile(`(?i) at (\d[\d:.]* ?([ap]m)?|noon|midnight)$`)
-	wrongTime   = regexp.MustCompile(`(?i)^ +((at|on) +\d\S*|\d+:\d+\S*)`)
+	doubtfulDay = lazyregexp.New(`(?i)\b(sat|sun|wed|mon)$`)
+	plainDay    = lazyregexp.New(`(?i)\b(on|next|this) +\w+$`)
+	endingTime  = lazyregexp.New(`(?i) at (\d[\d:.]* ?([ap]m)?|noon|midnight)$`)
+	wrongTime   = lazyregexp.New(`(?i)^ +((at|on) +\d\S*|\d+:\d+\S*)`)
 )
 
 // maxWords is the most words in a time.

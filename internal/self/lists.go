@@ -3,10 +3,10 @@ package self
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -30,10 +30,10 @@ type Lists struct {
 }
 
 var (
-	heading = regexp.MustCompile(`^(#{1,6}) +(.*?)[ #]*$`)
-	bullet  = regexp.MustCompile(`^(?:[-*+]|\d+[.)]) +`)
-	link    = regexp.MustCompile(`^(?:\[([^\]]+)\]\((\S+)\)|(.+?) *[:=] +<?(\w+://[^\s>]+)>?)$`)
-	setting = regexp.MustCompile(`(?i)^\**(schedule|team)\**: *\**` + " *`?(.*?)`?$")
+	heading = lazyregexp.New(`^(#{1,6}) +(.*?)[ #]*$`)
+	bullet  = lazyregexp.New(`^(?:[-*+]|\d+[.)]) +`)
+	link    = lazyregexp.New(`^(?:\[([^\]]+)\]\((\S+)\)|(.+?) *[:=] +<?(\w+://[^\s>]+)>?)$`)
+	setting = lazyregexp.New(`(?i)^\**(schedule|team)\**: *\**` + " *`?(.*?)`?$")
 )
 
 // NameOf is the name that a heading or a label gives.

@@ -2,19 +2,20 @@ package self
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // lookEvery bounds how late a routine is after a sleep, in which Go's timers stand still.
 const lookEvery = 20 * time.Second
 
 // sunday is 7 in a schedule's last field, which cron takes and the library does not.
-var sunday = regexp.MustCompile(`^((?:\S+ +){4}(?:\S*,)?)(\d-)?7\b`)
+var sunday = lazyregexp.New(`^((?:\S+ +){4}(?:\S*,)?)(\d-)?7\b`)
 
 func (r Routine) schedule() (cron.Schedule, error) {
 	line := r.Schedule

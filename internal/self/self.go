@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 )
@@ -198,7 +198,7 @@ func (s *Files) commit(ctx context.Context, by string) {
 	// A key that was typed into a file by hand stays out of its history.
 	paths := slices.DeleteFunc(strings.Split(changed, "\x00"), func(name string) bool {
 		words, _ := text.ReadFile(os.OpenFile, filepath.Join(s.Dir, name), 16<<10)
-		return name == "" || text.LooksLikeKey(words) || holdsKey().MatchString(words)
+		return name == "" || text.LooksLikeKey(words) || holdsKey.MatchString(words)
 	})
 	_, _ = g.Fed(strings.NewReader(strings.Join(append(paths, ""), "\x00"))).Run(ctx, repo, "update-index", "--add", "--remove", "-z", "--stdin")
 	if names, _ := g.Run(ctx, repo, "diff", "--cached", "--name-only"); names != "" {
@@ -207,6 +207,4 @@ func (s *Files) commit(ctx context.Context, by string) {
 }
 
 // holdsKey matches the settings that are secrets.
-var holdsKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?mi)^["']?(klipy.key|ntfy)["']? *: *[^\s#]|^\s+key: *["']?[^\s"'$k]`)
-})
+var holdsKey = lazyregexp.New(`(?mi)^["']?(klipy.key|ntfy)["']? *: *[^\s#]|^\s+key: *["']?[^\s"'$k]`)

@@ -2,9 +2,10 @@ package slack
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // blocks returns the Markdown of each block that says anything.
@@ -57,7 +58,8 @@ var (
 	// leadingFields come next, in this order, and then the others as they were sent.
 	leadingFields = []string{"subtitle", "caption", "body", "description", "fields", "elements"}
 	// settingField matches the fields that say how a block looks or acts, and hold nothing to read.
-	settingField = regexp.MustCompile(`^(type|style|source|confirm|filter|workflow|column_settings|data_source|dispatch_action_config|initial_options?)$` +
+	settingField = lazyregexp.New(`^(type|style|source|confirm|filter|workflow|column_settings|` +
+		`data_source|dispatch_action_config|initial_options?)$` +
 		`|(^|_)(ids?|ts|icon|thumbnail|color|size|width|align|format|mime_?type)($|_)`)
 )
 

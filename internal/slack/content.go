@@ -3,8 +3,9 @@ package slack
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // MaxValues is the most JSON values that one message may have. Slack's largest table has about half as many.
@@ -59,9 +60,9 @@ func (n Names) Markdown(content Content) string {
 
 var (
 	// filler is what Slack itself writes as the text of a message with blocks.
-	filler     = regexp.MustCompile(`^This content can't be displayed\.$|,? with interactive elements$`)
-	listMarker = regexp.MustCompile(`(?m)^[ >]*(?:\d+\.|[a-z]{1,4}\.|[•◦▪]\x{fe0e}?) `)
-	word       = regexp.MustCompile(`[\pL\pN]+|\p{So}`)
+	filler     = lazyregexp.New(`^This content can't be displayed\.$|,? with interactive elements$`)
+	listMarker = lazyregexp.New(`(?m)^[ >]*(?:\d+\.|[a-z]{1,4}\.|[•◦▪]\x{fe0e}?) `)
+	word       = lazyregexp.New(`[\pL\pN]+|\p{So}`)
 	// styleMarks may stand within a word.
 	styleMarks = strings.NewReplacer("*", "", "_", "", "~", "", "`", "")
 )

@@ -3,9 +3,9 @@ package slack
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -22,22 +22,22 @@ const (
 
 var (
 	// control is a link or a mention.
-	control       = regexp.MustCompile(controlPattern)
-	codeOrControl = regexp.MustCompile("```(?s:.*?)```|`[^`\n]+`|" + controlPattern)
+	control       = lazyregexp.New(controlPattern)
+	codeOrControl = lazyregexp.New("```(?s:.*?)```|`[^`\n]+`|" + controlPattern)
 
-	bold   = regexp.MustCompile(`(^|[~` + beforeEmphasis + `])\*([^*\s](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
-	struck = regexp.MustCompile(`(^|[*` + beforeEmphasis + `])~([^~\s](?:[^~\n]*[^~\s])?)~($|[*` + afterEmphasis + `])`)
+	bold   = lazyregexp.New(`(^|[~` + beforeEmphasis + `])\*([^*\s](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
+	struck = lazyregexp.New(`(^|[*` + beforeEmphasis + `])~([^~\s](?:[^~\n]*[^~\s])?)~($|[*` + afterEmphasis + `])`)
 	// After a sign, only a word begins emphasis: key=*value*, but not --include=*.go,*.md.
-	boldAfterSign = regexp.MustCompile(`([=:\p{So}\x{fe0f}-])\*([\pL\pN\x00](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
+	boldAfterSign = lazyregexp.New(`([=:\p{So}\x{fe0f}-])\*([\pL\pN\x00](?:[^*\n]*[^*\s])?)\*($|[~` + afterEmphasis + `])`)
 	// longQuote quotes all that follows it.
-	longQuote = regexp.MustCompile(`(?m)^(?:>>>|&gt;&gt;&gt;) ?`)
+	longQuote = lazyregexp.New(`(?m)^(?:>>>|&gt;&gt;&gt;) ?`)
 	// markdownMark is what Markdown could take for a style.
-	markdownMark = regexp.MustCompile("[*`]|~~|\\b_|(?m)^(>|##)")
+	markdownMark = lazyregexp.New("[*`]|~~|\\b_|(?m)^(>|##)")
 
-	quoteEnd = regexp.MustCompile(`(?m)^(>.*\n)([^>\n])`)
-	skinTone = regexp.MustCompile(`:skin-tone-\d:`)
-	address  = regexp.MustCompile(`(?i)^([a-z][a-z0-9+.-]*://|(mailto|tel|sms):[^:\s])`)
-	relative = regexp.MustCompile(`^/\S*$`)
+	quoteEnd = lazyregexp.New(`(?m)^(>.*\n)([^>\n])`)
+	skinTone = lazyregexp.New(`:skin-tone-\d:`)
+	address  = lazyregexp.New(`(?i)^([a-z][a-z0-9+.-]*://|(mailto|tel|sms):[^:\s])`)
+	relative = lazyregexp.New(`^/\S*$`)
 
 	entities      = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 	labelEscapes  = strings.NewReplacer("[", "(", "]", ")", "\n", " ")

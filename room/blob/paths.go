@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"teamroom/internal/base/atomicfile"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/paths"
 	"teamroom/room"
 )
@@ -28,14 +28,15 @@ var (
 		".local/share/opencode/auth.json",
 		"Library/Keychains", ".local/share/keyrings", ".local/share/kwalletd",
 	}
-	keyNames   = regexp.MustCompile(`(?i)/(\.(ssh|aws|gnupg)/.*|\.env(rc|\..*)?|[^/]*\.(env|keychain|keychain-db|keyring|kdbx)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|^/proc/`)
-	envExample = regexp.MustCompile(`(?i)/\.env\.(example|sample|template)$`)
+	keyNames = lazyregexp.New(`(?i)/(\.(ssh|aws|gnupg)/.*|\.env(rc|\..*)?|[^/]*\.(env|keychain|keychain-db|keyring|kdbx)|` +
+		`id_(rsa|dsa|ecdsa|ed25519)(_sk)?)$|^/proc/`)
+	envExample = lazyregexp.New(`(?i)/\.env\.(example|sample|template)$`)
 )
 
 // More names of key files, and of their examples, as they are found within projects.
 var (
-	projectKeyNames = regexp.MustCompile(`(?i)/(\.pgpass|[^/]*\.(p12|pfx|jks|keystore))$`)
-	projectExample  = regexp.MustCompile(`(?i)[/._-](example|sample|template|dist)(\.[^/]*)?$`)
+	projectKeyNames = lazyregexp.New(`(?i)/(\.pgpass|[^/]*\.(p12|pfx|jks|keystore))$`)
+	projectExample  = lazyregexp.New(`(?i)[/._-](example|sample|template|dist)(\.[^/]*)?$`)
 )
 
 // IsKeyFile reports whether a path within a project has the name of a file that is made to hold keys.

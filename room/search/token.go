@@ -2,18 +2,18 @@ package search
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room/store"
 )
 
 const quoteMarks = `"“”`
 
-var tokenShape = regexp.MustCompile(`^([\pL]+:)?(?:["“”]([^"“”]*)["“”]?|(\S*))`)
+var tokenShape = lazyregexp.New(`^([\pL]+:)?(?:["“”]([^"“”]*)["“”]?|(\S*))`)
 
 // token is a word, a phrase or a filter of a query, as it was typed.
 type token struct {

@@ -1,9 +1,10 @@
 package talk
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Name is an @name as it was typed: "@rin", "@claude" or "@rin·claude".
@@ -15,12 +16,12 @@ type Name struct {
 
 var (
 	// An @ within a word, a path or an address names nobody.
-	namePattern = regexp.MustCompile(`(?:^|[^\pL\pN@/\\=+.-])@([\pL\pN\pM_-]+)(?:([·.])([\pL\pN\pM_-]+))?`)
+	namePattern = lazyregexp.New(`(?:^|[^\pL\pN@/\\=+.-])@([\pL\pN\pM_-]+)(?:([·.])([\pL\pN\pM_-]+))?`)
 	// quotation is fenced code, closed or not, a quoted line or a code span.
 	// Unlike Markdown's, a quote ends with its line, as people in a chat expect.
-	quotation = regexp.MustCompile("(?s:```.*?(```|$))|(?ms:^ *~~~.*?(^ *~~~|\\z))|(?m:^[ \t]*>.*)|``[^\n]+?``|`[^`\n]+`")
+	quotation = lazyregexp.New("(?s:```.*?(```|$))|(?ms:^ *~~~.*?(^ *~~~|\\z))|(?m:^[ \t]*>.*)|``[^\n]+?``|`[^`\n]+`")
 	// quotedLine also finds those in which a block of code seems to end, as when a forward's comment leaves one open.
-	quotedLine = regexp.MustCompile(`(?m)^[ \t]*>.*`)
+	quotedLine = lazyregexp.New(`(?m)^[ \t]*>.*`)
 )
 
 // Names returns the @names of a message. Those in code or in a quotation are

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"tailscale.com/client/local"
 	"tailscale.com/paths"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -123,7 +123,7 @@ func (s System) findStandaloneApp(ctx context.Context) (endpoint, error) {
 }
 
 // storeAppProof matches the name of a file that the App Store's app holds open, which has its port and its token.
-var storeAppProof = regexp.MustCompile(`\.tailscale\.ipn\.macos/sameuserproof-(\d+)-(\w+)`)
+var storeAppProof = lazyregexp.New(`\.tailscale\.ipn\.macos/sameuserproof-(\d+)-(\w+)`)
 
 func (s System) findStoreApp(ctx context.Context) (endpoint, bool) {
 	lsof := exec.CommandContext(ctx, s.path(lsofProgram), "-n", "-a", "-u"+strconv.Itoa(os.Getuid()), "-c", "IPNExtension", "-F")

@@ -3,11 +3,11 @@ package composer
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/loop"
@@ -18,7 +18,7 @@ import (
 // This file completes and sends an agent's own slash commands and skills.
 
 // commandAfterName is a name, and the start of a command's.
-var commandAfterName = regexp.MustCompile(`^@(\S+)\s+(/[^\s/]*)$`)
+var commandAfterName = lazyregexp.New(`^@(\S+)\s+(/[^\s/]*)$`)
 
 // mayBeAgentCommand reports whether a text that is no command of teamroom's has the form of one that an agent has.
 // Without a name before it, only the daemon knows whether the conversation has an agent.

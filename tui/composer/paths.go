@@ -1,19 +1,19 @@
 package composer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 	"teamroom/tui/picker"
 )
 
 // pathAtEnd is a word after an @ that may have what no name has, such as a slash.
-var pathAtEnd = regexp.MustCompile("(?:^|[\\s(,])(@[^\\s`]+)$")
+var pathAtEnd = lazyregexp.New("(?:^|[\\s(,])(@[^\\s`]+)$")
 
 // offerPaths adds the paths that the word after an @ may mean, under any names. A whole name means no path.
 func (s *Suggestions) offerPaths(line string) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/tui/loop"
 )
@@ -15,7 +15,7 @@ import (
 // This file reacts to a conversation's newest message when all that is sent is a plus and an emoji.
 
 // reactionLike is a plus before an emoji's name, whose last colon may be left out, or before what completion makes of that.
-var reactionLike = regexp.MustCompile(`^\+(:[\w+-]+:|:[\w+-]{2,}|\p{So}[^\s\pL\pN]*|[#*0-9]\x{FE0F}?\x{20E3})\s*$`)
+var reactionLike = lazyregexp.New(`^\+(:[\w+-]+:|:[\w+-]{2,}|\p{So}[^\s\pL\pN]*|[#*0-9]\x{FE0F}?\x{20E3})\s*$`)
 
 // reactionIn reads a text such as +:tada:. It returns no emoji for any other text, and an error for a name that is no emoji's.
 func reactionIn(written string) (emoji string, err error) {

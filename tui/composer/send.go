@@ -1,10 +1,10 @@
 package composer
 
 import (
-	"regexp"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/field"
@@ -14,7 +14,7 @@ import (
 )
 
 // commandLike is a word after a slash that is no path.
-var commandLike = regexp.MustCompile(`^/[\pL-]+(\s|$)`)
+var commandLike = lazyregexp.New(`^/[\pL-]+(\s|$)`)
 
 // interrupt is submit for a message that first stops its agent's running turn.
 func (c *Composer) interrupt() {

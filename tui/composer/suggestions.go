@@ -1,11 +1,11 @@
 package composer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/keymap"
 	"teamroom/tui/palette"
 	"teamroom/tui/picker"
@@ -71,7 +71,7 @@ func NewSuggestions(composer *Composer, commands *palette.Palette, prompter *pro
 }
 
 // nameAtEnd is a word that begins with the sign of a person, a space, a snippet or an emoji.
-var nameAtEnd = regexp.MustCompile(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|;[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
+var nameAtEnd = lazyregexp.New(`(?:^|[\s(,])(@[\pL\pN_·.-]*|#[\pL\pN_-]*|;[\pL\pN_-]*|:[a-z0-9_+-]{2,})$`)
 
 // lineEnd returns the last words of a line, which are all that a name or a path at its end can be in.
 func lineEnd(line string) string {

@@ -2,13 +2,13 @@ package conversation
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/render"
@@ -30,7 +30,7 @@ type agentQuota struct {
 }
 
 // releaseDate matches the end of a model's name such as "haiku-4-5-20251001".
-var releaseDate = regexp.MustCompile(`-20\d{6}$`)
+var releaseDate = lazyregexp.New(`-20\d{6}$`)
 
 // describeTurn is the model, the effort and the time of an answer. The model does not repeat the agent's name.
 func describeTurn(message api.Message) string {

@@ -2,10 +2,10 @@ package field
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/markup"
 )
 
@@ -80,7 +80,7 @@ func (m *Model) Surround(open, shut string) {
 	}
 }
 
-var listMark = regexp.MustCompile(`^(> |- |\d+\. )`)
+var listMark = lazyregexp.New(`^(> |- |\d+\. )`)
 
 // Begin gives the cursor's line the mark of a quote or a list, or takes it away.
 func (m *Model) Begin(mark string) {

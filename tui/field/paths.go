@@ -2,15 +2,16 @@ package field
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 var (
 	// A terminal gives a dragged file quoted, with its spaces escaped, or as a URL.
-	pathWord = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+`)
-	quoting  = regexp.MustCompile(`'([^']*)'|"([^"]*)"|\\(.)`)
+	pathWord = lazyregexp.New(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+`)
+	quoting  = lazyregexp.New(`'([^']*)'|"([^"]*)"|\\(.)`)
 )
 
 // Paths returns the ways in which a pasted text could be the paths of files,

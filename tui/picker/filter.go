@@ -1,12 +1,12 @@
 package picker
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sahilm/fuzzy"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/room"
 )
 
@@ -58,7 +58,7 @@ func Equals(row Row, query string) bool {
 func Begins(row Row, query string) bool { return strings.HasPrefix(bareLabel(row), bareQuery(query)) }
 
 // numbering begins the label of a row that can also be chosen by its number.
-var numbering = regexp.MustCompile(`^\d+\. `)
+var numbering = lazyregexp.New(`^\d+\. `)
 
 func bareLabel(row Row) string { return strings.TrimLeft(typable(row.Label), "#@/↳⊘✓ ") }
 

@@ -2,14 +2,14 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/tui/theme"
 )
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = lazyregexp.New(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
 // hunkSide is the old or the new file's part of a hunk.
 type hunkSide struct{ next, left int }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/markup"
 	"teamroom/internal/base/text"
 	"teamroom/tui/theme"
@@ -29,7 +29,7 @@ const (
 )
 
 // hyperlink is the escape sequence that would let a link's words hide its address.
-var hyperlink = regexp.MustCompile("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
+var hyperlink = lazyregexp.New("\x1b]8;[^\a\x1b]*(\a|\x1b\\\\)")
 
 // Markdown returns a message's text as styled lines.
 func Markdown(th theme.Theme, message string, width int) []string {

@@ -1,12 +1,12 @@
 package render
 
 import (
-	"regexp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 	"teamroom/tui/theme"
@@ -16,9 +16,9 @@ import (
 const unbrokenHyphen = "\u2011"
 
 var (
-	sgr = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	sgr = lazyregexp.New("\x1b\\[[0-9;]*m")
 	// markedWord is an address, an @name or a #space. The last two begin a word.
-	markedWord = regexp.MustCompile(`https?://[^\s<>"|]+|(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?|#\pL[\pL\pN_-]*)`)
+	markedWord = lazyregexp.New(`https?://[^\s<>"|]+|(^|[\s(])(@[\pL\pN_-]+([·.][\pL\pN_-]+)?|#\pL[\pL\pN_-]*)`)
 )
 
 // prose marks the names and links in a clean text, and breaks it between words. Each line opens and closes its own styles.

@@ -2,17 +2,17 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/keymap"
 	"teamroom/tui/render"
 )
 
 // phoneKey matches the keys that every phone has.
-var phoneKey = regexp.MustCompile(`^([a-zA-Z/]|enter)$`)
+var phoneKey = lazyregexp.New(`^([a-zA-Z/]|enter)$`)
 
 // offer is a key that the foot names if it works now.
 type offer struct {

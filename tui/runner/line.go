@@ -2,15 +2,15 @@ package runner
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/keymap"
 	"teamroom/room"
 )
 
-var beginsWithID = regexp.MustCompile(`^[0-9a-f]{4,}\b`)
+var beginsWithID = lazyregexp.New(`^[0-9a-f]{4,}\b`)
 
 // runLine runs a line that begins with a slash.
 func (r *Runner) runLine(line string) {

@@ -1,12 +1,13 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // lastQuestion is the last sentence that ends in a question mark, with what comes before it and after it.
-var lastQuestion = regexp.MustCompile(`(?s)^(.*[.?]\s+)?(\p{Lu}[^\n]*?\?)(\s.*)?$`)
+var lastQuestion = lazyregexp.New(`(?s)^(.*[.?]\s+)?(\p{Lu}[^\n]*?\?)(\s.*)?$`)
 
 // splitQuestion takes the sentence that asks out of a command's question, to be the title. It is empty if none does.
 // This only arranges the words: all of them are shown.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 )
@@ -20,7 +20,7 @@ import (
 
 const backgroundPoll = 100 * time.Millisecond
 
-var backgroundNotice = regexp.MustCompile(`^Command moved to background \(PID: (\d+)\)`)
+var backgroundNotice = lazyregexp.New(`^Command moved to background \(PID: (\d+)\)`)
 
 type backgroundCommand struct {
 	id, line string

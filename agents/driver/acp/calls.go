@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
-	"regexp"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // call is all that has been told of a tool's call. An update has only what
@@ -62,9 +62,10 @@ func (k *call) output() string {
 
 var (
 	// timedOut matches what OpenCode and Gemini CLI add to the output of a command that they ended.
-	timedOut = regexp.MustCompile(`shell tool terminated command after exceeding timeout|Command was automatically cancelled because it exceeded the timeout`)
+	timedOut = lazyregexp.New(`shell tool terminated command after exceeding timeout|` +
+		`Command was automatically cancelled because it exceeded the timeout`)
 	// detaches matches a shell's & that starts a job, but not && or 2>&1.
-	detaches = regexp.MustCompile(`[^&>|]&(\s|\)|$)`)
+	detaches = lazyregexp.New(`[^&>|]&(\s|\)|$)`)
 )
 
 // exit returns the code to log for a command that has ended.

@@ -4,21 +4,22 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // authRequired is the protocol's code for a missing login.
 const authRequired = -32000
 
 var (
-	refusedLogin = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|authentication|api key not valid|(invalid|incorrect) (x-)?api.key`)
+	refusedLogin = lazyregexp.New(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|authentication|` +
+		`api key not valid|(invalid|incorrect) (x-)?api.key`)
 	// quotedStatus finds an HTTP status in an error that an agent gives only as text.
-	quotedStatus = regexp.MustCompile(`(?i)(?:status|code|error)\W{1,4}([45]\d\d)\b`)
+	quotedStatus = lazyregexp.New(`(?i)(?:status|code|error)\W{1,4}([45]\d\d)\b`)
 )
 
 func (c *conversation) didNotStart(why error) error {

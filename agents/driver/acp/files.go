@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/google/renameio/v2"
 	"github.com/tailscale/hujson"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 )
@@ -66,7 +66,7 @@ func badSettings(source string, err error) error {
 }
 
 // variablesIn returns the names that a pattern's first group finds in some settings.
-func variablesIn(settings []byte, reference *regexp.Regexp) []string {
+func variablesIn(settings []byte, reference *lazyregexp.Regexp) []string {
 	var names []string
 	for _, match := range reference.FindAllSubmatch(settings, -1) {
 		names = append(names, string(match[1]))

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -20,7 +20,7 @@ var geminiVariables = []string{
 	"DBUS_SESSION_BUS_ADDRESS",
 }
 
-var dollarReference = regexp.MustCompile(`\$\{?(\w+)`)
+var dollarReference = lazyregexp.New(`\$\{?(\w+)`)
 
 // geminiSettings is the part of its settings that says which model to reach, and how.
 type geminiSettings struct {
@@ -108,7 +108,7 @@ func (g gemini) dotenv() (proc.Env, error) {
 }
 
 // dotenvLine matches NAME=value, with the value in double quotes, in single ones, or bare up to a comment.
-var dotenvLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))`)
+var dotenvLine = lazyregexp.New(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))`)
 
 func parseDotenv(content string) proc.Env {
 	var env proc.Env

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -19,7 +19,7 @@ const openCodeZen = "opencode"
 
 var (
 	// providerKey matches the variables in which OpenCode's many providers look for a key or an address.
-	providerKey = regexp.MustCompile(`^\w+_(KEY|APIKEY|TOKEN|PAT|BASE_URL)=`)
+	providerKey = lazyregexp.New(`^\w+_(KEY|APIKEY|TOKEN|PAT|BASE_URL)=`)
 	// cloudVariables is those of the providers that need more than a key, and OpenCode's own for its list of models.
 	cloudVariables = []string{
 		"AWS_*", "AZURE_*", "GOOGLE_*", "GCP_*", "GCLOUD_*", "VERTEX_*", "CLOUDSDK_*", "CLOUDFLARE_*", "DATABRICKS_*", "SNOWFLAKE_*", "WATSONX_*", "AICORE_*",
@@ -28,8 +28,8 @@ var (
 	// usualKeys is those that are taken for a login.
 	usualKeys = []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENCODE_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"}
 
-	envReference  = regexp.MustCompile(`\{env:(\w+)\}`)
-	fileReference = regexp.MustCompile(`\{file:([^}]+)\}`)
+	envReference  = lazyregexp.New(`\{env:(\w+)\}`)
+	fileReference = lazyregexp.New(`\{file:([^}]+)\}`)
 )
 
 // openCodeProviders is the settings that say which providers may be used.

@@ -2,19 +2,19 @@ package acp
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 var (
 	// streamedError matches a chunk in which an agent gives its provider's error as if the model had said it.
-	streamedError = regexp.MustCompile(`^\s*\[?(API Error|Ran into this error): \S`)
+	streamedError = lazyregexp.New(`^\s*\[?(API Error|Ran into this error): \S`)
 	// modeUpdate matches a chunk in which Gemini CLI tells an editor of its mode.
-	modeUpdate = regexp.MustCompile(`^\[MODE_UPDATE\] \w+$`)
+	modeUpdate = lazyregexp.New(`^\[MODE_UPDATE\] \w+$`)
 )
 
 // leastEcho is the length from which an error's text is taken to be no coincidence in a message.

@@ -2,12 +2,12 @@ package claude
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/base/wake"
 )
@@ -124,7 +124,7 @@ func (c *conversation) noteUnfinished() {
 }
 
 // summaryExit is how the summary of a command ends: "failed with exit code 3", or "completed (exit code 0)".
-var summaryExit = regexp.MustCompile(`exit code (\d+)\)?$`)
+var summaryExit = lazyregexp.New(`exit code (\d+)\)?$`)
 
 // taskEnded tells how a command in the background ended. One in the foreground has its tool's result for that.
 func (c *conversation) taskEnded(line received) {

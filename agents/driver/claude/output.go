@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/wake"
 )
@@ -27,7 +27,7 @@ const (
 	noOutput = "(Bash completed with no output)"
 )
 
-var exitLine = regexp.MustCompile(`^Exit code (\d+)\n?`)
+var exitLine = lazyregexp.New(`^Exit code (\d+)\n?`)
 
 // commandEnded tells of the shell tool's result.
 func (c *conversation) commandEnded(result content, details toolResult) {

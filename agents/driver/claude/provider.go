@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 )
@@ -51,8 +51,8 @@ var (
 		"ANTHROPIC_IDENTITY_TOKEN_FILE", "CLAUDE_CODE_CLIENT_KEY",
 	}
 
-	variableReference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
-	variableName      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableReference = lazyregexp.New(`\$\{?([A-Za-z_]\w*)`)
+	variableName      = lazyregexp.New(`^[A-Za-z_]\w*$`)
 )
 
 // provider is how the owner's Claude Code reaches its model.

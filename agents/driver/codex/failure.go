@@ -3,18 +3,18 @@ package codex
 import (
 	"errors"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // errPlanProfile is why a thread is not resumed whose last turn was stopped while it planned.
 var errPlanProfile = errors.New("the thread has the permissions of a plan")
 
-var httpStatus = regexp.MustCompile(`"httpStatusCode":(\d+)`)
+var httpStatus = lazyregexp.New(`"httpStatusCode":(\d+)`)
 
 // statusOfKind is the HTTP status that stands behind each of the errors that Codex names in a word.
 var statusOfKind = map[string]int{

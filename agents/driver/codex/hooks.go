@@ -5,16 +5,16 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // EditTools matches the one by which it edits.
 const EditTools = "apply_patch"
 
-var inner = regexp.MustCompile(`\B[A-Z]`)
+var inner = lazyregexp.New(`\B[A-Z]`)
 
 // Trust returns the key and the hash by which Codex's settings trust an event's nth hooks in a file. It skips any others.
 func Trust(file, event string, n int, hooks driver.Hooks) (key, hash string) {

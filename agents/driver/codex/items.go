@@ -2,11 +2,11 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/kballard/go-shellquote"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // An item is one step of a turn: a message, a command, an edit or the call of a tool.
@@ -109,7 +109,7 @@ func (it item) startedSubagents() []string {
 	return nil
 }
 
-var shellPath = regexp.MustCompile(`^/(usr/|usr/local/|opt/homebrew/)?bin/(ba|z)?sh -l?c `)
+var shellPath = lazyregexp.New(`^/(usr/|usr/local/|opt/homebrew/)?bin/(ba|z)?sh -l?c `)
 
 // withoutShell is a command without the system's shell that Codex gives it to.
 func withoutShell(command string) string {

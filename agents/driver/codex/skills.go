@@ -3,11 +3,11 @@ package codex
 import (
 	"context"
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -50,7 +50,7 @@ func invoke(command driver.Invocation, skills []skill) ([]input, error) {
 	return []input{{Type: "text", Text: typed}, {Type: "skill", Name: command.Name, Path: skills[at].Path}}, nil
 }
 
-var skillMention = regexp.MustCompile(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
+var skillMention = lazyregexp.New(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
 
 // withoutSkillMentions returns a prompt in which Codex finds none of some skills. The prompt quotes
 // others' words, in which $name or [$name](path) would have a skill of the owner's read in.

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zalando/go-keyring"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -57,7 +57,7 @@ type Model struct {
 // address tells a model from every other, whatever its endpoint is named.
 func (m Model) address() string { return m.URL + " " + m.ID }
 
-var variable = regexp.MustCompile(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})$`)
+var variable = lazyregexp.New(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})$`)
 
 func (e Endpoint) variable() string { return variable.ReplaceAllString(e.Key, "$1$2") }
 

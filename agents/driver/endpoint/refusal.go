@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 )
 
 // What a refusal can mean that the turn may be able to mend. Servers say these only in words.
@@ -21,15 +21,15 @@ var (
 	errOldReasoning   = errors.New("the model does not take its reasoning back")
 	errNoPictures     = errors.New("the model takes no pictures")
 
-	tooLong  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum context|too many tokens|prompt is too long`)
+	tooLong  = lazyregexp.New(`(?i)context[ _](length|size|window)|maximum context|too many tokens|prompt is too long`)
 	meanings = []struct {
-		said *regexp.Regexp
+		said *lazyregexp.Regexp
 		err  error
 	}{
-		{regexp.MustCompile(`v1/responses`), errNeedsResponses},
-		{regexp.MustCompile(`(?i)not support (tools|tool.call|function)|enable-auto-tool-choice|requires --jinja`), errNoTools},
-		{regexp.MustCompile(`(?i)reasoning(\b|_content|_details)|encrypted.content|signature`), errOldReasoning},
-		{regexp.MustCompile(`(?i)image|vision|multimodal`), errNoPictures},
+		{lazyregexp.New(`v1/responses`), errNeedsResponses},
+		{lazyregexp.New(`(?i)not support (tools|tool.call|function)|enable-auto-tool-choice|requires --jinja`), errNoTools},
+		{lazyregexp.New(`(?i)reasoning(\b|_content|_details)|encrypted.content|signature`), errOldReasoning},
+		{lazyregexp.New(`(?i)image|vision|multimodal`), errNoPictures},
 	}
 )
 

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -21,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"teamroom/agents/driver"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/room"
@@ -59,7 +59,7 @@ func (s Server) String() string {
 }
 
 // password is one in an address, or the value of a name that says it is one.
-var password = regexp.MustCompile(`://[^/\s:]*:[^/\s@]+@|(?i:password|passwd|secret|token|api.?key)[:=][^\s\]]`)
+var password = lazyregexp.New(`://[^/\s:]*:[^/\s@]+@|(?i:password|passwd|secret|token|api.?key)[:=][^\s\]]`)
 
 // Validate implements settings.Content.
 func (all Servers) Validate() error {
@@ -142,7 +142,7 @@ func (h headers) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-var reference = regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
+var reference = lazyregexp.New(`\$\{(\w+)(?::-([^}]*))?\}`)
 
 func (r *run) transport(name string, s Server) (mcp.Transport, error) {
 	owners := r.Driver.Env
@@ -223,7 +223,7 @@ func (r *run) connect(ctx context.Context) (hangUp func()) {
 	}
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var notInName = lazyregexp.New(`[^A-Za-z0-9_-]`)
 
 func (r *run) open(ctx context.Context, name string, s Server) (*mcp.ClientSession, error) {
 	transport, err := r.transport(name, s)

@@ -3,9 +3,10 @@ package diff
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Git's modes.
@@ -48,9 +49,9 @@ var (
 		"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "Package.resolved",
 	}
 	// generatedPath matches other lock files, and what build tools are known to write.
-	generatedPath = regexp.MustCompile(`\.(lock|lockfile|lock\.hcl|min\.js|min\.css|js\.map|css\.map|pb\.go)$|_pb2\.py$|(^|/)node_modules/`)
+	generatedPath = lazyregexp.New(`\.(lock|lockfile|lock\.hcl|min\.js|min\.css|js\.map|css\.map|pb\.go)$|_pb2\.py$|(^|/)node_modules/`)
 	// generatedLine matches the comments with which generators mark their files.
-	generatedLine = regexp.MustCompile(`^\W+(Code generated .* DO NOT EDIT|.*@generated\b)`)
+	generatedLine = lazyregexp.New(`^\W+(Code generated .* DO NOT EDIT|.*@generated\b)`)
 )
 
 // IsGenerated reports whether a file is a lock file or a tool's output, by its name or by a comment at its top.

@@ -1,11 +1,13 @@
 package diff
 
-import "regexp"
+import (
+	"teamroom/internal/base/lazyregexp"
+)
 
 // maxWordsLine is the bytes of the longest line whose words are compared.
 const maxWordsLine = 1000
 
-var wordOrSign = regexp.MustCompile(`[\pL\pN\pM_]+|\s+|.`)
+var wordOrSign = lazyregexp.New(`[\pL\pN\pM_]+|\s+|.`)
 
 // Range is the bytes of a text from Start up to End.
 type Range struct{ Start, End int }

@@ -2,8 +2,9 @@ package git
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Filter is a program, such as Git LFS or git-crypt, that converts files between
@@ -15,7 +16,7 @@ type Filter struct {
 	Required               bool
 }
 
-var lfsCommand = regexp.MustCompile(`^(/\S*/)?git[- ]lfs (clean|smudge|filter-process)\b`)
+var lfsCommand = lazyregexp.New(`^(/\S*/)?git[- ]lfs (clean|smudge|filter-process)\b`)
 
 // IsLFS reports whether the filter is Git LFS.
 func (f Filter) IsLFS() bool { return lfsCommand.MatchString(cmp.Or(f.Process, f.Clean)) }

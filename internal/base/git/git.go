@@ -12,10 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 )
 
@@ -130,7 +130,7 @@ func (r Runner) Read(ctx context.Context, repo Repo, most int, args ...string) (
 var lookups = []string{"check-attr", "check-ignore", "config", "for-each-ref", "merge-base", "rev-list", "rev-parse", "show-ref"}
 
 // driverKey matches the settings of filter, merge and diff drivers.
-var driverKey = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)
+var driverKey = lazyregexp.New(`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|diff\..*\.(command|textconv))$`)
 
 // settings returns what is laid over a repository's own settings.
 func (r Runner) settings(config Config) [][2]string {

@@ -2,9 +2,10 @@ package git
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Roots returns the first commits of a repository's HEAD.
@@ -13,7 +14,7 @@ func (r Runner) Roots(ctx context.Context, repo Repo) []string {
 	return strings.Fields(out)
 }
 
-var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+var commitID = lazyregexp.New(`^[0-9a-f]{40,64}$`)
 
 // HasCommit reports whether a repository has any of some commits, which may
 // come from a peer.
@@ -29,7 +30,7 @@ func (r Runner) HasCommit(ctx context.Context, repo Repo, ids ...string) bool {
 }
 
 // remoteAddress is scheme://user@host:port/path or user@host:path.
-var remoteAddress = regexp.MustCompile(`^(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d+)?/|(?:[^/:]*@)?([^/:@]+):/?)([^/].*?)(?:\.git)?/*$`)
+var remoteAddress = lazyregexp.New(`^(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d+)?/|(?:[^/:]*@)?([^/:@]+):/?)([^/].*?)(?:\.git)?/*$`)
 
 // Remotes returns a repository's remotes as host/path, which is the same over
 // SSH and HTTPS. One that is a folder on this machine is left out.

@@ -2,11 +2,12 @@
 package hours
 
 import (
-	"regexp"
 	"strconv"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
-var clockTime = regexp.MustCompile(`^(\d{1,2})(?:[:.](\d\d))?(am|pm)?$`)
+var clockTime = lazyregexp.New(`^(\d{1,2})(?:[:.](\d\d))?(am|pm)?$`)
 
 // ParseClock reads a time of day in lower case, such as 9am, 09:30 or noon, and returns its minutes since midnight.
 // It takes an hour with nothing after it only if bareHour is set.

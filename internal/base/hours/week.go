@@ -2,10 +2,11 @@ package hours
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 const (
@@ -33,8 +34,8 @@ func (e entry) isAllDay() bool    { return e.to-e.from == minutesPerDay }
 func (e entry) isOvernight() bool { return e.to < e.from }
 
 var (
-	rangeMark   = regexp.MustCompile(`\s*[-–—]\s*|\s+(?:to|until|till)\s+`)
-	spacedHalf  = regexp.MustCompile(`(\d)\s+([ap]m)\b`)
+	rangeMark   = lazyregexp.New(`\s*[-–—]\s*|\s+(?:to|until|till)\s+`)
+	spacedHalf  = lazyregexp.New(`(\d)\s+([ap]m)\b`)
 	everyDay    = []time.Weekday{time.Sunday, time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Friday, time.Saturday}
 	namedGroups = map[string][]time.Weekday{
 		"daily":    everyDay,

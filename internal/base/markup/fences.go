@@ -1,21 +1,22 @@
 package markup
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 var (
 	// fenceLine is a line with one run of three or more backticks: what stands before, the run, and what follows.
-	fenceLine = regexp.MustCompile("^([^`]*)(`{3,})([^`]*)$")
+	fenceLine = lazyregexp.New("^([^`]*)(`{3,})([^`]*)$")
 	// container is the indent and the marks of the quotes and lists that a line is in.
-	container = regexp.MustCompile(`^(\s|>|[-*+] |\d+[.)] )*`)
+	container = lazyregexp.New(`^(\s|>|[-*+] |\d+[.)] )*`)
 	// language is what may follow an opening fence: a name, and a file's name or settings after that.
-	language = regexp.MustCompile(`^ *[\w+#.-]*(:\S+| +\w+=\S.*| *\{[^}]*\})?\s*$`)
+	language = lazyregexp.New(`^ *[\w+#.-]*(:\S+| +\w+=\S.*| *\{[^}]*\})?\s*$`)
 )
 
 // SeparateFences puts each fence on a line of its own, as Markdown needs. Slack has taught people

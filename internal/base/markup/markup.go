@@ -3,19 +3,19 @@
 package markup
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	source "github.com/yuin/goldmark/text"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
 var (
-	anyMark = regexp.MustCompile("[*_`~\\[|]|(?m)^ *([-+>#]|\\d+[.)])")
+	anyMark = lazyregexp.New("[*_`~\\[|]|(?m)^ *([-+>#]|\\d+[.)])")
 	// tableRule is the line under a table's header.
-	tableRule = regexp.MustCompile(`(?m)^[-: ]*\|[-:| ]*-[-:| ]*(\n|$)`)
+	tableRule = lazyregexp.New(`(?m)^[-: ]*\|[-:| ]*-[-:| ]*(\n|$)`)
 )
 
 // MayHave reports whether a text has anything that could be markup. One that has not is not worth parsing.

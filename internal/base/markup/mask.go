@@ -2,10 +2,10 @@ package markup
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 )
 
@@ -19,7 +19,7 @@ const (
 
 var (
 	// literal is what Markdown would misread.
-	literal = regexp.MustCompile(`(?m)` + strings.Join([]string{
+	literal = lazyregexp.New(`(?m)` + strings.Join([]string{
 		`[&\\]`, `__+`, `\._`, // __init__, self._a_
 		`[\p{Latin}\p{Greek}\p{Cyrillic}\pN/\\)](\*+[\p{Latin}\p{Greek}\p{Cyrillic}\pN/(]+)+`, // a**b, but not bold within Japanese
 		`[\pL\pN/\\)](\*[\pL\pN/(]+)+`, `[/\\]\*+`, `\*+(/|\.[\pL])`, // a*b*c, src/**/*.go
@@ -28,7 +28,7 @@ var (
 		`^ +[^-*>\d\s|~#` + "`]", // indentation
 	}, "|"))
 	// A text with such a line is a diff, and has no bullets.
-	added, removed = regexp.MustCompile(`(?m)^\+ `), regexp.MustCompile(`(?m)^-`)
+	added, removed = lazyregexp.New(`(?m)^\+ `), lazyregexp.New(`(?m)^-`)
 )
 
 // Mask prepares the text outside fenced code for Glamour: it draws the emoji that are named, and shields what would be misread.

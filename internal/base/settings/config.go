@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"teamroom/internal/base/hours"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -74,7 +74,7 @@ var Themes = []string{"terminal", "night", "paper", "forest", "mono"}
 
 var (
 	knownAgents = []string{"claude", "codex", "opencode", "gemini"}
-	otherAgent  = regexp.MustCompile(`^[a-z][a-z0-9-]{0,23}=\S`)
+	otherAgent  = lazyregexp.New(`^[a-z][a-z0-9-]{0,23}=\S`)
 )
 
 // Settings lists every setting with its value.
@@ -209,7 +209,7 @@ func agents(value *[]string) Setting {
 	return s
 }
 
-var lentKey = regexp.MustCompile(`^(claude|codex|opencode|gemini)=\$?[A-Z_][A-Z0-9_]*$`)
+var lentKey = lazyregexp.New(`^(claude|codex|opencode|gemini)=\$?[A-Z_][A-Z0-9_]*$`)
 
 func lentKeys(value *[]string) Setting {
 	s := list("lent_keys", "API keys that pay for teammates' requests, each as AGENT=VARIABLE of the daemon's environment", value)

@@ -2,8 +2,9 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // AllModels is the model of an entry of lent_models that lends every model and effort of its agent.
@@ -16,7 +17,7 @@ type ModelEntry struct {
 	Effort string
 }
 
-var modelEntry = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]{0,23}) *= *(\w[\w.:/@+\[\]-]{0,159})(?: +(\w{1,24}))?$`)
+var modelEntry = lazyregexp.New(`^([A-Za-z][A-Za-z0-9-]{0,23}) *= *(\w[\w.:/@+\[\]-]{0,159})(?: +(\w{1,24}))?$`)
 
 func parseModelEntry(typed string) (ModelEntry, bool) {
 	parts := modelEntry.FindStringSubmatch(typed)

@@ -3,9 +3,10 @@ package settings
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 )
 
 var (
-	noSize    = regexp.MustCompile(`^(0+b?|off|false|no|none)$`)
-	typedSize = regexp.MustCompile(`^(\d+|\d*\.\d+) *([kmgt])(i?)b?$`)
+	noSize    = lazyregexp.New(`^(0+b?|off|false|no|none)$`)
+	typedSize = lazyregexp.New(`^(\d+|\d*\.\d+) *([kmgt])(i?)b?$`)
 )
 
 // size is a setting that takes an amount of disk.

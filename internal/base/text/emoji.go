@@ -3,13 +3,14 @@ package text
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/kyokomi/emoji/v2"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // Emoji reads one emoji, given as itself or by its name: 👍, :+1: or +1.
@@ -28,7 +29,7 @@ func Emoji(typed string) (string, error) {
 	return typed, nil
 }
 
-var shortcode = regexp.MustCompile("```(?s:.*?)```|`[^`\n]*`|(?:^|[\\s(*_~>|])(?::[a-z0-9_+-]+:)+")
+var shortcode = lazyregexp.New("```(?s:.*?)```|`[^`\n]*`|(?:^|[\\s(*_~>|])(?::[a-z0-9_+-]+:)+")
 
 // Emojize turns names such as :tada: into emoji, where they begin a word and
 // are not in code.
@@ -47,7 +48,7 @@ func Emojize(s string) string {
 // slackOnly has the names that every Slack workspace knows and the library does not.
 var slackOnly = map[string]string{":simple_smile:": "🙂", ":thumbsup_all:": "👍"}
 
-var emojiName = regexp.MustCompile(`:[^:]+:`)
+var emojiName = lazyregexp.New(`:[^:]+:`)
 
 // Usual names the emoji that are offered first.
 var Usual = strings.Fields("+1 white_check_mark eyes tada heart joy pray rocket thinking fire -1 smile wave")

@@ -3,6 +3,8 @@ package text
 import (
 	"slices"
 	"strings"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // A private key's lines are found from either of its marks, as the other may have
@@ -18,8 +20,8 @@ const (
 )
 
 var (
-	keyMark   = pattern(`(BEGIN|END) [A-Z0-9 ]*$`)
-	base64Run = pattern(`(?:\\n|\+)?([A-Za-z0-9/][A-Za-z0-9+/]{3,}=*)`)
+	keyMark   = lazyregexp.New(`(BEGIN|END) [A-Z0-9 ]*$`)
+	base64Run = lazyregexp.New(`(?:\\n|\+)?([A-Za-z0-9/][A-Za-z0-9+/]{3,}=*)`)
 )
 
 // findPrivateKeys returns the lines of the private keys in a text. A mark alone, as a parser has, is none.
@@ -28,7 +30,7 @@ func findPrivateKeys(s string) []span {
 	marks := indexes(s, "PRIVATE KEY")
 	for i, at := range marks {
 		before := s[max(0, at-len("BEGIN ENCRYPTED OPENSSH ")):at]
-		mark := keyMark().FindString(before)
+		mark := keyMark.FindString(before)
 		from, to := max(0, at-maxKeySize), min(len(s), at+maxKeySize)
 		if i > 0 {
 			from = max(from, marks[i-1])
@@ -48,7 +50,7 @@ func findPrivateKeys(s string) []span {
 
 func base64Runs(s string, from, to int) []span {
 	var runs []span
-	for _, groups := range base64Run().FindAllStringSubmatchIndex(s[from:to], -1) {
+	for _, groups := range base64Run.FindAllStringSubmatchIndex(s[from:to], -1) {
 		runs = append(runs, span{from + groups[2], from + groups[3], true})
 	}
 	return runs

@@ -1,10 +1,10 @@
 package text
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 // A text is read once, word by word, as Go's regular expressions are too slow for
@@ -13,10 +13,6 @@ import (
 // maxValue is the most that is read after a word, to find the value that it introduces.
 const maxValue = 2 << 10
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 // bareValue is a value without quotes. It ends where a shell, a URL or a list would end it.
 const bareValue = `([^\s"'` + "`" + `\\;&|<>(),]+)`
 
@@ -24,31 +20,31 @@ const bareValue = `([^\s"'` + "`" + `\\;&|<>(),]+)`
 const anyValue = `(?:\\?"([^"\\\n]+)|'([^'\n]+)|` + bareValue + `)`
 
 var (
-	providerKey = pattern(`^(?:` + providerKeys + `|(?:whsec|shpat|dop_v1|lin_api)_\w{20,}|(?:pypi-AgE|GOCSPX-|AGE-SECRET-KEY-)[\w-]+)`)
-	dottedKey   = pattern(`^(?:eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}|SG\.[\w-]{22}\.[\w-]{16,}|ya29\.[\w-]{20,})`)
-	assignment  = pattern(`^(?:\\?["'])?\]?\*{0,2}[ \t]*(?::=|=>|=|:)\*{0,2}[ \t]*` + "`?" + anyValue)
-	argument    = pattern(`^[ \t]+` + anyValue)
-	sentence    = pattern(`^(?: is| was| to|)[ \t]+[*` + "`" + `]{0,2}` + anyValue)
-	urlPassword = pattern(`^://[^\s:/@"'<>]*:([^\s/"'<>]+)(?:@|…)([\w.-]*)`)
-	webhookPath = pattern(`^https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/[\w/]+/([\w-]{20,})`)
-	mysqlLogin  = pattern(`^[^:]*:(.+)@$`)
-	pgpassLine  = pattern(`^:(?:5432|6432):[\w*-]+:[\w*.-]+:` + bareValue)
+	providerKey = lazyregexp.New(`^(?:` + providerKeys + `|(?:whsec|shpat|dop_v1|lin_api)_\w{20,}|(?:pypi-AgE|GOCSPX-|AGE-SECRET-KEY-)[\w-]+)`)
+	dottedKey   = lazyregexp.New(`^(?:eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}|SG\.[\w-]{22}\.[\w-]{16,}|ya29\.[\w-]{20,})`)
+	assignment  = lazyregexp.New(`^(?:\\?["'])?\]?\*{0,2}[ \t]*(?::=|=>|=|:)\*{0,2}[ \t]*` + "`?" + anyValue)
+	argument    = lazyregexp.New(`^[ \t]+` + anyValue)
+	sentence    = lazyregexp.New(`^(?: is| was| to|)[ \t]+[*` + "`" + `]{0,2}` + anyValue)
+	urlPassword = lazyregexp.New(`^://[^\s:/@"'<>]*:([^\s/"'<>]+)(?:@|…)([\w.-]*)`)
+	webhookPath = lazyregexp.New(`^https://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/[\w/]+/([\w-]{20,})`)
+	mysqlLogin  = lazyregexp.New(`^[^:]*:(.+)@$`)
+	pgpassLine  = lazyregexp.New(`^:(?:5432|6432):[\w*-]+:[\w*.-]+:` + bareValue)
 )
 
 // passwordFlags has, for each program that takes a password after a short flag, where that is in its arguments.
-var passwordFlags = map[string]func() *regexp.Regexp{
+var passwordFlags = map[string]*lazyregexp.Regexp{
 	"mysql": mysqlFlag, "mysqldump": mysqlFlag, "mysqladmin": mysqlFlag, "mariadb": mysqlFlag,
 	"mongo": spacedFlag, "mongosh": spacedFlag, "login": spacedFlag,
-	"sshpass":   pattern(`^ +-p *` + anyValue),
-	"redis-cli": pattern(`^` + arguments + ` -a +` + anyValue),
-	"curl":      pattern(`^` + arguments + ` (?:-u *|--user[ =])["']?[^\s:]*:` + anyValue),
+	"sshpass":   lazyregexp.New(`^ +-p *` + anyValue),
+	"redis-cli": lazyregexp.New(`^` + arguments + ` -a +` + anyValue),
+	"curl":      lazyregexp.New(`^` + arguments + ` (?:-u *|--user[ =])["']?[^\s:]*:` + anyValue),
 }
 
 const arguments = `(?: [^\n;|]*?)??`
 
 var (
-	mysqlFlag  = pattern(`^` + arguments + ` -p` + anyValue)
-	spacedFlag = pattern(`^` + arguments + ` -p +` + anyValue)
+	mysqlFlag  = lazyregexp.New(`^` + arguments + ` -p` + anyValue)
+	spacedFlag = lazyregexp.New(`^` + arguments + ` -p +` + anyValue)
 )
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -100,7 +96,7 @@ func secretAt(s string, start, end int) (span, bool) {
 		return inURL(s, start, end)
 	}
 	if strings.HasPrefix(rest, ":5432:") || strings.HasPrefix(rest, ":6432:") {
-		return passwordAfter(s, end, pgpassLine())
+		return passwordAfter(s, end, pgpassLine)
 	}
 	if word == "tcp" && strings.HasPrefix(rest, "(") {
 		return inMySQLAddress(s, start)
@@ -109,10 +105,10 @@ func secretAt(s string, start, end int) (span, bool) {
 		return namedAt(s, start, end)
 	}
 	if flag, ok := passwordFlags[strings.TrimPrefix(word, "-")]; ok {
-		return passwordAfter(s, end, flag())
+		return passwordAfter(s, end, flag)
 	}
 	if word == "Bearer" || word == "bearer" || word == "Basic" {
-		secret, ok := valueAfter(s, end, argument())
+		secret, ok := valueAfter(s, end, argument)
 		secret.strong = ok && isRandom(s[secret.start:secret.end])
 		return secret, secret.strong
 	}
@@ -128,13 +124,13 @@ func keyAt(s string, start, end int) (span, bool) {
 	word := strings.TrimLeft(s[start:end], "-")
 	start = end - len(word)
 	if strings.HasPrefix(word, "eyJ") || word == "SG" || word == "ya29" {
-		key := dottedKey().FindString(s[start:min(len(s), start+4*maxValue)])
+		key := dottedKey.FindString(s[start:min(len(s), start+4*maxValue)])
 		return span{start, start + len(key), true}, key != ""
 	}
 	if len(word) >= minCutKey && strings.HasPrefix(s[end:], "…") {
-		return span{start: start, end: end}, providerKey().MatchString(word + continuation)
+		return span{start: start, end: end}, providerKey.MatchString(word + continuation)
 	}
-	if len(word) < minKey || !mayBeKey(word) || !providerKey().MatchString(word) || !unbroken().MatchString(word) {
+	if len(word) < minKey || !mayBeKey(word) || !providerKey.MatchString(word) || !unbroken.MatchString(word) {
 		return span{}, false
 	}
 	body := word[strings.IndexAny(word, "-_")+1:]
@@ -148,22 +144,22 @@ func mayBeKey(word string) bool {
 
 // inURL returns the password or the webhook's token in the URL whose scheme is s[start:end].
 func inURL(s string, start, end int) (span, bool) {
-	if secret, ok := valueAfter(s, start, webhookPath()); ok {
+	if secret, ok := valueAfter(s, start, webhookPath); ok {
 		secret.strong = isRandom(s[secret.start:secret.end])
 		return secret, true
 	}
-	return passwordAfter(s, end, urlPassword())
+	return passwordAfter(s, end, urlPassword)
 }
 
 // inMySQLAddress returns the password of user:password@tcp(host), where tcp is at an index.
 func inMySQLAddress(s string, tcp int) (span, bool) {
 	from := max(0, tcp-maxValue)
 	from += strings.LastIndexAny(s[from:tcp], " \t\n\"'`") + 1
-	return passwordAfter(s[:tcp], from, mysqlLogin())
+	return passwordAfter(s[:tcp], from, mysqlLogin)
 }
 
 // valueAfter returns the first group that matches, of a pattern that is tried at an index.
-func valueAfter(s string, at int, pattern *regexp.Regexp) (span, bool) {
+func valueAfter(s string, at int, pattern *lazyregexp.Regexp) (span, bool) {
 	line, _, _ := strings.Cut(s[at:min(len(s), at+maxValue)], "\n")
 	groups := pattern.FindStringSubmatchIndex(line)
 	for i := 2; i < len(groups); i += 2 {
@@ -175,7 +171,7 @@ func valueAfter(s string, at int, pattern *regexp.Regexp) (span, bool) {
 }
 
 // passwordAfter is valueAfter for a place where whatever stands is a password, unless it only stands for one.
-func passwordAfter(s string, at int, pattern *regexp.Regexp) (span, bool) {
+func passwordAfter(s string, at int, pattern *lazyregexp.Regexp) (span, bool) {
 	secret, ok := valueAfter(s, at, pattern)
 	value := s[secret.start:secret.end]
 	if !ok || isPlaceholder(value) {
@@ -238,10 +234,10 @@ func namedAt(s string, start, end int) (span, bool) {
 	}
 	isFlag := strings.HasPrefix(name, "--")
 	isSetting := kind != keyName && s[end] == '=' && (isFlag || name == strings.ToUpper(name) || start > 0 && strings.IndexByte("?&;", s[start-1]) >= 0)
-	secret, ok := valueAfter(s, end, assignment())
+	secret, ok := valueAfter(s, end, assignment)
 	inSentence := !ok
 	if inSentence {
-		secret, ok = valueAfter(s, end, sentence())
+		secret, ok = valueAfter(s, end, sentence)
 	}
 	if !ok || isPlaceholder(s[secret.start:secret.end]) {
 		return span{}, false
@@ -272,9 +268,9 @@ func namedAt(s string, start, end int) (span, bool) {
 // afterFlagInProse is the words that follow a flag where it is spoken of, and not used.
 var afterFlagInProse = []string{"flag", "option", "argument", "and", "or", "to", "is", "for", "with", "in", "on", "if", "string"}
 
-var identifier = pattern(`^[A-Za-z_]\w*$`)
+var identifier = lazyregexp.New(`^[A-Za-z_]\w*$`)
 
-var selector = pattern(`^!?[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+$|^[A-Za-z_][\w.]*[\[{]`)
+var selector = lazyregexp.New(`^!?[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+$|^[A-Za-z_][\w.]*[\[{]`)
 
 // isCode reports whether a value without quotes is a call, a field, an element or a variable.
 func isCode(s string, nameEnd int, value span) bool {
@@ -282,10 +278,10 @@ func isCode(s string, nameEnd int, value span) bool {
 		return false
 	}
 	operator, word, rest := s[nameEnd:value.start], s[value.start:value.end], s[value.end:]
-	if strings.HasPrefix(rest, "(") || selector().MatchString(word) && (!isRandom(word) || strings.ContainsAny(word, "[{")) {
+	if strings.HasPrefix(rest, "(") || selector.MatchString(word) && (!isRandom(word) || strings.ContainsAny(word, "[{")) {
 		return true
 	}
-	if !identifier().MatchString(word) || isRandom(word) {
+	if !identifier.MatchString(word) || isRandom(word) {
 		return false
 	}
 	switch operator {

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"teamroom/agents/roster"
 	"teamroom/agents/sandbox"
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -35,7 +35,7 @@ const (
 	sandboxProbe = `echo inside >"$TMPDIR/own"; read -r own <"$TMPDIR/own"; read -r other <"$1/canary"; echo x >"$1/written"; echo $own $other`
 )
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
+var versionNumber = lazyregexp.New(`\d+\.\d+\.\d+`)
 
 // trials tries the sandbox and each agent for real. Its fields are those of Deps.
 type trials struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -12,13 +11,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 )
 
 const factsTime = 15 * time.Second
 
-var prettyName = regexp.MustCompile(`(?m)^PRETTY_NAME="?([^"\n]+)`)
+var prettyName = lazyregexp.New(`(?m)^PRETTY_NAME="?([^"\n]+)`)
 
 // reportFacts begins a report with what its reader must know of the machine.
 func (d Deps) reportFacts(ctx context.Context, caller api.Caller, report func(api.Finding)) {

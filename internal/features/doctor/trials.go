@@ -9,6 +9,7 @@ import (
 
 	"teamroom/internal/api"
 	"teamroom/internal/base/git"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/proc"
 	"teamroom/internal/base/text"
 	"teamroom/internal/serve"
@@ -18,7 +19,7 @@ import (
 // maxFinding is the most columns of a trial's finding.
 const maxFinding = 400
 
-var emailAddress = regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}`)
+var emailAddress = lazyregexp.New(`[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}`)
 
 // runTrials runs each trial in turn, and reports its findings in a form that can be published.
 func (d Deps) runTrials(req *serve.Request, report func(api.Finding)) {

@@ -5,12 +5,12 @@ package reminders
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"teamroom/agents"
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/schedule"
@@ -163,8 +163,8 @@ func (d Deps) set(req *serve.Request, timer schedule.Timer, complete func(*store
 
 // These match the words that "remind me to …" has for grammar only.
 var (
-	leadingMe = regexp.MustCompile(`(?i)^@?me\s+`)
-	leadingTo = regexp.MustCompile(`(?i)^(to|that|about)\s+`)
+	leadingMe = lazyregexp.New(`(?i)^@?me\s+`)
+	leadingTo = lazyregexp.New(`(?i)^(to|that|about)\s+`)
 )
 
 func (d Deps) remind(req *serve.Request, in api.RemindInput) ([]api.Timer, error) {

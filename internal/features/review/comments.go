@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"teamroom/agents/work"
 	"teamroom/internal/api"
 	"teamroom/internal/base/diff"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/serve"
@@ -196,7 +196,7 @@ func peopleNamed(tx *store.Tx, words string) []room.Mention {
 	return people
 }
 
-var placePattern = regexp.MustCompile(`(?s)^(.+):L?(\d{1,9})(?:[-–]L?(\d{1,9}))?:?$`)
+var placePattern = lazyregexp.New(`(?s)^(.+):L?(\d{1,9})(?:[-–]L?(\d{1,9}))?:?$`)
 
 // findSpan returns the lines of a diff that a typed place means.
 func findSpan(files []diff.File, place string, onOld bool) (diff.Span, error) {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -86,7 +86,7 @@ func (s Script) Usage() string {
 }
 
 // firstWord matches a word in double quotes, in single quotes or in none, each as a group of its own.
-var firstWord = regexp.MustCompile(`^\s*(?:"([^"]*)"(?:\s+|$)|'([^']*)'(?:\s+|$)|(\S+)\s*)`)
+var firstWord = lazyregexp.New(`^\s*(?:"([^"]*)"(?:\s+|$)|'([^']*)'(?:\s+|$)|(\S+)\s*)`)
 
 // split reads the script's arguments as they are typed in the field. The last is all that is left, just as it was typed.
 func (s Script) split(line string) []string {

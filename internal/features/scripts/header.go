@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
+
+	"teamroom/internal/base/lazyregexp"
 )
 
 const (
@@ -43,7 +44,7 @@ type Script struct {
 }
 
 var (
-	parameterLine  = regexp.MustCompile(`^[ \t]*(?:#+|//+)[ \t]*@raycast\.(\w+)[ \t]*(.*?)[ \t]*$`)
+	parameterLine  = lazyregexp.New(`^[ \t]*(?:#+|//+)[ \t]*@raycast\.(\w+)[ \t]*(.*?)[ \t]*$`)
 	byteOrderMarks = []string{"\ufeff", "\xff\xfe", "\xfe\xff"}
 )
 

@@ -10,12 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
 
 	"teamroom/internal/base/kept"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/wake"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 // notScript matches the name of a hidden file or an icon.
-var notScript = regexp.MustCompile(`(?i)^\.|\.(png|jpe?g|svg|icns)$`)
+var notScript = lazyregexp.New(`(?i)^\.|\.(png|jpe?g|svg|icns)$`)
 
 // Library is the scripts on this machine.
 type Library struct {

@@ -7,10 +7,10 @@ package secrets
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/caller"
 	"teamroom/internal/serve"
@@ -50,7 +50,7 @@ func (d Deps) guard(req *serve.Request, spec api.Spec) error {
 	return nil
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
 
 // maskInput masks the secrets in every text of a request.
 func (d Deps) maskInput(req *serve.Request) error {

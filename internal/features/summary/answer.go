@@ -2,11 +2,11 @@ package summary
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/room"
 )
@@ -18,7 +18,7 @@ const (
 	maxSources      = 3
 )
 
-var address = regexp.MustCompile(`(?i)\b[a-z][a-z0-9+.-]*://[^\s<>"]*[^\s<>".,;:!?)\]]`)
+var address = lazyregexp.New(`(?i)\b[a-z][a-z0-9+.-]*://[^\s<>"]*[^\s<>".,;:!?)\]]`)
 
 // form is an agent's answer.
 type form struct {

@@ -7,18 +7,18 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/slack"
 )
 
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+var colour = lazyregexp.New(`\x1b\[[0-9;]*[mK]`)
 
 // textOf returns what a request would post. curl calls all that it sends a form, so the body says more than its type.
 func textOf(r *http.Request) (string, error) {

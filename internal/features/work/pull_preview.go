@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"teamroom/agents/pull"
 	"teamroom/agents/worktree"
 	"teamroom/internal/api"
+	"teamroom/internal/base/lazyregexp"
 	"teamroom/internal/base/text"
 	"teamroom/internal/serve"
 	"teamroom/room"
@@ -159,7 +159,7 @@ func firstRequest(tx *store.Tx, thread talk.Where) string {
 }
 
 // handlePattern matches what GitHub would take for a mention of one of its accounts.
-var handlePattern = regexp.MustCompile(`(^|[\s(])(@[\w·.-]*\w)`)
+var handlePattern = lazyregexp.New(`(^|[\s(])(@[\w·.-]*\w)`)
 
 func quoteRequest(request string) string {
 	words := strings.Fields(request)
