@@ -17,6 +17,10 @@ const (
 	maxOverviewGap = 250 * time.Millisecond
 )
 
+// overviewDelay is how long an overview follows its change. A new message is sent and drawn meanwhile,
+// and would otherwise share the cores with the overview, and wait behind its frame.
+const overviewDelay = 5 * time.Millisecond
+
 // OverviewSection is called once for each client that watches. It returns the function that fills in one feature's part
 // of that client's overview after each change, which can read what the sections before it filled in.
 type OverviewSection func(*Request) func(*api.Overview) error
@@ -67,7 +71,9 @@ func (w *overviewWatch) isStale() bool {
 
 // sendWhole makes the overview anew, and sends it if it differs.
 func (w *overviewWatch) sendWhole() error {
-	wake.Sleep(w.req.Context, time.Until(w.next))
+	if isFirst := w.stale == nil; !isFirst {
+		wake.Sleep(w.req.Context, max(overviewDelay, time.Until(w.next)))
+	}
 	began := time.Now()
 	w.stale = w.req.server.Changed.Next()
 
