@@ -4,13 +4,18 @@
 // a short command's time. The block here is never written, so it takes no memory, but the collector counts it and
 // waits for twice its size.
 //
-// Go initialises a package only after its imports. This one has none, so that it comes before the libraries.
+// Go initialises a package only after its imports. This one has only the runtime, so that it comes before the libraries.
 // That also rules out runtime/debug's SetGCPercent.
 package ballast
+
+import "runtime"
 
 var block []byte
 
 func init() { block = make([]byte, 16<<20) }
 
 // Release lets the next collection free the block. From then on the collector keeps its usual pace.
-func Release() { block = nil }
+func Release() {
+	runtime.KeepAlive(block)
+	block = nil
+}
