@@ -20,11 +20,13 @@ func Search(tx *store.Tx, index *search.Index, typed string, limit int) ([]api.H
 		marks := append([][2]int{}, hit.Marks...)
 		hits = append(hits, api.Hit{Message: Message(tx, hit.Message), Marks: marks})
 	}
-	stranger := query.Stranger()
-	if stranger != "" && len(hits) == 0 {
-		return nil, fmt.Errorf("nothing was found, and from:%s is not anyone in the team", stranger)
+	if len(hits) > 0 {
+		return hits, nil
 	}
-	return hits, nil
+	if name := index.UnknownWriter(tx, query); name != "" {
+		return nil, fmt.Errorf("nothing was found, and from:%s is not anyone in the team", name)
+	}
+	return nil, nil
 }
 
 // Correction returns a query like one that found nothing, which does find something, or else "". It is for the owner.

@@ -36,6 +36,20 @@ func (x *Index) Find(tx *store.Tx, q Query, limit int) []Hit {
 	return r.hits
 }
 
+// UnknownWriter returns a name after a query's from: that is neither a member's nor an imported writer's, or "".
+func (x *Index) UnknownWriter(tx *store.Tx, q Query) string {
+	for _, c := range q.from {
+		writer, isAuthor := c.(author)
+		if !isAuthor || !writer.person.IsZero() {
+			continue
+		}
+		if theirs := x.Find(tx, Query{from: anyOf{writer}, when: always}, 1); len(theirs) == 0 {
+			return writer.name
+		}
+	}
+	return ""
+}
+
 // propose tries the index's candidates, until none can be among the newest any more.
 func (x *Index) propose(tx *store.Tx, r *results) {
 	x.mu.Lock()

@@ -128,16 +128,6 @@ func (q Query) Spaces() []room.SpaceID {
 	return all
 }
 
-// Stranger returns a name after from: that is no member's. It may be an imported writer's.
-func (q Query) Stranger() string {
-	for _, c := range q.from {
-		if writer, ok := c.(author); ok && writer.person.IsZero() {
-			return writer.name
-		}
-	}
-	return ""
-}
-
 // conditions returns all that must hold. Those that most often rule out a whole chunk at little cost come first.
 func (q Query) conditions() []condition {
 	var all, exclusions []condition

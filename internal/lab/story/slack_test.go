@@ -78,6 +78,22 @@ func TestAnImportKeepsWritersPinsAndArchiving(t *testing.T) {
 	}
 }
 
+func TestAnImportedWriterIsKnownToASearchThatFindsNothing(t *testing.T) {
+	t.Parallel()
+	rin := story.Alone(t, "rin")
+	importExport(t, rin, map[string]string{
+		"users.json":     `[{"id":"U1","name":"alex"}]`,
+		"channels.json":  `[{"id":"C1","name":"general"}]`,
+		"general/1.json": `[{"ts":"1.0","user":"U1","text":"gusts"}]`,
+	})
+	if got := rin.Try("search", "hail", "from:alex"); got.Code != 0 || got.Out != "" {
+		t.Errorf("a search of an imported writer's messages gave %+v", got)
+	}
+	if got := rin.Try("search", "gusts", "from:alix"); got.Code != 1 || !strings.Contains(got.Err, "from:alix is not anyone") {
+		t.Errorf("a search with a mistyped writer gave %+v", got)
+	}
+}
+
 func TestAnImportTakesEveryWorkspaceOfAGrid(t *testing.T) {
 	t.Parallel()
 	rin := story.Alone(t, "rin")
