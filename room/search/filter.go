@@ -185,7 +185,7 @@ func owner(tx *store.Tx) author {
 // hasList reports whether the store keeps a list of the messages with the trait.
 func (t trait) hasList() bool { return t == pinned || t == saved }
 
-// list returns the messages with a trait that has a list.
+// list returns the messages that may have a trait with a list. The newest come first, so that Find need not read the rest.
 func (t trait) list(tx *store.Tx) (all []store.Stored) {
 	switch t {
 	case saved:
@@ -196,11 +196,10 @@ func (t trait) list(tx *store.Tx) (all []store.Stored) {
 		}
 	case pinned:
 		for _, space := range tx.Rules().Spaces() {
-			for _, m := range talk.Pins(tx, space.ID) {
-				all = append(all, m.Stored)
-			}
+			all = append(all, talk.EverPinned(tx, space.ID)...)
 		}
 	}
+	slices.SortFunc(all, func(a, b store.Stored) int { return talk.Compare(talk.Message{Stored: b}, talk.Message{Stored: a}) })
 	return all
 }
 

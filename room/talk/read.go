@@ -261,10 +261,20 @@ func Newest(tx *store.Tx, w Where) (room.Place, bool) {
 	return room.Place{}, false
 }
 
+// EverPinned returns the events of a space that a pin has named. Read says which are pinned now.
+func EverPinned(tx *store.Tx, space room.SpaceID) (named []store.Stored) {
+	for id := range pins(tx, space).Up(nil, nil) {
+		if e, found := tx.Event(room.ID(id)); found && e.Stream.Space == space {
+			named = append(named, e)
+		}
+	}
+	return named
+}
+
 // Pins returns a space's pinned messages, oldest first.
 func Pins(tx *store.Tx, space room.SpaceID) (pinned []Message) {
-	for id := range pins(tx, space).Up(nil, nil) {
-		if m, ok := Get(tx, room.ID(id)); ok && m.Pinned && m.Stream.Space == space {
+	for _, e := range EverPinned(tx, space) {
+		if m, ok := Read(tx, e); ok && m.Pinned {
 			pinned = append(pinned, m)
 		}
 	}
