@@ -20,8 +20,10 @@ import (
 )
 
 const (
-	maxFiles  = 1000 // in a folder
-	scanEvery = 5 * time.Second
+	maxFiles = 1000 // in a folder
+	// Scans are scanEvery apart for each filesPerScan files, so that many scripts cost an idle daemon no more than a few.
+	scanEvery    = 5 * time.Second
+	filesPerScan = 100
 )
 
 // notScript matches the name of a hidden file or an icon.
@@ -41,11 +43,12 @@ func NewLibrary(data string, changed *wake.Signal) *Library {
 	return &Library{folders: kept.Open[[]string](filepath.Join(data, "scripts.json")), changed: changed}
 }
 
-// Run scans the folders every few seconds, until ctx ends.
+// Run scans the folders again and again, until ctx ends.
 func (l *Library) Run(ctx context.Context) error {
 	for {
-		l.Scan()
-		if !wake.Sleep(ctx, wake.OnBeat(scanEvery)) {
+		found, problems := l.Scan()
+		beats := 1 + (len(found)+len(problems))/filesPerScan
+		if !wake.Sleep(ctx, wake.OnBeat(time.Duration(beats)*scanEvery)) {
 			return nil
 		}
 	}
