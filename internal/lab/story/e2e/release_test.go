@@ -3,11 +3,14 @@
 package e2e
 
 import (
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
 
 	"teamroom/internal/lab/model"
 	"teamroom/internal/lab/story"
@@ -38,6 +41,14 @@ func TestTheReleaseRunsTheMainJob(t *testing.T) {
 		t.Errorf("it says %q", got)
 	}
 	runMainJobWithoutRoot(t, rin, sam)
+}
+
+// A clone has only what is committed, so this fails if the build needs a file that git ignores.
+func TestACloneRunsTheMainJob(t *testing.T) {
+	hosts := story.OnHosts(t, tailnet.TUN, "rin", "sam")
+	address := url.URL{Scheme: "file", Path: story.Source(".")}
+	installFrom(t, t.TempDir(), "git clone --quiet "+shellquote.Join(address.String())+" . && go install .", hosts)
+	runMainJobWithoutRoot(t, hosts[0], hosts[1])
 }
 
 // runMainJobWithoutRoot has sam ask rin's agent, and rin allow and land the work, each as an ordinary user.

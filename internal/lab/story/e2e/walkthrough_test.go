@@ -15,12 +15,12 @@ import (
 	"teamroom/internal/lab/tailnet"
 )
 
-// installFromClone runs a script in this repository, and has the machines use the teamroom that it installs.
-func installFromClone(t *testing.T, script string, machines []story.Hosted) {
+// installFrom runs a script in a folder, and has the machines use the teamroom that it installs.
+func installFrom(t *testing.T, dir, script string, machines []story.Hosted) {
 	t.Helper()
 	bin := t.TempDir()
 	install := exec.Command("/bin/sh", "-ec", script)
-	install.Dir = story.Source(".")
+	install.Dir = dir
 	install.Env = append(os.Environ(), "GOBIN="+bin)
 	if out, err := install.CombinedOutput(); err != nil {
 		t.Fatalf("cannot install teamroom: %v\n%s", err, out)
@@ -52,7 +52,7 @@ func TestTheWalkthroughLandsATeammatesChange(t *testing.T) {
 
 	hosts := story.OnHosts(t, tailnet.TUN, "rin", "sam")
 	rin, sam := hosts[0], hosts[1]
-	installFromClone(t, install, hosts)
+	installFrom(t, story.Source("."), install, hosts)
 	claude := rin.InstallClaude()
 	project := rin.Repo("code/weather")
 	rin.Git("code/weather", "config", "user.name", "Rin")
